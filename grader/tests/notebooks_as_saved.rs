@@ -4,7 +4,7 @@ mod common;
 
 use common::{Desk, UNIT_A, notebook, read, solution};
 use grader::{LessonReport, Status};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const WRONG_AUTHORIZE: &str =
     "fn authorize(_: &str, _: &[&str], _: &[&str]) -> Result<(), String> { Ok(()) }";
@@ -86,6 +86,61 @@ fn encodings_line_endings_and_metadata_make_no_difference() {
         utf16,
     ] {
         assert_eq!(grade(variant), expected);
+    }
+}
+
+#[test]
+fn what_only_pythons_json_reads_makes_no_difference() {
+    let clean = read("solutions/untouched/unit-a.ipynb");
+    let odd = format!(
+        r#"[NaN, Infinity, -Infinity, 1e999, {}, "\ud83d", {{"\udc00": 1}}, {}{}]"#,
+        "9".repeat(400),
+        "[".repeat(900),
+        "]".repeat(900)
+    );
+    let output = format!(
+        r#""outputs": [{{"data": {{"text/plain": "\ud83d", "application/json": {odd}}}}}]"#
+    );
+    let saved = clean
+        .replacen('{', &format!(r#"{{"cells": [], "\ud800": {odd},"#), 1)
+        .replace(
+            r#""cell_type":"#,
+            r#""source": null, "cell_type": 5, "cell_type":"#,
+        )
+        .replace(r#""outputs": []"#, &output)
+        .replace("\"/// ", r#""/// \udc00\ud83d "#);
+    assert!(saved.contains(&output) && saved.contains(r"/// \udc00"));
+    assert_eq!(grade(saved), grade(clean));
+}
+
+#[test]
+fn a_cells_text_and_outputs_are_read_as_python_reads_them() {
+    let saved = br#"{"cells": [{"source": 1}, {"cell_type": "code",
+        "source": ["\"NaN\" Infinity \\ud800\\", "\ud83e\udd80 \ud83e\ud83e\udd80\udd80"],
+        "outputs": [{"text": "printed"}, {"data": {"text/plain": ["a\r\n", "b"]}}]}]}"#;
+    let cells = grader::source::notebook::parse(saved).unwrap().cells;
+    assert_eq!(
+        cells[1].source,
+        "\"NaN\" Infinity \\ud800\\🦀 \u{fffd}🦀\u{fffd}"
+    );
+    assert_eq!(cells[1].outputs, ["a\nb"]);
+}
+
+#[test]
+fn older_versions_of_the_format_are_graded() {
+    let answers = ["answer_for", "authorize", "offer"].map(|f| solution(&format!("unit-a/{f}")));
+    let cells = |key: &str, text: fn(&str) -> Value| {
+        let cell = |code: &String| json!({"cell_type": "code", key: text(code)});
+        answers.each_ref().map(cell)
+    };
+    let second = cells("input", |code| code.lines().collect());
+    let third = cells("input", |code| code.split_inclusive('\n').collect());
+    for saved in [
+        json!({"cells": cells("code", |code| code.into())}),
+        json!({"nbformat": 2, "worksheets": [{"cells": second}]}),
+        json!({"nbformat": 3, "worksheets": [{"cells": third[..1]}, {"cells": third[1..]}]}),
+    ] {
+        assert_complete(&grade(saved.to_string()));
     }
 }
 

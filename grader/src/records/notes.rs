@@ -1,6 +1,6 @@
 //! The notes in a saved notebook, read from its `lab.note("name", "text")` cells.
 
-use crate::source::{decode, notebook::code_cells};
+use crate::source::notebook;
 use anyhow::Result;
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::BTreeMap;
@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 /// By name, the last text that isn't empty. A note that is built by code is not found.
 pub fn written_in(notebook: &[u8]) -> Result<BTreeMap<String, String>> {
     let mut notes = BTreeMap::new();
-    for cell in code_cells(&decode(notebook)?)?
+    for cell in notebook::parse(notebook)?
+        .code_cells()
         .iter()
         .filter(|cell| cell.code.contains("note"))
     {

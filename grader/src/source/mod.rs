@@ -73,7 +73,7 @@ impl Submission {
         let text = decode(bytes)?;
         let is_notebook = text.trim_start().starts_with('{') || name.ends_with(".ipynb");
         let cells = if is_notebook {
-            notebook::code_cells(&text)?
+            notebook::parse(bytes)?.code_cells()
         } else {
             let label = name.rsplit('/').next().unwrap_or(name);
             vec![Cell {

@@ -1,74 +1,78 @@
-//! The code cells of a saved `.ipynb` file. Outputs and metadata are never read.
+//! The cells of a saved `.ipynb` file.
 
-use super::Cell;
+mod json;
+
+use super::{Cell, decode};
 use crate::text::{one_line, words};
 use anyhow::{Result, anyhow};
-use serde::Deserialize;
-use serde::de::{Deserializer, SeqAccess, Visitor};
-use serde_json::error::Category;
+use json::Json;
 
-#[derive(Deserialize)]
-struct Notebook {
-    cells: Vec<SavedCell>,
+pub struct Notebook {
+    pub cells: Vec<SavedCell>,
 }
 
-#[derive(Deserialize)]
-struct SavedCell {
-    cell_type: String,
-    #[serde(default)]
-    source: Option<Source>,
+pub struct SavedCell {
+    /// `code`, `markdown` or `raw`, as a rule.
+    pub cell_type: String,
+    pub source: String,
+    /// The plain text of each value or display. What was printed is left out.
+    pub outputs: Vec<String>,
 }
 
-/// A text or a list of lines. An untagged enum would take 20 times the file's size in memory.
-#[derive(Default)]
-struct Source(String);
-
-impl<'de> Deserialize<'de> for Source {
-    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Source, D::Error> {
-        json.deserialize_any(Source::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Source {
-    type Value = Source;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("a cell's text, or a list of its lines")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Source, E> {
-        Ok(Source(text.into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut lines: A) -> Result<Source, A::Error> {
-        while let Some(line) = lines.next_element::<String>()? {
-            self.0 += &line;
-        }
-        Ok(self)
-    }
-}
-
-/// The cells that hold any code.
-pub fn code_cells(text: &str) -> Result<Vec<Cell>> {
-    let notebook: Notebook = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
-    let numbered = notebook.cells.into_iter().zip(1..);
-    let cells = numbered.filter_map(|(cell, number)| {
-        let Source(source) = cell.source?;
-        (cell.cell_type == "code" && !source.is_empty()).then(|| rust_only(&source, number))
-    });
-    Ok(cells.collect())
-}
-
-fn explain(text: &str, error: &serde_json::Error) -> anyhow::Error {
-    // It can quote the file.
-    let detail = one_line(&error.to_string(), 200);
-    let cause = match error.classify() {
-        _ if text.trim_start().starts_with('<') => "it is a web page".into(),
-        _ if text.contains("\n<<<<<<< ") => "it has git conflict markers in it".into(),
-        Category::Eof => "its JSON is cut short".into(),
-        Category::Data => format!("its JSON has no list of cells that can be read ({detail})"),
-        _ => format!("it is not JSON ({detail})"),
+/// Reads whatever Jupyter opens, in any version of the format. The error is for the learner.
+pub fn parse(bytes: &[u8]) -> Result<Notebook> {
+    let text = decode(bytes)?;
+    let json = Json::parse(&text).map_err(|error| not_a_notebook(&explain(&text, &error)))?;
+    let sheets = json.get("worksheets").list().unwrap_or_default();
+    let lists: Vec<&[Json]> = match json.get("cells").list() {
+        Some(cells) => vec![cells],
+        None => Vec::from_iter(sheets.iter().filter_map(|sheet| sheet.get("cells").list())),
     };
+    if lists.is_empty() {
+        return Err(not_a_notebook("its JSON has no list of cells"));
+    }
+    let cells = lists.into_iter().flatten().map(saved_cell).collect();
+    Ok(Notebook { cells })
+}
+
+fn saved_cell(cell: &Json) -> SavedCell {
+    let text = |json: &Json| json.text().map(String::from);
+    let mut source = ["source", "input", "code"].into_iter();
+    let outputs = cell.get("outputs").list().unwrap_or_default().iter();
+    let shown = outputs.filter_map(|output| output.get("data").get("text/plain").text());
+    SavedCell {
+        cell_type: text(cell.get("cell_type")).unwrap_or_default(),
+        source: source
+            .find_map(|key| text(cell.get(key)))
+            .unwrap_or_default(),
+        outputs: shown.map(|text| text.replace("\r\n", "\n")).collect(),
+    }
+}
+
+impl Notebook {
+    /// The cells that hold any code, without the kernel's commands.
+    pub fn code_cells(&self) -> Vec<Cell> {
+        let numbered = self.cells.iter().zip(1..);
+        numbered
+            .filter(|(cell, _)| cell.cell_type == "code" && !cell.source.is_empty())
+            .map(|(cell, number)| rust_only(&cell.source, number))
+            .collect()
+    }
+}
+
+fn explain(text: &str, error: &serde_json::Error) -> String {
+    if text.trim_start().starts_with('<') {
+        "it is a web page".into()
+    } else if text.contains("\n<<<<<<< ") {
+        "it has git conflict markers in it".into()
+    } else if error.is_eof() {
+        "its JSON is cut short".into()
+    } else {
+        format!("it is not JSON ({})", one_line(&error.to_string(), 200))
+    }
+}
+
+fn not_a_notebook(cause: &str) -> anyhow::Error {
     anyhow!("it is not a notebook: {cause}. Save or download it again as an .ipynb file")
 }
 
