@@ -15,6 +15,7 @@ Usage: cargo run --bin classroom COMMAND
   grade LESSON PATH --out DIR     grade a folder or ZIP of submissions, or take up where it stopped
       --seed N                    pick other seeded holdouts; DIR remembers it
       --jobs N                    how many at once (default: one a core)
+      --even-if-older             let this work replace newer work that DIR has
       --no-sandbox                run submitted code unconfined
 
   score DIR                       read and score each student, in a page on this machine
@@ -38,7 +39,7 @@ Usage: cargo run --bin classroom COMMAND
 
 Exit status: 0 when the command finished, whatever the grades; 2 when it could not.
 ";
-const SWITCHES: [&str; 4] = ["no-sandbox", "no-browser", "tidy", "help"];
+const SWITCHES: [&str; 5] = ["even-if-older", "no-sandbox", "no-browser", "tidy", "help"];
 
 /// A command takes what it knows from here, and whatever is left is a mistake.
 #[derive(Default)]
@@ -106,6 +107,7 @@ impl Given {
                     out: self.out()?,
                     seed: self.parsed("seed")?,
                     jobs: self.parsed("jobs")?,
+                    even_if_older: self.switch("even-if-older"),
                     no_sandbox: self.switch("no-sandbox"),
                 };
                 let run = if command == "grade" {

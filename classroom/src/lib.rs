@@ -3,7 +3,9 @@
 //! `intake` finds each student's work, `grade` runs it in the `sandbox` and gathers its `evidence`,
 //! and the `store` keeps the outcome. `score`, `export` and `report` work from the store alone.
 
+mod age;
 pub mod arguments;
+mod dates;
 mod demo;
 mod evidence;
 mod export;

@@ -1,8 +1,10 @@
 //! What grading found for one student. It is stored as JSON, so fields are only ever added.
 
+use crate::age::Age;
 use crate::evidence::Evidence;
 use grader::LessonReport;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// The `status` column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,6 +34,8 @@ pub enum Flag {
     RecordUnreadable,
     Resubmitted,
     ScoredEarlierWork,
+    Renamed,
+    OtherScores,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -46,6 +50,9 @@ pub struct Outcome {
     pub flags: Vec<(Flag, String)>,
     pub report: Option<LessonReport>,
     pub evidence: Evidence,
+    pub age: Age,
+    /// The digests of the student's work that this came after.
+    pub replaced: BTreeSet<String>,
 }
 
 impl Outcome {
@@ -93,6 +100,8 @@ impl Flag {
             Flag::RecordUnreadable => "The hand-in's record cannot be read",
             Flag::Resubmitted => "Resubmitted",
             Flag::ScoredEarlierWork => "The scores are for earlier work",
+            Flag::Renamed => "Has come under another name",
+            Flag::OtherScores => "Was also scored under another name",
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Writes CSV that a spreadsheet will open as text, whatever a learner put in it.
+//! Writes CSV. A spreadsheet opens our own sheets as text, whatever a learner put in them.
 
 use crate::outcome::code;
 use crate::rubric::{DIMENSIONS, MOST_POINTS};
@@ -8,15 +8,21 @@ use grader::course::Lesson;
 use std::io::Write;
 use std::path::Path;
 
-/// Replaces `path` in one step.
+/// A sheet for people to open.
 pub fn write(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
+    let guarded = |row: Vec<String>| row.iter().map(|cell| inert(cell)).collect();
+    write_verbatim(path, rows.map(|row| row.map(guarded)))
+}
+
+/// A file for an LMS, which would take the guard's apostrophes for text. Replaces `path` in one step.
+pub fn write_verbatim(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
     let write = || {
         let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         let mut writer = csv::WriterBuilder::new()
             .flexible(true)
             .from_writer(&mut draft);
         for row in rows {
-            writer.write_record(row?.iter().map(|cell| inert(cell)))?;
+            writer.write_record(row?)?;
         }
         writer
             .into_inner()
@@ -74,12 +80,7 @@ fn cells(row: Row, lesson: &Lesson, rubric: bool) -> Vec<String> {
     let (outcome, report) = (&row.outcome, row.outcome.report.as_ref());
     let mut cells = vec![
         row.student.name.clone(),
-        blank_if_unknown(
-            row.student
-                .canvas_id
-                .as_ref()
-                .or(row.student.moodle_id.as_ref()),
-        ),
+        blank_if_unknown(row.student.lms_id()),
         code(outcome.standing),
     ];
     let by_exercise = lesson

@@ -172,12 +172,15 @@ fn one_file(lesson: &Lesson, code: &[String]) -> String {
 }
 
 pub fn edit_cells(notebook: &str, mut edit: impl FnMut(&str, &mut Value)) -> Result<String> {
+    let saved = grader::source::notebook::parse(notebook.as_bytes())?.cells;
     let mut notebook: Value = serde_json::from_str(notebook)?;
     let cells = notebook["cells"]
         .as_array_mut()
         .context("it has no cells")?;
-    for cell in cells.iter_mut().filter(|cell| cell["cell_type"] == "code") {
-        edit(&crate::evidence::joined(&cell["source"]), cell);
+    for (cell, saved) in cells.iter_mut().zip(saved) {
+        if saved.cell_type == "code" {
+            edit(&saved.source, cell);
+        }
     }
     Ok(format!("{notebook:#}"))
 }

@@ -63,7 +63,8 @@ impl Packer {
         for (index, (file, contents)) in files.iter().enumerate() {
             let path = match self.layout {
                 Layout::Canvas => {
-                    let squeezed = format!("{last}{first}").to_lowercase().replace(' ', "");
+                    let squeezed = format!("{last}{first}").to_lowercase();
+                    let squeezed = squeezed.replace(|c: char| !c.is_alphanumeric(), "");
                     format!(
                         "{squeezed}_{}{id}_{}_{file}",
                         if late { "LATE_" } else { "" },

@@ -6,7 +6,7 @@ mod minutes;
 mod saved_notebook;
 
 pub use hand_in::HandIn;
-pub use saved_notebook::joined;
+pub use saved_notebook::is_worked_example;
 
 use crate::intake::Choice;
 use crate::outcome::Flag;
@@ -109,7 +109,7 @@ impl Evidence {
                 .map(|&name| (name.into(), code_of(submission, &[name])));
             evidence.code_by_exercise = own.filter(|(_, code)| !code.is_empty()).collect();
         }
-        saved_notebook::read(&text, lesson, &mut evidence);
+        saved_notebook::read(&choice.file.bytes, lesson, &mut evidence);
         if let Some(hand_in) = &choice.hand_in {
             evidence.record_error = hand_in
                 .read(lesson, &mut evidence)

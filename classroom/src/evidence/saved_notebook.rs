@@ -3,11 +3,14 @@
 use super::{Claim, Evidence, MAX_LISTED, Note, cut};
 use grader::course::Lesson;
 use grader::records::notes::written_in;
+use grader::source::notebook::{self, Notebook, SavedCell};
 use grader::text::one_line;
-use serde_json::Value;
 
-pub fn read(text: &str, lesson: &Lesson, evidence: &mut Evidence) {
-    let mut notes = written_in(text.as_bytes()).unwrap_or_default();
+pub fn read(bytes: &[u8], lesson: &Lesson, evidence: &mut Evidence) {
+    let Ok(notebook) = notebook::parse(bytes) else {
+        return;
+    };
+    let mut notes = written_in(bytes).unwrap_or_default();
     notes.retain(|name, _| lesson.prompts().any(|prompt| prompt.name == *name));
     let note = |(name, text): (String, String)| {
         (
@@ -19,19 +22,19 @@ pub fn read(text: &str, lesson: &Lesson, evidence: &mut Evidence) {
         )
     };
     evidence.notes = notes.into_iter().map(note).collect();
-    let notebook: Value = serde_json::from_str(text).unwrap_or_default();
-    let cells = notebook["cells"].as_array().into_iter().flatten();
-    for cell in cells.filter(|cell| cell["cell_type"] == "code") {
-        let source = joined(&cell["source"]);
-        evidence.worked_example |= source.contains(".mark_as_worked_example(");
-        for output in cell["outputs"].as_array().into_iter().flatten() {
-            read_output(
-                joined(&output["data"]["text/plain"]).trim(),
-                lesson,
-                evidence,
-            );
-        }
+    evidence.worked_example |= is_worked_example(&notebook);
+    for shown in code_cells(&notebook).flat_map(|cell| &cell.outputs) {
+        read_output(shown.trim(), lesson, evidence);
     }
+}
+
+pub fn is_worked_example(notebook: &Notebook) -> bool {
+    code_cells(notebook).any(|cell| cell.source.contains(".mark_as_worked_example("))
+}
+
+fn code_cells(notebook: &Notebook) -> impl Iterator<Item = &SavedCell> {
+    let cells = notebook.cells.iter();
+    cells.filter(|cell| cell.cell_type == "code")
 }
 
 fn read_output(shown: &str, lesson: &Lesson, evidence: &mut Evidence) {
@@ -57,13 +60,4 @@ fn claim(title: &str) -> Option<Claim> {
         exercise: exercise.into(),
         score: (passed.parse().ok()?, total.parse().ok()?),
     })
-}
-
-/// A notebook stores text either whole or as a list of lines.
-pub fn joined(text: &Value) -> String {
-    let whole: String = match text.as_array() {
-        Some(lines) => lines.iter().filter_map(Value::as_str).collect(),
-        None => text.as_str().unwrap_or("").into(),
-    };
-    whole.replace("\r\n", "\n")
 }

@@ -6,6 +6,7 @@ use crate::rubric::{BEST, DIMENSIONS, MOST_POINTS};
 use crate::store::Row;
 use grader::course::Lesson;
 use maud::html;
+use std::path::Path;
 
 /// The id keeps namesakes apart.
 pub fn file_name(row: &Row) -> String {
@@ -16,10 +17,17 @@ pub fn file_name(row: &Row) -> String {
     let name = Some(name.trim_matches('-'))
         .filter(|name| !name.is_empty())
         .unwrap_or("student");
-    match (&row.student.canvas_id, &row.student.moodle_id) {
-        (Some(id), _) | (_, Some(id)) => format!("{name}_{id:.20}_{:.8}.html", row.id),
-        _ => format!("{name}_{:.8}.html", row.id),
+    match row.student.lms_id() {
+        Some(id) => format!("{name}_{id:.20}_{:.8}.html", row.id),
+        None => format!("{name}_{:.8}.html", row.id),
     }
+}
+
+/// Whether `file_name` and `render` made this file.
+pub fn is_page(path: &Path) -> bool {
+    let id = (path.to_str()).and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
+    id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        && std::fs::read_to_string(path).is_ok_and(|page| page.contains(": feedback for <bdi>"))
 }
 
 pub fn render(row: &Row, lesson: &Lesson) -> String {

@@ -1,6 +1,7 @@
 //! Writes a copy of the gradebook with one column filled in, and lists whatever it left alone.
 
-use super::gradebook::{Gradebook, Kind};
+use super::cells::{is_number, number, plain};
+use super::gradebook::Gradebook;
 use super::matching::pair;
 use crate::outcome::Flag;
 use crate::rubric::MOST_POINTS;
@@ -43,9 +44,7 @@ impl Filling {
             .grade_column(self.column.as_deref(), &lesson.title)
             .with_context(about_book)?;
         let (full_marks, decimal_mark) = self.full_marks(&book, column).with_context(about_book)?;
-        let comments = book
-            .column("feedback comments")
-            .filter(|_| book.kind == Kind::MoodleWorksheet);
+        let comments = book.worksheet().and_then(|sheet| sheet.comments);
 
         let class = store.listings()?;
         let pairs = pair(
@@ -60,30 +59,33 @@ impl Filling {
         let mut has_submission = vec![false; book.rows.len()];
         for (listing, paired) in class.iter().zip(pairs) {
             let name = &listing.student.name;
-            let Ok(at) = paired.inspect_err(|why| unmatched.push((name.clone(), *why))) else {
+            let Ok(places) = paired.inspect_err(|why| unmatched.push((name.clone(), *why))) else {
                 continue;
             };
-            has_submission[at] = true;
-            let (row, cells) = (store.row(&listing.id)?, &mut book.rows[at]);
-            let before = cells[column].trim().to_string();
-            match self.share(&row) {
-                _ if before.eq_ignore_ascii_case("EX") => {
-                    left.push((name.clone(), "excused in the gradebook"))
+            let (row, is_group) = (store.row(&listing.id)?, places.len() > 1);
+            for at in places {
+                has_submission[at] = true;
+                let name = match is_group {
+                    true => format!("{name} ({})", book.known_as(&book.rows[at])),
+                    false => name.clone(),
+                };
+                let share = is_open(&book, at, column).and_then(|()| self.share(&row));
+                let Ok(share) = share.inspect_err(|why| left.push((name.clone(), *why))) else {
+                    continue;
+                };
+                let cells = &mut book.rows[at];
+                let grade = format!("{:.2}", share * full_marks).replace('.', decimal_mark);
+                let before = cells[column].trim();
+                if is_number(before) && number(before) != number(&grade) {
+                    replaced.push(format!("{name}: {before} is now {grade}"));
                 }
-                Err(why) => left.push((name.clone(), why)),
-                Ok(share) => {
-                    cells[column] = format!("{:.2}", share * full_marks).replace('.', decimal_mark);
-                    filled += 1;
-                    if !["", "-"].contains(&before.as_str())
-                        && number(&before) != number(&cells[column])
-                    {
-                        replaced.push(format!("{name}: {before} is now {}", cells[column]));
-                    }
-                    if let Some(comments) = comments.filter(|_| !row.comment.trim().is_empty()) {
-                        // Moodle reads this cell as HTML.
-                        cells[comments] = maud::html! { p { (row.comment.trim()) } }
-                            .into_string()
-                            .replace('\n', "<br>");
+                cells[column] = grade;
+                filled += 1;
+                if let Some(comments) = comments.filter(|_| !row.comment.trim().is_empty()) {
+                    let comment = as_html(row.comment.trim());
+                    let before = std::mem::replace(&mut cells[comments], comment);
+                    if !before.trim().is_empty() && before != cells[comments] {
+                        replaced.push(format!("{name}: a new comment replaces `{before}`"));
                     }
                 }
             }
@@ -93,16 +95,11 @@ impl Filling {
             .iter()
             .zip(has_submission)
             .filter(|(row, found)| !found && book.is_person(row));
-        let known_as = |row| {
-            Some(book.name(row))
-                .filter(|name| !name.is_empty())
-                .or(book.id(row).map(String::from))
-        };
         let absent: Vec<_> = absent
-            .map(|(row, _)| (known_as(row).unwrap_or_default(), "no submission fits"))
+            .map(|(row, _)| (book.known_as(row), "no submission fits"))
             .collect();
 
-        sheet::write(
+        sheet::write_verbatim(
             &output,
             [&book.header]
                 .into_iter()
@@ -168,18 +165,37 @@ impl Filling {
             .filter(|points| points.is_finite() && *points > 0.0);
         let points = points
             .context("it doesn't say plainly what full marks are. Give them, as in --points 10")?;
+        if let Some(maximum) = book.worksheet().and(number(written)) {
+            ensure!(
+                points <= maximum,
+                "its maximum is {written}, and Moodle skips a grade above that. Leave out --points"
+            );
+        }
         let has_decimal_comma = written.contains(',') && number(written).is_some();
         Ok((points, if has_decimal_comma { "," } else { "." }))
     }
 }
 
-/// `1,000` could be one or a thousand, so it is neither.
-fn number(cell: &str) -> Option<f64> {
-    let is_ambiguous = cell
-        .rsplit_once([',', '.'])
-        .is_some_and(|(_, tail)| tail.len() == 3);
-    cell.replace(',', ".")
-        .parse()
-        .ok()
-        .filter(|_| !is_ambiguous)
+/// Moodle reads a comment as HTML, so one that would mean something else there is escaped.
+fn as_html(comment: &str) -> String {
+    if !comment.contains(['<', '&', '\n']) {
+        return comment.into();
+    }
+    let escaped = maud::html! { p { (comment) } };
+    escaped.into_string().replace('\n', "<br>")
+}
+
+/// Or else why the LMS would not take a number in this cell, or would lose something by it.
+fn is_open(book: &Gradebook, at: usize, column: usize) -> Result<(), &'static str> {
+    let row = &book.rows[at];
+    let lock = book.worksheet().and_then(|sheet| sheet.can_be_changed);
+    match plain(&row[column]).as_str() {
+        _ if lock.is_some_and(|lock| plain(&row[lock]) == "no") => {
+            Err("Moodle has locked the grade")
+        }
+        "ex" => Err("excused in the gradebook"),
+        "n/a" => Err("Canvas has N/A: not assigned to them, or anonymous and not yet posted"),
+        cell if ["", "-"].contains(&cell) || is_number(cell) => Ok(()),
+        _ => Err("the gradebook has a grade that is not a number"),
+    }
 }

@@ -1,18 +1,31 @@
 //! Reads a gradebook that Canvas or Moodle exported, and a spreadsheet may have saved again.
 
+use super::cells::plain;
+use super::worksheet::Worksheet;
 use anyhow::{Context, Result, bail, ensure};
 use grader::text::one_line;
 use std::io::Read;
 use std::path::Path;
-use unicode_normalization::UnicodeNormalization;
 
 const MAX_MEGABYTES: u64 = 64;
+const MAX_TITLE_ROWS: usize = 10;
+const ABOUT_PEOPLE: [&str; 7] = [
+    "id",
+    "section",
+    "sis login id",
+    "sis user id",
+    "email address",
+    "username",
+    "id number",
+];
+/// The columns that a file of the student's own naming may be matched by.
+pub const LOGINS: &[&str] = ABOUT_PEOPLE.split_at(2).1;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Kind {
     Canvas,
     /// An assignment's grading worksheet, which has participant numbers.
-    MoodleWorksheet,
+    MoodleWorksheet(Worksheet),
     /// The course's grade export, which has only names.
     MoodleGrades,
 }
@@ -23,16 +36,6 @@ pub struct Gradebook {
     pub rows: Vec<Vec<String>>,
     name_columns: Vec<usize>,
     id_column: Option<usize>,
-}
-
-/// Without differences of case, spacing or Unicode form.
-fn plain(cell: &str) -> String {
-    cell.nfkc()
-        .collect::<String>()
-        .to_lowercase()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
 }
 
 impl Gradebook {
@@ -58,10 +61,23 @@ impl Gradebook {
         let found = [b',', b';', b'\t', b'|']
             .into_iter()
             .find_map(|separator| Gradebook::parse(&text, separator));
-        found.context(
-            "it has no header that Canvas (Student, ID) or Moodle (Identifier, Full name; or First name, Last name) \
-             writes. Export it again as CSV, with the site's language set to English",
-        )
+        let book = found.context(
+            "it has no header that Canvas (Student, ID) or Moodle (Identifier, Grade; or First name, Last name) \
+             writes. Export it again as CSV. In another language than English, only Moodle's grading worksheet \
+             can be read, as it was downloaded, and only if it is marked in points rather than on a scale",
+        )?;
+        // Its cells have moved along, so the grade would go under another heading.
+        let spills = |row: &&Vec<String>| {
+            let beyond = &row[book.header.len()..];
+            beyond.iter().any(|cell| !cell.trim().is_empty())
+        };
+        if let Some(row) = book.rows.iter().find(spills) {
+            bail!(
+                "the row that starts `{}` has more cells than the header. Export it again",
+                one_line(&row[0], 60)
+            );
+        }
+        Ok(book)
     }
 
     fn parse(text: &str, separator: u8) -> Option<Gradebook> {
@@ -75,10 +91,18 @@ impl Gradebook {
             .into_records()
             .flatten()
             .map(|row| row.iter().map(String::from).collect::<Vec<_>>());
-        let mut rows = rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
+        let mut rows: Vec<_> = rows
+            .filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
+            .collect();
         // Anything above the header is a title that someone added.
-        let mut book = rows.by_ref().find_map(Gradebook::from_header)?;
-        book.rows = rows.collect();
+        let by_header = |at: usize| Some((at, Gradebook::from_header(&rows[at])?));
+        let by_position = |at: usize| {
+            let sheet = Worksheet::by_position(&rows[at], &rows[at + 1..])?;
+            Some((at, Gradebook::of_worksheet(&rows[at], sheet)))
+        };
+        let (at, mut book) = ((0..rows.len()).find_map(by_header))
+            .or_else(|| (0..rows.len().min(MAX_TITLE_ROWS)).find_map(by_position))?;
+        book.rows = rows.split_off(at + 1);
         let width = book.header.len();
         book.rows
             .iter_mut()
@@ -86,7 +110,7 @@ impl Gradebook {
         Some(book)
     }
 
-    fn from_header(header: Vec<String>) -> Option<Gradebook> {
+    fn from_header(header: &[String]) -> Option<Gradebook> {
         let at = |name: &str| header.iter().position(|cell| plain(cell) == name);
         let both = |first, last| Some(vec![at(first)?, at(last)?]);
         let (kind, name_columns, id_column) = if let Some(id) = at("id")
@@ -95,12 +119,8 @@ impl Gradebook {
                 .or(both("firstname", "lastname"))
         {
             (Kind::Canvas, names, Some(id))
-        } else if let Some(id) = at("identifier") {
-            (
-                Kind::MoodleWorksheet,
-                Vec::from_iter(at("full name")),
-                Some(id),
-            )
+        } else if let Some(sheet) = Worksheet::in_english(header) {
+            return Some(Gradebook::of_worksheet(header, sheet));
         } else {
             (
                 Kind::MoodleGrades,
@@ -110,11 +130,28 @@ impl Gradebook {
         };
         Some(Gradebook {
             kind,
-            header,
+            header: header.into(),
             rows: Vec::new(),
             name_columns,
             id_column,
         })
+    }
+
+    fn of_worksheet(header: &[String], sheet: Worksheet) -> Gradebook {
+        Gradebook {
+            kind: Kind::MoodleWorksheet(sheet),
+            header: header.into(),
+            rows: Vec::new(),
+            name_columns: Vec::from_iter(sheet.name),
+            id_column: Some(sheet.id),
+        }
+    }
+
+    pub fn worksheet(&self) -> Option<Worksheet> {
+        match self.kind {
+            Kind::MoodleWorksheet(sheet) => Some(sheet),
+            _ => None,
+        }
     }
 
     pub fn column(&self, name: &str) -> Option<usize> {
@@ -129,11 +166,17 @@ impl Gradebook {
             .join(" ")
     }
 
+    pub fn known_as(&self, row: &[String]) -> String {
+        let name = Some(self.name(row)).filter(|name| !name.is_empty());
+        name.or(self.id(row).map(String::from)).unwrap_or_default()
+    }
+
     /// The 12 of `12` or of `Participant 12`.
     pub fn id<'a>(&self, row: &'a [String]) -> Option<&'a str> {
-        let id = row[self.id_column?]
-            .trim()
-            .trim_start_matches(|c: char| !c.is_ascii_digit());
+        let mut id = row[self.id_column?].trim();
+        if self.worksheet().is_some() {
+            id = id.trim_start_matches(|c: char| !c.is_ascii_digit());
+        }
         // A data tool may have saved the number as 12.0.
         Some(id.strip_suffix(".0").unwrap_or(id)).filter(|id| !id.is_empty())
     }
@@ -151,13 +194,20 @@ impl Gradebook {
     pub fn full_marks(&self, column: usize) -> Option<&str> {
         let cell = match self.kind {
             Kind::Canvas => &self.rows.iter().find(|row| self.is_points_row(row))?[column],
-            _ => &self.rows.first()?[self.column("maximum grade")?],
+            _ => &self.rows.iter().find(|row| self.id(row).is_some())?[self.worksheet()?.maximum?],
         };
         Some(cell.trim())
     }
 
     /// The one column that `wanted` names, or else that is plainly the lesson's.
     pub fn grade_column(&self, wanted: Option<&str>, lesson_title: &str) -> Result<usize> {
+        if let Some(sheet) = self.worksheet() {
+            ensure!(
+                sheet.scale.is_none(),
+                "the assignment is marked on a scale, and Moodle would skip a number. Set its grade's type to \
+                 Point and download the worksheet again, or choose each word yourself from scores.csv"
+            );
+        }
         let is_grade = |at: &usize| {
             let name = plain(&self.header[*at]);
             let bracketed = name
@@ -166,7 +216,7 @@ impl Gradebook {
                 .map(|(_, inside)| inside);
             match self.kind {
                 Kind::Canvas => bracketed.is_some_and(|id| id.parse::<u64>().is_ok()),
-                Kind::MoodleWorksheet => name == "grade",
+                Kind::MoodleWorksheet(sheet) => sheet.grade == *at,
                 Kind::MoodleGrades => bracketed == Some("real") && !name.ends_with("total (real)"),
             }
         };
@@ -175,15 +225,25 @@ impl Gradebook {
         // "Unit A" must not pick "Unit Assessment".
         let names_it = |at: &usize| {
             let name = plain(&self.header[*at]);
-            name.match_indices(&words)
-                .any(|(start, _)| !name[start + words.len()..].starts_with(char::is_alphanumeric))
+            name.match_indices(&words).any(|(start, _)| {
+                !name[..start].ends_with(char::is_alphanumeric)
+                    && !name[start + words.len()..].starts_with(char::is_alphanumeric)
+            })
         };
-        let names_someone =
-            |at: &usize| self.name_columns.contains(at) || self.id_column == Some(*at);
-        let found: Vec<usize> = match (wanted, self.column(&words).filter(|at| !names_someone(at)))
-        {
-            (Some(_), Some(exact)) => vec![exact],
-            (None, _) if self.kind == Kind::MoodleWorksheet => grades.clone(),
+        // Canvas makes a new assignment of a column that someone added.
+        let may_be_added = |at: &usize| {
+            let is_computed = |row: &Vec<String>| plain(&row[*at]) == "(read only)";
+            self.worksheet().is_none()
+                && !self.name_columns.contains(at)
+                && !ABOUT_PEOPLE.contains(&words.as_str())
+                && !self.rows.iter().any(is_computed)
+        };
+        let exact: Vec<usize> = (0..self.header.len())
+            .filter(|at| plain(&self.header[*at]) == words && (is_grade(at) || may_be_added(at)))
+            .collect();
+        let found: Vec<usize> = match wanted {
+            Some(_) if !exact.is_empty() => exact,
+            None if self.worksheet().is_some() => grades.clone(),
             _ => grades.iter().copied().filter(names_it).collect(),
         };
         if let [only] = found[..] {

@@ -1,79 +1,180 @@
 //! Pairs gradebook rows with students. A doubtful pair is no pair: a grade in the wrong row is
 //! worse than a name on a list.
 
-use super::gradebook::{Gradebook, Kind};
-use crate::intake::Student;
-use std::collections::HashMap;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use super::cells::{as_moodle_names_files, letters, login};
+use super::gradebook::{Gradebook, Kind, LOGINS};
+use super::worksheet::{Worksheet, participant_word};
+use crate::intake::{CanvasUser, Student};
+use std::collections::{BTreeSet, HashMap};
 
-/// For each student, their row or why they have none.
-pub fn pair(book: &Gradebook, students: &[&Student]) -> Vec<Result<usize, &'static str>> {
-    let mut rows_by_key: HashMap<String, Vec<usize>> = HashMap::new();
-    let logins = [
-        "sis login id",
-        "sis user id",
-        "email address",
-        "username",
-        "id number",
-    ]
-    .map(|name| book.column(name));
-    for (index, row) in book
-        .rows
-        .iter()
-        .enumerate()
-        .filter(|(_, row)| book.is_person(row))
-    {
-        let name = book.name(row);
-        // Canvas writes "Last, First".
-        let turned = name
-            .split_once(',')
-            .map(|(last, first)| format!("{first} {last}"));
-        let names = [name]
-            .into_iter()
-            .chain(turned)
-            .chain(logins.iter().flatten().map(|&at| row[at].clone()));
-        let mut keys: Vec<String> = names
-            .map(|name| letters(&name))
-            .filter(|key| !key.is_empty())
-            .collect();
-        keys.extend(book.id(row).map(|id| format!("#{id}")));
-        keys.sort();
-        keys.dedup();
-        for key in keys {
-            rows_by_key.entry(key).or_default().push(index);
+type Rows = BTreeSet<usize>;
+/// A student's row or a group's rows, or why there are none.
+type Pairing = Result<Rows, &'static str>;
+
+pub fn pair(book: &Gradebook, students: &[&Student]) -> Vec<Pairing> {
+    let index = Index::of(book);
+    let find = |student: &&Student| match (book.kind, &student.moodle_id) {
+        (Kind::Canvas, _) if !student.canvas_users.is_empty() => index.canvas_user(student),
+        _ if student.is_anonymous() => {
+            Err("anonymous. Once Canvas shows names, download and grade again")
         }
-    }
-    let find = |student: &&Student| {
-        let id = match book.kind {
-            Kind::Canvas => student.canvas_id.as_ref(),
-            Kind::MoodleWorksheet => student.moodle_id.as_ref(),
-            Kind::MoodleGrades => None,
-        };
-        let key = id.map_or_else(|| letters(&student.name), |id| format!("#{id}"));
-        match rows_by_key.get(&key).map(Vec::as_slice) {
-            Some([row]) => Ok(*row),
-            Some(_) => Err("more than one row fits"),
-            None => Err("no row fits"),
-        }
+        (Kind::MoodleWorksheet(sheet), Some(id)) => index.participant(&sheet, &student.name, id),
+        _ => index.by_name(&student.name),
     };
-    let pairs: Vec<_> = students.iter().map(find).collect();
+    let pairs: Vec<Pairing> = students.iter().map(find).collect();
     let mut claims = vec![0; book.rows.len()];
-    pairs.iter().flatten().for_each(|&row| claims[row] += 1);
-    let sole = |row: usize| {
-        if claims[row] == 1 {
-            Ok(row)
-        } else {
-            Err("another submission fits the same row")
-        }
+    for &row in pairs.iter().flatten().flatten() {
+        claims[row] += 1;
+    }
+    let sole = |rows: Rows| match rows.iter().all(|&row| claims[row] == 1) {
+        true => Ok(rows),
+        false => Err("another submission fits the same row"),
     };
     pairs.into_iter().map(|pair| pair.and_then(sole)).collect()
 }
 
-/// Accents stay: without them, two people can have one name.
-fn letters(name: &str) -> String {
-    name.nfkc()
-        .filter(|&c| c.is_alphanumeric() || is_combining_mark(c))
-        .flat_map(char::to_lowercase)
-        .collect()
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Id(String),
+    Name(String),
+    WordOfName(String),
+    Login(String),
+    Group(String),
+}
+
+struct Index<'a> {
+    book: &'a Gradebook,
+    rows: HashMap<Key, Rows>,
+}
+
+impl Index<'_> {
+    fn of(book: &Gradebook) -> Index<'_> {
+        let logins = Vec::from_iter(LOGINS.iter().filter_map(|name| book.column(name)));
+        let group = book.worksheet().and_then(|sheet| sheet.group);
+        let mut rows: HashMap<Key, Rows> = HashMap::new();
+        for (at, row) in (book.rows.iter().enumerate()).filter(|(_, row)| book.is_person(row)) {
+            let name = book.name(row);
+            // Canvas writes "Last, First".
+            let turned = (name.split_once(',')).map(|(last, first)| format!("{first} {last}"));
+            let mut keys = Vec::from_iter(words(&name).map(Key::WordOfName));
+            keys.extend(
+                [name]
+                    .into_iter()
+                    .chain(turned)
+                    .map(|name| Key::Name(letters(&name))),
+            );
+            keys.extend(logins.iter().map(|&at| Key::Login(login(&row[at]))));
+            keys.extend(group.map(|at| Key::Group(as_moodle_names_files(&row[at]))));
+            keys.extend(book.id(row).map(|id| Key::Id(id.into())));
+            for key in keys {
+                rows.entry(key).or_default().insert(at);
+            }
+        }
+        for blank in [Key::Name, Key::Login, Key::Group] {
+            rows.remove(&blank(String::new()));
+        }
+        Index { book, rows }
+    }
+
+    fn get(&self, key: Key) -> Rows {
+        self.rows.get(&key).cloned().unwrap_or_default()
+    }
+
+    /// Those with just this name, login or email address.
+    fn called(&self, name: &str) -> Rows {
+        &self.get(Key::Name(letters(name))) | &self.get(Key::Login(login(name)))
+    }
+
+    fn by_name(&self, name: &str) -> Pairing {
+        let people = self.called(name);
+        match self.group(name) {
+            Some(members) if members.as_ref().is_ok_and(|rows| people.is_subset(rows)) => members,
+            Some(_) => Err("more than one row fits"),
+            None => only(people),
+        }
+    }
+
+    /// The members, if there is such a group.
+    fn group(&self, name: &str) -> Option<Pairing> {
+        let column = self.book.worksheet()?.group?;
+        let members = self.get(Key::Group(as_moodle_names_files(name)));
+        let names = members
+            .iter()
+            .map(|&row| self.book.rows[row][column].trim());
+        match BTreeSet::from_iter(names).len() {
+            0 => None,
+            1 => Some(Ok(members)),
+            _ => Some(Err("more than one group fits")),
+        }
+    }
+
+    /// A proven id needs no name: people change theirs, and a group's file has one member's id.
+    fn canvas_user(&self, student: &Student) -> Pairing {
+        let is_theirs = |user: &CanvasUser, row: &usize| {
+            let called = self.called(&user.name);
+            let alike = &called | &self.get(Key::WordOfName(letters(&user.name)));
+            called.contains(row) || user.is_proven && (alike.is_empty() || alike.contains(row))
+        };
+        let (mut with_id, mut theirs) = (Rows::new(), Rows::new());
+        for user in &student.canvas_users {
+            let rows = self.get(Key::Id(user.id.clone()));
+            // An id that two rows have fits neither.
+            theirs.extend(
+                rows.iter()
+                    .filter(|row| rows.len() > 1 || is_theirs(user, row)),
+            );
+            with_id.extend(rows);
+        }
+        let is_proven = student.canvas_users.iter().any(|user| user.is_proven);
+        if theirs.is_empty() && !is_proven {
+            theirs = self.called(&student.name);
+        }
+        match theirs.is_empty() && !with_id.is_empty() {
+            true => Err("the row with that number has another name"),
+            false => only(theirs),
+        }
+    }
+
+    /// A group's id may equal some participant's number, so the name must agree too.
+    fn participant(&self, sheet: &Worksheet, name: &str, id: &str) -> Pairing {
+        if let Some(members) = self.group(name) {
+            return members;
+        }
+        let rows = only(self.get(Key::Id(id.into())))?;
+        let agrees = |&row: &usize| {
+            let row = &self.book.rows[row];
+            let blind = participant_word(row[sheet.id].trim()).unwrap_or("Participant");
+            let names = [self.book.name(row), blind.into()];
+            let is_called = |group: &str| {
+                let whole = |own| letters(&format!("{group}{own}"));
+                names.iter().any(|own| whole(own) == letters(name))
+            };
+            match sheet.group {
+                // Moodle once gave each member a folder, called `Group-Full Name`.
+                Some(group) => is_called("") || is_called(&row[group]),
+                // Part of a name may have changed since the download.
+                None => {
+                    let shares = |word| words(name).any(|own| own == word);
+                    is_called("") || names[0].is_empty() || words(&names[0]).any(shares)
+                }
+            }
+        };
+        match rows.iter().all(agrees) {
+            true => Ok(rows),
+            false => Err("no group has that name, and the row with that number has another"),
+        }
+    }
+}
+
+fn words(name: &str) -> impl Iterator<Item = String> {
+    let words = name.split([' ', ',', '-', '_']).map(letters);
+    words.filter(|word| !word.is_empty())
+}
+
+fn only(rows: Rows) -> Pairing {
+    match rows.len() {
+        0 => Err("no row fits"),
+        1 => Ok(rows),
+        _ => Err("more than one row fits"),
+    }
 }

@@ -1,10 +1,12 @@
 //! `classroom export`: feedback pages, a plain CSV, and the facilitator's gradebook filled in.
 
+mod cells;
 mod feedback;
 mod fill;
 mod gradebook;
 pub mod gradescope;
 mod matching;
+mod worksheet;
 
 pub use fill::{Basis, Filling};
 
@@ -13,6 +15,7 @@ use crate::terminal::say;
 use crate::{rubric, sheet};
 use anyhow::{Context, Result};
 use grader::Kit;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -21,16 +24,23 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let lesson = kit.course.lesson(&store.lesson()?)?;
     let pages = folder.join("feedback");
     fs::create_dir_all(&pages).with_context(|| format!("cannot write to {}", pages.display()))?;
-    let (mut students, mut unfinished) = (0, 0);
+    let (mut written, mut unfinished) = (BTreeSet::new(), 0);
     for row in store.rows()? {
         let row = row?;
         let path = pages.join(feedback::file_name(&row));
         fs::write(&path, feedback::render(&row, lesson))
             .with_context(|| format!("cannot write {}", path.display()))?;
-        students += 1;
+        written.insert(path);
         unfinished += usize::from(row.total().is_none());
     }
-    let scores = folder.join("scores.csv");
+    // A student who was renamed would have two pages, and one would have an old mark.
+    for page in fs::read_dir(&pages)? {
+        let path = page?.path();
+        if !written.contains(&path) && feedback::is_page(&path) {
+            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+    }
+    let (students, scores) = (written.len(), folder.join("scores.csv"));
     sheet::write_class(&scores, &store, lesson, true)?;
     say(&format!(
         "Wrote {students} pages in {}, and {}.",

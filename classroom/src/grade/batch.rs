@@ -1,9 +1,10 @@
 //! Shares a class out among the cores, and stores each result as it comes.
 
 use super::one::{self, assess};
+use super::resubmission::{Arrival, scored_work};
 use crate::intake::{Bundle, Download, Pile};
 use crate::outcome::{Flag, Outcome, Standing};
-use crate::store::{Store, id_of};
+use crate::store::Store;
 use anyhow::{Context, Result, anyhow};
 use grader::text::checksum;
 use grader::{Exam, Grader};
@@ -17,17 +18,20 @@ pub struct Batch<'a> {
     pub stamp: String,
     pub download: Download,
     pub store: Mutex<Store>,
+    pub even_if_older: bool,
     pub unchanged: AtomicUsize,
+    /// Those whose work was left out, each with the sign that it is older.
+    pub older: Mutex<Vec<String>>,
 }
 
 impl Batch<'_> {
-    pub fn grade_all(&self, piles: &[Pile], jobs: usize) -> Result<()> {
+    pub fn grade_all(&self, piles: &[(String, Pile)], jobs: usize) -> Result<()> {
         let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left")?;
         let bar = ProgressBar::new(piles.len() as u64).with_style(style);
         let next = AtomicUsize::new(0);
         let work = || {
-            while let Some(pile) = piles.get(next.fetch_add(1, Relaxed)) {
-                self.grade(pile)
+            while let Some((id, pile)) = piles.get(next.fetch_add(1, Relaxed)) {
+                self.grade(id, pile)
                     .inspect_err(|_| next.store(piles.len(), Relaxed))?;
                 bar.inc(1);
             }
@@ -46,22 +50,19 @@ impl Batch<'_> {
     }
 
     /// Fails only if the result can't be stored.
-    fn grade(&self, pile: &Pile) -> Result<()> {
+    fn grade(&self, id: &str, pile: &Pile) -> Result<()> {
         let store = || self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        let (id, bundle) = (
-            id_of(&pile.student),
-            one::caught(|| Bundle::gather(&self.download, pile)),
-        );
+        let bundle = one::caught(|| Bundle::gather(&self.download, pile));
         let work = bundle
             .as_ref()
             .map_or_else(|limit| checksum(limit.to_string()), Bundle::fingerprint);
         let stamp = format!("{} {}", self.stamp, pile.late);
-        if store().is_graded(&id, &work, &stamp)? {
+        if store().is_graded(id, &work, &stamp)? {
             self.unchanged.fetch_add(1, Relaxed);
             return Ok(());
         }
-        let mut outcome = match bundle {
-            Ok(bundle) => assess(self.grader, self.exam, &bundle),
+        let mut outcome = match &bundle {
+            Ok(bundle) => assess(self.grader, self.exam, bundle),
             Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
         };
         outcome.evidence.synthetic |= self.download.is_synthetic();
@@ -76,6 +77,16 @@ impl Batch<'_> {
         } else {
             &stamp
         };
-        store().save_outcome(&id, &work, stamp, &outcome)
+        let before = store().row(id)?;
+        let bundle = bundle.unwrap_or_default();
+        let mut arrival = Arrival::new(work, outcome, pile, &bundle);
+        if let Some(sign) = arrival.precedes(&before).filter(|_| !self.even_if_older) {
+            let mut older = self.older.lock().unwrap_or_else(PoisonError::into_inner);
+            older.push(format!("{}: {sign}", before.student.name));
+            return Ok(());
+        }
+        let scored = scored_work(&before, &arrival, &bundle);
+        arrival.follow(before);
+        store().save_outcome(id, &arrival.work, stamp, &arrival.outcome, &scored)
     }
 }

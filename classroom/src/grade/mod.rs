@@ -2,6 +2,7 @@
 
 mod batch;
 mod one;
+mod resubmission;
 mod summary;
 
 pub use one::assess;
@@ -24,6 +25,7 @@ pub struct Request {
     pub out: PathBuf,
     pub seed: Option<u64>,
     pub jobs: Option<usize>,
+    pub even_if_older: bool,
     pub no_sandbox: bool,
 }
 
@@ -37,7 +39,7 @@ pub fn run(request: &Request) -> Result<()> {
     let lesson_id = kit.course.lesson(&request.lesson)?.id.clone();
     let (download, entries) = Download::open(path)?;
     let title = path.file_stem().unwrap_or_default().to_string_lossy();
-    let piles = intake::students(entries, &title, kit.course.lesson(&lesson_id)?);
+    let piles = intake::piles(&download, entries, &title, kit.course.lesson(&lesson_id)?);
     ensure!(
         !piles.is_empty(),
         "{} has no submissions in it",
@@ -45,7 +47,7 @@ pub fn run(request: &Request) -> Result<()> {
     );
     let _turn = claim(out, path)?;
     let grader = confined_grader(kit, request.no_sandbox, &[path, out])?;
-    let mut store = Store::open_or_create(out, &lesson_id)?;
+    let store = Store::open_or_create(out, &lesson_id)?;
     // Late work must meet the same holdouts, even if --seed isn't typed again.
     let seed = request
         .seed
@@ -53,7 +55,7 @@ pub fn run(request: &Request) -> Result<()> {
         .unwrap_or(0);
     let exam = proven_exam(&grader, &lesson_id, seed)?;
     store.set("seed", &seed.to_string())?;
-    store.enrol(piles.iter().map(|pile| &pile.student))?;
+    let piles = store.enrol(piles)?;
 
     let batch = Batch {
         stamp: stamp(&grader, &exam, request.no_sandbox),
@@ -61,7 +63,9 @@ pub fn run(request: &Request) -> Result<()> {
         exam: &exam,
         download,
         store: Mutex::new(store),
+        even_if_older: request.even_if_older,
         unchanged: AtomicUsize::new(0),
+        older: Mutex::default(),
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     batch.grade_all(&piles, request.jobs.unwrap_or(cores))?;
@@ -76,6 +80,7 @@ pub fn run(request: &Request) -> Result<()> {
         out,
         piles.len(),
         batch.unchanged.into_inner(),
+        (batch.older.into_inner()).unwrap_or_else(PoisonError::into_inner),
     )
 }
 

@@ -65,5 +65,7 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
         flags,
         report: Some(report),
         evidence,
+        age: choice.age,
+        ..Outcome::default()
     })
 }

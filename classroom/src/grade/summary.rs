@@ -13,6 +13,7 @@ pub fn print(
     out: &Path,
     in_download: usize,
     unchanged: usize,
+    mut older: Vec<String>,
 ) -> Result<()> {
     let (mut standings, mut flags) = (BTreeMap::new(), BTreeMap::new());
     let (mut ungraded, mut synthetic) = (Vec::new(), false);
@@ -43,6 +44,14 @@ pub fn print(
             "{} are not in this download, and keep their earlier results.",
             students - in_download
         ));
+    }
+    older.sort();
+    list(
+        "Older than the work that is already graded, which still counts:",
+        &older,
+    );
+    if !older.is_empty() {
+        say("To make one count, grade it from a folder of its own, with --even-if-older.");
     }
     list("Nothing could be graded for:", &ungraded);
     let flags: Vec<String> = flags

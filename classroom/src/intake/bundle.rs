@@ -95,7 +95,12 @@ impl Bundle {
                 );
                 match ZipArchive::new(Cursor::new(bytes)) {
                     Ok(archive) => {
-                        self.add_archive(&format!("{path}/"), archive, upload, depth + 1)?
+                        let first = self.files.len();
+                        self.add_archive(&format!("{path}/"), archive, upload, depth + 1)?;
+                        // A hand-in's files have no times of their own.
+                        for file in self.files[first..].iter_mut().filter(|f| f.modified == 0) {
+                            file.modified = entry.modified;
+                        }
                     }
                     Err(_) => self.damaged.push(about("the ZIP is damaged or cut short")),
                 }
@@ -146,11 +151,13 @@ impl Bundle {
 
     /// Of the contents alone: a new download gives the same work new names and times.
     pub fn fingerprint(&self) -> String {
-        let mut sums: Vec<String> = self
-            .files
-            .iter()
-            .map(|file| checksum(&file.bytes))
-            .collect();
+        self.fingerprint_of(|_| true)
+    }
+
+    /// What it would be with only the `wanted` files.
+    pub fn fingerprint_of(&self, wanted: impl Fn(&File) -> bool) -> String {
+        let files = self.files.iter().filter(|file| wanted(file));
+        let mut sums: Vec<String> = files.map(|file| checksum(&file.bytes)).collect();
         sums.sort();
         checksum(format!(
             "{sums:?} {} {}",

@@ -1,24 +1,33 @@
 //! Picks the file that counts. It goes by what a file holds, since files get renamed.
 
-use super::rank::{Rank, rank};
+use super::rank::{Authorship, Starter};
 use super::{Bundle, File};
+use crate::age::{self, Age};
 use crate::evidence::HandIn;
 use crate::outcome::Standing;
 use grader::course::Lesson;
 use grader::text::one_line;
 use grader::{Kit, Submission};
+use std::cmp::Reverse;
 use std::path::Path;
 
 const MAX_CANDIDATES: usize = 300;
 
 pub struct Choice<'a> {
     pub file: &'a File,
+    pub age: Age,
     pub submission: Submission,
     pub hand_in: Option<HandIn<'a>>,
     /// Further attempts at this lesson that differ from the one that counts.
     pub passed_over: Vec<String>,
     /// Files that should have been work, and could not be read.
     pub unreadable: Vec<String>,
+}
+
+struct Attempt<'a> {
+    file: &'a File,
+    submission: Submission,
+    authorship: Authorship,
 }
 
 /// The error is why there is nothing to grade.
@@ -38,7 +47,7 @@ pub fn choose<'a>(
             format!("it has over {MAX_CANDIDATES} notebooks and Rust files"),
         ));
     }
-    let starter = std::fs::read(kit.root.join("starters").join(&lesson.work)).unwrap_or_default();
+    let starter = Starter::read(kit, lesson);
     let (mut attempts, mut unreadable, mut other_lesson) =
         (Vec::new(), bundle.damaged.clone(), None);
     for file in files {
@@ -52,26 +61,35 @@ pub fn choose<'a>(
         if let Some(cause) = &submission.unreadable {
             unreadable.push(format!("{}: {cause}", one_line(&file.path, 150)));
         } else if attempts_any(lesson) {
-            attempts.push((rank(file, bundle, lesson, &starter), file, submission));
+            attempts.push(Attempt {
+                authorship: starter.authorship(file, &submission),
+                file,
+                submission,
+            });
         } else if let Some(other) = kit.course.lessons.iter().find(|other| attempts_any(other)) {
             other_lesson = Some(other);
         } else if has_name_of_work(file, lesson) {
             // Its functions may be misspelt, which the engine explains.
-            attempts.push((Rank::default(), file, submission));
+            attempts.push(Attempt {
+                authorship: Authorship::Unknown,
+                file,
+                submission,
+            });
         }
     }
-    attempts.sort_by(|a, b| a.0.cmp(&b.0));
-    let chosen = attempts.pop();
-    if let Some((rank, file, submission)) =
-        chosen.filter(|(rank, ..)| rank.has_functions || other_lesson.is_none())
-    {
-        attempts.retain(|(other, rival, _)| {
-            other.has_functions && other.is_own == rank.is_own && rival.bytes != file.bytes
-        });
-        let passed_over = attempts
-            .iter()
-            .map(|(_, rival, _)| describe(rival))
-            .collect();
+    if other_lesson.is_some() {
+        attempts.retain(|attempt| attempt.authorship != Authorship::Unknown);
+    }
+    if let Some((chosen, age)) = take_best(&mut attempts, bundle, lesson) {
+        let (file, submission) = (chosen.file, chosen.submission);
+        let is_rival = |other: &&Attempt| match other.authorship {
+            _ if other.file.bytes == file.bytes => false,
+            Authorship::Unknown | Authorship::Untouched => false,
+            Authorship::NotesOnly => true,
+            own => own == chosen.authorship,
+        };
+        let rivals = attempts.iter().filter(is_rival);
+        let passed_over = rivals.map(|rival| describe(rival.file)).collect();
         // The same notebook may have come both bare and in its hand-in.
         let mut copies = bundle
             .files
@@ -82,6 +100,7 @@ pub fn choose<'a>(
             .or_else(|| copies.find_map(|copy| HandIn::around(copy, bundle)));
         return Ok(Choice {
             file,
+            age,
             submission,
             hand_in,
             passed_over,
@@ -118,6 +137,32 @@ pub fn choose<'a>(
     })
 }
 
+/// The student's own work, then the lesson's kind of file, then the latest.
+fn take_best<'a>(
+    attempts: &mut Vec<Attempt<'a>>,
+    bundle: &Bundle,
+    lesson: &Lesson,
+) -> Option<(Attempt<'a>, Age)> {
+    let rank = |attempt: &Attempt| {
+        let is_expected_kind = is_notebook(attempt.file) == lesson.is_notebook();
+        (attempt.authorship, is_expected_kind)
+    };
+    attempts.sort_by_cached_key(|attempt| Reverse(rank(attempt)));
+    let best = rank(attempts.first()?);
+    let age = |Attempt { file, .. }: &Attempt| Age {
+        upload: file.upload,
+        handed_in: HandIn::around(file, bundle)
+            .and_then(|hand_in| hand_in.last_event())
+            .unwrap_or_default(),
+        path: one_line(&file.path, 300),
+        modified: file.modified,
+    };
+    let equals = attempts.iter().take_while(|attempt| rank(attempt) == best);
+    let mut ages: Vec<Age> = equals.map(age).collect();
+    let latest = age::latest(&Vec::from_iter(&ages))?;
+    Some((attempts.remove(latest), ages.swap_remove(latest)))
+}
+
 fn could_be_work(file: &File, kit: &Kit) -> bool {
     let name = file.path.rsplit('/').next().unwrap_or("").to_lowercase();
     if name.ends_with(".rs") || name.contains(".ipynb") {
@@ -149,7 +194,7 @@ fn has_name_of_work(file: &File, lesson: &Lesson) -> bool {
         .is_some_and(|(name, stem)| name.starts_with(stem))
 }
 
-pub(super) fn is_notebook(file: &File) -> bool {
+fn is_notebook(file: &File) -> bool {
     let text = grader::source::decode(&file.bytes).unwrap_or_default();
     let is_rust = text.contains("fn ") && !text.contains("\"cells\"") && !text.starts_with('<');
     text.trim_start().starts_with('{') || file.path.to_lowercase().contains(".ipynb") && !is_rust

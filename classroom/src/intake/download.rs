@@ -21,7 +21,7 @@ pub struct Download {
 pub struct Entry {
     pub path: Vec<String>,
     pub content: Content,
-    /// Only for putting one student's files in order.
+    /// In seconds since 1970, or 0. Only for putting one student's files in order.
     pub modified: u64,
 }
 
@@ -149,10 +149,7 @@ pub fn entries_of(archive: &mut ZipArchive<impl Read + Seek>, most: usize) -> Re
         } else {
             Content::Zipped(index)
         };
-        let stamp = file.last_modified();
-        let modified = stamp.map_or(0, |time| {
-            u64::from(time.datepart()) << 16 | u64::from(time.timepart())
-        });
+        let modified = file.last_modified().and_then(seconds).unwrap_or(0);
         if !path.is_empty() {
             entries.push(Entry {
                 path,
@@ -162,6 +159,13 @@ pub fn entries_of(archive: &mut ZipArchive<impl Read + Seek>, most: usize) -> Re
         }
     }
     Ok(entries)
+}
+
+/// A ZIP says 1980 when it doesn't know. It has no time zone either.
+fn seconds(time: zip::DateTime) -> Option<u64> {
+    let written = Some(time).filter(|time| time.year() > 1980)?.to_string();
+    let time = humantime::parse_rfc3339_weak(&written).ok()?;
+    Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs())
 }
 
 fn walk(folder: &Path, above: &[String], entries: &mut Vec<Entry>) -> Result<()> {

@@ -8,8 +8,11 @@ mod download;
 mod labels;
 mod layout;
 mod rank;
+mod student;
 
 pub use bundle::{Bundle, File};
 pub use choice::{Choice, choose, describe, listed};
 pub use download::Download;
-pub use layout::{Pile, Student, students};
+pub use labels::{could_be_date, lms_label, plain_label};
+pub use layout::{Pile, piles};
+pub use student::{CanvasUser, Student, same_students};

@@ -1,50 +1,83 @@
-//! Puts one student's attempts in order.
+//! How much of a file is the student's own. Of the most their own, the latest counts.
 
-use super::choice::is_notebook;
-use super::{Bundle, File};
-use crate::evidence::HandIn;
+use super::File;
+use crate::evidence::is_worked_example;
+use grader::compile::needed_items;
 use grader::course::Lesson;
+use grader::records::notes::written_in;
+use grader::{Kit, Submission};
+use std::collections::BTreeSet;
 
-/// Folders of the kit that a student may have zipped along with their own work.
-const KIT_FOLDERS: [&str; 4] = ["solutions", "starters", "holdouts", "backups"];
-
-/// Compared field by field, and the greatest counts: a student's own work, then the latest.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
-    pub has_functions: bool,
-    pub is_own: bool,
-    is_expected_kind: bool,
-    upload: u64,
-    handed_in: String,
-    copy_number: u64,
-    modified: u64,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Authorship {
+    /// It has none of the lesson's functions.
+    Unknown,
+    /// Answers that came with the kit, which a student may have zipped whole.
+    Supplied,
+    /// The starter, in any edition, however often it was run and saved.
+    Untouched,
+    NotesOnly,
+    /// Under `backups/`, say.
+    SetAside,
+    Own,
 }
 
-pub fn rank(file: &File, bundle: &Bundle, lesson: &Lesson, starter: &[u8]) -> Rank {
-    Rank {
-        has_functions: true,
-        is_own: file.bytes != starter
-            && !file
-                .path
-                .split('/')
-                .any(|folder| KIT_FOLDERS.contains(&folder)),
-        is_expected_kind: is_notebook(file) == lesson.is_notebook(),
-        upload: file.upload,
-        handed_in: HandIn::around(file, bundle)
-            .and_then(|hand_in| hand_in.last_event())
-            .unwrap_or_default(),
-        copy_number: file
-            .path
-            .split('/')
-            .filter_map(copy_number)
-            .max()
-            .unwrap_or(0),
-        modified: file.modified,
+pub struct Starter<'a> {
+    kit: &'a Kit,
+    lesson: &'a Lesson,
+    bytes: Vec<u8>,
+    code: BTreeSet<String>,
+}
+
+impl<'a> Starter<'a> {
+    pub fn read(kit: &'a Kit, lesson: &'a Lesson) -> Starter<'a> {
+        let bytes = std::fs::read(kit.root.join("starters").join(&lesson.work)).unwrap_or_default();
+        Starter {
+            code: answers(&Submission::from_bytes(&lesson.work, &bytes), lesson),
+            kit,
+            lesson,
+            bytes,
+        }
+    }
+
+    pub fn authorship(&self, file: &File, submission: &Submission) -> Authorship {
+        let is_under = |folders: [&str; 2]| file.path.split('/').any(|own| folders.contains(&own));
+        if answers(submission, self.lesson).is_subset(&self.code) {
+            match written_in(&file.bytes).ok() == written_in(&self.bytes).ok() {
+                true => Authorship::Untouched,
+                false => Authorship::NotesOnly,
+            }
+        } else if is_under(["starters", "holdouts"]) || self.is_in_kit(file) {
+            Authorship::Supplied
+        } else if is_under(["solutions", "backups"]) {
+            Authorship::SetAside
+        } else {
+            Authorship::Own
+        }
+    }
+
+    fn is_in_kit(&self, file: &File) -> bool {
+        if let Ok(notebook) = grader::source::notebook::parse(&file.bytes) {
+            return is_worked_example(&notebook);
+        }
+        let tails = (file.path.match_indices('/')).map(|(slash, _)| &file.path[slash + 1..]);
+        let mut tails = tails.chain([file.path.as_str()]);
+        !file.path.ends_with(&self.lesson.work)
+            && tails.any(|tail| !tail.starts_with('/') && self.kit.root.join(tail).is_file())
     }
 }
 
-/// The 2 of `unit-a-2.ipynb` or `unit-a (2).ipynb`.
-fn copy_number(name: &str) -> Option<u64> {
-    let stem = name.split('.').next()?.trim_end_matches(')');
-    stem.rsplit_once(['-', '('])?.1.parse().ok()
+/// The lesson's functions and their helpers, without layout or comments.
+fn answers(submission: &Submission, lesson: &Lesson) -> BTreeSet<String> {
+    let names: Vec<&str> = lesson.exercises.iter().map(|e| e.name.as_str()).collect();
+    let broken = names.iter().filter_map(|name| submission.function(name));
+    let items = needed_items(submission, &names).into_iter().chain(broken);
+    let bare = |code: &str| {
+        let lines = code.lines().filter_map(|line| line.split("//").next());
+        lines.flat_map(str::split_whitespace).collect()
+    };
+    items
+        .filter(|item| item.kind != grader::source::Kind::Import)
+        .map(|item| bare(&item.code))
+        .collect()
 }

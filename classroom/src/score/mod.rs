@@ -1,63 +1,42 @@
 //! `classroom score`: a page on this machine alone, where a person reads and scores.
 
+mod change;
 mod evidence;
 mod guard;
 mod page;
 
-use crate::rubric::{BEST, DIMENSIONS};
 use crate::store::Store;
 use crate::terminal::say;
 use anyhow::{Context, Result, anyhow, ensure};
+use change::HIDE_NAMES;
 use grader::Kit;
 use grader::course::Lesson;
 use guard::Guard;
-use serde::Deserialize;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use tiny_http::{Header, Method, Request, Response, Server};
 
-const MAX_BODY_BYTES: u64 = 200_000;
-const HIDE_NAMES: &str = "hide_names";
+/// A change holds a comment twice: as it was, and as it is.
+const MAX_BODY_BYTES: u64 = 400_000;
+const LAST_PORT: &str = "port";
 const HTML: &str = "text/html; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
-
-/// What the page posts. `work` is the version of the submission that it is showing.
-#[derive(Deserialize)]
-#[serde(tag = "change", rename_all = "snake_case")]
-enum Change {
-    Score {
-        student: String,
-        work: String,
-        dimension: String,
-        points: Option<u8>,
-    },
-    Confirm {
-        student: String,
-        work: String,
-    },
-    Comment {
-        student: String,
-        text: String,
-    },
-    HideNames {
-        hide: bool,
-    },
-}
 
 pub fn run(folder: &Path, port: u16, open_browser: bool) -> Result<()> {
     let (kit, store) = (Kit::find()?, Store::open(folder)?);
     let lesson = kit.course.lesson(&store.lesson()?)?;
-    let server = Server::http(("127.0.0.1", port)).map_err(|error| {
+    let listen = |port: u16| Server::http(("127.0.0.1", port));
+    // A browser keeps an unsaved comment for the port that it was typed at.
+    let last = store.setting(LAST_PORT)?.filter(|_| port == 0);
+    let again = last.and_then(|last| listen(last.parse().ok()?).ok());
+    let server = again.map_or_else(|| listen(port), Ok).map_err(|error| {
         anyhow!("cannot listen on port {port} ({error}). Choose another --port")
     })?;
-    let guard = Guard::new(
-        server
-            .server_addr()
-            .to_ip()
-            .context("the server has no port")?
-            .port(),
-    )?;
+    let address = server.server_addr().to_ip();
+    let port = address.context("the server has no port")?.port();
+    store.set(LAST_PORT, &port.to_string())?;
+    let guard = Guard::new(port)?;
     say(&format!(
         "Score at {}\nEach score is saved as you give it. Ctrl+C stops.",
         guard.address()
@@ -103,6 +82,7 @@ fn answer(
     store: &Store,
     lesson: &Lesson,
 ) -> Result<(u16, &'static str, String)> {
+    let done = || anyhow::Ok(store.listings()?.iter().filter(|one| one.done).count());
     Ok(match (request.method(), route) {
         (Method::Post, "save") => {
             let mut body = Vec::new();
@@ -112,17 +92,20 @@ fn answer(
                 .read_to_end(&mut body)?;
             ensure!(
                 body.len() as u64 <= MAX_BODY_BYTES,
-                "that is over 200 kB. Shorten it"
+                "the comment is over 200 kB. Shorten it"
             );
-            save(store, serde_json::from_slice(&body)?)?;
-            let done = store
-                .listings()?
-                .iter()
-                .filter(|listing| listing.done)
-                .count();
-            (200, TEXT, done.to_string())
+            match change::save(store, serde_json::from_slice(&body)?)? {
+                Some(conflict) => (409, TEXT, conflict),
+                None => (200, TEXT, done()?.to_string()),
+            }
         }
         (Method::Get, "keys.js") => (200, "text/javascript", include_str!("keys.js").into()),
+        (Method::Get, _) if route.ends_with(".json") => {
+            let row = store.row(route.trim_end_matches(".json"));
+            let row = row.context("there is no such student")?;
+            let stored = change::stored(&row, done()?);
+            (200, "application/json", stored.to_string())
+        }
         (Method::Get, id) => match page::render(
             store,
             lesson,
@@ -134,39 +117,4 @@ fn answer(
         },
         _ => (405, TEXT, "This page takes no such request.".into()),
     })
-}
-
-fn save(store: &Store, change: Change) -> Result<()> {
-    let known = |student: &str| {
-        store
-            .row(student)
-            .map(drop)
-            .context("there is no such student")
-    };
-    match change {
-        Change::Score {
-            student,
-            work,
-            dimension,
-            points,
-        } => {
-            known(&student)?;
-            ensure!(
-                DIMENSIONS.iter().any(|known| known.id == dimension),
-                "there is no such dimension"
-            );
-            ensure!(
-                points.is_none_or(|points| points <= BEST),
-                "a score is 0, 1 or 2"
-            );
-            store.save_score(&student, &dimension, points, &work)
-        }
-        Change::Confirm { student, work } => {
-            known(&student).and_then(|()| store.confirm_scores(&student, &work))
-        }
-        Change::Comment { student, text } => {
-            known(&student).and_then(|()| store.save_comment(&student, &text))
-        }
-        Change::HideNames { hide } => store.set(HIDE_NAMES, &hide.to_string()),
-    }
 }

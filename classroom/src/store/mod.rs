@@ -1,15 +1,16 @@
 //! `class.sqlite`: every result and score of one class on one lesson. Each change is one
 //! transaction, so a kill at any moment loses at most the submissions being graded.
 
+mod enrol;
 mod rows;
+mod upgrade;
 
 pub use rows::{Listing, Row};
 
-use crate::intake::Student;
 use crate::outcome::Outcome;
 use anyhow::{Context, Result, ensure};
-use grader::text::{checksum, require_version};
-use rusqlite::{Connection, OptionalExtension, params};
+use grader::text::require_version;
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use std::path::Path;
 use std::time::Duration;
 
@@ -18,10 +19,6 @@ const VERSION: u64 = 1;
 
 pub struct Store {
     database: Connection,
-}
-
-pub fn id_of(student: &Student) -> String {
-    checksum(&student.key)[..16].into()
 }
 
 impl Store {
@@ -58,7 +55,9 @@ impl Store {
                 database.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
             }
             require_version("it", version.max(1).into(), VERSION)?;
-            anyhow::Ok(Store { database })
+            let store = Store { database };
+            store.upgrade()?;
+            anyhow::Ok(store)
         };
         connect().with_context(|| format!("cannot use {}", path.display()))
     }
@@ -82,23 +81,12 @@ impl Store {
         Ok(())
     }
 
-    /// Gives everyone a row before grading starts, so that an interruption hides nobody.
-    pub fn enrol<'a>(&mut self, students: impl Iterator<Item = &'a Student>) -> Result<()> {
-        let pending = serde_json::to_string(&Outcome::default())?;
-        let transaction = self.database.transaction()?;
-        for student in students {
-            transaction.execute(
-                "INSERT INTO student (id, sort_name, identity, outcome) VALUES (?1, ?2, ?3, ?4)
-                 ON CONFLICT DO UPDATE SET sort_name = ?2, identity = ?3",
-                [
-                    &id_of(student),
-                    &student.name.to_lowercase(),
-                    &serde_json::to_string(student)?,
-                    &pending,
-                ],
-            )?;
-        }
-        Ok(transaction.commit()?)
+    /// Keeps other writers out between reading and writing. An error undoes it all.
+    pub fn atomically<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        let writing = Transaction::new_unchecked(&self.database, TransactionBehavior::Immediate)?;
+        let done = change()?;
+        writing.commit()?;
+        Ok(done)
     }
 
     pub fn is_graded(&self, id: &str, work: &str, exam: &str) -> Result<bool> {
@@ -108,13 +96,27 @@ impl Store {
             .query_row(query, [id, work, exam], |row| row.get(0))?)
     }
 
-    pub fn save_outcome(&self, id: &str, work: &str, exam: &str, outcome: &Outcome) -> Result<()> {
-        self.database.execute(
-            "UPDATE student SET resubmitted = resubmitted OR work NOT IN ('', ?2), work = ?2, exam = ?3, outcome = ?4
-             WHERE id = ?1",
-            [id, work, exam, &serde_json::to_string(outcome)?],
-        )?;
-        Ok(())
+    /// `scored` is what the work that was here is to be called from now on, in its scores.
+    pub fn save_outcome(
+        &self,
+        id: &str,
+        work: &str,
+        exam: &str,
+        outcome: &Outcome,
+        scored: &str,
+    ) -> Result<()> {
+        self.atomically(|| {
+            self.database.execute(
+                "UPDATE score SET work = ?2 WHERE student = ?1 AND work = (SELECT work FROM student WHERE id = ?1)",
+                [id, scored],
+            )?;
+            self.database.execute(
+                "UPDATE student SET resubmitted = resubmitted OR work NOT IN ('', ?2), work = ?2, exam = ?3, outcome = ?4
+                 WHERE id = ?1",
+                [id, work, exam, &serde_json::to_string(outcome)?],
+            )?;
+            Ok(())
+        })
     }
 
     pub fn save_score(

@@ -20,6 +20,8 @@ pub struct Row {
     pub work: String,
     pub outcome: Outcome,
     pub scores: Scores,
+    /// Which of the scores were given to earlier work.
+    pub earlier: [bool; DIMENSIONS.len()],
     pub comment: String,
 }
 
@@ -69,7 +71,7 @@ impl Store {
             String,
         ) = self.database.query_row(query, [id], |row| row.try_into())?;
         let mut outcome: Outcome = serde_json::from_str(&outcome)?;
-        let (mut scores, mut earlier) = (Scores::default(), Vec::new());
+        let (mut scores, mut earlier) = (Scores::default(), [false; DIMENSIONS.len()]);
         let mut query = self
             .database
             .prepare("SELECT dimension, points, work FROM score WHERE student = ?")?;
@@ -77,7 +79,7 @@ impl Store {
             let (dimension, points, scored_work): (String, u8, String) = score?;
             if let Some(index) = DIMENSIONS.iter().position(|known| known.id == dimension) {
                 scores[index] = Some(points);
-                earlier.extend((scored_work != work).then_some(DIMENSIONS[index].name));
+                earlier[index] = scored_work != work;
             }
         }
         if resubmitted {
@@ -86,17 +88,24 @@ impl Store {
                 "the files have changed since they were first graded".into(),
             ));
         }
-        if !earlier.is_empty() {
-            outcome
-                .flags
-                .push((Flag::ScoredEarlierWork, earlier.join(", ")));
+        let names = DIMENSIONS.iter().zip(earlier).filter(|(_, is)| *is);
+        let names: Vec<&str> = names.map(|(dimension, _)| dimension.name).collect();
+        let student: Student = serde_json::from_str(&identity)?;
+        let former: Vec<&str> = student.former_names.iter().map(String::as_str).collect();
+        for (flag, detail) in [
+            (Flag::ScoredEarlierWork, names.join(", ")),
+            (Flag::Renamed, former.join(", ")),
+            (Flag::OtherScores, student.other_scores.join("; ")),
+        ] {
+            (outcome.flags).extend((!detail.is_empty()).then_some((flag, detail)));
         }
         Ok(Row {
             id: id.into(),
-            student: serde_json::from_str(&identity)?,
+            student,
             work,
             outcome,
             scores,
+            earlier,
             comment,
         })
     }

@@ -8,5 +8,8 @@ mod grading;
 mod isolation;
 mod layouts;
 mod records;
+mod resubmissions;
+mod right_row;
 mod scoring;
+mod stored_class;
 mod support;

@@ -96,6 +96,66 @@ fn scores_survive_a_kill_a_regrade_and_a_resubmission() {
 }
 
 #[test]
+fn nothing_is_replaced_that_the_scorer_has_not_seen() {
+    let desk = Desk::new();
+    desk.put("in/ada.rs", "");
+    desk.grade("20", "in");
+    let (scorer, (student, work)) = (desk.scorer(), desk.student("ada"));
+    let unmarked = json!({"scores": [null, null, null, null, null], "comment": ""});
+    let post = |mut change: serde_json::Value, work: &str| {
+        (change["student"], change["work"]) = (json!(student), json!(work));
+        change["seen"] = unmarked.clone();
+        scorer.post(change)
+    };
+    let score = |name, points| json!({"change": "score", "dimension": name, "points": points});
+    let comment = |text| json!({"change": "comment", "text": text});
+    for (change, work, status) in [
+        (score("transfer", 2), work.as_str(), 200),
+        (score("transfer", 2), &work, 200),
+        (score("transfer", 1), &work, 409),
+        (score("evidence", 1), &work, 200),
+        (score("prediction", 1), "earlier work", 409),
+        (json!({"change": "confirm"}), &work, 409),
+        (comment("first"), &work, 200),
+        (comment("second"), &work, 409),
+    ] {
+        assert_eq!(post(change.clone(), work), status, "{change}");
+    }
+    desk.run("export out");
+    let row = &desk.sheet("out/scores.csv")["ada"];
+    let columns = ["rubric_prediction", "rubric_transfer", "comment"];
+    assert_eq!(columns.map(|name| &row[name]), ["", "2", "first"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and Playwright"]
+fn a_mouse_two_tabs_and_a_restart_lose_nothing_in_chromium() {
+    let desk = Desk::new();
+    for name in ["ada", "bo", "cy"] {
+        desk.put(&format!("in/{name}.rs"), "");
+    }
+    desk.grade("20", "in");
+    desk.mark(&[("ada", 10), ("bo", 10)]);
+    desk.put("in/ada.rs", right_guard());
+    desk.put("in/bo.rs", right_guard());
+    desk.grade("20", "in");
+    let mut browser = testkit::python().unwrap();
+    browser.arg(kit().join("classroom/tests/score_by_mouse.py"));
+    browser.arg(testkit::chromium().unwrap());
+    testkit::run(browser.args([env!("CARGO_BIN_EXE_classroom").into(), desk.path("out")])).unwrap();
+    desk.run("export out");
+    let sheet = desk.sheet("out/scores.csv");
+    assert_eq!(
+        column(&sheet, "rubric_total"),
+        [("ada", "9"), ("bo", "10"), ("cy", "")]
+    );
+    assert_eq!(
+        ["rubric_prediction", "rubric_construction", "comment"].map(|name| &sheet["cy"][name]),
+        ["1", "", "From one tab.\n\nFrom another. With no server."]
+    );
+}
+
+#[test]
 #[ignore = "needs Chromium and Playwright"]
 fn a_class_is_scored_by_keyboard_in_chromium() {
     let desk = Desk::new();

@@ -117,6 +117,24 @@ impl Desk {
             .unwrap()
     }
 
+    /// Gives the student this many of the rubric's 10 points.
+    pub fn mark(&self, marks: &[(&str, u8)]) {
+        let scorer = self.scorer();
+        for (name, total) in marks {
+            let scores = [0, 2, 4, 6, 8].map(|given| total.saturating_sub(given).min(2));
+            scorer.score(&self.student(name), &scores);
+        }
+    }
+
+    /// What the terminal said, and the column as it was filled, from top to bottom.
+    pub fn fill(&self, gradebook: &str, column: &str) -> (String, Vec<String>) {
+        self.put("book.csv", gradebook);
+        let said = self.run("export out --gradebook book.csv");
+        let mut reader = csv::Reader::from_path(self.path("out/gradebook-filled.csv")).unwrap();
+        let rows = reader.deserialize::<BTreeMap<String, String>>();
+        (said, rows.map(|row| row.unwrap()[column].clone()).collect())
+    }
+
     pub fn feedback(&self, name: &str) -> String {
         let ending = format!("{:.8}.html", self.student(name).0);
         let mut pages = fs::read_dir(self.path("out/feedback"))
@@ -216,6 +234,12 @@ impl Drop for Scorer {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
+}
+
+/// A Canvas gradebook of these `"Last, First",id` rows. Its first row is the points possible.
+pub fn canvas_gradebook(people: &[&str]) -> String {
+    let rows: String = people.iter().map(|row| format!("{row},,A,\n")).collect();
+    format!("Student,ID,SIS Login ID,Section,Lesson 20 (7)\n    Points Possible,,,,10\n{rows}")
 }
 
 pub fn column<'a>(sheet: &'a Sheet, name: &str) -> Vec<(&'a str, &'a str)> {

@@ -1,0 +1,76 @@
+//! Finds the columns of a Moodle assignment's grading worksheet.
+
+use super::cells::{is_number, plain};
+
+#[derive(Clone, Copy, Default)]
+pub struct Worksheet {
+    pub id: usize,
+    /// Blind marking hides it.
+    pub name: Option<usize>,
+    /// Only an assignment that is handed in by groups has it.
+    pub group: Option<usize>,
+    pub grade: usize,
+    pub maximum: Option<usize>,
+    pub scale: Option<usize>,
+    pub can_be_changed: Option<usize>,
+    pub comments: Option<usize>,
+}
+
+impl Worksheet {
+    pub fn in_english(header: &[String]) -> Option<Worksheet> {
+        let at = |name: &str| header.iter().position(|cell| plain(cell) == name);
+        Some(Worksheet {
+            id: at("identifier")?,
+            name: at("full name"),
+            group: at("group"),
+            grade: at("grade")?,
+            maximum: at("maximum grade"),
+            scale: at("scale"),
+            can_be_changed: at("grade can be changed"),
+            comments: at("feedback comments"),
+        })
+    }
+
+    /// Moodle translates the headers, and keeps their order: identifier, name, …, status, group,
+    /// grade, maximum, can be changed, a date, …, a date, comments. It reads the file back in the
+    /// same language.
+    pub fn by_position(header: &[String], rows: &[Vec<String>]) -> Option<Worksheet> {
+        let all = |column: usize, fits: &dyn Fn(&str) -> bool| {
+            let cell_fits = |row: &Vec<String>| row.get(column).is_some_and(|c| fits(c.trim()));
+            rows.iter().all(cell_fits)
+        };
+        let word = participant_word(rows.first()?[0].trim())?;
+        if participant_word(&header[0]).is_some()
+            || !all(0, &|id| participant_word(id) == Some(word))
+        {
+            return None;
+        }
+        let is_date =
+            |cell: &str| cell == "-" || cell.contains(|c: char| c.is_numeric()) && !is_number(cell);
+        let is_maximum = |&at: &usize| {
+            all(at, &|cell| is_number(cell) && cell == rows[0][at].trim())
+                && all(at - 1, &|cell| cell.is_empty() || is_number(cell))
+                && (all(at + 2, &is_date) || all(at + 3, &is_date))
+        };
+        let [maximum] = Vec::from_iter((3..header.len()).filter(is_maximum))[..] else {
+            return None;
+        };
+        let last = header.len() - 1;
+        let has_comments = all(last - 1, &is_date) && !all(last, &is_date);
+        Some(Worksheet {
+            name: (maximum > 3).then_some(1),
+            // If it is the status instead, no submission is named for it.
+            group: Some(maximum - 2),
+            grade: maximum - 1,
+            maximum: Some(maximum),
+            comments: has_comments.then_some(last),
+            ..Worksheet::default()
+        })
+    }
+}
+
+/// The `Participant` of `Participant 12`, which is also everyone's name in a blind download.
+pub fn participant_word(identifier: &str) -> Option<&str> {
+    let word = identifier.trim_end_matches(|c: char| c.is_ascii_digit());
+    (word.len() < identifier.len() && word.contains(char::is_alphabetic)).then(|| word.trim())
+}

@@ -1,0 +1,95 @@
+//! Gives each student in a download one row: the one that they had, if they had one.
+
+use super::{Listing, Row, Store};
+use crate::age::copy_numbers;
+use crate::intake::{Pile, Student, same_students};
+use crate::outcome::Outcome;
+use anyhow::Result;
+use grader::text::checksum;
+
+impl Store {
+    /// Returns each student's id with all their files, in order of name. Everyone has a row
+    /// before grading starts, so that an interruption hides nobody.
+    pub fn enrol(&self, piles: Vec<Pile>) -> Result<Vec<(String, Pile)>> {
+        self.atomically(|| {
+            let known = self.listings()?;
+            let students = known.iter().map(|listing| &listing.student);
+            let students = students.chain(piles.iter().map(|pile| &pile.student));
+            let students = same_students(&Vec::from_iter(students));
+            let mut piles: Vec<Option<Pile>> = piles.into_iter().map(Some).collect();
+            let mut class = Vec::new();
+            for places in students {
+                let (rows, sent) = places.split_at(places.partition_point(|&at| at < known.len()));
+                let mut sent = sent.iter().filter_map(|at| piles[at - known.len()].take());
+                let Some(mut pile) = sent.next() else {
+                    continue;
+                };
+                sent.for_each(|later| pile.add(later));
+                let rows: Vec<&Listing> = rows.iter().map(|&at| &known[at]).collect();
+                class.push((self.row_for(&pile.student, &rows)?, pile));
+            }
+            class.sort_by_cached_key(|(_, pile)| pile.student.name.to_lowercase());
+            Ok(class)
+        })
+    }
+
+    fn row_for(&self, sender: &Student, known: &[&Listing]) -> Result<String> {
+        let (id, mut student) = match known {
+            [] => (checksum(&sender.key)[..16].into(), sender.clone()),
+            [only] => (only.id.clone(), only.student.clone()),
+            several => self.join_rows(several)?,
+        };
+        student.absorb(sender);
+        self.database.execute(
+            "INSERT INTO student (id, sort_name, identity, outcome) VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET sort_name = ?2, identity = ?3",
+            [
+                &id,
+                &student.name.to_lowercase(),
+                &serde_json::to_string(&student)?,
+                &serde_json::to_string(&Outcome::default())?,
+            ],
+        )?;
+        Ok(id)
+    }
+
+    /// Rows that turn out to be one student's. The latest stays, and takes in every score and comment.
+    fn join_rows(&self, listings: &[&Listing]) -> Result<(String, Student)> {
+        let rows = listings.iter().map(|listing| self.row(&listing.id));
+        let mut rows = rows.collect::<Result<Vec<Row>>>()?;
+        rows.sort_by_cached_key(|row| (row.student.last_upload(), copy_numbers(&row.outcome.file)));
+        let mut kept = rows.remove(rows.len() - 1);
+        for row in rows.into_iter().rev() {
+            let is_scored = |row: &Row| row.scores.iter().any(Option::is_some);
+            let change = |statement| self.database.execute(statement, [&row.id, &kept.id]);
+            if !is_scored(&kept) {
+                change("UPDATE score SET student = ?2 WHERE student = ?1")?;
+                kept.scores = row.scores;
+            } else if is_scored(&row) {
+                let scores = row
+                    .scores
+                    .map(|score| score.map_or("-".into(), |n| n.to_string()));
+                let note = format!("{} had {}", row.student.name, scores.join(" "));
+                kept.student.other_scores.push(note);
+            }
+            for statement in [
+                "DELETE FROM score WHERE student = ?",
+                "DELETE FROM student WHERE id = ?",
+            ] {
+                self.database.execute(statement, [&row.id])?;
+            }
+            if !kept.comment.contains(&row.comment) {
+                kept.comment = format!("{}\n\n{}", kept.comment, row.comment).trim().into();
+            }
+            let mut student = row.student;
+            student.absorb(&kept.student);
+            kept.student = student;
+            self.database.execute(
+                "UPDATE student SET comment = ?2, outcome = json_insert(json_insert(outcome, '$.replaced', json_array()), '$.replaced[#]', ?3)
+                 WHERE id = ?1",
+                [&kept.id, &kept.comment, &row.work],
+            )?;
+        }
+        Ok((kept.id, kept.student))
+    }
+}

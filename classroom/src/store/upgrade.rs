@@ -1,0 +1,70 @@
+//! Brings up to date a class that was stored when a student had only one key. Rows keep their ids,
+//! and so their scores.
+
+use super::Store;
+use crate::intake::{CanvasUser, Student, could_be_date, lms_label, plain_label};
+use anyhow::Result;
+
+impl Store {
+    pub(super) fn upgrade(&self) -> Result<()> {
+        let outdated = || -> Result<Vec<(String, String, String)>> {
+            let mut query = self.database.prepare(
+                "SELECT id, identity, outcome ->> 'file' FROM student WHERE identity ->> 'keys' IS NULL",
+            )?;
+            let rows = query.query_map([], |row| row.try_into())?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        };
+        if outdated()?.is_empty() {
+            return Ok(());
+        }
+        self.atomically(|| {
+            for (id, identity, file) in outdated()? {
+                let student = upgraded(serde_json::from_str(&identity)?, &file);
+                self.database.execute(
+                    "UPDATE student SET identity = ?2 WHERE id = ?1",
+                    [id, serde_json::to_string(&student)?],
+                )?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// The download's names were not stored, so this reads names that are put together again.
+/// `file` is the one that counted, without whatever was taken for ids.
+fn upgraded(mut student: Student, file: &str) -> Student {
+    student.keys.insert(student.key.clone());
+    let name = student.name.clone();
+    let Some(id) = student.canvas_id.clone() else {
+        if let Some(label) = lms_label(&format!("{name}.html"), true)
+            && student.moodle_id.is_none()
+        {
+            student.keys.extend(label.student.keys);
+            student.uploads = label.student.uploads;
+        }
+        return student;
+    };
+    let typed = lms_label(&format!("{name}_{id}_text.html"), true).unwrap_or_default();
+
+    // Any two numbers were taken for ids, even those of a date.
+    let is_doubtful =
+        id.len() <= 2 || could_be_date(&id) || file.starts_with(|c: char| c.is_ascii_digit());
+    if typed.student.is_anonymous() {
+        student.keys.extend(typed.student.keys);
+        student.canvas_id = None;
+        return student;
+    }
+    let top = file.split('/').next().unwrap_or(file);
+    for lost_number in ["10", "1010"] {
+        let whole = format!("{name}_{id}_{lost_number}_{top}");
+        if lms_label(&whole, true).is_none() {
+            let undated = plain_label(&whole, true).student.undated();
+            student.keys.extend(undated.map(|student| student.key));
+        }
+    }
+    for user in typed.student.canvas_users {
+        let is_proven = user.is_proven && !is_doubtful;
+        student.add_canvas_user(CanvasUser { is_proven, ..user });
+    }
+    student
+}
