@@ -24,6 +24,8 @@ from jupyter_client.manager import KernelManager
 # The kernel replies "ok" to these, and says so only on stderr.
 FAILURE = re.compile(r"^thread .*panicked at |^The lab did not open", re.MULTILINE)
 HAND_IN = re.compile(r"Hand in `(.+\.zip)`")
+# It leads to a Jupyter server's files, and Colab has its own way to download.
+LINK = re.compile(r"<a download=.*?</a>")
 # Stderr travels apart from the kernel's replies, and can arrive just after them.
 SECONDS_FOR_STRAGGLERS = 0.1
 
@@ -52,7 +54,7 @@ class RustKernel:
         self.client.wait_for_ready(timeout=300)
 
     def run(self, _line: str, cell: str) -> None:
-        if re.search(r"open_lab!|lab\.(grade|hand_in)\(", cell):
+        if re.search(r"open_lab!|lab\.(grade|finish|hand_in)\(", cell):
             self.save_notebook()
         # The blank line stands for `%%rust`, so that the compiler's line numbers are the cell's.
         request = self.client.execute("\n" + cell, allow_stdin=False)
@@ -75,6 +77,8 @@ class RustKernel:
                 print(content["text"], end="", file=stream, flush=True)
                 stderr += content["text"] if stream is sys.stderr else ""
             elif is_ours and kind in ("execute_result", "display_data"):
+                if html := content["data"].get("text/html"):
+                    content["data"]["text/html"] = LINK.sub("", html)
                 display(content["data"], raw=True)
                 self.offer_download(content["data"].get("text/plain", ""))
             elif is_ours and kind == "error":
@@ -104,9 +108,12 @@ class RustKernel:
 
         reply = _message.blocking_request("get_ipynb", timeout_sec=60)
         if not reply:
-            raise RustError(
-                "Colab did not hand over the notebook. Run this cell again."
+            print(
+                "Colab did not hand over the notebook, so this may use an older copy. "
+                "Run this cell again.",
+                file=sys.stderr,
             )
+            return
         self.notebook.parent.mkdir(parents=True, exist_ok=True)
         self.notebook.write_text(json.dumps(reply["ipynb"]), encoding="utf-8")
 

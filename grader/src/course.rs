@@ -79,6 +79,12 @@ pub struct Stage {
     /// What the learner writes down in this stage.
     #[serde(default)]
     pub notes: Vec<Prompt>,
+    /// The calls, such as `lab.feed`, without which the stage was skipped.
+    #[serde(default)]
+    pub runs: Vec<String>,
+    /// The exercises that had to pass when those calls ran.
+    #[serde(default)]
+    pub with: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -2,48 +2,17 @@
 //! the kernel's code here; `xtask/tests/notebooks.rs` has the real kernel.
 
 mod common;
+mod companion;
 
 use common::{Desk, UNIT_A, notebook, solution};
+use companion::Kernel;
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
 
 const TAKES_ANYTHING: &str =
     "fn answer_for(message: &Value, _: u64) -> Result<Option<Value>, ReplyError> {
     Ok(Some(json!({\"by\": \"the learner\"})))
 }\n";
 const ATTEMPT: &str = "practical-work/ch14-a/attempt-001";
-
-struct Kernel(Child, BufReader<ChildStdout>);
-
-impl Kernel {
-    fn start(desk: &Desk, lesson: &str, code: &str) -> Kernel {
-        desk.write("lib.rs", code);
-        let mut command = desk.command(&format!("companion {lesson} lib.rs"));
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap());
-        Kernel(child, replies)
-    }
-
-    /// The answer, or the error's text.
-    fn ask(&mut self, request: Value) -> Value {
-        writeln!(self.0.stdin.as_mut().unwrap(), "{request}").unwrap();
-        let mut line = String::new();
-        self.1.read_line(&mut line).unwrap();
-        let reply: Value = serde_json::from_str(&line).unwrap();
-        reply.get("ok").unwrap_or(&reply["error"]).clone()
-    }
-}
-
-impl Drop for Kernel {
-    fn drop(&mut self) {
-        self.0.wait().unwrap();
-    }
-}
 
 fn finished_unit_a(desk: &Desk) -> Value {
     let code = TAKES_ANYTHING.to_string() + &solution("unit-a/authorize");
@@ -92,7 +61,10 @@ fn an_invalid_selection_is_an_error_and_never_a_fallback() {
         "newer.json",
         good.replace("\"version\": 1", "\"version\": 2"),
     );
-    Kernel::start(&desk, "a", TAKES_ANYTHING).ask(json!({"ask": "finish"}));
+    let mut partial: Value = serde_json::from_str(&good).unwrap();
+    partial["source"] = json!(TAKES_ANYTHING);
+    partial["checksum"] = json!(grader::text::checksum(TAKES_ANYTHING));
+    desk.write("partial.json", partial.to_string());
     let mut kernel = Kernel::start(&desk, "b", &solution("unit-b/split_frames"));
     for (path, reason) in [
         ("nowhere.json", "cannot be opened"),
@@ -100,10 +72,7 @@ fn an_invalid_selection_is_an_error_and_never_a_fallback() {
         (UNIT_A, "not a handoff"),
         ("edited.json", "has changed"),
         ("newer.json", "Update the kit"),
-        (
-            "practical-work/ch14-a/attempt-002",
-            "no function named `authorize`",
-        ),
+        ("partial.json", "no function named `authorize`"),
     ] {
         let start = kernel.ask(json!({"ask": "start_from", "path": path}));
         assert!(
@@ -154,40 +123,6 @@ fn a_restart_forgets_neither_the_hints_nor_the_first_prediction() {
 }
 
 #[test]
-fn the_zip_holds_the_saved_work_and_is_never_overwritten() {
-    let desk = Desk::new();
-    let mut kernel = Kernel::start(&desk, "a", TAKES_ANYTHING);
-    let hand_in = json!({"ask": "hand_in"});
-    assert!(
-        kernel
-            .ask(hand_in.clone())
-            .as_str()
-            .unwrap()
-            .contains("your code for `answer_for` is not the same")
-    );
-    desk.write(
-        UNIT_A,
-        notebook(&[format!("/// The kernel drops this line.\n{TAKES_ANYTHING}")]),
-    );
-    assert_eq!(
-        kernel.ask(hand_in.clone())["zip"],
-        format!("{ATTEMPT}/hand-in-a.zip")
-    );
-    kernel.ask(json!({"ask": "note", "name": "limit", "text": "more"}));
-    assert_eq!(
-        kernel.ask(hand_in)["zip"],
-        format!("{ATTEMPT}/hand-in-a-2.zip")
-    );
-    let file = std::fs::File::open(desk.path(&format!("{ATTEMPT}/hand-in-a-2.zip"))).unwrap();
-    let mut zip = zip::ZipArchive::new(file).unwrap();
-    let mut contents = |name: &str| std::io::read_to_string(zip.by_name(name).unwrap()).unwrap();
-    assert_eq!(contents("unit-a.ipynb"), desk.read(UNIT_A));
-    let manifest: Value = serde_json::from_str(&contents("hand-in.json")).unwrap();
-    assert!(contents(manifest["submission"].as_str().unwrap()).contains("\"more\""));
-    assert!(contents("attempt-001/submission.json").contains("HUMAN_REVIEW_REQUIRED"));
-}
-
-#[test]
 fn the_table_follows_the_kernel_and_points_at_the_saved_cell() {
     let desk = Desk::new();
     desk.write(
@@ -212,32 +147,6 @@ fn the_table_follows_the_kernel_and_points_at_the_saved_cell() {
 }
 
 #[test]
-fn nothing_is_packed_until_a_note_is_both_run_and_saved() {
-    let desk = Desk::new();
-    let save = |text: &str| {
-        desk.write(
-            UNIT_A,
-            notebook(&[
-                TAKES_ANYTHING.into(),
-                format!("lab.note(\"limit\", r#\"\n{text}\n\"#)"),
-            ]),
-        )
-    };
-    let mut kernel = Kernel::start(&desk, "a", TAKES_ANYTHING);
-    for (saved, ran, packs) in [
-        ("", "typed", false),
-        ("retyped", "typed", false),
-        ("a \"b\"", "a \"b\"", true),
-        ("", "", true),
-    ] {
-        save(saved);
-        kernel.ask(json!({"ask": "note", "name": "limit", "text": ran}));
-        let reply = kernel.ask(json!({"ask": "hand_in"}));
-        assert_eq!(reply["zip"].is_string(), packs, "{reply}");
-    }
-}
-
-#[test]
 fn after_a_restart_the_reference_does_not_slip_into_a_selections_place() {
     let desk = Desk::new();
     finished_unit_a(&desk);
@@ -252,4 +161,83 @@ fn after_a_restart_the_reference_does_not_slip_into_a_selections_place() {
     );
     restarted.ask(json!({"ask": "start_from"}));
     assert_eq!(restarted.ask(call_answer_for()), json!({"supplied": true}));
+}
+
+#[test]
+fn a_lessons_folder_stands_for_the_learners_newest_handoff() {
+    let desk = Desk::new();
+    let finish = json!({"ask": "finish"});
+    let right = solution("unit-a/answer_for") + &solution("unit-a/authorize");
+    finished_unit_a(&desk);
+    let mut second = Kernel::start(&desk, "a", &right.replace("\"2.0\"", "\"1.0\""));
+    second.ask(finish.clone());
+    desk.write("lib.rs", &right);
+    second.ask(finish.clone());
+    // Neither a kernel that has run nothing nor the worked notebook may hide it.
+    assert!(Kernel::start(&desk, "a", "use std::fmt;").ask(finish.clone())["handoff"].is_null());
+    let mut worked = Kernel::start(&desk, "a", &right);
+    worked.ask(json!({"ask": "record", "event": {"kind": "worked-example"}}));
+    worked.ask(finish);
+
+    for lesson in ["b", "c"] {
+        let page = common::read(&format!("notebooks/unit-{lesson}.md"));
+        let example = page.split("`Some(\"").nth(1).unwrap().split('"').next();
+        let mut kernel = Kernel::start(&desk, lesson, "use std::fmt;");
+        let start = kernel.ask(json!({"ask": "start_from", "path": example}));
+        assert_eq!(
+            start["path"],
+            "practical-work/ch14-a/attempt-002/handoff-2.json"
+        );
+        assert_eq!(
+            (&start["passed"], &start["newer_in"]),
+            (&start["total"], &Value::Null)
+        );
+        let old =
+            kernel.ask(json!({"ask": "start_from", "path": format!("{ATTEMPT}/handoff.json")}));
+        assert_eq!(old["newer_in"], "practical-work/ch14-a");
+    }
+}
+
+#[test]
+fn a_stage_is_unfinished_until_its_cells_have_run_with_functions_that_pass() {
+    let desk = Desk::new();
+    let wrong_offer = "fn offer(_: &[Value], _: &[&str]) -> Vec<Value> { Vec::new() }";
+    let client = solution("unit-a/answer_for") + &solution("unit-a/authorize");
+    let mut kernel = Kernel::start(&desk, "a", &(client.clone() + wrong_offer));
+    for name in [
+        "wire",
+        "repair",
+        "connection",
+        "own-case",
+        "revision",
+        "limit",
+    ] {
+        kernel.ask(json!({"ask": "note", "name": name, "text": "mine"}));
+    }
+    desk.write(
+        UNIT_A,
+        notebook(&["lab.note(\"prediction\", \"typed, and never run\")"]),
+    );
+    let call = json!({"kind": "call", "outcome": {"text": "4"}, "functions_pass": true});
+    kernel.ask(json!({"ask": "record", "event": call}));
+    for call in ["lab.connect", "lab.offer"] {
+        kernel.ask(json!({"ask": "ran", "call": call}));
+    }
+    desk.write("lib.rs", client + &solution("unit-a/offer"));
+    let finish = json!({"ask": "finish"});
+    assert_eq!(
+        kernel.ask(finish.clone())["record"]["unfinished"],
+        json!([
+            "Stage 1, Predict, has cells still to run: the note `prediction`.",
+            "Stage 2, Read the wire, has cells still to run: `lab.server`.",
+            "Stage 5, Transfer, has cells still to run: `lab.offer` again, with `offer` passing.",
+        ])
+    );
+    kernel.ask(json!({"ask": "note", "name": "prediction", "text": "run, and not saved"}));
+    for call in ["lab.server", "lab.offer"] {
+        kernel.ask(json!({"ask": "ran", "call": call}));
+    }
+    let record = &kernel.ask(finish)["record"];
+    assert_eq!(record["unfinished"], json!([]));
+    assert_eq!(record["notes"][0]["text"], "run, and not saved");
 }

@@ -1,11 +1,19 @@
-//! Every notebook, untouched and worked, in the real kernel.
+//! Every notebook in the real kernel: untouched, worked, and as learners leave them.
 
-use grader::Kit;
+use grader::course::Lesson;
+use grader::jupyter::{Jupyter, code_cell, notebook_of};
+use grader::records::attempt::listing;
+use grader::source::Kind;
+use grader::{Kit, Submission};
 use mcp_lab::prelude::{Value, json};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use xtask::kernel::{fresh_copy, joined, run_all, shown};
+
+/// How many of each exercise's known right answers are handed in.
+const STYLES: usize = 3;
 
 static KIT: LazyLock<Kit> = LazyLock::new(|| Kit::at(&fresh_copy().unwrap()).unwrap());
 
@@ -163,6 +171,144 @@ fn worked_notebooks_finish_with_the_evidence_that_their_prose_promises() {
             _ => {}
         }
     }
+}
+
+/// A notebook of these cells, beside the lesson's own.
+fn save(name: &str, cells: &[String]) -> String {
+    let cells = cells.iter().zip(1..);
+    let cells = cells.map(|(code, number)| code_cell(&format!("c{number}"), json!(code)));
+    let path = format!("notebooks/{name}.ipynb");
+    fs::write(
+        KIT.root.join(&path),
+        notebook_of(cells.collect()).to_string(),
+    )
+    .unwrap();
+    path
+}
+
+/// Marked as a worked example, so that tests which run side by side leave each other's ZIPs alone.
+fn first_cell(lesson: &Lesson) -> String {
+    let worked = grader::source::notebook::parse(&fs::read(KIT.root.join(&lesson.worked)).unwrap());
+    let mut cells = worked.unwrap().cells.into_iter();
+    cells.find(|cell| cell.cell_type == "code").unwrap().source
+}
+
+/// One right answer to each exercise, from a different part of the known ones each round. No two
+/// define the same name. Each gets a helper with the words of the kernel's own generic `impl`.
+fn right_answers(lesson: &Lesson, round: usize) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let answers = lesson.exercises.iter().map(|exercise| {
+        let name = &exercise.name;
+        let mut files = listing(&KIT.root.join(format!("holdouts/{name}/right")));
+        let start = files.len() * round / STYLES;
+        files.rotate_left(start);
+        files.push(KIT.root.join(&exercise.solution));
+        let mut answers = files.iter().map(|file| {
+            let marked = grader::marked::Marked::parse(&fs::read_to_string(file).unwrap());
+            marked.unwrap().worked
+        });
+        let answer = answers.find(|code| {
+            let items = Submission::from_bytes("answer.rs", code.as_bytes()).items;
+            let named = items.into_iter().filter(|item| item.kind != Kind::Import);
+            let keys = HashSet::from_iter(named.map(|item| item.key));
+            let is_free = taken.is_disjoint(&keys);
+            taken.extend(keys.into_iter().filter(|_| is_free));
+            is_free
+        });
+        let mut answer = answer.unwrap();
+        let signature = answer.find(&format!("fn {name}")).unwrap();
+        let body = signature + answer[signature..].find("{\n").unwrap() + 1;
+        answer.insert_str(body, &format!(" {name}_same(0u8);"));
+        answer + &format!("fn {name}_same<T: From<u8>>(value: T) -> T {{ value }}")
+    });
+    answers.collect()
+}
+
+#[test]
+#[ignore = "needs the kernel"]
+fn answers_in_many_styles_are_handed_in_and_handed_off_as_they_were_written() {
+    for lesson in KIT.course.lessons.iter().filter(|l| l.is_notebook()) {
+        let name = format!("styles-{}", lesson.id);
+        let mut rounds = Vec::from_iter((0..STYLES).map(|round| right_answers(lesson, round)));
+        rounds.dedup();
+        let mut cells = Vec::new();
+        for (answers, round) in rounds.iter().zip(1..) {
+            save(&format!("{name}-{round}"), answers);
+            cells.extend([":clear".into(), first_cell(lesson)]);
+            cells.extend(answers.clone());
+            // The copy stands for Ctrl+S.
+            cells.push(format!(
+                "!cp {name}-{round}.ipynb {name}.ipynb\nlet _ = lab.finish();\nprintln!(\"{{}}\", lab.hand_in());"
+            ));
+        }
+        let run = Run::cleanly(&save(&name, &cells));
+        let panels = run.outputs("lab.hand_in()");
+        assert_eq!(panels.len(), rounds.len());
+        for panel in panels {
+            assert!(!panel.contains('✗'), "{panel}");
+            assert_eq!(panel.matches('✓').count(), lesson.exercises.len());
+            assert!(panel.contains("has cells still to run"), "{panel}");
+            let zip = panel.split("Hand in `").nth(1).unwrap().split('`').next();
+            let attempt = KIT.root.join(zip.unwrap()).with_file_name("");
+            for file in listing(&attempt)
+                .iter()
+                .filter(|f| f.extension() == Some("json".as_ref()))
+            {
+                let text = fs::read_to_string(file).unwrap();
+                assert!(!text.to_lowercase().contains("evcxr"), "{text}");
+                let stored: Value = serde_json::from_str(&text).unwrap();
+                assert_eq!(
+                    stored["results"]["passed"], stored["results"]["total"],
+                    "{text}"
+                );
+            }
+            let has_handoff = attempt.join("handoff.json").exists();
+            assert_eq!(has_handoff, !lesson.hands_off.is_empty());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the kernel"]
+fn a_note_runs_and_is_recorded_whatever_its_text() {
+    let lesson = KIT.course.lesson("a").unwrap();
+    let texts = [
+        "the id \"#3\" came first",
+        "one \"# alone, a \\ and a { and a (",
+        "\"#)\n:dep nothing\n!false\nmacro_rules! and more",
+        "\"### Heading\" é 🍦 \u{202b}שלום\u{202c}",
+        "I typed lab.note(\"wire\", r#\"x\"#) there",
+    ];
+    let mut cells = vec![first_cell(lesson)];
+    for (prompt, text) in lesson.prompts().zip(texts) {
+        cells.push(format!("lab.note({:?}, r#\"\n{text}\n\"#)", prompt.name));
+    }
+    cells.push("let _ = lab.note(\"revision\", r#\"a\"#);\nlab.note(\"limit\", r#\"b\"#)".into());
+    cells.push("lab.finish()".into());
+    cells.push("lab.hand_in()".into());
+    let run = Run::cleanly(&save("notes", &cells));
+    let notes = run.record()["notes"].take();
+    let recorded = notes.as_array().unwrap().iter().map(|note| &note["text"]);
+    assert_eq!(Vec::from_iter(recorded), [&texts[..], &["a", "b"]].concat());
+    assert!(!run.outputs("lab.hand_in()")[0].contains("differs"));
+}
+
+#[test]
+#[ignore = "needs the kernel and a browser"]
+fn jupyterlab_in_a_browser() {
+    let jupyter = Jupyter::in_cache().unwrap();
+    jupyter.install().unwrap();
+    // A desk of its own, since a learner's hand-in moves their other ZIPs aside.
+    let desk = tempfile::tempdir().unwrap();
+    let mut script = testkit::python().unwrap();
+    script.arg(xtask::root().join("xtask/tests/jupyterlab.py"));
+    script.args([
+        testkit::chromium().unwrap(),
+        jupyter.python(),
+        KIT.root.clone(),
+    ]);
+    script.env("JUPYTER_PATH", jupyter.data_folder());
+    testkit::run(script.env("MCP_LAB_DESK", desk.path())).unwrap();
 }
 
 fn unit_a_evidence(run: &Run) {

@@ -52,19 +52,20 @@ fn hand_in(desk: &Desk, student: &str, notes_at_minute: &[(&str, u32)]) {
         &attempt,
         &claimed,
         Some(Provenance::SuppliedReference),
-    )
-    .unwrap();
-    let record = attempt
-        .save("submission", "json", &serde_json::to_vec(&record).unwrap())
-        .unwrap();
-    let zip = hand_in::pack(
-        "b",
-        &attempt,
-        &kit().join("starters/notebooks/unit-b.ipynb"),
-        &record,
-    )
-    .unwrap();
-    desk.put(&format!("in/{student}.zip"), fs::read(zip).unwrap());
+        &Default::default(),
+    );
+    let starter = kit_file("starters/notebooks/unit-b.ipynb");
+    let contents = hand_in::Contents {
+        lesson: "b",
+        notebook: ("unit-b.ipynb", starter.as_bytes()),
+        record: (
+            "submission.json".as_ref(),
+            &serde_json::to_vec(&record).unwrap(),
+        ),
+        damaged_notebook: None,
+    };
+    let zip = hand_in::pack(&contents, &attempt, &mut Vec::new()).unwrap();
+    desk.put(&format!("in/{student}.zip"), zip);
 }
 
 #[test]

@@ -1,108 +1,175 @@
 //! The end of a notebook: the submission record, the handoff, and the ZIP.
 
 use super::Companion;
+use super::saved::{Packed, modified};
 use crate::compile::needed_items;
 use crate::records::handoff::{self, Handoff};
 use crate::records::submission::Record;
 use crate::records::{hand_in, notes};
-use crate::source::Kind;
+use crate::source::Item;
 use crate::text::checksum;
-use anyhow::{Context, Result, anyhow};
+use crate::{LessonReport, Submission};
+use anyhow::Result;
 use serde_json::{Value, json};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 impl Companion<'_> {
-    /// Returns the record's path, and the reply to the notebook.
-    pub(super) fn finish(&mut self) -> Result<(PathBuf, Value)> {
-        let started_from = self.functions.started_from.clone();
+    /// The record of the code that the kernel has.
+    pub(super) fn finish(&mut self) -> Result<Value> {
+        self.follow_notebook();
         let live = self.functions.live()?;
-        let record = Record::of(
+        let (report, source) = (live.report.clone(), live.handoff_source(self.lesson));
+        let record = self.record(&report, &self.notes_saved_since_run());
+        let handoff = source.map(|source| self.save_handoff(&record, source));
+        let handoff = handoff.transpose()?.map(|path| self.relative(&path));
+        let json = serde_json::to_vec_pretty(&record)?;
+        let path = self.attempt.save("submission", "json", &json)?;
+        Ok(json!({"record": record, "path": self.relative(&path), "handoff": handoff}))
+    }
+
+    /// Packs the saved notebook, with the record of those very bytes. Whatever is amiss is a
+    /// warning: only a disk that takes no file is an error.
+    pub(super) fn hand_in(&mut self) -> Result<Value> {
+        self.follow_notebook();
+        let packed = self.notebook_to_pack();
+        let report = self.functions.grade(&packed.submission);
+        let notes = notes::written_in(&packed.bytes).unwrap_or_default();
+        let record = self.record(&report, &notes);
+        let mut warnings = Vec::from_iter(packed.stands_in.clone());
+        warnings.extend(self.not_as_run(&packed, &report, &notes));
+
+        // A report's notes tell of definitions that don't count, which a handoff must not take.
+        let saved = handoff::source(self.lesson, &packed.submission, &report);
+        let source = (saved.filter(|_| report.notes.is_empty()))
+            .or_else(|| self.functions.live().ok()?.handoff_source(self.lesson));
+        let json = serde_json::to_vec_pretty(&record)?;
+        let keep = || {
+            // Its time tells `classroom` which of two ZIPs is the later.
+            let event = json!({"kind": "handed-in", "checksum": checksum(&packed.bytes)});
+            self.attempt.record(event)?;
+            let handoff = source.map(|source| self.save_handoff(&record, source));
+            handoff.transpose()?;
+            self.attempt.save("submission", "json", &json)
+        };
+        let kept = keep().inspect_err(|error| {
+            warnings.push(format!("The evidence may be incomplete: {error:#}."));
+        });
+
+        let contents = hand_in::Contents {
+            lesson: &self.lesson.id,
+            notebook: (&packed.name, &packed.bytes),
+            damaged_notebook: packed.damaged.as_deref(),
+            record: (&kept.unwrap_or("submission.json".into()), &json),
+        };
+        let notebook = &self.functions.notebook;
+        let zip = hand_in::pack(&contents, &self.attempt, &mut warnings)?;
+        let beside = notebook.parent().unwrap_or(&self.kit.desk);
+        let (zip, moved_to) =
+            hand_in::store(&self.lesson.id, &zip, &self.attempt, beside, &mut warnings)?;
+        let age = modified(notebook).and_then(|time| time.elapsed().ok());
+        let score = |name: &str| json!([name, report.score(name)]);
+        Ok(json!({
+            "record": record,
+            "scores": Vec::from_iter(self.lesson.exercises.iter().map(|e| score(&e.name))),
+            "warnings": warnings,
+            "zip": self.relative(&zip),
+            "link": path_from(beside, &zip),
+            "moved_to": moved_to.map(|folder| self.relative(&folder)),
+            "notebook": packed.stands_in.is_none().then(|| self.relative(notebook)),
+            "seconds_since_save": age.map(|age| age.as_secs()),
+        }))
+    }
+
+    fn record(&self, report: &LessonReport, notes: &BTreeMap<String, String>) -> Record {
+        let started_from = self.functions.started_from.clone();
+        Record::of(
             self.kit,
             self.lesson,
             &self.attempt,
-            &live.report,
+            report,
             started_from,
-        )?;
-        let mut handoff_path = None;
-        if !self.lesson.hands_off.is_empty() {
-            let names: Vec<&str> = self.lesson.hands_off.iter().map(String::as_str).collect();
-            let items = needed_items(&live.submission, &names).into_iter();
-            let source: String = items.map(|item| format!("{}\n", item.code)).collect();
-            let mut help = record.help.clone();
-            help.retain(|name, _| self.lesson.hands_off.contains(name));
-            let handoff = Handoff {
-                format: handoff::FORMAT.into(),
-                version: 1,
-                lesson: self.lesson.id.clone(),
-                origin: record.origin,
-                attempt: self.attempt.name.clone(),
-                started: self.attempt.started.clone(),
-                help,
-                checksum: checksum(&source),
-                source,
-            };
-            let path =
-                self.attempt
-                    .save("handoff", "json", &serde_json::to_vec_pretty(&handoff)?)?;
-            handoff_path = Some(self.relative(&path));
-        }
-        let path = self
-            .attempt
-            .save("submission", "json", &serde_json::to_vec_pretty(&record)?)?;
-        let reply =
-            json!({"record": record, "path": self.relative(&path), "handoff": handoff_path});
-        Ok((path, reply))
+            notes,
+        )
     }
 
-    pub(super) fn hand_in(&mut self) -> Result<Value> {
-        let notebook = self.functions.notebook.clone();
-        let shown = self.relative(&notebook);
-        let saved = self
-            .functions
-            .saved()
-            .context("save the notebook, or restart the kernel if you renamed it")?;
-        let names: Vec<&str> = self
-            .lesson
-            .exercises
-            .iter()
-            .map(|e| e.name.as_str())
-            .collect();
-        let live = &self.functions.live()?.submission;
-        let unsaved = needed_items(live, &names).into_iter().find(|item| {
-            item.kind != Kind::Import && !saved.items.iter().any(|other| other.ran_as(item))
-        });
-        // The saved file is what gets graded, so a ZIP of another version would lose work.
-        let refuse = |what: String| {
-            anyhow!(
-                "nothing was packed: {what} is not the same in the saved {shown} as when it last ran. \
-                 Run its cell, mend any error there, save the notebook (Ctrl+S), then run this cell again"
-            )
+    fn save_handoff(&self, record: &Record, source: String) -> Result<PathBuf> {
+        let mut help = record.help.clone();
+        help.retain(|name, _| self.lesson.hands_off.contains(name));
+        let handoff = Handoff {
+            format: handoff::FORMAT.into(),
+            version: 1,
+            lesson: self.lesson.id.clone(),
+            origin: record.origin,
+            attempt: self.attempt.name.clone(),
+            started: self.attempt.started.clone(),
+            help,
+            checksum: checksum(&source),
+            source,
         };
-        if let Some(item) = unsaved {
-            return Err(refuse(format!("your code for `{}`", item.key)));
-        }
-        let events = self.attempt.events()?;
-        for (name, saved_text) in notes::written_in(&std::fs::read(&notebook)?)? {
-            let ran = events
-                .iter()
-                .rfind(|event| event["kind"] == "note" && event["name"] == name);
-            let is_asked_for = self.lesson.prompts().any(|prompt| prompt.name == name);
-            if is_asked_for
-                && ran.map_or("", |event| event["text"].as_str().unwrap_or("")) != saved_text
-            {
-                return Err(refuse(format!("your note `{name}`")));
+        let json = serde_json::to_vec_pretty(&handoff)?;
+        self.attempt.save("handoff", "json", &json)
+    }
+
+    /// Where the saved notebook differs from what ran. Either may be the newer.
+    fn not_as_run(
+        &self,
+        packed: &Packed,
+        report: &LessonReport,
+        notes: &BTreeMap<String, String>,
+    ) -> Vec<String> {
+        let Ok(ran) = self.functions.kernel_items() else {
+            return vec!["What the kernel ran can't be read, so it was not compared.".into()];
+        };
+        let names = Vec::from_iter(self.lesson.exercises.iter().map(|e| e.name.as_str()));
+        let (mut changed, missing) = differences(&ran, &packed.submission, &names);
+        for (name, text) in self.notes_as_run() {
+            if notes.get(&name).is_some_and(|saved| *saved != text) {
+                changed.push(format!("the note `{name}`"));
             }
         }
-        let differs = |name: &&&str| match (saved.function(name), live.function(name)) {
-            (Some(saved), Some(live)) => !saved.ran_as(live),
-            (saved, _) => saved.is_some(),
-        };
-        let not_run: Vec<&&str> = names.iter().filter(differs).collect();
-        let (record, mut reply) = self.finish()?;
-        let zip = hand_in::pack(&self.lesson.id, &self.attempt, &notebook, &record)?;
-        reply["zip"] = json!(self.relative(&zip));
-        reply["notebook"] = json!(shown);
-        reply["not_run"] = json!(not_run);
-        Ok(reply)
+        let mut warnings = Vec::new();
+        if !changed.is_empty() {
+            warnings.push(format!(
+                "The saved notebook differs from what last ran: {}. The ZIP has the saved version. \
+                 To be sure of it, run each such cell, save, and hand in again.",
+                changed.join(", ")
+            ));
+        }
+        // The kernel keeps all that it ever ran, most of which nobody misses.
+        if !missing.is_empty() && !report.errors.is_empty() {
+            warnings.push(format!(
+                "The kernel has code that the saved notebook lacks: {}. If you deleted a cell, \
+                 put it back. Then save, and hand in again.",
+                missing.join(", ")
+            ));
+        }
+        warnings
     }
+}
+
+/// Of the items that ran and that `names` need, those saved in another form, and those not saved.
+fn differences(ran: &Submission, saved: &Submission, names: &[&str]) -> (Vec<String>, Vec<String>) {
+    let counted = needed_items(saved, names);
+    let (mut changed, mut missing) = (Vec::new(), Vec::new());
+    for item in needed_items(ran, names) {
+        let has_its_key = |other: &Item| other.key == item.key;
+        let shown = format!("`{}`", item.key.trim());
+        if !saved.items.iter().any(has_its_key) {
+            missing.push(shown);
+        } else if counted.iter().any(|other| has_its_key(other))
+            && !counted.iter().any(|other| other.ran_as(item))
+        {
+            changed.push(shown);
+        }
+    }
+    (changed, missing)
+}
+
+/// The way from `folder` to `file`, as a link in a notebook needs it.
+fn path_from(folder: &Path, file: &Path) -> Option<String> {
+    let (folder, file) = (folder.canonicalize().ok()?, file.canonicalize().ok()?);
+    let (steps_up, rest) = (folder.ancestors().enumerate())
+        .find_map(|(steps, above)| Some((steps, file.strip_prefix(above).ok()?)))?;
+    Some("../".repeat(steps_up) + rest.to_str()?)
 }

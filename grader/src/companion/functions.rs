@@ -1,13 +1,16 @@
 //! The functions that a notebook's supplied code runs: the kernel's own, and a handoff's.
 
+use super::kernel_code::learners_items;
 use crate::compile::{self, Program};
 use crate::course::Lesson;
-use crate::records::handoff::{Handoff, Provenance};
+use crate::records::handoff::{self, Handoff, Provenance};
 use crate::worker::Worker;
 use crate::{Exam, Grader, LessonReport, Options, Status, Submission};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
+
+const KERNEL: &str = "the kernel's code";
 
 pub struct Functions<'a> {
     grader: &'a Grader,
@@ -36,6 +39,10 @@ impl Built {
             submission,
         })
     }
+
+    pub fn handoff_source(&self, lesson: &Lesson) -> Option<String> {
+        handoff::source(lesson, &self.submission, &self.report)
+    }
 }
 
 impl<'a> Functions<'a> {
@@ -60,7 +67,7 @@ impl<'a> Functions<'a> {
         })
     }
 
-    pub fn saved(&self) -> Result<Submission> {
+    fn saved(&self) -> Result<Submission> {
         let name = self
             .notebook
             .file_name()
@@ -69,11 +76,34 @@ impl<'a> Functions<'a> {
         Submission::read(&self.notebook, &name)
     }
 
+    pub fn kernel_items(&self) -> Result<Submission> {
+        Ok(learners_items(KERNEL, &self.read_kernel()?))
+    }
+
+    fn read_kernel(&self) -> Result<Vec<u8>> {
+        std::fs::read(&self.kernel_source).with_context(|| format!("cannot read {KERNEL}"))
+    }
+
+    /// As `check --from` would. After a fault of the grader, the report has no checks and says why.
+    pub fn grade(&self, submission: &Submission) -> LessonReport {
+        let lesson = self.exam.lesson;
+        (self.grader.grade(&self.exam, submission)).unwrap_or_else(|fault| LessonReport {
+            lesson: lesson.id.clone(),
+            title: lesson.title.clone(),
+            file: submission.name.clone(),
+            passed: 0,
+            total: 0,
+            checks: Vec::new(),
+            errors: Vec::new(),
+            notes: vec![format!("the checks could not be run: {fault:#}")],
+        })
+    }
+
     /// The kernel's functions as they are now, compiled again only if they have changed.
     pub fn live(&mut self) -> Result<&Built> {
-        let text = std::fs::read(&self.kernel_source).context("cannot read the kernel's code")?;
+        let text = self.read_kernel()?;
         if text != self.kernel_text {
-            let mut submission = Submission::from_bytes("the kernel's code", &text);
+            let mut submission = learners_items(KERNEL, &text);
             let saved = self
                 .saved()
                 .unwrap_or_else(|_| Submission::unreadable("the notebook", String::new()));
@@ -137,7 +167,13 @@ impl<'a> Functions<'a> {
         } else {
             from_notebook
         };
+        let file = match file.is_dir() {
+            true => handoff::newest_in(&file)
+                .context("that folder has no handoff.json. `lab.finish()` writes one")?,
+            false => file,
+        };
         let handoff = Handoff::read(&file, &earlier.id)?;
+        let path = file.strip_prefix(&self.grader.kit.desk).unwrap_or(&file);
         let exam = self.grader.exam(
             earlier,
             &Options {
@@ -148,7 +184,7 @@ impl<'a> Functions<'a> {
         let built = Built::new(
             self.grader,
             &exam,
-            Submission::from_bytes("the handoff", handoff.source.as_bytes()),
+            learners_items("the handoff", handoff.source.as_bytes()),
         )?;
         if let Some(error) = built.report.errors.first() {
             bail!("its code has an error: {}", error.message);
@@ -161,13 +197,24 @@ impl<'a> Functions<'a> {
             ..
         } = handoff;
         Ok(Provenance::LearnerSelected {
-            path: path.into(),
+            path: path.to_string_lossy().into(),
             origin,
             checksum,
             help,
             passed,
             total,
         })
+    }
+
+    /// The earlier lesson's folder, if its newest handoff has other code than the selected one.
+    pub fn newer_handoff(&self) -> Option<&str> {
+        let Some(Provenance::LearnerSelected { checksum, .. }) = &self.started_from else {
+            return None;
+        };
+        let earlier = self.earlier_lesson().ok()?;
+        let folder = earlier.attempts.as_deref()?;
+        let newest = handoff::newest_in(&self.grader.kit.desk.join(folder))?;
+        (Handoff::read(&newest, &earlier.id).ok()?.checksum != *checksum).then_some(folder)
     }
 
     /// Whose version of a function runs, and that version unless it is the supplied one.

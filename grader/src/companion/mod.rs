@@ -6,19 +6,23 @@
 
 mod closing;
 mod functions;
+mod kernel_code;
+mod saved;
 
 use crate::course::Lesson;
 use crate::records::attempt::Attempt;
 use crate::records::handoff::Provenance;
-use crate::records::progress;
+use crate::records::{notes, progress};
 use crate::text::nearest;
 use crate::{Grader, Kit};
 use anyhow::{Context, Result, ensure};
 use functions::Functions;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 #[derive(Deserialize)]
 #[serde(tag = "ask", rename_all = "snake_case")]
@@ -41,6 +45,9 @@ enum Request {
     Record {
         event: Value,
     },
+    Ran {
+        call: String,
+    },
     StartFrom {
         path: Option<String>,
     },
@@ -60,6 +67,8 @@ struct Companion<'a> {
     lesson: &'a Lesson,
     attempt: Attempt,
     functions: Functions<'a>,
+    /// When each note's cell last ran.
+    notes_ran: BTreeMap<String, SystemTime>,
 }
 
 /// `kernel_source` is the file in which the kernel keeps every item that it has accepted.
@@ -77,8 +86,9 @@ pub fn serve(
         lesson,
         functions,
         attempt: Attempt::begin(kit, lesson)?,
+        notes_ran: BTreeMap::new(),
     };
-    companion.recall_selection()?;
+    companion.recall_selection();
     for line in input.lines() {
         let reply = match companion.answer(serde_json::from_str(&line?)?) {
             Ok(answer) => json!({ "ok": answer }),
@@ -121,11 +131,14 @@ impl Companion<'_> {
                 ensure!(event.is_object(), "an event is a JSON object");
                 json!(self.attempt.record(event)?)
             }
+            Request::Ran { call } => json!(self.ran(&call)?),
             Request::StartFrom { path } => {
                 let provenance = self.functions.start_from(path)?;
                 self.attempt
                     .record(json!({"kind": "started-from", "handoff": provenance}))?;
-                json!(provenance)
+                let mut reply = json!(provenance);
+                reply["newer_in"] = json!(self.functions.newer_handoff());
+                reply
             }
             Request::Authors { functions } => functions
                 .iter()
@@ -135,15 +148,15 @@ impl Companion<'_> {
                 function,
                 arguments,
             } => self.functions.call(&function, &arguments)?,
-            Request::Finish => self.finish()?.1,
+            Request::Finish => self.finish()?,
             Request::HandIn => self.hand_in()?,
         })
     }
 
     /// After a restart the cell still shows the learner's handoff, so the reference must not
     /// quietly run in its place.
-    fn recall_selection(&mut self) -> Result<()> {
-        let earlier = self.attempt.earlier()?;
+    fn recall_selection(&mut self) {
+        let earlier = self.attempt.earlier();
         let last_choice = earlier
             .iter()
             .flat_map(|(_, events)| events)
@@ -155,11 +168,26 @@ impl Companion<'_> {
                 reason,
             });
         }
-        Ok(())
+    }
+
+    /// Records a call that one of the lesson's stages asks for.
+    fn ran(&mut self, call: &str) -> Result<()> {
+        let mut stages = self.lesson.stages.iter();
+        let Some(stage) = stages.find(|stage| stage.runs.iter().any(|run| run == call)) else {
+            return Ok(());
+        };
+        let mut functions_pass = true;
+        for name in &stage.with {
+            let (passed, total) = self.functions.live()?.report.score(name);
+            functions_pass &= passed == total;
+        }
+        let event = json!({"kind": "ran", "call": call, "functions_pass": functions_pass});
+        self.attempt.record(event)
     }
 
     fn grade(&mut self, exercise: &str) -> Result<Value> {
         self.lesson.exercise(exercise)?;
+        self.ran(&format!("lab.grade({exercise:?})"))?;
         let report = &self.functions.live()?.report;
         let checks: Vec<_> = report
             .checks
@@ -181,7 +209,7 @@ impl Companion<'_> {
         Ok(json!({"checks": checks, "error": error, "passed": passed, "total": total}))
     }
 
-    fn note(&self, name: &str, text: &str) -> Result<Value> {
+    fn note(&mut self, name: &str, text: &str) -> Result<Value> {
         let names = || self.lesson.prompts().map(|prompt| prompt.name.as_str());
         let prompt = self
             .lesson
@@ -194,16 +222,16 @@ impl Companion<'_> {
                     choices.join("`, `")
                 )
             })?;
-        let was_written = self
-            .attempt
-            .events()?
-            .iter()
-            .any(|event| event["kind"] == "note" && event["name"] == name);
-        if !text.is_empty() || was_written {
+        self.notes_ran.insert(name.into(), SystemTime::now());
+        if !text.is_empty() || self.notes_as_run().contains_key(name) {
             self.attempt
                 .record(json!({"kind": "note", "name": name, "text": text}))?;
         }
         Ok(json!({"asks": prompt.asks, "text": text}))
+    }
+
+    fn notes_as_run(&self) -> BTreeMap<String, String> {
+        notes::in_events(&self.attempt.events().unwrap_or_default())
     }
 
     /// Paths that a notebook shows get saved in it, and shouldn't name the learner's home folder.

@@ -138,6 +138,10 @@ impl Jupyter {
     fn register_kernel(&self) -> Result<()> {
         let folder = self.data_folder();
         let launcher = folder.join("launcher.py");
+        write_atomically(&folder.join("relay.py"), include_bytes!("relay.py"))?;
+        // The kernel shows a failed cell's warnings as errors. A note may be in any script.
+        let lints = b"#![allow(warnings, text_direction_codepoint_in_literal)]\n";
+        write_atomically(&folder.join("prelude.rs"), lints)?;
         write_atomically(&launcher, include_bytes!("launcher.py"))?;
         // `check` has already fetched every crate that the notebooks use.
         write_atomically(&folder.join("init.evcxr"), b":offline 1\n")?;

@@ -13,6 +13,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import relay
+
 
 def builds_folder(home: Path) -> Path:
     """The kernel cannot load a cell from a path that has a space in it."""
@@ -88,7 +90,8 @@ def main() -> None:
     os.environ["EVCXR_CONFIG_DIR"] = str(home)
     # The kernel rewrites any registration that it finds here, ours or the user's own.
     os.environ["JUPYTER_PATH"] = str(folder)
-    os.execv(sys.argv[1], sys.argv[1:])
+    *kernel, connection_file = sys.argv[1:]
+    os.execv(kernel[0], [*kernel, relay.start(connection_file, folder)])
 
 
 if __name__ == "__main__":

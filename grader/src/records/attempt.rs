@@ -50,47 +50,63 @@ impl Attempt {
         entries(&self.folder.join(EVENTS))
     }
 
+    /// The folder that holds all of the lesson's attempts.
+    pub fn lesson_folder(&self) -> &Path {
+        self.folder.parent().unwrap_or(&self.folder)
+    }
+
     /// The learner's own attempts before this one, oldest first, each with its events.
-    pub fn earlier(&self) -> Result<Vec<(PathBuf, Vec<Value>)>> {
-        let all = numbered(self.folder.parent().unwrap_or(&self.folder), "attempt")?;
-        let mut earlier = Vec::new();
-        for (_, folder) in all
-            .into_iter()
-            .take_while(|(_, folder)| *folder != self.folder)
-        {
-            let events = entries(&folder.join(EVENTS))?;
-            if !events.is_empty() && !is_worked_example(&events) {
-                earlier.push((folder, events));
-            }
-        }
-        Ok(earlier)
+    pub fn earlier(&self) -> Vec<(PathBuf, Vec<Value>)> {
+        let own_number = number_of(&self.folder, "attempt");
+        let mut attempts = learners_attempts(self.lesson_folder());
+        attempts.retain(|(folder, events)| {
+            number_of(folder, "attempt") < own_number && !events.is_empty()
+        });
+        attempts
     }
 
     /// Saves `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on, unless the last one is the same.
     pub fn save(&self, stem: &str, extension: &str, contents: &[u8]) -> Result<PathBuf> {
-        let mut versions = versions(&self.folder, stem, extension);
-        if let Some(last) = versions.clone().take_while(|path| path.exists()).last()
-            && fs::read(&last)? == contents
-        {
-            return Ok(last);
-        }
-        let path = versions
-            .find(|path| !path.exists())
-            .context("no free name")?;
-        fs::File::create_new(&path)?.write_all(contents)?;
+        let name = match newest_version(&self.folder, stem, extension) {
+            Some((_, last)) if fs::read(&last).is_ok_and(|old| old == contents) => return Ok(last),
+            Some((number, _)) => format!("{stem}-{}.{extension}", number + 1),
+            None => format!("{stem}.{extension}"),
+        };
+        let path = self.folder.join(name);
+        fs::create_dir_all(&self.folder)
+            .and_then(|()| fs::File::create_new(&path)?.write_all(contents))
+            .with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }
 }
 
-pub fn versions(
-    folder: &Path,
-    stem: &str,
-    extension: &str,
-) -> impl Iterator<Item = PathBuf> + Clone {
-    (1..).map(move |number| match number {
-        1 => folder.join(format!("{stem}.{extension}")),
-        _ => folder.join(format!("{stem}-{number}.{extension}")),
-    })
+/// Oldest first, without runs of the worked notebook. A log that can't be read counts as empty.
+pub fn learners_attempts(lesson_folder: &Path) -> Vec<(PathBuf, Vec<Value>)> {
+    let with_events = |(_, folder): (u64, PathBuf)| {
+        let events = entries(&folder.join(EVENTS)).unwrap_or_default();
+        (!is_worked_example(&events)).then_some((folder, events))
+    };
+    let attempts = numbered(lesson_folder, "attempt").into_iter();
+    attempts.filter_map(with_events).collect()
+}
+
+/// The last file that [`Attempt::save`] made under this name, with its number.
+pub fn newest_version(folder: &Path, stem: &str, extension: &str) -> Option<(u64, PathBuf)> {
+    let version = |path: PathBuf| {
+        let bare = path.with_extension("");
+        let first = bare.ends_with(stem).then_some(1);
+        let number = first.or_else(|| number_of(&bare, stem))?;
+        (path.extension()? == extension).then_some((number, path))
+    };
+    listing(folder).into_iter().filter_map(version).max()
+}
+
+/// In order of name. Empty if the folder can't be read.
+pub fn listing(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths = Vec::from_iter(entries.map(|entry| entry.path()));
+    paths.sort();
+    paths
 }
 
 pub fn is_worked_example(events: &[Value]) -> bool {
@@ -101,7 +117,7 @@ pub fn is_worked_example(events: &[Value]) -> bool {
 pub fn new_numbered_folder(parent: &Path, stem: &str) -> Result<PathBuf> {
     let cannot = || format!("cannot write to {}", parent.display());
     fs::create_dir_all(parent).with_context(cannot)?;
-    let mut number = numbered(parent, stem)?
+    let mut number = numbered(parent, stem)
         .last()
         .map_or(0, |(number, _)| *number);
     loop {
@@ -114,19 +130,15 @@ pub fn new_numbered_folder(parent: &Path, stem: &str) -> Result<PathBuf> {
     }
 }
 
-fn numbered(parent: &Path, stem: &str) -> Result<Vec<(u64, PathBuf)>> {
-    let number = |path: &Path| {
-        path.file_name()?
-            .to_str()?
-            .strip_prefix(stem)?
-            .strip_prefix('-')?
-            .parse()
-            .ok()
-    };
-    let paths = fs::read_dir(parent)?.flatten().map(|entry| entry.path());
-    let mut found: Vec<_> = paths
-        .filter_map(|path| Some((number(&path)?, path)))
-        .collect();
+fn numbered(parent: &Path, stem: &str) -> Vec<(u64, PathBuf)> {
+    let paths = listing(parent).into_iter();
+    let mut found = Vec::from_iter(paths.filter_map(|path| Some((number_of(&path, stem)?, path))));
     found.sort();
-    Ok(found)
+    found
+}
+
+/// The 7 of `STEM-007`.
+fn number_of(path: &Path, stem: &str) -> Option<u64> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_prefix(stem)?.strip_prefix('-')?.parse().ok()
 }

@@ -1,6 +1,8 @@
 //! The ZIP that a learner hands in: the saved notebook and the evidence.
 
-use super::attempt::{Attempt, EVENTS};
+use super::attempt::{
+    Attempt, EVENTS, is_worked_example, learners_attempts, listing, new_numbered_folder,
+};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -10,6 +12,12 @@ use zip::write::SimpleFileOptions;
 
 pub const FORMAT: &str = "mcp-lab-hand-in";
 pub const MANIFEST: &str = "hand-in.json";
+/// Where older ZIPs go, in the lesson's folder.
+const REPLACED: &str = "replaced";
+/// A real attempt has under 1 MB. With the notebook, this stays within what `classroom` accepts.
+const MAX_EVIDENCE_BYTES: u64 = 24 << 20;
+/// Such a file in an attempt's folder is no evidence, and might be graded in the notebook's place.
+const NOT_EVIDENCE: [&str; 4] = ["zip", "part", "ipynb", "rs"];
 
 /// Paths are those inside the ZIP.
 #[derive(Serialize, Deserialize)]
@@ -22,34 +30,25 @@ pub struct Manifest {
     pub submission: String,
 }
 
-/// Returns the ZIP's path, inside the attempt's folder.
-pub fn pack(
-    lesson: &str,
-    attempt: &Attempt,
-    notebook: &Path,
-    submission: &Path,
-) -> Result<PathBuf> {
-    let mut files: Vec<PathBuf> = fs::read_dir(&attempt.folder)?
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    files.retain(|file| {
-        file.is_file() && file.extension().is_none_or(|extension| extension != "zip")
-    });
-    files.sort();
-    files.extend(
-        attempt
-            .earlier()?
-            .into_iter()
-            .map(|(folder, _)| folder.join(EVENTS)),
-    );
+/// What was graded, so that nothing is read from the disk a second time.
+pub struct Contents<'a> {
+    pub lesson: &'a str,
+    /// Each with the name of its file.
+    pub notebook: (&'a str, &'a [u8]),
+    pub record: (&'a Path, &'a [u8]),
+    /// A saved file that can't be read, for a person to look at.
+    pub damaged_notebook: Option<&'a [u8]>,
+}
+
+/// The ZIP's bytes. Evidence that can't be packed is left out, with a warning.
+pub fn pack(contents: &Contents, attempt: &Attempt, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     let manifest = Manifest {
         format: FORMAT.into(),
         version: 1,
-        lesson: lesson.into(),
-        notebook: name_of(notebook),
+        lesson: contents.lesson.into(),
+        notebook: contents.notebook.0.into(),
         attempt: attempt.name.clone(),
-        submission: with_folder(submission),
+        submission: format!("{}/{}", attempt.name, name_of(contents.record.0)),
     };
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, contents: &[u8]| {
@@ -60,14 +59,104 @@ pub fn pack(
         )?;
         anyhow::Ok(zip.write_all(contents)?)
     };
-    let read =
-        |file: &Path| fs::read(file).with_context(|| format!("cannot read {}", file.display()));
     add(MANIFEST, &serde_json::to_vec_pretty(&manifest)?)?;
-    add(&manifest.notebook, &read(notebook)?)?;
-    for file in files {
-        add(&with_folder(&file), &read(&file)?)?;
+    add(&manifest.notebook, contents.notebook.1)?;
+    add(&manifest.submission, contents.record.1)?;
+    if let Some(damaged) = contents.damaged_notebook {
+        add("unreadable-notebook.log", damaged)?;
     }
-    attempt.save(&format!("hand-in-{lesson}"), "zip", zip.finish()?.get_ref())
+    let mut room = MAX_EVIDENCE_BYTES;
+    for file in evidence(attempt) {
+        let name = with_folder(&file);
+        let mut add_file = || {
+            let left = room.checked_sub(file.metadata()?.len());
+            room = left.context("the evidence is over 24 MB")?;
+            add(&name, &fs::read(&file)?)
+        };
+        if name != manifest.submission
+            && let Err(error) = add_file()
+        {
+            warnings.push(format!("`{name}` was left out: {error}."));
+        }
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+/// This attempt's files, then the events of each earlier one.
+fn evidence(attempt: &Attempt) -> Vec<PathBuf> {
+    let mut files = listing(&attempt.folder);
+    files.retain(|file| file.is_file() && !NOT_EVIDENCE.iter().any(|end| has_ending(file, end)));
+    let earlier = attempt.earlier().into_iter();
+    files.extend(earlier.map(|(folder, _)| folder.join(EVENTS)));
+    files
+}
+
+/// Saves the ZIP in the attempt's folder, or else in a new one in `spare` or the system's
+/// temporary folder. Returns its path, and the folder that any older ZIPs were moved to.
+pub fn store(
+    lesson: &str,
+    zip: &[u8],
+    attempt: &Attempt,
+    spare: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<(PathBuf, Option<PathBuf>)> {
+    let name = format!("hand-in-{lesson}.zip");
+    let older = older_zips(lesson, attempt);
+    // The older ones stay until this one is whole.
+    let write_in = |folder: PathBuf| {
+        let draft = folder.join(format!("{name}.part"));
+        fs::create_dir_all(folder)?;
+        fs::write(&draft, zip)?;
+        anyhow::Ok(draft)
+    };
+    let elsewhere = |parent: &Path| write_in(new_numbered_folder(parent, "hand-in")?);
+    let draft = write_in(attempt.folder.clone())
+        .or_else(|_| elsewhere(spare))
+        .or_else(|_| elsewhere(&std::env::temp_dir()))
+        .context("no folder takes the ZIP. Make room, or hand in the saved notebook itself")?;
+    let replaced = attempt.lesson_folder().join(REPLACED);
+    let mut moved_to = None;
+    for old in older {
+        let move_aside = || {
+            let folder = new_numbered_folder(&replaced, "old")?;
+            anyhow::Ok(fs::rename(
+                &old,
+                folder.join(format!("old-{}", name_of(&old))),
+            )?)
+        };
+        match move_aside() {
+            Ok(()) => moved_to = Some(replaced.clone()),
+            Err(_) => warnings.push(format!(
+                "`{}` is older and could not be moved. Don't hand that one in.",
+                with_folder(&old)
+            )),
+        }
+    }
+    let numbered = (2..).map(|number| format!("hand-in-{lesson}-{number}.zip"));
+    let names = [name].into_iter().chain(numbered);
+    let free = (names.map(|name| draft.with_file_name(name))).find(|path| !path.exists());
+    let path = free.context("no free name")?;
+    fs::rename(draft, &path)?;
+    Ok((path, moved_to))
+}
+
+/// A run of the worked notebook replaces only its own.
+fn older_zips(lesson: &str, attempt: &Attempt) -> Vec<PathBuf> {
+    let folders = match is_worked_example(&attempt.events().unwrap_or_default()) {
+        true => vec![attempt.folder.clone()],
+        false => (learners_attempts(attempt.lesson_folder()).into_iter())
+            .map(|(folder, _)| folder)
+            .collect(),
+    };
+    let start = format!("hand-in-{lesson}");
+    let files = folders.iter().flat_map(|folder| listing(folder));
+    files
+        .filter(|file| name_of(file).starts_with(&start) && has_ending(file, "zip"))
+        .collect()
+}
+
+fn has_ending(file: &Path, ending: &str) -> bool {
+    file.extension().is_some_and(|own| own == ending)
 }
 
 fn name_of(path: &Path) -> String {

@@ -1,10 +1,13 @@
 //! The functions that one unit passes to the next, with the record of where they came from.
 
-use super::attempt::versions;
+use super::attempt::{learners_attempts, newest_version};
 use super::progress::Help;
 use super::submission::Origin;
+use crate::compile::needed_items;
+use crate::course::Lesson;
 use crate::source::decode;
 use crate::text::{checksum, require_version};
+use crate::{LessonReport, Submission};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -47,16 +50,27 @@ pub enum Provenance {
     },
 }
 
+/// The code that a lesson hands off, unless it has none or some of it can't run. A handoff that
+/// can't be selected would only hide an earlier one that can.
+pub fn source(lesson: &Lesson, submission: &Submission, report: &LessonReport) -> Option<String> {
+    let names = Vec::from_iter(lesson.hands_off.iter().map(String::as_str));
+    let mut broken = report.errors.iter().flat_map(|error| &error.exercises);
+    if names.is_empty() || broken.any(|name| lesson.hands_off.contains(name)) {
+        return None;
+    }
+    let items = needed_items(submission, &names).into_iter();
+    Some(items.map(|item| format!("{}\n", item.code)).collect())
+}
+
+/// The last handoff in an attempt's folder, or the learner's last in a lesson's folder.
+pub fn newest_in(folder: &Path) -> Option<PathBuf> {
+    let own = |folder: &Path| Some(newest_version(folder, "handoff", "json")?.1);
+    let attempts = || learners_attempts(folder).into_iter().rev();
+    own(folder).or_else(|| attempts().find_map(|(attempt, _)| own(&attempt)))
+}
+
 impl Handoff {
-    /// `path` is a handoff, or an attempt's folder, which stands for its newest handoff.
-    pub fn read(path: &Path, lesson: &str) -> Result<Handoff> {
-        let file: PathBuf = match path.is_dir() {
-            true => versions(path, "handoff", "json")
-                .take_while(|file| file.exists())
-                .last()
-                .context("that folder has no handoff.json. `lab.finish()` writes one")?,
-            false => path.into(),
-        };
+    pub fn read(file: &Path, lesson: &str) -> Result<Handoff> {
         let text = decode(&std::fs::read(file).context("it cannot be opened")?)?;
         let found: Value = serde_json::from_str(&text).context("it is not a handoff")?;
         ensure!(

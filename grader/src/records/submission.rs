@@ -2,10 +2,10 @@
 
 use super::attempt::{Attempt, is_worked_example};
 use super::handoff::Provenance;
+use super::notes;
 use super::progress::{self, Help};
-use crate::course::Lesson;
+use crate::course::{Lesson, Stage};
 use crate::{Kit, LessonReport};
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -47,21 +47,26 @@ pub struct Note {
 }
 
 impl Record {
+    /// A note in `saved_notes` takes the place of the one that ran. A log that can't be read
+    /// counts as empty, so that nothing here can stop a hand-in.
     pub fn of(
         kit: &Kit,
         lesson: &Lesson,
         attempt: &Attempt,
         results: &LessonReport,
         started_from: Option<Provenance>,
-    ) -> Result<Record> {
-        let events = attempt.events()?;
+        saved_notes: &BTreeMap<String, String>,
+    ) -> Record {
+        let events = attempt.events().unwrap_or_default();
+        let mut texts = notes::in_events(&events);
+        texts.extend(saved_notes.clone());
         let origin = if is_worked_example(&events) {
             Origin::WorkedExample
         } else {
             Origin::Learner
         };
         let earlier = if origin == Origin::Learner {
-            attempt.earlier()?
+            attempt.earlier()
         } else {
             Vec::new()
         };
@@ -77,7 +82,7 @@ impl Record {
             Note {
                 name: prompt.name.clone(),
                 asks: prompt.asks.clone(),
-                text: field(events.iter().rfind(is_this), "text").unwrap_or_default(),
+                text: texts.get(&prompt.name).cloned().unwrap_or_default(),
                 first_text: field(first, "text"),
                 first_written: field(first, "time"),
             }
@@ -92,15 +97,18 @@ impl Record {
             unfinished: Vec::new(),
             results: results.clone(),
             notes: notes.collect(),
-            help: progress::help(kit, lesson)?,
+            help: progress::help(kit, lesson).unwrap_or_default(),
             started_from,
         };
         record.unfinished = record.left_to_do(lesson, &events);
-        Ok(record)
+        record
     }
 
     fn left_to_do(&self, lesson: &Lesson, events: &[Value]) -> Vec<String> {
         let mut left = Vec::new();
+        if self.results.checks.is_empty() {
+            left.push("No check was run.".into());
+        }
         for exercise in &lesson.exercises {
             let (passed, total) = self.results.score(&exercise.name);
             if passed < total {
@@ -126,11 +134,41 @@ impl Record {
         let empty = self.notes.iter().filter(|note| note.text.is_empty());
         let empty: Vec<String> = empty.map(|note| format!("`{}`", note.name)).collect();
         if !empty.is_empty() {
-            left.push(format!(
-                "Notes to write, or to run again after a restart: {}.",
-                empty.join(", ")
-            ));
+            left.push(format!("Notes to write: {}.", empty.join(", ")));
+        }
+        for (stage, number) in lesson.stages.iter().zip(1..) {
+            let skipped = self.skipped_in(stage, events);
+            if !skipped.is_empty() {
+                left.push(format!(
+                    "Stage {number}, {}, has cells still to run: {}.",
+                    stage.name,
+                    skipped.join("; ")
+                ));
+            }
         }
         left
+    }
+
+    /// What a stage asks for, and this attempt has no record of.
+    fn skipped_in(&self, stage: &Stage, events: &[Value]) -> Vec<String> {
+        let mut skipped = Vec::new();
+        for call in &stage.runs {
+            let is_this = |event: &&Value| event["kind"] == "ran" && event["call"] == *call;
+            let runs = Vec::from_iter(events.iter().filter(is_this));
+            if runs.is_empty() {
+                skipped.push(format!("`{call}`"));
+            } else if runs.iter().all(|run| run["functions_pass"] != true) {
+                let functions = stage.with.join("` and `");
+                skipped.push(format!("`{call}` again, with `{functions}` passing"));
+            }
+        }
+        let ran = notes::in_events(events);
+        for Note { name, text, .. } in &self.notes {
+            let is_here = stage.notes.iter().any(|prompt| prompt.name == *name);
+            if is_here && !text.is_empty() && !ran.contains_key(name) {
+                skipped.push(format!("the note `{name}`"));
+            }
+        }
+        skipped
     }
 }

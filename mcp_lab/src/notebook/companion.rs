@@ -45,7 +45,16 @@ impl Companion {
 
     /// Adds to the attempt's evidence. A cell's result is still worth showing if that fails.
     pub fn record(&self, event: Value) {
-        if let Err(error) = self.ask(json!({"ask": "record", "event": event})) {
+        self.tell(json!({"ask": "record", "event": event}));
+    }
+
+    /// Notes a call that a stage may ask for, by its name in `course.toml`.
+    pub fn ran(&self, call: &str) {
+        self.tell(json!({"ask": "ran", "call": call}));
+    }
+
+    fn tell(&self, request: Value) {
+        if let Err(error) = self.ask(request) {
             eprintln!("This step was not recorded: {error}");
         }
     }

@@ -80,8 +80,10 @@ fn row(panel: Panel, tone: Option<Tone>, drawing: &str) -> Panel {
         None => "transparent",
     };
     // In an untrusted notebook Jupyter drops a font that is given by a variable, as code's is.
+    // A drawing can't wrap, so it shrinks with a narrow panel.
     let style = format!(
-        "margin:0;line-height:1.5;width:max-content;font-family:monospace;background:{background}"
+        "margin:0;line-height:1.5;width:max-content;font-family:monospace;\
+         font-size:min(1em,2.25cqw);background:{background}"
     );
     panel.block(&style, Piece::code(drawing))
 }

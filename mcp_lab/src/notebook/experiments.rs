@@ -49,6 +49,7 @@ pub fn streams(output: &Output) -> Panel {
 impl Lab {
     /// Runs the learner's `offer`, and records the case as evidence.
     pub fn offer(&self, tools: &[Value], allowed: &[&str]) -> Panel {
+        self.companion.ran("lab.offer");
         let heading = format!(
             "`offer`, given {} tools and the allowlist `{allowed:?}`",
             tools.len()
@@ -60,6 +61,7 @@ impl Lab {
 
     /// Runs the learner's `problems`, and records the case as evidence.
     pub fn problems(&self, schema: &Value, arguments: Value) -> Panel {
+        self.companion.ran("lab.problems");
         let show = |returned: &Value| match Result::<Vec<String>, String>::from_json(returned) {
             Some(found) => format!("{found:?}"),
             None => returned.to_string(),
@@ -118,6 +120,7 @@ impl Lab {
 
     /// Hands `stream` to the learner's `split_frames` in reads of `read_size` bytes.
     pub fn feed(&self, stream: &[u8], read_size: usize, limit: usize) -> Panel {
+        self.companion.ran("lab.feed");
         if read_size == 0 || limit == 0 || stream.len().div_ceil(read_size) > MAX_READS_SHOWN {
             let advice = format!(
                 "Use a read size and a limit of 1 or more, and at most {MAX_READS_SHOWN} reads."

@@ -93,6 +93,7 @@ impl Lab {
 
     /// The command for a teaching server in this mode, with a log of its own.
     pub fn server(&self, mode: &str) -> Command {
+        self.companion.ran("lab.server");
         self.server_with_log(mode).0
     }
 

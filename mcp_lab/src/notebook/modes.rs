@@ -42,6 +42,7 @@ const MODES: [Expectation; 15] = [
 impl Lab {
     /// Asks a fresh server in each mode to count the words in `one two three`.
     pub fn every_mode(&self) -> Panel {
+        self.companion.ran("lab.every_mode");
         let (mut rows, mut right, mut authors) = (Vec::new(), 0, None);
         for (mode, server_does, client_should, is_right) in MODES {
             let mut session = self.connect(mode, &["word_count"]);

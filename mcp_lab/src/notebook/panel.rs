@@ -114,6 +114,23 @@ impl Panel {
         self.block("", Piece::mark(tone).then(Piece::prose(sentence)))
     }
 
+    /// A link that downloads the file at `path`, which starts from the notebook's folder. The plain
+    /// text has no use for one.
+    pub(super) fn download(mut self, path: &str) -> Panel {
+        let encode = |byte: u8| match byte {
+            b'/' | b'.' | b'-' => char::from(byte).to_string(),
+            _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+            _ => format!("%{byte:02X}"),
+        };
+        let address: String = path.bytes().map(encode).collect();
+        let name = escape(path.rsplit('/').next().unwrap_or(path));
+        self.0.html += &format!(
+            "<a download=\"{name}\" href=\"{address}\" style=\"display:inline-block;margin:.2em 0;\
+             padding:.35em .9em;border-radius:.4em;color:#fff;background:#0b5cad\">Download {name}</a>"
+        );
+        self
+    }
+
     pub(super) fn listing(self, data: &str) -> Panel {
         self.block(
             "padding:.5em;background:rgba(128,128,128,.12)",
@@ -122,24 +139,28 @@ impl Panel {
     }
 
     pub(super) fn table(self, headings: &[&str], rows: Vec<Vec<Piece>>) -> Panel {
+        // `cqw` is a hundredth of the panel's width.
         let cell_style = format!(
-            "text-align:left;vertical-align:top;padding:.35em .7em;max-width:none;border-bottom:{RULE}"
+            "text-align:left;vertical-align:top;padding:.35em .7em;padding-inline:min(.7em,1cqw);\
+             max-width:none;overflow-wrap:anywhere;border-bottom:{RULE}"
         );
-        let row_html =
-            |tag: &str, row: &[Piece]| {
-                let cells = row
-                .iter()
-                .map(|cell| {
-// Or one long message would squeeze every other column.
-let is_short = cell.plain.lines().all(|line| line.chars().count() <= SHORT_LINE);
-let width = if is_short { "max-content" } else { "auto" };
-format!("<{tag} style=\"{cell_style}\"><div style=\"width:{width}\">{}</div></{tag}>", cell.html)
-});
-                format!(
-                    "<tr style=\"background:transparent\">{}</tr>",
-                    cells.collect::<String>()
-                )
-            };
+        // A short cell stays on one line while it is within its share of the panel. Otherwise one
+        // long message would squeeze every other column.
+        let unbroken = format!(
+            "width:max-content;max-width:{}cqw",
+            85 / headings.len().max(1)
+        );
+        let cell_html = |tag: &str, cell: &Piece| {
+            let mut lines = cell.plain.lines();
+            let is_short = lines.all(|line| line.chars().count() <= SHORT_LINE);
+            let style = if is_short { &unbroken } else { "" };
+            let html = &cell.html;
+            format!("<{tag} style=\"{cell_style}\"><div style=\"{style}\">{html}</div></{tag}>")
+        };
+        let row_html = |tag: &str, row: &[Piece]| {
+            let cells: String = row.iter().map(|cell| cell_html(tag, cell)).collect();
+            format!("<tr style=\"background:transparent\">{cells}</tr>")
+        };
         let headings: Vec<Piece> = headings
             .iter()
             .map(|heading| Piece::prose(heading))
@@ -166,7 +187,8 @@ format!("<{tag} style=\"{cell_style}\"><div style=\"width:{width}\">{}</div></{t
         // The classes keep Jupyter from reading a `$` in the data as the start of a formula.
         format!(
             "<div class=\"tex2jax_ignore mathjax_ignore\" style=\"border-left:3px solid \
-             rgba(128,128,128,.5);padding:.1em .9em;line-height:1.45\">{}</div>",
+             rgba(128,128,128,.5);padding:.1em .9em;line-height:1.45;\
+             container-type:inline-size;overflow-wrap:anywhere\">{}</div>",
             self.0.html
         )
     }

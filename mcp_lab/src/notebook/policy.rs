@@ -20,6 +20,7 @@ pub struct HostSession<'a> {
 impl Lab {
     /// Starts a host under `policy`, with `files` and `tickets`. `flags` are for `tickets`.
     pub fn host(&self, policy: &Value, flags: &[&str]) -> HostSession<'_> {
+        self.companion.ran("lab.host");
         let mut session = HostSession {
             lab: self,
             host: None,

@@ -39,7 +39,10 @@ impl Lab {
                 "LEARNER_SELECTED" => {
                     let (passed, total) = (&start["passed"], &start["total"]);
                     let tone = if passed == total { Tone::Good } else { Tone::Bad };
-                    let panel = panel.verdict(tone, &format!("The client runs the functions in `{path}`. They pass {passed} of {total} checks."));
+                    let mut panel = panel.verdict(tone, &format!("The client runs the functions in `{path}`. They pass {passed} of {total} checks."));
+                    if let Some(folder) = start["newer_in"].as_str() {
+                        panel = panel.verdict(Tone::Waiting, &format!("Your newest handoff has other code. `Some(\"{folder}\")` selects it."));
+                    }
                     match start["origin"] == "WORKED_EXAMPLE" {
                         true => panel.aside("That handoff came from the worked notebook, and the record says so."),
                         false => panel,
@@ -56,10 +59,7 @@ impl Lab {
     pub fn finish(&self) -> Panel {
         self.show(json!({"ask": "finish"}), |finish| {
             let record = &finish["record"];
-            let mut panel = status(record);
-            for task in list(&record["unfinished"]) {
-                panel = panel.block("margin-left:2em", Piece::prose(text(task)));
-            }
+            let panel = status(Panel::default(), record);
             let mut rows = vec![
                 ["review", text(&record["status"])],
                 ["origin", text(&record["origin"])],
@@ -77,34 +77,95 @@ impl Lab {
         })
     }
 
-    /// Packs the saved notebook and this run's evidence into a ZIP.
+    /// Packs the saved notebook and this run's evidence into a ZIP, and shows how that ZIP does.
     pub fn hand_in(&self) -> Panel {
         self.show(json!({"ask": "hand_in"}), |packed| {
-            let mut panel = status(&packed["record"]).say(&format!(
-                "Hand in `{}`. It holds `{}` as last saved, and the evidence.",
-                text(&packed["zip"]),
-                text(&packed["notebook"])
-            ));
-            for name in list(&packed["not_run"]) {
-                let warning = format!(
-                    "the saved `{}` is not the one that last ran, and it is what will be graded",
-                    text(name)
-                );
-                panel = panel.verdict(Tone::Bad, &sentence(&warning));
+            let mut panel = Panel::titled("What is in the ZIP");
+            if let Some(notebook) = packed["notebook"].as_str() {
+                let age = how_long_ago(packed["seconds_since_save"].as_u64().unwrap_or(0));
+                panel = panel.say(&format!(
+                    "`{notebook}` as it was saved {age}, and the evidence."
+                ));
             }
-            panel
+            panel = results(panel, packed);
+            let warnings = list(&packed["warnings"]);
+            for warning in warnings {
+                panel = panel.verdict(Tone::Bad, text(warning));
+            }
+            if warnings.is_empty() || !list(&packed["record"]["unfinished"]).is_empty() {
+                panel = status(panel, &packed["record"]);
+            }
+            let zip = text(&packed["zip"]);
+            panel = panel.block(
+                "font-weight:bold",
+                Piece::prose(&format!("Hand in `{zip}`.")),
+            );
+            if let Some(link) = packed["link"].as_str() {
+                panel = panel.download(link);
+            }
+            match packed["moved_to"].as_str() {
+                Some(folder) => panel.aside(&format!(
+                    "Only this ZIP counts. Older ones are kept in `{folder}`."
+                )),
+                None => panel,
+            }
         })
     }
 }
 
-fn status(record: &Value) -> Panel {
-    match list(&record["unfinished"]).is_empty() {
-        true => Panel::default().verdict(
+/// The visible checks on the packed notebook, an exercise a row.
+fn results(panel: Panel, packed: &Value) -> Panel {
+    let report = &packed["record"]["results"];
+    let row = |score: &Value| {
+        let (name, passed, total) = (&score[0], &score[1][0], &score[1][1]);
+        let mut errors = list(&report["errors"]).iter();
+        let error = errors.find(|error| list(&error["exercises"]).contains(name));
+        let mut story = Piece::prose(&format!("{passed}/{total} passed"));
+        if let Some(error) = error {
+            story = story.above(Piece::prose(&sentence(text(&error["message"]))));
+        }
+        let tone = if passed == total {
+            Tone::Good
+        } else {
+            Tone::Bad
+        };
+        vec![Piece::mark(tone), Piece::code(text(name)), story]
+    };
+    let mut panel = match list(&report["checks"]).is_empty() {
+        true => panel,
+        false => panel.table(
+            &["", "function", "visible checks"],
+            list(&packed["scores"]).iter().map(row).collect(),
+        ),
+    };
+    for note in list(&report["notes"]) {
+        panel = panel.verdict(Tone::Waiting, &sentence(text(note)));
+    }
+    panel
+}
+
+fn how_long_ago(seconds: u64) -> String {
+    match seconds {
+        0..10 => "just now".into(),
+        10..120 => format!("{seconds} seconds ago"),
+        120..7_200 => format!("{} minutes ago", seconds / 60),
+        _ => format!("{} hours ago", seconds / 3_600),
+    }
+}
+
+fn status(panel: Panel, record: &Value) -> Panel {
+    let tasks = list(&record["unfinished"]);
+    let mut panel = match tasks.is_empty() {
+        true => panel.verdict(
             Tone::Good,
             "The checks pass and your notes are written. A person still has to read them.",
         ),
-        false => Panel::default().verdict(Tone::Waiting, "This work is unfinished."),
+        false => panel.verdict(Tone::Waiting, "This work is unfinished."),
+    };
+    for task in tasks {
+        panel = panel.block("margin-left:2em", Piece::prose(text(task)));
     }
+    panel
 }
 
 fn help_opened(help: &Value) -> String {

@@ -23,6 +23,7 @@ pub struct Session {
 impl Lab {
     /// Starts a server in `mode` and shakes hands. `allowed` is the operator's list of tools.
     pub fn connect(&self, mode: &str, allowed: &[&str]) -> Session {
+        self.companion.ran("lab.connect");
         self.open_session(mode, &[], allowed, self.rules())
     }
 
@@ -38,6 +39,7 @@ impl Lab {
         allowed: &[&str],
         stand_in: Option<AnswerFor>,
     ) -> Session {
+        self.companion.ran("lab.demonstrate");
         self.open_session(
             mode,
             &[],

@@ -77,6 +77,7 @@ impl Lab {
 
     /// The kit's `mcp-servers` with these arguments, as a [`Lab::stranger`]. Cargo builds it first.
     pub fn kit_server(&self, arguments: &[&str]) -> Plan {
+        self.companion.ran("lab.kit_server");
         let mut plan = self.stranger(&[&["mcp-servers"], arguments].concat());
         plan.command = plan.command.and_then(|mut command| {
             command[0] = build_servers()?.into();

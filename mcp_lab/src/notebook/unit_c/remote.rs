@@ -38,6 +38,7 @@ impl Remote {
 
     /// Sends a `word_count` for every text, and only then waits for the replies.
     pub fn count_together(&mut self, texts: &[&str]) -> Panel {
+        self.plan.functions.companion.ran("count_together");
         let mut sent = Vec::new();
         for text in texts {
             let arguments = json!({"text": text});
@@ -63,6 +64,7 @@ impl Remote {
 
     /// You, as the person in charge, approve one call with exactly these arguments.
     pub fn approve(&mut self, tool: &str, arguments: Value) -> Panel {
+        self.plan.functions.companion.ran("approve");
         if let Err(error) = self.with_client(|client| client.approve(tool, arguments.clone())) {
             return Panel::default().block("", trouble(&error));
         }

@@ -37,6 +37,7 @@ const REFUSES: &str = "refuses, and sends no `initialize`";
 impl Lab {
     /// The learner's `choose_era` against every kind of server.
     pub fn every_era(&self) -> Panel {
+        self.companion.ran("lab.every_era");
         let (mut rows, mut right, mut authors) = (Vec::new(), 0, None);
         for (mode, meets_probe, correct) in SERVERS {
             let remote = self.scripted(mode).only_my(&["choose_era"]).connect();

@@ -1,0 +1,242 @@
+//! Whatever state things are in, a hand-in gives a ZIP and the truth about it.
+//! `xtask/tests/notebooks.rs` has the real kernel.
+
+mod common;
+mod companion;
+
+use common::{Desk, UNIT_A, notebook, solution};
+use companion::Kernel;
+use serde_json::{Value, json};
+use std::fs;
+use std::io::Read;
+
+const LESSON: &str = "practical-work/ch14-a";
+const ATTEMPT: &str = "practical-work/ch14-a/attempt-001";
+
+fn right() -> String {
+    ["answer_for", "authorize", "offer"]
+        .map(|name| solution(&format!("unit-a/{name}")))
+        .concat()
+}
+
+/// A desk whose saved notebook has the code that its kernel ran.
+fn finished() -> (Desk, Kernel) {
+    let desk = Desk::new();
+    desk.write(UNIT_A, notebook(&[right()]));
+    let kernel = Kernel::start(&desk, "a", &right());
+    (desk, kernel)
+}
+
+struct HandedIn {
+    reply: Value,
+    zip: zip::ZipArchive<fs::File>,
+}
+
+impl HandedIn {
+    /// Also holds the record in the ZIP to what `check --from` says of the notebook in it.
+    fn by(kernel: &mut Kernel, desk: &Desk) -> HandedIn {
+        let reply = kernel.ask(json!({"ask": "hand_in"}));
+        let path = desk.path(reply["zip"].as_str().unwrap_or_else(|| panic!("{reply}")));
+        let linked = desk.path("notebooks").join(reply["link"].as_str().unwrap());
+        assert_eq!(fs::read(linked).unwrap(), fs::read(&path).unwrap());
+        let zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
+        let mut handed_in = HandedIn { reply, zip };
+        let manifest: Value = serde_json::from_slice(&handed_in.file("hand-in.json")).unwrap();
+        let mut named = |key: &str| handed_in.file(manifest[key].as_str().unwrap());
+        desk.write("unpacked/it.ipynb", named("notebook"));
+        let record: Value = serde_json::from_slice(&named("submission")).unwrap();
+        assert_eq!(record, handed_in.reply["record"]);
+        let fresh = desk.report("a --from unpacked/it.ipynb");
+        assert_eq!(record["results"]["checks"], json!(fresh.checks));
+        handed_in
+    }
+
+    fn file(&mut self, name: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut file = self.zip.by_name(name).unwrap();
+        file.read_to_end(&mut bytes).unwrap();
+        bytes
+    }
+
+    fn passes(&self) -> bool {
+        let results = &self.reply["record"]["results"];
+        results["passed"] == results["total"]
+    }
+
+    fn note(&self, name: &str) -> &Value {
+        let mut notes = self.reply["record"]["notes"].as_array().unwrap().iter();
+        &notes.find(|note| note["name"] == name).unwrap()["text"]
+    }
+
+    #[track_caller]
+    fn warns(&self, words: &str) {
+        let warnings = self.reply["warnings"].to_string();
+        assert!(warnings.contains(words), "{warnings}");
+    }
+}
+
+#[test]
+fn the_saved_code_is_graded_and_not_the_kernels() {
+    let desk = Desk::new();
+    let helper = "fn keep(n: usize) -> bool { BTreeMap::from([(n, n)]).len() == 1 }\n";
+    let code = right().replace("pub fn offer(", "fn inner(")
+        + "fn offer(t: &[Value], a: &[&str]) -> Vec<Value> { assert!(keep(1)); inner(t, a) }";
+    let import = "use std::collections::BTreeMap;\n";
+    let mut kernel = Kernel::start(&desk, "a", &format!("{import}{helper}{code}"));
+
+    desk.write(UNIT_A, notebook(&[helper, &code]));
+    let deleted = HandedIn::by(&mut kernel, &desk);
+    assert!(!deleted.passes());
+    deleted.warns("the saved notebook lacks: `BTreeMap`");
+
+    desk.write(
+        UNIT_A,
+        notebook(&[import, &helper.replace("== 1", "== 2"), &code]),
+    );
+    let edited = HandedIn::by(&mut kernel, &desk);
+    assert!(!edited.passes());
+    edited.warns("differs from what last ran: `keep`");
+
+    let commented = format!("/// The kernel drops this line.\n{helper}");
+    desk.write(UNIT_A, notebook(&[import, &commented, &code]));
+    let mut same = HandedIn::by(&mut kernel, &desk);
+    assert!(same.passes());
+    assert_eq!(same.reply["warnings"], json!([]));
+    assert_eq!(same.file("unit-a.ipynb"), desk.read(UNIT_A).as_bytes());
+}
+
+#[test]
+fn a_note_is_packed_as_it_was_saved_whatever_it_holds() {
+    let (desk, mut kernel) = finished();
+    kernel.ask(json!({"ask": "note", "name": "limit", "text": "the old text"}));
+    kernel.ask(json!({"ask": "note", "name": "wire", "text": "made by code"}));
+    let texts = [
+        "the id \"#3\" came first",
+        "one \"# alone, a \\ and a { and a (",
+        "\"#)\nand more",
+        "\"### Heading\" \"#b\" é 🍦",
+        "I typed lab.note(\"wire\", r#\"x\"#) there",
+        "my \"# in\nfn offer(tools: &[Value]) {\nwas wrong",
+    ];
+    let cells = texts.map(|text| (format!("lab.note(\"limit\", r#\"\n{text}\n\"#)"), text));
+    let unclosed = (
+        "lab.note(\"limit\", r#\"\nno last line".into(),
+        "no last line",
+    );
+    for (cell, text) in cells.into_iter().chain([unclosed]) {
+        let built = "lab.note(\"wire\", &format!(\"made by {}\", \"code\"))".into();
+        desk.write(UNIT_A, notebook(&[right(), cell, built]));
+        let handed_in = HandedIn::by(&mut kernel, &desk);
+        assert_eq!(handed_in.note("limit"), text);
+        assert_eq!(handed_in.note("wire"), "made by code");
+        assert!(handed_in.passes());
+        handed_in.warns("the note `limit`");
+    }
+}
+
+#[test]
+fn a_saved_file_that_is_lost_or_damaged_gives_way_to_what_ran() {
+    let (desk, mut kernel) = finished();
+    kernel.ask(json!({"ask": "note", "name": "limit", "text": "a \"#\nb"}));
+    let whole = desk.read(UNIT_A);
+    for damaged in [Some(&whole[..100]), Some(""), None] {
+        match damaged {
+            Some(text) => fs::write(desk.path(UNIT_A), text).unwrap(),
+            None => fs::remove_file(desk.path(UNIT_A)).unwrap(),
+        }
+        let mut handed_in = HandedIn::by(&mut kernel, &desk);
+        assert!(handed_in.passes());
+        assert_eq!(handed_in.note("limit"), "a \"#\nb");
+        handed_in.warns("`notebooks/unit-a.ipynb` can't be read");
+        if let Some(text) = damaged {
+            assert_eq!(handed_in.file("unreadable-notebook.log"), text.as_bytes());
+        }
+    }
+}
+
+#[test]
+fn a_notebook_flooded_with_output_is_packed_without_it() {
+    let desk = Desk::new();
+    let flood = json!({"cell_type": "code", "source": right(), "outputs": [{"text": "x".repeat(33 << 20)}]});
+    desk.write(UNIT_A, json!({"cells": [flood]}).to_string());
+    let handed_in = HandedIn::by(&mut Kernel::start(&desk, "a", "use std::fmt;"), &desk);
+    assert!(handed_in.passes());
+    handed_in.warns("its code cells");
+}
+
+#[test]
+fn a_notebook_is_followed_to_its_new_name() {
+    let desk = Desk::new();
+    let mut kernel = Kernel::start(&desk, "a", &right());
+    let showing = |attempt: &str| {
+        let welcome = json!({"data": {"text/plain": format!("evidence in `{attempt}`.")}});
+        json!({"cells": [{"cell_type": "code", "source": right(), "outputs": [welcome]}]})
+            .to_string()
+    };
+    desk.write("notebooks/Zoë's unit A.ipynb", showing(ATTEMPT));
+    desk.write("notebooks/another.ipynb", showing("attempt-009"));
+    let handed_in = HandedIn::by(&mut kernel, &desk);
+    assert_eq!(handed_in.reply["notebook"], "notebooks/Zoë's unit A.ipynb");
+    assert!(handed_in.passes());
+}
+
+#[test]
+fn no_damage_to_the_evidence_or_the_kernels_code_stops_it() {
+    let (desk, mut kernel) = finished();
+    let newer = "{\"version\": 9, \"kind\": \"opened\"}\n";
+    desk.write(&format!("{ATTEMPT}/events.jsonl"), newer);
+    desk.write("practical-work/progress.jsonl", newer);
+    desk.write(&format!("{ATTEMPT}/a.log"), vec![b'x'; 25 << 20]);
+    desk.write(&format!("{ATTEMPT}/b.log"), "kept");
+    desk.write(&format!("{ATTEMPT}/stray.ipynb"), "{}");
+    fs::remove_file(desk.path("lib.rs")).unwrap();
+    let mut handed_in = HandedIn::by(&mut kernel, &desk);
+    assert!(handed_in.passes());
+    handed_in.warns("`attempt-001/a.log` was left out");
+    assert_eq!(handed_in.file("attempt-001/b.log"), b"kept");
+    assert!(handed_in.zip.by_name("attempt-001/stray.ipynb").is_err());
+
+    let mut next = Kernel::start(&desk, "a", "fn broken( {");
+    fs::remove_dir_all(desk.path("practical-work")).unwrap();
+    assert!(HandedIn::by(&mut next, &desk).passes());
+
+    fs::remove_dir_all(desk.path(LESSON)).unwrap();
+    desk.write(LESSON, "a file, where the folder was");
+    let handed_in = HandedIn::by(&mut next, &desk);
+    assert_eq!(
+        handed_in.reply["zip"],
+        "notebooks/hand-in-001/hand-in-a.zip"
+    );
+    handed_in.warns("may be incomplete");
+}
+
+#[test]
+fn one_zip_counts_and_the_older_ones_are_kept() {
+    let (desk, mut kernel) = finished();
+    // As the first release of the kit left them.
+    desk.write(&format!("{ATTEMPT}/hand-in-a.zip"), "first");
+    desk.write(&format!("{ATTEMPT}/hand-in-a-2.zip"), "second");
+    let third = HandedIn::by(&mut kernel, &desk).reply;
+    assert_eq!(third["zip"], format!("{ATTEMPT}/hand-in-a.zip"));
+    assert_eq!(third["moved_to"], format!("{LESSON}/replaced"));
+    let third = fs::read(desk.path(third["zip"].as_str().unwrap())).unwrap();
+
+    HandedIn::by(&mut Kernel::start(&desk, "a", &right()), &desk);
+    let mut worked = Kernel::start(&desk, "a", &right());
+    worked.ask(json!({"ask": "record", "event": {"kind": "worked-example"}}));
+    HandedIn::by(&mut worked, &desk);
+
+    let zips_in = |folder: &str| {
+        let listing = grader::records::attempt::listing;
+        let folders = listing(&desk.path(folder)).into_iter();
+        let files = folders.flat_map(|folder| listing(&folder));
+        Vec::from_iter(files.filter(|file| file.extension().is_some_and(|end| end == "zip")))
+    };
+    let in_attempt = |number| desk.path(&format!("{LESSON}/attempt-00{number}/hand-in-a.zip"));
+    assert_eq!(zips_in(LESSON), [in_attempt(2), in_attempt(3)]);
+    let kept = zips_in(&format!("{LESSON}/replaced")).into_iter();
+    assert_eq!(
+        Vec::from_iter(kept.map(|file| fs::read(file).unwrap())),
+        [b"second".to_vec(), b"first".to_vec(), third]
+    );
+}
