@@ -25,6 +25,8 @@ DELIMITER = b"<IDS|MSG>"
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 VARIABLE = re.compile(r"^let (?:mut )?(\w+)", re.MULTILINE)
 NOT_FOUND = re.compile(r"cannot find (\w+) `(\w+)`")
+# An interrupt kills the process that runs cells. On a Mac the kernel words it without the colon.
+KILLED = re.compile(r"signal:? 9\b")
 NOTE = re.compile(
     r'((?:\s*//[^\n]*\n)*\s*lab\.note\(\s*"[^"]*",\s*r)(#+)"(.*)"\2(\s*,?\s*\)[;\s]*)',
     re.DOTALL,
@@ -71,17 +73,17 @@ class Editor:
         if "Subprocess terminated" in error:
             self.lost |= self.variables
             loss = "so `lab` and the other variables are gone. Your cells are kept."
-            if "signal: 9" in error:
+            if KILLED.search(error):
                 return [f"The kernel was interrupted, {loss}", START_AGAIN]
             return [*lines, f"The code crashed, {loss}", START_AGAIN]
         if missing := NOT_FOUND.match(error):
             kind, name = missing.groups()
-            is_open = "lab" in self.variables - self.lost
+            is_open = name != "lab" and "lab" in self.variables - self.lost
             if kind == "value" and name in self.lost:
                 if is_open:
                     return [f"`{name}` was lost. Run the cell that makes it again."]
                 return [f"`{name}` was lost when the kernel stopped.", START_AGAIN]
-            if "lab" not in self.variables:
+            if not is_open:
                 return [*lines, "The lab is not open in this kernel.", START_AGAIN]
         return lines
 
@@ -91,10 +93,13 @@ def start(connection_file: str, folder: Path) -> str:
     connection = json.loads(Path(connection_file).read_text(encoding="utf-8"))
     if importlib.util.find_spec("zmq") is None:
         return connection_file
-    spares = [socket.create_server((connection["ip"], 0)) for _ in PORTS]
-    for name, spare in zip(PORTS, spares):
-        connection[name] = spare.getsockname()[1]
-        spare.close()
+    # Nothing listens on Jupyter's ports yet, so the system may offer one of those.
+    taken = list(connection.values())
+    for name in PORTS:
+        while connection[name] in taken:
+            with socket.create_server((connection["ip"], 0)) as spare:
+                connection[name] = spare.getsockname()[1]
+        taken.append(connection[name])
     private = folder / "connection.json"
     # It holds the key that messages are signed with.
     private.touch(mode=0o600)

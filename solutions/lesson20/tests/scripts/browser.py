@@ -90,8 +90,11 @@ with sync_playwright() as playwright:
     expect(page.locator("summary", has_text="scripted")).to_have_count(9)
     press("Start again", "Your move", 0)
 
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for calls, (width, height) in enumerate([(360, 700), (800, 600), (1280, 480)], 1):
+        page.set_viewport_size({"width": width, "height": height})
+        press("pick_up red block", "The robot refused", calls)
+        expect(page.get_by_role("status")).to_be_in_viewport(ratio=1)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert all(url.startswith(address) for url in fetched), fetched
     assert not errors, errors
     browser.close()
