@@ -7,16 +7,12 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     let holdouts = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets this"));
     let solutions = holdouts.with_file_name("solutions");
-    let exercises: Vec<PathBuf> = children(&holdouts)?
-        .into_iter()
-        .filter(|folder| folder.join("cases.toml").is_file())
-        .collect();
 
     let mut files = Vec::new();
-    for exercise in exercises {
-        files.push(exercise.join("seeded.rs"));
-        files.extend(children(&exercise.join("right"))?);
-        files.extend(children(&exercise.join("wrong"))?);
+    for folder in children(&holdouts)? {
+        files.extend([folder.join("seeded.rs"), folder.join("domain.rs")]);
+        files.extend(children(&folder.join("right"))?);
+        files.extend(children(&folder.join("wrong"))?);
     }
     for lesson in children(&solutions)? {
         // A lesson that is a crate compiles its own files.

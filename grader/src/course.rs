@@ -2,7 +2,7 @@
 
 use crate::text::{nearest, require_version};
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -55,13 +55,25 @@ pub struct Exercise {
     /// From a nudge to the outline.
     pub hints: Vec<String>,
     pub refusal: Option<Refusal>,
+    pub plain_words: Option<PlainWords>,
     /// Checks that put the function to work inside something real.
     #[serde(default)]
     pub scenarios: Vec<String>,
 }
 
+/// How to tell a failing case to a learner who can't read it as Rust yet.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlainWords {
+    /// `{0}` is the first argument, and `{#0}` its length.
+    pub call: String,
+    /// In these two, `{}` is what the `Ok` or the `Err` holds.
+    pub ok: String,
+    pub err: String,
+}
+
 /// The part of a returned value whose wording is the learner's own.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Refusal {
     /// A JSON pointer, such as `/Err`.

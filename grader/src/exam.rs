@@ -2,7 +2,7 @@
 
 use crate::cases::{self, Check};
 use crate::compile::{Compiler, Program, Target, Toolchain};
-use crate::course::{Exercise, Lesson};
+use crate::course::{Exercise, Lesson, PlainWords};
 use crate::judge::Judge;
 use crate::report::{LessonReport, Status};
 use crate::scenario::Scenario;
@@ -33,9 +33,12 @@ pub struct Exam<'a> {
 /// Everything that judges one exercise.
 pub struct Part {
     pub target: Target,
+    pub(crate) plain_words: Option<PlainWords>,
     pub visible: Vec<Check>,
     pub(crate) scenarios: Vec<Scenario>,
     pub holdouts: Vec<Check>,
+    /// The inputs of cases that the contract leaves open, for their author to mend.
+    pub undefined: Vec<String>,
 }
 
 impl Grader {
@@ -57,35 +60,42 @@ impl Grader {
             .exercises
             .iter()
             .filter(chosen)
-            .map(|exercise| self.part(exercise, options));
+            .map(|exercise| self.part(lesson, exercise, options));
         Ok(Exam {
             lesson,
             parts: parts.collect::<Result<_>>()?,
         })
     }
 
-    fn part(&self, exercise: &Exercise, options: &Options) -> Result<Part> {
+    fn part(&self, lesson: &Lesson, exercise: &Exercise, options: &Options) -> Result<Part> {
         let name = &exercise.name;
         let visible = cases::read(&self.kit.root.join(format!("checks/{name}.toml")))?;
-        let mut holdouts = Vec::new();
+        let (mut holdouts, mut undefined) = (Vec::new(), Vec::new());
         if options.holdouts {
             let fixed = self
                 .kit
                 .facilitator_file(&format!("holdouts/{name}/cases.toml"))?;
             holdouts = cases::read(&fixed)?;
-            let generator = fixed.with_file_name("seeded.rs");
-            if generator.exists() {
-                cases::seeded::add(self, exercise, &generator, options.seed, &mut holdouts)?;
-            }
+            let recipe = cases::Recipe {
+                kit: &self.kit,
+                toolchain: &self.toolchain,
+                exercise,
+                seed: options.seed,
+                seeder: fixed.with_file_name("seeded.rs"),
+                domain: (self.kit.root).join(format!("holdouts/{}/domain.rs", lesson.id)),
+            };
+            undefined = recipe.add_to(&visible, &mut holdouts)?;
         }
         cases::require_cases(name, &visible)?;
         cases::require_cases(name, &holdouts)?;
         let scenarios = exercise.scenarios.iter().map(|name| Scenario::named(name));
         Ok(Part {
             target: Target::parse(&exercise.signature)?,
+            plain_words: exercise.plain_words.clone(),
             scenarios: scenarios.collect::<Result<_>>()?,
             visible,
             holdouts,
+            undefined,
         })
     }
 

@@ -1,8 +1,8 @@
 //! Runs an exercise's checks against a compiled answer. Every verdict is reached here, in the
 //! grader's own process.
 
-use crate::cases::{Check, call_as_rust, matches, value_as_rust};
-use crate::compile::{Program, Target};
+use crate::cases::{Check, example, mismatch};
+use crate::compile::Program;
 use crate::exam::Part;
 use crate::report::{CheckResult, Example, Status};
 use crate::worker::{Outcome, SECOND_TIME_LIMIT, Stop, TIME_LIMIT, Worker};
@@ -52,7 +52,7 @@ impl<'a> Judge<'a> {
         for check in &part.visible {
             let name = format!("{function}: {}", check.name);
             self.record(&mut results, function, name, false, |judge| {
-                judge.cases(&part.target, check)
+                judge.cases(part, check)
             })?;
         }
         for scenario in &part.scenarios {
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
         for check in &part.holdouts {
             let name = format!("{function}: holdout: {}", check.name);
             self.record(&mut results, function, name, true, |judge| {
-                judge.cases(&part.target, check)
+                judge.cases(part, check)
             })?;
         }
         Ok(results)
@@ -115,23 +115,16 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    fn cases(&mut self, target: &Target, check: &Check) -> Result<Option<Failure>> {
+    fn cases(&mut self, part: &Part, check: &Check) -> Result<Option<Failure>> {
         for rule in &check.rules {
             for case in &rule.cases {
-                let outcome = self.call(&target.name, &case.args)?;
-                if outcome
-                    .as_ref()
-                    .is_ok_and(|returned| matches(&case.returns, returned))
-                {
+                let outcome = self.call(&part.target.name, &case.args)?;
+                let returned = outcome.as_ref().ok();
+                if returned.is_some_and(|value| mismatch(&case.returns, value).is_none()) {
                     continue;
                 }
                 self.printed = self.worker.printed.start.clone();
-                let show = |value| value_as_rust(&target.return_type, value);
-                let example = Example {
-                    call: call_as_rust(target, &case.args),
-                    expected: show(&case.returns),
-                    returned: outcome.as_ref().ok().map(show),
-                };
+                let example = example(&part.target, part.plain_words.as_ref(), case, returned);
                 return Ok(Some(Failure {
                     rule: rule.id.clone(),
                     hint: rule.hint.clone(),

@@ -35,6 +35,42 @@ pub struct Example {
     pub call: String,
     pub expected: String,
     pub returned: Option<String>,
+    /// Where two long values first differ.
+    #[serde(default)]
+    pub difference: Option<String>,
+    /// The same case for a learner who can't read the Rust yet.
+    #[serde(default)]
+    pub in_words: Option<InWords>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InWords {
+    pub tried: String,
+    pub wanted: String,
+    pub got: Option<String>,
+}
+
+impl Example {
+    /// What to show under the hint: labels of one width, each with its text.
+    pub fn lines(&self) -> Vec<(&'static str, &str)> {
+        let lines = match &self.in_words {
+            Some(words) => vec![
+                ("we tried: ", Some(&words.tried)),
+                ("we wanted:", Some(&words.wanted)),
+                ("we got:   ", words.got.as_ref()),
+            ],
+            None => vec![
+                ("call:    ", Some(&self.call)),
+                ("expected:", Some(&self.expected)),
+                ("returned:", self.returned.as_ref()),
+                ("differs: ", self.difference.as_ref()),
+            ],
+        };
+        let present = lines
+            .into_iter()
+            .filter_map(|(label, text)| Some((label, text?.as_str())));
+        present.collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Shows a case's JSON as the Rust that the learner would write, going by its type.
 
-use super::shorthand::CONTAINS;
+use super::matcher::Matcher;
 use crate::compile::Target;
 use crate::text::one_line;
 use serde_json::Value;
@@ -20,16 +20,32 @@ pub fn value_as_rust(kind: &str, value: &Value) -> String {
     let shown = syn::parse_str(kind)
         .ok()
         .and_then(|kind| show(&kind, value));
-    one_line(&shown.unwrap_or_else(|| value.to_string()), MAX_CHARS)
+    one_line(&shown.unwrap_or_else(|| json_text(value)), MAX_CHARS)
+}
+
+/// JSON, with `<any text>` or the like wherever the words are the learner's own.
+pub fn json_text(value: &Value) -> String {
+    if let Some(matcher) = Matcher::parse(value) {
+        return format!("<{}>", matcher.in_words());
+    }
+    match value {
+        Value::Array(items) => {
+            let items: Vec<String> = items.iter().map(json_text).collect();
+            format!("[{}]", items.join(","))
+        }
+        Value::Object(fields) => {
+            let field = |(key, field): (&String, _)| {
+                format!("{}:{}", Value::from(key.as_str()), json_text(field))
+            };
+            format!("{{{}}}", Vec::from_iter(fields.iter().map(field)).join(","))
+        }
+        plain => plain.to_string(),
+    }
 }
 
 fn show(kind: &Type, value: &Value) -> Option<String> {
-    if let Some(part) = value.get(CONTAINS).and_then(Value::as_str) {
-        return Some(if part.is_empty() {
-            "_".into()
-        } else {
-            format!("text with {part:?} in it")
-        });
+    if Matcher::parse(value).is_some() {
+        return Some(json_text(value));
     }
     match kind {
         Type::Reference(to) => {
@@ -61,7 +77,7 @@ fn show(kind: &Type, value: &Value) -> Option<String> {
                 ))
             };
             match last.ident.to_string().as_str() {
-                "Value" => Some(format!("json!({value})")),
+                "Value" => Some(format!("json!({})", json_text(value))),
                 "Vec" => list(generic(&last.arguments, 0)?, value),
                 "Option" => variant("Some", 0).or(Some("None".into())),
                 "Result" => variant("Ok", 0).or_else(|| variant("Err", 1)),
@@ -75,7 +91,7 @@ fn show(kind: &Type, value: &Value) -> Option<String> {
                         show(&syn::parse_quote!(String), &value["Refused"])?
                     ),
                 }),
-                _ => Some(value.to_string()),
+                _ => Some(json_text(value)),
             }
         }
         _ => None,

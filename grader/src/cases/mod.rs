@@ -1,15 +1,19 @@
 //! Checks, rules and cases, as `docs/case-files.md` describes them.
 
 mod as_rust;
-pub mod seeded;
+mod example;
+mod generated;
+mod matcher;
+mod near_miss;
 mod shorthand;
 
-pub use as_rust::{call_as_rust, value_as_rust};
-pub use shorthand::matches;
+pub use example::example;
+pub use generated::Recipe;
+pub use matcher::mismatch;
 
 use crate::text::require_version;
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use std::path::Path;
 
@@ -21,7 +25,7 @@ struct CaseFile {
     checks: Vec<Check>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
     pub name: String,
@@ -29,21 +33,23 @@ pub struct Check {
     pub rules: Vec<Rule>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub id: String,
     pub hint: String,
+    /// For a holdout's rule: the visible rule that shows it, if that has another id.
+    pub shown_by: Option<String>,
     #[serde(default)]
     pub cases: Vec<Case>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    #[serde(deserialize_with = "json_text")]
+    #[serde(deserialize_with = "json_text", serialize_with = "as_json_text")]
     pub args: Vec<Value>,
-    #[serde(deserialize_with = "json_text")]
+    #[serde(deserialize_with = "json_text", serialize_with = "as_json_text")]
     pub returns: Value,
 }
 
@@ -57,6 +63,10 @@ fn json_text<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(
         )?)?)
     };
     read().map_err(serde::de::Error::custom)
+}
+
+fn as_json_text<S: serde::Serializer>(value: &impl Serialize, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&serde_json::to_string(value).map_err(serde::ser::Error::custom)?)
 }
 
 pub fn read(path: &Path) -> Result<Vec<Check>> {

@@ -1,21 +1,20 @@
-//! `$repeat`, `$join` and `$contains`.
+//! `$repeat`, `$numbered` and `$join`, which keep long cases short.
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-
-pub const CONTAINS: &str = "$contains";
 
 pub fn expand(value: Value) -> Result<Value> {
     match value {
         Value::Array(items) => {
             let mut expanded = Vec::new();
             for item in items {
-                match item.get("$repeat") {
-                    Some(repeat) => {
-                        let times = repeat[1].as_u64().context("$repeat takes [ITEM, N]")?;
-                        expanded.extend(vec![expand(repeat[0].clone())?; times.try_into()?]);
-                    }
-                    None => expanded.push(expand(item)?),
+                if let Some(repeat) = item.get("$repeat") {
+                    let times = repeat[1].as_u64().context("$repeat takes [ITEM, N]")?;
+                    expanded.extend(vec![expand(repeat[0].clone())?; times.try_into()?]);
+                } else if let Some(pattern) = item.get("$numbered") {
+                    expanded.extend(numbered(pattern).context("$numbered takes [ITEM, N]")?);
+                } else {
+                    expanded.push(expand(item)?);
                 }
             }
             Ok(Value::Array(expanded))
@@ -41,26 +40,18 @@ fn join(parts: &Value) -> Option<String> {
     };
     let piece = |part: &Value| match part.get("$repeat") {
         Some(repeat) => Some(text(&repeat[0])?.repeat(repeat[1].as_u64()?.try_into().ok()?)),
-        None => text(part),
+        None => match part.get("$numbered") {
+            Some(pattern) => numbered(pattern)?.iter().map(Value::as_str).collect(),
+            None => text(part),
+        },
     };
     parts.as_array()?.iter().map(piece).collect()
 }
 
-/// Equality, except where `expected` says `$contains`.
-pub fn matches(expected: &Value, returned: &Value) -> bool {
-    if let Some(part) = expected.get(CONTAINS).and_then(Value::as_str) {
-        return returned.as_str().is_some_and(|text| text.contains(part));
-    }
-    match (expected, returned) {
-        (Value::Array(ours), Value::Array(theirs)) => {
-            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| matches(a, b))
-        }
-        (Value::Object(ours), Value::Object(theirs)) => {
-            ours.len() == theirs.len()
-                && ours
-                    .iter()
-                    .all(|(key, a)| theirs.get(key).is_some_and(|b| matches(a, b)))
-        }
-        _ => expected == returned,
-    }
+/// Copies of an item, with `$n` in its texts counting from 1.
+fn numbered(pattern: &Value) -> Option<Vec<Value>> {
+    let item = pattern[0].to_string();
+    (1..=pattern[1].as_u64()?)
+        .map(|number| serde_json::from_str(&item.replace("$n", &number.to_string())).ok())
+        .collect()
 }

@@ -67,10 +67,8 @@ fn check_lines(check: &CheckResult, show_cases: bool, show_output: bool) -> Vec<
     let mut detail =
         |label: &str, text: &str| lines.push(format!("      {} {text}", label.dimmed()));
     if let Some(example) = check.example.as_ref().filter(|_| show_cases) {
-        detail("call:    ", &example.call);
-        detail("expected:", &example.expected);
-        if let Some(returned) = &example.returned {
-            detail("returned:", returned);
+        for (label, text) in example.lines() {
+            detail(label, text);
         }
     }
     for line in check.printed.lines().filter(|_| show_output) {

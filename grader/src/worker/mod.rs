@@ -7,7 +7,7 @@ pub use child::{Printed, kill_group};
 pub use stop::Stop;
 
 use crate::compile::Program;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use child::{Child, Event};
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -58,6 +58,16 @@ impl<'a> Worker<'a> {
 
     /// The outer error is a fault of the grader or the course, never of the learner.
     pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Outcome> {
+        self.call_if_it_fits(function, arguments)?
+            .with_context(|| format!("a case does not fit the signature of `{function}`"))
+    }
+
+    /// `None` if the arguments don't fit the function's signature.
+    pub fn call_if_it_fits(
+        &mut self,
+        function: &str,
+        arguments: &[Value],
+    ) -> Result<Option<Outcome>> {
         let mut child = match self.child.take() {
             Some(child) => child,
             None => self.start()?,
@@ -74,11 +84,10 @@ impl<'a> Worker<'a> {
         let returned = loop {
             match child.next(most_printed)? {
                 Event::Message(mut message) => {
-                    ensure!(
-                        message != "misfit",
-                        "a case does not fit the signature of `{function}`"
-                    );
-                    if let Some(value) = message.get_mut("returned") {
+                    if message == "misfit" {
+                        self.child = Some(child);
+                        return Ok(None);
+                    } else if let Some(value) = message.get_mut("returned") {
                         break Some(value.take());
                     } else if stop.hear(&message, self.program) {
                         if let Some(known) =
@@ -114,13 +123,13 @@ impl<'a> Worker<'a> {
         match returned {
             Some(value) if !stop.is_final() => {
                 self.child = Some(child);
-                Ok(Ok(value))
+                Ok(Some(Ok(value)))
             }
             _ => {
                 if stop.is_overflow() {
                     self.overflows.insert(function.into(), stop.clone());
                 }
-                Ok(Err(stop))
+                Ok(Some(Err(stop)))
             }
         }
     }

@@ -1,0 +1,98 @@
+//! A failing case, as a learner reads it.
+
+use super::Case;
+use super::as_rust::{call_as_rust, json_text, value_as_rust};
+use super::matcher::{Matcher, Mismatch, mismatch};
+use crate::compile::Target;
+use crate::course::PlainWords;
+use crate::report::{Example, InWords};
+use crate::text::one_line;
+use serde_json::Value;
+
+/// Up to this length, the eye finds a difference without help.
+const SHORT_VALUE_CHARS: usize = 60;
+const CHARS_A_PART: usize = 80;
+const CHARS_BEFORE_A_DIFFERENCE: usize = 15;
+
+/// `returned` is `None` if the call crashed.
+pub fn example(
+    target: &Target,
+    words: Option<&PlainWords>,
+    case: &Case,
+    returned: Option<&Value>,
+) -> Example {
+    let show = |value| value_as_rust(&target.return_type, value);
+    let mut example = Example {
+        call: call_as_rust(target, &case.args),
+        expected: show(&case.returns),
+        returned: returned.map(show),
+        difference: None,
+        in_words: words.map(|words| InWords {
+            tried: call_in_words(&words.call, &case.args),
+            wanted: result_in_words(words, &case.returns),
+            got: returned.map(|value| result_in_words(words, value)),
+        }),
+    };
+    let is_long = |shown: &String| shown.chars().count() > SHORT_VALUE_CHARS;
+    if is_long(&example.expected) || example.returned.as_ref().is_some_and(is_long) {
+        let found = returned.and_then(|value| mismatch(&case.returns, value));
+        example.difference = found.and_then(difference);
+    }
+    example
+}
+
+/// `None` for an `Ok` in place of an `Err` and the like, which is plain at a glance.
+fn difference(found: Mismatch) -> Option<String> {
+    let is_tag = |step: &&Value| ["Ok", "Err", "Some"].iter().any(|tag| *step == tag);
+    let steps = found.path.iter().rev().skip_while(is_tag);
+    let mut place: String = steps.map(|step| format!("[{step}]")).collect();
+    let show = |part: Option<&Value>| part.map_or("nothing".into(), json_text);
+    let (mut expected, mut returned) = (show(found.expected), show(found.returned));
+    if let (Some(Value::String(ours)), Some(Value::String(theirs))) =
+        (found.expected, found.returned)
+    {
+        let same = ours
+            .chars()
+            .zip(theirs.chars())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let skipped = same.saturating_sub(CHARS_BEFORE_A_DIFFERENCE);
+        if skipped > 0 {
+            let rest = |text: &str| {
+                format!(
+                    "...{}",
+                    Value::from(String::from_iter(text.chars().skip(skipped)))
+                )
+            };
+            (expected, returned) = (rest(ours), rest(theirs));
+        }
+        place += &format!(
+            "{}character {}",
+            if place.is_empty() { "" } else { ", " },
+            same + 1
+        );
+    }
+    let [place, expected, returned] =
+        [place, expected, returned].map(|part| one_line(&part, CHARS_A_PART));
+    (!place.is_empty()).then(|| format!("at {place}: expected {expected}, returned {returned}"))
+}
+
+fn call_in_words(template: &str, arguments: &[Value]) -> String {
+    let mut text = template.to_string();
+    for (index, argument) in arguments.iter().enumerate() {
+        let count = argument.as_array().map_or(0, Vec::len);
+        text = text.replace(&format!("{{#{index}}}"), &count.to_string());
+        text = text.replace(&format!("{{{index}}}"), &argument.to_string());
+    }
+    one_line(&text, 3 * CHARS_A_PART)
+}
+
+fn result_in_words(words: &PlainWords, result: &Value) -> String {
+    let (template, inner) = match result.get("Err") {
+        Some(reason) => (&words.err, reason),
+        None => (&words.ok, result.get("Ok").unwrap_or(result)),
+    };
+    let inner =
+        Matcher::parse(inner).map_or_else(|| json_text(inner), |matcher| matcher.in_words());
+    template.replace("{}", &one_line(&inner, CHARS_A_PART))
+}

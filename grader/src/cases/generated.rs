@@ -1,0 +1,209 @@
+//! The holdouts that nobody wrote out: seeded cases and near misses. The reference answer gives
+//! their results, and they are kept on disk until something that they depend on changes.
+
+use super::matcher::CONTAINS;
+use super::{Case, Check, Rule, near_miss};
+use crate::compile::{Compiler, Program, Target, Toolchain};
+use crate::course::Exercise;
+use crate::kit::{Kit, write_atomically};
+use crate::source::Submission;
+use crate::text::{checksum, one_line};
+use crate::worker::Worker;
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const GENERATOR: &str = "fn cases(seed: u64) -> Vec<(&'static str, Value)>";
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// All that decides an exercise's generated cases.
+pub struct Recipe<'a> {
+    pub kit: &'a Kit,
+    pub toolchain: &'a Toolchain,
+    pub exercise: &'a Exercise,
+    pub seed: u64,
+    pub seeder: PathBuf,
+    /// The lesson's `domain.rs`, which says what inputs its contracts cover.
+    pub domain: PathBuf,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Generated {
+    key: String,
+    /// Each with the id of its rule.
+    seeded: Vec<(String, Case)>,
+    near_misses: Option<Check>,
+    undefined: Vec<String>,
+}
+
+impl Recipe<'_> {
+    /// Returns the author's cases that lie outside the domain, and so may fail a right answer.
+    pub fn add_to(&self, visible: &[Check], holdouts: &mut Vec<Check>) -> Result<Vec<String>> {
+        if !self.seeder.exists() && !self.domain.exists() {
+            return Ok(Vec::new());
+        }
+        let reference = self.kit.facilitator_file(&self.exercise.solution)?;
+        let sources =
+            [&reference, &self.seeder, &self.domain].map(|file| fs::read_to_string(file).ok());
+        let key = checksum(serde_json::to_vec(&(
+            (sources, visible, &holdouts, self.seed),
+            (&self.exercise.signature, &self.exercise.refusal),
+            (&self.toolchain.stamp, near_miss::SOURCE),
+        ))?);
+        let name = format!("{}.json", self.exercise.name);
+        let saved = self.kit.build_folder("generated")?.join(name);
+        let known = fs::read(&saved).unwrap_or_default();
+        let mut generated: Generated = serde_json::from_slice(&known).unwrap_or_default();
+        if generated.key != key {
+            let checks = visible.iter().chain(holdouts.iter());
+            let rules: Vec<&Rule> = checks.flat_map(|check| &check.rules).collect();
+            generated = self.generate(&reference, &rules)?;
+            generated.key = key;
+            write_atomically(&saved, &serde_json::to_vec(&generated)?)?;
+        }
+        for (id, case) in generated.seeded {
+            let mut rules = holdouts.iter_mut().flat_map(|check| &mut check.rules);
+            let rule = rules.find(|rule| rule.id == id).with_context(|| {
+                let file = self.seeder.display();
+                format!("{file} names a rule `{id}` that cases.toml lacks")
+            })?;
+            rule.cases.push(case);
+        }
+        holdouts.extend(generated.near_misses);
+        Ok(generated.undefined)
+    }
+
+    fn generate(&self, reference: &Path, rules: &[&Rule]) -> Result<Generated> {
+        let name = &self.exercise.name;
+        let reference = self.build(reference, std::slice::from_ref(&self.exercise.signature))?;
+        let domain = self.build_domain()?;
+        let mut oracle = Oracle {
+            exercise: self.exercise,
+            reference: Worker::new(&reference),
+            domain: domain.as_ref().map(Worker::new),
+            wording: Some(format!("{name}_wording"))
+                .filter(|wording| domain.iter().any(|d| d.functions.contains_key(wording))),
+        };
+        let mut generated = Generated::default();
+        if self.seeder.exists() {
+            let seeder = self.build(&self.seeder, &[GENERATOR.into()])?;
+            let inputs = call(&mut Worker::new(&seeder), "cases", &[json!(self.seed)])?;
+            for (id, args) in serde_json::from_value::<Vec<(String, Vec<Value>)>>(inputs.into())? {
+                let returns = oracle.result(&args)?.with_context(|| {
+                    format!(
+                        "a seeded case does not fit the signature of `{name}`: {}",
+                        shown(&args)
+                    )
+                })?;
+                generated.seeded.push((id, Case { args, returns }));
+            }
+        }
+        if domain.is_some() {
+            let written = rules.iter().flat_map(|rule| &rule.cases);
+            for case in written.chain(generated.seeded.iter().map(|(_, case)| case)) {
+                if !oracle.is_defined(&case.args)? {
+                    generated.undefined.push(shown(&case.args));
+                }
+            }
+            let mut judge = |arguments: &[Value]| match oracle.is_defined(arguments)? {
+                true => oracle.result(arguments),
+                false => Ok(None),
+            };
+            let check = near_miss::check(rules, self.seed, &mut judge)?;
+            generated.near_misses = Some(check);
+        }
+        Ok(generated)
+    }
+
+    /// `NAME_is_defined` and `NAME_wording` take the same arguments as the exercise.
+    fn build_domain(&self) -> Result<Option<Program>> {
+        if !self.domain.exists() {
+            return Ok(None);
+        }
+        let source = Submission::read(&self.domain, "domain.rs")?;
+        let types = Target::parse(&self.exercise.signature)?.parameter_types;
+        let parameters = Vec::from_iter(types.iter().map(|kind| format!("_: {kind}"))).join(", ");
+        let signature = |ending, returns| {
+            let name = format!("{}_{ending}", self.exercise.name);
+            source.function(&name)?;
+            Some(format!("fn {name}({parameters}) -> {returns}"))
+        };
+        let Some(is_defined) = signature("is_defined", "bool") else {
+            return Ok(None);
+        };
+        let mut signatures = vec![is_defined];
+        signatures.extend(signature("wording", "Value"));
+        self.build(&self.domain, &signatures).map(Some)
+    }
+
+    fn build(&self, file: &Path, signatures: &[String]) -> Result<Program> {
+        let compiler = Compiler {
+            toolchain: self.toolchain,
+            libraries: &["fastrand", "harness", "mcp_lab", "serde_json"],
+            whole_file: true,
+        };
+        let source = Submission::read(file, &file.to_string_lossy())?;
+        let targets = signatures.iter().map(|signature| Target::parse(signature));
+        let targets = targets.collect::<Result<Vec<_>>>()?;
+        let program = compiler.build(self.kit.scratch()?, &source, &targets)?;
+        if let Some(error) = program.errors.first() {
+            let file = file.display();
+            bail!("{file} has an error: {}\n{}", error.message, error.compiler);
+        }
+        Ok(program)
+    }
+}
+
+/// The reference answer, and the functions that say what its contract covers.
+struct Oracle<'a> {
+    exercise: &'a Exercise,
+    reference: Worker<'a>,
+    domain: Option<Worker<'a>>,
+    /// The domain's function that says what a refusal must have in it.
+    wording: Option<String>,
+}
+
+impl Oracle<'_> {
+    fn is_defined(&mut self, arguments: &[Value]) -> Result<bool> {
+        let function = format!("{}_is_defined", self.exercise.name);
+        Ok(self.ask_domain(&function, arguments)? == true)
+    }
+
+    fn ask_domain(&mut self, function: &str, arguments: &[Value]) -> Result<Value> {
+        let domain = self.domain.as_mut().context("there is no domain")?;
+        Ok(call(domain, function, arguments)?.into())
+    }
+
+    /// What the reference returns, with the learner's own words left open.
+    fn result(&mut self, arguments: &[Value]) -> Result<Option<Value>> {
+        let mut returned = call(&mut self.reference, &self.exercise.name, arguments)?;
+        if let (Some(returned), Some(refusal)) = (&mut returned, &self.exercise.refusal)
+            && let Some(wording) = returned.pointer_mut(&refusal.at)
+            && let Some(text) = wording.as_str()
+        {
+            let kept = refusal.keeps.iter().find(|word| text.contains(*word));
+            *wording = match self.wording.clone() {
+                Some(function) => self.ask_domain(&function, arguments)?,
+                None => json!({ CONTAINS: kept.map_or("", String::as_str) }),
+            };
+        }
+        Ok(returned)
+    }
+}
+
+/// `None` if the arguments don't fit the function's signature.
+fn call(worker: &mut Worker, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
+    worker.allow(TIME_LIMIT);
+    let outcome = worker.call_if_it_fits(function, arguments)?;
+    outcome.transpose().map_err(|stop| {
+        let (how, given) = (stop.describe(true), shown(arguments));
+        anyhow!("the course's own `{function}` {how}. It was given {given}")
+    })
+}
+
+fn shown(arguments: &[Value]) -> String {
+    one_line(&json!(arguments).to_string(), 500)
+}

@@ -1,0 +1,303 @@
+//! Near misses: the written cases, each changed a little, with the reference answer's results.
+//!
+//! `ideas` proposes edits for each value in a case. This file spreads a budget evenly over them,
+//! keeps those that stay inside the contract, and has `nearest` name the rule that each one tests.
+
+mod edit;
+mod ideas;
+mod nearest;
+mod tree;
+mod vocabulary;
+
+use super::{Case, Check, Rule};
+use anyhow::Result;
+use edit::Kind;
+use fastrand::Rng;
+use ideas::{Idea, Pool};
+use nearest::{Features, outcome};
+use serde_json::Value;
+use std::collections::{BTreeMap, HashSet};
+use tree::Node;
+
+/// Near misses that were saved by other code than this are made again.
+pub const SOURCE: [&str; 6] = [
+    include_str!("edit.rs"),
+    include_str!("ideas.rs"),
+    include_str!("mod.rs"),
+    include_str!("nearest.rs"),
+    include_str!("tree.rs"),
+    include_str!("vocabulary.rs"),
+];
+const CHECK_NAME: &str = "near misses";
+/// Every answer runs every case, so these two set what holdouts cost.
+const MAX_CASES: usize = 1_500;
+const MAX_LARGE_CASES: usize = 16;
+const MAX_TRIES: usize = 6 * MAX_CASES;
+/// The share of the cases that has one edit. The rest have several.
+const SINGLE_EDITS: usize = MAX_CASES * 4 / 5;
+const LARGE_BYTES: usize = 3_000;
+/// How many values with one role each idea may be tried on.
+const VALUES_A_ROLE: usize = 8;
+
+/// The right result of a call, or `None` where the contract leaves it open.
+pub type Oracle<'a> = dyn FnMut(&[Value]) -> Result<Option<Value>> + 'a;
+
+/// A case to start from, or one that was made.
+struct Sample<'a> {
+    rule: &'a Rule,
+    arguments: Value,
+    returns: Value,
+    outcome: String,
+    features: Features,
+}
+
+struct Search<'a, 'o> {
+    written: &'a [Sample<'a>],
+    oracle: &'a mut Oracle<'o>,
+    tried: HashSet<String>,
+    small: Vec<(Kind, Sample<'a>)>,
+    large: Vec<(Kind, Sample<'a>)>,
+}
+
+/// One check, made from the cases of `rules`.
+pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
+    let mut written = Vec::new();
+    for rule in rules {
+        for case in &rule.cases {
+            written.push(Sample::new(
+                rule,
+                case.args.clone().into(),
+                case.returns.clone(),
+            ));
+        }
+    }
+    let mut search = Search {
+        written: &written,
+        oracle,
+        tried: written
+            .iter()
+            .map(|case| case.arguments.to_string())
+            .collect(),
+        small: Vec::new(),
+        large: Vec::new(),
+    };
+    let material = Material::gather(&written);
+    let random = &mut Rng::with_seed(seed);
+    search.edit_once(&material, random)?;
+    search.edit_again(&material, random)?;
+    Ok(search.into_check())
+}
+
+impl<'a> Sample<'a> {
+    fn new(rule: &'a Rule, arguments: Value, returns: Value) -> Self {
+        Sample {
+            rule,
+            outcome: outcome(&returns),
+            features: Features::of(&arguments),
+            arguments,
+            returns,
+        }
+    }
+}
+
+/// The small written cases, taken apart.
+struct Material<'a> {
+    cases: Vec<(&'a Sample<'a>, Vec<Node<'a>>)>,
+    by_role: BTreeMap<String, Vec<&'a Value>>,
+    returned: Vec<String>,
+}
+
+impl<'a> Material<'a> {
+    fn gather(written: &'a [Sample<'a>]) -> Self {
+        let (mut cases, mut by_role) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut returned = Vec::new();
+        for case in written {
+            let shown = case.arguments.to_string();
+            if shown.len() >= LARGE_BYTES {
+                continue;
+            }
+            let nodes = tree::nodes(&case.arguments);
+            for node in &nodes {
+                by_role
+                    .entry(node.role.clone())
+                    .or_default()
+                    .push(node.value);
+            }
+            let result = Value::from(vec![case.returns.clone()]);
+            let texts = tree::nodes(&result)
+                .into_iter()
+                .filter_map(|node| node.value.as_str());
+            returned.extend(texts.filter(|text| !shown.contains(text)).map(String::from));
+            cases.push((case, nodes));
+        }
+        returned.sort();
+        returned.dedup();
+        Material {
+            cases,
+            by_role,
+            returned,
+        }
+    }
+
+    fn ideas(&self, node: &Node, beside: &[Node], random: &mut Rng) -> Vec<Idea> {
+        let pool = Pool {
+            beside,
+            alike: self.by_role.get(&node.role).map_or(&[], Vec::as_slice),
+            returned: &self.returned,
+        };
+        ideas::for_node(node, &pool, random)
+    }
+}
+
+impl<'a> Search<'a, '_> {
+    /// Tries each idea on one value of each role, then on a second, for as long as there is room.
+    fn edit_once(&mut self, material: &Material<'a>, random: &mut Rng) -> Result<()> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (case, nodes) in &material.cases {
+            for node in nodes {
+                let sort = [
+                    Value::is_string,
+                    Value::is_number,
+                    Value::is_array,
+                    Value::is_object,
+                ];
+                let group = (&node.role, sort.map(|is| is(node.value)), &case.outcome);
+                groups.entry(group).or_default().push((*case, nodes, node));
+            }
+        }
+        let mut queue = Vec::new();
+        for mut places in groups.into_values() {
+            // A role that few cases have waits its turn behind the common ones.
+            let rarity = 1.0 / (places.len().min(VALUES_A_ROLE) as f64);
+            random.shuffle(&mut places);
+            let mut by_idea = BTreeMap::<_, Vec<_>>::new();
+            for (case, nodes, node) in places.into_iter().take(VALUES_A_ROLE) {
+                for (index, idea) in material.ideas(node, nodes, random).into_iter().enumerate() {
+                    by_idea.entry(index).or_default().push((case, node, idea));
+                }
+            }
+            for mut tries in by_idea.into_values() {
+                random.shuffle(&mut tries);
+                for (round, attempt) in tries.into_iter().enumerate() {
+                    queue.push(((round as f64 + random.f64()) * rarity, attempt));
+                }
+            }
+        }
+        queue.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, (case, node, idea)) in queue {
+            if self.small.len() == SINGLE_EDITS || self.tried.len() >= MAX_TRIES {
+                break;
+            }
+            if let Some(made) = self.attempt(case, node, &idea)? {
+                self.keep(idea.kind, made);
+            }
+        }
+        Ok(())
+    }
+
+    /// Edits the near misses themselves, with equal odds for each sort of result and kind of edit.
+    fn edit_again(&mut self, material: &Material<'a>, random: &mut Rng) -> Result<()> {
+        for _ in 0..MAX_TRIES / 4 {
+            if self.small.len() == MAX_CASES || self.small.is_empty() {
+                break;
+            }
+            let index = pick_evenly(&self.small, |(_, case)| &case.outcome, random);
+            let (_, parent) = &self.small[index];
+            let parent = Sample::new(
+                parent.rule,
+                parent.arguments.clone(),
+                parent.returns.clone(),
+            );
+            let nodes = tree::nodes(&parent.arguments);
+            let node = &nodes[random.usize(..nodes.len())];
+            let ideas = material.ideas(node, &nodes, random);
+            let idea = &ideas[pick_evenly(&ideas, |idea| &idea.kind, random)];
+            if idea.kind != Kind::Size
+                && let Some(made) = self.attempt(&parent, node, idea)?
+            {
+                self.keep(Kind::Several, made);
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(
+        &mut self,
+        parent: &Sample<'a>,
+        node: &Node,
+        idea: &Idea,
+    ) -> Result<Option<Sample<'a>>> {
+        if idea.kind == Kind::Size && self.large.len() == MAX_LARGE_CASES {
+            return Ok(None);
+        }
+        let Some(Value::Array(arguments)) = idea.edit.apply(&parent.arguments, node) else {
+            return Ok(None);
+        };
+        if !self.tried.insert(serde_json::to_string(&arguments)?) {
+            return Ok(None);
+        }
+        let returns = (self.oracle)(&arguments)?;
+        let Some(returns) = returns.filter(|found| !idea.must_matter || *found != parent.returns)
+        else {
+            return Ok(None);
+        };
+        let mut made = Sample::new(parent.rule, arguments.into(), returns);
+        if made.outcome != parent.outcome {
+            let nearness = |case: &&Sample| {
+                let tags = case.outcome.bytes().zip(made.outcome.bytes());
+                let shared = tags.take_while(|(a, b)| a == b).count();
+                (
+                    shared,
+                    made.features.likeness(&parent.features, &case.features),
+                )
+            };
+            // Of equals, the first: the plainest rules come first.
+            let nearest = self.written.iter().rev().max_by_key(nearness);
+            made.rule = nearest.map_or(made.rule, |case| case.rule);
+        }
+        Ok(Some(made))
+    }
+
+    fn keep(&mut self, kind: Kind, made: Sample<'a>) {
+        if made.arguments.to_string().len() < LARGE_BYTES {
+            self.small.push((kind, made));
+        } else if self.large.len() < MAX_LARGE_CASES {
+            self.large.push((kind, made));
+        }
+    }
+
+    /// The first failure is the one reported, so the plainest edits come first.
+    fn into_check(self) -> Check {
+        let mut rules = BTreeMap::new();
+        for (kind, made) in self.small.into_iter().chain(self.large) {
+            let place = self
+                .written
+                .iter()
+                .position(|case| std::ptr::eq(case.rule, made.rule));
+            let rule = rules.entry((kind, place)).or_insert_with(|| Rule {
+                id: made.rule.id.clone(),
+                hint: format!("{} (tried with {})", made.rule.hint, kind.in_words()),
+                shown_by: None,
+                cases: Vec::new(),
+            });
+            rule.cases.push(Case {
+                args: made.arguments.as_array().cloned().unwrap_or_default(),
+                returns: made.returns,
+            });
+        }
+        Check {
+            name: CHECK_NAME.into(),
+            rules: rules.into_values().collect(),
+        }
+    }
+}
+
+/// The index of one of `items`, with the same odds for each `class`.
+fn pick_evenly<T, C: Ord>(items: &[T], class: impl Fn(&T) -> &C, random: &mut Rng) -> usize {
+    let mut classes = BTreeMap::<_, Vec<_>>::new();
+    for (index, item) in items.iter().enumerate() {
+        classes.entry(class(item)).or_default().push(index);
+    }
+    let members = random.choice(classes.into_values()).unwrap_or_default();
+    random.choice(members).unwrap_or_default()
+}
