@@ -71,6 +71,21 @@ impl Example {
             .filter_map(|(label, text)| Some((label, text?.as_str())));
         present.collect()
     }
+
+    /// With nothing that came from the learner's code.
+    pub fn without_result(mut self) -> Example {
+        (self.returned, self.difference) = (None, None);
+        self.in_words.iter_mut().for_each(|words| words.got = None);
+        self
+    }
+}
+
+impl fmt::Display for Example {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let lines = self.lines().into_iter();
+        let lines: Vec<String> = lines.map(|(label, text)| format!("{label} {text}")).collect();
+        f.write_str(&lines.join("\n"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,8 +6,10 @@ type Handler = fn(&Value) -> Value;
 ///
 /// - `tools/list`: `{"result": {"tools": [{"name": …}, …]}}`, in the table's order
 /// - `tools/call`: `{"result": …}`, with what the handler of `params.name` returns.
-///   It is given `params.arguments`, or `{}` if that key is absent
+///   It is given `params.arguments` as it is, even a null, or `{}` if that key is absent
 /// - any other method or tool: `{"error": {"code": -32601, "message": …}}`, in your own words
+///
+/// A name matches only if it is exactly the same.
 pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
     let unknown =
         |what: &Value| json!({"error": {"code": -32601, "message": format!("unknown: {what}")}});

@@ -7,7 +7,8 @@ use mcp_lab::prelude::*;
 /// - `resources/read`: `params.uri` in `resources`
 /// - `prompts/get`: `params.name` in `prompts`
 ///
-/// Anything else is an `Err` with `host_denied` in it. A list that is absent allows nothing.
+/// Those are `Ok`. Anything else, any other method too, is an `Err` with `host_denied` in it.
+/// A list that is absent, or is not a list, allows nothing.
 pub fn permit(policy: &Value, server: &str, request: &Value) -> Result<(), String> {
     // ANSWER
     let (list, key) = match request["method"].as_str() {

@@ -2,8 +2,9 @@ use mcp_lab::prelude::*;
 
 /// The tools that a model may be shown, each as `server.tool`, in the order of `listings`.
 ///
-/// A listing is a server's name, with the names of its tools or why it gave none. A tool is shown
-/// only if its server listed it and `policy["servers"][server]["tools"]` has exactly its name.
+/// A listing is a server's name, with the names of its tools or why it gave none. Show every tool
+/// that its server listed and whose exact name is in `policy["servers"][server]["tools"]`, and no
+/// other. Where that is absent, or is not a list, it allows nothing.
 pub fn visible_tools(
     policy: &Value,
     listings: &[(&str, Result<Vec<String>, String>)],

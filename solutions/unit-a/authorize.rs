@@ -1,6 +1,6 @@
 use mcp_lab::prelude::*;
 
-/// Allows a call only if `name` is, exactly, in both lists.
+/// Allows a call if `name` is, exactly, in both lists, and refuses every other call.
 ///
 /// `advertised` is what the server says it has. `allowed` is what the operator permits.
 pub fn authorize(name: &str, advertised: &[&str], allowed: &[&str]) -> Result<(), String> {

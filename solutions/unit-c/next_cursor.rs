@@ -2,6 +2,7 @@ use mcp_lab::prelude::*;
 
 /// Returns the cursor to send next, or `None` if `page` is the last. `pages_read` counts `page`.
 ///
+/// A page is the last when its `nextCursor` is absent or null. A string comes back unchanged.
 /// Refuses a cursor that is not a string, and one that would take us past `max_pages`.
 pub fn next_cursor(
     page: &Value,

@@ -2,7 +2,7 @@ use mcp_lab::prelude::*;
 
 /// Uses up the first approval that equals `call`, and returns the others in their order.
 ///
-/// Refuses if there is none, or if an equal call is in doubt.
+/// Refuses if there is none, or if an equal call is in doubt. Other doubts change nothing.
 pub fn spend_approval(
     call: &Call,
     approved: &[Call],

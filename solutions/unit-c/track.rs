@@ -2,7 +2,8 @@ use mcp_lab::prelude::*;
 
 /// Returns the ledger after `event`, and the waits that have just ended.
 ///
-/// First every request whose deadline is `now` or earlier times out, and then the event applies.
+/// First every request whose deadline is `now` or earlier times out, in order of id. Then the
+/// event applies, whichever it is.
 /// Refuses a reply whose id is neither waiting nor abandoned.
 pub fn track(
     mut ledger: Ledger,

@@ -46,10 +46,7 @@ fn row(check: &CheckResult) -> Markup {
             td {
                 (prose(&check.message))
                 @if let Some(example) = &check.example {
-                    pre {
-                        "call:     " (example.call) "\nexpected: " (example.expected)
-                        @if let Some(returned) = &example.returned { "\nreturned: " (returned) }
-                    }
+                    pre { (example) }
                 }
             }
         }

@@ -61,7 +61,7 @@ pub fn run(request: &Request) -> Result<bool> {
         }
         let report = grade(&grader, lesson, request)?;
         if !request.json {
-            terminal::print(&terminal::report(lesson, &report, request.show_output))?;
+            terminal::print(&terminal::report(lesson, &report, request.show_output).to_string())?;
         }
         output.passed += report.passed;
         output.total += report.total;

@@ -8,6 +8,7 @@ mod keyboard;
 mod notebook;
 mod progress;
 mod reset;
+mod screen;
 mod terminal;
 mod watch;
 

@@ -5,6 +5,7 @@ use colored::Colorize;
 use grader::course::Lesson;
 use grader::text::one_line;
 use grader::{CheckResult, LessonReport, Status};
+use std::fmt;
 use std::io::{ErrorKind, Write};
 
 /// Unlike `print!`, this doesn't panic when the output goes to `head`.
@@ -19,12 +20,32 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> String {
+/// A report's lines, in the parts that a small screen treats differently.
+pub struct Listing {
+    pub heading: String,
+    /// The checks before the first failure.
+    pub passes: Vec<String>,
+    /// From the first failure on.
+    pub rest: Vec<String>,
+    pub count: String,
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "\n{}", self.heading)?;
+        let mut lines = self.passes.iter().chain(&self.rest).chain([&self.count]);
+        lines.try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
+
+pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> Listing {
     let heading = format!("{}: {}", report.title, one_line(&report.file, 300));
-    let mut lines = vec![String::new(), heading.bold().to_string()];
+    let (mut passes, mut lines) = (Vec::new(), Vec::new());
     let mut errors: Vec<_> = report.errors.iter().collect();
     for check in &report.checks {
-        if check.status != Status::DoesNotCompile {
+        if check.status == Status::Passed && lines.is_empty() {
+            passes.extend(check_lines(check, lesson.show_cases, show_output));
+        } else if check.status != Status::DoesNotCompile {
             lines.extend(check_lines(check, lesson.show_cases, show_output));
         } else if let Some(index) = errors
             .iter()
@@ -48,13 +69,16 @@ pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> Stri
     if !show_output && report.checks.iter().any(|check| !check.printed.is_empty()) {
         lines.push("  note: add --show-output to see what your code printed.".into());
     }
-    let count = format!("  {}/{} passed", report.passed, report.total);
-    lines.push(if report.complete() {
-        count + "  🎉 lesson complete!"
-    } else {
-        count
-    });
-    lines.join("\n") + "\n"
+    let mut count = format!("  {}/{} passed", report.passed, report.total);
+    if report.complete() {
+        count += "  🎉 lesson complete!";
+    }
+    Listing {
+        heading: heading.bold().to_string(),
+        passes,
+        rest: lines,
+        count,
+    }
 }
 
 fn check_lines(check: &CheckResult, show_cases: bool, show_output: bool) -> Vec<String> {

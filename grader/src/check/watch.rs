@@ -5,7 +5,9 @@
 
 use crate::grade::own_work;
 use crate::keyboard::{CTRL_C, CTRL_D, Keyboard};
-use crate::{progress, terminal};
+use crate::progress;
+use crate::screen::Screen;
+use crate::terminal::{self, Listing};
 use anyhow::Result;
 use colored::Colorize;
 use grader::Grader;
@@ -15,6 +17,13 @@ use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 const PAUSE: Duration = Duration::from_millis(20);
+
+enum View {
+    Results,
+    /// Under the results.
+    Hint(String),
+    List(String),
+}
 
 pub fn run(grader: &Grader, only: Option<&str>) -> Result<()> {
     let course = &grader.kit.course;
@@ -36,21 +45,30 @@ pub fn run(grader: &Grader, only: Option<&str>) -> Result<()> {
         |lesson| own_work(grader, lesson).map(|report| terminal::report(lesson, &report, true));
     let mut keyboard = Keyboard::open();
     let (mut graded, mut last_seen) = (look(), look());
-    let mut report = text_of(verdict(current));
-    draw(&report, "")?;
+    let mut report = verdict(current);
+    let mut view = View::Results;
+    let mut drawn_for = None;
     loop {
-        match keyboard
-            .key_within(PAUSE)
-            .map(|key| key.to_ascii_lowercase())
-        {
+        let screen = Screen::measure();
+        if drawn_for.replace(screen) != Some(screen) {
+            draw(screen, current, &report, &view)?;
+        }
+        let key = keyboard.key_within(PAUSE);
+        let chosen = match key.map(|key| key.to_ascii_lowercase()) {
             Some(b'q' | CTRL_C | CTRL_D) => return Ok(()),
-            Some(b'h') => draw(
-                &report,
-                &text_of(progress::hint(grader, std::slice::from_ref(&current.id))),
-            )?,
-            Some(b'l') => draw("", &text_of(progress::list(grader)))?,
-            Some(b'\n') => draw(&report, "")?,
-            _ => {}
+            Some(b'h') => {
+                let hint = progress::hint(grader, std::slice::from_ref(&current.id));
+                Some(View::Hint(hint.unwrap_or_else(|error| fault(&error))))
+            }
+            Some(b'l') => {
+                let list = progress::list(grader);
+                Some(View::List(list.unwrap_or_else(|error| fault(&error))))
+            }
+            Some(b'\n') => Some(View::Results),
+            _ => None,
+        };
+        if let Some(chosen) = chosen {
+            (view, drawn_for) = (chosen, None);
         }
         let seen = look();
         // A file that is still being written is left until it holds still.
@@ -58,24 +76,30 @@ pub fn run(grader: &Grader, only: Option<&str>) -> Result<()> {
             && let Some(saved) = (0..seen.len()).find(|&index| seen[index] != graded[index])
         {
             (current, graded[saved]) = (watched[saved], seen[saved]);
-            report = text_of(verdict(current));
-            draw(&report, "")?;
+            (report, view, drawn_for) = (verdict(current), View::Results, None);
         }
         last_seen = seen;
     }
 }
 
 /// A passing fault, such as a file that can't be read yet, is no reason to stop watching.
-fn text_of(outcome: Result<String>) -> String {
-    outcome.unwrap_or_else(|error| format!("\ncheck: {error:#}\n"))
+fn fault(error: &anyhow::Error) -> String {
+    format!("\ncheck: {error:#}\n")
 }
 
-fn draw(report: &str, more: &str) -> Result<()> {
-    let clear = if std::io::stdout().is_terminal() {
-        "\x1b[H\x1b[2J"
-    } else {
-        ""
-    };
+fn draw(screen: Option<Screen>, lesson: &Lesson, report: &Result<Listing>, view: &View) -> Result<()> {
     let keys = "Save to check again.   h: hint   l: list   Enter: results   q: quit".dimmed();
-    terminal::print(&format!("{clear}{report}{more}\n{keys}\n"))
+    let below = match view {
+        View::Results => format!("\n{keys}\n"),
+        View::Hint(text) | View::List(text) => format!("{text}\n{keys}\n"),
+    };
+    let above = match (view, report, screen) {
+        (View::List(_), ..) => String::new(),
+        (_, Err(error), _) => fault(error),
+        (_, Ok(listing), Some(screen)) => screen.fit(listing, &lesson.id, &below),
+        (_, Ok(listing), None) => listing.to_string(),
+    };
+    let is_terminal = std::io::stdout().is_terminal();
+    let clear = if is_terminal { "\x1b[H\x1b[2J" } else { "" };
+    terminal::print(&format!("{clear}{above}{below}"))
 }

@@ -61,6 +61,7 @@ fn row(exercise: &str, check: &Value) -> Vec<Piece> {
         ("call:    ", &example["call"]),
         ("expected:", &example["expected"]),
         ("returned:", &example["returned"]),
+        ("differs: ", &example["difference"]),
         ("printed: ", &check["printed"]),
     ];
     for (label, detail) in details {

@@ -62,10 +62,7 @@ fn test(check: &CheckResult) -> Value {
         _ => check.message.clone(),
     };
     if let Some(example) = &check.example {
-        output += &format!(
-            "\ncall:     {}\nexpected: {}",
-            example.call, example.expected
-        );
+        output += &format!("\n{}", example.clone().without_result());
     }
     json!({
         "name": check.name,
