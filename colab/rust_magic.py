@@ -131,7 +131,7 @@ def set_up(kit: Path, notebook_name: str) -> None:
     """Installs what is missing, and leaves a kernel that is already running as it is."""
     global running
     if running is None or not running.manager.is_alive():
-        install_rust()
+        install_rust(kit)
         print("Building the grader: about a minute, the first time.")
         arguments = "cargo run --bin check notebook --kernel-only --prebuilt"
         jupyter_path = run(arguments.split(), kit).removeprefix("JUPYTER_PATH=")
@@ -144,12 +144,20 @@ def set_up(kit: Path, notebook_name: str) -> None:
     print("Ready. A cell that starts with %%rust now runs Rust.")
 
 
-def install_rust() -> None:
-    os.environ["PATH"] += os.pathsep + str(Path.home() / ".cargo" / "bin")
-    if shutil.which("cargo") is None:
-        print("Installing Rust: about half a minute.")
-        rustup = "curl -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal"
-        run(["bash", "-o", "pipefail", "-c", rustup], Path.home())
+def install_rust(kit: Path) -> None:
+    """The version that the kit is tested with, whichever one this machine came with."""
+    manifest = (kit / "Cargo.toml").read_text(encoding="utf-8")
+    version = re.findall(r'^rust-version = "(.+)"', manifest, re.MULTILINE)[0]
+    programs = Path(os.getenv("CARGO_HOME", Path.home() / ".cargo")) / "bin"
+    os.environ["PATH"] = str(programs) + os.pathsep + os.environ["PATH"]
+    if subprocess.getoutput("rustc --version").startswith(f"rustc {version}."):
+        return
+    print(f"Installing Rust {version}: about half a minute.")
+    if shutil.which("rustup") is None:
+        rustup = "curl -sSf https://sh.rustup.rs | sh -s -- -y --default-toolchain none"
+        run(["bash", "-o", "pipefail", "-c", rustup], kit)
+    run(["rustup", "toolchain", "install", version, "--profile", "minimal"], kit)
+    os.environ["RUSTUP_TOOLCHAIN"] = version
 
 
 def run(command: list[str], folder: Path) -> str:

@@ -20,8 +20,9 @@ jobs:
       - uses: actions/checkout@v4
       - name: Install the Rust that the kit is tested with
         run: |
-          rustup toolchain install 1.95.0 --profile minimal --component clippy --component rustfmt
-          rustup default 1.95.0
+          version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+          rustup toolchain install "$version" --profile minimal --component clippy --component rustfmt
+          rustup default "$version"
       - name: Keep the built kernel
         uses: actions/cache@v4
         with:

@@ -118,7 +118,9 @@ impl Grader {
             whole_file: !exam.lesson.is_notebook(),
         };
         let targets: Vec<Target> = exam.parts.iter().map(|part| part.target.clone()).collect();
-        compiler.build(self.kit.scratch()?, submission, &targets)
+        let file = std::path::Path::new(&exam.lesson.work).file_stem();
+        let module = file.unwrap_or_default().to_string_lossy().replace('-', "_");
+        compiler.build_as(&module, self.kit.scratch()?, submission, &targets)
     }
 
     fn other_lesson(&self, asked: &Lesson, submission: &Submission) -> Option<String> {

@@ -192,6 +192,39 @@ fn reset_keeps_every_version_that_it_replaces() {
 }
 
 #[test]
+fn doctor_finds_damaged_files_and_its_commands_mend_them_and_keep_the_work() {
+    let desk = Desk::new();
+    desk.write(GUARD, guard_starting_with(""))
+        .write("practical-work/lesson20/service.rs", "<<<<<<< HEAD")
+        .write("practical-work/rover/Cargo.toml", "[pack")
+        .write(UNIT_A, "{\"cells");
+    fs::remove_file(desk.path("practical-work/lesson20/main.rs")).unwrap();
+    fs::remove_dir_all(desk.path("practical-work/memory")).unwrap();
+    assert_eq!(desk.report("20").notes.len(), 2);
+    let doctor = || {
+        let mut doctor = desk.command("doctor");
+        let output = doctor.env("MCP_LAB_CACHE", desk.path("cache")).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    let found = doctor();
+    let commands = found
+        .split('`')
+        .filter_map(|text| text.strip_prefix("cargo run --bin check "));
+    let resets = Vec::from_iter(commands.filter(|command| command.starts_with("reset")));
+    assert_eq!(resets.len(), 8, "{found}");
+    for reset in resets {
+        assert_eq!(desk.check(reset).code, 0);
+    }
+    assert!(doctor().contains("✓ your files"));
+    let report = desk.report("20");
+    assert!(report.complete() && report.notes.is_empty());
+    let kept = ["20-001/service.rs", "rover-001/Cargo.toml"];
+    let kept = kept.map(|file| desk.read(&format!("practical-work/backups/{file}")));
+    assert_eq!(kept, ["<<<<<<< HEAD", "[pack"]);
+    assert_eq!(desk.check("reset ../course.toml").code, 2);
+}
+
+#[test]
 fn reset_changes_nothing_if_it_cannot_make_the_backup() {
     let desk = Desk::new();
     desk.write(GUARD, "// mine")

@@ -188,6 +188,76 @@ fn an_answer_in_prose_or_in_a_string_is_no_answer() {
 }
 
 #[test]
+fn an_answer_cell_that_is_deleted_or_no_longer_code_is_named_as_that() {
+    let clean: Value = serde_json::from_str(&read("solutions/untouched/unit-a.ipynb")).unwrap();
+    let is_answer = |cell: &Value| cell["source"].to_string().contains("pub fn authorize(");
+    let cells = clean["cells"].as_array().unwrap();
+    let index = cells.iter().position(is_answer).unwrap();
+    let place = format!("in cell {}", index + 1);
+    let changed = |change: &dyn Fn(&mut Vec<Value>), words: &str| {
+        let mut cells = cells.clone();
+        change(&mut cells);
+        let report = grade(json!({ "cells": cells }).to_string());
+        assert_only_authorize_fails(&report, Status::DoesNotCompile, words);
+    };
+    for (cell_type, kind) in [("markdown", "Markdown"), ("raw", "raw")] {
+        changed(
+            &|cells| cells[index]["cell_type"] = cell_type.into(),
+            &format!("{place}, which has been turned into a {kind} cell"),
+        );
+    }
+    let commented = format!("// {WRONG_AUTHORIZE}");
+    changed(
+        &|cells| cells[index]["source"] = commented.as_str().into(),
+        &format!("commented out {place}"),
+    );
+    changed(&|cells| drop(cells.remove(index)), "been deleted");
+    let example =
+        json!({"cell_type": "markdown", "source": format!("```\n{WRONG_AUTHORIZE}\n```")});
+    changed(&|cells| cells[index] = example.clone(), "been deleted");
+}
+
+#[test]
+fn an_error_that_points_at_no_cell_fails_only_the_function_that_needs_it() {
+    let desk = Desk::new();
+    let file = desk
+        .write("broken.rs", format!("pub {MISTYPED}"))
+        .path("broken.rs");
+    let module = format!("#[path = {file:?}]\nmod extra;\nuse extra::*;");
+    let right = solution("unit-a/authorize");
+    let library = "mod c { #[link(name = \"absent\")] unsafe extern \"C\" {} }\nuse c::*;";
+    assert_complete(&grade_with(&[&module, library, &right]));
+    let caller = authorize_by("extra::scratch() > 0");
+    let report = grade_with(&[&module, &caller]);
+    assert_only_authorize_fails(&report, Status::DoesNotCompile, "mismatched types (cell 3,");
+    let unlinked = authorize_by("unsafe { unsafe extern \"C\" { fn absent() -> bool; } absent() }");
+    assert_only_authorize_fails(&grade_with(&[&unlinked]), Status::DoesNotCompile, "linking");
+}
+
+#[test]
+fn a_copy_of_a_type_from_the_prelude_is_named_as_the_cause() {
+    let call = "#[derive(Clone, Debug, PartialEq)]\npub struct Call { name: String, args: Value }";
+    let saved = notebook(&[call, &solution("unit-c/spend_approval")]);
+    let desk = Desk::new();
+    let report = desk.write("c.ipynb", saved).report("c --from c.ipynb");
+    let blames_it = |error: &grader::report::BuildError| {
+        error.exercises == ["spend_approval"]
+            && error
+                .message
+                .starts_with("your own `Call` (cell 1, line 2)")
+    };
+    assert!(report.errors.iter().any(blames_it), "{:#?}", report.errors);
+    // This one is in no signature.
+    let error = "struct RpcError { code: i64 }";
+    let user = "fn choose_era(probe: &Probe, _: &[&str]) -> Result<Era, String> {
+        if let Probe::Failed(RpcError { code }) = probe { todo!() } else { todo!() } }";
+    let report = desk
+        .write("c.ipynb", notebook(&[error, user]))
+        .report("c --from c.ipynb");
+    assert_note(&report, &["your own `RpcError` (cell 1, line 1)"]);
+}
+
+#[test]
 fn broken_scratch_cells_are_passed_over() {
     let deep = format!("fn deep() -> bool {{ {}true }}", "!".repeat(200_000));
     let scratch = [

@@ -1,20 +1,18 @@
 //! Puts your three files together into a server.
 //! `cargo run --bin robo-helper -- --help` lists what it can do.
 
-#[allow(dead_code)]
-mod guard;
+// Like `mod guard; use guard::*;`, but it still works if guard.rs has lost its `pub`.
+learner_file::module!(guard);
 mod service;
 mod tools;
 
-// Like `use guard::guard;`, but it still works if guard.rs has lost its `pub`.
-robo_helper::use_guard!();
-
+#[allow(clippy::redundant_closure, reason = "it lets a function be generic")]
 fn main() -> std::process::ExitCode {
-    let server = robo_helper::Server {
+    let server = ::robo_helper::Server {
         instructions: tools::INSTRUCTIONS,
         tools: tools::tools(),
         resources: tools::resources(),
-        guard,
+        guard: |name, args, calls| guard(name, args, calls),
         new_service: service::RoomService::new,
     };
     server.run()

@@ -84,10 +84,17 @@ impl<S: Service + 'static> Server<S> {
     }
 }
 
-/// Brings the function `guard` into main.rs, from any guard.rs that `check 20` accepts.
+/// What `learner_file::module!(guard)` does, for a main.rs that has its own `mod guard;`.
 #[macro_export]
 macro_rules! use_guard {
     () => {
-        include!(concat!(env!("OUT_DIR"), "/guard.rs"));
+        #[cfg(not(from_copy))]
+        use guard::guard;
+        #[cfg(from_copy)]
+        mod __copy {
+            include!(concat!(env!("OUT_DIR"), "/declare-copy.rs"));
+        }
+        #[cfg(from_copy)]
+        use __copy::guard::*;
     };
 }

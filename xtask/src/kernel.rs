@@ -22,8 +22,7 @@ pub fn fresh_copy() -> Result<PathBuf> {
     }
     let generated = generate::files(&Kit::at(root())?)?;
     for file in source_files(root())? {
-        let is_learners = file.starts_with("practical-work")
-            && file.file_name().is_none_or(|name| name != "Cargo.toml");
+        let is_learners = file.starts_with("practical-work");
         if is_learners || generated.iter().any(|made| file == Path::new(&made.path)) {
             continue;
         }

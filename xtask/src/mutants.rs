@@ -104,12 +104,9 @@ fn write_crate(kit: &Kit, folder: &Path) -> Result<()> {
 
 /// Builds `check`, and keeps a copy that no later build can replace in mid-run.
 fn copy_check(kit: &Kit, folder: &Path) -> Result<PathBuf> {
-    let artifacts = cargo_build(kit, &["--package", "grader", "--bin", "check"])?;
-    let built = artifacts
-        .iter()
-        .find_map(|artifact| artifact["executable"].as_str());
+    let built = cargo_build(kit, &["--package", "grader", "--bin", "check"])?;
     let copy = folder.join("check");
-    fs::copy(built.context("cargo built no `check`")?, &copy)?;
+    fs::copy(built.program("check")?, &copy)?;
     Ok(copy)
 }
 

@@ -139,9 +139,12 @@ fn on_our_crates(action: &str) -> Result<Command> {
         .args([action, "--workspace", "--locked"])
         .current_dir(root());
     for package in workspace["packages"].as_array().into_iter().flatten() {
-        let field = |name| package[name].as_str().unwrap_or("");
-        if std::path::Path::new(field("manifest_path")).starts_with(root().join("practical-work")) {
-            command.args(["--exclude", field("name")]);
+        let mut sources = package["targets"].as_array().into_iter().flatten();
+        if sources.any(|target| {
+            let source = target["src_path"].as_str().unwrap_or("");
+            source.contains("/practical-work/") && !source.contains("/starters/")
+        }) {
+            command.args(["--exclude", package["name"].as_str().unwrap_or("")]);
         }
     }
     Ok(command)

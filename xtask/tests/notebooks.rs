@@ -91,7 +91,8 @@ impl Run {
 
     /// `check` must reach the same verdicts from the file as the kernel did from its cells.
     fn agrees_with_check(&self, lesson: &str, notebook: &str) {
-        let mut check = std::process::Command::new(KIT.root.join("target/debug/check"));
+        let check = mcp_lab::cargo::program(&KIT.root, "check").unwrap();
+        let mut check = std::process::Command::new(check);
         let output = check
             .args([lesson, "--json", "--from", notebook])
             .current_dir(&KIT.root)

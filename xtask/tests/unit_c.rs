@@ -51,22 +51,7 @@ fn connect(words: Vec<OsString>, settings: Settings) -> Result<Client> {
 }
 
 fn built(name: &str) -> Result<OsString> {
-    let arguments = [
-        "build",
-        "--quiet",
-        "--message-format=json-render-diagnostics",
-        "--bin",
-        name,
-    ];
-    let output = Command::new("cargo")
-        .args(arguments)
-        .current_dir(root())
-        .output()?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let program = messages
-        .flatten()
-        .find_map(|message| message["executable"].as_str().map(OsString::from));
-    program.with_context(|| String::from_utf8_lossy(&output.stderr).into_owned())
+    Ok(mcp_lab::cargo::program(root(), name)?.into())
 }
 
 fn node_program(name: &str) -> Result<PathBuf> {

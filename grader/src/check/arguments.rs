@@ -15,6 +15,7 @@ Usage: cargo run --bin check COMMAND
   list                       show the lessons and your progress
   hint [LESSON] [EXERCISE]   open the next hint
   reset LESSON               start again, keeping a backup of your work
+  reset FILE                 the same, for one file that is missing or damaged
   notebook [LESSON]          set up JupyterLab and the Rust kernel, and open them
   doctor                     test your set-up
   init FOLDER [--student]    put the course in a folder, or update it there

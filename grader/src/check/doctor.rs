@@ -1,6 +1,6 @@
 //! `check doctor`: tries each thing that the course relies on, and gives the fix for what fails.
 
-use crate::terminal;
+use crate::{files, terminal};
 use anyhow::{Context, Result, ensure};
 use colored::Colorize;
 use grader::compile::toolchain::cargo;
@@ -9,18 +9,35 @@ use grader::text::one_line;
 use grader::{Grader, Kit, cache_folder};
 use mcp_lab::process::{ChildProcess, is_running};
 
+use std::ffi::CString;
 use std::fs;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// A name, a test that says what it found, and the fix.
 type Examination = (&'static str, fn(&Kit) -> Result<String>, &'static str);
 
-const EXAMINATIONS: [Examination; 7] = [
+/// A verdict needs about 20 MB, and building one more program about 200.
+const MIN_FREE_MB: u64 = 250;
+const MAX_LINES: usize = 20;
+
+const EXAMINATIONS: [Examination; 9] = [
+    (
+        "disk space",
+        disk_space,
+        "free some space. Deleting the kit's target folder is safe, and frees a few GB",
+    ),
     (
         "toolchain",
         toolchain,
-        "install Rust from https://rustup.rs, or run `rustup update stable`",
+        concat!(
+            "install Rust from https://rustup.rs, then run `rustup default ",
+            env!("CARGO_PKG_RUST_VERSION"),
+            "`"
+        ),
     ),
     (
         "linker",
@@ -31,6 +48,11 @@ const EXAMINATIONS: [Examination; 7] = [
         "write access",
         write_access,
         "move the kit to a folder of your own, or set MCP_LAB_CACHE to one for the cache",
+    ),
+    (
+        "your files",
+        lesson_files,
+        "run each command above, or mend the file by hand",
     ),
     (
         "child processes",
@@ -63,11 +85,13 @@ pub fn run() -> Result<bool> {
             Ok(found) => format!("  {} {name}: {found}\n", "✓".green()),
             Err(error) => {
                 healthy = false;
-                format!(
-                    "  {} {name}: {}\n      Fix: {fix}.\n",
-                    "✗".red(),
-                    one_line(&format!("{error:#}"), 300)
-                )
+                let cause = format!("{error:#}");
+                let lines = cause
+                    .lines()
+                    .take(MAX_LINES)
+                    .map(|line| one_line(line, 300));
+                let cause = Vec::from_iter(lines).join("\n      ");
+                format!("  {} {name}: {cause}\n      Fix: {fix}.\n", "✗".red())
             }
         })?;
     }
@@ -122,10 +146,56 @@ fn write_access(kit: &Kit) -> Result<String> {
         &kit.root.join("target"),
         &cache,
     ] {
-        let written = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
+        let written = fs::create_dir_all(folder).and_then(|()| {
+            // An empty file can be made on a full disk, and past a quota.
+            tempfile::tempfile_in(folder)?.write_all(&[1; 1 << 16])
+        });
         written.with_context(|| format!("cannot write to {}", folder.display()))?;
     }
     Ok(format!("the kit, and the cache folder {}", cache.display()))
+}
+
+fn disk_space(kit: &Kit) -> Result<String> {
+    let mut least = u64::MAX;
+    let (built, temporary) = (kit.root.join("target"), std::env::temp_dir());
+    for folder in [
+        kit.desk.join("practical-work"),
+        built,
+        cache_folder()?,
+        temporary,
+    ] {
+        // A folder that is yet to be made will be on its parent's disk.
+        let Some(free) = folder.ancestors().find_map(free_megabytes) else {
+            continue;
+        };
+        let folder = folder.display();
+        ensure!(
+            free >= MIN_FREE_MB,
+            "the disk of {folder} is nearly full: {free} MB is free, and {MIN_FREE_MB} MB is needed"
+        );
+        least = least.min(free);
+    }
+    Ok(format!("{:.1} GB free", least as f64 / 1e3))
+}
+
+fn free_megabytes(folder: &Path) -> Option<u64> {
+    let path = CString::new(folder.as_os_str().as_bytes()).ok()?;
+    // SAFETY: the path ends in a zero, and the structure is plain numbers for the call to fill.
+    let disk = unsafe {
+        let mut disk: libc::statvfs = std::mem::zeroed();
+        (libc::statvfs(path.as_ptr(), &mut disk) == 0).then_some(disk)?
+    };
+    // Some shared folders report no size at all.
+    (disk.f_blocks > 0).then(|| (disk.f_bavail as f64 * disk.f_frsize as f64 / 1e6) as u64)
+}
+
+fn lesson_files(kit: &Kit) -> Result<String> {
+    let lessons = kit.course.lessons.iter();
+    let mut faults = Vec::from_iter(lessons.flat_map(|lesson| files::faults(kit, lesson)));
+    let hints = grader::records::progress::help(kit, &kit.course.lessons[0]).err();
+    faults.extend(hints.map(|error| format!("{error:#}. Rename it, and a new one is started")));
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    Ok("each lesson's are there, and can be read".into())
 }
 
 fn child_processes(_: &Kit) -> Result<String> {

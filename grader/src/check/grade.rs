@@ -1,7 +1,7 @@
 //! `check LESSON` and `check all`.
 
 use crate::arguments::command_like;
-use crate::terminal;
+use crate::{files, terminal};
 use anyhow::{Result, anyhow, ensure};
 use grader::course::Lesson;
 use grader::{Grader, Kit, LessonReport, Options, Submission};
@@ -98,16 +98,13 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         None if request.solutions => {
             Submission::read(&kit.facilitator_file(&lesson.worked)?, &lesson.worked)?
         }
-        None if kit.desk.join(&lesson.work).exists() => {
-            Submission::read(&kit.desk.join(&lesson.work), &lesson.work)?
-        }
-        None => {
-            let cause = format!(
-                "it is missing. `cargo run --bin check reset {}` brings back the starter",
-                lesson.id
-            );
-            Submission::unreadable(&lesson.work, cause)
-        }
+        None => files::own_submission(kit, lesson),
     };
-    grader.grade(&grader.exam(lesson, &request.options)?, &submission)
+    let mut report = grader.grade(&grader.exam(lesson, &request.options)?, &submission)?;
+    if request.from.is_none() && !request.solutions {
+        let faults = files::program_faults(kit, lesson).into_iter();
+        let notes = faults.map(|fault| format!("the real program may not build: {fault}"));
+        report.notes.extend(notes);
+    }
+    Ok(report)
 }

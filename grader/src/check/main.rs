@@ -2,6 +2,7 @@
 
 mod arguments;
 mod doctor;
+mod files;
 mod grade;
 mod init;
 mod keyboard;

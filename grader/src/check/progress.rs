@@ -8,15 +8,19 @@ use grader::package::untouched_twin;
 use grader::records::progress::{self, Help};
 use grader::{Grader, LessonReport, Status};
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs;
 
 /// A line for each lesson. Exercises are listed for the current one, and where help was opened.
 pub fn list(grader: &Grader) -> Result<String> {
     let current = current(grader)?;
-    let mut text = String::from("\n");
+    let (mut text, mut unread) = (String::from("\n"), String::new());
     for lesson in &grader.kit.course.lessons {
         let report = own_work(grader, lesson)?;
-        let help = progress::help(&grader.kit, lesson)?;
+        let help = progress::help(&grader.kit, lesson).unwrap_or_else(|error| {
+            unread = format!("Hints are not shown: {error:#}\n");
+            BTreeMap::new()
+        });
         let count = format!("{}/{}", report.passed, report.total);
         let mark = if report.complete() {
             "✓".green()
@@ -30,13 +34,13 @@ pub fn list(grader: &Grader) -> Result<String> {
             lesson.topic
         );
         for Exercise { name, .. } in &lesson.exercises {
-            if current.is_some_and(|current| current.id == lesson.id)
-                || help[name] != Help::default()
-            {
-                text += &exercise_line(&report, name, help[name]);
+            let help = help.get(name).copied().unwrap_or_default();
+            if current.is_some_and(|current| current.id == lesson.id) || help != Help::default() {
+                text += &exercise_line(&report, name, help);
             }
         }
     }
+    text += &unread;
     Ok(match current {
         Some(lesson) => format!(
             "{text}\nNext: read {}, and edit {}\n",
@@ -73,7 +77,7 @@ pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
         fs::metadata(&work)
             .and_then(|file| file.modified())
             .ok()
-            .filter(|_| fs::read(&work).ok() != starter)
+            .filter(|_| crate::files::read(&work).ok() != starter)
     };
     let mut lessons: Vec<&Lesson> = kit.course.lessons.iter().collect();
     lessons.sort_by_cached_key(|lesson| Reverse(edited_at(lesson)));

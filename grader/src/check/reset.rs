@@ -1,32 +1,37 @@
 //! `check reset`: the starter again, after the learner's version is safe in a backup.
 
+use crate::files::{read, stray_manifest};
 use anyhow::{Context, Result};
 use grader::Kit;
+use grader::course::Lesson;
 use grader::kit::write_atomically;
 use grader::package::untouched_twin;
 use grader::records::attempt::new_numbered_folder;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
-pub fn run(kit: &Kit, lesson: &str) -> Result<String> {
-    let lesson = kit.course.lesson(lesson)?;
+/// `what` is a lesson, or one of a lesson's files.
+pub fn run(kit: &Kit, what: &str) -> Result<String> {
+    let (lesson, paths) = chosen(kit, what)?;
+    let stray = stray_manifest(kit, lesson);
     let mut changed = Vec::new();
-    for (_, path) in lesson.sources_and_copies() {
-        let starter = fs::read(kit.root.join(untouched_twin(&path)))
+    for path in paths {
+        let starter = (Some(&path) != stray.as_ref())
+            .then(|| fs::read(kit.root.join(untouched_twin(&path))))
+            .transpose()
             .with_context(|| format!("cannot read starters/{path}, so nothing was changed"))?;
-        let work = match fs::read(kit.desk.join(&path)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => {
-                Some(read.with_context(|| format!("cannot read {path}, so nothing was changed"))?)
-            }
-        };
-        if work.as_ref() != Some(&starter) {
+        let work = read(&kit.desk.join(&path)).ok();
+        if work != starter {
             changed.push((path, starter, work));
         }
     }
     if changed.is_empty() {
-        return Ok(format!("{} is already as it started.\n", lesson.title));
+        let name = if what.contains('/') {
+            what
+        } else {
+            &lesson.title
+        };
+        return Ok(format!("{name} is already as it started.\n"));
     }
     let mut text = String::new();
     if changed.iter().any(|(_, _, work)| work.is_some()) {
@@ -41,12 +46,63 @@ pub fn run(kit: &Kit, lesson: &str) -> Result<String> {
             backup.strip_prefix(&kit.desk)?.display()
         );
     }
-    for (path, starter, _) in &changed {
-        write_atomically(&kit.desk.join(path), starter)?;
-        text += &format!("{path} is the starter again.\n");
+    for (path, starter, work) in &changed {
+        if work.is_none() {
+            text += &clear_the_way(&kit.desk, path)?;
+        }
+        if let Some(starter) = starter {
+            write_atomically(&kit.desk.join(path), starter)?;
+            text += &format!("{path} is the starter again.\n");
+        } else {
+            fs::remove_file(kit.desk.join(path))?;
+            text += &format!("{path} is removed: the program's manifest is in crates/.\n");
+        }
     }
     if lesson.is_notebook() {
         text += "If it is open in JupyterLab, choose File > Reload Notebook from Disk.\n";
     }
     Ok(text)
+}
+
+/// What can't be read can't be copied, so it is renamed: a folder in a file's place, for example.
+fn clear_the_way(desk: &Path, path: &str) -> Result<String> {
+    let exists = |part: &Path| desk.join(part).symlink_metadata().is_ok();
+    let nearest = Path::new(path).ancestors().find(|part| exists(part));
+    let Some(obstacle) = nearest.filter(|part| *part == path || !desk.join(part).is_dir()) else {
+        return Ok(String::new());
+    };
+    let obstacle = obstacle.display().to_string();
+    let mut names = (1..).map(|number| format!("{obstacle}.old-{number}"));
+    let aside = names
+        .find(|name| !exists(name.as_ref()))
+        .unwrap_or_default();
+    fs::rename(desk.join(&obstacle), desk.join(&aside))
+        .with_context(|| format!("cannot move {obstacle} out of the way"))?;
+    Ok(format!(
+        "{obstacle} could not be read, and is now {aside}\n"
+    ))
+}
+
+fn chosen<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
+    let files = |lesson: &Lesson| {
+        let copies = lesson.sources_and_copies().into_iter();
+        Vec::from_iter(
+            copies
+                .map(|(_, path)| path)
+                .chain(stray_manifest(kit, lesson)),
+        )
+    };
+    if !what.contains('/') {
+        let lesson = kit.course.lesson(what)?;
+        return Ok((lesson, files(lesson)));
+    }
+    let inside = Path::new(what).strip_prefix(&kit.desk).ok();
+    let path = inside.and_then(Path::to_str).unwrap_or(what);
+    let path = path.trim_start_matches("./").to_string();
+    let mut lessons = kit.course.lessons.iter();
+    let lesson = lessons.find(|lesson| files(lesson).contains(&path));
+    let lesson = lesson.with_context(|| {
+        format!("`{what}` is no lesson's file. Give a lesson, or a path from the course's folder")
+    })?;
+    Ok((lesson, vec![path]))
 }

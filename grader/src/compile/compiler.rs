@@ -2,7 +2,7 @@
 
 use super::rustc::{self, Complaint, Site};
 use super::selection::Selection;
-use super::{Program, Target, Toolchain, glue, messages};
+use super::{Program, Target, Toolchain, glue, messages, unplaced};
 use crate::source::{Item, Kind, Submission};
 use crate::text::words;
 use anyhow::{Result, bail};
@@ -29,6 +29,17 @@ impl Compiler<'_> {
         submission: &Submission,
         targets: &[Target],
     ) -> Result<Program> {
+        self.build_as("answers", folder, submission, targets)
+    }
+
+    /// `module` is the name that the real program has for a whole file.
+    pub fn build_as(
+        &self,
+        module: &str,
+        folder: TempDir,
+        submission: &Submission,
+        targets: &[Target],
+    ) -> Result<Program> {
         let mut program = Program {
             folder,
             items: submission.items.clone(),
@@ -37,42 +48,39 @@ impl Compiler<'_> {
             errors: Vec::new(),
             notes: Vec::new(),
         };
-        let targets: Vec<&Target> = targets.iter().collect();
+        let (all, targets) = (targets, Vec::from_iter(targets));
         match (&submission.unreadable, &submission.file) {
             (Some(cause), _) => program.fail(&targets, messages::plain(cause.clone())),
             (None, Some(file)) if self.whole_file => {
-                self.build_file(&mut program, file, targets)?
+                self.build_file(&mut program, module, submission, file, targets)?
+            }
+            (None, None) if self.whole_file && submission.name.ends_with(".rs") => {
+                program.fail(&targets, messages::notebook_in_rust_file())
             }
             _ => self.build_items(&mut program, submission, targets)?,
         }
+        let copy = messages::copied_type_note(&program.errors, all, &submission.items);
+        program.notes.extend(copy);
         Ok(program)
     }
 
     fn build_file(
         &self,
         program: &mut Program,
+        module: &str,
+        submission: &Submission,
         file: &Item,
         mut targets: Vec<&Target>,
     ) -> Result<()> {
-        let items = std::mem::replace(&mut program.items, vec![file.clone()]);
-        let root = rustc::file_name(0);
-        // Ours is the only `main`. The new name is as long, so that columns stay true.
-        let code = file.code.replace("fn main(", "fn mai_(");
-        if items.iter().any(|item| item.kind == Kind::Unparsed) {
-            // Alone, or the message about a missing brace would point into our glue.
-            let mut complaints = self.compile(program, &root, &code, &[])?;
-            complaints.retain(|complaint| !complaint.message.contains("`main` function not found"));
-            if !complaints.is_empty() {
-                program.fail(
-                    &targets,
-                    messages::compile_error(&Vec::from_iter(&complaints), &program.items),
-                );
-                return Ok(());
-            }
-        }
+        let items = &submission.items;
+        program.items = vec![file.clone()];
+        let names = Vec::from_iter(targets.iter().map(|target| target.name.as_str()));
+        let copy = rustc::file_name(0);
+        let code = learner_file::with_public(&file.code, &names);
+        fs::write(program.folder().join(&copy), code)?;
+        let root = glue::root_for(module, &copy);
         while !targets.is_empty() {
-            let complaints =
-                self.compile(program, &root, &(code.clone() + glue::MAIN), &targets)?;
+            let complaints = self.compile(program, &root, &targets)?;
             let own: Vec<&Complaint> = complaints
                 .iter()
                 .filter(|c| !matches!(c.site, Site::Glue(_)))
@@ -88,8 +96,8 @@ impl Compiler<'_> {
             }
             for target in take_misfits(&mut targets, &complaints) {
                 let error = match items.iter().any(|item| item.defines(&target.name)) {
-                    true => messages::other_signature(target, place(target)),
-                    false => messages::missing(target, &items),
+                    true => messages::other_signature(target, place(target), items),
+                    false => messages::missing(target, submission),
                 };
                 program.fail(&[target], error);
             }
@@ -117,7 +125,7 @@ impl Compiler<'_> {
                     let error = selection.refusal_of(name).cloned();
                     program.fail(
                         &[target],
-                        error.unwrap_or_else(|| messages::missing(target, items)),
+                        error.unwrap_or_else(|| messages::missing(target, submission)),
                     );
                 }
                 places.contains_key(name)
@@ -126,12 +134,16 @@ impl Compiler<'_> {
                 break;
             }
             let names: Vec<&str> = places.keys().map(String::as_str).collect();
-            let root = write_items(program.folder(), items, &selection.to_compile(&names))?;
-            let complaints = self.compile(program, "main.rs", &root, &targets)?;
+            let compile = |chosen: &[usize], targets: &[&Target]| {
+                let root = write_items(program.folder(), items, chosen)?;
+                self.compile(program, &root, targets)
+            };
+            let mut complaints = compile(&selection.to_compile(&names), &targets)?;
             if complaints.is_empty() {
                 program.functions = places;
                 break;
             }
+            unplaced::place(&mut complaints, items, &selection, &targets, compile)?;
             lacking = lacking.or_else(|| self.lacking_crate(submission, &complaints));
             selection.agrees_with_kernel = lacking.is_none();
             let mut by_item: BTreeMap<usize, Vec<&Complaint>> = BTreeMap::new();
@@ -161,8 +173,10 @@ impl Compiler<'_> {
             }
             for target in misfits {
                 let error = match selection.definition(&target.name) {
-                    Some(_) => messages::other_signature(target, places[&target.name].clone()),
-                    None => messages::missing(target, items),
+                    Some(_) => {
+                        messages::other_signature(target, places[&target.name].clone(), items)
+                    }
+                    None => messages::missing(target, submission),
                 };
                 program.fail(&[target], error);
             }
@@ -195,20 +209,19 @@ impl Compiler<'_> {
         &self,
         program: &Program,
         root: &str,
-        code: &str,
         targets: &[&Target],
     ) -> Result<Vec<Complaint>> {
-        let run = |root: &str, code: &str, targets: &[&Target]| {
-            fs::write(program.folder().join(root), code)?;
+        let run = |root: &str, targets: &[&Target]| {
+            fs::write(program.folder().join("main.rs"), root)?;
             fs::write(program.folder().join(glue::FILE), glue::module(targets))?;
-            rustc::run(self.toolchain, program.folder(), root, self.libraries)
+            rustc::run(self.toolchain, program.folder(), "main.rs", self.libraries)
         };
-        let complaints = run(root, code, targets)?;
+        let complaints = run(root, targets)?;
         // A missing linker or a full disk must never be reported as the learner's mistake.
         if complaints
             .iter()
-            .any(|complaint| complaint.site == Site::Nowhere)
-            && let Some(fault) = run("empty.rs", glue::MAIN, &[])?.first()
+            .any(|complaint| matches!(complaint.site, Site::Nowhere | Site::GaveUp))
+            && let Some(fault) = run(glue::MAIN, &[])?.first()
         {
             bail!(
                 "the compiler cannot build even an empty program. Run `check doctor`.\n{}",

@@ -63,14 +63,19 @@ pub const FILE: &str = "glue.rs";
 /// Follows the learner's code in the crate's root, which lets the glue call private functions.
 pub const MAIN: &str = "\n#[path = \"glue.rs\"] mod __glue; fn main() { __glue::serve() }\n";
 
+/// A root that declares a whole file as `learner_file::module!` does in the real program.
+pub fn root_for(module: &str, file: &str) -> String {
+    format!("#[allow(unused)] #[path = \"{file}\"] mod r#{module}; use self::r#{module}::*;{MAIN}")
+}
+
 /// The entry of `targets[n]` is on line `n + FIRST_ENTRY_LINE`.
 pub const FIRST_ENTRY_LINE: usize = 2;
 
 pub fn module(targets: &[&Target]) -> String {
     let entries: Vec<String> = targets.iter().map(|target| target.entry()).collect();
     format!(
-        "use ::harness::{{FromJson, ToJson}}; use ::mcp_lab::prelude::*; \
-         pub fn serve() {{ ::harness::serve(&[\n{}\n]) }}\n",
+        "use ::__harness::{{FromJson, ToJson}}; use ::mcp_lab::prelude::*; \
+         pub fn serve() {{ ::__harness::serve(&[\n{}\n]) }}\n",
         entries.join("\n")
     )
 }

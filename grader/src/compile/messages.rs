@@ -3,8 +3,10 @@
 use super::Target;
 use super::rustc::{Complaint, Site, with_labels};
 use crate::report::{BuildError, Place};
-use crate::source::{Item, Kind};
-use crate::text::{nearest, one_line};
+use crate::source::{Item, Kind, Submission};
+use crate::text::{nearest, one_line, words};
+use learner_file::GRADED_ALONE;
+use std::collections::BTreeSet;
 
 const MAX_ERRORS_SHOWN: usize = 3;
 const MAX_LINES_SHOWN: usize = 60;
@@ -41,10 +43,13 @@ pub fn compile_error(complaints: &[&Complaint], items: &[Item]) -> BuildError {
         .take(MAX_LINES_SHOWN)
         .map(|line| one_line(line, 200))
         .collect();
-    if rendered.contains("unlinked crate") {
+    if rendered.contains("unlinked crate") || rendered.contains("can't find crate") {
         lines.push(NO_OTHER_CRATE.into());
     }
-    let message = one_line(&first.message, 200) + &at(place.as_ref());
+    let mut message = one_line(&first.message, 200) + &at(place.as_ref());
+    if needs_another_file(&first.message) {
+        message += &format!(". {GRADED_ALONE}");
+    }
     BuildError {
         place,
         compiler: lines.join("\n"),
@@ -52,25 +57,91 @@ pub fn compile_error(complaints: &[&Complaint], items: &[Item]) -> BuildError {
     }
 }
 
+/// By the compiler's wording. If that changes, only our advice is lost.
+fn needs_another_file(message: &str) -> bool {
+    let signs = [
+        "file not found for module",
+        "couldn't read",
+        "couldn't find file",
+        "unresolved import `crate::",
+        "unresolved import `super::",
+        "in the crate root",
+        "in `crate`",
+        "in `super`",
+    ];
+    signs.iter().any(|sign| message.contains(sign))
+}
+
 fn at(place: Option<&Place>) -> String {
     place.map_or(String::new(), |place| format!(" ({place})"))
 }
 
-pub fn other_signature(target: &Target, place: Place) -> BuildError {
+pub fn other_signature(target: &Target, place: Place, items: &[Item]) -> BuildError {
     let Target {
         name, signature, ..
     } = target;
-    let message = format!("`{name}` has another signature ({place}). It must be `{signature}`");
+    let (message, place) = match words(signature).find_map(|word| copied_type(word, items)) {
+        Some(copy) => copy,
+        None => (
+            format!("`{name}` has another signature ({place}). It must be `{signature}`"),
+            place,
+        ),
+    };
     BuildError {
         place: Some(place),
         ..plain(message)
     }
 }
 
-pub fn missing(target: &Target, items: &[Item]) -> BuildError {
+/// The learner's own type called `name`. However exact a copy it is, it is not the kit's type.
+fn copied_type(name: &str, items: &[Item]) -> Option<(String, Place)> {
+    let declares = |line: &str| {
+        let line = line.split("//").next().unwrap_or(line);
+        let is_alias_of_ours = line.contains("mcp_lab::") || line.contains("= serde_json::");
+        let mut pairs = words(line).zip(words(line).skip(1));
+        pairs.any(|pair| match pair {
+            ("struct" | "enum", own) => own == name,
+            ("type", own) => own == name && !is_alias_of_ours,
+            _ => false,
+        })
+    };
+    let place = items.iter().rev().find_map(|item| {
+        Some(item.place(item.first_line + item.code.lines().position(declares)?))
+    })?;
+    let mut message = format!(
+        "your own `{name}` ({place}) hides the kit's, and a copy is a different type. Delete it: \
+         `use mcp_lab::prelude::*;` is all you need"
+    );
+    if place.source.contains("cell") {
+        message += ". Then restart the kernel, which remembers it";
+    }
+    Some((message, place))
+}
+
+/// For a compile error that a copy of one of the kit's types may have caused.
+pub fn copied_type_note(
+    errors: &[BuildError],
+    targets: &[Target],
+    items: &[Item],
+) -> Option<String> {
+    let is_in_a_signature = |name: &str| {
+        let mut signatures = targets.iter().flat_map(|target| words(&target.signature));
+        signatures.any(|word| word == name)
+    };
+    errors.iter().find_map(|error| {
+        let quoted = error.compiler.split('`').skip(1).step_by(2).flat_map(words);
+        let clashes = error.compiler.contains("crate `mcp_lab`");
+        let types = quoted.filter(|name| name.starts_with(char::is_uppercase));
+        let suspects = BTreeSet::from_iter(types.filter(|name| clashes || is_in_a_signature(name)));
+        Some(suspects.iter().find_map(|name| copied_type(name, items))?.0)
+    })
+}
+
+pub fn missing(target: &Target, submission: &Submission) -> BuildError {
     let Target {
         name, signature, ..
     } = target;
+    let items = &submission.items;
     let named = || {
         items
             .iter()
@@ -83,13 +154,19 @@ pub fn missing(target: &Target, items: &[Item]) -> BuildError {
         item.code.lines().any(declares)
     });
     let advice = match (nearest(name, named().map(|item| item.key.as_str())), nested) {
-        (_, Some(outer)) => {
+        // A block comment belongs to the item below it.
+        (_, Some(outer)) if !outer.code.trim_start().starts_with("/*") => {
             format!(
                 "Move it out of the item around it ({})",
                 outer.place_of_function(name)
             )
         }
+        _ if let Some(advice) = submission.inactive.get(name) => advice.clone(),
         (Some(other), _) if other != name => format!("There is a `{other}`: check its spelling"),
+        _ if submission.is_saved_notebook => format!(
+            "Its cell seems to have been deleted. Undo that, copy the cell from \
+             starters/notebooks/, or write `{signature}` in a new code cell"
+        ),
         _ => format!("Write `{signature}`"),
     };
     plain(format!("there is no function named `{name}`. {advice}"))
@@ -119,4 +196,8 @@ pub fn lacking_crate(name: &str) -> String {
 
 pub fn too_many_errors() -> BuildError {
     plain("too many cells don't compile. Mend or delete those that you no longer need".into())
+}
+
+pub fn notebook_in_rust_file() -> BuildError {
+    plain("it holds a notebook's JSON, and not Rust. Put only the code in it".into())
 }

@@ -7,6 +7,7 @@ mod messages;
 mod rustc;
 mod selection;
 pub mod toolchain;
+mod unplaced;
 
 pub use compiler::Compiler;
 pub use glue::Target;

@@ -26,6 +26,8 @@ pub enum Site {
     /// The call of the target with this index.
     Glue(usize),
     Nowhere,
+    /// The compiler crashed or ran out of time.
+    GaveUp,
 }
 
 pub struct Complaint {
@@ -90,19 +92,19 @@ pub fn run(
         return Ok(Vec::new());
     }
     let Some(output) = output else {
-        return Ok(vec![unplaced("compiling it took over 60 s", "")]);
+        return Ok(vec![gave_up("compiling it took over 60 s", "")]);
     };
     let output = String::from_utf8_lossy(&output);
     let mut complaints: Vec<Complaint> = output.lines().filter_map(complaint).collect();
     if complaints.is_empty() {
-        complaints.push(unplaced("the compiler gave up on it", &output));
+        complaints.push(gave_up("the compiler gave up on it", &output));
     }
     Ok(complaints)
 }
 
-fn unplaced(message: &str, rendered: &str) -> Complaint {
+fn gave_up(message: &str, rendered: &str) -> Complaint {
     Complaint {
-        site: Site::Nowhere,
+        site: Site::GaveUp,
         message: message.into(),
         rendered: rendered.into(),
     }

@@ -6,11 +6,12 @@ use super::launcher::{self, Launcher, Phase};
 use crate::kit::{Kit, write_atomically};
 use crate::text::checksum;
 use anyhow::{Context, Result, ensure};
+pub use mcp_lab::cargo::cargo;
+use mcp_lab::cargo::{Build, LIBRARY_KINDS};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 
 const SOURCES: [&str; 4] = ["mcp_lab", "harness", "Cargo.toml", "Cargo.lock"];
@@ -19,7 +20,7 @@ const SOURCES: [&str; 4] = ["mcp_lab", "harness", "Cargo.toml", "Cargo.lock"];
 pub struct Toolchain {
     /// The compiler itself, not rustup's stand-in for it.
     pub rustc: PathBuf,
-    /// A folder with `libNAME.rlib` for each library, and nothing else.
+    /// A folder with `libNAME.rlib` and perhaps `libNAME.rmeta` for each library, and nothing else.
     pub libraries: PathBuf,
     /// Changes when the compiler or the libraries' sources do.
     pub stamp: String,
@@ -52,7 +53,7 @@ impl Toolchain {
 
     fn build(kit: &Kit, folder: &Path) -> Result<Toolchain> {
         let rustc = find_rustc(&kit.root)?;
-        let artifacts = cargo_build(
+        let build = cargo_build(
             kit,
             &["--package", "harness", "--features", "mcp_lab/graded"],
         )?;
@@ -60,15 +61,9 @@ impl Toolchain {
         // Copies, because cargo may rebuild its own files while an answer is being linked.
         let libraries = folder.join(&stamp);
         fs::create_dir_all(&libraries)?;
-        for artifact in artifacts {
-            let files = artifact["filenames"].as_array().into_iter().flatten();
-            if let Some(file) = files
-                .filter_map(Value::as_str)
-                .find(|f| f.ends_with(".rlib"))
-            {
-                let name = artifact["target"]["name"].as_str().unwrap_or_default();
-                fs::copy(file, libraries.join(format!("lib{name}.rlib")))?;
-            }
+        for (name, file) in build.libraries() {
+            let kind = file.extension().unwrap_or_default().display();
+            fs::copy(file, libraries.join(format!("lib{name}.{kind}")))?;
         }
         Ok(Toolchain {
             rustc,
@@ -84,48 +79,29 @@ impl Toolchain {
             .launcher
             .command(Phase::Compile, &self.rustc, scratch)?;
         rustc.current_dir(scratch);
-        rustc.args(["--edition", "2024", "-L"]).arg(&self.libraries);
-        for name in libraries {
-            let file = self.libraries.join(format!("lib{name}.rlib"));
-            rustc
-                .arg("--extern")
-                .arg(format!("{name}={}", file.display()));
+        rustc.args(["--edition", "2024"]);
+        rustc.arg(format!("-Ldependency={}", self.libraries.display()));
+        for &name in libraries {
+            // A real program has no harness, so an answer must not find one by that name.
+            let known_as = if name == "harness" { "__harness" } else { name };
+            for kind in LIBRARY_KINDS {
+                let file = self.libraries.join(format!("lib{name}.{kind}"));
+                if file.exists() {
+                    rustc.arg(format!("--extern={known_as}={}", file.display()));
+                }
+            }
         }
         Ok(rustc)
     }
 }
 
-pub fn cargo() -> Command {
-    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+/// Builds part of the kit's workspace.
+pub fn cargo_build(kit: &Kit, what: &[&str]) -> Result<Build> {
+    Ok(Build::run(&kit.root, what)?)
 }
 
-/// Builds part of the kit's workspace, and returns cargo's record of each thing that it needed.
-pub fn cargo_build(kit: &Kit, what: &[&str]) -> Result<Vec<Value>> {
-    let output = cargo()
-        .args([
-            "build",
-            "--quiet",
-            "--message-format=json-render-diagnostics",
-        ])
-        .args(what)
-        .current_dir(&kit.root)
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run cargo. Install Rust from https://rustup.rs")?;
-    ensure!(
-        output.status.success(),
-        "`cargo build {}` failed:\n{}",
-        what.join(" "),
-        String::from_utf8_lossy(&output.stderr)
-    );
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    Ok(messages
-        .flatten()
-        .filter(|m| m["reason"] == "compiler-artifact")
-        .collect())
-}
-
-fn find_rustc(root: &Path) -> Result<PathBuf> {
+/// The compiler that cargo would use now.
+pub(crate) fn find_rustc(root: &Path) -> Result<PathBuf> {
     let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
         .args(["--print", "sysroot"])
         .current_dir(root)

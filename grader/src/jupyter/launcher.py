@@ -8,9 +8,9 @@ import fcntl
 import itertools
 import json
 import os
-import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import relay
@@ -56,15 +56,12 @@ def use_vendored_crates(folder: Path) -> None:
         )
 
 
-def forget_another_library(crate: Path) -> None:
+def stamp_the_library(folder: Path) -> None:
     """Cargo notices only newer files, and a kit unpacked over the last may have older ones."""
     sources = sorted((Path.cwd().parent / "mcp_lab").rglob("*.rs"))
-    stamp = repr([(str(file), file.stat().st_mtime_ns) for file in sources])
-    record = crate / "library-stamp"
-    if not record.exists() or record.read_text(encoding="utf-8") != stamp:
-        for fingerprint in list(crate.glob("target/**/.fingerprint/mcp_lab-*")):
-            shutil.rmtree(fingerprint)
-        record.write_text(stamp, encoding="utf-8")
+    times = repr([(str(file), file.stat().st_mtime_ns) for file in sources])
+    with open(folder / ".cargo" / "config.toml", "a", encoding="utf-8") as config:
+        config.write(f'[env]\nMCP_LAB_STAMP = "{zlib.crc32(times.encode())}"\n')
 
 
 def point_at_standard_library() -> None:
@@ -82,9 +79,9 @@ def main() -> None:
     use_vendored_crates(folder)
     crate = folder / "crate"
     crate.mkdir(exist_ok=True)
-    for earlier_cell in [*crate.glob("target/**/libcode_*"), *crate.glob("Cargo.lock")]:
+    for earlier_cell in [*crate.rglob("libcode_*"), *crate.glob("Cargo.lock")]:
         earlier_cell.unlink()
-    forget_another_library(crate)
+    stamp_the_library(folder)
     point_at_standard_library()
     os.environ["EVCXR_TMPDIR"] = str(crate)
     os.environ["EVCXR_CONFIG_DIR"] = str(home)

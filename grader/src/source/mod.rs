@@ -2,6 +2,7 @@
 
 mod describe;
 mod imports;
+mod inactive;
 mod items;
 pub mod notebook;
 mod recovery;
@@ -12,7 +13,7 @@ pub use items::{Item, Kind};
 use crate::report::Place;
 use crate::text::{one_line, words};
 use anyhow::{Context, Result, ensure};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 
@@ -41,6 +42,9 @@ pub struct Submission {
     pub unreadable: Option<String>,
     /// The crates that a notebook asks the kernel for.
     pub(crate) crates: HashSet<String>,
+    /// Functions in a notebook's prose or comments, each with what to do about it.
+    pub(crate) inactive: HashMap<String, String>,
+    pub(crate) is_saved_notebook: bool,
 }
 
 impl Submission {
@@ -66,14 +70,19 @@ impl Submission {
             file: None,
             unreadable: Some(cause),
             crates: HashSet::new(),
+            inactive: HashMap::new(),
+            is_saved_notebook: false,
         }
     }
 
     fn parse(name: &str, bytes: &[u8]) -> Result<Submission> {
         let text = decode(bytes)?;
         let is_notebook = text.trim_start().starts_with('{') || name.ends_with(".ipynb");
+        let mut inactive = HashMap::new();
         let cells = if is_notebook {
-            notebook::parse(bytes)?.code_cells()
+            let notebook = notebook::parse(bytes)?;
+            inactive = inactive::in_cells(&notebook.cells);
+            notebook.code_cells()
         } else {
             let label = name.rsplit('/').next().unwrap_or(name);
             vec![Cell {
@@ -98,6 +107,8 @@ impl Submission {
             file: (!is_notebook).then(|| Item::whole(&cells[0])),
             unreadable: None,
             crates: cells.into_iter().flat_map(|cell| cell.crates).collect(),
+            inactive,
+            is_saved_notebook: is_notebook,
         })
     }
 
@@ -105,6 +116,10 @@ impl Submission {
     pub fn locate_in(&mut self, saved: &Submission) {
         self.name = saved.name.clone();
         self.file = None;
+        self.inactive = saved.inactive.clone();
+        // A function that is saved as code has only not been run yet.
+        self.inactive
+            .retain(|name, _| saved.function(name).is_none());
         let declared_at = |item: &Item| item.place_of_function(item.own_name()).line;
         let twins: Vec<_> = saved
             .items
@@ -159,21 +174,10 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
         !bytes.starts_with(b"PK\x03\x04"),
         "it is a ZIP archive. Unpack it first"
     );
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes[2..]
-            .as_chunks()
-            .0
-            .iter()
-            .map(|pair| unit(*pair))
-            .collect();
-        String::from_utf16(&units).ok()
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => utf16(u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
-    };
-    let text = text.context("it is not UTF-8 text. Save the notebook or .rs file as UTF-8")?;
+    let text = learner_file::decode(bytes)
+        // UTF-16 with no byte-order mark.
+        .filter(|text| !text.chars().take(2).any(|letter| letter == '\0'))
+        .context("it is not UTF-8 text. Save the notebook or .rs file as UTF-8")?;
     ensure!(
         !text.trim().is_empty(),
         "it is empty. Save your work and try again"

@@ -2,14 +2,16 @@
 
 use super::{EXERCISE, LEARNER_FOLDER};
 use crate::Grader;
-use crate::compile::toolchain::{cargo, cargo_build};
+use crate::compile::toolchain::{cargo_build, find_rustc};
 use crate::report::BuildError;
 use anyhow::{Context, Result, ensure};
+use learner_file::LearnerFile;
+use mcp_lab::cargo::Build;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
-const LIBRARIES: [&str; 3] = ["mcp_lab", "robo_helper", "serde_json"];
+const LIBRARIES: [&str; 4] = ["learner_file", "mcp_lab", "robo_helper", "serde_json"];
 
 pub enum Built {
     Program(PathBuf),
@@ -20,7 +22,7 @@ pub enum Built {
 pub fn build(grader: &Grader, folder: &Path, scratch: &Path) -> Result<Built> {
     ensure!(
         folder.join("main.rs").is_file(),
-        "{} has no main.rs. Copy it back from starters/{LEARNER_FOLDER}",
+        "{} has no main.rs. Run `cargo run --bin check reset {LEARNER_FOLDER}/main.rs`",
         folder.display()
     );
     let own = grader.kit.root.join(LEARNER_FOLDER).canonicalize().ok();
@@ -32,52 +34,39 @@ pub fn build(grader: &Grader, folder: &Path, scratch: &Path) -> Result<Built> {
 
 /// The learner's own command, so that it shares their build and any crate that they have added.
 fn with_cargo(grader: &Grader) -> Result<Built> {
-    let output = cargo()
-        .args(["build", "--quiet", "--bin", "robo-helper"])
-        .arg("--message-format=json")
-        .current_dir(&grader.kit.root)
-        .stdin(Stdio::null())
-        .output()
-        .context("cannot run cargo. Install Rust from https://rustup.rs")?;
-    let mut messages = json_lines(&output.stdout);
-    messages.retain(|message| message["target"]["name"] == "robo-helper");
-    match messages.iter().find_map(|m| m["executable"].as_str()) {
-        Some(program) => Ok(Built::Program(program.into())),
-        None => first_error(messages.iter().map(|m| &m["message"]), &output),
+    let build = Build::attempt(&grader.kit.root, &["--bin", "robo-helper"])?;
+    match build.program("robo-helper") {
+        Ok(program) => Ok(Built::Program(program)),
+        Err(_) => first_error(build.errors(), &build.output),
     }
 }
 
 /// Cargo's steps, for a folder that is outside the workspace.
 fn with_rustc(grader: &Grader, folder: &Path, scratch: &Path) -> Result<Built> {
-    let rustc = |program: &Path| {
-        let mut rustc = Command::new(&grader.toolchain.rustc);
-        rustc.args(["--edition=2024", "--error-format=json", "-o"]);
-        rustc.arg(program).current_dir(folder);
-        rustc.env("OUT_DIR", scratch);
-        rustc
+    let program = scratch.join("robo-helper");
+    let mut command = Command::new(find_rustc(&grader.kit.root)?);
+    command.args(["--edition=2024", "--error-format=json", "-o"]);
+    command.arg(&program).current_dir(folder);
+    let guard = LearnerFile {
+        path: &folder.join("guard.rs"),
+        functions: &["guard"],
+        neighbours: &["robo_helper", "service", "tools"],
     };
-    let (script, program) = (scratch.join("use-guard"), scratch.join("robo-helper"));
-    let source = grader.kit.root.join("robo_helper/use_guard.rs");
-    for step in [
-        rustc(&script).arg(source),
-        Command::new(&script).current_dir(folder),
-    ] {
-        let output = step.env("OUT_DIR", scratch).output()?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "{step:?} failed:\n{complaint}");
+    if guard.copy_if_needed(scratch)? {
+        command.args(["--cfg", learner_file::FROM_COPY]);
+        command.env("OUT_DIR", scratch);
     }
-    let mut command = rustc(&program);
-    for artifact in cargo_build(&grader.kit, &["--package", "robo_helper"])? {
-        let name = artifact["target"]["name"].as_str().unwrap_or_default();
-        let files = artifact["filenames"].as_array().into_iter().flatten();
-        for file in files.filter_map(Value::as_str) {
-            if let Some(beside) = Path::new(file).parent() {
-                command.arg(format!("-Ldependency={}", beside.display()));
-            }
-            if LIBRARIES.contains(&name) && file.ends_with(".rlib") {
-                command.arg(format!("--extern={name}={file}"));
-            }
-        }
+    let built = cargo_build(&grader.kit, &["-p", "robo_helper", "-p", "learner_file"])?;
+    // Every file, since a library needs the procedural macros that it was built with.
+    for (_, file) in built.files() {
+        let beside = file.with_file_name("");
+        command.arg(format!("-Ldependency={}", beside.display()));
+    }
+    for (name, file) in built
+        .libraries()
+        .filter(|(name, _)| LIBRARIES.contains(name))
+    {
+        command.arg(format!("--extern={name}={}", file.display()));
     }
     let output = command.arg("main.rs").output()?;
     match output.status.success() {

@@ -1,10 +1,10 @@
 //! The line to `check companion`, which grades, keeps records, and runs the learner's functions.
 
-use super::text;
+use crate::cargo::Build;
 use crate::prelude::{Value, json};
 use crate::process::ChildProcess;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -61,29 +61,7 @@ impl Companion {
 }
 
 /// Has cargo bring `check` and `teaching_server` up to date, and returns their paths.
-pub(super) fn build_programs(kit: &Path) -> Result<[PathBuf; 2], String> {
-    let output = Command::new("cargo")
-        .args([
-            "build",
-            "--quiet",
-            "--message-format=json-render-diagnostics",
-        ])
-        .args(["--bin", "check", "--bin", "teaching_server"])
-        .current_dir(kit)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| format!("cannot run cargo: {error}"))?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let programs: Vec<PathBuf> = messages
-        .flatten()
-        .map(|m| text(&m["executable"]).into())
-        .collect();
-    let find = |name| programs.iter().find(|path| path.ends_with(name)).cloned();
-    match (find("check"), find("teaching_server")) {
-        (Some(check), Some(server)) => Ok([check, server]),
-        _ => Err(format!(
-            "the kit does not build.\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        )),
-    }
+pub(super) fn build_programs(kit: &Path) -> std::io::Result<[PathBuf; 2]> {
+    let build = Build::run(kit, &["--bin", "check", "--bin", "teaching_server"])?;
+    Ok([build.program("check")?, build.program("teaching_server")?])
 }

@@ -69,7 +69,8 @@ impl Lab {
     /// Use [`open_lab!`], which knows `kernel_source`.
     pub fn open(lesson: &str, kernel_source: &str) -> Result<Lab, SetupError> {
         let kit = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        let [check, server] = companion::build_programs(&kit).map_err(SetupError)?;
+        let [check, server] =
+            companion::build_programs(&kit).map_err(|error| SetupError(error.to_string()))?;
         let mut command = Command::new(check);
         command
             .args(["companion", lesson, kernel_source])

@@ -11,7 +11,7 @@ use own::OwnFunctions;
 pub use own::Track;
 pub use remote::Remote;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -149,26 +149,7 @@ fn owned(names: &[&str]) -> Vec<String> {
     names.iter().map(|name| name.to_string()).collect()
 }
 
-fn build_servers() -> Result<String, String> {
-    let output = Command::new("cargo")
-        .args([
-            "build",
-            "--quiet",
-            "--message-format=json-render-diagnostics",
-        ])
-        .args(["--bin", "mcp-servers"])
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| format!("cannot run cargo: {error}"))?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let program = messages
-        .flatten()
-        .find_map(|message| message["executable"].as_str().map(String::from));
-    program.ok_or_else(|| {
-        format!(
-            "mcp-servers does not build. {}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-    })
+fn build_servers() -> Result<PathBuf, String> {
+    let kit = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    crate::cargo::program(kit.as_ref(), "mcp-servers").map_err(|error| error.to_string())
 }

@@ -3,7 +3,7 @@
 
 use super::Figure;
 use crate::root;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use grader::Kit;
 use grader::compile::toolchain::cargo_build;
 use std::collections::HashMap;
@@ -15,13 +15,8 @@ const BENCHMARK: &str = "search_benchmark";
 pub fn time() -> Result<Vec<Figure>> {
     let targets = ["--package", SERVER, "--bin", SERVER, "--example", BENCHMARK];
     let built = cargo_build(&Kit::at(root())?, &targets)?;
-    let program = |name: &str| {
-        let artifact = built.iter().find(|it| it["target"]["name"] == name);
-        let path = artifact.and_then(|it| it["executable"].as_str());
-        path.with_context(|| format!("cargo built no {name}"))
-    };
-    let output = Command::new(program(BENCHMARK)?)
-        .arg(program(SERVER)?)
+    let output = Command::new(built.program(BENCHMARK)?)
+        .arg(built.program(SERVER)?)
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "{BENCHMARK} failed");

@@ -4,7 +4,6 @@ use super::{Figure, median_ms};
 use crate::root;
 use anyhow::{Context, Result, ensure};
 use grader::compile::needed_items;
-use grader::compile::toolchain::cargo_build;
 use grader::{Grader, Kit, Submission};
 use std::fs;
 use std::path::PathBuf;
@@ -14,13 +13,7 @@ use std::time::{Duration, Instant};
 pub const RUNS: usize = 21;
 
 pub fn program(kit: &Kit, name: &str) -> Result<PathBuf> {
-    let built = cargo_build(kit, &["--bin", name])?;
-    Ok(built
-        .iter()
-        .rev()
-        .find_map(|artifact| artifact["executable"].as_str())
-        .with_context(|| format!("no {name}"))?
-        .into())
+    Ok(mcp_lab::cargo::program(&kit.root, name)?)
 }
 
 pub fn timed(command: &mut Command) -> Result<Duration> {

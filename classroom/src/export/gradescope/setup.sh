@@ -7,12 +7,18 @@ if ! command -v cc >/dev/null || ! command -v curl >/dev/null; then
     apt-get update
     apt-get install --yes --no-install-recommends build-essential ca-certificates curl
 fi
-if ! command -v cargo >/dev/null; then
-    curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs |
-        sh -s -- -y --profile minimal --default-toolchain @RUST@
+# The version that the kit is tested with, whichever one the image came with.
+if [[ "$(rustc --version 2>&1)" != "rustc @RUST@."* ]]; then
+    if ! command -v rustup >/dev/null; then
+        curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs |
+            sh -s -- -y --default-toolchain none
+    fi
+    rustup toolchain install @RUST@ --profile minimal
+    rustup default @RUST@
 fi
 
 cd /autograder/source/kit
-cargo build --package classroom --package grader
+cargo build --bin classroom --message-format=json-render-diagnostics >built.json
+ln -sf "$(sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' built.json)" classroom-program
 # Builds what answers are linked with, and stops here if the reference answer fails.
-target/debug/check @LESSON@ --solutions --holdouts
+cargo run --bin check @LESSON@ --solutions --holdouts

@@ -1,10 +1,11 @@
 //! The line to `policy-host`, which comes back to the learner's functions for each decision.
 
+use crate::cargo::Build;
 use crate::notebook::{Lab, text};
 use crate::prelude::{Value, json};
 use crate::process::ChildProcess;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 use std::{env, fs};
@@ -86,27 +87,7 @@ impl HostProcess {
 
 /// Has cargo bring the host and its servers up to date, and returns the host's path.
 fn build() -> Result<PathBuf, Box<dyn std::error::Error>> {
-    let output = Command::new("cargo")
-        .args([
-            "build",
-            "--quiet",
-            "--message-format=json-render-diagnostics",
-        ])
-        .args(["--bin", "mcp-servers", "--bin", "policy-host"])
-        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
-        .stdin(Stdio::null())
-        .output()?;
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let mut programs = messages
-        .flatten()
-        .map(|message| PathBuf::from(text(&message["executable"])));
-    let host = programs
-        .find(|program| program.ends_with("policy-host"))
-        .filter(|_| output.status.success());
-    Ok(host.ok_or_else(|| {
-        format!(
-            "it does not build.\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        )
-    })?)
+    let kit = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    let build = Build::run(kit, &["--bin", "mcp-servers", "--bin", "policy-host"])?;
+    Ok(build.program("policy-host")?)
 }

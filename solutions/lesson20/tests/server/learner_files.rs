@@ -75,6 +75,26 @@ fn an_awkward_guard_and_a_one_line_fix_pass() {
 }
 
 #[test]
+fn a_main_that_says_use_guard_still_builds() {
+    for guard in [read("solutions/lesson20/guard.rs"), AWKWARD_GUARD.into()] {
+        let desk = desk(|file, text| match file {
+            "guard.rs" => guard.clone(),
+            "main.rs" => {
+                let (new, old) = (
+                    "learner_file::module!(guard);",
+                    "mod guard; robo_helper::use_guard!();",
+                );
+                assert!(text.contains(new));
+                text.replace(new, old)
+            }
+            _ => text,
+        });
+        let built = stretch::build(&GRADER, &desk.path().join(FOLDER), desk.path()).unwrap();
+        assert!(matches!(built, stretch::Built::Program(_)));
+    }
+}
+
+#[test]
 fn a_compile_error_is_a_verdict_in_the_compilers_words() {
     let desk = desk(|_, text| text.replace("self.calls.clear();", "self.resets += 1;"));
     let report = grade_stretch(&desk);

@@ -1,6 +1,6 @@
 use crate::*;
 use grader::Kit;
-use grader::compile::toolchain::cargo_build;
+use mcp_lab::cargo::program;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
@@ -28,15 +28,8 @@ impl Drop for Listening {
 #[test]
 #[ignore = "needs cargo to build the memory server"]
 fn rover_is_a_third_consumer_of_the_memory_server() {
-    let built = cargo_build(
-        &Kit::find().unwrap(),
-        &["--bin", "personal-memory-solution"],
-    )
-    .unwrap();
-    let memory = built
-        .iter()
-        .find_map(|artifact| artifact["executable"].as_str())
-        .unwrap();
+    let memory = program(&Kit::find().unwrap().root, "personal-memory-solution").unwrap();
+    let memory = memory.to_str().unwrap();
     let tools = ["memory_save", "memory_search"];
     let save = |text: &str| {
         vec![

@@ -1,0 +1,125 @@
+//! Finds a lesson's files that are missing or damaged, as opposed to unfinished.
+
+use grader::course::Lesson;
+use grader::package::untouched_twin;
+use grader::source::{Item, Kind, decode};
+use grader::text::words;
+use grader::{Kit, Submission};
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+/// Whatever is in the place of the learner's file, the result is a verdict.
+pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
+    let work = &lesson.work;
+    let cause = match read(&kit.desk.join(work)) {
+        Ok(bytes) => match unmet_needs_of_main(kit, lesson, &bytes) {
+            None => return Submission::from_bytes(work, &bytes),
+            Some(cause) => cause,
+        },
+        Err(error) => format!(
+            "it {}. `cargo run --bin check reset {work}` brings back the starter",
+            state(&error)
+        ),
+    };
+    Submission::unreadable(work, cause)
+}
+
+/// A `main.rs` with a plain `mod` needs UTF-8 and `pub`, which `learner_file` would have supplied.
+fn unmet_needs_of_main(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<String> {
+    let path = Path::new(&lesson.work).with_file_name("main.rs");
+    let main = String::from_utf8(read(&kit.desk.join(&path)).ok()?).ok()?;
+    let code = main.lines().flat_map(|line| line.split("//").next());
+    let said = Vec::from_iter(code.flat_map(words));
+    let module = Path::new(&lesson.work).file_stem()?.to_str()?;
+    if said.contains(&"use_guard") || !said.windows(2).any(|pair| pair == ["mod", module]) {
+        return None;
+    }
+    let text = decode(bytes).ok()?;
+    let mut names = lesson.exercises.iter().map(|exercise| &*exercise.name);
+    let fix = match names.find(|name| said.contains(name) && learner_file::is_private(&text, name))
+    {
+        Some(name) => format!("Put `pub` before `fn {name}`"),
+        None => str::from_utf8(bytes)
+            .err()
+            .map(|_| "Save it as UTF-8".into())?,
+    };
+    Some(format!(
+        "your main.rs can't build with it. {fix}, or run `cargo run --bin check reset {}`",
+        path.display()
+    ))
+}
+
+/// What is wrong with each file that the lesson's program or its marker needs, with the fix.
+pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
+    let work = fault(kit, &lesson.work, |_| {
+        own_submission(kit, lesson).unreadable
+    });
+    let stray = stray_manifest(kit, lesson).map(|path| {
+        format!(
+            "{path} stops cargo inside its folder, and a program's manifest is now in crates/. \
+             `cargo run --bin check reset {path}` moves it to a backup"
+        )
+    });
+    let further = lesson.sources_and_copies().into_iter().skip(1);
+    let prose = further.filter(|(_, path)| !path.ends_with(".rs"));
+    let damage = |bytes: &[u8]| decode(bytes).err().map(|error| error.to_string());
+    let prose = prose.filter_map(|(_, path)| fault(kit, &path, damage));
+    let all = work.into_iter().chain(program_faults(kit, lesson));
+    all.chain(prose).chain(stray).collect()
+}
+
+/// The same, for the Rust files that the real program needs beside the graded one.
+pub fn program_faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
+    let damage = |bytes: &[u8]| match str::from_utf8(bytes) {
+        Err(_) => Some("it is not UTF-8 text".into()),
+        Ok(_) => {
+            let file = Submission::from_bytes("file.rs", bytes);
+            let unparsed = |item: &Item| item.kind == Kind::Unparsed;
+            let has_error = file.items.is_empty() || file.items.iter().any(unparsed);
+            (file.unreadable).or(has_error.then(|| "it is not valid Rust".into()))
+        }
+    };
+    let further = lesson.sources_and_copies().into_iter().skip(1);
+    let code = further.filter(|(_, path)| path.ends_with(".rs"));
+    code.filter_map(|(_, path)| fault(kit, &path, damage))
+        .collect()
+}
+
+fn fault(kit: &Kit, path: &str, damage: impl Fn(&[u8]) -> Option<String>) -> Option<String> {
+    let starter = fs::read(kit.root.join(untouched_twin(path))).ok();
+    let (state, keeps) = match read(&kit.desk.join(path)) {
+        Ok(bytes) if Some(&bytes) == starter.as_ref() => return None,
+        Ok(bytes) => (format!("can't be used: {}", damage(&bytes)?), true),
+        Err(error) => (state(&error), error.kind() != ErrorKind::NotFound),
+    };
+    let keeps = if keeps { ", and keeps yours" } else { "" };
+    Some(format!(
+        "{path} {state}. `cargo run --bin check reset {path}` brings back the starter{keeps}"
+    ))
+}
+
+/// Reading anything but a file could wait for ever.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    match fs::metadata(path)?.is_file() {
+        true => fs::read(path),
+        false => Err(io::Error::other("it is not a file")),
+    }
+}
+
+fn state(error: &io::Error) -> String {
+    match error.kind() {
+        ErrorKind::NotFound => "is missing".into(),
+        _ => format!("can't be read ({error})"),
+    }
+}
+
+/// A `Cargo.toml` beside the lesson's files, where earlier versions of the kit had one.
+pub fn stray_manifest(kit: &Kit, lesson: &Lesson) -> Option<String> {
+    let folder = Path::new(&lesson.work).parent()?.to_str()?;
+    // A lesson that a teacher added may still be a member there.
+    let workspace = fs::read_to_string(kit.root.join("Cargo.toml")).unwrap_or_default();
+    let is_member = workspace.contains(&format!("\"{folder}\""));
+    let path = format!("{folder}/Cargo.toml");
+    (!is_member && kit.desk.join(&path).is_file()).then_some(path)
+}
