@@ -83,7 +83,9 @@ impl Example {
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let lines = self.lines().into_iter();
-        let lines: Vec<String> = lines.map(|(label, text)| format!("{label} {text}")).collect();
+        let lines: Vec<String> = lines
+            .map(|(label, text)| format!("{label} {text}"))
+            .collect();
         f.write_str(&lines.join("\n"))
     }
 }

@@ -35,7 +35,10 @@ impl Screen {
         }
         let more = format!("  For the whole report: cargo run --bin check {lesson}").dimmed();
         let with = |lines: usize| {
-            let kept: String = listing.rest[..lines].iter().map(|line| format!("{line}\n")).collect();
+            let kept: String = listing.rest[..lines]
+                .iter()
+                .map(|line| format!("{line}\n"))
+                .collect();
             format!("{}\n{kept}{more}\n{}\n", listing.heading, listing.count)
         };
         let mut lines = listing.rest.len().min(self.rows);
@@ -64,7 +67,10 @@ fn width(line: &str) -> usize {
 mod tests {
     use super::*;
 
-    const SCREEN: Screen = Screen { rows: 24, columns: 80 };
+    const SCREEN: Screen = Screen {
+        rows: 24,
+        columns: 80,
+    };
 
     fn listing(passes: usize, failures: usize) -> Listing {
         let failure = |number| format!("\x1b[31m✗\x1b[0m failure {number}: {}", "茶".repeat(70));
@@ -80,8 +86,14 @@ mod tests {
     fn a_long_report_keeps_its_first_failure_and_its_count() {
         let shown = SCREEN.fit(&listing(30, 30), "a", "\nkeys\n");
         // Three short lines, two below, one for the cursor, and two rows for each failure.
-        assert!(shown.contains("failure 1:") && shown.contains("failure 9:"), "{shown}");
-        assert!(!shown.contains("failure 10:") && !shown.contains("a pass"), "{shown}");
+        assert!(
+            shown.contains("failure 1:") && shown.contains("failure 9:"),
+            "{shown}"
+        );
+        assert!(
+            !shown.contains("failure 10:") && !shown.contains("a pass"),
+            "{shown}"
+        );
         assert!(shown.ends_with("the count\n"));
     }
 

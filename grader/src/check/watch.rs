@@ -87,7 +87,12 @@ fn fault(error: &anyhow::Error) -> String {
     format!("\ncheck: {error:#}\n")
 }
 
-fn draw(screen: Option<Screen>, lesson: &Lesson, report: &Result<Listing>, view: &View) -> Result<()> {
+fn draw(
+    screen: Option<Screen>,
+    lesson: &Lesson,
+    report: &Result<Listing>,
+    view: &View,
+) -> Result<()> {
     let keys = "Save to check again.   h: hint   l: list   Enter: results   q: quit".dimmed();
     let below = match view {
         View::Results => format!("\n{keys}\n"),

@@ -6,7 +6,6 @@ mod views;
 
 use super::{Lab, text};
 use crate::client::{Client, ClientError, Settings};
-use crate::prelude::Value;
 use own::OwnFunctions;
 pub use own::Track;
 pub use remote::Remote;

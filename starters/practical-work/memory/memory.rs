@@ -36,7 +36,7 @@ pub fn primitive_for(capability: &str) -> &'static str {
 /// The `inputSchema` of a tool, as `tools/list` sends it. `None` for any other name.
 ///
 /// A schema has four keys: `type` (`"object"`), `properties`, `required` and
-/// `additionalProperties` (`false`). Each property has a `description`, in your own words, and
+/// `additionalProperties` (`false`). Each property has a `description`, some words of your own, and
 /// just the keywords below. Keep `required` and `enum` in the order given here.
 ///
 /// `memory_search` requires `query`.
@@ -57,8 +57,8 @@ pub fn memory_schema(tool: &str) -> Option<Value> {
 ///
 /// Return `{"query": …, "k": …}`, with the default for an absent `k`. A null is not absent. `7.0`
 /// is an integer, and comes back as `7`. Never trim, cut or clamp a value: refuse it, with a
-/// reason that has the name of the argument at fault, so that the model can try again. An
-/// argument that the schema doesn't list is at fault too.
+/// reason that names the argument at fault, as a word of its own, so that the model can try again.
+/// Any argument that the schema doesn't list is at fault too. Of several faults, name any one.
 pub fn validate_search(arguments: &Value) -> Result<Value, String> {
     todo!()
 }
@@ -103,7 +103,7 @@ pub fn handle_search(matches: &[Value]) -> Value {
 
 // ---------- Milestone 4: resources and a prompt ----------
 
-/// The result of `resources/list` for one page of entries: `{"resources": […]}`, in their order.
+/// The result of `resources/list` for one page: `{"resources": […]}`, every entry in its order.
 ///
 /// `{"uri": "memory://entries/m0", "name": "m0", "description": …, "mimeType": "text/plain"}`
 ///

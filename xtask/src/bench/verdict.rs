@@ -2,7 +2,7 @@
 
 use super::{Figure, median_ms};
 use crate::root;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use grader::compile::needed_items;
 use grader::{Grader, Kit, Submission};
 use std::fs;
