@@ -56,14 +56,20 @@ impl Grader {
             lesson.exercise(name)?;
         }
         let chosen = |e: &&Exercise| options.only.is_empty() || options.only.contains(&e.name);
-        let parts = lesson
-            .exercises
-            .iter()
-            .filter(chosen)
-            .map(|exercise| self.part(lesson, exercise, options));
+        let exercises = lesson.exercises.iter().filter(chosen);
+        let part = |exercise| self.part(lesson, exercise, options);
+        // Holdouts take seconds to generate, the first time.
+        let parts: Result<_> = match options.holdouts {
+            false => exercises.map(part).collect(),
+            true => std::thread::scope(|scope| {
+                let threads = Vec::from_iter(exercises.map(|e| scope.spawn(move || part(e))));
+                let joined = threads.into_iter().map(|thread| thread.join());
+                joined.map(|part| part.expect("no panic")).collect()
+            }),
+        };
         Ok(Exam {
             lesson,
-            parts: parts.collect::<Result<_>>()?,
+            parts: parts?,
         })
     }
 

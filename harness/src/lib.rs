@@ -28,7 +28,7 @@ pub fn serve(entries: &[(&str, Entry)]) {
     last_words::install();
     send(&json!("ready"));
     for line in BufReader::new(grader).lines().map_while(Result::ok) {
-        let request: Value = serde_json::from_str(&line).unwrap_or_default();
+        let request: Value = line.parse().unwrap_or_default();
         let entry = entries.iter().find(|(name, _)| request[0] == *name);
         let call = || entry?.1(request[1].as_array()?);
         // The panic hook has already told the grader.
@@ -47,9 +47,7 @@ pub fn serve(entries: &[(&str, Entry)]) {
 
 fn send(message: &Value) {
     if let Some(mut grader) = GRADER.get() {
-        let mut line = serde_json::to_vec(message).unwrap_or_default();
-        line.push(b'\n');
-        let _ = grader.write_all(&line);
+        let _ = grader.write_all(format!("{message}\n").as_bytes());
     }
 }
 

@@ -8,6 +8,7 @@ pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
             let entries: Vec<Value> = (0..count * 7).map(|_| entry(random)).collect();
             ("all", json!([entries]))
         })
+        .chain([("all", json!([longest(50)]))])
         .collect()
 }
 
@@ -17,4 +18,11 @@ fn entry(random: &mut Rng) -> Value {
         .collect();
     let kind = ["episodic", "semantic", "procedural"][random.usize(..3)];
     json!({"id": format!("m{}", random.u32(..)), "text": text, "kind": kind, "importance": random.u8(1..=10)})
+}
+
+fn longest(count: usize) -> Vec<Value> {
+    let text = "Long text.".repeat(400);
+    let entry =
+        |n| json!({"id": format!("m{n}"), "text": text, "kind": "semantic", "importance": 5});
+    (1..=count).map(entry).collect()
 }

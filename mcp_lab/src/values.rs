@@ -68,6 +68,7 @@ impl FromJson<'_> for fn(&Value) -> Value {
     fn from_json(name: &Value) -> Option<Self> {
         match name.as_str()? {
             "echo" => Some(|arguments| json!({"received": arguments})),
+            "same" => Some(Value::clone),
             "pong" => Some(|_| json!("pong")),
             "fails" => Some(|_| json!({"error": "not_found"})),
             "never" => Some(|_| panic!("a handler ran that nobody had called for")),

@@ -4,7 +4,7 @@ use crate::compile::Program;
 use crate::compile::launcher::Phase;
 use anyhow::{Context, Result};
 use serde_json::Value;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -15,6 +15,7 @@ const MAX_MESSAGE_BYTES: usize = 2 << 20;
 const PRINTED_BYTES_KEPT: usize = 2_000;
 /// However busy the machine is, a call ends.
 const MAX_TIME_EXCUSED: Duration = Duration::from_secs(30);
+const READING_LASTS: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Default)]
 pub struct Printed {
@@ -41,6 +42,7 @@ pub(super) struct Child {
     deadline: Instant,
     /// How long the process had queued for a processor when the call began, and when last looked at.
     queued: (Duration, Duration),
+    looked: Instant,
     asked_where: bool,
 }
 
@@ -71,14 +73,18 @@ impl Child {
             printed: Printed::default(),
             deadline: Instant::now(),
             queued: Default::default(),
+            looked: Instant::now(),
             asked_where: false,
         })
     }
 
     pub fn begin(&mut self, request: Vec<u8>, time: Duration) {
         self.unsent = request;
-        let so_far = self.time_queued();
-        self.queued = (so_far, so_far);
+        // Asking costs as much as a quick call, so a reading serves the calls that soon follow it.
+        if self.looked.elapsed() > READING_LASTS {
+            (self.queued.1, self.looked) = (self.time_queued(), Instant::now());
+        }
+        self.queued.0 = self.queued.1;
         self.wait_longer(time);
     }
 
@@ -101,13 +107,14 @@ impl Child {
     pub fn next(&mut self, most_printed: usize) -> Result<Event> {
         let mut searched = 0;
         loop {
-            if let Some(end) = self.unread[searched..]
-                .iter()
-                .position(|&byte| byte == b'\n')
-            {
-                let rest = self.unread.split_off(searched + end + 1);
-                let line = std::mem::replace(&mut self.unread, rest);
-                return Ok(serde_json::from_slice(&line).map_or(Event::Garbled, Event::Message));
+            if self.unread[searched..].contains(&b'\n') {
+                let mut line = Vec::new();
+                self.unread.as_slice().read_until(b'\n', &mut line)?;
+                self.unread.drain(..line.len());
+                let message = str::from_utf8(&line)
+                    .ok()
+                    .and_then(|text| text.parse().ok());
+                return Ok(message.map_or(Event::Garbled, Event::Message));
             }
             searched = self.unread.len();
             if searched > MAX_MESSAGE_BYTES {

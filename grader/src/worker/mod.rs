@@ -72,8 +72,9 @@ impl<'a> Worker<'a> {
             Some(child) => child,
             None => self.start()?,
         };
-        let mut request = serde_json::to_vec(&(function, arguments))?;
-        request.push(b'\n');
+        // `Value`'s own printing and parsing are optimised even in a learner's build.
+        let arguments = Vec::from_iter(arguments.iter().map(Value::to_string)).join(",");
+        let request = format!("[\"{function}\",[{arguments}]]\n").into_bytes();
         let most_printed = MAX_PRINTED_BYTES + PRINTED_BYTES_AN_ARGUMENT_BYTE * request.len();
         let mut stop = Stop::new(self.program.functions.get(function).cloned());
         let started = Instant::now();

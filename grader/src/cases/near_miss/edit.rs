@@ -1,6 +1,7 @@
 //! One small change to a case's arguments.
 
-use super::tree::{Node, merge, multiply, renamed, reworded};
+use super::tree::{Growth, Node, merge, multiply, renamed, reworded};
+use super::vocabulary::OPTIONAL_KEYS;
 use serde_json::Value;
 
 /// What a learner is told about a near miss, in place of its input.
@@ -31,8 +32,15 @@ impl Kind {
     }
 }
 
+/// Far more edits are proposed than tried, so whatever is large is made only when one is applied.
 pub enum Edit {
     Replace(Value),
+    /// Replaces the value with one that is made from it.
+    Derive(fn(&Value) -> Value),
+    /// Replaces a text with one of this many characters.
+    Lengthen(usize),
+    /// Adds those of [`OPTIONAL_KEYS`] to an object.
+    AddKeys(Vec<&'static str>),
     Remove,
     /// Puts the value under another key, and may leave something under the old one.
     Move {
@@ -48,12 +56,14 @@ pub enum Edit {
     },
     /// Adds to every whole number, so that their order is kept.
     Shift(i128),
-    /// See [`multiply`].
-    Multiply {
-        word: String,
-        names: Vec<String>,
-        outermost: bool,
-    },
+    /// Copies the entries that have this word in them. See [`multiply`].
+    Multiply(String, Copies, Growth),
+}
+
+#[derive(Clone)]
+pub enum Copies {
+    Named(Vec<String>),
+    Numbered(usize),
 }
 
 impl Edit {
@@ -71,6 +81,18 @@ impl Edit {
         };
         match self {
             Edit::Replace(value) => put(holder, value.clone())?,
+            Edit::Derive(make) => put(holder, make(node.value))?,
+            Edit::Lengthen(length) => {
+                let long = "Lorem é.. ".repeat(length / 10);
+                put(holder, long.into())?;
+            }
+            Edit::AddKeys(keys) => {
+                let mut fields = node.value.as_object()?.clone();
+                for (key, value) in OPTIONAL_KEYS.iter().filter(|(key, _)| keys.contains(key)) {
+                    fields.entry(*key).or_insert(value.parse().ok()?);
+                }
+                put(holder, fields.into())?;
+            }
             Edit::Remove if node.in_list => drop(holder.as_array_mut()?.remove(index()?)),
             Edit::Remove => drop(holder.as_object_mut()?.remove(&node.key)),
             Edit::Move { to, leave } => {
@@ -86,18 +108,21 @@ impl Edit {
             }
             Edit::Rename { word, name } => edited = renamed(arguments, word, name),
             Edit::Shift(by) => {
-                edited = reworded(arguments, &|word| {
+                edited = reworded(arguments, "", &|word| {
                     let shifted = i128::from(word.parse::<u64>().ok()?) + by;
                     Some(shifted.clamp(0, u64::MAX.into()).to_string())
                 });
             }
-            Edit::Multiply {
-                word,
-                names,
-                outermost,
-            } => {
+            Edit::Multiply(word, copies, growth) => {
+                let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+                let names = match copies {
+                    Copies::Named(names) => names.clone(),
+                    Copies::Numbered(count) => {
+                        Vec::from_iter((990..990 + count).rev().map(|n| format!("{stem}{n}")))
+                    }
+                };
                 for argument in edited.as_array_mut()? {
-                    multiply(argument, word, names, *outermost);
+                    multiply(argument, word, &names, *growth);
                 }
             }
         }

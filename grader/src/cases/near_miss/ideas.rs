@@ -1,16 +1,17 @@
 //! The edits that are worth trying on one value. Each is aimed at a kind of mistake that people make.
 
-use super::edit::{Edit, Kind};
-use super::tree::{Node, words};
-use super::vocabulary::{optional_keys, relatives};
+use super::edit::{Copies, Edit, Kind};
+use super::tree::{Growth, Node, words};
+use super::vocabulary::{OPTIONAL_KEYS, relatives};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 /// Whatever trims, folds, escapes, decodes or reflows a text changes this one.
-const UNTIDY: &str = " \u{feff}Error: \"Zoë\"  said\r\n\t<b>A&B</b> {x} 100% %41 C:\\n/../ \
+const UNTIDY: &str = " \u{feff}Error: \"Zoë\"  said\r\n\t<b>A&B</b> {id} {text} {kind} {} 100% %41 C:\\n/../ \
     e\u{301} İß茶🍵\u{0}\u{1b}[0m\u{2028}\n\n`a`, 'b'; api_key=c.  \n";
 /// Above any limit that a person would pick, yet quick for an answer that compares every pair.
 const LONG_LIST: usize = 300;
+const SHORT_LIST: usize = 21;
 const LONG_TEXTS: [usize; 4] = [100, 900, 3_900, 70_000];
 /// Where the narrower types end, `f64`'s whole numbers among them.
 const EDGES: [i128; 5] = [1 << 31, 1 << 32, (1 << 53) + 1, 1 << 63, (1 << 64) - 1];
@@ -28,6 +29,8 @@ pub struct Pool<'a> {
     pub beside: &'a [Node<'a>],
     /// Those with the same role, in any case.
     pub alike: &'a [&'a Value],
+    /// The optional keys that few of those have. The others may change the result, and mask these.
+    pub unusual_keys: &'a [&'static str],
     /// Texts from the results, which an answer may take for its own if they come back in.
     pub returned: &'a [String],
 }
@@ -91,10 +94,33 @@ impl Ideas<'_> {
     fn other_types(&mut self, value: &Value) {
         self.vary(Kind::Type, Edit::Remove);
         self.vary(Kind::Type, Edit::Replace(Value::Null));
-        let others =
-            json!([true, false, 0, 1, "x", [], {}, [value], {"name": value}, value.to_string()]);
-        for other in others.as_array().into_iter().flatten() {
-            self.miss(Kind::Type, Edit::Replace(other.clone()));
+        let others = [
+            json!(true),
+            json!(false),
+            json!(0),
+            json!(1),
+            json!("x"),
+            json!([]),
+            json!({}),
+        ];
+        for other in others {
+            self.miss(Kind::Type, Edit::Replace(other));
+        }
+        let wrappers: [fn(&Value) -> Value; 5] = [
+            |value| json!([value]),
+            |value| json!({"name": value}),
+            |value| json!({"arguments": value}),
+            |value| value.to_string().into(),
+            |value| {
+                value
+                    .as_object()
+                    .and_then(|fields| fields.values().next_back())
+                    .cloned()
+                    .into()
+            },
+        ];
+        for wrap in wrappers {
+            self.miss(Kind::Type, Edit::Derive(wrap));
         }
         for beside in [true, true, false, false] {
             let other = self.borrow(beside, |other| {
@@ -114,6 +140,7 @@ impl Ideas<'_> {
             format!("{key} "),
             format!("_{key}"),
             "*".into(),
+            format!("é-{}", key.repeat(1 + 100 / (1 + key.len()))),
         ];
         for to in near {
             self.miss(Kind::Name, Edit::Move { to, leave: None });
@@ -124,7 +151,7 @@ impl Ideas<'_> {
             _ => Value::Null,
         };
         for relative in relatives(key) {
-            for leave in [None, Some(emptied.clone())] {
+            for leave in [None, Some(emptied.clone()), Some(node.value.clone())] {
                 let to = relative.into();
                 self.miss(Kind::Neighbour, Edit::Move { to, leave });
             }
@@ -138,7 +165,7 @@ impl Ideas<'_> {
             self.miss(Kind::Name, Edit::Replace(name.into()));
         }
         let returned = self.random.choice(self.pool.returned);
-        let plain = ["", " ", "null", "0", "{\"a\": 1}", "a\nb\n", UNTIDY];
+        let plain = ["", " ", "null", "0", "{\"a\": 1}", "# a\n- b\n", UNTIDY];
         for unusual in plain.into_iter().chain(returned.map(String::as_str)) {
             self.vary(Kind::Text, Edit::Replace(unusual.into()));
         }
@@ -147,8 +174,7 @@ impl Ideas<'_> {
             Edit::Replace(UNTIDY.trim_start_matches([' ', '\u{feff}']).into()),
         );
         for length in LONG_TEXTS {
-            let long: String = "Lorem é. ".chars().cycle().take(length).collect();
-            self.miss(Kind::Size, Edit::Replace(long.into()));
+            self.miss(Kind::Size, Edit::Lengthen(length));
         }
         let word = self.random.choice(words(text).collect::<Vec<_>>());
         self.names(word.unwrap_or("x"));
@@ -179,35 +205,22 @@ impl Ideas<'_> {
             let word = word.into();
             self.vary(Kind::Name, Edit::Rename { word, name });
         }
-        let numbered = |count| {
-            (0..count)
-                .rev()
-                .map(|n| format!("{stem}{}", 990 + n))
-                .collect()
-        };
         let twins = vec![capitalised(word), format!("{word}s"), format!("{word} ")];
-        for (kind, names) in [
-            (Kind::List, twins),
-            (Kind::List, numbered(12)),
-            (Kind::Size, numbered(LONG_LIST)),
+        for (kind, copies) in [
+            (Kind::List, Copies::Named(twins)),
+            (Kind::List, Copies::Numbered(SHORT_LIST)),
+            (Kind::Size, Copies::Numbered(LONG_LIST)),
         ] {
-            for outermost in [false, true] {
-                let (word, names) = (word.into(), names.clone());
-                self.vary(
-                    kind,
-                    Edit::Multiply {
-                        word,
-                        names,
-                        outermost,
-                    },
-                );
+            for (outermost, behind) in [(false, false), (true, false), (true, true)] {
+                let growth = Growth { outermost, behind };
+                self.vary(kind, Edit::Multiply(word.into(), copies.clone(), growth));
             }
         }
     }
 
     fn numbers(&mut self, number: &Value) {
         let float = number.as_f64().unwrap_or_default();
-        for near in [float, float + 0.5, float + 1e-7, float - 0.25, 1e300] {
+        for near in [float, float + 0.5, float + 1e-11, float - 0.25, 1e300] {
             self.miss(Kind::Number, Edit::Replace(near.into()));
         }
         let Some(whole) = number.as_number().and_then(|number| number.as_i128()) else {
@@ -251,20 +264,12 @@ impl Ideas<'_> {
             let other = self.borrow(false, Value::is_object);
             self.vary(Kind::List, Edit::Merge(other.unwrap_or_default()));
         }
-        // A key that most cases have may well change the result, and would mask the others.
-        let mut unusual = optional_keys();
-        let alike = self.pool.alike;
-        unusual.retain(|key, _| {
-            alike
-                .iter()
-                .filter(|other| other.get(key).is_some())
-                .count()
-                * 8
-                < alike.len()
-        });
-        self.vary(Kind::Neighbour, Edit::Merge(unusual.into()));
-        for (key, value) in optional_keys() {
-            self.miss(Kind::Neighbour, Edit::Merge(json!({ key: value })));
+        self.vary(
+            Kind::Neighbour,
+            Edit::AddKeys(self.pool.unusual_keys.to_vec()),
+        );
+        for (key, _) in OPTIONAL_KEYS {
+            self.miss(Kind::Neighbour, Edit::AddKeys(vec![key]));
         }
     }
 }
@@ -284,6 +289,8 @@ fn near_names(name: &str, other: &str) -> Vec<String> {
         format!("{start}*"),
         format!("{start}%{:02x}", last as u32),
         format!("\"{name}\""),
+        format!("<{name}>"),
+        name.replace(' ', "%20"),
         "*".into(),
         name.replace(is_separator, ""),
         name.replace("__", "."),

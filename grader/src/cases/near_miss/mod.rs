@@ -18,6 +18,7 @@ use nearest::{Features, outcome};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashSet};
 use tree::Node;
+use vocabulary::OPTIONAL_KEYS;
 
 /// Near misses that were saved by other code than this are made again.
 pub const SOURCE: [&str; 6] = [
@@ -30,9 +31,10 @@ pub const SOURCE: [&str; 6] = [
 ];
 const CHECK_NAME: &str = "near misses";
 /// Every answer runs every case, so these two set what holdouts cost.
-const MAX_CASES: usize = 1_500;
+const MAX_CASES: usize = 600;
 const MAX_LARGE_CASES: usize = 16;
 const MAX_TRIES: usize = 6 * MAX_CASES;
+const MAX_LARGE_TRIES: usize = 4 * MAX_LARGE_CASES;
 /// The share of the cases that has one edit. The rest have several.
 const SINGLE_EDITS: usize = MAX_CASES * 4 / 5;
 const LARGE_BYTES: usize = 3_000;
@@ -55,6 +57,7 @@ struct Search<'a, 'o> {
     written: &'a [Sample<'a>],
     oracle: &'a mut Oracle<'o>,
     tried: HashSet<String>,
+    large_tries: usize,
     small: Vec<(Kind, Sample<'a>)>,
     large: Vec<(Kind, Sample<'a>)>,
 }
@@ -78,6 +81,7 @@ pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
             .iter()
             .map(|case| case.arguments.to_string())
             .collect(),
+        large_tries: 0,
         small: Vec::new(),
         large: Vec::new(),
     };
@@ -104,6 +108,7 @@ impl<'a> Sample<'a> {
 struct Material<'a> {
     cases: Vec<(&'a Sample<'a>, Vec<Node<'a>>)>,
     by_role: BTreeMap<String, Vec<&'a Value>>,
+    unusual_keys: BTreeMap<String, Vec<&'static str>>,
     returned: Vec<String>,
 }
 
@@ -132,7 +137,21 @@ impl<'a> Material<'a> {
         }
         returned.sort();
         returned.dedup();
+        let unusual = |(role, values): (&String, &Vec<&Value>)| {
+            let holders = |key: &str| {
+                values
+                    .iter()
+                    .filter(|value| value.get(key).is_some())
+                    .count()
+            };
+            let keys = OPTIONAL_KEYS.iter().map(|(key, _)| *key);
+            (
+                role.clone(),
+                keys.filter(|key| holders(key) * 8 < values.len()).collect(),
+            )
+        };
         Material {
+            unusual_keys: by_role.iter().map(unusual).collect(),
             cases,
             by_role,
             returned,
@@ -143,6 +162,7 @@ impl<'a> Material<'a> {
         let pool = Pool {
             beside,
             alike: self.by_role.get(&node.role).map_or(&[], Vec::as_slice),
+            unusual_keys: self.unusual_keys.get(&node.role).map_or(&[], Vec::as_slice),
             returned: &self.returned,
         };
         ideas::for_node(node, &pool, random)
@@ -227,13 +247,19 @@ impl<'a> Search<'a, '_> {
         node: &Node,
         idea: &Idea,
     ) -> Result<Option<Sample<'a>>> {
-        if idea.kind == Kind::Size && self.large.len() == MAX_LARGE_CASES {
-            return Ok(None);
+        if idea.kind == Kind::Size {
+            self.large_tries += 1;
+            if self.large.len() == MAX_LARGE_CASES || self.large_tries > MAX_LARGE_TRIES {
+                return Ok(None);
+            }
         }
         let Some(Value::Array(arguments)) = idea.edit.apply(&parent.arguments, node) else {
             return Ok(None);
         };
-        if !self.tried.insert(serde_json::to_string(&arguments)?) {
+        if !self
+            .tried
+            .insert(Value::from(arguments.clone()).to_string())
+        {
             return Ok(None);
         }
         let returns = (self.oracle)(&arguments)?;

@@ -72,17 +72,25 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// `value` with `change` applied to every word of its texts and keys, and to every number.
-pub fn reworded(value: &Value, change: &dyn Fn(&str) -> Option<String>) -> Value {
+/// `value` with `change` applied to every number, and to every word of the texts and keys that
+/// have `part` in them.
+pub fn reworded(value: &Value, part: &str, change: &dyn Fn(&str) -> Option<String>) -> Value {
+    let text = |text: &str| match text.contains(part) {
+        true => reword(text, change),
+        false => text.into(),
+    };
     match value {
-        Value::String(text) => Value::String(reword(text, change)),
+        Value::String(own) => Value::String(text(own)),
         Value::Number(number) => change(&number.to_string())
             .and_then(|changed| changed.parse().ok())
             .map_or(value.clone(), Value::Number),
-        Value::Array(items) => items.iter().map(|item| reworded(item, change)).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| reworded(item, part, change))
+            .collect(),
         Value::Object(fields) => fields
             .iter()
-            .map(|(key, field)| (reword(key, change), reworded(field, change)))
+            .map(|(key, field)| (text(key), reworded(field, part, change)))
             .collect(),
         _ => value.clone(),
     }
@@ -99,24 +107,33 @@ fn reword(text: &str, change: &dyn Fn(&str) -> Option<String>) -> String {
 }
 
 pub fn renamed(value: &Value, word: &str, name: &str) -> Value {
-    reworded(value, &|found| (found == word).then(|| name.into()))
+    reworded(value, word, &|found| (found == word).then(|| name.into()))
 }
 
-/// Puts copies in front of each entry that has `word` in it, one for each of `names`. All lists
-/// grow in step, so a new tool is also on the list of those allowed. Where lists nest, `outermost`
-/// says which grows. Returns whether any did.
-pub fn multiply(value: &mut Value, word: &str, names: &[String], outermost: bool) -> bool {
+#[derive(Clone, Copy)]
+pub struct Growth {
+    /// Where lists nest, which of them grows.
+    pub outermost: bool,
+    /// Whether the copies follow their original.
+    pub behind: bool,
+}
+
+/// Copies each entry that has `word` in it, once for each of `names`. All lists grow in step, so a
+/// new tool is also on the list of those allowed. Returns whether any grew.
+pub fn multiply(value: &mut Value, word: &str, names: &[String], growth: Growth) -> bool {
     let mut grew = false;
     match value {
         Value::Array(items) => {
             for mut item in std::mem::take(items) {
-                if !outermost && multiply(&mut item, word, names, outermost) {
+                let mut copies = Vec::new();
+                if !growth.outermost && multiply(&mut item, word, names, growth) {
                     grew = true;
                 } else if renamed(&item, word, "0") != renamed(&item, word, "1") {
-                    items.extend(names.iter().map(|name| renamed(&item, word, name)));
+                    copies.extend(names.iter().map(|name| renamed(&item, word, name)));
                     grew = true;
                 }
-                items.push(item);
+                copies.insert(if growth.behind { 0 } else { copies.len() }, item);
+                items.extend(copies);
             }
         }
         Value::Object(fields) => {
@@ -128,7 +145,7 @@ pub fn multiply(value: &mut Value, word: &str, names: &[String], outermost: bool
                         copies.insert(key, field.clone());
                     }
                 } else {
-                    grew |= multiply(field, word, names, outermost);
+                    grew |= multiply(field, word, names, growth);
                 }
             }
             grew |= !copies.is_empty();

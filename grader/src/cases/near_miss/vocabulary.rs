@@ -1,7 +1,5 @@
 //! Words that MCP really uses, which an answer could take for the one that its contract names.
 
-use serde_json::{Map, Value, json};
-
 /// Words that can stand in the same place.
 const FAMILIES: [&str; 10] = [
     "tools/call tools/list resources/read resources/list resources/templates/list \
@@ -25,35 +23,47 @@ const FAMILIES: [&str; 10] = [
 pub fn relatives(word: &str) -> impl Iterator<Item = &'static str> {
     FAMILIES
         .iter()
+        .filter(move |family| family.contains(word))
         .filter(move |family| family.split(' ').any(|member| member == word))
         .flat_map(|family| family.split(' '))
         .filter(move |member| *member != word)
 }
 
 /// Keys that real peers send beside the ones that a contract names, each with a likely value.
-pub fn optional_keys() -> Map<String, Value> {
-    let keys = json!({
-        "_meta": {"progressToken": 1, "io.modelcontextprotocol/protocolVersion": "2026-07-28"},
-        "annotations": {"title": "Note", "readOnlyHint": true, "audience": ["user"], "priority": 0},
-        "title": "A title",
-        "description": "A description",
-        "name": "a_name",
-        "uri": "file:///a",
-        "text": "A text",
-        "id": 1,
-        "data": {"retry": true},
-        "resource": {"uri": "file:///a", "text": "An embedded text"},
-        "outputSchema": {"type": "object"},
-        "structuredContent": {"count": 1},
-        "isError": true,
-        "resultType": "complete",
-        "cursor": "c",
-        "nextCursor": "n",
-        "ttlMs": 0,
-        "capabilities": {},
-        "protocolVersion": "2025-11-25",
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "default": "a default",
-    });
-    keys.as_object().cloned().unwrap_or_default()
-}
+pub const OPTIONAL_KEYS: [(&str, &str); 23] = [
+    (
+        "_meta",
+        r#"{"progressToken": 1, "io.modelcontextprotocol/protocolVersion": "2026-07-28"}"#,
+    ),
+    (
+        "annotations",
+        r#"{"title": "Note", "readOnlyHint": true, "audience": ["user"], "priority": 0}"#,
+    ),
+    ("title", r#""A title""#),
+    ("description", r#""A description""#),
+    ("name", r#""a_name""#),
+    ("uri", r#""file:///a""#),
+    ("text", r#""A text""#),
+    ("id", "1"),
+    ("data", r#"{"retry": true}"#),
+    (
+        "resource",
+        r#"{"uri": "file:///a", "text": "An embedded text"}"#,
+    ),
+    ("outputSchema", r#"{"type": "object"}"#),
+    ("structuredContent", r#"{"count": 1}"#),
+    ("isError", "true"),
+    ("resultType", r#""complete""#),
+    ("cursor", r#""c""#),
+    ("nextCursor", r#""n""#),
+    ("hasMore", "false"),
+    ("total", "0"),
+    ("ttlMs", "0"),
+    ("capabilities", "{}"),
+    ("protocolVersion", r#""2025-11-25""#),
+    (
+        "$schema",
+        r#""https://json-schema.org/draft/2020-12/schema""#,
+    ),
+    ("default", r#""a default""#),
+];

@@ -1,0 +1,15 @@
+// Mistake: trims the name.
+// Earns: ?
+
+use mcp_lab::prelude::*;
+
+pub fn route(name: &str, local: &[&str], remote: &[&str]) -> Result<Value, String> {
+    let name = name.trim();
+    if local.contains(&name) {
+        return Ok(json!({"to": "local", "tool": name}));
+    }
+    match remote.iter().find(|real| real.replace('.', "__") == name) {
+        Some(real) => Ok(json!({"to": "host", "tool": real})),
+        None => Err(format!("there is no tool called {name}")),
+    }
+}

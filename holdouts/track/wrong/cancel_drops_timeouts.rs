@@ -1,0 +1,39 @@
+// Mistake: forgets other ids' timeouts when it cancels.
+// Earns: ?
+
+use mcp_lab::prelude::*;
+
+pub fn track(
+    mut ledger: Ledger,
+    event: LedgerEvent,
+    now: u64,
+) -> Result<(Ledger, Vec<Settled>), String> {
+    let mut settled = Vec::new();
+    for (id, deadline) in ledger.waiting.clone() {
+        if deadline <= now {
+            ledger.waiting.remove(&id);
+            ledger.abandoned.insert(id);
+            settled.push(Settled::TimedOut(id));
+        }
+    }
+    match event {
+        LedgerEvent::Sent { id, deadline } => {
+            ledger.waiting.insert(id, deadline);
+        }
+        LedgerEvent::Reply(id) => {
+            if ledger.waiting.remove(&id).is_some() {
+                settled.push(Settled::Answered(id));
+            } else if !ledger.abandoned.remove(&id) {
+                return Err(format!("nobody awaits a reply to id {id}"));
+            }
+        }
+        LedgerEvent::Cancel(id) => {
+            if ledger.waiting.remove(&id).is_some() {
+                ledger.abandoned.insert(id);
+                settled = vec![Settled::Cancelled(id)];
+            }
+        }
+        LedgerEvent::Tick => {}
+    }
+    Ok((ledger, settled))
+}
