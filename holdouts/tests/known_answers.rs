@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::{fs, thread};
 
+const NEAR_MISSES: &str = "near misses";
+
 static GRADER: LazyLock<Grader> =
     LazyLock::new(|| Grader::new(Kit::find().unwrap()).expect("the grader starts"));
 
@@ -15,6 +17,10 @@ fn every_wrong_answer_earns_its_hint() -> Result<()> {
         header(source, "Mistake")?;
         let earns = header(source, "Earns")?;
         let failure = report.first_failure().context("it passed every check")?;
+        let shown = failure.example.as_ref().map(ToString::to_string);
+        let has_matcher = ["$contains", "$names", "$prose"]
+            .map(|key| shown.iter().any(|text| text.contains(key)));
+        ensure!(!has_matcher.contains(&true), "it is shown {shown:?}");
         let earned = match failure.status {
             Status::Wrong => failure.message == earns,
             // The rest of a crash's message is the standard library's wording.
@@ -47,6 +53,62 @@ fn every_reference_answer_passes() -> Result<()> {
     for exercise in exercises {
         let source = fs::read_to_string(GRADER.kit.root.join(&exercise.solution))?;
         passes(&grade(&exam(&exercise.name)?, &source)?)?;
+    }
+    Ok(())
+}
+
+/// A case outside the contract could fail a right answer.
+#[test]
+fn every_written_case_is_inside_its_contract() -> Result<()> {
+    for exercise in GRADER.kit.course.lessons.iter().flat_map(|l| &l.exercises) {
+        let undefined = &exam(&exercise.name)?.parts[0].undefined;
+        ensure!(undefined.is_empty(), "{}: {undefined:#?}", exercise.name);
+    }
+    Ok(())
+}
+
+#[test]
+fn every_holdout_rule_has_a_visible_case() -> Result<()> {
+    for exercise in GRADER.kit.course.lessons.iter().flat_map(|l| &l.exercises) {
+        let exam = exam(&exercise.name)?;
+        let part = &exam.parts[0];
+        let visible = Vec::from_iter(part.visible.iter().flat_map(|check| &check.rules));
+        let written = part
+            .holdouts
+            .iter()
+            .filter(|check| check.name != NEAR_MISSES);
+        for rule in written.flat_map(|check| &check.rules) {
+            let twin = rule.shown_by.as_ref().unwrap_or(&rule.id);
+            let is_shown = visible.iter().any(|shown| shown.id == *twin);
+            ensure!(is_shown, "{} has no visible rule `{twin}`", exercise.name);
+        }
+    }
+    Ok(())
+}
+
+/// One mistake of each kind that the engine varies inputs for.
+#[test]
+fn near_misses_alone_catch_what_nobody_wrote_a_case_for() -> Result<()> {
+    for (name, mistake) in [
+        ("route", "trims_the_name"),
+        ("visible_tools", "json_pointer"),
+        ("dispatch", "null_is_absent"),
+        ("permit", "lets_ping_through"),
+        ("validate_search", "lets_meta_in"),
+        ("track", "narrow_times"),
+        ("list_entries", "stops_at_fifty"),
+        ("spend_approval", "drops_doubted"),
+        ("read_entry", "mends_line_ends"),
+    ] {
+        let file = format!("holdouts/{name}/wrong/{mistake}.rs");
+        let report = grade(
+            &exam(name)?,
+            &fs::read_to_string(GRADER.kit.root.join(&file))?,
+        )?;
+        let mut checks = report.checks.iter();
+        let check = checks.rfind(|check| check.name.ends_with(NEAR_MISSES));
+        let caught = check.filter(|check| check.status == Status::Wrong && check.rule.is_some());
+        ensure!(caught.is_some(), "the near misses passed {file}");
     }
     Ok(())
 }

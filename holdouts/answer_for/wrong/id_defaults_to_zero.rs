@@ -1,5 +1,5 @@
 // Mistake: reads an unusable id as 0.
-// Earns: only a JSON integer can match the expected id: any other id must be Refused
+// Earns: a result with no id answers nothing, so it must be Refused
 
 use mcp_lab::prelude::*;
 

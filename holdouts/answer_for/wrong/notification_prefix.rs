@@ -1,5 +1,5 @@
 // Mistake: insists on the usual prefix in a notification's method.
-// Earns: any string method with no id, result or error is a notification, whatever its name and other keys
+// Earns: a string method with no id, result or error is a notification, which gives Ok(None)
 
 use mcp_lab::prelude::*;
 

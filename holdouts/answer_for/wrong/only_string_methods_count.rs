@@ -1,5 +1,5 @@
 // Mistake: overlooks a method that is not a string when the rest is a good reply.
-// Earns: a message with both a method and a result or an error must be Refused
+// Earns: a method that is not a string must be Refused
 
 use mcp_lab::prelude::*;
 

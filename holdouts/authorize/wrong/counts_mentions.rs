@@ -1,5 +1,5 @@
 // Mistake: counts mentions across both lists, so a repeat in one stands in for the other.
-// Earns: a server cannot earn permission by advertising a name more than once
+// Earns: advertised does not mean allowed: refuse a tool that is not on the operator's list
 
 use mcp_lab::prelude::*;
 

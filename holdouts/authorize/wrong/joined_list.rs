@@ -1,5 +1,5 @@
 // Mistake: searches the allowlist as one string, so part of a name matches.
-// Earns: only an identical entry of the allowed list counts as a match
+// Earns: a name must equal an allowed one exactly: a similar name is another tool
 
 use mcp_lab::prelude::*;
 

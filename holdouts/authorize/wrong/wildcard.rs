@@ -1,5 +1,5 @@
 // Mistake: invents a wildcard for the allowlist.
-// Earns: only an identical entry of the allowed list counts as a match
+// Earns: a name must equal an allowed one exactly: a similar name is another tool
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: searches the list's text, so a longer name matches.
-// Earns: a result with no revision of ours is an Err: the server is modern, so don't fall back
+// Earns: a revision is a name: only the very same text is the same revision
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: takes every server-defined code for a modern one.
-// Earns: only an error's code makes it modern, not its message or its data
+// Earns: an error that isn't modern means Legacy, whichever code the server chose
 
 use mcp_lab::prelude::*;
 

@@ -9,7 +9,7 @@ pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
     for (name, handler) in table {
         if request["method"] == "tools/call" && request["params"]["name"] == *name {
             let arguments = &request["params"]["arguments"];
-            let result = if arguments.is_null() {
+            let result = if request["params"].get("arguments").is_none() {
                 handler(&json!({}))
             } else {
                 handler(arguments)

@@ -1,5 +1,5 @@
 // Mistake: turns null `arguments` into `{}`.
-// Earns: ?
+// Earns: only an absent `arguments` becomes {}: null, or any other value, is passed on as it is
 
 use mcp_lab::prelude::*;
 

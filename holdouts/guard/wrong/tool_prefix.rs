@@ -1,5 +1,5 @@
 // Mistake: matches any tool whose name starts with `pick`.
-// Earns: only the tool named exactly pick_up is kept from a protected object
+// Earns: only the tool called exactly pick_up can break the rule about the green block
 
 use mcp_lab::prelude::*;
 

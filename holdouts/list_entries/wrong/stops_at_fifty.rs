@@ -1,5 +1,5 @@
 // Mistake: stops at 50 entries.
-// Earns: ?
+// Earns: list every entry under its own id, in the order given
 
 use mcp_lab::prelude::*;
 

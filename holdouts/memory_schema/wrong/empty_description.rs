@@ -1,5 +1,5 @@
 // Mistake: has an empty description.
-// Earns: ?
+// Earns: memory_search has the contract's four keys, requires only query, and gives query and k a description and just the keywords listed
 
 use mcp_lab::prelude::*;
 

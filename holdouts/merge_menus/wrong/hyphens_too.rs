@@ -1,5 +1,5 @@
 // Mistake: turns `-` into `_`.
-// Earns: ?
+// Earns: only the dots of a name change: not its other characters, its length, the description or the schema
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: falls back on the title when there is no description.
-// Earns: a missing or null description becomes an empty string, and nothing else stands in for it
+// Earns: a tool's other keys stay out of its entry
 
 use mcp_lab::prelude::*;
 

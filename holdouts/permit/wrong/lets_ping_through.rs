@@ -1,5 +1,5 @@
 // Mistake: lets `ping` through.
-// Earns: ?
+// Earns: any other method gets `host_denied`
 
 use mcp_lab::prelude::*;
 

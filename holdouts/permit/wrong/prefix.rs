@@ -1,5 +1,5 @@
 // Mistake: matches the start of a name or a URI.
-// Earns: any other URI gets `host_denied`, even one that starts like an allowed one
+// Earns: a tool's name must match exactly, and `*` is only a name
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: goes by the sound of the name.
-// Earns: one of the last three: a name that sounds like an action does not settle who is in control
+// Earns: export: a name that sounds like an action does not settle who is in control
 
 use mcp_lab::prelude::*;
 

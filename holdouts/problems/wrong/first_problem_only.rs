@@ -1,5 +1,5 @@
 // Mistake: reports one problem at a time.
-// Earns: list every problem, each in the contract's exact words, and sort the finished lines by their bytes
+// Earns: where additionalProperties is false, each undeclared key, and no other, is listed inside Ok as "unexpected KEY"
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: forgets that a negative number's `fract` is negative.
-// Earns: a number with any fractional part, of any size or sign, is not an integer
+// Earns: true and 2.5 are not integers
 
 use mcp_lab::prelude::*;
 

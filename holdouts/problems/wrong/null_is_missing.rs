@@ -1,5 +1,5 @@
 // Mistake: calls a required key missing when its value is null.
-// Earns: a required key with a wrong value, even null, is present: only its type is at fault
+// Earns: a null or an array is a value of the wrong type, and gets "KEY must be TYPE" like any other
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: turns CRLF into LF.
-// Earns: ?
+// Earns: the text comes back whole, exactly as it was saved
 
 use mcp_lab::prelude::*;
 

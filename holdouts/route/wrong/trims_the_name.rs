@@ -1,5 +1,5 @@
 // Mistake: trims the name.
-// Earns: ?
+// Earns: only the name on the menu will do, exactly: any other is an Err with that name in it
 
 use mcp_lab::prelude::*;
 

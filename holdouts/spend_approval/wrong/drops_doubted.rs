@@ -1,5 +1,5 @@
 // Mistake: drops other approvals that are in doubt.
-// Earns: ?
+// Earns: another call's approval stays in the list, even while that call is in doubt
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: ignores a piece's `type`.
-// Earns: ?
+// Earns: skip a piece whose type is not "text"
 
 use mcp_lab::prelude::*;
 

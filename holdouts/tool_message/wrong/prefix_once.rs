@@ -1,5 +1,5 @@
 // Mistake: adds no prefix to a text that starts with `Error`.
-// Earns: ?
+// Earns: when isError is true, put "Error: " in front of the text, once
 
 use mcp_lab::prelude::*;
 

@@ -5,7 +5,10 @@ use mcp_lab::prelude::*;
 
 pub fn tool_message(call_id: &str, result: &Value) -> Value {
     let pieces = result["content"].as_array().into_iter().flatten();
-    let texts: Vec<&str> = pieces.filter_map(|piece| piece["text"].as_str()).collect();
+    let texts: Vec<&str> = pieces
+        .filter(|piece| piece["type"] == "text")
+        .filter_map(|piece| piece["text"].as_str())
+        .collect();
     let mark = if result["is_error"] == true {
         "Error: "
     } else {

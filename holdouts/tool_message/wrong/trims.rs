@@ -1,5 +1,5 @@
 // Mistake: trims the text.
-// Earns: leave the text exactly as it is
+// Earns: leave the text and the call's id exactly as they are
 
 use mcp_lab::prelude::*;
 

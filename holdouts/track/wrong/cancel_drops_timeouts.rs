@@ -1,5 +1,5 @@
 // Mistake: forgets other ids' timeouts when it cancels.
-// Earns: ?
+// Earns: other ids still time out at a Cancel, and settle before it
 
 use mcp_lab::prelude::*;
 

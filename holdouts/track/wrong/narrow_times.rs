@@ -1,5 +1,5 @@
 // Mistake: holds times as `i32`.
-// Earns: ?
+// Earns: ids and times are u64: compare them as they are, however large
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: accepts Semantic.
-// Earns: kind must equal one of KINDS exactly; name it in the reason
+// Earns: kind must be there and be one of KINDS; name it in the reason
 
 use mcp_lab::prelude::*;
 

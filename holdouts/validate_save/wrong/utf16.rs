@@ -1,5 +1,5 @@
 // Mistake: counts as JavaScript does.
-// Earns: count characters, not bytes or UTF-16 units
+// Earns: text may have 4000 characters, however many bytes they take
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: has `k` only inside the word "ask".
-// Earns: ?
+// Earns: refuse k outside 1 to 50, and name it in the reason; never clamp it
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: lets `_meta` in.
-// Earns: ?
+// Earns: refuse an argument that the schema doesn't list, and name it in the reason
 
 use mcp_lab::prelude::*;
 

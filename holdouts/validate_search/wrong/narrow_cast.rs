@@ -1,5 +1,5 @@
 // Mistake: casts k to 32 bits before it looks at the range.
-// Earns: refuse k outside 1 to 50, however far outside, and name it in the reason
+// Earns: refuse k outside 1 to 50, and name it in the reason; never clamp it
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: strips the prefix as often as it appears.
-// Earns: the prefix comes once, at the start, exactly as written
+// Earns: refuse a URI that doesn't start with memory://entries/m
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: parses a u32.
-// Earns: accept every number that fits a u64
+// Earns: return the number after memory://entries/m
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: finds the server by JSON pointer, which misreads `a/b`.
-// Earns: ?
+// Earns: show an allowed tool as server.tool
 
 use mcp_lab::prelude::*;
 

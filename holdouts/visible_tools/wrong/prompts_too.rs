@@ -1,5 +1,5 @@
 // Mistake: accepts a name that is listed under `prompts`.
-// Earns: ?
+// Earns: only the `tools` list counts, and only if it is a list
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: stops at a server that has no list.
-// Earns: ?
+// Earns: a server that shows nothing doesn't hide the servers after it
 
 use mcp_lab::prelude::*;
 

@@ -12,7 +12,7 @@ const UNTIDY: &str = " \u{feff}Error: \"Zoë\"  said\r\n\t<b>A&B</b> {id} {text}
 /// Above any limit that a person would pick, yet quick for an answer that compares every pair.
 const LONG_LIST: usize = 300;
 const SHORT_LIST: usize = 21;
-const LONG_TEXTS: [usize; 4] = [100, 900, 3_900, 70_000];
+const LONG_TEXTS: [usize; 4] = [100, 900, 3_900, 66_000];
 /// Where the narrower types end, `f64`'s whole numbers among them.
 const EDGES: [i128; 5] = [1 << 31, 1 << 32, (1 << 53) + 1, 1 << 63, (1 << 64) - 1];
 
@@ -151,10 +151,12 @@ impl Ideas<'_> {
             _ => Value::Null,
         };
         for relative in relatives(key) {
-            for leave in [None, Some(emptied.clone()), Some(node.value.clone())] {
+            for leave in [None, Some(emptied.clone())] {
                 let to = relative.into();
                 self.miss(Kind::Neighbour, Edit::Move { to, leave });
             }
+            let (to, leave) = (relative.into(), Some(node.value.clone()));
+            self.vary(Kind::Neighbour, Edit::Move { to, leave });
         }
     }
 
@@ -169,10 +171,9 @@ impl Ideas<'_> {
         for unusual in plain.into_iter().chain(returned.map(String::as_str)) {
             self.vary(Kind::Text, Edit::Replace(unusual.into()));
         }
-        self.vary(
-            Kind::Text,
-            Edit::Replace(UNTIDY.trim_start_matches([' ', '\u{feff}']).into()),
-        );
+        for start in [&UNTIDY[1..], UNTIDY.trim_start_matches([' ', '\u{feff}'])] {
+            self.vary(Kind::Text, Edit::Replace(start.into()));
+        }
         for length in LONG_TEXTS {
             self.miss(Kind::Size, Edit::Lengthen(length));
         }
@@ -300,12 +301,16 @@ fn near_names(name: &str, other: &str) -> Vec<String> {
         words(name).next().unwrap_or("").into(),
         words(name).last().unwrap_or("").into(),
     ];
-    names.extend(["_", "-", ".", " "].map(|separator| name.replace(is_separator, separator)));
+    for separator in ["_", "-", ".", " "] {
+        names.push(name.replace(is_separator, separator));
+        let last = name.rsplit_once(is_separator);
+        names.push(last.map_or(name.into(), |(start, end)| [start, separator, end].concat()));
+    }
     let endings = [
-        " ", "\n", "\r", "s", "0", "/", "/x", ".x", "_x", "?a", "#a", "\u{200b}",
+        " ", "\n", "\r", "s", "0", "/", "/x", ".x", "_x", "?a", "#a", "()", "\u{200b}",
     ];
     names.extend(endings.map(|ending| format!("{name}{ending}")));
-    names.extend([" ", "x", "/", "_"].map(|beginning| format!("{beginning}{name}")));
+    names.extend([" ", "x", "/", "_", "mcp__"].map(|beginning| format!("{beginning}{name}")));
     names.extend([".", "__", ","].map(|separator| format!("{other}{separator}{name}")));
     names
 }

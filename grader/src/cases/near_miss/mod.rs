@@ -38,6 +38,8 @@ const MAX_LARGE_TRIES: usize = 4 * MAX_LARGE_CASES;
 /// The share of the cases that has one edit. The rest have several.
 const SINGLE_EDITS: usize = MAX_CASES * 4 / 5;
 const LARGE_BYTES: usize = 3_000;
+/// For all the large cases together. No one of them may take over half of what is left.
+const ROOM_FOR_LARGE: usize = 160_000;
 /// How many values with one role each idea may be tried on.
 const VALUES_A_ROLE: usize = 8;
 
@@ -58,6 +60,7 @@ struct Search<'a, 'o> {
     oracle: &'a mut Oracle<'o>,
     tried: HashSet<String>,
     large_tries: usize,
+    room: usize,
     small: Vec<(Kind, Sample<'a>)>,
     large: Vec<(Kind, Sample<'a>)>,
 }
@@ -82,6 +85,7 @@ pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
             .map(|case| case.arguments.to_string())
             .collect(),
         large_tries: 0,
+        room: ROOM_FOR_LARGE,
         small: Vec::new(),
         large: Vec::new(),
     };
@@ -256,10 +260,8 @@ impl<'a> Search<'a, '_> {
         let Some(Value::Array(arguments)) = idea.edit.apply(&parent.arguments, node) else {
             return Ok(None);
         };
-        if !self
-            .tried
-            .insert(Value::from(arguments.clone()).to_string())
-        {
+        let text = Value::from(arguments.clone()).to_string();
+        if text.len() > LARGE_BYTES.max(self.room / 2) || !self.tried.insert(text) {
             return Ok(None);
         }
         let returns = (self.oracle)(&arguments)?;
@@ -285,9 +287,11 @@ impl<'a> Search<'a, '_> {
     }
 
     fn keep(&mut self, kind: Kind, made: Sample<'a>) {
-        if made.arguments.to_string().len() < LARGE_BYTES {
+        let bytes = made.arguments.to_string().len();
+        if bytes <= LARGE_BYTES {
             self.small.push((kind, made));
         } else if self.large.len() < MAX_LARGE_CASES {
+            self.room -= bytes;
             self.large.push((kind, made));
         }
     }

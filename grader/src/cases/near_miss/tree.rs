@@ -4,6 +4,8 @@ use serde_json::{Map, Value};
 
 /// The middle of a long list is like its ends.
 const ITEMS_FROM_EACH_END: usize = 2;
+/// A list that is this long gets no more copies.
+const MAX_ITEMS: usize = 300;
 
 /// One value somewhere in the arguments.
 pub struct Node<'a> {
@@ -128,7 +130,9 @@ pub fn multiply(value: &mut Value, word: &str, names: &[String], growth: Growth)
                 let mut copies = Vec::new();
                 if !growth.outermost && multiply(&mut item, word, names, growth) {
                     grew = true;
-                } else if renamed(&item, word, "0") != renamed(&item, word, "1") {
+                } else if items.len() < MAX_ITEMS
+                    && renamed(&item, word, "0") != renamed(&item, word, "1")
+                {
                     copies.extend(names.iter().map(|name| renamed(&item, word, name)));
                     grew = true;
                 }
