@@ -35,6 +35,9 @@ Lesson 20: practical-work/lesson20/guard.rs
   ✓ guard: allowed
   ✓ guard: protected
   ✗ guard: budget: after MAX_CALLS (40) calls, refuse everything
+      we tried:  the tool \"look\" with {}. Calls before it: 40
+      we wanted: refused. The reason: any text
+      we got:    allowed
   ✓ server rules hold
   3/4 passed
 ";

@@ -128,7 +128,9 @@ impl Evidence {
                             }: &Claim| {
             let (passed, total) = visible_score(fresh, exercise);
             let says = format!("{source} says {}/{} for {exercise}", score.0, score.1);
-            (*score != (passed, total))
+            // Another version of the kit may have another number of checks.
+            let both_complete = score.0 == score.1 && passed == total;
+            (*score != (passed, total) && !both_complete)
                 .then(|| format!("{says}, and its code passes {passed}/{total} visible checks"))
         };
         let disagreements: Vec<String> = self.claims.iter().filter_map(disagreement).collect();

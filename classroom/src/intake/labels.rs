@@ -23,21 +23,31 @@ pub struct Label {
 
 /// How many students an LMS has named in these file names.
 pub fn owners_among<'a>(names: impl Iterator<Item = &'a str> + Clone) -> usize {
-    let all_alike = are_all_from_canvas(names.clone());
+    // Two are enough here, since a mistake only asks for the ZIP again.
+    let all_alike = canvas_class_size(names.clone()) >= 2;
     let labels = Vec::from_iter(names.filter_map(|name| lms_label(name, all_alike)));
     let students = labels.iter().map(|label| &label.student);
     same_students(&Vec::from_iter(students.filter(|one| !one.is_in_doubt()))).len()
 }
 
-/// Canvas gives each student an id of their own. Months, weeks and versions are shared.
 pub fn are_all_from_canvas<'a>(names: impl Iterator<Item = &'a str>) -> bool {
+    canvas_class_size(names) >= LEAST_SURE_CLASS
+}
+
+/// 0 unless each student has an id of their own. Months, weeks and versions are shared.
+fn canvas_class_size<'a>(names: impl Iterator<Item = &'a str>) -> usize {
     let owner = |name| lms_label(name, true).map(|label| label.student);
     let owner = |name| owner(name).and_then(|student| Some((student.name, student.canvas_id?)));
-    let Some(owners) = names.map(owner).collect::<Option<BTreeSet<_>>>() else {
-        return false;
-    };
+    let owners = names
+        .map(owner)
+        .collect::<Option<BTreeSet<_>>>()
+        .unwrap_or_default();
     let (names, ids): (BTreeSet<_>, BTreeSet<_>) = owners.iter().cloned().unzip();
-    names.len() >= LEAST_SURE_CLASS && ids.len() == owners.len()
+    if ids.len() == owners.len() {
+        names.len()
+    } else {
+        0
+    }
 }
 
 /// `among_its_like` says that Canvas seems to have named every file beside this one.

@@ -113,7 +113,8 @@ fn what_came_with_the_kit_never_outranks_a_students_own_notebook() {
 #[test]
 fn a_notebook_that_only_python_can_parse_is_graded_with_its_evidence() {
     let desk = Desk::new();
-    let worked = kit_file("solutions/unit-a.ipynb");
+    let log = r#""outputs": [{"data": {"text/plain": "The server's own log"}}]"#;
+    let worked = kit_file("solutions/unit-a.ipynb").replacen(r#""outputs": []"#, log, 1);
     let odd = r#"{"widgets": [NaN, -Infinity, "\ud83d"], "nbformat": 4,"#;
     desk.put("in/plain.ipynb", &worked);
     desk.put("in/odd.ipynb", worked.replacen('{', odd, 1));

@@ -18,8 +18,13 @@ pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
             Some(cause) => cause,
         },
         Err(error) => format!(
-            "it {}. `cargo run --bin check reset {work}` brings back the starter",
-            state(&error)
+            "it {}. `cargo run --bin check reset {}` brings back the starter",
+            state(&error),
+            // Resetting the lesson would take its other files too.
+            match lesson.files.is_empty() || !kit.desk.join(work).with_file_name("").exists() {
+                true => &lesson.id,
+                false => work,
+            }
         ),
     };
     Submission::unreadable(work, cause)

@@ -173,5 +173,5 @@ fn the_supplied_rules_pass_the_lessons_own_checks() {
     )
     .unwrap();
     let report = grader.grade(&exam, &source).unwrap();
-    assert_eq!((report.passed, report.total), (12, 12));
+    assert!(report.complete(), "{report:#?}");
 }
