@@ -15,6 +15,7 @@ fn a_learners_folder() {
     let copy = Kit::at(&fresh_copy().unwrap()).unwrap();
     let check = program(&copy.root, "check").unwrap();
     what_passes_builds(&copy);
+    the_releases_files_build(&copy.root);
     nothing_in_it_stops_check(&copy.root, &check);
 }
 
@@ -83,6 +84,16 @@ fn what_passes_builds(copy: &Kit) {
             assert!(said.contains(refusal.unwrap_or("")), "{said}");
         }
     }
+}
+
+fn the_releases_files_build(kit: &Path) {
+    let stored = xtask::root().join("xtask/tests/release/learner/practical-work");
+    for file in xtask::source_files(&stored).unwrap() {
+        let contents = fs::read(stored.join(&file)).unwrap();
+        grader::kit::write_atomically(&kit.join("practical-work").join(file), &contents).unwrap();
+    }
+    let programs = "--bin robo-helper --bin personal-memory --bin rover";
+    run_cargo(kit, &format!("build --quiet {programs}")).unwrap();
 }
 
 fn nothing_in_it_stops_check(kit: &Path, check: &Path) {

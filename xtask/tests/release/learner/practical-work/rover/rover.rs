@@ -1,0 +1,69 @@
+use mcp_lab::prelude::*;
+
+/// Turns a tool as MCP lists it into our shape, with these three keys and no others:
+///
+/// `{"name": …, "description": …, "input_schema": …}`
+///
+/// `input_schema` is the tool's `inputSchema`. A missing or null description becomes `""`.
+pub fn to_our_shape(tool: &Value) -> Value {
+    json!({
+        "name": tool["name"],
+        "description": tool["description"].as_str().unwrap_or(""),
+        "input_schema": tool["inputSchema"],
+    })
+}
+
+/// Makes the one menu that the model sees: `local`, then `remote`, each in its own order.
+///
+/// Both are in our shape. A remote tool is named `server.tool`, and a model's API allows no dot,
+/// so every `.` in its name becomes `__`. Nothing else changes, and no local name has a dot.
+///
+/// If any two tools would reach the model under one name, return an `Err` with that name in it.
+pub fn merge_menus(local: &[Value], remote: &[Value]) -> Result<Vec<Value>, String> {
+    let mut menu: Vec<Value> = Vec::new();
+    for tool in local.iter().chain(remote) {
+        let name = tool["name"].as_str().unwrap_or("").replace('.', "__");
+        if menu.iter().any(|earlier| earlier["name"] == name) {
+            return Err(format!("two tools would reach the model as {name}"));
+        }
+        let mut renamed = tool.clone();
+        renamed["name"] = json!(name);
+        menu.push(renamed);
+    }
+    Ok(menu)
+}
+
+/// Decides where a call goes. `name` is what the model wrote. `local` and `remote` hold the tools'
+/// real names, such as `read_file` and `notes.add_note`, and no two share a name on the menu.
+///
+/// - `name` is in `local`: `Ok(json!({"to": "local", "tool": name}))`
+/// - `name` is what the menu calls a remote tool: `Ok(json!({"to": "host", "tool": real_name}))`
+/// - anything else: an `Err` with `name` in it, for the model to read
+pub fn route(name: &str, local: &[&str], remote: &[&str]) -> Result<Value, String> {
+    if local.contains(&name) {
+        return Ok(json!({"to": "local", "tool": name}));
+    }
+    match remote.iter().find(|real| real.replace('.', "__") == name) {
+        Some(real) => Ok(json!({"to": "host", "tool": real})),
+        None => Err(format!("there is no tool called {name}")),
+    }
+}
+
+/// Carries a tool's result back to the model:
+///
+/// `{"role": "tool", "tool_call_id": call_id, "content": TEXT}`
+///
+/// `result` is MCP's, with a list under `content`. TEXT is the `text` of each piece whose `type` is
+/// `"text"`, joined by `"\n"`. If `isError` is `true`, put `"Error: "` in front of the joined text.
+pub fn tool_message(call_id: &str, result: &Value) -> Value {
+    let pieces = result["content"].as_array().into_iter().flatten();
+    let texts: Vec<&str> = pieces
+        .filter(|piece| piece["type"] == "text")
+        .filter_map(|piece| piece["text"].as_str())
+        .collect();
+    let mut text = texts.join("\n");
+    if result["isError"] == true {
+        text.insert_str(0, "Error: ");
+    }
+    json!({"role": "tool", "tool_call_id": call_id, "content": text})
+}
