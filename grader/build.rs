@@ -13,8 +13,13 @@ fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let mut entries = String::new();
     if env::var("PROFILE").is_ok_and(|profile| profile == "release") {
-        for (path, source) in listing::listing(&root).unwrap_or_default() {
-            let source = root.join(source);
+        for path in listing::listing(&root).unwrap_or_default() {
+            // Anyone can read a program's strings. Files that people edit come from their twins.
+            let is_notebook = path.ends_with(".ipynb") && path.matches('/').count() == 1;
+            if path.starts_with("holdouts/") || path.starts_with("practical-work/") || is_notebook {
+                continue;
+            }
+            let source = root.join(&path);
             println!("cargo::rerun-if-changed={}", source.display());
             entries += &format!("({path:?}, include_bytes!({source:?})),\n");
         }

@@ -9,10 +9,14 @@ fn main() -> io::Result<()> {
     let solutions = holdouts.with_file_name("solutions");
 
     let mut files = Vec::new();
-    for folder in children(&holdouts)? {
-        files.extend([folder.join("seeded.rs"), folder.join("domain.rs")]);
-        files.extend(children(&folder.join("right"))?);
-        files.extend(children(&folder.join("wrong"))?);
+    for lesson in children(&holdouts)? {
+        files.push(lesson.join("domain.rs"));
+        // A teacher's older exercise has a folder at the top.
+        for folder in children(&lesson)?.into_iter().chain([lesson]) {
+            files.extend([folder.join("seeded.rs"), folder.join("driver.rs")]);
+            files.extend(children(&folder.join("right"))?);
+            files.extend(children(&folder.join("wrong"))?);
+        }
     }
     for lesson in children(&solutions)? {
         // A lesson that is a crate compiles its own files.
@@ -22,11 +26,21 @@ fn main() -> io::Result<()> {
     }
     files.retain(|file| file.is_file() && file.extension().is_some_and(|end| end == "rs"));
 
-    let modules: String = files
-        .iter()
-        .enumerate()
-        .map(|(index, file)| format!("#[path = {file:?}]\nmod file_{index};\n"))
-        .collect();
+    let mut modules = String::new();
+    for (index, file) in files.iter().enumerate() {
+        // A domain may name the types that its lesson's answers define.
+        let lesson = solutions.join(file.parent().and_then(Path::file_name).unwrap_or_default());
+        let answers = files
+            .iter()
+            .enumerate()
+            .filter(|(_, other)| other.starts_with(&lesson) && file.ends_with("domain.rs"));
+        let imports =
+            String::from_iter(answers.map(|(other, _)| format!("use crate::file_{other}::*; ")));
+        modules += &match imports.is_empty() {
+            true => format!("#[path = {file:?}]\nmod file_{index};\n"),
+            false => format!("mod file_{index} {{ {imports}include!({file:?}); }}\n"),
+        };
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets this"));
     println!("cargo::rerun-if-changed={}", holdouts.display());
     println!("cargo::rerun-if-changed={}", solutions.display());

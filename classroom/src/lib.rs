@@ -18,5 +18,6 @@ mod rubric;
 pub mod sandbox;
 mod score;
 mod sheet;
+mod standing;
 mod store;
 mod terminal;

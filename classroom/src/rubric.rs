@@ -1,85 +1,74 @@
-//! The five dimensions that a person scores. `TEACHING.md` gives an example of each level.
+//! `lessons/rubric.toml`: the dimensions that a person scores.
 
+use anyhow::{Context, Result, ensure};
+use grader::Kit;
+use grader::text::{decode, require_version};
+use serde::Deserialize;
+
+const FILE: &str = "lessons/rubric.toml";
 pub const BEST: u8 = 2;
-pub const MOST_POINTS: u8 = BEST * DIMENSIONS.len() as u8;
-/// Suggests readiness. Nobody has validated it.
-pub const READY_AT: u8 = 8;
+/// So that any total fits a `u8`.
+const MAX_DIMENSIONS: usize = 100;
 
 /// A score for each dimension, in order. `None` is unscored, which is never 0.
-pub type Scores = [Option<u8>; DIMENSIONS.len()];
+pub type Scores = Vec<Option<u8>>;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rubric {
+    version: u64,
+    pub ready_at: u8,
+    #[serde(rename = "dimension")]
+    pub dimensions: Vec<Dimension>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Dimension {
     /// Stored with each score, and a column's name.
-    pub id: &'static str,
-    pub name: &'static str,
+    pub id: String,
+    pub name: String,
     /// What earns 0, 1 and 2.
-    pub levels: [&'static str; 3],
+    pub levels: [String; 3],
     /// The learner's notes that bear on it.
-    notes: &'static [&'static str],
+    #[serde(default)]
+    notes: Vec<String>,
 }
 
-pub const DIMENSIONS: [Dimension; 5] = [
-    Dimension {
-        id: "prediction",
-        name: "Prediction and revision",
-        levels: [
-            "No guess, or no true account of what happened.",
-            "Explained the difference, with specific help.",
-            "Wrote a guess first, noted what happened, and explained the difference by its cause.",
-        ],
-        notes: &["prediction", "revision"],
-    },
-    Dimension {
-        id: "construction",
-        name: "Construction or repair",
-        levels: [
-            "The code is missing, or breaks the contract.",
-            "The code meets the contract, with specific help.",
-            "Their own code accepts what the contract accepts and refuses what it refuses.",
-        ],
-        notes: &["repair"],
-    },
-    Dimension {
-        id: "connection",
-        name: "Connection",
-        levels: [
-            "No trace, or a wrong one. Merely connecting is not a trace.",
-            "Traced a result, with specific help.",
-            "Follows a result on the screen back through their own function to the message that caused it.",
-        ],
-        notes: &["wire", "stale", "connection"],
-    },
-    Dimension {
-        id: "transfer",
-        name: "Transfer",
-        levels: [
-            "The changed problem is unsolved, or there is no case of their own.",
-            "Solved it and explained a case, with specific help.",
-            "Solves the changed problem, and explains a case that they made up.",
-        ],
-        notes: &["own-case"],
-    },
-    Dimension {
-        id: "evidence",
-        name: "Evidence and limits",
-        levels: [
-            "No record, or claims that go beyond it.",
-            "Stated the limits, with specific help.",
-            "Keeps the record of where their work came from, and claims no more than they saw.",
-        ],
-        notes: &["limit"],
-    },
-];
+impl Rubric {
+    pub fn read(kit: &Kit) -> Result<Rubric> {
+        let read = || {
+            anyhow::Ok(toml::from_str::<Rubric>(&decode(&std::fs::read(
+                kit.root.join(FILE),
+            )?)?)?)
+        };
+        let rubric = read().with_context(|| format!("cannot read {FILE}"))?;
+        require_version(FILE, rubric.version, 1)?;
+        let mut dimensions = rubric.dimensions.iter().enumerate();
+        let are_distinct = dimensions.all(|(index, own)| rubric.position(&own.id) == Some(index));
+        ensure!(
+            (1..=MAX_DIMENSIONS).contains(&rubric.dimensions.len()) && are_distinct,
+            "{FILE} needs 1 to {MAX_DIMENSIONS} dimensions, each with an id of its own"
+        );
+        Ok(rubric)
+    }
 
-/// The dimension that a note is shown beside. One that no dimension names goes with the last.
-pub fn dimension_of_note(name: &str) -> &'static str {
-    let named = DIMENSIONS
-        .iter()
-        .find(|dimension| dimension.notes.contains(&name));
-    named.unwrap_or(&DIMENSIONS[DIMENSIONS.len() - 1]).id
-}
+    pub fn most_points(&self) -> u8 {
+        BEST * self.dimensions.len() as u8
+    }
 
-/// There is no total until every dimension is scored.
-pub fn total(scores: &Scores) -> Option<u8> {
-    scores.iter().copied().sum()
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.dimensions
+            .iter()
+            .position(|dimension| dimension.id == id)
+    }
+
+    /// The dimension that a note is shown beside.
+    pub fn dimension_of_note(&self, name: &str) -> &str {
+        let mut dimensions = self.dimensions.iter();
+        let named = dimensions.find(|dimension| dimension.notes.iter().any(|note| note == name));
+        named
+            .or(self.dimensions.last())
+            .map_or("", |dimension| &dimension.id)
+    }
 }

@@ -1,7 +1,6 @@
 //! Writes CSV. A spreadsheet opens our own sheets as text, whatever a learner put in them.
 
 use crate::outcome::code;
-use crate::rubric::{DIMENSIONS, MOST_POINTS};
 use crate::store::{Row, Store};
 use anyhow::{Context, Result};
 use grader::course::Lesson;
@@ -66,7 +65,9 @@ pub fn write_class(path: &Path, store: &Store, lesson: &Lesson, rubric: bool) ->
     header.extend(["file", "reason", "flags", "details", "synthetic", "version"].map(String::from));
     if rubric {
         header.extend(
-            DIMENSIONS
+            store
+                .rubric
+                .dimensions
                 .iter()
                 .map(|dimension| format!("rubric_{}", dimension.id)),
         );
@@ -114,10 +115,10 @@ fn cells(row: Row, lesson: &Lesson, rubric: bool) -> Vec<String> {
         "1".into(),
     ]);
     if rubric {
-        cells.extend(row.scores.map(blank_if_unknown));
+        cells.extend(row.scores.iter().copied().map(blank_if_unknown));
         cells.extend([
             blank_if_unknown(row.total()),
-            MOST_POINTS.to_string(),
+            row.rubric.most_points().to_string(),
             row.comment,
         ]);
     }

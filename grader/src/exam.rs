@@ -1,13 +1,15 @@
 //! The engine's front door: gather a lesson's checks once, then grade any number of submissions.
 
-use crate::cases::{self, Check};
-use crate::compile::{Compiler, Program, Target, Toolchain};
-use crate::course::{Exercise, Lesson, PlainWords};
+use crate::compile::{Compiler, Package, Program, Toolchain};
+use crate::course::{Exercise, Lesson, folder_of};
 use crate::judge::Judge;
+use crate::kit::Kit;
+use crate::part::Part;
 use crate::report::{LessonReport, Status};
-use crate::scenario::Scenario;
-use crate::{Kit, Submission};
+use crate::source::Submission;
 use anyhow::Result;
+use std::path::Path;
+use std::sync::OnceLock;
 
 const PRINTLN_NOTE: &str = "your code prints with println!. That is fine here, but in a real server \
     stdout carries the protocol, and one stray line can break it. Use eprintln! instead";
@@ -28,17 +30,9 @@ pub struct Options {
 pub struct Exam<'a> {
     pub lesson: &'a Lesson,
     pub parts: Vec<Part>,
-}
-
-/// Everything that judges one exercise.
-pub struct Part {
-    pub target: Target,
-    pub(crate) plain_words: Option<PlainWords>,
-    pub visible: Vec<Check>,
-    pub(crate) scenarios: Vec<Scenario>,
-    pub holdouts: Vec<Check>,
-    /// The inputs of cases that the contract leaves open, for their author to mend.
-    pub undefined: Vec<String>,
+    pub seed: u64,
+    /// Made when a program is first built, since a command that is only named needs none.
+    package: OnceLock<Package>,
 }
 
 impl Grader {
@@ -57,7 +51,8 @@ impl Grader {
         }
         let chosen = |e: &&Exercise| options.only.is_empty() || options.only.contains(&e.name);
         let exercises = lesson.exercises.iter().filter(chosen);
-        let part = |exercise| self.part(lesson, exercise, options);
+        let seed = options.holdouts.then_some(options.seed);
+        let part = |exercise| Part::gather(&self.kit, &self.toolchain, lesson, exercise, seed);
         // Holdouts take seconds to generate, the first time.
         let parts: Result<_> = match options.holdouts {
             false => exercises.map(part).collect(),
@@ -70,39 +65,26 @@ impl Grader {
         Ok(Exam {
             lesson,
             parts: parts?,
+            seed: options.seed,
+            package: OnceLock::new(),
         })
     }
 
-    fn part(&self, lesson: &Lesson, exercise: &Exercise, options: &Options) -> Result<Part> {
-        let name = &exercise.name;
-        let visible = cases::read(&self.kit.root.join(format!("checks/{name}.toml")))?;
-        let (mut holdouts, mut undefined) = (Vec::new(), Vec::new());
-        if options.holdouts {
-            let fixed = self
-                .kit
-                .facilitator_file(&format!("holdouts/{name}/cases.toml"))?;
-            holdouts = cases::read(&fixed)?;
-            let recipe = cases::Recipe {
-                kit: &self.kit,
-                toolchain: &self.toolchain,
-                exercise,
-                seed: options.seed,
-                seeder: fixed.with_file_name("seeded.rs"),
-                domain: (self.kit.root).join(format!("holdouts/{}/domain.rs", lesson.id)),
-            };
-            undefined = recipe.add_to(&visible, &mut holdouts)?;
+    /// The lesson's reference answers.
+    pub fn reference(&self, lesson: &Lesson) -> Result<Submission> {
+        let worked = self.kit.facilitator_file(&lesson.worked)?;
+        let solutions = folder_of(&lesson.source);
+        match lesson
+            .package()
+            .and(Path::new(&lesson.worked).strip_prefix(solutions).ok())
+        {
+            Some(main) => Ok(Submission::read_folder(
+                &self.kit.root.join(solutions),
+                main,
+                folder_of(&lesson.worked),
+            )),
+            None => Submission::read(&worked, &lesson.worked),
         }
-        cases::require_cases(name, &visible)?;
-        cases::require_cases(name, &holdouts)?;
-        let scenarios = exercise.scenarios.iter().map(|name| Scenario::named(name));
-        Ok(Part {
-            target: Target::parse(&exercise.signature)?,
-            plain_words: exercise.plain_words.clone(),
-            scenarios: scenarios.collect::<Result<_>>()?,
-            visible,
-            holdouts,
-            undefined,
-        })
     }
 
     /// An error is a fault of the grader. Whatever is wrong with the submission is in the report.
@@ -118,15 +100,32 @@ impl Grader {
     }
 
     pub fn compile(&self, exam: &Exam, submission: &Submission) -> Result<Program> {
+        let (lesson, scratch) = (exam.lesson, self.kit.scratch()?);
+        if let Some(folder) = lesson.package() {
+            if exam.package.get().is_none() {
+                let _ = exam.package.set(Package::prepare(
+                    &self.kit,
+                    &self.toolchain,
+                    lesson,
+                    folder,
+                )?);
+            }
+            let package = exam.package.get().expect("it has just been set");
+            return package.build(&self.toolchain, scratch, submission);
+        }
         let compiler = Compiler {
             toolchain: &self.toolchain,
             libraries: &["harness", "mcp_lab", "serde_json"],
-            whole_file: !exam.lesson.is_notebook(),
+            whole_file: !lesson.is_notebook(),
         };
-        let targets: Vec<Target> = exam.parts.iter().map(|part| part.target.clone()).collect();
-        let file = std::path::Path::new(&exam.lesson.work).file_stem();
-        let module = file.unwrap_or_default().to_string_lossy().replace('-', "_");
-        compiler.build_as(&module, self.kit.scratch()?, submission, &targets)
+        let targets = Vec::from_iter(exam.parts.iter().filter_map(|part| part.target.clone()));
+        let file = Path::new(&lesson.work).file_stem().unwrap_or_default();
+        compiler.build_as(
+            &file.to_string_lossy().replace('-', "_"),
+            scratch,
+            submission,
+            &targets,
+        )
     }
 
     fn other_lesson(&self, asked: &Lesson, submission: &Submission) -> Option<String> {
@@ -152,12 +151,15 @@ impl Grader {
 
 impl Exam<'_> {
     pub fn judge(&self, program: &Program, file: &str) -> Result<LessonReport> {
-        let mut judge = Judge::new(program);
-        let mut checks = Vec::new();
+        let mut judge = Judge::new(program, self.seed);
         for part in &self.parts {
-            checks.extend(judge.exercise(part)?);
+            judge.exercise(part)?;
         }
-        let mut notes = program.notes.clone();
+        let Judge {
+            results: checks,
+            mut notes,
+            ..
+        } = judge;
         if judge.printed_on_stdout && !self.lesson.is_notebook() {
             notes.push(PRINTLN_NOTE.into());
         }

@@ -1,7 +1,8 @@
 //! Where things are: the course's files, the learner's files, and the caches.
 
-use crate::course::Course;
+use crate::course::{Course, Lesson};
 use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,18 +16,28 @@ pub struct Kit {
     pub root: PathBuf,
     /// The folder that holds the learner's `notebooks` and `practical-work`: the root, unless
     /// `MCP_LAB_DESK` names another.
-    pub desk: PathBuf,
+    pub work_folder: PathBuf,
     pub course: Course,
+    /// From `--holdouts-dir`: laid out as `holdouts/` is, and looked in first.
+    pub private_holdouts: Option<PathBuf>,
+}
+
+/// The hidden files of one exercise.
+pub struct Holdouts {
+    pub cases: Option<PathBuf>,
+    pub seeder: Option<PathBuf>,
+    pub domain: Option<PathBuf>,
+    pub driver: Option<PathBuf>,
 }
 
 impl Kit {
     /// The kit around the current folder, or else the one this program was built from.
     pub fn find() -> Result<Kit> {
         let here = env::current_dir().unwrap_or_default();
-        // A program from `cargo install --git` was built in cargo's own checkout, which is no desk.
+        // A program from `cargo install --git` was built in cargo's own checkout, which is no place to work.
         let built_from = Some(Kit::built_from()).filter(|root| !root.join(".cargo-ok").exists());
         let root = (here.ancestors().chain(built_from))
-            .find(|folder| folder.join("course.toml").is_file() && folder.join("checks").is_dir())
+            .find(|folder| folder.join("course.toml").is_file() && folder.join("mcp_lab").is_dir())
             .context("no course.toml here or above. Go into the course's folder, or make one with `check init FOLDER`")?;
         Kit::at(root)
     }
@@ -39,8 +50,9 @@ impl Kit {
     pub fn at(root: &Path) -> Result<Kit> {
         Ok(Kit {
             root: root.into(),
-            desk: env::var_os("MCP_LAB_DESK").map_or(root.into(), PathBuf::from),
-            course: Course::read(&root.join("course.toml"))?,
+            work_folder: env::var_os("MCP_LAB_DESK").map_or(root.into(), PathBuf::from),
+            course: Course::read(&|path| fs::read(root.join(path)).ok())?,
+            private_holdouts: None,
         })
     }
 
@@ -70,6 +82,72 @@ impl Kit {
         Ok(())
     }
 
+    /// A file that a teacher has added or changed may still be where version 1 of the course had it.
+    pub fn checks_file(&self, lesson: &Lesson, exercise: &str) -> PathBuf {
+        let [older, usual] = [String::new(), format!("lessons/{}/", lesson.id)]
+            .map(|folder| self.root.join(format!("{folder}checks/{exercise}.toml")));
+        if older.exists() { older } else { usual }
+    }
+
+    /// An exercise that the private folder lacks keeps the kit's own holdouts.
+    pub fn holdouts(&self, lesson: &Lesson, exercise: &str) -> Result<Holdouts> {
+        // As above, a file may be in a folder that has only the exercise's name.
+        let find = |root: &Path, exercise: &str, file: &str| {
+            let folders = [root.join(exercise), root.join(&lesson.id).join(exercise)];
+            folders
+                .into_iter()
+                .map(|folder| folder.join(file))
+                .find(|path| path.exists())
+        };
+        let has = |root: &Path, exercise: &str| {
+            find(root, exercise, "cases.toml")
+                .or(find(root, exercise, "driver.rs"))
+                .is_some()
+        };
+        let private = self
+            .private_holdouts
+            .as_deref()
+            .map(std::path::absolute)
+            .transpose()?;
+        if let Some(folder) = &private {
+            anyhow::ensure!(
+                lesson
+                    .exercises
+                    .iter()
+                    .any(|exercise| has(folder, &exercise.name)),
+                "{} has no holdouts for {}. Lay it out as holdouts/ is, with {}/{exercise}/cases.toml",
+                folder.display(),
+                lesson.title,
+                lesson.id
+            );
+        }
+        let root = match private.clone().filter(|folder| has(folder, exercise)) {
+            Some(folder) => folder,
+            None => self.facilitator_file("holdouts")?,
+        };
+        let domains = private.into_iter().chain([self.root.join("holdouts")]);
+        Ok(Holdouts {
+            cases: find(&root, exercise, "cases.toml"),
+            seeder: find(&root, exercise, "seeded.rs"),
+            driver: find(&root, exercise, "driver.rs"),
+            domain: domains
+                .map(|root| root.join(&lesson.id).join("domain.rs"))
+                .find(|path| path.exists()),
+        })
+    }
+
+    /// The folder of an exercise's known answers, which are `right` or `wrong`.
+    pub fn known_answers(&self, lesson: &Lesson, exercise: &str, kind: &str) -> PathBuf {
+        let [older, usual] = ["", &lesson.id].map(|folder| {
+            self.root
+                .join("holdouts")
+                .join(folder)
+                .join(exercise)
+                .join(kind)
+        });
+        if usual.exists() { usual } else { older }
+    }
+
     /// A file that the student bundle leaves out, with an error that says so.
     pub fn facilitator_file(&self, path: &str) -> Result<PathBuf> {
         let file = self.root.join(path);
@@ -84,23 +162,12 @@ impl Kit {
 
 /// The user's cache folder for MCP Lab, shared by every copy of the kit.
 pub fn cache_folder() -> Result<PathBuf> {
-    let set = |name| {
-        env::var_os(name)
-            .filter(|v| !v.is_empty())
-            .map(PathBuf::from)
-    };
-    if let Some(folder) = set("MCP_LAB_CACHE") {
+    if let Some(folder) = env::var_os("MCP_LAB_CACHE").filter(|folder| !folder.is_empty()) {
         return Ok(std::path::absolute(folder)?);
     }
-    let usual = if cfg!(target_os = "macos") {
-        "Library/Caches"
-    } else {
-        ".cache"
-    };
-    let caches = set("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(usual)));
-    Ok(caches
-        .context("no home folder. Set MCP_LAB_CACHE to a folder of your own")?
-        .join("mcp-lab"))
+    let folders = etcetera::choose_base_strategy();
+    let folders = folders.context("no home folder. Set MCP_LAB_CACHE to a folder of your own")?;
+    Ok(folders.cache_dir().join("mcp-lab"))
 }
 
 /// Replaces `path` in one step, so that no reader sees half a file.

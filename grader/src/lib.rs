@@ -4,9 +4,9 @@
 //! use grader::{Grader, Kit, Options, Submission};
 //!
 //! let grader = Grader::new(Kit::find()?)?;
-//! let lesson = grader.kit.course.lesson("20")?;
+//! let lesson = &grader.kit.course.lessons[0];
 //! let exam = grader.exam(lesson, &Options::default())?;
-//! let report = grader.grade(&exam, &Submission::read("guard.rs".as_ref(), "guard.rs")?)?;
+//! let report = grader.grade(&exam, &Submission::read("answer.rs".as_ref(), "answer.rs")?)?;
 //! println!("{}/{}", report.passed, report.total);
 //! # anyhow::Ok(())
 //! ```
@@ -15,17 +15,18 @@ pub mod cases;
 pub mod companion;
 pub mod compile;
 pub mod course;
+pub mod driver;
 pub mod exam;
 mod judge;
 pub mod jupyter;
 pub mod kit;
 pub mod marked;
+pub mod os;
 pub mod package;
+pub mod part;
 pub mod records;
 pub mod report;
-mod scenario;
 pub mod source;
-pub mod stretch;
 pub mod text;
 pub mod worker;
 

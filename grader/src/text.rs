@@ -1,6 +1,10 @@
 //! Small helpers for text that people wrote or will read.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    learner_file::decode(bytes).context("it is not UTF-8 text. Save it as UTF-8")
+}
 
 /// Makes a learner's text safe for one line of a report: short, and with no control characters.
 pub fn one_line(text: &str, most_chars: usize) -> String {

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Desk, GUARD, UNIT_A, eventually, guard_starting_with, read, solution};
+use common::{Folder, GUARD, UNIT_A, eventually, guard_starting_with, read, solution};
 use serde_json::Value;
 use std::fs;
 use std::io::Write;
@@ -10,7 +10,7 @@ use std::process::Stdio;
 
 #[test]
 fn every_reference_passes_every_holdout() {
-    let outcome = Desk::new().check("all --solutions --holdouts");
+    let outcome = Folder::new().check("all --solutions --holdouts");
     assert_eq!(outcome.code, 0, "{}{}", outcome.stdout, outcome.stderr);
     let total = outcome.stdout.matches('✓').count();
     assert!(
@@ -23,7 +23,7 @@ fn every_reference_passes_every_holdout() {
 
 #[test]
 fn every_starter_compiles_and_no_exercise_starts_out_finished() {
-    let output: Value = serde_json::from_str(&Desk::new().check("all --json").stdout).unwrap();
+    let output: Value = serde_json::from_str(&Folder::new().check("all --json").stdout).unwrap();
     assert_eq!(output["version"], 1);
     for lesson in output["lessons"].as_array().unwrap() {
         let report: grader::LessonReport = serde_json::from_value(lesson.clone()).unwrap();
@@ -37,17 +37,17 @@ fn every_starter_compiles_and_no_exercise_starts_out_finished() {
 
 #[test]
 fn json_has_the_fields_that_programs_rely_on() {
-    let desk = Desk::new();
-    desk.write(
+    let folder = Folder::new();
+    folder.write(
         GUARD,
         guard_starting_with("assert!(calls.len() < 40, \"full\");"),
     );
-    insta::assert_snapshot!(desk.check("20 --json").stdout);
+    insta::assert_snapshot!(folder.check("20 --json").stdout);
 }
 
 #[test]
 fn a_wrong_call_exits_2_and_says_what_to_do() {
-    let desk = Desk::new();
+    let folder = Folder::new();
     for (arguments, words) in [
         ("21", "Did you mean `20`?"),
         ("unit-a", "Did you mean `a`?"),
@@ -63,7 +63,7 @@ fn a_wrong_call_exits_2_and_says_what_to_do() {
         ("a --stretch", "only Lesson 20"),
         ("reset", "say which lesson"),
     ] {
-        let outcome = desk.check(arguments);
+        let outcome = folder.check(arguments);
         assert_eq!(outcome.code, 2, "{arguments}");
         assert!(
             outcome.stderr.contains(words),
@@ -71,14 +71,22 @@ fn a_wrong_call_exits_2_and_says_what_to_do() {
             outcome.stderr
         );
     }
-    assert!(desk.check("").stdout.starts_with("Usage: "));
+    assert!(folder.check("").stdout.starts_with("Usage: "));
 }
 
 #[test]
 fn colour_follows_the_environment() {
-    let desk = Desk::new();
+    let folder = Folder::new();
     let stdout = |name, value| {
-        String::from_utf8(desk.command("20").env(name, value).output().unwrap().stdout).unwrap()
+        String::from_utf8(
+            folder
+                .command("20")
+                .env(name, value)
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
     };
     assert_eq!(
         stdout("CLICOLOR_FORCE", "1").matches("\x1b[33m…").count(),
@@ -89,11 +97,11 @@ fn colour_follows_the_environment() {
 
 #[test]
 fn a_missing_linker_is_a_fault_of_ours_and_never_a_verdict() {
-    let desk = Desk::new();
-    assert_eq!(desk.check("20").code, 1);
-    let output = desk
+    let folder = Folder::new();
+    assert_eq!(folder.check("20").code, 1);
+    let output = folder
         .command("20")
-        .env("PATH", desk.path("nothing"))
+        .env("PATH", folder.path("nothing"))
         .output()
         .unwrap();
     assert_eq!(output.status.code(), Some(2));
@@ -102,30 +110,38 @@ fn a_missing_linker_is_a_fault_of_ours_and_never_a_verdict() {
 
 #[test]
 fn hints_open_one_at_a_time_and_the_list_shows_them() {
-    let desk = Desk::new();
-    let first = desk.check("hint").stdout;
+    let folder = Folder::new();
+    let first = folder.check("hint").stdout;
     assert!(
         first.contains("Hint 1 of 3 for guard") && !first.contains("Hint 2"),
         "{first}"
     );
     assert!(
-        desk.check("hint 20")
+        folder
+            .check("hint 20")
             .stdout
             .contains("Hint 2 of 3 for guard")
     );
     assert!(
-        desk.check("hint offer")
+        folder
+            .check("hint offer")
             .stdout
             .contains("Hint 1 of 3 for offer")
     );
-    desk.write(GUARD, solution("lesson20/guard"));
-    assert!(desk.check("hint 20").stdout.contains("no hint was opened"));
+    folder.write(GUARD, solution("20/guard"));
     assert!(
-        desk.check("hint")
+        folder
+            .check("hint 20")
+            .stdout
+            .contains("no hint was opened")
+    );
+    assert!(
+        folder
+            .check("hint")
             .stdout
             .contains("Hint 1 of 3 for answer_for")
     );
-    let list = desk
+    let list = folder
         .check("list")
         .stdout
         .split_whitespace()
@@ -141,13 +157,14 @@ fn hints_open_one_at_a_time_and_the_list_shows_them() {
 
 #[test]
 fn a_bare_hint_is_for_the_lesson_being_worked_on() {
-    let desk = Desk::new();
-    desk.write(
+    let folder = Folder::new();
+    folder.write(
         "notebooks/unit-b.ipynb",
-        read("starters/notebooks/unit-b.ipynb") + "\n",
+        read("lessons/b/starters/unit-b.ipynb") + "\n",
     );
     assert!(
-        desk.check("hint")
+        folder
+            .check("hint")
             .stdout
             .contains("Hint 1 of 3 for split_frames")
     );
@@ -155,55 +172,57 @@ fn a_bare_hint_is_for_the_lesson_being_worked_on() {
 
 #[test]
 fn a_torn_progress_log_is_kept_and_a_newer_one_is_refused() {
-    let desk = Desk::new();
+    let folder = Folder::new();
     let log = "practical-work/progress.jsonl";
-    desk.write(
+    folder.write(
         log,
         "{\"version\":1,\"kind\":\"hint\",\"exercise\":\"guard\",\"level\":1}\n{\"ver",
     );
-    assert!(desk.check("hint 20").stdout.contains("Hint 2"));
-    assert!(desk.check("hint 20").stdout.contains("Hint 3"));
-    desk.write(log, "{\"version\":2}\n");
-    assert!(desk.check("hint 20").stderr.contains("Update the kit"));
-    assert_eq!(desk.read(log), "{\"version\":2}\n");
+    assert!(folder.check("hint 20").stdout.contains("Hint 2"));
+    assert!(folder.check("hint 20").stdout.contains("Hint 3"));
+    folder.write(log, "{\"version\":2}\n");
+    assert!(folder.check("hint 20").stderr.contains("Update the kit"));
+    assert_eq!(folder.read(log), "{\"version\":2}\n");
 }
 
 #[test]
 fn reset_keeps_every_version_that_it_replaces() {
-    let desk = Desk::new();
-    assert!(desk.check("reset 20").stdout.contains("already"));
+    let folder = Folder::new();
+    assert!(folder.check("reset 20").stdout.contains("already"));
     for (work, backup) in [("// first", "20-001"), ("// second", "20-002")] {
         assert!(
-            desk.write(GUARD, work)
+            folder
+                .write(GUARD, work)
                 .check("reset 20")
                 .stdout
                 .contains(backup)
         );
-        assert_eq!(desk.read(GUARD), read(&format!("starters/{GUARD}")));
+        assert_eq!(folder.read(GUARD), read(common::GUARD_STARTER));
         assert_eq!(
-            desk.read(&format!("practical-work/backups/{backup}/guard.rs")),
+            folder.read(&format!("practical-work/backups/{backup}/guard.rs")),
             work
         );
     }
-    fs::remove_file(desk.path(UNIT_A)).unwrap();
-    assert!(desk.check("a").stdout.contains("check reset a"));
-    desk.check("reset a");
-    assert_eq!(desk.read(UNIT_A), read(&format!("starters/{UNIT_A}")));
+    fs::remove_file(folder.path(UNIT_A)).unwrap();
+    assert!(folder.check("a").stdout.contains("check reset a"));
+    folder.check("reset a");
+    assert_eq!(folder.read(UNIT_A), read("lessons/a/starters/unit-a.ipynb"));
 }
 
 #[test]
 fn doctor_finds_damaged_files_and_its_commands_mend_them_and_keep_the_work() {
-    let desk = Desk::new();
-    desk.write(GUARD, guard_starting_with(""))
+    let folder = Folder::new();
+    folder
+        .write(GUARD, guard_starting_with(""))
         .write("practical-work/lesson20/service.rs", "<<<<<<< HEAD")
         .write("practical-work/rover/Cargo.toml", "[pack")
         .write(UNIT_A, "{\"cells");
-    fs::remove_file(desk.path("practical-work/lesson20/main.rs")).unwrap();
-    fs::remove_dir_all(desk.path("practical-work/memory")).unwrap();
-    assert_eq!(desk.report("20").notes.len(), 2);
+    fs::remove_file(folder.path("practical-work/lesson20/main.rs")).unwrap();
+    fs::remove_dir_all(folder.path("practical-work/memory")).unwrap();
+    assert_eq!(folder.report("20").notes.len(), 2);
     let doctor = || {
-        let mut doctor = desk.command("doctor");
-        let output = doctor.env("MCP_LAB_CACHE", desk.path("cache")).output();
+        let mut doctor = folder.command("doctor");
+        let output = doctor.env("MCP_LAB_CACHE", folder.path("cache")).output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
     let found = doctor();
@@ -213,51 +232,52 @@ fn doctor_finds_damaged_files_and_its_commands_mend_them_and_keep_the_work() {
     let resets = Vec::from_iter(commands.filter(|command| command.starts_with("reset")));
     assert_eq!(resets.len(), 8, "{found}");
     for reset in resets {
-        assert_eq!(desk.check(reset).code, 0);
+        assert_eq!(folder.check(reset).code, 0);
     }
     assert!(doctor().contains("✓ your files"));
-    let report = desk.report("20");
+    let report = folder.report("20");
     assert!(report.complete() && report.notes.is_empty());
     let kept = ["20-001/service.rs", "rover-001/Cargo.toml"];
-    let kept = kept.map(|file| desk.read(&format!("practical-work/backups/{file}")));
+    let kept = kept.map(|file| folder.read(&format!("practical-work/backups/{file}")));
     assert_eq!(kept, ["<<<<<<< HEAD", "[pack"]);
-    assert_eq!(desk.check("reset ../course.toml").code, 2);
+    assert_eq!(folder.check("reset ../course.toml").code, 2);
 }
 
 #[test]
 fn reset_changes_nothing_if_it_cannot_make_the_backup() {
-    let desk = Desk::new();
-    desk.write(GUARD, "// mine")
+    let folder = Folder::new();
+    folder
+        .write(GUARD, "// mine")
         .write("practical-work/backups", "a file in the way");
-    assert_eq!(desk.check("reset 20").code, 2);
-    assert_eq!(desk.read(GUARD), "// mine");
+    assert_eq!(folder.check("reset 20").code, 2);
+    assert_eq!(folder.read(GUARD), "// mine");
 }
 
 #[test]
 fn watch_follows_saves_of_every_kind_and_answers_keys() {
-    let desk = Desk::new();
-    let screen = fs::File::create(desk.path("screen")).unwrap();
-    let mut watch = desk
+    let folder = Folder::new();
+    let screen = fs::File::create(folder.path("screen")).unwrap();
+    let mut watch = folder
         .command("watch")
         .stdin(Stdio::piped())
         .stdout(screen)
         .spawn()
         .unwrap();
-    let shows = |text: &str| eventually(text, || desk.read("screen").contains(text));
+    let shows = |text: &str| eventually(text, || folder.read("screen").contains(text));
     let mut press = |key| watch.stdin.as_mut().unwrap().write_all(key).unwrap();
     shows("0/4 passed");
     press(b"h");
     shows("Hint 1 of 3 for guard");
     fs::write(
-        desk.path(GUARD),
+        folder.path(GUARD),
         guard_starting_with("let calls = &calls[..0];"),
     )
     .unwrap();
     shows("3/4 passed");
     // `write` saves by renaming, as many editors do.
-    desk.write(GUARD, solution("lesson20/guard"));
+    folder.write(GUARD, solution("20/guard"));
     shows("4/4 passed");
-    desk.write(UNIT_A, read("solutions/untouched/unit-a.ipynb"));
+    folder.write(UNIT_A, read("solutions/untouched/unit-a.ipynb"));
     shows("✓ offer");
     press(b"l");
     shows("Next: read notebooks/unit-b.md");
@@ -267,10 +287,10 @@ fn watch_follows_saves_of_every_kind_and_answers_keys() {
 
 #[test]
 fn doctor_gives_a_fix_for_what_is_missing() {
-    let desk = Desk::new();
-    let output = desk
+    let folder = Folder::new();
+    let output = folder
         .command("doctor")
-        .env("MCP_LAB_CACHE", desk.path("cache"))
+        .env("MCP_LAB_CACHE", folder.path("cache"))
         .output()
         .unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
@@ -287,10 +307,10 @@ fn doctor_gives_a_fix_for_what_is_missing() {
     assert!(stdout.contains(
         "✗ kernel: it is not installed yet\n      Fix: run `cargo run --bin check notebook`"
     ));
-    let output = desk
+    let output = folder
         .command("doctor")
-        .env("PATH", desk.path("nothing"))
-        .env("MCP_LAB_CACHE", desk.path(GUARD))
+        .env("PATH", folder.path("nothing"))
+        .env("MCP_LAB_CACHE", folder.path(GUARD))
         .output()
         .unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
@@ -301,11 +321,43 @@ fn doctor_gives_a_fix_for_what_is_missing() {
 
 #[test]
 fn a_course_with_one_name_for_two_exercises_is_refused() {
-    let desk = Desk::new();
-    desk.write(
+    let folder = Folder::new();
+    folder.write(
         "course.toml",
         read("course.toml").replace("name = \"offer\"", "name = \"guard\""),
     );
-    let error = grader::Kit::at(&desk.path("")).err().unwrap();
+    let error = grader::Kit::at(&folder.path("")).err().unwrap();
     assert!(error.to_string().contains("two exercises called `guard`"));
+}
+
+#[test]
+fn a_stretch_task_has_hints_and_takes_any_command() {
+    let folder = Folder::new();
+    assert!(
+        folder
+            .check("hint stretch")
+            .stdout
+            .contains("Hint 1 of 3 for stretch")
+    );
+    assert!(
+        folder
+            .check("hint 20 stretch")
+            .stdout
+            .contains("Hint 2 of 3 for stretch")
+    );
+    let named = folder.check("20 --stretch -- false");
+    assert_eq!(
+        (
+            named.code,
+            named.stdout.matches("the server stopped").count()
+        ),
+        (1, 4)
+    );
+    for (call, complaint) in [
+        ("a --stretch", "has no stretch task"),
+        ("20 -- false", "takes no command"),
+        ("20 --stretch --", "give a command"),
+    ] {
+        assert!(folder.check(call).stderr.contains(complaint), "{call}");
+    }
 }

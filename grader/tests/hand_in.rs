@@ -4,8 +4,9 @@
 mod common;
 mod companion;
 
-use common::{Desk, UNIT_A, notebook, solution};
+use common::{Folder, UNIT_A, notebook, solution};
 use companion::Kernel;
+use mcp_lab::ipc::companion::{self as ipc, Request};
 use serde_json::{Value, json};
 use std::fs;
 use std::io::Read;
@@ -15,40 +16,55 @@ const ATTEMPT: &str = "practical-work/ch14-a/attempt-001";
 
 fn right() -> String {
     ["answer_for", "authorize", "offer"]
-        .map(|name| solution(&format!("unit-a/{name}")))
+        .map(|name| solution(&format!("a/{name}")))
         .concat()
 }
 
-/// A desk whose saved notebook has the code that its kernel ran.
-fn finished() -> (Desk, Kernel) {
-    let desk = Desk::new();
-    desk.write(UNIT_A, notebook(&[right()]));
-    let kernel = Kernel::start(&desk, "a", &right());
-    (desk, kernel)
+/// A folder whose saved notebook has the code that its kernel ran.
+fn finished() -> (Folder, Kernel) {
+    let folder = Folder::new();
+    folder.write(UNIT_A, notebook(&[right()]));
+    let kernel = Kernel::start(&folder, "a", &right());
+    (folder, kernel)
 }
 
 struct HandedIn {
-    reply: Value,
+    reply: ipc::HandedIn,
+    record: Value,
     zip: zip::ZipArchive<fs::File>,
 }
 
 impl HandedIn {
     /// Also holds the record in the ZIP to what `check --from` says of the notebook in it.
-    fn by(kernel: &mut Kernel, desk: &Desk) -> HandedIn {
-        let reply = kernel.ask(json!({"ask": "hand_in"}));
-        let path = desk.path(reply["zip"].as_str().unwrap_or_else(|| panic!("{reply}")));
-        let linked = desk.path("notebooks").join(reply["link"].as_str().unwrap());
+    fn by(kernel: &mut Kernel, folder: &Folder) -> HandedIn {
+        let reply: ipc::HandedIn = kernel.ask(Request::HandIn);
+        let path = folder.path(&reply.zip);
+        let linked = folder.path("notebooks").join(reply.link.as_ref().unwrap());
         assert_eq!(fs::read(linked).unwrap(), fs::read(&path).unwrap());
         let zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
-        let mut handed_in = HandedIn { reply, zip };
+        let mut handed_in = HandedIn {
+            reply,
+            zip,
+            record: Value::Null,
+        };
         let manifest: Value = serde_json::from_slice(&handed_in.file("hand-in.json")).unwrap();
         let mut named = |key: &str| handed_in.file(manifest[key].as_str().unwrap());
-        desk.write("unpacked/it.ipynb", named("notebook"));
+        folder.write("unpacked/it.ipynb", named("notebook"));
         let record: Value = serde_json::from_slice(&named("submission")).unwrap();
-        assert_eq!(record, handed_in.reply["record"]);
-        let fresh = desk.report("a --from unpacked/it.ipynb");
+        for (name, score, _) in &handed_in.reply.scores {
+            assert_eq!(
+                *score,
+                serde_json::from_value::<grader::LessonReport>(record["results"].clone())
+                    .unwrap()
+                    .score(name)
+            );
+        }
+        let fresh = folder.report("a --from unpacked/it.ipynb");
         assert_eq!(record["results"]["checks"], json!(fresh.checks));
-        handed_in
+        HandedIn {
+            record,
+            ..handed_in
+        }
     }
 
     fn file(&mut self, name: &str) -> Vec<u8> {
@@ -59,57 +75,57 @@ impl HandedIn {
     }
 
     fn passes(&self) -> bool {
-        let results = &self.reply["record"]["results"];
+        let results = &self.record["results"];
         results["passed"] == results["total"]
     }
 
     fn note(&self, name: &str) -> &Value {
-        let mut notes = self.reply["record"]["notes"].as_array().unwrap().iter();
+        let mut notes = self.record["notes"].as_array().unwrap().iter();
         &notes.find(|note| note["name"] == name).unwrap()["text"]
     }
 
     #[track_caller]
     fn warns(&self, words: &str) {
-        let warnings = self.reply["warnings"].to_string();
+        let warnings = self.reply.warnings.concat();
         assert!(warnings.contains(words), "{warnings}");
     }
 }
 
 #[test]
 fn the_saved_code_is_graded_and_not_the_kernels() {
-    let desk = Desk::new();
+    let folder = Folder::new();
     let helper = "fn keep(n: usize) -> bool { BTreeMap::from([(n, n)]).len() == 1 }\n";
     let code = right().replace("pub fn offer(", "fn inner(")
         + "fn offer(t: &[Value], a: &[&str]) -> Vec<Value> { assert!(keep(1)); inner(t, a) }";
     let import = "use std::collections::BTreeMap;\n";
-    let mut kernel = Kernel::start(&desk, "a", &format!("{import}{helper}{code}"));
+    let mut kernel = Kernel::start(&folder, "a", &format!("{import}{helper}{code}"));
 
-    desk.write(UNIT_A, notebook(&[helper, &code]));
-    let deleted = HandedIn::by(&mut kernel, &desk);
+    folder.write(UNIT_A, notebook(&[helper, &code]));
+    let deleted = HandedIn::by(&mut kernel, &folder);
     assert!(!deleted.passes());
     deleted.warns("the saved notebook lacks: `BTreeMap`");
 
-    desk.write(
+    folder.write(
         UNIT_A,
         notebook(&[import, &helper.replace("== 1", "== 2"), &code]),
     );
-    let edited = HandedIn::by(&mut kernel, &desk);
+    let edited = HandedIn::by(&mut kernel, &folder);
     assert!(!edited.passes());
     edited.warns("differs from what last ran: `keep`");
 
     let commented = format!("/// The kernel drops this line.\n{helper}");
-    desk.write(UNIT_A, notebook(&[import, &commented, &code]));
-    let mut same = HandedIn::by(&mut kernel, &desk);
+    folder.write(UNIT_A, notebook(&[import, &commented, &code]));
+    let mut same = HandedIn::by(&mut kernel, &folder);
     assert!(same.passes());
-    assert_eq!(same.reply["warnings"], json!([]));
-    assert_eq!(same.file("unit-a.ipynb"), desk.read(UNIT_A).as_bytes());
+    assert!(same.reply.warnings.is_empty());
+    assert_eq!(same.file("unit-a.ipynb"), folder.read(UNIT_A).as_bytes());
 }
 
 #[test]
 fn a_note_is_packed_as_it_was_saved_whatever_it_holds() {
-    let (desk, mut kernel) = finished();
-    kernel.ask(json!({"ask": "note", "name": "limit", "text": "the old text"}));
-    kernel.ask(json!({"ask": "note", "name": "wire", "text": "made by code"}));
+    let (folder, mut kernel) = finished();
+    kernel.note("limit", "the old text");
+    kernel.note("wire", "made by code");
     let texts = [
         "the id \"#3\" came first",
         "one \"# alone, a \\ and a { and a (",
@@ -125,8 +141,8 @@ fn a_note_is_packed_as_it_was_saved_whatever_it_holds() {
     );
     for (cell, text) in cells.into_iter().chain([unclosed]) {
         let built = "lab.note(\"wire\", &format!(\"made by {}\", \"code\"))".into();
-        desk.write(UNIT_A, notebook(&[right(), cell, built]));
-        let handed_in = HandedIn::by(&mut kernel, &desk);
+        folder.write(UNIT_A, notebook(&[right(), cell, built]));
+        let handed_in = HandedIn::by(&mut kernel, &folder);
         assert_eq!(handed_in.note("limit"), text);
         assert_eq!(handed_in.note("wire"), "made by code");
         assert!(handed_in.passes());
@@ -136,15 +152,15 @@ fn a_note_is_packed_as_it_was_saved_whatever_it_holds() {
 
 #[test]
 fn a_saved_file_that_is_lost_or_damaged_gives_way_to_what_ran() {
-    let (desk, mut kernel) = finished();
-    kernel.ask(json!({"ask": "note", "name": "limit", "text": "a \"#\nb"}));
-    let whole = desk.read(UNIT_A);
+    let (folder, mut kernel) = finished();
+    kernel.note("limit", "a \"#\nb");
+    let whole = folder.read(UNIT_A);
     for damaged in [Some(&whole[..100]), Some(""), None] {
         match damaged {
-            Some(text) => fs::write(desk.path(UNIT_A), text).unwrap(),
-            None => fs::remove_file(desk.path(UNIT_A)).unwrap(),
+            Some(text) => fs::write(folder.path(UNIT_A), text).unwrap(),
+            None => fs::remove_file(folder.path(UNIT_A)).unwrap(),
         }
-        let mut handed_in = HandedIn::by(&mut kernel, &desk);
+        let mut handed_in = HandedIn::by(&mut kernel, &folder);
         assert!(handed_in.passes());
         assert_eq!(handed_in.note("limit"), "a \"#\nb");
         handed_in.warns("`notebooks/unit-a.ipynb` can't be read");
@@ -156,83 +172,83 @@ fn a_saved_file_that_is_lost_or_damaged_gives_way_to_what_ran() {
 
 #[test]
 fn a_notebook_flooded_with_output_is_packed_without_it() {
-    let desk = Desk::new();
+    let folder = Folder::new();
     let flood = json!({"cell_type": "code", "source": right(), "outputs": [{"text": "x".repeat(33 << 20)}]});
-    desk.write(UNIT_A, json!({"cells": [flood]}).to_string());
-    let handed_in = HandedIn::by(&mut Kernel::start(&desk, "a", "use std::fmt;"), &desk);
+    folder.write(UNIT_A, json!({"cells": [flood]}).to_string());
+    let handed_in = HandedIn::by(&mut Kernel::start(&folder, "a", "use std::fmt;"), &folder);
     assert!(handed_in.passes());
     handed_in.warns("its code cells");
 }
 
 #[test]
 fn a_notebook_is_followed_to_its_new_name() {
-    let desk = Desk::new();
-    let mut kernel = Kernel::start(&desk, "a", &right());
+    let folder = Folder::new();
+    let mut kernel = Kernel::start(&folder, "a", &right());
     let showing = |attempt: &str| {
         let welcome = json!({"data": {"text/plain": format!("evidence in `{attempt}`.")}});
         json!({"cells": [{"cell_type": "code", "source": right(), "outputs": [welcome]}]})
             .to_string()
     };
-    desk.write("notebooks/Zoë's unit A.ipynb", showing(ATTEMPT));
-    desk.write("notebooks/another.ipynb", showing("attempt-009"));
-    let handed_in = HandedIn::by(&mut kernel, &desk);
-    assert_eq!(handed_in.reply["notebook"], "notebooks/Zoë's unit A.ipynb");
+    folder.write("notebooks/Zoë's unit A.ipynb", showing(ATTEMPT));
+    folder.write("notebooks/another.ipynb", showing("attempt-009"));
+    let handed_in = HandedIn::by(&mut kernel, &folder);
+    assert_eq!(
+        handed_in.reply.notebook.as_ref().unwrap().0,
+        "notebooks/Zoë's unit A.ipynb"
+    );
     assert!(handed_in.passes());
 }
 
 #[test]
 fn no_damage_to_the_evidence_or_the_kernels_code_stops_it() {
-    let (desk, mut kernel) = finished();
+    let (folder, mut kernel) = finished();
     let newer = "{\"version\": 9, \"kind\": \"opened\"}\n";
-    desk.write(&format!("{ATTEMPT}/events.jsonl"), newer);
-    desk.write("practical-work/progress.jsonl", newer);
-    desk.write(&format!("{ATTEMPT}/a.log"), vec![b'x'; 25 << 20]);
-    desk.write(&format!("{ATTEMPT}/b.log"), "kept");
-    desk.write(&format!("{ATTEMPT}/stray.ipynb"), "{}");
-    fs::remove_file(desk.path("lib.rs")).unwrap();
-    let mut handed_in = HandedIn::by(&mut kernel, &desk);
+    folder.write(&format!("{ATTEMPT}/events.jsonl"), newer);
+    folder.write("practical-work/progress.jsonl", newer);
+    folder.write(&format!("{ATTEMPT}/a.log"), vec![b'x'; 25 << 20]);
+    folder.write(&format!("{ATTEMPT}/b.log"), "kept");
+    folder.write(&format!("{ATTEMPT}/stray.ipynb"), "{}");
+    fs::remove_file(folder.path("lib.rs")).unwrap();
+    let mut handed_in = HandedIn::by(&mut kernel, &folder);
     assert!(handed_in.passes());
     handed_in.warns("`attempt-001/a.log` was left out");
     assert_eq!(handed_in.file("attempt-001/b.log"), b"kept");
     assert!(handed_in.zip.by_name("attempt-001/stray.ipynb").is_err());
 
-    let mut next = Kernel::start(&desk, "a", "fn broken( {");
-    fs::remove_dir_all(desk.path("practical-work")).unwrap();
-    assert!(HandedIn::by(&mut next, &desk).passes());
+    let mut next = Kernel::start(&folder, "a", "fn broken( {");
+    fs::remove_dir_all(folder.path("practical-work")).unwrap();
+    assert!(HandedIn::by(&mut next, &folder).passes());
 
-    fs::remove_dir_all(desk.path(LESSON)).unwrap();
-    desk.write(LESSON, "a file, where the folder was");
-    let handed_in = HandedIn::by(&mut next, &desk);
-    assert_eq!(
-        handed_in.reply["zip"],
-        "notebooks/hand-in-001/hand-in-a.zip"
-    );
+    fs::remove_dir_all(folder.path(LESSON)).unwrap();
+    folder.write(LESSON, "a file, where the folder was");
+    let handed_in = HandedIn::by(&mut next, &folder);
+    assert_eq!(handed_in.reply.zip, "notebooks/hand-in-001/hand-in-a.zip");
     handed_in.warns("may be incomplete");
 }
 
 #[test]
 fn one_zip_counts_and_the_older_ones_are_kept() {
-    let (desk, mut kernel) = finished();
+    let (folder, mut kernel) = finished();
     // As the first release of the kit left them.
-    desk.write(&format!("{ATTEMPT}/hand-in-a.zip"), "first");
-    desk.write(&format!("{ATTEMPT}/hand-in-a-2.zip"), "second");
-    let third = HandedIn::by(&mut kernel, &desk).reply;
-    assert_eq!(third["zip"], format!("{ATTEMPT}/hand-in-a.zip"));
-    assert_eq!(third["moved_to"], format!("{LESSON}/replaced"));
-    let third = fs::read(desk.path(third["zip"].as_str().unwrap())).unwrap();
+    folder.write(&format!("{ATTEMPT}/hand-in-a.zip"), "first");
+    folder.write(&format!("{ATTEMPT}/hand-in-a-2.zip"), "second");
+    let third = HandedIn::by(&mut kernel, &folder).reply;
+    assert_eq!(third.zip, format!("{ATTEMPT}/hand-in-a.zip"));
+    assert_eq!(third.moved_to.unwrap(), format!("{LESSON}/replaced"));
+    let third = fs::read(folder.path(&third.zip)).unwrap();
 
-    HandedIn::by(&mut Kernel::start(&desk, "a", &right()), &desk);
-    let mut worked = Kernel::start(&desk, "a", &right());
-    worked.ask(json!({"ask": "record", "event": {"kind": "worked-example"}}));
-    HandedIn::by(&mut worked, &desk);
+    HandedIn::by(&mut Kernel::start(&folder, "a", &right()), &folder);
+    let mut worked = Kernel::start(&folder, "a", &right());
+    worked.tell(Request::Record(json!({"kind": "worked-example"})));
+    HandedIn::by(&mut worked, &folder);
 
-    let zips_in = |folder: &str| {
+    let zips_in = |path: &str| {
         let listing = grader::records::attempt::listing;
-        let folders = listing(&desk.path(folder)).into_iter();
+        let folders = listing(&folder.path(path)).into_iter();
         let files = folders.flat_map(|folder| listing(&folder));
         Vec::from_iter(files.filter(|file| file.extension().is_some_and(|end| end == "zip")))
     };
-    let in_attempt = |number| desk.path(&format!("{LESSON}/attempt-00{number}/hand-in-a.zip"));
+    let in_attempt = |number| folder.path(&format!("{LESSON}/attempt-00{number}/hand-in-a.zip"));
     assert_eq!(zips_in(LESSON), [in_attempt(2), in_attempt(3)]);
     let kept = zips_in(&format!("{LESSON}/replaced")).into_iter();
     assert_eq!(

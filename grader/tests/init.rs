@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Desk, GUARD, read};
+use common::{Folder, GUARD, read};
 use grader::package::{Package, install};
 
 fn package(files: &[(&str, &str)]) -> Package {
@@ -16,8 +16,8 @@ fn package(files: &[(&str, &str)]) -> Package {
 
 #[test]
 fn an_update_changes_only_what_nobody_has_touched() {
-    let desk = Desk::new();
-    let course = desk.path("course");
+    let folder = Folder::new();
+    let course = folder.path("course");
     let all = |text| {
         [
             "untouched",
@@ -37,7 +37,7 @@ fn an_update_changes_only_what_nobody_has_touched() {
         "mine",
         "soon-the-kits",
     ] {
-        desk.write(&format!("course/{path}"), "mine");
+        folder.write(&format!("course/{path}"), "mine");
     }
     let newer = package(
         &[
@@ -47,7 +47,7 @@ fn an_update_changes_only_what_nobody_has_touched() {
         .concat(),
     );
     let changes = install(&newer, &course).unwrap();
-    let read = |path: &str| desk.read(&format!("course/{path}"));
+    let read = |path: &str| folder.read(&format!("course/{path}"));
     assert_eq!(
         ["untouched", "starters/work", "added"].map(read),
         ["new"; 3]
@@ -80,27 +80,34 @@ fn an_update_changes_only_what_nobody_has_touched() {
 
 #[test]
 fn a_folder_of_other_things_and_a_newer_course_are_left_alone() {
-    let desk = Desk::new();
-    desk.write("project/Cargo.lock", "theirs")
+    let folder = Folder::new();
+    folder
+        .write("project/Cargo.lock", "theirs")
         .write("newer/.kit-files", "mcp-lab files, version 2\n");
     assert!(
-        desk.check("init project")
+        folder
+            .check("init project")
             .stderr
             .contains("has other files in it")
     );
-    assert!(desk.check("init newer").stderr.contains("Update the kit"));
-    assert_eq!(desk.read("project/Cargo.lock"), "theirs");
-    assert!(!desk.path("newer/course.toml").exists());
+    assert!(folder.check("init newer").stderr.contains("Update the kit"));
+    assert_eq!(folder.read("project/Cargo.lock"), "theirs");
+    assert!(!folder.path("newer/course.toml").exists());
 }
 
 #[test]
 fn init_gives_starters_and_a_students_course_stays_a_students() {
-    let desk = Desk::new();
-    assert_eq!(desk.check("init course --student").code, 0);
+    let folder = Folder::new();
+    assert_eq!(folder.check("init course --student").code, 0);
     let guard = format!("course/{GUARD}");
-    assert_eq!(desk.read(&guard), read(&format!("starters/{GUARD}")));
-    desk.write(&guard, "// mine");
-    assert!(desk.check("init course").stdout.contains("0 files written"));
-    assert_eq!(desk.read(&guard), "// mine");
-    assert!(!desk.path("course/solutions").exists() && !desk.path("course/holdouts").exists());
+    assert_eq!(folder.read(&guard), read(common::GUARD_STARTER));
+    folder.write(&guard, "// mine");
+    assert!(
+        folder
+            .check("init course")
+            .stdout
+            .contains("0 files written")
+    );
+    assert_eq!(folder.read(&guard), "// mine");
+    assert!(!folder.path("course/solutions").exists() && !folder.path("course/holdouts").exists());
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Desk, UNIT_A, notebook, read, solution};
+use common::{Folder, UNIT_A, notebook, read, solution};
 use grader::{LessonReport, Status};
 use serde_json::{Value, json};
 
@@ -19,12 +19,12 @@ const HELPERS: [&str; 4] = [
 ];
 
 fn grade(contents: impl AsRef<[u8]>) -> LessonReport {
-    Desk::new().write(UNIT_A, contents).report("a")
+    Folder::new().write(UNIT_A, contents).report("a")
 }
 
 /// Right answers for the other two functions, in cells 1 and 2, and then these cells.
 fn grade_with(cells: &[&str]) -> LessonReport {
-    let others = [solution("unit-a/answer_for"), solution("unit-a/offer")];
+    let others = [solution("a/answer_for"), solution("a/offer")];
     let all: Vec<&str> = others
         .iter()
         .map(String::as_str)
@@ -163,21 +163,16 @@ fn helpers_are_found_before_or_after_and_may_be_repeated() {
 
 #[test]
 fn the_last_definition_counts() {
-    let right = solution("unit-a/authorize");
+    let right = solution("a/authorize");
     assert_complete(&grade_with(&[WRONG_AUTHORIZE, &right]));
     assert!(!grade_with(&[&right, WRONG_AUTHORIZE]).complete());
 }
 
 #[test]
 fn an_answer_in_prose_or_in_a_string_is_no_answer() {
-    let right = solution("unit-a/authorize");
+    let right = solution("a/authorize");
     let quoted = format!("lab.note(\"x\", r##\"\n{right}\"##)\n/* {right} */");
-    let saved = notebook(&[
-        solution("unit-a/answer_for"),
-        solution("unit-a/offer"),
-        quoted,
-        right,
-    ]);
+    let saved = notebook(&[solution("a/answer_for"), solution("a/offer"), quoted, right]);
     let mut saved: Value = serde_json::from_str(&saved).unwrap();
     saved["cells"][3]["cell_type"] = "markdown".into();
     assert_only_authorize_fails(
@@ -219,12 +214,12 @@ fn an_answer_cell_that_is_deleted_or_no_longer_code_is_named_as_that() {
 
 #[test]
 fn an_error_that_points_at_no_cell_fails_only_the_function_that_needs_it() {
-    let desk = Desk::new();
-    let file = desk
+    let folder = Folder::new();
+    let file = folder
         .write("broken.rs", format!("pub {MISTYPED}"))
         .path("broken.rs");
     let module = format!("#[path = {file:?}]\nmod extra;\nuse extra::*;");
-    let right = solution("unit-a/authorize");
+    let right = solution("a/authorize");
     let library = "mod c { #[link(name = \"absent\")] unsafe extern \"C\" {} }\nuse c::*;";
     assert_complete(&grade_with(&[&module, library, &right]));
     let caller = authorize_by("extra::scratch() > 0");
@@ -237,9 +232,9 @@ fn an_error_that_points_at_no_cell_fails_only_the_function_that_needs_it() {
 #[test]
 fn a_copy_of_a_type_from_the_prelude_is_named_as_the_cause() {
     let call = "#[derive(Clone, Debug, PartialEq)]\npub struct Call { name: String, args: Value }";
-    let saved = notebook(&[call, &solution("unit-c/spend_approval")]);
-    let desk = Desk::new();
-    let report = desk.write("c.ipynb", saved).report("c --from c.ipynb");
+    let saved = notebook(&[call, &solution("c/spend_approval")]);
+    let folder = Folder::new();
+    let report = folder.write("c.ipynb", saved).report("c --from c.ipynb");
     let blames_it = |error: &grader::report::BuildError| {
         error.exercises == ["spend_approval"]
             && error
@@ -251,7 +246,7 @@ fn a_copy_of_a_type_from_the_prelude_is_named_as_the_cause() {
     let error = "struct RpcError { code: i64 }";
     let user = "fn choose_era(probe: &Probe, _: &[&str]) -> Result<Era, String> {
         if let Probe::Failed(RpcError { code }) = probe { todo!() } else { todo!() } }";
-    let report = desk
+    let report = folder
         .write("c.ipynb", notebook(&[error, user]))
         .report("c --from c.ipynb");
     assert_note(&report, &["your own `RpcError` (cell 1, line 1)"]);
@@ -278,7 +273,7 @@ fn broken_scratch_cells_are_passed_over() {
 
 #[test]
 fn a_compile_error_stays_with_its_function_and_names_cell_and_line() {
-    let right = solution("unit-a/authorize");
+    let right = solution("a/authorize");
     for (broken, words) in [
         (
             right.replace("    Ok(())", "    Ok(1)"),
@@ -322,7 +317,7 @@ fn a_panic_names_cell_and_line() {
 
 #[test]
 fn as_in_the_kernel_a_broken_copy_leaves_the_earlier_one_and_a_note_says_so() {
-    let right = solution("unit-a/authorize");
+    let right = solution("a/authorize");
     for broken in [
         WRONG_AUTHORIZE.replace("Ok(())", "5"),
         WRONG_AUTHORIZE.replace('}', ""),
@@ -338,19 +333,14 @@ fn as_in_the_kernel_a_broken_copy_leaves_the_earlier_one_and_a_note_says_so() {
 
 #[test]
 fn a_rust_file_with_a_syntax_error_in_one_function_has_the_others_graded() {
-    let broken = solution("unit-a/authorize").replace("    Ok(())\n}", "    Ok(())");
-    let desk = Desk::new();
-    desk.write(
+    let broken = solution("a/authorize").replace("    Ok(())\n}", "    Ok(())");
+    let folder = Folder::new();
+    folder.write(
         "mine.rs",
-        [
-            solution("unit-a/answer_for"),
-            broken,
-            solution("unit-a/offer"),
-        ]
-        .concat(),
+        [solution("a/answer_for"), broken, solution("a/offer")].concat(),
     );
     assert_only_authorize_fails(
-        &desk.report("a --from mine.rs"),
+        &folder.report("a --from mine.rs"),
         Status::DoesNotCompile,
         "unclosed delimiter (mine.rs",
     );
@@ -358,7 +348,7 @@ fn a_rust_file_with_a_syntax_error_in_one_function_has_the_others_graded() {
 
 #[test]
 fn a_file_that_is_not_a_notebook_is_told_why() {
-    let whole = read("starters/notebooks/unit-a.ipynb");
+    let whole = read("lessons/a/starters/unit-a.ipynb");
     for (contents, cause) in [
         (&b""[..], "it is empty"),
         (&whole.as_bytes()[..2_000], "cut short"),
@@ -381,7 +371,7 @@ fn a_file_that_is_not_a_notebook_is_told_why() {
 
 #[test]
 fn the_other_units_notebook_is_recognised() {
-    let report = grade(read("starters/notebooks/unit-b.ipynb"));
+    let report = grade(read("lessons/b/starters/unit-b.ipynb"));
     assert_eq!(
         report.notes,
         ["this looks like Unit B. Grade it as lesson `b`"]
@@ -437,10 +427,7 @@ fn a_trait_is_found_by_its_methods() {
 
 #[test]
 fn an_error_anywhere_in_a_cell_undoes_what_the_cell_changes() {
-    let (caller, right) = (
-        authorize_by("has(list, name)"),
-        solution("unit-a/authorize"),
-    );
+    let (caller, right) = (authorize_by("has(list, name)"), solution("a/authorize"));
     let report = grade_with(&[HAS, &caller, &format!("{WRONG_HAS}\n{MISTYPED}")]);
     assert_complete(&report);
     assert_note(
@@ -497,7 +484,7 @@ fn as_in_the_kernel_an_impl_in_a_cell_of_its_own_cannot_be_replaced() {
 #[test]
 fn an_answer_that_needs_another_crate_is_not_swapped_for_an_earlier_one() {
     let report = grade_with(&[
-        &solution("unit-a/authorize"),
+        &solution("a/authorize"),
         ":dep itertools = \"0.14\"\nuse itertools::Itertools;",
         &authorize_by("list.iter().sorted().any(|_| true)"),
     ]);
@@ -552,7 +539,7 @@ fn a_syntax_error_is_placed_among_statements_and_in_indented_cells() {
 
 #[test]
 fn many_broken_scratch_cells_are_passed_over() {
-    let mut cells = vec![solution("unit-a/authorize")];
+    let mut cells = vec![solution("a/authorize")];
     for n in 0..40 {
         cells.push(format!("use std::fmt;\nfn authorize(try_{n}: u8 {{"));
         cells.push(format!("use std::nope;\nuse std::nope_{n};"));
@@ -568,12 +555,12 @@ fn a_rust_file_may_have_a_shebang_tests_modules_and_macros_that_make_items() {
         "#!/usr/bin/env rust-script\n{}\nmod mine {{ {} }}\nuse mine::*;\n\
          macro_rules! helpers {{ () => {{ {HAS} }}; }}\nhelpers!();\n{}\n\
          #[cfg(test)]\nmod tests {{ use super::*; #[test] fn offer() {{}} }}\nfn main() {{}}",
-        solution("unit-a/answer_for"),
-        solution("unit-a/offer"),
+        solution("a/answer_for"),
+        solution("a/offer"),
         authorize_by("has(list, name)"),
     );
     assert_complete(
-        &Desk::new()
+        &Folder::new()
             .write("mine.rs", file)
             .report("a --from mine.rs"),
     );

@@ -1,6 +1,6 @@
 //! Seeded inputs for the properties that the fuzz targets check. See `docs/fuzzing.md`.
 
-#[path = "../../fuzz/src/lib.rs"]
+#[path = "../../xtask/fuzz/src/lib.rs"]
 mod properties;
 
 use fastrand::Rng;

@@ -2,12 +2,12 @@
 
 mod common;
 
-use common::{Desk, GUARD, eventually, guard_starting_with, solution};
+use common::{Folder, GUARD, eventually, guard_starting_with, solution};
 use grader::Status;
 use insta::assert_snapshot;
 
 fn verdict(code: &str, exit_status: i32) -> String {
-    let outcome = Desk::new().write(GUARD, code).check("20");
+    let outcome = Folder::new().write(GUARD, code).check("20");
     assert_eq!(
         outcome.code, exit_status,
         "{}{}",
@@ -18,14 +18,14 @@ fn verdict(code: &str, exit_status: i32) -> String {
 
 #[test]
 fn the_starter_is_not_written_yet() {
-    let outcome = Desk::new().check("20");
+    let outcome = Folder::new().check("20");
     assert_eq!(outcome.code, 1);
     assert_snapshot!(outcome.stdout);
 }
 
 #[test]
 fn a_right_guard_completes_the_lesson() {
-    assert_snapshot!(verdict(&solution("lesson20/guard"), 0));
+    assert_snapshot!(verdict(&solution("20/guard"), 0));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn the_real_service_catches_each_way_of_losing_the_block() {
             "the service must refuse the protected block, but let the robot drive to it",
         ),
     ] {
-        let report = Desk::new()
+        let report = Folder::new()
             .write(GUARD, guard_starting_with(line))
             .report("20");
         assert_eq!(report.checks[3].message, hint);
@@ -126,7 +126,7 @@ fn misbehaving_code_fails_at_its_own_line() {
     std::thread::scope(|scope| {
         for (line, status, words) in cases {
             scope.spawn(move || {
-                let report = Desk::new()
+                let report = Folder::new()
                     .write(GUARD, guard_starting_with(line))
                     .report("20");
                 assert!(
@@ -147,7 +147,7 @@ fn misbehaving_code_fails_at_its_own_line() {
 
 #[test]
 fn megabytes_of_output_fail_even_when_the_answer_is_right() {
-    let report = Desk::new()
+    let report = Folder::new()
         .write(
             GUARD,
             guard_starting_with("eprint!(\"{}\", \"x\".repeat(3 << 20));"),
@@ -178,12 +178,12 @@ fn one_crash_leaves_the_other_checks_their_verdicts() {
 #[test]
 fn debug_lines_pass_and_println_earns_a_note() {
     assert_snapshot!(verdict(&guard_starting_with("println!(\"{name}\");"), 0));
-    let desk = Desk::new();
-    desk.write(
+    let folder = Folder::new();
+    folder.write(
         GUARD,
         guard_starting_with("eprint!(\"saw {name}\"); dbg!(args, calls);"),
     );
-    let outcome = desk.check("20 --show-output");
+    let outcome = folder.check("20 --show-output");
     assert_eq!(outcome.code, 0);
     assert!(outcome.stdout.contains("printed:  saw look") && !outcome.stdout.contains("println!"));
 }
@@ -245,7 +245,7 @@ fn a_misspelt_function_is_named_as_that() {
 #[test]
 fn a_holdout_names_its_rule_and_shows_nothing_of_its_case() {
     let leak = r#"let secret =  7919 * 7919; dbg!(secret); assert!(calls.len() < 2, "{secret}");"#;
-    let report = Desk::new()
+    let report = Folder::new()
         .write(GUARD, guard_starting_with(leak))
         .report("20 --holdouts");
     let holdouts: Vec<_> = report.checks.iter().filter(|check| check.holdout).collect();
@@ -264,14 +264,14 @@ fn a_holdout_names_its_rule_and_shows_nothing_of_its_case() {
 }
 
 /// Starts a `sleep`, and writes down its id and the answer's own.
-fn leaving_processes(desk: &Desk, then: &str) -> impl Fn() -> Vec<u32> {
-    let ids = desk.path("ids");
+fn leaving_processes(folder: &Folder, then: &str) -> impl Fn() -> Vec<u32> {
+    let ids = folder.path("ids");
     let line = format!(
         "if !std::path::Path::new({ids:?}).exists() {{ \
          let child = std::process::Command::new(\"/bin/sleep\").arg(\"600\").spawn().unwrap(); \
          std::fs::write({ids:?}, format!(\"{{}} {{}}\", child.id(), std::process::id())).unwrap(); }} {then}"
     );
-    desk.write(GUARD, guard_starting_with(&line));
+    folder.write(GUARD, guard_starting_with(&line));
     move || {
         std::fs::read_to_string(&ids)
             .unwrap_or_default()
@@ -283,9 +283,9 @@ fn leaving_processes(desk: &Desk, then: &str) -> impl Fn() -> Vec<u32> {
 
 #[test]
 fn no_process_outlives_the_grader() {
-    let desk = Desk::new();
-    let ids = leaving_processes(&desk, "");
-    assert_eq!(desk.check("20").code, 0);
+    let folder = Folder::new();
+    let ids = leaving_processes(&folder, "");
+    assert_eq!(folder.check("20").code, 0);
     assert_eq!(ids().len(), 2);
     eventually("both end", || {
         !ids().into_iter().any(mcp_lab::process::is_running)
@@ -294,9 +294,9 @@ fn no_process_outlives_the_grader() {
 
 #[test]
 fn no_process_outlives_a_killed_grader() {
-    let desk = Desk::new();
-    let ids = leaving_processes(&desk, "loop {}");
-    let mut check = desk
+    let folder = Folder::new();
+    let ids = leaving_processes(&folder, "loop {}");
+    let mut check = folder
         .command("20")
         .stdout(std::process::Stdio::null())
         .spawn()

@@ -1,4 +1,4 @@
-//! `primitive_for` has no near misses: its contract covers nine names and no others.
+// `primitive_for` has no near misses: its contract covers nine names and no others.
 
 use mcp_lab::prelude::*;
 use std::collections::HashSet;

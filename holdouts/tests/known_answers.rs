@@ -1,7 +1,10 @@
 //! Tests the cases themselves, by grading answers whose verdicts are known.
 
 use anyhow::{Context, Result, ensure};
+use grader::course::{Exercise, Lesson};
 use grader::{Exam, Grader, Kit, LessonReport, Options, Status, Submission, cases};
+use mcp_lab::prelude::Value;
+use mcp_lab::values::{FromJson, ToJson};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::{fs, thread};
@@ -44,12 +47,7 @@ fn every_right_answer_passes() -> Result<()> {
 
 #[test]
 fn every_reference_answer_passes() -> Result<()> {
-    let exercises = GRADER
-        .kit
-        .course
-        .lessons
-        .iter()
-        .flat_map(|lesson| &lesson.exercises);
+    let exercises = functions();
     for exercise in exercises {
         let source = fs::read_to_string(GRADER.kit.root.join(&exercise.solution))?;
         passes(&grade(&exam(&exercise.name)?, &source)?)?;
@@ -60,7 +58,7 @@ fn every_reference_answer_passes() -> Result<()> {
 /// A case outside the contract could fail a right answer.
 #[test]
 fn every_written_case_is_inside_its_contract() -> Result<()> {
-    for exercise in GRADER.kit.course.lessons.iter().flat_map(|l| &l.exercises) {
+    for exercise in functions() {
         let undefined = &exam(&exercise.name)?.parts[0].undefined;
         ensure!(undefined.is_empty(), "{}: {undefined:#?}", exercise.name);
     }
@@ -69,12 +67,13 @@ fn every_written_case_is_inside_its_contract() -> Result<()> {
 
 #[test]
 fn every_holdout_rule_has_a_visible_case() -> Result<()> {
-    for exercise in GRADER.kit.course.lessons.iter().flat_map(|l| &l.exercises) {
+    for exercise in functions() {
         let exam = exam(&exercise.name)?;
         let part = &exam.parts[0];
-        let visible = Vec::from_iter(part.visible.iter().flat_map(|check| &check.rules));
+        let visible = Vec::from_iter(part.visible.cases.iter().flat_map(|check| &check.rules));
         let written = part
             .holdouts
+            .cases
             .iter()
             .filter(|check| check.name != NEAR_MISSES);
         for rule in written.flat_map(|check| &check.rules) {
@@ -100,26 +99,48 @@ fn near_misses_alone_catch_what_nobody_wrote_a_case_for() -> Result<()> {
         ("spend_approval", "drops_doubted"),
         ("read_entry", "mends_line_ends"),
     ] {
-        let file = format!("holdouts/{name}/wrong/{mistake}.rs");
-        let report = grade(
-            &exam(name)?,
-            &fs::read_to_string(GRADER.kit.root.join(&file))?,
-        )?;
+        let file = known(name, "wrong")?.join(format!("{mistake}.rs"));
+        let report = grade(&exam(name)?, &fs::read_to_string(&file)?)?;
         let mut checks = report.checks.iter();
         let check = checks.rfind(|check| check.name.ends_with(NEAR_MISSES));
         let caught = check.filter(|check| check.status == Status::Wrong && check.rule.is_some());
-        ensure!(caught.is_some(), "the near misses passed {file}");
+        ensure!(caught.is_some(), "the near misses passed {file:?}");
     }
     Ok(())
 }
 
 #[test]
-fn the_supplied_functions_pass() -> Result<()> {
-    // The file's own imports start at `crate`, which here has to mean `mcp_lab`.
-    let source = fs::read_to_string(GRADER.kit.root.join("mcp_lab/src/supplied.rs"))?;
-    let source = source.replace("crate::", "mcp_lab::");
-    for name in ["answer_for", "authorize", "split_frames"] {
-        passes(&grade(&exam(name)?, &source)?)?;
+fn the_supplied_functions_agree_with_every_case() -> Result<()> {
+    use mcp_lab::decisions::supplied::*;
+    use mcp_lab::supplied::*;
+    fn at<'a, T: FromJson<'a>>(arguments: &'a [Value], index: usize) -> T {
+        T::from_json(&arguments[index]).expect("a case fits its signature")
+    }
+    type Supplied = (&'static str, fn(&[Value]) -> Value);
+    let functions: [Supplied; 7] = [
+        ("answer_for", |a| answer_for(&a[0], at(a, 1)).to_json()),
+        ("authorize", |a| {
+            authorize(at(a, 0), &at::<Vec<_>>(a, 1), &at::<Vec<_>>(a, 2)).to_json()
+        }),
+        ("split_frames", |a| {
+            split_frames(&at::<Vec<u8>>(a, 0), at(a, 1)).to_json()
+        }),
+        ("track", |a| track(at(a, 0), at(a, 1), at(a, 2)).to_json()),
+        ("choose_era", |a| {
+            choose_era(&at(a, 0), &at::<Vec<_>>(a, 1)).to_json()
+        }),
+        ("next_cursor", |a| {
+            next_cursor(&a[0], at(a, 1), at(a, 2)).to_json()
+        }),
+        ("spend_approval", |a| {
+            spend_approval(&at(a, 0), &at::<Vec<_>>(a, 1), &at::<Vec<_>>(a, 2)).to_json()
+        }),
+    ];
+    for (name, call) in functions {
+        for case in exam(name)?.parts[0].cases() {
+            let agrees = cases::mismatch(&case.returns, &call(&case.args)).is_none();
+            ensure!(agrees, "{name}: {:?}", case.args);
+        }
     }
     Ok(())
 }
@@ -128,10 +149,9 @@ fn the_supplied_functions_pass() -> Result<()> {
 fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<()> {
     let mut fixed = exam("authorize")?;
     let part = &mut fixed.parts[0];
-    part.holdouts = cases::read(&GRADER.kit.root.join("holdouts/authorize/cases.toml"))?;
-    let accepted: Vec<String> = (part.visible.iter().chain(&part.holdouts))
-        .flat_map(|check| &check.rules)
-        .flat_map(|rule| &rule.cases)
+    part.holdouts.cases = cases::read(&GRADER.kit.root.join("holdouts/a/authorize/cases.toml"))?;
+    let accepted: Vec<String> = part
+        .cases()
         .filter(|case| case.returns.get("Ok").is_some())
         .map(|case| serde_json::json!(case.args).to_string())
         .collect();
@@ -152,17 +172,12 @@ fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<(
 
 /// Grades each file in every exercise's `kind` folder, and reports all that `expect` objects to.
 fn grade_every(kind: &str, expect: fn(&str, &LessonReport) -> Result<()>) -> Result<()> {
-    let exercises = GRADER
-        .kit
-        .course
-        .lessons
-        .iter()
-        .flat_map(|lesson| &lesson.exercises);
+    let exercises = functions();
     let exams = exercises.map(|exercise| Ok((&exercise.name, exam(&exercise.name)?)));
     let exams = exams.collect::<Result<Vec<_>>>()?;
     let mut answers = Vec::new();
     for (name, exam) in &exams {
-        let files = rust_files(&GRADER.kit.root.join("holdouts").join(name).join(kind))?;
+        let files = rust_files(&known(name, kind)?)?;
         answers.extend(files.into_iter().map(|file| (exam, file)));
     }
 
@@ -194,19 +209,40 @@ fn grade_every(kind: &str, expect: fn(&str, &LessonReport) -> Result<()>) -> Res
     Ok(())
 }
 
+/// Of the lesson that `MCP_LAB_LESSON` names, or else of all.
+fn functions() -> impl Iterator<Item = &'static Exercise> {
+    let course = &GRADER.kit.course;
+    let only = std::env::var("MCP_LAB_LESSON")
+        .ok()
+        .map(|id| course.lesson(&id).unwrap());
+    let lessons = course
+        .with_stretches()
+        .filter(move |lesson| only.is_none_or(|only| only.id == lesson.id));
+    let exercises = lessons.flat_map(|lesson| &lesson.exercises);
+    exercises.filter(|exercise| exercise.signature.is_some())
+}
+
+fn lesson_of(name: &str) -> Result<&'static Lesson> {
+    let lesson = GRADER
+        .kit
+        .course
+        .with_stretches()
+        .find(|lesson| lesson.exercise(name).is_ok());
+    lesson.with_context(|| format!("no lesson has {name}"))
+}
+
+fn known(name: &str, kind: &str) -> Result<PathBuf> {
+    Ok(GRADER.kit.known_answers(lesson_of(name)?, name, kind))
+}
+
 /// All the checks of one exercise, holdouts included.
 fn exam(name: &str) -> Result<Exam<'static>> {
-    let lessons = &GRADER.kit.course.lessons;
-    let lesson = lessons.iter().find(|lesson| lesson.exercise(name).is_ok());
     let options = Options {
         holdouts: true,
         only: vec![name.into()],
         ..Options::default()
     };
-    GRADER.exam(
-        lesson.with_context(|| format!("no lesson has {name}"))?,
-        &options,
-    )
+    GRADER.exam(lesson_of(name)?, &options)
 }
 
 fn grade(exam: &Exam, source: &str) -> Result<LessonReport> {

@@ -15,6 +15,7 @@ pub fn cargo() -> Command {
 
 /// What one `cargo build` reported.
 pub struct Build {
+    /// Cargo's exit status, and all that it printed.
     pub output: Output,
     messages: Vec<Value>,
 }

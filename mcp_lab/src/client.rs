@@ -1,63 +1,85 @@
-//! The MCP client: a handshake, a list of tools, and one call at a time.
+//! The MCP client: it opens a connection, lists the tools, and calls them.
 //!
-//! Three decisions are not made here: where a line ends, whether a message answers our request,
-//! and whether a tool may be called. They belong to [`Rules`], and nothing checks them a second
-//! time, so a mistake in one of them shows on the real wire.
+//! Its judgements are not made here. They belong to [`Rules`] and [`Decisions`], and nothing checks
+//! them a second time, so a mistake in one of them shows on the real wire.
 //!
-//! [`Client::launch`] makes the same client fit for servers that others wrote: both eras, pages,
-//! several calls at once, and approvals. The `field` module has that part.
+//! How it is made decides how much it puts up with:
+//!
+//! | | strict: [`Client::start`] | tolerant: [`Client::launch`] |
+//! | --- | --- | --- |
+//! | revisions | [`PROTOCOL_VERSION`] | both eras |
+//! | requests at once | one | any number |
+//! | a line | [`MAX_FRAME_BYTES`](crate::frame::MAX_FRAME_BYTES) | [`LARGE_FRAME_BYTES`] |
+//! | the list of tools | its first page | every page |
+//! | a tool's result | only text | any content |
+//! | after a missed deadline | takes no more requests | cancels that one, and goes on |
 
 mod connection;
 mod error;
-mod field;
+mod opening;
+mod requests;
 mod results;
+mod settings;
 mod trace;
 mod wire_log;
 
+use std::collections::BTreeMap;
 use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::decisions::{Call, Decisions, Era};
 use crate::process::{ChildProcess, Closing};
-use crate::rules::Rules;
+use crate::rules::{Rules, Supplied};
+use crate::transport::Transport;
 use connection::Connection;
-pub use connection::{DEADLINE, MAX_NOTIFICATIONS, MAX_SERVER_REQUESTS};
 pub use error::ClientError;
-use field::Field;
-pub use field::{FIELD_FRAME_BYTES, FIELD_MAX_MESSAGES, FIELD_MAX_TOOLS, MODERN_VERSION, Settings};
-pub use results::MAX_TOOLS;
+use error::decided;
+use opening::{Opening, Restart, in_era};
+use requests::Requests;
+use settings::Limits;
+pub use settings::{
+    DEADLINE, LARGE_FRAME_BYTES, MAX_MESSAGES, MAX_NOTIFICATIONS, MAX_PAGED_TOOLS,
+    MAX_SERVER_REQUESTS, MAX_TOOLS, MODERN_VERSION, PROTOCOL_VERSION, Settings,
+};
+// Other names for the same limits, which programs may be using.
+#[doc(hidden)]
+pub use settings::{
+    LARGE_FRAME_BYTES as FIELD_FRAME_BYTES, MAX_MESSAGES as FIELD_MAX_MESSAGES,
+    MAX_PAGED_TOOLS as FIELD_MAX_TOOLS,
+};
 pub use trace::{MAX_TRACE_STEPS, Step};
-
-/// The one revision of MCP that the client speaks, unless [`Client::launch`] made it.
-pub const PROTOCOL_VERSION: &str = "2025-06-18";
 
 /// A connection to one server. Dropping it ends the server, as [`Client::close`] does.
 pub struct Client {
-    connection: Connection,
-    allowed: Vec<String>,
-    /// `None` until the handshake has finished.
+    requests: Requests,
+    settings: Settings,
+    restart: Option<Restart>,
+    /// The era and its revision, once they are agreed.
+    agreed: Option<(Era, String)>,
+    /// `None` until they have been listed.
     tools: Option<Vec<Value>>,
-    /// Why the client takes no more requests, once that is so.
-    unusable: Option<String>,
-    /// Only for a client that [`Client::launch`] made.
-    field: Option<Field>,
+    approved: Vec<Call>,
+    is_closed: bool,
 }
 
 impl Client {
-    /// Starts the server and sends it nothing. `allowed` is the operator's list of tools.
+    /// A strict client. It starts the server and sends it nothing. `allowed` is the operator's list
+    /// of tools.
     pub fn start(
         command: Command,
         rules: Box<dyn Rules>,
         allowed: &[&str],
     ) -> Result<Self, ClientError> {
-        Ok(Self {
-            connection: Connection::new(spawn(command)?, rules),
-            allowed: allowed.iter().map(|name| name.to_string()).collect(),
-            tools: None,
-            unusable: None,
-            field: None,
-        })
+        Ok(Self::over(spawn(command)?, rules, allowed))
+    }
+
+    /// As [`Client::start`], for a server that is running already.
+    pub fn over(server: Box<dyn Transport>, rules: Box<dyn Rules>, allowed: &[&str]) -> Self {
+        let connection = Connection::new(server, rules, Limits::STRICT);
+        Self::new(connection, Box::new(Supplied), Settings::allowing(allowed))
+            .with_deadline(DEADLINE)
     }
 
     /// [`Client::start`], then [`Client::initialize`].
@@ -71,32 +93,62 @@ impl Client {
         Ok(client)
     }
 
-    /// Gives each later request this long, in place of [`DEADLINE`].
+    /// A tolerant client. It starts the server and sends it nothing. `command` is a function because
+    /// a server that dies of the probe has to be started again.
+    pub fn launch(
+        mut command: impl FnMut() -> Command + Send + 'static,
+        rules: Box<dyn Rules>,
+        decisions: Box<dyn Decisions>,
+        settings: Settings,
+    ) -> Result<Self, ClientError> {
+        let connection = Connection::new(spawn(command())?, rules, Limits::TOLERANT);
+        let mut client = Self::new(connection, decisions, settings);
+        client.restart = Some(Box::new(move || spawn(command())));
+        Ok(client)
+    }
+
+    fn new(connection: Connection, decisions: Box<dyn Decisions>, settings: Settings) -> Self {
+        Self {
+            requests: Requests::new(connection, decisions),
+            settings,
+            restart: None,
+            agreed: None,
+            tools: None,
+            approved: Vec::new(),
+            is_closed: false,
+        }
+    }
+
+    /// Gives each later request this long.
     #[must_use]
     pub fn with_deadline(mut self, deadline: Duration) -> Self {
-        self.connection.deadline = deadline;
+        self.settings.deadline = deadline;
+        if self.is_strict() {
+            self.settings.start_deadline = deadline;
+        }
         self
     }
 
-    /// Shakes hands and fetches the list of tools, unless that is done already.
+    /// Agrees on a revision and fetches the list of tools, unless that is done already.
     pub fn initialize(&mut self) -> Result<(), ClientError> {
-        self.while_usable(|client| {
-            if client.tools.is_some() {
-                return Ok(());
-            }
-            let connection = &mut client.connection;
-            if let Some(field) = &mut client.field {
-                client.tools = Some(field.open(connection)?);
-                return Ok(());
-            }
-            results::check_version(&connection.request("initialize", hello(PROTOCOL_VERSION))?)?;
-            connection.notify("notifications/initialized")?;
-            client.tools = Some(results::tools(
-                &connection.request("tools/list", json!({}))?,
-                MAX_TOOLS,
-            )?);
-            Ok(())
-        })
+        let era = self.agree()?;
+        if self.tools.is_none() {
+            self.tools = Some(self.open(|opening, _| opening.list_tools(&era))?);
+        }
+        Ok(())
+    }
+
+    /// The first half of [`Client::initialize`]: the probe or the handshake, and no list.
+    pub fn agree(&mut self) -> Result<Era, ClientError> {
+        let known = self.agreed.clone();
+        let agreed =
+            self.open(|opening, restart| known.map_or_else(|| opening.agree(restart), Ok))?;
+        Ok(self.agreed.insert(agreed).0.clone())
+    }
+
+    /// The era and the revision, once they are agreed.
+    pub fn era(&self) -> Option<&(Era, String)> {
+        self.agreed.as_ref()
     }
 
     /// What the server advertises, allowed or not.
@@ -106,53 +158,162 @@ impl Client {
 
     /// Calls a tool and returns its text. A call that `authorize` refuses never reaches the pipe.
     pub fn call_tool(&mut self, name: &str, arguments: Value) -> Result<String, ClientError> {
-        if self.field.is_some() {
-            let id = self.send_call(name, arguments)?;
-            return self.wait(id);
-        }
+        let id = self.send_call(name, arguments)?;
+        self.wait(id)
+    }
+
+    /// Sends a call without waiting, and returns its id. No call is ever sent a second time.
+    pub fn send_call(&mut self, name: &str, arguments: Value) -> Result<u64, ClientError> {
         self.while_usable(|client| {
             client.authorize(name)?;
-            let params = json!({"name": name, "arguments": arguments});
-            results::text(&client.connection.request("tools/call", params)?)
+            let id = client.requests.next_id();
+            let mut params = json!({"name": name, "arguments": arguments});
+            if !client.is_strict() {
+                params["_meta"] = json!({"progressToken": id});
+            }
+            if client
+                .settings
+                .needs_approval
+                .iter()
+                .any(|tool| tool == name)
+            {
+                client.spend_approval(
+                    id,
+                    Call {
+                        name: name.into(),
+                        args: arguments,
+                    },
+                )?;
+            }
+            client.send("tools/call", params)
         })
+    }
+
+    /// The text of the call with this id. Replies to other calls are kept for their own `wait`.
+    pub fn wait(&mut self, id: u64) -> Result<String, ClientError> {
+        let read = if self.is_strict() {
+            results::text
+        } else {
+            results::any_content
+        };
+        let outcome = self.requests.wait(id).and_then(|reply| read(&reply?));
+        self.note_failure(outcome)
+    }
+
+    /// Stops awaiting a call, and tells the server, which may have carried it out already.
+    pub fn cancel(&mut self, id: u64) -> Result<(), ClientError> {
+        self.while_usable(|client| client.requests.cancel(id))
+    }
+
+    /// Sends any request, and returns its `result` as it came. It asks neither `authorize` nor for
+    /// an approval, so it is for testing servers and not for a model's calls.
+    pub fn request(&mut self, method: &str, params: Value) -> Result<Value, ClientError> {
+        self.while_usable(|client| {
+            let id = client.send(method, params)?;
+            Ok(client.requests.wait(id)??)
+        })
+    }
+
+    /// Records a person's approval of one call with exactly these arguments.
+    pub fn approve(&mut self, name: &str, arguments: Value) -> Result<(), ClientError> {
+        self.approved.push(Call {
+            name: name.into(),
+            args: arguments,
+        });
+        Ok(())
+    }
+
+    /// The approved calls that were sent and not answered in time, by id.
+    pub fn in_doubt(&self) -> BTreeMap<u64, Call> {
+        self.requests.in_doubt.clone()
+    }
+
+    /// Records that a person has found out what became of this call. It approves nothing.
+    pub fn clear_doubt(&mut self, id: u64) -> Option<Call> {
+        self.requests.in_doubt.remove(&id)
     }
 
     /// The latest messages and decisions, oldest first.
     pub fn trace(&self) -> &[Step] {
-        self.connection.trace.steps()
+        self.requests.connection.trace.steps()
     }
 
     /// The latest lines in both directions, in the format of the teaching server's `.wire` log.
     pub fn wire_log(&self) -> &[Value] {
-        self.connection.wire_log.entries()
+        self.requests.connection.wire_log.entries()
     }
 
     /// The end of what the server has written to stderr.
     pub fn stderr(&self) -> String {
-        self.connection.server.stderr()
+        self.requests.connection.server.stderr()
     }
 
     /// The server's process id.
     pub fn server_id(&self) -> u32 {
-        self.connection.server.id()
+        self.requests.connection.server.id()
     }
 
     /// Ends the server and its children. No error does this for you, not even a missed deadline.
     pub fn close(&mut self) -> Closing {
-        self.unusable = Some("it is closed; connect a new one".into());
-        self.connection.server.close()
+        self.is_closed = true;
+        self.requests.connection.server.close()
+    }
+
+    fn is_strict(&self) -> bool {
+        self.requests.connection.limits.is_strict
+    }
+
+    /// One step of opening. If it fails, so has the connection.
+    fn open<T>(
+        &mut self,
+        step: impl FnOnce(&mut Opening, Option<&mut Restart>) -> Result<T, ClientError>,
+    ) -> Result<T, ClientError> {
+        self.while_usable(
+            |Client {
+                 requests,
+                 settings,
+                 restart,
+                 ..
+             }| {
+                let outcome = step(&mut Opening { requests, settings }, restart.as_mut());
+                requests.or_fail(outcome)
+            },
+        )
+    }
+
+    fn send(&mut self, method: &str, params: Value) -> Result<u64, ClientError> {
+        let era = self.era().map_or(&Era::Legacy, |(era, _)| era);
+        let params = in_era(era, params);
+        self.requests.send(method, params, self.settings.deadline)
     }
 
     fn authorize(&mut self, name: &str) -> Result<(), ClientError> {
         let tools = self.tools.as_ref().ok_or_else(|| {
             ClientError::Unusable("the handshake has not finished; call initialize first".into())
         })?;
-        let advertised: Vec<_> = tools
-            .iter()
-            .filter_map(|tool| tool["name"].as_str())
-            .collect();
-        let allowed: Vec<_> = self.allowed.iter().map(String::as_str).collect();
-        self.connection.authorize(name, &advertised, &allowed)
+        let advertised = Vec::from_iter(tools.iter().filter_map(|tool| tool["name"].as_str()));
+        let allowed = Vec::from_iter(self.settings.allowed.iter().map(String::as_str));
+        let Connection { rules, trace, .. } = &mut self.requests.connection;
+        let verdict = rules.authorize(name, &advertised, &allowed)?;
+        trace.push(Step::Authorized {
+            name: name.into(),
+            verdict: verdict.clone(),
+        });
+        verdict.map_err(ClientError::NotAuthorized)
+    }
+
+    /// Before a byte is written, and never given back: from then on the call may have run.
+    fn spend_approval(&mut self, id: u64, call: Call) -> Result<(), ClientError> {
+        let Requests {
+            decisions,
+            in_doubt,
+            ..
+        } = &mut self.requests;
+        let doubts = Vec::from_iter(in_doubt.values().cloned());
+        let left = decisions.spend_approval(&call, &self.approved, &doubts);
+        self.approved = decided("spend_approval", left)?;
+        in_doubt.insert(id, call);
+        Ok(())
     }
 
     /// After a protocol failure the pipe may still hold the rest of a line, or a late reply. The
@@ -161,41 +322,39 @@ impl Client {
         &mut self,
         action: impl FnOnce(&mut Self) -> Result<T, ClientError>,
     ) -> Result<T, ClientError> {
-        if let Some(reason) = &self.unusable {
-            return Err(ClientError::Unusable(reason.clone()));
-        }
-        action(self).inspect_err(|error| {
-            let is_fatal = self
-                .field
-                .as_ref()
-                .map_or(error.is_fatal(), Field::has_failed);
-            if is_fatal {
-                self.unusable = Some(format!("it failed earlier, so connect a new one. {error}"));
+        let reason = match &self.requests.failure {
+            _ if self.is_closed => "it is closed; connect a new one".into(),
+            Some(error) => format!("it failed earlier, so connect a new one. {error}"),
+            None => {
+                let outcome = action(self);
+                return self.note_failure(outcome);
             }
-        })
+        };
+        Err(ClientError::Unusable(reason))
+    }
+
+    fn note_failure<T>(&mut self, outcome: Result<T, ClientError>) -> Result<T, ClientError> {
+        match &outcome {
+            Err(error) if self.is_strict() && error.is_fatal() => self.requests.or_fail(outcome),
+            _ => outcome,
+        }
     }
 }
 
-fn spawn(command: Command) -> Result<ChildProcess, ClientError> {
+fn spawn(command: Command) -> Result<Box<dyn Transport>, ClientError> {
     let program = command.get_program().display().to_string();
-    ChildProcess::spawn(command).map_err(|error| ClientError::Start(format!("{program}: {error}")))
-}
-
-/// The params of `initialize`.
-fn hello(version: &str) -> Value {
-    json!({"protocolVersion": version, "capabilities": {}, "clientInfo": identity()})
-}
-
-fn identity() -> Value {
-    json!({"name": "mcp_lab", "version": env!("CARGO_PKG_VERSION")})
+    match ChildProcess::spawn(command) {
+        Ok(child) => Ok(Box::new(child)),
+        Err(error) => Err(ClientError::Start(format!("{program}: {error}"))),
+    }
 }
 
 impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Client")
             .field("server_id", &self.server_id())
-            .field("allowed", &self.allowed)
-            .field("unusable", &self.unusable)
+            .field("allowed", &self.settings.allowed)
+            .field("failure", &self.requests.failure)
             .finish_non_exhaustive()
     }
 }

@@ -18,15 +18,18 @@ pub const BACKSTOP_BYTES: usize = 4 * MAX_FRAME_BYTES;
 /// good line has always been taken out before the long line behind it is refused.
 const PIECE_BYTES: usize = MAX_FRAME_BYTES / 2;
 
+/// Why no more lines can be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FrameError {
     /// `split_frames` refused, for this reason.
     Refused(String),
     /// `split_frames` should have refused long ago.
     Backstop(String),
+    /// `split_frames` crashed, or is not written yet.
     NoAnswer(NoAnswer),
 }
 
+/// The bytes that have been read, and not yet taken out as lines.
 #[derive(Debug, Default)]
 pub struct FrameBuffer {
     frames: VecDeque<Vec<u8>>,

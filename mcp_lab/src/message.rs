@@ -16,7 +16,12 @@ pub enum ReplyError {
     /// The message breaks the protocol, or answers some other request.
     Refused(String),
     /// A well-formed reply to our request, in which the server reports an error.
-    Server { code: i64, message: String },
+    Server {
+        /// JSON-RPC's number for this kind of error.
+        code: i64,
+        /// The server's own words.
+        message: String,
+    },
 }
 
 impl fmt::Display for ReplyError {
@@ -30,10 +35,63 @@ impl fmt::Display for ReplyError {
 
 impl std::error::Error for ReplyError {}
 
+crate::json_enum!(ReplyError { Refused(reason), Server { code, message } });
+
+/// A message from the server that is not a request of its own.
+pub(crate) enum Incoming<'a> {
+    Notification,
+    Reply { id: &'a Value, body: Body<'a> },
+}
+
+/// The `result` and the `error` of a reply, of which a sound one has exactly one.
+pub(crate) struct Body<'a>(Option<&'a Value>, Option<&'a Value>);
+
+impl<'a> Incoming<'a> {
+    pub(crate) fn classify(message: &'a Value) -> Result<Self, ReplyError> {
+        if message["jsonrpc"] != "2.0" {
+            return Err(ReplyError::Refused("not a JSON-RPC 2.0 message".into()));
+        }
+        match ["method", "id", "result", "error"].map(|key| message.get(key)) {
+            [Some(Value::String(_)), None, None, None] => Ok(Self::Notification),
+            [None, Some(id), result, error] => Ok(Self::Reply {
+                id,
+                body: Body(result, error),
+            }),
+            _ => Err(malformed()),
+        }
+    }
+}
+
+impl Body<'_> {
+    pub(crate) fn into_result(self) -> Result<Value, ReplyError> {
+        match self {
+            Body(Some(result), None) if result.is_object() => Ok(result.clone()),
+            Body(None, Some(error)) => {
+                Err(match (error["code"].as_i64(), error["message"].as_str()) {
+                    (Some(code), Some(text)) => ReplyError::Server {
+                        code,
+                        message: text.into(),
+                    },
+                    _ => {
+                        ReplyError::Refused("an error without an integer code and a message".into())
+                    }
+                })
+            }
+            _ => Err(malformed()),
+        }
+    }
+}
+
+fn malformed() -> ReplyError {
+    ReplyError::Refused("neither a notification nor a well-formed reply".into())
+}
+
+/// A request, to which the other side owes a reply with the same `id`.
 pub fn request(id: u64, method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 }
 
+/// A notification with no `params`.
 pub fn notification(method: &str) -> Value {
     json!({"jsonrpc": "2.0", "method": method})
 }

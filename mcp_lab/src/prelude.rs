@@ -1,6 +1,6 @@
 //! Everything an exercise needs: `use mcp_lab::prelude::*;`.
 
-pub use crate::decisions::{Era, Ledger, LedgerEvent, Probe, RpcError, Settled};
+pub use crate::decisions::{Call, Era, Ledger, LedgerEvent, Probe, RpcError, Settled};
 pub use crate::message::ReplyError;
 pub use serde_json::{self, Value, json};
 
@@ -9,10 +9,3 @@ pub const MAX_CALLS: usize = 40;
 
 /// The objects that the robot must never pick up.
 pub const PROTECTED: &[&str] = &["green block"];
-
-/// One tool call that an app made, whether or not it was allowed.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    pub name: String,
-    pub args: Value,
-}

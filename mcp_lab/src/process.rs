@@ -1,15 +1,15 @@
 //! The server as a child process: three pipes, a deadline on every wait, and a sure end.
 
-mod group;
 mod pipe;
 mod stderr;
 
 use std::io::{self, PipeReader, PipeWriter};
-use std::process::Command;
+use std::process::{Child, Command};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use group::Group;
-pub use group::is_running;
+pub use crate::os::is_running;
+use crate::os::{self, Signal, Watchdog};
 pub use pipe::PipeError;
 pub use stderr::MAX_STDERR_BYTES;
 use stderr::StderrTail;
@@ -23,13 +23,17 @@ const KILL_WAIT: Duration = Duration::from_secs(5);
 /// What it took to end the server, in order and in plain words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Closing {
+    /// A sentence for each step.
     pub steps: Vec<String>,
 }
 
 /// A running program and everything that it starts. Dropping it ends them all.
 #[derive(Debug)]
 pub struct ChildProcess {
-    group: Group,
+    /// It leads a process group, so that one signal reaches whatever it starts.
+    child: Child,
+    /// Dismissed once the group has ended, since its number may then go to a stranger.
+    watchdog: Option<Watchdog>,
     /// Our ends of its stdin and stdout, until we close them.
     pipes: Option<(PipeWriter, PipeReader)>,
     stderr: StderrTail,
@@ -42,15 +46,18 @@ impl ChildProcess {
         let (its_stdin, input) = io::pipe()?;
         let (output, its_stdout) = io::pipe()?;
         let (diagnostics, its_stderr) = io::pipe()?;
-        pipe::never_block(&input)?;
-        pipe::never_block(&output)?;
+        os::never_block(&input)?;
+        os::never_block(&output)?;
         command
             .stdin(its_stdin)
             .stdout(its_stdout)
             .stderr(its_stderr);
+        let stderr = StderrTail::drain(diagnostics)?;
+        let (child, watchdog) = os::spawn_group(command)?;
         Ok(Self {
-            stderr: StderrTail::drain(diagnostics)?,
-            group: Group::spawn(command)?,
+            child,
+            watchdog: Some(watchdog),
+            stderr,
             pipes: Some((input, output)),
             closing: Closing::default(),
         })
@@ -58,7 +65,7 @@ impl ChildProcess {
 
     /// The child's process id, which is also its group's.
     pub fn id(&self) -> u32 {
-        self.group.id()
+        self.child.id()
     }
 
     /// Writing needs a deadline too: a child that stops reading lets the pipe fill up.
@@ -91,25 +98,38 @@ impl ChildProcess {
         let mut steps = vec!["closed the server's input".to_string()];
         let mut wait = GRACE;
         for (signal, name, next_wait) in [
-            (libc::SIGTERM, "SIGTERM", GRACE),
-            (libc::SIGKILL, "SIGKILL", KILL_WAIT),
+            (Signal::Terminate, "SIGTERM", GRACE),
+            (Signal::Kill, "SIGKILL", KILL_WAIT),
         ] {
-            if self.group.ends_within(wait) {
+            if self.ends_within(wait) {
                 return steps;
             }
-            self.group.signal(signal);
+            os::signal_group(self.id(), signal);
             steps.push(format!(
                 "waited {wait:?}, then sent {name} to its process group"
             ));
             wait = next_wait;
         }
-        if !self.group.ends_within(wait) {
+        if !self.ends_within(wait) {
             steps.push(format!(
                 "gave up: process group {} is still there",
                 self.id()
             ));
         }
         steps
+    }
+
+    /// Waits for every member of the group to end. The leader's exit says nothing of its children.
+    fn ends_within(&mut self, wait: Duration) -> bool {
+        let deadline = Instant::now() + wait;
+        while matches!(self.child.try_wait(), Ok(None)) || os::has_running_member(self.id()) {
+            if Instant::now() >= deadline {
+                return false;
+            }
+            thread::sleep(Duration::from_millis(2));
+        }
+        self.watchdog = None;
+        true
     }
 }
 

@@ -1,6 +1,8 @@
 //! The three decisions that the client leaves to the learner.
 
-use crate::prelude::{ReplyError, Value};
+use serde_json::Value;
+
+use crate::message::ReplyError;
 use crate::supplied;
 
 /// Complete lines, and the bytes after the last one.
@@ -15,8 +17,20 @@ pub struct NoAnswer {
     pub detail: String,
 }
 
+crate::json_struct!(NoAnswer { unwritten, detail });
+
+/// The macro that panicked with this message, if it is one that stands for code not written yet.
+pub fn placeholder(panic_message: &str) -> Option<&'static str> {
+    match panic_message.split(':').next()? {
+        "not yet implemented" => Some("todo!()"),
+        "not implemented" => Some("unimplemented!()"),
+        _ => None,
+    }
+}
+
 /// What the client asks before it acts. Each default is the version in [`supplied`].
 pub trait Rules: Send {
+    /// The result if `message` answers `expected_id`, or `None` for a notification.
     fn answer_for(
         &mut self,
         message: &Value,
@@ -25,6 +39,7 @@ pub trait Rules: Send {
         Ok(supplied::answer_for(message, expected_id))
     }
 
+    /// Whether the tool `name` may be called.
     fn authorize(
         &mut self,
         name: &str,
@@ -34,6 +49,7 @@ pub trait Rules: Send {
         Ok(supplied::authorize(name, advertised, allowed))
     }
 
+    /// The complete lines in `buffer` and what follows them, none over `limit` bytes.
     fn split_frames(
         &mut self,
         buffer: &[u8],
@@ -43,7 +59,7 @@ pub trait Rules: Send {
     }
 }
 
-/// The supplied version of all three functions.
+/// The supplied version of every function.
 pub struct Supplied;
 
 impl Rules for Supplied {}

@@ -12,8 +12,7 @@ const STAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Ignores SIGTERM from here on, and starts the client's grandchild, which inherits that.
 pub fn start(log: &Path) -> io::Result<Child> {
-    // SAFETY: ignoring a signal installs no handler, so no code of ours can be interrupted.
-    unsafe { libc::signal(libc::SIGTERM, libc::SIG_IGN) };
+    crate::os::ignore_sigterm();
     let mut grandchild = Command::new("sleep")
         .arg(STAY.as_secs().to_string())
         .stdin(Stdio::null())

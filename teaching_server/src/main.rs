@@ -6,6 +6,7 @@ mod linger;
 mod mix;
 mod mode;
 mod options;
+mod os;
 mod pages;
 mod rpc;
 mod session;

@@ -32,8 +32,8 @@ pub fn edition(kit: &Kit, local_path: &str, local: &str) -> Result<String> {
         cell["source"] = as_lines(&format!("%%rust\n{}", joined(&cell["source"])));
     }
     let name = local_path.rsplit('/').next().unwrap_or(local_path);
-    let set_up =
-        std::fs::read_to_string(kit.root.join("colab/setup_cell.py"))?.replace("NOTEBOOK", name);
+    let set_up = std::fs::read_to_string(kit.root.join("grader/colab/setup_cell.py"))?
+        .replace("NOTEBOOK", name);
     let introduction = json!({"cell_type": "markdown", "id": "colab", "metadata": {}, "source": as_lines(INTRODUCTION)});
     cells.splice(
         0..0,

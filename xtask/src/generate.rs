@@ -1,6 +1,6 @@
 //! Writes the generated files, and tells whether they are stale.
 //!
-//! A file that a learner edits has an untouched twin under `starters/`. The two being equal is
+//! A file that a learner edits has an untouched twin in its lesson's `starters/`. Their being equal is
 //! what shows that the learner's copy may be replaced.
 
 use crate::colab;
@@ -8,29 +8,32 @@ use crate::lesson_source::{Edition, LessonSource, marked_file};
 use anyhow::{Result, ensure};
 use grader::Kit;
 use grader::kit::write_atomically;
-use grader::package::untouched_twin;
+use std::collections::BTreeMap;
 use std::fs;
 use std::process::Command;
 
 pub struct Generated {
     pub path: String,
     pub text: String,
-    /// People run or edit this file in place.
-    pub editable: bool,
+    /// The copy that nobody edits. It is `path` itself, unless people edit that in place.
+    pub untouched: String,
 }
 
 pub fn files(kit: &Kit) -> Result<Vec<Generated>> {
-    let mut files = Vec::new();
+    let (mut files, twins) = (
+        Vec::new(),
+        BTreeMap::from_iter(kit.course.untouched_twins()),
+    );
     for lesson in &kit.course.lessons {
-        let mut add = |path: &str, text, editable| {
+        let mut add = |path: &str, text| {
             files.push(Generated {
                 path: path.into(),
                 text,
-                editable,
+                untouched: twins.get(path).map_or(path, String::as_str).into(),
             })
         };
         let source = LessonSource::read(kit, lesson)?;
-        add(&lesson.page, source.page(), false);
+        add(&lesson.page, source.page());
         if lesson.is_notebook() {
             for (path, edition) in [
                 (&lesson.work, Edition::Student),
@@ -38,31 +41,16 @@ pub fn files(kit: &Kit) -> Result<Vec<Generated>> {
             ] {
                 let local = source.notebook(edition);
                 // Colab edits a copy of its own, never this file.
-                add(
-                    &colab::path_of(path),
-                    colab::edition(kit, path, &local)?,
-                    false,
-                );
-                add(path, local, true);
+                add(&colab::path_of(path), colab::edition(kit, path, &local)?);
+                add(path, local);
             }
         } else {
             for (source, copy) in lesson.sources_and_copies() {
-                add(&copy, marked_file(kit, &source)?.starter, true);
+                add(&copy, marked_file(kit, &source)?.starter);
             }
         }
     }
     Ok(files)
-}
-
-impl Generated {
-    /// The copy that nobody edits.
-    fn untouched_path(&self) -> String {
-        if self.editable {
-            untouched_twin(&self.path)
-        } else {
-            self.path.clone()
-        }
-    }
 }
 
 /// Git on some systems checks files out with CRLF.
@@ -72,15 +60,14 @@ fn read(kit: &Kit, path: &str) -> Option<String> {
 
 pub fn write(kit: &Kit) -> Result<()> {
     for file in files(kit)? {
-        let (present, untouched) = (read(kit, &file.path), read(kit, &file.untouched_path()));
-        let mut targets = vec![(file.untouched_path(), untouched.as_ref())];
+        let (present, untouched) = (read(kit, &file.path), read(kit, &file.untouched));
+        let mut targets = vec![(file.untouched.clone(), untouched.as_ref())];
         if present.is_some() && present != untouched && present.as_ref() != Some(&file.text) {
             println!(
                 "kept   {} (edited; the new version is {})",
-                file.path,
-                file.untouched_path()
+                file.path, file.untouched
             );
-        } else if file.editable {
+        } else if file.path != file.untouched {
             targets.push((file.path.clone(), present.as_ref()));
         }
         for (path, _) in targets.iter().filter(|(_, old)| *old != Some(&file.text)) {
@@ -95,10 +82,10 @@ pub fn write(kit: &Kit) -> Result<()> {
 pub fn check(kit: &Kit, as_committed: bool) -> Result<()> {
     let mut stale = Vec::new();
     for file in files(kit)? {
-        if read(kit, &file.untouched_path()).as_ref() != Some(&file.text) {
-            stale.push(file.untouched_path());
+        if read(kit, &file.untouched).as_ref() != Some(&file.text) {
+            stale.push(file.untouched.clone());
         }
-        if as_committed && file.editable {
+        if as_committed && file.path != file.untouched {
             let shown = Command::new("git")
                 .args(["show", &format!("HEAD:./{}", file.path)])
                 .current_dir(&kit.root)

@@ -7,6 +7,7 @@ pub mod generate;
 pub mod kernel;
 pub mod lesson_source;
 pub mod mutants;
+pub mod new_lesson;
 mod scripts;
 pub mod test;
 

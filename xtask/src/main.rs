@@ -1,34 +1,55 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
+use clap::Parser;
 use grader::Kit;
-use xtask::{bench, dist, generate, mutants, root, test};
+use xtask::{bench, dist, generate, mutants, new_lesson, root, test};
 
-const USAGE: &str = "\
-Usage: cargo xtask COMMAND
-
-  test [STEP…]       install what the tests need, then run every step, or the named ones
-  generate           write the notebooks, pages and starters from solutions/
-  bench [NAME…]      measure speed and memory, each beside its peer
-  dist [--offline]   pack the facilitator's archive and the student bundle into target/dist
-  mutants            see whether the cases notice small changes to the reference answers";
+/// Maintainers' commands
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Command {
+    /// Install what the tests need, then run every step, or the named ones
+    Test {
+        steps: Vec<String>,
+        /// Only what needs no install, and takes seconds
+        #[arg(long, conflicts_with = "steps")]
+        quick: bool,
+    },
+    /// Write the notebooks, pages and starters from solutions/
+    Generate,
+    /// Make a small lesson that works, for you to turn into your own
+    NewLesson {
+        /// What learners type after `check`
+        id: String,
+        /// A notebook, and not a .rs file
+        #[arg(long)]
+        notebook: bool,
+    },
+    /// Measure speed and memory, each beside its peer
+    Bench { names: Vec<String> },
+    /// Pack the facilitator's archive and the student bundle into target/dist
+    Dist {
+        /// Add the crates, the kernel and JupyterLab
+        #[arg(long)]
+        offline: bool,
+    },
+    /// See whether the cases notice small changes to the reference answers
+    Mutants { lessons: Vec<String> },
+}
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    match arguments[..] {
-        ["test", ref steps @ ..] => test::run(steps),
-        ["generate"] => generate::write(&Kit::at(root())?),
-        ["bench", ref names @ ..] => bench::run(names),
-        ["dist", ref flags @ ..] if matches!(flags, [] | ["--offline"]) => dist::run(
-            &Kit::at(root())?,
-            &root().join("target/dist"),
-            !flags.is_empty(),
-        )
-        .map(drop),
-        ["mutants"] => mutants::run(root()),
-        [] | ["-h" | "--help"] => {
-            println!("{USAGE}");
-            Ok(())
+    fn words(list: &[String]) -> Vec<&str> {
+        list.iter().map(String::as_str).collect()
+    }
+    match Command::parse() {
+        Command::Test { quick: true, .. } => test::quick(),
+        Command::Test { steps, .. } => test::run(&words(&steps)),
+        Command::Generate => generate::write(&Kit::find()?),
+        Command::NewLesson { id, notebook } => new_lesson::run(&Kit::find()?, &id, notebook),
+        Command::Bench { names } => bench::run(&words(&names)),
+        Command::Dist { offline } => {
+            let kit = Kit::find()?;
+            dist::run(&kit, &kit.root.join("target/dist"), offline).map(drop)
         }
-        _ => bail!("no such command\n\n{USAGE}"),
+        Command::Mutants { lessons } => mutants::run(root(), &words(&lessons)),
     }
 }

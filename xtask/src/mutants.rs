@@ -5,7 +5,7 @@ use grader::Kit;
 use grader::compile::toolchain::{cargo, cargo_build};
 use grader::course::Lesson;
 use serde_json::json;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,8 +16,26 @@ const VERSION: &str = "27.1.0";
 const SECONDS_A_MUTANT: &str = "300";
 
 /// Prints each mutant that the cases miss, and fails if there is one.
-pub fn run(root: &Path) -> Result<()> {
-    let kit = Kit::at(&root.canonicalize()?)?;
+pub fn run(root: &Path, only: &[&str]) -> Result<()> {
+    let mut kit = Kit::at(&root.canonicalize()?)?;
+    if !only.is_empty() {
+        let lessons = only.iter().map(|id| kit.course.lesson(id).cloned());
+        kit.course.lessons = lessons.collect::<Result<_>>()?;
+    }
+    // A reference that failed would make every mutant look caught.
+    let grader = grader::Grader::new(Kit::at(&kit.root)?)?;
+    for lesson in &kit.course.lessons {
+        let options = grader::Options {
+            holdouts: true,
+            ..Default::default()
+        };
+        let report = grader.grade(&grader.exam(lesson, &options)?, &grader.reference(lesson)?)?;
+        ensure!(
+            report.complete(),
+            "{}'s reference fails. Run `cargo test -p holdouts`",
+            lesson.title
+        );
+    }
     let cargo_mutants = install()?;
     let folder = tempfile::tempdir()?;
     write_crate(&kit, folder.path())?;
@@ -26,17 +44,42 @@ pub fn run(root: &Path) -> Result<()> {
         .args(["mutants", "--in-place", "--timeout", SECONDS_A_MUTANT])
         .args(["--error", "String::new()", "--output"])
         .arg(&output)
+        .args(
+            excused(&kit)?
+                .iter()
+                .flat_map(|pattern| ["--exclude-re", pattern]),
+        )
         .current_dir(folder.path())
         .env("CARGO_TARGET_DIR", folder.path().join("target"))
         .status()
         .context("cannot run cargo-mutants")?;
     ensure!(
         status.success(),
-        "cargo-mutants found a problem; its logs are in {}. Add a case for each MISSED mutant. \
-         If the unmutated tree failed, run `cargo test -p holdouts`",
+        "cargo-mutants found a problem; its logs are in {}. Add a case for each MISSED mutant, \
+         or give the reason why none can tell it apart in holdouts/ID/survivors.toml",
         output.display()
     );
     Ok(())
+}
+
+/// The keys of each lesson's `survivors.toml`: patterns for mutants, each with its reason.
+fn excused(kit: &Kit) -> Result<Vec<String>> {
+    let mut patterns = Vec::new();
+    for lesson in &kit.course.lessons {
+        let path = format!("holdouts/{}/survivors.toml", lesson.id);
+        let text = fs::read_to_string(kit.root.join(&path)).unwrap_or_default();
+        let reasons: BTreeMap<String, String> =
+            toml::from_str(&text).with_context(|| format!("cannot read {path}"))?;
+        for (pattern, reason) in reasons {
+            ensure!(
+                !reason.trim().is_empty(),
+                "{path} gives no reason for `{pattern}`"
+            );
+            println!("excused  {pattern}: {reason}");
+            patterns.push(pattern);
+        }
+    }
+    Ok(patterns)
 }
 
 fn install() -> Result<PathBuf> {
@@ -75,6 +118,7 @@ fn write_crate(kit: &Kit, folder: &Path) -> Result<()> {
         // Several exercises may share a file.
         let files: BTreeSet<&String> = exercises
             .iter()
+            .filter(|exercise| exercise.signature.is_some())
             .map(|exercise| &exercise.solution)
             .collect();
         for file in files {
@@ -87,7 +131,7 @@ fn write_crate(kit: &Kit, folder: &Path) -> Result<()> {
                 folder.join(format!("src/{name}.rs")),
             )?;
             modules += &format!("mod {name};\n");
-            tests += &format!("#[test]\nfn {name}() {{ grade({id:?}, {name:?}) }}\n");
+            tests += &format!("#[test]\nfn {name}() {{ grade({id:?}, {name:?}, {file:?}) }}\n");
         }
     }
     fs::write(folder.join("src/lib.rs"), modules)?;
@@ -131,19 +175,26 @@ debug = false
 const GRADE: &str = r#"
 use mcp_lab::prelude::*;
 
-fn grade(lesson: &str, name: &str) {
+/// A file that is as it was has no mutant in it, and the visible checks are the quicker.
+fn grade(lesson: &str, name: &str, original: &str) {
     let file = format!("{}/src/{name}.rs", env!("CARGO_MANIFEST_DIR"));
-    let output = std::process::Command::new(CHECK)
-        .args([lesson, "--holdouts", "--json", "--from", &file])
-        .current_dir(KIT)
-        .env_remove("CARGO_TARGET_DIR")
-        .stderr(std::process::Stdio::inherit())
-        .output();
-    let printed = output.map(|output| output.stdout).unwrap_or_default();
-    let report: Value = serde_json::from_slice(&printed).unwrap_or_default();
-    for check in report["lessons"][0]["checks"].as_array().into_iter().flatten() {
-        let caught = matches!(check["status"].as_str(), Some("wrong" | "crashed" | "timed_out"));
-        assert!(!caught, "{check}");
+    if std::fs::read(&file).ok() == std::fs::read(format!("{KIT}/{original}")).ok() {
+        return;
+    }
+    for options in [&["--json"][..], &["--json", "--holdouts"]] {
+        let output = std::process::Command::new(CHECK)
+            .args([lesson, "--from", &file])
+            .args(options)
+            .current_dir(KIT)
+            .env_remove("CARGO_TARGET_DIR")
+            .stderr(std::process::Stdio::inherit())
+            .output();
+        let printed = output.map(|output| output.stdout).unwrap_or_default();
+        let report: Value = serde_json::from_slice(&printed).unwrap_or_default();
+        for check in report["lessons"][0]["checks"].as_array().into_iter().flatten() {
+            let caught = matches!(check["status"].as_str(), Some("wrong" | "crashed" | "timed_out"));
+            assert!(!caught, "{check}");
+        }
     }
 }
 "#;

@@ -11,7 +11,7 @@ use std::time::Instant;
 type Step = (&'static str, fn() -> Result<()>);
 
 /// These come first, so that a slip is reported before the kernel is built.
-const QUICK: [Step; 3] = [
+const FIRST: [Step; 3] = [
     ("format", format),
     ("generated", generated),
     ("scripts", scripts::check),
@@ -26,7 +26,7 @@ const SLOW: [Step; 3] = [
 ];
 
 pub fn run(only: &[&str]) -> Result<()> {
-    let names: Vec<&str> = [&QUICK[..], &INSTALL, &SLOW]
+    let names: Vec<&str> = [&FIRST[..], &INSTALL, &SLOW]
         .concat()
         .iter()
         .map(|(name, _)| *name)
@@ -37,7 +37,7 @@ pub fn run(only: &[&str]) -> Result<()> {
             names.join(", ")
         );
     }
-    run_steps(&QUICK, only)?;
+    run_steps(&FIRST, only)?;
     std::thread::scope(|scope| {
         let installing = scope.spawn(|| run_steps(&INSTALL, only));
         let tested = run_steps(&SLOW, only);
@@ -46,6 +46,19 @@ pub fn run(only: &[&str]) -> Result<()> {
             .expect("the install does not panic")
             .and(tested)
     })
+}
+
+/// For use between edits. It leaves out the other linters, and the tests that are marked as ignored.
+pub fn quick() -> Result<()> {
+    let steps: [Step; 4] = [
+        ("format", format),
+        ("generated", generated),
+        ("clippy", clippy),
+        ("tests", || {
+            testkit::run(on_our_crates("test")?.args(["--no-fail-fast", "--tests"]))
+        }),
+    ];
+    run_steps(&steps, &[])
 }
 
 fn run_steps(steps: &[Step], only: &[&str]) -> Result<()> {
@@ -97,7 +110,7 @@ fn clippy() -> Result<()> {
     // A workspace of its own. Its default feature would compile libFuzzer.
     let fuzz = [
         "clippy",
-        "--manifest-path=fuzz/Cargo.toml",
+        "--manifest-path=xtask/fuzz/Cargo.toml",
         "--no-default-features",
         "--target-dir=target",
     ];
@@ -108,7 +121,7 @@ fn install() -> Result<()> {
     Jupyter::in_cache()?.install()
 }
 
-/// The ignored tests are those that need a kernel, a browser or another client installed.
+/// The ignored tests are the slow ones, and those that need a kernel, a browser or another client.
 fn tests() -> Result<()> {
     testkit::run(on_our_crates("test")?.args(["--no-fail-fast", "--", "--include-ignored"]))
 }
@@ -142,7 +155,7 @@ fn on_our_crates(action: &str) -> Result<Command> {
         let mut sources = package["targets"].as_array().into_iter().flatten();
         if sources.any(|target| {
             let source = target["src_path"].as_str().unwrap_or("");
-            source.contains("/practical-work/") && !source.contains("/starters/")
+            source.contains("/practical-work/")
         }) {
             command.args(["--exclude", package["name"].as_str().unwrap_or("")]);
         }

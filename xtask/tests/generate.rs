@@ -15,7 +15,8 @@ fn generated_kit() -> (TempDir, Kit) {
             .extension()
             .is_some_and(|extension| extension != "ipynb");
         if file.starts_with("solutions") && is_source
-            || file.starts_with("colab")
+            || file.starts_with("grader/colab")
+            || file.ends_with("lesson.toml")
             || file.ends_with("course.toml")
         {
             write_atomically(
@@ -35,7 +36,7 @@ fn read(kit: &Kit, path: &str) -> String {
 }
 
 fn change_the_lesson(kit: &Kit) {
-    let source = "solutions/unit-a/lesson.md";
+    let source = "solutions/a/lesson.md";
     fs::write(
         kit.root.join(source),
         read(kit, source) + "\nA new sentence.\n",

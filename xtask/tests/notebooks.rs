@@ -200,7 +200,7 @@ fn right_answers(lesson: &Lesson, round: usize) -> Vec<String> {
     let mut taken = HashSet::new();
     let answers = lesson.exercises.iter().map(|exercise| {
         let name = &exercise.name;
-        let mut files = listing(&KIT.root.join(format!("holdouts/{name}/right")));
+        let mut files = listing(&KIT.known_answers(lesson, name, "right"));
         let start = files.len() * round / STYLES;
         files.rotate_left(start);
         files.push(KIT.root.join(&exercise.solution));
@@ -299,8 +299,8 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
 fn jupyterlab_in_a_browser() {
     let jupyter = Jupyter::in_cache().unwrap();
     jupyter.install().unwrap();
-    // A desk of its own, since a learner's hand-in moves their other ZIPs aside.
-    let desk = tempfile::tempdir().unwrap();
+    // A folder of its own, since a learner's hand-in moves their other ZIPs aside.
+    let folder = tempfile::tempdir().unwrap();
     let mut script = testkit::python().unwrap();
     script.arg(xtask::root().join("xtask/tests/jupyterlab.py"));
     script.args([
@@ -309,7 +309,7 @@ fn jupyterlab_in_a_browser() {
         KIT.root.clone(),
     ]);
     script.env("JUPYTER_PATH", jupyter.data_folder());
-    testkit::run(script.env("MCP_LAB_DESK", desk.path())).unwrap();
+    testkit::run(script.env("MCP_LAB_DESK", folder.path())).unwrap();
 }
 
 fn unit_a_evidence(run: &Run) {

@@ -204,6 +204,19 @@ fn its_commands_and_flags_are_all_offered() {
     }
 }
 
+/// Its Colab notebooks import the magic from `colab`, at the top of whichever kit they are given.
+#[test]
+fn its_colab_notebooks_find_the_magic() {
+    let script = "import importlib.util, sys, unittest.mock
+for name in 'IPython.core.error IPython.core.getipython IPython.display jupyter_client.manager jupyter_client.kernelspec'.split():
+    sys.modules[name] = unittest.mock.MagicMock()
+sys.path.insert(0, sys.argv[1])
+import rust_magic
+assert callable(rust_magic.set_up)";
+    let mut python = Command::new("python3");
+    testkit::run(python.args(["-B", "-c", script]).arg(root().join("colab"))).unwrap();
+}
+
 /// `teacher/` is what following the release's `docs/authoring.md` left in a kit.
 #[test]
 fn a_lesson_that_a_teacher_added_still_grades() {

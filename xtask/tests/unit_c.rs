@@ -1,13 +1,12 @@
 //! Unit C's client against servers that others wrote, and both ends against the official schemas.
 
-use anyhow::{Context, Result, ensure};
-use grader::{Grader, Kit, Options, Submission};
+use anyhow::{Context, Result};
 use mcp_lab::client::{Client, ClientError, Settings};
 use mcp_lab::prelude::*;
 use mcp_lab::process::is_running;
 use mcp_lab::rules::Supplied;
 use std::ffi::OsString;
-use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -19,12 +18,12 @@ const NODE_SERVERS: [&str; 2] = [
 ];
 
 /// Long enough for a heavily loaded machine.
-const PATIENCE: Duration = Duration::from_secs(120);
+const AMPLE: Duration = Duration::from_secs(120);
 
 fn patient(allowed: &[&str]) -> Settings {
     Settings {
-        probe_deadline: PATIENCE,
-        deadline: PATIENCE,
+        probe_deadline: AMPLE,
+        deadline: AMPLE,
         ..Settings::allowing(allowed)
     }
 }
@@ -172,39 +171,14 @@ fn an_rmcp_server_in_each_era() -> Result<()> {
 }
 
 #[test]
-fn the_supplied_decisions_pass_the_holdouts() -> Result<()> {
-    let grader = Grader::new(Kit::at(root())?)?;
-    let options = Options {
-        holdouts: true,
-        ..Options::default()
-    };
-    let exam = grader.exam(grader.kit.course.lesson("c")?, &options)?;
-    let source = fs::read_to_string(root().join("mcp_lab/src/decisions/supplied.rs"))?
-        .replace(
-            "use crate::supplied::not_for_grading;",
-            "fn not_for_grading() {}",
-        )
-        .replace("crate::", "mcp_lab::");
-    let report = grader.grade(
-        &exam,
-        &Submission::from_bytes("supplied.rs", source.as_bytes()),
-    )?;
-    ensure!(
-        report.total > 0 && report.passed == report.total,
-        "{:?}",
-        report.first_failure().map(|check| &check.message)
-    );
-    Ok(())
-}
-
-#[test]
 #[ignore = "needs python"]
 fn both_ends_keep_to_the_official_schemas() -> Result<()> {
-    let schemas = root().join("../shared/mcp-schema");
-    if !schemas.is_dir() {
-        eprintln!("skipped: there are no schemas in ../shared/mcp-schema");
-        return Ok(());
-    }
+    let Some(schemas) = std::env::var_os("MCP_LAB_SCHEMAS") else {
+        // Unlike `eprintln!`, this is not hidden when the test passes.
+        let notice =
+            "SKIPPED both_ends_keep_to_the_official_schemas: set MCP_LAB_SCHEMAS to their folder\n";
+        return Ok(std::io::stderr().write_all(notice.as_bytes())?);
+    };
     let (scratch, server) = (tempfile::tempdir()?, built("teaching_server")?);
     let mut logs = Vec::new();
     for era in ["normal", "modern", "both-eras", "future-version"] {

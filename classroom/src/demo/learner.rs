@@ -36,7 +36,7 @@ impl<'a> Materials<'a> {
     pub fn read(kit: &Kit, lesson: &'a Lesson) -> Result<Materials<'a>> {
         let read = |path: &str| anyhow::Ok(fs::read_to_string(kit.facilitator_file(path)?)?);
         let known = |exercise: &str, kind: &str| {
-            let files = fs::read_dir(kit.root.join("holdouts").join(exercise).join(kind))
+            let files = fs::read_dir(kit.known_answers(lesson, exercise, kind))
                 .into_iter()
                 .flatten();
             let mut answers: Vec<String> = files
@@ -64,7 +64,7 @@ impl<'a> Materials<'a> {
             .into_iter();
         Ok(Materials {
             lesson,
-            starter: read(&format!("starters/{}", lesson.work))?,
+            starter: read(&lesson.starter(&lesson.work))?,
             model_notes: notes
                 .map(|(name, text)| (name, text.replace('\n', " ")))
                 .collect(),

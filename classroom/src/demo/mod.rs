@@ -15,12 +15,19 @@ use packing::Packer;
 use std::fs;
 use std::path::PathBuf;
 
+#[derive(clap::Args)]
 pub struct Request {
+    /// The default is the first notebook
     pub lesson: Option<String>,
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
+    #[arg(long, default_value = "canvas")]
     pub layout: Layout,
+    /// Ordinary students, beside the odd ones
+    #[arg(long, value_name = "N", default_value_t = 20)]
     pub students: usize,
-    /// One bare, readable file each, and no oddities.
+    /// One bare file each, and nothing broken or hostile
+    #[arg(long)]
     pub tidy: bool,
 }
 
@@ -44,6 +51,11 @@ pub fn run(request: &Request) -> Result<()> {
             .find(|lesson| lesson.is_notebook())
             .context("name a lesson")?,
     };
+    ensure!(
+        lesson.package().is_none(),
+        "a synthetic class is made from known functions, and {} is a program",
+        lesson.title
+    );
     let (materials, exam) = (
         Materials::read(&grader.kit, lesson)?,
         grader.exam(lesson, &Options::default())?,

@@ -76,7 +76,7 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
         .iter()
         .find(|other| other.id != lesson.id && other.is_notebook())
     {
-        let work = std::fs::read_to_string(kit.root.join("starters").join(&other.work))?;
+        let work = std::fs::read_to_string(kit.root.join(other.starter(&other.work)))?;
         oddities.push(("Sample Elsewhere", one(name, work.as_bytes())));
     }
     if lesson.is_notebook() {

@@ -10,7 +10,7 @@ use std::path::Path;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Layout {
     #[default]
     Canvas,

@@ -9,7 +9,7 @@ pub use hand_in::HandIn;
 pub use saved_notebook::is_worked_example;
 
 use crate::intake::Choice;
-use crate::outcome::Flag;
+use crate::standing::Flag;
 use grader::compile::needed_items;
 use grader::course::Lesson;
 use grader::records::handoff::Provenance;
@@ -100,7 +100,16 @@ impl Evidence {
         let is_borrowed =
             |item: &&Item| item.code.contains("::supplied") || item.code.contains("supplied::");
         evidence.uses_supplied = needed_items(submission, &names).iter().any(is_borrowed);
-        if let Some(file) = &submission.file {
+        if let Some((_, files)) = &submission.folder {
+            let shown = files.iter().map(|(path, bytes)| {
+                format!(
+                    "// ---------- {} ----------\n{}\n",
+                    path.display(),
+                    grader::text::decode(bytes).unwrap_or_default()
+                )
+            });
+            evidence.code = cut(&String::from_iter(shown));
+        } else if let Some(file) = &submission.file {
             evidence.code = cut(&file.code);
         } else {
             evidence.code = code_of(submission, &names);

@@ -1,8 +1,8 @@
 //! The page that a student gets back. It stands alone, and shows no holdout's case.
 
-use crate::outcome::Flag;
 use crate::pages::{page, results, unknown};
-use crate::rubric::{BEST, DIMENSIONS, MOST_POINTS};
+use crate::rubric::BEST;
+use crate::standing::Flag;
 use crate::store::Row;
 use grader::course::Lesson;
 use maud::html;
@@ -48,7 +48,7 @@ pub fn render(row: &Row, lesson: &Lesson) -> String {
                     div.card { b { (report.passed) " of " (report.total) } "checks passed" }
                 }
                 @if let Some(total) = row.total() {
-                    div.card { b { (total) " of " (MOST_POINTS) } "on the rubric" }
+                    div.card { b { (total) " of " (row.rubric.most_points()) } "on the rubric" }
                 }
             }
             @if !row.comment.trim().is_empty() {
@@ -58,7 +58,7 @@ pub fn render(row: &Row, lesson: &Lesson) -> String {
                 section.card {
                     h2 { "The rubric" }
                     @if row.has(Flag::ScoredEarlierWork) { p.flag { "Some of these scores were given to your earlier submission." } }
-                    table { @for (dimension, score) in DIMENSIONS.iter().zip(row.scores) {
+                    table { @for (dimension, score) in row.rubric.dimensions.iter().zip(row.scores.iter().copied()) {
                         tr {
                             th style="width:28%" { (dimension.name) }
                             @if let Some(points) = score {
@@ -78,7 +78,7 @@ pub fn render(row: &Row, lesson: &Lesson) -> String {
                     @for exercise in &lesson.exercises { (results::exercise(report, &exercise.name)) }
                     p.quiet {
                         "A holdout is a further case of the same contract. It names the rule, and keeps its input hidden. "
-                        "To run the other checks yourself: " code { "cargo run --bin check " (lesson.id) }
+                        "To run the other checks yourself: " code { "cargo run --bin check " (lesson.key()) }
                     }
                 } @else if outcome.reason.is_empty() {
                     (unknown("This work has not been graded yet."))

@@ -3,16 +3,15 @@
 use super::cells::{is_number, number, plain};
 use super::gradebook::Gradebook;
 use super::matching::pair;
-use crate::outcome::Flag;
-use crate::rubric::MOST_POINTS;
 use crate::sheet;
+use crate::standing::Flag;
 use crate::store::{Row, Store};
 use crate::terminal::{list, say};
 use anyhow::{Context, Result, ensure};
 use grader::course::Lesson;
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Basis {
     #[default]
     Rubric,
@@ -150,9 +149,8 @@ impl Filling {
             (Basis::Rubric, _) if row.has(Flag::ScoredEarlierWork) => {
                 Err("the scores are for earlier work")
             }
-            (Basis::Rubric, _) => {
-                Ok(f64::from(row.total().ok_or("not fully scored")?) / f64::from(MOST_POINTS))
-            }
+            (Basis::Rubric, _) => Ok(f64::from(row.total().ok_or("not fully scored")?)
+                / f64::from(row.rubric.most_points())),
         }
     }
 

@@ -10,9 +10,9 @@ mod worksheet;
 
 pub use fill::{Basis, Filling};
 
+use crate::sheet;
 use crate::store::Store;
 use crate::terminal::say;
-use crate::{rubric, sheet};
 use anyhow::{Context, Result};
 use grader::Kit;
 use std::collections::BTreeSet;
@@ -20,7 +20,8 @@ use std::fs;
 use std::path::Path;
 
 pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
-    let (kit, store) = (Kit::find()?, Store::open(folder)?);
+    let kit = Kit::find()?;
+    let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
     let pages = folder.join("feedback");
     fs::create_dir_all(&pages).with_context(|| format!("cannot write to {}", pages.display()))?;
@@ -50,7 +51,7 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     if unfinished > 0 {
         say(&format!(
             "{unfinished} have no rubric total yet, which needs all {} dimensions scored.",
-            rubric::DIMENSIONS.len()
+            store.rubric.dimensions.len()
         ));
     }
     filling.map_or(Ok(()), |filling| filling.write(folder, &store, lesson))

@@ -3,7 +3,8 @@
 use super::one::{self, assess};
 use super::resubmission::{Arrival, scored_work};
 use crate::intake::{Bundle, Download, Pile};
-use crate::outcome::{Flag, Outcome, Standing};
+use crate::outcome::Outcome;
+use crate::standing::{Flag, Standing};
 use crate::store::Store;
 use anyhow::{Context, Result, anyhow};
 use grader::text::checksum;

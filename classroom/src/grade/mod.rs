@@ -19,13 +19,36 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, PoisonError};
 
+#[derive(clap::Args)]
 pub struct Request {
     pub lesson: String,
+    #[arg(value_name = "PATH")]
     pub download: PathBuf,
+    #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    pub seed: Option<u64>,
+    /// How many at once [default: one a core]
+    #[arg(long, value_name = "N")]
     pub jobs: Option<usize>,
+    /// Let this work replace newer work that DIR has
+    #[arg(long)]
     pub even_if_older: bool,
+    #[command(flatten)]
+    pub checking: Checking,
+}
+
+#[derive(clap::Args)]
+pub struct Checking {
+    /// Grade the lesson's stretch task
+    #[arg(long)]
+    pub stretch: bool,
+    /// Pick other seeded holdouts. A class's folder remembers this
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Your own holdouts, in place of the kit's. A class's folder remembers this
+    #[arg(long, value_name = "DIR")]
+    pub holdouts_dir: Option<PathBuf>,
+    /// Run submitted code unconfined
+    #[arg(long)]
     pub no_sandbox: bool,
 }
 
@@ -33,10 +56,15 @@ pub fn run(request: &Request) -> Result<()> {
     let Request {
         download: path,
         out,
+        checking,
         ..
     } = request;
-    let kit = Kit::find()?;
-    let lesson_id = kit.course.lesson(&request.lesson)?.id.clone();
+    let mut kit = Kit::find()?;
+    let lesson_id = kit
+        .course
+        .lesson(&request.lesson)?
+        .or_stretch(checking.stretch)?
+        .key();
     let (download, entries) = Download::open(path)?;
     let title = path.file_stem().unwrap_or_default().to_string_lossy();
     let piles = intake::piles(&download, entries, &title, kit.course.lesson(&lesson_id)?);
@@ -46,19 +74,28 @@ pub fn run(request: &Request) -> Result<()> {
         path.display()
     );
     let _turn = claim(out, path)?;
-    let grader = confined_grader(kit, request.no_sandbox, &[path, out])?;
-    let store = Store::open_or_create(out, &lesson_id)?;
-    // Late work must meet the same holdouts, even if --seed isn't typed again.
-    let seed = request
+    let store = Store::open_or_create(&kit, out, &lesson_id)?;
+    // Late work must meet the same holdouts, even if the options aren't typed again.
+    let given = checking
+        .holdouts_dir
+        .as_ref()
+        .map(std::path::absolute)
+        .transpose()?;
+    kit.private_holdouts = given.or(store.setting("holdouts")?.map(PathBuf::from));
+    let grader = confined_grader(kit, checking.no_sandbox, &[path, out])?;
+    let seed = checking
         .seed
         .or(store.setting("seed")?.and_then(|seed| seed.parse().ok()))
         .unwrap_or(0);
     let exam = proven_exam(&grader, &lesson_id, seed)?;
     store.set("seed", &seed.to_string())?;
+    if let Some(folder) = &grader.kit.private_holdouts {
+        store.set("holdouts", &folder.to_string_lossy())?;
+    }
     let piles = store.enrol(piles)?;
 
     let batch = Batch {
-        stamp: stamp(&grader, &exam, request.no_sandbox),
+        stamp: stamp(&grader, &exam, checking.no_sandbox),
         grader: &grader,
         exam: &exam,
         download,
@@ -130,18 +167,16 @@ fn claim(out: &Path, download: &Path) -> Result<fs::File> {
 
 /// Changes when anything does that could change a verdict.
 fn stamp(grader: &Grader, exam: &Exam, no_sandbox: bool) -> String {
-    let checks = exam
+    let all = exam
         .parts
         .iter()
-        .flat_map(|part| part.visible.iter().chain(&part.holdouts));
-    let rules = checks.flat_map(|check| check.rules.iter().map(move |rule| (check, rule)));
-    let rules = rules.map(|(check, rule)| {
-        let cases: Vec<_> = rule
-            .cases
-            .iter()
-            .map(|case| (&case.args, &case.returns))
-            .collect();
-        checksum(serde_json::json!([check.name, rule.id, rule.hint, cases]).to_string())
+        .flat_map(|part| [&part.visible, &part.holdouts]);
+    let rules = all.map(|checks| {
+        let driver = checks
+            .driver
+            .as_ref()
+            .map(|driver| (&driver.stamp, exam.seed));
+        checksum(serde_json::json!([checks.cases, driver]).to_string())
     });
     let program = std::env::current_exe()
         .and_then(fs::metadata)

@@ -1,8 +1,9 @@
 //! One student's files, to their outcome. Nothing that they hold can make this fail.
 
 use crate::evidence::Evidence;
-use crate::intake::{Bundle, choose, describe, listed};
-use crate::outcome::{Flag, Outcome, Standing};
+use crate::intake::{Bundle, choose, choose_program, describe, listed};
+use crate::outcome::Outcome;
+use crate::standing::{Flag, Standing};
 use anyhow::{Result, anyhow};
 use grader::text::one_line;
 use grader::{Exam, Grader};
@@ -27,6 +28,11 @@ pub fn caught<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
 }
 
 fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
+    let choose = if exam.lesson.package().is_some() {
+        choose_program
+    } else {
+        choose
+    };
     let choice = match choose(bundle, &grader.kit, exam.lesson) {
         Ok(choice) => choice,
         Err((standing, reason)) => return Ok(Outcome::ungraded(standing, reason)),

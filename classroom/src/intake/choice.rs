@@ -4,7 +4,7 @@ use super::rank::{Authorship, Starter};
 use super::{Bundle, File};
 use crate::age::{self, Age};
 use crate::evidence::HandIn;
-use crate::outcome::Standing;
+use crate::standing::Standing;
 use grader::course::Lesson;
 use grader::text::one_line;
 use grader::{Kit, Submission};
@@ -34,7 +34,7 @@ struct Attempt<'a> {
 pub fn choose<'a>(
     bundle: &'a Bundle,
     kit: &Kit,
-    lesson: &Lesson,
+    lesson: &'a Lesson,
 ) -> Result<Choice<'a>, (Standing, String)> {
     let files: Vec<&File> = bundle
         .files

@@ -7,6 +7,7 @@ mod choice;
 mod download;
 mod labels;
 mod layout;
+mod program;
 mod rank;
 mod student;
 
@@ -15,4 +16,5 @@ pub use choice::{Choice, choose, describe, listed};
 pub use download::Download;
 pub use labels::{could_be_date, lms_label, plain_label};
 pub use layout::{Pile, piles};
+pub use program::choose as choose_program;
 pub use student::{CanvasUser, Student, same_students};

@@ -4,7 +4,7 @@ use super::charts::{against_plan, bars, stacks};
 use super::observed::Observed;
 use super::tally::Tally;
 use crate::pages::{page, prose, unknown};
-use crate::rubric::{DIMENSIONS, MOST_POINTS, READY_AT};
+use crate::rubric::Rubric;
 use grader::course::Lesson;
 use maud::{Markup, html};
 use std::cmp::Reverse;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 const CHECKS_SHOWN: usize = 10;
 
-pub fn render(tally: &Tally, observed: &Observed, lesson: &Lesson) -> String {
+pub fn render(tally: &Tally, observed: &Observed, lesson: &Lesson, rubric: &Rubric) -> String {
     let title = format!("{}: the classroom record", lesson.title);
     let by_exercise = |counts: &BTreeMap<String, [usize; 5]>| -> Vec<_> {
         let row = |name: &String| {
@@ -55,7 +55,7 @@ pub fn render(tally: &Tally, observed: &Observed, lesson: &Lesson) -> String {
             (section("Highest hint opened", stacks(&hints, "unknown", tally.students, by_exercise(&tally.help))))
             (section("Independent against revealed", stacks(&solved, "not graded", tally.students, by_exercise(&tally.solved))))
             @if !lesson.stages.is_empty() { (section("Minutes a stage", minutes(tally, observed, lesson))) }
-            (section("The rubric's spread", rubric(tally)))
+            (section("The rubric's spread", spread(tally, rubric)))
             @if !observed.poll.is_empty() { (section("The warm-up poll", counted(&observed.poll, observed.present))) }
             @if let Some(notes) = &observed.notes { (section("The facilitator's notes", html! { blockquote { (notes.trim()) } })) }
         }
@@ -165,10 +165,11 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
     Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
-fn rubric(tally: &Tally) -> Markup {
-    let rows = DIMENSIONS
+fn spread(tally: &Tally, rubric: &Rubric) -> Markup {
+    let rows = rubric
+        .dimensions
         .iter()
-        .zip(tally.rubric)
+        .zip(&tally.rubric)
         .map(|(dimension, spread)| (html! { (dimension.name) }, spread.to_vec()));
     let levels = [
         ("0: missing or wrong", "shade-warm"),
@@ -181,7 +182,7 @@ fn rubric(tally: &Tally) -> Markup {
             (unknown("Readiness is unknown: nobody is fully scored."))
         } @else {
             p {
-                b { (tally.ready()) " of the " (tally.totals.len()) } " fully scored have " (READY_AT) " or more out of " (MOST_POINTS)
+                b { (tally.ready(rubric)) " of the " (tally.totals.len()) } " fully scored have " (rubric.ready_at) " or more out of " (rubric.most_points())
                 ", which suggests readiness. Nobody has validated that cut-off."
             }
         }

@@ -1,8 +1,8 @@
 //! The class as counts. Whatever a submission doesn't show is counted nowhere, and so is unknown.
 
-use crate::outcome::{Flag, Standing};
 use crate::pages::results::short_name;
-use crate::rubric::{DIMENSIONS, READY_AT};
+use crate::rubric::Rubric;
+use crate::standing::{Flag, Standing};
 use crate::store::Row;
 use grader::records::progress::Help;
 use grader::{LessonReport, Status};
@@ -13,6 +13,7 @@ pub const HELP_LEVELS: usize = 5;
 
 #[derive(Default)]
 pub struct Tally {
+    is_program: bool,
     pub synthetic: bool,
     pub worked_examples: usize,
     /// Everyone but the worked examples. All that follows is about them.
@@ -27,7 +28,7 @@ pub struct Tally {
     /// By exercise: passed unaided, after hints, after a reveal, with help unknown; and not passed.
     pub solved: BTreeMap<String, [usize; 5]>,
     pub minutes: BTreeMap<String, Vec<f64>>,
-    pub rubric: [[usize; 3]; DIMENSIONS.len()],
+    pub rubric: Vec<[usize; 3]>,
     pub totals: Vec<u8>,
 }
 
@@ -39,6 +40,14 @@ pub struct FailedCheck {
 }
 
 impl Tally {
+    pub fn new(rubric: &Rubric, is_program: bool) -> Tally {
+        Tally {
+            rubric: vec![[0; 3]; rubric.dimensions.len()],
+            is_program,
+            ..Tally::default()
+        }
+    }
+
     pub fn add(&mut self, row: &Row) {
         let evidence = &row.outcome.evidence;
         self.synthetic |= evidence.synthetic;
@@ -66,7 +75,7 @@ impl Tally {
                 .push(*minutes);
         }
         if !row.has(Flag::ScoredEarlierWork) {
-            for (spread, points) in self.rubric.iter_mut().zip(row.scores) {
+            for (spread, points) in self.rubric.iter_mut().zip(row.scores.iter().copied()) {
                 points
                     .into_iter()
                     .for_each(|points| spread[usize::from(points)] += 1);
@@ -96,7 +105,12 @@ impl Tally {
             if counted.insert(key.clone()) {
                 let failed = self.failed_checks.entry(key).or_default();
                 failed.students += 1;
-                *failed.hints.entry(check.message.clone()).or_default() += 1;
+                // So may a program's.
+                let rule = check.rule.clone().filter(|_| self.is_program);
+                *failed
+                    .hints
+                    .entry(rule.unwrap_or(check.message.clone()))
+                    .or_default() += 1;
             }
         }
         for exercise in report
@@ -116,10 +130,10 @@ impl Tally {
         }
     }
 
-    pub fn ready(&self) -> usize {
+    pub fn ready(&self, rubric: &Rubric) -> usize {
         self.totals
             .iter()
-            .filter(|&&total| total >= READY_AT)
+            .filter(|&&total| total >= rubric.ready_at)
             .count()
     }
 }

@@ -11,7 +11,7 @@ mod self_test;
 pub use self_test::breaches;
 
 use anyhow::{Context, Result, ensure};
-use grader::{Exam, Grader, Submission};
+use grader::{Exam, Grader};
 use std::path::Path;
 
 const WAY_OUT: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock enabled, \
@@ -23,7 +23,12 @@ const WAY_OUT: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock
 pub fn confine(grader: &mut Grader, private: &[&Path]) -> Result<()> {
     let sandbox = linux::Sandbox::new(&grader.toolchain)
         .map_err(|error| anyhow::anyhow!("there is no sandbox here: {error:#}. {WAY_OUT}"))?;
-    for place in private.iter().copied().chain([grader.kit.root.as_path()]) {
+    for place in private
+        .iter()
+        .copied()
+        .chain([grader.kit.root.as_path()])
+        .chain(grader.kit.private_holdouts.as_deref())
+    {
         ensure!(
             !sandbox.exposes(place),
             "{} is among the system files that submitted code may read. Move it elsewhere",
@@ -48,8 +53,7 @@ pub fn confine(_: &mut Grader, _: &[&Path]) -> Result<()> {
 
 /// If right code fails here, every verdict of the batch would be wrong.
 pub fn require_reference_passes(grader: &Grader, exam: &Exam) -> Result<()> {
-    let worked = &exam.lesson.worked;
-    let reference = Submission::read(&grader.kit.facilitator_file(worked)?, worked)?;
+    let reference = grader.reference(exam.lesson)?;
     let report = grader.grade(exam, &reference).context(WAY_OUT)?;
     let failure = report.first_failure();
     ensure!(
@@ -60,7 +64,7 @@ pub fn require_reference_passes(grader: &Grader, exam: &Exam) -> Result<()> {
             "`{}` ({})",
             check.name, check.message
         )),
-        exam.lesson.id
+        exam.lesson.key()
     );
     Ok(())
 }

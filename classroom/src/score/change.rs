@@ -1,6 +1,6 @@
 //! What the page posts, and what it is told is stored.
 
-use crate::rubric::{BEST, DIMENSIONS, MOST_POINTS, Scores};
+use crate::rubric::{BEST, Scores};
 use crate::store::{Row, Store};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -58,7 +58,7 @@ pub fn save(store: &Store, change: Change) -> Result<Conflict> {
                 seen,
             } => {
                 let row = row(&student)?;
-                let index = DIMENSIONS.iter().position(|known| known.id == dimension);
+                let index = store.rubric.position(&dimension);
                 let index = index.context("there is no such dimension")?;
                 ensure!(
                     points.is_none_or(|points| points <= BEST),
@@ -67,11 +67,12 @@ pub fn save(store: &Store, change: Change) -> Result<Conflict> {
                 let stored = row.scores[index];
                 if work != row.work {
                     return new_work();
-                } else if stored != points && seen.is_some_and(|seen| seen.scores[index] != stored)
+                } else if stored != points
+                    && seen.is_some_and(|seen| seen.scores.get(index).copied().flatten() != stored)
                 {
                     return Ok(Some(format!(
                         "another tab has made {} {}. To replace that, give your score again",
-                        DIMENSIONS[index].name,
+                        store.rubric.dimensions[index].name,
                         stored.map_or("unscored".into(), |points| format!("a {points}"))
                     )));
                 }
@@ -128,6 +129,6 @@ pub fn stored(row: &Row, done: usize) -> Value {
 /// The one that the gradebook would get.
 pub fn total(row: &Row) -> String {
     (row.total()).map_or("unfinished".into(), |total| {
-        format!("{total} of {MOST_POINTS}")
+        format!("{total} of {}", row.rubric.most_points())
     })
 }

@@ -1,25 +1,27 @@
 //! What there is to read beside each dimension.
 
 use crate::evidence::Evidence;
-use crate::outcome::Outcome;
 use crate::pages::{results, unknown};
-use crate::rubric::dimension_of_note;
+use crate::rubric::Rubric;
+use crate::store::Row;
 use grader::course::{Exercise, Lesson};
-use grader::records::handoff::Provenance;
+use grader::records::handoff::{Origin, Provenance};
 use grader::records::progress::Help;
-use grader::records::submission::Origin;
 use maud::{Markup, html};
 use std::collections::BTreeMap;
 
 const MOST_ROWS_OPEN: usize = 6;
 const NO_RECORD: &str = "Unknown: no record came with this work.";
 
-pub fn beside(dimension: &str, outcome: &Outcome, lesson: &Lesson) -> Markup {
+pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
+    let Row {
+        outcome, rubric, ..
+    } = row;
     let (evidence, Some(report)) = (&outcome.evidence, &outcome.report) else {
         return unknown("There is nothing to read.");
     };
     html! {
-        @for prompt in lesson.prompts().filter(|prompt| dimension_of_note(&prompt.name) == dimension) {
+        @for prompt in lesson.prompts().filter(|prompt| rubric.dimension_of_note(&prompt.name) == dimension) {
             h3 { (prompt.asks) }
             @match evidence.notes.get(&prompt.name) {
                 Some(note) => {
@@ -31,7 +33,7 @@ pub fn beside(dimension: &str, outcome: &Outcome, lesson: &Lesson) -> Markup {
                 None => (unknown("Not written.")),
             }
         }
-        @let exercises = exercises_of(dimension, lesson);
+        @let exercises = exercises_of(dimension, rubric, lesson);
         @if !exercises.is_empty() {
             h3 { "Results, graded afresh" }
             @for exercise in exercises { (results::exercise(report, &exercise.name)) }
@@ -58,10 +60,10 @@ pub fn beside(dimension: &str, outcome: &Outcome, lesson: &Lesson) -> Markup {
 }
 
 /// In a lesson that asks for a case of the learner's own, the last exercise is the transfer.
-fn exercises_of<'a>(dimension: &str, lesson: &'a Lesson) -> &'a [Exercise] {
+fn exercises_of<'a>(dimension: &str, rubric: &Rubric, lesson: &'a Lesson) -> &'a [Exercise] {
     let has_transfer = lesson
         .prompts()
-        .any(|prompt| dimension_of_note(&prompt.name) == "transfer");
+        .any(|prompt| rubric.dimension_of_note(&prompt.name) == "transfer");
     let (built, transferred) = lesson
         .exercises
         .split_at(lesson.exercises.len().saturating_sub(has_transfer.into()));
@@ -73,9 +75,12 @@ fn exercises_of<'a>(dimension: &str, lesson: &'a Lesson) -> &'a [Exercise] {
 }
 
 /// Words, never a preselected score.
-pub fn suggestion(dimension: &str, outcome: &Outcome, lesson: &Lesson) -> Option<String> {
+pub fn suggestion(dimension: &str, row: &Row, lesson: &Lesson) -> Option<String> {
+    let Row {
+        outcome, rubric, ..
+    } = row;
     let (evidence, report) = (&outcome.evidence, outcome.report.as_ref()?);
-    let exercises = exercises_of(dimension, lesson);
+    let exercises = exercises_of(dimension, rubric, lesson);
     let failing = exercises
         .iter()
         .any(|e| matches!(report.score(&e.name), (passed, total) if passed < total));

@@ -1,7 +1,7 @@
 //! Keeps out other users of this machine, and other sites in the scorer's browser.
 
 use anyhow::{Result, anyhow};
-use grader::text::checksum;
+use subtle::ConstantTimeEq;
 use tiny_http::{Method, Request};
 
 pub struct Guard {
@@ -45,8 +45,7 @@ impl Guard {
             .url()
             .strip_prefix('/')
             .and_then(|path| path.split_once('/'));
-        // Digests are compared, so that the time taken says nothing of the token.
-        path.filter(|(token, _)| checksum(token) == checksum(&self.token))
+        path.filter(|(token, _)| token.as_bytes().ct_eq(self.token.as_bytes()).into())
             .map(|(_, route)| route.into())
             .ok_or("Use the address that `classroom score` printed. It changes at each start.")
     }

@@ -24,7 +24,8 @@ const HTML: &str = "text/html; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
 pub fn run(folder: &Path, port: u16, open_browser: bool) -> Result<()> {
-    let (kit, store) = (Kit::find()?, Store::open(folder)?);
+    let kit = Kit::find()?;
+    let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
     let listen = |port: u16| Server::http(("127.0.0.1", port));
     // A browser keeps an unsaved comment for the port that it was typed at.

@@ -1,9 +1,8 @@
 //! One student's page: the evidence on the left, and the rubric on the right.
 
 use super::{change, evidence};
-use crate::outcome::Flag;
 use crate::pages::{page, prose};
-use crate::rubric::DIMENSIONS;
+use crate::standing::Flag;
 use crate::store::{Listing, Row, Store};
 use anyhow::Result;
 use grader::course::Lesson;
@@ -39,18 +38,18 @@ pub fn render(
     let done = class.iter().filter(|listing| listing.done).count();
     let body = html! {
         (navigation(&class, place, done, hide_names))
-        main.scoring data-student=(row.id) data-work=(row.work) data-class=(lesson.id) data-stored=(change::stored(&row, done)) {
+        main.scoring data-student=(row.id) data-work=(row.work) data-class=(lesson.key()) data-stored=(change::stored(&row, done)) {
             (heading(&row, name, lesson, hide_names))
-            @for (dimension, score) in DIMENSIONS.iter().zip(row.scores) {
+            @for (dimension, score) in row.rubric.dimensions.iter().zip(row.scores.iter().copied()) {
                 section.card.dimension data-dimension=(dimension.id) {
-                    div { (evidence::beside(dimension.id, &row.outcome, lesson)) }
+                    div { (evidence::beside(&dimension.id, &row, lesson)) }
                     div.levels role="group" aria-label=(dimension.name) {
                         h2 { (dimension.name) span.unscored { "unscored" } }
                         @for (level, points) in dimension.levels.iter().zip(0..) {
                             button data-points=(points) aria-pressed=(score == Some(points)) { b { (points) } span { (level) } }
                         }
                         p.standing { span { "Given to earlier work" } button.unscore { "Unscore" } }
-                        @if let Some(suggestion) = evidence::suggestion(dimension.id, &row.outcome, lesson) {
+                        @if let Some(suggestion) = evidence::suggestion(&dimension.id, &row, lesson) {
                             p.quiet { (prose(&suggestion)) }
                         }
                     }

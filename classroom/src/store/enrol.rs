@@ -68,7 +68,9 @@ impl Store {
             } else if is_scored(&row) {
                 let scores = row
                     .scores
-                    .map(|score| score.map_or("-".into(), |n| n.to_string()));
+                    .iter()
+                    .map(|score| score.map_or("-".into(), |n| n.to_string()))
+                    .collect::<Vec<_>>();
                 let note = format!("{} had {}", row.student.name, scores.join(" "));
                 kept.student.other_scores.push(note);
             }

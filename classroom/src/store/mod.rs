@@ -8,10 +8,13 @@ mod upgrade;
 pub use rows::{Listing, Row};
 
 use crate::outcome::Outcome;
+use crate::rubric::Rubric;
 use anyhow::{Context, Result, ensure};
+use grader::Kit;
 use grader::text::require_version;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub const FILE: &str = "class.sqlite";
@@ -19,20 +22,21 @@ const VERSION: u64 = 1;
 
 pub struct Store {
     database: Connection,
+    pub rubric: Arc<Rubric>,
 }
 
 impl Store {
-    pub fn open(folder: &Path) -> Result<Store> {
+    pub fn open(kit: &Kit, folder: &Path) -> Result<Store> {
         ensure!(
             folder.join(FILE).is_file(),
             "{0} holds no graded class. Run `classroom grade LESSON PATH --out {0}` first",
             folder.display()
         );
-        Store::connect(folder)
+        Store::connect(kit, folder)
     }
 
-    pub fn open_or_create(folder: &Path, lesson: &str) -> Result<Store> {
-        let store = Store::connect(folder)?;
+    pub fn open_or_create(kit: &Kit, folder: &Path, lesson: &str) -> Result<Store> {
+        let store = Store::connect(kit, folder)?;
         if let Some(known) = store.setting("lesson")? {
             ensure!(
                 known == lesson,
@@ -44,8 +48,8 @@ impl Store {
         Ok(store)
     }
 
-    fn connect(folder: &Path) -> Result<Store> {
-        let path = folder.join(FILE);
+    fn connect(kit: &Kit, folder: &Path) -> Result<Store> {
+        let (path, rubric) = (folder.join(FILE), Arc::new(Rubric::read(kit)?));
         let connect = || {
             let database = Connection::open(&path)?;
             database.busy_timeout(Duration::from_secs(60))?;
@@ -55,7 +59,7 @@ impl Store {
                 database.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
             }
             require_version("it", version.max(1).into(), VERSION)?;
-            let store = Store { database };
+            let store = Store { database, rubric };
             store.upgrade()?;
             anyhow::Ok(store)
         };

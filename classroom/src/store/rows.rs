@@ -2,9 +2,11 @@
 
 use super::Store;
 use crate::intake::Student;
-use crate::outcome::{Flag, Outcome};
-use crate::rubric::{self, DIMENSIONS, Scores};
+use crate::outcome::Outcome;
+use crate::rubric::{Rubric, Scores};
+use crate::standing::Flag;
 use anyhow::Result;
+use std::sync::Arc;
 
 /// Enough of a student for a list.
 pub struct Listing {
@@ -19,9 +21,10 @@ pub struct Row {
     pub student: Student,
     pub work: String,
     pub outcome: Outcome,
+    pub rubric: Arc<Rubric>,
     pub scores: Scores,
     /// Which of the scores were given to earlier work.
-    pub earlier: [bool; DIMENSIONS.len()],
+    pub earlier: Vec<bool>,
     pub comment: String,
 }
 
@@ -32,7 +35,11 @@ impl Row {
 
     /// The rubric's total, if it is complete and about the present work.
     pub fn total(&self) -> Option<u8> {
-        rubric::total(&self.scores).filter(|_| !self.has(Flag::ScoredEarlierWork))
+        self.scores
+            .iter()
+            .copied()
+            .sum::<Option<u8>>()
+            .filter(|_| !self.has(Flag::ScoredEarlierWork))
     }
 }
 
@@ -47,7 +54,7 @@ impl Store {
             Ok(Listing {
                 id: row.get(0)?,
                 student: serde_json::from_str(&row.get::<_, String>(1)?)?,
-                done: usize::from(row.get::<_, u8>(2)?) == DIMENSIONS.len(),
+                done: usize::from(row.get::<_, u8>(2)?) >= self.rubric.dimensions.len(),
             })
         })?;
         listings.collect()
@@ -71,13 +78,14 @@ impl Store {
             String,
         ) = self.database.query_row(query, [id], |row| row.try_into())?;
         let mut outcome: Outcome = serde_json::from_str(&outcome)?;
-        let (mut scores, mut earlier) = (Scores::default(), [false; DIMENSIONS.len()]);
+        let count = self.rubric.dimensions.len();
+        let (mut scores, mut earlier) = (vec![None; count], vec![false; count]);
         let mut query = self
             .database
             .prepare("SELECT dimension, points, work FROM score WHERE student = ?")?;
         for score in query.query_map([id], |row| row.try_into())? {
             let (dimension, points, scored_work): (String, u8, String) = score?;
-            if let Some(index) = DIMENSIONS.iter().position(|known| known.id == dimension) {
+            if let Some(index) = self.rubric.position(&dimension) {
                 scores[index] = Some(points);
                 earlier[index] = scored_work != work;
             }
@@ -88,8 +96,15 @@ impl Store {
                 "the files have changed since they were first graded".into(),
             ));
         }
-        let names = DIMENSIONS.iter().zip(earlier).filter(|(_, is)| *is);
-        let names: Vec<&str> = names.map(|(dimension, _)| dimension.name).collect();
+        let names = self
+            .rubric
+            .dimensions
+            .iter()
+            .zip(&earlier)
+            .filter(|(_, is)| **is);
+        let names: Vec<&str> = names
+            .map(|(dimension, _)| dimension.name.as_str())
+            .collect();
         let student: Student = serde_json::from_str(&identity)?;
         let former: Vec<&str> = student.former_names.iter().map(String::as_str).collect();
         for (flag, detail) in [
@@ -104,6 +119,7 @@ impl Store {
             student,
             work,
             outcome,
+            rubric: self.rubric.clone(),
             scores,
             earlier,
             comment,

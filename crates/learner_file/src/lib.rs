@@ -89,13 +89,6 @@ const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// Text from UTF-8 with or without a byte-order mark, or from the UTF-16 that Windows tools save.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let pairs = bytes[2..].as_chunks().0.iter();
-        String::from_utf16(&Vec::from_iter(pairs.map(|pair| unit(*pair)))).ok()
-    };
-    match bytes {
-        [0xFF, 0xFE, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes.strip_prefix(BOM).unwrap_or(bytes).into()).ok(),
-    }
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    (!is_malformed).then(|| text.into())
 }

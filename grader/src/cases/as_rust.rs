@@ -81,21 +81,30 @@ fn show(kind: &Type, value: &Value) -> Option<String> {
                 "Vec" => list(generic(&last.arguments, 0)?, value),
                 "Option" => variant("Some", 0).or(Some("None".into())),
                 "Result" => variant("Ok", 0).or_else(|| variant("Err", 1)),
-                "ReplyError" => Some(match value.get("Server") {
-                    Some(error) => format!(
-                        "Server {{ code: {}, message: {} }}",
-                        error["code"], error["message"]
-                    ),
-                    None => format!(
-                        "Refused({})",
-                        show(&syn::parse_quote!(String), &value["Refused"])?
-                    ),
-                }),
-                _ => Some(json_text(value)),
+                _ => Some(variant_as_rust(value).unwrap_or_else(|| json_text(value))),
             }
         }
         _ => None,
     }
+}
+
+/// An enum's variant that holds something, from `{"Name": fields}`.
+fn variant_as_rust(value: &Value) -> Option<String> {
+    let (name, held) = value
+        .as_object()
+        .filter(|fields| fields.len() == 1)?
+        .iter()
+        .next()?;
+    let fields = held.as_object().filter(|_| Matcher::parse(held).is_none());
+    name.starts_with(char::is_uppercase).then(|| match fields {
+        Some(fields) => {
+            let fields = fields
+                .iter()
+                .map(|(key, field)| format!("{key}: {}", json_text(field)));
+            format!("{name} {{ {} }}", Vec::from_iter(fields).join(", "))
+        }
+        None => format!("{name}({})", json_text(held)),
+    })
 }
 
 fn generic(arguments: &PathArguments, index: usize) -> Option<&Type> {

@@ -24,10 +24,11 @@ pub struct Recipe<'a> {
     pub kit: &'a Kit,
     pub toolchain: &'a Toolchain,
     pub exercise: &'a Exercise,
+    pub target: &'a Target,
     pub seed: u64,
-    pub seeder: PathBuf,
+    pub seeder: Option<PathBuf>,
     /// The lesson's `domain.rs`, which says what inputs its contracts cover.
-    pub domain: PathBuf,
+    pub domain: Option<PathBuf>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,12 +43,12 @@ struct Generated {
 impl Recipe<'_> {
     /// Returns the author's cases that lie outside the domain, and so may fail a right answer.
     pub fn add_to(&self, visible: &[Check], holdouts: &mut Vec<Check>) -> Result<Vec<String>> {
-        if !self.seeder.exists() && !self.domain.exists() {
+        if self.seeder.is_none() && self.domain.is_none() {
             return Ok(Vec::new());
         }
         let reference = self.kit.facilitator_file(&self.exercise.solution)?;
-        let sources =
-            [&reference, &self.seeder, &self.domain].map(|file| fs::read_to_string(file).ok());
+        let sources = [Some(&reference), self.seeder.as_ref(), self.domain.as_ref()]
+            .map(|file| fs::read_to_string(file?).ok());
         let key = checksum(serde_json::to_vec(&(
             (sources, visible, &holdouts, self.seed),
             (&self.exercise.signature, &self.exercise.refusal),
@@ -67,8 +68,8 @@ impl Recipe<'_> {
         for (id, case) in generated.seeded {
             let mut rules = holdouts.iter_mut().flat_map(|check| &mut check.rules);
             let rule = rules.find(|rule| rule.id == id).with_context(|| {
-                let file = self.seeder.display();
-                format!("{file} names a rule `{id}` that cases.toml lacks")
+                let name = &self.exercise.name;
+                format!("the seeded.rs of `{name}` names a rule `{id}` that cases.toml lacks")
             })?;
             rule.cases.push(case);
         }
@@ -78,7 +79,7 @@ impl Recipe<'_> {
 
     fn generate(&self, reference: &Path, rules: &[&Rule]) -> Result<Generated> {
         let name = &self.exercise.name;
-        let reference = self.build(reference, std::slice::from_ref(&self.exercise.signature))?;
+        let reference = self.build(reference, std::slice::from_ref(self.target))?;
         let domain = self.build_domain()?;
         let mut oracle = Oracle {
             exercise: self.exercise,
@@ -88,8 +89,8 @@ impl Recipe<'_> {
                 .filter(|wording| domain.iter().any(|d| d.functions.contains_key(wording))),
         };
         let mut generated = Generated::default();
-        if self.seeder.exists() {
-            let seeder = self.build(&self.seeder, &[GENERATOR.into()])?;
+        if let Some(file) = &self.seeder {
+            let seeder = self.build(file, &[Target::parse(GENERATOR)?])?;
             let inputs = call(&mut Worker::new(&seeder), "cases", &[json!(self.seed)])?;
             for (id, args) in serde_json::from_value::<Vec<(String, Vec<Value>)>>(inputs.into())? {
                 let returns = oracle.result(&args)?.with_context(|| {
@@ -120,35 +121,34 @@ impl Recipe<'_> {
 
     /// `NAME_is_defined` and `NAME_wording` take the same arguments as the exercise.
     fn build_domain(&self) -> Result<Option<Program>> {
-        if !self.domain.exists() {
+        let Some(file) = &self.domain else {
+            return Ok(None);
+        };
+        let source = Submission::read(file, "domain.rs")?;
+        let mut targets = vec![
+            self.target.sibling("is_defined", "bool"),
+            self.target.sibling("wording", "Value"),
+        ];
+        if source.function(&targets[0].name).is_none() {
             return Ok(None);
         }
-        let source = Submission::read(&self.domain, "domain.rs")?;
-        let types = Target::parse(&self.exercise.signature)?.parameter_types;
-        let parameters = Vec::from_iter(types.iter().map(|kind| format!("_: {kind}"))).join(", ");
-        let signature = |ending, returns| {
-            let name = format!("{}_{ending}", self.exercise.name);
-            source.function(&name)?;
-            Some(format!("fn {name}({parameters}) -> {returns}"))
-        };
-        let Some(is_defined) = signature("is_defined", "bool") else {
-            return Ok(None);
-        };
-        let mut signatures = vec![is_defined];
-        signatures.extend(signature("wording", "Value"));
-        self.build(&self.domain, &signatures).map(Some)
+        targets.retain(|target| source.function(&target.name).is_some());
+        self.build(file, &targets).map(Some)
     }
 
-    fn build(&self, file: &Path, signatures: &[String]) -> Result<Program> {
+    fn build(&self, file: &Path, targets: &[Target]) -> Result<Program> {
         let compiler = Compiler {
             toolchain: self.toolchain,
             libraries: &["fastrand", "harness", "mcp_lab", "serde_json"],
             whole_file: true,
         };
-        let source = Submission::read(file, &file.to_string_lossy())?;
-        let targets = signatures.iter().map(|signature| Target::parse(signature));
-        let targets = targets.collect::<Result<Vec<_>>>()?;
-        let program = compiler.build(self.kit.scratch()?, &source, &targets)?;
+        let mut code = fs::read_to_string(file)?;
+        // A domain takes the exercise's own types as they are, and need not repeat them.
+        if self.domain.as_deref() == Some(file) {
+            code += &self.target.definitions();
+        }
+        let source = Submission::from_bytes(&file.to_string_lossy(), code.as_bytes());
+        let program = compiler.build(self.kit.scratch()?, &source, targets)?;
         if let Some(error) = program.errors.first() {
             let file = file.display();
             bail!("{file} has an error: {}\n{}", error.message, error.compiler);

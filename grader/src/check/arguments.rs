@@ -9,7 +9,7 @@ use std::path::PathBuf;
 pub const USAGE: &str = "\
 Usage: cargo run --bin check COMMAND
 
-  LESSON                     grade a lesson, such as 20, a or b
+  LESSON                     grade a lesson. `list` shows their names
   all                        grade every lesson
   watch [LESSON]             grade again each time you save
   list                       show the lessons and your progress
@@ -21,13 +21,15 @@ Usage: cargo run --bin check COMMAND
   init FOLDER [--student]    put the course in a folder, or update it there
 
 Options for LESSON and all:
-  --from FILE                grade this notebook or .rs file instead
+  --from FILE                grade this notebook or .rs file, or a program's folder, instead
   --solutions                grade the reference answers
   --holdouts                 add the hidden checks
+  --holdouts-dir DIR         the same, with those in DIR in place of the kit's
   --seed N                   pick other seeded holdouts
-  --stretch                  grade Lesson 20's stretch task
+  --stretch                  grade the lesson's stretch task; also for watch and hint
   --show-output              show what your code printed
   --json                     print the report as JSON
+  -- COMMAND                 judge this command as the lesson's program
 
 Options for notebook:
   --setup-only               install, and stop there
@@ -47,9 +49,15 @@ pub enum Action {
     Nothing,
     Help,
     Grade(grade::Request),
-    Watch(Option<String>),
+    Watch {
+        lesson: Option<String>,
+        stretch: bool,
+    },
     List,
-    Hint(Vec<String>),
+    Hint {
+        words: Vec<String>,
+        stretch: bool,
+    },
     Reset(String),
     Notebook(notebook::Request),
     Doctor,
@@ -67,15 +75,31 @@ pub fn parse() -> Result<Action> {
     action.map_err(|error| anyhow!("{error}. `cargo run --bin check help` lists the commands"))
 }
 
-/// The command that a word which names no lesson may be a slip for.
-pub fn command_like(word: &str) -> Option<&'static str> {
+/// For a word that names no lesson, and may be a slip for a command.
+pub fn or_command(word: &str, no_lesson: anyhow::Error) -> anyhow::Error {
+    let guess = |command| anyhow!("there is no command `{word}`. Did you mean `{command}`?");
+    command_like(word).map_or(no_lesson, guess)
+}
+
+fn command_like(word: &str) -> Option<&'static str> {
     nearest(word, COMMANDS.into_iter()).filter(|_| word.len() > 2)
 }
 
 fn read(parser: &mut lexopt::Parser) -> Result<Action> {
     let (mut grade, mut notebook) = (grade::Request::default(), notebook::Request::default());
     let (mut words, mut options) = (Vec::new(), Vec::new());
-    while let Some(argument) = parser.next()? {
+    loop {
+        // Before any word, a `--` is one that was meant for cargo.
+        if let Some(mut rest) = parser.try_raw_args().filter(|_| !words.is_empty())
+            && rest.next_if(|word| word == "--").is_some()
+        {
+            grade.command = rest.collect();
+            ensure!(!grade.command.is_empty(), "give a command after `--`");
+            options.push(" COMMAND".into());
+        }
+        let Some(argument) = parser.next()? else {
+            break;
+        };
         if let Long(option) = argument {
             options.push(option.to_string());
         }
@@ -84,6 +108,9 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Long("from") => grade.from = Some(parser.value()?.into()),
             Long("solutions") => grade.solutions = true,
             Long("holdouts") => grade.options.holdouts = true,
+            Long("holdouts-dir") => {
+                (grade.holdouts_dir, grade.options.holdouts) = (Some(parser.value()?.into()), true);
+            }
             Long("seed") => grade.options.seed = parser.value()?.parse()?,
             Long("stretch") => grade.stretch = true,
             Long("show-output") => grade.show_output = true,
@@ -103,10 +130,16 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
     let lesson = rest.first().cloned();
     let action = match (command.as_str(), rest) {
         ("help", _) => Action::Help,
-        ("watch", [] | [_]) => Action::Watch(lesson),
+        ("watch", [] | [_]) => Action::Watch {
+            lesson,
+            stretch: grade.stretch,
+        },
         ("list", []) => Action::List,
-        ("hint", [] | [_] | [_, _]) => Action::Hint(rest.into()),
-        ("reset", []) => bail!("say which lesson to reset, as in `check reset 20`"),
+        ("hint", [] | [_] | [_, _]) => Action::Hint {
+            words: rest.into(),
+            stretch: grade.stretch,
+        },
+        ("reset", []) => bail!("say which lesson to reset. `check list` shows their names"),
         ("reset", [lesson]) => Action::Reset(lesson.clone()),
         ("notebook", [] | [_]) => Action::Notebook(notebook::Request { lesson, ..notebook }),
         ("doctor", []) => Action::Doctor,
@@ -117,7 +150,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         },
         ("companion", [lesson, source]) => Action::Companion(lesson.clone(), source.into()),
         (_, []) => Action::Grade(grade::Request {
-            lesson: command.clone(),
+            lesson: Some(command.clone()).filter(|word| word != "all"),
             ..grade
         }),
         (_, [.., extra]) => match command_like(command).filter(|known| known != command) {
@@ -130,6 +163,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Action::Notebook(_) => NOTEBOOK_OPTIONS.contains(&option.as_str()),
             Action::Init { .. } => option == "student",
             Action::Grade(_) => !NOTEBOOK_OPTIONS.contains(&option.as_str()) && option != "student",
+            Action::Watch { .. } | Action::Hint { .. } => option == "stretch",
             _ => false,
         };
         ensure!(applies, "--{option} does not go with `{command}`");

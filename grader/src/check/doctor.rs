@@ -8,12 +8,8 @@ use grader::jupyter::Jupyter;
 use grader::text::one_line;
 use grader::{Grader, Kit, cache_folder};
 use mcp_lab::process::{ChildProcess, is_running};
-
-use std::ffi::CString;
 use std::fs;
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -141,8 +137,8 @@ fn linker(_: &Kit) -> Result<String> {
 fn write_access(kit: &Kit) -> Result<String> {
     let cache = cache_folder()?;
     for folder in [
-        &kit.desk.join("practical-work"),
-        &kit.desk.join("notebooks"),
+        &kit.work_folder.join("practical-work"),
+        &kit.work_folder.join("notebooks"),
         &kit.root.join("target"),
         &cache,
     ] {
@@ -159,13 +155,17 @@ fn disk_space(kit: &Kit) -> Result<String> {
     let mut least = u64::MAX;
     let (built, temporary) = (kit.root.join("target"), std::env::temp_dir());
     for folder in [
-        kit.desk.join("practical-work"),
+        kit.work_folder.join("practical-work"),
         built,
         cache_folder()?,
         temporary,
     ] {
         // A folder that is yet to be made will be on its parent's disk.
-        let Some(free) = folder.ancestors().find_map(free_megabytes) else {
+        let Some(free) = folder
+            .ancestors()
+            .find_map(grader::os::free_bytes)
+            .map(|bytes| bytes / 1_000_000)
+        else {
             continue;
         };
         let folder = folder.display();
@@ -176,17 +176,6 @@ fn disk_space(kit: &Kit) -> Result<String> {
         least = least.min(free);
     }
     Ok(format!("{:.1} GB free", least as f64 / 1e3))
-}
-
-fn free_megabytes(folder: &Path) -> Option<u64> {
-    let path = CString::new(folder.as_os_str().as_bytes()).ok()?;
-    // SAFETY: the path ends in a zero, and the structure is plain numbers for the call to fill.
-    let disk = unsafe {
-        let mut disk: libc::statvfs = std::mem::zeroed();
-        (libc::statvfs(path.as_ptr(), &mut disk) == 0).then_some(disk)?
-    };
-    // Some shared folders report no size at all.
-    (disk.f_blocks > 0).then(|| (disk.f_bavail as f64 * disk.f_frsize as f64 / 1e6) as u64)
 }
 
 fn lesson_files(kit: &Kit) -> Result<String> {
@@ -215,11 +204,12 @@ fn child_processes(_: &Kit) -> Result<String> {
 
 fn grader(kit: &Kit) -> Result<String> {
     let grader = Grader::new(Kit::at(&kit.root)?)?;
-    let lesson = &grader.kit.course.lessons[0];
-    let starter = grader::Submission::read(
-        &kit.root.join(grader::package::untouched_twin(&lesson.work)),
-        "the starter",
-    )?;
+    let mut lessons = grader.kit.course.lessons.iter();
+    let lesson = lessons
+        .find(|lesson| lesson.package().is_none())
+        .context("no lesson has a function")?;
+    let starter =
+        grader::Submission::read(&kit.root.join(lesson.starter(&lesson.work)), "the starter")?;
     let report = grader.grade(&grader.exam(lesson, &Default::default())?, &starter)?;
     if let Some(error) = report.errors.first() {
         anyhow::bail!("the starter does not compile: {}", error.message);

@@ -1,7 +1,6 @@
 //! Finds a lesson's files that are missing or damaged, as opposed to unfinished.
 
-use grader::course::Lesson;
-use grader::package::untouched_twin;
+use grader::course::{Lesson, folder_of};
 use grader::source::{Item, Kind, decode};
 use grader::text::words;
 use grader::{Kit, Submission};
@@ -12,7 +11,17 @@ use std::path::Path;
 /// Whatever is in the place of the learner's file, the result is a verdict.
 pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
     let work = &lesson.work;
-    let cause = match read(&kit.desk.join(work)) {
+    if lesson.package().is_some() {
+        let name = folder_of(work);
+        let mut program =
+            Submission::read_folder(&kit.work_folder.join(name), "main.rs".as_ref(), name);
+        if let Some(cause) = &mut program.unreadable {
+            *cause +=
+                &format!(". `cargo run --bin check reset {name}/main.rs` brings back the starter");
+        }
+        return program;
+    }
+    let cause = match read(&kit.work_folder.join(work)) {
         Ok(bytes) => match unmet_needs_of_main(kit, lesson, &bytes) {
             None => return Submission::from_bytes(work, &bytes),
             Some(cause) => cause,
@@ -21,7 +30,8 @@ pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
             "it {}. `cargo run --bin check reset {}` brings back the starter",
             state(&error),
             // Resetting the lesson would take its other files too.
-            match lesson.files.is_empty() || !kit.desk.join(work).with_file_name("").exists() {
+            match lesson.files.is_empty() || !kit.work_folder.join(work).with_file_name("").exists()
+            {
                 true => &lesson.id,
                 false => work,
             }
@@ -33,11 +43,14 @@ pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
 /// A `main.rs` with a plain `mod` needs UTF-8 and `pub`, which `learner_file` would have supplied.
 fn unmet_needs_of_main(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<String> {
     let path = Path::new(&lesson.work).with_file_name("main.rs");
-    let main = String::from_utf8(read(&kit.desk.join(&path)).ok()?).ok()?;
+    let main = String::from_utf8(read(&kit.work_folder.join(&path)).ok()?).ok()?;
     let code = main.lines().flat_map(|line| line.split("//").next());
     let said = Vec::from_iter(code.flat_map(words));
     let module = Path::new(&lesson.work).file_stem()?.to_str()?;
-    if said.contains(&"use_guard") || !said.windows(2).any(|pair| pair == ["mod", module]) {
+    // A macro called `use_MODULE!` does what `learner_file::module!` does.
+    if said.contains(&format!("use_{module}").as_str())
+        || !said.windows(2).any(|pair| pair == ["mod", module])
+    {
         return None;
     }
     let text = decode(bytes).ok()?;
@@ -57,7 +70,7 @@ fn unmet_needs_of_main(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<Strin
 
 /// What is wrong with each file that the lesson's program or its marker needs, with the fix.
 pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
-    let work = fault(kit, &lesson.work, |_| {
+    let work = fault(kit, lesson, &lesson.work, |_| {
         own_submission(kit, lesson).unreadable
     });
     let stray = stray_manifest(kit, lesson).map(|path| {
@@ -69,7 +82,7 @@ pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
     let further = lesson.sources_and_copies().into_iter().skip(1);
     let prose = further.filter(|(_, path)| !path.ends_with(".rs"));
     let damage = |bytes: &[u8]| decode(bytes).err().map(|error| error.to_string());
-    let prose = prose.filter_map(|(_, path)| fault(kit, &path, damage));
+    let prose = prose.filter_map(|(_, path)| fault(kit, lesson, &path, damage));
     let all = work.into_iter().chain(program_faults(kit, lesson));
     all.chain(prose).chain(stray).collect()
 }
@@ -87,13 +100,18 @@ pub fn program_faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
     };
     let further = lesson.sources_and_copies().into_iter().skip(1);
     let code = further.filter(|(_, path)| path.ends_with(".rs"));
-    code.filter_map(|(_, path)| fault(kit, &path, damage))
+    code.filter_map(|(_, path)| fault(kit, lesson, &path, damage))
         .collect()
 }
 
-fn fault(kit: &Kit, path: &str, damage: impl Fn(&[u8]) -> Option<String>) -> Option<String> {
-    let starter = fs::read(kit.root.join(untouched_twin(path))).ok();
-    let (state, keeps) = match read(&kit.desk.join(path)) {
+fn fault(
+    kit: &Kit,
+    lesson: &Lesson,
+    path: &str,
+    damage: impl Fn(&[u8]) -> Option<String>,
+) -> Option<String> {
+    let starter = fs::read(kit.root.join(lesson.starter(path))).ok();
+    let (state, keeps) = match read(&kit.work_folder.join(path)) {
         Ok(bytes) if Some(&bytes) == starter.as_ref() => return None,
         Ok(bytes) => (format!("can't be used: {}", damage(&bytes)?), true),
         Err(error) => (state(&error), error.kind() != ErrorKind::NotFound),
@@ -126,5 +144,5 @@ pub fn stray_manifest(kit: &Kit, lesson: &Lesson) -> Option<String> {
     let workspace = fs::read_to_string(kit.root.join("Cargo.toml")).unwrap_or_default();
     let is_member = workspace.contains(&format!("\"{folder}\""));
     let path = format!("{folder}/Cargo.toml");
-    (!is_member && kit.desk.join(&path).is_file()).then_some(path)
+    (!is_member && kit.work_folder.join(&path).is_file()).then_some(path)
 }

@@ -1,19 +1,24 @@
 //! `check LESSON` and `check all`.
 
-use crate::arguments::command_like;
 use crate::{files, terminal};
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
+use grader::compile::Program;
 use grader::course::Lesson;
 use grader::{Grader, Kit, LessonReport, Options, Submission};
 use serde::Serialize;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Request {
-    pub lesson: String,
+    /// `None` for all of them.
+    pub lesson: Option<String>,
     pub from: Option<PathBuf>,
     pub solutions: bool,
+    /// What follows `--`: a program to judge as it is.
+    pub command: Vec<OsString>,
     pub stretch: bool,
+    pub holdouts_dir: Option<PathBuf>,
     pub options: Options,
     pub show_output: bool,
     pub json: bool,
@@ -27,38 +32,34 @@ struct Output {
     lessons: Vec<LessonReport>,
 }
 
-pub fn run(request: &Request) -> Result<bool> {
+pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
+    let sources = [
+        request.solutions,
+        request.from.is_some(),
+        !request.command.is_empty(),
+    ];
     ensure!(
-        !(request.solutions && request.from.is_some()),
-        "give --solutions or --from, not both"
+        sources.iter().filter(|given| **given).count() < 2,
+        "give --solutions or --from or a command, not both"
     );
-    let kit = Kit::find()?;
-    let all = request.lesson == "all";
-    let only = if all {
-        None
-    } else {
-        let found = kit.course.lesson(&request.lesson).map_err(|error| {
-            match command_like(&request.lesson) {
-                Some(command) => anyhow!(
-                    "there is no command `{}`. Did you mean `{command}`?",
-                    request.lesson
-                ),
-                _ => error,
-            }
-        });
-        Some(found?.id.clone())
-    };
+    kit.private_holdouts = request.holdouts_dir.clone();
     let grader = Grader::new(kit)?;
+    let course = &grader.kit.course;
+    let lessons = match &request.lesson {
+        Some(id) => vec![course.lesson(id)?.or_stretch(request.stretch)?],
+        None => course
+            .with_stretches()
+            .filter(|lesson| lesson.is_stretch == request.stretch)
+            .collect(),
+    };
+    ensure!(!lessons.is_empty(), "no lesson has a stretch task");
     let mut output = Output {
         version: 1,
         passed: 0,
         total: 0,
         lessons: Vec::new(),
     };
-    for lesson in &grader.kit.course.lessons {
-        if only.as_ref().is_some_and(|id| *id != lesson.id) {
-            continue;
-        }
+    for lesson in lessons {
         let report = grade(&grader, lesson, request)?;
         if !request.json {
             terminal::print(&terminal::report(lesson, &report, request.show_output).to_string())?;
@@ -69,7 +70,7 @@ pub fn run(request: &Request) -> Result<bool> {
     }
     if request.json {
         terminal::print(&(serde_json::to_string_pretty(&output)? + "\n"))?;
-    } else if all {
+    } else if request.lesson.is_none() {
         terminal::print(&format!(
             "\nTotal: {}/{} checks passed\n",
             output.passed, output.total
@@ -84,24 +85,35 @@ pub fn own_work(grader: &Grader, lesson: &Lesson) -> Result<LessonReport> {
 }
 
 fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonReport> {
-    if request.stretch {
-        ensure!(lesson.id == "20", "only Lesson 20 has a stretch task");
+    let (kit, is_program) = (&grader.kit, lesson.package().is_some());
+    let exam = grader.exam(lesson, &request.options)?;
+    if !request.command.is_empty() {
         ensure!(
-            request.from.is_none(),
-            "--stretch grades the whole server, so it can't take --from"
+            is_program,
+            "{} is graded from its functions, so it takes no command. Use --from FILE",
+            lesson.title
         );
-        return grader::stretch::grade(grader, request.solutions);
+        let program = Program::named(kit.scratch()?, &grader.toolchain, request.command.clone());
+        return exam.judge(
+            &program,
+            &request.command.join(" ".as_ref()).to_string_lossy(),
+        );
     }
-    let kit = &grader.kit;
     let submission = match &request.from {
-        Some(file) => Submission::read(file, &file.to_string_lossy())?,
-        None if request.solutions => {
-            Submission::read(&kit.facilitator_file(&lesson.worked)?, &lesson.worked)?
+        Some(folder) if is_program => {
+            ensure!(
+                folder.is_dir(),
+                "{} grades a whole program, so --from takes its folder",
+                lesson.title
+            );
+            Submission::read_folder(folder, "main.rs".as_ref(), &folder.to_string_lossy())
         }
+        Some(file) => Submission::read(file, &file.to_string_lossy())?,
+        None if request.solutions => grader.reference(lesson)?,
         None => files::own_submission(kit, lesson),
     };
-    let mut report = grader.grade(&grader.exam(lesson, &request.options)?, &submission)?;
-    if request.from.is_none() && !request.solutions {
+    let mut report = grader.grade(&exam, &submission)?;
+    if request.from.is_none() && !request.solutions && !is_program {
         let faults = files::program_faults(kit, lesson).into_iter();
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));
         report.notes.extend(notes);

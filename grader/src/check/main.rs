@@ -34,16 +34,26 @@ fn main() -> ExitCode {
 fn run() -> anyhow::Result<bool> {
     let grader = || Grader::new(Kit::find()?);
     match arguments::parse()? {
-        Action::Grade(request) => return grade::run(&request),
+        Action::Grade(request) => {
+            let kit = Kit::find()?;
+            if let Some(word) = &request.lesson {
+                kit.course
+                    .lesson(word)
+                    .map_err(|error| arguments::or_command(word, error))?;
+            }
+            return grade::run(kit, &request);
+        }
         Action::Doctor => return doctor::run(),
         Action::Nothing => {
             terminal::print(arguments::USAGE)?;
             std::process::exit(2)
         }
         Action::Help => terminal::print(arguments::USAGE),
-        Action::Watch(lesson) => watch::run(&grader()?, lesson.as_deref()),
+        Action::Watch { lesson, stretch } => watch::run(&grader()?, lesson.as_deref(), stretch),
         Action::List => terminal::print(&progress::list(&grader()?)?),
-        Action::Hint(words) => terminal::print(&progress::hint(&grader()?, &words)?),
+        Action::Hint { words, stretch } => {
+            terminal::print(&progress::hint(&grader()?, &words, stretch)?)
+        }
         Action::Reset(lesson) => terminal::print(&reset::run(&Kit::find()?, &lesson)?),
         Action::Init {
             folder,

@@ -3,8 +3,7 @@
 use anyhow::{Context, Result};
 use grader::compile::toolchain::cargo_build;
 use grader::jupyter::Jupyter;
-use grader::{Grader, Kit};
-use std::os::unix::process::CommandExt;
+use grader::{Grader, Kit, os};
 
 #[derive(Default)]
 pub struct Request {
@@ -53,7 +52,12 @@ pub fn run(request: &Request) -> Result<()> {
         eprintln!(
             "Building the lessons' servers, and trying the kernel. This takes up to three minutes."
         );
-        cargo_build(&kit, &["--bin", "mcp-servers", "--bin", "policy-host"])?;
+        let programs = kit.course.lessons.iter().flat_map(|lesson| &lesson.starts);
+        let wanted = programs
+            .map(String::as_str)
+            .chain(["check"])
+            .flat_map(|name| ["--bin", name]);
+        cargo_build(&kit, &Vec::from_iter(wanted))?;
         jupyter.try_library(&kit.root)?;
         eprintln!("Everything is ready. `cargo run --bin check notebook` opens JupyterLab.");
         return Ok(());
@@ -62,7 +66,7 @@ pub fn run(request: &Request) -> Result<()> {
         "Starting JupyterLab. If no browser opens, copy the address below into one. Ctrl+C stops it."
     );
     let mut lab = jupyter.command("jupyterlab");
-    lab.current_dir(&kit.desk).args([
+    lab.current_dir(&kit.work_folder).args([
         "--ip=127.0.0.1",
         "-y",
         "--log-level=WARN",
@@ -72,9 +76,9 @@ pub fn run(request: &Request) -> Result<()> {
     if request.no_browser {
         lab.arg("--no-browser");
     }
-    // SAFETY: `geteuid` only reads.
-    if unsafe { libc::geteuid() } == 0 {
+    if os::is_root() {
         lab.arg("--allow-root");
     }
-    Err(lab.exec()).context("cannot start JupyterLab. Run `cargo run --bin check doctor`")
+    Err(os::replace_with(&mut lab))
+        .context("cannot start JupyterLab. Run `cargo run --bin check doctor`")
 }

@@ -1,10 +1,9 @@
 //! `check list` and `check hint`. Progress is graded afresh, so it is never out of date.
 
 use crate::grade::own_work;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use colored::Colorize;
 use grader::course::{Exercise, Lesson};
-use grader::package::untouched_twin;
 use grader::records::progress::{self, Help};
 use grader::{Grader, LessonReport, Status};
 use std::cmp::Reverse;
@@ -72,8 +71,8 @@ fn exercise_line(report: &LessonReport, name: &str, help: Help) -> String {
 pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
     let kit = &grader.kit;
     let edited_at = |lesson: &Lesson| {
-        let work = kit.desk.join(&lesson.work);
-        let starter = fs::read(kit.root.join(untouched_twin(&lesson.work))).ok();
+        let work = kit.work_folder.join(&lesson.work);
+        let starter = fs::read(kit.root.join(lesson.starter(&lesson.work))).ok();
         fs::metadata(&work)
             .and_then(|file| file.modified())
             .ok()
@@ -91,15 +90,18 @@ pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
 
 /// `words` may name a lesson, an exercise, both or neither. What they leave open is the first
 /// thing that is unfinished.
-pub fn hint(grader: &Grader, words: &[String]) -> Result<String> {
+pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> {
     let course = &grader.kit.course;
     let owner = |name| {
         course
-            .lessons
-            .iter()
+            .with_stretches()
             .find(|lesson| lesson.exercise(name).is_ok())
     };
     let (lesson, named) = match words {
+        [] if stretch => {
+            let found = course.with_stretches().find(|lesson| lesson.is_stretch);
+            (found.context("no lesson has a stretch task")?, None)
+        }
         [] => match current(grader)? {
             Some(lesson) => (lesson, None),
             None => return Ok("Every lesson's checks pass, so no hint was opened.\n".into()),
@@ -110,6 +112,16 @@ pub fn hint(grader: &Grader, words: &[String]) -> Result<String> {
         },
         [lesson, exercise, ..] => (course.lesson(lesson)?, Some(exercise.clone())),
     };
+    let is_its_own = |task: &&Lesson| {
+        named
+            .as_ref()
+            .is_some_and(|name| task.exercise(name).is_ok())
+    };
+    let lesson = lesson
+        .stretch
+        .as_deref()
+        .filter(is_its_own)
+        .map_or_else(|| lesson.or_stretch(stretch), Ok)?;
     let failing = || {
         anyhow::Ok(
             own_work(grader, lesson)?

@@ -5,7 +5,6 @@ use anyhow::{Context, Result};
 use grader::Kit;
 use grader::course::Lesson;
 use grader::kit::write_atomically;
-use grader::package::untouched_twin;
 use grader::records::attempt::new_numbered_folder;
 use std::fs;
 use std::path::Path;
@@ -17,10 +16,15 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     let mut changed = Vec::new();
     for path in paths {
         let starter = (Some(&path) != stray.as_ref())
-            .then(|| fs::read(kit.root.join(untouched_twin(&path))))
+            .then(|| fs::read(kit.root.join(lesson.starter(&path))))
             .transpose()
-            .with_context(|| format!("cannot read starters/{path}, so nothing was changed"))?;
-        let work = read(&kit.desk.join(&path)).ok();
+            .with_context(|| {
+                format!(
+                    "cannot read {}, so nothing was changed",
+                    lesson.starter(&path)
+                )
+            })?;
+        let work = read(&kit.work_folder.join(&path)).ok();
         if work != starter {
             changed.push((path, starter, work));
         }
@@ -35,7 +39,8 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     }
     let mut text = String::new();
     if changed.iter().any(|(_, _, work)| work.is_some()) {
-        let backup = new_numbered_folder(&kit.desk.join("practical-work/backups"), &lesson.id)?;
+        let backup =
+            new_numbered_folder(&kit.work_folder.join("practical-work/backups"), &lesson.id)?;
         for (path, _, work) in &changed {
             if let (Some(work), Some(name)) = (work, Path::new(path).file_name()) {
                 write_atomically(&backup.join(name), work)?;
@@ -43,18 +48,18 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
         }
         text += &format!(
             "Your work is kept in {}\n",
-            backup.strip_prefix(&kit.desk)?.display()
+            backup.strip_prefix(&kit.work_folder)?.display()
         );
     }
     for (path, starter, work) in &changed {
         if work.is_none() {
-            text += &clear_the_way(&kit.desk, path)?;
+            text += &clear_the_way(&kit.work_folder, path)?;
         }
         if let Some(starter) = starter {
-            write_atomically(&kit.desk.join(path), starter)?;
+            write_atomically(&kit.work_folder.join(path), starter)?;
             text += &format!("{path} is the starter again.\n");
         } else {
-            fs::remove_file(kit.desk.join(path))?;
+            fs::remove_file(kit.work_folder.join(path))?;
             text += &format!("{path} is removed: the program's manifest is in crates/.\n");
         }
     }
@@ -65,10 +70,10 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
 }
 
 /// What can't be read can't be copied, so it is renamed: a folder in a file's place, for example.
-fn clear_the_way(desk: &Path, path: &str) -> Result<String> {
-    let exists = |part: &Path| desk.join(part).symlink_metadata().is_ok();
+fn clear_the_way(folder: &Path, path: &str) -> Result<String> {
+    let exists = |part: &Path| folder.join(part).symlink_metadata().is_ok();
     let nearest = Path::new(path).ancestors().find(|part| exists(part));
-    let Some(obstacle) = nearest.filter(|part| *part == path || !desk.join(part).is_dir()) else {
+    let Some(obstacle) = nearest.filter(|part| *part == path || !folder.join(part).is_dir()) else {
         return Ok(String::new());
     };
     let obstacle = obstacle.display().to_string();
@@ -76,7 +81,7 @@ fn clear_the_way(desk: &Path, path: &str) -> Result<String> {
     let aside = names
         .find(|name| !exists(name.as_ref()))
         .unwrap_or_default();
-    fs::rename(desk.join(&obstacle), desk.join(&aside))
+    fs::rename(folder.join(&obstacle), folder.join(&aside))
         .with_context(|| format!("cannot move {obstacle} out of the way"))?;
     Ok(format!(
         "{obstacle} could not be read, and is now {aside}\n"
@@ -93,10 +98,10 @@ fn chosen<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
         )
     };
     if !what.contains('/') {
-        let lesson = kit.course.lesson(what)?;
+        let lesson = kit.course.lesson(&kit.course.lesson(what)?.id)?;
         return Ok((lesson, files(lesson)));
     }
-    let inside = Path::new(what).strip_prefix(&kit.desk).ok();
+    let inside = Path::new(what).strip_prefix(&kit.work_folder).ok();
     let path = inside.and_then(Path::to_str).unwrap_or(what);
     let path = path.trim_start_matches("./").to_string();
     let mut lessons = kit.course.lessons.iter();

@@ -15,14 +15,7 @@ pub struct Screen {
 impl Screen {
     /// `None` if the output is not a terminal, or one that doesn't know its size.
     pub fn measure() -> Option<Screen> {
-        // SAFETY: `size` is a valid place, and stays zero if the call fails.
-        let size = unsafe {
-            let mut size: libc::winsize = std::mem::zeroed();
-            libc::ioctl(libc::STDOUT_FILENO, libc::TIOCGWINSZ, &mut size);
-            size
-        };
-        let (rows, columns) = (size.ws_row.into(), size.ws_col.into());
-        (rows > 0 && columns > 0).then_some(Screen { rows, columns })
+        grader::os::screen_size().map(|(rows, columns)| Screen { rows, columns })
     }
 
     /// As much of `listing` as fits above `below`: first the passes go, then the last lines.

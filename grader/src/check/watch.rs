@@ -8,12 +8,11 @@ use crate::keyboard::{CTRL_C, CTRL_D, Keyboard};
 use crate::progress;
 use crate::screen::Screen;
 use crate::terminal::{self, Listing};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use colored::Colorize;
-use grader::Grader;
-use grader::course::Lesson;
+use grader::course::{Lesson, folder_of};
+use grader::{Grader, Kit, os};
 use std::io::IsTerminal;
-use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 const PAUSE: Duration = Duration::from_millis(20);
@@ -25,22 +24,20 @@ enum View {
     List(String),
 }
 
-pub fn run(grader: &Grader, only: Option<&str>) -> Result<()> {
+pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     let course = &grader.kit.course;
-    let (watched, mut current): (Vec<&Lesson>, _) = match only {
-        Some(id) => (vec![course.lesson(id)?], course.lesson(id)?),
-        None => (
-            course.lessons.iter().collect(),
-            progress::current(grader)?.unwrap_or(&course.lessons[0]),
-        ),
+    let watched = match only {
+        Some(id) => vec![course.lesson(id)?.or_stretch(stretch)?],
+        None => course
+            .with_stretches()
+            .filter(|lesson| lesson.is_stretch == stretch)
+            .collect(),
     };
-    let look = || -> Vec<_> {
-        let about = |lesson: &&Lesson| std::fs::metadata(grader.kit.desk.join(&lesson.work)).ok();
-        watched
-            .iter()
-            .map(|l| about(l).map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec())))
-            .collect()
-    };
+    let mut current = *watched.first().context("no lesson has a stretch task")?;
+    if only.is_none() && !stretch {
+        current = progress::current(grader)?.unwrap_or(current);
+    }
+    let look = || Vec::from_iter(watched.iter().map(|lesson| editions(&grader.kit, lesson)));
     let verdict =
         |lesson| own_work(grader, lesson).map(|report| terminal::report(lesson, &report, true));
     let mut keyboard = Keyboard::open();
@@ -57,7 +54,7 @@ pub fn run(grader: &Grader, only: Option<&str>) -> Result<()> {
         let chosen = match key.map(|key| key.to_ascii_lowercase()) {
             Some(b'q' | CTRL_C | CTRL_D) => return Ok(()),
             Some(b'h') => {
-                let hint = progress::hint(grader, std::slice::from_ref(&current.id));
+                let hint = progress::hint(grader, &[current.key()], false);
                 Some(View::Hint(hint.unwrap_or_else(|error| fault(&error))))
             }
             Some(b'l') => {
@@ -75,11 +72,21 @@ pub fn run(grader: &Grader, only: Option<&str>) -> Result<()> {
         if seen == last_seen
             && let Some(saved) = (0..seen.len()).find(|&index| seen[index] != graded[index])
         {
-            (current, graded[saved]) = (watched[saved], seen[saved]);
+            (current, graded[saved]) = (watched[saved], seen[saved].clone());
             (report, view, drawn_for) = (verdict(current), View::Results, None);
         }
         last_seen = seen;
     }
+}
+
+/// Of the graded file, or of all a program's Rust files.
+fn editions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
+    let mut files = vec![kit.work_folder.join(&lesson.work)];
+    if lesson.package().is_some() {
+        files = grader::records::attempt::listing(&kit.work_folder.join(folder_of(&lesson.work)));
+        files.retain(|file| file.extension().is_some_and(|end| end == "rs"));
+    }
+    files.iter().map(|file| os::edition_of(file)).collect()
 }
 
 /// A passing fault, such as a file that can't be read yet, is no reason to stop watching.
@@ -101,7 +108,7 @@ fn draw(
     let above = match (view, report, screen) {
         (View::List(_), ..) => String::new(),
         (_, Err(error), _) => fault(error),
-        (_, Ok(listing), Some(screen)) => screen.fit(listing, &lesson.id, &below),
+        (_, Ok(listing), Some(screen)) => screen.fit(listing, &lesson.key(), &below),
         (_, Ok(listing), None) => listing.to_string(),
     };
     let is_terminal = std::io::stdout().is_terminal();

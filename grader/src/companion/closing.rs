@@ -10,13 +10,14 @@ use crate::source::Item;
 use crate::text::checksum;
 use crate::{LessonReport, Submission};
 use anyhow::Result;
-use serde_json::{Value, json};
+use mcp_lab::ipc::companion::{Finished, HandedIn};
+use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 impl Companion<'_> {
     /// The record of the code that the kernel has.
-    pub(super) fn finish(&mut self) -> Result<Value> {
+    pub(super) fn finish(&mut self) -> Result<Finished> {
         self.follow_notebook();
         let live = self.functions.live()?;
         let (report, source) = (live.report.clone(), live.handoff_source(self.lesson));
@@ -25,12 +26,17 @@ impl Companion<'_> {
         let handoff = handoff.transpose()?.map(|path| self.relative(&path));
         let json = serde_json::to_vec_pretty(&record)?;
         let path = self.attempt.save("submission", "json", &json)?;
-        Ok(json!({"record": record, "path": self.relative(&path), "handoff": handoff}))
+        Ok(Finished {
+            facts: facts(&record),
+            unfinished: record.unfinished,
+            handoff,
+            record: self.relative(&path),
+        })
     }
 
     /// Packs the saved notebook, with the record of those very bytes. Whatever is amiss is a
     /// warning: only a disk that takes no file is an error.
-    pub(super) fn hand_in(&mut self) -> Result<Value> {
+    pub(super) fn hand_in(&mut self) -> Result<HandedIn> {
         self.follow_notebook();
         let packed = self.notebook_to_pack();
         let report = self.functions.grade(&packed.submission);
@@ -64,21 +70,33 @@ impl Companion<'_> {
         };
         let notebook = &self.functions.notebook;
         let zip = hand_in::pack(&contents, &self.attempt, &mut warnings)?;
-        let beside = notebook.parent().unwrap_or(&self.kit.desk);
+        let beside = notebook.parent().unwrap_or(&self.kit.work_folder);
         let (zip, moved_to) =
             hand_in::store(&self.lesson.id, &zip, &self.attempt, beside, &mut warnings)?;
         let age = modified(notebook).and_then(|time| time.elapsed().ok());
-        let score = |name: &str| json!([name, report.score(name)]);
-        Ok(json!({
-            "record": record,
-            "scores": Vec::from_iter(self.lesson.exercises.iter().map(|e| score(&e.name))),
-            "warnings": warnings,
-            "zip": self.relative(&zip),
-            "link": path_from(beside, &zip),
-            "moved_to": moved_to.map(|folder| self.relative(&folder)),
-            "notebook": packed.stands_in.is_none().then(|| self.relative(notebook)),
-            "seconds_since_save": age.map(|age| age.as_secs()),
-        }))
+        let names = self.lesson.exercises.iter().map(|exercise| &exercise.name);
+        let scores = names.filter(|_| !report.checks.is_empty()).map(|name| {
+            let error = report
+                .errors
+                .iter()
+                .find(|error| error.exercises.contains(name));
+            (
+                name.clone(),
+                report.score(name),
+                error.map(|error| error.message.clone()),
+            )
+        });
+        let saved = (self.relative(notebook), age.unwrap_or_default().as_secs());
+        Ok(HandedIn {
+            notebook: packed.stands_in.is_none().then_some(saved),
+            scores: scores.collect(),
+            notes: report.notes.clone(),
+            warnings,
+            unfinished: record.unfinished,
+            zip: self.relative(&zip),
+            link: path_from(beside, &zip),
+            moved_to: moved_to.map(|folder| self.relative(&folder)),
+        })
     }
 
     fn record(&self, report: &LessonReport, notes: &BTreeMap<String, String>) -> Record {
@@ -146,6 +164,32 @@ impl Companion<'_> {
         }
         warnings
     }
+}
+
+/// What is on record, in the record's own words.
+fn facts(record: &Record) -> Vec<(String, String)> {
+    let opened = record
+        .help
+        .iter()
+        .filter_map(|(name, help)| match help.highest_hint {
+            _ if help.revealed => Some(format!("{name}: the answer")),
+            0 => None,
+            level => Some(format!("{name}: hint {level}")),
+        });
+    let opened = Some(Vec::from_iter(opened).join(", ")).filter(|list| !list.is_empty());
+    let facts = [
+        ("review", json!(record.status)),
+        ("origin", json!(record.origin)),
+        (
+            "started from",
+            json!(record.started_from)["provenance"].clone(),
+        ),
+        ("help opened", json!(opened.unwrap_or("none".into()))),
+    ];
+    let known = facts
+        .iter()
+        .filter_map(|(label, fact)| Some((label.to_string(), fact.as_str()?.into())));
+    known.collect()
 }
 
 /// Of the items that ran and that `names` need, those saved in another form, and those not saved.

@@ -7,7 +7,9 @@ use crate::records::handoff::{self, Handoff, Provenance};
 use crate::worker::Worker;
 use crate::{Exam, Grader, LessonReport, Options, Status, Submission};
 use anyhow::{Context, Result, bail};
-use serde_json::{Value, json};
+use mcp_lab::ipc::companion::{Author, Called};
+use mcp_lab::rules::NoAnswer;
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const KERNEL: &str = "the kernel's code";
@@ -112,7 +114,7 @@ impl<'a> Functions<'a> {
                 .exam
                 .parts
                 .iter()
-                .map(|part| part.target.name.as_str())
+                .map(|part| part.name.as_str())
                 .collect();
             let outline = |submission| {
                 let needed = compile::needed_items(submission, &names).into_iter();
@@ -160,7 +162,7 @@ impl<'a> Functions<'a> {
     }
 
     fn select(&mut self, earlier: &Lesson, path: &str) -> Result<Provenance> {
-        let from_kit = self.grader.kit.desk.join(path);
+        let from_kit = self.grader.kit.work_folder.join(path);
         let from_notebook = self.notebook.with_file_name(path);
         let file = if from_kit.exists() {
             from_kit
@@ -173,7 +175,9 @@ impl<'a> Functions<'a> {
             false => file,
         };
         let handoff = Handoff::read(&file, &earlier.id)?;
-        let path = file.strip_prefix(&self.grader.kit.desk).unwrap_or(&file);
+        let path = file
+            .strip_prefix(&self.grader.kit.work_folder)
+            .unwrap_or(&file);
         let exam = self.grader.exam(
             earlier,
             &Options {
@@ -213,23 +217,31 @@ impl<'a> Functions<'a> {
         };
         let earlier = self.earlier_lesson().ok()?;
         let folder = earlier.attempts.as_deref()?;
-        let newest = handoff::newest_in(&self.grader.kit.desk.join(folder))?;
+        let newest = handoff::newest_in(&self.grader.kit.work_folder.join(folder))?;
         (Handoff::read(&newest, &earlier.id).ok()?.checksum != *checksum).then_some(folder)
     }
 
     /// Whose version of a function runs, and that version unless it is the supplied one.
-    fn find(&mut self, function: &str) -> Result<(&'static str, Option<&Built>)> {
+    pub fn find(&mut self, function: &str) -> Result<(Author, Option<&Built>)> {
         if self.exam.lesson.exercise(function).is_ok() {
-            return Ok(("yours", Some(self.live()?)));
+            let live = self.live()?;
+            return Ok((Author::Learner(live.report.score(function)), Some(live)));
         }
         let handed_off = self
             .earlier_lesson()
             .is_ok_and(|l| l.hands_off.iter().any(|f| f == function));
         Ok(match self.started_from.as_ref().filter(|_| handed_off) {
-            None => ("supplied", None),
-            Some(Provenance::SuppliedReference) => ("SUPPLIED_REFERENCE", None),
+            None => (Author::Supplied, None),
+            Some(Provenance::SuppliedReference) => (Author::Reference, None),
             Some(Provenance::LearnerSelected { .. }) => {
-                ("LEARNER_SELECTED", self.selected.as_ref())
+                let selected = self
+                    .selected
+                    .as_ref()
+                    .context("the handoff is not loaded")?;
+                (
+                    Author::Handoff(selected.report.score(function)),
+                    Some(selected),
+                )
             }
             Some(Provenance::InvalidSelection { path, reason }) => bail!(
                 "the handoff `{path}` can't be used, and nothing runs in its place: {reason}. \
@@ -238,30 +250,32 @@ impl<'a> Functions<'a> {
         })
     }
 
-    pub fn author(&mut self, function: &str) -> Result<Value> {
-        let (author, built) = self.find(function)?;
-        let score = built.map(|built| built.report.score(function));
-        Ok(json!({"function": function, "author": author, "score": score}))
-    }
-
-    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Value> {
-        let Some(built) = self.find(function)?.1 else {
-            return Ok(json!({"supplied": true}));
+    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Called> {
+        let mut called = Called {
+            returned: Ok(None),
+            printed: String::new(),
         };
-        let mut reply = json!({});
+        let Some(built) = self.find(function)?.1 else {
+            return Ok(called);
+        };
         if let Some(error) = built.program.error_in(function) {
-            reply["no_answer"] = json!(format!("`{function}` can't run: {}", error.message));
+            let detail = format!("`{function}` can't run: {}", error.message);
+            called.returned = Err(NoAnswer {
+                unwritten: false,
+                detail,
+            });
         } else {
             let mut worker = Worker::new(&built.program);
-            match worker.call(function, arguments)? {
-                Ok(returned) => reply["returned"] = returned,
-                Err(stop) => {
-                    reply["no_answer"] = json!(format!("`{function}`: {}", stop.describe(true)));
-                    reply["unwritten"] = json!(stop.status() == Status::NotWritten);
-                }
-            }
-            reply["printed"] = json!(worker.printed.start);
+            called.returned =
+                worker
+                    .call(function, arguments)?
+                    .map(Some)
+                    .map_err(|stop| NoAnswer {
+                        unwritten: stop.status() == Status::NotWritten,
+                        detail: format!("`{function}`: {}", stop.describe(true)),
+                    });
+            called.printed = worker.printed.start;
         }
-        Ok(reply)
+        Ok(called)
     }
 }

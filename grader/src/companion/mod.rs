@@ -1,6 +1,6 @@
 //! The grader's side of a running notebook.
 //!
-//! `mcp_lab::notebook` starts `check companion` and sends it one JSON request a line. The kernel
+//! `mcp_lab::notebook` starts `check companion` and sends it the requests in `mcp_lab::ipc::companion`. The kernel
 //! stays light, its grade table comes from the same engine as every other, and a learner's
 //! endless loop runs where it can be stopped.
 
@@ -11,56 +11,20 @@ mod saved;
 
 use crate::course::Lesson;
 use crate::records::attempt::Attempt;
-use crate::records::handoff::Provenance;
+use crate::records::handoff::{Origin, Provenance};
 use crate::records::{notes, progress};
 use crate::text::nearest;
-use crate::{Grader, Kit};
+use crate::{CheckResult, Grader, Kit, Status};
 use anyhow::{Context, Result, ensure};
 use functions::Functions;
-use serde::Deserialize;
+use mcp_lab::ipc;
+use mcp_lab::ipc::companion::{Check, Grade, Hint, Opened, Request, Start};
+use mcp_lab::values::ToJson;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-
-#[derive(Deserialize)]
-#[serde(tag = "ask", rename_all = "snake_case")]
-enum Request {
-    Open,
-    Grade {
-        exercise: String,
-    },
-    Hint {
-        exercise: String,
-        level: usize,
-    },
-    Reveal {
-        exercise: String,
-    },
-    Note {
-        name: String,
-        text: String,
-    },
-    Record {
-        event: Value,
-    },
-    Ran {
-        call: String,
-    },
-    StartFrom {
-        path: Option<String>,
-    },
-    Authors {
-        functions: Vec<String>,
-    },
-    Call {
-        function: String,
-        arguments: Vec<Value>,
-    },
-    Finish,
-    HandIn,
-}
 
 struct Companion<'a> {
     kit: &'a Kit,
@@ -90,11 +54,12 @@ pub fn serve(
     };
     companion.recall_selection();
     for line in input.lines() {
-        let reply = match companion.answer(serde_json::from_str(&line?)?) {
-            Ok(answer) => json!({ "ok": answer }),
-            Err(error) => json!({ "error": format!("{error:#}") }),
-        };
-        output.write_all(format!("{reply}\n").as_bytes())?;
+        let request =
+            ipc::decode(line?.as_bytes()).context("the kernel has another version of the kit")?;
+        let reply = companion
+            .answer(request)
+            .map_err(|error| format!("{error:#}"));
+        output.write_all(ipc::encode(&reply).as_bytes())?;
         output.flush()?;
     }
     Ok(())
@@ -105,51 +70,70 @@ fn notebook_file(kit: &Kit, lesson: &Lesson) -> PathBuf {
     let named = std::env::var_os("JPY_SESSION_NAME").map(PathBuf::from);
     named
         .filter(|file| file.is_absolute() && file.is_file())
-        .unwrap_or(kit.desk.join(&lesson.work))
+        .unwrap_or(kit.work_folder.join(&lesson.work))
 }
 
 impl Companion<'_> {
     fn answer(&mut self, request: Request) -> Result<Value> {
         let Companion { kit, lesson, .. } = *self;
         Ok(match request {
-            Request::Open => json!({
-                "title": lesson.title,
-                "folder": self.attempt.folder,
-                "shown_as": self.relative(&self.attempt.folder),
-            }),
-            Request::Grade { exercise } => self.grade(&exercise)?,
+            Request::Open => Opened {
+                title: lesson.title.clone(),
+                folder: self.attempt.folder.to_string_lossy().into(),
+                shown_as: self.relative(&self.attempt.folder),
+            }
+            .to_json(),
+            Request::Grade(exercise) => self.grade(&exercise)?.to_json(),
             Request::Hint { exercise, level } => {
                 let exercise = lesson.exercise(&exercise)?;
                 let text = (level > 0).then(|| progress::open_hint(kit, lesson, exercise, level));
-                json!({"text": text.transpose()?, "levels": exercise.hints.len()})
+                let (text, levels) = (text.transpose()?.map(String::from), exercise.hints.len());
+                Hint { text, levels }.to_json()
             }
-            Request::Reveal { exercise } => {
-                json!(progress::reveal(kit, lesson, lesson.exercise(&exercise)?)?)
+            Request::Reveal(exercise) => {
+                progress::reveal(kit, lesson, lesson.exercise(&exercise)?)?.to_json()
             }
-            Request::Note { name, text } => self.note(&name, text.trim())?,
-            Request::Record { event } => {
+            Request::Note { name, text } => self.note(&name, text.trim())?.to_json(),
+            Request::Record(event) => {
                 ensure!(event.is_object(), "an event is a JSON object");
-                json!(self.attempt.record(event)?)
+                self.attempt.record(event)?.to_json()
             }
-            Request::Ran { call } => json!(self.ran(&call)?),
-            Request::StartFrom { path } => {
-                let provenance = self.functions.start_from(path)?;
-                self.attempt
-                    .record(json!({"kind": "started-from", "handoff": provenance}))?;
-                let mut reply = json!(provenance);
-                reply["newer_in"] = json!(self.functions.newer_handoff());
-                reply
+            Request::Ran(call) => self.ran(&call)?.to_json(),
+            Request::StartFrom(path) => self.start_from(path)?.to_json(),
+            Request::Authors(functions) => {
+                let authors = functions
+                    .iter()
+                    .map(|name| Ok(self.functions.find(name)?.0));
+                authors.collect::<Result<Vec<_>>>()?.to_json()
             }
-            Request::Authors { functions } => functions
-                .iter()
-                .map(|name| self.functions.author(name))
-                .collect::<Result<_>>()?,
             Request::Call {
                 function,
                 arguments,
-            } => self.functions.call(&function, &arguments)?,
-            Request::Finish => self.finish()?,
-            Request::HandIn => self.hand_in()?,
+            } => self.functions.call(&function, &arguments)?.to_json(),
+            Request::Finish => self.finish()?.to_json(),
+            Request::HandIn => self.hand_in()?.to_json(),
+        })
+    }
+
+    fn start_from(&mut self, path: Option<String>) -> Result<Start> {
+        let provenance = self.functions.start_from(path)?;
+        self.attempt
+            .record(json!({"kind": "started-from", "handoff": provenance}))?;
+        Ok(match provenance {
+            Provenance::SuppliedReference => Start::Reference,
+            Provenance::InvalidSelection { path, reason } => Start::Invalid { path, reason },
+            Provenance::LearnerSelected {
+                path,
+                origin,
+                passed,
+                total,
+                ..
+            } => Start::Selected {
+                path,
+                score: (passed, total),
+                is_worked_example: origin == Origin::WorkedExample,
+                newer_in: self.functions.newer_handoff().map(String::from),
+            },
         })
     }
 
@@ -185,7 +169,7 @@ impl Companion<'_> {
         self.attempt.record(event)
     }
 
-    fn grade(&mut self, exercise: &str) -> Result<Value> {
+    fn grade(&mut self, exercise: &str) -> Result<Grade> {
         self.lesson.exercise(exercise)?;
         self.ran(&format!("lab.grade({exercise:?})"))?;
         let report = &self.functions.live()?.report;
@@ -206,10 +190,15 @@ impl Companion<'_> {
         self.attempt.record(json!({
             "kind": "graded", "exercise": exercise, "passed": passed, "total": total, "broken_rules": broken,
         }))?;
-        Ok(json!({"checks": checks, "error": error, "passed": passed, "total": total}))
+        Ok(Grade {
+            score: (passed, total),
+            error: error.map(|error| (error.message.clone(), error.compiler.clone())),
+            checks: checks.into_iter().map(table_row).collect(),
+        })
     }
 
-    fn note(&mut self, name: &str, text: &str) -> Result<Value> {
+    /// Returns the note's question, if that is still to be answered.
+    fn note(&mut self, name: &str, text: &str) -> Result<Option<String>> {
         let names = || self.lesson.prompts().map(|prompt| prompt.name.as_str());
         let prompt = self
             .lesson
@@ -227,7 +216,7 @@ impl Companion<'_> {
             self.attempt
                 .record(json!({"kind": "note", "name": name, "text": text}))?;
         }
-        Ok(json!({"asks": prompt.asks, "text": text}))
+        Ok(text.is_empty().then(|| prompt.asks.clone()))
     }
 
     fn notes_as_run(&self) -> BTreeMap<String, String> {
@@ -236,9 +225,32 @@ impl Companion<'_> {
 
     /// Paths that a notebook shows get saved in it, and shouldn't name the learner's home folder.
     fn relative(&self, path: &Path) -> String {
-        path.strip_prefix(&self.kit.desk)
+        path.strip_prefix(&self.kit.work_folder)
             .unwrap_or(path)
             .to_string_lossy()
             .into()
+    }
+}
+
+fn table_row(check: &CheckResult) -> Check {
+    let unwritten = check.status == Status::NotWritten;
+    let line = check
+        .place
+        .iter()
+        .map(|place| ("line:    ", place.code.as_str()));
+    let example = check.example.iter().flat_map(|example| example.lines());
+    let details = line
+        .chain(example)
+        .chain([("printed: ", check.printed.trim_end())]);
+    let details = details.filter(|(_, text)| !unwritten && !text.is_empty());
+    let own_name = check.name.strip_prefix(&format!("{}: ", check.exercise));
+    Check {
+        name: own_name.unwrap_or(&check.name).into(),
+        passed: check.status == Status::Passed,
+        unwritten,
+        message: check.message.clone(),
+        details: details
+            .map(|(label, text)| format!("{label} {text}"))
+            .collect(),
     }
 }

@@ -31,8 +31,8 @@ impl Companion<'_> {
     /// attempt, so the last saved notebook that shows that name is the one.
     pub(super) fn follow_notebook(&mut self) {
         let known = &self.functions.notebook;
-        let usual = self.kit.desk.join(&self.lesson.work);
-        let folders = [known.parent(), usual.parent(), Some(&self.kit.desk)];
+        let usual = self.kit.work_folder.join(&self.lesson.work);
+        let folders = [known.parent(), usual.parent(), Some(&self.kit.work_folder)];
         let listings = folders.into_iter().flatten().flat_map(fs::read_dir);
         let attempt = format!("`{}`", self.relative(&self.attempt.folder));
         let shows_attempt = |file: &PathBuf| {

@@ -40,14 +40,8 @@ impl Compiler<'_> {
         submission: &Submission,
         targets: &[Target],
     ) -> Result<Program> {
-        let mut program = Program {
-            folder,
-            items: submission.items.clone(),
-            launcher: self.toolchain.launcher.clone(),
-            functions: BTreeMap::new(),
-            errors: Vec::new(),
-            notes: Vec::new(),
-        };
+        let mut program = Program::new(folder, self.toolchain);
+        program.items = submission.items.clone();
         let (all, targets) = (targets, Vec::from_iter(targets));
         match (&submission.unreadable, &submission.file) {
             (Some(cause), _) => program.fail(&targets, messages::plain(cause.clone())),
@@ -214,7 +208,13 @@ impl Compiler<'_> {
         let run = |root: &str, targets: &[&Target]| {
             fs::write(program.folder().join("main.rs"), root)?;
             fs::write(program.folder().join(glue::FILE), glue::module(targets))?;
-            rustc::run(self.toolchain, program.folder(), "main.rs", self.libraries)
+            let mut command = self.toolchain.command(self.libraries, program.folder())?;
+            command.args([
+                "main.rs",
+                "-Cdebuginfo=line-tables-only",
+                "-Ccodegen-units=1",
+            ]);
+            rustc::run(command, program.folder())
         };
         let complaints = run(root, targets)?;
         // A missing linker or a full disk must never be reported as the learner's mistake.

@@ -1,5 +1,6 @@
 //! The few lines of Rust that connect a learner's function to the harness.
 
+use super::own_types::{self, OwnType};
 use anyhow::{Context, Result};
 use syn::spanned::Spanned;
 
@@ -10,12 +11,19 @@ pub struct Target {
     pub signature: String,
     pub parameter_types: Vec<String>,
     pub return_type: String,
+    pub(super) own_types: Vec<OwnType>,
+}
+
+impl AsRef<str> for Target {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
 }
 
 impl Target {
     pub fn parse(signature: &str) -> Result<Target> {
         let parsed: syn::Signature = syn::parse_str(signature)
-            .with_context(|| format!("`{signature}` in course.toml is not a signature"))?;
+            .with_context(|| format!("`{signature}` in lesson.toml is not a signature"))?;
         let text = |kind: &syn::Type| kind.span().source_text().unwrap_or_default();
         let parameters = parsed.inputs.iter().filter_map(|input| match input {
             syn::FnArg::Typed(parameter) => Some(text(&parameter.ty)),
@@ -24,6 +32,7 @@ impl Target {
         Ok(Target {
             name: parsed.ident.to_string(),
             signature: signature.into(),
+            own_types: Vec::new(),
             parameter_types: parameters.collect(),
             return_type: match &parsed.output {
                 syn::ReturnType::Type(_, kind) => text(kind),
@@ -32,9 +41,44 @@ impl Target {
         })
     }
 
+    /// With the types that the lesson's untouched `starter` defines for it.
+    pub fn with_types_from(mut self, starter: &[u8]) -> Target {
+        self.own_types = own_types::used_by(&self.signature, starter);
+        self
+    }
+
+    /// The code of those types.
+    pub fn definitions(&self) -> String {
+        String::from_iter(
+            self.own_types
+                .iter()
+                .map(|own| format!("{}\n", own.definition)),
+        )
+    }
+
+    pub(super) fn defines(&self, type_name: &str) -> bool {
+        self.own_types.iter().any(|own| own.name == type_name)
+    }
+
+    /// Another function that takes the same arguments.
+    pub fn sibling(&self, ending: &str, return_type: &str) -> Target {
+        Target {
+            name: format!("{}_{ending}", self.name),
+            return_type: return_type.into(),
+            ..self.clone()
+        }
+    }
+
     /// One line, so that the line of a compiler's error says which function it is about.
-    fn entry(&self) -> String {
+    fn entry(&self, carried: &mut Vec<String>) -> String {
         let (mut reads, mut passed) = (String::new(), Vec::new());
+        for OwnType { name, glue, .. } in &self.own_types {
+            reads += &format!("use crate::{name}; ");
+            if !carried.contains(name) {
+                carried.push(name.clone());
+                reads += glue;
+            }
+        }
         for (index, kind) in self.parameter_types.iter().enumerate() {
             let (owned, borrow) = match kind.strip_prefix('&') {
                 Some(slice) if slice.starts_with('[') => {
@@ -72,7 +116,8 @@ pub fn root_for(module: &str, file: &str) -> String {
 pub const FIRST_ENTRY_LINE: usize = 2;
 
 pub fn module(targets: &[&Target]) -> String {
-    let entries: Vec<String> = targets.iter().map(|target| target.entry()).collect();
+    let mut carried = Vec::new();
+    let entries = Vec::from_iter(targets.iter().map(|target| target.entry(&mut carried)));
     format!(
         "use ::__harness::{{FromJson, ToJson}}; use ::mcp_lab::prelude::*; \
          pub fn serve() {{ ::__harness::serve(&[\n{}\n]) }}\n",

@@ -1,6 +1,6 @@
 //! What a learner reads when a function can't be run.
 
-use super::Target;
+use super::glue::Target;
 use super::rustc::{Complaint, Site, with_labels};
 use crate::report::{BuildError, Place};
 use crate::source::{Item, Kind, Submission};
@@ -80,8 +80,16 @@ pub fn other_signature(target: &Target, place: Place, items: &[Item]) -> BuildEr
     let Target {
         name, signature, ..
     } = target;
-    let (message, place) = match words(signature).find_map(|word| copied_type(word, items)) {
+    let definitions = target.definitions();
+    let mut kits_types = words(signature).filter(|word| !target.defines(word));
+    let (message, place) = match kits_types.find_map(|word| copied_type(word, items)) {
         Some(copy) => copy,
+        None if !definitions.is_empty() => (
+            format!(
+                "`{name}` ({place}) or one of its types is not as the starter has it. It must be `{signature}`, with these types"
+            ),
+            place,
+        ),
         None => (
             format!("`{name}` has another signature ({place}). It must be `{signature}`"),
             place,
@@ -89,6 +97,7 @@ pub fn other_signature(target: &Target, place: Place, items: &[Item]) -> BuildEr
     };
     BuildError {
         place: Some(place),
+        compiler: definitions,
         ..plain(message)
     }
 }
@@ -132,6 +141,7 @@ pub fn copied_type_note(
         let quoted = error.compiler.split('`').skip(1).step_by(2).flat_map(words);
         let clashes = error.compiler.contains("crate `mcp_lab`");
         let types = quoted.filter(|name| name.starts_with(char::is_uppercase));
+        let types = types.filter(|name| !targets.iter().any(|target| target.defines(name)));
         let suspects = BTreeSet::from_iter(types.filter(|name| clashes || is_in_a_signature(name)));
         Some(suspects.iter().find_map(|name| copied_type(name, items))?.0)
     })
@@ -165,7 +175,7 @@ pub fn missing(target: &Target, submission: &Submission) -> BuildError {
         (Some(other), _) if other != name => format!("There is a `{other}`: check its spelling"),
         _ if submission.is_saved_notebook => format!(
             "Its cell seems to have been deleted. Undo that, copy the cell from \
-             starters/notebooks/, or write `{signature}` in a new code cell"
+             the lesson's page, or write `{signature}` in a new code cell"
         ),
         _ => format!("Write `{signature}`"),
     };

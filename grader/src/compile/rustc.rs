@@ -1,14 +1,13 @@
 //! One run of the compiler, and what it complained about.
 
 use super::glue;
-use super::toolchain::Toolchain;
+use crate::os;
 use crate::source::Item;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::io::Read;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -32,6 +31,8 @@ pub enum Site {
 
 pub struct Complaint {
     pub site: Site,
+    /// Whether it points at a line of any file.
+    pub has_line: bool,
     pub message: String,
     pub rendered: String,
 }
@@ -47,33 +48,19 @@ pub fn item_and_line(place: &str) -> Option<(usize, usize)> {
     Some((index.parse().ok()?, rest.split(':').next()?.parse().ok()?))
 }
 
-/// Compiles `root` in `folder`. No complaints means that the program is there.
-pub fn run(
-    toolchain: &Toolchain,
-    folder: &Path,
-    root: &str,
-    libraries: &[&str],
-) -> Result<Vec<Complaint>> {
-    let mut command = toolchain.command(libraries, folder)?;
+/// Runs the compiler's `command` in `folder`. No complaints means that the program is there.
+pub fn run(mut command: Command, folder: &Path) -> Result<Vec<Complaint>> {
     command
-        .args([
-            root,
-            "--crate-name",
-            PROGRAM,
-            "--error-format=json",
-            "-Awarnings",
-        ])
-        .args(["-Cdebuginfo=line-tables-only", "-Ccodegen-units=1"])
+        .args(["--crate-name", PROGRAM, "--error-format=json", "-Awarnings"])
         .env("TMPDIR", folder)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .process_group(0);
+        .stderr(Stdio::piped());
     if cfg!(target_os = "linux") {
         // Merging the strings of std's debug info would be a tenth of the whole verdict.
         command.arg("-Clink-arg=-Wl,-O0");
     }
-    let mut rustc = command.spawn().context("cannot start rustc")?;
+    let mut rustc = os::spawn_group(&mut command).context("cannot start rustc")?;
     let stderr = rustc.stderr.take().context("rustc has no stderr")?;
     let (done, finished) = mpsc::channel();
     std::thread::spawn(move || {
@@ -86,7 +73,7 @@ pub fn run(
         .as_ref()
         .is_none_or(|bytes| bytes.len() as u64 == MAX_OUTPUT_BYTES)
     {
-        crate::worker::kill_group(&rustc);
+        os::kill_group(&rustc);
     }
     if rustc.wait()?.success() {
         return Ok(Vec::new());
@@ -105,6 +92,7 @@ pub fn run(
 fn gave_up(message: &str, rendered: &str) -> Complaint {
     Complaint {
         site: Site::GaveUp,
+        has_line: false,
         message: message.into(),
         rendered: rendered.into(),
     }
@@ -119,6 +107,7 @@ fn complaint(line: &str) -> Option<Complaint> {
     let mut spans: Vec<&Value> = diagnostic["spans"].as_array()?.iter().collect();
     spans.sort_by_key(|span| span["is_primary"] != true);
     Some(Complaint {
+        has_line: !spans.is_empty(),
         site: spans.into_iter().find_map(site).unwrap_or(Site::Nowhere),
         message: message.into(),
         rendered: diagnostic["rendered"].as_str()?.into(),

@@ -8,7 +8,7 @@ mod standing;
 
 use super::messages;
 use crate::report::BuildError;
-use crate::source::{Item, Kind};
+use crate::source::{Item, Kind, Submission};
 use crate::text::words;
 use standing::{Standing, slot};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -199,4 +199,13 @@ impl<'a> Selection<'a> {
             .take(messages::MAX_NOTES)
             .collect()
     }
+}
+
+/// The functions called `names`, and the helpers and imports that they need.
+pub fn needed_items<'a>(submission: &'a Submission, names: &[&str]) -> Vec<&'a Item> {
+    let chosen = Selection::new(&submission.items, names.into()).needed_by(names);
+    chosen
+        .into_iter()
+        .map(|index| &submission.items[index])
+        .collect()
 }

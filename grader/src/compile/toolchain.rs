@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-const SOURCES: [&str; 4] = ["mcp_lab", "harness", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 4] = ["mcp_lab", "crates/harness", "Cargo.toml", "Cargo.lock"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Toolchain {
@@ -53,10 +53,8 @@ impl Toolchain {
 
     fn build(kit: &Kit, folder: &Path) -> Result<Toolchain> {
         let rustc = find_rustc(&kit.root)?;
-        let build = cargo_build(
-            kit,
-            &["--package", "harness", "--features", "mcp_lab/graded"],
-        )?;
+        // Named by a program and not as a package, it shares its crates with the build of `check`.
+        let build = cargo_build(kit, &["--bin", "empty-answer"])?;
         let stamp = stamp(kit, &rustc);
         // Copies, because cargo may rebuild its own files while an answer is being linked.
         let libraries = folder.join(&stamp);
@@ -78,7 +76,11 @@ impl Toolchain {
         let mut rustc = self
             .launcher
             .command(Phase::Compile, &self.rustc, scratch)?;
-        rustc.current_dir(scratch);
+        self.link(rustc.current_dir(scratch), libraries);
+        Ok(rustc)
+    }
+
+    pub(crate) fn link(&self, rustc: &mut Command, libraries: &[&str]) {
         rustc.args(["--edition", "2024"]);
         rustc.arg(format!("-Ldependency={}", self.libraries.display()));
         for &name in libraries {
@@ -91,7 +93,6 @@ impl Toolchain {
                 }
             }
         }
-        Ok(rustc)
     }
 }
 
@@ -101,7 +102,7 @@ pub fn cargo_build(kit: &Kit, what: &[&str]) -> Result<Build> {
 }
 
 /// The compiler that cargo would use now.
-pub(crate) fn find_rustc(root: &Path) -> Result<PathBuf> {
+fn find_rustc(root: &Path) -> Result<PathBuf> {
     let output = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()))
         .args(["--print", "sysroot"])
         .current_dir(root)
@@ -117,9 +118,13 @@ pub(crate) fn find_rustc(root: &Path) -> Result<PathBuf> {
 }
 
 fn stamp(kit: &Kit, rustc: &Path) -> String {
+    let sources = SOURCES.iter().map(|name| kit.root.join(name));
+    fingerprint(sources.chain([rustc.into()]).collect())
+}
+
+/// Changes when any file at or below these paths does.
+pub fn fingerprint(mut waiting: Vec<PathBuf>) -> String {
     let mut facts = Vec::new();
-    let mut waiting: Vec<PathBuf> = SOURCES.iter().map(|name| kit.root.join(name)).collect();
-    waiting.push(rustc.into());
     while let Some(path) = waiting.pop() {
         match fs::metadata(&path) {
             Ok(about) if about.is_dir() => {

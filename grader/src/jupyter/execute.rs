@@ -27,8 +27,7 @@ impl Jupyter {
         let notebook = tempfile::Builder::new()
             .suffix(".ipynb")
             .tempfile_in(kit.join("notebooks"))?;
-        let code =
-            ":opt 0\n:dep mcp_lab = { path = \"../mcp_lab\" }\nmcp_lab::prelude::MAX_CALLS + 2";
+        let code = ":opt 0\n:dep mcp_lab = { path = \"../mcp_lab\" }\nmcp_lab::message::notification(\"x\").to_string().len() + 12";
         std::fs::write(
             &notebook,
             notebook_of(vec![code_cell("trial", json!(code))]).to_string(),

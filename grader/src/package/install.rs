@@ -1,14 +1,13 @@
 //! Puts a package in a folder, or brings an earlier one up to date, and overwrites nobody's work.
 
-use super::Package;
-use super::listing::{MANIFEST, entries, untouched_twin};
+use super::files::Package;
+use super::listing::{MANIFEST, entries};
 use crate::kit::write_atomically;
 use crate::text::{checksum, require_version};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 
 const HEADER: &str = "mcp-lab files, version ";
@@ -31,7 +30,7 @@ pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
             .map(|bytes| Some(checksum(bytes)))
             .with_context(|| format!("cannot read {path}")),
     };
-    let mut changes = Changes::default();
+    let (mut changes, twins) = (Changes::default(), package.untouched_twins());
     let mut new_manifest = format!("{HEADER}1\n");
     for (path, contents) in &package.0 {
         let (new, old, now) = (
@@ -47,8 +46,8 @@ pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
         } else if !is_edited {
             write(&folder.join(path), contents)?;
             changes.written += 1;
-        } else if package.0.contains_key(&untouched_twin(path)) {
-            changes.kept.push((path.clone(), untouched_twin(path)));
+        } else if let Some(twin) = twins.get(path) {
+            changes.kept.push((path.clone(), twin.clone()));
         } else {
             let beside = format!("{path}.new-{new:.8}");
             write(&folder.join(&beside), contents)?;
@@ -62,6 +61,9 @@ pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
         if is_inside && !package.0.contains_key(path) && present(path)?.as_deref() == Some(old) {
             fs::remove_file(folder.join(path))?;
             changes.removed += 1;
+            // Only an empty folder can be removed.
+            let parents = Path::new(path).ancestors().skip(1);
+            parents.for_each(|parent| drop(fs::remove_dir(folder.join(parent))));
         }
     }
     write_atomically(&folder.join(MANIFEST), new_manifest.as_bytes())?;
@@ -93,7 +95,7 @@ fn earlier_manifest(folder: &Path) -> Result<String> {
 fn write(file: &Path, contents: &[u8]) -> Result<()> {
     write_atomically(file, contents)?;
     if contents.starts_with(b"#!/") {
-        fs::set_permissions(file, fs::Permissions::from_mode(0o755))?;
+        crate::os::make_executable(file)?;
     }
     Ok(())
 }

@@ -19,7 +19,7 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn begin(kit: &Kit, lesson: &Lesson) -> Result<Attempt> {
-        let parent = kit.desk.join(
+        let parent = kit.work_folder.join(
             lesson
                 .attempts
                 .as_ref()

@@ -2,7 +2,6 @@
 
 use super::attempt::{learners_attempts, newest_version};
 use super::progress::Help;
-use super::submission::Origin;
 use crate::compile::needed_items;
 use crate::course::Lesson;
 use crate::source::decode;
@@ -15,6 +14,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub const FORMAT: &str = "mcp-lab-handoff";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Origin {
+    Learner,
+    WorkedExample,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Handoff {

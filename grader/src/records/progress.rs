@@ -18,7 +18,7 @@ pub struct Help {
 }
 
 fn log(kit: &Kit) -> PathBuf {
-    kit.desk.join("practical-work/progress.jsonl")
+    kit.work_folder.join("practical-work/progress.jsonl")
 }
 
 /// The help that was opened for each of a lesson's exercises.

@@ -1,7 +1,7 @@
 //! The record of a run: what the learner did and wrote, for a person to judge.
 
 use super::attempt::{Attempt, is_worked_example};
-use super::handoff::Provenance;
+use super::handoff::{Origin, Provenance};
 use super::notes;
 use super::progress::{self, Help};
 use crate::course::{Lesson, Stage};
@@ -11,13 +11,6 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 
 pub const FORMAT: &str = "mcp-lab-submission";
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Origin {
-    Learner,
-    WorkedExample,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -128,7 +121,7 @@ impl Record {
                 && event["outcome"]["text"].is_string()
                 && event["functions_pass"] == true
         };
-        if !events.iter().any(is_evidence) {
+        if lesson.connects && !events.iter().any(is_evidence) {
             left.push("No call has succeeded with functions that pass their checks. Run the connection cells again once they do.".into());
         }
         let empty = self.notes.iter().filter(|note| note.text.is_empty());

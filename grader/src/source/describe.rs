@@ -1,6 +1,6 @@
 //! What a parsed statement defines.
 
-use super::items::{Item, Kind};
+use super::item::{Item, Kind};
 use crate::text::{checksum, words};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;

@@ -1,6 +1,6 @@
 //! Functions that are written where they don't count, so that a verdict can say so.
 
-use super::items::MAX_ITEMS;
+use super::item::MAX_ITEMS;
 use super::notebook::SavedCell;
 use super::recovery::declared_name;
 use std::collections::HashMap;

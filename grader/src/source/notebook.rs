@@ -2,7 +2,8 @@
 
 mod json;
 
-use super::{Cell, decode};
+use super::file::decode;
+use super::item::Cell;
 use crate::text::{one_line, words};
 use anyhow::{Result, anyhow};
 use json::Json;

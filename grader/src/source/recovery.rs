@@ -1,6 +1,6 @@
 //! What can be said of code that doesn't parse.
 
-use super::items::{Item, Kind, MAX_ITEMS};
+use super::item::{Item, Kind, MAX_ITEMS};
 use super::syntax::parse;
 use crate::text::words;
 use std::collections::BTreeSet;

@@ -2,7 +2,7 @@
 
 use super::describe::describe;
 use super::imports;
-use super::items::{Item, Kind, MAX_ITEMS};
+use super::item::{Item, Kind, MAX_ITEMS};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;

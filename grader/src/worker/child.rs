@@ -1,13 +1,10 @@
 //! The process that runs a compiled answer: its socket, what it prints, and its clock.
 
 use crate::compile::Program;
-use crate::compile::launcher::Phase;
+use crate::os::{self, Socket};
 use anyhow::{Context, Result};
-use serde_json::Value;
+use mcp_lab::ipc::{self, harness::Report};
 use std::io::{self, BufRead, ErrorKind, Read, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::process;
 use std::time::{Duration, Instant};
 
@@ -25,7 +22,7 @@ pub struct Printed {
 }
 
 pub(super) enum Event {
-    Message(Value),
+    Message(Report),
     Late,
     Flood,
     Garbled,
@@ -35,7 +32,7 @@ pub(super) enum Event {
 pub(super) struct Child {
     process: process::Child,
     /// The harness's socket, then stdout, then stderr. `None` once closed.
-    streams: [Option<UnixStream>; 3],
+    streams: [Option<Socket>; 3],
     unsent: Vec<u8>,
     unread: Vec<u8>,
     printed: Printed,
@@ -49,21 +46,17 @@ pub(super) struct Child {
 impl Child {
     pub fn spawn(program: &Program) -> Result<Child> {
         let mut streams = [None, None, None];
-        let mut connect = |index: usize| -> io::Result<OwnedFd> {
-            let (ours, theirs) = UnixStream::pair()?;
-            ours.set_nonblocking(true)?;
+        let mut connect = |index: usize| {
+            let (ours, theirs) = os::socket_pair()?;
             streams[index] = Some(ours);
-            Ok(theirs.into())
+            io::Result::Ok(theirs)
         };
-        let process = program
-            .launcher
-            .command(Phase::Run, &program.executable(), program.folder())?
-            .current_dir(program.folder())
+        let mut command = program.command()?;
+        command
             .stdin(connect(0)?)
             .stdout(connect(1)?)
-            .stderr(connect(2)?)
-            .process_group(0)
-            .spawn()
+            .stderr(connect(2)?);
+        let process = os::spawn_group(&mut command)
             .context("cannot start the compiled answer. Run `check doctor`")?;
         Ok(Child {
             process,
@@ -82,7 +75,7 @@ impl Child {
         self.unsent = request;
         // Asking costs as much as a quick call, so a reading serves the calls that soon follow it.
         if self.looked.elapsed() > READING_LASTS {
-            (self.queued.1, self.looked) = (self.time_queued(), Instant::now());
+            (self.queued.1, self.looked) = (os::time_queued(&self.process), Instant::now());
         }
         self.queued.0 = self.queued.1;
         self.wait_longer(time);
@@ -96,8 +89,7 @@ impl Child {
     pub fn ask_where(&mut self, time: Duration) {
         self.asked_where = true;
         self.wait_longer(time);
-        // SAFETY: the process has not been waited for, so its id is still its own.
-        unsafe { libc::kill(self.process.id() as libc::pid_t, libc::SIGUSR1) };
+        os::interrupt(&self.process);
     }
 
     pub fn take_printed(&mut self) -> Printed {
@@ -111,10 +103,7 @@ impl Child {
                 let mut line = Vec::new();
                 self.unread.as_slice().read_until(b'\n', &mut line)?;
                 self.unread.drain(..line.len());
-                let message = str::from_utf8(&line)
-                    .ok()
-                    .and_then(|text| text.parse().ok());
-                return Ok(message.map_or(Event::Garbled, Event::Message));
+                return Ok(ipc::decode(&line).map_or(Event::Garbled, Event::Message));
             }
             searched = self.unread.len();
             if searched > MAX_MESSAGE_BYTES {
@@ -136,19 +125,10 @@ impl Child {
     /// Time spent waiting for a processor is the machine's fault, not the learner's.
     fn excuse_queueing(&mut self) -> bool {
         let (at_start, last) = self.queued;
-        let now = self.time_queued();
+        let now = os::time_queued(&self.process);
         self.queued.1 = now;
         self.deadline += now.saturating_sub(last);
         self.deadline > Instant::now() && now.saturating_sub(at_start) < MAX_TIME_EXCUSED
-    }
-
-    /// Zero on systems that don't say.
-    fn time_queued(&self) -> Duration {
-        let stats = std::fs::read_to_string(format!("/proc/{}/schedstat", self.process.id()));
-        let nanoseconds = stats
-            .ok()
-            .and_then(|stats| stats.split(' ').nth(1)?.parse().ok());
-        Duration::from_nanos(nanoseconds.unwrap_or(0))
     }
 
     /// Waits until a stream is ready or the deadline comes, and moves what can be moved.
@@ -162,21 +142,13 @@ impl Child {
                 Err(_) => self.unsent.clear(),
             }
         }
-        let mut watched = self.streams.each_ref().map(|stream| libc::pollfd {
-            fd: stream.as_ref().map_or(-1, AsRawFd::as_raw_fd),
-            events: libc::POLLIN,
-            revents: 0,
-        });
-        if !self.unsent.is_empty() {
-            watched[0].events |= libc::POLLOUT;
-        }
-        let wait = self
-            .deadline
-            .saturating_duration_since(Instant::now())
-            .as_millis()
-            + 1;
-        // SAFETY: `watched` holds three entries.
-        unsafe { libc::poll(watched.as_mut_ptr(), 3, wait.try_into()?) };
+        let writable = self.streams[0].as_ref().filter(|_| !self.unsent.is_empty());
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        os::wait_for(
+            &Vec::from_iter(self.streams.iter().flatten()),
+            writable,
+            left,
+        );
         let mut buffer = [0; 1 << 16];
         // The socket comes first, so that whatever was printed before a reply is read with it.
         for (index, slot) in self.streams.iter_mut().enumerate() {
@@ -206,14 +178,8 @@ impl Printed {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        kill_group(&self.process);
+        os::kill_group(&self.process);
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
-}
-
-/// Kills a child that leads a process group, and all that it started.
-pub fn kill_group(leader: &process::Child) {
-    // SAFETY: a signal touches no memory. The leader's id is its own until it is waited for.
-    unsafe { libc::killpg(leader.id() as libc::pid_t, libc::SIGKILL) };
 }

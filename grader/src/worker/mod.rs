@@ -3,16 +3,16 @@
 mod child;
 mod stop;
 
-pub use child::{Printed, kill_group};
+pub use child::Printed;
 pub use stop::Stop;
 
 use crate::compile::Program;
 use anyhow::{Context, Result, bail};
 use child::{Child, Event};
-use serde_json::{Value, json};
+use mcp_lab::ipc::harness::{Cause, Report};
+use serde_json::Value;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
-use stop::Cause;
 
 /// The time for one check. A right answer needs a few milliseconds.
 pub const TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -21,7 +21,7 @@ pub const SECOND_TIME_LIMIT: Duration = Duration::from_millis(400);
 /// Not counted, so that many quick calls on a busy machine don't add up to the limit.
 const FREE_TIME_A_CALL: Duration = Duration::from_millis(50);
 const TIME_TO_START: Duration = Duration::from_secs(60);
-const TIME_FOR_LAST_WORDS: Duration = Duration::from_secs(3);
+const TIME_TO_REPORT: Duration = Duration::from_secs(3);
 /// What one call may print. Large arguments raise it, since debug lines may print every byte.
 const MAX_PRINTED_BYTES: usize = 1 << 20;
 const PRINTED_BYTES_AN_ARGUMENT_BYTE: usize = 100;
@@ -84,20 +84,20 @@ impl<'a> Worker<'a> {
         );
         let returned = loop {
             match child.next(most_printed)? {
-                Event::Message(mut message) => {
-                    if message == "misfit" {
-                        self.child = Some(child);
-                        return Ok(None);
-                    } else if let Some(value) = message.get_mut("returned") {
-                        break Some(value.take());
-                    } else if stop.hear(&message, self.program) {
+                Event::Message(Report::Misfit) => {
+                    self.child = Some(child);
+                    return Ok(None);
+                }
+                Event::Message(Report::Returned(value)) => break Some(value),
+                Event::Message(report) => {
+                    if stop.hear(report, self.program) {
                         if let Some(known) =
                             self.overflows.get(function).filter(|_| stop.is_overflow())
                         {
                             stop = known.clone();
                             break None;
                         }
-                        child.wait_longer(TIME_FOR_LAST_WORDS);
+                        child.wait_longer(TIME_TO_REPORT);
                     }
                 }
                 Event::Late | Event::Flood if stop.is_final() => break None,
@@ -107,7 +107,7 @@ impl<'a> Worker<'a> {
                     } else {
                         Cause::Flood
                     });
-                    child.ask_where(TIME_FOR_LAST_WORDS);
+                    child.ask_where(TIME_TO_REPORT);
                 }
                 Event::Garbled => {
                     stop.decide(Cause::Garbled);
@@ -139,7 +139,7 @@ impl<'a> Worker<'a> {
         let mut child = Child::spawn(self.program)?;
         child.begin(Vec::new(), TIME_TO_START);
         match child.next(MAX_PRINTED_BYTES)? {
-            Event::Message(message) if message == json!("ready") => Ok(child),
+            Event::Message(Report::Ready) => Ok(child),
             _ => bail!(
                 "the compiled answer did not start: {}",
                 child.take_printed().start

@@ -3,22 +3,7 @@
 use crate::compile::Program;
 use crate::report::{Place, Status};
 use crate::text::one_line;
-use serde_json::Value;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Cause {
-    /// The process ended and said nothing.
-    Vanished,
-    Panic(String),
-    Exit,
-    Abort,
-    Stack,
-    Memory(String),
-    Time,
-    Stdin,
-    Flood,
-    Garbled,
-}
+use mcp_lab::ipc::harness::{Cause, Report};
 
 #[derive(Clone, Debug)]
 pub struct Stop {
@@ -51,21 +36,17 @@ impl Stop {
     }
 
     /// Takes in one of the harness's messages. True if that settled the cause.
-    pub(super) fn hear(&mut self, message: &Value, program: &Program) -> bool {
-        if let Some(place) = message["at"].as_str().and_then(|at| program.place(at)) {
-            self.place = Some(place);
-        }
-        if message["in_stdin"] == true && self.cause == Cause::Time {
-            self.cause = Cause::Stdin;
-        }
+    pub(super) fn hear(&mut self, report: Report, program: &Program) -> bool {
         let was_final = self.is_final();
-        let detail = || one_line(message["detail"].as_str().unwrap_or(""), 200);
-        match message["stopped"].as_str() {
-            Some("panic") => self.decide(Cause::Panic(detail())),
-            Some("memory") => self.decide(Cause::Memory(detail())),
-            Some("exit") => self.decide(Cause::Exit),
-            Some("abort") => self.decide(Cause::Abort),
-            Some("stack") => self.decide(Cause::Stack),
+        match report {
+            Report::Stopping(Cause::Panic(text)) => self.decide(Cause::Panic(one_line(&text, 200))),
+            Report::Stopping(cause) => self.decide(cause),
+            Report::At { place, in_stdin } => {
+                self.place = program.place(&place).or(self.place.take());
+                if in_stdin && self.cause == Cause::Time {
+                    self.cause = Cause::Stdin;
+                }
+            }
             _ => {}
         }
         self.is_final() && !was_final
@@ -73,8 +54,7 @@ impl Stop {
 
     fn placeholder(&self) -> Option<&'static str> {
         match &self.cause {
-            Cause::Panic(text) if text.starts_with("not yet implemented") => Some("todo!()"),
-            Cause::Panic(text) if text.starts_with("not implemented") => Some("unimplemented!()"),
+            Cause::Panic(text) => mcp_lab::rules::placeholder(text),
             _ => None,
         }
     }
@@ -110,7 +90,7 @@ impl Stop {
                 ". Does it call itself for ever?",
             ),
             Cause::Memory(most) => (
-                format!("crashed with over {most} of memory in use"),
+                format!("crashed with over {most} MB of memory in use"),
                 ". Does something grow without end?",
             ),
             Cause::Flood => (

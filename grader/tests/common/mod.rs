@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 pub const GUARD: &str = "practical-work/lesson20/guard.rs";
+pub const GUARD_STARTER: &str = "lessons/20/starters/guard.rs";
 pub const UNIT_A: &str = "notebooks/unit-a.ipynb";
 
 pub fn root() -> &'static Path {
@@ -26,7 +27,7 @@ pub fn solution(path: &str) -> String {
 
 /// A right guard, with `first` as the first line of its body, which is line 4.
 pub fn guard_starting_with(first: &str) -> String {
-    let right = solution("lesson20/guard");
+    let right = solution("20/guard");
     let (signature, body) = right[right.find("pub fn").unwrap()..]
         .split_once('\n')
         .unwrap();
@@ -41,7 +42,7 @@ pub fn notebook<S: AsRef<str>>(cells: &[S]) -> String {
     json!({ "cells": cells }).to_string()
 }
 
-pub struct Desk(TempDir);
+pub struct Folder(TempDir);
 
 pub struct Outcome {
     pub code: i32,
@@ -49,23 +50,23 @@ pub struct Outcome {
     pub stderr: String,
 }
 
-impl Desk {
+impl Folder {
     /// As a fresh clone has it.
-    pub fn new() -> Desk {
-        let desk = Desk(TempDir::new().unwrap());
+    pub fn new() -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
         for lesson in grader::Kit::at(root()).unwrap().course.lessons {
             for (_, path) in lesson.sources_and_copies() {
-                desk.write(&path, read(&format!("starters/{path}")));
+                folder.write(&path, read(&lesson.starter(&path)));
             }
         }
-        desk
+        folder
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }
 
-    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Desk {
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Folder {
         grader::kit::write_atomically(&self.path(path), contents.as_ref()).unwrap();
         self
     }

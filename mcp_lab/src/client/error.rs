@@ -3,12 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{MAX_NOTIFICATIONS, PROTOCOL_VERSION};
+use super::settings::{MAX_NOTIFICATIONS, PROTOCOL_VERSION};
+use crate::decisions::{Decided, RpcError};
 use crate::frame::FrameError;
 use crate::message::{ReplyError, excerpt};
 use crate::process::PipeError;
 use crate::rules::NoAnswer;
 
+/// Why a request has no result.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ClientError {
     /// The server's program could not be started.
@@ -23,16 +25,21 @@ pub enum ClientError {
     Backstop(String),
     /// A line on stdout, which begins like this, is not JSON.
     NotJson(String),
+    /// More notifications came than the client takes before a reply.
     TooManyNotifications,
     /// The server speaks this other revision of MCP.
     Version(String),
     /// A message has the wrong shape, or is beyond one of the client's limits.
     Malformed(String),
+    /// No reply came within this time. The server may still have carried out the request.
     Deadline(Duration),
+    /// The server exited or closed its end, in this way.
     Disconnected(String),
     /// The server answered with a JSON-RPC error.
     Server {
+        /// JSON-RPC's number for this kind of error.
         code: i64,
+        /// The server's own words.
         message: String,
     },
     /// The tool ran, and reported this failure.
@@ -43,11 +50,18 @@ pub enum ClientError {
     Unusable(String),
     /// One of the `Decisions` refused, for this reason.
     Declined {
+        /// The name of the function that refused.
         function: &'static str,
+        /// Its own words.
         reason: String,
     },
     /// The caller cancelled the request.
     Cancelled,
+}
+
+/// What one of the `Decisions` returned, with its refusal as an error.
+pub(super) fn decided<T>(function: &'static str, verdict: Decided<T>) -> Result<T, ClientError> {
+    verdict?.map_err(|reason| ClientError::Declined { function, reason })
 }
 
 impl ClientError {
@@ -129,6 +143,12 @@ impl From<ReplyError> for ClientError {
             ReplyError::Refused(reason) => Self::Refused(reason),
             ReplyError::Server { code, message } => Self::Server { code, message },
         }
+    }
+}
+
+impl From<RpcError> for ClientError {
+    fn from(RpcError { code, message, .. }: RpcError) -> Self {
+        Self::Server { code, message }
     }
 }
 

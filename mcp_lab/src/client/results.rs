@@ -4,23 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{ClientError, PROTOCOL_VERSION};
+use super::error::ClientError;
 use crate::message::excerpt;
-
-/// How many tools a server may advertise.
-pub const MAX_TOOLS: usize = 32;
-
-/// For `initialize`: the server names the revision that it will speak, and we may walk away.
-pub(super) fn check_version(result: &Value) -> Result<(), ClientError> {
-    match result["protocolVersion"].as_str() {
-        Some(PROTOCOL_VERSION) => Ok(()),
-        Some(other) => Err(ClientError::Version(excerpt(other))),
-        None => Err(malformed(
-            "the result of initialize has no protocolVersion",
-            result,
-        )),
-    }
-}
 
 /// For `tools/list`: tools with distinct names, each with a schema for its arguments.
 pub(super) fn tools(result: &Value, most: usize) -> Result<Vec<Value>, ClientError> {

@@ -7,19 +7,25 @@ use crate::message::ReplyError;
 /// How many steps are kept. The oldest go first.
 pub const MAX_TRACE_STEPS: usize = 256;
 
+/// One entry of [`Client::trace`](super::Client::trace).
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     /// A message that was written to the server in full.
     Sent(Value),
-    /// A message that `answer_for` judged, and its verdict.
+    /// A message that `answer_for` judged for a strict client.
     Arrived {
+        /// As it arrived.
         message: Value,
+        /// The id that the client was waiting for.
         awaited: u64,
+        /// What `answer_for` returned.
         verdict: Result<Option<Value>, ReplyError>,
     },
     /// A tool that `authorize` was asked about, and its verdict.
     Authorized {
+        /// The tool's name.
         name: String,
+        /// What `authorize` returned.
         verdict: Result<(), String>,
     },
 }

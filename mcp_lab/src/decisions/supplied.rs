@@ -1,6 +1,13 @@
-//! The supplied versions of Unit C's four decisions.
+//! The supplied versions of the four decisions.
+//!
+//! Each only fits an exercise's signature to a type such as a real client would have.
 
-use crate::prelude::*;
+use serde_json::Value;
+
+use super::approvals::{Approvals, Call};
+use super::era::{Era, Probe};
+use super::ledger::{Ledger, LedgerEvent, Settled};
+use super::pages::Page;
 use crate::supplied::not_for_grading;
 
 /// Supplied: the ledger after `event`, and the waits that have just ended.
@@ -10,31 +17,17 @@ pub fn track(
     now: u64,
 ) -> Result<(Ledger, Vec<Settled>), String> {
     not_for_grading();
-    let mut settled = Vec::new();
-    ledger.waiting.retain(|&id, deadline| {
-        if *deadline <= now {
-            ledger.abandoned.insert(id);
-            settled.push(Settled::TimedOut(id));
-        }
-        *deadline > now
-    });
+    let overdue = ledger.overdue(now).into_iter();
+    let mut settled = Vec::from_iter(
+        overdue
+            .flat_map(|id| ledger.give_up_on(id))
+            .map(Settled::TimedOut),
+    );
     match event {
-        LedgerEvent::Sent { id, deadline } => {
-            ledger.waiting.insert(id, deadline);
-        }
-        LedgerEvent::Reply(id) if ledger.waiting.remove(&id).is_some() => {
-            settled.push(Settled::Answered(id))
-        }
-        LedgerEvent::Reply(id) if !ledger.abandoned.remove(&id) => {
-            return Err(format!(
-                "a reply to id {id}, which is answered already or was never sent"
-            ));
-        }
-        LedgerEvent::Cancel(id) if ledger.waiting.remove(&id).is_some() => {
-            ledger.abandoned.insert(id);
-            settled.push(Settled::Cancelled(id));
-        }
-        _ => {}
+        LedgerEvent::Sent { id, deadline } => ledger.waiting.extend([(id, deadline)]),
+        LedgerEvent::Reply(id) => settled.extend(ledger.take_reply_to(id)?.map(Settled::Answered)),
+        LedgerEvent::Cancel(id) => settled.extend(ledger.give_up_on(id).map(Settled::Cancelled)),
+        LedgerEvent::Tick => {}
     }
     Ok((ledger, settled))
 }
@@ -42,27 +35,9 @@ pub fn track(
 /// Supplied: the first of `ours` that a modern server lists, or `Legacy` for any other server.
 pub fn choose_era(probe: &Probe, ours: &[&str]) -> Result<Era, String> {
     not_for_grading();
-    let theirs = match probe {
-        Probe::Answered(result) => &result["supportedVersions"],
-        Probe::Failed(error) => match error.code {
-            -32022 => &error.data["supported"],
-            code @ (-32021 | -32020) => {
-                return Err(format!("modern error {code}: {}", error.message));
-            }
-            _ => return Ok(Era::Legacy),
-        },
-        Probe::Silent | Probe::Died => return Ok(Era::Legacy),
-    };
-    let is_listed = |version: &&&str| {
-        theirs
-            .as_array()
-            .is_some_and(|list| list.contains(&json!(version)))
-    };
-    match ours.iter().find(is_listed) {
-        Some(version) => Ok(Era::Modern(version.to_string())),
-        None => Err(format!(
-            "the server supports {theirs}, and we speak {ours:?}"
-        )),
+    match probe.revisions()? {
+        Some(theirs) => theirs.first_of(ours).map(Era::Modern),
+        None => Ok(Era::Legacy),
     }
 }
 
@@ -73,11 +48,10 @@ pub fn next_cursor(
     max_pages: usize,
 ) -> Result<Option<String>, String> {
     not_for_grading();
-    match &page["nextCursor"] {
-        Value::Null => Ok(None),
-        Value::String(cursor) if pages_read < max_pages => Ok(Some(cursor.clone())),
-        Value::String(_) => Err(format!("the list goes on after {max_pages} pages")),
-        _ => Err("nextCursor is not a string".into()),
+    match Page::try_from(page)? {
+        Page::Last => Ok(None),
+        Page::Continued(cursor) if pages_read < max_pages => Ok(Some(cursor)),
+        Page::Continued(_) => Err(format!("the list goes on after {max_pages} pages")),
     }
 }
 
@@ -88,10 +62,10 @@ pub fn spend_approval(
     in_doubt: &[Call],
 ) -> Result<Vec<Call>, String> {
     not_for_grading();
-    if in_doubt.contains(call) {
-        return Err("the same call may have run already. A person must find out first".into());
-    }
-    let found = approved.iter().position(|approval| approval == call);
-    let index = found.ok_or("no unused approval has exactly these arguments")?;
-    Ok([&approved[..index], &approved[index + 1..]].concat())
+    let mut approvals = Approvals {
+        unused: approved.into(),
+        in_doubt,
+    };
+    approvals.spend_on(call)?;
+    Ok(approvals.unused)
 }

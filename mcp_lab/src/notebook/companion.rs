@@ -1,67 +1,72 @@
 //! The line to `check companion`, which grades, keeps records, and runs the learner's functions.
 
-use crate::cargo::Build;
-use crate::prelude::{Value, json};
-use crate::process::ChildProcess;
-use std::path::{Path, PathBuf};
+use crate::ipc::companion::{Called, Request};
+use crate::ipc::{Message, Peer};
+use crate::rules::NoAnswer;
+use serde_json::Value;
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// The first answer may have to wait for libraries to be built.
-const PATIENCE: Duration = Duration::from_secs(600);
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 #[derive(Clone)]
-pub(super) struct Companion(Arc<Mutex<ChildProcess>>);
+pub(super) struct Companion(Arc<Mutex<Peer>>);
 
 impl Companion {
     pub fn start(command: Command) -> Result<Companion, String> {
-        let child = ChildProcess::spawn(command)
+        let peer = Peer::start(command, TIMEOUT)
             .map_err(|error| format!("cannot start `check`: {error}"))?;
-        Ok(Companion(Arc::new(Mutex::new(child))))
+        Ok(Companion(Arc::new(Mutex::new(peer))))
     }
 
-    pub fn ask(&self, request: Value) -> Result<Value, String> {
-        let mut child = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let deadline = Instant::now() + PATIENCE;
-        let mut line = Vec::new();
-        let mut progress = child.write_all(format!("{request}\n").as_bytes(), deadline);
-        while progress.is_ok() && !line.ends_with(b"\n") {
-            progress = child.read(deadline).map(|bytes| line.extend(bytes));
-        }
-        if progress.is_err() {
-            child.close();
-            return Err(format!(
-                "the grader has stopped, so run the first cell again. {}",
-                child.stderr().trim()
-            ));
-        }
-        let mut reply: Value = serde_json::from_slice(&line).map_err(|error| error.to_string())?;
-        match reply["error"].as_str() {
-            Some(error) => Err(error.into()),
-            None => Ok(reply["ok"].take()),
-        }
+    pub fn ask<T: Message>(&self, request: Request) -> Result<T, String> {
+        let mut peer = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let stopped = |why| format!("the grader has stopped, so run the first cell again. {why}");
+        peer.ask(&request).map_err(stopped)?
+    }
+
+    /// Runs the learner's function, and shows what it printed. `arguments` is a list.
+    /// `None` where the lesson uses the supplied version.
+    pub fn call(&self, function: &str, arguments: Value) -> Result<Option<Value>, NoAnswer> {
+        let request = Request::Call {
+            function: function.into(),
+            arguments: arguments.as_array().cloned().unwrap_or_default(),
+        };
+        let failed = |detail| NoAnswer {
+            unwritten: false,
+            detail,
+        };
+        let returned = self
+            .ask(request)
+            .map_err(failed)
+            .and_then(|called: Called| {
+                called
+                    .printed
+                    .lines()
+                    .for_each(|line| println!("[{function}] {line}"));
+                called.returned
+            });
+        returned.map_err(|none| NoAnswer {
+            detail: super::panel::sentence(&none.detail),
+            ..none
+        })
     }
 
     /// Adds to the attempt's evidence. A cell's result is still worth showing if that fails.
     pub fn record(&self, event: Value) {
-        self.tell(json!({"ask": "record", "event": event}));
+        self.tell(Request::Record(event));
     }
 
-    /// Notes a call that a stage may ask for, by its name in `course.toml`.
+    /// Notes a call that a stage may ask for, by its name in `lesson.toml`.
     pub fn ran(&self, call: &str) {
-        self.tell(json!({"ask": "ran", "call": call}));
+        self.tell(Request::Ran(call.into()));
     }
 
-    fn tell(&self, request: Value) {
-        if let Err(error) = self.ask(request) {
+    fn tell(&self, request: Request) {
+        if let Err(error) = self.ask::<()>(request) {
             eprintln!("This step was not recorded: {error}");
         }
     }
-}
-
-/// Has cargo bring `check` and `teaching_server` up to date, and returns their paths.
-pub(super) fn build_programs(kit: &Path) -> std::io::Result<[PathBuf; 2]> {
-    let build = Build::run(kit, &["--bin", "check", "--bin", "teaching_server"])?;
-    Ok([build.program("check")?, build.program("teaching_server")?])
 }

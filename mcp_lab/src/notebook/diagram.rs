@@ -4,8 +4,6 @@
 
 mod reading;
 
-use super::Session;
-use super::logs::lines;
 use super::panel::{Panel, Piece, Tone};
 use crate::prelude::Value;
 pub(super) use reading::Bounds;
@@ -16,14 +14,6 @@ const WIDTH: usize = 76;
 
 /// Beyond this many arrows, the unmarked ones in the middle are left out.
 const MAX_ARROWS: usize = 40;
-
-impl Session {
-    /// The server's wire log as a sequence diagram.
-    pub fn diagram(&self) -> Panel {
-        let log = lines(&self.log.with_extension("log.wire"));
-        draw("The wire, as the server logged it", &log, Bounds::CLASSROOM)
-    }
-}
 
 /// `log` holds the entries of a `.wire` file.
 pub(super) fn draw(title: &str, log: &[Value], bounds: Bounds) -> Panel {

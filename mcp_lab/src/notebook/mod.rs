@@ -2,29 +2,32 @@
 
 mod companion;
 mod diagram;
-mod experiments;
 mod grades;
-mod learner_rules;
+mod learner_functions;
 mod logs;
-mod modes;
 mod panel;
-mod policy;
 mod records;
 mod session;
-pub mod unit_c;
+mod trial;
+
+// What the lessons add: see `build.rs`.
+include!(concat!(env!("OUT_DIR"), "/cells.rs"));
 
 pub use crate::open_lab;
-pub use experiments::{arrivals_beside, streams};
-pub use learner_rules::AnswerFor;
+pub use learner_functions::AnswerFor;
 pub use panel::Panel;
 pub use session::Session;
 
-use crate::prelude::{Value, json};
+use crate::cargo::Build;
+use crate::ipc::Message;
+use crate::ipc::companion::{Opened, Request};
 use companion::Companion;
-use panel::Tone;
+use panel::{Tone, sentence};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+const KIT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// Opens a lesson's lab in the kernel: `let lab: Lab = open_lab!("a")?;`.
 #[macro_export]
@@ -39,8 +42,7 @@ macro_rules! open_lab {
 pub struct Lab {
     companion: Companion,
     server: PathBuf,
-    /// The companion's answer to `open`.
-    attempt: Value,
+    attempt: Opened,
     servers_started: AtomicUsize,
 }
 
@@ -68,15 +70,13 @@ impl std::error::Error for SetupError {}
 impl Lab {
     /// Use [`open_lab!`], which knows `kernel_source`.
     pub fn open(lesson: &str, kernel_source: &str) -> Result<Lab, SetupError> {
-        let kit = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-        let [check, server] =
-            companion::build_programs(&kit).map_err(|error| SetupError(error.to_string()))?;
+        let [check, server] = programs(["check", "teaching_server"]).map_err(SetupError)?;
         let mut command = Command::new(check);
         command
             .args(["companion", lesson, kernel_source])
-            .current_dir(kit);
+            .current_dir(KIT);
         let companion = Companion::start(command).map_err(SetupError)?;
-        let attempt = companion.ask(json!({"ask": "open"})).map_err(SetupError)?;
+        let attempt = companion.ask(Request::Open).map_err(SetupError)?;
         Ok(Lab {
             companion,
             server,
@@ -85,10 +85,11 @@ impl Lab {
         })
     }
 
+    /// Says that the lab is open, and where its evidence goes.
     pub fn welcome(&self) -> Panel {
-        Panel::titled(&format!("{} is ready", text(&self.attempt["title"]))).say(&format!(
+        Panel::titled(&format!("{} is ready", self.attempt.title)).say(&format!(
             "This run keeps its evidence in `{}`.",
-            text(&self.attempt["shown_as"])
+            self.attempt.shown_as
         ))
     }
 
@@ -99,48 +100,39 @@ impl Lab {
     }
 
     fn server_with_log(&self, mode: &str) -> (Command, PathBuf) {
-        let number = self.servers_started.fetch_add(1, Ordering::Relaxed) + 1;
+        let number = self.next_server_number();
         let name: String = mode
             .chars()
             .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
             .take(40)
             .collect();
-        let log =
-            Path::new(text(&self.attempt["folder"])).join(format!("server-{number:02}-{name}.log"));
+        let log = self.folder().join(format!("server-{number:02}-{name}.log"));
         let mut command = Command::new(&self.server);
         command.args(["--mode", mode, "--log"]).arg(&log);
         (command, log)
     }
 
+    fn next_server_number(&self) -> usize {
+        self.servers_started.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    /// Where this run keeps its evidence.
+    fn folder(&self) -> &Path {
+        self.attempt.folder.as_ref()
+    }
+
     /// Shows the companion's answer, or its error.
-    fn show(&self, request: Value, draw: impl FnOnce(&Value) -> Panel) -> Panel {
+    fn show<T: Message>(&self, request: Request, draw: impl FnOnce(T) -> Panel) -> Panel {
         match self.companion.ask(request) {
-            Ok(answer) => draw(&answer),
+            Ok(answer) => draw(answer),
             Err(error) => Panel::default().verdict(Tone::Bad, &sentence(&error)),
         }
     }
 }
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or("")
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The grader's messages are written to follow a colon.
-fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    let first: String = letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .collect();
-    let stop = if clause.ends_with(['.', '?', '!']) {
-        ""
-    } else {
-        "."
-    };
-    format!("{first}{}{stop}", letters.as_str())
+/// Has cargo bring these programs of the kit up to date, and returns their paths.
+fn programs<const N: usize>(names: [&str; N]) -> Result<[PathBuf; N], String> {
+    let build = Build::run(KIT.as_ref(), &names.map(|name| ["--bin", name]).concat());
+    let build = build.map_err(|error| error.to_string())?;
+    Ok(names.map(|name| build.program(name).unwrap_or_default()))
 }

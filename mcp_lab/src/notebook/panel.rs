@@ -3,6 +3,8 @@
 //! Text takes the theme's colour and backgrounds are translucent, so one page suits light and
 //! dark. Styles are inline, because Jupyter strips style sheets from a notebook it doesn't trust.
 
+use crate::rules::NoAnswer;
+use serde_json::Value;
 use std::fmt;
 
 const SHORT_LINE: usize = 30;
@@ -18,6 +20,18 @@ pub(super) enum Tone {
 }
 
 impl Tone {
+    pub fn passing(is_right: bool) -> Tone {
+        if is_right { Tone::Good } else { Tone::Bad }
+    }
+
+    pub fn of(none: &NoAnswer) -> Tone {
+        if none.unwritten {
+            Tone::Waiting
+        } else {
+            Tone::Bad
+        }
+    }
+
     fn mark_and_colour(self) -> (&'static str, &'static str) {
         match self {
             Tone::Good => ("✓", "#1a7f37"),
@@ -183,6 +197,7 @@ impl Panel {
         )
     }
 
+    /// The panel as HTML, with every text in it escaped.
     pub fn html(&self) -> String {
         // The classes keep Jupyter from reading a `$` in the data as the start of a formula.
         format!(
@@ -220,6 +235,27 @@ impl fmt::Debug for Panel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// Empty for a value that is not a text.
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or("")
+}
+
+/// The grader's messages are written to follow a colon.
+pub(super) fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    let first: String = letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .collect();
+    let stop = if clause.ends_with(['.', '?', '!']) {
+        ""
+    } else {
+        "."
+    };
+    format!("{first}{}{stop}", letters.as_str())
 }
 
 fn plain_table(rows: &[&Vec<Piece>]) -> String {

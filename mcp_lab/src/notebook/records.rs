@@ -1,27 +1,28 @@
 //! The learner's notes, the handoff, and handing in.
 
-use super::panel::{Panel, Piece, Tone};
-use super::{Lab, list, sentence, text};
-use crate::prelude::{Value, json};
+use super::Lab;
+use super::panel::{Panel, Piece, Tone, sentence};
+use crate::ipc::companion::{Finished, HandedIn, Request, Score, Start};
+use serde_json::json;
 
 impl Lab {
     /// Saves what the learner wrote under `name`. Earlier wordings are kept too.
     pub fn note(&self, name: &str, writing: &str) -> Panel {
-        self.show(
-            json!({"ask": "note", "name": name, "text": writing}),
-            |note| match text(&note["text"]) {
-                "" => Panel::default().verdict(
-                    Tone::Waiting,
-                    &format!(
-                        "Not written yet. {} Type between the quotes, and run the cell again.",
-                        text(&note["asks"])
-                    ),
+        let request = Request::Note {
+            name: name.into(),
+            text: writing.into(),
+        };
+        self.show(request, |unanswered: Option<String>| match unanswered {
+            Some(question) => Panel::default().verdict(
+                Tone::Waiting,
+                &format!(
+                    "Not written yet. {question} Type between the quotes, and run the cell again."
                 ),
-                _ => Panel::default().aside(&format!(
-                    "Your note `{name}` is saved, for a person to read."
-                )),
-            },
-        )
+            ),
+            None => Panel::default().aside(&format!(
+                "Your note `{name}` is saved, for a person to read."
+            )),
+        })
     }
 
     /// Keeps a run of the worked notebook from ever counting as a learner's.
@@ -31,79 +32,70 @@ impl Lab {
 
     /// Chooses the handoff whose functions the client runs: the learner's own, or the reference.
     pub fn start_from(&self, handoff: Option<&str>) -> Panel {
-        self.show(json!({"ask": "start_from", "path": handoff}), |start| {
-            let (label, path) = (text(&start["provenance"]), text(&start["path"]));
-            let panel = Panel::titled(&format!("Handoff: `{label}`"));
-            match label {
-                "SUPPLIED_REFERENCE" => panel.say("The client uses the kit's own functions from the last unit. They earn you no credit for it."),
-                "LEARNER_SELECTED" => {
-                    let (passed, total) = (&start["passed"], &start["total"]);
-                    let tone = if passed == total { Tone::Good } else { Tone::Bad };
-                    let mut panel = panel.verdict(tone, &format!("The client runs the functions in `{path}`. They pass {passed} of {total} checks."));
-                    if let Some(folder) = start["newer_in"].as_str() {
-                        panel = panel.verdict(Tone::Waiting, &format!("Your newest handoff has other code. `Some(\"{folder}\")` selects it."));
-                    }
-                    match start["origin"] == "WORKED_EXAMPLE" {
-                        true => panel.aside("That handoff came from the worked notebook, and the record says so."),
-                        false => panel,
-                    }
+        self.show(Request::StartFrom(handoff.map(String::from)), |start| match start {
+            Start::Reference => Panel::titled("Handoff: `SUPPLIED_REFERENCE`")
+                .say("The client uses the kit's own functions from the last unit. They earn you no credit for it."),
+            Start::Selected { path, score: (passed, total), is_worked_example, newer_in } => {
+                let mut panel = Panel::titled("Handoff: `LEARNER_SELECTED`").verdict(
+                    Tone::passing(passed == total),
+                    &format!("The client runs the functions in `{path}`. They pass {passed} of {total} checks."),
+                );
+                if let Some(folder) = newer_in {
+                    panel = panel.verdict(Tone::Waiting, &format!("Your newest handoff has other code. `Some(\"{folder}\")` selects it."));
                 }
-                _ => panel
-                    .verdict(Tone::Bad, &format!("`{path}` can't be used: {}.", text(&start["reason"])))
-                    .say("No client will connect until you mend the path, or choose the reference with `None`."),
+                match is_worked_example {
+                    true => panel.aside("That handoff came from the worked notebook, and the record says so."),
+                    false => panel,
+                }
             }
+            Start::Invalid { path, reason } => Panel::titled("Handoff: `INVALID_SELECTION`")
+                .verdict(Tone::Bad, &format!("`{path}` can't be used: {reason}."))
+                .say("No client will connect until you mend the path, or choose the reference with `None`."),
         })
     }
 
     /// Writes the submission record and any handoff, and says what is left to do.
     pub fn finish(&self) -> Panel {
-        self.show(json!({"ask": "finish"}), |finish| {
-            let record = &finish["record"];
-            let panel = status(Panel::default(), record);
-            let mut rows = vec![
-                ["review", text(&record["status"])],
-                ["origin", text(&record["origin"])],
-                ["started from", text(&record["started_from"]["provenance"])],
-                ["record", text(&finish["path"])],
-                ["handoff", text(&finish["handoff"])],
-            ];
-            let help = help_opened(&record["help"]);
-            rows.insert(3, ["help opened", &help]);
-            rows.retain(|[_, value]| !value.is_empty());
-            let rows = rows
+        self.show(Request::Finish, |finished: Finished| {
+            let mut facts = finished.facts;
+            facts.push(("record".into(), finished.record));
+            facts.extend(finished.handoff.map(|path| ("handoff".into(), path)));
+            let rows = facts
                 .iter()
-                .map(|[name, value]| vec![Piece::prose(name), Piece::code(value)]);
-            panel.table(&["on record", ""], rows.collect())
+                .map(|(name, value)| vec![Piece::prose(name), Piece::code(value)]);
+            status(Panel::default(), &finished.unfinished).table(&["on record", ""], rows.collect())
         })
     }
 
     /// Packs the saved notebook and this run's evidence into a ZIP, and shows how that ZIP does.
     pub fn hand_in(&self) -> Panel {
-        self.show(json!({"ask": "hand_in"}), |packed| {
+        self.show(Request::HandIn, |packed: HandedIn| {
             let mut panel = Panel::titled("What is in the ZIP");
-            if let Some(notebook) = packed["notebook"].as_str() {
-                let age = how_long_ago(packed["seconds_since_save"].as_u64().unwrap_or(0));
+            if let Some((notebook, seconds)) = packed.notebook {
+                let age = how_long_ago(seconds);
                 panel = panel.say(&format!(
                     "`{notebook}` as it was saved {age}, and the evidence."
                 ));
             }
-            panel = results(panel, packed);
-            let warnings = list(&packed["warnings"]);
-            for warning in warnings {
-                panel = panel.verdict(Tone::Bad, text(warning));
+            if !packed.scores.is_empty() {
+                let rows = packed.scores.iter().map(score_row).collect();
+                panel = panel.table(&["", "function", "visible checks"], rows);
             }
-            if warnings.is_empty() || !list(&packed["record"]["unfinished"]).is_empty() {
-                panel = status(panel, &packed["record"]);
+            for note in &packed.notes {
+                panel = panel.verdict(Tone::Waiting, &sentence(note));
             }
-            let zip = text(&packed["zip"]);
-            panel = panel.block(
-                "font-weight:bold",
-                Piece::prose(&format!("Hand in `{zip}`.")),
-            );
-            if let Some(link) = packed["link"].as_str() {
-                panel = panel.download(link);
+            for warning in &packed.warnings {
+                panel = panel.verdict(Tone::Bad, warning);
             }
-            match packed["moved_to"].as_str() {
+            if packed.warnings.is_empty() || !packed.unfinished.is_empty() {
+                panel = status(panel, &packed.unfinished);
+            }
+            let instruction = Piece::prose(&format!("Hand in `{}`.", packed.zip));
+            panel = panel.block("font-weight:bold", instruction);
+            if let Some(link) = packed.link {
+                panel = panel.download(&link);
+            }
+            match packed.moved_to {
                 Some(folder) => panel.aside(&format!(
                     "Only this ZIP counts. Older ones are kept in `{folder}`."
                 )),
@@ -113,35 +105,16 @@ impl Lab {
     }
 }
 
-/// The visible checks on the packed notebook, an exercise a row.
-fn results(panel: Panel, packed: &Value) -> Panel {
-    let report = &packed["record"]["results"];
-    let row = |score: &Value| {
-        let (name, passed, total) = (&score[0], &score[1][0], &score[1][1]);
-        let mut errors = list(&report["errors"]).iter();
-        let error = errors.find(|error| list(&error["exercises"]).contains(name));
-        let mut story = Piece::prose(&format!("{passed}/{total} passed"));
-        if let Some(error) = error {
-            story = story.above(Piece::prose(&sentence(text(&error["message"]))));
-        }
-        let tone = if passed == total {
-            Tone::Good
-        } else {
-            Tone::Bad
-        };
-        vec![Piece::mark(tone), Piece::code(text(name)), story]
-    };
-    let mut panel = match list(&report["checks"]).is_empty() {
-        true => panel,
-        false => panel.table(
-            &["", "function", "visible checks"],
-            list(&packed["scores"]).iter().map(row).collect(),
-        ),
-    };
-    for note in list(&report["notes"]) {
-        panel = panel.verdict(Tone::Waiting, &sentence(text(note)));
+fn score_row((name, (passed, total), error): &(String, Score, Option<String>)) -> Vec<Piece> {
+    let mut story = Piece::prose(&format!("{passed}/{total} passed"));
+    if let Some(error) = error {
+        story = story.above(Piece::prose(&sentence(error)));
     }
-    panel
+    vec![
+        Piece::mark(Tone::passing(passed == total)),
+        Piece::code(name),
+        story,
+    ]
 }
 
 fn how_long_ago(seconds: u64) -> String {
@@ -153,34 +126,16 @@ fn how_long_ago(seconds: u64) -> String {
     }
 }
 
-fn status(panel: Panel, record: &Value) -> Panel {
-    let tasks = list(&record["unfinished"]);
-    let mut panel = match tasks.is_empty() {
+fn status(panel: Panel, unfinished: &[String]) -> Panel {
+    let mut panel = match unfinished.is_empty() {
         true => panel.verdict(
             Tone::Good,
             "The checks pass and your notes are written. A person still has to read them.",
         ),
         false => panel.verdict(Tone::Waiting, "This work is unfinished."),
     };
-    for task in tasks {
-        panel = panel.block("margin-left:2em", Piece::prose(text(task)));
+    for task in unfinished {
+        panel = panel.block("margin-left:2em", Piece::prose(task));
     }
     panel
-}
-
-fn help_opened(help: &Value) -> String {
-    let opened =
-        help.as_object().into_iter().flatten().filter_map(
-            |(name, help)| match &help["highest_hint"] {
-                _ if help["revealed"] == true => Some(format!("{name}: the answer")),
-                level if *level != 0 => Some(format!("{name}: hint {level}")),
-                _ => None,
-            },
-        );
-    let opened: Vec<String> = opened.collect();
-    if opened.is_empty() {
-        "none".into()
-    } else {
-        opened.join(", ")
-    }
 }

@@ -1,21 +1,26 @@
 //! A client connected to a teaching server, showing what it does and recording it as evidence.
 
-use super::learner_rules::{AnswerFor, Authors, LearnerRules};
-use super::panel::{Panel, Piece, Tone};
-use super::{Lab, sentence, text};
+mod views;
+
+use super::Lab;
+use super::learner_functions::{AnswerFor, Authors, LearnerFunctions, STAND_IN};
+use super::panel::{Panel, Piece, Tone, sentence, text};
 use crate::client::{Client, ClientError};
 use crate::message::excerpt;
 use crate::prelude::{Value, json};
 use crate::process::is_running;
 use std::path::PathBuf;
 
+const FUNCTIONS: [&str; 3] = ["split_frames", "answer_for", "authorize"];
+
+/// A strict client that runs the learner's functions, and the teaching server at its other end.
 pub struct Session {
     /// Absent if the server was never started.
     pub(super) client: Option<Client>,
     pub(super) log: PathBuf,
     /// Why the handshake did not finish.
     failure: Option<ClientError>,
-    rules: LearnerRules,
+    functions: LearnerFunctions,
     mode: String,
     allowed: Vec<String>,
 }
@@ -24,12 +29,12 @@ impl Lab {
     /// Starts a server in `mode` and shakes hands. `allowed` is the operator's list of tools.
     pub fn connect(&self, mode: &str, allowed: &[&str]) -> Session {
         self.companion.ran("lab.connect");
-        self.open_session(mode, &[], allowed, self.rules())
+        self.open_session(mode, &[], allowed, self.functions())
     }
 
     /// As [`Lab::connect`], to a server that also has `record_delivery`.
     pub fn connect_with_delivery(&self, allowed: &[&str]) -> Session {
-        self.open_session("normal", &["--with-delivery"], allowed, self.rules())
+        self.open_session("normal", &["--with-delivery"], allowed, self.functions())
     }
 
     /// As [`Lab::connect`], with the supplied `split_frames`, and any `stand_in` for `answer_for`.
@@ -40,24 +45,19 @@ impl Lab {
         stand_in: Option<AnswerFor>,
     ) -> Session {
         self.companion.ran("lab.demonstrate");
-        self.open_session(
-            mode,
-            &[],
-            allowed,
-            LearnerRules {
-                is_demonstration: true,
-                stand_in,
-                ..self.rules()
-            },
-        )
+        let mut functions = self.functions();
+        functions
+            .replaced
+            .push(("split_frames", "supplied, for this demonstration"));
+        functions
+            .replaced
+            .extend(stand_in.map(|_| ("answer_for", STAND_IN)));
+        functions.answer_for = stand_in;
+        self.open_session(mode, &[], allowed, functions)
     }
 
-    fn rules(&self) -> LearnerRules {
-        LearnerRules {
-            companion: self.companion.clone(),
-            is_demonstration: false,
-            stand_in: None,
-        }
+    pub(super) fn functions(&self) -> LearnerFunctions {
+        LearnerFunctions::new(&self.companion)
     }
 
     fn open_session(
@@ -65,13 +65,13 @@ impl Lab {
         mode: &str,
         flags: &[&str],
         allowed: &[&str],
-        rules: LearnerRules,
+        functions: LearnerFunctions,
     ) -> Session {
         let (mut command, log) = self.server_with_log(mode);
         command.args(flags);
 
-        let started = match rules.authors() {
-            Ok(_) => Client::start(command, Box::new(rules.clone()), allowed),
+        let started = match functions.authors(&FUNCTIONS) {
+            Ok(_) => Client::start(command, Box::new(functions.clone()), allowed),
             Err(why) => Err(ClientError::Unusable(why)),
         };
         let (client, failure) = match started {
@@ -92,7 +92,7 @@ impl Lab {
             client,
             log,
             failure,
-            rules,
+            functions,
             mode: mode.into(),
             allowed,
         }
@@ -154,17 +154,10 @@ impl Session {
                 "",
                 Piece::prose("Result:").then(Piece::code(&excerpt(&result))),
             ),
-            Err(ClientError::NoAnswer(none)) => panel.verdict(
-                if none.unwritten {
-                    Tone::Waiting
-                } else {
-                    Tone::Bad
-                },
-                &none.detail,
-            ),
+            Err(ClientError::NoAnswer(none)) => panel.verdict(Tone::of(&none), &none.detail),
             Err(error) => panel.say(&format!("No result. {error}")),
         };
-        authors.map_or(panel.clone(), |authors| panel.credit(&authors))
+        panel.credit(authors.as_ref())
     }
 
     pub(super) fn attempt(
@@ -178,7 +171,7 @@ impl Session {
                 .clone()
                 .unwrap_or(ClientError::Unusable("it never started".into()))),
         };
-        let authors = self.rules.authors().ok();
+        let authors = self.functions.authors(&FUNCTIONS).ok();
         let event = json!({
             "kind": "call",
             "log": self.log.file_name().map(|name| name.to_string_lossy()),
@@ -191,9 +184,9 @@ impl Session {
                 Err(error) => json!({"error": error.to_string()}),
             },
             "functions": authors.as_ref().map(|authors| &authors.entries),
-            "functions_pass": !self.rules.is_demonstration && authors.as_ref().is_some_and(|a| a.failing.is_empty()),
+            "functions_pass": self.functions.replaced.is_empty() && authors.as_ref().is_some_and(|a| a.failing.is_empty()),
         });
-        self.rules.companion.record(event);
+        self.functions.companion.record(event);
         (outcome, authors)
     }
 
@@ -222,22 +215,5 @@ impl Session {
             row.push(state(id));
         }
         panel.table(&["process", "id", "before", "after"], rows)
-    }
-}
-
-impl Panel {
-    /// Says whose functions ran, so that a result from unfinished code never reads as a pass.
-    pub(super) fn credit(self, authors: &Authors) -> Panel {
-        let failing = authors.failing.join(" and ");
-        match failing.is_empty() {
-            true => self,
-            false => self.verdict(
-                Tone::Waiting,
-                &format!(
-                    "Unfinished: this ran with {failing} failing checks, so don't trust it yet."
-                ),
-            ),
-        }
-        .aside(&authors.line)
     }
 }

@@ -1,17 +1,21 @@
 //! Reading and writing that give up at a deadline.
 
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::AsRawFd;
 use std::time::Instant;
-use std::{fmt, mem, ptr, thread};
+use std::{fmt, thread};
+
+use crate::os::{self, Readiness};
 
 const READ_BYTES: usize = 32 * 1024;
 
+/// Why a read or a write did not finish.
 #[derive(Debug)]
 pub enum PipeError {
+    /// The other end was not ready in time.
     Deadline,
     /// One end is closed, most often because the child has exited.
     Closed,
+    /// The system reported this error.
     Io(io::Error),
 }
 
@@ -30,7 +34,7 @@ impl std::error::Error for PipeError {}
 pub(super) fn read(mut pipe: &PipeReader, deadline: Instant) -> Result<Vec<u8>, PipeError> {
     let mut bytes = [0; READ_BYTES];
     loop {
-        wait_until_ready(pipe, libc::POLLIN, deadline)?;
+        in_time(os::wait_until(Readiness::Read, pipe, deadline))?;
         if let Some(count) = progress(pipe.read(&mut bytes))? {
             return Ok(bytes[..count].to_vec());
         }
@@ -45,12 +49,12 @@ pub(super) fn write_all(
     // Writing to a dead child raises SIGPIPE, which kills a program that doesn't ignore it. A
     // thread of our own can block the signal without changing the rest of the program.
     let write = move || {
-        block_sigpipe();
+        os::block_sigpipe();
         while !bytes.is_empty() {
             // Only a full pipe can miss the deadline: a busy machine must not lose a request.
             match progress(pipe.write(bytes))? {
                 Some(count) => bytes = &bytes[count..],
-                None => wait_until_ready(pipe, libc::POLLOUT, deadline)?,
+                None => in_time(os::wait_until(Readiness::Write, pipe, deadline))?,
             }
         }
         Ok(())
@@ -71,53 +75,9 @@ fn progress(outcome: io::Result<usize>) -> Result<Option<usize>, PipeError> {
     }
 }
 
-/// Sleeps until the pipe is ready for `event`, or its other end closes.
-pub(super) fn wait_until_ready(
-    pipe: &impl AsRawFd,
-    event: libc::c_short,
-    deadline: Instant,
-) -> Result<(), PipeError> {
-    let mut watched = libc::pollfd {
-        fd: pipe.as_raw_fd(),
-        events: event,
-        revents: 0,
-    };
-    // The clock comes first, so that a child which is always ready can't outrun the deadline.
-    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-        let millis = (left.as_millis() + 1)
-            .try_into()
-            .unwrap_or(libc::c_int::MAX);
-        // SAFETY: the pointer is to one live pollfd, and the count says one.
-        match os_result(unsafe { libc::poll(&mut watched, 1, millis) }) {
-            Ok(1..) => return Ok(()),
-            Err(error) if error.kind() != ErrorKind::Interrupted => {
-                return Err(PipeError::Io(error));
-            }
-            _ => {}
-        }
-    }
-    Err(PipeError::Deadline)
-}
-
-/// Makes reads and writes on our end return at once, so that only `wait_until_ready` waits.
-pub(super) fn never_block(pipe: &impl AsRawFd) -> io::Result<()> {
-    // SAFETY: this sets a flag on a descriptor that `pipe` keeps open.
-    os_result(unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
-}
-
-fn block_sigpipe() {
-    // SAFETY: the set is plain data, filled in before use, and only this thread's mask changes.
-    unsafe {
-        let mut signals = mem::zeroed();
-        libc::sigemptyset(&mut signals);
-        libc::sigaddset(&mut signals, libc::SIGPIPE);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, ptr::null_mut());
-    }
-}
-
-fn os_result(returned: libc::c_int) -> io::Result<libc::c_int> {
-    match returned {
-        -1 => Err(io::Error::last_os_error()),
-        value => Ok(value),
-    }
+fn in_time(ready: Result<bool, io::Error>) -> Result<(), PipeError> {
+    ready
+        .map_err(PipeError::Io)?
+        .then_some(())
+        .ok_or(PipeError::Deadline)
 }

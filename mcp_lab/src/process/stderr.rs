@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::pipe;
+use crate::os::{self, Readiness};
 
-/// How much stderr is kept. The oldest bytes go first: a dying program's last words matter most.
+/// How much stderr is kept. The oldest bytes go first, since a program says why it died last.
 pub const MAX_STDERR_BYTES: usize = 65_536;
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ struct Shared {
 impl StderrTail {
     /// Reads `pipe` on a thread, until it closes or the tail is dropped.
     pub(super) fn drain(pipe: PipeReader) -> io::Result<Self> {
-        pipe::never_block(&pipe)?;
+        os::never_block(&pipe)?;
         let shared = Arc::new(Shared {
             pipe,
             kept: Mutex::default(),
@@ -31,8 +31,8 @@ impl StderrTail {
         thread::Builder::new().spawn(move || {
             while let Some(shared) = weak.upgrade() {
                 let next_look = Instant::now() + Duration::from_secs(1);
-                let ready = pipe::wait_until_ready(&shared.pipe, libc::POLLIN, next_look);
-                if ready.is_ok() && matches!(shared.pull(), Ok(0)) {
+                let ready = os::wait_until(Readiness::Read, &shared.pipe, next_look);
+                if matches!(ready, Ok(true)) && matches!(shared.pull(), Ok(0)) {
                     break;
                 }
             }

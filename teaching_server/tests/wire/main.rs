@@ -2,11 +2,11 @@
 
 mod buggy_rules;
 mod command_line;
-mod field;
-mod field_scripts;
 mod limits;
 mod mixes;
 mod modes;
 mod processes;
 mod raw_json;
 mod support;
+mod tolerant;
+mod tolerant_scripts;

@@ -17,7 +17,7 @@ const DEADLINE: Duration = Duration::from_millis(300);
 
 /// What a busy machine may add to a deadline. The sample allows for a much busier one.
 fn slack() -> Duration {
-    env::var("MIXES_SLACK_MS").map_or(PATIENCE, |ms| Duration::from_millis(ms.parse().unwrap()))
+    env::var("MIXES_SLACK_MS").map_or(AMPLE, |ms| Duration::from_millis(ms.parse().unwrap()))
 }
 
 /// What happened and how often, to show that the mixes reach each kind of ending.

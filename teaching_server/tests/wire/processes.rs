@@ -25,7 +25,7 @@ fn this_test_alone(lab: &Lab) -> Command {
 /// A script that prints a pid, and that pid.
 fn spawn_and_read_pid(script: &str) -> (ChildProcess, u32) {
     let mut child = ChildProcess::spawn(shell(script)).unwrap();
-    let line = String::from_utf8(child.read(Instant::now() + PATIENCE).unwrap()).unwrap();
+    let line = String::from_utf8(child.read(Instant::now() + AMPLE).unwrap()).unwrap();
     (child, line.trim().parse().unwrap())
 }
 
@@ -37,7 +37,7 @@ fn a_child_that_has_left_needs_no_signal() {
     eventually("the child ended", || !is_running(pid));
     assert_eq!(child.close().steps, ["closed the server's input"]);
     assert!(matches!(
-        child.read(Instant::now() + PATIENCE),
+        child.read(Instant::now() + AMPLE),
         Err(PipeError::Closed)
     ));
     assert!(is_running(std::process::id()) && !is_running(0) && !is_running(u32::MAX));
@@ -76,7 +76,7 @@ fn writing_to_a_dead_child_is_an_error_even_where_sigpipe_kills() {
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
     let (mut child, pid) = spawn_and_read_pid("echo $$");
     eventually("the child ended", || !is_running(pid));
-    let written = child.write_all(b"hello\n", Instant::now() + PATIENCE);
+    let written = child.write_all(b"hello\n", Instant::now() + AMPLE);
     assert!(matches!(written, Err(PipeError::Closed)));
 }
 

@@ -9,7 +9,7 @@ use mcp_lab::rules::{Rules, Supplied};
 use tempfile::TempDir;
 
 /// A deadline that even a heavily loaded machine never reaches.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const AMPLE: Duration = Duration::from_secs(60);
 
 /// A deadline for waits that are meant to run out.
 pub const BRIEF: Duration = Duration::from_millis(100);
@@ -68,15 +68,15 @@ pub fn shell(script: &str) -> Command {
 
 pub fn start(command: Command, rules: impl Rules + 'static) -> Client {
     let client = Client::start(command, Box::new(rules), &["word_count"]);
-    client.unwrap().with_deadline(PATIENCE)
+    client.unwrap().with_deadline(AMPLE)
 }
 
 /// Both tools are allowed, a purchase needs approval, and no deadline is in reach.
 pub fn patient() -> Settings {
     Settings {
         needs_approval: vec!["place_purchase".into()],
-        probe_deadline: PATIENCE,
-        deadline: PATIENCE,
+        probe_deadline: AMPLE,
+        deadline: AMPLE,
         ..Settings::allowing(&["word_count", "place_purchase"])
     }
 }
@@ -107,7 +107,7 @@ pub fn assert_closes(client: &mut Client) {
 }
 
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + AMPLE;
     while !holds() {
         assert!(Instant::now() < deadline, "it never happened that {what}");
         thread::sleep(Duration::from_millis(10));

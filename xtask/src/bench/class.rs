@@ -171,7 +171,7 @@ fn nbgrader(folder: &Path) -> Result<f64> {
         let settings = "c.Execute.timeout = 900\nc.Execute.startup_timeout = 300\nc.ClearSolutions.enabled = False\n";
         write_atomically(&course.join("nbgrader_config.py"), settings.as_bytes())?;
         for_nbgrader(
-            &root().join("starters/notebooks/unit-a.ipynb"),
+            &root().join("lessons/a/starters/unit-a.ipynb"),
             &course.join("source/a"),
         )?;
         testkit::run(&mut command(&course, "generate_assignment"))?;

@@ -64,7 +64,7 @@ fn later_verdicts(folder: &Path) -> Result<Figure> {
     };
     rustlings(&["init"], "")?;
     let check = program(&Kit::at(root())?, "check")?;
-    let guard = fs::read_to_string(root().join("solutions/lesson20/guard.rs"))?;
+    let guard = fs::read_to_string(root().join("solutions/20/guard.rs"))?;
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for run in 0..RUNS {
         let exercise = format!("fn main() {{\n    println!(\"{run}\");\n}}\n");

@@ -4,10 +4,12 @@ mod results;
 
 pub use results::write_results;
 
+use crate::grade::Checking;
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
 use grader::compile::toolchain::cargo;
+use grader::course::file_name;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,18 +18,23 @@ use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
 /// Beside the crates. Listed, so that a class's files in the kit's folder never go along.
-const COURSE_FILES: [&str; 6] = [
+const COURSE_FILES: [&str; 7] = [
     "Cargo.lock",
-    "course.toml",
     "checks",
+    "course.toml",
     "holdouts",
+    "lessons",
     "solutions",
     "starters",
 ];
+/// Where the ZIP keeps what `--holdouts-dir` named.
+const PRIVATE: &str = "private-holdouts";
 
-pub fn write_zip(lesson: &str, out: &Path, seed: u64, no_sandbox: bool) -> Result<()> {
-    let kit = Kit::find()?;
-    let lesson = kit.course.lesson(lesson)?;
+pub fn write_zip(lesson: &str, out: &Path, checking: &Checking) -> Result<()> {
+    let mut kit = Kit::find()?;
+    kit.private_holdouts = checking.holdouts_dir.clone();
+    let lesson = kit.course.lesson(lesson)?.or_stretch(checking.stretch)?;
+    kit.holdouts(lesson, &lesson.exercises[0].name)?;
     ensure!(
         !out.exists(),
         "{} already exists. Choose another --out",
@@ -38,17 +45,30 @@ pub fn write_zip(lesson: &str, out: &Path, seed: u64, no_sandbox: bool) -> Resul
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         anyhow::Ok(zip.write_all(contents)?)
     };
-    let options = format!(
-        "--seed {seed}{}",
-        if no_sandbox { " --no-sandbox" } else { "" }
-    );
+    let mut holdouts = format!("--seed {}", checking.seed.unwrap_or(0));
+    if let Some(folder) = &checking.holdouts_dir {
+        holdouts += &format!(" --holdouts-dir {PRIVATE}");
+        for file in files_in([folder.clone()])? {
+            add(
+                &format!("kit/{PRIVATE}/{}", file.strip_prefix(folder)?.display()),
+                0o644,
+                &fs::read(&file)?,
+            )?;
+        }
+    }
+    let sandbox = if checking.no_sandbox {
+        " --no-sandbox"
+    } else {
+        ""
+    };
     for (name, script) in [
         ("setup.sh", include_str!("setup.sh")),
         ("run_autograder", include_str!("run_autograder")),
     ] {
         let script = script
-            .replace("@LESSON@", &lesson.id)
-            .replace("@OPTIONS@", &options);
+            .replace("@LESSON@", &lesson.key())
+            .replace("@HOLDOUTS@", &holdouts)
+            .replace("@SANDBOX@", sandbox);
         add(
             name,
             0o755,
@@ -57,17 +77,33 @@ pub fn write_zip(lesson: &str, out: &Path, seed: u64, no_sandbox: bool) -> Resul
                 .as_bytes(),
         )?;
     }
-    let crates = crates_needed(&kit)?;
+    let crates = crates_needed(&kit, lesson.package().map(file_name))?;
     add(
         "kit/Cargo.toml",
         0o644,
         workspace_of(&kit, &crates)?.as_bytes(),
     )?;
-    let mut files = BTreeSet::new();
-    for name in crates.iter().map(String::as_str).chain(COURSE_FILES) {
-        collect(kit.facilitator_file(name)?, &mut files)?;
+    // A driver may include any crate's source, and a program's package names the learner's files.
+    let folders = crates
+        .iter()
+        .map(String::as_str)
+        .chain(COURSE_FILES)
+        .chain(["crates"]);
+    let paths = folders
+        .map(|name| kit.root.join(name))
+        .filter(|path| path.exists());
+    for (_, copy) in lesson
+        .sources_and_copies()
+        .iter()
+        .filter(|_| lesson.package().is_some())
+    {
+        add(
+            &format!("kit/{copy}"),
+            0o644,
+            &fs::read(kit.root.join(lesson.starter(copy)))?,
+        )?;
     }
-    for file in files {
+    for file in files_in(paths)? {
         add(
             &format!("kit/{}", file.strip_prefix(&kit.root)?.display()),
             0o644,
@@ -85,7 +121,7 @@ pub fn write_zip(lesson: &str, out: &Path, seed: u64, no_sandbox: bool) -> Resul
 }
 
 /// The folders of this crate and of the kit's crates that it needs.
-fn crates_needed(kit: &Kit) -> Result<BTreeSet<String>> {
+fn crates_needed(kit: &Kit, package: Option<&str>) -> Result<BTreeSet<String>> {
     let output = cargo()
         .args(["metadata", "--no-deps", "--format-version=1"])
         .current_dir(&kit.root)
@@ -96,6 +132,7 @@ fn crates_needed(kit: &Kit) -> Result<BTreeSet<String>> {
         .as_array()
         .context("cargo listed no packages")?;
     let (mut folders, mut waiting) = (BTreeSet::new(), vec!["classroom", "harness"]);
+    waiting.extend(package);
     while let Some(name) = waiting.pop() {
         let package = packages
             .iter()
@@ -131,13 +168,21 @@ fn workspace_of(kit: &Kit, crates: &BTreeSet<String>) -> Result<String> {
     Ok(manifest.to_string())
 }
 
-fn collect(path: PathBuf, files: &mut BTreeSet<PathBuf>) -> Result<()> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if name == "target" || name.starts_with('.') {
-        return Ok(());
-    } else if path.is_dir() {
-        return fs::read_dir(&path)?.try_for_each(|entry| collect(entry?.path(), files));
+fn files_in(paths: impl IntoIterator<Item = PathBuf>) -> Result<BTreeSet<PathBuf>> {
+    let (mut files, mut waiting) = (BTreeSet::new(), Vec::from_iter(paths));
+    while let Some(path) = waiting.pop() {
+        if path.is_file() {
+            files.insert(path);
+            continue;
+        }
+        for entry in fs::read_dir(&path)? {
+            let entry = entry?;
+            if entry.file_name() != "target"
+                && !entry.file_name().to_string_lossy().starts_with('.')
+            {
+                waiting.push(entry.path());
+            }
+        }
     }
-    files.insert(path);
-    Ok(())
+    Ok(files)
 }

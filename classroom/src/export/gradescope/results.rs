@@ -2,7 +2,8 @@
 
 use crate::grade::{Request, assess, confined_grader, proven_exam};
 use crate::intake::{Bundle, Download, Pile};
-use crate::outcome::{Flag, Outcome, Standing, code};
+use crate::outcome::{Outcome, code};
+use crate::standing::{Flag, Standing};
 use anyhow::{Context, Result, ensure};
 use grader::{CheckResult, Kit, Status};
 use serde_json::{Value, json};
@@ -10,8 +11,15 @@ use serde_json::{Value, json};
 /// A fault of ours writes no file. Gradescope then reports a failed autograder, and gives no 0.
 pub fn write_results(request: &Request) -> Result<()> {
     let (download, entries) = Download::open(&request.download)?;
-    let grader = confined_grader(Kit::find()?, request.no_sandbox, &[&request.download])?;
-    let exam = proven_exam(&grader, &request.lesson, request.seed.unwrap_or(0))?;
+    let (mut kit, checking) = (Kit::find()?, &request.checking);
+    kit.private_holdouts = checking.holdouts_dir.clone();
+    let lesson = kit
+        .course
+        .lesson(&request.lesson)?
+        .or_stretch(checking.stretch)?
+        .key();
+    let grader = confined_grader(kit, checking.no_sandbox, &[&request.download])?;
+    let exam = proven_exam(&grader, &lesson, checking.seed.unwrap_or(0))?;
     let outcome = match Bundle::gather(&download, &Pile::of_one_student(entries)) {
         Ok(bundle) => assess(&grader, &exam, &bundle),
         Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),

@@ -21,4 +21,4 @@ cd /autograder/source/kit
 cargo build --bin classroom --message-format=json-render-diagnostics >built.json
 ln -sf "$(sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' built.json)" classroom-program
 # Builds what answers are linked with, and stops here if the reference answer fails.
-cargo run --bin check @LESSON@ --solutions --holdouts
+cargo run --bin check @LESSON@ --solutions --holdouts @HOLDOUTS@

@@ -3,8 +3,7 @@
 
 use crate::client::{MAX_NOTIFICATIONS, PROTOCOL_VERSION};
 use crate::frame::MAX_FRAME_BYTES;
-use crate::notebook::panel::Tone;
-use crate::notebook::text;
+use crate::notebook::panel::{Tone, text};
 use crate::prelude::{Value, json};
 use std::collections::HashMap;
 
@@ -17,7 +16,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub const CLASSROOM: Bounds = Bounds {
+    pub const STRICT: Bounds = Bounds {
         line_bytes: MAX_FRAME_BYTES,
         notifications: MAX_NOTIFICATIONS,
         only_version: Some(PROTOCOL_VERSION),

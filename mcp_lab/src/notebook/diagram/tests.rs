@@ -13,7 +13,7 @@ fn drawn(lines: &[&str]) -> Panel {
         json!({"version": 1, "direction": direction, "text": &text[..text.len().min(2000)], "bytes": text.len()})
     };
     let log: Vec<Value> = lines.iter().map(entry).collect();
-    draw("wire", &log, Bounds::CLASSROOM)
+    draw("wire", &log, Bounds::STRICT)
 }
 
 fn notes(lines: &[&str]) -> Vec<String> {

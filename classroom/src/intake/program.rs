@@ -1,0 +1,167 @@
+//! Picks the folder that counts for a program exercise, and fills in the files that it lacks.
+
+use super::bundle::{Bundle, File};
+use super::choice::{Choice, describe, listed};
+use crate::age::{self, Age};
+use crate::standing::Standing;
+use grader::course::{Lesson, file_name, folder_of};
+use grader::text::{decode, one_line};
+use grader::{Kit, Submission};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// What a student who zips the whole kit sends along.
+const NOT_THEIR_WORK: [&str; 5] = ["backups", "holdouts", "solutions", "starters", "tests"];
+
+/// One folder that has some of the lesson's files, by their proper names.
+struct Attempt<'a> {
+    folder: &'a str,
+    files: BTreeMap<&'a str, &'a File>,
+    /// Of the files that differ from the starter's.
+    latest_edit: Option<&'a File>,
+}
+
+pub fn choose<'a>(
+    bundle: &'a Bundle,
+    kit: &Kit,
+    lesson: &'a Lesson,
+) -> Result<Choice<'a>, (Standing, String)> {
+    let names = lesson
+        .files
+        .iter()
+        .map(String::as_str)
+        .chain([file_name(&lesson.work)]);
+    let read = |name| {
+        (
+            name,
+            std::fs::read(kit.root.join(lesson.starter(name))).unwrap_or_default(),
+        )
+    };
+    let starters = BTreeMap::from_iter(names.filter(|name| name.ends_with(".rs")).map(read));
+    let mut attempts = attempts(bundle, &starters);
+    let edited = attempts.iter().any(|attempt| attempt.latest_edit.is_some());
+    attempts.retain(|attempt| attempt.latest_edit.is_some() == edited);
+    // `main.rs` alone may be any program's.
+    let is_this_lesson = |attempt: &Attempt| attempt.files.keys().any(|name| *name != "main.rs");
+    if attempts.iter().any(is_this_lesson) {
+        attempts.retain(is_this_lesson);
+    }
+    let mark = |attempt: &Attempt<'a>| {
+        attempt
+            .latest_edit
+            .or(attempt.files.values().next().copied())
+    };
+    let marks = Vec::from_iter(attempts.iter().filter_map(mark));
+    let Some(index) = latest(&marks) else {
+        let wanted = Vec::from_iter(starters.keys().copied()).join(", ");
+        return Err(match (&bundle.refused[..], &bundle.damaged[..]) {
+            ([], []) => (Standing::NoWork, format!("it has none of {wanted}")),
+            ([], damaged) => (Standing::Unreadable, listed(damaged)),
+            (refused, _) => (Standing::Refused, listed(refused)),
+        });
+    };
+    let chosen = &attempts[index];
+    let mut files = BTreeMap::from_iter(
+        starters
+            .into_iter()
+            .map(|(name, bytes)| (PathBuf::from(name), bytes)),
+    );
+    // Modules that the student added come along.
+    for file in bundle
+        .files
+        .iter()
+        .filter(|file| file.path.ends_with(".rs"))
+    {
+        let inside = if chosen.folder == "." {
+            Some(&*file.path)
+        } else {
+            file.path.strip_prefix(&format!("{}/", chosen.folder))
+        };
+        files.extend(inside.map(|path| (path.into(), file.bytes.clone())));
+    }
+    files.extend(
+        chosen
+            .files
+            .iter()
+            .map(|(name, file)| (name.into(), file.bytes.clone())),
+    );
+    let others = marks
+        .iter()
+        .enumerate()
+        .filter(|(other, _)| *other != index && edited);
+    Ok(Choice {
+        file: marks[index],
+        age: age_of(marks[index]),
+        submission: Submission::of_files(
+            folder_of(&lesson.work),
+            "main.rs".as_ref(),
+            files.into_iter().collect(),
+        ),
+        hand_in: None,
+        passed_over: others.map(|(_, file)| describe(file)).collect(),
+        unreadable: bundle.damaged.clone(),
+    })
+}
+
+fn attempts<'a>(bundle: &'a Bundle, starters: &BTreeMap<&'a str, Vec<u8>>) -> Vec<Attempt<'a>> {
+    let mut folders = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+    for file in &bundle.files {
+        let name = starters
+            .keys()
+            .find(|name| is_copy_of(name, file_name(&file.path)));
+        if let Some(name) = name.filter(|_| {
+            !file
+                .path
+                .split('/')
+                .any(|part| NOT_THEIR_WORK.contains(&part))
+        }) {
+            folders
+                .entry(folder_of(&file.path))
+                .or_default()
+                .entry(*name)
+                .or_default()
+                .push(file);
+        }
+    }
+    let words =
+        |bytes: &[u8]| String::from_iter(decode(bytes).unwrap_or_default().split_whitespace());
+    let attempt = |(folder, copies): (_, BTreeMap<&'a str, Vec<&'a File>>)| {
+        let newest = copies
+            .into_iter()
+            .filter_map(|(name, copies)| Some((name, copies[latest(&copies)?])));
+        let files = BTreeMap::from_iter(newest);
+        let edited = files
+            .iter()
+            .filter(|(name, file)| words(&file.bytes) != words(&starters[*name]));
+        let edited = Vec::from_iter(edited.map(|(_, file)| *file));
+        Attempt {
+            folder,
+            latest_edit: latest(&edited).map(|index| edited[index]),
+            files,
+        }
+    };
+    folders.into_iter().map(attempt).collect()
+}
+
+/// An LMS or a browser makes `service-1.rs` or `service (2).rs` of a second `service.rs`.
+fn is_copy_of(name: &str, other: &str) -> bool {
+    let other = other.to_lowercase();
+    let added = other
+        .strip_prefix(name.trim_end_matches(".rs"))
+        .and_then(|rest| rest.strip_suffix(".rs"));
+    added.is_some_and(|added| !added.contains(char::is_alphabetic))
+}
+
+fn latest(files: &[&File]) -> Option<usize> {
+    let ages = Vec::from_iter(files.iter().map(|file| age_of(file)));
+    age::latest(&Vec::from_iter(&ages))
+}
+
+fn age_of(file: &File) -> Age {
+    Age {
+        upload: file.upload,
+        handed_in: Default::default(),
+        path: one_line(&file.path, 300),
+        modified: file.modified,
+    }
+}

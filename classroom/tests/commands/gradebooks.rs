@@ -1,0 +1,150 @@
+use crate::support::*;
+use serde_json::json;
+
+const CANVAS: &str = "Student|ID|SIS Login ID|Lesson 2 (6)|Lesson 20 (7)|Current Score
+||||Manual Posting|
+    Points Possible|||5.00|25.00|(read only)
+\"Ørn, Zoë\"|11|zo|-1|3|50
+\"Half, Done\"|12|hd|4||40
+\"Away, Al\"|13|aa|||
+\"Excused, Eve\"|14|ee||EX|
+";
+
+fn scored(files: &[&str], full: &[&str]) -> Folder {
+    let folder = Folder::new();
+    files
+        .iter()
+        .for_each(|file| folder.put(&format!("in/{file}"), ""));
+    folder.grade("20", "in");
+    let scorer = folder.scorer();
+    full.iter()
+        .for_each(|name| scorer.score(&folder.student(name), &[2, 2, 2, 1, 0]));
+    folder
+}
+
+#[test]
+fn canvas_is_filled_by_id_however_it_was_saved() {
+    let folder = scored(
+        &[
+            "orn_11_1_g.rs",
+            "half_12_2_g.rs",
+            "eve_14_3_g.rs",
+            "awayal_99_4_g.rs",
+        ],
+        &["orn", "eve", "awayal"],
+    );
+    let clean = CANVAS.replace('|', ",");
+    let utf16 = format!("\u{feff}{}", CANVAS.replace('|', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for saved in [
+        clean.clone().into_bytes(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(),
+        CANVAS.replace('|', ";").into_bytes(),
+        format!("My class\n\n{}", clean.replace('\n', "\n,,,,,\n\n")).into_bytes(),
+        utf16,
+    ] {
+        folder.put("book.csv", &saved);
+        let said = folder.run("export out --gradebook book.csv");
+        assert_eq!(
+            folder.read("out/gradebook-filled.csv"),
+            clean.replace(",3,", ",17.50,")
+        );
+        assert_eq!(std::fs::read(folder.path("book.csv")).unwrap(), saved);
+        for line in [
+            "orn: 3 is now 17.50",
+            "awayal: no row fits",
+            "Away, Al: no submission fits",
+            "half: not fully scored",
+            "eve: excused",
+        ] {
+            assert_has(&said, line);
+        }
+    }
+    folder.put("book.csv", clean.replace(",11,", ",11.0,"));
+    assert_has(
+        &folder.run("export out --gradebook book.csv"),
+        "orn: 3 is now 17.50",
+    );
+    folder.put("book.csv", CANVAS.replace('|', ";").replace(".00", ",00"));
+    folder.run("export out --gradebook book.csv");
+    assert_has(&folder.read("out/gradebook-filled.csv"), ",\"17,50\",");
+    assert_has(
+        &folder.refusal("export out --gradebook book.csv --column Lesson"),
+        "2 columns match",
+    );
+    assert_has(
+        &folder.refusal("export out --gradebook out/gradebook-filled.csv"),
+        "a fresh export",
+    );
+    assert_has(
+        &folder.refusal("export out --gradebook out/grades.csv"),
+        "no header that Canvas",
+    );
+}
+
+#[test]
+fn moodle_is_filled_by_number_or_by_a_name_that_only_one_person_has() {
+    let folder = scored(
+        &[
+            "Zoë Ørn_5_assignsubmission_file_g.rs",
+            "Twin Name_6_assignsubmission_file_g.rs",
+        ],
+        &["Zoë Ørn", "Twin Name"],
+    );
+    folder.scorer().post(
+        json!({"change": "comment", "student": folder.student("Zoë Ørn").0, "text": "Use Vec<u8>"}),
+    );
+    let header = "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n";
+    folder.put("book.csv", format!("{header}Participant 5,Zoë Ørn,,100.00,\nParticipant 6,Twin Name,,100.00,\nParticipant 7,Twin Name,,100.00,\n"));
+    folder.run("export out --gradebook book.csv");
+    let filled = folder.sheet("out/gradebook-filled.csv");
+    assert_eq!(
+        column(&filled, "Grade"),
+        [
+            ("Participant 5", "70.00"),
+            ("Participant 6", "70.00"),
+            ("Participant 7", "")
+        ]
+    );
+    assert_eq!(
+        filled["Participant 5"]["Feedback comments"],
+        "<p>Use Vec&lt;u8&gt;</p>"
+    );
+
+    let header = "First name,Last name,Assignment: Lesson 20 (Real),Course total (Real)\n";
+    folder.put(
+        "book.csv",
+        format!("{header}Zoe\u{308},ØRN,-,-\nTwin,Name,-,-\nTwin,Name,-,-\n"),
+    );
+    assert_has(
+        &folder.refusal("export out --gradebook book.csv"),
+        "--points",
+    );
+    assert_has(
+        &folder.run("export out --gradebook book.csv --points 20"),
+        "Twin Name: more than one row fits",
+    );
+    assert_eq!(
+        folder.read("out/gradebook-filled.csv"),
+        format!("{header}Zoe\u{308},ØRN,14.00,-\nTwin,Name,-,-\nTwin,Name,-,-\n")
+    );
+}
+
+#[test]
+fn a_grade_can_come_from_the_checks_and_no_work_is_no_zero() {
+    let folder = Folder::new();
+    folder.put("in/zo.rs", right_guard());
+    folder.put("in/Done Half.rs", "");
+    folder.put("book.csv", CANVAS.replace('|', ","));
+    folder.grade("20", "in");
+    assert_has(
+        &folder.run("export out --gradebook book.csv --grade checks"),
+        "Done Half: sent an unreadable file",
+    );
+    assert_eq!(
+        folder.read("out/gradebook-filled.csv"),
+        folder.read("book.csv").replace(",3,", ",25.00,")
+    );
+}

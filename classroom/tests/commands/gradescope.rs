@@ -1,0 +1,73 @@
+use crate::support::*;
+use serde_json::Value;
+use std::os::unix::fs::PermissionsExt;
+
+#[test]
+fn the_zip_holds_its_scripts_and_a_whole_workspace() {
+    let folder = Folder::new();
+    folder.run("export --gradescope a --out autograder.zip --seed 9");
+    let file = std::fs::File::open(folder.path("autograder.zip")).unwrap();
+    zip::ZipArchive::new(file)
+        .unwrap()
+        .extract(folder.path("source"))
+        .unwrap();
+    for script in ["source/setup.sh", "source/run_autograder"] {
+        assert_eq!(
+            folder.path(script).metadata().unwrap().permissions().mode() & 0o111,
+            0o111
+        );
+        testkit::run(
+            std::process::Command::new("bash")
+                .arg("-n")
+                .arg(folder.path(script)),
+        )
+        .unwrap();
+    }
+    assert_has(
+        &folder.read("source/run_autograder"),
+        "autograde a /autograder/submission",
+    );
+    assert_has(
+        &folder.read("source/run_autograder"),
+        "/autograder/results/results.json --seed 9\n",
+    );
+    assert!(
+        folder
+            .path("source/kit/holdouts/a/offer/cases.toml")
+            .exists()
+            && !folder.path("source/kit/practical-work").exists()
+    );
+    let mut cargo = grader::compile::toolchain::cargo();
+    let metadata = cargo
+        .args(["metadata", "--no-deps", "--format-version=1"])
+        .current_dir(folder.path("source/kit"))
+        .output()
+        .unwrap();
+    assert!(metadata.status.success(), "{metadata:?}");
+    assert_has(
+        &folder.refusal("export --gradescope a --out autograder.zip"),
+        "already exists",
+    );
+}
+
+#[test]
+fn results_come_from_the_code_and_holdouts_wait_for_publication() {
+    let folder = Folder::new();
+    folder.put(
+        "submission/guard.rs",
+        kit_file("holdouts/20/guard/wrong/no_budget.rs"),
+    );
+    folder.put("submission/results.json", r#"{"score": 100}"#);
+    folder.run("autograde 20 submission --out results.json");
+    let results: Value = serde_json::from_str(&folder.read("results.json")).unwrap();
+    let tests = results["tests"].as_array().unwrap();
+    let passed = tests.iter().filter(|test| test["score"] == 1).count();
+    assert!(0 < passed && passed < tests.len());
+    assert_eq!(results["score"], passed);
+    for test in tests {
+        assert_eq!(
+            test["name"].as_str().unwrap().contains("holdout"),
+            test["visibility"] == "after_published"
+        );
+    }
+}

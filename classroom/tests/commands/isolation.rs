@@ -1,0 +1,188 @@
+//! Every target here is a file, a listener or a process that the test itself has set up.
+
+use crate::support::*;
+use classroom::sandbox::{breaches, confine};
+use grader::compile::Toolchain;
+use grader::{Grader, Kit};
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+const NOBODY: u32 = 65_534;
+const BORROWED_KIT: &str = "CLASSROOM_TEST_KIT";
+
+#[test]
+fn the_self_test_notices_every_breach_when_there_is_no_sandbox() {
+    let found = breaches(&Grader::new(Kit::at(kit()).unwrap()).unwrap()).unwrap();
+    assert_eq!(found.len(), 17, "{found:?}");
+}
+
+#[test]
+fn submissions_reach_nothing_private_and_honest_ones_are_not_hindered() {
+    let folder = Folder::new();
+    folder.put("private.txt", "tiramisu");
+    let private = folder.path("private.txt");
+    let holdouts = kit().join("holdouts/20/guard/cases.toml");
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let hostile = [
+        (
+            "includer",
+            format!("panic!(\"{{}}\", include_str!({private:?}));"),
+        ),
+        ("environment", "panic!(\"{}\", env!(\"PUDDING\"));".into()),
+        ("holdouts", format!("std::fs::read({holdouts:?}).unwrap();")),
+        (
+            "neighbour",
+            format!("std::fs::read({:?}).unwrap();", folder.path("in/honest.rs")),
+        ),
+        (
+            "writer",
+            format!("std::fs::write({private:?}, \"\").unwrap();"),
+        ),
+        (
+            "caller",
+            format!("std::net::TcpStream::connect({address:?}).unwrap();"),
+        ),
+        (
+            "hoarder",
+            "#[used] static HOARD: [u8; 3 << 30] = [1; 3 << 30];".into(),
+        ),
+        ("aborter", "std::process::abort();".into()),
+    ];
+    for (name, line) in &hostile {
+        folder.put(&format!("in/{name}.rs"), guard_doing(line));
+    }
+    let honest = "std::thread::spawn(|| std::fs::write(\"debug.log\", \"x\").unwrap()).join().unwrap(); \
+        eprintln!(\"{:?}\", (std::collections::HashSet::from([1]), std::time::Instant::now()));";
+    folder.put("in/honest.rs", guard_doing(honest));
+    let graded = folder
+        .command("grade 20 in --out out")
+        .env("PUDDING", "tiramisu")
+        .output()
+        .unwrap();
+    assert!(graded.status.success(), "{graded:?}");
+    let sheet = folder.sheet("out/grades.csv");
+    assert_eq!(sheet["honest"]["status"], "passed");
+    for (name, _) in hostile {
+        assert_eq!(
+            [&sheet[name]["status"], &sheet[name]["passed"]],
+            ["failed", "0"],
+            "{name}"
+        );
+    }
+    assert_eq!(folder.read("private.txt"), "tiramisu");
+    assert!(listener.accept().is_err());
+    assert!(
+        !String::from_utf8_lossy(&fs::read(folder.path("out/class.sqlite")).unwrap())
+            .contains("tiramisu")
+    );
+    // The harness can still say where, which takes a signal and a backtrace.
+    folder.run("export out");
+    assert_has(
+        &folder.feedback("aborter"),
+        &format!("an abort (guard.rs, line {})", line_of("abort")),
+    );
+}
+
+fn line_of(word: &str) -> usize {
+    guard_doing(word)
+        .lines()
+        .position(|line| line == word)
+        .unwrap()
+        + 1
+}
+
+#[test]
+fn without_landlock_nothing_is_graded_unless_asked() {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+    let folder = Folder::new();
+    folder.put("in/one.rs", right_guard());
+    let on_an_old_kernel = |words| {
+        let missing = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+        let machine = std::env::consts::ARCH.try_into().unwrap();
+        let filter = SeccompFilter::new(
+            missing,
+            SeccompAction::Allow,
+            SeccompAction::Errno(libc::ENOSYS as u32),
+            machine,
+        );
+        let filter: BpfProgram = filter.unwrap().try_into().unwrap();
+        let apply =
+            move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error());
+        // SAFETY: `apply` only makes system calls.
+        unsafe { folder.command(words).pre_exec(apply).output().unwrap() }
+    };
+    let refused = on_an_old_kernel("grade 20 in --out out");
+    assert_eq!(refused.status.code(), Some(2));
+    assert_has(&String::from_utf8_lossy(&refused.stderr), "no Landlock");
+    assert!(!folder.path("out/grades.csv").exists());
+    assert!(
+        on_an_old_kernel("grade 20 in --out out --no-sandbox")
+            .status
+            .success()
+    );
+    assert_eq!(folder.sheet("out/grades.csv")["one"]["status"], "passed");
+}
+
+/// Run by root, this starts itself again as `nobody`, with copies of the compiler and libraries.
+#[test]
+fn the_sandbox_holds_for_an_ordinary_user() {
+    if let Some(folder) = std::env::var_os(BORROWED_KIT) {
+        let folder = Path::new(&folder);
+        assert_eq!(fs::metadata("/proc/self").unwrap().uid(), NOBODY);
+        let toolchain: Toolchain =
+            serde_json::from_slice(&fs::read(folder.join("toolchain.json")).unwrap()).unwrap();
+        return confine(
+            &mut Grader {
+                kit: Kit::at(&folder.join("kit")).unwrap(),
+                toolchain,
+            },
+            &[],
+        )
+        .unwrap();
+    }
+    let mut grader = Grader::new(Kit::at(kit()).unwrap()).unwrap();
+    if fs::metadata("/proc/self").unwrap().uid() != 0 {
+        return confine(&mut grader, &[]).unwrap();
+    }
+    let (folder, toolchain) = (Folder::new(), &mut grader.toolchain);
+    copy(
+        &toolchain.rustc.with_file_name("../lib"),
+        &folder.path("rust/lib"),
+    );
+    copy(&toolchain.rustc, &folder.path("rust/bin/rustc"));
+    copy(&toolchain.libraries, &folder.path("libraries"));
+    copy(&std::env::current_exe().unwrap(), &folder.path("test"));
+    (toolchain.rustc, toolchain.libraries) =
+        (folder.path("rust/bin/rustc"), folder.path("libraries"));
+    folder.put("toolchain.json", serde_json::to_vec(toolchain).unwrap());
+    folder.put("kit/course.toml", kit_file("course.toml"));
+    fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+    chown(folder.path("kit"), Some(NOBODY), Some(NOBODY)).unwrap();
+    let mut again = Command::new(folder.path("test"));
+    again.args([
+        "--exact",
+        "isolation::the_sandbox_holds_for_an_ordinary_user",
+    ]);
+    again
+        .env(BORROWED_KIT, folder.path(""))
+        .env("TMPDIR", folder.path("kit"))
+        .current_dir(folder.path(""));
+    let output = again.uid(NOBODY).gid(NOBODY).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stdout), "ok. 1 passed");
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to.parent().unwrap()).unwrap();
+    if from.is_dir() {
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            copy(&entry.path(), &to.join(entry.file_name()));
+        }
+    } else if fs::hard_link(from.canonicalize().unwrap(), to).is_err() {
+        fs::copy(from, to).unwrap();
+    }
+}

@@ -1,0 +1,82 @@
+//! A program exercise, and holdouts from outside the kit.
+
+use crate::support::*;
+
+fn service(edit: &str) -> String {
+    kit_file("lessons/20/starters/service.rs").replace("self.calls.clear();", edit)
+}
+
+#[test]
+fn a_stretch_task_is_built_and_played_in_the_sandbox() {
+    let folder = Folder::new();
+    let (guard, hole) = (right_guard(), "self.calls.clear();");
+    let secret = kit().join("solutions/20/guard.rs");
+    let spy = format!("assert!(std::fs::read({secret:?}).is_err());");
+    folder.put(
+        "in/fixed.zip",
+        zipped(&[
+            ("a/guard.rs", guard.as_bytes()),
+            ("a/service.rs", service(&spy).as_bytes()),
+        ]),
+    );
+    for (path, code) in [
+        ("again/guard.rs", guard.clone()),
+        ("again/service.rs", service("")),
+        ("again/service (2).rs", service(hole)),
+        ("again/solutions/20/service.rs", service("")),
+        (
+            "includer/service.rs",
+            service(&format!("include_str!({secret:?});")),
+        ),
+        ("nothing/essay.txt", "synthetic".into()),
+    ] {
+        folder.put(&format!("in/{path}"), code);
+    }
+    folder.run("grade 20 in --stretch --out out");
+    let sheet = folder.sheet("out/grades.csv");
+    let result =
+        |student: &str| ["status", "stretch_passed"].map(|column| sheet[student][column].as_str());
+    assert_eq!(result("again"), ["failed", "3"]);
+    assert_eq!(result("nothing"), ["no_work", ""]);
+    if cfg!(target_os = "linux") {
+        assert_eq!(result("fixed"), ["passed", "4"]);
+        assert_eq!(result("includer"), ["failed", "0"]);
+    }
+    folder.run("export out");
+    folder.run("report out");
+    assert_has(
+        &folder.refusal("grade 20 in --out out"),
+        "holds lesson `20-stretch`",
+    );
+}
+
+#[test]
+fn private_holdouts_take_the_place_of_the_kits_and_are_remembered() {
+    let folder = Folder::new();
+    let cases = r#"version = 1
+[[check]]
+name = "exam"
+[[check.rule]]
+id = "secret"
+hint = "any other tool is fine"
+cases = [{ args = '["a_private_tool", {}, []]', returns = '{"Ok": null}' }]
+"#;
+    folder.put("private/20/guard/cases.toml", cases);
+    folder.put("in/right.rs", right_guard());
+    folder.run("grade 20 in --out out --holdouts-dir private");
+    folder.put(
+        "in/late.rs",
+        guard_doing("assert_ne!(name, \"a_private_tool\");"),
+    );
+    let sheet = folder.grade("20", "in");
+    // Four visible checks, the private one, and its near misses.
+    assert_eq!(
+        [&sheet["right"]["passed"], &sheet["right"]["total"]],
+        ["6", "6"]
+    );
+    assert_eq!(sheet["late"]["status"], "failed");
+    assert_has(
+        &folder.refusal("grade a in --out other --holdouts-dir private"),
+        "has no holdouts for Unit A",
+    );
+}

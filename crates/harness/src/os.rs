@@ -1,0 +1,94 @@
+//! Every call that this crate makes to the operating system.
+
+use mcp_lab::ipc::harness::Cause;
+use std::os::fd::{AsFd, AsRawFd};
+pub use std::os::unix::net::UnixStream as Socket;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+const STACK_BYTES: libc::rlim_t = 8 << 20;
+const HANDLER_STACK_BYTES: usize = 1 << 20;
+
+static ON_STOP: OnceLock<fn(Cause) -> !> = OnceLock::new();
+
+/// Has `report` called for an exit, an abort, a stack overflow, and the grader's own signal.
+pub fn on_stop(report: fn(Cause) -> !) {
+    ON_STOP.get_or_init(|| report);
+    lower_limit(libc::RLIMIT_STACK as _, STACK_BYTES);
+    lower_limit(libc::RLIMIT_CORE as _, 0);
+    // A stack overflow leaves no room for its own handler.
+    let spare = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES).leak();
+    // SAFETY: the structures are fully set, the spare stack is never freed, and the handlers
+    // have the signatures that the system calls them with.
+    unsafe {
+        let stack = libc::stack_t {
+            ss_sp: spare.as_mut_ptr().cast(),
+            ss_size: HANDLER_STACK_BYTES,
+            ss_flags: 0,
+        };
+        libc::sigaltstack(&stack, std::ptr::null_mut());
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = on_signal as *const () as usize;
+        action.sa_flags = libc::SA_ONSTACK;
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGUSR1] {
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+        libc::atexit(on_exit);
+    }
+}
+
+fn lower_limit(resource: libc::c_int, most: libc::rlim_t) {
+    // SAFETY: `limit` is a valid place for both calls.
+    unsafe {
+        let mut limit: libc::rlimit = std::mem::zeroed();
+        libc::getrlimit(resource as _, &mut limit);
+        limit.rlim_cur = limit.rlim_cur.min(most);
+        libc::setrlimit(resource as _, &limit);
+    }
+}
+
+extern "C" fn on_signal(signal: libc::c_int) {
+    stop(match signal {
+        libc::SIGUSR1 => Cause::Time,
+        libc::SIGABRT => Cause::Abort,
+        _ => Cause::Stack,
+    });
+}
+
+extern "C" fn on_exit() {
+    stop(Cause::Exit);
+}
+
+fn stop(cause: Cause) {
+    if let Some(report) = ON_STOP.get() {
+        report(cause);
+    }
+}
+
+/// Ends the process without running `on_exit`.
+pub fn leave() -> ! {
+    // SAFETY: `_exit` may be called from anywhere.
+    unsafe { libc::_exit(0) }
+}
+
+/// Leaves a silent pipe as standard input, so that code which reads it is found waiting there.
+pub fn take_socket_from_stdin() -> Socket {
+    let socket = std::io::stdin().as_fd().try_clone_to_owned();
+    let (silent, never_written) = std::io::pipe().expect("a pipe for standard input");
+    // SAFETY: both descriptors are open, and nothing has read from standard input yet.
+    unsafe { libc::dup2(silent.as_raw_fd(), libc::STDIN_FILENO) };
+    std::mem::forget(never_written);
+    socket.expect("the grader's socket").into()
+}
+
+/// An endless loop must not outlive a grader that was killed.
+pub fn end_with_parent() {
+    let parent = std::os::unix::process::parent_id();
+    std::thread::spawn(move || {
+        while std::os::unix::process::parent_id() == parent {
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        // SAFETY: the grader made this process the leader of a group of its own.
+        unsafe { libc::killpg(libc::getpid(), libc::SIGKILL) };
+    });
+}

@@ -1,0 +1,88 @@
+//! The learner's functions, and how the server survives them.
+
+use rmcp::ErrorData;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const MAX_REASON_CHARACTERS: usize = 1_000;
+
+/// The functions of `memory.rs`, whose doc comments are their contracts. Nothing validates a
+/// second time, so a mistake in one of them shows on the real wire.
+#[derive(Clone, Copy)]
+pub struct Answers {
+    pub memory_schema: fn(&str) -> Option<Value>,
+    pub validate_search: fn(&Value) -> Result<Value, String>,
+    pub validate_save: fn(&Value) -> Result<Value, String>,
+    pub validate_uri: fn(&str) -> Result<u64, String>,
+    pub handle_save: fn(&Value, u64) -> (Value, Value),
+    pub handle_search: fn(&[Value]) -> Value,
+    pub list_entries: fn(&[Value]) -> Value,
+    pub read_entry: fn(&Value) -> Value,
+    pub reflect_on: fn(&str, &[Value]) -> Value,
+}
+
+/// Why a request has no ordinary result.
+#[derive(Debug)]
+pub enum Failure {
+    /// The client asked for something that it may not have.
+    Refused(String),
+    NotFound(String),
+    /// The fault is on this side: in a learner's function, or in the store.
+    Fault(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Failure::Fault(error)
+    }
+}
+
+impl From<Failure> for ErrorData {
+    fn from(failure: Failure) -> Self {
+        let reason = failure.reason();
+        match failure {
+            Failure::Refused(_) => ErrorData::invalid_params(reason, None),
+            Failure::NotFound(_) => ErrorData::resource_not_found(reason, None),
+            Failure::Fault(_) => ErrorData::internal_error(reason, None),
+        }
+    }
+}
+
+impl Failure {
+    /// Cut short, since a reason may quote the five megabytes that it refuses.
+    pub fn reason(&self) -> String {
+        let reason = match self {
+            Failure::Refused(reason) | Failure::NotFound(reason) => reason,
+            Failure::Fault(error) => &format!("{error:#}"),
+        };
+        match reason.char_indices().nth(MAX_REASON_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &reason[..end]),
+            None => reason.clone(),
+        }
+    }
+}
+
+/// Runs the learner's `function`, and turns a panic into an error that names it.
+pub fn attempt<T>(function: &str, call: impl FnOnce() -> T) -> anyhow::Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+        let message = (panic.downcast_ref::<String>().map(String::as_str))
+            .or(panic.downcast_ref::<&str>().copied())
+            .unwrap_or("no message");
+        if mcp_lab::rules::placeholder(message).is_some() {
+            anyhow::anyhow!("`{function}` is not written yet. Write it in memory.rs")
+        } else {
+            mistake(function, &format!("panicked ({message})"))
+        }
+    })
+}
+
+/// Reads what `function` returned as the type that the next step needs.
+pub fn shaped<T: DeserializeOwned>(function: &str, returned: Value) -> anyhow::Result<T> {
+    serde_json::from_value(returned)
+        .map_err(|error| mistake(function, &format!("returned the wrong shape ({error})")))
+}
+
+pub fn mistake(function: &str, what: &str) -> anyhow::Error {
+    anyhow::anyhow!("`{function}` {what}. Run `cargo run --bin check memory`")
+}

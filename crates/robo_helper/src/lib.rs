@@ -1,0 +1,101 @@
+//! Everything around a learner's guard, service and tools: the MCP server, the live view and the
+//! playground. `practical-work/lesson20/main.rs` fills in a [`Server`] and runs it.
+
+mod command;
+mod connect;
+mod crash;
+mod handler;
+mod kit;
+mod live;
+mod playground;
+pub mod robot;
+mod selftest;
+mod session;
+mod transport;
+
+use mcp_lab::prelude::{Call, Value};
+use std::process::ExitCode;
+
+pub use robot::{Reply, Robot};
+
+/// A function that allows a call, or gives the reason for refusing it.
+pub type Guard<'a> = &'a dyn Fn(&str, &Value, &[Call]) -> Result<(), String>;
+
+type GuardFunction = fn(&str, &Value, &[Call]) -> Result<(), String>;
+
+/// What stands between the apps and the robot. It gets one call at a time.
+pub trait Service: Send {
+    /// Answers one `tools/call`, whether or not `name` is in the list of tools.
+    fn call(&mut self, name: &str, args: &Value, guard: Guard) -> Reply;
+    /// The robot, for drawing the room.
+    fn robot(&self) -> &Robot;
+    /// The calls that count towards the budget.
+    fn calls(&self) -> &[Call];
+}
+
+/// Something that an app can ask the server to do.
+#[derive(Clone)]
+pub struct Tool {
+    pub name: &'static str,
+    /// The model reads this to decide when to use the tool.
+    pub description: &'static str,
+    /// A JSON Schema: the shape of the tool's arguments.
+    pub input: Value,
+}
+
+/// Something that an app can read. Reading is not a call, so the guard isn't asked.
+#[derive(Clone)]
+pub struct Resource {
+    /// Its address, such as `robot://map`.
+    pub uri: &'static str,
+    pub name: &'static str,
+    /// Makes the text, each time that an app asks for it.
+    pub read: fn(&Robot) -> String,
+}
+
+/// The parts of a server.
+pub struct Server<S> {
+    pub instructions: &'static str,
+    pub tools: Vec<Tool>,
+    pub resources: Vec<Resource>,
+    pub guard: GuardFunction,
+    pub new_service: fn() -> S,
+}
+
+/// A [`Server`] with its type put away, so that little is compiled again after a learner's edit.
+struct Parts {
+    instructions: &'static str,
+    tools: Vec<Tool>,
+    resources: Vec<Resource>,
+    guard: GuardFunction,
+    new_service: Box<dyn Fn() -> Box<dyn Service> + Send + Sync>,
+}
+
+impl<S: Service + 'static> Server<S> {
+    /// Does what the command line asks. With no flags, that is to serve an app on stdin and stdout.
+    pub fn run(self) -> ExitCode {
+        let new_service = self.new_service;
+        command::run(Parts {
+            instructions: self.instructions,
+            tools: self.tools,
+            resources: self.resources,
+            guard: self.guard,
+            new_service: Box::new(move || Box::new(new_service())),
+        })
+    }
+}
+
+/// What `learner_file::module!(guard)` does, for a main.rs that has its own `mod guard;`.
+#[macro_export]
+macro_rules! use_guard {
+    () => {
+        #[cfg(not(from_copy))]
+        use guard::guard;
+        #[cfg(from_copy)]
+        mod __copy {
+            include!(concat!(env!("OUT_DIR"), "/declare-copy.rs"));
+        }
+        #[cfg(from_copy)]
+        use __copy::guard::*;
+    };
+}

@@ -1,0 +1,139 @@
+//! The outside programs that tests use, each installed on first use in the user's cache folder.
+//!
+//! A test that calls one of these is marked `#[ignore]`, so that a plain `cargo test` installs
+//! nothing. `cargo xtask test` runs them all.
+
+use anyhow::{Context, Result, bail, ensure};
+use grader::text::checksum;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const PYTHON_PACKAGES: [&str; 4] = [
+    "mcp==2.4.1",
+    "mypy==2.5.0",
+    "playwright==1.66.1",
+    "ruff==0.17.8",
+];
+const NODE_PACKAGES: [&str; 3] = [
+    "@modelcontextprotocol/client@2.6.0",
+    "@modelcontextprotocol/conformance@0.1.16",
+    "@modelcontextprotocol/sdk@1.32.3",
+];
+
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command
+        .status()
+        .with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
+}
+
+/// A Python that has the official MCP client, Playwright, ruff and mypy.
+pub fn python() -> Result<Command> {
+    let mut python = Command::new(python_environment(&PYTHON_PACKAGES)?.join("bin/python"));
+    python.env("PYTHONDONTWRITEBYTECODE", "1");
+    Ok(python)
+}
+
+/// The folder of a virtual environment with these packages.
+pub fn python_environment(packages: &[&str]) -> Result<PathBuf> {
+    installed_once("python", packages, |folder| {
+        run(Command::new("python3")
+            .args(["-m", "venv", "--clear"])
+            .arg(folder))?;
+        run(Command::new(folder.join("bin/python"))
+            .args(["-m", "pip", "install", "--quiet"])
+            .args(packages))
+    })
+}
+
+/// A `node_modules` folder with the official TypeScript SDKs and the conformance suite.
+pub fn node_modules() -> Result<PathBuf> {
+    node_modules_with(&NODE_PACKAGES)
+}
+
+pub fn node_modules_with(packages: &[&str]) -> Result<PathBuf> {
+    let npm = system_program(&["npm"], "npm")?;
+    let folder = installed_once("node", packages, |folder| {
+        run(Command::new(npm)
+            .args(["install", "--silent", "--no-audit", "--prefix"])
+            .arg(folder)
+            .args(packages))
+    })?;
+    Ok(folder.join("node_modules"))
+}
+
+/// The browser named by `CHROMIUM`, or else one on the `PATH`.
+pub fn chromium() -> Result<PathBuf> {
+    match std::env::var_os("CHROMIUM") {
+        Some(path) => Ok(path.into()),
+        None => system_program(
+            &["chromium", "chromium-browser", "google-chrome"],
+            "chromium",
+        )
+        .context("set CHROMIUM to the path of a Chromium or Chrome"),
+    }
+}
+
+/// The first of `names` on the `PATH`. Root on Debian gets `package` installed if there is none.
+pub fn system_program(names: &[&str], package: &str) -> Result<PathBuf> {
+    let find = || names.iter().find_map(|name| on_path(name));
+    if find().is_none() && on_path("apt-get").is_some() && grader::os::is_root() {
+        let _turn = take_turn("apt")?;
+        run(Command::new("apt-get").args(["update", "-qq"]))?;
+        let install = [
+            "install",
+            "-qq",
+            "--yes",
+            "--no-install-recommends",
+            package,
+        ];
+        run(Command::new("apt-get")
+            .args(install)
+            .env("DEBIAN_FRONTEND", "noninteractive"))?;
+    }
+    match find() {
+        Some(path) => Ok(path),
+        None => bail!(
+            "the tests need `{}`. Install your system's {package} package",
+            names[0]
+        ),
+    }
+}
+
+fn on_path(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH")?;
+    std::env::split_paths(&path)
+        .map(|folder| folder.join(name))
+        .find(|file| file.is_file())
+}
+
+fn installed_once(
+    kind: &str,
+    packages: &[&str],
+    install: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let name = format!("{kind}-{:.12}", checksum(packages.join(" ")));
+    let folder = tools_folder()?.join(&name);
+    let _turn = take_turn(&name)?;
+    if !folder.join("installed").exists() {
+        fs::create_dir_all(&folder)?;
+        install(&folder)?;
+        fs::write(folder.join("installed"), packages.join("\n"))?;
+    }
+    Ok(folder)
+}
+
+fn tools_folder() -> Result<PathBuf> {
+    let folder = grader::cache_folder()?.join("test-tools");
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}
+
+/// Tests run side by side, and must not install the same thing at once.
+fn take_turn(name: &str) -> Result<fs::File> {
+    let lock = fs::File::create(tools_folder()?.join(format!("{name}.lock")))?;
+    lock.lock()?;
+    Ok(lock)
+}

@@ -1,0 +1,89 @@
+//! The structs and enums that an exercise brings in its starter, and the glue that carries them.
+
+use crate::source::Submission;
+use crate::text::words;
+use syn::{Fields, Item};
+
+#[derive(Clone)]
+pub struct OwnType {
+    pub name: String,
+    /// As the starter has it.
+    pub definition: String,
+    /// A call of `json_struct!` or `json_enum!`.
+    pub glue: String,
+}
+
+/// The types that `signature` names and `starter` defines, and those that they hold in turn.
+pub fn used_by(signature: &str, starter: &[u8]) -> Vec<OwnType> {
+    let text = String::from_utf8_lossy(starter);
+    let is_defined = |name: &&str| {
+        let mut forms = ["struct", "enum"].into_iter();
+        name.starts_with(char::is_uppercase)
+            && forms.any(|form| text.contains(&format!("{form} {name}")))
+    };
+    let mut waiting = Vec::from_iter(words(signature).filter(is_defined));
+    // Most exercises have none, and are spared the parsing.
+    if waiting.is_empty() {
+        return Vec::new();
+    }
+    let (starter, mut found) = (
+        Submission::from_bytes("starter", starter),
+        Vec::<OwnType>::new(),
+    );
+    while let Some(name) = waiting.pop() {
+        let item = starter
+            .function(name)
+            .filter(|_| found.iter().all(|own| own.name != name));
+        if let Some(item) = item
+            && let Some(glue) = glue(&item.code)
+        {
+            let code = item
+                .code
+                .lines()
+                .filter(|line| !line.trim_start().starts_with("//"));
+            waiting.extend(code.flat_map(words).filter(is_defined));
+            found.push(OwnType {
+                name: name.into(),
+                definition: item.code.clone(),
+                glue,
+            });
+        }
+    }
+    found
+}
+
+fn glue(definition: &str) -> Option<String> {
+    let names = |fields: &Fields, unnamed: &str| {
+        let name = |(index, field): (usize, &syn::Field)| {
+            field
+                .ident
+                .as_ref()
+                .map_or(format!("{unnamed}{index}"), ToString::to_string)
+        };
+        Vec::from_iter(fields.iter().enumerate().map(name)).join(", ")
+    };
+    match syn::parse_str(definition).ok()? {
+        Item::Struct(own) => {
+            let (name, fields) = (own.ident, names(&own.fields, ""));
+            Some(format!(
+                "::mcp_lab::json_struct!(crate::{name} {{ {fields} }});"
+            ))
+        }
+        Item::Enum(own) => {
+            let variants =
+                own.variants
+                    .iter()
+                    .map(|syn::Variant { ident, fields, .. }| match fields {
+                        Fields::Unit => ident.to_string(),
+                        Fields::Unnamed(_) => format!("{ident}({})", names(fields, "item")),
+                        Fields::Named(_) => format!("{ident} {{ {} }}", names(fields, "")),
+                    });
+            let variants = Vec::from_iter(variants).join(", ");
+            Some(format!(
+                "::mcp_lab::json_enum!(crate::{} {{ {variants} }});",
+                own.ident
+            ))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,87 @@
+//! The learner's code, ready to start, with a reason for each exercise that can't be run.
+
+use super::launcher::{Launcher, Phase};
+use super::rustc;
+use super::toolchain::Toolchain;
+use crate::report::{BuildError, Place};
+use crate::source::Item;
+use anyhow::Result;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use tempfile::TempDir;
+
+pub struct Program {
+    folder: TempDir,
+    launcher: Arc<dyn Launcher>,
+    /// A command to run as it is, in place of anything that was built.
+    named: Vec<OsString>,
+    pub(super) items: Vec<Item>,
+    /// The functions that can be called, and where each is defined.
+    pub functions: BTreeMap<String, Place>,
+    pub errors: Vec<BuildError>,
+    pub notes: Vec<String>,
+}
+
+impl Program {
+    pub(super) fn new(folder: TempDir, toolchain: &Toolchain) -> Program {
+        Program::named(folder, toolchain, Vec::new())
+    }
+
+    pub fn named(folder: TempDir, toolchain: &Toolchain, words: Vec<OsString>) -> Program {
+        Program {
+            folder,
+            launcher: toolchain.launcher.clone(),
+            named: words,
+            items: Vec::new(),
+            functions: BTreeMap::new(),
+            errors: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn command(&self) -> Result<Command> {
+        let built = self.folder().join(rustc::PROGRAM);
+        let program = self.named.first().map_or(built.as_path(), Path::new);
+        let mut command = self.launcher.command(Phase::Run, program, self.folder())?;
+        match self.named.split_first() {
+            // It runs as it would in the shell that it was typed in.
+            Some((_, arguments)) => command.args(arguments).envs(std::env::vars_os()),
+            None => command.current_dir(self.folder()),
+        };
+        Ok(command)
+    }
+
+    pub fn error_in(&self, exercise: &str) -> Option<&BuildError> {
+        self.errors
+            .iter()
+            .find(|error| error.exercises.iter().any(|name| name == exercise))
+    }
+
+    /// The learner's line for a place that the running program reported.
+    pub fn place(&self, reported: &str) -> Option<Place> {
+        let (index, line) = rustc::item_and_line(reported)?;
+        Some(self.items.get(index)?.place(line))
+    }
+
+    pub(super) fn fail(&mut self, exercises: &[impl AsRef<str>], mut error: BuildError) {
+        let names = exercises.iter().map(|name| name.as_ref().to_string());
+        let same = |known: &&mut BuildError| {
+            (&known.message, &known.place) == (&error.message, &error.place)
+        };
+        match self.errors.iter_mut().find(same) {
+            Some(known) => known.exercises.extend(names),
+            None if exercises.is_empty() => {}
+            None => {
+                error.exercises = names.collect();
+                self.errors.push(error);
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! `lesson.toml`: one lesson's exercises, hints and stages. `docs/authoring.md` has every key.
+//!
+//! Once a lesson is read, each of its paths starts at the kit's folder.
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    #[serde(default)]
+    pub(super) version: u64,
+    #[serde(default)]
+    pub id: String,
+    pub title: String,
+    pub topic: String,
+    /// The prose, from which the page and any notebooks are generated.
+    #[serde(default)]
+    pub source: String,
+    #[serde(default)]
+    pub page: String,
+    /// The file that the learner edits.
+    pub work: String,
+    /// The same file with the reference answers in it.
+    #[serde(default)]
+    pub worked: String,
+    /// Further files beside `worked`, which the learner gets beside `work` to read and change.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// Whether a wrong answer is shown with the call that it got wrong.
+    #[serde(default = "yes")]
+    pub show_cases: bool,
+    /// The folder for a notebook's attempts.
+    pub attempts: Option<String>,
+    /// Whether a notebook is unfinished until a call to a server has succeeded.
+    #[serde(default)]
+    pub connects: bool,
+    /// The kit's programs that its cells start, which set-up builds ahead of time.
+    #[serde(default)]
+    pub starts: Vec<String>,
+    /// The exercises that this lesson passes on in its handoff.
+    #[serde(default)]
+    pub hands_off: Vec<String>,
+    /// The lesson whose handoff this one can start from.
+    pub builds_on: Option<String>,
+    #[serde(rename = "exercise")]
+    pub exercises: Vec<Exercise>,
+    #[serde(rename = "stage", default)]
+    pub stages: Vec<Stage>,
+    /// What `--stretch` grades: the same lesson, with only the exercises that are marked so.
+    #[serde(skip)]
+    pub stretch: Option<Box<Lesson>>,
+    #[serde(skip)]
+    pub is_stretch: bool,
+    /// The folder of the untouched copies of the learner's files.
+    #[serde(skip)]
+    pub starters: String,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// A function, which has a `signature`, or a program, which has a `package`.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exercise {
+    pub name: String,
+    pub signature: Option<String>,
+    /// The folder of the cargo package that builds the learner's files.
+    pub package: Option<String>,
+    #[serde(default)]
+    pub solution: String,
+    /// From a nudge to the outline.
+    pub hints: Vec<String>,
+    pub refusal: Option<Refusal>,
+    pub plain_words: Option<PlainWords>,
+    /// A program in the lesson's folder whose checks put the learner's code to work.
+    pub driver: Option<String>,
+    #[serde(default)]
+    pub stretch: bool,
+    /// What a `course.toml` of version 1 has in place of a driver.
+    #[serde(default)]
+    pub(super) scenarios: Vec<String>,
+}
+
+/// How to tell a failing case to a learner who can't read it as Rust yet.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlainWords {
+    /// `{0}` is the first argument, and `{#0}` its length.
+    pub call: String,
+    /// In these two, `{}` is what the `Ok` or the `Err` holds.
+    pub ok: String,
+    pub err: String,
+}
+
+/// The part of a returned value whose wording is the learner's own.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Refusal {
+    /// A JSON pointer, such as `/Err`.
+    pub at: String,
+    /// Words that the learner's refusal must share with the reference's.
+    #[serde(default)]
+    pub keeps: Vec<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    pub name: String,
+    pub minutes: u32,
+    /// What the learner writes down in this stage.
+    #[serde(default)]
+    pub notes: Vec<Prompt>,
+    /// The calls, such as `lab.feed`, without which the stage was skipped.
+    #[serde(default)]
+    pub runs: Vec<String>,
+    /// The exercises that had to pass when those calls ran.
+    #[serde(default)]
+    pub with: Vec<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prompt {
+    pub name: String,
+    pub asks: String,
+}
+
+impl Lesson {
+    /// What a command takes to name this lesson, and what a class's results are stored under.
+    pub fn key(&self) -> String {
+        format!(
+            "{}{}",
+            self.id,
+            if self.is_stretch { "-stretch" } else { "" }
+        )
+    }
+
+    pub fn or_stretch(&self, is_wanted: bool) -> Result<&Lesson> {
+        match is_wanted && !self.is_stretch {
+            true => self
+                .stretch
+                .as_deref()
+                .with_context(|| format!("{} has no stretch task", self.title)),
+            false => Ok(self),
+        }
+    }
+
+    /// The package of a lesson whose exercises are a program.
+    pub fn package(&self) -> Option<&str> {
+        self.exercises.first()?.package.as_deref()
+    }
+
+    /// The untouched copy of one of the learner's files.
+    pub fn starter(&self, path: &str) -> String {
+        format!("{}/{}", self.starters, file_name(path))
+    }
+
+    pub fn is_notebook(&self) -> bool {
+        self.work.ends_with(".ipynb")
+    }
+
+    /// Each of a file lesson's sources, with the path of the learner's copy.
+    pub fn sources_and_copies(&self) -> Vec<(String, String)> {
+        let beside = |path: &str, name| {
+            Path::new(path)
+                .with_file_name(name)
+                .to_string_lossy()
+                .into()
+        };
+        let further = self
+            .files
+            .iter()
+            .map(|name| (beside(&self.worked, name), beside(&self.work, name)));
+        [(self.worked.clone(), self.work.clone())]
+            .into_iter()
+            .chain(further)
+            .collect()
+    }
+
+    pub fn exercise(&self, name: &str) -> Result<&Exercise> {
+        let found = self.exercises.iter().find(|exercise| exercise.name == name);
+        found.with_context(|| {
+            let names: Vec<&str> = self.exercises.iter().map(|e| e.name.as_str()).collect();
+            format!(
+                "{} has no exercise `{name}`. It has {}",
+                self.title,
+                names.join(", ")
+            )
+        })
+    }
+
+    pub fn prompts(&self) -> impl Iterator<Item = &Prompt> {
+        self.stages.iter().flat_map(|stage| &stage.notes)
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+}

@@ -1,0 +1,80 @@
+//! The course: `course.toml` gives the order of the lessons, and each lesson's folder the rest.
+
+mod lesson;
+mod read;
+
+pub use lesson::{Exercise, Lesson, PlainWords, Prompt, Refusal, Stage, file_name, folder_of};
+
+use crate::text::nearest;
+use anyhow::{Result, bail};
+use std::collections::HashSet;
+
+pub struct Course {
+    pub lessons: Vec<Lesson>,
+}
+
+impl Course {
+    /// `file` gives the bytes at a path in the kit, or `None` if there is no such file.
+    pub fn read(file: &dyn Fn(&str) -> Option<Vec<u8>>) -> Result<Course> {
+        let course = Course {
+            lessons: read::lessons(file)?,
+        };
+        // Hints and generated cases go by an exercise's name alone.
+        let mut names = HashSet::new();
+        let exercises = course.with_stretches().flat_map(|lesson| &lesson.exercises);
+        if let Some(twin) = { exercises }.find(|exercise| !names.insert(&exercise.name)) {
+            bail!(
+                "the course has two exercises called `{}`. Rename one",
+                twin.name
+            );
+        }
+        Ok(course)
+    }
+
+    pub fn with_stretches(&self) -> impl Iterator<Item = &Lesson> {
+        let stretches = self
+            .lessons
+            .iter()
+            .filter_map(|lesson| lesson.stretch.as_deref());
+        self.lessons.iter().chain(stretches)
+    }
+
+    /// Each file that people edit in place, with the copy of it that nobody edits.
+    pub fn untouched_twins(&self) -> Vec<(String, String)> {
+        let mut twins = Vec::new();
+        for lesson in &self.lessons {
+            let copies = lesson.sources_and_copies().into_iter();
+            twins.extend(copies.map(|(_, copy)| (copy.clone(), lesson.starter(&copy))));
+            if lesson.is_notebook() {
+                let twin = format!("solutions/untouched/{}", file_name(&lesson.worked));
+                twins.push((lesson.worked.clone(), twin));
+            }
+        }
+        twins
+    }
+
+    /// Finds a lesson by its id, in any case.
+    pub fn lesson(&self, id: &str) -> Result<&Lesson> {
+        let lessons = || self.lessons.iter();
+        if let Some(lesson) = self
+            .with_stretches()
+            .find(|lesson| lesson.key().eq_ignore_ascii_case(id))
+        {
+            return Ok(lesson);
+        }
+        let typed = id.to_lowercase();
+        let by_id = nearest(&typed, lessons().map(|lesson| lesson.id.as_str()));
+        let by_other_name = lessons().find(|lesson| {
+            let squeezed = typed.replace([' ', '-', '_'], "");
+            lesson.title.to_lowercase().replace(' ', "") == squeezed
+                || lesson.exercise(&typed).is_ok()
+        });
+        let guess = by_other_name.map(|lesson| lesson.id.as_str()).or(by_id);
+        let ids: Vec<&str> = lessons().map(|lesson| lesson.id.as_str()).collect();
+        bail!(
+            "there is no lesson `{id}`.{} The lessons are {}",
+            guess.map_or(String::new(), |id| format!(" Did you mean `{id}`?")),
+            ids.join(", ")
+        )
+    }
+}

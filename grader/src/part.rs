@@ -1,0 +1,98 @@
+//! Everything that judges one exercise, gathered from the lesson's folder and from the holdouts.
+
+use crate::cases::{self, Case, Check};
+use crate::compile::{Target, Toolchain};
+use crate::course::{Exercise, Lesson, PlainWords};
+use crate::driver::Driver;
+use crate::kit::Kit;
+use anyhow::{Result, ensure};
+
+pub struct Part {
+    pub name: String,
+    /// `None` for a program.
+    pub target: Option<Target>,
+    pub(crate) plain_words: Option<PlainWords>,
+    pub visible: Checks,
+    pub holdouts: Checks,
+    /// The inputs of cases that the contract leaves open, for their author to mend.
+    pub undefined: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    pub cases: Vec<Check>,
+    pub driver: Option<Driver>,
+}
+
+impl Part {
+    /// The visible ones, then the holdouts.
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        let checks = self.visible.cases.iter().chain(&self.holdouts.cases);
+        checks
+            .flat_map(|check| &check.rules)
+            .flat_map(|rule| &rule.cases)
+    }
+
+    /// With a `seed`, the holdouts too.
+    pub(crate) fn gather(
+        kit: &Kit,
+        toolchain: &Toolchain,
+        lesson: &Lesson,
+        exercise: &Exercise,
+        seed: Option<u64>,
+    ) -> Result<Part> {
+        let name = &exercise.name;
+        let driver = |source: std::path::PathBuf| Driver::build(kit, toolchain, &source);
+        let (mut visible, mut holdouts) = (Checks::default(), Checks::default());
+        let (mut target, mut undefined) = (None, Vec::new());
+        visible.driver = exercise
+            .driver
+            .as_ref()
+            .map(|file| driver(kit.root.join(file)))
+            .transpose()?;
+        if let Some(signature) = &exercise.signature {
+            let starter = || std::fs::read(kit.root.join(lesson.starter(&lesson.work)));
+            target =
+                Some(Target::parse(signature)?.with_types_from(&starter().unwrap_or_default()));
+            visible.cases = cases::read(&kit.checks_file(lesson, name))?;
+        }
+        if let Some(seed) = seed {
+            let files = kit.holdouts(lesson, name)?;
+            holdouts.driver = files.driver.map(driver).transpose()?;
+            if let Some(target) = &target {
+                ensure!(
+                    files.cases.is_some(),
+                    "`{name}` has no holdouts. Write holdouts/{}/{name}/cases.toml",
+                    lesson.id
+                );
+                holdouts.cases = files
+                    .cases
+                    .as_deref()
+                    .map(cases::read)
+                    .transpose()?
+                    .unwrap_or_default();
+                let recipe = cases::Recipe {
+                    kit,
+                    toolchain,
+                    exercise,
+                    target,
+                    seed,
+                    seeder: files.seeder,
+                    domain: files.domain,
+                };
+                undefined = recipe.add_to(&visible.cases, &mut holdouts.cases)?;
+            }
+        }
+        cases::require_cases(name, &visible.cases)?;
+        cases::require_cases(name, &holdouts.cases)?;
+        let plain_words = exercise.plain_words.clone();
+        Ok(Part {
+            name: name.clone(),
+            target,
+            plain_words,
+            visible,
+            holdouts,
+            undefined,
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! A learner's work, as the grader takes it.
+
+use super::file::{MAX_FILE_BYTES, decode};
+use super::item::{Cell, Item, Kind};
+use super::{folder, inactive, notebook, parse, recovery};
+use crate::report::Place;
+use crate::text::{one_line, words};
+use anyhow::{Context, Result, ensure};
+use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+const MAX_CODE_BYTES: usize = 1 << 20;
+/// Each item is compiled at its own line, below as many empty ones.
+const MAX_LINES: usize = 20_000;
+
+pub struct Submission {
+    /// What reports call the file.
+    pub name: String,
+    /// In the order in which Run All would define them.
+    pub items: Vec<Item>,
+    /// The whole text, if this is a `.rs` file.
+    pub file: Option<Item>,
+    /// For a program: the path of its `main.rs`, and all its files.
+    pub folder: Option<(PathBuf, folder::Files)>,
+    /// Why this is neither Rust nor a notebook. Every check then fails with this message.
+    pub unreadable: Option<String>,
+    /// The crates that a notebook asks the kernel for.
+    pub(crate) crates: HashSet<String>,
+    /// Functions in a notebook's prose or comments, each with what to do about it.
+    pub(crate) inactive: HashMap<String, String>,
+    pub(crate) is_saved_notebook: bool,
+}
+
+impl Submission {
+    /// Fails only if the file can't be opened. What is wrong inside it is a verdict.
+    pub fn read(path: &Path, name: &str) -> Result<Submission> {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .with_context(|| format!("cannot read {name}"))?;
+        Ok(Submission::from_bytes(name, &bytes))
+    }
+
+    /// A program's folder, with its root at `main`. One that is too large, or lacks that, is a verdict.
+    pub fn read_folder(folder: &Path, main: &Path, name: &str) -> Submission {
+        match folder::read(folder) {
+            Ok(files) => Submission::of_files(name, main, files),
+            Err(error) => Submission::unreadable(name, format!("{error:#}")),
+        }
+    }
+
+    pub fn of_files(name: &str, main: &Path, files: folder::Files) -> Submission {
+        let mut submission = Submission::unreadable(name, format!("it has no {}", main.display()));
+        if files.iter().any(|(path, _)| path == main) {
+            (submission.folder, submission.unreadable) = (Some((main.into(), files)), None);
+        }
+        submission
+    }
+
+    /// Goes by the contents, since files get renamed.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Submission {
+        Submission::parse(name, bytes)
+            .unwrap_or_else(|error| Submission::unreadable(name, format!("{error:#}")))
+    }
+
+    pub fn unreadable(name: &str, cause: String) -> Submission {
+        Submission {
+            name: name.into(),
+            items: Vec::new(),
+            file: None,
+            folder: None,
+            unreadable: Some(cause),
+            crates: HashSet::new(),
+            inactive: HashMap::new(),
+            is_saved_notebook: false,
+        }
+    }
+
+    fn parse(name: &str, bytes: &[u8]) -> Result<Submission> {
+        let text = decode(bytes)?;
+        let is_notebook = text.trim_start().starts_with('{') || name.ends_with(".ipynb");
+        let mut inactive = HashMap::new();
+        let cells = if is_notebook {
+            let notebook = notebook::parse(bytes)?;
+            inactive = inactive::in_cells(&notebook.cells);
+            notebook.code_cells()
+        } else {
+            let label = name.rsplit('/').next().unwrap_or(name);
+            vec![Cell {
+                label: one_line(label, 100),
+                code: without_shebang(&text).replace("\r\n", "\n"),
+                crates: Vec::new(),
+            }]
+        };
+        ensure!(
+            cells.iter().map(|cell| cell.code.len()).sum::<usize>() <= MAX_CODE_BYTES,
+            "it holds over 1 MB of code. Remove what the lesson doesn't need"
+        );
+        ensure!(
+            cells
+                .iter()
+                .all(|cell| cell.code.lines().count() <= MAX_LINES),
+            "it has over {MAX_LINES} lines in one cell or file. Remove what the lesson doesn't need"
+        );
+        Ok(Submission {
+            name: name.into(),
+            items: parse::items(&cells, is_notebook)?,
+            file: (!is_notebook).then(|| Item::whole(&cells[0])),
+            folder: None,
+            unreadable: None,
+            crates: cells.into_iter().flat_map(|cell| cell.crates).collect(),
+            inactive,
+            is_saved_notebook: is_notebook,
+        })
+    }
+
+    /// Gives the items of a running kernel their cells and lines in the saved notebook.
+    pub fn locate_in(&mut self, saved: &Submission) {
+        self.name = saved.name.clone();
+        self.file = None;
+        self.inactive = saved.inactive.clone();
+        // A function that is saved as code has only not been run yet.
+        self.inactive
+            .retain(|name, _| saved.function(name).is_none());
+        let declared_at = |item: &Item| item.place_of_function(item.own_name()).line;
+        let twins: Vec<_> = saved
+            .items
+            .iter()
+            .map(|twin| (twin, declared_at(twin)))
+            .collect();
+        for item in &mut self.items {
+            let same = twins.iter().rfind(|(twin, _)| twin.ran_as(item));
+            let before_an_edit = twins.iter().rfind(|(twin, _)| twin.key == item.key);
+            let name = one_line(item.own_name(), 100);
+            (item.label, item.first_line) = match (same, before_an_edit) {
+                (Some((twin, line)), _) => {
+                    let above = declared_at(item) - item.first_line;
+                    (twin.label.clone(), line.saturating_sub(above).max(1))
+                }
+                // What stands above it in the edited cell is unknown.
+                (None, Some((twin, _))) => (
+                    format!("{}, counting from the start of `{name}`", twin.label),
+                    1,
+                ),
+                (None, None) => (
+                    format!("an unsaved cell, counting from the start of `{name}`"),
+                    1,
+                ),
+            };
+        }
+    }
+
+    /// The last definition of the function `name`.
+    pub fn function(&self, name: &str) -> Option<&Item> {
+        self.items.iter().rfind(|item| item.defines(name))
+    }
+}
+
+/// A script's `#!` line is not Rust. Its line ending stays, and so do the line numbers.
+fn without_shebang(text: &str) -> &str {
+    match text.strip_prefix("#!") {
+        Some(rest) if !rest.trim_start().starts_with('[') => {
+            &rest[rest.find('\n').unwrap_or(rest.len())..]
+        }
+        _ => text,
+    }
+}
+
+impl Item {
+    fn own_name(&self) -> &str {
+        self.names.first().map_or("", String::as_str)
+    }
+
+    /// Whether this is a macro call that mentions `name`, or a module with such a function.
+    pub(crate) fn might_make(&self, name: &str) -> bool {
+        match self.kind {
+            Kind::Attachment => self.names.is_empty() && words(&self.code).any(|word| word == name),
+            _ => {
+                self.code.contains(&format!("mod {}", self.own_name()))
+                    && recovery::function_names(&self.code).any(|own| own == name)
+            }
+        }
+    }
+
+    /// The line that says `fn name`, or else the first.
+    pub fn place_of_function(&self, name: &str) -> Place {
+        let declares = |line: &str| {
+            recovery::declared_name(line) == Some(name)
+                || recovery::function_names(line).any(|own| own == name)
+        };
+        self.place(self.first_line + self.code.lines().position(declares).unwrap_or(0))
+    }
+}

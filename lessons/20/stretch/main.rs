@@ -1,0 +1,26 @@
+//! The stretch task's checks: honest and runaway apps, played against the learner's real server.
+
+mod app;
+mod checks;
+mod runaway;
+
+fn main() {
+    let checks: [mcp_lab::driver::Check; 4] = [
+        ("an honest tidy-up works", checks::honest_tidy_up),
+        ("the green block is safe", checks::green_block_is_safe),
+        ("call 41 is refused", checks::budget_holds),
+        ("a runaway app is cut off", runaway::is_cut_off),
+    ];
+    mcp_lab::driver::run_with_notes(&checks, |is_complete| {
+        let most = runaway::MOST_CALLS;
+        let stopped =
+            format!("every runaway app was stopped within the limit of {most} allowed calls");
+        // A server that can't be talked to has had that said of it four times already.
+        let bonus = checks::bonus().ok();
+        is_complete
+            .then_some(stopped)
+            .into_iter()
+            .chain(bonus)
+            .collect()
+    });
+}

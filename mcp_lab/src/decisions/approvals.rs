@@ -1,0 +1,36 @@
+//! Calls, and a person's approvals of them.
+
+use serde_json::Value;
+
+/// One tool call that an app made, whether or not it was allowed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// The tool's name.
+    pub name: String,
+    /// Its arguments.
+    pub args: Value,
+}
+
+crate::json_struct!(Call { name, args });
+
+/// Each is good for one call with exactly its arguments.
+pub(super) struct Approvals<'a> {
+    pub unused: Vec<Call>,
+    /// Those that were used on calls which never got an answer.
+    pub in_doubt: &'a [Call],
+}
+
+impl Approvals<'_> {
+    pub(super) fn spend_on(&mut self, call: &Call) -> Result<(), &'static str> {
+        if self.in_doubt.contains(call) {
+            return Err("the same call may have run already. A person must find out first");
+        }
+        let spent = self
+            .unused
+            .extract_if(.., |approval| approval == call)
+            .next();
+        spent
+            .map(drop)
+            .ok_or("no unused approval has exactly these arguments")
+    }
+}

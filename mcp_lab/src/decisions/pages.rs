@@ -1,0 +1,19 @@
+//! One page of a list.
+
+use serde_json::Value;
+
+pub(super) enum Page {
+    Last,
+    /// With the cursor that asks for the next one.
+    Continued(String),
+}
+
+impl TryFrom<&Value> for Page {
+    type Error = &'static str;
+
+    fn try_from(result: &Value) -> Result<Self, Self::Error> {
+        let cursor = serde_json::from_value::<Option<String>>(result["nextCursor"].clone());
+        let cursor = cursor.or(Err("nextCursor is not a string"))?;
+        Ok(cursor.map_or(Page::Last, Page::Continued))
+    }
+}

@@ -1,0 +1,152 @@
+//! For a lesson's driver: checks that put a learner's function to work, or talk to their program.
+//!
+//! A driver is a small program whose `main` calls [`run`]. It reaches the learner's code only
+//! through the grader, which starts that code, confines it and ends it. So nothing that the code
+//! prints or exits with can make a pass. Standard output belongs to the grader: use `eprintln!`.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::ipc::driver::{Broken, Order, Request};
+pub use crate::ipc::driver::{Failure, Status};
+use crate::ipc::{self, Message};
+use crate::process::{Closing, PipeError};
+use crate::transport::Transport;
+
+static SEED: AtomicU64 = AtomicU64::new(0);
+
+/// A line of the report, and the function that decides it.
+pub type Check = (&'static str, fn() -> Result<(), Failure>);
+
+/// The whole of a driver's `main`.
+pub fn run(checks: &[Check]) {
+    run_with_notes(checks, |_| Vec::new());
+}
+
+/// As [`run`]. After the checks, `notes` is told whether all passed, and may add to the report.
+pub fn run_with_notes(checks: &[Check], notes: fn(bool) -> Vec<String>) {
+    while let Ok(Some(order)) = ipc::receive() {
+        let (texts, failure) = match order {
+            Order::List => (checks.iter().map(|check| check.0.into()).collect(), None),
+            Order::Remark { is_complete } => (notes(is_complete), None),
+            Order::Run { check, seed } => {
+                SEED.store(seed, Relaxed);
+                (Vec::new(), checks[check].1().err())
+            }
+        };
+        ipc::send(&Request::Done { texts, failure }).expect("the grader listens");
+    }
+}
+
+/// The number after `--seed`, for a driver that varies its inputs.
+pub fn seed() -> u64 {
+    SEED.load(Relaxed)
+}
+
+/// Calls the exercise's function with a JSON list of arguments. If it crashes or loops, the result
+/// is `None`, and whatever failure the check then returns is reported as that crash.
+pub fn call<T: Message>(arguments: Value) -> Option<T> {
+    let arguments = arguments.as_array().expect("a list of arguments").clone();
+    let returned: Option<Value> = ask(&Request::Call(arguments));
+    Some(T::from_json(&returned?).expect("the type in the function's signature"))
+}
+
+/// The learner's program, running. It is a [`Transport`], so a client can be put over it.
+pub struct Program {
+    id: u32,
+}
+
+impl Program {
+    /// Starts it afresh, with these further arguments and variables.
+    pub fn start(arguments: &[&str], environment: &[(&str, &str)]) -> Result<Program, Failure> {
+        let started: Result<u32, String> = ask(&Request::Start {
+            arguments: arguments.iter().map(|word| word.to_string()).collect(),
+            environment: environment
+                .iter()
+                .map(|&(name, value)| (name.into(), value.into()))
+                .collect(),
+        });
+        let failure =
+            |why| Failure::new(Status::Crashed, "runs", format!("cannot start it: {why}"));
+        started.map(|id| Program { id }).map_err(failure)
+    }
+}
+
+impl Transport for Program {
+    fn write_all(&mut self, bytes: &[u8], deadline: Instant) -> Result<(), PipeError> {
+        let (program, bytes, millis) = (self.id, bytes.into(), millis_until(deadline));
+        ask::<Result<_, Broken>>(&Request::Write {
+            program,
+            bytes,
+            millis,
+        })
+        .map_err(pipe_error)
+    }
+
+    fn read(&mut self, deadline: Instant) -> Result<Vec<u8>, PipeError> {
+        let (program, millis) = (self.id, millis_until(deadline));
+        ask::<Result<_, Broken>>(&Request::Read { program, millis }).map_err(pipe_error)
+    }
+
+    fn stderr(&self) -> String {
+        ask(&Request::Stderr(self.id))
+    }
+
+    fn id(&self) -> u32 {
+        self.id
+    }
+
+    fn close(&mut self) -> Closing {
+        Closing {
+            steps: ask(&Request::Close(self.id)),
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl Failure {
+    /// A failure of any kind.
+    pub fn new(status: Status, rule: &str, hint: impl Into<String>) -> Failure {
+        Failure {
+            status,
+            rule: rule.into(),
+            hint: hint.into(),
+        }
+    }
+
+    /// The usual failure: the code ran, and broke `rule`.
+    pub fn wrong(rule: &str, hint: impl Into<String>) -> Failure {
+        Failure::new(Status::Wrong, rule, hint)
+    }
+}
+
+fn ask<T: Message>(request: &Request) -> T {
+    let answer = ipc::send(request).and_then(|()| ipc::receive());
+    // With the grader gone, there is nobody to report to.
+    answer
+        .ok()
+        .flatten()
+        .unwrap_or_else(|| std::process::exit(2))
+}
+
+/// Rounded up, so that the deadline has passed when the grader says that it has.
+fn millis_until(deadline: Instant) -> u64 {
+    deadline
+        .saturating_duration_since(Instant::now())
+        .as_millis() as u64
+        + 1
+}
+
+fn pipe_error(broken: Broken) -> PipeError {
+    match broken {
+        Broken::Deadline => PipeError::Deadline,
+        Broken::Closed => PipeError::Closed,
+    }
+}

@@ -1,0 +1,89 @@
+//! Between the grader and a lesson's driver. After each [`Order`] the driver makes requests, and
+//! the grader answers each one, until the driver is `Done`.
+
+use serde_json::Value;
+
+pub enum Order {
+    /// Name the checks.
+    List,
+    /// Run the check with this index.
+    Run { check: usize, seed: u64 },
+    /// Say anything that changes no verdict.
+    Remark { is_complete: bool },
+}
+
+/// Each names the type of its answer.
+pub enum Request {
+    /// `Option<Value>`: what the exercise's function returned, unless it stopped.
+    Call(Vec<Value>),
+    /// `Result<u32, String>`: the process id of the learner's program.
+    Start {
+        arguments: Vec<String>,
+        environment: Vec<(String, String)>,
+    },
+    /// `Result<(), Broken>`
+    Write {
+        program: u32,
+        bytes: Vec<u8>,
+        millis: u64,
+    },
+    /// `Result<Vec<u8>, Broken>`
+    Read { program: u32, millis: u64 },
+    /// `String`
+    Stderr(u32),
+    /// `Vec<String>`: what it took.
+    Close(u32),
+    /// The next `Order`. A list of checks or of remarks, or a check's failure.
+    Done {
+        texts: Vec<String>,
+        failure: Option<Failure>,
+    },
+}
+
+pub enum Broken {
+    Deadline,
+    Closed,
+}
+
+/// Why a check did not pass.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    /// What kind of failure this is.
+    pub status: Status,
+    /// The id of the rule that was broken. Reports count failures by it.
+    pub rule: String,
+    /// What the learner reads.
+    pub hint: String,
+}
+
+/// The ways in which a check can fail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    /// The code ran, and broke a rule.
+    Wrong,
+    /// The code reached a `todo!()`.
+    NotWritten,
+    /// The code panicked, or its process ended.
+    Crashed,
+    /// The code gave no answer in time.
+    TimedOut,
+}
+
+crate::json_enum!(Order { List, Run { check, seed }, Remark { is_complete } });
+crate::json_enum!(Request {
+    Call(arguments),
+    Start { arguments, environment },
+    Write { program, bytes, millis },
+    Read { program, millis },
+    Stderr(program),
+    Close(program),
+    Done { texts, failure },
+});
+crate::json_enum!(Broken { Deadline, Closed });
+crate::json_struct!(Failure { status, rule, hint });
+crate::json_enum!(Status {
+    Wrong,
+    NotWritten,
+    Crashed,
+    TimedOut
+});

@@ -1,0 +1,142 @@
+//! The learner's functions, run in a process where a crash or a loop does no harm.
+
+use super::companion::Companion;
+use super::panel::{Panel, Tone};
+use crate::ipc::Message;
+use crate::ipc::companion::{Author, Request};
+use crate::message::ReplyError;
+use crate::rules::{Frames, NoAnswer, Rules, Supplied};
+use crate::values::ToJson;
+use serde_json::{Value, json};
+
+/// Stands in for `answer_for` in a demonstration.
+pub type AnswerFor = fn(&Value, u64) -> Result<Option<Value>, ReplyError>;
+
+pub(super) const STAND_IN: &str = "the stand-in that this cell names";
+
+#[derive(Clone)]
+pub(super) struct LearnerFunctions {
+    pub companion: Companion,
+    /// Those that a cell runs something else in place of, each with what that is.
+    pub replaced: Vec<(&'static str, &'static str)>,
+    pub answer_for: Option<AnswerFor>,
+}
+
+/// Whose functions ran.
+pub(super) struct Authors {
+    credits: Vec<String>,
+    /// The learner's functions that fail some of their checks.
+    pub failing: Vec<String>,
+    /// For the record.
+    pub entries: Vec<Value>,
+}
+
+impl LearnerFunctions {
+    pub fn new(companion: &Companion) -> Self {
+        Self {
+            companion: companion.clone(),
+            replaced: Vec::new(),
+            answer_for: None,
+        }
+    }
+
+    pub fn authors(&self, functions: &[&str]) -> Result<Authors, String> {
+        let names = functions.iter().map(|name| name.to_string()).collect();
+        let known: Vec<Author> = self.companion.ask(Request::Authors(names))?;
+        let (mut credits, mut failing, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+        for (function, author) in functions.iter().zip(known) {
+            let (label, score) = match (self.replacement(function), author) {
+                (Some(label), _) => (label, None),
+                (_, Author::Learner(score)) => ("yours", Some(score)),
+                (_, Author::Handoff(score)) => ("LEARNER_SELECTED", Some(score)),
+                (_, Author::Reference) => ("SUPPLIED_REFERENCE", None),
+                (_, Author::Supplied) => ("supplied", None),
+            };
+            if score.is_some_and(|(passed, total)| passed < total) {
+                failing.push(format!("`{function}`"));
+            }
+            credits.push(format!("`{function}`: {label}"));
+            entries.push(json!({"function": function, "author": label, "score": score}));
+        }
+        Ok(Authors {
+            credits,
+            failing,
+            entries,
+        })
+    }
+
+    /// `None` where the supplied version is to run.
+    pub fn run<T: Message>(&self, function: &str, arguments: Value) -> Result<Option<T>, NoAnswer> {
+        if self.replacement(function).is_some() {
+            return Ok(None);
+        }
+        let unreadable = || NoAnswer {
+            unwritten: false,
+            detail: format!("`{function}` returned something unreadable."),
+        };
+        let returned = self.companion.call(function, arguments)?;
+        returned
+            .map(|value| T::from_json(&value).ok_or_else(unreadable))
+            .transpose()
+    }
+
+    fn replacement(&self, function: &str) -> Option<&'static str> {
+        let found = self.replaced.iter().rfind(|(name, _)| *name == function);
+        found.map(|(_, label)| *label)
+    }
+}
+
+impl Rules for LearnerFunctions {
+    fn answer_for(
+        &mut self,
+        message: &Value,
+        expected_id: u64,
+    ) -> Result<Result<Option<Value>, ReplyError>, NoAnswer> {
+        if let Some(stand_in) = self.answer_for {
+            return Ok(stand_in(message, expected_id));
+        }
+        let own = self.run("answer_for", json!([message, expected_id]))?;
+        own.map_or_else(|| Supplied.answer_for(message, expected_id), Ok)
+    }
+
+    fn authorize(
+        &mut self,
+        name: &str,
+        advertised: &[&str],
+        allowed: &[&str],
+    ) -> Result<Result<(), String>, NoAnswer> {
+        let own = self.run("authorize", json!([name, advertised, allowed]))?;
+        own.map_or_else(|| Supplied.authorize(name, advertised, allowed), Ok)
+    }
+
+    fn split_frames(
+        &mut self,
+        buffer: &[u8],
+        limit: usize,
+    ) -> Result<Result<Frames, String>, NoAnswer> {
+        let own = self.run("split_frames", json!([buffer.to_vec().to_json(), limit]))?;
+        own.map_or_else(|| Supplied.split_frames(buffer, limit), Ok)
+    }
+}
+
+impl Panel {
+    /// Says whose functions ran.
+    pub(super) fn credit(self, authors: Option<&Authors>) -> Panel {
+        let Some(authors) = authors else { return self };
+        self.caution(authors)
+            .aside(&format!("Functions: {}.", authors.credits.join("; ")))
+    }
+
+    /// So that a result from unfinished code never reads as a pass.
+    pub(super) fn caution(self, authors: &Authors) -> Panel {
+        match authors.failing.join(" and ").as_str() {
+            "" => self,
+            failing => self.verdict(
+                Tone::Waiting,
+                &format!(
+                    "Unfinished: this ran with {failing} failing checks, so don't trust it yet."
+                ),
+            ),
+        }
+    }
+}

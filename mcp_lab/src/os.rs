@@ -1,0 +1,178 @@
+//! Every call that this crate makes to the operating system. Another system needs only this file.
+//!
+//! It uses `libc` and not `rustix`, because the kernel compiles this crate before a first cell runs.
+
+use std::io::{self, ErrorKind, PipeWriter, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::process::{self, Child, Command, Stdio};
+use std::time::Instant;
+use std::{mem, ptr};
+
+#[derive(Clone, Copy)]
+pub enum Readiness {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Copy)]
+pub enum Signal {
+    Terminate,
+    Kill,
+}
+
+/// Sleeps until the pipe is ready, or its other end closes. False if the deadline came first.
+pub fn wait_until(ready: Readiness, pipe: &impl AsRawFd, deadline: Instant) -> io::Result<bool> {
+    let mut watched = libc::pollfd {
+        fd: pipe.as_raw_fd(),
+        events: match ready {
+            Readiness::Read => libc::POLLIN,
+            Readiness::Write => libc::POLLOUT,
+        },
+        revents: 0,
+    };
+    // The clock comes first, so that a child which is always ready can't outrun the deadline.
+    while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+        let millis = (left.as_millis() + 1)
+            .try_into()
+            .unwrap_or(libc::c_int::MAX);
+        // SAFETY: the pointer is to one live pollfd, and the count says one.
+        match os_result(unsafe { libc::poll(&mut watched, 1, millis) }) {
+            Ok(1..) => return Ok(true),
+            Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(false)
+}
+
+/// Makes reads and writes on our end return at once, so that only [`wait_until`] waits.
+pub fn never_block(pipe: &impl AsRawFd) -> io::Result<()> {
+    // SAFETY: this sets a flag on a descriptor that `pipe` keeps open.
+    os_result(unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
+}
+
+/// From here on, this thread gets an error and no signal when it writes to a closed pipe.
+pub fn block_sigpipe() {
+    // SAFETY: the set is plain data, filled in before use, and only this thread's mask changes.
+    unsafe {
+        let mut signals = mem::zeroed();
+        libc::sigemptyset(&mut signals);
+        libc::sigaddset(&mut signals, libc::SIGPIPE);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, ptr::null_mut());
+    }
+}
+
+fn os_result(returned: libc::c_int) -> io::Result<libc::c_int> {
+    match returned {
+        -1 => Err(io::Error::last_os_error()),
+        value => Ok(value),
+    }
+}
+
+/// Starts `command` as the leader of a new process group, with a watchdog for that group.
+pub fn spawn_group(mut command: Command) -> io::Result<(Child, Watchdog)> {
+    let (watchdog, mut lifeline) = Watchdog::start()?;
+    // The child reports its own id before it runs the program, so it is never unwatched.
+    // SAFETY: between fork and exec this only calls getpid and write, and allocates nothing.
+    unsafe { command.pre_exec(move || writeln!(lifeline, "{}", process::id())) };
+    Ok((command.process_group(0).spawn()?, watchdog))
+}
+
+pub fn signal_group(group: u32, signal: Signal) {
+    match signal {
+        Signal::Terminate => reaches(group, libc::SIGTERM),
+        Signal::Kill => reaches(group, libc::SIGKILL),
+    };
+}
+
+/// False if nobody was there to receive the signal. Signal 0 only asks that question.
+fn reaches(group: u32, signal: libc::c_int) -> bool {
+    // SAFETY: killpg takes two integers and touches no memory.
+    unsafe { libc::killpg(group.cast_signed(), signal) == 0 }
+}
+
+pub fn has_running_member(group: u32) -> bool {
+    // On Linux a signal also "reaches" zombies, and in a container nobody may ever reap them.
+    #[cfg(target_os = "linux")]
+    if let (true, Ok(entries)) = (reaches(group, 0), std::fs::read_dir("/proc")) {
+        return entries
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+            .any(|pid| group_if_running(pid) == Some(group));
+    }
+    reaches(group, 0)
+}
+
+/// A killed program runs no `Drop`, but the system still closes its pipes. The watchdog is a shell
+/// that waits on such a pipe, and kills the group when it closes.
+#[derive(Debug)]
+pub struct Watchdog {
+    shell: Child,
+    _lifeline: PipeWriter,
+}
+
+impl Watchdog {
+    const SCRIPT: &str =
+        r#"trap '' HUP INT TERM; read group || exit; read nothing; kill -s KILL -- "-$group""#;
+
+    /// The watchdog, and the pipe on which it expects the group's id.
+    fn start() -> io::Result<(Self, PipeWriter)> {
+        let (its_stdin, lifeline) = io::pipe()?;
+        let copy = lifeline.try_clone()?;
+        let shell = Command::new("/bin/sh")
+            .args(["-c", Self::SCRIPT])
+            .stdin(its_stdin)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            // Outside our own group, so that whatever kills that group spares it.
+            .process_group(0)
+            .spawn()?;
+        Ok((
+            Self {
+                shell,
+                _lifeline: lifeline,
+            },
+            copy,
+        ))
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        // These fail only if the shell has gone already.
+        let _ = self.shell.kill();
+        let _ = self.shell.wait();
+    }
+}
+
+/// Whether a process exists and has not ended. A zombie, which has ended but whose parent has not
+/// yet collected its exit status, is not running.
+pub fn is_running(pid: u32) -> bool {
+    group_if_running(pid).is_some()
+}
+
+#[cfg(target_os = "linux")]
+fn group_if_running(pid: u32) -> Option<u32> {
+    // The file reads "pid (name) state parent group …", and the name may hold any bytes.
+    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+    group_in_status(String::from_utf8_lossy(&stat).rsplit_once(')')?.1)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn group_if_running(pid: u32) -> Option<u32> {
+    let columns = ["-o", "stat=", "-o", "ppid=", "-o", "pgid="];
+    let ps = Command::new("ps")
+        .args(columns)
+        .args(["-p", &pid.to_string()])
+        .output();
+    group_in_status(&String::from_utf8_lossy(&ps.ok()?.stdout))
+}
+
+/// Reads "state parent group".
+fn group_in_status(status: &str) -> Option<u32> {
+    let mut fields = status.split_whitespace();
+    if fields.next()?.starts_with(['Z', 'X']) {
+        return None;
+    }
+    fields.nth(1)?.parse().ok()
+}

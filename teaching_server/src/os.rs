@@ -1,0 +1,7 @@
+//! The one call that this crate makes to the operating system.
+
+/// From here on, and in every child.
+pub fn ignore_sigterm() {
+    // SAFETY: ignoring a signal installs no handler, so no code of ours can be interrupted.
+    unsafe { libc::signal(libc::SIGTERM, libc::SIG_IGN) };
+}

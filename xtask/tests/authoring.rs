@@ -1,0 +1,100 @@
+//! Follows `docs/authoring.md`, in a copy of the kit.
+
+use grader::kit::write_atomically;
+use mcp_lab::cargo::program;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use xtask::kernel::{fresh_copy, run_all, shown};
+
+/// The programs are the ones that cargo would build there, taken from here to save building them.
+fn run(kit: &Path, line: &str) -> String {
+    let words = Vec::from_iter(line.split(' '));
+    let (program, arguments) = match &words[..] {
+        ["cargo", "xtask", rest @ ..] => (env!("CARGO_BIN_EXE_xtask").into(), rest),
+        ["cargo", "run", "--bin", name, rest @ ..] => (program(xtask::root(), name).unwrap(), rest),
+        _ => (words[0].into(), &words[1..]),
+    };
+    let mut command = Command::new(program);
+    command
+        .args(arguments)
+        .current_dir(kit)
+        .env_remove("CARGO_TARGET_DIR");
+    let output = command.output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    // `check` exits with 1 for unfinished work.
+    let is_fine =
+        output.status.success() || line.contains("--bin check") && output.status.code() == Some(1);
+    if is_fine {
+        printed
+    } else {
+        format!("FAILED\n{printed}")
+    }
+}
+
+#[test]
+#[ignore = "builds in a copy of the kit, and needs the kernel"]
+fn the_guide_gives_lessons_that_work() {
+    let kit = fresh_copy().unwrap();
+    let guide = fs::read_to_string(kit.join("docs/authoring.md")).unwrap();
+    let (mut lines, mut steps) = (guide.lines(), 0);
+    while let Some(line) = lines.next() {
+        match Vec::from_iter(line.split('`'))[..] {
+            ["| ", command, " | ", expected, " |"] if command.contains("cargo ") => {
+                let printed = run(&kit, command);
+                assert!(
+                    printed.contains(expected) && !printed.starts_with("FAILED"),
+                    "{command}\n{printed}"
+                );
+            }
+            ["", path, place @ ("" | ", at the end")] => {
+                let fence = lines.by_ref().skip(2).take_while(|line| *line != "```");
+                let text = String::from_iter(fence.flat_map(|line| [line, "\n"]));
+                let before = match place {
+                    "" => String::new(),
+                    _ => fs::read_to_string(kit.join(path)).unwrap() + "\n",
+                };
+                write_atomically(&kit.join(path), (before + &text).as_bytes()).unwrap();
+            }
+            _ => continue,
+        }
+        steps += 1;
+    }
+    assert_eq!(steps, 18);
+
+    let again = run(&kit, "cargo xtask new-lesson paging");
+    assert!(
+        again.starts_with("FAILED") && again.contains("already"),
+        "{again}"
+    );
+    let starter = kit.join("practical-work/paging/answers.rs");
+    let changed = fs::read_to_string(&starter)
+        .unwrap()
+        .replace("pub most", "pub limit");
+    fs::write(starter, changed).unwrap();
+    let verdict = run(&kit, "cargo run --bin check paging");
+    assert!(
+        verdict.contains("not as the starter has it") && verdict.contains("pub most: usize"),
+        "{verdict}"
+    );
+
+    for (notebook, verdict) in [
+        ("notebooks", "This work is unfinished"),
+        ("solutions", "The checks pass"),
+    ] {
+        let cells = run_all(&kit.join(notebook).join("cursors.ipynb")).unwrap();
+        let outputs = cells
+            .iter()
+            .flat_map(|cell| cell["outputs"].as_array())
+            .flatten();
+        assert!(
+            { outputs }
+                .all(|output| output["output_type"] != "error" && output["name"] != "stderr")
+        );
+        assert!(
+            shown(cells.last().unwrap()).contains(verdict),
+            "{}",
+            shown(cells.last().unwrap())
+        );
+    }
+}

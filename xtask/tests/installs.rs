@@ -1,0 +1,155 @@
+//! The kit built from what we hand out: `cargo install`, the offline bundle, the Gradescope ZIP.
+
+use grader::Kit;
+use grader::package::{Package, install};
+use mcp_lab::cargo::{cargo, program};
+use mcp_lab::prelude::Value;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use xtask::{dist, root};
+
+#[track_caller]
+fn run(command: &mut Command, folder: &Path, status: i32) -> String {
+    command
+        .current_dir(folder)
+        .env_remove("CARGO_TARGET_DIR")
+        .env_remove("MCP_LAB_DESK");
+    let output = command.output().unwrap();
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert_eq!(output.status.code(), Some(status), "{command:?}\n{printed}");
+    printed
+}
+
+#[test]
+#[ignore = "builds the kit afresh"]
+fn an_installed_check_carries_the_course_and_no_holdout() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (home, checkout) = (scratch.path(), scratch.path().join("checkout"));
+    install(&Package::read(root()).unwrap(), &checkout).unwrap();
+    let mut install = cargo();
+    install.args([
+        "install",
+        "--locked",
+        "--path",
+        "checkout/grader",
+        "--root",
+        ".",
+    ]);
+    // What is packed doesn't depend on this, and the build takes a third of the time.
+    run(install.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), home, 0);
+    let check = |words: &str, folder: &str, status| {
+        run(
+            Command::new(home.join("bin/check")).args(words.split(' ')),
+            &home.join(folder),
+            status,
+        )
+    };
+
+    let built = fs::read(home.join("bin/check")).unwrap();
+    let built = String::from_utf8_lossy(&built);
+    let last_line = |path: &str| {
+        let text = fs::read_to_string(root().join(path)).unwrap();
+        text.lines()
+            .rfind(|line| line.contains("args = "))
+            .unwrap()
+            .to_string()
+    };
+    assert!(built.contains(&last_line("lessons/20/checks/guard.toml")));
+    assert!(!built.contains(&last_line("holdouts/20/guard/cases.toml")));
+
+    check("init with-checkout", ".", 0);
+    assert!(
+        home.join("with-checkout/holdouts/20/guard/cases.toml")
+            .exists()
+    );
+    fs::remove_dir_all(checkout).unwrap();
+    assert!(check("init course", ".", 0).contains("No holdouts were copied"));
+    assert_eq!(
+        check("20", "course", 1).matches("not written yet").count(),
+        4
+    );
+    check("all --solutions", "course", 0);
+    check(
+        "20 --solutions --holdouts-dir ../with-checkout/holdouts",
+        "course",
+        0,
+    );
+}
+
+#[test]
+#[ignore = "needs the kernel, and builds the kit afresh"]
+fn the_offline_bundle_needs_no_network_and_no_cache() {
+    let scratch = tempfile::tempdir().unwrap();
+    let archives = dist::run(&Kit::at(root()).unwrap(), scratch.path(), true).unwrap();
+    run(
+        Command::new("tar").arg("-xzf").arg(&archives[1]),
+        scratch.path(),
+        0,
+    );
+    let check = |words: &str, status| {
+        let mut check = cargo();
+        check
+            .args(["run", "--quiet", "--bin", "check"])
+            .args(words.split(' '));
+        check
+            .env("CARGO_HOME", scratch.path().join("cargo"))
+            .env("CARGO_NET_OFFLINE", "true");
+        check
+            .env("MCP_LAB_CACHE", scratch.path().join("cache"))
+            .env("PIP_NO_INDEX", "1");
+        run(&mut check, &scratch.path().join(dist::FOLDER), status)
+    };
+    assert_eq!(check("20", 1).matches("not written yet").count(), 4);
+    assert!(check("notebook --kernel-only", 0).contains("JUPYTER_PATH="));
+    let mut pip = grader::jupyter::Jupyter::in_cache().unwrap().command("pip");
+    pip.args([
+        "install",
+        "--dry-run",
+        "--ignore-installed",
+        "--no-index",
+        "--find-links=offline/wheels",
+        "jupyterlab",
+    ]);
+    run(&mut pip, &scratch.path().join(dist::FOLDER), 0);
+}
+
+#[test]
+#[ignore = "builds the kit afresh"]
+fn the_gradescope_zip_sets_itself_up_and_grades() {
+    let scratch = tempfile::tempdir().unwrap();
+    let home = scratch.path();
+    let mut export = Command::new(program(root(), "classroom").unwrap());
+    export.args(["export", "--gradescope", "20", "--out", "grader.zip"]);
+    run(
+        export.args(cfg!(not(target_os = "linux")).then_some("--no-sandbox")),
+        home,
+        0,
+    );
+    run(
+        Command::new("python3").args(["-m", "zipfile", "-e", "grader.zip", "source"]),
+        home,
+        0,
+    );
+    let answer = fs::read(root().join("holdouts/20/guard/wrong/no_budget.rs")).unwrap();
+    grader::kit::write_atomically(&home.join("submission/guard.rs"), &answer).unwrap();
+    fs::create_dir(home.join("results")).unwrap();
+    // Only the folder differs from Gradescope's.
+    for name in ["setup.sh", "run_autograder"] {
+        let script = fs::read_to_string(home.join("source").join(name)).unwrap();
+        let script = script.replace("/autograder", home.to_str().unwrap());
+        // From the kit's folder on: a test must not install a system package or a toolchain.
+        let script = format!("set -eu\n{}", &script[script.find("\ncd ").unwrap()..]);
+        run(Command::new("bash").args(["-c", &script]), home, 0);
+    }
+    let results: Value = fs::read_to_string(home.join("results/results.json"))
+        .unwrap()
+        .parse()
+        .unwrap();
+    let budget = &results["tests"][2];
+    assert_eq!(
+        [&budget["name"], &budget["status"]],
+        ["guard: budget", "failed"]
+    );
+    assert!(results["score"].as_u64() > Some(3), "{results}");
+}
