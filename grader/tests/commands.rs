@@ -60,7 +60,7 @@ fn a_wrong_call_exits_2_and_says_what_to_do() {
         ("20 --solutions --from x", "not both"),
         ("20 --hodlouts", "--hodlouts"),
         ("list --json", "does not go with `list`"),
-        ("a --stretch", "only Lesson 20"),
+        ("a --stretch", "has no stretch task"),
         ("reset", "say which lesson"),
     ] {
         let outcome = folder.check(arguments);
@@ -322,10 +322,13 @@ fn doctor_gives_a_fix_for_what_is_missing() {
 #[test]
 fn a_course_with_one_name_for_two_exercises_is_refused() {
     let folder = Folder::new();
-    folder.write(
-        "course.toml",
-        read("course.toml").replace("name = \"offer\"", "name = \"guard\""),
-    );
+    folder.write("course.toml", "version = 2\nlessons = [\"20\", \"a\"]");
+    for path in ["lessons/20/lesson.toml", "lessons/a/lesson.toml"] {
+        folder.write(
+            path,
+            read(path).replace("name = \"offer\"", "name = \"guard\""),
+        );
+    }
     let error = grader::Kit::at(&folder.path("")).err().unwrap();
     assert!(error.to_string().contains("two exercises called `guard`"));
 }
@@ -354,7 +357,6 @@ fn a_stretch_task_has_hints_and_takes_any_command() {
         (1, 4)
     );
     for (call, complaint) in [
-        ("a --stretch", "has no stretch task"),
         ("20 -- false", "takes no command"),
         ("20 --stretch --", "give a command"),
     ] {

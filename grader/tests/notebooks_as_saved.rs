@@ -128,7 +128,7 @@ fn a_cells_text_and_outputs_are_read_as_python_reads_them() {
 
 #[test]
 fn older_versions_of_the_format_are_graded() {
-    let answers = ["answer_for", "authorize", "offer"].map(|f| solution(&format!("unit-a/{f}")));
+    let answers = ["answer_for", "authorize", "offer"].map(|f| solution(&format!("a/{f}")));
     let cells = |key: &str, text: fn(&str) -> Value| {
         let cell = |code: &String| json!({"cell_type": "code", key: text(code)});
         answers.each_ref().map(cell)

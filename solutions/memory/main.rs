@@ -1,4 +1,4 @@
-//! Hands the functions in `memory.rs` to the supplied server, which is in `memory_server/`.
+//! Hands the functions in `memory.rs` to the supplied server, which is in `crates/memory_server/`.
 
 // Like `mod memory; use memory::*;`, but it still works if memory.rs has lost a `pub`.
 learner_file::module!(memory);

@@ -1,7 +1,6 @@
 //! A notebook's Colab edition: one set-up cell, then the same cells with `%%rust` on top.
 
-use crate::kernel::joined;
-use crate::lesson_source::{as_lines, as_saved};
+use crate::lesson_source::{as_lines, as_saved, joined};
 use anyhow::{Context, Result};
 use grader::Kit;
 use grader::jupyter::code_cell;

@@ -1,5 +1,6 @@
 //! Runs notebooks in the real kernel, in a copy of the kit so that no learner's file is touched.
 
+pub use crate::lesson_source::joined;
 use crate::{generate, root, source_files};
 use anyhow::{Context, Result};
 use grader::Kit;
@@ -48,14 +49,6 @@ pub fn run_all(notebook: &Path) -> Result<Vec<Value>> {
         .filter(|cell| cell["cell_type"] == "code")
         .cloned()
         .collect())
-}
-
-/// A notebook stores text either whole or as a list of lines.
-pub fn joined(text: &Value) -> String {
-    match text.as_array() {
-        Some(lines) => lines.iter().filter_map(Value::as_str).collect(),
-        None => text.as_str().unwrap_or("").into(),
-    }
 }
 
 /// Everything that a cell showed, as plain text.

@@ -78,6 +78,14 @@ pub fn as_lines(text: &str) -> Value {
     text.trim().split_inclusive('\n').collect()
 }
 
+/// A notebook stores text either whole or as a list of lines.
+pub fn joined(text: &Value) -> String {
+    match text.as_array() {
+        Some(lines) => lines.iter().filter_map(Value::as_str).collect(),
+        None => text.as_str().unwrap_or("").into(),
+    }
+}
+
 pub fn as_saved(mut notebook: Value) -> String {
     notebook.sort_all_objects();
     format!("{notebook:#}\n")

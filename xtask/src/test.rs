@@ -54,11 +54,19 @@ pub fn quick() -> Result<()> {
         ("format", format),
         ("generated", generated),
         ("clippy", clippy),
-        ("tests", || {
-            testkit::run(on_our_crates("test")?.args(["--no-fail-fast", "--tests"]))
-        }),
+        ("tests", quick_tests),
     ];
     run_steps(&steps, &[])
+}
+
+fn quick_tests() -> Result<()> {
+    let first = Kit::at(root())?.course.lessons.remove(0).id;
+    let mut tests = on_our_crates("test")?;
+    testkit::run(
+        tests
+            .args(["--no-fail-fast", "--tests"])
+            .env("MCP_LAB_LESSON", first),
+    )
 }
 
 fn run_steps(steps: &[Step], only: &[&str]) -> Result<()> {

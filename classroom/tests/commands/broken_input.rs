@@ -71,15 +71,18 @@ fn wrong_calls_say_what_to_do() {
     folder.put("cut.zip", &zipped(&[("one.rs", b"")])[..20]);
     folder.put("mine/grades.csv", "mine");
     for (words, advice) in [
-        ("grade 20 in", "--out is missing"),
+        ("grade 20 in", "--out <DIR>"),
         ("grade 21 in --out out", "Did you mean `20`?"),
         ("grade 20 absent --out out", "cannot open absent"),
         ("grade 20 cut.zip --out out", "Download it again"),
         ("grade 20 in/one.rs --out out", "neither a folder nor a ZIP"),
         ("grade 20 in --out in/out", "inside the submissions"),
         ("grade 20 in --out mine", "did not write"),
-        ("grade 20 in --out out --seed x", "--seed cannot be `x`"),
-        ("report out --port 1", "--port does not go with"),
+        (
+            "grade 20 in --out out --seed x",
+            "invalid value 'x' for '--seed",
+        ),
+        ("report out --port 1", "unexpected argument '--port'"),
         ("score out", "holds no graded class"),
         ("demo --out in", "is not empty"),
     ] {

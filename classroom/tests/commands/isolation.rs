@@ -160,7 +160,11 @@ fn the_sandbox_holds_for_an_ordinary_user() {
     (toolchain.rustc, toolchain.libraries) =
         (folder.path("rust/bin/rustc"), folder.path("libraries"));
     folder.put("toolchain.json", serde_json::to_vec(toolchain).unwrap());
-    folder.put("kit/course.toml", kit_file("course.toml"));
+    folder.put("kit/course.toml", "version = 2\nlessons = [\"20\"]");
+    folder.put(
+        "kit/lessons/20/lesson.toml",
+        kit_file("lessons/20/lesson.toml"),
+    );
     fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o755)).unwrap();
     chown(folder.path("kit"), Some(NOBODY), Some(NOBODY)).unwrap();
     let mut again = Command::new(folder.path("test"));

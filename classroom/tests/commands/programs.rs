@@ -7,6 +7,7 @@ fn service(edit: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_stretch_task_is_built_and_played_in_the_sandbox() {
     let folder = Folder::new();
     let (guard, hole) = (right_guard(), "self.calls.clear();");

@@ -36,7 +36,7 @@ impl Connection {
     pub fn start(launch: &Launch, deadline: Duration) -> Result<Connection> {
         let (stderr, its_stderr) = StderrTail::new()?;
         let mut connection = Connection::over(|| child::spawn(launch, its_stderr), deadline)
-            .map_err(|error| anyhow!("{error:#}{}", stderr.last_words()))?;
+            .map_err(|error| anyhow!("{error:#}{}", stderr.as_remark()))?;
         connection.stderr = Some(stderr);
         Ok(connection)
     }
@@ -125,8 +125,8 @@ impl Connection {
             Ok(Err(error)) => format!("it gave no usable answer ({error})"),
             Err(_) => format!("it did not answer within {:?}", self.deadline),
         };
-        let last_words = self.stderr.as_ref().map(StderrTail::last_words);
-        Err(Failure::Lost(why + &last_words.unwrap_or_default()))
+        let remark = self.stderr.as_ref().map(StderrTail::as_remark);
+        Err(Failure::Lost(why + &remark.unwrap_or_default()))
     }
 }
 

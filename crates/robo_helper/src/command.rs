@@ -4,7 +4,7 @@ use crate::kit::note;
 use crate::session::Session;
 use crate::{Parts, connect, crash, handler, kit, live, playground, selftest, transport};
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -36,7 +36,19 @@ struct Flags {
 pub fn run(parts: Parts) -> ExitCode {
     crash::report_briefly();
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-    match start(Flags::parse(), Arc::new(parts)) {
+    let outcome = match Flags::try_parse() {
+        Ok(Flags {
+            port: Some(_),
+            playground: false,
+            ..
+        }) => Err(with_help("--port goes with --playground")),
+        Ok(flags) => start(flags, Arc::new(parts)),
+        Err(error) if error.use_stderr() => {
+            Err(with_help(error.to_string().lines().next().unwrap_or("")))
+        }
+        Err(help) => help.exit(),
+    };
+    match outcome {
         Ok(code) => code,
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
@@ -46,6 +58,11 @@ pub fn run(parts: Parts) -> ExitCode {
     }
 }
 
+/// A young learner is shown every flag, and not sent to look for them.
+fn with_help(problem: &str) -> anyhow::Error {
+    anyhow::anyhow!("{problem}\n\n{}", Flags::command().render_help())
+}
+
 fn start(flags: Flags, parts: Arc<Parts>) -> Result<ExitCode> {
     match flags {
         Flags {
@@ -53,7 +70,6 @@ fn start(flags: Flags, parts: Arc<Parts>) -> Result<ExitCode> {
             port,
             ..
         } => playground::run(parts, port)?,
-        Flags { port: Some(_), .. } => anyhow::bail!("--port goes with --playground"),
         Flags { selftest: true, .. } => return selftest::run(parts),
         Flags { watch: true, .. } => live::watch()?,
         Flags { connect: true, .. } => writeln!(io::stdout(), "{}", connect::instructions()?)?,

@@ -44,5 +44,6 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
     for (path, new_version) in &changes.kept {
         text += &format!("Kept your {path}. Its new version is {new_version}\n");
     }
-    Ok(text + "Next, go into that folder and run `check list`.\n")
+    let first = Kit::at(folder).map_or("doctor".into(), |kit| kit.course.lessons[0].key());
+    Ok(text + &format!("Next, go into that folder and run `check {first}`.\n"))
 }

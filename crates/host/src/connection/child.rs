@@ -76,7 +76,7 @@ impl StderrTail {
     }
 
     /// The end of a message about a failure. A dying server gets a moment to finish its sentence.
-    pub fn last_words(&self) -> String {
+    pub fn as_remark(&self) -> String {
         let patience = Instant::now() + Duration::from_secs(2);
         while !self.reader.is_finished() && Instant::now() < patience {
             thread::sleep(Duration::from_millis(10));

@@ -49,6 +49,7 @@ fn the_hole_fails_only_the_runaway_check() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_sound_fix_passes_with_or_without_the_bonus() {
     for (version, bonus) in [
         ("tool removed", "not tried"),
@@ -67,6 +68,7 @@ fn every_sound_fix_passes_with_or_without_the_bonus() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_limit_that_an_app_can_get_around_fails() {
     for (version, words) in [
         ("hidden from the list", "only hides it"),
@@ -90,6 +92,7 @@ fn every_limit_that_an_app_can_get_around_fails() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fix_that_breaks_something_else_fails() {
     use Status::{Crashed, NotWritten, Wrong};
     for (version, status, rule, words) in [

@@ -146,9 +146,9 @@ fn a_wrong_command_line_says_what_to_do() {
     for (flags, advice) in [
         (&["--stor"][..], "--help"),
         (&["--store", "~/memory.db"], "the full path"),
-        (&["--http", "70000"], "takes a port"),
-        (&["--token-file", "t"], "needs --http"),
-        (&["--smoke-test", "--confirm"], "no option but --store"),
+        (&["--http", "70000"], "not in 0..=65535"),
+        (&["--token-file", "t"], "--http <PORT>"),
+        (&["--smoke-test", "--confirm"], "cannot be used with"),
         (&["--embeddings", "../no model"], "embeddings"),
     ] {
         assert_has(&complaint(scratch.command(flags)), advice);
