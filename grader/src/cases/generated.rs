@@ -137,14 +137,15 @@ impl Recipe<'_> {
     }
 
     fn build(&self, file: &Path, targets: &[Target]) -> Result<Program> {
+        // A domain is given the exercise's own types, and only what this exercise needs is compiled.
+        let is_domain = self.domain.as_deref() == Some(file);
         let compiler = Compiler {
             toolchain: self.toolchain,
             libraries: &["fastrand", "harness", "mcp_lab", "serde_json"],
-            whole_file: true,
+            whole_file: !is_domain,
         };
         let mut code = fs::read_to_string(file)?;
-        // A domain takes the exercise's own types as they are, and need not repeat them.
-        if self.domain.as_deref() == Some(file) {
+        if is_domain {
             code += &self.target.definitions();
         }
         let source = Submission::from_bytes(&file.to_string_lossy(), code.as_bytes());
