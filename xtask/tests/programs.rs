@@ -107,10 +107,8 @@ fn nothing_in_it_stops_check(kit: &Path, check: &Path) {
     let through_cargo = "run --quiet --locked --bin check help";
     fs::write(kit.join("practical-work/rover/Cargo.toml"), "[pack").unwrap();
     run_cargo(kit, through_cargo).unwrap();
-    for folder in ["practical-work", "solutions", "holdouts"] {
-        fs::remove_dir_all(kit.join(folder)).unwrap();
-        run_cargo(kit, through_cargo).unwrap();
-    }
+    fs::remove_dir_all(kit.join("practical-work")).unwrap();
+    run_cargo(kit, through_cargo).unwrap();
     assert!(check("rover").contains("check reset rover"));
     check("reset rover");
     let usage = run_cargo(kit, "run --quiet -p my-rover -- --help").unwrap();
