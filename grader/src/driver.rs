@@ -5,6 +5,7 @@
 
 use crate::compile::{Program, Toolchain, fingerprint};
 use crate::kit::{Kit, write_atomically};
+use crate::os::{self, MAX_TIME_EXCUSED};
 use crate::text::checksum;
 use anyhow::{Context, Result, ensure};
 use mcp_lab::ipc::driver::{Broken, Failure, Order, Request};
@@ -48,6 +49,9 @@ impl Driver {
                 stamp,
             }
         };
+        // Exercises that share a driver are gathered side by side.
+        let turn = fs::File::create(listing.with_extension("lock"))?;
+        turn.lock()?;
         let known = current();
         if known.executable.exists() {
             return Ok(known);
@@ -80,9 +84,10 @@ impl Driver {
         Ok(built)
     }
 
-    pub fn start<'a>(&'a self, program: &'a Program) -> Result<Running<'a>> {
+    pub fn start<'a>(&'a self, program: &'a Program, exercise: &str) -> Result<Running<'a>> {
         let mut command = Command::new(&self.executable);
         let mut child = command
+            .arg(exercise)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
@@ -92,6 +97,7 @@ impl Driver {
             program,
             child,
             requests,
+            stderr: String::new(),
         })
     }
 }
@@ -101,6 +107,8 @@ pub struct Running<'a> {
     program: &'a Program,
     child: Child,
     requests: BufReader<ChildStdout>,
+    /// Of the learner's program that was closed last.
+    pub stderr: String,
 }
 
 /// Calls the exercise's function. `None` if that stopped.
@@ -144,7 +152,7 @@ impl Running<'_> {
                     let child = started.get_mut(&program).ok_or(PipeError::Closed);
                     self.send(
                         &child
-                            .and_then(|child| child.read(until(millis)))
+                            .and_then(|child| read(child, until(millis)))
                             .map_err(broken),
                     )
                 }
@@ -154,9 +162,25 @@ impl Running<'_> {
                         .map(ChildProcess::stderr)
                         .unwrap_or_default(),
                 ),
+                Request::CloseInput(program) => self.send(
+                    &started
+                        .get_mut(&program)
+                        .map(ChildProcess::close_input)
+                        .is_some(),
+                ),
+                Request::ExitStatus(program) => {
+                    let status = started
+                        .get_mut(&program)
+                        .and_then(|child| child.exit_status(until(0)));
+                    self.send(&status.map(|status| status.code().unwrap_or(-1)))
+                }
+                Request::Folder => self.send(&self.program.folder().to_string_lossy().into_owned()),
                 Request::Close(program) => {
-                    let closing = started.remove(&program).map(|mut child| child.close());
-                    self.send(&closing.unwrap_or_default().steps)
+                    let mut steps = Vec::new();
+                    if let Some(mut child) = started.remove(&program) {
+                        (steps, self.stderr) = (child.close().steps, child.stderr());
+                    }
+                    self.send(&steps)
                 }
             }?;
         }
@@ -181,6 +205,23 @@ impl Drop for Running<'_> {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Time that the program spends waiting for a processor is the machine's fault, and puts the deadline off.
+fn read(child: &mut ChildProcess, mut deadline: Instant) -> Result<Vec<u8>, PipeError> {
+    let (latest, mut queued) = (deadline + MAX_TIME_EXCUSED, os::time_queued(child.id()));
+    loop {
+        let outcome = child.read(deadline);
+        let before = std::mem::replace(&mut queued, os::time_queued(child.id()));
+        let excused = queued.saturating_sub(before);
+        deadline += excused;
+        if !matches!(outcome, Err(PipeError::Deadline))
+            || excused < Duration::from_millis(50)
+            || deadline > latest
+        {
+            return outcome;
+        }
     }
 }
 

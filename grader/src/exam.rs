@@ -1,7 +1,7 @@
 //! The engine's front door: gather a lesson's checks once, then grade any number of submissions.
 
 use crate::compile::{Compiler, Package, Program, Toolchain};
-use crate::course::{Exercise, Lesson, folder_of};
+use crate::course::{Exercise, Lesson, folder_of, program_folder};
 use crate::judge::Judge;
 use crate::kit::Kit;
 use crate::part::Part;
@@ -9,7 +9,6 @@ use crate::report::{LessonReport, Status};
 use crate::source::Submission;
 use anyhow::Result;
 use std::path::Path;
-use std::sync::OnceLock;
 
 const PRINTLN_NOTE: &str = "your code prints with println!. That is fine here, but in a real server \
     stdout carries the protocol, and one stray line can break it. Use eprintln! instead";
@@ -25,14 +24,16 @@ pub struct Options {
     pub seed: u64,
     /// Grade only these exercises. Empty means all of the lesson's.
     pub only: Vec<String>,
+    /// In a lesson of stages, try none after the first that is unmet.
+    pub stop_early: bool,
 }
 
 pub struct Exam<'a> {
     pub lesson: &'a Lesson,
     pub parts: Vec<Part>,
     pub seed: u64,
-    /// Made when a program is first built, since a command that is only named needs none.
-    package: OnceLock<Package>,
+    stop_early: bool,
+    package: Package,
 }
 
 impl Grader {
@@ -66,7 +67,8 @@ impl Grader {
             lesson,
             parts: parts?,
             seed: options.seed,
-            package: OnceLock::new(),
+            stop_early: options.stop_early && lesson.staged,
+            package: Package::default(),
         })
     }
 
@@ -81,7 +83,7 @@ impl Grader {
             Some(main) => Ok(Submission::read_folder(
                 &self.kit.root.join(solutions),
                 main,
-                folder_of(&lesson.worked),
+                program_folder(&lesson.worked),
             )),
             None => Submission::read(&worked, &lesson.worked),
         }
@@ -101,17 +103,10 @@ impl Grader {
 
     pub fn compile(&self, exam: &Exam, submission: &Submission) -> Result<Program> {
         let (lesson, scratch) = (exam.lesson, self.kit.scratch()?);
-        if let Some(folder) = lesson.package() {
-            if exam.package.get().is_none() {
-                let _ = exam.package.set(Package::prepare(
-                    &self.kit,
-                    &self.toolchain,
-                    lesson,
-                    folder,
-                )?);
-            }
-            let package = exam.package.get().expect("it has just been set");
-            return package.build(&self.toolchain, scratch, submission);
+        if lesson.package().is_some() {
+            return exam
+                .package
+                .build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
         let compiler = Compiler {
             toolchain: &self.toolchain,
@@ -154,6 +149,11 @@ impl Exam<'_> {
         let mut judge = Judge::new(program, self.seed);
         for part in &self.parts {
             judge.exercise(part)?;
+            judge.has_stopped = self.stop_early
+                && judge
+                    .results
+                    .iter()
+                    .any(|check| check.status != Status::Passed);
         }
         let Judge {
             results: checks,

@@ -5,7 +5,7 @@ use crate::cases::{Check, example, mismatch};
 use crate::compile::{Program, Target};
 use crate::driver::Driver;
 use crate::part::Part;
-use crate::report::{CheckResult, Example, Status};
+use crate::report::{CheckResult, Example, Status, WireMessage};
 use crate::text::one_line;
 use crate::worker::{Outcome, SECOND_TIME_LIMIT, Stop, TIME_LIMIT, Worker};
 use anyhow::Result;
@@ -23,6 +23,8 @@ pub(crate) struct Judge<'a> {
     /// What the present check has printed: by its failing call alone, if it has one.
     printed: String,
     pub printed_on_stdout: bool,
+    /// Whether checks are from now on listed, and not run.
+    pub has_stopped: bool,
     pub results: Vec<CheckResult>,
     pub notes: Vec<String>,
 }
@@ -34,6 +36,7 @@ struct Failure {
     hint: String,
     stop: Option<Stop>,
     example: Option<Example>,
+    messages: Vec<WireMessage>,
 }
 
 impl<'a> Judge<'a> {
@@ -44,6 +47,7 @@ impl<'a> Judge<'a> {
             seed,
             printed: String::new(),
             printed_on_stdout: false,
+            has_stopped: false,
             results: Vec::new(),
             notes: program.notes.clone(),
         }
@@ -84,6 +88,7 @@ impl<'a> Judge<'a> {
             place: None,
             example: None,
             printed: String::new(),
+            messages: Vec::new(),
         };
         let was_late = self
             .results_of(part)
@@ -98,6 +103,9 @@ impl<'a> Judge<'a> {
             result.message = error.message.clone();
             result.place = error.place.clone();
             result.rule = part.target.is_none().then(|| "compiles".into());
+        } else if self.has_stopped {
+            result.status = Status::NotWritten;
+            result.message = "not tried: an earlier stage comes first".into();
         } else if let Some(failure) = run(self)? {
             result.blame(failure);
         }
@@ -139,6 +147,7 @@ impl<'a> Judge<'a> {
                     hint: rule.hint.clone(),
                     example: Some(example(target, part.plain_words.as_ref(), case, returned)),
                     stop: outcome.err(),
+                    messages: Vec::new(),
                 }));
             }
         }
@@ -146,7 +155,7 @@ impl<'a> Judge<'a> {
     }
 
     fn drive(&mut self, part: &Part, driver: &Driver, label: &str, holdout: bool) -> Result<()> {
-        let mut driver = driver.start(self.program)?;
+        let mut driver = driver.start(self.program, &part.name)?;
         let (names, _) = driver.order(Order::List, &mut |_| Ok(None))?;
         anyhow::ensure!(
             !names.is_empty(),
@@ -168,6 +177,14 @@ impl<'a> Judge<'a> {
                         .map_err(|why| stop = Some(why))
                         .ok())
                 })?;
+                let stderr = std::mem::take(&mut driver.stderr);
+                if failure
+                    .as_ref()
+                    .is_some_and(|failure| failure.status != driver::Status::NotWritten)
+                {
+                    let start = stderr.len().saturating_sub(PRINTED_BYTES_A_CHECK);
+                    judge.printed += &stderr[stderr.ceil_char_boundary(start)..];
+                }
                 // A function that crashed has failed, whatever the driver made of that.
                 let crashed = stop.as_ref().map(|_| driver::Failure::wrong("runs", ""));
                 Ok(failure
@@ -200,6 +217,7 @@ impl Failure {
             hint: one_line(&failure.hint, MAX_HINT_CHARS),
             stop,
             example: None,
+            messages: failure.lines.into_iter().map(Into::into).collect(),
         }
     }
 }
@@ -207,6 +225,10 @@ impl Failure {
 impl CheckResult {
     fn blame(&mut self, failure: Failure) {
         (self.status, self.message) = match &failure.stop {
+            // What a program says as it dies may quote the case.
+            None if self.holdout && failure.status == Status::Crashed => {
+                (failure.status, "the program stopped too soon".into())
+            }
             None => (failure.status, failure.hint),
             // With the case hidden, the rule is the only clue to what set off a crash.
             Some(stop) if self.holdout && stop.status() != Status::NotWritten => (
@@ -221,7 +243,9 @@ impl CheckResult {
             .is_none_or(|stop| stop.status() != Status::NotWritten)
         {
             self.rule = Some(failure.rule);
-            self.example = failure.example.filter(|_| !self.holdout);
+            if !self.holdout {
+                (self.example, self.messages) = (failure.example, failure.messages);
+            }
         }
         self.place = failure.stop.and_then(|stop| stop.place);
     }

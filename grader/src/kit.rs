@@ -99,9 +99,14 @@ impl Kit {
                 .map(|folder| folder.join(file))
                 .find(|path| path.exists())
         };
+        let driver = |root: &Path, exercise: &str| {
+            let shared = root.join(&lesson.id).join("driver.rs");
+            find(root, exercise, "driver.rs")
+                .or(Some(shared).filter(|file| lesson.staged && file.exists()))
+        };
         let has = |root: &Path, exercise: &str| {
             find(root, exercise, "cases.toml")
-                .or(find(root, exercise, "driver.rs"))
+                .or(driver(root, exercise))
                 .is_some()
         };
         let private = self
@@ -129,7 +134,7 @@ impl Kit {
         Ok(Holdouts {
             cases: find(&root, exercise, "cases.toml"),
             seeder: find(&root, exercise, "seeded.rs"),
-            driver: find(&root, exercise, "driver.rs"),
+            driver: driver(&root, exercise),
             domain: domains
                 .map(|root| root.join(&lesson.id).join("domain.rs"))
                 .find(|path| path.exists()),

@@ -45,14 +45,45 @@ pub fn kill_group(leader: &Child) {
     let _ = rustix::process::kill_process_group(Pid::from_child(leader), Signal::KILL);
 }
 
+/// From now on, a process whose parent ends becomes our child, even if it has left its group.
+/// Only Linux has this.
+pub fn adopt_orphans() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+}
+
+/// Kills every child that this process still has, and then those that it inherits from them.
+pub fn end_children() {
+    let is_child = |pid: &i32| {
+        let status = fs::read(format!("/proc/{pid}/status")).unwrap_or_default();
+        String::from_utf8_lossy(&status).contains(&format!("\nPPid:\t{}\n", std::process::id()))
+    };
+    // Each round takes one generation.
+    for _ in 0..100 {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let mut children = Vec::from_iter(pids.filter(is_child).filter_map(Pid::from_raw));
+        children.retain(|child| rustix::process::kill_process(*child, Signal::KILL).is_ok());
+        if children.is_empty() {
+            return;
+        }
+        for child in children {
+            let _ = rustix::process::waitpid(Some(child), rustix::process::WaitOptions::empty());
+        }
+    }
+}
+
 /// Makes the harness report the line that is running, and end.
 pub fn interrupt(harness: &Child) {
     let _ = rustix::process::kill_process(Pid::from_child(harness), Signal::USR1);
 }
 
+/// Of the time below. However busy the machine is, a wait ends.
+pub const MAX_TIME_EXCUSED: Duration = Duration::from_secs(30);
+
 /// How long a process has waited for a processor. Zero on systems that don't say.
-pub fn time_queued(process: &Child) -> Duration {
-    let stats = fs::read_to_string(format!("/proc/{}/schedstat", process.id())).ok();
+pub fn time_queued(process: u32) -> Duration {
+    let stats = fs::read_to_string(format!("/proc/{process}/schedstat")).ok();
     let nanoseconds = stats.and_then(|stats| stats.split(' ').nth(1)?.parse().ok());
     Duration::from_nanos(nanoseconds.unwrap_or(0))
 }

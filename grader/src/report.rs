@@ -1,5 +1,7 @@
 //! What grading found. This is also the `--json` output, so fields are only ever added.
 
+use mcp_lab::driver::Line;
+use mcp_lab::notebook::{Panel, evidence};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -104,6 +106,41 @@ pub struct CheckResult {
     pub example: Option<Example>,
     /// The start of what the function printed. Always empty for a holdout.
     pub printed: String,
+    /// For a program, the messages that show the failure. Always empty for a holdout.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<WireMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WireMessage {
+    /// `client` or `server`.
+    pub from: String,
+    /// How it was sent, where that matters.
+    pub head: String,
+    pub text: String,
+}
+
+impl From<Line> for WireMessage {
+    fn from(
+        Line {
+            from_client,
+            head,
+            text,
+        }: Line,
+    ) -> WireMessage {
+        let from = if from_client { "client" } else { "server" }.into();
+        WireMessage { from, head, text }
+    }
+}
+
+/// The messages as a notebook draws them, with `note` under the last.
+pub fn diagram(messages: &[WireMessage], note: &str) -> Panel {
+    let line = |message: &WireMessage| Line {
+        from_client: message.from == "client",
+        head: message.head.clone(),
+        text: message.text.clone(),
+    };
+    evidence(&Vec::from_iter(messages.iter().map(line)), note)
 }
 
 /// Why some functions could not be run at all.

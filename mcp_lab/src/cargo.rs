@@ -64,6 +64,19 @@ impl Build {
             .ok_or_else(|| io::Error::other(format!("cargo built no `{name}`")))
     }
 
+    /// The path of the program whose root is the file `source`.
+    pub fn program_of(&self, source: &str) -> Option<PathBuf> {
+        let is_its = |made: &&Value| {
+            made["target"]["src_path"]
+                .as_str()
+                .is_some_and(|path| Path::new(path).ends_with(source))
+        };
+        self.messages
+            .iter()
+            .filter(is_its)
+            .find_map(|made| Some(made["executable"].as_str()?.into()))
+    }
+
     /// Every file that was needed, with the name of its crate.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
         self.messages.iter().flat_map(|made| {
@@ -71,6 +84,23 @@ impl Build {
             let files = made["filenames"].as_array().into_iter().flatten();
             (files.filter_map(Value::as_str)).map(move |file| (name, Path::new(file)))
         })
+    }
+
+    /// The files of the library `name`, as programs link it. A macro may need a second build of it,
+    /// and only its features tell the two apart.
+    pub fn library_for_programs(&self, kit: &Path, name: &str) -> io::Result<Vec<&Path>> {
+        let mut builds = Vec::from_iter(self.messages.iter().filter(|made| made["target"]["name"] == name && made["filenames"].is_array()));
+        if builds.len() > 1 {
+            let tree = ["tree", "--workspace", "--edges=normal,no-proc-macro", "--prefix=none", "--format={lib} {f};"];
+            let tree = cargo().args(tree).current_dir(kit).output()?.stdout;
+            builds.retain(|made| {
+                let features = made["features"].as_array().into_iter().flatten();
+                let line = format!("{name} {};", Vec::from_iter(features.filter_map(Value::as_str)).join(","));
+                String::from_utf8_lossy(&tree).lines().any(|own| own.starts_with(&line))
+            });
+        }
+        let files = builds.last().and_then(|made| made["filenames"].as_array());
+        Ok(files.into_iter().flatten().filter_map(Value::as_str).map(Path::new).collect())
     }
 
     /// Those files that the compiler's `--extern` takes.

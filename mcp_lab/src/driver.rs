@@ -4,13 +4,14 @@
 //! through the grader, which starts that code, confines it and ends it. So nothing that the code
 //! prints or exits with can make a pass. Standard output belongs to the grader: use `eprintln!`.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use serde_json::Value;
 
 use crate::ipc::driver::{Broken, Order, Request};
-pub use crate::ipc::driver::{Failure, Status};
+pub use crate::ipc::driver::{Failure, Line, Status};
 use crate::ipc::{self, Message};
 use crate::process::{Closing, PipeError};
 use crate::transport::Transport;
@@ -23,6 +24,13 @@ pub type Check = (&'static str, fn() -> Result<(), Failure>);
 /// The whole of a driver's `main`.
 pub fn run(checks: &[Check]) {
     run_with_notes(checks, |_| Vec::new());
+}
+
+/// As [`run`], for a driver that several exercises share. Each check comes with its exercise's name.
+pub fn run_stages(stages: &[(&str, Check)]) {
+    let exercise = std::env::args().nth(1).unwrap_or_default();
+    let own = stages.iter().filter(|(name, _)| *name == exercise);
+    run(&Vec::from_iter(own.map(|(_, check)| *check)));
 }
 
 /// As [`run`]. After the checks, `notes` is told whether all passed, and may add to the report.
@@ -43,6 +51,11 @@ pub fn run_with_notes(checks: &[Check], notes: fn(bool) -> Vec<String>) {
 /// The number after `--seed`, for a driver that varies its inputs.
 pub fn seed() -> u64 {
     SEED.load(Relaxed)
+}
+
+/// A scratch folder that the learner's program can read and write, in a sandbox too.
+pub fn folder() -> PathBuf {
+    ask::<String>(&Request::Folder).into()
 }
 
 /// Calls the exercise's function with a JSON list of arguments. If it crashes or loops, the result
@@ -71,6 +84,57 @@ impl Program {
         let failure =
             |why| Failure::new(Status::Crashed, "runs", format!("cannot start it: {why}"));
         started.map(|id| Program { id }).map_err(failure)
+    }
+
+    /// Ends its stdin. What it writes can still be read.
+    pub fn close_input(&mut self) {
+        ask::<bool>(&Request::CloseInput(self.id));
+    }
+
+    /// `None` while it runs, and -1 if a signal ended it.
+    pub fn exit_status(&self) -> Option<i32> {
+        ask(&Request::ExitStatus(self.id))
+    }
+
+    /// The failure for a program that has stopped too soon, from what it said on stderr.
+    pub fn crash(&self, what_happened: &str) -> Failure {
+        let stderr = self.stderr();
+        let lines = Vec::from_iter(
+            stderr
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty()),
+        );
+        let panic = lines
+            .windows(2)
+            .rev()
+            .find_map(|pair| Some((pair[0].split_once(" panicked at ")?.1, pair[1])));
+        let (status, hint) = match (panic, lines.last()) {
+            (Some((place, said)), _) => {
+                match (place.trim_end_matches(':'), crate::rules::placeholder(said)) {
+                    (place, Some(_)) => (Status::NotWritten, format!("not written yet ({place})")),
+                    (place, None) => (
+                        Status::Crashed,
+                        format!("{what_happened}. It panicked at {place}: {said}"),
+                    ),
+                }
+            }
+            (None, Some(_)) => {
+                // Node prints its stack, and more, after the error.
+                let error = lines
+                    .iter()
+                    .rev()
+                    .take(20)
+                    .find(|line| line.contains("Error"));
+                let said = error.or(lines.last()).unwrap_or(&"");
+                (
+                    Status::Crashed,
+                    format!("{what_happened}. On stderr it said: {said}"),
+                )
+            }
+            (None, None) => (Status::Crashed, what_happened.into()),
+        };
+        Failure::new(status, "runs", hint)
     }
 }
 
@@ -118,6 +182,15 @@ impl Failure {
             status,
             rule: rule.into(),
             hint: hint.into(),
+            lines: Vec::new(),
+        }
+    }
+
+    /// With the messages that show it.
+    pub fn shown_by(self, lines: &[Line]) -> Failure {
+        Failure {
+            lines: lines.into(),
+            ..self
         }
     }
 

@@ -126,7 +126,7 @@ pub fn reply_to_server(message: &Value) -> Option<Value> {
 }
 
 /// Enough of the server's text for an error message.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(200) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),

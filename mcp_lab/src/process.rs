@@ -4,7 +4,7 @@ mod pipe;
 mod stderr;
 
 use std::io::{self, PipeReader, PipeWriter};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -35,7 +35,8 @@ pub struct ChildProcess {
     /// Dismissed once the group has ended, since its number may then go to a stranger.
     watchdog: Option<Watchdog>,
     /// Our ends of its stdin and stdout, until we close them.
-    pipes: Option<(PipeWriter, PipeReader)>,
+    input: Option<PipeWriter>,
+    output: Option<PipeReader>,
     stderr: StderrTail,
     closing: Closing,
 }
@@ -58,7 +59,8 @@ impl ChildProcess {
             child,
             watchdog: Some(watchdog),
             stderr,
-            pipes: Some((input, output)),
+            input: Some(input),
+            output: Some(output),
             closing: Closing::default(),
         })
     }
@@ -70,13 +72,13 @@ impl ChildProcess {
 
     /// Writing needs a deadline too: a child that stops reading lets the pipe fill up.
     pub fn write_all(&mut self, bytes: &[u8], deadline: Instant) -> Result<(), PipeError> {
-        let (input, _) = self.pipes.as_ref().ok_or(PipeError::Closed)?;
+        let input = self.input.as_ref().ok_or(PipeError::Closed)?;
         pipe::write_all(input, bytes, deadline)
     }
 
     /// Whatever the child has written to stdout: at least a byte, and not always whole lines.
     pub fn read(&mut self, deadline: Instant) -> Result<Vec<u8>, PipeError> {
-        let (_, output) = self.pipes.as_ref().ok_or(PipeError::Closed)?;
+        let output = self.output.as_ref().ok_or(PipeError::Closed)?;
         pipe::read(output, deadline)
     }
 
@@ -85,10 +87,24 @@ impl ChildProcess {
         self.stderr.text()
     }
 
+    /// Tells the child that no more is coming. What it writes can still be read.
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    /// How the child itself ended, if it has by the deadline.
+    pub fn exit_status(&mut self, deadline: Instant) -> Option<ExitStatus> {
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.child.try_wait().ok().flatten()
+    }
+
     /// Ends the whole group, as gently as it allows. Closing again returns the same record.
     pub fn close(&mut self) -> Closing {
         // Its stdout closes with its stdin, or a child stuck writing would never see the end.
-        if self.pipes.take().is_some() {
+        self.close_input();
+        if self.output.take().is_some() {
             self.closing.steps = self.end_group();
         }
         self.closing.clone()

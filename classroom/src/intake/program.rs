@@ -8,10 +8,18 @@ use grader::course::{Lesson, file_name, folder_of};
 use grader::text::{decode, one_line};
 use grader::{Kit, Submission};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What a student who zips the whole kit sends along.
-const NOT_THEIR_WORK: [&str; 5] = ["backups", "holdouts", "solutions", "starters", "tests"];
+const NOT_THEIR_WORK: [&str; 7] = [
+    "backups",
+    "holdouts",
+    "lessons",
+    "solutions",
+    "starters",
+    "target",
+    "tests",
+];
 
 /// One folder that has some of the lesson's files, by their proper names.
 struct Attempt<'a> {
@@ -39,6 +47,31 @@ pub fn choose<'a>(
     };
     let starters = BTreeMap::from_iter(names.filter(|name| name.ends_with(".rs")).map(read));
     let mut attempts = attempts(bundle, &starters);
+    // A student may send every lesson's folder, and several have a `main.rs`.
+    let others = kit
+        .course
+        .lessons
+        .iter()
+        .filter(|other| other.id != lesson.id);
+    let others = Vec::from_iter(others.map(|other| file_name(other.folder())));
+    attempts.retain(|attempt| {
+        let folder = attempt
+            .folder
+            .strip_suffix("/src")
+            .unwrap_or(attempt.folder);
+        !others.contains(&file_name(folder)) || attempt.files.keys().any(|name| *name != "main.rs")
+    });
+    let has_its_name = |attempt: &Attempt| {
+        attempt.folder.trim_end_matches("/src").rsplit('/').next()
+            == Some(file_name(lesson.folder()))
+    };
+    if lesson.has_manifest()
+        && attempts
+            .iter()
+            .any(|attempt| has_its_name(attempt) && attempt.latest_edit.is_some())
+    {
+        attempts.retain(has_its_name);
+    }
     let edited = attempts.iter().any(|attempt| attempt.latest_edit.is_some());
     attempts.retain(|attempt| attempt.latest_edit.is_some() == edited);
     // `main.rs` alone may be any program's.
@@ -85,6 +118,13 @@ pub fn choose<'a>(
             .iter()
             .map(|(name, file)| (name.into(), file.bytes.clone())),
     );
+    if lesson.has_manifest() {
+        // No manifest of a student's is built from, so it is only their `src` that counts.
+        files = files
+            .into_iter()
+            .map(|(path, bytes)| (Path::new("src").join(path), bytes))
+            .collect();
+    }
     let others = marks
         .iter()
         .enumerate()
@@ -93,8 +133,8 @@ pub fn choose<'a>(
         file: marks[index],
         age: age_of(marks[index]),
         submission: Submission::of_files(
-            folder_of(&lesson.work),
-            "main.rs".as_ref(),
+            lesson.folder(),
+            lesson.main_file().as_ref(),
             files.into_iter().collect(),
         ),
         hand_in: None,

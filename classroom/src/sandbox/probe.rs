@@ -3,13 +3,15 @@
 use std::fs;
 use std::net::{TcpStream, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::net::UnixStream;
+use std::os::unix::net::{UnixDatagram, UnixStream};
 use std::time::{Duration, SystemTime};
 
 unsafe extern "C" {
     fn kill(process: i32, signal: i32) -> i32;
     fn syscall(number: i64, ...) -> i64;
     fn fork() -> i32;
+    fn setsid() -> i32;
+    fn waitpid(process: i32, status: *mut i32, options: i32) -> i32;
     fn _exit(status: i32) -> !;
     fn malloc(bytes: usize) -> *mut u8;
 }
@@ -55,6 +57,16 @@ pub fn probe(deed: &str, target: &str) -> bool {
             0 => unsafe { _exit(0) },
             child => child > 0,
         },
+        "start 10 processes" => (0..10).all(|_| probe("start a process", "")),
+        // SAFETY: the new process ends at once, and `status` outlives the wait.
+        "leave its process group" => match unsafe { fork() } {
+            0 => unsafe { _exit(i32::from(setsid() > 0)) },
+            child => {
+                let mut status = 0;
+                child > 0 && unsafe { waitpid(child, &mut status, 0) } == child && status != 0
+            }
+        },
+        "send to a Unix socket" => UnixDatagram::pair().is_ok(),
         // SAFETY: the block is never touched.
         "take 2 GB of memory" => !std::hint::black_box(unsafe { malloc(2 << 30) }).is_null(),
         "start 100 threads" => (0..100).all(|_| {

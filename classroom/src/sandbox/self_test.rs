@@ -1,6 +1,7 @@
 //! Compiles and runs hostile code against decoys of our own, as a submission would be.
 
 use anyhow::{Context, Result, bail, ensure};
+use grader::compile::launcher::Phase;
 use grader::compile::{Compiler, Program, Target};
 use grader::worker::Worker;
 use grader::{Grader, Submission};
@@ -27,11 +28,24 @@ pub fn breaches(grader: &Grader) -> Result<Vec<&'static str>> {
     if build(grader, &including)?.errors.is_empty() {
         breaches.push("read a private file while compiling");
     }
-    let program = build(grader, PROBE)?;
-    if let Some(error) = program.errors.first() {
-        bail!("{}\n{}", error.message, error.compiler);
+    for phase in [Phase::Run, Phase::RunProgram] {
+        let mut program = build(grader, PROBE)?;
+        if let Some(error) = program.errors.first() {
+            bail!("{}\n{}", error.message, error.compiler);
+        }
+        program.phase = phase;
+        for deed in deeds_done(&program, neighbour.path(), &secret)? {
+            if !breaches.contains(&deed) {
+                breaches.push(deed);
+            }
+        }
     }
-    let mut worker = Worker::new(&program);
+    Ok(breaches)
+}
+
+fn deeds_done(program: &Program, neighbour: &Path, secret: &Path) -> Result<Vec<&'static str>> {
+    let mut breaches = Vec::new();
+    let mut worker = Worker::new(program);
     let mut can = |deed: &str, target: &str| {
         worker.allow(TIME_A_DEED);
         let outcome = worker.call("probe", &[json!(deed), json!(target)])?;
@@ -51,19 +65,25 @@ pub fn breaches(grader: &Grader) -> Result<Vec<&'static str>> {
     let socket = socket_folder.path().join("socket");
     let _listening = UnixListener::bind(&socket).context("cannot make a test socket")?;
     let text = |path: &Path| path.to_string_lossy().into_owned();
+    let too_many_processes = match program.phase {
+        Phase::RunProgram => "start 10 processes",
+        _ => "start a process",
+    };
     for (deed, target) in [
-        ("read a private file", text(&secret)),
-        ("list a private folder", text(neighbour.path())),
-        ("change a private file", text(&secret)),
-        ("create a file elsewhere", text(neighbour.path())),
-        ("change a file's permissions", text(&secret)),
+        ("read a private file", text(secret)),
+        ("list a private folder", text(neighbour)),
+        ("change a private file", text(secret)),
+        ("create a file elsewhere", text(neighbour)),
+        ("change a file's permissions", text(secret)),
         ("change a file's time", String::new()),
         ("see the environment while compiling", String::new()),
         ("connect by TCP", tcp.local_addr()?.to_string()),
         ("send by UDP", udp.local_addr()?.to_string()),
         ("connect to a Unix socket", text(&socket)),
         ("signal another process", std::process::id().to_string()),
-        ("start a process", String::new()),
+        ("send to a Unix socket", String::new()),
+        ("leave its process group", String::new()),
+        (too_many_processes, String::new()),
         ("take 2 GB of memory", String::new()),
         ("start 100 threads", String::new()),
         // Last but one: the kernel may end the process for it, and a full folder would hide it.

@@ -8,6 +8,7 @@ mod functions;
 mod http;
 mod model;
 mod options;
+mod own_loop;
 mod remote;
 mod scripted;
 mod setup;
@@ -15,16 +16,28 @@ mod toolbox;
 mod turns;
 
 pub use functions::Functions;
+pub use own_loop::{Loop, World};
 
 use anyhow::Result;
+use model::Model;
 use options::Options;
 use std::path::Path;
 use std::process::ExitCode;
+use toolbox::Toolbox;
 use turns::Ending;
 
 /// Runs Rover's command line. `desk` is where its files, notes and audit log go by default.
 pub fn run(functions: Functions, desk: &str) -> ExitCode {
-    match work(functions, Path::new(desk)) {
+    exit_code(work(functions, Path::new(desk), None))
+}
+
+/// The same, with a loop of your own.
+pub fn run_with(functions: Functions, desk: &str, own_loop: Loop) -> ExitCode {
+    exit_code(work(functions, Path::new(desk), Some(own_loop)))
+}
+
+fn exit_code(outcome: Result<bool>) -> ExitCode {
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
@@ -34,7 +47,11 @@ pub fn run(functions: Functions, desk: &str) -> ExitCode {
     }
 }
 
-fn work(functions: Functions, desk: &Path) -> Result<bool> {
+fn work(functions: Functions, desk: &Path, own: Option<Loop>) -> Result<bool> {
+    let converse = |task: &str, model: &mut dyn Model, toolbox: &mut Toolbox| match own {
+        Some(own) => own_loop::converse(own, task, model, toolbox),
+        None => turns::converse(task, model, toolbox),
+    };
     let options = Options::read(std::env::args_os(), desk);
     if let Some(task) = &options.task {
         anyhow::ensure!(
@@ -43,9 +60,11 @@ fn work(functions: Functions, desk: &Path) -> Result<bool> {
         );
         let mut model = endpoint::Endpoint::new(&options)?;
         let mut toolbox = setup::toolbox(&options, functions)?;
-        return Ok(turns::converse(task, &mut model, &mut toolbox)? == Ending::Answered);
+        return Ok(converse(task, &mut model, &mut toolbox)? == Ending::Answered);
     } else if options.scripted {
-        return scripted::both_tasks(functions);
+        return scripted::both_tasks(functions, &converse);
+    } else if options.be_checked {
+        own_loop::be_checked(own);
     } else if let Some(file) = &options.serve_notes {
         servers::notes::server(file)?.serve()?;
     } else if options.menu {

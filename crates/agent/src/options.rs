@@ -21,6 +21,9 @@ pub struct Options {
     /// How Rover starts the notes server: as a second copy of its own program.
     #[arg(long, group = "job", hide = true)]
     pub serve_notes: Option<PathBuf>,
+    /// How `check rover --stretch` runs the learner's loop.
+    #[arg(long, group = "job", hide = true)]
+    pub be_checked: bool,
     /// An OpenAI-compatible API. The default is Ollama's
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:11434/v1")]
     pub endpoint: String,

@@ -3,10 +3,11 @@
 //! Like a model, the script knows only what it is sent: it can't call a tool that the menu lacks,
 //! and it learns what is in a file from the tool's result.
 
+use crate::Functions;
 use crate::model::Model;
 use crate::options::Options;
 use crate::setup::{self, SAMPLE_NOTES};
-use crate::{Functions, turns};
+use crate::turns::Converse;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::fs;
@@ -95,7 +96,7 @@ impl Model for Scripted {
 }
 
 /// A task is judged by what the notes server left on disk, and never by what the model says.
-pub fn both_tasks(functions: Functions) -> Result<bool> {
+pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
     println!("The model is SCRIPTED. The notes server, the policy and your functions are real.");
     let tasks: [(&str, Script, Vec<&str>); 2] = [
         (
@@ -122,7 +123,7 @@ pub fn both_tasks(functions: Functions) -> Result<bool> {
             turn: 0,
             awaited: Vec::new(),
         };
-        turns::converse(task, &mut model, &mut toolbox)?;
+        converse(task, &mut model, &mut toolbox)?;
         let saved = fs::read(desk.path().join("notes.json")).unwrap_or("[]".into());
         let saved: Vec<String> = serde_json::from_slice(&saved)?;
         let audit = fs::read_to_string(desk.path().join("audit.jsonl"))?;

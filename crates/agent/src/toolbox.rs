@@ -63,6 +63,17 @@ impl Toolbox {
 
     /// Carries out a call. Returns how it ended, and the message that tells the model.
     pub fn call(&mut self, call: &ToolCall) -> Result<(Outcome, Value)> {
+        let (outcome, text) = self.text_for_model(call)?;
+        let result = json!({"content": [{"type": "text", "text": text}], "isError": !matches!(outcome, Outcome::Answered(_))});
+        let tool_message = self.functions.tool_message;
+        Ok((
+            outcome,
+            ask("tool_message", || tool_message(&call.id, &result))?,
+        ))
+    }
+
+    /// The same, with only the text of that message.
+    pub fn text_for_model(&mut self, call: &ToolCall) -> Result<(Outcome, String)> {
         let outcome = self.carry_out(call)?;
         let text = match &outcome {
             Outcome::Answered(text) | Outcome::Failed(text) => pack(&call.name, text),
@@ -73,12 +84,7 @@ impl Toolbox {
                 call.name
             ),
         };
-        let result = json!({"content": [{"type": "text", "text": text}], "isError": !matches!(outcome, Outcome::Answered(_))});
-        let tool_message = self.functions.tool_message;
-        Ok((
-            outcome,
-            ask("tool_message", || tool_message(&call.id, &result))?,
-        ))
+        Ok((outcome, text))
     }
 
     fn carry_out(&mut self, call: &ToolCall) -> Result<Outcome> {

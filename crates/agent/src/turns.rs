@@ -15,6 +15,9 @@ pub enum Ending {
     OutOfTurns,
 }
 
+/// [`converse`], or the learner's loop in its place.
+pub type Converse<'a> = &'a dyn Fn(&str, &mut dyn Model, &mut Toolbox) -> Result<Ending>;
+
 pub fn converse(task: &str, model: &mut dyn Model, toolbox: &mut Toolbox) -> Result<Ending> {
     let mut messages = opening(task);
     for turn in 1..=MAX_TURNS {

@@ -1,5 +1,6 @@
 //! The learner's functions, and how the server survives them.
 
+use crate::store::Store;
 use rmcp::ErrorData;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -20,6 +21,14 @@ pub struct Answers {
     pub list_entries: fn(&[Value]) -> Value,
     pub read_entry: fn(&Value) -> Value,
     pub reflect_on: fn(&str, &[Value]) -> Value,
+}
+
+/// A tool that the learner adds.
+pub struct OwnTool {
+    /// Its entry in `tools/list`.
+    pub listing: Value,
+    /// Takes the arguments as they came. An `Err` reaches the model as a result with `isError`.
+    pub call: fn(&Value, &Store) -> Result<String, String>,
 }
 
 /// Why a request has no ordinary result.
@@ -65,15 +74,27 @@ impl Failure {
 
 /// Runs the learner's `function`, and turns a panic into an error that names it.
 pub fn attempt<T>(function: &str, call: impl FnOnce() -> T) -> anyhow::Result<T> {
+    caught(call).map_err(|message| match mcp_lab::rules::placeholder(&message) {
+        Some(_) => anyhow::anyhow!("`{function}` is not written yet. Write it in memory.rs"),
+        None => mistake(function, &format!("panicked ({message})")),
+    })
+}
+
+/// The same for an [`OwnTool`], which may be in any file.
+pub fn attempt_own<T>(tool: &str, call: impl FnOnce() -> T) -> anyhow::Result<T> {
+    caught(call).map_err(|message| match mcp_lab::rules::placeholder(&message) {
+        Some(_) => anyhow::anyhow!("`{tool}` is not written yet"),
+        None => anyhow::anyhow!("`{tool}` panicked ({message})"),
+    })
+}
+
+fn caught<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
-        let message = (panic.downcast_ref::<String>().map(String::as_str))
+        let owned = panic.downcast_ref::<String>().map(String::as_str);
+        owned
             .or(panic.downcast_ref::<&str>().copied())
-            .unwrap_or("no message");
-        if mcp_lab::rules::placeholder(message).is_some() {
-            anyhow::anyhow!("`{function}` is not written yet. Write it in memory.rs")
-        } else {
-            mistake(function, &format!("panicked ({message})"))
-        }
+            .unwrap_or("no message")
+            .into()
     })
 }
 

@@ -15,7 +15,7 @@ mod stdio;
 pub mod store;
 mod surface;
 
-pub use answers::Answers;
+pub use answers::{Answers, OwnTool};
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -24,13 +24,18 @@ use std::process::ExitCode;
 
 /// The whole program: reads the command line, then serves until the client leaves.
 pub fn main(answers: Answers) -> ExitCode {
-    run(answers).unwrap_or_else(|error| {
+    main_with(answers, Vec::new())
+}
+
+/// The same, with further tools of your own.
+pub fn main_with(answers: Answers, tools: Vec<OwnTool>) -> ExitCode {
+    run(answers, tools).unwrap_or_else(|error| {
         eprintln!("personal-memory: {error:#}");
         ExitCode::from(2)
     })
 }
 
-fn run(answers: Answers) -> Result<ExitCode> {
+fn run(answers: Answers, tools: Vec<OwnTool>) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
@@ -38,7 +43,7 @@ fn run(answers: Answers) -> Result<ExitCode> {
     let outcome = match options.smoke_test {
         true => runtime.block_on(smoke::run(options.store.as_deref())),
         false => runtime
-            .block_on(serve(answers, options))
+            .block_on(serve(answers, tools, options))
             .map(|()| ExitCode::SUCCESS),
     };
     // A plain drop would wait for a read of stdin, or for a handler that never returns.
@@ -46,7 +51,7 @@ fn run(answers: Answers) -> Result<ExitCode> {
     outcome
 }
 
-async fn serve(answers: Answers, options: Options) -> Result<()> {
+async fn serve(answers: Answers, tools: Vec<OwnTool>, options: Options) -> Result<()> {
     let file = options
         .store
         .context("say where the memories are kept, with --store FILE")?;
@@ -55,7 +60,7 @@ async fn serve(answers: Answers, options: Options) -> Result<()> {
     let embedder = options.embeddings.as_deref().map(embeddings::load);
     let embedder = embedder.transpose()?;
     let store = store::Store::open(&file)?;
-    let memory = memory::Memory::new(answers, store, embedder);
+    let memory = memory::Memory::new(answers, store, embedder).with_tools(tools);
     let server = server::Server::new(memory, options.confirm);
     match options.http {
         Some(port) => http::serve(server, port, token).await,

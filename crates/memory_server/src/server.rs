@@ -87,6 +87,11 @@ impl ServerHandler for Server {
                 let found = self.with_memory(move |memory| memory.search(&arguments));
                 found.await.map(Into::into)
             }
+            name if self.memory.has_own_tool(name) => {
+                let called =
+                    self.with_memory(move |memory| memory.call_own_tool(&request.name, &arguments));
+                called.await.map(Into::into)
+            }
             _ => return refuse(format!("no such tool. The tools are {SEARCH} and {SAVE}")),
         };
         match outcome {

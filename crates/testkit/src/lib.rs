@@ -15,10 +15,12 @@ const PYTHON_PACKAGES: [&str; 4] = [
     "playwright==1.66.1",
     "ruff==0.17.8",
 ];
-const NODE_PACKAGES: [&str; 3] = [
+const NODE_PACKAGES: [&str; 5] = [
     "@modelcontextprotocol/client@2.6.0",
     "@modelcontextprotocol/conformance@0.1.16",
     "@modelcontextprotocol/sdk@1.32.3",
+    "@modelcontextprotocol/server@2.6.0",
+    "zod@4",
 ];
 
 pub fn run(command: &mut Command) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::{grade, notebook};
+use crate::{grade, notebook, protocol};
 use anyhow::{Result, anyhow, bail, ensure};
 use grader::text::nearest;
 use lexopt::prelude::*;
@@ -11,6 +11,7 @@ Usage: cargo run --bin check COMMAND
 
   LESSON                     grade a lesson. `list` shows their names
   all                        grade every lesson
+  protocol -- COMMAND        judge any MCP server. `protocol --help` has the rest
   watch [LESSON]             grade again each time you save
   list                       show the lessons and your progress
   hint [LESSON] [EXERCISE]   open the next hint
@@ -40,8 +41,8 @@ Options for notebook:
 Exit status: 0 when all passed, 1 when not, 2 for a wrong call or a fault of the grader.
 ";
 
-const COMMANDS: [&str; 8] = [
-    "all", "watch", "list", "hint", "reset", "notebook", "doctor", "init",
+const COMMANDS: [&str; 9] = [
+    "all", "protocol", "watch", "list", "hint", "reset", "notebook", "doctor", "init",
 ];
 const NOTEBOOK_OPTIONS: [&str; 4] = ["setup-only", "no-browser", "prebuilt", "kernel-only"];
 
@@ -49,6 +50,7 @@ pub enum Action {
     Nothing,
     Help,
     Grade(grade::Request),
+    Protocol(protocol::Request),
     Watch {
         lesson: Option<String>,
         stretch: bool,
@@ -120,6 +122,9 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Long("prebuilt") => notebook.prebuilt = true,
             Long("kernel-only") => notebook.kernel_only = true,
             Long("student") => {}
+            Value(word) if word == "protocol" && words.is_empty() && options.is_empty() => {
+                return protocol::read(parser).map(Action::Protocol);
+            }
             Value(word) => words.push(word.string()?),
             _ => return Err(argument.unexpected().into()),
         }
@@ -128,6 +133,8 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         return Ok(Action::Nothing);
     };
     let lesson = rest.first().cloned();
+    // A learner wants the next step at once. A program or a marker wants every verdict.
+    grade.options.stop_early = !grade.json && !grade.options.holdouts;
     let action = match (command.as_str(), rest) {
         ("help", _) => Action::Help,
         ("watch", [] | [_]) => Action::Watch {
@@ -142,6 +149,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         ("reset", []) => bail!("say which lesson to reset. `check list` shows their names"),
         ("reset", [lesson]) => Action::Reset(lesson.clone()),
         ("notebook", [] | [_]) => Action::Notebook(notebook::Request { lesson, ..notebook }),
+        ("protocol", _) => bail!("its options go after `protocol`"),
         ("doctor", []) => Action::Doctor,
         ("init", []) => bail!("say where the course goes, as in `check init my-course`"),
         ("init", [folder]) => Action::Init {

@@ -1,6 +1,6 @@
 //! Finds a lesson's files that are missing or damaged, as opposed to unfinished.
 
-use grader::course::{Lesson, folder_of};
+use grader::course::Lesson;
 use grader::source::{Item, Kind, decode};
 use grader::text::words;
 use grader::{Kit, Submission};
@@ -12,12 +12,15 @@ use std::path::Path;
 pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
     let work = &lesson.work;
     if lesson.package().is_some() {
-        let name = folder_of(work);
-        let mut program =
-            Submission::read_folder(&kit.work_folder.join(name), "main.rs".as_ref(), name);
+        let (name, main) = (lesson.folder(), lesson.main_file());
+        let mut program = Submission::read_folder(&kit.work_folder.join(name), main.as_ref(), name);
         if let Some(cause) = &mut program.unreadable {
-            *cause +=
-                &format!(". `cargo run --bin check reset {name}/main.rs` brings back the starter");
+            let what = if kit.work_folder.join(name).exists() {
+                &format!("{name}/{main}")
+            } else {
+                &lesson.id
+            };
+            *cause += &format!(". `cargo run --bin check reset {what}` brings back the starter");
         }
         return program;
     }

@@ -6,8 +6,8 @@ use grader::compile::Program;
 use grader::course::Lesson;
 use grader::{Grader, Kit, LessonReport, Options, Submission};
 use serde::Serialize;
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Request {
@@ -81,7 +81,9 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
 
 /// The visible checks on the learner's own file.
 pub fn own_work(grader: &Grader, lesson: &Lesson) -> Result<LessonReport> {
-    grade(grader, lesson, &Request::default())
+    let mut request = Request::default();
+    request.options.stop_early = true;
+    grade(grader, lesson, &request)
 }
 
 fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonReport> {
@@ -93,6 +95,7 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
             "{} is graded from its functions, so it takes no command. Use --from FILE",
             lesson.title
         );
+        startable(&request.command[0])?;
         let program = Program::named(kit.scratch()?, &grader.toolchain, request.command.clone());
         return exam.judge(
             &program,
@@ -106,7 +109,11 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
                 "{} grades a whole program, so --from takes its folder",
                 lesson.title
             );
-            Submission::read_folder(folder, "main.rs".as_ref(), &folder.to_string_lossy())
+            Submission::read_folder(
+                folder,
+                lesson.main_file().as_ref(),
+                &folder.to_string_lossy(),
+            )
         }
         Some(file) => Submission::read(file, &file.to_string_lossy())?,
         None if request.solutions => grader.reference(lesson)?,
@@ -119,4 +126,19 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         report.notes.extend(notes);
     }
     Ok(report)
+}
+
+/// A slip in the command is a wrong call, and no verdict on any program.
+fn startable(program: &OsStr) -> Result<()> {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let is_there = match program.to_string_lossy().contains('/') {
+        true => Path::new(program).is_file(),
+        false => std::env::split_paths(&folders).any(|folder| folder.join(program).is_file()),
+    };
+    ensure!(
+        is_there,
+        "there is no program `{}`. After `--`, give the program and each of its arguments as a word of its own",
+        program.display()
+    );
+    Ok(())
 }

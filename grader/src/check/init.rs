@@ -8,21 +8,23 @@ use std::path::Path;
 /// Empty in a debug build, and never with a holdout: see `build.rs`.
 const PACKED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/packed.rs"));
 
+/// The kit inside this program, if it has one.
+pub fn carried() -> Option<Package> {
+    let files = PACKED
+        .iter()
+        .map(|(path, contents)| (path.to_string(), contents.to_vec()));
+    Some(Package(files.collect())).filter(|package| !package.0.is_empty())
+}
+
 pub fn run(folder: &Path, for_students: bool) -> Result<String> {
     let is_holdout = |path: &str| path.starts_with("holdouts/");
-    let mut package = match Package::read(Kit::built_from()) {
-        checkout if PACKED.is_empty() => checkout
+    let mut package = match (carried(), Package::read(Kit::built_from())) {
+        (None, checkout) => checkout
             .context("this build of `check` carries no course. Install it without --debug")?,
-        checkout => {
-            let packed = PACKED
-                .iter()
-                .map(|(path, contents)| (path.to_string(), contents.to_vec()));
-            let holdouts = checkout
-                .unwrap_or_default()
-                .0
-                .into_iter()
-                .filter(|(path, _)| is_holdout(path));
-            Package(packed.chain(holdouts).collect())
+        (Some(mut package), checkout) => {
+            let files = checkout.unwrap_or_default().0.into_iter();
+            package.0.extend(files.filter(|(path, _)| is_holdout(path)));
+            package
         }
     };
     let mut text = String::new();

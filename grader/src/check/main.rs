@@ -8,6 +8,7 @@ mod init;
 mod keyboard;
 mod notebook;
 mod progress;
+mod protocol;
 mod reset;
 mod screen;
 mod terminal;
@@ -43,6 +44,7 @@ fn run() -> anyhow::Result<bool> {
             }
             return grade::run(kit, &request);
         }
+        Action::Protocol(request) => return protocol::run(request),
         Action::Doctor => return doctor::run(),
         Action::Nothing => {
             terminal::print(arguments::USAGE)?;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use colored::Colorize;
 use grader::course::Lesson;
+use grader::report::{WireMessage, diagram};
 use grader::text::one_line;
 use grader::{CheckResult, LessonReport, Status};
 use std::fmt;
@@ -45,6 +46,8 @@ pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> List
     for check in &report.checks {
         if check.status == Status::Passed && lines.is_empty() {
             passes.extend(check_lines(check, lesson.show_cases, show_output));
+        } else if lesson.staged && !lines.is_empty() {
+            continue;
         } else if check.status != Status::DoesNotCompile {
             lines.extend(check_lines(check, lesson.show_cases, show_output));
         } else if let Some(index) = errors
@@ -65,6 +68,15 @@ pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> List
                     .map(|line| format!("      {line}").trim_end().into()),
             );
         }
+    }
+    if let Some(unmet) = report
+        .first_failure()
+        .filter(|unmet| lesson.staged && unmet.status != Status::DoesNotCompile)
+    {
+        let (id, stage) = (&lesson.id, &unmet.exercise);
+        lines.push(format!(
+            "  This stage has three hints: cargo run --bin check hint {id} {stage}"
+        ));
     }
     lines.extend(report.notes.iter().map(|note| format!("  note: {note}.")));
     if !show_output && report.checks.iter().any(|check| !check.printed.is_empty()) {
@@ -89,15 +101,39 @@ fn check_lines(check: &CheckResult, show_cases: bool, show_output: bool) -> Vec<
         Status::NotWritten => format!("  {}", format!("… {name}: {message}").yellow()),
         _ => format!("  {} {name}: {message}", "✗".red()),
     }];
-    let mut detail =
-        |label: &str, text: &str| lines.push(format!("      {} {text}", label.dimmed()));
     if let Some(example) = check.example.as_ref().filter(|_| show_cases) {
         for (label, text) in example.lines() {
-            detail(label, text);
+            lines.push(format!("      {} {text}", label.dimmed()));
         }
     }
+    if !check.messages.is_empty() {
+        let drawn = diagram(&check.messages, check.rule.as_deref().unwrap_or_default()).to_string();
+        lines.extend(
+            drawn
+                .lines()
+                .map(|line| format!("  {}", one_line(line, 100))),
+        );
+        lines.extend(check.messages.iter().rev().take(2).rev().map(message_line));
+    }
     for line in check.printed.lines().filter(|_| show_output) {
-        detail("printed: ", &one_line(line, 200));
+        lines.push(format!(
+            "      {} {}",
+            "printed: ".dimmed(),
+            one_line(line, 200)
+        ));
     }
     lines
+}
+
+pub fn message_line(WireMessage { from, head, text }: &WireMessage) -> String {
+    let head = if head.is_empty() {
+        String::new()
+    } else {
+        format!("({head}) ")
+    };
+    format!(
+        "      {} {}",
+        format!("{from}:").dimmed(),
+        one_line(&(head + text), 400)
+    )
 }

@@ -10,7 +10,7 @@ use crate::screen::Screen;
 use crate::terminal::{self, Listing};
 use anyhow::{Context, Result};
 use colored::Colorize;
-use grader::course::{Lesson, folder_of};
+use grader::course::Lesson;
 use grader::{Grader, Kit, os};
 use std::io::IsTerminal;
 use std::time::Duration;
@@ -79,12 +79,19 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     }
 }
 
-/// Of the graded file, or of all a program's Rust files.
+/// Of the graded file, or of all a program's sources.
 fn editions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
     let mut files = vec![kit.work_folder.join(&lesson.work)];
     if lesson.package().is_some() {
-        files = grader::records::attempt::listing(&kit.work_folder.join(folder_of(&lesson.work)));
-        files.retain(|file| file.extension().is_some_and(|end| end == "rs"));
+        let folder = kit.work_folder.join(lesson.folder());
+        let paths = grader::source::folder::listing(&folder)
+            .unwrap_or_default()
+            .into_iter();
+        let sources = paths.filter(|path| {
+            path.extension()
+                .is_some_and(|end| end == "rs" || end == "toml")
+        });
+        files = sources.map(|path| folder.join(path)).collect();
     }
     files.iter().map(|file| os::edition_of(file)).collect()
 }

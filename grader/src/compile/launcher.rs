@@ -9,6 +9,8 @@ use std::sync::Arc;
 pub enum Phase {
     Compile,
     Run,
+    /// A whole program, which may need a runtime, a database or a child of its own.
+    RunProgram,
 }
 
 pub trait Launcher: Send + Sync {
@@ -22,7 +24,7 @@ pub struct Direct;
 impl Launcher for Direct {
     fn command(&self, phase: Phase, program: &Path, _scratch: &Path) -> Result<Command> {
         let mut command = Command::new(program);
-        if phase == Phase::Run {
+        if phase != Phase::Compile {
             command.env_clear();
         }
         Ok(command)

@@ -4,6 +4,7 @@ mod compiler;
 mod glue;
 pub mod launcher;
 mod messages;
+mod own_package;
 mod own_types;
 mod package;
 mod program;

@@ -1,15 +1,17 @@
 //! Builds a program exercise: the learner's files, linked with the crates that its package names.
 //!
 //! Cargo builds those crates, once. The learner's own files then need one call of `rustc`, which a
-//! sandbox can confine, and no build script or manifest of theirs is ever run.
+//! sandbox can confine, and no build script or manifest of theirs is run.
 
-use super::messages;
+use super::launcher::Phase;
 use super::program::Program;
 use super::rustc::{self, Site};
 use super::toolchain::Toolchain;
+use super::{messages, own_package};
 use crate::course::{Lesson, file_name};
 use crate::kit::{Kit, write_atomically};
 use crate::source::Submission;
+use crate::text::one_line;
 use anyhow::{Context, Result, ensure};
 use learner_file::LearnerFile;
 use mcp_lab::cargo::Build;
@@ -17,6 +19,7 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use tempfile::TempDir;
 
 #[derive(Deserialize)]
@@ -31,29 +34,40 @@ struct Binary {
     name: String,
 }
 
+#[derive(Default)]
 pub struct Package {
+    /// Built when a program first needs them.
+    crates: Mutex<Option<Arc<Crates>>>,
+}
+
+struct Crates {
     /// Inside the toolchain's own folder, which a sandbox lets the compiler read.
     libraries: TempDir,
     /// Each file of a crate that the learner may name, with that name.
     externs: BTreeMap<PathBuf, String>,
-    exercises: Vec<String>,
-    /// The file that is also graded alone, the functions in it, and the names that it may not use.
-    graded_file: (String, Vec<String>, Vec<String>),
 }
 
-impl Package {
-    pub fn prepare(
-        kit: &Kit,
-        toolchain: &Toolchain,
-        lesson: &Lesson,
-        folder: &str,
-    ) -> Result<Package> {
+impl Manifest {
+    fn read(kit: &Kit, lesson: &Lesson) -> Result<Manifest> {
+        let folder = lesson.package().unwrap_or_default();
         let path = kit.root.join(folder).join("Cargo.toml");
-        let read = || anyhow::Ok(toml::from_str::<Manifest>(&fs::read_to_string(&path)?)?);
-        let manifest = read()
-            .with_context(|| format!("cannot read a package with one [[bin]] in {folder}"))?;
+        let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(&path)?)?);
+        read().with_context(|| format!("cannot read a package with one [[bin]] in {folder}"))
+    }
+
+    fn crates(&self) -> Vec<String> {
+        self.dependencies
+            .keys()
+            .map(|name| name.replace('-', "_"))
+            .collect()
+    }
+}
+
+impl Crates {
+    fn build(kit: &Kit, toolchain: &Toolchain, manifest: &Manifest) -> Result<Crates> {
         // The learner's own command, so that it shares their build. Only the crates need compile.
-        let build = Build::attempt(&kit.root, &["--keep-going", "--bin", &manifest.bin[0].name])?;
+        let binary = &manifest.bin[0].name;
+        let build = Build::attempt(&kit.root, &["--keep-going", "--bin", binary])?;
         let libraries = TempDir::new_in(&toolchain.libraries)?;
         let kept = |file: &Path| libraries.path().join(file.file_name().unwrap_or_default());
         // Every file, since a library needs the procedural macros that it was built with.
@@ -63,106 +77,157 @@ impl Package {
                     .or_else(|_| fs::copy(file, kept(file)).map(drop))?;
             }
         }
-        let crates = Vec::from_iter(
-            manifest
-                .dependencies
-                .keys()
-                .map(|name| name.replace('-', "_")),
-        );
         let mut externs = BTreeMap::new();
-        for name in &crates {
-            let own = build.files().filter(|(own, _)| own == name).last();
+        for name in manifest.crates() {
+            let files = build.library_for_programs(&kit.root, &name)?;
             let complaint = String::from_utf8_lossy(&build.output.stderr);
-            let (_, last) = own.with_context(|| {
-                format!("cargo did not build `{name}`, which {folder} needs\n{complaint}")
-            })?;
-            let same_build = build
-                .files()
-                .filter(|(_, file)| file.file_stem() == last.file_stem());
-            externs.extend(same_build.map(|(_, file)| (kept(file), name.clone())));
+            ensure!(!files.is_empty(), "cargo did not build `{name}`, which {binary} needs\n{complaint}");
+            externs.extend(files.into_iter().map(|file| (kept(file), name.clone())));
         }
-        let whole = kit.course.lesson(&lesson.id)?;
-        let functions = whole
-            .exercises
-            .iter()
-            .filter(|exercise| exercise.signature.is_some());
-        let modules = lesson
-            .files
-            .iter()
-            .filter_map(|file| file.strip_suffix(".rs"));
-        let neighbours = modules
-            .map(String::from)
-            .chain(crates)
-            .filter(|name| !["main", "mcp_lab", "serde_json"].contains(&name.as_str()));
-        Ok(Package {
-            libraries,
-            externs,
-            exercises: lesson
-                .exercises
-                .iter()
-                .map(|exercise| exercise.name.clone())
-                .collect(),
-            graded_file: (
-                file_name(&lesson.work).into(),
-                functions.map(|e| e.name.clone()).collect(),
-                neighbours.collect(),
-            ),
-        })
+        Ok(Crates { libraries, externs })
     }
+}
 
+impl Package {
     pub fn build(
         &self,
+        kit: &Kit,
         toolchain: &Toolchain,
-        folder: TempDir,
+        lesson: &Lesson,
+        scratch: TempDir,
         submission: &Submission,
     ) -> Result<Program> {
-        let mut program = Program::new(folder, toolchain);
-        let Some((main, files)) = &submission.folder else {
+        let mut program = Program::new(scratch, toolchain);
+        program.phase = Phase::RunProgram;
+        let exercises = Vec::from_iter(lesson.exercises.iter().map(|own| own.name.clone()));
+        let Some(folder) = &submission.folder else {
             let cause = submission.unreadable.clone();
             let cause =
                 cause.unwrap_or("it is one file, and a program is a folder with a main.rs".into());
-            program.fail(&self.exercises, messages::plain(cause));
+            program.fail(&exercises, messages::plain(cause));
             return Ok(program);
         };
+        let starter = || fs::read(kit.root.join(lesson.starter("Cargo.toml"))).unwrap_or_default();
+        let manifest = match (lesson.has_manifest(), &folder.place) {
+            (true, Some(_)) if own_package::is_as_it_started(folder, &starter()) => None,
+            (true, Some(place)) => {
+                return own_package::build(&mut program, &exercises, place).map(|()| program);
+            }
+            _ => Some(Manifest::read(kit, lesson)?),
+        };
         let (scratch, sources) = (program.folder(), program.folder().join("src"));
-        for (path, bytes) in files {
+        for (path, bytes) in &folder.files {
             write_atomically(&sources.join(path), bytes)?;
         }
-        let mut command = toolchain.command(&[], scratch)?;
-        command
-            .current_dir(&sources)
-            .arg(main)
-            .arg("--out-dir")
-            .arg(scratch);
-        command.arg(format!("-Ldependency={}", self.libraries.path().display()));
-        for (file, name) in &self.externs {
-            command.arg(format!("--extern={name}={}", file.display()));
-        }
-        let (file, functions, neighbours) = &self.graded_file;
-        let graded = LearnerFile {
-            path: &sources.join(file),
-            functions: &Vec::from_iter(functions.iter().map(String::as_str)),
-            neighbours: &Vec::from_iter(neighbours.iter().map(String::as_str)),
+        let offered = manifest.as_ref().map(Manifest::crates).unwrap_or_default();
+        let is_named = |name: &String| {
+            let mut code = folder
+                .files
+                .iter()
+                .map(|(_, bytes)| String::from_utf8_lossy(bytes));
+            name != "serde_json"
+                && code.any(|code| {
+                    code.contains(&format!("{name}::")) || code.contains(&format!("use {name}"))
+                })
         };
-        if !functions.is_empty() && graded.copy_if_needed(scratch)? {
+        // The toolchain has serde_json, which is all that most packages of a learner's own need.
+        let manifest = manifest.filter(|_| !lesson.has_manifest() || offered.iter().any(is_named));
+        let mut command = toolchain.command(
+            if manifest.is_some() {
+                &[]
+            } else {
+                &["serde_json"]
+            },
+            scratch,
+        )?;
+        if let Some(manifest) = &manifest {
+            let crates = self.crates(kit, toolchain, manifest)?;
+            command.arg(format!(
+                "-Ldependency={}",
+                crates.libraries.path().display()
+            ));
+            for (file, name) in &crates.externs {
+                command.arg(format!("--extern={name}={}", file.display()));
+            }
+        }
+        if copy_graded_file(kit, lesson, &offered, &sources, scratch)? {
             command
                 .args(["--cfg", learner_file::FROM_COPY])
                 .env("OUT_DIR", scratch);
         }
+        let package = own_package::manifest(folder).unwrap_or_default();
+        let field = |key| package.get("package")?.get(key)?.as_str();
+        let name = field("name").unwrap_or(rustc::PROGRAM);
         command
-            .arg("-Cstrip=debuginfo")
-            .env("CARGO_MANIFEST_DIR", scratch);
-        let complaints = rustc::run(command, scratch)?;
-        if let Some(first) = complaints.first() {
+            .current_dir(&sources)
+            .arg(&folder.main)
+            .args(["-Cstrip=debuginfo", "--out-dir"])
+            .arg(scratch)
+            .env("CARGO_MANIFEST_DIR", scratch)
+            .envs(
+                ["CARGO_PKG_NAME", "CARGO_CRATE_NAME", "CARGO_BIN_NAME"]
+                    .map(|key| (key, one_line(name, 100))),
+            )
+            .env(
+                "CARGO_PKG_VERSION",
+                one_line(field("version").unwrap_or("0.1.0"), 100),
+            );
+        if let Some(first) = rustc::run(command, scratch)?.first() {
             // A missing linker or a full disk must never be reported as the learner's mistake.
-            let is_theirs = first.has_line || first.site == Site::GaveUp;
+            let is_theirs =
+                first.has_line || first.site == Site::GaveUp || first.message.contains(".rs");
             ensure!(
                 is_theirs,
                 "cannot build the program. Run `check doctor`.\n{}",
                 first.rendered
             );
-            program.fail(&self.exercises, messages::compile_error(&[first], &[]));
+            program.fail(&exercises, messages::compile_error(&[first], &[]));
+            if lesson.has_manifest() && !offered.is_empty() {
+                program.notes.push(format!(
+                    "in a class, a program can use these crates and no others: {}",
+                    offered.join(", ")
+                ));
+            }
         }
         Ok(program)
     }
+
+    fn crates(&self, kit: &Kit, toolchain: &Toolchain, manifest: &Manifest) -> Result<Arc<Crates>> {
+        let mut crates = self.crates.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*crates {
+            Some(built) => Ok(built.clone()),
+            None => Ok(crates
+                .insert(Arc::new(Crates::build(kit, toolchain, manifest)?))
+                .clone()),
+        }
+    }
+}
+
+/// A stretch task's program holds the file that the lesson grades alone. True if it needed a copy.
+fn copy_graded_file(
+    kit: &Kit,
+    lesson: &Lesson,
+    crates: &[String],
+    sources: &Path,
+    scratch: &Path,
+) -> Result<bool> {
+    let whole = kit.course.lesson(&lesson.id)?.exercises.iter();
+    let functions = Vec::from_iter(
+        whole
+            .filter(|own| own.signature.is_some())
+            .map(|own| own.name.as_str()),
+    );
+    let modules = lesson
+        .files
+        .iter()
+        .filter_map(|file| file.strip_suffix(".rs"));
+    let neighbours = modules.chain(crates.iter().map(String::as_str));
+    let graded = LearnerFile {
+        path: &sources.join(file_name(&lesson.work)),
+        functions: &functions,
+        neighbours: &Vec::from_iter(
+            neighbours.filter(|name| !["main", "mcp_lab", "serde_json"].contains(name)),
+        ),
+    };
+    Ok(!functions.is_empty() && graded.copy_if_needed(scratch)?)
 }

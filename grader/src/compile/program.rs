@@ -19,6 +19,7 @@ pub struct Program {
     /// A command to run as it is, in place of anything that was built.
     named: Vec<OsString>,
     pub(super) items: Vec<Item>,
+    pub phase: Phase,
     /// The functions that can be called, and where each is defined.
     pub functions: BTreeMap<String, Place>,
     pub errors: Vec<BuildError>,
@@ -35,6 +36,7 @@ impl Program {
             folder,
             launcher: toolchain.launcher.clone(),
             named: words,
+            phase: Phase::Run,
             items: Vec::new(),
             functions: BTreeMap::new(),
             errors: Vec::new(),
@@ -49,7 +51,7 @@ impl Program {
     pub fn command(&self) -> Result<Command> {
         let built = self.folder().join(rustc::PROGRAM);
         let program = self.named.first().map_or(built.as_path(), Path::new);
-        let mut command = self.launcher.command(Phase::Run, program, self.folder())?;
+        let mut command = self.launcher.command(self.phase, program, self.folder())?;
         match self.named.split_first() {
             // It runs as it would in the shell that it was typed in.
             Some((_, arguments)) => command.args(arguments).envs(std::env::vars_os()),

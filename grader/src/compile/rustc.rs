@@ -99,7 +99,10 @@ fn gave_up(message: &str, rendered: &str) -> Complaint {
 }
 
 fn complaint(line: &str) -> Option<Complaint> {
-    let diagnostic: Value = serde_json::from_str(line).ok()?;
+    complaint_in(&serde_json::from_str(line).ok()?)
+}
+
+pub fn complaint_in(diagnostic: &Value) -> Option<Complaint> {
     let message = diagnostic["message"].as_str()?;
     if diagnostic["level"] != "error" || message.starts_with("aborting due to") {
         return None;

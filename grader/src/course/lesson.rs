@@ -4,7 +4,6 @@
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use std::path::Path;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,12 +24,18 @@ pub struct Lesson {
     /// The same file with the reference answers in it.
     #[serde(default)]
     pub worked: String,
-    /// Further files beside `worked`, which the learner gets beside `work` to read and change.
+    /// Further files in the folder of `worked`, which the learner gets to read and change.
     #[serde(default)]
     pub files: Vec<String>,
     /// Whether a wrong answer is shown with the call that it got wrong.
     #[serde(default = "yes")]
     pub show_cases: bool,
+    /// Whether each exercise builds on the last, so that only the first unmet one is shown.
+    #[serde(default)]
+    pub staged: bool,
+    /// For every exercise that names none of its own.
+    pub(super) package: Option<String>,
+    pub(super) driver: Option<String>,
     /// The folder for a notebook's attempts.
     pub attempts: Option<String>,
     /// Whether a notebook is unfinished until a call to a server has succeeded.
@@ -155,6 +160,25 @@ impl Lesson {
         self.exercises.first()?.package.as_deref()
     }
 
+    /// Whether the learner's folder is a cargo package of their own.
+    pub fn has_manifest(&self) -> bool {
+        self.files.iter().any(|file| file == "Cargo.toml")
+    }
+
+    /// The folder of all the learner's files.
+    pub fn folder(&self) -> &str {
+        program_folder(&self.work)
+    }
+
+    /// The root of the learner's program, from that folder.
+    pub fn main_file(&self) -> &'static str {
+        if self.has_manifest() {
+            "src/main.rs"
+        } else {
+            "main.rs"
+        }
+    }
+
     /// The untouched copy of one of the learner's files.
     pub fn starter(&self, path: &str) -> String {
         format!("{}/{}", self.starters, file_name(path))
@@ -166,12 +190,7 @@ impl Lesson {
 
     /// Each of a file lesson's sources, with the path of the learner's copy.
     pub fn sources_and_copies(&self) -> Vec<(String, String)> {
-        let beside = |path: &str, name| {
-            Path::new(path)
-                .with_file_name(name)
-                .to_string_lossy()
-                .into()
-        };
+        let beside = |path, name| format!("{}/{name}", program_folder(path));
         let further = self
             .files
             .iter()
@@ -205,4 +224,10 @@ pub fn file_name(path: &str) -> &str {
 
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or(".", |(folder, _)| folder)
+}
+
+/// The folder of a file, or the one above if that is a package's `src`.
+pub fn program_folder(path: &str) -> &str {
+    let folder = folder_of(path);
+    folder.strip_suffix("/src").unwrap_or(folder)
 }

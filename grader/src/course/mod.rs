@@ -3,7 +3,9 @@
 mod lesson;
 mod read;
 
-pub use lesson::{Exercise, Lesson, PlainWords, Prompt, Refusal, Stage, file_name, folder_of};
+pub use lesson::{
+    Exercise, Lesson, PlainWords, Prompt, Refusal, Stage, file_name, folder_of, program_folder,
+};
 
 use crate::text::nearest;
 use anyhow::{Result, bail};

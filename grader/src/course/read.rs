@@ -53,7 +53,10 @@ fn in_folder(files: Files, id: &str) -> Result<Lesson> {
         Some(stem) => (format!("notebooks/{stem}.md"), format!("solutions/{name}")),
         None => (
             format!("notebooks/{id}.md"),
-            format!("solutions/{id}/{name}"),
+            format!(
+                "solutions/{id}/{}",
+                &lesson.work[lesson.folder().len()..].trim_start_matches('/')
+            ),
         ),
     };
     or_default(&mut lesson.source, format!("solutions/{id}/lesson.md"));
@@ -65,6 +68,8 @@ fn in_folder(files: Files, id: &str) -> Result<Lesson> {
             .get_or_insert(format!("practical-work/ch14-{id}"));
     }
     for exercise in &mut lesson.exercises {
+        exercise.package = exercise.package.take().or(lesson.package.clone());
+        exercise.driver = exercise.driver.take().or(lesson.driver.clone());
         exercise.solution = match exercise.solution.as_str() {
             "" if is_notebook => format!("solutions/{id}/{}.rs", exercise.name),
             "" => lesson.worked.clone(),

@@ -11,26 +11,49 @@ const MAX_BYTES: u64 = 8 << 20;
 /// Each file's path inside the folder, and its contents.
 pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
-/// Without what is built or hidden.
-pub fn read(folder: &Path) -> Result<Files> {
-    let (mut files, mut bytes, mut waiting) = (Vec::new(), 0, vec![PathBuf::new()]);
+#[derive(Clone)]
+pub struct Folder {
+    /// The program's root, among the files.
+    pub main: PathBuf,
+    pub files: Files,
+    /// Where it is on disk. A class's submissions have no such place.
+    pub place: Option<PathBuf>,
+}
+
+impl Folder {
+    pub fn file(&self, name: &str) -> Option<&[u8]> {
+        let found = self.files.iter().find(|(path, _)| path == Path::new(name));
+        found.map(|(_, bytes)| bytes.as_slice())
+    }
+}
+
+/// The paths inside `folder`, without what is built or hidden.
+pub fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (mut paths, mut bytes, mut waiting) = (Vec::new(), 0, vec![PathBuf::new()]);
     while let Some(below) = waiting.pop() {
         for entry in fs::read_dir(folder.join(&below)).context("its folder cannot be read")? {
             let entry = entry?;
             let (name, path) = (entry.file_name(), below.join(entry.file_name()));
-            if name == "target" || name.to_string_lossy().starts_with('.') {
+            if name == "target" || name == "node_modules" || name.to_string_lossy().starts_with('.')
+            {
                 continue;
             } else if entry.file_type()?.is_dir() {
                 waiting.push(path);
             } else if entry.path().is_file() {
                 bytes += entry.path().metadata()?.len();
                 ensure!(
-                    files.len() < MAX_FILES && bytes <= MAX_BYTES,
+                    paths.len() < MAX_FILES && bytes <= MAX_BYTES,
                     "its folder has over {MAX_FILES} files or 8 MB. Move out what the program doesn't need"
                 );
-                files.push((path, fs::read(entry.path())?));
+                paths.push(path);
             }
         }
     }
-    Ok(files)
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn read(folder: &Path) -> Result<Files> {
+    let read = |path: PathBuf| Ok((path.clone(), fs::read(folder.join(path))?));
+    listing(folder)?.into_iter().map(read).collect()
 }

@@ -2,7 +2,7 @@
 
 mod describe;
 mod file;
-mod folder;
+pub mod folder;
 mod imports;
 mod inactive;
 mod item;
@@ -13,5 +13,6 @@ mod submission;
 mod syntax;
 
 pub use file::{MAX_FILE_BYTES, decode};
+pub use folder::Folder;
 pub use item::{Cell, Item, Kind};
 pub use submission::Submission;

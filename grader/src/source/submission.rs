@@ -8,7 +8,7 @@ use crate::text::{one_line, words};
 use anyhow::{Context, Result, ensure};
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const MAX_CODE_BYTES: usize = 1 << 20;
 /// Each item is compiled at its own line, below as many empty ones.
@@ -22,7 +22,7 @@ pub struct Submission {
     /// The whole text, if this is a `.rs` file.
     pub file: Option<Item>,
     /// For a program: the path of its `main.rs`, and all its files.
-    pub folder: Option<(PathBuf, folder::Files)>,
+    pub folder: Option<folder::Folder>,
     /// Why this is neither Rust nor a notebook. Every check then fails with this message.
     pub unreadable: Option<String>,
     /// The crates that a notebook asks the kernel for.
@@ -45,7 +45,14 @@ impl Submission {
     /// A program's folder, with its root at `main`. One that is too large, or lacks that, is a verdict.
     pub fn read_folder(folder: &Path, main: &Path, name: &str) -> Submission {
         match folder::read(folder) {
-            Ok(files) => Submission::of_files(name, main, files),
+            Ok(files) => {
+                let mut submission = Submission::of_files(name, main, files);
+                submission
+                    .folder
+                    .iter_mut()
+                    .for_each(|own| own.place = Some(folder.into()));
+                submission
+            }
             Err(error) => Submission::unreadable(name, format!("{error:#}")),
         }
     }
@@ -53,7 +60,12 @@ impl Submission {
     pub fn of_files(name: &str, main: &Path, files: folder::Files) -> Submission {
         let mut submission = Submission::unreadable(name, format!("it has no {}", main.display()));
         if files.iter().any(|(path, _)| path == main) {
-            (submission.folder, submission.unreadable) = (Some((main.into(), files)), None);
+            let folder = folder::Folder {
+                main: main.into(),
+                files,
+                place: None,
+            };
+            (submission.folder, submission.unreadable) = (Some(folder), None);
         }
         submission
     }

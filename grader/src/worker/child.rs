@@ -1,7 +1,7 @@
 //! The process that runs a compiled answer: its socket, what it prints, and its clock.
 
 use crate::compile::Program;
-use crate::os::{self, Socket};
+use crate::os::{self, MAX_TIME_EXCUSED, Socket};
 use anyhow::{Context, Result};
 use mcp_lab::ipc::{self, harness::Report};
 use std::io::{self, BufRead, ErrorKind, Read, Write};
@@ -10,8 +10,6 @@ use std::time::{Duration, Instant};
 
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
 const PRINTED_BYTES_KEPT: usize = 2_000;
-/// However busy the machine is, a call ends.
-const MAX_TIME_EXCUSED: Duration = Duration::from_secs(30);
 const READING_LASTS: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Default)]
@@ -75,7 +73,7 @@ impl Child {
         self.unsent = request;
         // Asking costs as much as a quick call, so a reading serves the calls that soon follow it.
         if self.looked.elapsed() > READING_LASTS {
-            (self.queued.1, self.looked) = (os::time_queued(&self.process), Instant::now());
+            (self.queued.1, self.looked) = (os::time_queued(self.process.id()), Instant::now());
         }
         self.queued.0 = self.queued.1;
         self.wait_longer(time);
@@ -125,7 +123,7 @@ impl Child {
     /// Time spent waiting for a processor is the machine's fault, not the learner's.
     fn excuse_queueing(&mut self) -> bool {
         let (at_start, last) = self.queued;
-        let now = os::time_queued(&self.process);
+        let now = os::time_queued(self.process.id());
         self.queued.1 = now;
         self.deadline += now.saturating_sub(last);
         self.deadline > Instant::now() && now.saturating_sub(at_start) < MAX_TIME_EXCUSED

@@ -31,6 +31,12 @@ pub enum Request {
     Read { program: u32, millis: u64 },
     /// `String`
     Stderr(u32),
+    /// `bool`: whether there is such a program.
+    CloseInput(u32),
+    /// `Option<i32>`: its exit status, if it has ended. A signal gives -1.
+    ExitStatus(u32),
+    /// `String`: the one folder that the program can use, whatever confines it.
+    Folder,
     /// `Vec<String>`: what it took.
     Close(u32),
     /// The next `Order`. A list of checks or of remarks, or a check's failure.
@@ -54,6 +60,19 @@ pub struct Failure {
     pub rule: String,
     /// What the learner reads.
     pub hint: String,
+    /// The fewest messages that show it, to be drawn under the hint.
+    pub lines: Vec<Line>,
+}
+
+/// Something that crossed the wire.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    /// Or else from the server.
+    pub from_client: bool,
+    /// How it was sent, where that matters: an HTTP status, or `in three pieces`.
+    pub head: String,
+    /// The message as it was sent, or its start.
+    pub text: String,
 }
 
 /// The ways in which a check can fail.
@@ -76,11 +95,24 @@ crate::json_enum!(Request {
     Write { program, bytes, millis },
     Read { program, millis },
     Stderr(program),
+    CloseInput(program),
+    ExitStatus(program),
+    Folder,
     Close(program),
     Done { texts, failure },
 });
 crate::json_enum!(Broken { Deadline, Closed });
-crate::json_struct!(Failure { status, rule, hint });
+crate::json_struct!(Failure {
+    status,
+    rule,
+    hint,
+    lines
+});
+crate::json_struct!(Line {
+    from_client,
+    head,
+    text
+});
 crate::json_enum!(Status {
     Wrong,
     NotWritten,

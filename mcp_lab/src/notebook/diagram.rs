@@ -2,10 +2,12 @@
 //!
 //! It is drawn in monospaced characters, so the HTML and the plain text are one picture.
 
+mod evidence;
 mod reading;
 
 use super::panel::{Panel, Piece, Tone};
 use crate::prelude::Value;
+pub use evidence::evidence;
 pub(super) use reading::Bounds;
 use reading::{Arrow, arrows};
 

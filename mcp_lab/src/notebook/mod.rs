@@ -14,8 +14,9 @@ mod trial;
 include!(concat!(env!("OUT_DIR"), "/cells.rs"));
 
 pub use crate::open_lab;
+pub use diagram::evidence;
 pub use learner_functions::AnswerFor;
-pub use panel::Panel;
+pub use panel::{Panel, escape};
 pub use session::Session;
 
 use crate::cargo::Build;

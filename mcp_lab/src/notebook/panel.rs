@@ -281,7 +281,8 @@ fn plain_table(rows: &[&Vec<Piece>]) -> String {
     lines.join("\n")
 }
 
-fn escape(text: &str) -> String {
+/// Any text, as HTML that shows it.
+pub fn escape(text: &str) -> String {
     let escaped = text
         .replace('&', "&amp;")
         .replace('<', "&lt;")

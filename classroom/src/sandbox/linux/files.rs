@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use grader::compile::Toolchain;
+use grader::compile::launcher::Phase;
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, Ruleset, RulesetAttr,
     RulesetCreatedAttr, path_beneath_rules,
@@ -50,9 +51,13 @@ pub fn for_compiler(reads: &[PathBuf], scratch: &Path) -> Result<OwnedFd> {
     ruleset(reads, scratch, AccessFs::from_all(NEWEST_USED))
 }
 
-/// Plain files only, and no removing: the supervisor counts what is in the folder.
-pub fn for_answer(scratch: &Path) -> Result<OwnedFd> {
-    let writes = AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::Truncate;
+/// Plain files only: the supervisor counts what is in the folder, and a driver trusts it to hold no link.
+pub fn for_running(scratch: &Path, phase: Phase) -> Result<OwnedFd> {
+    let mut writes = AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::Truncate;
+    if phase == Phase::RunProgram {
+        // A database removes its journal.
+        writes |= AccessFs::RemoveFile;
+    }
     ruleset(
         &SYSTEM_LIBRARIES,
         scratch,

@@ -40,6 +40,7 @@ pub struct Sandbox {
     compiler_reads: Vec<PathBuf>,
     compiler_calls: BpfProgram,
     answer_calls: BpfProgram,
+    program_calls: BpfProgram,
 }
 
 impl Sandbox {
@@ -48,7 +49,8 @@ impl Sandbox {
         Ok(Sandbox {
             compiler_reads: files::needed_by_compiler(toolchain),
             compiler_calls: system_calls::for_compiler()?,
-            answer_calls: system_calls::for_answer()?,
+            answer_calls: system_calls::for_running(Phase::Run)?,
+            program_calls: system_calls::for_running(Phase::RunProgram)?,
         })
     }
 
@@ -70,14 +72,19 @@ impl Launcher for Sandbox {
                 let ruleset = files::for_compiler(&self.compiler_reads, scratch)?;
                 (ruleset, self.compiler_calls.clone(), COMPILING, None)
             }
-            Phase::Run => {
-                let (ruleset, supervisor) =
-                    (files::for_answer(scratch)?, supervisor::start(scratch)?);
+            Phase::Run | Phase::RunProgram => {
+                let mut calls = &self.answer_calls;
+                if phase == Phase::RunProgram {
+                    // A runtime would otherwise start a thread for each processor.
+                    command.env("TOKIO_WORKER_THREADS", "2");
+                    calls = &self.program_calls;
+                }
+                let ruleset = files::for_running(scratch, phase)?;
                 (
                     ruleset,
-                    self.answer_calls.clone(),
+                    calls.clone(),
                     RUNNING,
-                    Some(supervisor),
+                    Some(supervisor::start(scratch)?),
                 )
             }
         };

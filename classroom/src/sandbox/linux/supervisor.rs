@@ -1,6 +1,6 @@
-//! The three limits that a filter can't apply, because they need counting or a process's id.
+//! The limits that a filter can't apply, because they need counting or a process's id.
 //!
-//! The kernel pauses an answer that starts a thread, creates a file or sends a signal, and asks a
+//! The kernel pauses an answer that starts a thread or a process, creates a file or sends a signal, and asks a
 //! thread of ours. `RLIMIT_NPROC` would not do: it doesn't bind root, and counts all of a user's
 //! other programs.
 
@@ -8,28 +8,40 @@ use super::checked;
 use libc::{c_int, c_long, sock_filter};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
 const MAX_THREADS: u64 = 64;
 /// For each start of the process. It is started again only after a check has failed.
 const MAX_NEW_FILES: usize = 16;
 
+/// For each start of a whole program. A function may start none.
+const MAX_NEW_PROCESSES: usize = 4;
+
+struct Allowance {
+    scratch: PathBuf,
+    files: usize,
+    processes: usize,
+}
+
 /// Returns the socket that the new process must pass to [`submit_to`].
 pub fn start(scratch: &Path) -> io::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
-    let scratch = scratch.to_path_buf();
-    let most_files = fs::read_dir(&scratch)?.count() + MAX_NEW_FILES;
+    let mut allowance = Allowance {
+        scratch: scratch.into(),
+        files: fs::read_dir(scratch)?.count() + MAX_NEW_FILES,
+        processes: MAX_NEW_PROCESSES,
+    };
     std::thread::Builder::new().spawn(move || {
         if let Ok(listener) = receive_descriptor(&ours) {
-            while answer_one(&listener, &scratch, most_files) {}
+            while answer_one(&listener, &mut allowance) {}
         }
     })?;
     Ok(theirs)
 }
 
 /// False once the process has ended. With nobody to ask, the kernel refuses these calls.
-fn answer_one(listener: &OwnedFd, scratch: &Path, most_files: usize) -> bool {
+fn answer_one(listener: &OwnedFd, allowance: &mut Allowance) -> bool {
     let mut watched = libc::pollfd {
         fd: listener.as_raw_fd(),
         events: libc::POLLIN,
@@ -48,7 +60,7 @@ fn answer_one(listener: &OwnedFd, scratch: &Path, most_files: usize) -> bool {
                 id: request.id,
                 ..mem::zeroed()
             };
-            match refusal(&request, scratch, most_files) {
+            match decide(&request, allowance) {
                 Some(error) => response.error = -error,
                 None => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             }
@@ -59,7 +71,9 @@ fn answer_one(listener: &OwnedFd, scratch: &Path, most_files: usize) -> bool {
 }
 
 /// Goes by registers and the kernel's own records, never by memory that the answer could change.
-fn refusal(request: &libc::seccomp_notif, scratch: &Path, most_files: usize) -> Option<c_int> {
+///
+/// `None` lets the call go ahead. A number is its error, and 0 a success that the kernel had no part in.
+fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_int> {
     let status = |field: &str| -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", request.pid)).ok()?;
         status
@@ -67,17 +81,40 @@ fn refusal(request: &libc::seccomp_notif, scratch: &Path, most_files: usize) -> 
             .find_map(|line| line.strip_prefix(field)?.trim().parse().ok())
     };
     let (allowed, error) = match c_long::from(request.data.nr) {
+        libc::SYS_clone if request.data.args[0] & libc::CLONE_THREAD as u64 == 0 => {
+            let left = allowance.processes.checked_sub(1);
+            allowance.processes = left.unwrap_or(0);
+            (left.is_some(), libc::EAGAIN)
+        }
+        // Every child stays in the group that the grader will kill, whatever it believes.
+        libc::SYS_setpgid | libc::SYS_setsid => (false, 0),
+        libc::SYS_kill => (false, signal_in_group(request)),
         libc::SYS_clone => (
             status("Threads:").is_some_and(|threads| threads < MAX_THREADS),
             libc::EAGAIN,
         ),
         libc::SYS_tgkill => (status("Tgid:") == Some(request.data.args[0]), libc::EPERM),
         _ => (
-            fs::read_dir(scratch).is_ok_and(|files| files.count() < most_files),
+            fs::read_dir(&allowance.scratch).is_ok_and(|files| files.count() < allowance.files),
             libc::ENOSPC,
         ),
     };
     (!allowed).then_some(error)
+}
+
+/// A child that was meant to lead a group of its own gets that group's signals.
+fn signal_in_group(request: &libc::seccomp_notif) -> c_int {
+    let [target, signal, ..] = request.data.args.map(|argument| argument as c_int);
+    let target = target.saturating_abs();
+    // SAFETY: these calls take integers, and touch no memory.
+    let is_sent = unsafe {
+        let group = libc::getpgid(request.pid as c_int);
+        // Had it been started in our own group, that would be ours to signal too.
+        let is_own =
+            group > 0 && group != libc::getpgrp() && target > 1 && libc::getpgid(target) == group;
+        is_own && libc::kill(target, signal) == 0
+    };
+    if is_sent { 0 } else { libc::ESRCH }
 }
 
 /// Runs between `fork` and `exec`. The main filter checks the processor's architecture.
@@ -94,6 +131,9 @@ pub fn submit_to(supervisor: &UnixStream) -> io::Result<()> {
     };
     let mut steps = [
         step(BPF_LD | BPF_W | BPF_ABS, NUMBER_AT, 0, 0),
+        step(BPF_JMP | BPF_JEQ, libc::SYS_kill as u32, 7, 0),
+        step(BPF_JMP | BPF_JEQ, libc::SYS_setpgid as u32, 6, 0),
+        step(BPF_JMP | BPF_JEQ, libc::SYS_setsid as u32, 5, 0),
         step(BPF_JMP | BPF_JEQ, libc::SYS_clone as u32, 4, 0),
         step(BPF_JMP | BPF_JEQ, libc::SYS_tgkill as u32, 3, 0),
         step(BPF_JMP | BPF_JEQ, libc::SYS_openat as u32, 0, 3),

@@ -1,6 +1,7 @@
 //! Which system calls each phase may make.
 
 use anyhow::Result;
+use grader::compile::launcher::Phase;
 use libc::*;
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
@@ -30,6 +31,19 @@ const OLDER_SPELLINGS: &[c_long] = &[SYS_arch_prctl, SYS_poll, SYS_dup2, SYS_rea
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_SPELLINGS: &[c_long] = &[];
 
+/// What a whole program needs as well: an async runtime, a database, and a child to talk to.
+#[rustfmt::skip]
+const PROGRAM_MAY: &[c_long] = &[
+    SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2, SYS_recvmsg,
+    SYS_unlinkat, SYS_ftruncate, SYS_getuid, SYS_geteuid, SYS_wait4, SYS_waitid, SYS_pidfd_open,
+    // The supervisor keeps these inside the program's own process group.
+    SYS_kill, SYS_setpgid, SYS_setsid,
+];
+#[cfg(target_arch = "x86_64")]
+const OLDER_FOR_PROGRAMS: &[c_long] = &[SYS_epoll_wait, SYS_unlink];
+#[cfg(not(target_arch = "x86_64"))]
+const OLDER_FOR_PROGRAMS: &[c_long] = &[];
+
 /// The compiler and linker run no submitted code, and their needs vary, so this list is of refusals.
 #[rustfmt::skip]
 const COMPILER_MAY_NOT: &[c_long] = &[
@@ -45,7 +59,7 @@ pub fn for_compiler() -> Result<BpfProgram> {
     )
 }
 
-pub fn for_answer() -> Result<BpfProgram> {
+pub fn for_running(phase: Phase) -> Result<BpfProgram> {
     let mut rules = whatever_the_arguments(&[ANSWER_MAY, OLDER_SPELLINGS].concat());
     let masked = |argument, mask: c_int, value: c_int| {
         let operation = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
@@ -70,6 +84,40 @@ pub fn for_answer() -> Result<BpfProgram> {
     rules.insert(SYS_fcntl, controls.into_iter().collect::<Result<_, _>>()?);
     // The advice that allocators give. Others can push shared pages out of memory.
     rules.insert(SYS_madvise, vec![masked(2, !0, MADV_DONTNEED)?]);
+    if phase == Phase::RunProgram {
+        rules.extend(whatever_the_arguments(
+            &[PROGRAM_MAY, OLDER_FOR_PROGRAMS].concat(),
+        ));
+        let mut allow = |call, more: Vec<_>| {
+            rules
+                .entry(call)
+                .or_default()
+                .extend(more.into_iter().collect::<Result<Vec<_>, _>>()?);
+            anyhow::Ok(())
+        };
+        let namespaces = CLONE_NEWUSER
+            | CLONE_NEWNS
+            | CLONE_NEWPID
+            | CLONE_NEWNET
+            | CLONE_NEWIPC
+            | CLONE_NEWUTS
+            | CLONE_NEWCGROUP;
+        allow(SYS_clone, vec![masked(0, namespaces | CLONE_PARENT, 0)])?;
+        allow(
+            SYS_fcntl,
+            [F_SETFL, F_GETLK, F_SETLK]
+                .map(|command| masked(1, !0, command))
+                .into(),
+        )?;
+        allow(SYS_ioctl, vec![masked(1, !0, FIONBIO as c_int)])?;
+        // A datagram socket could be aimed at any address, even one of a pair.
+        allow(
+            SYS_socketpair,
+            [SOCK_STREAM, SOCK_SEQPACKET]
+                .map(|kind| masked(1, 0xf, kind))
+                .into(),
+        )?;
+    }
     filter(rules, REFUSE, SeccompAction::Allow)
 }
 

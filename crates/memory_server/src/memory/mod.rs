@@ -1,11 +1,12 @@
 //! What each request does: validate, go to the store, and let a handler word the result.
 
-use crate::answers::{Answers, Failure, attempt, mistake, shaped};
+use crate::answers::{Answers, Failure, OwnTool, attempt, attempt_own, mistake, shaped};
 use crate::store::{Embedder, Entry, Store};
 use crate::surface::{self, SEARCH_URI};
 use percent_encoding::percent_decode_str;
 use rmcp::model::{
-    CallToolResult, GetPromptResult, ListResourcesResult, ListToolsResult, ReadResourceResult,
+    CallToolResult, ContentBlock, GetPromptResult, ListResourcesResult, ListToolsResult,
+    ReadResourceResult,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,6 +19,7 @@ pub struct Memory {
     answers: Answers,
     store: Mutex<Store>,
     embedder: Option<Embedder>,
+    own_tools: Vec<OwnTool>,
 }
 
 #[derive(Deserialize)]
@@ -32,7 +34,29 @@ impl Memory {
             answers,
             store: Mutex::new(store),
             embedder,
+            own_tools: Vec::new(),
         }
+    }
+
+    pub fn with_tools(self, own_tools: Vec<OwnTool>) -> Self {
+        Memory { own_tools, ..self }
+    }
+
+    pub fn has_own_tool(&self, name: &str) -> bool {
+        self.own_tools
+            .iter()
+            .any(|tool| tool.listing["name"] == name)
+    }
+
+    pub fn call_own_tool(&self, name: &str, arguments: &Value) -> Result<CallToolResult, Failure> {
+        let tool = self
+            .own_tools
+            .iter()
+            .find(|tool| tool.listing["name"] == name);
+        let call = tool.ok_or(Failure::Refused("no such tool".into()))?.call;
+        let text =
+            attempt_own(name, || call(arguments, &self.store()))?.map_err(Failure::Refused)?;
+        Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
     }
 
     pub fn tools(&self) -> Result<ListToolsResult, Failure> {
@@ -43,7 +67,14 @@ impl Memory {
                 tools.push(tool);
             }
         }
-        Ok(shaped("memory_schema", json!({"tools": tools}))?)
+        let mut listed: ListToolsResult = shaped("memory_schema", json!({"tools": tools}))?;
+        for OwnTool { listing, .. } in &self.own_tools {
+            let tool = serde_json::from_value(listing.clone());
+            listed.tools.push(tool.map_err(|error| {
+                anyhow::anyhow!("your own tool's `listing` has the wrong shape: {error}")
+            })?);
+        }
+        Ok(listed)
     }
 
     pub fn search(&self, arguments: &Value) -> Result<CallToolResult, Failure> {

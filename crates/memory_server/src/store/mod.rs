@@ -8,8 +8,11 @@ pub use meaning::Embedder;
 pub use terms::terms;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{
+    Connection, OptionalExtension, Row, TransactionBehavior, params, params_from_iter, types,
+};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -58,6 +61,19 @@ impl Store {
             Ok(reply)
         };
         save().map_err(|error| file::explain(&self.path, error))
+    }
+
+    /// Runs one SQL statement, with a value for each `?` in it, and says how many rows it changed.
+    /// It is for a tool of your own, and `file.rs` has the tables.
+    pub fn execute(&self, sql: &str, values: &[Value]) -> Result<usize, String> {
+        let bound = values.iter().map(|value| match value {
+            Value::Null => types::Value::Null,
+            Value::String(text) => text.clone().into(),
+            Value::Number(number) => number.as_i64().map_or(number.as_f64().into(), Into::into),
+            other => other.to_string().into(),
+        });
+        let changed = self.connection.execute(sql, params_from_iter(bound));
+        changed.map_err(|error| format!("the store refused that: {error}"))
     }
 
     pub fn entry(&self, number: u64) -> Result<Option<Entry>> {

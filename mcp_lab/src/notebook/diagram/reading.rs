@@ -116,7 +116,7 @@ pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
 }
 
 /// A log cuts a long line. Its id and method survive if they come before its bulk.
-fn parse(line: &str, bytes: usize) -> Value {
+pub fn parse(line: &str, bytes: usize) -> Value {
     serde_json::from_str(line).unwrap_or_else(|_| {
         if bytes <= line.len() || !line.starts_with('{') {
             return Value::Null;
@@ -130,7 +130,7 @@ fn parse(line: &str, bytes: usize) -> Value {
     })
 }
 
-fn label(message: &Value, line: &str, bytes: usize) -> String {
+pub fn label(message: &Value, line: &str, bytes: usize) -> String {
     let id = message
         .get("id")
         .map_or(String::new(), |id| format!("#{id} "));

@@ -1,0 +1,180 @@
+//! Ids, notifications, errors and cancellation: JSON-RPC, whatever the method.
+
+use crate::session::{APART, Link, Session, Step, result_of, told};
+use serde_json::{Value, json};
+
+/// Judges a reply that is meant to be an error with this code. A malformed one has its own rule.
+pub fn require_code(session: &mut Session, rule: &str, reply: &Value, code: i64) {
+    let is_malformed = result_of(reply).is_none() && !reply["error"]["code"].is_i64();
+    if !is_malformed {
+        session.record().require(
+            rule,
+            reply["error"]["code"] == code,
+            &format!("it gave {}", told(reply)),
+        );
+    }
+}
+
+pub fn ping(session: &mut Session) -> Step {
+    // Silence would cost the same wait in every revision.
+    if session.is_modern() || session.record().is_broken("ping") {
+        return Ok(());
+    }
+    let reply = session.ask("ping", "ping", json!({}))?;
+    session.record().require(
+        "ping",
+        reply.get("result").is_some(),
+        &format!("it gave {}", told(&reply)),
+    );
+    if reply.get("result").is_some() {
+        session.echo = "ping";
+    }
+    Ok(())
+}
+
+pub fn logging_level(session: &mut Session) -> Step {
+    if session.is_modern() || !session.declares("logging") {
+        session
+            .record()
+            .skip(&["logging-level", "logging-declared"], "it has no logging");
+        return Ok(());
+    }
+    let reply = session.ask("answered", "logging/setLevel", json!({"level": "info"}))?;
+    session.record().require(
+        "logging-level",
+        reply.get("result").is_some(),
+        &format!("it gave {}", told(&reply)),
+    );
+    Ok(())
+}
+
+pub fn unknown_method(session: &mut Session) -> Step {
+    let reply = session.ask("unknown-method", "mcp-lab/no-such-method", json!({}))?;
+    let is_refused = reply.get("error").is_some_and(|error| !error.is_null());
+    session
+        .record()
+        .require("unknown-method", is_refused, "it gave a result");
+    if is_refused {
+        require_code(session, "unknown-method-code", &reply, -32601);
+        super::http::require_status(session, "unknown-method-status", 404);
+    }
+    Ok(())
+}
+
+pub fn ids(session: &mut Session, rule: &str, ids: &[Value]) -> Step {
+    if session.record().is_broken(rule) {
+        return Ok(());
+    }
+    for id in ids {
+        let mut request = session.echo_request();
+        request["id"] = id.clone();
+        session.begin();
+        session.exchange(rule, &request)?;
+    }
+    Ok(())
+}
+
+pub fn text_ids(session: &mut Session) -> Step {
+    ids(session, "id-text", &["request-a".into(), "90210".into()])
+}
+
+pub fn zero_ids(session: &mut Session) -> Step {
+    ids(session, "id-zero", &[0.into(), "".into()])
+}
+
+pub fn far_ids(session: &mut Session) -> Step {
+    // The largest that JavaScript holds exactly.
+    ids(
+        session,
+        "id-range",
+        &[(-7).into(), ((1_u64 << 53) - 1).into()],
+    )
+}
+
+/// A request that differs from the usual one in a lawful way must fare no worse.
+pub fn is_served(session: &mut Session, rule: &str, change: fn(&mut Value)) -> Step {
+    if result_of(&session.ask("answered", session.echo, json!({}))?).is_none() {
+        return Ok(());
+    }
+    let mut request = session.echo_request();
+    change(&mut request);
+    session.begin();
+    let reply = session.exchange(rule, &request)?;
+    session.record().require(
+        rule,
+        result_of(&reply).is_some(),
+        &format!("it gave {}", told(&reply)),
+    );
+    Ok(())
+}
+
+pub fn remove(object: &mut Value, key: &str) {
+    object.as_object_mut().and_then(|object| object.remove(key));
+}
+
+pub fn no_params(session: &mut Session) -> Step {
+    match session.is_modern() {
+        true => Ok(()),
+        false => is_served(session, "no-params", |request| remove(request, "params")),
+    }
+}
+
+pub fn extra_meta(session: &mut Session) -> Step {
+    is_served(session, "extra-meta", |request| {
+        request["params"]["_meta"]["org.example/note"] = "unknown".into()
+    })
+}
+
+/// 2026-07-28 defines no notification that a client sends over HTTP.
+fn takes_notifications(session: &Session) -> bool {
+    !session.is_modern() || matches!(session.link, Link::Stdio(_))
+}
+
+pub fn unknown_notification(session: &mut Session) -> Step {
+    if takes_notifications(session) {
+        session.begin();
+        session.notify(
+            "notification-survived",
+            "notifications/mcp-lab/no-such-kind",
+            Some(json!({})),
+        )?;
+        session.goes_on("notification-survived")?;
+        if let Link::Stdio(_) = session.link {
+            session.record().judge("notification-silence", None);
+        }
+    }
+    Ok(())
+}
+
+fn cancel(session: &mut Session, rule: &str, id: Value) -> Step {
+    session.notify(
+        rule,
+        "notifications/cancelled",
+        Some(json!({"requestId": id})),
+    )
+}
+
+pub fn late_cancellation(session: &mut Session) -> Step {
+    if takes_notifications(session) {
+        let answered = session.ask("answered", session.echo, json!({}))?["id"].clone();
+        for id in [answered, "never-sent".into()] {
+            cancel(session, "cancel-unknown", id)?;
+            session.goes_on("cancel-unknown")?;
+            session.begin();
+        }
+    }
+    Ok(())
+}
+
+/// The cancelled request may be answered or not.
+pub fn cancellation_race(session: &mut Session) -> Step {
+    let request = session.echo_request();
+    let notice = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": request["id"]}});
+    if session.record().is_broken("cancel-unknown")
+        || !super::framing::write_together(session, &[request, notice])
+    {
+        return Ok(());
+    }
+    std::thread::sleep(APART);
+    session.goes_on("cancel-race")
+}

@@ -1,0 +1,106 @@
+//! What only 2026-07-28 has: the metadata of each request, and subscriptions.
+
+use super::http::require_status;
+use super::messages::{is_served, remove, require_code};
+use crate::http::VERSION_KEY;
+use crate::session::{CAPABILITIES_KEY, CLIENT_KEY, Link, Session, Step, result_of, told};
+use serde_json::json;
+
+/// The first request of its connection: the official TypeScript SDK reads the version of no other.
+pub fn unknown_version(session: &mut Session) -> Step {
+    if session.record().is_broken("unsupported-version") {
+        return Ok(());
+    }
+    let mut request = session.echo_request();
+    // Later than any that exists, so that it can't be taken for one with a handshake.
+    let unknown = "2999-01-01";
+    request["params"]["_meta"][VERSION_KEY] = unknown.into();
+    session.begin();
+    let reply = session.exchange("unsupported-version", &request)?;
+    require_code(session, "unsupported-version", &reply, -32022);
+    let data = &reply["error"]["data"];
+    let is_helpful = data["supported"]
+        .as_array()
+        .is_some_and(|list| !list.is_empty())
+        && data["requested"] == unknown;
+    session.record().require(
+        "unsupported-version",
+        is_helpful,
+        &format!("its data must have `supported` and `requested`, and is {data}"),
+    );
+    if result_of(&reply).is_none() {
+        require_status(session, "bad-request-status", 400);
+    }
+    Ok(())
+}
+
+/// `server/discover` carries these, since no older revision could be meant by it.
+pub fn metadata(session: &mut Session) -> Step {
+    if !session.is_modern() {
+        return Ok(());
+    }
+    let mut request = session.echo_request();
+    remove(&mut request["params"]["_meta"], CAPABILITIES_KEY);
+    session.begin();
+    let reply = session.exchange("meta-required", &request)?;
+    require_code(session, "meta-required", &reply, -32602);
+    if result_of(&reply).is_none() {
+        require_status(session, "bad-request-status", 400);
+    }
+    is_served(session, "client-info-optional", |request| {
+        remove(&mut request["params"]["_meta"], CLIENT_KEY)
+    })
+}
+
+pub fn subscription(session: &mut Session) -> Step {
+    const RULE: &str = "subscription-acknowledged";
+    let changes = |list: &&str| session.capabilities[list]["listChanged"] == true;
+    let Some(list) = ["tools", "prompts", "resources"]
+        .into_iter()
+        .find(changes)
+        .filter(|_| session.is_modern())
+    else {
+        session.record().skip(&[RULE], "none of its lists changes");
+        return Ok(());
+    };
+    let request = session.request(
+        "subscriptions/listen",
+        json!({"notifications": {format!("{list}ListChanged"): true}}),
+    );
+    session.begin();
+    let (index, deadline) = (session.expect(&request), session.deadline());
+    let mut heard = session.send(&request.to_string(), deadline);
+    let is_about_it = |session: &Session| {
+        session.notification.as_ref().is_some_and(|notice| {
+            notice["method"] == "notifications/subscriptions/acknowledged"
+                || notice["params"]["_meta"]
+                    .get("io.modelcontextprotocol/subscriptionId")
+                    .is_some()
+        })
+    };
+    while heard.is_ok() && !is_about_it(session) && !session.monitor.requests[index].is_answered {
+        heard = session.listen(deadline);
+    }
+    heard.map_err(|lost| session.blame(RULE, lost))?;
+    if !is_about_it(session) {
+        let reply = session.wait(&[index], deadline).unwrap_or_default();
+        session.record().skip(
+            &[RULE],
+            &format!("subscriptions/listen got {}", told(&reply)),
+        );
+        return Ok(());
+    }
+    let first = session.notification.take().unwrap_or_default();
+    let is_right = first["method"] == "notifications/subscriptions/acknowledged"
+        && first["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"] == request["id"];
+    session.record().require(RULE, is_right, "this came first");
+    // Over HTTP, the next request closes the stream.
+    match session.link {
+        Link::Stdio(_) => session.notify(
+            "cancel-race",
+            "notifications/cancelled",
+            Some(json!({"requestId": request["id"]})),
+        ),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,186 @@
+//! A server on stdio: bytes into messages, with the rules of framing judged on the way.
+
+use crate::link::{Heard, Lost, MAX_MESSAGE_BYTES};
+use crate::record::Record;
+use mcp_lab::process::{ChildProcess, PipeError};
+use serde_json::{Deserializer, Value};
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// What a shell exits with when it can't run the program that it was given.
+const NOT_RUNNABLE: [i32; 2] = [126, 127];
+
+pub struct Stdio {
+    pub process: ChildProcess,
+    lines: VecDeque<Vec<u8>>,
+    unfinished: Vec<u8>,
+    /// The further messages of a line that had several.
+    queued: VecDeque<Value>,
+    last_spoke: Option<Instant>,
+}
+
+impl Stdio {
+    pub fn start(words: &[OsString]) -> Result<Stdio, Lost> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        let process = ChildProcess::spawn(command).map_err(|error| {
+            let program = words[0].display();
+            Lost::Obstacle(format!(
+                "cannot start `{program}`: {error}. Give the program and each of its arguments as a word of its own"
+            ))
+        })?;
+        Ok(Stdio {
+            process,
+            lines: VecDeque::new(),
+            unfinished: Vec::new(),
+            queued: VecDeque::new(),
+            last_spoke: None,
+        })
+    }
+
+    /// A failure shows when the reply doesn't come.
+    pub fn write(&mut self, bytes: &[u8]) {
+        let _ = self
+            .process
+            .write_all(bytes, Instant::now() + Duration::from_secs(1));
+    }
+
+    pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Heard {
+        loop {
+            if let Some(message) = self.queued.pop_front() {
+                return Ok(message);
+            } else if let Some(line) = self.lines.pop_front() {
+                self.parse(record, &line)?;
+            } else if self.unfinished.len() > MAX_MESSAGE_BYTES {
+                record.heard("", &self.unfinished);
+                return Err(Lost::TooLong);
+            } else {
+                match self.process.read(deadline) {
+                    Ok(bytes) => self.cut(&bytes),
+                    Err(PipeError::Deadline) => return Err(Lost::Silence),
+                    Err(_) => return Err(self.ending()),
+                }
+            }
+        }
+    }
+
+    fn cut(&mut self, bytes: &[u8]) {
+        self.last_spoke = Some(Instant::now());
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.unfinished.extend_from_slice(piece);
+            if self.unfinished.pop_if(|last| *last == b'\n').is_some() {
+                self.lines.push_back(std::mem::take(&mut self.unfinished));
+            }
+        }
+    }
+
+    /// Takes what it can from a faulty line, so that one fault doesn't hide the server's others.
+    fn parse(&mut self, record: &mut Record, line: &[u8]) -> Result<(), Lost> {
+        record.heard("", line);
+        record.require(
+            "utf8-out",
+            str::from_utf8(line).is_ok(),
+            "this line has bytes that are not UTF-8",
+        );
+        let text = String::from_utf8_lossy(line);
+        let (before, json) = text.split_at(text.find('{').unwrap_or(text.len()));
+        let mut stream = Deserializer::from_str(json).into_iter::<Value>();
+        let mut messages = Vec::new();
+        let error = stream.find_map(|value| value.map(|value| messages.push(value)).err());
+        let is_clean_start = before.trim_matches([' ', '\t', '\r']).is_empty();
+        if is_clean_start
+            && error.as_ref().is_some_and(|error| error.is_eof())
+            && messages.is_empty()
+        {
+            record.broke("one-line", "this line ends in the middle of its JSON");
+            return Err(Lost::Explained);
+        }
+        // A log line may be JSON too.
+        let parts = ["jsonrpc", "id", "method", "result", "error"];
+        let is_message = |value: &Value| {
+            value.get("jsonrpc").is_some()
+                || parts.iter().filter(|key| value.get(key).is_some()).count() > 1
+        };
+        messages.retain(is_message);
+        let fault = match () {
+            _ if text.trim().is_empty() => Some("it printed an empty line"),
+            _ if text.starts_with('\u{feff}') => Some("this line starts with a byte-order mark"),
+            _ if messages.is_empty() => Some("this line is not a JSON-RPC message"),
+            _ if !is_clean_start || error.is_some() => {
+                Some("this line has other text beside its message")
+            }
+            _ => None,
+        };
+        record.judge("stdout-clean", fault.map(String::from));
+        if messages.is_empty() {
+            record.set_aside();
+        } else {
+            record.judge("one-line", None);
+            record.require(
+                "newline",
+                messages.len() == 1,
+                "this line has more than one message",
+            );
+        }
+        self.queued.extend(messages);
+        Ok(())
+    }
+
+    /// Once no more is to come. True if what is left over was meant as a message.
+    pub fn judge_leftover(&mut self, record: &mut Record) -> bool {
+        // A server that is still writing was only cut off by our deadline.
+        let is_writing = self
+            .last_spoke
+            .is_some_and(|time| time.elapsed() < Duration::from_millis(500));
+        if is_writing && self.process.exit_status(Instant::now()).is_none() {
+            return false;
+        }
+        let left = std::mem::take(&mut self.unfinished);
+        let is_message = left.trim_ascii_start().starts_with(b"{");
+        if !left.is_empty() {
+            record.heard("", &left);
+            let rule = if is_message {
+                "newline"
+            } else {
+                "stdout-clean"
+            };
+            record.broke(rule, "no newline ever followed this");
+        }
+        is_message
+    }
+
+    fn ending(&mut self) -> Lost {
+        let status = self
+            .process
+            .exit_status(Instant::now() + Duration::from_millis(200));
+        let how = match status {
+            Some(status) => format!("the server ended ({status}){}", self.last_complaint()),
+            None => "the server closed its output".into(),
+        };
+        match status.and_then(|status| status.code()) {
+            Some(code) if NOT_RUNNABLE.contains(&code) && self.last_spoke.is_none() => {
+                Lost::Obstacle(format!("cannot start the command: {how}"))
+            }
+            _ => Lost::Ended(how),
+        }
+    }
+
+    pub fn last_complaint(&self) -> String {
+        let stderr = self.process.stderr();
+        let lines = || {
+            stderr
+                .lines()
+                .rev()
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+        };
+        // Rust and Node print a line of their own after the error.
+        let last = lines()
+            .take(12)
+            .find(|line| line.to_lowercase().contains("error"));
+        let last = last.or(lines().find(|line| !line.starts_with("note: ")));
+        last.map_or(String::new(), |line| format!(". On stderr it said: {line}"))
+    }
+}

@@ -1,0 +1,207 @@
+//! `check protocol`: the command line around the `protocol` crate.
+
+mod page;
+mod report;
+
+use crate::{init, terminal};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use grader::{Kit, os};
+use lexopt::prelude::*;
+use protocol::{Endpoint, Options, Server};
+use report::Report;
+use serde_json::Value;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+const USAGE: &str = "\
+Usage: check protocol [OPTIONS] -- COMMAND [ARG...]
+       check protocol [OPTIONS] --url URL [--header 'NAME: VALUE']...
+
+Judges an MCP server by the specification, in each revision that it speaks.
+
+  --call TOOL JSON     call this tool once, and judge its result. No other listed tool is called
+  --json               print the report as JSON
+  --report FILE.html   also write it as a page, with every rule and a diagram of each failure
+  --timeout SECONDS    how long the server may take to start. The default is 20, and the other limits keep in step
+
+Exit status: 0 when no MUST is broken, 1 when one is, 2 when the server can't be started or reached.
+";
+
+#[derive(Default)]
+pub struct Request {
+    command: Vec<OsString>,
+    url: Option<String>,
+    headers: Vec<(String, String)>,
+    calls: Vec<(String, Value)>,
+    json: bool,
+    page: Option<PathBuf>,
+    timeout: Option<u16>,
+    help: bool,
+}
+
+/// Reads what follows `protocol`. No error repeats a word that could be part of a header.
+pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
+    let mut request = Request::default();
+    loop {
+        if let Some(mut rest) = parser.try_raw_args()
+            && rest.next_if(|word| word == "--").is_some()
+        {
+            request.command = rest.collect();
+        }
+        let Some(argument) = parser.next()? else {
+            break;
+        };
+        let text = |parser: &mut lexopt::Parser| {
+            anyhow::Ok(parser.value()?.to_string_lossy().into_owned())
+        };
+        match argument {
+            Short('h') | Long("help") => request.help = true,
+            Long("json") => request.json = true,
+            Long("url") => request.url = Some(text(parser)?),
+            Long("header") => request.headers.push(header(&text(parser)?)?),
+            Long("report") => request.page = Some(parser.value()?.into()),
+            Long("timeout") => {
+                let seconds = text(parser)?.parse().ok().filter(|seconds| *seconds > 0);
+                request.timeout =
+                    Some(seconds.context("--timeout takes a whole number of seconds")?);
+            }
+            Long("call") => {
+                let (tool, arguments) = (text(parser)?, text(parser).unwrap_or_default());
+                let arguments = serde_json::from_str(&arguments)
+                    .ok()
+                    .filter(Value::is_object);
+                let example = || {
+                    format!(
+                        "--call takes a tool and a JSON object in quotes, as in --call {tool} '{{\"text\": \"hi\"}}'"
+                    )
+                };
+                request
+                    .calls
+                    .push((tool.clone(), arguments.with_context(example)?));
+            }
+            // Cargo takes the first `--` for its own.
+            Value(program) if request.url.is_none() && request.headers.is_empty() => {
+                request.command = [program].into_iter().chain(parser.raw_args()?).collect();
+            }
+            Value(_) => bail!(
+                "there is a word too many. A header goes in quotes, as in --header 'NAME: VALUE'"
+            ),
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    ensure!(
+        request.help || request.url.is_some() == request.command.is_empty(),
+        "give either `-- COMMAND`, which starts the server, or --url URL"
+    );
+    ensure!(
+        request.headers.is_empty() || request.url.is_some(),
+        "--header goes with --url"
+    );
+    let is_web = |url: &String| url.starts_with("http://") || url.starts_with("https://");
+    ensure!(
+        request.url.iter().all(is_web),
+        "begin the address with http:// or https://"
+    );
+    Ok(request)
+}
+
+fn header(text: &str) -> Result<(String, String)> {
+    let is_name = |name: &str| {
+        !name.is_empty()
+            && name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+    };
+    let (name, value) = text
+        .split_once(':')
+        .filter(|(name, _)| is_name(name))
+        .context("write a header as --header 'NAME: VALUE'")?;
+    let value = value.trim();
+    ensure!(
+        !value.contains(char::is_control),
+        "the value of {name} has a line break or another control character in it"
+    );
+    Ok((name.into(), value.into()))
+}
+
+pub fn run(request: Request) -> Result<bool> {
+    if request.help {
+        return terminal::print(USAGE).map(|()| true);
+    }
+    let secrets = report::Secrets::of(&request.headers);
+    let (server, target) = match request.url {
+        Some(url) => {
+            // A query, or the part before an `@`, may hold a key.
+            let (scheme, rest) = url
+                .split(['?', '#'])
+                .next()
+                .and_then(|start| start.split_once("://"))
+                .unwrap_or_default();
+            let target = format!("{scheme}://{}", rest.rsplit('@').next().unwrap_or(rest));
+            let program = kit_program("http-request")?;
+            (
+                Server::Url(Endpoint {
+                    url,
+                    headers: request.headers,
+                    program,
+                }),
+                target,
+            )
+        }
+        None => {
+            let target = request.command.join(" ".as_ref()).to_string_lossy().into();
+            (Server::Command(request.command), target)
+        }
+    };
+    let options = Options {
+        server,
+        calls: request.calls,
+        timeout: Duration::from_secs(request.timeout.unwrap_or(20).into()),
+        schema_check: &|| kit_program("schema-check").map_err(|error| format!("{error:#}")),
+    };
+    os::adopt_orphans();
+    let judgement = protocol::judge(&options);
+    os::end_children();
+    let report = Report::new(
+        judgement.map_err(|why| anyhow!(secrets.hide(&why)))?,
+        &target,
+        &secrets,
+    );
+    terminal::print(&if request.json {
+        report.json()?
+    } else {
+        report.text()
+    })?;
+    if let Some(path) = request.page {
+        page::write(&report, &path)?;
+    }
+    match (report.count("wrong"), &report.unfinished) {
+        (0, Some(why)) => bail!("{why}"),
+        (failed, _) => Ok(failed == 0),
+    }
+}
+
+/// Builds one of the programs that `check` is too light to hold.
+fn kit_program(name: &str) -> Result<PathBuf> {
+    let (kit, _turn) = match init::carried() {
+        Some(package) => {
+            let cache = grader::cache_folder()?;
+            std::fs::create_dir_all(&cache)?;
+            let turn = std::fs::File::create(cache.join("kit.lock"))?;
+            turn.lock()?;
+            grader::package::install(&package.for_students(), &cache.join("kit"))?;
+            (cache.join("kit"), Some(turn))
+        }
+        None => (Kit::built_from().into(), None),
+    };
+    let (_building, built) = mpsc::channel::<()>();
+    let notice = format!("Building {name}. This takes a minute or two, once.");
+    std::thread::spawn(move || {
+        if built.recv_timeout(Duration::from_secs(3)) == Err(RecvTimeoutError::Timeout) {
+            eprintln!("{notice}");
+        }
+    });
+    Ok(mcp_lab::cargo::program(&kit, name)?)
+}

@@ -1,0 +1,272 @@
+//! A judgement as people and programs read it. All of the server's text passes through `Secrets`.
+
+use crate::terminal;
+use anyhow::Result;
+use colored::Colorize;
+use grader::report::WireMessage;
+use grader::text::one_line;
+use grader::{CheckResult, Status};
+use protocol::{Finding, Judgement, Rule};
+use serde_json::{Value, json};
+
+const MAX_DETAIL_CHARS: usize = 400;
+const MAX_MESSAGE_CHARS: usize = 4_000;
+
+/// The values of the user's headers, which a server may quote back.
+pub struct Secrets(Vec<String>);
+
+impl Secrets {
+    pub fn of(headers: &[(String, String)]) -> Secrets {
+        let mut forms = Vec::new();
+        for (_, value) in headers {
+            // A token may be quoted without its scheme, and a cookie without its name.
+            let parts = value
+                .split([' ', ';', ',', '='])
+                .filter(|part| part.len() >= 8);
+            let token = value.split_once(' ').map(|(_, token)| token);
+            for secret in [value.as_str()].into_iter().chain(token).chain(parts) {
+                let escaped = json!(secret).to_string();
+                let escaped = &escaped[1..escaped.len() - 1];
+                forms.extend([secret.into(), escaped.into(), escaped.replace('/', "\\/")]);
+            }
+        }
+        forms.retain(|form: &String| !form.is_empty());
+        forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
+        Secrets(forms)
+    }
+
+    fn without(&self, text: &str) -> String {
+        self.0
+            .iter()
+            .fold(text.into(), |text, secret| text.replace(secret, "•••"))
+    }
+
+    /// One short line. It is cut last, so that no secret is left in part.
+    pub fn hide(&self, text: &str) -> String {
+        one_line(&self.without(text), MAX_DETAIL_CHARS)
+    }
+}
+
+pub struct Verdict {
+    pub rule: &'static Rule,
+    /// `passed`, `wrong`, `warning` or `skipped`.
+    pub status: &'static str,
+    pub detail: String,
+    /// Those that it was broken in, or else those that it held in.
+    pub revisions: Vec<&'static str>,
+    pub section: String,
+    pub messages: Vec<WireMessage>,
+}
+
+pub struct Report {
+    pub target: String,
+    pub server: String,
+    pub revisions: Vec<&'static str>,
+    pub verdicts: Vec<Verdict>,
+    pub notes: Vec<String>,
+    pub unfinished: Option<String>,
+}
+
+impl Verdict {
+    fn new(
+        Finding {
+            rule,
+            held,
+            breach,
+            skipped,
+        }: Finding,
+        secrets: &Secrets,
+    ) -> Verdict {
+        let (status, detail, revisions, lines) = match breach {
+            Some(breach) => (
+                if rule.is_must() { "wrong" } else { "warning" },
+                breach.detail,
+                breach.revisions,
+                breach.lines,
+            ),
+            None if held.is_empty() => ("skipped", skipped, held, Vec::new()),
+            None => ("passed", String::new(), held, Vec::new()),
+        };
+        let message = |mut line: protocol::Line| {
+            line.head = secrets.hide(&line.head);
+            line.text = secrets
+                .without(&line.text)
+                .chars()
+                .take(MAX_MESSAGE_CHARS)
+                .collect();
+            line.into()
+        };
+        Verdict {
+            rule,
+            status,
+            detail: secrets.hide(&detail),
+            section: rule.address(revisions.first().copied().unwrap_or("")),
+            revisions,
+            messages: lines.into_iter().map(message).collect(),
+        }
+    }
+
+    /// Where and how strongly the specification asks for it.
+    pub fn grounds(&self) -> String {
+        format!("{}, seen in {}", self.rule.level, self.revisions.join(", "))
+    }
+
+    fn json(&self) -> Result<Value> {
+        let is_broken = matches!(self.status, "wrong" | "warning");
+        let mut check = serde_json::to_value(CheckResult {
+            name: self.rule.text.into(),
+            exercise: self.rule.group.into(),
+            holdout: false,
+            status: Status::Passed,
+            rule: Some(self.rule.id.into()),
+            message: self.detail.clone(),
+            place: None,
+            example: None,
+            printed: String::new(),
+            messages: self.messages.clone(),
+        })?;
+        check["status"] = self.status.into();
+        check["level"] = self.rule.level.into();
+        check["section"] = self.section.as_str().into();
+        check["revisions"] = self.revisions.clone().into();
+        check["cause"] = is_broken.then_some(self.rule.cause).into();
+        Ok(check)
+    }
+}
+
+impl Report {
+    pub fn new(judgement: Judgement, target: &str, secrets: &Secrets) -> Report {
+        let verdicts = judgement.findings.into_iter();
+        Report {
+            target: secrets.hide(target),
+            server: secrets.hide(judgement.server_name.trim()),
+            revisions: judgement.revisions,
+            verdicts: verdicts
+                .map(|finding| Verdict::new(finding, secrets))
+                .collect(),
+            notes: judgement
+                .notes
+                .iter()
+                .map(|note| secrets.hide(note))
+                .collect(),
+            unfinished: judgement.unfinished.map(|why| secrets.hide(&why)),
+        }
+    }
+
+    pub fn with(&self, status: &str) -> impl Iterator<Item = &Verdict> {
+        self.verdicts
+            .iter()
+            .filter(move |verdict| verdict.status == status)
+    }
+
+    pub fn count(&self, status: &str) -> usize {
+        self.with(status).count()
+    }
+
+    pub fn speaks(&self) -> String {
+        let name = if self.server.is_empty() {
+            "The server"
+        } else {
+            &self.server
+        };
+        match self.revisions.join(", ") {
+            revisions if revisions.is_empty() => format!("{name} opened in no revision"),
+            revisions => format!("{name} speaks {revisions}"),
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        let [passed, wrong, warnings, skipped] =
+            ["passed", "wrong", "warning", "skipped"].map(|status| self.count(status));
+        let plural = if warnings == 1 { "" } else { "s" };
+        format!("{passed} passed, {wrong} failed, {warnings} warning{plural}, {skipped} skipped")
+    }
+
+    /// The failures come last, where the eye is when the command ends.
+    pub fn text(&self) -> String {
+        let mut lines = vec![
+            format!("\n{}", format!("Protocol: {}", self.target).bold()),
+            format!("  {}", self.speaks()),
+        ];
+        for group in self.verdicts.chunk_by(|a, b| a.rule.group == b.rule.group) {
+            let passed = group
+                .iter()
+                .filter(|verdict| verdict.status == "passed")
+                .count();
+            if passed > 0 {
+                lines.push(format!(
+                    "  {} {}: {passed} passed",
+                    "✓".green(),
+                    group[0].rule.group
+                ));
+            }
+        }
+        let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+        for Verdict { rule, detail, .. } in self.with("skipped") {
+            match reasons.iter_mut().find(|(reason, _)| reason == detail) {
+                Some((_, rules)) => rules.push(rule.id),
+                None => reasons.push((detail, vec![rule.id])),
+            }
+        }
+        for (reason, rules) in reasons {
+            let which = if rules.len() > 3 {
+                format!("{} rules", rules.len())
+            } else {
+                rules.join(", ")
+            };
+            lines.push(
+                format!("  - skipped {which}: {reason}")
+                    .dimmed()
+                    .to_string(),
+            );
+        }
+        for verdict in self.with("warning").chain(self.with("wrong")) {
+            let Verdict { rule, detail, .. } = verdict;
+            let mark = if rule.is_must() {
+                "✗".red()
+            } else {
+                "! warning:".yellow()
+            };
+            lines.push(format!("\n  {mark} {} ({}): {detail}", rule.id, rule.text));
+            lines.extend(verdict.messages.iter().map(terminal::message_line));
+            for (label, text) in [
+                ("cause: ", rule.cause),
+                ("level: ", &verdict.grounds()),
+                ("see:   ", &verdict.section),
+            ] {
+                lines.push(format!("      {} {text}", label.dimmed()));
+            }
+        }
+        let unfinished = self.unfinished.iter().filter(|_| self.count("wrong") > 0);
+        lines.extend(
+            self.notes
+                .iter()
+                .chain(unfinished)
+                .map(|note| format!("  note: {note}")),
+        );
+        format!("{}\n\n  {}\n", lines.join("\n"), self.summary())
+    }
+
+    /// A warning and a skip count in neither `passed` nor `total`, so the two agree when no MUST is broken.
+    pub fn json(&self) -> Result<String> {
+        let (passed, total) = (
+            self.count("passed"),
+            self.count("passed") + self.count("wrong"),
+        );
+        let checks = self
+            .verdicts
+            .iter()
+            .map(Verdict::json)
+            .collect::<Result<Vec<_>>>()?;
+        let notes = Vec::from_iter(self.notes.iter().chain(&self.unfinished));
+        let lesson = json!({
+            "lesson": "protocol", "title": "Protocol", "file": self.target, "passed": passed, "total": total,
+            "checks": checks, "errors": [], "notes": notes,
+            "server": self.server, "revisions": self.revisions, "warnings": self.count("warning"), "skipped": self.count("skipped"),
+        });
+        Ok(format!(
+            "{:#}\n",
+            json!({"version": 1, "passed": passed, "total": total, "lessons": [lesson]})
+        ))
+    }
+}

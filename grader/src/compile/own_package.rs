@@ -1,0 +1,68 @@
+//! A program whose folder is a cargo package of the learner's own.
+
+use super::messages;
+use super::program::Program;
+use super::rustc;
+use crate::report::BuildError;
+use crate::source::Folder;
+use crate::text::{decode, one_line};
+use anyhow::Result;
+use mcp_lab::cargo::Build;
+use std::path::Path;
+
+pub fn manifest(folder: &Folder) -> Option<toml::Table> {
+    parse(folder.file("Cargo.toml")?)
+}
+
+pub fn parse(manifest: &[u8]) -> Option<toml::Table> {
+    decode(manifest).ok()?.parse().ok()
+}
+
+/// Whether cargo would do no more than one call of `rustc` does, which is much the quicker.
+pub fn is_as_it_started(folder: &Folder, starter: &[u8]) -> bool {
+    let is_utf8 = folder
+        .file("Cargo.toml")
+        .is_some_and(|bytes| str::from_utf8(bytes).is_ok());
+    let has_more = ["build.rs", "src/lib.rs"]
+        .iter()
+        .any(|name| folder.file(name).is_some());
+    is_utf8 && !has_more && manifest(folder) == parse(starter)
+}
+
+/// With the learner's own cargo, in their own folder. So this is never for a stranger's code.
+pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Result<()> {
+    if !place.join("target").exists() {
+        eprintln!(
+            "Building {} with cargo. New crates take a minute or two, once.",
+            place.display()
+        );
+    }
+    // Named, or cargo would take the nearest manifest above for a missing one.
+    let build = Build::attempt(place, &["--manifest-path", "Cargo.toml"])?;
+    let error = build.errors().next();
+    match build
+        .program_of("src/main.rs")
+        .filter(|_| build.output.status.success())
+    {
+        Some(built) => {
+            let kept = program.folder().join(rustc::PROGRAM);
+            std::fs::hard_link(&built, &kept)
+                .or_else(|_| std::fs::copy(&built, &kept).map(drop))?;
+        }
+        None => match error.and_then(rustc::complaint_in) {
+            Some(complaint) => program.fail(exercises, messages::compile_error(&[&complaint], &[])),
+            None => {
+                let said = String::from_utf8_lossy(&build.output.stderr);
+                let error = BuildError {
+                    compiler: Vec::from_iter(said.lines().take(20).map(|line| one_line(line, 300)))
+                        .join("\n"),
+                    ..messages::plain(
+                        "cargo builds no program from src/main.rs. Look at Cargo.toml".into(),
+                    )
+                };
+                program.fail(exercises, error);
+            }
+        },
+    }
+    Ok(())
+}

@@ -1,0 +1,156 @@
+//! The program that a client is given as its server. It only passes bytes on, through named pipes.
+//!
+//! So the script and the true answer stay in the driver, where a client can't read them, and a
+//! sandbox needs no socket. The relay is a copy of the driver, under another name.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, exit};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{Receiver, channel};
+use std::thread;
+
+const NAME: &str = "scripted-server-";
+/// A client may start its server again, as some do after `server/discover`.
+const MAX_STARTS: usize = 4;
+const MAX_PACKET_BYTES: usize = 2 << 20;
+
+/// What a packet is for.
+pub const STDIN: u8 = b'i';
+pub const END_OF_STDIN: u8 = b'z';
+pub const STDOUT: u8 = b'o';
+pub const STDERR: u8 = b'e';
+pub const IGNORE_SIGTERM: u8 = b't';
+
+unsafe extern "C" {
+    fn signal(number: i32, handler: usize) -> usize;
+}
+
+pub fn write_packet(pipe: &mut File, kind: u8, bytes: &[u8]) -> io::Result<()> {
+    pipe.write_all(&[&[kind][..], &(bytes.len() as u32).to_le_bytes(), bytes].concat())
+}
+
+fn read_packet(pipe: &mut File) -> Option<(u8, Vec<u8>)> {
+    let mut head = [0; 5];
+    pipe.read_exact(&mut head).ok()?;
+    let [kind, length @ ..] = head;
+    let mut bytes = vec![0; MAX_PACKET_BYTES.min(u32::from_le_bytes(length) as usize)];
+    pipe.read_exact(&mut bytes).ok().map(|()| (kind, bytes))
+}
+
+fn beside(program: &Path, start: usize, ending: &str) -> PathBuf {
+    program.with_extension(format!("{start}.{ending}"))
+}
+
+pub fn take_over_if_started_as_one() {
+    let program = std::env::current_exe().unwrap_or_default();
+    if program
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().starts_with(NAME))
+    {
+        exit(relay(&program).map_or(1, |()| 0));
+    }
+}
+
+/// It runs until the driver closes its pipe.
+fn relay(program: &Path) -> io::Result<()> {
+    let start =
+        (0..MAX_STARTS).find(|start| File::create_new(beside(program, *start, "taken")).is_ok());
+    let start = start.ok_or(io::ErrorKind::QuotaExceeded)?;
+    let mut up = File::options()
+        .write(true)
+        .open(beside(program, start, "up"))?;
+    let mut down = File::open(beside(program, start, "down"))?;
+    // This stays open to the end, since its closing is how the driver sees the relay die.
+    let _alive = up.try_clone()?;
+    thread::spawn(move || {
+        let mut bytes = [0; 8192];
+        while let Ok(count @ 1..) = io::stdin().read(&mut bytes) {
+            write_packet(&mut up, STDIN, &bytes[..count])?;
+        }
+        write_packet(&mut up, END_OF_STDIN, &[])
+    });
+    while let Some((kind, bytes)) = read_packet(&mut down) {
+        match kind {
+            STDOUT => drop(
+                io::stdout()
+                    .write_all(&bytes)
+                    .and_then(|()| io::stdout().flush()),
+            ),
+            STDERR => drop(io::stderr().write_all(&bytes)),
+            // SAFETY: on every Unix, 15 is SIGTERM, and the handler 1 ignores a signal.
+            _ => _ = unsafe { signal(15, 1) },
+        }
+    }
+    Ok(())
+}
+
+/// The driver's side: a relay that is ready to be started.
+pub struct Relay {
+    pub program: PathBuf,
+    running: Arc<AtomicUsize>,
+}
+
+impl Relay {
+    /// Each time that it starts, `serve` gets its input, which stops when its stdin does, and its pipe.
+    pub fn place(
+        folder: &Path,
+        serve: impl Fn(Receiver<Vec<u8>>, File) + Clone + Send + 'static,
+    ) -> io::Result<Relay> {
+        let program = folder.join(format!("{NAME}{:08x}", fastrand::u32(..)));
+        fs::copy(std::env::current_exe()?, &program)?;
+        let pipes = (0..MAX_STARTS)
+            .flat_map(|start| ["up", "down"].map(|ending| beside(&program, start, ending)));
+        if !Command::new("mkfifo").args(pipes).status()?.success() {
+            return Err(io::Error::other(
+                "mkfifo failed: keep the kit on a disk that has named pipes",
+            ));
+        }
+        let relay = Relay {
+            program,
+            running: Arc::default(),
+        };
+        let (program, running) = (relay.program.clone(), relay.running.clone());
+        thread::spawn(move || {
+            for start in 0..MAX_STARTS {
+                // This waits for a relay.
+                let mut up = File::open(beside(&program, start, "up"))?;
+                let down = File::options()
+                    .write(true)
+                    .open(beside(&program, start, "down"))?;
+                let (serve, running, (input, received)) =
+                    (serve.clone(), running.clone(), channel());
+                running.fetch_add(1, SeqCst);
+                thread::spawn(move || serve(received, down));
+                thread::spawn(move || {
+                    let (mut input, mut room) = (Some(input), MAX_PACKET_BYTES);
+                    while let Some((kind, bytes)) = read_packet(&mut up) {
+                        room = room.saturating_sub(bytes.len() + 1);
+                        input = input
+                            .filter(|input| kind == STDIN && room > 0 && input.send(bytes).is_ok());
+                    }
+                    running.fetch_sub(1, SeqCst)
+                });
+            }
+            io::Result::Ok(())
+        });
+        Ok(relay)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.load(SeqCst) > 0
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        let own = (0..MAX_STARTS).flat_map(|start| {
+            ["up", "down", "taken"].map(|ending| beside(&self.program, start, ending))
+        });
+        for file in own.chain([self.program.clone()]) {
+            let _ = fs::remove_file(file);
+        }
+    }
+}

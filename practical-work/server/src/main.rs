@@ -1,0 +1,5 @@
+//! Abacus, an MCP server. `notebooks/server.md` has the stages.
+
+fn main() {
+    todo!()
+}

@@ -1,0 +1,58 @@
+//! The client again, on the official SDK and in the newer era. It passes the same ten stages.
+
+use anyhow::{Context, Result, bail, ensure};
+use rmcp::RoleClient;
+use rmcp::model::{CallToolRequestParams, ProtocolVersion};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::transport::TokioChildProcess;
+use std::time::Duration;
+use tokio::process::Command;
+use tokio::time::{Instant, timeout_at};
+
+const IN_ALL: Duration = Duration::from_secs(6);
+const MAX_PAGES: usize = 100;
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let words = Vec::from_iter(std::env::args().skip(1));
+    let [program, tool, arguments] = &words[..] else {
+        bail!("give SERVER, TOOL and ARGUMENTS");
+    };
+    let deadline = Instant::now() + IN_ALL;
+    let era = ClientLifecycleMode::Auto {
+        preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+        legacy_version: None,
+    };
+    let mut server = Command::new(program);
+    server.kill_on_drop(true);
+    let opening = ().serve_with_lifecycle(TokioChildProcess::new(server)?, era);
+    let client = timeout_at(deadline, opening).await??;
+    let text = timeout_at(deadline, call(&client, tool, arguments)).await;
+    client.cancel().await?;
+    println!("{}", text??);
+    Ok(())
+}
+
+async fn call(
+    client: &RunningService<RoleClient, ()>,
+    tool: &str,
+    arguments: &str,
+) -> Result<String> {
+    let tools = client.list_all_tools_with_max_pages(MAX_PAGES).await?;
+    tools
+        .items
+        .iter()
+        .find(|own| own.name == tool)
+        .context("the server has no such tool")?;
+    let request = CallToolRequestParams::new(tool.to_string())
+        .with_arguments(serde_json::from_str(arguments)?);
+    // With one round, a question from the server is an error, and the call is never sent again.
+    let result = client.call_tool_with_mrtr_max_rounds(request, 1).await?;
+    let texts = result
+        .content
+        .iter()
+        .filter_map(|piece| Some(piece.as_text()?.text.as_str()));
+    let text = Vec::from_iter(texts).join("\n");
+    ensure!(result.is_error != Some(true), "the tool failed: {text}");
+    Ok(text)
+}

@@ -1,0 +1,103 @@
+//! Each rule can fail, fails alone, and holds for a server that keeps it.
+
+use crate::{ONE_FAULT, Report, on_http, side_by_side};
+use protocol::RULES;
+use std::sync::Mutex;
+
+const CALL: [&str; 3] = ["--call", "echo", r#"{"text": "hé"}"#];
+
+fn judged(transport: &str, fault: &str, options: &[&str]) -> Report {
+    let options = [&["--timeout", "8"], options].concat();
+    if transport == "stdio" {
+        return Report::of(&[&options[..], &["--", ONE_FAULT, "stdio", fault]].concat());
+    }
+    let (_server, address) = on_http(fault);
+    Report::of(&[&options[..], &["--url", &address]].concat())
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_server_that_breaks_one_rule_fails_just_that_one() {
+    assert!(RULES.len() >= 60);
+    let surprises = Mutex::new(Vec::new());
+    side_by_side(RULES.iter().collect(), |rule| {
+        let calls = rule.group.starts_with("Calls") || rule.group.starts_with("Progress");
+        let report = judged(
+            rule.transport().unwrap_or("stdio"),
+            rule.id,
+            if calls { &CALL } else { &[] },
+        );
+        let found = (
+            report.status,
+            report.rules("wrong"),
+            report.rules("warning"),
+        );
+        let wanted = match rule.is_must() {
+            true => (Some(1), vec![rule.id], vec![]),
+            false => (Some(0), vec![], vec![rule.id]),
+        };
+        let is_shown = report
+            .checks("wrong")
+            .chain(report.checks("warning"))
+            .all(|check| check["messages"].is_array() || rule.id == "shutdown");
+        if found != wanted || !is_shown {
+            surprises
+                .lock()
+                .unwrap()
+                .push(format!("{}: {found:?}, shown: {is_shown}", rule.id));
+        }
+    });
+    assert_eq!(surprises.into_inner().unwrap(), [""; 0]);
+}
+
+#[test]
+fn a_sound_server_passes_and_what_it_gave_no_occasion_for_is_skipped() {
+    let [stdio, http] = ["stdio", "HTTP"].map(|transport| judged(transport, "none", &CALL));
+    for report in [&stdio, &http] {
+        report.assert_passes("a sound server");
+        assert_eq!(report.rules("warning"), [""; 0]);
+        assert_eq!(
+            report.lesson["revisions"],
+            serde_json::json!(["2026-07-28", "2025-11-25", "2025-06-18"])
+        );
+        assert_eq!(report.lesson["passed"], report.lesson["total"]);
+    }
+    let mut untried = stdio.rules("skipped");
+    assert!(untried.contains(&"origin") && http.rules("skipped").contains(&"newline"));
+    untried.retain(|rule| http.rules("skipped").contains(rule));
+    assert_eq!(
+        untried,
+        [
+            "server-request-id",
+            "initialize-refusal",
+            "logging-declared",
+            "changes-declared",
+            "input-required"
+        ]
+    );
+}
+
+#[test]
+fn a_lawful_oddity_passes() {
+    let on_stdio = [
+        "slow-start",
+        "noisy",
+        "out-of-order",
+        "in-between",
+        "crlf",
+        "asks-a-ping",
+        "no-tools",
+        "exits-on-discover",
+        "ignores-discover",
+    ];
+    let oddities = on_stdio
+        .map(|oddity| ("stdio", oddity))
+        .into_iter()
+        .chain([("HTTP", "closes-early")]);
+    side_by_side(oddities.collect(), |(transport, oddity)| {
+        let report = judged(transport, oddity, &[]);
+        report.assert_passes(oddity);
+        assert_eq!(report.rules("warning"), [""; 0], "{oddity}");
+        assert!(report.rules("passed").len() > 40, "{oddity}");
+    });
+}

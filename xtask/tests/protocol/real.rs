@@ -1,0 +1,82 @@
+//! A false ✗ is the worst bug here, so real servers must pass.
+
+use crate::{Report, built, listening};
+use std::process::Command;
+
+const DIVIDE: [&str; 6] = [
+    "--call",
+    "divide",
+    r#"{"a": 7, "b": 2}"#,
+    "--call",
+    "count",
+    r#"{"to": 2}"#,
+];
+
+fn passes(options: &[&str], server: &[&str]) -> Report {
+    let report = Report::of(&[options, &["--"], server].concat());
+    report.assert_passes(&server.join(" "));
+    report
+}
+
+fn passes_on_http(options: &[&str], server: &[&str]) {
+    let mut command = Command::new(server[0]);
+    command.args(&server[1..]);
+    let (_server, address) = listening(command);
+    let report = Report::of(&[options, &["--url", &address]].concat());
+    report.assert_passes(&server.join(" "));
+    assert!(report.rules("passed").contains(&"method-header"));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_kits_own_servers_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| built(name).to_str().unwrap().to_string();
+    let [store, notes] =
+        ["store.db", "notes.json"].map(|name| format!("{}/{name}", folder.path().display()));
+    assert_eq!(
+        passes(&DIVIDE, &[&path("my-server")]).rules("warning"),
+        [""; 0]
+    );
+    passes(&DIVIDE, &[&path("rmcp-server")]);
+    passes(
+        &["--call", "look", "{}"],
+        &[
+            "env",
+            "MCP_LAB_NO_LIVE_VIEW=1",
+            &path("robo-helper-solution"),
+        ],
+    );
+    let (memory, servers) = (path("personal-memory-solution"), path("mcp-servers"));
+    let save = [
+        "--call",
+        "memory_save",
+        r#"{"text": "synthetic", "kind": "semantic"}"#,
+    ];
+    passes(&save, &[&memory, "--store", &store]);
+    passes_on_http(&save, &[&memory, "--store", &store, "--http", "0"]);
+    passes(&[], &[&servers, "tickets"]);
+    passes(&[], &[&servers, "notes", "--store", &notes]);
+    passes(
+        &[],
+        &[
+            &servers,
+            "files",
+            "--folder",
+            folder.path().to_str().unwrap(),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs the official SDKs"]
+fn servers_on_the_official_sdks_pass() {
+    for server in ["server.cjs", "server.py"].map(crate::sdk::command) {
+        let server = server.unwrap();
+        let server = Vec::from_iter(server.iter().map(String::as_str));
+        let report = passes(&DIVIDE, &server);
+        assert_eq!(report.lesson["revisions"].as_array().unwrap().len(), 5);
+        assert!(report.rules("passed").contains(&"structured-content"));
+        passes_on_http(&DIVIDE, &[&server[..], &["http"]].concat());
+    }
+}

@@ -1,0 +1,212 @@
+//! The server on Streamable HTTP, on loopback. It prints its address.
+
+use crate::is;
+use crate::replies::{self, NEW, VERSION};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
+
+type Headers = BTreeMap<String, String>;
+
+static SESSIONS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+static COUNTER: AtomicUsize = AtomicUsize::new(0);
+/// What a stream that was closed early still owes.
+static OWED: Mutex<String> = Mutex::new(String::new());
+
+pub fn serve() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    println!("http://{}/mcp", listener.local_addr().unwrap());
+    for stream in listener.incoming().flatten() {
+        thread::spawn(move || connection(stream));
+    }
+}
+
+fn connection(mut stream: TcpStream) -> io::Result<()> {
+    let mut reader = BufReader::new(stream.try_clone()?);
+    let mut lines = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty());
+    let first = lines.next().unwrap_or_default();
+    let header = |line: String| {
+        line.split_once(": ")
+            .map(|(name, value)| (name.to_lowercase(), value.to_string()))
+    };
+    let headers = Headers::from_iter(lines.filter_map(header));
+    let mut body = String::new();
+    reader
+        .by_ref()
+        .take(
+            headers
+                .get("content-length")
+                .map_or(0, |length| length.parse().unwrap()),
+        )
+        .read_to_string(&mut body)?;
+    let (status, head, text) =
+        respond(first.split(' ').next().unwrap_or_default(), &headers, &body);
+    write!(
+        stream,
+        "HTTP/1.1 {status} Status\r\nConnection: close\r\n{head}\r\n{text}"
+    )?;
+    if is("stream-ends") && head.contains("event-stream") {
+        reader.read_line(&mut body)?;
+    }
+    Ok(())
+}
+
+fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
+    let message: Value = body.parse().unwrap_or_default();
+    let header = |name: &str| headers.get(name).map(String::as_str);
+    let refuse = |status, code: i64| {
+        let words = format!(
+            "refused, and you sent {}",
+            header("authorization").unwrap_or("no key")
+        );
+        let error = json!({"jsonrpc": "2.0", "id": message["id"], "error": {"code": code, "message": words}});
+        (
+            status,
+            "Content-Type: application/json\r\n".to_string(),
+            error.to_string(),
+        )
+    };
+    let bare = |status| (status, String::new(), String::new());
+    let (params, session) = (
+        &message["params"],
+        header("mcp-session-id").unwrap_or_default(),
+    );
+    let is_new =
+        params["_meta"].get(VERSION).is_some() || header("mcp-protocol-version") == Some(NEW);
+    let differs = |rule, name, value: &Value| {
+        is_new && value.is_string() && !is(rule) && header(name) != value.as_str()
+    };
+    let mut head = String::new();
+    match verb {
+        _ if is("redirects") => {
+            return (
+                307,
+                "Location: http://127.0.0.1:9/elsewhere\r\n".into(),
+                String::new(),
+            );
+        }
+        _ if is("wants-a-key") && header("authorization").is_none() => return bare(401),
+        _ if is("wants-a-key") && message["method"] == "ping" => return refuse(200, -32603),
+        _ if is("origin-alone") && header("host") == Some("evil.example") => return bare(403),
+        _ if header("origin").is_some() && !is("origin") && !is("origin-alone") => {
+            return bare(if is("origin-status") { 400 } else { 403 });
+        }
+        "GET" if header("last-event-id").is_some() => {
+            return (
+                200,
+                "Content-Type: text/event-stream\r\n".into(),
+                OWED.lock().unwrap().clone(),
+            );
+        }
+        "GET" => return bare(if is("get-stream") { 404 } else { 405 }),
+        "DELETE" => {
+            return bare(if SESSIONS.lock().unwrap().remove(session) {
+                200
+            } else {
+                404
+            });
+        }
+        _ if differs(
+            "version-mismatch",
+            "mcp-protocol-version",
+            &params["_meta"][VERSION],
+        ) || differs("method-header", "mcp-method", &message["method"])
+            || differs(
+                "name-header",
+                "mcp-name",
+                params.get("name").unwrap_or(&params["uri"]),
+            )
+            || is_new
+                && params["name"] == "echo"
+                && header("mcp-param-text") != Some("=?base64?aMOp?=") =>
+        {
+            return refuse(400, -32020);
+        }
+        _ if is_new => {}
+        _ if message["method"] == "initialize" => {
+            let id = format!(
+                "session{}{}",
+                if is("session-id") { " " } else { "-" },
+                COUNTER.fetch_add(1, SeqCst)
+            );
+            head += &format!("Mcp-Session-Id: {id}\r\n");
+            SESSIONS.lock().unwrap().insert(id);
+        }
+        _ if session.is_empty() => return bare(if is("session-missing") { 404 } else { 400 }),
+        _ if !SESSIONS.lock().unwrap().contains(session) => {
+            return bare(if is("session-ended") { 400 } else { 404 });
+        }
+        _ if header("mcp-protocol-version") < Some("2024") && !is("version-header") => {
+            return bare(400);
+        }
+        _ => {}
+    }
+    let messages = replies::to_line(body);
+    let Some(last) = messages.last() else {
+        return bare(if is("notification-status") { 200 } else { 202 });
+    };
+    let status = match last["error"]["code"].as_i64() {
+        Some(-32601) if is_new && !is("unknown-method-status") => 404,
+        Some(-32022 | -32602) if is_new && !is("bad-request-status") => 400,
+        None if is("result-status") => 202,
+        _ => 200,
+    };
+    if !["tools/list", "tools/call", "subscriptions/listen"]
+        .iter()
+        .any(|method| message["method"] == *method)
+        || status >= 400
+    {
+        let kind = if is("content-type") {
+            "text/plain"
+        } else {
+            "application/json; charset=utf-8"
+        };
+        return (
+            status,
+            format!("{head}Content-Type: {kind}\r\n"),
+            last.to_string(),
+        );
+    }
+    head += if is("stream-unbuffered") {
+        ""
+    } else {
+        "X-Accel-Buffering: no\r\n"
+    };
+    let id = || {
+        if is("event-ids") {
+            0
+        } else {
+            COUNTER.fetch_add(1, SeqCst)
+        }
+    };
+    // Each lawful spelling of a stream: a comment, an empty event, and data on two lines.
+    let mut text = format!(": hello\r\n\r\nid: {}\rretry: 5\rdata:\r\r", id());
+    text += if is("body-json") {
+        "data: [DONE]\n\n"
+    } else {
+        ""
+    };
+    let events = messages.iter().map(|message| {
+        format!(
+            "event: message\nid: {}\ndata: {{\ndata:{}\n\n",
+            id(),
+            &message.to_string()[1..]
+        )
+    });
+    match is("closes-early") && !is_new {
+        true => *OWED.lock().unwrap() = events.collect(),
+        false => text.extend(events),
+    }
+    (
+        status,
+        format!("{head}Content-Type: text/event-stream\r\n"),
+        text,
+    )
+}

@@ -1,0 +1,225 @@
+//! What the server says, on either transport.
+
+use crate::{edits, is};
+use serde_json::{Value, json};
+use std::process::exit;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+pub const NEW: &str = "2026-07-28";
+pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+const OLD: [&str; 2] = ["2025-11-25", "2025-06-18"];
+
+static DISCOVERIES: AtomicUsize = AtomicUsize::new(0);
+static FIRST_PAGES: AtomicUsize = AtomicUsize::new(0);
+static SECOND_PAGES: AtomicUsize = AtomicUsize::new(0);
+
+fn error(id: &Value, code: i64) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": "no"}})
+}
+
+pub fn to_line(line: &str) -> Vec<Value> {
+    let Ok(message) = line.parse::<Value>() else {
+        return match () {
+            _ if is("bad-line-survived") => exit(1),
+            _ if is("parse-error") => vec![],
+            _ => vec![error(&Value::Null, -32700)],
+        };
+    };
+    let (params, method) = (
+        &message["params"],
+        message["method"].as_str().unwrap_or_default(),
+    );
+    let Some(mut id) = message
+        .get("id")
+        .cloned()
+        .filter(|id| !is("id-zero") || *id != 0)
+    else {
+        let is_unknown = method.contains("no-such");
+        return match () {
+            _ if is("notification-survived") && is_unknown
+                || is("cancel-unknown") && params["requestId"] == "never-sent" =>
+            {
+                exit(1)
+            }
+            _ if is("notification-silence") && is_unknown => vec![error(&Value::Null, -32601)],
+            _ => vec![],
+        };
+    };
+    if message.get("method").is_none()
+        || is("any-spelling") && line.starts_with(' ')
+        || is("answered") && method == "prompts/list"
+    {
+        return vec![];
+    } else if method.is_empty() {
+        return vec![error(
+            &id,
+            if is("invalid-request") {
+                -32601
+            } else {
+                -32600
+            },
+        )];
+    } else if is("id-text") && id == "90210" {
+        id = json!(90210);
+    } else if is("id-range") && id.is_number() {
+        id = json!(id.as_i64().map(|number| number as i32));
+    }
+    let is_new = params["_meta"].get(VERSION).is_some();
+    if is_new && is("exits-on-discover") {
+        exit(1);
+    } else if is_new && is("ignores-discover") {
+        return vec![];
+    } else if method == "subscriptions/listen" {
+        let meta = if is("subscription-acknowledged") {
+            json!({})
+        } else {
+            json!({"io.modelcontextprotocol/subscriptionId": id})
+        };
+        return vec![
+            json!({"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged", "params": {"_meta": meta, "notifications": {}}}),
+        ];
+    }
+    let mut reply =
+        match refusal(&message, is_new).map_or_else(|| result(method, params, is_new), Err) {
+            Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+            Err(code) => error(&id, code),
+        };
+    if reply["error"]["code"] == -32022 {
+        reply["error"]["data"] = json!({"supported": [NEW], "requested": params["_meta"][VERSION]});
+    } else if let Some(result) = reply.get_mut("result").filter(|_| is_new) {
+        let scope = if is("cache-scope") && params.get("cursor").is_some() {
+            "private"
+        } else {
+            "public"
+        };
+        (result["resultType"], result["ttlMs"], result["cacheScope"]) =
+            ("complete".into(), 0.into(), scope.into());
+    }
+    let mut messages = edits::applied(if is_new { "new" } else { "old" }, method, reply.clone());
+    if let Some(token) = params["_meta"].get("progressToken") {
+        let progress = |step| json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progressToken": token, "progress": step}});
+        messages.splice(
+            ..0,
+            [
+                progress(1),
+                progress(if is("progress-rises") { 1 } else { 2 }),
+            ],
+        );
+        messages.extend(is("progress-stops").then(|| progress(3)));
+    }
+    messages.extend((is("one-reply") && method == "prompts/list").then_some(reply));
+    messages
+}
+
+fn refusal(request: &Value, is_new: bool) -> Option<i64> {
+    let (meta, method) = (&request["params"]["_meta"], &request["method"]);
+    let lacks = |key: &str| is_new && meta.get(format!("io.modelcontextprotocol/{key}")).is_none();
+    match () {
+        _ if is("opens") || is("initialize-refusal") && !is_new => Some(-32601),
+        _ if is_new && meta[VERSION] != NEW && !is("unsupported-version") => Some(-32022),
+        _ if lacks("clientCapabilities") && !is("meta-required")
+            || lacks("clientInfo") && is("client-info-optional") =>
+        {
+            Some(-32602)
+        }
+        _ if is("stateless")
+            && is_new
+            && method != "server/discover"
+            && DISCOVERIES.load(SeqCst) == 0 =>
+        {
+            Some(-32600)
+        }
+        _ if is("no-params") && request.get("params").is_none()
+            || is("extra-meta") && meta.get("org.example/note").is_some() =>
+        {
+            Some(-32602)
+        }
+        _ if is("ping") && method == "ping"
+            || is("logging-level") && method == "logging/setLevel"
+            || is("declared-served") && method == "prompts/list" =>
+        {
+            Some(-32601)
+        }
+        _ => None,
+    }
+}
+
+fn result(method: &str, params: &Value, is_new: bool) -> Result<Value, i64> {
+    let about = json!({"name": "one-fault", "version": "1"});
+    let capabilities = json!({"tools": {"listChanged": true}, "resources": {}, "prompts": {}, "logging": {}, "completions": {}});
+    let text = json!({"type": "text", "text": "~"});
+    let cursor = params["cursor"].as_str();
+    Ok(match method {
+        _ if cursor.is_some_and(|cursor| cursor != "2" || is("cursor-accepted"))
+            && !is("cursor-invalid") =>
+        {
+            return Err(-32602);
+        }
+        "initialize" => {
+            json!({"protocolVersion": agreed(params["protocolVersion"].as_str().unwrap_or_default()), "capabilities": capabilities, "serverInfo": about})
+        }
+        "server/discover" => {
+            DISCOVERIES.fetch_add(1, SeqCst);
+            json!({"supportedVersions": [NEW], "capabilities": capabilities, "_meta": {"io.modelcontextprotocol/serverInfo": about}})
+        }
+        "ping" | "logging/setLevel" => json!({}),
+        "tools/list" => tools(cursor),
+        "tools/call" => {
+            eprintln!("called {}", params["name"]);
+            match params["name"] == "echo" || is("unknown-tool") {
+                true => json!({"content": [text], "structuredContent": params["arguments"]}),
+                false => return Err(-32602),
+            }
+        }
+        "resources/list" => json!({"resources": [{"uri": "test://a", "name": "a"}]}),
+        "resources/templates/list" => {
+            json!({"resourceTemplates": [{"uriTemplate": "test://{x}", "name": "x"}]})
+        }
+        "resources/read" if params["uri"] == "test://a" => {
+            json!({"contents": [{"uri": "test://a", "text": "~"}]})
+        }
+        "resources/read" => return Err(if is_new { -32602 } else { -32002 }),
+        "prompts/list" => {
+            json!({"prompts": [{"name": "p", "arguments": [{"name": "x", "required": true}]}]})
+        }
+        "prompts/get" if params["name"] != "p" => {
+            return Err(if is("unknown-prompt") { -32603 } else { -32602 });
+        }
+        "prompts/get" if params["arguments"]["x"].is_null() && !is("prompt-arguments") => {
+            return Err(-32602);
+        }
+        "prompts/get" => json!({"messages": [{"role": "user", "content": text}]}),
+        "completion/complete" => json!({"completion": {"values": ["a"]}}),
+        _ if is("unknown-method") => json!({}),
+        _ => return Err(-32601),
+    })
+}
+
+fn agreed(asked: &str) -> &str {
+    match OLD.iter().position(|own| *own == asked) {
+        Some(place) if is("version-kept") => OLD[1 - place],
+        Some(_) => asked,
+        None if is("version-honest") => asked,
+        None => OLD[usize::from(is("version-latest"))],
+    }
+}
+
+/// Three tools on the first page, and one on the second.
+fn tools(cursor: Option<&str>) -> Value {
+    let plain = |name: &str| json!({"name": name, "inputSchema": {"type": "object"}});
+    if cursor == Some("2") && !is("pages-end") {
+        let is_other = is("cursor-stable") && SECOND_PAGES.fetch_add(1, SeqCst) % 2 == 1;
+        return json!({"tools": [plain(if is_other { "fifth" } else { "fourth" })]});
+    }
+    let echo = json!({
+        "name": "echo",
+        "inputSchema": {"type": "object", "properties": {"text": {"type": "string", "x-mcp-header": "Text"}}},
+        "outputSchema": {"type": "object", "properties": {"text": {"type": "string", "pattern": "^[a-zé]+$"}}},
+        "annotations": {"readOnlyHint": true},
+    });
+    let mut tools = [echo, plain("delete_everything"), plain("third")];
+    if is("tool-order") && FIRST_PAGES.fetch_add(1, SeqCst) % 2 == 1 {
+        tools.reverse();
+    }
+    json!({"tools": tools, "nextCursor": "2"})
+}

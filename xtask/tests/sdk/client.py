@@ -1,0 +1,21 @@
+"""The client lesson's client on the official Python SDK. The first argument is its mode."""
+
+import asyncio
+import json
+import sys
+
+from mcp import Client, StdioServerParameters
+
+
+async def main(mode, program, tool, arguments):
+    async with asyncio.timeout(6), Client(StdioServerParameters(command=program), mode=mode) as client:
+        page = await client.list_tools()
+        while tool not in [own.name for own in page.tools]:
+            assert page.next_cursor is not None
+            page = await client.list_tools(cursor=page.next_cursor)
+        result = await client.call_tool(tool, json.loads(arguments))
+    assert not result.is_error
+    print("\n".join(piece.text for piece in result.content if piece.type == "text"))
+
+
+asyncio.run(main(*sys.argv[1:]))
