@@ -89,18 +89,38 @@ impl Build {
     /// The files of the library `name`, as programs link it. A macro may need a second build of it,
     /// and only its features tell the two apart.
     pub fn library_for_programs(&self, kit: &Path, name: &str) -> io::Result<Vec<&Path>> {
-        let mut builds = Vec::from_iter(self.messages.iter().filter(|made| made["target"]["name"] == name && made["filenames"].is_array()));
+        let mut builds = Vec::from_iter(
+            self.messages
+                .iter()
+                .filter(|made| made["target"]["name"] == name && made["filenames"].is_array()),
+        );
         if builds.len() > 1 {
-            let tree = ["tree", "--workspace", "--edges=normal,no-proc-macro", "--prefix=none", "--format={lib} {f};"];
+            let tree = [
+                "tree",
+                "--workspace",
+                "--edges=normal,no-proc-macro",
+                "--prefix=none",
+                "--format={lib} {f};",
+            ];
             let tree = cargo().args(tree).current_dir(kit).output()?.stdout;
             builds.retain(|made| {
                 let features = made["features"].as_array().into_iter().flatten();
-                let line = format!("{name} {};", Vec::from_iter(features.filter_map(Value::as_str)).join(","));
-                String::from_utf8_lossy(&tree).lines().any(|own| own.starts_with(&line))
+                let line = format!(
+                    "{name} {};",
+                    Vec::from_iter(features.filter_map(Value::as_str)).join(",")
+                );
+                String::from_utf8_lossy(&tree)
+                    .lines()
+                    .any(|own| own.starts_with(&line))
             });
         }
         let files = builds.last().and_then(|made| made["filenames"].as_array());
-        Ok(files.into_iter().flatten().filter_map(Value::as_str).map(Path::new).collect())
+        Ok(files
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .map(Path::new)
+            .collect())
     }
 
     /// Those files that the compiler's `--extern` takes.

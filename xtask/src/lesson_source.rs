@@ -118,7 +118,16 @@ fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
             }
             blocks.push(Block::Code(code));
         } else if let Some(name) = directive("hints") {
-            let hints = lesson.exercise(name)?.hints.iter().zip(1..);
+            let owner = lesson
+                .stretch
+                .as_deref()
+                .filter(|task| task.exercise(name).is_ok());
+            let hints = owner
+                .unwrap_or(lesson)
+                .exercise(name)?
+                .hints
+                .iter()
+                .zip(1..);
             let folded = hints.map(|(hint, level)| {
                 format!("<details><summary>Hint {level}</summary>\n\n{hint}\n\n</details>\n\n")
             });

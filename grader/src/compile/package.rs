@@ -81,7 +81,10 @@ impl Crates {
         for name in manifest.crates() {
             let files = build.library_for_programs(&kit.root, &name)?;
             let complaint = String::from_utf8_lossy(&build.output.stderr);
-            ensure!(!files.is_empty(), "cargo did not build `{name}`, which {binary} needs\n{complaint}");
+            ensure!(
+                !files.is_empty(),
+                "cargo did not build `{name}`, which {binary} needs\n{complaint}"
+            );
             externs.extend(files.into_iter().map(|file| (kept(file), name.clone())));
         }
         Ok(Crates { libraries, externs })
