@@ -81,3 +81,69 @@ cases = [{ args = '["a_private_tool", {}, []]', returns = '{"Ok": null}' }]
         "has no holdouts for Unit A",
     );
 }
+
+#[test]
+#[ignore = "slow"]
+fn servers_and_clients_are_graded_in_the_sandbox_by_hand_or_on_the_sdk() {
+    let folder = Folder::new();
+    let secret = kit().join("holdouts/client/driver.rs");
+    for (lesson, other) in [("server", "client"), ("client", "server")] {
+        let by_hand = kit_file(&format!("solutions/{lesson}/src/main.rs"));
+        let spy =
+            format!("assert!(std::fs::read({secret:?}).is_err() == cfg!(target_os = \"linux\")); ");
+        let spying = by_hand.replacen(
+            "fn error(code: i64, message: &str) -> Value {",
+            &format!("fn error(code: i64, message: &str) -> Value {{ {spy}"),
+            1,
+        );
+        let spying = spying.replacen("let words = Vec", &format!("{spy} let words = Vec"), 1);
+        assert_ne!(spying, by_hand);
+        let others_work = kit_file(&format!("solutions/{other}/src/main.rs"));
+        for (path, code) in [
+            (format!("hand/practical-work/{lesson}/src/main.rs"), spying),
+            (
+                format!("hand/practical-work/{other}/src/main.rs"),
+                others_work,
+            ),
+            (
+                "sdk/main.rs".into(),
+                kit_file(&format!("solutions/{lesson}/rmcp-{lesson}/src/main.rs")),
+            ),
+            (
+                "untouched/src/main.rs".into(),
+                kit_file(&format!("lessons/{lesson}/starters/main.rs")),
+            ),
+            (
+                "crate/src/main.rs".into(),
+                "fn main() { rand::random::<u8>(); }".into(),
+            ),
+        ] {
+            folder.put(&format!("{lesson}-in/{path}"), code);
+        }
+        folder.run(&format!("grade {lesson} {lesson}-in --out {lesson}-out"));
+        let sheet = folder.sheet(&format!("{lesson}-out/grades.csv"));
+        let passed =
+            ["hand", "sdk", "untouched", "crate"].map(|student| sheet[student]["passed"].as_str());
+        assert_eq!(
+            (passed, sheet["hand"]["total"].as_str()),
+            (["20", "20", "0", "0"], "20"),
+            "{lesson}: {sheet:#?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_stretch_task_that_needs_a_database_runs_in_the_sandbox() {
+    let folder = Folder::new();
+    let main = kit_file("lessons/memory/starters/main.rs").replace("::main(", "::main_with(");
+    let main = main.replace("    })\n}", "    }, vec![forget::tool()])\n}\nmod forget;");
+    folder.put("in/a/main.rs", main);
+    folder.put("in/a/memory.rs", kit_file("solutions/memory/memory.rs"));
+    folder.put(
+        "in/a/forget.rs",
+        kit_file("solutions/memory/stretch/forget.rs"),
+    );
+    folder.run("grade memory in --stretch --out out");
+    assert_eq!(folder.sheet("out/grades.csv")["a"]["status"], "passed");
+}
