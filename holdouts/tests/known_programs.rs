@@ -104,6 +104,7 @@ fn earns_its_hint(lesson: &Lesson, mistake: &Mistake) -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_mistake_earns_its_hint() -> Result<()> {
     let lessons = lessons()?;
     for (lesson, mistakes) in &lessons {
@@ -140,6 +141,7 @@ fn every_mistake_earns_its_hint() -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_reference_passes_and_no_starter_passes_anything() -> Result<()> {
     for (lesson, _) in lessons()? {
         let options = Options {

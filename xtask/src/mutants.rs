@@ -22,6 +22,9 @@ pub fn run(root: &Path, only: &[&str]) -> Result<()> {
         let lessons = only.iter().map(|id| kit.course.lesson(id).cloned());
         kit.course.lessons = lessons.collect::<Result<_>>()?;
     }
+    kit.course
+        .lessons
+        .retain(|lesson| lesson.package().is_none());
     // A reference that failed would make every mutant look caught.
     let grader = grader::Grader::new(Kit::at(&kit.root)?)?;
     for lesson in &kit.course.lessons {

@@ -7,7 +7,7 @@ use grader::kit::write_atomically;
 use std::fs;
 
 /// `check` would take these for commands.
-const RESERVED: [&str; 11] = [
+const RESERVED: [&str; 12] = [
     "all",
     "colab",
     "companion",
@@ -17,6 +17,7 @@ const RESERVED: [&str; 11] = [
     "init",
     "list",
     "notebook",
+    "protocol",
     "reset",
     "watch",
 ];

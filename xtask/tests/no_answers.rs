@@ -117,6 +117,7 @@ fn the_student_bundle_holds_no_answer() {
             .lessons
             .iter()
             .flat_map(|lesson| &lesson.exercises)
+            .filter(|exercise| exercise.signature.is_some())
             .count()
     );
 }

@@ -60,7 +60,15 @@ fn run(folder: &Path, line: &str, status: i32) -> String {
 #[test]
 fn its_answers_pass_and_its_progress_shows() {
     let folder = learner();
-    run(folder.path(), "check all --show-output", 0);
+    for lesson in ["20", "a", "b", "c", "policy", "memory", "rover"] {
+        run(folder.path(), &format!("check {lesson} --show-output"), 0);
+    }
+    // Lessons that came later are unfinished, whatever their kind.
+    run(
+        folder.path(),
+        "check all --from practical-work/rover/rover.rs",
+        1,
+    );
     let list = run(folder.path(), "check list", 0);
     assert!(list.contains("(hint 2 opened)"), "{list}");
     assert!(run(folder.path(), "check hint a authorize", 0).contains("Hint 3 of 3"));

@@ -100,7 +100,7 @@ impl Evidence {
         let is_borrowed =
             |item: &&Item| item.code.contains("::supplied") || item.code.contains("supplied::");
         evidence.uses_supplied = needed_items(submission, &names).iter().any(is_borrowed);
-        if let Some((_, files)) = &submission.folder {
+        if let Some(grader::source::Folder { files, .. }) = &submission.folder {
             let shown = files.iter().map(|(path, bytes)| {
                 format!(
                     "// ---------- {} ----------\n{}\n",

@@ -108,10 +108,11 @@ impl Record {
             return;
         }
         let revision = self.revision;
-        let lines = fault
-            .is_some()
-            .then(|| self.step.clone())
-            .unwrap_or_default();
+        let lines = if fault.is_some() {
+            self.step.clone()
+        } else {
+            Vec::new()
+        };
         let finding = self.finding(id);
         let revisions = match fault {
             None => &mut finding.held,

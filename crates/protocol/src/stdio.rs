@@ -113,7 +113,10 @@ impl Stdio {
             }
             _ => None,
         };
+        // What we had sent has no part in this.
+        let earlier = fault.map(|_| Vec::from_iter(record.step.drain(..record.step.len() - 1)));
         record.judge("stdout-clean", fault.map(String::from));
+        record.step.splice(..0, earlier.unwrap_or_default());
         if messages.is_empty() {
             record.set_aside();
         } else {

@@ -103,7 +103,7 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         );
     }
     let submission = match &request.from {
-        Some(folder) if is_program => {
+        Some(folder) if is_program && (folder.is_dir() || request.lesson.is_some()) => {
             ensure!(
                 folder.is_dir(),
                 "{} grades a whole program, so --from takes its folder",

@@ -26,7 +26,12 @@ pub fn time() -> Result<Vec<Figure>> {
     let Grader { kit, toolchain, .. } = Grader::new(Kit::at(root())?)?;
     let (check, scratch) = (program(&kit, "check")?, kit.scratch()?);
     let mut figures = Vec::new();
-    for lesson in &kit.course.lessons {
+    for lesson in kit
+        .course
+        .lessons
+        .iter()
+        .filter(|lesson| lesson.package().is_none())
+    {
         let worked = kit.root.join(&lesson.worked);
         let names: Vec<&str> = lesson.exercises.iter().map(|e| e.name.as_str()).collect();
         let submission = Submission::read(&worked, &lesson.worked)?;
