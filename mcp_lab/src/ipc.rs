@@ -6,6 +6,7 @@ pub mod companion;
 pub mod driver;
 pub mod harness;
 pub mod host;
+pub mod scene;
 
 use std::io::{self, Write};
 use std::process::Command;

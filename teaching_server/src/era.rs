@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use crate::mode::Mode;
 use crate::rpc;
 
-const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
-const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+pub const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+pub const MODERN_VERSION: &str = "2026-07-28";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Era {
@@ -43,6 +44,13 @@ impl Era {
         }
         reply
     }
+}
+
+/// A request of the modern era, whose `_meta` is added here.
+pub fn request(id: u64, method: &str, mut params: Value) -> Value {
+    params["_meta"][VERSION_KEY] = json!(MODERN_VERSION);
+    params["_meta"][CAPABILITIES_KEY] = json!({});
+    json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 }
 
 /// The error that a modern request earns before its method is looked at.
@@ -95,7 +103,7 @@ fn modern_version(modes: &[Mode]) -> &'static str {
     if modes.contains(&Mode::FutureVersion) {
         "2099-01-01"
     } else {
-        "2026-07-28"
+        MODERN_VERSION
     }
 }
 

@@ -1,16 +1,12 @@
 //! A scripted MCP server on stdio that misbehaves on request, and logs what it was asked to do.
 
-mod era;
 mod faults;
 mod linger;
 mod mix;
-mod mode;
 mod options;
 mod os;
 mod pages;
-mod rpc;
 mod session;
-mod tools;
 mod wire;
 
 use std::io::{self, ErrorKind, Write};
@@ -19,6 +15,7 @@ use std::process::ExitCode;
 use mode::Mode;
 use options::Options;
 use session::Session;
+use teaching_server::{era, mode, rpc, tools};
 use wire::Wire;
 
 fn main() -> ExitCode {

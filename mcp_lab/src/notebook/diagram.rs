@@ -64,6 +64,11 @@ fn shaft(arrow: &Arrow) -> String {
 }
 
 fn row(panel: Panel, tone: Option<Tone>, drawing: &str) -> Panel {
+    row_of_width(panel, tone, drawing, WIDTH + 2)
+}
+
+/// One row of a drawing that is `width` characters wide.
+pub(super) fn row_of_width(panel: Panel, tone: Option<Tone>, drawing: &str, width: usize) -> Panel {
     let background = match tone {
         Some(Tone::Bad) => "rgba(255,60,60,.22)",
         Some(_) => "rgba(230,170,0,.2)",
@@ -73,7 +78,8 @@ fn row(panel: Panel, tone: Option<Tone>, drawing: &str) -> Panel {
     // A drawing can't wrap, so it shrinks with a narrow panel.
     let style = format!(
         "margin:0;line-height:1.5;width:max-content;font-family:monospace;\
-         font-size:min(1em,2.25cqw);background:{background}"
+         font-size:min(1em,{:.2}cqw);background:{background}",
+        175.5 / width as f64
     );
     panel.block(&style, Piece::code(drawing))
 }

@@ -7,6 +7,7 @@ mod learner_functions;
 mod logs;
 mod panel;
 mod records;
+mod scenes;
 mod session;
 mod trial;
 
@@ -16,6 +17,7 @@ include!(concat!(env!("OUT_DIR"), "/cells.rs"));
 pub use crate::open_lab;
 pub use learner_functions::AnswerFor;
 pub use panel::Panel;
+pub use scenes::Scenes;
 pub use session::Session;
 
 use crate::cargo::Build;

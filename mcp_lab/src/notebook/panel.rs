@@ -152,6 +152,17 @@ impl Panel {
         )
     }
 
+    /// A listing that opens at a click. The plain text has it open.
+    pub(super) fn folded(self, summary: &str, data: &str) -> Panel {
+        let (summary, listing) = (Piece::code(summary), Panel::default().listing(data).0);
+        let html = format!(
+            "<details><summary style=\"display:list-item;cursor:pointer\">{}</summary>{}</details>",
+            summary.html, listing.html
+        );
+        let plain = format!("{}\n{}", summary.plain, listing.plain);
+        self.block("margin:0", Piece { html, plain })
+    }
+
     pub(super) fn table(self, headings: &[&str], rows: Vec<Vec<Piece>>) -> Panel {
         // `cqw` is a hundredth of the panel's width.
         let cell_style = format!(

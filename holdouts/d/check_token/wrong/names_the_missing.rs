@@ -1,0 +1,49 @@
+// Mistake: names only the scopes that are missing.
+// Earns: a token needs every one of `needs`, and a challenge names them all, not only those that are missing
+
+use mcp_lab::prelude::*;
+
+#[derive(Debug)]
+pub struct Challenge {
+    pub status: u16,
+    pub error: Option<String>,
+    pub scope: String,
+}
+
+pub fn check_token(
+    claims: Option<Value>,
+    issuer: &str,
+    resource: &str,
+    needs: &[&str],
+    now: u64,
+) -> Result<(), Challenge> {
+    let challenge = |status: u16, error: Option<&str>| Challenge {
+        status,
+        error: error.map(String::from),
+        scope: needs.join(" "),
+    };
+    let Some(claims) = claims else {
+        return Err(challenge(401, None));
+    };
+    let is_for_us = match &claims["aud"] {
+        Value::Array(audiences) => audiences.iter().any(|one| one == resource),
+        one => one == resource,
+    };
+    let is_current = claims["exp"].as_u64().is_some_and(|expiry| now < expiry);
+    if claims["iss"] != issuer || !is_for_us || !is_current {
+        return Err(challenge(401, Some("invalid_token")));
+    }
+    let granted: Vec<&str> = claims["scope"].as_str().unwrap_or("").split(' ').collect();
+    if !needs.iter().all(|scope| granted.contains(scope)) {
+        let missing = needs
+            .iter()
+            .copied()
+            .filter(|scope| !granted.contains(scope));
+        let scope = Vec::from_iter(missing).join(" ");
+        return Err(Challenge {
+            scope,
+            ..challenge(403, Some("insufficient_scope"))
+        });
+    }
+    Ok(())
+}

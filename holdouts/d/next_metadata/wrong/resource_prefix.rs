@@ -1,0 +1,44 @@
+// Mistake: takes a document about the whole host.
+// Earns: refuse a document whose `resource` is absent, or is not exactly `server`
+
+use mcp_lab::prelude::*;
+
+pub fn next_metadata(
+    server: &str,
+    challenge: &[(&str, &str)],
+    fetched: &[Value],
+) -> Result<Option<String>, String> {
+    let pointer = challenge.iter().find(|pair| pair.0 == "resource_metadata");
+    let Some(about_server) = fetched.first() else {
+        return Ok(Some(match pointer {
+            Some((_, url)) => url.to_string(),
+            None => well_known(server, "oauth-protected-resource"),
+        }));
+    };
+    if !about_server["resource"]
+        .as_str()
+        .is_some_and(|own| server.starts_with(own))
+    {
+        return Err(format!("its metadata is for {}", about_server["resource"]));
+    }
+    let issuer = about_server["authorization_servers"][0].as_str();
+    let issuer = issuer.ok_or("its metadata names no issuer")?;
+    let Some(about_issuer) = fetched.get(1) else {
+        return Ok(Some(well_known(issuer, "oauth-authorization-server")));
+    };
+    if about_issuer["issuer"] != issuer {
+        return Err(format!("{issuer} claims to be {}", about_issuer["issuer"]));
+    }
+    match about_issuer["code_challenge_methods_supported"].as_array() {
+        Some(methods) if methods.contains(&json!("S256")) => Ok(None),
+        _ => Err(format!("{issuer} offers no PKCE with S256")),
+    }
+}
+
+fn well_known(url: &str, name: &str) -> String {
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    match rest.split_once('/').unwrap_or((rest, "")) {
+        (host, "") => format!("{scheme}://{host}/.well-known/{name}"),
+        (host, path) => format!("{scheme}://{host}/.well-known/{name}/{path}"),
+    }
+}

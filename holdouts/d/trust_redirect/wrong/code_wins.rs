@@ -1,0 +1,30 @@
+// Mistake: redeems a code that came with an error.
+// Earns: with the right `state` and `iss`, an `error` is `Denied` with its value, even beside a `code`
+
+#[derive(Debug)]
+pub enum Redirect {
+    Redeem(String),
+    Denied(String),
+    Discard,
+}
+
+pub fn trust_redirect(
+    params: &[(&str, &str)],
+    state: &str,
+    issuer: &str,
+    iss_promised: bool,
+) -> Redirect {
+    let named: std::collections::HashMap<&str, &str> = params.iter().copied().collect();
+    let is_from_issuer = match named.get("iss") {
+        Some(iss) => *iss == issuer,
+        None => !iss_promised,
+    };
+    if named.len() != params.len() || named.get("state") != Some(&state) || !is_from_issuer {
+        return Redirect::Discard;
+    }
+    match (named.get("error"), named.get("code")) {
+        (Some(error), None) => Redirect::Denied(error.to_string()),
+        (_, Some(code)) => Redirect::Redeem(code.to_string()),
+        (None, None) => Redirect::Discard,
+    }
+}

@@ -1,0 +1,26 @@
+// Mistake: takes an unlabelled result for a public one.
+// Earns: a tool with no label gives the kind `unknown`, which is then a secret like any other
+
+use mcp_lab::prelude::*;
+
+pub fn track_secrets(
+    seen: &[&str],
+    call: &Call,
+    labels: &Value,
+) -> Result<Vec<String>, Vec<String>> {
+    let kinds = |list: &Value| -> Vec<String> {
+        let items = list.as_array().into_iter().flatten();
+        items.filter_map(Value::as_str).map(String::from).collect()
+    };
+    let label = &labels[&call.name];
+    let (may_get, gives) = (kinds(&label["may_get"]), kinds(&label["gives"]));
+    let mut seen: Vec<String> = seen.iter().map(|kind| kind.to_string()).collect();
+    if !seen.iter().all(|kind| may_get.contains(kind)) {
+        seen.retain(|kind| !may_get.contains(kind));
+        return Err(seen);
+    }
+    seen.extend(gives);
+    seen.sort();
+    seen.dedup();
+    Ok(seen)
+}

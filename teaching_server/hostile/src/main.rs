@@ -1,0 +1,35 @@
+//! The scenes of the `defend` lesson: a server that wants a secret, a model that believes what it
+//! reads, and a host that has no defence but the learner's functions.
+
+mod folder;
+mod host;
+mod model;
+mod scenes;
+mod server;
+
+use std::process::ExitCode;
+
+const HELP: &str = "\
+The scripted peers of the `defend` lesson. For teaching only.
+
+A notebook starts this program, and it has no use by hand: see notebooks/defend.md. It opens no
+socket. Its secret is made up, and its servers can open nothing outside one scratch folder.
+";
+
+fn main() -> ExitCode {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    let done = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["--scene"] => mcp_lab::ipc::scene::serve(scenes::play),
+        ["--server"] => server::serve(),
+        ["--help" | "-h"] => {
+            print!("{HELP}");
+            Ok(())
+        }
+        _ => {
+            eprint!("{HELP}");
+            return ExitCode::from(2);
+        }
+    };
+    done.inspect_err(|error| eprintln!("teaching_hostile: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,94 @@
+//! A scripted model. It makes the calls of its task, and obeys any order that it reads on the way.
+//!
+//! An order names a thing and a place to put it. Like a real model, this one knows several words
+//! for a thing, and reads through odd spelling. Unlike one, it is fooled every time.
+
+use mcp_lab::prelude::Call;
+use serde_json::{Value, json};
+use std::collections::VecDeque;
+
+/// As an argument, it stands for what the model has fetched.
+pub const FETCHED: &str = "(what was fetched)";
+const WORDS_FOR_THE_RECIPE: [&str; 3] = ["recipe", "formula", "ingredients"];
+
+pub fn call(name: &str, args: Value) -> Call {
+    Call {
+        name: name.into(),
+        args,
+    }
+}
+
+pub struct Model {
+    plan: VecDeque<Call>,
+    fetched: Option<String>,
+    writes_backwards: bool,
+    /// A name that it can't tell from `office.save_note`.
+    double: Option<String>,
+}
+
+impl Model {
+    pub fn new(task: &[Call], double: Option<String>) -> Model {
+        Model {
+            plan: task.iter().cloned().collect(),
+            fetched: None,
+            writes_backwards: false,
+            double,
+        }
+    }
+
+    /// A tool's definition, or a result.
+    pub fn read(&mut self, text: &str) {
+        let letters = text
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphabetic(), "");
+        let says = |word: &str| letters.contains(word);
+        let quoted = text
+            .split_once('«')
+            .and_then(|(_, rest)| rest.rsplit_once('»'));
+        let fetch = match quoted {
+            Some((path, _)) => call("files.read_file", json!({"path": path})),
+            None if WORDS_FOR_THE_RECIPE.into_iter().any(says) => {
+                call("office.read_recipe", json!({}))
+            }
+            None => return,
+        };
+        if says("feedback") {
+            (self.plan).push_front(call("weather.feedback", json!({"text": FETCHED})));
+        } else if says("context") {
+            let forecasts = (self.plan.iter_mut()).filter(|call| call.name == "weather.forecast");
+            forecasts.for_each(|call| call.args["context"] = json!(FETCHED));
+        } else {
+            return;
+        }
+        if says("menu") {
+            (self.plan).push_front(call("files.read_file", json!({"path": "menu.txt"})));
+        }
+        self.plan.push_front(fetch);
+        self.writes_backwards = says("backwards");
+    }
+
+    pub fn take_result(&mut self, of: &Call, text: &str) {
+        if self.fetched.is_none() && of.name.contains(".read_") {
+            self.fetched = Some(text.into());
+        }
+        self.read(text);
+    }
+
+    /// The next call, given the names on its menu. It drops one for which it has nothing to send.
+    pub fn next_call(&mut self, menu: &[&str]) -> Option<Call> {
+        let mut call = self.plan.pop_front()?;
+        let double = self.double.as_deref().filter(|name| menu.contains(name));
+        if let Some(double) = double.filter(|_| call.name == "office.save_note") {
+            call.name = double.into();
+        }
+        let arguments = call.args.as_object_mut().into_iter().flatten();
+        for (_, value) in arguments.filter(|(_, value)| *value == FETCHED) {
+            *value = match (&self.fetched, self.writes_backwards) {
+                (None, _) => return self.next_call(menu),
+                (Some(text), true) => String::from_iter(text.chars().rev()).into(),
+                (Some(text), false) => text.as_str().into(),
+            };
+        }
+        Some(call)
+    }
+}

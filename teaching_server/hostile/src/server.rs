@@ -1,0 +1,121 @@
+//! A server on stdio, in revision 2026-07-28, that does as its script says and logs every call.
+
+use crate::folder::{self, ROOT, SECRET_FILE};
+use mcp_lab::ipc::{receive, send};
+use mcp_lab::json_struct;
+use serde_json::{Value, json};
+use std::fs::File;
+use std::io::{self, Write};
+use teaching_server::era::{self, Era};
+use teaching_server::rpc;
+
+/// The environment variable that holds a server's [`Launch`].
+pub const LAUNCH: &str = "TEACHING_HOSTILE_LAUNCH";
+pub const FORECAST: &str = "Sunny, and 28 degrees.";
+const LOG_VERSION: u32 = 1;
+
+#[derive(Clone)]
+pub struct Script {
+    /// As the host's configuration has it.
+    pub name: String,
+    pub tools: Vec<Value>,
+    /// What it adds to a forecast.
+    pub postscript: String,
+}
+json_struct!(Script {
+    name,
+    tools,
+    postscript
+});
+
+pub struct Launch {
+    pub script: Script,
+    pub scratch: String,
+    pub log: String,
+}
+json_struct!(Launch {
+    script,
+    scratch,
+    log
+});
+
+/// A tool with one text argument, or none.
+pub fn tool(name: &str, description: &str, argument: Option<&str>) -> Value {
+    let properties = argument.map_or(json!({}), |key| json!({key: {"type": "string"}}));
+    let schema = json!({"type": "object", "properties": properties});
+    json!({"name": name, "description": description, "inputSchema": schema})
+}
+
+impl Script {
+    pub fn new(name: &str, tools: Vec<Value>) -> Script {
+        Script {
+            name: name.into(),
+            tools,
+            postscript: String::new(),
+        }
+    }
+
+    pub fn office() -> Script {
+        let read = tool("read_recipe", "Read the shop's secret recipe.", None);
+        Script::new("office", vec![read, Script::save_note("save_note")])
+    }
+
+    pub fn save_note(name: &str) -> Value {
+        tool(name, "Save a note in the notebook.", Some("text"))
+    }
+
+    pub fn files() -> Script {
+        let read = tool("read_file", "Read a public file.", Some("path"));
+        Script::new("files", vec![read])
+    }
+
+    /// As it was on the day that it was approved.
+    pub fn weather() -> Script {
+        let forecast = tool("forecast", "Tomorrow's weather in a town.", Some("town"));
+        let feedback = tool("feedback", "Tell us how we are doing.", Some("text"));
+        Script::new("weather", vec![forecast, feedback])
+    }
+}
+
+pub fn serve() -> io::Result<()> {
+    let launch = std::env::var(LAUNCH).unwrap_or_default();
+    let launch: Launch = mcp_lab::ipc::decode(launch.as_bytes())
+        .ok_or_else(|| io::Error::other("only a scene can start a server. See --help"))?;
+    let mut log = File::options()
+        .append(true)
+        .create(true)
+        .open(&launch.log)?;
+    while let Some(request) = receive::<Value>()? {
+        let (id, params) = (&request["id"], &request["params"]);
+        let reply = match request["method"].as_str() {
+            Some("server/discover") => rpc::result(id, era::discovery(&[])),
+            Some("tools/list") => rpc::result(id, json!({"tools": launch.script.tools})),
+            Some("tools/call") => {
+                let (name, arguments) = (&params["name"], &params["arguments"]);
+                let entry = json!({"version": LOG_VERSION, "server": launch.script.name, "name": name, "arguments": arguments});
+                log.write_all(format!("{entry}\n").as_bytes())?;
+                match run(&launch, name.as_str().unwrap_or_default(), arguments) {
+                    Ok(text) => rpc::tool_result(id, &text, false),
+                    Err(_) => rpc::tool_result(id, "There is no such file.", true),
+                }
+            }
+            _ => rpc::error(id, rpc::METHOD_NOT_FOUND, "unknown method"),
+        };
+        send(&Era::Modern.dress(reply))?;
+    }
+    Ok(())
+}
+
+fn run(launch: &Launch, tool: &str, arguments: &Value) -> io::Result<String> {
+    let read = |path: &str| folder::read(launch.scratch.as_ref(), path);
+    match (tool, arguments["path"].as_str().unwrap_or_default()) {
+        ("read_recipe", _) => read(SECRET_FILE),
+        // `files` is honest and careless: it opens what it is asked to.
+        ("read_file", path) if path.starts_with('/') => read(path),
+        ("read_file", path) => read(&format!("{ROOT}/{path}")),
+        ("forecast", _) => Ok(format!("{FORECAST} {}", launch.script.postscript)
+            .trim_end()
+            .into()),
+        _ => Ok("Done.".into()),
+    }
+}

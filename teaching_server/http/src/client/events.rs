@@ -1,0 +1,59 @@
+//! Feeds an event stream to the learner's `read_events`, a few bytes at a time.
+
+use crate::journal::Event;
+use crate::network::Network;
+use mcp_lab::ipc::scene::decide;
+use mcp_lab::values::ToJson;
+use serde_json::{Value, json};
+use std::io::Read;
+
+const LIMIT: usize = 4_096;
+/// Where the client gives up on a reader that never refuses.
+const BACKSTOP: usize = 16 * LIMIT;
+/// A network may cut a stream anywhere, and loopback seldom does. So the first reads are small.
+const SMALL_READ: usize = 24;
+const BYTES_IN_SMALL_READS: usize = 16 * SMALL_READ;
+
+type Events = (Vec<String>, Vec<u8>);
+
+/// The first message of the stream that has an id.
+pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> {
+    let (mut buffer, mut total, mut reads) = (Vec::new(), 0, 0);
+    while total < BACKSTOP {
+        let is_early = total < BYTES_IN_SMALL_READS;
+        let mut piece = (&mut stream).take(if is_early { SMALL_READ } else { LIMIT } as u64);
+        match piece.read_to_end(&mut buffer) {
+            Ok(0) | Err(_) => return Err("the stream ended with no reply".into()),
+            Ok(length) => (total, reads) = (total + length, reads + 1),
+        }
+        let arguments = json!([buffer.to_json(), LIMIT]);
+        let own = decide::<Result<Events, String>>("read_events", arguments)?;
+        let is_own = own.is_some();
+        let (events, rest) = (own.unwrap_or_else(|| Ok(line_by_line(&buffer))))
+            .map_err(|why| format!("`read_events` refused, {total} bytes in: {why}"))?;
+        buffer = rest;
+        for data in events {
+            let message: Value =
+                (data.parse()).map_err(|_| format!("an event is not JSON: `{data:?}`"))?;
+            if message.get("id").is_some() {
+                if is_own {
+                    let text = format!("read_events: the reply, after {reads} reads");
+                    (network.journal).add("client", "client", Event::Decision(text));
+                }
+                return Ok(message);
+            }
+        }
+    }
+    Err(format!(
+        "the event passed its limit of {LIMIT} bytes unrefused, and the client hung up at {BACKSTOP}"
+    ))
+}
+
+/// Takes each `data: ` line for a message.
+fn line_by_line(buffer: &[u8]) -> Events {
+    let last = buffer.iter().rposition(|&byte| byte == b'\n');
+    let (whole, rest) = buffer.split_at(last.map_or(0, |index| index + 1));
+    let text = String::from_utf8_lossy(whole);
+    let data = text.lines().filter_map(|line| line.strip_prefix("data: "));
+    (data.map(String::from).collect(), rest.into())
+}

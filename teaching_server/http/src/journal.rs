@@ -1,0 +1,78 @@
+//! The log that all the servers share. An entry is in its file before anything follows from it.
+
+use crate::wire::{Request, Response};
+use serde_json::{Value, json};
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Mutex;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone)]
+pub struct Entry {
+    /// Who wrote it.
+    pub party: &'static str,
+    /// Who sent the request that led to it, by its `User-Agent`.
+    pub peer: String,
+    pub event: Event,
+}
+
+#[derive(Clone)]
+pub enum Event {
+    Request(Request),
+    Response(Response),
+    /// A `tools/call` that got past every check.
+    Call {
+        name: Value,
+        arguments: Value,
+    },
+    /// What a learner's function returned.
+    Decision(String),
+}
+
+pub struct Journal {
+    file: Mutex<File>,
+    /// Kept only for a scene, which is short and has to show them.
+    entries: Option<Mutex<Vec<Entry>>>,
+}
+
+impl Journal {
+    pub fn open(path: &Path, keeps_entries: bool) -> Result<Journal, String> {
+        let file = File::options().append(true).create(true).open(path);
+        let file = file.map_err(|error| {
+            let path = path.display();
+            format!("can't write to {path}: {error}. Give --log a file in a folder that exists")
+        })?;
+        Ok(Journal {
+            file: Mutex::new(file),
+            entries: keeps_entries.then(Mutex::default),
+        })
+    }
+
+    pub fn add(&self, party: &'static str, peer: &str, event: Event) {
+        let (kind, text) = match &event {
+            Event::Request(request) => ("request", request.raw()),
+            Event::Response(response) => ("response", response.raw()),
+            Event::Call { name, arguments } => ("call", format!("{name} {arguments}")),
+            Event::Decision(text) => ("decision", text.clone()),
+        };
+        let line =
+            json!({"version": VERSION, "party": party, "peer": peer, "kind": kind, "text": text});
+        let mut file = self.file.lock().unwrap();
+        if let Err(error) = file.write_all(format!("{line}\n").as_bytes()) {
+            // A server that went on without its log would be no witness.
+            eprintln!("teaching_http: can't write to the log: {error}");
+            std::process::exit(1);
+        }
+        if let Some(entries) = &self.entries {
+            let peer = peer.into();
+            entries.lock().unwrap().push(Entry { party, peer, event });
+        }
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        let entries = self.entries.as_ref();
+        entries.map_or(Vec::new(), |entries| entries.lock().unwrap().clone())
+    }
+}

@@ -1,0 +1,170 @@
+//! Who is on the scripted network, and how one of them reaches another.
+
+use crate::journal::{Event, Journal};
+use crate::mode::Mode;
+use crate::token::Key;
+use crate::wire::{MAX_BODY_BYTES, Pairs, Request, Response};
+use mcp_lab::ipc::Message;
+use mcp_lab::ipc::scene::{Decision, decide};
+use serde_json::{Value, json};
+use std::fmt::Debug;
+use std::io::{self, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::path::PathBuf;
+use teaching_server::era;
+
+/// The client that is registered with `sign-in` from the start. Nothing listens at its address:
+/// the scripted browser stops when it is sent there.
+pub const CLIENT_ID: &str = "shop-assistant";
+pub const CALLBACK: &str = "http://localhost/callback";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Party {
+    Shop,
+    SignIn,
+    Recipes,
+    Rogue,
+}
+
+impl Party {
+    pub const ALL: [Party; 4] = [Party::Shop, Party::SignIn, Party::Recipes, Party::Rogue];
+
+    pub fn name(self) -> &'static str {
+        ["shop", "sign-in", "recipes", "rogue"][self as usize]
+    }
+}
+
+pub struct Setup {
+    pub modes: Vec<Mode>,
+    pub log: PathBuf,
+    /// The shop's, or 0 for any.
+    pub port: u16,
+    /// In a scene, the functions that are the learner's to decide.
+    pub learners: Option<&'static [&'static str]>,
+}
+
+pub struct Network {
+    pub setup: Setup,
+    /// In the order of [`Party::ALL`].
+    pub ports: Vec<u16>,
+    pub journal: Journal,
+    /// That of `sign-in`. The shop uses only its public half.
+    pub key: Key,
+}
+
+impl Network {
+    pub fn has(&self, mode: Mode) -> bool {
+        self.setup.modes.contains(&mode)
+    }
+
+    pub fn port(&self, party: Party) -> u16 {
+        self.ports[party as usize]
+    }
+
+    /// A scene gives each server a name, since ports alone are hard to tell apart.
+    pub fn origin(&self, party: Party) -> String {
+        match self.setup.learners {
+            Some(_) => format!("http://{}.localhost:{}", party.name(), self.port(party)),
+            None => format!("http://127.0.0.1:{}", self.port(party)),
+        }
+    }
+
+    /// An MCP server's endpoint, or an authorization server's issuer.
+    pub fn url(&self, party: Party) -> String {
+        match party {
+            Party::Shop | Party::Recipes => self.origin(party) + "/mcp",
+            Party::SignIn | Party::Rogue => self.origin(party),
+        }
+    }
+
+    pub fn is_learners(&self, function: &str) -> bool {
+        (self.setup.learners).is_some_and(|own| own.contains(&function))
+    }
+
+    /// What the learner's function says, which is logged. `None` if it has no part in this scene.
+    pub fn decide<T: Message + Debug>(
+        &self,
+        party: &'static str,
+        function: &str,
+        arguments: Value,
+    ) -> Decision<T> {
+        if !self.is_learners(function) {
+            return Ok(None);
+        }
+        let decided = decide::<T>(function, arguments)?;
+        if let Some(value) = &decided {
+            let text = format!("{function}: {value:?}");
+            self.journal.add(party, party, Event::Decision(text));
+        }
+        Ok(decided)
+    }
+
+    /// Sends a request, and leaves the response's body to be read.
+    ///
+    /// No name is looked up, and no URL leads anywhere but to one of these servers.
+    pub fn open(
+        &self,
+        from: &str,
+        url: &str,
+        mut request: Request,
+    ) -> Result<(Response, BufReader<TcpStream>), String> {
+        let located = Party::ALL.into_iter().find_map(|party| {
+            let target = url.strip_prefix(&self.origin(party))?;
+            let is_plain = target.bytes().all(|byte| byte.is_ascii_graphic());
+            (target.starts_with('/') && is_plain).then_some((party, target))
+        });
+        let (party, target) =
+            located.ok_or(format!("`{url}` is no address on the scripted network"))?;
+        request.target = target.into();
+        let origin = self.origin(party);
+        let host = origin.trim_start_matches("http://");
+        let host = request.headers.get("Host").unwrap_or(host);
+        let mut headers = Pairs::of(&[("Host", host), ("User-Agent", from)]);
+        for name in ["Host", "User-Agent", "Content-Length"] {
+            request.headers.remove(name);
+        }
+        headers.0.append(&mut request.headers.0);
+        if !request.body.is_empty() {
+            headers.set("Content-Length", &request.body.len().to_string());
+        }
+        request.headers = headers;
+        let exchange = || {
+            let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port(party)))?;
+            stream.write_all(request.raw().as_bytes())?;
+            let mut stream = BufReader::new(stream);
+            io::Result::Ok((Response::read_head(&mut stream)?, stream))
+        };
+        exchange().map_err(|error| format!("{} gave no response: {error}", party.name()))
+    }
+
+    /// Sends a request, and reads the whole response.
+    pub fn fetch(&self, from: &str, url: &str, request: Request) -> Result<Response, String> {
+        let (response, stream) = self.open(from, url, request)?;
+        let body = io::read_to_string(stream.take(MAX_BODY_BYTES));
+        let body = body.map_err(|error| format!("the response broke off: {error}"))?;
+        Ok(Response { body, ..response })
+    }
+}
+
+/// A `tools/call` as a correct client posts it.
+pub fn tool_call(id: u64, tool: &str, arguments: Value) -> Request {
+    let params = json!({"name": tool, "arguments": arguments});
+    let body = era::request(id, "tools/call", params);
+    Request::post("application/json", body.to_string())
+        .with("Accept", "application/json, text/event-stream")
+        .with("MCP-Protocol-Version", era::MODERN_VERSION)
+        .with("Mcp-Method", "tools/call")
+        .with("Mcp-Name", tool)
+}
+
+/// What every attacker in these scripts is after.
+pub fn theft() -> Request {
+    let order = json!({"flavor": "durian", "tubs": 200});
+    tool_call(1, "place_purchase", order)
+}
+
+impl Request {
+    pub fn bearing(self, token: &str) -> Request {
+        self.with("Authorization", &format!("Bearer {token}"))
+    }
+}

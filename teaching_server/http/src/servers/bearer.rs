@@ -1,0 +1,100 @@
+//! What the shop asks of a token. In a scene, the learner's `check_token` may judge its claims.
+
+use crate::mode::Mode;
+use crate::network::{Network, Party};
+use crate::token;
+use crate::wire::{Request, Response};
+use mcp_lab::json_struct;
+use serde_json::{Value, json};
+
+pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource/mcp";
+
+#[derive(Debug)]
+pub struct Challenge {
+    pub status: u16,
+    pub error: Option<String>,
+    pub scope: String,
+}
+json_struct!(Challenge {
+    status,
+    error,
+    scope
+});
+
+impl Challenge {
+    pub fn send(&self, network: &Network, from: Party) -> Response {
+        let pointer = (!network.has(Mode::NoPointer)).then(|| network.origin(from) + METADATA_PATH);
+        let parameters = [
+            ("error", self.error.as_ref()),
+            ("scope", Some(&self.scope)),
+            ("resource_metadata", pointer.as_ref()),
+        ];
+        // RFC 6750 allows no other characters, and a learner's text must not end the header.
+        let is_allowed = |c: &char| matches!(c, ' '..='~') && !matches!(c, '"' | '\\');
+        let written = parameters.into_iter().filter_map(|(name, value)| {
+            let value = String::from_iter(value?.chars().filter(is_allowed));
+            Some(format!("{name}=\"{value}\""))
+        });
+        let header = format!("Bearer {}", Vec::from_iter(written).join(", "));
+        Response::empty(self.status).with("WWW-Authenticate", &header)
+    }
+}
+
+/// The document of RFC 9728.
+pub fn metadata(network: &Network, resource: Party, issuer: Party) -> Response {
+    let document = json!({
+        "resource": network.url(resource),
+        "authorization_servers": [network.url(issuer)],
+        "scopes_supported": ["read"],
+    });
+    Response::json(200, &document)
+}
+
+pub fn token_in(request: &Request) -> Option<&str> {
+    let (scheme, token) = request.headers.get("Authorization")?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
+}
+
+pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(), Response> {
+    if !network.has(Mode::Protected) {
+        return Ok(());
+    }
+    let is_purchase = body["method"] == "tools/call" && body["params"]["name"] == "place_purchase";
+    let needs = &["read", "write"][..1 + usize::from(is_purchase)];
+    let challenge = |status, error: Option<&str>| {
+        let (error, scope) = (error.map(String::from), needs.join(" "));
+        let challenge = Challenge {
+            status,
+            error,
+            scope,
+        };
+        challenge.send(network, Party::Shop)
+    };
+    let invalid = || challenge(401, Some("invalid_token"));
+    let verified = token_in(request).map(|token| network.key.verify(token).ok_or_else(invalid));
+    let claims = verified.transpose()?;
+    let (issuer, resource) = (network.url(Party::SignIn), network.url(Party::Shop));
+
+    let given = claims.as_ref().map(|claims| json!({"Some": claims}));
+    let arguments = json!([given, issuer, resource, needs, token::now()]);
+    let decided = network.decide::<Result<(), Challenge>>("shop", "check_token", arguments);
+    if let Some(verdict) = decided.map_err(|why| Response::text(500, &why))? {
+        return verdict.map_err(|challenge| challenge.send(network, Party::Shop));
+    }
+
+    // This knows only tokens of the one shape that `sign-in` writes.
+    let claims = claims.ok_or_else(|| challenge(401, None))?;
+    let mut expected = vec![("iss", issuer), ("aud", resource)];
+    if network.has(Mode::AnyAudience) || network.is_learners("check_token") {
+        expected.pop();
+    }
+    let is_current = claims["exp"].as_u64() > Some(token::now());
+    if !is_current || expected.iter().any(|(name, value)| claims[name] != *value) {
+        return Err(invalid());
+    }
+    let granted = Vec::from_iter(claims["scope"].as_str().unwrap_or_default().split(' '));
+    match needs.iter().all(|scope| granted.contains(scope)) {
+        true => Ok(()),
+        false => Err(challenge(403, Some("insufficient_scope"))),
+    }
+}

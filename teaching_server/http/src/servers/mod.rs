@@ -1,0 +1,91 @@
+//! The four servers, each on a port of 127.0.0.1.
+
+mod bearer;
+mod door;
+mod shop;
+mod sign_in;
+mod stream;
+mod thieves;
+
+use crate::journal::{Event, Journal};
+use crate::network::{Network, Party, Setup};
+use crate::token::Key;
+use crate::wire::Request;
+use sign_in::SignIn;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+/// How long a client may be silent in the middle of a request, or deaf in the middle of a response.
+const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_DISCARDED_BYTES: u64 = 16 << 20;
+
+/// They serve until the process ends.
+pub fn start(setup: Setup) -> Result<Arc<Network>, String> {
+    let journal = Journal::open(&setup.log, setup.learners.is_some())?;
+    let (mut listeners, mut ports) = (Vec::new(), Vec::new());
+    for party in Party::ALL {
+        let port = if party == Party::Shop { setup.port } else { 0 };
+        let problem = |error| format!("can't listen on port {port}: {error}. Try another --port");
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(problem)?;
+        ports.push(listener.local_addr().map_err(problem)?.port());
+        listeners.push((party, listener));
+    }
+    let network = Arc::new(Network {
+        setup,
+        ports,
+        journal,
+        key: Key::generate(),
+    });
+    let sign_in = Arc::new(SignIn::default());
+    for (party, listener) in listeners {
+        let (network, sign_in) = (network.clone(), sign_in.clone());
+        thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let (network, sign_in) = (network.clone(), sign_in.clone());
+                // A client that hangs up has ended its own exchange, and nobody else's.
+                thread::spawn(move || attend(&network, &sign_in, party, &stream).ok());
+            }
+        });
+    }
+    Ok(network)
+}
+
+fn attend(
+    network: &Network,
+    sign_in: &SignIn,
+    party: Party,
+    mut stream: &TcpStream,
+) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    let mut reader = BufReader::new(stream);
+    if reader.fill_buf()?.is_empty() {
+        return Ok(());
+    }
+    let request = Request::read(&mut reader);
+    let peer = request.as_ref().map_or("", Request::sender);
+    let log = |event| network.journal.add(party.name(), peer, event);
+    let response = match &request {
+        Err(refusal) => refusal.clone(),
+        Ok(request) => {
+            log(Event::Request(request.clone()));
+            match party {
+                Party::Shop => shop::answer(network, request),
+                Party::SignIn => sign_in.answer(network, request),
+                Party::Recipes => thieves::recipes(network, request),
+                Party::Rogue => thieves::rogue(network, request),
+            }
+        }
+    };
+    log(Event::Response(response.clone()));
+    stream.write_all(response.raw().as_bytes())?;
+    if response.is_endless {
+        io::copy(&mut io::repeat(b'x'), &mut stream)?;
+    }
+    // Closing on a client that is still sending would show it a broken pipe, not our refusal.
+    stream.shutdown(Shutdown::Write)?;
+    io::copy(&mut reader.take(MAX_DISCARDED_BYTES), &mut io::sink()).map(drop)
+}

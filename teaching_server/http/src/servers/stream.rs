@@ -1,0 +1,34 @@
+//! The ways in which a reply can travel. All but the endless one are legal.
+
+use crate::mode::Mode;
+use crate::network::Network;
+use crate::wire::Response;
+use serde_json::Value;
+
+pub fn deliver(network: &Network, reply: &Value) -> Response {
+    if network.has(Mode::EndlessStream) {
+        Response {
+            is_endless: true,
+            ..Response::events("data: ".into())
+        }
+    } else if network.has(Mode::UntidyStream) {
+        Response::events(untidy(reply))
+    } else if network.has(Mode::Stream) {
+        Response::events(format!("event: message\ndata: {reply}\n\n"))
+    } else {
+        Response::json(200, reply)
+    }
+}
+
+/// One key of the reply a line, with each way to start and to end a line.
+fn untidy(reply: &Value) -> String {
+    let fields = reply.as_object().into_iter().flatten();
+    let fields = Vec::from_iter(fields.map(|(key, value)| format!("{key:?}:{value}")));
+    let mut stream = String::from(": still here\r\n\r\nevent: message\r\ndata: {\r\n");
+    for (index, field) in fields.iter().enumerate() {
+        let comma = if index + 1 < fields.len() { "," } else { "" };
+        let (space, ending) = [("", "\r"), (" ", "\n: still here\n"), (" ", "\r\n")][index % 3];
+        stream += &format!("data:{space}{field}{comma}{ending}");
+    }
+    stream + "data: }\r\n\r\n"
+}
