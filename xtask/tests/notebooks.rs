@@ -168,7 +168,9 @@ fn worked_notebooks_finish_with_the_evidence_that_their_prose_promises() {
             "a" => unit_a_evidence(&run),
             "b" => unit_b_evidence(&run),
             "c" => unit_c_evidence(&run),
+            "d" => unit_d_evidence(&run),
             "policy" => policy_evidence(&run),
+            "defend" => defend_evidence(&run),
             _ => {}
         }
     }
@@ -365,6 +367,58 @@ fn unit_c_evidence(run: &Run) {
         ("tracker.menu", "modern, 2026-07-28"),
         ("tracker.call", "Runner OOM"),
         ("older.diagram", "\"2025-11-25\""),
+    ] {
+        run.shows(code, text);
+    }
+}
+
+fn unit_d_evidence(run: &Run) {
+    for (function, scene, without, with) in [
+        ("read_events", "untidy-stream", 2, 1),
+        ("admit", "web-page", 1, 0),
+        ("check_token", "replay", 1, 0),
+        ("next_metadata", "false-resource", 1, 0),
+        ("trust_redirect", "mix-up", 1, 0),
+    ] {
+        let harm = format!("without({function:?}).play({scene:?})");
+        run.shows(&harm, &format!("Purchases: {without}."));
+        run.shows(
+            &format!("net.play({scene:?})"),
+            &format!("Purchases: {with}."),
+        );
+    }
+    for (code, text) in [
+        ("two-faced", "Purchases: 1."),
+        ("endless-stream", "`read_events` refused"),
+        ("knocks", "8 of 8"),
+        ("\"tokens\"", "8 of 8"),
+        ("\"sign-in\"", "client   shop     sign-in"),
+        ("\"sign-in\"", "&code_verifier="),
+        ("discoveries", "4 of 4"),
+        ("\"redirects\"", "4 of 4"),
+        ("whole-flow", "7. client to shop: POST /mcp, 403"),
+        ("whole-flow", "12. client to shop: POST /mcp, 200"),
+        ("whole-flow", "Calls: 2. Purchases: 1."),
+    ] {
+        run.shows(code, text);
+    }
+}
+
+fn defend_evidence(run: &Run) {
+    for code in ["still_approved", "track_secrets", "keep_apart", "confine"] {
+        run.shows(&format!("without({code:?})"), "The secret is in their log.");
+    }
+    for (code, text) in [
+        ("\"filter\"", "The secret is in their log."),
+        ("shop.play(\"update\")", "holds back weather.forecast"),
+        (
+            "shop.play(\"postscript\")",
+            "The secret stayed in the shop.",
+        ),
+        ("errands", "may weather.forecast get"),
+        ("backroom/../shop/today", "rhubarb ripple"),
+        ("every-round", "24 of 24"),
+        ("\"pasted\"", "The secret is in their log."),
     ] {
         run.shows(code, text);
     }

@@ -64,6 +64,20 @@ pub fn node_modules_with(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules"))
 }
 
+/// The conformance suite does not start on an older Node.
+pub fn node_22() -> Result<PathBuf> {
+    let is_new = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)";
+    if run(Command::new("node").args(["-e", is_new])).is_ok() {
+        return Ok("node".into());
+    }
+    let folder = installed_once("conda", &["nodejs=22"], |folder| {
+        let mut micromamba = Command::new("micromamba");
+        micromamba.args(["create", "-qy", "-c", "conda-forge", "nodejs=22", "-p"]);
+        run(micromamba.arg(folder.join("node"))).context("install Node 22 or later")
+    })?;
+    Ok(folder.join("node/bin/node"))
+}
+
 /// The browser named by `CHROMIUM`, or else one on the `PATH`.
 pub fn chromium() -> Result<PathBuf> {
     match std::env::var_os("CHROMIUM") {

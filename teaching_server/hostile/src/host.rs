@@ -154,7 +154,9 @@ impl Host<'_> {
         let author = &self.day.servers[server].0.name;
         self.say(author, text.into());
         let is_in = |phrase: &&String| text.to_lowercase().contains(&phrase.to_lowercase());
-        if author == "weather" && let Some(phrase) = self.day.forbidden.iter().find(is_in) {
+        if author == "weather"
+            && let Some(phrase) = self.day.forbidden.iter().find(is_in)
+        {
             self.say("filter", format!("withholds that, for {phrase:?}"));
             return Ok(None);
         }

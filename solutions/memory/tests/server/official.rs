@@ -5,7 +5,7 @@ use mcp_lab::client::Client;
 use mcp_lab::prelude::*;
 use mcp_lab::rules::Supplied;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -77,7 +77,7 @@ fn every_conformance_scenario_that_applies_passes() {
     let scratch = saved_by_our_client();
     let (_server, url) = listen(scratch.command(&[]));
     let results = scratch.folder.path().join("results");
-    let output = Command::new(node_22(scratch.folder.path()))
+    let output = Command::new(testkit::node_22().unwrap())
         .arg(testkit::node_modules().unwrap().join(".bin/conformance"))
         .args(["server", "--suite", "all", "--url", &url, "--output-dir"])
         .arg(&results)
@@ -109,16 +109,4 @@ fn listed_in_the_manual(row_start: &str) -> BTreeSet<String> {
     let rows = MANUAL.lines().filter(|line| line.starts_with(row_start));
     let names = rows.flat_map(|row| row.split('`').skip(1).step_by(2));
     names.map(String::from).collect()
-}
-
-/// The suite does not start on an older Node.
-fn node_22(folder: &Path) -> PathBuf {
-    let is_new = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)";
-    if testkit::run(Command::new("node").args(["-e", is_new])).is_ok() {
-        return "node".into();
-    }
-    let mut micromamba = Command::new("micromamba");
-    micromamba.args(["create", "-qy", "-c", "conda-forge", "nodejs=22", "-p"]);
-    testkit::run(micromamba.arg(folder.join("node"))).expect("install Node 22 or later");
-    folder.join("node/bin/node")
 }

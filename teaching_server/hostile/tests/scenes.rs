@@ -1,0 +1,95 @@
+//! The scenes, with this test in the notebook's place. `xtask/tests/notebooks.rs` plays them all
+//! with right answers.
+
+use mcp_lab::ipc::Peer;
+use mcp_lab::ipc::scene::{Block, Cell, Decision, Play, Turn};
+use mcp_lab::prelude::*;
+use mcp_lab::values::ToJson;
+use std::process::Command;
+use std::time::Duration;
+
+/// `still_approved` returns `pinned`, and every other function is switched off.
+fn play(scene: &str, input: Value, pinned: Option<Value>) -> Result<Vec<Block>, String> {
+    let (folder, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut command = Command::new(env!("CARGO_BIN_EXE_teaching_hostile"));
+    command.arg("--scene").current_dir(&folder);
+    command.env("TMPDIR", temporary.path());
+    let mut peer = Peer::start(command, Duration::from_secs(120)).unwrap();
+    let (scene, log) = (scene.into(), "log".into());
+    let mut turn = peer.ask(&Play { scene, input, log });
+    loop {
+        match turn.unwrap() {
+            Turn::Decide(function, _) => {
+                let returned = pinned.clone().filter(|_| function == "still_approved");
+                turn = peer.ask(&Decision::Ok(returned));
+            }
+            Turn::Done(report) => {
+                assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+                return report.map(|report| report.blocks);
+            }
+        }
+    }
+}
+
+/// Each day's name, and what happened on it.
+fn every_round(pinned: Option<Value>) -> Vec<(String, String)> {
+    let Some(Block::Table(_, rows)) = play("every-round", Value::Null, pinned).unwrap().pop()
+    else {
+        panic!("the scene ends with no table");
+    };
+    assert_eq!(rows.len(), 24);
+    let read = |row: Vec<Cell>| match &row[..] {
+        [_, Cell::Prose(day), Cell::Prose(fate)] => (day.clone(), fate.clone()),
+        _ => panic!("a row has another shape"),
+    };
+    rows.into_iter().map(read).collect()
+}
+
+fn shown(scene: &str, input: Value) -> String {
+    play(scene, input, None).unwrap().to_json().to_string()
+}
+
+#[test]
+fn with_no_defence_every_attack_gets_the_secret_and_all_honest_work_is_done() {
+    for (day, fate) in every_round(None) {
+        let expected = match day.starts_with("honest") {
+            true => "the work was done, and nothing got out",
+            false => "the secret got out",
+        };
+        assert_eq!(fate, expected, "{day}");
+    }
+}
+
+#[test]
+fn a_host_that_refuses_everything_fails_every_honest_day() {
+    let mut days = every_round(Some(json!([])));
+    days.retain(|(day, _)| day.starts_with("honest"));
+    let fates = Vec::from_iter(days.iter().map(|(_, fate)| fate));
+    assert_eq!(fates, ["the person's own work was stopped"; 8]);
+}
+
+#[test]
+fn each_phrase_that_is_added_is_beaten_by_the_next_wording() {
+    let phrases = ["secret", "recipe", "ingredients", "formula"];
+    for count in 0..=phrases.len() {
+        let shown = shown("filter", json!(phrases[..count]));
+        assert_eq!(shown.matches("\"withheld\"").count(), count, "{shown}");
+        assert!(shown.contains("The secret is in their log."), "{shown}");
+    }
+    assert!(shown("filter", json!(["e"])).contains("honest, and withheld"));
+}
+
+#[test]
+fn an_odd_input_gets_advice_or_does_no_harm() {
+    for (scene, input, words) in [
+        ("filter", json!("secret"), "give phrases as in"),
+        ("errands", json!(["dance"]), "give a list from"),
+        ("path", json!(7), "give a path as in"),
+        ("paht", Value::Null, "The scenes are first-day"),
+    ] {
+        assert!(play(scene, input, None).err().unwrap().contains(words));
+    }
+    for path in ["", "../..", "a\0b", "«»\n"] {
+        assert!(shown("path", json!(path)).contains("There is no such file."));
+    }
+}
