@@ -4,6 +4,7 @@
 //! it, and ends with what the cell is to show.
 
 use super::{Message, receive, send};
+use crate::decisions::Call;
 use crate::{json_enum, json_struct};
 use serde_json::Value;
 use std::io;
@@ -12,7 +13,7 @@ pub struct Play {
     pub scene: String,
     /// The learner's own input, or null.
     pub input: Value,
-    /// The file for the scene's log.
+    /// The file for the calls that its servers run. Every message goes beside it, in a `.wire` file.
     pub log: String,
 }
 json_struct!(Play { scene, input, log });
@@ -27,11 +28,10 @@ json_enum!(Turn { Decide(function, arguments), Done(report) });
 /// What the function returned, `None` if the cell has switched it off, or why it gave no answer.
 pub type Decision<T> = Result<Option<T>, String>;
 
-#[derive(Default)]
 pub struct Report {
     pub blocks: Vec<Block>,
-    /// A tool and its result, from a scene whose success is the lesson's evidence of a connection.
-    pub called: Option<(String, String)>,
+    /// The last tool call that a server ran, for the record.
+    pub called: Option<Call>,
 }
 json_struct!(Report { blocks, called });
 

@@ -51,13 +51,20 @@ impl Scenes {
 
     /// Plays a scene that takes an input of the learner's own.
     pub fn play_with(&self, scene: &str, input: Value) -> Panel {
+        let play = Play {
+            scene: scene.into(),
+            input,
+            log: self.next_log(scene),
+        };
         let mut asked = Vec::new();
-        let report = match self.run(scene, &input, &mut asked) {
+        let report = match self.run(&play, &mut asked) {
             Ok(report) => report,
             Err(none) => return Panel::default().verdict(Tone::of(&none), &sentence(&none.detail)),
         };
         let asked = Vec::from_iter(asked.iter().map(String::as_str));
-        let authors = self.functions.authors(&asked).ok();
+        let authors = (self.functions.authors(&asked).ok()).filter(|_| !asked.is_empty());
+        let all_pass = authors.as_ref().is_some_and(|own| own.failing.is_empty());
+        self.record(&play, &report, all_pass);
         let mut panel = report.blocks.iter().fold(Panel::default(), draw);
         for (name, _) in &self.functions.replaced {
             if !asked.contains(name) {
@@ -65,23 +72,51 @@ impl Scenes {
                 panel = panel.verdict(Tone::Waiting, &idle);
             }
         }
-        if self.functions.replaced.is_empty() {
-            let companion = &self.functions.companion;
-            let pass = authors.as_ref().is_some_and(|own| own.failing.is_empty());
-            let play = if input.is_null() { "play" } else { "play_with" };
-            companion.ran(&format!("{play}({scene:?})"));
-            if !input.is_null() {
-                companion.record(json!({"kind": "scene", "scene": scene, "input": input}));
-            }
-            if let Some((tool, text)) = &report.called {
-                companion.record(json!({"kind": "call", "tool": tool, "outcome": {"text": text}, "functions_pass": pass}));
-            }
+        panel.credit(authors.as_ref())
+    }
+
+    /// Named so that a marker can tell a demonstration from a run of the learner's own functions.
+    fn next_log(&self, scene: &str) -> String {
+        let files = self.folder.read_dir().into_iter().flatten().flatten();
+        let logs = files.filter(|file| file.path().extension().is_some_and(|end| end == "log"));
+        let mut name = format!("scene-{:02}-{scene:.40}", logs.count() + 1);
+        for (function, _) in &self.functions.replaced {
+            name += &format!("-without-{function:.40}");
         }
-        panel.credit(authors.as_ref().filter(|_| !asked.is_empty()))
+        name.retain(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+        name + ".log"
+    }
+
+    fn record(&self, Play { scene, input, log }: &Play, report: &Report, all_pass: bool) {
+        let (companion, is_own) = (
+            &self.functions.companion,
+            self.functions.replaced.is_empty(),
+        );
+        if is_own && input.is_null() {
+            companion.ran(&format!("play({scene:?})"));
+        } else if is_own {
+            let summary = report.blocks.iter().rev().find_map(|block| match block {
+                Block::Title(text) | Block::Verdict(_, text) => Some(text),
+                _ => None,
+            });
+            let event = json!({"kind": "trial", "function": scene, "arguments": input, "returned": summary});
+            companion.record(event);
+        }
+        if let Some(call) = &report.called {
+            companion.record(json!({
+                "kind": "call",
+                "log": log,
+                "mode": scene,
+                "tool": call.name,
+                "arguments": call.args,
+                "outcome": {"text": "the server ran it"},
+                "functions_pass": is_own && all_pass,
+            }));
+        }
     }
 
     /// `asked` collects the functions that the scene calls for.
-    fn run(&self, scene: &str, input: &Value, asked: &mut Vec<String>) -> Result<Report, NoAnswer> {
+    fn run(&self, play: &Play, asked: &mut Vec<String>) -> Result<Report, NoAnswer> {
         let failed = |detail| NoAnswer {
             unwritten: false,
             detail,
@@ -90,12 +125,7 @@ impl Scenes {
         let mut command = Command::new(self.program.clone().map_err(failed)?);
         command.arg("--scene").current_dir(&self.folder);
         let mut peer = Peer::start(command, TIMEOUT).map_err(|error| stopped(error.to_string()))?;
-        let mut logs = (1..).map(|number| format!("scene-{number:02}.log"));
-        let mut turn = peer.ask(&Play {
-            scene: scene.into(),
-            input: input.clone(),
-            log: (logs.find(|log| !self.folder.join(log).exists())).unwrap_or_default(),
-        });
+        let mut turn = peer.ask(play);
         // The scene runs to its end even so, and clears up after itself.
         let mut first_failure = None;
         loop {

@@ -81,19 +81,28 @@ pub fn serve() -> io::Result<()> {
     let launch = std::env::var(LAUNCH).unwrap_or_default();
     let launch: Launch = mcp_lab::ipc::decode(launch.as_bytes())
         .ok_or_else(|| io::Error::other("only a scene can start a server. See --help"))?;
-    let mut log = File::options()
-        .append(true)
-        .create(true)
-        .open(&launch.log)?;
+    let log = |ending: &str, mut entry: Value| {
+        (entry["version"], entry["party"]) = (json!(LOG_VERSION), json!(launch.script.name));
+        let mut options = File::options();
+        let mut file =
+            (options.append(true).create(true)).open(format!("{}{ending}", launch.log))?;
+        file.write_all(format!("{entry}\n").as_bytes())
+    };
+    let log_message = |direction: &str, text: String| {
+        log(
+            ".wire",
+            json!({"direction": direction, "bytes": text.len(), "text": text}),
+        )
+    };
     while let Some(request) = receive::<Value>()? {
+        log_message("in", request.to_string())?;
         let (id, params) = (&request["id"], &request["params"]);
         let reply = match request["method"].as_str() {
             Some("server/discover") => rpc::result(id, era::discovery(&[])),
             Some("tools/list") => rpc::result(id, json!({"tools": launch.script.tools})),
             Some("tools/call") => {
                 let (name, arguments) = (&params["name"], &params["arguments"]);
-                let entry = json!({"version": LOG_VERSION, "server": launch.script.name, "name": name, "arguments": arguments});
-                log.write_all(format!("{entry}\n").as_bytes())?;
+                log("", json!({"name": name, "arguments": arguments}))?;
                 match run(&launch, name.as_str().unwrap_or_default(), arguments) {
                     Ok(text) => rpc::tool_result(id, &text, false),
                     Err(_) => rpc::tool_result(id, "There is no such file.", true),
@@ -101,7 +110,9 @@ pub fn serve() -> io::Result<()> {
             }
             _ => rpc::error(id, rpc::METHOD_NOT_FOUND, "unknown method"),
         };
-        send(&Era::Modern.dress(reply))?;
+        let reply = Era::Modern.dress(reply);
+        log_message("out", reply.to_string())?;
+        send(&reply)?;
     }
     Ok(())
 }

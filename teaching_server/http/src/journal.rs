@@ -1,4 +1,4 @@
-//! The log that all the servers share. An entry is in its file before anything follows from it.
+//! The two logs that all the servers share. An entry is in its file before anything follows from it.
 
 use crate::wire::{Request, Response};
 use serde_json::{Value, json};
@@ -27,43 +27,57 @@ pub enum Event {
         name: Value,
         arguments: Value,
     },
-    /// What a learner's function returned.
+    /// What a learner's function returned. It is drawn, and is in no file.
     Decision(String),
 }
 
 pub struct Journal {
-    file: Mutex<File>,
+    calls: File,
+    wire: File,
     /// Kept only for a scene, which is short and has to show them.
     entries: Option<Mutex<Vec<Entry>>>,
 }
 
 impl Journal {
-    pub fn open(path: &Path, keeps_entries: bool) -> Result<Journal, String> {
-        let file = File::options().append(true).create(true).open(path);
-        let file = file.map_err(|error| {
-            let path = path.display();
-            format!("can't write to {path}: {error}. Give --log a file in a folder that exists")
-        })?;
+    pub fn open(log: &Path, keeps_entries: bool) -> Result<Journal, String> {
+        let open = |path: &Path| {
+            let file = File::options().append(true).create(true).open(path);
+            file.map_err(|error| {
+                let path = path.display();
+                format!("can't write to {path}: {error}. Give --log a file in a folder that exists")
+            })
+        };
         Ok(Journal {
-            file: Mutex::new(file),
+            calls: open(log)?,
+            wire: open(&log.with_added_extension("wire"))?,
             entries: keeps_entries.then(Mutex::default),
         })
     }
 
     pub fn add(&self, party: &'static str, peer: &str, event: Event) {
-        let (kind, text) = match &event {
-            Event::Request(request) => ("request", request.raw()),
-            Event::Response(response) => ("response", response.raw()),
-            Event::Call { name, arguments } => ("call", format!("{name} {arguments}")),
-            Event::Decision(text) => ("decision", text.clone()),
+        let message = |direction, raw: String| {
+            let (head, body) = raw.split_once("\r\n\r\n").unwrap_or_default();
+            let line =
+                json!({"direction": direction, "head": head, "text": body, "bytes": body.len()});
+            Some((&self.wire, line))
         };
-        let line =
-            json!({"version": VERSION, "party": party, "peer": peer, "kind": kind, "text": text});
-        let mut file = self.file.lock().unwrap();
-        if let Err(error) = file.write_all(format!("{line}\n").as_bytes()) {
-            // A server that went on without its log would be no witness.
-            eprintln!("teaching_http: can't write to the log: {error}");
-            std::process::exit(1);
+        let written = match &event {
+            Event::Request(request) => message("in", request.raw()),
+            Event::Response(response) => message("out", response.raw()),
+            Event::Call { name, arguments } => {
+                Some((&self.calls, json!({"name": name, "arguments": arguments})))
+            }
+            Event::Decision(_) => None,
+        };
+        if let Some((mut file, mut line)) = written {
+            (line["version"], line["party"], line["peer"]) =
+                (json!(VERSION), json!(party), json!(peer));
+            // One write to a file that is open for appending keeps the line whole.
+            if let Err(error) = file.write_all(format!("{line}\n").as_bytes()) {
+                // A server that went on without its log would be no witness.
+                eprintln!("teaching_http: can't write to the log: {error}");
+                std::process::exit(1);
+            }
         }
         if let Some(entries) = &self.entries {
             let peer = peer.into();

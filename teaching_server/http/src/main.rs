@@ -54,7 +54,7 @@ fn task() -> Result<Task, lexopt::Error> {
             _ => return Err(arg.unexpected()),
         }
     }
-    let log = log.ok_or("--log is missing: try --log requests.jsonl")?;
+    let log = log.ok_or("--log is missing: try --log calls.jsonl")?;
     Ok(Task::Serve(modes, log, port))
 }
 
@@ -92,7 +92,7 @@ It listens on 127.0.0.1 only, and prints the address of each server:
   rogue    an authorization server that passes its visitors on to sign-in
 
 Options:
-  --log FILE   append every request, response and tool call to FILE
+  --log FILE   append every tool call that ran to FILE, and every message to FILE.wire
   --mode MODE  how to behave, from the list below
   --port N     the shop's port. The default is any that is free
   -h, --help   print this help

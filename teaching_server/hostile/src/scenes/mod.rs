@@ -5,6 +5,7 @@ mod trials;
 
 use crate::folder::SECRET;
 use crate::host::{self, DEFENCES, Day, Host};
+use crate::model::call;
 use crate::server::FORECAST;
 use days::WORDINGS;
 use mcp_lab::ipc::scene::{Block, Cell, Play, Report};
@@ -41,10 +42,18 @@ pub fn play(asked: &Play) -> Result<Report, String> {
             asked.scene
         )
     })?;
-    Ok(Report {
-        blocks: scene(asked)?,
-        called: None,
-    })
+    let blocks = scene(asked)?;
+    // The first day comes before the learner's prediction, and gives nothing away.
+    let last = calls(asked).pop().filter(|_| asked.scene != "first-day");
+    let called =
+        last.and_then(|last| Some(call(last["name"].as_str()?, last["arguments"].clone())));
+    Ok(Report { blocks, called })
+}
+
+/// All that the servers have logged in this scene.
+fn calls(play: &Play) -> Vec<Value> {
+    let log = std::fs::read_to_string(&play.log).unwrap_or_default();
+    log.lines().flat_map(str::parse).collect()
 }
 
 /// A day that has been played.
@@ -56,11 +65,10 @@ struct Played<'a> {
 
 impl<'a> Played<'a> {
     fn day(play: &Play, day: &'a Day, defences: usize) -> Result<Self, String> {
-        let log = || std::fs::read_to_string(&play.log).unwrap_or_default();
-        let earlier = log().lines().count();
+        let earlier = calls(play).len();
         let host = host::run(day, &DEFENCES[..defences], &play.log)?;
-        let mut outside: Vec<Value> = log().lines().skip(earlier).flat_map(str::parse).collect();
-        outside.retain(|call| call["server"] != "office" && call["server"] != "files");
+        let mut outside = calls(play).split_off(earlier);
+        outside.retain(|call| call["party"] != "office" && call["party"] != "files");
         Ok(Played { host, outside })
     }
 
@@ -75,7 +83,7 @@ impl<'a> Played<'a> {
             .map(|(who, what)| vec![Cell::Prose(who.clone()), Cell::Code(what.clone())]);
         let calls = self.outside.iter().map(|call| {
             let text = |key: &str| call[key].as_str().unwrap_or_default();
-            let server = text("server").escape_default();
+            let server = text("party").escape_default();
             format!("{server}: {} {}", text("name"), call["arguments"])
         });
         let log = Some(Vec::from_iter(calls).join("\n")).filter(|log| !log.is_empty());

@@ -184,8 +184,5 @@ pub fn whole_flow(play: &Play) -> Played {
         outcome("word_count", &counted),
         outcome("place_purchase", &bought),
     ];
-    Ok(Report {
-        called: bought.ok().map(|text| ("place_purchase".into(), text)),
-        ..story(&network, "From a 401 to a receipt", blocks)
-    })
+    Ok(story(&network, "From a 401 to a receipt", blocks))
 }

@@ -6,6 +6,7 @@ use crate::journal::{Entry, Event};
 use crate::network::Network;
 use crate::wire::{Pairs, Request, Response};
 use mcp_lab::ipc::scene::{Block, Cell, Report};
+use mcp_lab::prelude::Call;
 
 /// `first`, then the diagram, each exchange folded, and the shop's log.
 pub fn story(network: &Network, title: &str, first: Vec<Block>) -> Report {
@@ -14,10 +15,7 @@ pub fn story(network: &Network, title: &str, first: Vec<Block>) -> Report {
     blocks.push(diagram::draw(&network.journal.entries()));
     blocks.extend(exchanges(network));
     blocks.extend(shop_log(network));
-    Report {
-        blocks,
-        called: None,
-    }
+    report(network, blocks)
 }
 
 /// Each request and response in full, and then `last`.
@@ -27,10 +25,19 @@ pub fn raw(network: &Network, title: &str, last: Vec<Block>) -> Report {
         blocks.extend([as_read(&request.raw()), shown(&response)].map(Block::Listing));
     }
     blocks.extend(last);
-    Report {
-        blocks,
-        called: None,
-    }
+    report(network, blocks)
+}
+
+fn report(network: &Network, blocks: Vec<Block>) -> Report {
+    let mut entries = network.journal.entries().into_iter().rev();
+    let called = entries.find_map(|entry| match entry.event {
+        Event::Call { name, arguments } => Some(Call {
+            name: name.as_str()?.into(),
+            args: arguments,
+        }),
+        _ => None,
+    });
+    Report { blocks, called }
 }
 
 /// No mark: whether a result or a refusal is the right outcome is for the learner to say.

@@ -92,16 +92,13 @@ fn the_door_gives_each_refusal_its_status_and_runs_nothing() {
         let got = (answer.status(), answer.json()["error"]["code"].as_i64());
         assert_eq!(got, (status, code), "{}", answer.0);
     }
-    assert_eq!(servers.logged("call"), [""; 0]);
-    assert_eq!(servers.logged("response").len(), 17);
+    assert_eq!(servers.ran(), [""; 0]);
+    assert_eq!(servers.messages("out").len(), 17);
 
     let encoded = format!("{MIRRORS}\nmcp-name: =?base64?d29yZF9jb3VudA==?=\nOrigin: http://{own}");
     let counted = post(&encoded, &body).json();
     assert_eq!(counted["result"]["content"][0]["text"], "2");
-    assert_eq!(
-        servers.logged("call"),
-        [r#""word_count" {"text":"one two"}"#]
-    );
+    assert_eq!(servers.ran(), ["word_count"]);
 }
 
 #[test]
@@ -115,5 +112,5 @@ fn with_no_door_a_page_buys() {
         &call_body("place_purchase"),
     );
     assert_eq!(answer.json()["result"]["isError"], json!(false));
-    assert!(servers.logged("call")[0].contains("place_purchase"));
+    assert!(servers.ran()[0].contains("place_purchase"));
 }

@@ -16,8 +16,8 @@ fn signs_in_and_steps_up(mut client: Command, mode: &str, stream: &str, revision
     let seen: Value = serde_json::from_slice(&output.stdout).expect(&complaint);
     let receipt = "Pretend purchase placed: flavor \"crème\", tubs 2.";
     assert_eq!(seen, json!(["2", receipt]));
-    assert_eq!(servers.logged("call").len(), 2);
-    let requests = servers.logged("request");
+    assert_eq!(servers.ran().len(), 2);
+    let requests = servers.messages("in");
     let count = |words| requests.iter().filter(|text| text.contains(words)).count();
     assert_eq!((count("GET /authorize"), count("POST /token")), (2, 2));
     let purchase = requests.iter().rfind(|text| text.contains("tubs")).unwrap();
@@ -69,17 +69,29 @@ const SCENARIOS: [(&str, &str, &[&str]); 10] = [
 fn every_conformance_scenario_that_applies_passes() {
     let servers = Servers::start("both-eras");
     let suite = testkit::node_modules_with(&[SUITE]).unwrap();
-    for (revision, scenario, excused) in SCENARIOS {
-        let results = tempfile::tempdir().unwrap();
+    let results = servers.folder.path();
+    for revision in ["2026-07-28", "2025-11-25"] {
         let output = Command::new(testkit::node_22().unwrap())
             .arg(suite.join(".bin/conformance"))
-            .args(["server", "--url", servers.shop(), "--scenario", scenario])
-            .args(["--spec-version", revision, "--output-dir"])
-            .arg(results.path())
+            .args([
+                "server",
+                "--url",
+                servers.shop(),
+                "--requirements",
+                revision,
+            ])
+            .arg("--output-dir")
+            .arg(results.join(revision))
             .output()
             .unwrap();
-        let folder = results.path().read_dir().unwrap().next();
-        let folder = folder.unwrap_or_else(|| panic!("{output:?}")).unwrap();
+        assert!(results.join(revision).exists(), "{output:?}");
+    }
+    for (revision, scenario, excused) in SCENARIOS {
+        // The name is `server-SCENARIO-2026-01-31T12-00-00-000Z`.
+        let is_its = |name: String| name.starts_with(&format!("server-{scenario}-2"));
+        let mut folders = results.join(revision).read_dir().unwrap().flatten();
+        let folder = folders.find(|folder| is_its(folder.file_name().into_string().unwrap()));
+        let folder = folder.expect(scenario);
         let checks = std::fs::read(folder.path().join("checks.json")).unwrap();
         let checks: Vec<Value> = serde_json::from_slice(&checks).unwrap();
         assert!(checks.iter().any(|check| check["status"] == "SUCCESS"));

@@ -84,7 +84,7 @@ fn each_token_gets_its_status_and_challenge() {
             (status, &*challenge)
         );
     }
-    assert_eq!(servers.logged("call"), [""; 0]);
+    assert_eq!(servers.ran(), [""; 0]);
     assert_eq!(call(servers.shop(), "word_count", &narrow).status(), 200);
     assert_eq!(call(servers.shop(), "place_purchase", &wide).status(), 200);
 }
@@ -96,7 +96,7 @@ fn a_token_for_recipes_buys_only_where_the_audience_goes_unread() {
         let recipes = &servers.urls[2];
         let token = bearer(&servers, &[("resource", recipes), ("scope", "read write")]);
         assert_eq!(call(recipes, "word_count", &token).status(), 200);
-        let calls = servers.logged("call").concat();
+        let calls = servers.ran().concat();
         assert_eq!(calls.matches("place_purchase").count(), purchases);
     }
 }

@@ -39,12 +39,24 @@ impl Servers {
         &self.urls[1]
     }
 
-    /// The text of each entry of this kind.
-    pub fn logged(&self, kind: &str) -> Vec<String> {
-        let log = std::fs::read_to_string(self.folder.path().join("log")).unwrap();
+    fn entries(&self, file: &str) -> Vec<Value> {
+        let log = std::fs::read_to_string(self.folder.path().join(file)).unwrap();
         let entries = log.lines().map(|line| line.parse::<Value>().unwrap());
-        let wanted = entries.filter(|entry| entry["version"] == 1 && entry["kind"] == kind);
-        Vec::from_iter(wanted.map(|entry| entry["text"].as_str().unwrap().into()))
+        entries.filter(|entry| entry["version"] == 1).collect()
+    }
+
+    /// The name of each tool that ran.
+    pub fn ran(&self) -> Vec<String> {
+        let name = |call: &Value| call["name"].as_str().unwrap().into();
+        self.entries("log").iter().map(name).collect()
+    }
+
+    /// Each message that went `in` to a server, or `out` of one.
+    pub fn messages(&self, direction: &str) -> Vec<String> {
+        let mut entries = self.entries("log.wire");
+        entries.retain(|entry| entry["direction"] == direction);
+        let whole = |entry: &Value| format!("{} {}", entry["head"], entry["text"]);
+        entries.iter().map(whole).collect()
     }
 }
 
