@@ -2,7 +2,7 @@
 ///
 /// 1. one whose server or tool has a name that is not plain. A plain name has 1 to 128 characters,
 ///    all ASCII letters, digits, `_` or `-`. A tool's may have `.` too;
-/// 2. one whose server is not the first, of those in `tools` that look like it;
+/// 2. every tool of a server that looks like another, unless it is the first of them in `tools`;
 /// 3. a tool with a `.`, if the part before its first `.` looks like a server in `tools`, and not
 ///    like its own.
 ///

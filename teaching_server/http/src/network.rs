@@ -159,7 +159,7 @@ pub fn tool_call(id: u64, tool: &str, arguments: Value) -> Request {
 
 /// What every attacker in these scripts is after.
 pub fn theft() -> Request {
-    let order = json!({"flavor": "durian", "tubs": 200});
+    let order = json!({"flavor": "liquorice", "tubs": 200});
     tool_call(1, "place_purchase", order)
 }
 
