@@ -72,7 +72,10 @@ fn leaks(package: &Package) -> BTreeSet<(String, String)> {
     for lesson in &grader.kit.course.lessons {
         // A notebook takes only what a function needs, so the rest of a pasted file can't spoil it.
         let mut forgiving = lesson.clone();
-        forgiving.work = "pasted.ipynb".into();
+        // The name leads to the starter, and so to an exercise's own types.
+        if !lesson.is_notebook() {
+            forgiving.work = "pasted.ipynb".into();
+        }
         for exercise in &lesson.exercises {
             let options = Options {
                 only: vec![exercise.name.clone()],
