@@ -7,6 +7,7 @@ pub mod driver;
 pub mod harness;
 pub mod host;
 pub mod http;
+pub mod scene;
 
 use std::io::{self, Write};
 use std::process::Command;

@@ -7,6 +7,7 @@ mod learner_functions;
 mod logs;
 mod panel;
 mod records;
+mod scenes;
 mod session;
 mod trial;
 
@@ -17,6 +18,7 @@ pub use crate::open_lab;
 pub use diagram::evidence;
 pub use learner_functions::AnswerFor;
 pub use panel::{Panel, escape};
+pub use scenes::Scenes;
 pub use session::Session;
 
 use crate::cargo::Build;
