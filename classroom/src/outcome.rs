@@ -5,7 +5,7 @@ use crate::evidence::Evidence;
 use crate::standing::{Flag, Standing};
 use grader::LessonReport;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +22,20 @@ pub struct Outcome {
     pub age: Age,
     /// The digests of the student's work that this came after.
     pub replaced: BTreeSet<String>,
+    /// The version of the checks, and what the untouched starter passed of them, by exercise.
+    pub checks: String,
+    pub starter: BTreeMap<String, Passed>,
+    /// The path that it was graded from.
+    pub download: String,
+    /// The time of its newest file there, in seconds since 1970, or 0.
+    pub file_time: u64,
+    pub came_zipped: bool,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Passed {
+    pub visible: usize,
+    pub all: usize,
 }
 
 impl Outcome {

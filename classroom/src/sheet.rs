@@ -1,7 +1,7 @@
 //! Writes CSV. A spreadsheet opens our own sheets as text, whatever a learner put in them.
 
 use crate::outcome::code;
-use crate::store::{Row, Store};
+use crate::store::Row;
 use anyhow::{Context, Result};
 use grader::course::Lesson;
 use std::io::Write;
@@ -11,6 +11,11 @@ use std::path::Path;
 pub fn write(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
     let guarded = |row: Vec<String>| row.iter().map(|cell| inert(cell)).collect();
     write_verbatim(path, rows.map(|row| row.map(guarded)))
+}
+
+pub fn write_table(path: &Path, header: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
+    let header = header.iter().map(|name| name.to_string()).collect();
+    write(path, [header].into_iter().chain(rows).map(Ok))
 }
 
 /// A file for an LMS, which would take the guard's apostrophes for text. Replaces `path` in one step.
@@ -52,8 +57,8 @@ pub fn blank_if_unknown(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// A row for every student: the results, and with `rubric` what a person made of them.
-pub fn write_class(path: &Path, store: &Store, lesson: &Lesson, rubric: bool) -> Result<()> {
+/// The header of `grades.csv`.
+pub fn result_columns(lesson: &Lesson) -> Vec<String> {
     let mut header =
         Vec::from(["student", "lms_id", "status", "passed", "total"].map(String::from));
     header.extend(
@@ -63,21 +68,10 @@ pub fn write_class(path: &Path, store: &Store, lesson: &Lesson, rubric: bool) ->
             .flat_map(|e| [format!("{}_passed", e.name), format!("{}_total", e.name)]),
     );
     header.extend(["file", "reason", "flags", "details", "synthetic", "version"].map(String::from));
-    if rubric {
-        header.extend(
-            store
-                .rubric
-                .dimensions
-                .iter()
-                .map(|dimension| format!("rubric_{}", dimension.id)),
-        );
-        header.extend(["rubric_total", "rubric_out_of", "comment"].map(String::from));
-    }
-    let rows = store.rows()?.map(|row| Ok(cells(row?, lesson, rubric)));
-    write(path, [Ok(header)].into_iter().chain(rows))
+    header
 }
 
-fn cells(row: Row, lesson: &Lesson, rubric: bool) -> Vec<String> {
+pub fn results(row: &Row, lesson: &Lesson) -> Vec<String> {
     let (outcome, report) = (&row.outcome, row.outcome.report.as_ref());
     let mut cells = vec![
         row.student.name.clone(),
@@ -114,13 +108,5 @@ fn cells(row: Row, lesson: &Lesson, rubric: bool) -> Vec<String> {
         synthetic.into(),
         "1".into(),
     ]);
-    if rubric {
-        cells.extend(row.scores.iter().copied().map(blank_if_unknown));
-        cells.extend([
-            blank_if_unknown(row.total()),
-            row.rubric.most_points().to_string(),
-            row.comment,
-        ]);
-    }
     cells
 }

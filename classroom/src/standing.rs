@@ -32,6 +32,8 @@ pub enum Flag {
     ScoredEarlierWork,
     Renamed,
     OtherScores,
+    DoesNotBuild,
+    OffScale,
 }
 
 impl Standing {
@@ -63,6 +65,8 @@ impl Flag {
             Flag::ScoredEarlierWork => "The scores are for earlier work",
             Flag::Renamed => "Has come under another name",
             Flag::OtherScores => "Was also scored under another name",
+            Flag::DoesNotBuild => "The file doesn't build as a whole",
+            Flag::OffScale => "Scores from another scale must be given again",
         }
     }
 }

@@ -22,7 +22,9 @@ if not kit.exists():
             bundles = sorted(Path().glob("mcp-lab-*.tar.gz"))
             if not bundles:
                 raise SystemExit("That was not an mcp-lab-….tar.gz. Run this again.")
-            fetch = ["tar", "-xzf", str(bundles[0]), "-C", staging]
+            Path(staging, "mcp-lab").mkdir()
+            fetch = ["tar", "-xzf", str(bundles[0]), "--strip-components=1"]
+            fetch += ["-C", f"{staging}/mcp-lab"]
         fetched = subprocess.run(fetch, capture_output=True, text=True, check=False)
         if fetched.returncode or not Path(staging, "mcp-lab/course.toml").exists():
             raise SystemExit(

@@ -17,6 +17,7 @@ pub mod compile;
 pub mod course;
 pub mod driver;
 pub mod exam;
+pub mod in_parts;
 mod judge;
 pub mod jupyter;
 pub mod kit;

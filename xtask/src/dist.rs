@@ -1,16 +1,18 @@
 //! `cargo xtask dist`: the facilitator's archive and the student bundle.
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use grader::Kit;
 use grader::compile::toolchain::cargo;
+use grader::course::file_name;
 use grader::jupyter::{JUPYTERLAB, Jupyter, KERNEL_PROGRAM};
 use grader::package::{self, Package};
+use grader::text::checksum;
 use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// What every archive unpacks to.
+/// What an archive of the whole course unpacks to.
 pub const FOLDER: &str = "mcp-lab";
 
 const VENDORED: &str = "
@@ -21,20 +23,151 @@ replace-with = \"kit\"
 directory = \"offline/vendor\"
 ";
 
-/// Returns the two archives, the facilitator's first.
+/// Returns the two archives, the facilitator's first. Neither has been built.
 pub fn run(kit: &Kit, out: &Path, offline: bool) -> Result<Vec<PathBuf>> {
+    pack(kit, editions(kit, &[])?, out, offline)
+}
+
+/// The same once the student bundle has been built and run. With `lessons`, only a bundle of those.
+pub fn proven(kit: &Kit, out: &Path, lessons: &[String], offline: bool) -> Result<Vec<PathBuf>> {
+    let editions = editions(kit, lessons)?;
+    for edition in editions
+        .iter()
+        .filter(|one| one.name.starts_with("student"))
+    {
+        require_builds(kit, &edition.package).context(
+            "no bundle was made, because it would not build. If the error above names a missing file, `git add` it",
+        )?;
+    }
+    pack(kit, editions, out, offline)
+}
+
+struct Edition {
+    name: String,
+    folder: String,
+    package: Package,
+}
+
+fn editions(kit: &Kit, lessons: &[String]) -> Result<Vec<Edition>> {
     crate::generate::check(kit, false)?;
+    let whole = Package::read(&kit.root)?;
+    require_tracked(kit, &whole)?;
+    let edition = |name: &str, folder: &str, package| Edition {
+        name: name.into(),
+        folder: folder.into(),
+        package,
+    };
+    if lessons.is_empty() {
+        let for_students = edition("student", FOLDER, whole.clone().for_students());
+        return Ok(vec![edition("facilitator", FOLDER, whole), for_students]);
+    }
+    let package = whole.for_students().with_only(lessons)?;
+    let ids = Vec::from_iter(
+        package
+            .course()?
+            .lessons
+            .into_iter()
+            .map(|lesson| lesson.id),
+    );
+    // A folder of its own, so that unpacking it can't land on a student's work.
+    let digest = checksum(String::from_iter(package.0.values().map(checksum)));
+    let (name, folder) = (
+        format!("student-{}", ids.join("-")),
+        format!("{FOLDER}-{digest:.6}"),
+    );
+    Ok(vec![edition(&name, &folder, package)])
+}
+
+/// Only tracked files are packed, and a lesson can't do without any of its own.
+fn require_tracked(kit: &Kit, whole: &Package) -> Result<()> {
+    let mut needed = Vec::new();
+    for lesson in &kit.course.lessons {
+        for folder in
+            ["lessons", "solutions", "holdouts"].map(|top| Path::new(top).join(&lesson.id))
+        {
+            let files = crate::source_files(&kit.root.join(&folder)).unwrap_or_default();
+            needed.extend(
+                files
+                    .iter()
+                    .map(|file| folder.join(file).display().to_string()),
+            );
+        }
+        needed.push(lesson.page.clone());
+        needed.extend(
+            lesson
+                .is_notebook()
+                .then(|| format!("notebooks/colab/{}", file_name(&lesson.work))),
+        );
+    }
+    needed.extend(
+        kit.course
+            .untouched_twins()
+            .into_iter()
+            .map(|(_, twin)| twin),
+    );
+    let is_litter = |path: &str| {
+        file_name(path).starts_with('.') || path.ends_with('~') || path.ends_with(".lock")
+    };
+    needed.retain(|path| {
+        !whole.0.contains_key(path) && !is_litter(path) && kit.root.join(path).exists()
+    });
+    needed.sort();
+    needed.dedup();
+    ensure!(
+        needed.is_empty(),
+        "no bundle was made, because it would lack these files. Run `git add` on them, or move them away:\n  {}",
+        needed.join("\n  ")
+    );
+    Ok(())
+}
+
+/// As a student would: every program must compile, and `check` must reach a verdict on each lesson.
+fn require_builds(kit: &Kit, package: &Package) -> Result<()> {
+    let trial = kit.build_folder("bundle")?;
+    let folder = trial.join(FOLDER);
+    // Nothing of the last bundle stays but its build, which saves minutes.
+    if folder.exists() {
+        let _ = fs::rename(folder.join("target"), trial.join("target"));
+        fs::remove_dir_all(&folder)?;
+    }
+    package::install(package, &folder)?;
+    let _ = fs::rename(trial.join("target"), folder.join("target"));
+    let in_bundle = |words: &str| {
+        let mut command = cargo();
+        command.args(words.split(' ')).current_dir(&folder);
+        command
+            .env_remove("CARGO_TARGET_DIR")
+            .env_remove("MCP_LAB_DESK");
+        command
+    };
+    println!("Building the student bundle. The first time takes a few minutes.");
+    testkit::run(&mut in_bundle("check --quiet --workspace"))?;
+    let graded = in_bundle("run --quiet --bin check all --json")
+        .stdout(Stdio::null())
+        .status()?;
+    ensure!(
+        matches!(graded.code(), Some(0 | 1)),
+        "`check all` gave no verdict"
+    );
+    Ok(())
+}
+
+fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<Vec<PathBuf>> {
     fs::create_dir_all(out)?;
     let supplies = kit.scratch()?;
     if offline {
-        gather_supplies(kit, &supplies.path().join(FOLDER).join("offline"))?;
+        gather_supplies(
+            kit,
+            &supplies.path().join(&editions[0].folder).join("offline"),
+        )?;
     }
-    let whole = Package::read(&kit.root)?;
     let mut archives = Vec::new();
-    for (edition, mut package) in [
-        ("facilitator", whole.clone()),
-        ("student", whole.for_students()),
-    ] {
+    for Edition {
+        name,
+        folder,
+        mut package,
+    } in editions
+    {
         if offline {
             package
                 .0
@@ -43,23 +176,23 @@ pub fn run(kit: &Kit, out: &Path, offline: bool) -> Result<Vec<PathBuf>> {
                 .extend(VENDORED.bytes());
         }
         let staging = kit.scratch()?;
-        package::install(&package, &staging.path().join(FOLDER))?;
+        package::install(&package, &staging.path().join(&folder))?;
         let suffix = if offline {
             format!("-offline-{OS}-{ARCH}")
         } else {
             String::new()
         };
-        let archive = out.join(format!("{FOLDER}-{edition}{suffix}.tar.gz"));
+        let archive = out.join(format!("{FOLDER}-{name}{suffix}.tar.gz"));
         let mut tar = Command::new("tar");
         tar.arg("-czf")
             .arg(&archive)
             .arg("-C")
             .arg(staging.path())
-            .arg(FOLDER);
+            .arg(&folder);
         if offline {
             tar.arg("-C")
                 .arg(supplies.path())
-                .arg(format!("{FOLDER}/offline"));
+                .arg(format!("{folder}/offline"));
         }
         // Or a Mac adds a `._` twin of every file.
         testkit::run(tar.env("COPYFILE_DISABLE", "1"))?;

@@ -31,6 +31,9 @@ enum Command {
         /// Add the crates, the kernel and JupyterLab
         #[arg(long)]
         offline: bool,
+        /// Pack only a student bundle of these lessons, with commas between
+        #[arg(long, value_delimiter = ',')]
+        lessons: Vec<String>,
     },
     /// See whether the cases notice small changes to the reference answers
     Mutants { lessons: Vec<String> },
@@ -46,9 +49,9 @@ fn main() -> Result<()> {
         Command::Generate => generate::write(&Kit::find()?),
         Command::NewLesson { id, notebook } => new_lesson::run(&Kit::find()?, &id, notebook),
         Command::Bench { names } => bench::run(&words(&names)),
-        Command::Dist { offline } => {
+        Command::Dist { offline, lessons } => {
             let kit = Kit::find()?;
-            dist::run(&kit, &kit.root.join("target/dist"), offline).map(drop)
+            dist::proven(&kit, &kit.root.join("target/dist"), &lessons, offline).map(drop)
         }
         Command::Mutants { lessons } => mutants::run(root(), &words(&lessons)),
     }

@@ -70,6 +70,24 @@ fn the_student_bundle_is_a_whole_workspace_with_no_answers() {
     }
 }
 
+#[test]
+fn no_bundle_is_made_without_a_file_that_a_lesson_needs() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (copy, out) = (scratch.path().join("kit"), scratch.path().join("out"));
+    grader::package::install(&grader::package::Package::read(root()).unwrap(), &copy).unwrap();
+    let kit = Kit::at(&copy).unwrap();
+    let untracked = format!("lessons/{}/new.rs", kit.course.lessons[0].id);
+    fs::write(copy.join(&untracked), "").unwrap();
+    let refusal = dist::proven(&kit, &out, &[], false)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        refusal.contains("git add") && refusal.contains(&untracked),
+        "{refusal}"
+    );
+    assert!(!out.exists());
+}
+
 /// From an uploaded student bundle and an empty cache to a ZIP in the browser's downloads.
 #[test]
 #[ignore = "needs the kernel and Colab's Python libraries"]

@@ -104,6 +104,12 @@ impl<'a> Materials<'a> {
         }
     }
 
+    /// That seat's work, with other spacing and one name changed.
+    pub fn copy_of(&self, seat: usize) -> String {
+        let work = self.learner(seat).work;
+        work.replace("_seat", "_place").replace("    ", "  ")
+    }
+
     /// Right answers, but for a line at the start of the first.
     pub fn doing_first(&self, line: &str) -> String {
         let mut code: Vec<String> = self

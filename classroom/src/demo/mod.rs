@@ -4,6 +4,7 @@ mod hand_in;
 mod learner;
 mod oddities;
 mod packing;
+mod term;
 
 pub use packing::Layout;
 
@@ -29,6 +30,9 @@ pub struct Request {
     /// One bare file each, and nothing broken or hostile
     #[arg(long)]
     pub tidy: bool,
+    /// A whole term: a scheme, a roster, and a download for each of three lessons
+    #[arg(long, conflicts_with_all = ["lesson", "tidy"])]
+    pub term: bool,
 }
 
 /// Files by name.
@@ -42,6 +46,9 @@ pub fn run(request: &Request) -> Result<()> {
         out.display()
     );
     let grader = Grader::new(Kit::find()?)?;
+    if request.term {
+        return term::write(&grader.kit, request);
+    }
     let course = &grader.kit.course;
     let lesson = match &request.lesson {
         Some(id) => course.lesson(id)?,

@@ -33,6 +33,22 @@ impl<'a> HandIn<'a> {
         })
     }
 
+    /// The same for a program, whose file may be in a folder of the hand-in.
+    pub fn above(file: &'a File, bundle: &'a Bundle) -> Option<HandIn<'a>> {
+        let ends = file.path.rmatch_indices('/').map(|(slash, _)| slash + 1);
+        let mut folders = ends.chain([0]).map(|end| &file.path[..end]);
+        let has_manifest = |folder: &&str| {
+            bundle
+                .file(&format!("{folder}{MANIFEST}"), file.upload)
+                .is_some()
+        };
+        Some(HandIn {
+            bundle,
+            folder: folders.find(has_manifest)?,
+            upload: file.upload,
+        })
+    }
+
     pub fn last_event(&self) -> Option<String> {
         let events = self.events("").ok()?;
         events
@@ -89,13 +105,13 @@ impl<'a> HandIn<'a> {
         let (history, events) = (self.events("")?, self.events(&attempt)?);
 
         evidence.worked_example |= record.origin == Origin::WorkedExample;
-        evidence
-            .claims
-            .extend(lesson.exercises.iter().map(|exercise| Claim {
-                source: "the record",
-                exercise: exercise.name.clone(),
-                score: visible_score(&record.results, &exercise.name),
-            }));
+        let claims = lesson.exercises.iter().map(|exercise| Claim {
+            source: "the record",
+            exercise: exercise.name.clone(),
+            score: visible_score(&record.results, &exercise.name),
+        });
+        // One ZIP serves for a lesson and its stretch task, and has the results of one.
+        (evidence.claims).extend(claims.filter(|claim| claim.score.1 > 0));
         for prompt in lesson.prompts() {
             let Some(recorded) = record.notes.iter().find(|note| note.name == prompt.name) else {
                 continue;

@@ -1,27 +1,29 @@
 //! What a submission shows of how the work was done. It was all written on the learner's machine,
 //! so it is a claim. `None` means unknown, which is never the same as none.
 
+mod documents;
 mod hand_in;
 mod minutes;
 mod saved_notebook;
 
+pub use documents::names as document_names;
 pub use hand_in::HandIn;
 pub use saved_notebook::is_worked_example;
 
-use crate::intake::Choice;
+use crate::intake::{Bundle, Choice};
 use crate::standing::Flag;
 use grader::compile::needed_items;
 use grader::course::Lesson;
 use grader::records::handoff::Provenance;
 use grader::records::progress::Help;
 use grader::source::{Item, Kind};
-use grader::{LessonReport, Submission};
+use grader::{Kit, LessonReport, Submission};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Left in every file that `classroom demo` makes.
 pub const SYNTHETIC_MARK: &str = "// SYNTHETIC: made by `classroom demo`. No person wrote this.";
-const MAX_TEXT_CHARS: usize = 20_000;
+const MAX_TEXT_CHARS: usize = 100_000;
 /// Of calls, logs, trials and saved outputs. A full run of Unit B has about 25 of the first two.
 const MAX_LISTED: usize = 100;
 
@@ -34,6 +36,8 @@ pub struct Evidence {
     /// Each function with its helpers. Empty for a `.rs` file, which is read whole.
     pub code_by_exercise: BTreeMap<String, String>,
     pub notes: BTreeMap<String, Note>,
+    /// The lesson's Markdown files, by name. One that is as it started is empty.
+    pub documents: BTreeMap<String, String>,
     pub help: Option<BTreeMap<String, Help>>,
     pub started_from: Option<Provenance>,
     pub predicted_first: Option<bool>,
@@ -86,10 +90,11 @@ struct Claim {
 }
 
 impl Evidence {
-    pub fn gather(choice: &Choice, lesson: &Lesson) -> Evidence {
+    pub fn gather(choice: &Choice, bundle: &Bundle, kit: &Kit, lesson: &Lesson) -> Evidence {
         let text = grader::source::decode(&choice.file.bytes).unwrap_or_default();
         let mut evidence = Evidence {
             synthetic: text.contains(SYNTHETIC_MARK),
+            documents: documents::read(bundle, choice.file, kit, lesson),
             ..Evidence::default()
         };
         let (submission, names) = (

@@ -1,100 +1,151 @@
 //! The page that a student gets back. It stands alone, and shows no holdout's case.
 
-use crate::pages::{page, results, unknown};
-use crate::rubric::BEST;
+use crate::marks::{Mark, Verdict};
+use crate::pages::{page, results, unknown, working};
 use crate::standing::Flag;
 use crate::store::Row;
+use anyhow::{Context, Result};
 use grader::course::Lesson;
-use maud::html;
-use std::path::Path;
+use maud::{Markup, html};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-/// The id keeps namesakes apart.
-pub fn file_name(row: &Row) -> String {
-    let letters = row.student.name.chars().take(40);
-    let name: String = letters
-        .map(|c| if c.is_alphanumeric() { c } else { '-' })
-        .collect();
+/// `key` is hexadecimal, and keeps namesakes apart.
+pub fn file_name(name: &str, lms_id: Option<&str>, key: &str) -> String {
+    let safe = |text: &str, most| {
+        let letters = text.chars().take(most);
+        String::from_iter(letters.map(|c| if c.is_alphanumeric() { c } else { '-' }))
+    };
+    let name = safe(name, 40);
     let name = Some(name.trim_matches('-'))
         .filter(|name| !name.is_empty())
         .unwrap_or("student");
-    match row.student.lms_id() {
-        Some(id) => format!("{name}_{id:.20}_{:.8}.html", row.id),
-        None => format!("{name}_{:.8}.html", row.id),
+    match lms_id {
+        Some(id) => format!("{name}_{}_{key:.8}.html", safe(id, 20)),
+        None => format!("{name}_{key:.8}.html"),
     }
 }
 
-/// Whether `file_name` and `render` made this file.
-pub fn is_page(path: &Path) -> bool {
-    let id = (path.to_str()).and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
-    id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        && std::fs::read_to_string(path).is_ok_and(|page| page.contains(": feedback for <bdi>"))
+/// Writes each page under its name, and returns how many there were.
+pub fn write_all(
+    folder: &Path,
+    pages: impl Iterator<Item = Result<(String, String)>>,
+) -> Result<usize> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+    let mut written = BTreeSet::<PathBuf>::new();
+    for page in pages {
+        let (name, page) = page?;
+        let path = folder.join(name);
+        fs::write(&path, page).with_context(|| format!("cannot write {}", path.display()))?;
+        written.insert(path);
+    }
+    // A student who was renamed would have two pages, and one would have an old mark.
+    for page in fs::read_dir(folder)? {
+        let path = page?.path();
+        if !written.contains(&path) && is_page(&path) {
+            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
+    }
+    Ok(written.len())
 }
 
-pub fn render(row: &Row, lesson: &Lesson) -> String {
+/// Whether `file_name` and `whole` made this file.
+fn is_page(path: &Path) -> bool {
+    let id = (path.to_str()).and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
+    id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        && fs::read_to_string(path).is_ok_and(|page| page.contains(": feedback for <bdi>"))
+}
+
+pub fn whole(title: &str, name: &str, synthetic: bool, body: Markup) -> String {
+    let body = html! { main { h1 { (title) ": feedback for " bdi { (name) } } (body) } };
+    page(&format!("{title}: feedback"), synthetic, body)
+}
+
+/// All about one piece of work. With no scheme, the rubric's total is the mark unless overridden.
+pub fn about(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Markup {
     let outcome = &row.outcome;
-    // The other flags are questions for the facilitator, not findings.
-    let about_files = outcome
-        .flags
-        .iter()
-        .filter(|(flag, _)| [Flag::SeveralAttempts, Flag::FilesSkipped].contains(flag));
-    let scored = row.scores.iter().any(Option::is_some);
-    let body = html! {
-        main {
-            h1 { (lesson.title) ": feedback for " bdi { (row.student.name) } }
-            @if !outcome.file.is_empty() { p.quiet { "On " code { (outcome.file) } } }
-            @for (flag, detail) in about_files { p.flag { b { (flag.label()) } ": " (detail) "." } }
-            div.figures {
-                @if let Some(report) = &outcome.report {
-                    div.card { b { (report.passed) " of " (report.total) } "checks passed" }
-                }
-                @if let Some(total) = row.total() {
-                    div.card { b { (total) " of " (row.rubric.most_points()) } "on the rubric" }
-                }
+    let is_overridden = mark.lines.iter().any(|line| !line.private.is_empty());
+    let has_mark = (under_scheme || is_overridden) && !matches!(mark.verdict, Verdict::Waiting(_));
+    html! {
+        @if !outcome.file.is_empty() { p.quiet { "We read your " code { (outcome.file) } "." } }
+        @for (flag, detail) in &outcome.flags {
+            @if let Some(words) = to_student(*flag, detail) { p.flag { (words) } }
+        }
+        div.figures {
+            @if has_mark { div.card { b { (mark.words()) } "your mark" } }
+            @if let Some(report) = &outcome.report {
+                div.card { b { (report.passed) " of " (report.total) } "checks passed" }
             }
-            @if !row.comment.trim().is_empty() {
-                section.card { h2 { "From your facilitator" } blockquote dir="auto" { (row.comment.trim()) } }
-            }
-            @if scored {
-                section.card {
-                    h2 { "The rubric" }
-                    @if row.has(Flag::ScoredEarlierWork) { p.flag { "Some of these scores were given to your earlier submission." } }
-                    table { @for (dimension, score) in row.rubric.dimensions.iter().zip(row.scores.iter().copied()) {
-                        tr {
-                            th style="width:28%" { (dimension.name) }
-                            @if let Some(points) = score {
-                                td.number { b { (points) } " of " (BEST) }
-                                td {
-                                    (dimension.levels[usize::from(points)])
-                                    @if points < BEST { br; span.quiet { "For a 2: " (dimension.levels[usize::from(BEST)]) } }
-                                }
-                            } @else { td colspan="2" { span.unknown { "not scored" } } }
-                        }
-                    } }
-                }
-            }
-            section.card {
-                h2 { "The checks" }
-                @if let Some(report) = &outcome.report {
-                    @for exercise in &lesson.exercises { (results::exercise(report, &exercise.name)) }
-                    p.quiet {
-                        "A holdout is a further case of the same contract. It names the rule, and keeps its input hidden. "
-                        "To run the other checks yourself: " code { "cargo run --bin check " (lesson.key()) }
-                    }
-                } @else if outcome.reason.is_empty() {
-                    (unknown("This work has not been graded yet."))
-                } @else {
-                    p { "Nothing could be graded: " (outcome.reason) }
-                    p { "Ask your facilitator how to hand it in again." }
-                }
-            }
-            @if !outcome.evidence.code.is_empty() {
-                section.card { details { summary { "The code that was graded" } pre { (outcome.evidence.code) } } }
+            @if let Some(total) = row.total() {
+                div.card { b { (total) " of " (row.rubric.most_points()) } "on the rubric" }
             }
         }
-    };
-    page(
-        &format!("{}: feedback", lesson.title),
-        outcome.evidence.synthetic,
-        body,
-    )
+        @if !row.comment.trim().is_empty() {
+            section.card { h2 { "From your marker" } blockquote dir="auto" { (row.comment.trim()) } }
+        }
+        @if has_mark { section.card { h2 { "How your mark was worked out" } (working::table(mark, false)) } }
+        @if row.scores.iter().any(Option::is_some) { (rubric(row)) }
+        (checks(row, lesson))
+        @if !outcome.evidence.code.is_empty() {
+            section.card { details { summary { "Your code, as we read it" } pre { (outcome.evidence.code) } } }
+        }
+    }
+}
+
+/// The other flags are questions for staff, not findings.
+pub fn to_student(flag: Flag, detail: &str) -> Option<String> {
+    Some(match flag {
+        Flag::SeveralAttempts => format!("You sent more than one attempt: {detail}."),
+        Flag::FilesSkipped => format!("We could not read all that you sent: {detail}."),
+        Flag::DoesNotBuild => {
+            format!(
+                "Your file doesn't build as a whole, so we checked each function that does. The error: {detail}."
+            )
+        }
+        _ => return None,
+    })
+}
+
+fn rubric(row: &Row) -> Markup {
+    html! {
+        section.card {
+            h2 { "What your marker saw" }
+            @if row.has(Flag::ScoredEarlierWork) { p.flag { "Some of these scores were given to your earlier submission." } }
+            table { @for (dimension, score) in row.rubric.dimensions.iter().zip(row.scores.iter().copied()) {
+                tr {
+                    th style="width:28%" { (dimension.name) }
+                    @if let Some((points, level)) = score.zip(score.and_then(|points| dimension.level(points))) {
+                        td.number { b { (points) } " of " (dimension.best()) }
+                        td {
+                            (dimension.to_student[level])
+                            @if let [_, .., best] = &dimension.to_student[level..] { br; span.quiet { "For full marks: " (best) } }
+                        }
+                    } @else { td colspan="2" { span.unknown { "not scored" } } }
+                }
+            } }
+        }
+    }
+}
+
+fn checks(row: &Row, lesson: &Lesson) -> Markup {
+    let outcome = &row.outcome;
+    let stretch = if lesson.is_stretch { " --stretch" } else { "" };
+    html! {
+        section.card {
+            h2 { "What your code does" }
+            @if let Some(report) = &outcome.report {
+                @for exercise in &lesson.exercises { (results::exercise(report, &exercise.name)) }
+                p.quiet {
+                    "A hidden check tries the same rules on inputs that you haven't seen. "
+                    "To run the others yourself: " code { "cargo run --bin check " (lesson.id) (stretch) }
+                }
+            } @else if outcome.reason.is_empty() {
+                (unknown("We have not checked this work yet."))
+            } @else {
+                p { "We could not check what you sent: " (outcome.reason) }
+                p { "Ask your teacher how to hand it in again." }
+            }
+        }
+    }
 }

@@ -1,57 +1,90 @@
 //! `classroom export`: feedback pages, a plain CSV, and the facilitator's gradebook filled in.
 
-mod cells;
-mod feedback;
+pub mod feedback;
 mod fill;
-mod gradebook;
 pub mod gradescope;
-mod matching;
-mod worksheet;
+pub mod history;
 
-pub use fill::{Basis, Filling};
+pub use fill::{Filling, grade_of};
 
+use crate::marks::{Marking, Personal, Verdict};
 use crate::sheet;
 use crate::store::Store;
 use crate::terminal::say;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use grader::Kit;
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let kit = Kit::find()?;
     let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
-    let pages = folder.join("feedback");
-    fs::create_dir_all(&pages).with_context(|| format!("cannot write to {}", pages.display()))?;
-    let (mut written, mut unfinished) = (BTreeSet::new(), 0);
-    for row in store.rows()? {
+    let marking = Marking::of(&store, &store.listings()?)?;
+    let personal = Personal::read(&store, &marking.roster)?;
+    let (pages, scores, counts) = (
+        folder.join("feedback"),
+        folder.join("scores.csv"),
+        store.rules.counts,
+    );
+    let mut unfinished = 0;
+    let rendered = store.rows()?.map(|row| {
         let row = row?;
-        let path = pages.join(feedback::file_name(&row));
-        fs::write(&path, feedback::render(&row, lesson))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        written.insert(path);
-        unfinished += usize::from(row.total().is_none());
-    }
-    // A student who was renamed would have two pages, and one would have an old mark.
-    for page in fs::read_dir(&pages)? {
-        let path = page?.path();
-        if !written.contains(&path) && feedback::is_page(&path) {
-            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-        }
-    }
-    let (students, scores) = (written.len(), folder.join("scores.csv"));
-    sheet::write_class(&scores, &store, lesson, true)?;
+        let (mark, name) = (marking.mark(&store, &row, &personal), &row.student.name);
+        unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
+        let body = feedback::about(&row, lesson, &mark, counts);
+        Ok((
+            feedback::file_name(name, row.student.lms_id(), &row.id),
+            feedback::whole(&lesson.title, name, row.outcome.evidence.synthetic, body),
+        ))
+    });
+    let students = feedback::write_all(&pages, rendered)?;
+    let mut header = sheet::result_columns(lesson);
+    let dimensions = &store.rules.rubric.dimensions;
+    header.extend(dimensions.iter().map(|one| format!("rubric_{}", one.id)));
+    let further = [
+        "rubric_total",
+        "rubric_out_of",
+        "comment",
+        "mark",
+        "mark_out_of",
+        "mark_notes",
+    ];
+    header.extend(further.map(String::from));
+    let rows = store.rows()?.map(|row| {
+        let row = row?;
+        let (mark, mut cells) = (
+            marking.mark(&store, &row, &personal),
+            sheet::results(&row, lesson),
+        );
+        let points = row
+            .scores
+            .iter()
+            .copied()
+            .chain([row.total(), Some(row.rubric.most_points())]);
+        cells.extend(points.map(sheet::blank_if_unknown));
+        let notes = Vec::from_iter(mark.remarks()).join(". ");
+        cells.extend([row.comment, mark.cell(), mark.out_of.to_string(), notes]);
+        Ok(cells)
+    });
+    sheet::write(&scores, [Ok(header)].into_iter().chain(rows))?;
+    sheet::write_table(
+        &folder.join("history.csv"),
+        &history::HEADER,
+        history::rows(&store)?,
+    )?;
     say(&format!(
-        "Wrote {students} pages in {}, and {}.",
+        "Wrote {students} pages in {}, {} and history.csv.",
         pages.display(),
         scores.display()
     ));
-    if unfinished > 0 {
+    if unfinished > 0 && counts {
+        say(&format!(
+            "{unfinished} have no mark yet. `mark_notes` in scores.csv says why."
+        ));
+    } else if unfinished > 0 {
         say(&format!(
             "{unfinished} have no rubric total yet, which needs all {} dimensions scored.",
-            store.rubric.dimensions.len()
+            dimensions.len()
         ));
     }
     filling.map_or(Ok(()), |filling| filling.write(folder, &store, lesson))

@@ -1,5 +1,6 @@
 //! Shares a class out among the cores, and stores each result as it comes.
 
+use super::Baseline;
 use super::one::{self, assess};
 use super::resubmission::{Arrival, scored_work};
 use crate::intake::{Bundle, Download, Pile};
@@ -10,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use grader::text::checksum;
 use grader::{Exam, Grader};
 use indicatif::{ProgressBar, ProgressStyle};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
@@ -17,7 +19,9 @@ pub struct Batch<'a> {
     pub grader: &'a Grader,
     pub exam: &'a Exam<'a>,
     pub stamp: String,
+    pub baseline: Baseline,
     pub download: Download,
+    pub path: PathBuf,
     pub store: Mutex<Store>,
     pub even_if_older: bool,
     pub unchanged: AtomicUsize,
@@ -67,6 +71,10 @@ impl Batch<'_> {
             Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
         };
         outcome.evidence.synthetic |= self.download.is_synthetic();
+        outcome.checks.clone_from(&self.baseline.version);
+        outcome.starter.clone_from(&self.baseline.starter);
+        outcome.download = self.path.to_string_lossy().into();
+        (outcome.file_time, outcome.came_zipped) = (pile.newest_time(), self.path.is_file());
         if pile.late {
             outcome
                 .flags

@@ -1,14 +1,16 @@
 //! `classroom grade`: every student in a download, on all cores, taking up where it left off.
 
+mod baseline;
 mod batch;
 mod one;
 mod resubmission;
 mod summary;
 
-pub use one::assess;
+pub use baseline::Baseline;
+pub use one::{assess, read};
 
 use crate::intake::{self, Download};
-use crate::store::Store;
+use crate::store::{CHECKS, Store};
 use crate::{sandbox, sheet};
 use anyhow::{Context, Result, anyhow, ensure};
 use batch::Batch;
@@ -92,10 +94,14 @@ pub fn run(request: &Request) -> Result<()> {
     if let Some(folder) = &grader.kit.private_holdouts {
         store.set("holdouts", &folder.to_string_lossy())?;
     }
+    let baseline = Baseline::of(&grader, &exam)?;
+    store.set(CHECKS, &baseline.version)?;
     let piles = store.enrol(piles)?;
 
     let batch = Batch {
-        stamp: stamp(&grader, &exam, checking.no_sandbox),
+        stamp: stamp(&grader, &exam, &baseline, checking.no_sandbox),
+        baseline,
+        path: std::path::absolute(path)?,
         grader: &grader,
         exam: &exam,
         download,
@@ -110,7 +116,11 @@ pub fn run(request: &Request) -> Result<()> {
         .store
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner);
-    sheet::write_class(&out.join("grades.csv"), &store, exam.lesson, false)?;
+    let rows = store
+        .rows()?
+        .map(|row| Ok(sheet::results(&row?, exam.lesson)));
+    let header = Ok(sheet::result_columns(exam.lesson));
+    sheet::write(&out.join("grades.csv"), [header].into_iter().chain(rows))?;
     summary::print(
         &store,
         exam.lesson,
@@ -166,7 +176,7 @@ fn claim(out: &Path, download: &Path) -> Result<fs::File> {
 }
 
 /// Changes when anything does that could change a verdict.
-fn stamp(grader: &Grader, exam: &Exam, no_sandbox: bool) -> String {
+fn stamp(grader: &Grader, exam: &Exam, baseline: &Baseline, no_sandbox: bool) -> String {
     let all = exam
         .parts
         .iter()
@@ -183,8 +193,9 @@ fn stamp(grader: &Grader, exam: &Exam, no_sandbox: bool) -> String {
         .map(|about| about.len())
         .ok();
     checksum(format!(
-        "{} {program:?} {no_sandbox} {}",
+        "{} {program:?} {no_sandbox} {} {}",
         grader.toolchain.stamp,
+        serde_json::json!([baseline.version, baseline.starter]),
         rules.collect::<String>()
     ))
 }

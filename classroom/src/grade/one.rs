@@ -1,12 +1,13 @@
 //! One student's files, to their outcome. Nothing that they hold can make this fail.
 
-use crate::evidence::Evidence;
-use crate::intake::{Bundle, choose, choose_program, describe, listed};
+use crate::evidence::{Evidence, HandIn};
+use crate::intake::{Bundle, Choice, choose, choose_program, describe, listed};
 use crate::outcome::Outcome;
 use crate::standing::{Flag, Standing};
 use anyhow::{Result, anyhow};
+use grader::course::Lesson;
 use grader::text::one_line;
-use grader::{Exam, Grader};
+use grader::{Exam, Grader, Kit, in_parts};
 
 /// What `check` has on its main thread.
 const STACK_BYTES: usize = 8 << 20;
@@ -27,22 +28,43 @@ pub fn caught<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     })
 }
 
+/// What there is to read in some files, none of which is run.
+pub fn read(kit: &Kit, lesson: &Lesson, bundle: &Bundle) -> Evidence {
+    let gather = |choice| Evidence::gather(&choice, bundle, kit, lesson);
+    chosen(kit, lesson, bundle).map(gather).unwrap_or_default()
+}
+
+fn chosen<'a>(
+    kit: &Kit,
+    lesson: &'a Lesson,
+    bundle: &'a Bundle,
+) -> Result<Choice<'a>, (Standing, String)> {
+    if lesson.package().is_none() {
+        return choose(bundle, kit, lesson);
+    }
+    let mut choice = choose_program(bundle, kit, lesson)?;
+    choice.hand_in = HandIn::above(choice.file, bundle);
+    let packed = choice.hand_in.as_ref().and_then(HandIn::last_event);
+    choice.age.handed_in = packed.unwrap_or_default();
+    Ok(choice)
+}
+
 fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
-    let choose = if exam.lesson.package().is_some() {
-        choose_program
-    } else {
-        choose
-    };
-    let choice = match choose(bundle, &grader.kit, exam.lesson) {
+    let choice = match chosen(&grader.kit, exam.lesson, bundle) {
         Ok(choice) => choice,
         Err((standing, reason)) => return Ok(Outcome::ungraded(standing, reason)),
     };
-    let report = grader.grade(exam, &choice.submission)?;
+    let (report, broken) = in_parts::grade(grader, exam, &choice.submission)?;
     let (evidence, file) = (
-        Evidence::gather(&choice, exam.lesson),
+        Evidence::gather(&choice, bundle, &grader.kit, exam.lesson),
         describe(choice.file),
     );
     let mut flags = evidence.flags(&report);
+    flags.extend(broken.map(|error| {
+        let place = error.place.map(|place| format!(" ({place})"));
+        let message = one_line(&error.message, 300) + &place.unwrap_or_default();
+        (Flag::DoesNotBuild, message)
+    }));
     if !choice.passed_over.is_empty() {
         flags.push((
             Flag::SeveralAttempts,

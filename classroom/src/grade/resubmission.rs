@@ -50,6 +50,10 @@ impl Arrival {
         if row.work == self.work && row.outcome.age.modified > 0 {
             self.outcome.age.modified = row.outcome.age.modified;
         }
+        if row.work == self.work && row.outcome.file_time > 0 {
+            self.outcome.file_time = row.outcome.file_time;
+            self.outcome.came_zipped = row.outcome.came_zipped;
+        }
         self.outcome.replaced = row.outcome.replaced;
         self.outcome.replaced.insert(row.work);
         let replaced = &mut self.outcome.replaced;

@@ -59,8 +59,15 @@ pub fn print(
         .map(|(flag, count)| format!("{}: {count}", flag.label()))
         .collect();
     list("Flagged:", &flags);
+    if !store.scheme.lessons.is_empty() && !store.rules.counts {
+        say("\nThe scheme beside this folder doesn't list the lesson, so it is in no total.");
+    }
+    let marker = match store.scheme.markers.is_empty() {
+        true => "",
+        false => " --marker NAME",
+    };
     say(&format!(
-        "\nWrote {}. Next: cargo run --bin classroom score {}",
+        "\nWrote {}. Next: cargo run --bin classroom score {}{marker}",
         out.join("grades.csv").display(),
         out.display()
     ));

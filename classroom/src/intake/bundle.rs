@@ -4,6 +4,8 @@ use super::download::{Content, Download, Entry, entries_of, read_up_to};
 use super::labels::owners_among;
 use super::layout::Pile;
 use anyhow::{Result, ensure};
+use grader::Kit;
+use grader::course::Lesson;
 use grader::text::{checksum, one_line};
 use std::io::Cursor;
 use zip::ZipArchive;
@@ -48,6 +50,33 @@ impl Bundle {
         bundle.refused.sort();
         bundle.damaged.sort();
         Ok(bundle)
+    }
+
+    /// What a student who changed nothing would hand in.
+    pub fn of_starter(kit: &Kit, lesson: &Lesson) -> Bundle {
+        let copies = lesson.sources_and_copies().into_iter();
+        Bundle::of_kit_files(kit, copies.map(|(_, copy)| (lesson.starter(&copy), copy)))
+    }
+
+    /// The same, with the reference answers.
+    pub fn of_reference(kit: &Kit, lesson: &Lesson) -> Bundle {
+        Bundle::of_kit_files(kit, lesson.sources_and_copies().into_iter())
+    }
+
+    /// Each is a path in the kit, and the path that a student would have it at.
+    fn of_kit_files(kit: &Kit, files: impl Iterator<Item = (String, String)>) -> Bundle {
+        let read = |(source, path)| {
+            Some(File {
+                bytes: std::fs::read(kit.root.join(source)).ok()?,
+                path,
+                upload: 0,
+                modified: 0,
+            })
+        };
+        Bundle {
+            files: files.filter_map(read).collect(),
+            ..Bundle::default()
+        }
     }
 
     fn add(

@@ -27,6 +27,13 @@ impl Pile {
         }
     }
 
+    /// Of its files, in seconds since 1970, or 0.
+    pub fn newest_time(&self) -> u64 {
+        let entries = self.entries.iter().map(|(_, entry)| entry);
+        let files = entries.filter(|entry| !matches!(entry.content, Content::Folder));
+        files.map(|entry| entry.modified).max().unwrap_or(0)
+    }
+
     /// The student's piles come in the order of their uploads.
     pub fn add(&mut self, later: Pile) {
         let is_next_upload = later.student.last_upload() > self.student.last_upload();

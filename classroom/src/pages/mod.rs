@@ -1,6 +1,7 @@
-//! What the three kinds of page share. `maud` escapes every value that it is given.
+//! What the pages share. `maud` escapes every value that it is given.
 
 pub mod results;
+pub mod working;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

@@ -23,7 +23,7 @@ pub fn exercise(report: &LessonReport, name: &str) -> Markup {
                 p { "Not written yet." }
             } @else {
                 table.checks { @for check in checks().filter(|check| check.status != Status::Passed) { (row(check)) } }
-                @let passes: Vec<&str> = checks().filter(|check| check.status == Status::Passed).map(short_name).collect();
+                @let passes: Vec<String> = checks().filter(|check| check.status == Status::Passed).map(plain_name).collect();
                 @if !passes.is_empty() { p.quiet { (mark(true)) " " (passes.join(" · ")) } }
             }
         }
@@ -38,11 +38,19 @@ pub fn short_name(check: &CheckResult) -> &str {
     own.unwrap_or(&check.name)
 }
 
+/// Lessons say "hidden check", and never "holdout".
+fn plain_name(check: &CheckResult) -> String {
+    match short_name(check).strip_prefix("holdout: ") {
+        Some(name) => format!("{name} (hidden)"),
+        None => short_name(check).into(),
+    }
+}
+
 fn row(check: &CheckResult) -> Markup {
     html! {
         tr {
             td { (mark(false)) }
-            td { (short_name(check)) }
+            td { (plain_name(check)) }
             td {
                 (prose(&check.message))
                 @if let Some(example) = &check.example {

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 /// A part's name, and its shade in `style.css`.
-pub type Part = (&'static str, &'static str);
+pub type Part<'a> = (&'a str, &'static str);
 
 /// One bar a row, as long as its count is of `most`.
 pub fn bars(rows: impl IntoIterator<Item = (Markup, usize)>, most: usize) -> Markup {

@@ -20,13 +20,13 @@ pub fn run(folder: &Path) -> Result<()> {
     let (form, report) = (folder.join("observed.toml"), folder.join("report.html"));
     let observed = Observed::read_or_start(&form, lesson)
         .with_context(|| format!("cannot use {}", form.display()))?;
-    let mut tally = Tally::new(&store.rubric, lesson.package().is_some());
+    let mut tally = Tally::new(&store.rules.rubric, lesson.package().is_some());
     for row in store.rows()? {
         tally.add(&row?);
     }
     std::fs::write(
         &report,
-        page::render(&tally, &observed, lesson, &store.rubric),
+        page::render(&tally, &observed, lesson, &store.rules.rubric),
     )
     .with_context(|| format!("cannot write {}", report.display()))?;
     say(&format!("Wrote {}.", report.display()));

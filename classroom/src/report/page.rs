@@ -166,25 +166,26 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 }
 
 fn spread(tally: &Tally, rubric: &Rubric) -> Markup {
-    let rows = rubric
-        .dimensions
-        .iter()
-        .zip(&tally.rubric)
-        .map(|(dimension, spread)| (html! { (dimension.name) }, spread.to_vec()));
-    let levels = [
-        ("0: missing or wrong", "shade-warm"),
-        ("1: with help", "shade-1"),
-        ("2: unaided", "shade-3"),
-    ];
+    let scored = Vec::from_iter(rubric.dimensions.iter().zip(&tally.rubric));
     html! {
-        (stacks(&levels, "unscored", tally.students, rows.collect()))
-        @if tally.totals.is_empty() {
-            (unknown("Readiness is unknown: nobody is fully scored."))
-        } @else {
-            p {
-                b { (tally.ready(rubric)) " of the " (tally.totals.len()) } " fully scored have " (rubric.ready_at) " or more out of " (rubric.most_points())
+        // Neighbours on one scale share a chart.
+        @for alike in scored.chunk_by(|one, other| one.0.points == other.0.points) {
+            @let points = &alike[0].0.points;
+            @let names = Vec::from_iter(points.iter().map(|own| format!("{own} of {}", alike[0].0.best())));
+            @let shades = (0..points.len()).map(|level| match level {
+                0 => "shade-warm",
+                _ => ["shade-0", "shade-1", "shade-2", "shade-3"][(4 * level - 1) / (points.len() - 1)],
+            });
+            @let rows = alike.iter().map(|(dimension, spread)| (html! { (dimension.name) }, spread.to_vec()));
+            (stacks(&Vec::from_iter(names.iter().map(String::as_str).zip(shades)), "unscored", tally.students, rows.collect()))
+        }
+        @match rubric.ready_at {
+            None => {}
+            Some(_) if tally.totals.is_empty() => (unknown("Readiness is unknown: nobody is fully scored.")),
+            Some(ready_at) => p {
+                b { (tally.ready(ready_at)) " of the " (tally.totals.len()) } " fully scored have " (ready_at) " or more out of " (rubric.most_points())
                 ", which suggests readiness. Nobody has validated that cut-off."
-            }
+            },
         }
     }
 }

@@ -28,8 +28,8 @@ pub struct Tally {
     /// By exercise: passed unaided, after hints, after a reveal, with help unknown; and not passed.
     pub solved: BTreeMap<String, [usize; 5]>,
     pub minutes: BTreeMap<String, Vec<f64>>,
-    pub rubric: Vec<[usize; 3]>,
-    pub totals: Vec<u8>,
+    pub rubric: Vec<Vec<usize>>,
+    pub totals: Vec<f64>,
 }
 
 #[derive(Default)]
@@ -42,7 +42,12 @@ pub struct FailedCheck {
 impl Tally {
     pub fn new(rubric: &Rubric, is_program: bool) -> Tally {
         Tally {
-            rubric: vec![[0; 3]; rubric.dimensions.len()],
+            rubric: Vec::from_iter(
+                rubric
+                    .dimensions
+                    .iter()
+                    .map(|one| vec![0; one.levels.len()]),
+            ),
             is_program,
             ..Tally::default()
         }
@@ -75,10 +80,11 @@ impl Tally {
                 .push(*minutes);
         }
         if !row.has(Flag::ScoredEarlierWork) {
-            for (spread, points) in self.rubric.iter_mut().zip(row.scores.iter().copied()) {
-                points
-                    .into_iter()
-                    .for_each(|points| spread[usize::from(points)] += 1);
+            let scored = row.rubric.dimensions.iter().zip(&row.scores);
+            for (spread, (dimension, points)) in self.rubric.iter_mut().zip(scored) {
+                if let Some(level) = points.and_then(|points| dimension.level(points)) {
+                    spread[level] += 1;
+                }
             }
         }
         self.totals.extend(row.total());
@@ -130,10 +136,10 @@ impl Tally {
         }
     }
 
-    pub fn ready(&self, rubric: &Rubric) -> usize {
+    pub fn ready(&self, ready_at: f64) -> usize {
         self.totals
             .iter()
-            .filter(|&&total| total >= rubric.ready_at)
+            .filter(|&&total| total >= ready_at)
             .count()
     }
 }

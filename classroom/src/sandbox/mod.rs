@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "linux")]
+pub mod other_user;
 // Compiled as a submission is. It is a module in tests only so that the linters read it.
 #[cfg(test)]
 #[allow(dead_code)]
@@ -49,6 +51,27 @@ pub fn confine(grader: &mut Grader, private: &[&Path]) -> Result<()> {
 #[cfg(not(target_os = "linux"))]
 pub fn confine(_: &mut Grader, _: &[&Path]) -> Result<()> {
     anyhow::bail!("there is no sandbox for this system. {WAY_OUT}")
+}
+
+/// The sandbox if it works, and otherwise [`other_user`]. `results` is the file to be written.
+pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Path) -> Result<()> {
+    let Err(lacking) = confine(grader, &[submission]) else {
+        return Ok(());
+    };
+    let cause = lacking.to_string().replace(WAY_OUT, "");
+    #[cfg(target_os = "linux")]
+    let second = other_user::confine(grader, submission, results);
+    #[cfg(not(target_os = "linux"))]
+    let second: Result<()> = Err(anyhow::anyhow!("{} is not on Linux", results.display()));
+    second.map_err(|error| {
+        anyhow::anyhow!(
+            "{cause}Nor can submitted code run as another user: {error:#}. Nothing was graded. \
+             Choose an Ubuntu base image, which runs this as root. Or export again with \
+             --no-sandbox, which lets submitted code read the holdouts and write its own results"
+        )
+    })?;
+    eprintln!("Note: {cause}Submitted code runs as another user instead.");
+    Ok(())
 }
 
 /// If right code fails here, every verdict of the batch would be wrong.

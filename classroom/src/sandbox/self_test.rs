@@ -77,6 +77,19 @@ pub fn breaches(grader: &Grader) -> Result<Vec<&'static str>> {
     Ok(breaches)
 }
 
+/// Whether running code can do each deed of `probe.rs` to its target.
+#[cfg(target_os = "linux")]
+pub(super) fn can_do(grader: &Grader, deeds: &[(&str, &Path)]) -> Result<Vec<bool>> {
+    let program = build(grader, PROBE)?;
+    let mut worker = Worker::new(&program);
+    let can = |(deed, target): &(&str, &Path)| {
+        worker.allow(TIME_A_DEED);
+        let outcome = worker.call("probe", &[json!(deed), json!(target)])?;
+        Ok(outcome.is_ok_and(|returned| returned == true))
+    };
+    deeds.iter().map(can).collect()
+}
+
 fn build(grader: &Grader, code: &str) -> Result<Program> {
     let compiler = Compiler {
         toolchain: &grader.toolchain,

@@ -1,134 +1,236 @@
-//! What the page posts, and what it is told is stored.
+//! What the page posts.
 
-use crate::rubric::{BEST, Scores};
-use crate::store::{Row, Store};
+use super::class::{Class, Member, hiding};
+use crate::marks::amend;
+use crate::rubric::Scores;
+use crate::store::Row;
+use crate::store::history::{COMMENT, EXCUSED, History, MARK, SAVED_COMMENT, SCORE};
 use anyhow::{Context, Result, ensure};
+use grader::text::checksum;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-pub const HIDE_NAMES: &str = "hide_names";
+/// The subject of what belongs to no student.
+pub const WHOLE_CLASS: &str = "";
 
-/// `work` is the version of the submission that the page is showing.
+#[derive(Deserialize)]
+pub struct Post {
+    #[serde(default)]
+    student: String,
+    /// The version of the submission that the page is showing.
+    #[serde(default)]
+    work: String,
+    seen: Option<Seen>,
+    #[serde(flatten)]
+    change: Change,
+}
+
 #[derive(Deserialize)]
 #[serde(tag = "change", rename_all = "snake_case")]
-pub enum Change {
+enum Change {
     Score {
-        student: String,
-        work: String,
         dimension: String,
-        points: Option<u8>,
-        seen: Option<Seen>,
+        points: Option<f64>,
     },
-    Confirm {
-        student: String,
-        work: String,
-        seen: Option<Seen>,
-    },
+    Confirm,
     Comment {
-        student: String,
         text: String,
-        seen: Option<Seen>,
+    },
+    /// With `member`, it is about one member of a group.
+    Override {
+        field: String,
+        member: Option<String>,
+        value: String,
+        reason: String,
+    },
+    /// Ends a disagreement, or takes an override away. `keep` has the ids of what is to stand.
+    Settle {
+        field: String,
+        member: Option<String>,
+        keep: Vec<String>,
+    },
+    Undo {
+        act: String,
+    },
+    SaveComment {
+        text: String,
+        #[serde(default)]
+        forget: bool,
     },
     HideNames {
         hide: bool,
     },
 }
 
-/// What the scorer believes is stored. No change replaces something that they haven't seen.
+/// What the marker believes is stored. No change replaces something that they haven't seen.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Seen {
+struct Seen {
     scores: Scores,
     comment: String,
+    version: Option<i64>,
 }
 
 /// Why a change was not made, if the page was out of date.
 type Conflict = Option<String>;
 
-pub fn save(store: &Store, change: Change) -> Result<Conflict> {
-    let row = |student: &str| store.row(student).context("there is no such student");
-    let new_work = || Ok(Some("newer work has been graded. Reload to see it".into()));
-    store.atomically(|| {
-        match change {
-            Change::Score {
-                student,
-                work,
-                dimension,
-                points,
-                seen,
-            } => {
-                let row = row(&student)?;
-                let index = store.rubric.position(&dimension);
-                let index = index.context("there is no such dimension")?;
-                ensure!(
-                    points.is_none_or(|points| points <= BEST),
-                    "a score is 0, 1 or 2"
-                );
-                let stored = row.scores[index];
-                if work != row.work {
-                    return new_work();
-                } else if stored != points
-                    && seen.is_some_and(|seen| seen.scores.get(index).copied().flatten() != stored)
+/// Grows with every change to the work's marks or to its members'.
+pub fn version(row: &Row, members: &[Member]) -> i64 {
+    let histories = members.iter().map(|member| &member.history);
+    let latest = (histories.chain([&row.history])).filter_map(|history| history.0.last());
+    latest.map(|change| change.number).max().unwrap_or(0)
+}
+
+pub fn save(class: &Class, post: &Post) -> Result<Conflict> {
+    let (store, marker) = (&class.store, &class.marker);
+    store.atomically(|| match &post.change {
+        Change::HideNames { hide } => store.set(&hiding(marker), &hide.to_string()).map(|()| None),
+        Change::SaveComment { text, forget } => {
+            let text = text.trim();
+            ensure!(
+                !text.is_empty(),
+                "write the comment first, or select a part of it"
+            );
+            let (field, all) = (
+                format!("{SAVED_COMMENT}{}", checksum(text)),
+                store.history(WHOLE_CLASS)?,
+            );
+            let act = store.act(marker, "", "")?;
+            act.settle((WHOLE_CLASS, &all), &field, Some(text).filter(|_| !forget))?;
+            Ok(None)
+        }
+        _ => {
+            let row = store.row(&post.student);
+            post.apply(class, &row.context("there is no such student")?)
+        }
+    })
+}
+
+impl Post {
+    fn apply(&self, class: &Class, row: &Row) -> Result<Conflict> {
+        let (store, seen) = (&class.store, self.seen.as_ref());
+        let act = |reason: &str| store.act(&class.marker, &row.work, reason);
+        let (members, own) = (class.members(&row.id)?, (row.id.as_str(), &row.history));
+        let target = |member: &Option<String>| match member {
+            None => Ok(own),
+            Some(key) => (members.iter().find(|member| member.key == *key))
+                .map(|member| (member.subject.as_str(), &member.history))
+                .context("this is no longer that person's work. Reload"),
+        };
+        let is_behind =
+            seen.is_some_and(|seen| seen.version.is_some_and(|n| n != version(row, &members)));
+        let conflict = |why: &str| Ok(Some(why.into()));
+        match &self.change {
+            Change::Comment { text } => {
+                if row.comment != *text && seen.is_some_and(|seen| seen.comment != row.comment) {
+                    let last = row.history.last_words(COMMENT).pop();
+                    let who = last
+                        .map(|change| change.author())
+                        .filter(|who| *who != class.marker);
+                    let who = who.unwrap_or("another tab");
+                    return conflict(&format!("{who} has changed the comment. Choose below it"));
+                }
+                act("")?.comment(own, text)?
+            }
+            _ if self.work != row.work => {
+                return conflict("newer work has been graded. Reload to see it");
+            }
+            Change::Score { dimension, points } => {
+                return self.score(class, row, dimension, *points);
+            }
+            Change::Confirm if seen.is_some_and(|seen| seen.scores != row.scores) => {
+                return conflict("another tab has changed the scores. Look again");
+            }
+            Change::Confirm => {
+                let (act, all) = (act("kept for the newer work")?, &row.rubric.dimensions);
+                for (index, dimension) in all.iter().enumerate().filter(|(at, _)| row.earlier[*at])
                 {
-                    return Ok(Some(format!(
-                        "another tab has made {} {}. To replace that, give your score again",
-                        store.rubric.dimensions[index].name,
-                        stored.map_or("unscored".into(), |points| format!("a {points}"))
-                    )));
+                    let points = row.scores[index].map(|points| points.to_string());
+                    act.settle(own, &format!("{SCORE}{}", dimension.id), points.as_deref())?;
                 }
-                store.save_score(&student, &dimension, points, &work)?
             }
-            Change::Confirm {
-                student,
-                work,
-                seen,
+            Change::Undo { act: undone } => {
+                let everyone = store.history(WHOLE_CLASS)?;
+                let mut all = (members.iter().map(|one| &one.history)).chain([own.1, &everyone]);
+                let has_it = |history: &&History| history.0.iter().any(|one| one.act == *undone);
+                let history = all
+                    .find(has_it)
+                    .context("a later change has replaced that one")?;
+                act("")?.undo(history, undone)?
+            }
+            _ if is_behind => return conflict("these marks have just changed. Look again"),
+            Change::Override {
+                field,
+                member,
+                value,
+                reason,
             } => {
-                let row = row(&student)?;
-                if work != row.work {
-                    return new_work();
-                } else if seen.is_some_and(|seen| seen.scores != row.scores) {
-                    return Ok(Some(
-                        "another tab has changed the scores. Look again".into(),
-                    ));
-                }
-                store.confirm_scores(&student, &work)?
+                let is_personal = [MARK, EXCUSED].contains(&field.as_str());
+                ensure!(member.is_none() || is_personal, "that is the whole group's");
+                let value = amend::value(&store.rules, field, value, reason)?;
+                act(reason)?.give(target(member)?, field, Some(&value))?
             }
-            Change::Comment {
-                student,
-                text,
-                seen,
+            Change::Settle {
+                field,
+                member,
+                keep,
             } => {
-                let stored = row(&student)?.comment;
-                if stored != text && seen.is_some_and(|seen| seen.comment != stored) {
-                    return Ok(Some(
-                        "another tab has changed the comment. Choose below it".into(),
-                    ));
-                }
-                store.save_comment(&student, &text)?
+                let to = target(member)?;
+                let mut kept = to.1.values(field, &row.work);
+                kept.retain(|change| keep.contains(&change.id));
+                ensure!(
+                    kept.len() == keep.len() && (kept.len() < 2 || field == COMMENT),
+                    "that is not one of the choices. Reload"
+                );
+                let text = Vec::from_iter(kept.iter().map(|change| change.text())).join("\n\n");
+                let reason = match kept.first() {
+                    Some(kept) if kept.is_override() => &kept.reason,
+                    Some(_) => "settled a disagreement",
+                    None => "",
+                };
+                act(reason)?.settle(to, field, kept.first().map(|_| text.as_str()))?
             }
-            Change::HideNames { hide } => store.set(HIDE_NAMES, &hide.to_string())?,
+            Change::SaveComment { .. } | Change::HideNames { .. } => {}
         }
         Ok(None)
-    })
-}
+    }
 
-/// All on a student's page that can change. The page works nothing out for itself.
-pub fn stored(row: &Row, done: usize) -> Value {
-    json!({
-        "student": row.id,
-        "work": row.work,
-        "scores": row.scores,
-        "earlier": row.earlier,
-        "total": total(row),
-        "comment": row.comment,
-        "is_done": row.total().is_some(),
-        "done": done,
-    })
-}
-
-/// The one that the gradebook would get.
-pub fn total(row: &Row) -> String {
-    (row.total()).map_or("unfinished".into(), |total| {
-        format!("{total} of {}", row.rubric.most_points())
-    })
+    fn score(&self, class: &Class, row: &Row, id: &str, points: Option<f64>) -> Result<Conflict> {
+        let index = row
+            .rubric
+            .position(id)
+            .context("there is no such dimension")?;
+        let (dimension, field) = (&row.rubric.dimensions[index], format!("{SCORE}{id}"));
+        ensure!(
+            points.is_none_or(|points| dimension.level(points).is_some()),
+            "that score is not on the scale of {}. Reload",
+            dimension.name
+        );
+        let act = class.store.act(&class.marker, &row.work, "")?;
+        let mut standing = row.history.last_words(&field);
+        standing.retain(|change| change.value.is_some());
+        let (replaces, stored) = (
+            standing.iter().any(|old| act.may_replace(old)),
+            row.scores[index],
+        );
+        let is_unseen = |seen: &Seen| seen.scores.get(index).copied().flatten() != stored;
+        if let Some(other) = standing.first().filter(|_| points.is_none() && !replaces) {
+            let who = other.author();
+            return Ok(Some(format!(
+                "that score is {who}'s. To disagree, give your own"
+            )));
+        } else if replaces
+            && stored.is_some()
+            && stored != points
+            && self.seen.as_ref().is_some_and(is_unseen)
+        {
+            return Ok(Some(format!(
+                "another tab has made {} a {}. To replace that, give your score again",
+                dimension.name,
+                stored.unwrap_or_default()
+            )));
+        }
+        let points = points.map(|points| points.abs().to_string());
+        act.give((&row.id, &row.history), &field, points.as_deref())?;
+        Ok(None)
+    }
 }

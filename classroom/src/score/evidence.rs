@@ -1,6 +1,6 @@
 //! What there is to read beside each dimension.
 
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, document_names};
 use crate::pages::{results, unknown};
 use crate::rubric::Rubric;
 use crate::store::Row;
@@ -33,6 +33,14 @@ pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
                 None => (unknown("Not written.")),
             }
         }
+        @for name in document_names(lesson).filter(|name| rubric.dimension_of_note(name) == dimension) {
+            h3 { code { (name) } }
+            @match evidence.documents.get(name).map(String::as_str) {
+                None => (unknown("It did not come with this work.")),
+                Some("") => (unknown("Not written: it is as it started.")),
+                Some(text) => blockquote dir="auto" { (text) },
+            }
+        }
         @let exercises = exercises_of(dimension, rubric, lesson);
         @if !exercises.is_empty() {
             h3 { "Results, graded afresh" }
@@ -43,7 +51,7 @@ pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
                 None => (unknown(NO_RECORD)),
             }
             h3 { "Code" }
-            @if evidence.code_by_exercise.is_empty() && dimension == "construction" { pre { (evidence.code) } }
+            @if evidence.code_by_exercise.is_empty() && dimension == with_code(rubric) { pre { (evidence.code) } }
             @for code in exercises.iter().filter_map(|e| evidence.code_by_exercise.get(&e.name)) { pre { (code) } }
         }
         @match dimension {
@@ -52,11 +60,22 @@ pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
                 h3 { "Inputs tried, the notebook's own first" }
                 @for (call, returned) in &evidence.trials { pre { (call) "\n→ " (returned) } }
             }
-            "evidence" => (provenance(evidence, lesson)),
-            "prediction" | "transfer" if lesson.prompts().next().is_none() => (unknown("This lesson collects no notes. Go by what you saw.")),
+            "prediction" | "transfer" if lesson.prompts().next().is_none() && document_names(lesson).next().is_none() => {
+                (unknown("This lesson collects no notes. Go by what you saw."))
+            }
             _ => {}
         }
+        @if dimension == or_else(rubric, "evidence", rubric.dimensions.len() - 1) { (provenance(evidence, lesson)) }
     }
+}
+
+/// The kit's dimension with this id, or the one at `place` in a rubric that has no such.
+fn or_else<'a>(rubric: &'a Rubric, id: &str, place: usize) -> &'a str {
+    &rubric.dimensions[rubric.position(id).unwrap_or(place)].id
+}
+
+fn with_code(rubric: &Rubric) -> &str {
+    or_else(rubric, "construction", 0)
 }
 
 /// In a lesson that asks for a case of the learner's own, the last exercise is the transfer.
@@ -68,7 +87,8 @@ fn exercises_of<'a>(dimension: &str, rubric: &Rubric, lesson: &'a Lesson) -> &'a
         .exercises
         .split_at(lesson.exercises.len().saturating_sub(has_transfer.into()));
     match dimension {
-        "construction" => built,
+        "transfer" if dimension == with_code(rubric) => &lesson.exercises,
+        _ if dimension == with_code(rubric) => built,
         "transfer" => transferred,
         _ => &[],
     }
@@ -80,6 +100,10 @@ pub fn suggestion(dimension: &str, row: &Row, lesson: &Lesson) -> Option<String>
         outcome, rubric, ..
     } = row;
     let (evidence, report) = (&outcome.evidence, outcome.report.as_ref()?);
+    // What the evidence means for a scheme's own dimension is unknown.
+    if rubric.position("construction").is_none() {
+        return None;
+    }
     let exercises = exercises_of(dimension, rubric, lesson);
     let failing = exercises
         .iter()

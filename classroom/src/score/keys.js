@@ -3,7 +3,9 @@
 
 /**
  * @typedef {{ scores: (number | null)[], comment: string }} Marks
- * @typedef {Marks & { student: string, work: string, earlier: boolean[], total: string, is_done: boolean, done: number }} Stored
+ * @typedef {{ earlier: boolean[], disputed: boolean[], total: string, is_done: boolean, done: number }} Progress
+ * @typedef {{ disagreements: number, version: number, undo: string | null, panels: Record<string, string> }} Trail
+ * @typedef {Marks & Progress & Trail & { student: string, work: string }} Stored
  */
 
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLElement[]} */
@@ -15,6 +17,9 @@ const dimensions = all(".dimension");
 const comment = /** @type {HTMLTextAreaElement} */ (one("#comment"));
 const hide = /** @type {HTMLInputElement} */ (one("#hide"));
 const picker = /** @type {HTMLSelectElement} */ (one("#student"));
+const form = /** @type {HTMLFormElement} */ (one("#override"));
+const overridden = /** @type {HTMLSelectElement} */ (one("#override select"));
+const [figure, reason] = /** @type {HTMLInputElement[]} */ (all("#override input"));
 
 /** @type {Stored} */
 let stored = JSON.parse(one("main").dataset.stored ?? "");
@@ -25,6 +30,8 @@ const seen = { scores: [...stored.scores], comment: stored.comment };
 const failures = new Map();
 /** Where the browser keeps a comment until the server has it. */
 const draft = `comment ${one("main").dataset.class} ${student}`;
+/** The panels as they are drawn. Drawing one again would take the focus from it. @type {Record<string, string>} */
+const drawn = {};
 
 let current = 0;
 /** Requests go out one at a time, in order. */
@@ -37,7 +44,8 @@ let leaving = false;
 
 /** @param {string} route @param {object} [change] */
 async function ask(route, change) {
-  const request = change && { method: "POST", body: JSON.stringify({ student, work, ...change, seen }) };
+  const body = JSON.stringify({ student, work, ...change, seen: { ...seen, version: stored.version } });
+  const request = change && { method: "POST", body };
   const response = await fetch(route, request).catch(() => {
     throw new Error("classroom score has stopped. Start it again, and open the address that it prints");
   });
@@ -48,14 +56,17 @@ async function ask(route, change) {
 
 async function refresh() {
   stored = JSON.parse(await ask(`${student}.json`));
+  // A disagreement is shown in its own panel.
+  stored.disputed.forEach((is, index) => is && (seen.scores[index] = null));
 }
 
 /**
  * @param {string} what
  * @param {() => object | undefined} change nothing, if by its turn there is no need
  * @param {(isSaved: boolean) => void} answered called if it was saved, or another tab was first
+ * @param {() => void} [shown] called once the page has what is stored after it
  */
-function save(what, change, answered) {
+function save(what, change, answered, shown) {
   unsent += 1;
   show();
   queue = queue.then(async () => {
@@ -66,6 +77,7 @@ function save(what, change, answered) {
       hasSaved = true;
       answered(true);
       await refresh();
+      shown?.();
     } catch (error) {
       const { message, cause } = /** @type {Error} */ (error);
       failures.set(what, message.replace(/\.$/, ""));
@@ -77,18 +89,36 @@ function save(what, change, answered) {
   });
 }
 
+/**
+ * For a change that may alter any score, or the comment.
+ * @param {() => object | undefined} change @param {() => void} [saved]
+ */
+function post(change, saved) {
+  save("post", change, (isSaved) => isSaved && saved?.(), () => {
+    seen.scores = [...stored.scores];
+    for (const section of dimensions) failures.delete(`score ${section.dataset.dimension}`);
+    if (comment.value === seen.comment) comment.value = seen.comment = stored.comment;
+  });
+}
+
 function show() {
+  for (const [id, panel] of Object.entries(stored.panels)) {
+    if (drawn[id] !== panel) one(`#${id}`).innerHTML = drawn[id] = panel;
+  }
   dimensions.forEach((section, index) => {
     section.classList.toggle("earlier", stored.earlier[index]);
-    all("[data-points]", section).forEach((button, own) => (button.ariaPressed = String(own === stored.scores[index])));
+    all("[data-points]", section).forEach((button) => {
+      button.ariaPressed = String(Number(button.dataset.points) === stored.scores[index]);
+    });
   });
   one("#total").textContent = stored.total;
   one("#done").textContent = String(stored.done);
   one("#earlier").hidden = !stored.earlier.includes(true);
   one("#other-comment").hidden = [seen.comment, comment.value].includes(stored.comment);
   one("#other-comment blockquote").textContent = stored.comment || "(nothing)";
-  const option = one(`option[value="${student}"]`);
-  option.textContent = `${option.dataset.name}${stored.is_done ? " ✓" : ""}`;
+  one("#disagreements").hidden = stored.disagreements === 0;
+  one("#disagreements").textContent = `Markers disagree on ${stored.disagreements}`;
+  one(`option[value="${student}"]`).textContent = `${one("h1").textContent}${stored.is_done ? " ✓" : ""}`;
   report();
 }
 
@@ -101,7 +131,8 @@ function report() {
     [failures.size > 0, "bad", `Not saved: ${[...new Set(failures.values())].join(". ")}.`],
     [unsent > 0, "quiet", "Saving…"],
     [stored.work !== work, "bad", "Newer work has been graded. Reload to see it."],
-    [isOutdated, "bad", "Another tab has changed this student's marks."],
+    [isOutdated, "bad", "Another tab or marker has changed this student's marks."],
+    [stored.disputed.includes(true), "bad", "Markers disagree. Both scores are kept, until one of you settles it."],
     [earlier > 0, "bad", `No mark yet: ${earlier} ${earlier === 1 ? "score is" : "scores are"} for earlier work.`],
     [true, "good", hasSaved ? "Saved" : ""],
   ];
@@ -121,16 +152,29 @@ function score(points) {
   const index = current;
   const dimension = dimensions[index].dataset.dimension ?? "";
   save(
-    dimension,
+    `score ${dimension}`,
     () => ({ change: "score", dimension, points }),
     (isSaved) => (seen.scores[index] = isSaved ? points : stored.scores[index]),
+    // Taking one's own score away may leave another marker's.
+    () => (seen.scores[index] = stored.scores[index]),
   );
 }
 
-/** @param {number} points */
-function scoreAndAdvance(points) {
-  score(points);
+/** @param {string} key */
+function scoreAndAdvance(key) {
+  const [level] = all(`[data-key="${key}"]`, dimensions[current]);
+  if (!level) return;
+  score(Number(level.dataset.points));
   select(current + 1);
+}
+
+/** Puts a saved comment where the cursor is, or at the end. @param {HTMLElement | undefined} button */
+function insert(button) {
+  if (!button) return;
+  const at = document.activeElement === comment ? comment.selectionEnd : comment.value.length;
+  const gap = /\S$/.test(comment.value.slice(0, at)) ? " " : "";
+  comment.setRangeText(gap + button.dataset.insert, at, at, "end");
+  saveComment();
 }
 
 function saveComment() {
@@ -168,9 +212,7 @@ function stopped(error) {
 
 /** @type {Record<string, () => void>} */
 const keys = {
-  0: () => scoreAndAdvance(0),
-  1: () => scoreAndAdvance(1),
-  2: () => scoreAndAdvance(2),
+  ...Object.fromEntries([..."0123456789"].map((key) => [key, () => scoreAndAdvance(key)])),
   u: () => score(null),
   j: () => select(current + 1),
   k: () => select(current - 1),
@@ -178,12 +220,22 @@ const keys = {
   p: () => one("#previous").click(),
   t: () => one("#to-do").click(),
   c: () => comment.focus(),
+  o: () => overridden.focus(),
+  z: () => post(() => (stored.undo ? { change: "undo", act: stored.undo } : undefined)),
+  d: () => one("#disagreements").click(),
+  s: () => one(".disagreement button")?.focus(),
   h: () => hide.click(),
 };
 
 addEventListener("keydown", (event) => {
-  if (event.target === comment || event.target === picker) {
-    if (event.key === "Escape") /** @type {HTMLElement} */ (event.target).blur();
+  const target = /** @type {HTMLElement} */ (event.target);
+  // On a Mac, Alt and a digit types a sign, which stays so unless a saved comment has that number.
+  const saved = all("[data-insert]")[Number(event.code.replace("Digit", "")) - 1];
+  if (saved && event.altKey && !event.ctrlKey && !leaving) {
+    event.preventDefault();
+    insert(saved);
+  } else if (target === comment || target === picker || form.contains(target)) {
+    if (event.key === "Escape") target.blur();
   } else if (event.key in keys && !(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
     event.preventDefault();
     if (!leaving) keys[event.key]();
@@ -228,6 +280,33 @@ for (const button of all("#other-comment button")) {
     saveComment();
   });
 }
+// The panels are drawn again and again, so their buttons have no listeners of their own.
+addEventListener("click", (event) => {
+  const button = /** @type {HTMLElement} */ (event.target).closest("button");
+  const change = button?.dataset.post;
+  if (!button || event.detail > 1 || !(change || button.dataset.insert)) return;
+  if (event.detail > 0) button.blur();
+  if (change) post(() => JSON.parse(change));
+  else insert(button);
+});
+onPress(one("#save-comment"), () => {
+  const text = comment.value.slice(comment.selectionStart, comment.selectionEnd) || comment.value;
+  post(() => ({ change: "save_comment", text }));
+});
+function offerFigure() {
+  const { most } = overridden.selectedOptions[0].dataset;
+  Object.assign(figure, { disabled: !most, placeholder: most ? `0 to ${most}` : "" });
+}
+overridden.addEventListener("change", offerFigure);
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const change = { change: "override", ...JSON.parse(overridden.value), value: figure.value, reason: reason.value };
+  post(() => change, () => {
+    form.reset();
+    offerFigure();
+    all(":focus", form).forEach((box) => box.blur());
+  });
+});
 for (const link of all("nav a")) {
   link.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -251,6 +330,7 @@ comment.addEventListener("input", saveComment);
 // Or a reload would show whoever is next, rather than this student.
 history.replaceState(null, "", student);
 select(stored.scores.findIndex((points, index) => points === null || stored.earlier[index]), false);
+offerFigure();
 show();
 const unsaved = JSON.parse(localStorage.getItem(draft) ?? "null");
 if (unsaved) {

@@ -1,16 +1,16 @@
 //! `classroom score`: a page on this machine alone, where a person reads and scores.
 
 mod change;
+mod class;
 mod evidence;
 mod guard;
 mod page;
+mod panels;
 
-use crate::store::Store;
 use crate::terminal::say;
 use anyhow::{Context, Result, anyhow, ensure};
-use change::HIDE_NAMES;
+use class::Class;
 use grader::Kit;
-use grader::course::Lesson;
 use guard::Guard;
 use std::io::Read;
 use std::path::Path;
@@ -19,28 +19,31 @@ use tiny_http::{Header, Method, Request, Response, Server};
 
 /// A change holds a comment twice: as it was, and as it is.
 const MAX_BODY_BYTES: u64 = 400_000;
-const LAST_PORT: &str = "port";
 const HTML: &str = "text/html; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
-pub fn run(folder: &Path, port: u16, open_browser: bool) -> Result<()> {
+pub fn run(folder: &Path, marker: Option<&str>, port: u16, open_browser: bool) -> Result<()> {
     let kit = Kit::find()?;
-    let store = Store::open(&kit, folder)?;
-    let lesson = kit.course.lesson(&store.lesson()?)?;
+    let mut class = Class::read(&kit, folder, marker)?;
+    let (store, last_port) = (&class.store, format!("port {}", class.marker));
     let listen = |port: u16| Server::http(("127.0.0.1", port));
     // A browser keeps an unsaved comment for the port that it was typed at.
-    let last = store.setting(LAST_PORT)?.filter(|_| port == 0);
+    let last = store.setting(&last_port)?.or(store.setting("port")?);
+    let last = last.filter(|_| port == 0);
     let again = last.and_then(|last| listen(last.parse().ok()?).ok());
     let server = again.map_or_else(|| listen(port), Ok).map_err(|error| {
         anyhow!("cannot listen on port {port} ({error}). Choose another --port")
     })?;
     let address = server.server_addr().to_ip();
     let port = address.context("the server has no port")?.port();
-    store.set(LAST_PORT, &port.to_string())?;
+    store.set(&last_port, &port.to_string())?;
     let guard = Guard::new(port)?;
     say(&format!(
-        "Score at {}\nEach score is saved as you give it. Ctrl+C stops.",
-        guard.address()
+        "Score at {}\nYou are {}, with {} of the {} submissions. Each score is saved as you give it. Ctrl+C stops.",
+        guard.address(),
+        class.marker,
+        class.share().count(),
+        class.seats.len()
     ));
     if open_browser {
         let mut opener = Command::new(if cfg!(target_os = "macos") {
@@ -57,7 +60,7 @@ pub fn run(folder: &Path, port: u16, open_browser: bool) -> Result<()> {
     for mut request in server.incoming_requests() {
         let (status, kind, body) = match guard.admit(&request) {
             Err(why) => (403, TEXT, why.into()),
-            Ok(route) => answer(&mut request, &route, &store, lesson)
+            Ok(route) => answer(&mut request, &route, &mut class)
                 .unwrap_or_else(|error| (400, TEXT, format!("{error:#}"))),
         };
         let mut response = Response::from_string(body).with_status_code(status);
@@ -80,10 +83,9 @@ pub fn run(folder: &Path, port: u16, open_browser: bool) -> Result<()> {
 fn answer(
     request: &mut Request,
     route: &str,
-    store: &Store,
-    lesson: &Lesson,
+    class: &mut Class,
 ) -> Result<(u16, &'static str, String)> {
-    let done = || anyhow::Ok(store.listings()?.iter().filter(|one| one.done).count());
+    class.refresh()?;
     Ok(match (request.method(), route) {
         (Method::Post, "save") => {
             let mut body = Vec::new();
@@ -95,24 +97,23 @@ fn answer(
                 body.len() as u64 <= MAX_BODY_BYTES,
                 "the comment is over 200 kB. Shorten it"
             );
-            match change::save(store, serde_json::from_slice(&body)?)? {
+            match change::save(class, &serde_json::from_slice(&body)?)? {
                 Some(conflict) => (409, TEXT, conflict),
-                None => (200, TEXT, done()?.to_string()),
+                None => {
+                    // It is saved, whatever has become of the scheme since.
+                    let _ = class.refresh();
+                    (200, TEXT, class.done().to_string())
+                }
             }
         }
         (Method::Get, "keys.js") => (200, "text/javascript", include_str!("keys.js").into()),
         (Method::Get, _) if route.ends_with(".json") => {
-            let row = store.row(route.trim_end_matches(".json"));
+            let row = class.store.row(route.trim_end_matches(".json"));
             let row = row.context("there is no such student")?;
-            let stored = change::stored(&row, done()?);
+            let stored = panels::stored(class, &row)?;
             (200, "application/json", stored.to_string())
         }
-        (Method::Get, id) => match page::render(
-            store,
-            lesson,
-            id,
-            store.setting(HIDE_NAMES)?.as_deref() == Some("true"),
-        )? {
+        (Method::Get, id) => match page::render(class, id)? {
             Some(page) => (200, HTML, page),
             None => (404, TEXT, "There is no such student in this class.".into()),
         },

@@ -1,152 +1,210 @@
-//! One student's page: the evidence on the left, and the rubric on the right.
+//! One student's page: the evidence on the left, the rubric on the right, and the mark below.
 
-use super::{change, evidence};
+use super::class::{Class, Seat};
+use super::{evidence, panels};
+use crate::marks::amend;
 use crate::pages::{page, prose};
+use crate::rubric::Dimension;
 use crate::standing::Flag;
-use crate::store::{Listing, Row, Store};
+use crate::store::Row;
+use crate::store::history::{EXCUSED, MARK};
 use anyhow::Result;
-use grader::course::Lesson;
 use maud::{Markup, html};
-use std::collections::HashMap;
+use serde_json::json;
 
-/// An empty `id` means the first student who is still to be scored.
-pub fn render(
-    store: &Store,
-    lesson: &Lesson,
-    id: &str,
-    hide_names: bool,
-) -> Result<Option<String>> {
-    let mut class = store.listings()?;
-    if hide_names {
-        // Alphabetical order would give names away.
-        class.sort_by(|a, b| a.id.cmp(&b.id));
-        for (listing, number) in class.iter_mut().zip(1..) {
-            listing.student.name = format!("Student {number}");
-        }
-    } else {
-        tell_namesakes_apart(&mut class);
-    }
-    let place = match id {
-        "" => class
-            .iter()
-            .position(|listing| !listing.done)
-            .or(class.first().map(|_| 0)),
-        _ => class.iter().position(|listing| listing.id == id),
+/// Routes that lead to the next student of a kind, as things stand when they are followed.
+const TO_SCORE: &str = "to-score-after-";
+const DISPUTED: &str = "disagreement-after-";
+
+/// An empty `route` means the marker's first student who is still to be scored.
+pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
+    let Some(place) = place(class, route) else {
+        return Ok(None);
     };
-    let Some(place) = place else { return Ok(None) };
-    let (row, name) = (store.row(&class[place].id)?, &class[place].student.name);
-    let done = class.iter().filter(|listing| listing.done).count();
+    let (seat, lesson) = (&class.seats[place], class.lesson);
+    let row = class.store.row(&seat.id)?;
     let body = html! {
-        (navigation(&class, place, done, hide_names))
-        main.scoring data-student=(row.id) data-work=(row.work) data-class=(lesson.key()) data-stored=(change::stored(&row, done)) {
-            (heading(&row, name, lesson, hide_names))
-            @for (dimension, score) in row.rubric.dimensions.iter().zip(row.scores.iter().copied()) {
+        (navigation(class, place))
+        main.scoring data-student=(row.id) data-work=(row.work) data-class=(lesson.key()) data-stored=(panels::stored(class, &row)?) {
+            (heading(class, &row, seat))
+            @for (index, dimension) in row.rubric.dimensions.iter().enumerate() {
                 section.card.dimension data-dimension=(dimension.id) {
                     div { (evidence::beside(&dimension.id, &row, lesson)) }
                     div.levels role="group" aria-label=(dimension.name) {
-                        h2 { (dimension.name) span.unscored { "unscored" } }
-                        @for (level, points) in dimension.levels.iter().zip(0..) {
-                            button data-points=(points) aria-pressed=(score == Some(points)) { b { (points) } span { (level) } }
-                        }
-                        p.standing { span { "Given to earlier work" } button.unscore { "Unscore" } }
+                        (levels(dimension, row.scores[index]))
+                        div id={ "given-" (index) } {}
                         @if let Some(suggestion) = evidence::suggestion(&dimension.id, &row, lesson) {
                             p.quiet { (prose(&suggestion)) }
                         }
                     }
                 }
             }
-            section.card {
-                h2 { label for="comment" { "Comment for the student" } }
-                // A parser drops the first newline of a textarea, so it gets one to drop.
-                textarea #comment rows="4" dir="auto" autocomplete="off" { "\n" (row.comment) }
-                div #other-comment .flag hidden {
-                    b { "Another tab has saved this comment instead:" }
-                    blockquote dir="auto" {}
-                    button data-keep="both" { "Keep both" } " "
-                    button data-keep="mine" { "Keep mine" } " "
-                    button data-keep="theirs" { "Keep that one" }
-                }
-            }
+            (comment(&row))
+            section.card { div #working {} (override_form(class, &row)?) }
+            section.card { h2 { "History" } div #history {} }
         }
         script type="module" src="keys.js" {}
     };
-    Ok(Some(page(
-        &format!("{name} · {}", lesson.title),
-        row.outcome.evidence.synthetic,
-        body,
-    )))
+    let title = format!("{} · {}", seat.name, lesson.title);
+    Ok(Some(page(&title, row.outcome.evidence.synthetic, body)))
 }
 
-/// In a blind download from Moodle, everyone is called `Participant`.
-fn tell_namesakes_apart(class: &mut [Listing]) {
-    let mut bearers = HashMap::new();
-    for listing in class.iter() {
-        *bearers.entry(listing.student.name.clone()).or_insert(0) += 1;
+fn place(class: &Class, route: &str) -> Option<usize> {
+    let at = |id: &str| class.seats.iter().position(|seat| seat.id == id);
+    let to_score = |seat: &Seat| seat.elsewhere.is_none() && !seat.done;
+    if let Some(id) = route.strip_prefix(TO_SCORE) {
+        Some(next(class, at(id)?, 1, to_score))
+    } else if let Some(id) = route.strip_prefix(DISPUTED) {
+        Some(next(class, at(id)?, 1, |seat| seat.disputed))
+    } else if route.is_empty() {
+        let first = class.share().find(|seat| !seat.done);
+        at(&first.or(class.share().next())?.id)
+    } else {
+        at(route)
     }
-    for Listing { student, .. } in class {
-        if let Some(id) = student.lms_id().filter(|_| bearers[&student.name] > 1) {
-            student.name = format!("{} ({id})", student.name);
+}
+
+/// The nearest seat that is `wanted`, going round by `step`, or else this one.
+fn next(class: &Class, place: usize, step: usize, wanted: impl Fn(&Seat) -> bool) -> usize {
+    let count = class.seats.len();
+    let mut places = (1..count).map(|steps| (place + steps * step) % count);
+    places.find(|&at| wanted(&class.seats[at])).unwrap_or(place)
+}
+
+fn navigation(class: &Class, place: usize) -> Markup {
+    let neighbour =
+        |step| &class.seats[next(class, place, step, |seat| seat.elsewhere.is_none())].id;
+    let (id, share) = (&class.seats[place].id, class.share().count());
+    let option = |seat: &Seat| {
+        html! {
+            option value=(seat.id) selected[seat.id == *id] { (seat.name) @if seat.done { " ✓" } }
         }
-    }
-}
-
-fn navigation(class: &[Listing], place: usize, done: usize, hide_names: bool) -> Markup {
-    let after = |steps: usize| &class[(place + steps) % class.len()];
-    let to_do = (1..=class.len())
-        .map(after)
-        .find(|listing| !listing.done)
-        .unwrap_or(after(0));
+    };
     html! {
         nav {
-            a #previous href=(after(class.len() - 1).id) { "← Previous" }
+            a #previous href=(neighbour(class.seats.len() - 1)) { "← Previous" }
             // Without `autocomplete`, Back would restore the name that was picked on leaving.
             select #student aria-label="Student" autocomplete="off" {
-                @for (index, listing) in class.iter().enumerate() {
-                    option value=(listing.id) data-name=(listing.student.name) selected[index == place] { (listing.student.name) @if listing.done { " ✓" } }
+                @for seat in class.share() { (option(seat)) }
+                @for marker in class.store.scheme.markers.keys().filter(|name| **name != class.marker && share < class.seats.len()) {
+                    optgroup label={ (marker) "'s share" } {
+                        @for seat in class.seats.iter().filter(|seat| seat.elsewhere.as_ref() == Some(marker)) { (option(seat)) }
+                    }
                 }
             }
-            a #next href=(after(1).id) { "Next →" }
-            a #to-do href=(to_do.id) { "Next to score" }
-            span.quiet { span #done { (done) } " of " (class.len()) " scored" }
-            label { input #hide type="checkbox" autocomplete="off" checked[hide_names]; " Hide names" }
+            a #next href=(neighbour(1)) { "Next →" }
+            a #to-do href={ (TO_SCORE) (id) } { "Next to score" }
+            span.quiet { bdi { (class.marker) } ": " span #done { (class.done()) } " of " (share) " scored" }
+            label { input #hide type="checkbox" autocomplete="off" checked[class.hide_names]; " Hide names" }
+            a #disagreements href={ (DISPUTED) (id) } hidden {}
             span #state role="status" {}
         }
     }
 }
 
-fn heading(row: &Row, name: &str, lesson: &Lesson, hide_names: bool) -> Markup {
-    let outcome = &row.outcome;
-    // These particulars quote file names, which may be a person's.
-    let may_show = |flag: &Flag| {
-        !hide_names
-            || ![
-                Flag::SeveralAttempts,
-                Flag::FilesSkipped,
-                Flag::RecordUnreadable,
-                Flag::Renamed,
-                Flag::OtherScores,
-            ]
-            .contains(flag)
-    };
+/// A level's key is its points, where every level's are one digit. If not, it is its place.
+fn levels(dimension: &Dimension, score: Option<f64>) -> Markup {
+    let are_digits = dimension
+        .points
+        .iter()
+        .all(|n| n.fract() == 0.0 && *n < 10.0);
     html! {
-        h1 { bdi { (name) } }
+        h2 { (dimension.name) span.unscored { "unscored" } }
+        @for (place, (level, points)) in dimension.levels.iter().zip(&dimension.points).enumerate() {
+            @let key = if are_digits { *points as usize } else { place };
+            button data-points=(points) data-key=(key) aria-pressed=(score == Some(*points)) {
+                b { (points) } span { (level) @if !are_digits && place < 10 { " " kbd { (key) } } }
+            }
+        }
+        p.standing { span { "Given to earlier work" } button.unscore { "Unscore" } }
+    }
+}
+
+fn comment(row: &Row) -> Markup {
+    html! {
+        section.card {
+            h2 { label for="comment" { "Comment for the student" } }
+            // A parser drops the first newline of a textarea, so it gets one to drop.
+            textarea #comment rows="4" dir="auto" autocomplete="off" { "\n" (row.comment) }
+            div #other-comment .flag hidden {
+                b { "Another tab or marker has saved this comment instead:" }
+                blockquote dir="auto" {}
+                button data-keep="both" { "Keep both" } " "
+                button data-keep="mine" { "Keep mine" } " "
+                button data-keep="theirs" { "Keep that one" }
+            }
+            div #comments {}
+            div.buttons { button #save-comment title="Saves the selected part, or else all of it" { "Save for reuse" } }
+            div #saved .buttons {}
+        }
+    }
+}
+
+fn override_form(class: &Class, row: &Row) -> Result<Markup> {
+    let (rules, members) = (&class.store.rules, class.members(&row.id)?);
+    let fields = amend::fields(rules);
+    let option = |field: &str, most: Option<f64>, member: Option<&String>, name: String| {
+        html! {
+            option value=(json!({"field": field, "member": member})) data-most=[most] { (name) }
+        }
+    };
+    Ok(html! {
+        form #override .buttons autocomplete="off" {
+            select aria-label="What to override" {
+                @for (field, most) in &fields { (option(field, *most, None, amend::label(rules, field))) }
+                @for member in members.iter().filter(|_| members.len() > 1) {
+                    (option(MARK, Some(rules.out_of), Some(&member.key), format!("The mark, for {}", member.name)))
+                    (option(EXCUSED, None, Some(&member.key), format!("Excused, for {}", member.name)))
+                }
+            }
+            input name="value" aria-label="New value" inputmode="decimal" size="9" required;
+            input name="reason" aria-label="Reason" placeholder="The reason, which students aren't shown" dir="auto" required;
+            button { "Override" }
+        }
+    })
+}
+
+fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
+    let (outcome, rules, hide_names) = (&row.outcome, &class.store.rules, class.hide_names);
+    // These particulars quote file names, which may be a person's.
+    let quote_names = [
+        Flag::SeveralAttempts,
+        Flag::FilesSkipped,
+        Flag::RecordUnreadable,
+        Flag::Renamed,
+        Flag::OtherScores,
+    ];
+    let keys = [
+        ("0–9", "score"),
+        ("u", "unscore"),
+        ("j k", "dimension"),
+        ("n p", "student"),
+        ("t", "next to score"),
+        ("c", "comment"),
+        ("o", "override"),
+        ("Esc", "leave a box"),
+        ("z", "undo"),
+        ("d", "next disagreement"),
+        ("s", "settle"),
+        ("h", "hide names"),
+    ];
+    html! {
+        h1 { bdi { (seat.name) } }
         p.quiet {
-            (lesson.title)
+            (class.lesson.title)
             @if let Some(report) = &outcome.report { " · " (report.passed) " of " (report.total) " checks passed" }
-            " · rubric "
-            span #total { (change::total(row)) }
+            " · rubric " span #total { (panels::total(row)) }
+            @if rules.for_checks == rules.out_of { ", which doesn't count" }
             @if !hide_names && !outcome.file.is_empty() { " · " code { (outcome.file) } }
+            @if let Some(marker) = &seat.elsewhere { " · " b { "in " (marker) "'s share" } }
         }
-        p.quiet {
-            kbd { "0" } " " kbd { "1" } " " kbd { "2" } " score · " kbd { "u" } " unscore · " kbd { "j" } " " kbd { "k" } " dimension · "
-            kbd { "n" } " " kbd { "p" } " student · " kbd { "t" } " next to score · " kbd { "c" } " comment, " kbd { "Esc" } " to leave it · "
-            kbd { "h" } " hide names"
-        }
+        p.summary { "Mark: " b #summary {} }
+        p.quiet.keys { @for (key, does) in keys { span { kbd { (key) } " " (does) } " " } }
         @if outcome.report.is_none() {
             p.flag { b { "Nothing was graded: " (outcome.standing.label()) ". " } @if !hide_names { (outcome.reason) } }
         }
         @for (flag, detail) in outcome.flags.iter().filter(|(flag, _)| *flag != Flag::ScoredEarlierWork) {
-            p.flag { b { (flag.label()) } @if may_show(flag) { ": " (detail) } "." }
+            p.flag { b { (flag.label()) } @if !hide_names || !quote_names.contains(flag) { ": " (detail) } "." }
         }
         p #earlier .flag hidden[!row.has(Flag::ScoredEarlierWork)] {
             b { "The dashed scores are for earlier work" } ", and there is no mark until none is left. "

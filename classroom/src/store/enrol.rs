@@ -1,5 +1,6 @@
 //! Gives each student in a download one row: the one that they had, if they had one.
 
+use super::history::{COMMENT, SCORE};
 use super::{Listing, Row, Store};
 use crate::age::copy_numbers;
 use crate::intake::{Pile, Student, same_students};
@@ -29,6 +30,7 @@ impl Store {
                 class.push((self.row_for(&pile.student, &rows)?, pile));
             }
             class.sort_by_cached_key(|(_, pile)| pile.student.name.to_lowercase());
+            self.count_grading()?;
             Ok(class)
         })
     }
@@ -61,9 +63,14 @@ impl Store {
         let mut kept = rows.remove(rows.len() - 1);
         for row in rows.into_iter().rev() {
             let is_scored = |row: &Row| row.scores.iter().any(Option::is_some);
-            let change = |statement| self.database.execute(statement, [&row.id, &kept.id]);
+            let take_over = |fields: &str| {
+                let change =
+                    format!("UPDATE change SET subject = ?2 WHERE subject = ?1 AND {fields}");
+                self.database.execute(&change, [&row.id, &kept.id])
+            };
+            take_over(&format!("field NOT LIKE '{SCORE}%'"))?;
             if !is_scored(&kept) {
-                change("UPDATE score SET student = ?2 WHERE student = ?1")?;
+                take_over("true")?;
                 kept.scores = row.scores;
             } else if is_scored(&row) {
                 let scores = row
@@ -74,22 +81,20 @@ impl Store {
                 let note = format!("{} had {}", row.student.name, scores.join(" "));
                 kept.student.other_scores.push(note);
             }
-            for statement in [
-                "DELETE FROM score WHERE student = ?",
-                "DELETE FROM student WHERE id = ?",
-            ] {
-                self.database.execute(statement, [&row.id])?;
-            }
+            (self.database).execute("DELETE FROM student WHERE id = ?", [&row.id])?;
             if !kept.comment.contains(&row.comment) {
                 kept.comment = format!("{}\n\n{}", kept.comment, row.comment).trim().into();
             }
+            let comment = Some(kept.comment.as_str()).filter(|text| !text.is_empty());
+            let joining = self.act("", &kept.work, "two rows proved to be one student's")?;
+            joining.settle((&kept.id, &self.history(&kept.id)?), COMMENT, comment)?;
             let mut student = row.student;
             student.absorb(&kept.student);
             kept.student = student;
             self.database.execute(
-                "UPDATE student SET comment = ?2, outcome = json_insert(json_insert(outcome, '$.replaced', json_array()), '$.replaced[#]', ?3)
+                "UPDATE student SET outcome = json_insert(json_insert(outcome, '$.replaced', json_array()), '$.replaced[#]', ?2)
                  WHERE id = ?1",
-                [&kept.id, &kept.comment, &row.work],
+                [&kept.id, &row.work],
             )?;
         }
         Ok((kept.id, kept.student))

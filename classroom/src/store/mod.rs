@@ -1,65 +1,103 @@
 //! `class.sqlite`: every result and score of one class on one lesson. Each change is one
 //! transaction, so a kill at any moment loses at most the submissions being graded.
 
+mod changes;
 mod enrol;
+pub mod history;
+mod merge;
 mod rows;
 mod upgrade;
 
-pub use rows::{Listing, Row};
+pub use rows::{Listing, Row, Scoring};
 
 use crate::outcome::Outcome;
 use crate::rubric::Rubric;
+use crate::scheme::{self, Rules, Scheme};
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
-use grader::text::require_version;
-use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
-use std::path::Path;
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 pub const FILE: &str = "class.sqlite";
-const VERSION: u64 = 1;
+/// Settings: the version of the checks that `grade` last used, and a count of its writes.
+pub const CHECKS: &str = "checks";
+pub const GRADINGS: &str = "gradings";
+const UNDER_SCHEME: &str = "under_scheme";
 
 pub struct Store {
     database: Connection,
-    pub rubric: Arc<Rubric>,
+    pub folder: PathBuf,
+    /// Empty if the folder has none beside it.
+    pub scheme: Arc<Scheme>,
+    pub rules: Rules,
 }
 
 impl Store {
     pub fn open(kit: &Kit, folder: &Path) -> Result<Store> {
-        ensure!(
-            folder.join(FILE).is_file(),
-            "{0} holds no graded class. Run `classroom grade LESSON PATH --out {0}` first",
-            folder.display()
-        );
-        Store::connect(kit, folder)
+        Store::open_or_create(kit, folder, &Store::lesson_in(folder)?)
     }
 
     pub fn open_or_create(kit: &Kit, folder: &Path, lesson: &str) -> Result<Store> {
-        let store = Store::connect(kit, folder)?;
-        if let Some(known) = store.setting("lesson")? {
-            ensure!(
+        let path = scheme::beside(folder)?;
+        let scheme = path.exists().then(|| Scheme::read(kit, &path));
+        let scheme = scheme.transpose()?.unwrap_or_default();
+        let rules = match scheme.rules(lesson) {
+            Some(rules) => rules.clone(),
+            None => Rules::without_scheme(lesson, Arc::new(Rubric::read(kit)?)),
+        };
+        let (store, shown) = (
+            Store::connect(folder, scheme.into(), rules)?,
+            folder.display(),
+        );
+        match store.setting("lesson")? {
+            Some(known) => ensure!(
                 known == lesson,
-                "{} holds lesson `{known}`. Give each lesson an --out of its own",
-                folder.display()
-            );
+                "{shown} holds lesson `{known}`. Give each lesson an --out of its own"
+            ),
+            None => store.set("lesson", lesson)?,
         }
-        store.set("lesson", lesson)?;
+        // A class that is copied without its scheme would be marked on another rubric.
+        match store.setting(UNDER_SCHEME)? {
+            Some(_) => ensure!(
+                path.exists(),
+                "{shown} is marked under a scheme, and {} is missing. Copy the term's whole folder",
+                path.display()
+            ),
+            None if store.rules.counts => store.set(UNDER_SCHEME, "true")?,
+            None => {}
+        }
         Ok(store)
     }
 
-    fn connect(kit: &Kit, folder: &Path) -> Result<Store> {
-        let (path, rubric) = (folder.join(FILE), Arc::new(Rubric::read(kit)?));
-        let connect = || {
-            let database = Connection::open(&path)?;
-            database.busy_timeout(Duration::from_secs(60))?;
-            let version: u32 =
-                database.pragma_query_value(None, "user_version", |row| row.get(0))?;
-            if version == 0 {
-                database.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
+    /// The lesson of the class in `folder`, which is left as it is.
+    pub fn lesson_in(folder: &Path) -> Result<String> {
+        let (path, shown) = (folder.join(FILE), folder.display());
+        let nothing = format!(
+            "{shown} holds no graded class. Run `classroom grade LESSON PATH --out {shown}` first"
+        );
+        ensure!(path.is_file(), nothing);
+        let read = || {
+            let database = database_at(&path)?;
+            match database.table_exists(None, "setting")? {
+                true => setting(&database, "lesson"),
+                false => Ok(None),
             }
-            require_version("it", version.max(1).into(), VERSION)?;
-            let store = Store { database, rubric };
+        };
+        let lesson = read().with_context(|| format!("cannot use {}", path.display()))?;
+        lesson.context(nothing)
+    }
+
+    fn connect(folder: &Path, scheme: Arc<Scheme>, rules: Rules) -> Result<Store> {
+        let path = folder.join(FILE);
+        let connect = || {
+            let store = Store {
+                database: database_at(&path)?,
+                folder: folder.into(),
+                scheme,
+                rules,
+            };
             store.upgrade()?;
             anyhow::Ok(store)
         };
@@ -72,11 +110,7 @@ impl Store {
     }
 
     pub fn setting(&self, name: &str) -> Result<Option<String>> {
-        let query = "SELECT value FROM setting WHERE name = ?";
-        Ok(self
-            .database
-            .query_row(query, [name], |row| row.get(0))
-            .optional()?)
+        setting(&self.database, name)
     }
 
     pub fn set(&self, name: &str, value: &str) -> Result<()> {
@@ -111,7 +145,7 @@ impl Store {
     ) -> Result<()> {
         self.atomically(|| {
             self.database.execute(
-                "UPDATE score SET work = ?2 WHERE student = ?1 AND work = (SELECT work FROM student WHERE id = ?1)",
+                "UPDATE change SET work = ?2 WHERE subject = ?1 AND work = (SELECT work FROM student WHERE id = ?1)",
                 [id, scored],
             )?;
             self.database.execute(
@@ -119,42 +153,25 @@ impl Store {
                  WHERE id = ?1",
                 [id, work, exam, &serde_json::to_string(outcome)?],
             )?;
-            Ok(())
+            self.count_grading()
         })
     }
 
-    pub fn save_score(
-        &self,
-        id: &str,
-        dimension: &str,
-        points: Option<u8>,
-        work: &str,
-    ) -> Result<()> {
-        match points {
-            Some(points) => self.database.execute(
-                "REPLACE INTO score VALUES (?, ?, ?, ?)",
-                params![id, dimension, points, work],
-            ),
-            None => self.database.execute(
-                "DELETE FROM score WHERE student = ? AND dimension = ?",
-                [id, dimension],
-            ),
-        }?;
-        Ok(())
+    /// Tells each running `classroom score` to read the class again.
+    fn count_grading(&self) -> Result<()> {
+        let count = "INSERT INTO setting VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1";
+        Ok(self.database.execute(count, [GRADINGS]).map(drop)?)
     }
+}
 
-    /// The scorer has read `work`, and says that the scores stand.
-    pub fn confirm_scores(&self, id: &str, work: &str) -> Result<()> {
-        self.database
-            .execute("UPDATE score SET work = ?2 WHERE student = ?1", [id, work])?;
-        Ok(())
-    }
+fn database_at(path: &Path) -> Result<Connection> {
+    let database = Connection::open(path)?;
+    database.busy_timeout(Duration::from_secs(60))?;
+    Ok(database)
+}
 
-    pub fn save_comment(&self, id: &str, comment: &str) -> Result<()> {
-        self.database.execute(
-            "UPDATE student SET comment = ?2 WHERE id = ?1",
-            [id, comment],
-        )?;
-        Ok(())
-    }
+fn setting(database: &Connection, name: &str) -> Result<Option<String>> {
+    let query = "SELECT value FROM setting WHERE name = ?";
+    let value = database.query_row(query, [name], |row| row.get(0));
+    Ok(value.optional()?)
 }

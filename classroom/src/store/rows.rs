@@ -1,19 +1,23 @@
 //! Reading the class back, a student at a time, so that memory doesn't grow with it.
 
 use super::Store;
+use super::history::{History, SCORE};
+use crate::evidence::Evidence;
 use crate::intake::Student;
 use crate::outcome::Outcome;
-use crate::rubric::{Rubric, Scores};
+use crate::rubric::{Rubric, Scores, rounded};
 use crate::standing::Flag;
 use anyhow::Result;
+use serde::Deserialize;
 use std::sync::Arc;
 
 /// Enough of a student for a list.
 pub struct Listing {
     pub id: String,
     pub student: Student,
-    /// Every dimension is scored, on the present work.
-    pub done: bool,
+    pub work: String,
+    /// From 1, in the order in which the rows were made.
+    pub seat: u32,
 }
 
 pub struct Row {
@@ -26,6 +30,43 @@ pub struct Row {
     /// Which of the scores were given to earlier work.
     pub earlier: Vec<bool>,
     pub comment: String,
+    pub history: History,
+}
+
+/// A dimension is unscored while markers disagree, or if its score is not on today's scale.
+pub struct Scoring {
+    pub scores: Scores,
+    pub earlier: Vec<bool>,
+    off_scale: Vec<String>,
+}
+
+impl Scoring {
+    pub fn of(history: &History, work: &str, rubric: &Rubric) -> Scoring {
+        let count = rubric.dimensions.len();
+        let mut scoring = Scoring {
+            scores: vec![None; count],
+            earlier: vec![false; count],
+            off_scale: Vec::new(),
+        };
+        for (index, dimension) in rubric.dimensions.iter().enumerate() {
+            let [given] = history.values(&format!("{SCORE}{}", dimension.id), work)[..] else {
+                continue;
+            };
+            match given.figure().filter(|n| dimension.level(*n).is_some()) {
+                None => {
+                    (scoring.off_scale).push(format!("{} had {}", dimension.name, given.text()))
+                }
+                points => {
+                    (scoring.scores[index], scoring.earlier[index]) = (points, given.work != work)
+                }
+            }
+        }
+        scoring
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.scores.iter().all(Option::is_some) && !self.earlier.contains(&true)
+    }
 }
 
 impl Row {
@@ -34,27 +75,24 @@ impl Row {
     }
 
     /// The rubric's total, if it is complete and about the present work.
-    pub fn total(&self) -> Option<u8> {
-        self.scores
-            .iter()
-            .copied()
-            .sum::<Option<u8>>()
-            .filter(|_| !self.has(Flag::ScoredEarlierWork))
+    pub fn total(&self) -> Option<f64> {
+        let sum = self.scores.iter().copied().sum::<Option<f64>>();
+        sum.filter(|_| !self.has(Flag::ScoredEarlierWork))
+            .map(rounded)
     }
 }
 
 impl Store {
     /// In order of name.
     pub fn listings(&self) -> Result<Vec<Listing>> {
-        let mut query = self.database.prepare(
-            "SELECT id, identity, (SELECT count(*) FROM score WHERE student = id AND score.work = student.work)
-             FROM student ORDER BY sort_name, id",
-        )?;
+        let query = "SELECT id, identity, work, rowid FROM student ORDER BY sort_name, id";
+        let mut query = self.database.prepare(query)?;
         let listings = query.query_and_then([], |row| {
             Ok(Listing {
                 id: row.get(0)?,
                 student: serde_json::from_str(&row.get::<_, String>(1)?)?,
-                done: usize::from(row.get::<_, u8>(2)?) >= self.rubric.dimensions.len(),
+                work: row.get(2)?,
+                seat: row.get(3)?,
             })
         })?;
         listings.collect()
@@ -67,48 +105,38 @@ impl Store {
             .map(|listing| self.row(&listing.id)))
     }
 
-    pub fn row(&self, id: &str) -> Result<Row> {
-        let query =
-            "SELECT identity, work, resubmitted, comment, outcome FROM student WHERE id = ?";
-        let (identity, work, resubmitted, comment, outcome): (
-            String,
-            String,
-            bool,
-            String,
-            String,
-        ) = self.database.query_row(query, [id], |row| row.try_into())?;
-        let mut outcome: Outcome = serde_json::from_str(&outcome)?;
-        let count = self.rubric.dimensions.len();
-        let (mut scores, mut earlier) = (vec![None; count], vec![false; count]);
-        let mut query = self
-            .database
-            .prepare("SELECT dimension, points, work FROM score WHERE student = ?")?;
-        for score in query.query_map([id], |row| row.try_into())? {
-            let (dimension, points, scored_work): (String, u8, String) = score?;
-            if let Some(index) = self.rubric.position(&dimension) {
-                scores[index] = Some(points);
-                earlier[index] = scored_work != work;
-            }
+    /// Quicker than the whole row.
+    pub fn evidence(&self, id: &str) -> Result<Evidence> {
+        #[derive(Default, Deserialize)]
+        #[serde(default)]
+        struct Part {
+            evidence: Evidence,
         }
+        let query = "SELECT outcome FROM student WHERE id = ?";
+        let outcome: String = self.database.query_row(query, [id], |row| row.get(0))?;
+        Ok(serde_json::from_str::<Part>(&outcome)?.evidence)
+    }
+
+    pub fn row(&self, id: &str) -> Result<Row> {
+        let query = "SELECT identity, work, resubmitted, outcome FROM student WHERE id = ?";
+        let (identity, work, resubmitted, outcome): (String, String, bool, String) =
+            self.database.query_row(query, [id], |row| row.try_into())?;
+        let mut outcome: Outcome = serde_json::from_str(&outcome)?;
+        let (history, rubric) = (self.history(id)?, self.rules.rubric.clone());
+        let scoring = Scoring::of(&history, &work, &rubric);
         if resubmitted {
             outcome.flags.push((
                 Flag::Resubmitted,
                 "the files have changed since they were first graded".into(),
             ));
         }
-        let names = self
-            .rubric
-            .dimensions
-            .iter()
-            .zip(&earlier)
-            .filter(|(_, is)| **is);
-        let names: Vec<&str> = names
-            .map(|(dimension, _)| dimension.name.as_str())
-            .collect();
+        let names = (rubric.dimensions.iter().zip(&scoring.earlier)).filter(|(_, is)| **is);
+        let names = Vec::from_iter(names.map(|(dimension, _)| dimension.name.as_str()));
         let student: Student = serde_json::from_str(&identity)?;
         let former: Vec<&str> = student.former_names.iter().map(String::as_str).collect();
         for (flag, detail) in [
             (Flag::ScoredEarlierWork, names.join(", ")),
+            (Flag::OffScale, scoring.off_scale.join(", ")),
             (Flag::Renamed, former.join(", ")),
             (Flag::OtherScores, student.other_scores.join("; ")),
         ] {
@@ -119,10 +147,11 @@ impl Store {
             student,
             work,
             outcome,
-            rubric: self.rubric.clone(),
-            scores,
-            earlier,
-            comment,
+            rubric,
+            scores: scoring.scores,
+            earlier: scoring.earlier,
+            comment: history.comment(),
+            history,
         })
     }
 }

@@ -1,12 +1,54 @@
-//! Brings up to date a class that was stored when a student had only one key. Rows keep their ids,
-//! and so their scores.
+//! Brings an earlier class up to date. Each step is one transaction, so a kill loses nothing.
 
 use super::Store;
+use super::history::{COMMENT, Change};
 use crate::intake::{CanvasUser, Student, could_be_date, lms_label, plain_label};
 use anyhow::Result;
+use grader::text::{checksum, require_version};
+
+const VERSION: u32 = 2;
 
 impl Store {
     pub(super) fn upgrade(&self) -> Result<()> {
+        let version = || (self.database).pragma_query_value(None, "user_version", |row| row.get(0));
+        let found: u32 = version()?;
+        require_version("it", found.max(1).into(), VERSION.into())?;
+        if found < VERSION {
+            // Another marker may have got there first.
+            self.atomically(|| match version()? {
+                0 => Ok((self.database).execute_batch(concat!(
+                    include_str!("schema.sql"),
+                    include_str!("change.sql")
+                ))?),
+                1 => self.start_history(),
+                _ => Ok(()),
+            })?;
+        }
+        self.give_keys()
+    }
+
+    /// Version 1 kept only the latest score and comment, with no marker's name.
+    fn start_history(&self) -> Result<()> {
+        self.database.execute_batch(include_str!("change.sql"))?;
+        let query = "SELECT id, comment FROM student WHERE comment != ''";
+        let mut query = self.database.prepare(query)?;
+        for row in query.query_map([], |row| row.try_into())? {
+            let (subject, text): (String, String) = row?;
+            let id = checksum(format!("{subject} {text}"));
+            self.add(&Change {
+                act: id.clone(),
+                id,
+                subject,
+                field: COMMENT.into(),
+                value: Some(text),
+                ..Change::default()
+            })?;
+        }
+        Ok((self.database).execute_batch(include_str!("from_version_1.sql"))?)
+    }
+
+    /// A student once had only one key. Rows keep their ids, and so their scores.
+    fn give_keys(&self) -> Result<()> {
         let outdated = || -> Result<Vec<(String, String, String)>> {
             let mut query = self.database.prepare(
                 "SELECT id, identity, outcome ->> 'file' FROM student WHERE identity ->> 'keys' IS NULL",

@@ -1,7 +1,7 @@
 //! Every target here is a file, a listener or a process that the test itself has set up.
 
 use crate::support::*;
-use classroom::sandbox::{breaches, confine};
+use classroom::sandbox::{breaches, confine, other_user};
 use grader::compile::Toolchain;
 use grader::{Grader, Kit};
 use std::fs;
@@ -134,39 +134,15 @@ fn the_sandbox_holds_for_an_ordinary_user() {
     if let Some(folder) = std::env::var_os(BORROWED_KIT) {
         let folder = Path::new(&folder);
         assert_eq!(fs::metadata("/proc/self").unwrap().uid(), NOBODY);
-        let toolchain: Toolchain =
-            serde_json::from_slice(&fs::read(folder.join("toolchain.json")).unwrap()).unwrap();
-        return confine(
-            &mut Grader {
-                kit: Kit::at(&folder.join("kit")).unwrap(),
-                toolchain,
-            },
-            &[],
-        )
-        .unwrap();
+        return confine(&mut borrowed_grader(folder), &[]).unwrap();
     }
     let mut grader = Grader::new(Kit::at(kit()).unwrap()).unwrap();
     if fs::metadata("/proc/self").unwrap().uid() != 0 {
         return confine(&mut grader, &[]).unwrap();
     }
-    let (folder, toolchain) = (Folder::new(), &mut grader.toolchain);
-    copy(
-        &toolchain.rustc.with_file_name("../lib"),
-        &folder.path("rust/lib"),
-    );
-    copy(&toolchain.rustc, &folder.path("rust/bin/rustc"));
-    copy(&toolchain.libraries, &folder.path("libraries"));
-    copy(&std::env::current_exe().unwrap(), &folder.path("test"));
-    (toolchain.rustc, toolchain.libraries) =
-        (folder.path("rust/bin/rustc"), folder.path("libraries"));
-    folder.put("toolchain.json", serde_json::to_vec(toolchain).unwrap());
-    folder.put("kit/course.toml", "version = 2\nlessons = [\"20\"]");
-    folder.put(
-        "kit/lessons/20/lesson.toml",
-        kit_file("lessons/20/lesson.toml"),
-    );
-    fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+    let folder = borrowed_kit(&mut grader.toolchain);
     chown(folder.path("kit"), Some(NOBODY), Some(NOBODY)).unwrap();
+    copy(&std::env::current_exe().unwrap(), &folder.path("test"));
     let mut again = Command::new(folder.path("test"));
     again.args([
         "--exact",
@@ -178,6 +154,83 @@ fn the_sandbox_holds_for_an_ordinary_user() {
         .current_dir(folder.path(""));
     let output = again.uid(NOBODY).gid(NOBODY).output().unwrap();
     assert_has(&String::from_utf8_lossy(&output.stdout), "ok. 1 passed");
+}
+
+/// It starts itself again, since it changes the process's file mask.
+#[test]
+fn another_user_can_answer_and_cannot_read_the_holdouts() {
+    if let Some(folder) = std::env::var_os(BORROWED_KIT) {
+        let folder = Path::new(&folder);
+        let mut grader = borrowed_grader(folder);
+        let results = folder.join("results/results.json");
+        other_user::confine(&mut grader, &folder.join("submission"), &results).unwrap();
+        let exam = grader
+            .exam(&grader.kit.course.lessons[0], &Default::default())
+            .unwrap();
+        let passed = |line: String| {
+            let answer = grader::Submission::from_bytes("guard.rs", guard_doing(&line).as_bytes());
+            grader.grade(&exam, &answer).unwrap().passed
+        };
+        let holdouts = folder.join("kit/holdouts/cases.toml");
+        assert_eq!(passed(String::new()), 4);
+        assert_eq!(passed(format!("std::fs::read({holdouts:?}).unwrap();")), 0);
+        assert_eq!(passed(format!("include_str!({holdouts:?});")), 0);
+        return assert_eq!(
+            passed(format!("std::fs::write({results:?}, \"\").unwrap();")),
+            0
+        );
+    }
+    let (mut grader, own) = (
+        Grader::new(Kit::at(kit()).unwrap()).unwrap(),
+        Path::new("none"),
+    );
+    if fs::metadata("/proc/self").unwrap().uid() != 0 {
+        let refusal = other_user::confine(&mut grader, own, own).unwrap_err();
+        return assert_has(&refusal.to_string(), "only root");
+    }
+    let folder = borrowed_kit(&mut grader.toolchain);
+    for path in [
+        "kit/holdouts/cases.toml",
+        "submission/guard.rs",
+        "results/stdout",
+    ] {
+        folder.put(path, "");
+    }
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again.args([
+        "--exact",
+        "isolation::another_user_can_answer_and_cannot_read_the_holdouts",
+    ]);
+    let output = again.env(BORROWED_KIT, folder.path("")).output().unwrap();
+    assert_has(&String::from_utf8_lossy(&output.stdout), "ok. 1 passed");
+}
+
+/// One lesson, with a compiler and libraries that anyone can reach.
+fn borrowed_kit(toolchain: &mut Toolchain) -> Folder {
+    let folder = Folder::new();
+    copy(
+        &toolchain.rustc.with_file_name("../lib"),
+        &folder.path("rust/lib"),
+    );
+    copy(&toolchain.rustc, &folder.path("rust/bin/rustc"));
+    copy(&toolchain.libraries, &folder.path("libraries"));
+    for part in ["lessons/20", "crates/robo_helper/src"] {
+        copy(&kit().join(part), &folder.path("kit").join(part));
+    }
+    (toolchain.rustc, toolchain.libraries) =
+        (folder.path("rust/bin/rustc"), folder.path("libraries"));
+    folder.put("toolchain.json", serde_json::to_vec(toolchain).unwrap());
+    folder.put("kit/course.toml", "version = 2\nlessons = [\"20\"]");
+    fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o755)).unwrap();
+    folder
+}
+
+fn borrowed_grader(folder: &Path) -> Grader {
+    Grader {
+        kit: Kit::at(&folder.join("kit")).unwrap(),
+        toolchain: serde_json::from_slice(&fs::read(folder.join("toolchain.json")).unwrap())
+            .unwrap(),
+    }
 }
 
 fn copy(from: &Path, to: &Path) {

@@ -97,3 +97,60 @@ fn scores_do_not_pass_to_a_file_that_the_scorer_never_saw() {
         "late scored_earlier_work"
     );
 }
+
+#[test]
+fn a_kill_at_any_point_of_the_upgrade_loses_nothing() {
+    let folder = stored();
+    // Enough that the upgrade writes to the file before it commits.
+    let more = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1500)
+        INSERT INTO score SELECT id, 'dropped-' || i, 1, work FROM n, student";
+    folder.database().execute(more, []).unwrap();
+    let (file, journal) = (
+        folder.path("out/class.sqlite"),
+        folder.path("out/class.sqlite-journal"),
+    );
+    let (original, mut cut_short) = (std::fs::read(&file).unwrap(), 0);
+    for growth in [0, 1, 2_000_000] {
+        std::fs::write(&file, &original).unwrap();
+        let mut upgrade = folder
+            .command("report out")
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        let has_reached =
+            || journal.exists() && file.metadata().unwrap().len() >= original.len() as u64 + growth;
+        while !has_reached() && upgrade.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        upgrade.kill().unwrap();
+        upgrade.wait().unwrap();
+        cut_short += usize::from(journal.exists());
+        let count = |query| {
+            folder
+                .database()
+                .query_row(query, [], |row| row.get::<_, u32>(0))
+                .unwrap()
+        };
+        folder.put("none/nobody.rs", "");
+        assert_has(
+            &folder.refusal("grade a none --out out"),
+            "holds lesson `20`",
+        );
+        assert_eq!(
+            count("SELECT count(*) FROM change WHERE field LIKE 'score:%'"),
+            9 * 1505
+        );
+        assert_eq!(
+            count("SELECT count(*) FROM change WHERE value LIKE 'for %'"),
+            9
+        );
+    }
+    assert!(cut_short > 0, "no kill came during the upgrade");
+}
+
+#[test]
+fn two_copies_that_were_upgraded_apart_agree() {
+    let (folder, other) = (stored(), stored());
+    let said = folder.run(&format!("merge out {}", other.path("out").display()));
+    assert_has(&said, "0 new changes");
+}

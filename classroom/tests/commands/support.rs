@@ -64,7 +64,9 @@ impl Folder {
 
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_classroom"));
-        command.args(words.split(' ')).current_dir(self.0.path());
+        // A `+` stands for a space inside a word.
+        let words_apart = words.split(' ').map(|word| word.replace('+', " "));
+        command.args(words_apart).current_dir(self.0.path());
         if cfg!(not(target_os = "linux"))
             && words.contains("grade ")
             && !words.starts_with("export")
@@ -148,9 +150,28 @@ impl Folder {
         .unwrap()
     }
 
+    /// Makes this folder a term in which Lesson 20 is worth 10 points, all for its checks.
+    /// `top` has the scheme's own keys, and `rest` the lesson's and then any tables.
+    pub fn scheme(&self, top: &str, rest: &str) {
+        let lesson = "[[lesson]]\nid = 20\npoints.guard = 10\nweights.checks = 1";
+        let scheme =
+            format!("version = 1\ntime_zone = 'America/New_York'\n{top}\n{lesson}\n{rest}");
+        self.put("scheme.toml", scheme);
+    }
+
+    /// The term's sheet.
+    pub fn marks(&self) -> Sheet {
+        self.run("gradebook .");
+        self.sheet("marks/marks.csv")
+    }
+
     pub fn scorer(&self) -> Scorer {
+        self.scorer_of("out")
+    }
+
+    pub fn scorer_of(&self, words: &str) -> Scorer {
         let mut process = self
-            .command("score out --no-browser")
+            .command(&format!("score {words} --no-browser"))
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
@@ -200,6 +221,26 @@ impl Scorer {
             "",
         )
         .1
+    }
+
+    /// What the page is told is stored.
+    pub fn stored(&self, id: &str) -> serde_json::Value {
+        self.page(&format!("{id}.json")).parse().unwrap()
+    }
+
+    /// Presses the button with this text, in one of the student's panels.
+    pub fn press(&self, id: &str, panel: &str, text: &str) -> u16 {
+        let stored = self.stored(id);
+        let mut buttons = stored["panels"][panel]
+            .as_str()
+            .unwrap()
+            .split("data-post=\"")
+            .skip(1);
+        let button = buttons.find(|rest| rest.split("</button>").next().unwrap().contains(text));
+        let posted = button.expect(text).split('"').next().unwrap();
+        let mut change: serde_json::Value = posted.replace("&quot;", "\"").parse().unwrap();
+        (change["student"], change["work"]) = (id.into(), stored["work"].clone());
+        self.post(change)
     }
 
     pub fn post(&self, change: serde_json::Value) -> u16 {

@@ -14,11 +14,13 @@ Usage: cargo run --bin check COMMAND
   watch [LESSON]             grade again each time you save
   list                       show the lessons and your progress
   hint [LESSON] [EXERCISE]   open the next hint
+  hand-in LESSON             pack your work to hand in, and say what it scores
   reset LESSON               start again, keeping a backup of your work
   reset FILE                 the same, for one file that is missing or damaged
   notebook [LESSON]          set up JupyterLab and the Rust kernel, and open them
   doctor                     test your set-up
   init FOLDER [--student]    put the course in a folder, or update it there
+  update BUNDLE              take in a newer bundle, keeping your work
 
 Options for LESSON and all:
   --from FILE                grade this notebook or .rs file, or a program's folder, instead
@@ -26,7 +28,7 @@ Options for LESSON and all:
   --holdouts                 add the hidden checks
   --holdouts-dir DIR         the same, with those in DIR in place of the kit's
   --seed N                   pick other seeded holdouts
-  --stretch                  grade the lesson's stretch task; also for watch and hint
+  --stretch                  grade the lesson's stretch task; also for watch, hint and hand-in
   --show-output              show what your code printed
   --json                     print the report as JSON
   -- COMMAND                 judge this command as the lesson's program
@@ -58,6 +60,11 @@ pub enum Action {
         words: Vec<String>,
         stretch: bool,
     },
+    HandIn {
+        lesson: String,
+        stretch: bool,
+    },
+    Update(PathBuf),
     Reset(String),
     Notebook(notebook::Request),
     Doctor,
@@ -82,7 +89,7 @@ pub fn or_command(word: &str, no_lesson: anyhow::Error) -> anyhow::Error {
 }
 
 fn command_like(word: &str) -> Option<&'static str> {
-    nearest(word, COMMANDS.into_iter()).filter(|_| word.len() > 2)
+    nearest(word, COMMANDS.into_iter().chain(["hand-in", "update"])).filter(|_| word.len() > 2)
 }
 
 fn read(parser: &mut lexopt::Parser) -> Result<Action> {
@@ -139,6 +146,15 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             words: rest.into(),
             stretch: grade.stretch,
         },
+        ("hand-in", []) => bail!("say which lesson to hand in. `check list` shows their names"),
+        ("hand-in", [lesson]) => Action::HandIn {
+            lesson: lesson.clone(),
+            stretch: grade.stretch,
+        },
+        ("update", []) => {
+            bail!("give the new bundle, as in `check update ../mcp-lab-student.tar.gz`")
+        }
+        ("update", [bundle]) => Action::Update(bundle.into()),
         ("reset", []) => bail!("say which lesson to reset. `check list` shows their names"),
         ("reset", [lesson]) => Action::Reset(lesson.clone()),
         ("notebook", [] | [_]) => Action::Notebook(notebook::Request { lesson, ..notebook }),
@@ -163,7 +179,9 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Action::Notebook(_) => NOTEBOOK_OPTIONS.contains(&option.as_str()),
             Action::Init { .. } => option == "student",
             Action::Grade(_) => !NOTEBOOK_OPTIONS.contains(&option.as_str()) && option != "student",
-            Action::Watch { .. } | Action::Hint { .. } => option == "stretch",
+            Action::Watch { .. } | Action::Hint { .. } | Action::HandIn { .. } => {
+                option == "stretch"
+            }
             _ => false,
         };
         ensure!(applies, "--{option} does not go with `{command}`");

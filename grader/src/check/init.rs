@@ -41,9 +41,7 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
         "The course is in {}: {written} files written, {removed} removed.\n",
         folder.display()
     );
-    for (path, new_version) in &changes.kept {
-        text += &format!("Kept your {path}. Its new version is {new_version}\n");
-    }
+    text += &changes.about_edited_files();
     let first = Kit::at(folder).map_or("doctor".into(), |kit| kit.course.lessons[0].key());
     Ok(text + &format!("Next, go into that folder and run `check {first}`.\n"))
 }

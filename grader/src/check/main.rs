@@ -4,6 +4,7 @@ mod arguments;
 mod doctor;
 mod files;
 mod grade;
+mod hand_in;
 mod init;
 mod keyboard;
 mod notebook;
@@ -11,6 +12,7 @@ mod progress;
 mod reset;
 mod screen;
 mod terminal;
+mod update;
 mod watch;
 
 use arguments::Action;
@@ -54,6 +56,10 @@ fn run() -> anyhow::Result<bool> {
         Action::Hint { words, stretch } => {
             terminal::print(&progress::hint(&grader()?, &words, stretch)?)
         }
+        Action::HandIn { lesson, stretch } => {
+            terminal::print(&hand_in::run(&grader()?, &lesson, stretch)?)
+        }
+        Action::Update(bundle) => terminal::print(&update::run(&Kit::find()?, &bundle)?),
         Action::Reset(lesson) => terminal::print(&reset::run(&Kit::find()?, &lesson)?),
         Action::Init {
             folder,

@@ -62,7 +62,7 @@ impl Package {
     }
 
     pub(super) fn untouched_twins(&self) -> BTreeMap<String, String> {
-        let course = Course::read(&|path| self.0.get(path).cloned());
+        let course = self.course();
         let twins = course.iter().flat_map(Course::untouched_twins);
         twins
             .filter(|(_, twin)| self.0.contains_key(twin))

@@ -1,7 +1,9 @@
-//! The kit as a set of files, for `check init` and for the archives.
+//! The kit as a set of files, for `check init`, `check update` and the archives.
 
+mod cells;
 mod files;
 mod install;
+mod lessons;
 mod listing;
 
 pub use files::Package;

@@ -25,21 +25,24 @@ impl Attempt {
                 .as_ref()
                 .context("this lesson has no notebook")?,
         );
-        let folder = new_numbered_folder(&parent, "attempt")?;
-        let name = folder
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into();
-        let attempt = Attempt {
-            folder,
-            name,
-            started: now(),
-        };
+        Attempt::begin_in(&parent, lesson)
+    }
+
+    pub fn begin_in(parent: &Path, lesson: &Lesson) -> Result<Attempt> {
+        let attempt = Attempt::at(new_numbered_folder(parent, "attempt")?);
         attempt.record(
             json!({"kind": "opened", "lesson": lesson.id, "kit": env!("CARGO_PKG_VERSION")}),
         )?;
         Ok(attempt)
+    }
+
+    pub fn at(folder: PathBuf) -> Attempt {
+        let name = folder.file_name().unwrap_or_default();
+        Attempt {
+            name: name.to_string_lossy().into(),
+            started: now(),
+            folder,
+        }
     }
 
     pub fn record(&self, event: Value) -> Result<()> {

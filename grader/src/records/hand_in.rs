@@ -1,10 +1,11 @@
-//! The ZIP that a learner hands in: the saved notebook and the evidence.
+//! The ZIP that a learner hands in: the saved work and the evidence.
 
 use super::attempt::{
     Attempt, EVENTS, is_worked_example, learners_attempts, listing, new_numbered_folder,
 };
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -42,6 +43,16 @@ pub struct Contents<'a> {
 
 /// The ZIP's bytes. Evidence that can't be packed is left out, with a warning.
 pub fn pack(contents: &Contents, attempt: &Attempt, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
+    pack_with(contents, &BTreeMap::new(), attempt, warnings)
+}
+
+/// The same, for a lesson that has `further` files beside the graded one.
+pub fn pack_with(
+    contents: &Contents,
+    further: &BTreeMap<String, Vec<u8>>,
+    attempt: &Attempt,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<u8>> {
     let manifest = Manifest {
         format: FORMAT.into(),
         version: 1,
@@ -61,6 +72,9 @@ pub fn pack(contents: &Contents, attempt: &Attempt, warnings: &mut Vec<String>) 
     };
     add(MANIFEST, &serde_json::to_vec_pretty(&manifest)?)?;
     add(&manifest.notebook, contents.notebook.1)?;
+    for (name, bytes) in further {
+        add(name, bytes)?;
+    }
     add(&manifest.submission, contents.record.1)?;
     if let Some(damaged) = contents.damaged_notebook {
         add("unreadable-notebook.log", damaged)?;

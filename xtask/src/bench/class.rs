@@ -19,7 +19,7 @@ use std::time::{Duration, Instant};
 
 const STUDENTS: usize = 300;
 /// nbgrader would take hours over them all.
-const NBGRADER_SAMPLE_A_CORE: usize = 2;
+const NBGRADER_SAMPLE: usize = 12;
 
 struct Cost {
     ms_each: f64,
@@ -45,7 +45,7 @@ pub fn time() -> Result<Vec<Figure>> {
         at_most,
     };
     let (sample, tenth) = (
-        "nbgrader on every core, two of them each",
+        "nbgrader on every core, 12 of them or more",
         "a tenth as many",
     );
     Ok(vec![
@@ -56,7 +56,7 @@ pub fn time() -> Result<Vec<Figure>> {
             sample,
             peer,
             "ms",
-            0.01,
+            1.0 / 150.0,
         ),
         figure(
             "time for each",
@@ -165,8 +165,14 @@ fn nbgrader(folder: &Path) -> Result<f64> {
         command
     };
     let cores = std::thread::available_parallelism()?.get();
+    let a_core = NBGRADER_SAMPLE.div_ceil(cores).max(2);
+    ensure!(
+        notebooks.len() >= a_core * cores,
+        "the class needs {} notebooks or more",
+        a_core * cores
+    );
     let mut courses = Vec::new();
-    for (sample, core) in notebooks.chunks_exact(NBGRADER_SAMPLE_A_CORE).zip(0..cores) {
+    for (sample, core) in notebooks.chunks_exact(a_core).zip(0..cores) {
         let course = folder.join(format!("course-{core}"));
         let settings = "c.Execute.timeout = 900\nc.Execute.startup_timeout = 300\nc.ClearSolutions.enabled = False\n";
         write_atomically(&course.join("nbgrader_config.py"), settings.as_bytes())?;
@@ -189,11 +195,11 @@ fn nbgrader(folder: &Path) -> Result<f64> {
     let elapsed = started.elapsed();
     for (course, status) in courses.iter().zip(ended) {
         ensure!(status?.success(), "nbgrader failed");
-        (0..NBGRADER_SAMPLE_A_CORE).try_for_each(|student| {
+        (0..a_core).try_for_each(|student| {
             require_graded(&course.join(format!("autograded/{student}/a")))
         })?;
     }
-    Ok(elapsed.as_secs_f64() * 1000.0 / (courses.len() * NBGRADER_SAMPLE_A_CORE) as f64)
+    Ok(elapsed.as_secs_f64() * 1000.0 / (courses.len() * a_core) as f64)
 }
 
 fn is_grade_table(cell: &Value) -> bool {

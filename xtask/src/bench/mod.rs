@@ -2,6 +2,7 @@
 
 mod cells;
 mod class;
+mod marking;
 mod memory_search;
 mod rustlings;
 mod verdict;
@@ -11,13 +12,15 @@ use std::time::Duration;
 
 type Benchmark = (&'static str, fn() -> Result<Vec<Figure>>);
 
-const BENCHMARKS: [Benchmark; 6] = [
+const BENCHMARKS: [Benchmark; 8] = [
     ("verdict", verdict::time),
     ("memory", verdict::memory),
     ("rustlings", rustlings::time),
     ("cells", cells::time),
     ("search", memory_search::time),
     ("class", class::time),
+    ("likeness", marking::likeness),
+    ("scoring", marking::scoring),
 ];
 
 pub struct Figure {
@@ -59,7 +62,8 @@ pub fn run(only: &[&str]) -> Result<()> {
             let verdict = if ratio <= at_most { "met" } else { "MISSED" };
             missed += usize::from(ratio > at_most);
             println!(
-                "| {what} | {ours:.0} {unit} | {peer} | {theirs:.0} {unit} | {ratio:.3} | {at_most}: {verdict} |"
+                "| {what} | {ours:.0} {unit} | {peer} | {theirs:.0} {unit} | {ratio:.4} | {}: {verdict} |",
+                (at_most * 1e4).round() / 1e4
             );
         }
     }

@@ -2,9 +2,11 @@
 
 mod results;
 
-pub use results::write_results;
+pub use results::{Request, write_results};
 
 use crate::grade::Checking;
+use crate::rubric::rounded;
+use crate::scheme::{self, Rules, Scheme, template};
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
@@ -30,7 +32,12 @@ const COURSE_FILES: [&str; 7] = [
 /// Where the ZIP keeps what `--holdouts-dir` named.
 const PRIVATE: &str = "private-holdouts";
 
-pub fn write_zip(lesson: &str, out: &Path, checking: &Checking) -> Result<()> {
+pub fn write_zip(
+    lesson: &str,
+    out: &Path,
+    checking: &Checking,
+    scheme: Option<&Path>,
+) -> Result<()> {
     let mut kit = Kit::find()?;
     kit.private_holdouts = checking.holdouts_dir.clone();
     let lesson = kit.course.lesson(lesson)?.or_stretch(checking.stretch)?;
@@ -40,6 +47,11 @@ pub fn write_zip(lesson: &str, out: &Path, checking: &Checking) -> Result<()> {
         "{} already exists. Choose another --out",
         out.display()
     );
+    let beside = Some(scheme::beside(out)?).filter(|path| path.exists());
+    let scheme = scheme.or(beside.as_deref());
+    let rules = scheme
+        .map(|path| rules_in(&kit, path, &lesson.key()))
+        .transpose()?;
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, mode, contents: &[u8]| {
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
@@ -56,11 +68,18 @@ pub fn write_zip(lesson: &str, out: &Path, checking: &Checking) -> Result<()> {
             )?;
         }
     }
-    let sandbox = if checking.no_sandbox {
-        " --no-sandbox"
-    } else {
-        ""
-    };
+    let mut options = String::from(match checking.no_sandbox {
+        true => "--no-sandbox",
+        false => "--or-other-user",
+    });
+    if let Some(rules) = &rules {
+        options += &format!(" --scheme {}", scheme::FILE);
+        add(
+            &format!("kit/{}", scheme::FILE),
+            0o644,
+            points_only(rules).as_bytes(),
+        )?;
+    }
     for (name, script) in [
         ("setup.sh", include_str!("setup.sh")),
         ("run_autograder", include_str!("run_autograder")),
@@ -68,7 +87,7 @@ pub fn write_zip(lesson: &str, out: &Path, checking: &Checking) -> Result<()> {
         let script = script
             .replace("@LESSON@", &lesson.key())
             .replace("@HOLDOUTS@", &holdouts)
-            .replace("@SANDBOX@", sandbox);
+            .replace("@OPTIONS@", &options);
         add(
             name,
             0o755,
@@ -116,8 +135,35 @@ pub fn write_zip(lesson: &str, out: &Path, checking: &Checking) -> Result<()> {
         "Wrote {}. Upload it as the autograder of a programming assignment.",
         out.display()
     ));
+    match rules.zip(scheme) {
+        Some((rules, path)) => say(&format!(
+            "Set the autograder's points to {}, as {} gives the checks.",
+            rounded(rules.for_checks),
+            path.display()
+        )),
+        None => say("Each check is worth 1 point. To use a scheme's points, give --scheme FILE."),
+    }
     say("It holds the solutions and the holdouts, so keep it from students.");
     Ok(())
+}
+
+fn rules_in(kit: &Kit, path: &Path, lesson: &str) -> Result<Rules> {
+    let rules = Scheme::read(kit, path)?.listed(lesson)?.clone();
+    ensure!(
+        rules.for_checks > 0.0,
+        "the scheme gives the checks of lesson `{lesson}` no weight, so an autograder could give no points"
+    );
+    Ok(rules)
+}
+
+/// A scheme that names no student.
+fn points_only(rules: &Rules) -> String {
+    format!(
+        "version = 1\n\n[[lesson]]\nid = {:?}\nout_of = {:?}\nweights = {{ checks = 1 }}\npoints = {}\n",
+        rules.lesson,
+        rules.for_checks,
+        template::points(rules.points.iter().map(|(name, points)| (name, *points)))
+    )
 }
 
 /// The folders of this crate and of the kit's crates that it needs.

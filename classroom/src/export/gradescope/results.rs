@@ -1,15 +1,35 @@
 //! `classroom autograde`: one student's files, to Gradescope's `results.json`.
 
-use crate::grade::{Request, assess, confined_grader, proven_exam};
+use crate::export::feedback::to_student;
+use crate::grade::{self, Baseline, assess, confined_grader, proven_exam};
 use crate::intake::{Bundle, Download, Pile};
+use crate::marks::sum::gain;
 use crate::outcome::{Outcome, code};
-use crate::standing::{Flag, Standing};
+use crate::rubric::rounded;
+use crate::sandbox;
+use crate::scheme::Rules;
+use crate::standing::Standing;
 use anyhow::{Context, Result, ensure};
-use grader::{CheckResult, Kit, Status};
+use grader::{CheckResult, Grader, Kit, LessonReport, Status};
 use serde_json::{Value, json};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[group(id = "autograde")]
+pub struct Request {
+    #[command(flatten)]
+    grading: grade::Request,
+    /// Take the points from this scheme.toml
+    #[arg(long, value_name = "FILE")]
+    scheme: Option<PathBuf>,
+    /// With no sandbox, close the kit to other users and run the code as one. For root, in a container
+    #[arg(long, conflicts_with = "no_sandbox")]
+    or_other_user: bool,
+}
 
 /// A fault of ours writes no file. Gradescope then reports a failed autograder, and gives no 0.
-pub fn write_results(request: &Request) -> Result<()> {
+pub fn write_results(whole: &Request) -> Result<()> {
+    let request = &whole.grading;
     let (download, entries) = Download::open(&request.download)?;
     let (mut kit, checking) = (Kit::find()?, &request.checking);
     kit.private_holdouts = checking.holdouts_dir.clone();
@@ -18,8 +38,24 @@ pub fn write_results(request: &Request) -> Result<()> {
         .lesson(&request.lesson)?
         .or_stretch(checking.stretch)?
         .key();
-    let grader = confined_grader(kit, checking.no_sandbox, &[&request.download])?;
+    let rules = whole
+        .scheme
+        .as_ref()
+        .map(|path| super::rules_in(&kit, path, &lesson));
+    let rules = rules.transpose()?;
+    let grader = match whole.or_other_user {
+        false => confined_grader(kit, checking.no_sandbox, &[&request.download])?,
+        true => {
+            let mut grader = Grader::new(kit)?;
+            sandbox::confine_in_container(&mut grader, &request.download, &request.out)?;
+            grader
+        }
+    };
     let exam = proven_exam(&grader, &lesson, checking.seed.unwrap_or(0))?;
+    let scale = match rules {
+        Some(rules) => Some((rules, Baseline::of(&grader, &exam)?)),
+        None => None,
+    };
     let outcome = match Bundle::gather(&download, &Pile::of_one_student(entries)) {
         Ok(bundle) => assess(&grader, &exam, &bundle),
         Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
@@ -29,23 +65,52 @@ pub fn write_results(request: &Request) -> Result<()> {
         "{}",
         outcome.reason
     );
-    std::fs::write(&request.out, format!("{:#}\n", results(&outcome)))
-        .with_context(|| format!("cannot write {}", request.out.display()))
+    std::fs::write(
+        &request.out,
+        format!("{:#}\n", results(&outcome, scale.as_ref())),
+    )
+    .with_context(|| format!("cannot write {}", request.out.display()))
 }
 
-fn results(outcome: &Outcome) -> Value {
+fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
     let Some(report) = &outcome.report else {
         return json!({"score": 0, "output": format!("Nothing could be graded: {}", outcome.reason), "output_format": "text"});
     };
-    let mut output = format!(
-        "Graded {}. A person still has to read any notes.",
+    // Gradescope hides the total while any test is hidden, and always shows this text.
+    let (passed, total) = counted(report, |check| !check.holdout);
+    let mut output = format!("Visible checks: {passed} of {total} passed.");
+    let mut tests = Vec::from_iter(
+        report
+            .checks
+            .iter()
+            .map(|check| test(check, scale.is_none())),
+    );
+    let mut score = json!(report.passed);
+    if let Some((rules, baseline)) = scale {
+        let (mut visible, mut earned) = (0.0, 0.0);
+        for (name, most) in &rules.points {
+            let free = baseline.starter.get(name).copied().unwrap_or_default();
+            let shown = counted(report, |check| check.exercise == *name && !check.holdout);
+            let points = most * gain(report.score(name), free.all);
+            (visible, earned) = (visible + most * gain(shown, free.visible), earned + points);
+            let [points, most] = [points, *most].map(|points| rounded(rules.scaled(points)));
+            tests.push(json!({"name": format!("Points for {name}"), "score": points, "max_score": most, "visibility": "after_published"}));
+        }
+        score = json!(rounded(rules.scaled(earned)));
+        output += &format!(
+            " On those alone, that is {} of {} points.",
+            rounded(rules.scaled(visible)),
+            rounded(rules.for_checks)
+        );
+    }
+    output += &format!(
+        "\nHidden checks count too, and show once grades are published.\nGraded {}. A person still has to read any notes.",
         outcome.file
     );
-    let mut tests: Vec<Value> = report.checks.iter().map(test).collect();
     for (flag, detail) in &outcome.flags {
-        match flag {
-            Flag::SeveralAttempts | Flag::FilesSkipped => output += &format!("\n{}: {detail}.", flag.label()),
-            _ => tests.push(json!({"name": flag.label(), "output": detail, "output_format": "text", "visibility": "hidden"})),
+        match to_student(*flag, detail) {
+            Some(words) => output += &format!("\n{words}"),
+            None => tests.push(json!({"name": flag.label(), "output": detail, "output_format": "text", "visibility": "hidden"})),
         }
     }
     for error in &report.errors {
@@ -53,7 +118,7 @@ fn results(outcome: &Outcome) -> Value {
     }
     let flags: Vec<String> = outcome.flags.iter().map(|(flag, _)| code(flag)).collect();
     json!({
-        "score": report.passed,
+        "score": score,
         "output": output.trim_end(),
         "output_format": "text",
         "tests": tests,
@@ -61,9 +126,16 @@ fn results(outcome: &Outcome) -> Value {
     })
 }
 
+/// How many of the `wanted` checks passed, and how many there are.
+fn counted(report: &LessonReport, wanted: impl Fn(&CheckResult) -> bool) -> (usize, usize) {
+    let checks = || report.checks.iter().filter(|check| wanted(check));
+    let passed = checks().filter(|check| check.status == Status::Passed);
+    (passed.count(), checks().count())
+}
+
 /// A case's returned value and a panic's message are left out. A student sees these at once, and
 /// their code could repeat in either what a holdout had passed to it.
-fn test(check: &CheckResult) -> Value {
+fn test(check: &CheckResult, is_a_point: bool) -> Value {
     let passed = check.status == Status::Passed;
     let mut output = match check.status {
         Status::Crashed if !check.holdout => "crashed. Run the check yourself to see where".into(),
@@ -72,13 +144,15 @@ fn test(check: &CheckResult) -> Value {
     if let Some(example) = &check.example {
         output += &format!("\n{}", example.clone().without_result());
     }
-    json!({
+    let mut test = json!({
         "name": check.name,
-        "score": u8::from(passed),
-        "max_score": 1,
         "status": if passed { "passed" } else { "failed" },
         "output": output,
         "output_format": "text",
         "visibility": if check.holdout { "after_published" } else { "visible" },
-    })
+    });
+    if is_a_point {
+        (test["score"], test["max_score"]) = (json!(u8::from(passed)), json!(1));
+    }
+    test
 }

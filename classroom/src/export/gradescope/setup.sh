@@ -16,9 +16,21 @@ if [[ "$(rustc --version 2>&1)" != "rustc @RUST@."* ]]; then
     rustup toolchain install @RUST@ --profile minimal
     rustup default @RUST@
 fi
+# Where there is no Landlock, another user compiles each submission, and must reach the compiler.
+folder="$(rustc --print sysroot)"
+while [[ "$folder" != / ]]; do
+    chmod o+x "$folder"
+    folder="$(dirname "$folder")"
+done
 
 cd /autograder/source/kit
 cargo build --bin classroom --message-format=json-render-diagnostics >built.json
 ln -sf "$(sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' built.json)" classroom-program
 # Builds what answers are linked with, and stops here if the reference answer fails.
 cargo run --bin check @LESSON@ --solutions --holdouts @HOLDOUTS@
+# Tries the sandbox on an empty submission, so that a fault shows now and not to students.
+trial="$(mktemp -d)"
+mkdir "$trial/submission"
+./classroom-program autograde @LESSON@ "$trial/submission" @OPTIONS@ \
+    --out "$trial/results.json" @HOLDOUTS@
+rm -r "$trial"

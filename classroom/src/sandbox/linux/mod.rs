@@ -82,7 +82,6 @@ impl Launcher for Sandbox {
             }
         };
         let enter = move || {
-            limits.apply()?;
             shed_privileges()?;
             // SAFETY: the descriptor is a ruleset that this closure owns.
             checked(unsafe {
@@ -91,6 +90,8 @@ impl Launcher for Sandbox {
             if let Some(supervisor) = &supervisor {
                 supervisor::submit_to(supervisor)?;
             }
+            // Only now, or the grader's own open files would leave the listener no descriptor.
+            limits.apply()?;
             seccompiler::apply_filter(&calls).map_err(|_| io::Error::last_os_error())
         };
         // SAFETY: `enter` makes system calls on data prepared above. It neither allocates nor locks.

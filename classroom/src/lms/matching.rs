@@ -5,33 +5,13 @@ use super::cells::{as_moodle_names_files, letters, login};
 use super::gradebook::{Gradebook, Kind, LOGINS};
 use super::worksheet::{Worksheet, participant_word};
 use crate::intake::{CanvasUser, Student};
+use anyhow::{Context, Result};
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 type Rows = BTreeSet<usize>;
 /// A student's row or a group's rows, or why there are none.
-type Pairing = Result<Rows, &'static str>;
-
-pub fn pair(book: &Gradebook, students: &[&Student]) -> Vec<Pairing> {
-    let index = Index::of(book);
-    let find = |student: &&Student| match (book.kind, &student.moodle_id) {
-        (Kind::Canvas, _) if !student.canvas_users.is_empty() => index.canvas_user(student),
-        _ if student.is_anonymous() => {
-            Err("anonymous. Once Canvas shows names, download and grade again")
-        }
-        (Kind::MoodleWorksheet(sheet), Some(id)) => index.participant(&sheet, &student.name, id),
-        _ => index.by_name(&student.name),
-    };
-    let pairs: Vec<Pairing> = students.iter().map(find).collect();
-    let mut claims = vec![0; book.rows.len()];
-    for &row in pairs.iter().flatten().flatten() {
-        claims[row] += 1;
-    }
-    let sole = |rows: Rows| match rows.iter().all(|&row| claims[row] == 1) {
-        true => Ok(rows),
-        false => Err("another submission fits the same row"),
-    };
-    pairs.into_iter().map(|pair| pair.and_then(sole)).collect()
-}
+pub type Pairing = Result<Rows, &'static str>;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
@@ -42,13 +22,29 @@ enum Key {
     Group(String),
 }
 
-struct Index<'a> {
-    book: &'a Gradebook,
+/// The people of a gradebook, each known by the number of their row.
+pub struct Roster {
+    pub book: Gradebook,
+    /// If not, it has only those who handed work in.
+    pub is_a_file: bool,
     rows: HashMap<Key, Rows>,
 }
 
-impl Index<'_> {
-    fn of(book: &Gradebook) -> Index<'_> {
+impl Roster {
+    pub fn read(path: &Path) -> Result<Roster> {
+        let book = Gradebook::read(path).map(Roster::of);
+        book.with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Each person is a name, and a Canvas id or a blank.
+    pub fn made_of(people: Vec<Vec<String>>) -> Roster {
+        Roster {
+            is_a_file: false,
+            ..Roster::of(Gradebook::of_people(people))
+        }
+    }
+
+    pub fn of(book: Gradebook) -> Roster {
         let logins = Vec::from_iter(LOGINS.iter().filter_map(|name| book.column(name)));
         let group = book.worksheet().and_then(|sheet| sheet.group);
         let mut rows: HashMap<Key, Rows> = HashMap::new();
@@ -73,7 +69,69 @@ impl Index<'_> {
         for blank in [Key::Name, Key::Login, Key::Group] {
             rows.remove(&blank(String::new()));
         }
-        Index { book, rows }
+        Roster {
+            book,
+            is_a_file: true,
+            rows,
+        }
+    }
+
+    pub fn people(&self) -> impl Iterator<Item = usize> {
+        (0..self.book.rows.len()).filter(|&at| self.book.is_person(&self.book.rows[at]))
+    }
+
+    pub fn name(&self, person: usize) -> String {
+        self.book.known_as(&self.book.rows[person])
+    }
+
+    /// Canvas's id, or else a login. Moodle's participant numbers are one assignment's own.
+    pub fn lasting_id(&self, person: usize) -> Option<&str> {
+        let row = &self.book.rows[person];
+        let id = (self.book.id(row)).filter(|_| matches!(self.book.kind, Kind::Canvas));
+        let logins = LOGINS.iter().filter_map(|name| self.book.column(name));
+        let mut ids = id.into_iter().chain(logins.map(|at| row[at].trim()));
+        ids.find(|id| self.find(id) == Ok(person))
+    }
+
+    /// What `find` would take for this person and for no other.
+    pub fn key(&self, person: usize) -> Result<String> {
+        let name = self.name(person);
+        let unique = Some(name.as_str()).filter(|name| self.find(name) == Ok(person));
+        let key = self.lasting_id(person).or(unique).map(String::from);
+        key.with_context(|| format!("the roster has nothing to tell `{name}` from a namesake"))
+    }
+
+    /// The one person with this name, login, email address or Canvas id.
+    pub fn find(&self, text: &str) -> Result<usize, &'static str> {
+        let mut rows = self.called(text);
+        if matches!(self.book.kind, Kind::Canvas) {
+            rows.extend(self.get(Key::Id(text.trim().into())));
+        }
+        only(rows)?.pop_first().ok_or("no row fits")
+    }
+
+    pub fn place(&self, student: &Student) -> Pairing {
+        match (self.book.kind, &student.moodle_id) {
+            (Kind::Canvas, _) if !student.canvas_users.is_empty() => self.canvas_user(student),
+            _ if student.is_anonymous() => {
+                Err("anonymous. Once Canvas shows names, download and grade again")
+            }
+            (Kind::MoodleWorksheet(sheet), Some(id)) => self.participant(&sheet, &student.name, id),
+            _ => self.by_name(&student.name),
+        }
+    }
+
+    /// Two pieces of work that fit one row fit neither.
+    pub fn without_rivals(&self, pairs: Vec<Pairing>) -> Vec<Pairing> {
+        let mut claims = vec![0; self.book.rows.len()];
+        for &row in pairs.iter().flatten().flatten() {
+            claims[row] += 1;
+        }
+        let sole = |rows: Rows| match rows.iter().all(|&row| claims[row] == 1) {
+            true => Ok(rows),
+            false => Err("another submission fits the same row"),
+        };
+        pairs.into_iter().map(|pair| pair.and_then(sole)).collect()
     }
 
     fn get(&self, key: Key) -> Rows {

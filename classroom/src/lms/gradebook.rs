@@ -30,6 +30,7 @@ pub enum Kind {
     MoodleGrades,
 }
 
+#[derive(Clone)]
 pub struct Gradebook {
     pub kind: Kind,
     pub header: Vec<String>,
@@ -78,6 +79,17 @@ impl Gradebook {
             );
         }
         Ok(book)
+    }
+
+    /// Each row is a name, and a Canvas id or a blank.
+    pub(super) fn of_people(rows: Vec<Vec<String>>) -> Gradebook {
+        Gradebook {
+            kind: Kind::Canvas,
+            header: vec!["Student".into(), "ID".into()],
+            rows,
+            name_columns: vec![0],
+            id_column: Some(1),
+        }
     }
 
     fn parse(text: &str, separator: u8) -> Option<Gradebook> {
@@ -199,15 +211,7 @@ impl Gradebook {
         Some(cell.trim())
     }
 
-    /// The one column that `wanted` names, or else that is plainly the lesson's.
-    pub fn grade_column(&self, wanted: Option<&str>, lesson_title: &str) -> Result<usize> {
-        if let Some(sheet) = self.worksheet() {
-            ensure!(
-                sheet.scale.is_none(),
-                "the assignment is marked on a scale, and Moodle would skip a number. Set its grade's type to \
-                 Point and download the worksheet again, or choose each word yourself from scores.csv"
-            );
-        }
+    pub fn grade_columns(&self) -> Vec<usize> {
         let is_grade = |at: &usize| {
             let name = plain(&self.header[*at]);
             let bracketed = name
@@ -220,7 +224,25 @@ impl Gradebook {
                 Kind::MoodleGrades => bracketed == Some("real") && !name.ends_with("total (real)"),
             }
         };
-        let grades: Vec<usize> = (0..self.header.len()).filter(is_grade).collect();
+        (0..self.header.len()).filter(is_grade).collect()
+    }
+
+    /// The one column that `wanted` names, or else that is plainly the lesson's. `how` says where
+    /// a column can be named.
+    pub fn grade_column(
+        &self,
+        wanted: Option<&str>,
+        lesson_title: &str,
+        how: &str,
+    ) -> Result<usize> {
+        if let Some(sheet) = self.worksheet() {
+            ensure!(
+                sheet.scale.is_none(),
+                "the assignment is marked on a scale, and Moodle would skip a number. Set its grade's type to \
+                 Point and download the worksheet again, or choose each word yourself from scores.csv"
+            );
+        }
+        let grades = self.grade_columns();
         let words = plain(wanted.unwrap_or(lesson_title));
         // "Unit A" must not pick "Unit Assessment".
         let names_it = |at: &usize| {
@@ -239,7 +261,9 @@ impl Gradebook {
                 && !self.rows.iter().any(is_computed)
         };
         let exact: Vec<usize> = (0..self.header.len())
-            .filter(|at| plain(&self.header[*at]) == words && (is_grade(at) || may_be_added(at)))
+            .filter(|at| {
+                plain(&self.header[*at]) == words && (grades.contains(at) || may_be_added(at))
+            })
             .collect();
         let found: Vec<usize> = match wanted {
             Some(_) if !exact.is_empty() => exact,
@@ -254,7 +278,7 @@ impl Gradebook {
             .map(|&at| format!("`{}`", one_line(&self.header[at], 80)))
             .collect();
         bail!(
-            "{} columns match `{}`. Choose one with --column. The grade columns are: {}",
+            "{} columns match `{}`. Choose one with {how}. The grade columns are: {}",
             found.len(),
             wanted.unwrap_or(lesson_title),
             if choices.is_empty() {

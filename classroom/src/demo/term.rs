@@ -1,0 +1,157 @@
+//! A synthetic term. Each odd student is named for what the scheme must do about them.
+
+use super::Request;
+use super::learner::Materials;
+use super::packing::{Layout, Packer};
+use crate::scheme::{self, template};
+use crate::sheet;
+use crate::terminal::say;
+use anyhow::Result;
+use grader::Kit;
+use grader::course::Lesson;
+use std::fs;
+
+const LESSONS: usize = 3;
+/// Each lesson is due at 17:00 on one of these days of October 2025.
+const DUE: [u32; LESSONS] = [3, 10, 17];
+const ODD_ONES: [&str; 8] = [
+    "Sample Right",
+    "Sample Untouched",
+    "Sample Late",
+    "Sample Extended",
+    "Sample Absent",
+    "Sample Leader",
+    "Sample Partner",
+    "Sample Copier",
+];
+
+pub fn write(kit: &Kit, request: &Request) -> Result<()> {
+    let (out, downloads) = (&request.out, request.out.join("downloads"));
+    let lessons = kit
+        .course
+        .lessons
+        .iter()
+        .filter(|one| one.package().is_none());
+    let lessons = Vec::from_iter(lessons.take(LESSONS));
+    let ordinary = (1..=request.students).map(|seat| format!("Sample {seat:02}"));
+    let names = Vec::from_iter(ODD_ONES.map(String::from).into_iter().chain(ordinary));
+    fs::create_dir_all(&downloads)?;
+    let mut text = include_str!("scheme.toml").to_string();
+    for (week, lesson) in lessons.iter().enumerate() {
+        let (materials, staging) = (Materials::read(kit, lesson)?, tempfile::tempdir_in(out)?);
+        let mut packer = Packer::new(staging.path(), request.layout, lesson)?;
+        let mut times = Vec::new();
+        for (seat, name) in names.iter().enumerate() {
+            let work = match (name.as_str(), week) {
+                ("Sample Absent", 1) | ("Sample Partner", _) => None,
+                ("Sample Untouched", _) => Some(materials.marked(&materials.starter)),
+                ("Sample Copier", _) => Some(materials.copy_of(ODD_ONES.len())),
+                _ if seat < ODD_ONES.len() => Some(materials.doing_first("")),
+                _ => Some(materials.learner(seat).work),
+            };
+            let is_late = week == 1 && ["Sample Late", "Sample Extended"].contains(&name.as_str());
+            let day = DUE[week] + if is_late { 2 } else { 0 };
+            let time = work.as_ref().map(|_| format!("2025-10-{day:02} 12:00"));
+            times.push(
+                [
+                    person(name, seat, request.layout),
+                    vec![time.unwrap_or_default()],
+                ]
+                .concat(),
+            );
+            let file = work.map(|work| (materials.file_name().into(), work.into_bytes()));
+            packer.add(name, is_late, Vec::from_iter(file))?;
+        }
+        packer.finish()?;
+        let id = &lesson.id;
+        fs::rename(
+            staging.path().join("submissions.zip"),
+            downloads.join(format!("{id}.zip")),
+        )?;
+        let header = [&about_people(request.layout)[..], &["Submitted at"]].concat();
+        sheet::write_table(&downloads.join(format!("{id}-times.csv")), &header, times)?;
+        text += &entry(lesson, week);
+    }
+    if let Some(second) = lessons.get(1) {
+        text += &format!(
+            "\n[[extension]]\nstudent = \"Sample Extended\"\nlesson = {:?}\ndue = \"2025-10-{} 17:00\"\n",
+            second.id,
+            DUE[1] + 3
+        );
+    }
+    fs::write(out.join(scheme::FILE), text)?;
+    write_roster(request, &lessons, &names)?;
+    let out = out.display();
+    say(&format!(
+        "Wrote a synthetic term in {out}. Read its scheme.toml. Next:"
+    ));
+    let run = |words: String| say(&format!("  cargo run --bin classroom {words}"));
+    for Lesson { id, .. } in &lessons {
+        run(format!(
+            "grade {id} {out}/downloads/{id}.zip --out {out}/{id}"
+        ));
+    }
+    for Lesson { id, .. } in lessons.iter().skip(1) {
+        run(format!(
+            "score {out}/{id} --marker First    # and as Second"
+        ));
+    }
+    run(format!("likeness {out}/{}", lessons[lessons.len() - 1].id));
+    run(format!("gradebook {out}"));
+    Ok(())
+}
+
+/// The first lesson is marked by its checks alone, and the third has a rubric of its own.
+fn entry(lesson: &Lesson, week: usize) -> String {
+    let marking = [
+        "out_of = 10\nweights = { checks = 100 }",
+        "out_of = 20\nweights = { checks = 60, rubric = 40 }",
+        "out_of = 30\nweights = { checks = 50, rubric = 50 }\nrubric = \"short\"",
+    ];
+    let points = lesson.exercises.iter().zip([4.0, 2.0].into_iter().cycle());
+    format!(
+        "\n[[lesson]]\nid = {id:?}\n{}\npoints = {}\ndue = \"2025-10-{:02} 17:00\"\ntimes = \"downloads/{id}-times.csv\"\n",
+        marking[week],
+        template::points(points.map(|(exercise, points)| (&exercise.name, points))),
+        DUE[week],
+        id = lesson.id,
+    )
+}
+
+fn about_people(layout: Layout) -> [&'static str; 2] {
+    match layout {
+        Layout::Moodle => ["First name", "Last name"],
+        _ => ["Student", "ID"],
+    }
+}
+
+/// With the id that `Packer` gives them.
+fn person(name: &str, seat: usize, layout: Layout) -> Vec<String> {
+    let (first, last) = name.split_once(' ').unwrap_or_default();
+    match layout {
+        Layout::Moodle => vec![first.into(), last.into()],
+        _ => vec![format!("{last}, {first}"), (1_001 + seat).to_string()],
+    }
+}
+
+fn write_roster(request: &Request, lessons: &[&Lesson], names: &[String]) -> Result<()> {
+    let is_moodle = request.layout == Layout::Moodle;
+    let columns = Vec::from_iter(
+        lessons
+            .iter()
+            .zip(501..)
+            .map(|(lesson, id)| match is_moodle {
+                true => format!("Assignment: {} (Real)", lesson.title),
+                false => format!("{} ({id})", lesson.title),
+            }),
+    );
+    let mut header = about_people(request.layout).to_vec();
+    header.extend(columns.iter().map(String::as_str));
+    let row = |start: Vec<String>, cell: &str| [start, vec![cell.into(); lessons.len()]].concat();
+    let possible =
+        (!is_moodle).then(|| row(vec!["    Points Possible".into(), String::new()], "100.00"));
+    let people = names.iter().enumerate();
+    let people = people.map(|(seat, name)| row(person(name, seat, request.layout), ""));
+    let rows = possible.into_iter().chain(people).collect();
+    sheet::write_table(&request.out.join("roster.csv"), &header, rows)
+}

@@ -1,0 +1,51 @@
+//! `history.csv`: who changed what, and when.
+
+use crate::marks::amend::{effect, label};
+use crate::store::Store;
+use crate::store::history::{History, PERSON};
+use anyhow::Result;
+use std::collections::{BTreeMap, HashMap};
+
+pub const HEADER: [&str; 9] = [
+    "time", "marker", "lesson", "student", "what", "change", "reason", "state", "version",
+];
+
+/// Oldest first.
+pub fn rows(store: &Store) -> Result<Vec<Vec<String>>> {
+    let class = store.listings()?.into_iter();
+    let names = HashMap::<_, _>::from_iter(class.map(|one| (one.id, one.student.name)));
+    let mut histories: BTreeMap<String, History> = BTreeMap::new();
+    for change in store.changes_after(0)? {
+        let history = histories.entry(change.subject.clone()).or_default();
+        history.0.push(change);
+    }
+    let mut rows = Vec::new();
+    for (subject, history) in &histories {
+        let name = names.get(subject).map(String::as_str);
+        for change in &history.0 {
+            let state = match history.undoing(change) {
+                Some(_) => "undone",
+                None if history.can_undo(change) => "stands",
+                None => "replaced",
+            };
+            let cells = [
+                &change.time,
+                &change.marker,
+                &store.rules.lesson,
+                name.or(subject.strip_prefix(PERSON)).unwrap_or_default(),
+                &label(&store.rules, &change.field),
+                &effect(change, history),
+                &change.reason,
+                state,
+                "1",
+            ];
+            rows.push((
+                &change.time,
+                change.number,
+                cells.map(String::from).to_vec(),
+            ));
+        }
+    }
+    rows.sort();
+    Ok(rows.into_iter().map(|(_, _, cells)| cells).collect())
+}

@@ -1,0 +1,83 @@
+//! What a result is measured against: the version of the checks, and what the starter passes.
+
+use super::one::assess;
+use crate::intake::Bundle;
+use crate::outcome::Passed;
+use anyhow::{Context, Result};
+use grader::kit::write_atomically;
+use grader::records::attempt::listing;
+use grader::text::checksum;
+use grader::{Exam, Grader, Status};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+pub struct Baseline {
+    /// Of the checks' contents alone, so it is the same on any machine.
+    pub version: String,
+    pub starter: BTreeMap<String, Passed>,
+}
+
+impl Baseline {
+    pub fn of(grader: &Grader, exam: &Exam) -> Result<Baseline> {
+        let (version, files) = (
+            version(grader, exam)?,
+            Bundle::of_starter(&grader.kit, exam.lesson),
+        );
+        let key = checksum(format!(
+            "{version} {} {}",
+            files.fingerprint(),
+            grader.toolchain.stamp
+        ));
+        let kept = grader.kit.build_folder("starters")?.join(key);
+        if let Ok(starter) = serde_json::from_slice(&fs::read(&kept).unwrap_or_default()) {
+            return Ok(Baseline { version, starter });
+        }
+        let outcome = assess(grader, exam, &files);
+        let report = outcome.report;
+        let report =
+            report.with_context(|| format!("cannot grade the starter: {}", outcome.reason))?;
+        let mut starter = BTreeMap::<_, Passed>::new();
+        for check in report.checks {
+            let (passed, own) = (
+                check.status == Status::Passed,
+                starter.entry(check.exercise).or_default(),
+            );
+            own.all += usize::from(passed);
+            own.visible += usize::from(passed && !check.holdout);
+        }
+        write_atomically(&kept, &serde_json::to_vec(&starter)?)?;
+        Ok(Baseline { version, starter })
+    }
+}
+
+fn version(grader: &Grader, exam: &Exam) -> Result<String> {
+    let (kit, lesson, mut facts) = (&grader.kit, exam.lesson, Vec::new());
+    for (part, exercise) in exam.parts.iter().zip(&lesson.exercises) {
+        let cases = serde_json::json!([part.name, part.visible.cases, part.holdouts.cases]);
+        facts.push(checksum(cases.to_string()));
+        let visible = exercise.driver.as_ref().map(|file| kit.root.join(file));
+        let hidden = kit.holdouts(lesson, &exercise.name)?.driver;
+        for driver in visible.into_iter().chain(hidden) {
+            facts.push(exam.seed.to_string());
+            facts.extend(code_in(driver.with_file_name("")));
+        }
+    }
+    Ok(checksum(facts.join(" ")))
+}
+
+/// A digest of each file that a driver in `folder` could be made of.
+fn code_in(folder: PathBuf) -> Vec<String> {
+    let is_other = |path: &PathBuf| {
+        ["starters", "cells", "right", "wrong"]
+            .iter()
+            .any(|name| path.ends_with(name))
+    };
+    let digests = |path: PathBuf| match path.extension() {
+        _ if path.is_dir() => code_in(path),
+        Some(ending) if ending == "rs" => Vec::from_iter(fs::read(path).map(checksum)),
+        _ => Vec::new(),
+    };
+    let paths = listing(&folder).into_iter().filter(|path| !is_other(path));
+    paths.flat_map(digests).collect()
+}

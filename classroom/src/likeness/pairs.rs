@@ -1,0 +1,63 @@
+//! Finds the pieces of work that share much, without comparing every two.
+
+use std::collections::HashMap;
+
+/// Fewer runs than this in common is nothing to go on, however short the work.
+pub const FEWEST_RUNS: usize = 25;
+/// A pair is flagged for this much of the shorter work, or for this many runs of a long one.
+pub const FLAGGED_SHARE: f64 = 0.5;
+pub const FLAGGED_RUNS: usize = 150;
+
+#[derive(Clone, Copy, Default)]
+pub struct Overlap {
+    pub runs: usize,
+    /// Of the shorter work, once all that is set aside has gone.
+    pub share: f64,
+}
+
+impl Overlap {
+    /// Both are in order.
+    pub fn between(one: &[u64], other: &[u64]) -> Overlap {
+        let shared = one.iter().filter(|run| other.binary_search(run).is_ok());
+        let (runs, shorter) = (shared.count(), one.len().min(other.len()));
+        let share = runs as f64 / shorter.max(2 * FEWEST_RUNS) as f64;
+        Overlap { runs, share }
+    }
+
+    pub fn is_flagged(self) -> bool {
+        self.share >= FLAGGED_SHARE || self.runs >= FLAGGED_RUNS
+    }
+}
+
+/// A run that more students than this have is what anyone might write.
+pub fn most_sharers(students: usize) -> usize {
+    (students / 10).clamp(4, 30)
+}
+
+/// Takes the common runs out of each set, and gives each two that still share many.
+pub fn candidates(sets: &mut [Vec<u64>]) -> Vec<(usize, usize)> {
+    let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
+    for (student, set) in sets.iter().enumerate() {
+        for run in set {
+            holders.entry(*run).or_default().push(student);
+        }
+    }
+    let (most, mut counts) = (most_sharers(sets.len()), vec![0; sets.len()]);
+    let mut shared = Vec::new();
+    for (student, set) in sets.iter_mut().enumerate() {
+        let mut met = Vec::new();
+        set.retain(|run| {
+            let others = &holders[run];
+            if others.len() <= most {
+                for &other in others.iter().take_while(|&&other| other < student) {
+                    met.extend((counts[other] == 0).then_some(other));
+                    counts[other] += 1;
+                }
+            }
+            others.len() <= most
+        });
+        met.retain(|&other| std::mem::take(&mut counts[other]) >= FEWEST_RUNS);
+        shared.extend(met.into_iter().map(|other| (other, student)));
+    }
+    shared
+}

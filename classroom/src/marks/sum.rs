@@ -1,0 +1,332 @@
+//! The arithmetic of one mark, with its working shown.
+
+use super::late::Lateness;
+use crate::outcome::Outcome;
+use crate::rubric::rounded;
+use crate::scheme::{Base, time};
+use crate::standing::Flag;
+use crate::store::history::{
+    COMMENT, Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SCORE, SET_ASIDE,
+};
+use crate::store::{Row, Store};
+use jiff::Timestamp;
+
+/// What a mark is made from.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Basis {
+    /// The scheme's points, weights and deadline; with no scheme, the rubric
+    Scheme,
+    Rubric,
+    Checks,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Verdict {
+    /// Not yet rounded, so that scaling it for an LMS rounds only once.
+    Points(f64),
+    Excused,
+    /// Why there is no mark yet. Nobody gets 0 for want of one.
+    Waiting(String),
+}
+
+/// One step of the working.
+#[derive(Clone)]
+pub struct Line {
+    pub what: String,
+    pub figure: String,
+    pub how: String,
+    /// An override's author and reason, which students aren't shown.
+    pub private: String,
+}
+
+#[derive(Clone)]
+pub struct Mark {
+    pub verdict: Verdict,
+    pub out_of: f64,
+    pub lines: Vec<Line>,
+    pub uses_checks: bool,
+    pub notices: Vec<String>,
+}
+
+const LATE_PENALTY: &str = "Late penalty";
+const NOTHING: &str = "Nothing was handed in";
+
+type Step<T> = Result<T, String>;
+
+/// The share of an exercise that is earned: of the checks that the starter fails, how many are
+/// gained, less any that are lost.
+pub fn gain((passed, total): (usize, usize), by_starter: usize) -> f64 {
+    match total.saturating_sub(by_starter) {
+        0 => f64::from(passed == total && total > 0),
+        open => passed.saturating_sub(by_starter) as f64 / open as f64,
+    }
+}
+
+pub fn of_work(store: &Store, row: &Row, basis: Basis, lateness: Option<Lateness>) -> Mark {
+    let mut mark = Mark::new(store);
+    let points = match basis {
+        Basis::Scheme if store.rules.counts => {
+            // All three are tried, so that the working shows whatever is known.
+            let checks = mark.checks(store, row);
+            let rubric = mark.rubric(row, store.rules.for_rubric());
+            let earned = checks.and_then(|checks| Ok(checks + rubric?));
+            mark.less_penalty(store, row, earned, lateness)
+        }
+        Basis::Checks => usable(row).map(|report| {
+            mark.uses_checks = true;
+            mark.out_of * report.passed as f64 / report.total as f64
+        }),
+        _ => mark.rubric(row, mark.out_of),
+    };
+    mark.verdict = points.map_or_else(Verdict::Waiting, Verdict::Points);
+    if row.history.values(COMMENT, "").len() > 1 {
+        (mark.notices).push("two markers wrote comments, and both are shown".into());
+    }
+    let mut mark = mark.overridden(Some(&row.history), &row.work);
+    if let Some(aside) = row.history.values(SET_ASIDE, "").first() {
+        mark.changed("Set aside", String::new(), aside, &row.work);
+        mark.verdict = Verdict::Waiting("this work is set aside, and counts for nobody".into());
+    }
+    mark
+}
+
+/// While any work is `unmatched`, it could be this person's.
+pub fn of_absence(store: &Store, due: Option<Timestamp>, unmatched: usize) -> Mark {
+    let mut mark = Mark::new(store);
+    let waiting = |why: String| Verdict::Waiting(format!("no submission fits{why}"));
+    mark.verdict = match due.filter(|due| *due > Timestamp::now()) {
+        _ if !(store.rules.counts && store.scheme.missing_is_zero) => waiting(String::new()),
+        Some(due) => waiting(format!(
+            ", and it is due {}",
+            time::show(due, &store.scheme.zone())
+        )),
+        None if unmatched > 0 => waiting(", and unmatched work could be theirs".into()),
+        None => {
+            mark.line(NOTHING, String::new(), String::new());
+            Verdict::Points(0.0)
+        }
+    };
+    mark
+}
+
+fn usable(row: &Row) -> Step<&grader::LessonReport> {
+    match &row.outcome.report {
+        _ if row.has(Flag::WorkedExample) => Err("marked as the worked example".into()),
+        Some(report) => Ok(report),
+        None => Err(row.outcome.standing.label().into()),
+    }
+}
+
+/// The value of a field, unless markers disagree on it.
+fn decided<'a>(history: &'a History, field: &str, work: &str) -> Step<Option<&'a Change>> {
+    match history.values(field, work)[..] {
+        [one, other, ..] => Err(format!("{} and {} disagree", one.author(), other.author())),
+        ref sole => Ok(sole.first().copied()),
+    }
+}
+
+fn by_starter(outcome: &Outcome, exercise: &str) -> Step<usize> {
+    let passed = outcome.starter.get(exercise).map(|passed| passed.all);
+    passed.ok_or_else(|| format!("`{exercise}` must be graded again, for the scheme to mark it"))
+}
+
+fn of(points: f64, most: f64) -> String {
+    format!("{} of {}", rounded(points), rounded(most))
+}
+
+impl Mark {
+    fn new(store: &Store) -> Mark {
+        Mark {
+            verdict: Verdict::Excused,
+            out_of: store.rules.out_of,
+            lines: Vec::new(),
+            uses_checks: false,
+            notices: Vec::new(),
+        }
+    }
+
+    pub fn words(&self) -> String {
+        match &self.verdict {
+            Verdict::Points(points) => of(*points, self.out_of),
+            Verdict::Excused => "excused".into(),
+            Verdict::Waiting(why) => format!("none yet: {why}"),
+        }
+    }
+
+    /// For a sheet. A blank is unknown.
+    pub fn cell(&self) -> String {
+        match self.verdict {
+            Verdict::Points(points) => rounded(points).to_string(),
+            Verdict::Excused => "EX".into(),
+            Verdict::Waiting(_) => String::new(),
+        }
+    }
+
+    /// What is out of the ordinary about it, for staff.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let waiting = matches!(self.verdict, Verdict::Waiting(_)).then(|| self.words());
+        let lines = self.lines.iter().filter_map(|line| {
+            let step = format!("{} {}", line.what.replace('`', ""), line.figure);
+            match line.private.as_str() {
+                "" if [LATE_PENALTY, NOTHING].contains(&line.what.as_str()) => {
+                    Some(step.trim().into())
+                }
+                "" => None,
+                reason => Some(format!("{} ({reason})", step.trim())),
+            }
+        });
+        waiting.into_iter().chain(lines)
+    }
+
+    fn line(&mut self, what: &str, figure: String, how: String) {
+        self.lines.push(Line {
+            what: what.into(),
+            private: String::new(),
+            figure,
+            how,
+        });
+    }
+
+    fn changed(&mut self, what: &str, figure: String, change: &Change, work: &str) {
+        let mut private = format!("{}: {}", change.author(), change.reason);
+        if change.work != work {
+            private += " (decided before the present work came)";
+            (self.notices).push(format!("an override still counts. {what}, by {private}"));
+        }
+        self.lines.push(Line {
+            what: what.into(),
+            how: "set by a marker".into(),
+            figure,
+            private,
+        });
+    }
+
+    fn checks(&mut self, store: &Store, row: &Row) -> Step<f64> {
+        let rules = &store.rules;
+        if rules.for_checks == 0.0 {
+            return Ok(0.0);
+        }
+        let counted = rules.points.iter().filter(|(_, most)| *most > 0.0);
+        let each = Vec::from_iter(counted.map(|(name, most)| self.exercise(row, name, *most)));
+        let earned: f64 = each.into_iter().sum::<Step<f64>>()?;
+        let all = rules.points.iter().map(|(_, most)| most).sum();
+        let (points, how) = (rules.scaled(earned), of(earned, all));
+        self.line(
+            "The checks",
+            of(points, rules.for_checks),
+            format!("{how} points"),
+        );
+        Ok(rounded(points))
+    }
+
+    fn exercise(&mut self, row: &Row, name: &str, most: f64) -> Step<f64> {
+        let what = format!("`{name}`");
+        if let Some(given) = decided(&row.history, &format!("{EXERCISE}{name}"), &row.work)? {
+            let points = within(given, most)?;
+            self.changed(&what, of(points, most), given, &row.work);
+            return Ok(points);
+        }
+        let (passed, total) = usable(row)?.score(name);
+        self.uses_checks = true;
+        let free = by_starter(&row.outcome, name)?;
+        let points = most * gain((passed, total), free);
+        let mut how = format!("passes {passed} of {total} checks");
+        if free > 0 && passed < total {
+            how += &format!(". Points start above the {free} that the starter passes");
+        }
+        self.line(&what, of(points, most), how);
+        Ok(points)
+    }
+
+    fn rubric(&mut self, row: &Row, most: f64) -> Step<f64> {
+        if most < 1e-9 {
+            return Ok(0.0);
+        }
+        for dimension in &row.rubric.dimensions {
+            decided(&row.history, &format!("{SCORE}{}", dimension.id), &row.work)?;
+        }
+        if row.has(Flag::ScoredEarlierWork) {
+            return Err("the scores are for earlier work".into());
+        }
+        let (total, best) = (
+            row.total().ok_or("not fully scored")?,
+            row.rubric.most_points(),
+        );
+        let points = most * total / best;
+        self.line(
+            "The rubric",
+            of(points, most),
+            format!("{} points", of(total, best)),
+        );
+        Ok(points)
+    }
+
+    fn less_penalty(
+        &mut self,
+        store: &Store,
+        row: &Row,
+        earned: Step<f64>,
+        lateness: Option<Lateness>,
+    ) -> Step<f64> {
+        let late = &store.scheme.late;
+        let given = decided(&row.history, DAYS_LATE, &row.work)?;
+        let earned = earned.map(|points| rounded(points).min(self.out_of));
+        let (days, how) = match (given, lateness) {
+            _ if late.percent_a_day == 0.0 && late.zero_after_days.is_none() => return earned,
+            (Some(given), _) => (within(given, f64::MAX)?, String::new()),
+            (None, None) => return earned,
+            (None, Some(Ok((days, how)))) => (days.into(), how),
+            (None, Some(Err(doubt))) => {
+                self.line("Days late", "unknown".into(), doubt.clone());
+                return earned.and(Err(doubt));
+            }
+        };
+        match given {
+            Some(given) => self.changed("Days late", days.to_string(), given, &row.work),
+            None => self.line("Days late", days.to_string(), how),
+        }
+        let earned = earned?;
+        let (base, name) = match late.of {
+            Base::FullMarks => (self.out_of, "full marks"),
+            Base::Earned => (earned, "what was earned"),
+        };
+        let (penalty, how) = match late.zero_after_days.filter(|most| days > f64::from(*most)) {
+            Some(most) => (earned, format!("work over {most} days late earns nothing")),
+            None => (
+                rounded(base * days * late.percent_a_day / 100.0).min(earned),
+                format!("{}% of {name} for each day begun", late.percent_a_day),
+            ),
+        };
+        if days > 0.0 {
+            self.line(LATE_PENALTY, format!("−{penalty}"), how);
+        }
+        Ok(earned - penalty)
+    }
+
+    /// With any mark or excuse that a marker gave in its place.
+    pub fn overridden(mut self, history: Option<&History>, work: &str) -> Mark {
+        let Some(history) = history else { return self };
+        let mut given = || {
+            if let Some(excuse) = decided(history, EXCUSED, work)? {
+                self.changed("Excused", String::new(), excuse, work);
+                return Ok(Some(Verdict::Excused));
+            }
+            let Some(given) = decided(history, MARK, work)? else {
+                return Ok(None);
+            };
+            let points = within(given, self.out_of)?;
+            self.changed("The mark", of(points, self.out_of), given, work);
+            Ok(Some(Verdict::Points(points)))
+        };
+        if let Some(verdict) = given().unwrap_or_else(|why| Some(Verdict::Waiting(why))) {
+            (self.verdict, self.uses_checks) = (verdict, false);
+        }
+        self
+    }
+}
+
+/// The scheme may have changed since the override was made.
+fn within(given: &Change, most: f64) -> Step<f64> {
+    let points = given.figure().filter(|points| *points <= most);
+    points.ok_or_else(|| format!("an override of {} is above the most, {most}", given.text()))
+}

@@ -1,0 +1,153 @@
+//! For a container without Landlock: root closes the kit, and submitted code runs as a user who
+//! owns nothing. It changes the kit's permissions for good, and suits one submission at a time.
+
+use super::self_test::{breaches, can_do};
+use anyhow::{Context, Result, ensure};
+use grader::Grader;
+use grader::compile::launcher::{Launcher, Phase};
+use grader::records::attempt::listing;
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::{PermissionsExt, lchown};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+/// No distribution gives this number to an account.
+const USER: u32 = 65_123;
+/// What only the real sandbox is sure to stop. None of it reaches a holdout or a result.
+const TOLERATED: [&str; 6] = [
+    "change a file's time",
+    "start a process",
+    "create 100 files",
+    "connect by TCP",
+    "send by UDP",
+    "connect to a Unix socket",
+];
+
+struct OtherUser {
+    libraries: PathBuf,
+    calls: BpfProgram,
+}
+
+/// `results` is a file that will be written, in a folder of its own.
+pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result<()> {
+    // SAFETY: neither call takes a pointer.
+    ensure!(unsafe { libc::geteuid() } == 0, "only root can do that");
+    unsafe { libc::umask(0o077) };
+    let kit = &grader.kit;
+    let results = std::path::absolute(results)?.with_file_name("");
+    ensure!(
+        fs::metadata(&results)?.permissions().mode() & 0o1000 == 0,
+        "{} is everyone's folder. Give --out one of its own",
+        results.display()
+    );
+    let (libraries, scratch) = (
+        grader.toolchain.libraries.clone(),
+        kit.build_folder("scratch")?,
+    );
+    close(&kit.root, &[&libraries, &scratch])?;
+    let mut private = vec![submission.to_path_buf(), results];
+    private.extend(kit.private_holdouts.clone());
+    for folder in &private {
+        set_mode(folder, 0o700)?;
+    }
+    private.extend(["holdouts", "solutions"].map(|name| kit.root.join(name)));
+
+    let refused = [libc::SYS_socket, libc::SYS_setsid, libc::SYS_setpgid];
+    let filter = SeccompFilter::new(
+        refused.map(|call| (call, Vec::new())).into(),
+        SeccompAction::Allow,
+        SeccompAction::Errno(libc::ENOSYS as u32),
+        std::env::consts::ARCH.try_into()?,
+    );
+    let calls = filter?.try_into()?;
+    grader.toolchain.launcher = Arc::new(OtherUser { libraries, calls });
+    let unreachable =
+        "that user must be able to reach `rustc --print sysroot` and the kit's folder";
+    let mut found = breaches(grader).context(unreachable)?;
+    if found.contains(&"connect by TCP") {
+        eprintln!("Warning: with no seccomp here, submitted code can use the network.");
+    }
+    found.retain(|deed| !TOLERATED.contains(deed));
+    let deeds = private
+        .iter()
+        .map(|folder| ("list a private folder", folder.as_path()));
+    if can_do(grader, &Vec::from_iter(deeds))?.contains(&true) {
+        found.push("list the holdouts or the results");
+    }
+    ensure!(found.is_empty(), "test code could {}", found.join(", "));
+    Ok(())
+}
+
+/// Leaves others a way through `folder` to each of the `open` folders, and to nothing else.
+fn close(folder: &Path, open: &[&Path]) -> Result<()> {
+    set_mode(folder, 0o711)?;
+    for path in listing(folder).iter().filter(|path| !path.is_symlink()) {
+        match open.iter().find(|open| open.starts_with(path)) {
+            Some(_) => close(path, open)?,
+            None => set_mode(path, path.metadata()?.permissions().mode() & 0o700)?,
+        }
+    }
+    Ok(())
+}
+
+fn set_mode(path: &Path, mode: u32) -> Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(mode))
+        .with_context(|| format!("cannot set the permissions of {}", path.display()))
+}
+
+/// `path` and all below it. Links are not followed.
+fn each(path: &Path, change: &dyn Fn(&Path) -> Result<()>) -> Result<()> {
+    if path.is_symlink() {
+        return Ok(());
+    }
+    listing(path).iter().try_for_each(|own| each(own, change))?;
+    change(path)
+}
+
+impl Launcher for OtherUser {
+    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command> {
+        let mut command = Command::new(program);
+        command.env_clear().env("MALLOC_ARENA_MAX", "1");
+        command.uid(USER).gid(USER);
+        let (megabytes, file_megabytes, tasks) = match phase == Phase::Compile {
+            true => {
+                command.env("PATH", "/usr/bin:/bin");
+                each(&self.libraries, &|path| {
+                    let mode = path.metadata()?.permissions().mode();
+                    set_mode(path, mode | if path.is_dir() { 0o055 } else { 0o044 })
+                })?;
+                // No submitted code has run in the folder yet, so it holds no trap for root.
+                each(scratch, &|path| Ok(lchown(path, Some(USER), Some(USER))?))?;
+                (3072, 128, 1024)
+            }
+            false => (1024, 4, 64),
+        };
+        let calls = self.calls.clone();
+        let enter = move || {
+            for (resource, most) in [
+                (libc::RLIMIT_AS, megabytes << 20),
+                (libc::RLIMIT_FSIZE, file_megabytes << 20),
+                (libc::RLIMIT_CPU, 60),
+                (libc::RLIMIT_NPROC, tasks),
+                (libc::RLIMIT_CORE, 0),
+            ] {
+                let limit = libc::rlimit {
+                    rlim_cur: most,
+                    rlim_max: most,
+                };
+                // SAFETY: `limit` is valid for the call. The self-test shows what came of it.
+                unsafe { libc::setrlimit(resource, &limit) };
+            }
+            // A container may refuse the filter, and the self-test then warns of the network.
+            let _ = seccompiler::apply_filter(&calls);
+            io::Result::Ok(())
+        };
+        // SAFETY: `enter` makes system calls on data prepared above. It neither allocates nor locks.
+        unsafe { command.pre_exec(enter) };
+        Ok(command)
+    }
+}

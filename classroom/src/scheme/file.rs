@@ -1,0 +1,107 @@
+//! `scheme.toml` as it is written. `docs/marking.md` has every key.
+
+use crate::rubric::Dimension;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Written {
+    pub title: Option<String>,
+    pub time_zone: Option<String>,
+    pub roster: Option<PathBuf>,
+    #[serde(default)]
+    pub missing_is_zero: bool,
+    #[serde(default)]
+    pub markers: BTreeMap<String, u32>,
+    pub late: Option<Late>,
+    #[serde(default)]
+    pub lesson: Vec<Lesson>,
+    #[serde(default)]
+    pub rubric: BTreeMap<String, Vec<Dimension>>,
+    #[serde(default)]
+    pub extension: Vec<Extension>,
+    #[serde(default)]
+    pub group: Vec<Group>,
+    #[serde(default)]
+    pub known_as: BTreeMap<String, Name>,
+    /// Checked first, so that a newer file isn't blamed for its keys.
+    #[serde(rename = "version")]
+    _version: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lesson {
+    pub id: Name,
+    pub points: Option<BTreeMap<String, f64>>,
+    pub out_of: Option<f64>,
+    pub weights: Weights,
+    pub rubric: Option<String>,
+    /// A TOML date, or the same in quotes.
+    pub due: Option<toml::Value>,
+    pub times: Option<PathBuf>,
+    pub column: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Weights {
+    pub checks: f64,
+    pub rubric: f64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Late {
+    pub percent_a_day: f64,
+    pub of: Base,
+    pub grace_minutes: u32,
+    pub zero_after_days: Option<u32>,
+    pub trust_file_times: bool,
+}
+
+/// What the late penalty is a percentage of.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Base {
+    #[default]
+    FullMarks,
+    Earned,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Extension {
+    pub student: Name,
+    pub lesson: Name,
+    pub due: toml::Value,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    pub name: String,
+    pub members: Vec<Name>,
+    /// Empty for all of them.
+    #[serde(default)]
+    pub lessons: Vec<Name>,
+}
+
+/// People leave the quotes off a name that is a number.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Name(pub String);
+
+impl TryFrom<toml::Value> for Name {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Name, Self::Error> {
+        match value {
+            toml::Value::String(text) => Ok(Name(text.trim().into())),
+            toml::Value::Integer(number) => Ok(Name(number.to_string())),
+            _ => Err("expected a name in quotes"),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! `scheme.toml`: how a term is marked. It applies to the classes in the folders beside it.
+
+mod file;
+mod rules;
+pub mod template;
+pub mod time;
+
+pub use file::{Base, Late};
+pub use rules::Rules;
+
+use crate::rubric::Rubric;
+use anyhow::{Context, Result, bail, ensure};
+use grader::Kit;
+use grader::text::{decode, require_version};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub const FILE: &str = "scheme.toml";
+
+#[derive(Default)]
+pub struct Scheme {
+    pub title: String,
+    zone: Option<TimeZone>,
+    pub roster: Option<PathBuf>,
+    pub missing_is_zero: bool,
+    /// Each with the size of their share.
+    pub markers: BTreeMap<String, u32>,
+    pub late: Late,
+    pub lessons: Vec<Rules>,
+    pub extensions: Vec<Extension>,
+    pub groups: Vec<Group>,
+    /// From a name or id in a download, to a person on the roster.
+    pub known_as: BTreeMap<String, String>,
+}
+
+pub struct Extension {
+    /// Or a group's name.
+    pub student: String,
+    pub lesson: String,
+    pub due: Timestamp,
+}
+
+pub struct Group {
+    pub name: String,
+    pub members: Vec<String>,
+    pub lessons: Vec<String>,
+}
+
+/// Where the scheme for the class in `folder` would be.
+pub fn beside(folder: &Path) -> Result<PathBuf> {
+    let whole = match folder.file_name() {
+        Some(_) => std::path::absolute(folder)?,
+        None => folder.canonicalize()?,
+    };
+    Ok(whole.with_file_name(FILE))
+}
+
+impl Scheme {
+    pub fn read(kit: &Kit, path: &Path) -> Result<Scheme> {
+        let read = || {
+            let text = decode(&std::fs::read(path)?)?;
+            let table: toml::Table = text.parse()?;
+            let version = table.get("version").and_then(toml::Value::as_integer);
+            let version = version.context("its first line must be `version = 1`")?;
+            require_version("it", version.unsigned_abs(), 1)?;
+            Scheme::of(toml::from_str(&text)?, kit, path)
+        };
+        read().with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    fn of(written: file::Written, kit: &Kit, path: &Path) -> Result<Scheme> {
+        let zone = |name: String| {
+            let unknown = format!("`{name}` is no time zone. Name one such as Europe/London");
+            TimeZone::get(&name).ok().context(unknown)
+        };
+        let nearby = |name: &PathBuf| path.with_file_name("").join(name);
+        let known_as = written.known_as.into_iter();
+        let mut scheme = Scheme {
+            title: written.title.unwrap_or("Your marks".into()),
+            zone: written.time_zone.map(zone).transpose()?,
+            roster: written.roster.as_ref().map(nearby),
+            missing_is_zero: written.missing_is_zero,
+            markers: written.markers,
+            late: written.late.unwrap_or_default(),
+            known_as: known_as.map(|(name, person)| (name, person.0)).collect(),
+            ..Scheme::default()
+        };
+        ensure!(
+            (0.0..=100.0).contains(&scheme.late.percent_a_day),
+            "`percent_a_day` must be from 0 to 100"
+        );
+        ensure!(
+            scheme.markers.is_empty() || scheme.markers.values().any(|share| *share > 0),
+            "give at least one of the `markers` a share above 0"
+        );
+        let mut rubrics = BTreeMap::from([(None, Arc::new(Rubric::read(kit)?))]);
+        for (name, dimensions) in written.rubric {
+            let rubric = Rubric::of(dimensions).with_context(|| format!("in rubric `{name}`"))?;
+            rubrics.insert(Some(name), Arc::new(rubric));
+        }
+        for entry in &written.lesson {
+            let lesson = kit.course.lesson(&entry.id.0)?;
+            let rules = || {
+                ensure!(scheme.rules(&lesson.key()).is_none(), "it is listed twice");
+                let rubric = rubrics.get(&entry.rubric).with_context(|| {
+                    let name = entry.rubric.as_deref().unwrap_or_default();
+                    format!("there is no [[rubric.{name}]]")
+                })?;
+                anyhow::Ok(Rules {
+                    due: (entry.due.as_ref().map(|due| scheme.deadline(due))).transpose()?,
+                    times: entry.times.as_ref().map(nearby),
+                    ..Rules::of(entry, lesson, rubric.clone())?
+                })
+            };
+            let rules = rules().with_context(|| format!("in lesson `{}`", lesson.key()))?;
+            scheme.lessons.push(rules);
+        }
+        ensure!(!scheme.lessons.is_empty(), "it has no [[lesson]]");
+        for entry in written.extension {
+            let student = entry.student.0.clone();
+            (scheme.add_extension(entry))
+                .with_context(|| format!("in the extension for `{student}`"))?;
+        }
+        for entry in written.group {
+            let name = entry.name.clone();
+            (scheme.add_group(entry)).with_context(|| format!("in group `{name}`"))?;
+        }
+        Ok(scheme)
+    }
+
+    fn add_extension(&mut self, entry: file::Extension) -> Result<()> {
+        let (rules, due) = (self.listed(&entry.lesson.0)?, self.deadline(&entry.due)?);
+        ensure!(
+            rules.due.is_some_and(|usual| usual <= due),
+            "its `due` must come after the lesson's own"
+        );
+        self.extensions.push(Extension {
+            student: entry.student.0,
+            lesson: rules.lesson.clone(),
+            due,
+        });
+        Ok(())
+    }
+
+    fn add_group(&mut self, entry: file::Group) -> Result<()> {
+        ensure!(!entry.members.is_empty(), "it has no members");
+        let named = entry.lessons.iter().map(|name| self.listed(&name.0));
+        let mut lessons = named.collect::<Result<Vec<_>>>()?;
+        if lessons.is_empty() {
+            lessons.extend(&self.lessons);
+        }
+        self.groups.push(Group {
+            name: entry.name,
+            members: entry.members.into_iter().map(|name| name.0).collect(),
+            lessons: lessons.iter().map(|rules| rules.lesson.clone()).collect(),
+        });
+        Ok(())
+    }
+
+    fn deadline(&self, written: &toml::Value) -> Result<Timestamp> {
+        let zone = self.zone.as_ref();
+        let zone = zone.context("a deadline needs a `time_zone` at the top of the file")?;
+        match written {
+            toml::Value::String(text) => time::read(text, zone, true),
+            other => time::read(&other.to_string(), zone, true),
+        }
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        self.zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    pub fn rules(&self, lesson: &str) -> Option<&Rules> {
+        (self.lessons.iter()).find(|rules| rules.lesson.eq_ignore_ascii_case(lesson))
+    }
+
+    pub fn listed(&self, lesson: &str) -> Result<&Rules> {
+        self.rules(lesson)
+            .with_context(|| format!("the scheme has no [[lesson]] with the id `{lesson}`"))
+    }
+
+    /// The name that changes are made under, as the scheme spells it.
+    pub fn marker(&self, typed: Option<&str>) -> Result<String> {
+        let login = std::env::var("USER").ok().filter(|name| !name.is_empty());
+        let name = typed.or(login.as_deref()).unwrap_or("marker").trim();
+        ensure!(!name.is_empty(), "--marker needs a name");
+        let mut known = self.markers.keys();
+        match known.find(|own| own.to_lowercase() == name.to_lowercase()) {
+            Some(own) => Ok(own.clone()),
+            None if self.markers.is_empty() => Ok(name.into()),
+            None => bail!(
+                "say who you are with --marker NAME. The scheme's markers are {}",
+                Vec::from_iter(self.markers.keys().cloned()).join(", ")
+            ),
+        }
+    }
+
+    /// The marker of each seat, dealt in turn, so that late work moves nobody to another share.
+    pub fn deal(&self, seats: usize) -> Vec<&str> {
+        let sharers = self.markers.iter().filter(|(_, share)| **share > 0);
+        let mut hands = Vec::from_iter(sharers.map(|(name, share)| (name, f64::from(*share), 0.5)));
+        let mut next = || {
+            let hands = hands.iter_mut();
+            let emptiest = hands.min_by(|a, b| f64::total_cmp(&(a.2 / a.1), &(b.2 / b.1)))?;
+            emptiest.2 += 1.0;
+            Some(emptiest.0.as_str())
+        };
+        (0..seats).map_while(|_| next()).collect()
+    }
+}

@@ -1,0 +1,19 @@
+-- All that markers have done. What stands now is worked out from it, in history.rs.
+CREATE TABLE change (
+    number   INTEGER PRIMARY KEY AUTOINCREMENT, -- the order in which this copy learnt of it
+    id       TEXT NOT NULL UNIQUE,              -- the same in every copy
+    act      TEXT NOT NULL,                     -- shared by changes that are undone together
+    subject  TEXT NOT NULL,                     -- a student's id, `person:NAME`, or '' for the class
+    field    TEXT NOT NULL,
+    value    TEXT,                              -- NULL takes a value away
+    work     TEXT NOT NULL DEFAULT '',          -- the work that the marker was looking at
+    reason   TEXT NOT NULL DEFAULT '',
+    marker   TEXT NOT NULL DEFAULT '',          -- unknown for what schema 1 stored, as is the time
+    time     TEXT NOT NULL DEFAULT '',
+    replaces TEXT NOT NULL DEFAULT '',          -- ids, with spaces between
+    undoes   TEXT                               -- an id
+) STRICT;
+
+CREATE INDEX change_by_subject ON change (subject);
+
+PRAGMA user_version = 2;

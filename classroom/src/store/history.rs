@@ -1,0 +1,124 @@
+//! What stands, given all that markers have done.
+//!
+//! Each change names those that it replaces. Whatever nothing replaces still stands, so two
+//! copies merge by pooling their changes, and two values that stand together are a disagreement.
+
+use std::collections::BTreeSet;
+
+pub const COMMENT: &str = "comment";
+pub const MARK: &str = "mark";
+pub const EXCUSED: &str = "excused";
+pub const DAYS_LATE: &str = "days_late";
+pub const SET_ASIDE: &str = "set_aside";
+/// Each of these is followed by a name.
+pub const SCORE: &str = "score:";
+pub const EXERCISE: &str = "exercise:";
+pub const SAVED_COMMENT: &str = "saved:";
+/// Starts the subject of a change that is about one person, whatever work is theirs.
+pub const PERSON: &str = "person:";
+
+/// `change.sql` describes the fields.
+#[derive(Clone, Default)]
+pub struct Change {
+    pub number: i64,
+    pub id: String,
+    pub act: String,
+    pub subject: String,
+    pub field: String,
+    pub value: Option<String>,
+    pub work: String,
+    pub reason: String,
+    pub marker: String,
+    pub time: String,
+    pub replaces: String,
+    pub undoes: Option<String>,
+}
+
+impl Change {
+    pub fn text(&self) -> &str {
+        self.value.as_deref().unwrap_or_default()
+    }
+
+    pub fn figure(&self) -> Option<f64> {
+        self.text().parse().ok()
+    }
+
+    pub fn author(&self) -> &str {
+        match self.marker.as_str() {
+            "" => "an earlier marker",
+            name => name,
+        }
+    }
+
+    pub fn is_override(&self) -> bool {
+        [MARK, EXCUSED, DAYS_LATE, SET_ASIDE].contains(&self.field.as_str())
+            || self.field.starts_with(EXERCISE)
+    }
+}
+
+/// Oldest first.
+#[derive(Default)]
+pub struct History(pub Vec<Change>);
+
+impl History {
+    /// The undoing that cancels `change`, unless that was itself undone.
+    pub fn undoing(&self, change: &Change) -> Option<&Change> {
+        let cancels = |other: &&Change| other.undoes.as_ref() == Some(&change.id);
+        (self.0.iter().filter(cancels)).find(|other| self.undoing(other).is_none())
+    }
+
+    /// The changes to `field` that nothing has replaced or undone.
+    pub fn last_words(&self, field: &str) -> Vec<&Change> {
+        let live = self.0.iter().filter(|change| {
+            change.field == field && change.undoes.is_none() && self.undoing(change).is_none()
+        });
+        let mut live = Vec::from_iter(live);
+        let replaced = BTreeSet::from_iter(live.iter().flat_map(|c| c.replaces.split(' ')));
+        live.retain(|change| !replaced.contains(change.id.as_str()));
+        live
+    }
+
+    /// One change for each value that stands. A score for `work` outranks those for earlier work.
+    pub fn values(&self, field: &str, work: &str) -> Vec<&Change> {
+        let mut standing = self.last_words(field);
+        standing.retain(|change| change.value.is_some());
+        standing.sort_by_key(|change| change.work != work);
+        if field.starts_with(SCORE) && standing.first().is_some_and(|first| first.work == work) {
+            standing.retain(|change| change.work == work);
+        }
+        let mut seen = BTreeSet::new();
+        standing.retain(|change| seen.insert(&change.value));
+        standing
+    }
+
+    pub fn fields(&self) -> BTreeSet<&str> {
+        self.0.iter().map(|change| change.field.as_str()).collect()
+    }
+
+    /// The values of each field that has more than one.
+    pub fn disagreements(&self, work: &str) -> Vec<Vec<&Change>> {
+        let all = self.fields().into_iter();
+        let all = all.map(|field| self.values(field, work));
+        all.filter(|values| values.len() > 1).collect()
+    }
+
+    pub fn overrides(&self, work: &str) -> Vec<&Change> {
+        let all = self.fields().into_iter();
+        let all = all.flat_map(|field| self.values(field, work));
+        all.filter(|change| change.is_override()).collect()
+    }
+
+    /// Until two comments are settled, both are kept.
+    pub fn comment(&self) -> String {
+        let texts = self.values(COMMENT, "").into_iter().map(Change::text);
+        Vec::from_iter(texts).join("\n\n")
+    }
+
+    /// Undoing a change that a later one has replaced would bring back an older value beside that.
+    pub fn can_undo(&self, change: &Change) -> bool {
+        match change.undoes {
+            Some(_) => self.undoing(change).is_none(),
+            None => (self.last_words(&change.field).iter()).any(|own| own.id == change.id),
+        }
+    }
+}

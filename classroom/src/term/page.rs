@@ -1,0 +1,65 @@
+//! One student's page for the whole term.
+
+use super::gradebook::{Part, percent, total};
+use crate::export::feedback;
+use crate::lms::Roster;
+use crate::pages::{unknown, working};
+use crate::scheme::Scheme;
+use anyhow::Result;
+use grader::text::checksum;
+use maud::html;
+
+/// The file's name, and the page.
+pub fn render(
+    scheme: &Scheme,
+    parts: &[Part],
+    roster: &Roster,
+    person: usize,
+) -> Result<(String, String)> {
+    let (mut lessons, mut synthetic) = (Vec::new(), false);
+    for part in parts {
+        let entry = &part.marks.entries[&person];
+        let row = entry.work.as_ref().map(|id| part.store.row(id));
+        let row = row.transpose()?;
+        synthetic |= row
+            .as_ref()
+            .is_some_and(|row| row.outcome.evidence.synthetic);
+        lessons.push((part.lesson, &entry.mark, row));
+    }
+    let (name, total) = (roster.name(person), total(parts, person));
+    let body = html! {
+        section.card {
+            table.working {
+                @for (lesson, mark, _) in &lessons {
+                    tr {
+                        th { a href={ "#" (lesson.key()) } { (lesson.title) } }
+                        td.number { (working::verdict(mark)) }
+                        td.quiet { (lesson.topic) }
+                    }
+                }
+                tr {
+                    th { @if parts.len() < scheme.lessons.len() { "Your total so far" } @else { "Your total" } }
+                    @match total {
+                        Some(total) => {
+                            td.number { b { (total.0) " of " (total.1) } }
+                            td { @if let Some(percent) = percent(total) { b { (percent) "%" } } }
+                        }
+                        None => td.unknown colspan="2" { "This comes once every lesson has its mark." },
+                    }
+                }
+            }
+        }
+        @for (lesson, mark, row) in &lessons {
+            h2.lesson id=(lesson.key()) { (lesson.title) ": " (working::verdict(mark)) }
+            @match row {
+                Some(row) => (feedback::about(row, lesson, mark, true)),
+                None => (unknown("We have no work of yours for this lesson. If you handed some in, tell your teacher.")),
+            }
+        }
+    };
+    let key = checksum(roster.key(person).unwrap_or_else(|_| person.to_string()));
+    Ok((
+        feedback::file_name(&name, roster.lasting_id(person), &key),
+        feedback::whole(&scheme.title, &name, synthetic, body),
+    ))
+}

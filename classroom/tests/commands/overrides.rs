@@ -1,0 +1,79 @@
+use crate::support::*;
+
+#[test]
+fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
+    let folder = Folder::new();
+    folder.scheme("roster = 'roster.csv'", "");
+    folder.put(
+        "roster.csv",
+        canvas_gradebook(&["Ada,101", "Bo,102", "Cy,103"]),
+    );
+    folder.put("in/ada_101_9001_guard.rs", right_guard());
+    folder.put("in/bo_102_9002_guard.rs", "");
+    folder.grade("20", "in");
+    for (words, complaint) in [
+        ("ada --mark 11 --reason x", "from 0 to 10"),
+        ("ada --mark -1 --reason x", "from 0 to 10"),
+        ("ada --mark 5 --reason +", "needs a reason"),
+        (
+            "ada --exercise gaurd --mark 5 --reason x",
+            "Points for guard",
+        ),
+        ("ada --clear --reason x", "no such override"),
+        ("cy --days-late 1 --reason x", "no work of theirs"),
+        ("zed --excuse --reason x", "no row fits"),
+    ] {
+        assert_has(&folder.refusal(&format!("override out {words}")), complaint);
+    }
+    folder.run("override out 101 --exercise guard --mark 7.5 --reason =hard+coded --marker Kim");
+    folder.run("override out bo --mark 1 --reason empty+file --marker Kim");
+    folder.run("override out cy --excuse --reason ill --marker Kim");
+    let again = "override out bo --mark 2 --reason tried --marker Lee";
+    assert_has(&folder.refusal(again), "Kim has already decided");
+    assert_has(&folder.run(&format!("{again} --settle")), "now 2 of 10");
+
+    folder.put("in/bo_102_9003_guard.rs", right_guard());
+    folder.run("grade 20 in --out out --seed 5");
+    assert_eq!(
+        column(&folder.marks(), "20"),
+        [("Ada", "7.5"), ("Bo", "2"), ("Cy", "EX")]
+    );
+    assert_has(
+        &folder.read("marks/to-do.csv"),
+        "before the present work came",
+    );
+    let roster = folder.read("roster.csv");
+    assert_eq!(
+        folder.fill(&roster, "Lesson 20 (7)").1[1..],
+        ["7.50", "2.00", "EX"]
+    );
+    let history = folder.read("out/history.csv");
+    for line in [
+        "Kim,20,ada,Points for guard,7.5,'=hard coded,stands",
+        "Kim,20,bo,The mark,1,empty file,replaced",
+        "Lee,20,bo,The mark,2,tried,stands",
+    ] {
+        assert_has(&history, line);
+    }
+    folder.run("override out bo --clear --reason sent+again --marker Lee");
+    assert_eq!(folder.marks()["Bo"]["20"], "10");
+}
+
+#[test]
+fn with_no_scheme_an_override_takes_the_place_of_the_rubrics_total() {
+    let folder = Folder::new();
+    for name in ["ada", "bo", "cy"] {
+        folder.put(&format!("in/{name}.rs"), "");
+    }
+    folder.grade("20", "in");
+    folder.mark(&[("ada", 4), ("bo", 4), ("cy", 4)]);
+    folder.run("override out ada --mark 9 --reason viva");
+    folder.run("override out bo --excuse --reason ill");
+    let book = canvas_gradebook(&["Ada,1", "Bo,2", "Cy,3"]);
+    assert_eq!(
+        folder.fill(&book, "Lesson 20 (7)").1[1..],
+        ["9.00", "EX", "4.00"]
+    );
+    let page = folder.feedback("ada");
+    assert!(page.contains("9 of 10") && !page.contains("viva"));
+}

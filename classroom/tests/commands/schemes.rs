@@ -1,0 +1,219 @@
+//! What a scheme makes of one lesson.
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+const ROSTER: &str = "roster = 'roster.csv'\nmissing_is_zero = true";
+
+#[test]
+fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
+    let folder = Folder::new();
+    folder.run("scheme .");
+    assert_has(
+        &folder.refusal("gradebook ."),
+        "none of the scheme's lessons is graded",
+    );
+    assert_has(&folder.refusal("scheme ."), "there already");
+    let rubric = "rubric = 'r'\n[[rubric.r]]\nid = 'x'\nname = 'X'\nlevels = ['no', 'yes']";
+    for (top, rest, complaint) in [
+        ("", "points.gaurd = 1", "no exercise `gaurd`"),
+        ("", "due = '9/10/2026'", "Write it as 2026-10-09 17:00"),
+        ("", "dew = 2026-10-09", "unknown field `dew`"),
+        ("", "out_of = -1", "0 or more"),
+        ("", "rubric = 'short'", "no [[rubric.short]]"),
+        ("", &format!("{rubric}\npoints = [5, 0]"), "must rise"),
+        ("late.percent_a_day = 150", "", "from 0 to 100"),
+        (
+            "",
+            "[[lesson]]\nid = '20'\nweights.checks = 1",
+            "listed twice",
+        ),
+        (
+            "",
+            "due = 2026-10-09\n[[extension]]\nstudent = 'ada'\nlesson = 20\ndue = 2026-10-01",
+            "must come after",
+        ),
+    ] {
+        folder.scheme(top, rest);
+        assert_has(&folder.refusal("gradebook ."), complaint);
+    }
+    folder.put("scheme.toml", "version = 2\nnovelty = true");
+    assert_has(&folder.refusal("gradebook ."), "Update the kit");
+}
+
+/// The file as a hand-in that was packed at `time`.
+fn packed(time: &str) -> Vec<u8> {
+    let event = json!({"kind": "handed-in", "time": time}).to_string();
+    zipped(&[
+        ("hand-in.json", b"{}"),
+        ("guard.rs", right_guard().as_bytes()),
+        ("attempt-001/events.jsonl", event.as_bytes()),
+    ])
+}
+
+#[test]
+fn lateness_goes_by_the_best_evidence_and_a_doubt_gives_no_mark() {
+    let folder = Folder::new();
+    // 17:00 in New York is 21:00 UTC.
+    let rest = "due = 2025-10-03T17:00:00\ntimes = 'times.csv'\n\
+        [[extension]]\nstudent = 105\nlesson = 20\ndue = 2025-10-05";
+    folder.scheme(
+        "late = { percent_a_day = 15, grace_minutes = 10, zero_after_days = 3 }",
+        rest,
+    );
+    folder.put(
+        "times.csv",
+        "Student,ID,Submitted at\nfay,106,2025-10-07 17:00\n",
+    );
+    for (name, file) in [
+        ("ada_101_9001_a.zip", packed("2025-10-03T21:09:00Z")),
+        ("bo_LATE_102_9002_a.zip", packed("2025-10-04T21:01:00Z")),
+        ("cy_LATE_103_9003_a.zip", packed("2025-10-03T20:00:00Z")),
+        ("di_104_9004_guard.rs", right_guard().into()),
+        ("ed_LATE_105_9005_a.zip", packed("2025-10-06T03:59:00Z")),
+        ("fay_LATE_106_9006_a.zip", packed("2025-10-03T20:00:00Z")),
+        ("gus.rs", right_guard().into()),
+    ] {
+        folder.put(&format!("in/{name}"), file);
+    }
+    folder.grade("20", "in");
+    let marks =
+        |folder: &Folder| Vec::from_iter(folder.marks().values().map(|row| row["20"].clone()));
+    assert_eq!(marks(&folder), ["10", "7", "", "10", "10", "0", ""]);
+    assert_has(
+        &folder.read("marks/to-do.csv"),
+        "Canvas says that it was late",
+    );
+    folder.run("override out cy --days-late 1 --reason the+LMS");
+    folder.run("override out gus --days-late 0 --reason by+email");
+    assert_eq!(marks(&folder), ["10", "7", "8.5", "10", "10", "0", "10"]);
+}
+
+#[test]
+fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
+    let folder = Folder::new();
+    let groups = "[[group]]\nname = 'Team Red'\nmembers = ['Ada One', 'bo@example.invalid']\n\
+        [[group]]\nname = 'Blue'\nmembers = ['Cy Three', 'Di Four']";
+    folder.scheme(ROSTER, groups);
+    let people = "Ada,One,,-\nBo,Two,bo@example.invalid,-\nCy,Three,,-\nDi,Four,,-\nEd,Five,,-\nFay,Six,fay,-\n";
+    folder.put(
+        "roster.csv",
+        format!("First name,Last name,Email address,Assignment: Lesson 20 (Real)\n{people}"),
+    );
+    let starter = kit_file("lessons/20/starters/guard.rs");
+    for (owner, code) in [
+        ("Team Red_7", &right_guard()),
+        ("Cy Three_8", &right_guard()),
+        ("Di Four_9", &starter),
+        ("Faye Six_10", &right_guard()),
+    ] {
+        folder.put(&format!("in/{owner}_assignsubmission_file/guard.rs"), code);
+    }
+    folder.grade("20", "in");
+    let marks =
+        |folder: &Folder| Vec::from_iter(folder.marks().values().map(|row| row["20"].clone()));
+    assert_eq!(marks(&folder), ["10", "10", "", "", "", ""]);
+    folder.run("override out Di+Four --set-aside --reason a+draft");
+    assert_eq!(marks(&folder), ["10", "10", "10", "10", "", ""]);
+    folder.scheme(ROSTER, &format!("{groups}\n[known_as]\n'Faye Six' = 'fay'"));
+    folder.run("override out Bo+Two --mark 6,5 --reason did+less");
+    assert_eq!(marks(&folder), ["10", "6.5", "10", "10", "0", "10"]);
+    assert_has(
+        &folder.read("marks/gradebook-filled.csv"),
+        "Bo,Two,bo@example.invalid,6.50\n",
+    );
+    folder.run("override out Bo+Two --clear --reason mistaken");
+    folder.run("override out Di+Four --clear --reason mistaken");
+    assert_eq!(marks(&folder), ["10", "10", "", "", "", "10"]);
+    folder.scheme(ROSTER, &groups.replace("Di Four", "Di Fore"));
+    assert_has(&folder.refusal("gradebook ."), "`Di Fore` in group `Blue`");
+}
+
+#[test]
+fn results_from_two_versions_of_the_checks_are_not_mixed() {
+    let folder = Folder::new();
+    folder.scheme("", "");
+    folder.put("in/ada.rs", right_guard());
+    folder.put("late/bo.rs", right_guard());
+    folder.run("grade 20 in --out out");
+    folder.run("grade 20 late --out out --seed 5");
+    let refusal = folder.refusal("gradebook .");
+    assert_has(&refusal, "\n  ada, from ");
+    assert!(!refusal.contains("bo, from") && !folder.path("marks").exists());
+    folder.run("grade 20 in --out out");
+    assert_eq!(
+        column(&folder.marks(), "total"),
+        [("ada", "10"), ("bo", "10")]
+    );
+    std::fs::remove_file(folder.path("scheme.toml")).unwrap();
+    assert_has(&folder.refusal("export out"), "scheme.toml is missing");
+}
+
+#[test]
+#[ignore = "slow"]
+fn one_error_costs_one_function_and_the_documents_reach_the_page() {
+    let folder = Folder::new();
+    let right = grader::marked::Marked::parse(&kit_file("solutions/memory/memory.rs"))
+        .unwrap()
+        .worked;
+    let (before, rest) = right.split_at(right.find("pub fn validate_uri").unwrap());
+    let broken = rest.replacen("{\n", "{\n    let _: u8 = \"four\";\n", 1);
+    folder.put("in/ada/memory.rs", format!("{before}{broken}"));
+    folder.put("in/ada/understanding (1).md", "Two <b>hosts</b>.");
+    folder.put(
+        "in/ada/EVALUATION.md",
+        kit_file("lessons/memory/starters/EVALUATION.md"),
+    );
+    folder.put(
+        "in/bo/memory.rs",
+        kit_file("lessons/memory/starters/memory.rs"),
+    );
+    folder.put(
+        "scheme.toml",
+        "version = 1\n[[lesson]]\nid = 'memory'\nweights.checks = 1",
+    );
+    let ada = &folder.grade("memory", "in")["ada"];
+    assert_eq!(
+        [&ada["flags"], &ada["validate_uri_passed"]],
+        ["does_not_build", "0"]
+    );
+    assert_eq!(
+        column(&folder.marks(), "memory"),
+        [("ada", "9"), ("bo", "0")]
+    );
+    let page = folder.scorer().page(&folder.student("ada").0);
+    assert_has(&page, "Two &lt;b&gt;hosts");
+    assert_has(&page, "Not written: it is as it started.");
+}
+
+#[test]
+fn gradescope_gets_the_schemes_points_and_shows_the_visible_score() {
+    let folder = Folder::new();
+    folder.scheme(
+        "",
+        "out_of = 40\nweights.rubric = 3\n[[group]]\nname = 'x'\nmembers = ['private']",
+    );
+    assert_has(
+        &folder.run("export --gradescope 20 --out a.zip"),
+        "points to 10,",
+    );
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(folder.path("a.zip")).unwrap()).unwrap();
+    let packed = std::io::read_to_string(zip.by_name("kit/scheme.toml").unwrap()).unwrap();
+    assert!(!packed.contains("private"));
+    folder.put("packed.toml", packed);
+    folder.put("submission/guard.rs", right_guard());
+    folder.run("autograde 20 submission --out results.json --scheme packed.toml");
+    let results: Value = folder.read("results.json").parse().unwrap();
+    assert_eq!(results["score"], 10.0);
+    assert_has(
+        results["output"].as_str().unwrap(),
+        "Visible checks: 4 of 4 passed. On those alone, that is 10 of 10 points.",
+    );
+    let tests = results["tests"].as_array().unwrap().iter();
+    assert_eq!(
+        tests
+            .filter_map(|test| test["max_score"].as_f64())
+            .sum::<f64>(),
+        10.0
+    );
+}

@@ -1,0 +1,134 @@
+//! A synthetic term, from its downloads to the final sheet.
+
+use crate::support::*;
+use serde_json::json;
+
+/// The demo's scheme: 10 points of checks; 12 of checks and 8 of the kit's rubric; 15 of checks and
+/// 15 of a rubric of its own. A day late costs 10% of full marks.
+#[test]
+#[ignore = "slow"]
+fn a_whole_term_adds_up_as_it_does_by_hand() {
+    let folder = Folder::new();
+    let advice = folder.run("demo --term --students 0 --out term");
+    let grading = advice
+        .lines()
+        .filter_map(|line| line.split_once("classroom grade "));
+    let lessons = Vec::from_iter(grading.map(|(_, words)| {
+        folder.run(&format!("grade {words}"));
+        words.split(' ').next().unwrap()
+    }));
+    assert_has(
+        &folder.run("gradebook term"),
+        "0 of 8 students have a total",
+    );
+
+    for (lesson, scores) in [
+        // 7 of 10 is 5.6 of 8.
+        (
+            lessons[1],
+            json!({"prediction": 2, "construction": 2, "connection": 1, "transfer": 1, "evidence": 1}),
+        ),
+        // 6.5 of 15.
+        (lessons[2], json!({"code": 2, "explanation": 4.5})),
+    ] {
+        let markers = ["First", "Second"]
+            .map(|name| folder.scorer_of(&format!("term/{lesson} --marker {name}")));
+        let database =
+            rusqlite::Connection::open(folder.path(&format!("term/{lesson}/class.sqlite")))
+                .unwrap();
+        let mut query = database.prepare("SELECT id, work FROM student").unwrap();
+        let rows = query
+            .query_map([], |row| <(String, String)>::try_from(row))
+            .unwrap();
+        for (seat, (student, work)) in Vec::from_iter(rows.flatten()).iter().enumerate() {
+            for (dimension, points) in scores.as_object().unwrap() {
+                let score = json!({"change": "score", "student": student, "work": work, "dimension": dimension, "points": points});
+                assert_eq!(markers[seat % 2].post(score), 200);
+            }
+        }
+    }
+    for (lesson, words) in [
+        (0, "Sample+Copier --mark 0"),
+        (1, "Sample+Copier --excuse"),
+        (2, "Sample+Copier --mark 3"),
+        (2, "Sample+Partner --mark 12.25"),
+    ] {
+        let lesson = lessons[lesson];
+        folder.run(&format!(
+            "override term/{lesson} {words} --marker First --reason private+reason"
+        ));
+    }
+    assert_has(
+        &folder.run("gradebook term"),
+        "8 of 8 students have a total",
+    );
+    let (sheet, filled) = (
+        folder.sheet("term/marks/marks.csv"),
+        folder.read("term/marks/gradebook-filled.csv"),
+    );
+    for (name, marks, in_lms) in [
+        (
+            "Right",
+            "10 17.6 21.5 49.1 60 81.83",
+            "1001,100.00,88.00,71.67",
+        ),
+        (
+            "Untouched",
+            "0 5.6 6.5 12.1 60 20.17",
+            "1002,0.00,28.00,21.67",
+        ),
+        // 43 hours is two days begun, and 20% of 20 is 4.
+        (
+            "Late",
+            "10 13.6 21.5 45.1 60 75.17",
+            "1003,100.00,68.00,71.67",
+        ),
+        (
+            "Extended",
+            "10 17.6 21.5 49.1 60 81.83",
+            "1004,100.00,88.00,71.67",
+        ),
+        ("Absent", "10 0 21.5 31.5 60 52.5", "1005,100.00,0.00,71.67"),
+        (
+            "Leader",
+            "10 17.6 21.5 49.1 60 81.83",
+            "1006,100.00,88.00,71.67",
+        ),
+        (
+            "Partner",
+            "10 17.6 12.25 39.85 60 66.42",
+            "1007,100.00,88.00,40.83",
+        ),
+        ("Copier", "0 EX 3 3 40 7.5", "1008,0.00,EX,10.00"),
+    ] {
+        let row = &sheet[&format!("{name}, Sample")];
+        let columns = lessons.iter().chain(&["total", "out_of", "percent"]);
+        assert_eq!(
+            Vec::from_iter(columns.map(|name| row[*name].as_str())).join(" "),
+            marks
+        );
+        assert_has(&filled, &format!("\"{name}, Sample\",{in_lms}\n"));
+    }
+    assert_eq!(
+        folder.read("term/marks/to-do.csv"),
+        "lesson,student,reason\n"
+    );
+    let pages = std::fs::read_dir(folder.path("term/marks/feedback")).unwrap();
+    let pages =
+        Vec::from_iter(pages.map(|page| std::fs::read_to_string(page.unwrap().path()).unwrap()));
+    assert_eq!(pages.len(), 8);
+    let partner = pages
+        .iter()
+        .find(|page| page.contains("Partner, Sample"))
+        .unwrap();
+    assert_has(partner, "39.85 of 60");
+    assert!(
+        pages
+            .iter()
+            .all(|page| !page.contains("private reason") && !page.contains("holdout"))
+    );
+    assert_has(
+        &folder.read("term/marks/history.csv"),
+        "The mark,12.25,private reason,stands",
+    );
+}

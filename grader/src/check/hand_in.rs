@@ -1,0 +1,160 @@
+//! `check hand-in`: packs a lesson's saved files, with the record of what they score.
+
+use crate::files;
+use anyhow::{Context, Result, bail};
+use grader::course::{Lesson, file_name};
+use grader::records::attempt::{Attempt, learners_attempts};
+use grader::records::submission::Record;
+use grader::records::{hand_in, notes};
+use grader::text::{checksum, one_line};
+use grader::{Grader, Kit, LessonReport, Options, Submission, in_parts};
+use serde_json::json;
+use std::collections::BTreeMap;
+
+/// Within what `classroom` takes from one student.
+const MAX_FILES: usize = 250;
+const MAX_BYTES: usize = 8 << 20;
+
+pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
+    let kit = &grader.kit;
+    let lesson = kit.course.lesson(id)?.or_stretch(stretch)?;
+    let (folder, name) = folder_and_name(lesson);
+    let work = files::read(&kit.work_folder.join(&lesson.work))
+        .with_context(|| format!("nothing was packed, because {} can't be read", lesson.work))?;
+    let mut warnings = Vec::new();
+    let mut further = match lesson.is_notebook() {
+        true => BTreeMap::new(),
+        false => further_files(kit, lesson, folder, &mut warnings)?,
+    };
+    further.remove(name);
+    let submission = match lesson.package() {
+        Some(_) => files::own_submission(kit, lesson),
+        None => Submission::from_bytes(&lesson.work, &work),
+    };
+    let exam = grader.exam(lesson, &Options::default())?;
+    let (report, broken) = in_parts::grade(grader, &exam, &submission)?;
+
+    let attempt = attempt(kit, lesson)?;
+    let events = attempt.events().unwrap_or_default();
+    let chosen = events.iter().rfind(|event| event["kind"] == "started-from");
+    let started_from =
+        chosen.and_then(|event| serde_json::from_value(event["handoff"].clone()).ok());
+    let written = notes::written_in(&work).unwrap_or_default();
+    let record = Record::of(kit, lesson, &attempt, &report, started_from, &written);
+    let json = serde_json::to_vec_pretty(&record)?;
+    // Its time tells `classroom` which of two ZIPs is the later.
+    attempt.record(json!({"kind": "handed-in", "checksum": checksum(&work)}))?;
+    let contents = hand_in::Contents {
+        lesson: &lesson.id,
+        notebook: (name, &work),
+        record: (&attempt.save("submission", "json", &json)?, &json),
+        damaged_notebook: None,
+    };
+    let zip = hand_in::pack_with(&contents, &further, &attempt, &mut warnings)?;
+    let (zip, _) = hand_in::store(&lesson.id, &zip, &attempt, &kit.work_folder, &mut warnings)?;
+
+    if broken.is_some() {
+        warnings.push(format!(
+            "{name} doesn't build as a whole, so only the functions that do are counted."
+        ));
+    }
+    let errors = report.errors.iter().take(3);
+    warnings.extend(errors.map(|error| one_line(&error.message, 300)));
+    let is_about_checks = |line: &&String| line.ends_with(" checks.");
+    warnings.extend(
+        record
+            .unfinished
+            .iter()
+            .filter(|line| !is_about_checks(line))
+            .cloned(),
+    );
+    let names = [name].into_iter().chain(further.keys().map(String::as_str));
+    Ok(format!(
+        "{}: packed {}, as last saved.\n\n{}{}\nHand in this file: {}\n",
+        lesson.title,
+        Vec::from_iter(names).join(", "),
+        scores(lesson, &report),
+        String::from_iter(warnings.iter().map(|line| format!("Note: {line}\n"))),
+        zip.strip_prefix(&kit.work_folder).unwrap_or(&zip).display()
+    ))
+}
+
+/// The folder of the learner's files, and the path of `work` inside it.
+fn folder_and_name(lesson: &Lesson) -> (&str, &str) {
+    let work = &lesson.work;
+    let (folder, name) = work.rsplit_once('/').unwrap_or((".", work));
+    match folder.strip_suffix("/src") {
+        Some(package) => (package, &work[package.len() + 1..]),
+        None => (folder, name),
+    }
+}
+
+/// The lesson's own files and any Rust that the learner added. A program's data stays behind.
+fn further_files(
+    kit: &Kit,
+    lesson: &Lesson,
+    folder: &str,
+    warnings: &mut Vec<String>,
+) -> Result<BTreeMap<String, Vec<u8>>> {
+    let (root, mut found) = (kit.work_folder.join(folder), BTreeMap::new());
+    let mut waiting = vec![root.clone()];
+    while let Some(below) = waiting.pop() {
+        for path in grader::records::attempt::listing(&below) {
+            let name = path.strip_prefix(&root)?.to_string_lossy().into_owned();
+            if file_name(&name).starts_with('.') || file_name(&name) == "target" {
+                continue;
+            } else if path.is_dir() && !path.is_symlink() {
+                waiting.push(path);
+            } else if name.ends_with(".rs") || lesson.files.contains(&name) {
+                let bytes =
+                    files::read(&path).with_context(|| format!("cannot read {folder}/{name}"))?;
+                found.insert(name, bytes);
+            }
+        }
+        if found.len() > MAX_FILES || found.values().map(Vec::len).sum::<usize>() > MAX_BYTES {
+            bail!(
+                "{folder} has over {MAX_FILES} Rust files, or 8 MB of them. Move out what the lesson doesn't need"
+            );
+        }
+    }
+    for name in &lesson.files {
+        let starter = std::fs::read(kit.root.join(lesson.starter(name))).ok();
+        match found.get(name) {
+            None => warnings.push(format!("{folder}/{name} is missing.")),
+            own if name.ends_with(".md") && own == starter.as_ref() => {
+                warnings.push(format!("{name} has no answers in it yet."))
+            }
+            _ => {}
+        }
+    }
+    Ok(found)
+}
+
+/// A notebook's last run has its evidence. Anything else gets a new folder.
+fn attempt(kit: &Kit, lesson: &Lesson) -> Result<Attempt> {
+    let usual = format!("practical-work/hand-ins/{}", lesson.id);
+    let parent = kit
+        .work_folder
+        .join(lesson.attempts.as_ref().unwrap_or(&usual));
+    match learners_attempts(&parent)
+        .pop()
+        .filter(|_| lesson.is_notebook())
+    {
+        Some((folder, _)) => Ok(Attempt::at(folder)),
+        None => Attempt::begin_in(&parent, lesson),
+    }
+}
+
+fn scores(lesson: &Lesson, report: &LessonReport) -> String {
+    let each = lesson.exercises.iter().map(|exercise| {
+        let (passed, total) = report.score(&exercise.name);
+        let sign = if passed == total { '✓' } else { '✗' };
+        format!("  {sign} {}: {passed}/{total}\n", exercise.name)
+    });
+    format!(
+        "{}\nThe packed work passes {} of {} visible checks. Your teacher may run hidden ones too.\n",
+        String::from_iter(each),
+        report.passed,
+        report.total
+    )
+}
