@@ -31,7 +31,7 @@ impl Baseline {
         ));
         let kept = grader.kit.build_folder("starters")?.join(key);
         if let Ok(starter) = serde_json::from_slice(&fs::read(&kept).unwrap_or_default()) {
-            return Ok(Baseline { version, starter });
+            return Ok(Baseline::new(&version, starter));
         }
         let outcome = assess(grader, exam, &files);
         let report = outcome.report;
@@ -47,7 +47,13 @@ impl Baseline {
             own.visible += usize::from(passed && !check.holdout);
         }
         write_atomically(&kept, &serde_json::to_vec(&starter)?)?;
-        Ok(Baseline { version, starter })
+        Ok(Baseline::new(&version, starter))
+    }
+
+    /// Another starter would give the same result other points.
+    fn new(checks: &str, starter: BTreeMap<String, Passed>) -> Baseline {
+        let version = checksum(serde_json::json!([checks, starter]).to_string());
+        Baseline { version, starter }
     }
 }
 

@@ -195,7 +195,7 @@ fn stamp(grader: &Grader, exam: &Exam, baseline: &Baseline, no_sandbox: bool) ->
     checksum(format!(
         "{} {program:?} {no_sandbox} {} {}",
         grader.toolchain.stamp,
-        serde_json::json!([baseline.version, baseline.starter]),
+        baseline.version,
         rules.collect::<String>()
     ))
 }

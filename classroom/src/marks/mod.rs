@@ -3,11 +3,13 @@
 
 pub mod amend;
 mod late;
+mod mark;
 mod people;
 pub mod sum;
 
+pub use mark::{Mark, Verdict};
 pub use people::roster;
-pub use sum::{Basis, Mark, Verdict};
+pub use sum::Basis;
 
 use crate::lms::{Pairing, Roster};
 use crate::store::history::{History, PERSON, SET_ASIDE};
@@ -168,13 +170,15 @@ impl Marking {
                 });
             }
             for &person in &people {
-                let (name, own) = match people.len() {
-                    1 => (name.clone(), None),
-                    _ => (
-                        format!("{name} ({})", roster.name(person)),
-                        personal.history(person),
-                    ),
+                let name = match people.len() {
+                    1 => name.clone(),
+                    _ if store.rules.counts => {
+                        format!("{} (work from {name})", roster.name(person))
+                    }
+                    _ => format!("{name} ({})", roster.name(person)),
                 };
+                // One person's own overrides are in the work's mark already.
+                let own = personal.history(person).filter(|_| people.len() > 1);
                 let entry = Entry {
                     work: Some(row.id.clone()),
                     mark: shared.clone().overridden(own, &row.work),

@@ -1,13 +1,12 @@
-//! The arithmetic of one mark, with its working shown.
+//! The arithmetic of one mark.
 
 use super::late::Lateness;
+use super::mark::{LATE_PENALTY, Mark, NOTHING, Step, Verdict, decided, of, within};
 use crate::outcome::Outcome;
 use crate::rubric::rounded;
 use crate::scheme::{Base, time};
 use crate::standing::Flag;
-use crate::store::history::{
-    COMMENT, Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SCORE, SET_ASIDE,
-};
+use crate::store::history::{COMMENT, DAYS_LATE, EXERCISE, SCORE, SET_ASIDE};
 use crate::store::{Row, Store};
 use jiff::Timestamp;
 
@@ -20,38 +19,7 @@ pub enum Basis {
     Checks,
 }
 
-#[derive(Clone, PartialEq)]
-pub enum Verdict {
-    /// Not yet rounded, so that scaling it for an LMS rounds only once.
-    Points(f64),
-    Excused,
-    /// Why there is no mark yet. Nobody gets 0 for want of one.
-    Waiting(String),
-}
-
-/// One step of the working.
-#[derive(Clone)]
-pub struct Line {
-    pub what: String,
-    pub figure: String,
-    pub how: String,
-    /// An override's author and reason, which students aren't shown.
-    pub private: String,
-}
-
-#[derive(Clone)]
-pub struct Mark {
-    pub verdict: Verdict,
-    pub out_of: f64,
-    pub lines: Vec<Line>,
-    pub uses_checks: bool,
-    pub notices: Vec<String>,
-}
-
-const LATE_PENALTY: &str = "Late penalty";
-const NOTHING: &str = "Nothing was handed in";
-
-type Step<T> = Result<T, String>;
+pub const UNSCORED: &str = "not fully scored";
 
 /// The share of an exercise that is earned: of the checks that the starter fails, how many are
 /// gained, less any that are lost.
@@ -117,90 +85,12 @@ fn usable(row: &Row) -> Step<&grader::LessonReport> {
     }
 }
 
-/// The value of a field, unless markers disagree on it.
-fn decided<'a>(history: &'a History, field: &str, work: &str) -> Step<Option<&'a Change>> {
-    match history.values(field, work)[..] {
-        [one, other, ..] => Err(format!("{} and {} disagree", one.author(), other.author())),
-        ref sole => Ok(sole.first().copied()),
-    }
-}
-
 fn by_starter(outcome: &Outcome, exercise: &str) -> Step<usize> {
     let passed = outcome.starter.get(exercise).map(|passed| passed.all);
     passed.ok_or_else(|| format!("`{exercise}` must be graded again, for the scheme to mark it"))
 }
 
-fn of(points: f64, most: f64) -> String {
-    format!("{} of {}", rounded(points), rounded(most))
-}
-
 impl Mark {
-    fn new(store: &Store) -> Mark {
-        Mark {
-            verdict: Verdict::Excused,
-            out_of: store.rules.out_of,
-            lines: Vec::new(),
-            uses_checks: false,
-            notices: Vec::new(),
-        }
-    }
-
-    pub fn words(&self) -> String {
-        match &self.verdict {
-            Verdict::Points(points) => of(*points, self.out_of),
-            Verdict::Excused => "excused".into(),
-            Verdict::Waiting(why) => format!("none yet: {why}"),
-        }
-    }
-
-    /// For a sheet. A blank is unknown.
-    pub fn cell(&self) -> String {
-        match self.verdict {
-            Verdict::Points(points) => rounded(points).to_string(),
-            Verdict::Excused => "EX".into(),
-            Verdict::Waiting(_) => String::new(),
-        }
-    }
-
-    /// What is out of the ordinary about it, for staff.
-    pub fn remarks(&self) -> impl Iterator<Item = String> {
-        let waiting = matches!(self.verdict, Verdict::Waiting(_)).then(|| self.words());
-        let lines = self.lines.iter().filter_map(|line| {
-            let step = format!("{} {}", line.what.replace('`', ""), line.figure);
-            match line.private.as_str() {
-                "" if [LATE_PENALTY, NOTHING].contains(&line.what.as_str()) => {
-                    Some(step.trim().into())
-                }
-                "" => None,
-                reason => Some(format!("{} ({reason})", step.trim())),
-            }
-        });
-        waiting.into_iter().chain(lines)
-    }
-
-    fn line(&mut self, what: &str, figure: String, how: String) {
-        self.lines.push(Line {
-            what: what.into(),
-            private: String::new(),
-            figure,
-            how,
-        });
-    }
-
-    fn changed(&mut self, what: &str, figure: String, change: &Change, work: &str) {
-        let mut private = format!("{}: {}", change.author(), change.reason);
-        if change.work != work {
-            private += " (decided before the present work came)";
-            (self.notices).push(format!("an override still counts. {what}, by {private}"));
-        }
-        self.lines.push(Line {
-            what: what.into(),
-            how: "set by a marker".into(),
-            figure,
-            private,
-        });
-    }
-
     fn checks(&mut self, store: &Store, row: &Row) -> Step<f64> {
         let rules = &store.rules;
         if rules.for_checks == 0.0 {
@@ -248,10 +138,7 @@ impl Mark {
         if row.has(Flag::ScoredEarlierWork) {
             return Err("the scores are for earlier work".into());
         }
-        let (total, best) = (
-            row.total().ok_or("not fully scored")?,
-            row.rubric.most_points(),
-        );
+        let (total, best) = (row.total().ok_or(UNSCORED)?, row.rubric.most_points());
         let points = most * total / best;
         self.line(
             "The rubric",
@@ -302,31 +189,4 @@ impl Mark {
         }
         Ok(earned - penalty)
     }
-
-    /// With any mark or excuse that a marker gave in its place.
-    pub fn overridden(mut self, history: Option<&History>, work: &str) -> Mark {
-        let Some(history) = history else { return self };
-        let mut given = || {
-            if let Some(excuse) = decided(history, EXCUSED, work)? {
-                self.changed("Excused", String::new(), excuse, work);
-                return Ok(Some(Verdict::Excused));
-            }
-            let Some(given) = decided(history, MARK, work)? else {
-                return Ok(None);
-            };
-            let points = within(given, self.out_of)?;
-            self.changed("The mark", of(points, self.out_of), given, work);
-            Ok(Some(Verdict::Points(points)))
-        };
-        if let Some(verdict) = given().unwrap_or_else(|why| Some(Verdict::Waiting(why))) {
-            (self.verdict, self.uses_checks) = (verdict, false);
-        }
-        self
-    }
-}
-
-/// The scheme may have changed since the override was made.
-fn within(given: &Change, most: f64) -> Step<f64> {
-    let points = given.figure().filter(|points| *points <= most);
-    points.ok_or_else(|| format!("an override of {} is above the most, {most}", given.text()))
 }

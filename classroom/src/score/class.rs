@@ -47,7 +47,7 @@ impl<'a> Class<'a> {
     pub fn read(kit: &'a Kit, folder: &Path, marker: Option<&str>) -> Result<Class<'a>> {
         let store = Store::open(kit, folder)?;
         let (marker, sources) = (store.scheme.marker(marker)?, sources(&store)?);
-        let hide_names = store.setting(&hiding(&marker))?.as_deref() == Some("true");
+        let hide_names = is_hiding(&store, &marker)?;
         let last_change = store.last_change()?;
         let mut listings = store.listings()?;
         let marking = Marking::of(&store, &listings)?;
@@ -90,9 +90,8 @@ impl<'a> Class<'a> {
     /// Catches up with other markers, with `classroom grade`, and with edits to the scheme.
     pub fn refresh(&mut self) -> Result<()> {
         let changes = self.store.changes_after(self.last_change)?;
-        let is_hiding = self.store.setting(&hiding(&self.marker))?.as_deref() == Some("true");
         if self.sources != sources(&self.store)?
-            || self.hide_names != is_hiding
+            || self.hide_names != is_hiding(&self.store, &self.marker)?
             || changes.iter().any(|change| change.field == SET_ASIDE)
         {
             *self = Class::read(self.kit, &self.store.folder, Some(&self.marker))?;
@@ -152,6 +151,12 @@ impl Seat {
 /// The name of the setting that says whether this marker hides names.
 pub fn hiding(marker: &str) -> String {
     format!("hide_names {marker}")
+}
+
+/// A class once had one setting for everyone.
+fn is_hiding(store: &Store, marker: &str) -> Result<bool> {
+    let own = store.setting(&hiding(marker))?;
+    Ok(own.or(store.setting("hide_names")?).as_deref() == Some("true"))
 }
 
 fn sources(store: &Store) -> Result<String> {

@@ -20,6 +20,7 @@ pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
     let (evidence, Some(report)) = (&outcome.evidence, &outcome.report) else {
         return unknown("There is nothing to read.");
     };
+    let last = rubric.dimensions.len() - 1;
     html! {
         @for prompt in lesson.prompts().filter(|prompt| rubric.dimension_of_note(&prompt.name) == dimension) {
             h3 { (prompt.asks) }
@@ -60,12 +61,13 @@ pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
                 h3 { "Inputs tried, the notebook's own first" }
                 @for (call, returned) in &evidence.trials { pre { (call) "\n→ " (returned) } }
             }
+            _ if lesson.connects && dimension == or_else(rubric, "connection", last) => (connection(evidence)),
             "prediction" | "transfer" if lesson.prompts().next().is_none() && document_names(lesson).next().is_none() => {
                 (unknown("This lesson collects no notes. Go by what you saw."))
             }
             _ => {}
         }
-        @if dimension == or_else(rubric, "evidence", rubric.dimensions.len() - 1) { (provenance(evidence, lesson)) }
+        @if dimension == or_else(rubric, "evidence", last) { (provenance(evidence, lesson)) }
     }
 }
 
@@ -101,9 +103,7 @@ pub fn suggestion(dimension: &str, row: &Row, lesson: &Lesson) -> Option<String>
     } = row;
     let (evidence, report) = (&outcome.evidence, outcome.report.as_ref()?);
     // What the evidence means for a scheme's own dimension is unknown.
-    if rubric.position("construction").is_none() {
-        return None;
-    }
+    rubric.position("construction")?;
     let exercises = exercises_of(dimension, rubric, lesson);
     let failing = exercises
         .iter()

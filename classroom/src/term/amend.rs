@@ -1,7 +1,6 @@
 //! `classroom override`: what the scoring page does, and also for someone who handed nothing in.
 
-use super::classes;
-use crate::lms::cells::letters;
+use super::whom::{self, Aim, everyone};
 use crate::marks::{self, Marking, Personal, amend};
 use crate::store::history::{DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
 use crate::store::{Listing, Store};
@@ -55,7 +54,14 @@ pub fn run(request: &Request) -> Result<()> {
     let marker = store.scheme.marker(request.marker.as_deref())?;
     let class = store.listings()?;
     let marking = Marking::with(&store, &class, everyone(&kit, &store)?.into())?;
-    let (work, person) = request.whom(&class, &marking)?;
+    let aim = match request.what {
+        What {
+            set_aside: true, ..
+        } => Aim::SetAside,
+        What { clear: true, .. } => Aim::Clear,
+        _ => Aim::Other,
+    };
+    let (work, person) = whom::find(&store, &class, &marking, request.student.trim(), aim)?;
     let change = request.change(&store)?;
     store.atomically(|| {
         let mut personal = Personal::read(&store, &marking.roster)?;
@@ -80,61 +86,7 @@ pub fn run(request: &Request) -> Result<()> {
     report(&store, &class, marking, work, person)
 }
 
-/// With no roster, someone who missed this lesson is known from the term's others.
-fn everyone(kit: &Kit, store: &Store) -> Result<crate::lms::Roster> {
-    let mut all = store.listings()?;
-    if store.rules.counts && store.scheme.roster.is_none() {
-        let term = crate::scheme::beside(&store.folder)?.with_file_name("");
-        for folder in classes(&term)?.values() {
-            all.extend(Store::open(kit, folder)?.listings()?);
-        }
-    }
-    let students = Vec::from_iter(all.iter().map(|one| &one.student));
-    marks::roster(&store.scheme, &students)
-}
-
 impl Request {
-    /// The work that the name leads to, and the person, unless it is a group's name.
-    fn whom<'a>(
-        &self,
-        class: &'a [Listing],
-        marking: &Marking,
-    ) -> Result<(Option<&'a Listing>, Option<usize>)> {
-        let typed = self.student.trim();
-        let is_called = |one: &&Listing| {
-            one.student.lms_id() == Some(typed) || letters(&one.student.name) == letters(typed)
-        };
-        let mut named = Vec::from_iter(class.iter().filter(is_called));
-        if named.iter().any(|one| one.student.name == typed) {
-            named.retain(|one| one.student.name == typed);
-        }
-        let person = marking.roster.find(typed);
-        let is_theirs =
-            |one: &&Listing| person.is_ok_and(|at| marking.people(&one.id).contains(&at));
-        match (class.iter().find(is_theirs), &named[..], person) {
-            (_, [_, _, ..], _) => {
-                bail!("more than one submission is called `{typed}`. Give its id")
-            }
-            (_, [work], _) if self.what.set_aside => Ok((Some(work), None)),
-            (Some(theirs), [work], _)
-                if theirs.id != work.id && !marking.people(&work.id).is_empty() =>
-            {
-                bail!(
-                    "`{typed}` fits both {} and {}. Give a full name",
-                    theirs.student.name,
-                    work.student.name
-                )
-            }
-            (_, [work], _) if !is_theirs(work) && self.what.clear => Ok((Some(work), None)),
-            (Some(work), _, Ok(person)) => Ok((Some(work), Some(person))),
-            (_, [work], _) => Ok((Some(work), None)),
-            (_, _, Ok(person)) => Ok((None, Some(person))),
-            (_, _, Err(why)) => bail!(
-                "for `{typed}`, {why}. Give a name or id as grades.csv or the scheme's `roster` has it"
-            ),
-        }
-    }
-
     /// The field and its value, or `None` to clear.
     fn change(&self, store: &Store) -> Result<Option<(String, String)>> {
         let (field, typed) = match (&self.what, &self.exercise) {
@@ -222,5 +174,13 @@ fn report(
         "{}: the mark is now {words}.",
         grader::text::one_line(&name, 200)
     ));
+    if let Some(why) = work
+        .and_then(|work| marking.unmatched(&work.id))
+        .filter(|_| store.rules.counts)
+    {
+        say(&format!(
+            "This work is unmatched, so that mark reaches nobody yet: {why}."
+        ));
+    }
     Ok(())
 }

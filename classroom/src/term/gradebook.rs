@@ -3,6 +3,7 @@
 use super::{classes, fill, page};
 use crate::export::{feedback, history};
 use crate::lms::Roster;
+use crate::marks::sum::UNSCORED;
 use crate::marks::{self, Marking, Sheet, Verdict};
 use crate::rubric::rounded;
 use crate::scheme::{self, Scheme};
@@ -110,8 +111,7 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
         "Graded, and not in the scheme:",
         &Vec::from_iter(folders.into_keys()),
     );
-    let line = |[lesson, name, why]: &[String; 3]| format!("{lesson}, {name}: {why}");
-    list("To do:", &Vec::from_iter(to_do.iter().map(line)));
+    summarise(&parts, &to_do);
     if !to_do.is_empty() {
         say("\ndocs/marking.md says how to settle each. Then run this again.");
     }
@@ -121,6 +121,28 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
         &["lesson", "student", "reason"],
         rows,
     )
+}
+
+/// Work that only awaits its marker is counted, so that it hides nothing else.
+fn summarise(parts: &[Part], to_do: &[[String; 3]]) {
+    let (mut zeros, mut lines) = (Vec::new(), Vec::new());
+    for Part { lesson, marks, .. } in parts {
+        let lesson = lesson.key();
+        for entry in marks.entries.values() {
+            if entry.work.is_none() && entry.mark.verdict == Verdict::Points(0.0) {
+                zeros.push(format!("{lesson}, {}", entry.name));
+            }
+        }
+        let unscored = to_do
+            .iter()
+            .filter(|[own, _, why]| *own == lesson && why == UNSCORED);
+        let count = unscored.count();
+        lines.extend((count > 0).then(|| format!("{lesson}, {count} of the students: {UNSCORED}")));
+    }
+    let others = to_do.iter().filter(|[.., why]| why != UNSCORED);
+    lines.extend(others.map(|[lesson, name, why]| format!("{lesson}, {name}: {why}")));
+    list("Given 0, for want of any work:", &zeros);
+    list("To do:", &lines);
 }
 
 /// The lesson, the name and the reason, for all that needs a person.

@@ -5,6 +5,7 @@ mod fill;
 pub mod gradebook;
 pub mod merge;
 mod page;
+mod whom;
 
 use crate::store::{self, Store};
 use anyhow::{Result, bail};

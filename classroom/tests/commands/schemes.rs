@@ -122,6 +122,8 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         &folder.read("marks/gradebook-filled.csv"),
         "Bo,Two,bo@example.invalid,6.50\n",
     );
+    folder.run("override out Blue --mark 8 --reason both");
+    assert_eq!(marks(&folder), ["10", "6.5", "8", "8", "0", "10"]);
     folder.run("override out Bo+Two --clear --reason mistaken");
     folder.run("override out Di+Four --clear --reason mistaken");
     assert_eq!(marks(&folder), ["10", "10", "", "", "", "10"]);

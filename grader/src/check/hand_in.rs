@@ -101,7 +101,9 @@ fn further_files(
     while let Some(below) = waiting.pop() {
         for path in grader::records::attempt::listing(&below) {
             let name = path.strip_prefix(&root)?.to_string_lossy().into_owned();
-            if file_name(&name).starts_with('.') || file_name(&name) == "target" {
+            if file_name(&name).starts_with('.')
+                || ["target", "node_modules"].contains(&file_name(&name))
+            {
                 continue;
             } else if path.is_dir() && !path.is_symlink() {
                 waiting.push(path);

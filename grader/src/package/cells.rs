@@ -101,8 +101,9 @@ pub fn merge(base: &[u8], mine: &[u8], newer: &[u8]) -> Option<Merged> {
     // Or an update that was cut short would add it twice.
     let is_there = |cell: &Cell| count(&mine, cell) >= count(&newer, cell);
     let (mut updated, mut clashes, mut slot, mut next) = (0, 0, 0, 0);
-    for at in 0..=base.len() {
-        let place = in_newer.get(at).map_or(Some(newer.len()), |place| *place);
+    let olds = base.iter().zip(in_mine).map(Some).zip(in_newer);
+    // One more round adds what comes after the last of them.
+    for (old, place) in olds.chain([(None, Some(newer.len()))]) {
         for added in newer[next..place.unwrap_or(next)]
             .iter()
             .filter(|cell| !is_there(cell))
@@ -111,12 +112,12 @@ pub fn merge(base: &[u8], mine: &[u8], newer: &[u8]) -> Option<Merged> {
             updated += 1;
         }
         next = place.map_or(next, |place| place + 1);
-        let Some(old) = base.get(at) else { break };
-        slot = in_mine[at].map_or(slot, |own| own + 1);
+        let Some((old, paired)) = old else { break };
+        slot = paired.map_or(slot, |own| own + 1);
         // The learner may have moved it.
         let is_only_one = count(&mine, old) == 1 && count(&base, old) == 1;
         let moved = mine.iter().position(|own| is_only_one && own.is_same(old));
-        let untouched = in_mine[at].filter(|&own| mine[own].is_same(old)).or(moved);
+        let untouched = paired.filter(|&own| mine[own].is_same(old)).or(moved);
         match (place.map(|place| &newer[place]), untouched) {
             (Some(new), _) if new.is_same(old) => continue,
             (Some(new), None) if is_there(new) => continue,
