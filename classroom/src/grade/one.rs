@@ -60,11 +60,7 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
         describe(choice.file),
     );
     let mut flags = evidence.flags(&report);
-    flags.extend(broken.map(|error| {
-        let place = error.place.map(|place| format!(" ({place})"));
-        let message = one_line(&error.message, 300) + &place.unwrap_or_default();
-        (Flag::DoesNotBuild, message)
-    }));
+    flags.extend(broken.map(|error| (Flag::DoesNotBuild, one_line(&error.message, 300))));
     if !choice.passed_over.is_empty() {
         flags.push((
             Flag::SeveralAttempts,

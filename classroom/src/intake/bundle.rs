@@ -52,10 +52,16 @@ impl Bundle {
         Ok(bundle)
     }
 
-    /// What a student who changed nothing would hand in.
+    /// What a student who changed nothing would hand in. A program that is a stretch task starts
+    /// from the lesson's finished functions.
     pub fn of_starter(kit: &Kit, lesson: &Lesson) -> Bundle {
-        let copies = lesson.sources_and_copies().into_iter();
-        Bundle::of_kit_files(kit, copies.map(|(_, copy)| (lesson.starter(&copy), copy)))
+        let whole = kit.course.lesson(&lesson.id).unwrap_or(lesson);
+        let is_built_on = lesson.package().is_some() && whole.package().is_none();
+        let file = |(_, copy): (String, String)| match is_built_on && copy == whole.work {
+            true => (whole.worked.clone(), copy),
+            false => (lesson.starter(&copy), copy),
+        };
+        Bundle::of_kit_files(kit, lesson.sources_and_copies().into_iter().map(file))
     }
 
     /// The same, with the reference answers.

@@ -4,8 +4,8 @@ mod chance;
 mod page;
 mod pairs;
 mod prints;
+mod strand;
 
-use crate::evidence::Evidence;
 use crate::intake::Bundle;
 use crate::store::Store;
 use crate::terminal::say;
@@ -13,27 +13,11 @@ use crate::{grade, sheet};
 use anyhow::{Context, Result};
 use grader::Kit;
 use pairs::Overlap;
-use prints::Runs;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use strand::{Strand, Work};
 
 const REFERENCE: &str = "The reference answer";
-
-struct Work {
-    name: String,
-    code: String,
-    notes: String,
-}
-
-/// The code, or the notes, of the whole class and then of the reference.
-struct Strand {
-    text: fn(&Work) -> &str,
-    runs: fn(&str) -> Runs,
-    /// Each one's runs that aren't the starter's.
-    own: Vec<Vec<u64>>,
-    /// Each student's that few others have, too.
-    rare: Vec<Vec<u64>>,
-}
 
 struct Pair {
     works: (usize, usize),
@@ -51,29 +35,6 @@ struct Findings {
     crowds: Vec<Vec<usize>>,
     chance: String,
     synthetic: bool,
-}
-
-impl Work {
-    fn of(name: &str, evidence: &Evidence) -> Work {
-        let notes = evidence.notes.values().map(|note| &note.text);
-        let notes = notes.chain(evidence.documents.values());
-        let notes = notes.filter(|text| !text.is_empty()).map(String::as_str);
-        Work {
-            name: name.into(),
-            code: evidence.code.clone(),
-            notes: Vec::from_iter(notes).join("\n\n"),
-        }
-    }
-}
-
-impl Strand {
-    /// The sets that a pair is compared by. However many copied the reference, each is shown.
-    fn sets(&self, (one, other): (usize, usize)) -> (&[u64], &[u64]) {
-        match self.rare.get(other) {
-            Some(rare) => (&self.rare[one], rare),
-            None => (&self.own[one], &self.own[other]),
-        }
-    }
 }
 
 impl Pair {
@@ -138,35 +99,14 @@ pub fn run(folder: &Path) -> Result<()> {
 
 fn compare(works: Vec<Work>, starter: &Work) -> Findings {
     let reference = works.len() - 1;
-    let strand = |text: fn(&Work) -> &str, runs: fn(&str) -> Runs| {
-        let given = prints::set(&runs(text(starter)), &[]);
-        let own = Vec::from_iter(
-            works
-                .iter()
-                .map(|work| prints::set(&runs(text(work)), &given)),
-        );
-        let mut rare = own[..reference].to_vec();
-        let found = pairs::candidates(&mut rare);
-        (
-            Strand {
-                text,
-                runs,
-                own,
-                rare,
-            },
-            BTreeSet::from_iter(found),
-        )
-    };
-    let (code, mut candidates) = strand(|work| &work.code, prints::of_code);
-    let (notes, by_notes) = strand(|work| &work.notes, prints::of_prose);
-    candidates.extend(by_notes);
-    candidates.extend((0..reference).map(|student| (student, reference)));
-    let strands = [code, notes];
+    let strands = [
+        Strand::of(&works, starter, |work| &work.code, prints::of_code),
+        Strand::of(&works, starter, |work| &work.notes, prints::of_prose),
+    ];
+    let mut candidates = BTreeSet::from_iter((0..reference).map(|student| (student, reference)));
+    candidates.extend(strands.iter().flat_map(|strand| strand.counted.keys()));
     let mut pairs = Vec::from_iter(candidates.into_iter().map(|works| Pair {
-        overlaps: strands.each_ref().map(|strand| {
-            let (one, other) = strand.sets(works);
-            Overlap::between(one, other)
-        }),
+        overlaps: strands.each_ref().map(|strand| strand.overlap(works)),
         works,
     }));
     pairs.retain(|pair| {

@@ -1,6 +1,6 @@
 //! Finds the pieces of work that share much, without comparing every two.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// Fewer runs than this in common is nothing to go on, however short the work.
 pub const FEWEST_RUNS: usize = 25;
@@ -18,9 +18,19 @@ pub struct Overlap {
 impl Overlap {
     /// Both are in order.
     pub fn between(one: &[u64], other: &[u64]) -> Overlap {
-        let shared = one.iter().filter(|run| other.binary_search(run).is_ok());
-        let (runs, shorter) = (shared.count(), one.len().min(other.len()));
-        let share = runs as f64 / shorter.max(2 * FEWEST_RUNS) as f64;
+        let (mut a, mut b, mut runs) = (0, 0, 0);
+        while a < one.len() && b < other.len() {
+            runs += usize::from(one[a] == other[b]);
+            (a, b) = (
+                a + usize::from(one[a] <= other[b]),
+                b + usize::from(other[b] <= one[a]),
+            );
+        }
+        Overlap::of(runs, one, other)
+    }
+
+    pub fn of(runs: usize, one: &[u64], other: &[u64]) -> Overlap {
+        let share = runs as f64 / one.len().min(other.len()).max(2 * FEWEST_RUNS) as f64;
         Overlap { runs, share }
     }
 
@@ -34,8 +44,8 @@ pub fn most_sharers(students: usize) -> usize {
     (students / 10).clamp(4, 30)
 }
 
-/// Takes the common runs out of each set, and gives each two that still share many.
-pub fn candidates(sets: &mut [Vec<u64>]) -> Vec<(usize, usize)> {
+/// Takes the common runs out of each set, and counts those of each two that still share many.
+pub fn candidates(sets: &mut [Vec<u64>]) -> BTreeMap<(usize, usize), usize> {
     let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
     for (student, set) in sets.iter().enumerate() {
         for run in set {
@@ -43,7 +53,7 @@ pub fn candidates(sets: &mut [Vec<u64>]) -> Vec<(usize, usize)> {
         }
     }
     let (most, mut counts) = (most_sharers(sets.len()), vec![0; sets.len()]);
-    let mut shared = Vec::new();
+    let mut shared = BTreeMap::new();
     for (student, set) in sets.iter_mut().enumerate() {
         let mut met = Vec::new();
         set.retain(|run| {
@@ -56,8 +66,10 @@ pub fn candidates(sets: &mut [Vec<u64>]) -> Vec<(usize, usize)> {
             }
             others.len() <= most
         });
-        met.retain(|&other| std::mem::take(&mut counts[other]) >= FEWEST_RUNS);
-        shared.extend(met.into_iter().map(|other| (other, student)));
+        let met = met
+            .into_iter()
+            .map(|other| ((other, student), std::mem::take(&mut counts[other])));
+        shared.extend(met.filter(|(_, runs)| *runs >= FEWEST_RUNS));
     }
     shared
 }

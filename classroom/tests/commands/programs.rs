@@ -43,6 +43,12 @@ fn a_stretch_task_is_built_and_played_in_the_sandbox() {
         assert_eq!(result("fixed"), ["passed", "4"]);
         assert_eq!(result("includer"), ["failed", "0"]);
     }
+    folder.put(
+        "scheme.toml",
+        "version = 1\n[[lesson]]\nid = '20-stretch'\nweights.checks = 1",
+    );
+    // A right guard passes three of the checks, and is no part of the stretch.
+    assert_eq!(folder.marks()["again"]["total"], "0");
     folder.run("export out");
     folder.run("report out");
     assert_has(
