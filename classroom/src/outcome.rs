@@ -30,6 +30,8 @@ pub struct Outcome {
     /// The time of its newest file there, in seconds since 1970, or 0.
     pub file_time: u64,
     pub came_zipped: bool,
+    /// It had been handed in by then.
+    pub first_graded: String,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

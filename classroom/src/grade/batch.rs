@@ -73,6 +73,7 @@ impl Batch<'_> {
         outcome.evidence.synthetic |= self.download.is_synthetic();
         outcome.checks.clone_from(&self.baseline.version);
         outcome.starter.clone_from(&self.baseline.starter);
+        outcome.first_graded = grader::records::now();
         outcome.download = self.path.to_string_lossy().into();
         (outcome.file_time, outcome.came_zipped) = (pile.newest_time(), self.path.is_file());
         if pile.late {

@@ -50,7 +50,8 @@ impl Arrival {
         if row.work == self.work && row.outcome.age.modified > 0 {
             self.outcome.age.modified = row.outcome.age.modified;
         }
-        if row.work == self.work && row.outcome.file_time > 0 {
+        if row.work == self.work && !row.outcome.first_graded.is_empty() {
+            self.outcome.first_graded = row.outcome.first_graded;
             self.outcome.file_time = row.outcome.file_time;
             self.outcome.came_zipped = row.outcome.came_zipped;
         }

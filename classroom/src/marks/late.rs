@@ -13,7 +13,7 @@ use std::collections::HashMap;
 
 /// Moodle's heading, and one for a sheet of your own.
 const HEADINGS: [&str; 2] = ["last modified (submission)", "submitted at"];
-/// A student's clock may be this far ahead of the LMS's.
+/// A student's clock may be this far ahead of ours, or the LMS's.
 const CLOCKS_DIFFER: SignedDuration = SignedDuration::from_hours(1);
 
 /// The days begun since the deadline and how that is known, or else why it isn't.
@@ -48,7 +48,14 @@ pub fn lateness(store: &Store, row: &Row, due: Timestamp, lms: Option<Timestamp>
         ))
     };
     let doubt = |why: &str| Err(format!("{why} ({deadline}). Override the days late"));
-    let packed = row.outcome.age.handed_in.parse::<Timestamp>().ok();
+    let graded = row.outcome.first_graded.parse::<Timestamp>().ok();
+    if let Some(graded) = graded.filter(|at| lms.is_none() && !is_late(*at)) {
+        return known(graded, "here by");
+    }
+    // A clock that says it was packed after it was graded is wrong.
+    let is_possible =
+        |at: &Timestamp| graded.is_none_or(|graded| at.duration_since(graded) < CLOCKS_DIFFER);
+    let packed = row.outcome.age.handed_in.parse().ok().filter(is_possible);
     let file = file_time(row, &zone);
     let is_from_canvas = row.student.last_upload() > 0 && !row.student.is_in_doubt();
     // Canvas goes by the usual deadline, unless it too was told of the extension.

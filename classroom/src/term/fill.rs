@@ -1,6 +1,6 @@
 //! Every lesson's column of the LMS's file, at once.
 
-use super::gradebook::Part;
+use super::total::Part;
 use crate::export::grade_of;
 use crate::lms::fill::{Column, Outcome, require_other_than, write_copy};
 use crate::lms::{Gradebook, Roster};

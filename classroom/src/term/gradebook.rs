@@ -1,49 +1,22 @@
 //! `classroom gradebook`: every lesson's marks in one sheet, the LMS's file, and a page a student.
 
+use super::total::{Part, percent, total};
 use super::{classes, fill, page};
 use crate::export::{feedback, history};
 use crate::lms::Roster;
 use crate::marks::sum::UNSCORED;
-use crate::marks::{self, Marking, Sheet, Verdict};
-use crate::rubric::rounded;
+use crate::marks::{self, Marking, Verdict};
 use crate::scheme::{self, Scheme};
 use crate::sheet::{self, blank_if_unknown};
 use crate::store::Store;
 use crate::terminal::{list, say};
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
-use grader::course::Lesson;
 use std::path::Path;
 use std::rc::Rc;
 
 /// Where all of this goes, in the term's folder.
 const FOLDER: &str = "marks";
-
-/// A lesson that counts and has been graded.
-pub struct Part<'a> {
-    pub lesson: &'a Lesson,
-    pub store: Store,
-    pub marks: Sheet,
-}
-
-/// A person's points, and the full marks of the lessons that they aren't excused from.
-pub fn total(parts: &[Part], person: usize) -> Option<(f64, f64)> {
-    let (mut points, mut out_of) = (0.0, 0.0);
-    for mark in parts.iter().map(|part| &part.marks.entries[&person].mark) {
-        match mark.verdict {
-            Verdict::Points(own) => {
-                (points, out_of) = (points + rounded(own), out_of + mark.out_of)
-            }
-            Verdict::Excused => {}
-            Verdict::Waiting(_) => return None,
-        }
-    }
-    Some((rounded(points), rounded(out_of)))
-}
-
-pub fn percent((points, out_of): (f64, f64)) -> Option<f64> {
-    (out_of > 0.0).then(|| rounded(100.0 * points / out_of))
-}
 
 pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
     let (kit, path, out) = (Kit::find()?, term.join(scheme::FILE), term.join(FOLDER));

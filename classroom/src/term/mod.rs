@@ -5,6 +5,7 @@ mod fill;
 pub mod gradebook;
 pub mod merge;
 mod page;
+mod total;
 mod whom;
 
 use crate::store::{self, Store};

@@ -1,6 +1,6 @@
 //! One student's page for the whole term.
 
-use super::gradebook::{Part, percent, total};
+use super::total::{Part, percent, total};
 use crate::export::feedback;
 use crate::lms::Roster;
 use crate::pages::{unknown, working};

@@ -73,20 +73,33 @@ fn lateness_goes_by_the_best_evidence_and_a_doubt_gives_no_mark() {
         ("ed_LATE_105_9005_a.zip", packed("2025-10-06T03:59:00Z")),
         ("fay_LATE_106_9006_a.zip", packed("2025-10-03T20:00:00Z")),
         ("gus.rs", right_guard().into()),
+        ("hal.zip", packed("2999-01-01T00:00:00Z")),
     ] {
         folder.put(&format!("in/{name}"), file);
     }
     folder.grade("20", "in");
     let marks =
         |folder: &Folder| Vec::from_iter(folder.marks().values().map(|row| row["20"].clone()));
-    assert_eq!(marks(&folder), ["10", "7", "", "10", "10", "0", ""]);
+    assert_eq!(marks(&folder), ["10", "7", "", "10", "10", "0", "", ""]);
     assert_has(
         &folder.read("marks/to-do.csv"),
         "Canvas says that it was late",
     );
     folder.run("override out cy --days-late 1 --reason the+LMS");
     folder.run("override out gus --days-late 0 --reason by+email");
-    assert_eq!(marks(&folder), ["10", "7", "8.5", "10", "10", "0", "10"]);
+    assert_eq!(
+        marks(&folder),
+        ["10", "7", "8.5", "10", "10", "0", "10", ""]
+    );
+    folder.scheme(
+        "late = { percent_a_day = 50, of = 'earned' }",
+        "due = 2998-01-01",
+    );
+    folder.run("override out cy --exercise guard --mark 6 --reason copied");
+    assert_eq!(
+        marks(&folder),
+        ["10", "10", "3", "10", "10", "10", "10", "10"]
+    );
 }
 
 #[test]
