@@ -115,7 +115,7 @@ fn merge(
         write_atomically(&backup.join(crate::course::file_name(path)), &mine)?;
         write_atomically(&folder.join(path), &merged.bytes)?;
         told += &format!(
-            "Brought {} of the lesson's cells up to date in {path}, and kept all of yours. It was as in {}.\n\
+            "Brought {} of the lesson's cells up to date in {path}, and kept all of yours. Your earlier copy is in {}.\n\
              If it is open in JupyterLab, choose File > Reload Notebook from Disk.\n",
             merged.updated,
             backup.strip_prefix(folder)?.display()
