@@ -104,10 +104,13 @@ impl Marking {
 
     pub fn with(store: &Store, class: &[Listing], roster: Rc<Roster>) -> Result<Marking> {
         let changes = store.changes_to(SET_ASIDE)?.into_iter();
+        let touched = BTreeSet::from_iter(changes.map(|change| change.subject));
         let mut set_aside = BTreeSet::new();
-        for id in BTreeSet::from_iter(changes.map(|change| change.subject)) {
-            if !store.history(&id)?.values(SET_ASIDE, "").is_empty() {
-                set_aside.insert(id);
+        for one in class.iter().filter(|one| touched.contains(&one.id)) {
+            // Newer work is matched again, so that its owner waits for a person and gets no 0.
+            let history = store.history(&one.id)?;
+            if (history.values(SET_ASIDE, &one.work).iter()).any(|change| change.work == one.work) {
+                set_aside.insert(&one.id);
             }
         }
         let class = Vec::from_iter(class.iter().filter(|one| !set_aside.contains(&one.id)));

@@ -51,7 +51,7 @@ pub fn of_work(store: &Store, row: &Row, basis: Basis, lateness: Option<Lateness
         (mark.notices).push("two markers wrote comments, and both are shown".into());
     }
     let mut mark = mark.overridden(Some(&row.history), &row.work);
-    if let Some(aside) = row.history.values(SET_ASIDE, "").first() {
+    if let Some(aside) = row.history.values(SET_ASIDE, &row.work).first() {
         mark.changed("Set aside", String::new(), aside, &row.work);
         mark.verdict = Verdict::Waiting("this work is set aside, and counts for nobody".into());
     }

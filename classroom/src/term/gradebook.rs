@@ -136,6 +136,22 @@ fn to_do(parts: &[Part], scheme: &Scheme, roster: &Roster) -> Vec<[String; 3]> {
             .iter()
             .for_each(|(name, why)| add(name, why.clone()));
     }
+    for group in scheme.groups.iter().filter(|_| !roster.is_a_file) {
+        let members = Vec::from_iter(group.members.iter().flat_map(|name| roster.find(name)));
+        let mut own = parts
+            .iter()
+            .filter(|part| group.lessons.contains(&part.lesson.key()))
+            .peekable();
+        let has_work = |part: &Part| {
+            members
+                .iter()
+                .any(|one| part.marks.entries[one].work.is_some())
+        };
+        if own.peek().is_some() && !own.any(has_work) {
+            let why = "no work fits this group or its members. Name a `roster`, or use the names in grades.csv";
+            all.push([group.lessons.join(" "), group.name.clone(), why.into()]);
+        }
+    }
     for extension in scheme.extensions.iter().filter(|_| !roster.is_a_file) {
         let name = &extension.student;
         if roster.find(name).is_err() && scheme.groups.iter().all(|group| group.name != *name) {

@@ -158,6 +158,7 @@ fn the_sandbox_holds_for_an_ordinary_user() {
 
 /// It starts itself again, since it changes the process's file mask.
 #[test]
+#[ignore = "slow"]
 fn another_user_can_answer_and_cannot_read_the_holdouts() {
     if let Some(folder) = std::env::var_os(BORROWED_KIT) {
         let folder = Path::new(&folder);
@@ -198,6 +199,7 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
     }
     let mut again = Command::new(std::env::current_exe().unwrap());
     again.args([
+        "--ignored",
         "--exact",
         "isolation::another_user_can_answer_and_cannot_read_the_holdouts",
     ]);

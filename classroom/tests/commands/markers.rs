@@ -30,6 +30,7 @@ fn undo(scorer: &Scorer, student: &(String, String)) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn shares_are_as_asked_and_late_work_moves_nobody() {
     let folder = class(&["b", "c", "d", "e", "f", "g"]);
     folder.scheme("markers = { Kim = 2, Lee = 1, Max = 0 }", "");

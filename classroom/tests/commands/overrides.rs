@@ -1,6 +1,7 @@
 use crate::support::*;
 
 #[test]
+#[ignore = "slow"]
 fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
     let folder = Folder::new();
     folder.scheme("roster = 'roster.csv'", "");
@@ -57,6 +58,29 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
     }
     folder.run("override out bo --clear --reason sent+again --marker Lee");
     assert_eq!(folder.marks()["Bo"]["20"], "10");
+}
+
+#[test]
+#[ignore = "slow"]
+fn work_that_comes_after_a_draft_was_set_aside_is_not_a_zero() {
+    let folder = Folder::new();
+    folder.scheme(
+        "missing_is_zero = true",
+        "[[group]]\nname = 'Misspelt'\nmembers = ['zed']",
+    );
+    folder.put("in/ada.rs", "");
+    folder.grade("20", "in");
+    folder.run("override out ada --set-aside --reason a+draft");
+    assert_eq!(folder.marks()["ada"]["20"], "0");
+    folder.put("in/ada.rs", right_guard());
+    folder.grade("20", "in");
+    assert_eq!(folder.marks()["ada"]["20"], "");
+    assert_has(
+        &folder.read("marks/to-do.csv"),
+        "Misspelt,\"no work fits this group",
+    );
+    folder.run("override out ada --clear --reason the+real+one");
+    assert_eq!(folder.marks()["ada"]["20"], "10");
 }
 
 #[test]

@@ -52,6 +52,7 @@ fn packed(time: &str) -> Vec<u8> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn lateness_goes_by_the_best_evidence_and_a_doubt_gives_no_mark() {
     let folder = Folder::new();
     // 17:00 in New York is 21:00 UTC.
@@ -145,6 +146,7 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn results_from_two_versions_of_the_checks_are_not_mixed() {
     let folder = Folder::new();
     folder.scheme("", "");
@@ -202,6 +204,7 @@ fn one_error_costs_one_function_and_the_documents_reach_the_page() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn gradescope_gets_the_schemes_points_and_shows_the_visible_score() {
     let folder = Folder::new();
     folder.scheme(

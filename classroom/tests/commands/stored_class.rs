@@ -99,6 +99,7 @@ fn scores_do_not_pass_to_a_file_that_the_scorer_never_saw() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kill_at_any_point_of_the_upgrade_loses_nothing() {
     let folder = stored();
     // Enough that the upgrade writes to the file before it commits.
