@@ -1,0 +1,142 @@
+//! `classroom likeness`: the pairs whose code or notes are most alike. It writes to no mark.
+
+mod chance;
+mod page;
+mod pairs;
+mod prints;
+mod strand;
+
+use crate::intake::Bundle;
+use crate::store::Store;
+use crate::terminal::say;
+use crate::{grade, sheet};
+use anyhow::{Context, Result};
+use grader::Kit;
+use pairs::Overlap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use strand::{Strand, Work};
+
+const REFERENCE: &str = "The reference answer";
+
+struct Pair {
+    works: (usize, usize),
+    /// Of the code, then of the notes.
+    overlaps: [Overlap; 2],
+}
+
+struct Findings {
+    /// The reference is the last.
+    works: Vec<Work>,
+    strands: [Strand; 2],
+    /// The most alike first.
+    pairs: Vec<Pair>,
+    /// Students with the very same code, who are too many to show up as pairs.
+    crowds: Vec<Vec<usize>>,
+    chance: String,
+    synthetic: bool,
+}
+
+impl Pair {
+    fn is_flagged(&self) -> bool {
+        self.overlaps.iter().any(|overlap| overlap.is_flagged())
+    }
+
+    fn percents(&self) -> [String; 2] {
+        (self.overlaps).map(|overlap| format!("{:.0}", 100.0 * overlap.share))
+    }
+}
+
+pub fn run(folder: &Path) -> Result<()> {
+    let kit = Kit::find()?;
+    let store = Store::open(&kit, folder)?;
+    let lesson = kit.course.lesson(&store.lesson()?)?;
+    let (mut works, mut synthetic) = (Vec::new(), false);
+    for listing in store.listings()? {
+        let (evidence, student) = (store.evidence(&listing.id)?, &listing.student);
+        synthetic |= evidence.synthetic;
+        let id = student.lms_id().map(|id| format!(" ({id})"));
+        works.push(Work::of(
+            &(student.name.clone() + &id.unwrap_or_default()),
+            &evidence,
+        ));
+    }
+    let reference = grade::read(&kit, lesson, &Bundle::of_reference(&kit, lesson));
+    works.push(Work::of(REFERENCE, &reference));
+    let files = Bundle::of_starter(&kit, lesson);
+    let mut starter = Work::of("", &grade::read(&kit, lesson, &files));
+    // Students quote the questions.
+    starter
+        .notes
+        .extend(lesson.prompts().map(|prompt| format!("\n{}", prompt.asks)));
+    for file in files.files.iter().filter(|file| file.path.ends_with(".md")) {
+        starter.notes += &String::from_utf8_lossy(&file.bytes);
+    }
+    let findings = Findings {
+        chance: chance::measured(&kit, lesson),
+        synthetic,
+        ..compare(works, &starter)
+    };
+    let (report, table) = (folder.join("likeness.html"), folder.join("likeness.csv"));
+    std::fs::write(&report, page::render(&findings, lesson))
+        .with_context(|| format!("cannot write {}", report.display()))?;
+    let flagged = findings.pairs.iter().filter(|pair| pair.is_flagged());
+    let rows = Vec::from_iter(flagged.map(|pair| {
+        let names = [pair.works.0, pair.works.1].map(|at| findings.works[at].name.clone());
+        [&names[..], &pair.percents(), &["1".into()]].concat()
+    }));
+    say(&format!(
+        "Flagged pairs among {} submissions: {}. Wrote {} and {}.\n{}\nLikeness is evidence for a person to weigh. No mark has changed.",
+        findings.works.len() - 1,
+        rows.len(),
+        report.display(),
+        table.display(),
+        findings.chance
+    ));
+    let header = ["one", "other", "code_percent", "notes_percent", "version"];
+    sheet::write_table(&table, &header, rows)
+}
+
+fn compare(works: Vec<Work>, starter: &Work) -> Findings {
+    let reference = works.len() - 1;
+    let strands = [
+        Strand::of(&works, starter, |work| &work.code, prints::of_code),
+        Strand::of(&works, starter, |work| &work.notes, prints::of_prose),
+    ];
+    let mut candidates = BTreeSet::from_iter((0..reference).map(|student| (student, reference)));
+    candidates.extend(strands.iter().flat_map(|strand| strand.counted.keys()));
+    let mut pairs = Vec::from_iter(candidates.into_iter().map(|works| Pair {
+        overlaps: strands.each_ref().map(|strand| strand.overlap(works)),
+        works,
+    }));
+    pairs.retain(|pair| {
+        pair.overlaps
+            .iter()
+            .any(|one| one.runs >= pairs::FEWEST_RUNS)
+    });
+    pairs.sort_by_cached_key(|pair| {
+        let [code, notes] = pair.overlaps;
+        let shares = [code.share.max(notes.share), code.share + notes.share];
+        std::cmp::Reverse((
+            pair.is_flagged(),
+            shares.map(f64::to_bits),
+            code.runs + notes.runs,
+        ))
+    });
+    let mut by_code: BTreeMap<&[u64], Vec<usize>> = BTreeMap::new();
+    for (student, set) in strands[0].own[..reference].iter().enumerate() {
+        if set.len() >= pairs::FLAGGED_RUNS {
+            by_code.entry(set).or_default().push(student);
+        }
+    }
+    let mut crowds = Vec::from_iter(by_code.into_values());
+    crowds.retain(|crowd| crowd.len() > pairs::most_sharers(reference));
+    Findings {
+        works,
+        strands,
+        pairs,
+        crowds,
+        chance: String::new(),
+        synthetic: false,
+    }
+}
