@@ -51,9 +51,14 @@ impl Part {
             .map(|file| driver(kit.root.join(file)))
             .transpose()?;
         if let Some(signature) = &exercise.signature {
-            let starter = || std::fs::read(kit.root.join(lesson.starter(&lesson.work)));
-            target =
-                Some(Target::parse(signature)?.with_types_from(&starter().unwrap_or_default()));
+            // An author's new type is in the reference before it has reached the starter.
+            let sources = [exercise.solution.clone(), lesson.starter(&lesson.work)];
+            let source = sources
+                .iter()
+                .find_map(|path| std::fs::read(kit.root.join(path)).ok());
+            let own = Target::parse(signature)?.with_types_from(&source.unwrap_or_default());
+            own.require_known_numbers()?;
+            target = Some(own);
             visible.cases = cases::read(&kit.checks_file(lesson, name))?;
         }
         if let Some(seed) = seed {

@@ -363,3 +363,48 @@ fn a_stretch_task_has_hints_and_takes_any_command() {
         assert!(folder.check(call).stderr.contains(complaint), "{call}");
     }
 }
+
+#[test]
+fn a_package_of_the_learners_own_is_built_by_cargo_and_mended_by_reset() {
+    let folder = Folder::new();
+    let manifest = "practical-work/server/Cargo.toml";
+    folder.write(
+        "practical-work/server/extra/Cargo.toml",
+        "[package]\nname = \"extra\"\nedition = \"2024\"",
+    );
+    folder.write(
+        "practical-work/server/extra/src/lib.rs",
+        "pub fn greet() { println!(\"hello\") }",
+    );
+    folder.write(
+        "practical-work/server/src/main.rs",
+        "fn main() { extra::greet() }",
+    );
+    folder.write(
+        manifest,
+        "[package]\nname = \"mine\"\nedition = \"2021\"\n[dependencies]\nextra.path = \"extra\"",
+    );
+    let shown = folder.check("server").stdout;
+    assert!(
+        shown.contains("stdout is for messages alone") && shown.contains("server: hello"),
+        "{shown}"
+    );
+    assert!(
+        shown.contains("check hint server one_line") && !shown.contains("2. errors"),
+        "{shown}"
+    );
+
+    folder.write(manifest, "[[[");
+    let shown = folder.check("server").stdout;
+    assert!(
+        shown.contains(&format!("check reset {manifest}")),
+        "{shown}"
+    );
+    assert!(
+        folder
+            .check("reset server")
+            .stdout
+            .contains("extra/src/lib.rs, which you added")
+    );
+    assert!(folder.check("server").stdout.contains("not written yet"));
+}

@@ -133,6 +133,14 @@ fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
             });
             blocks.push(Block::Prose(folded.collect()));
         } else {
+            let is_directive = !in_fence
+                && line.starts_with("<!-- ")
+                && line.contains(": ")
+                && line.split(' ').count() == 4;
+            ensure!(
+                !is_directive,
+                "`{line}` means nothing. Write `exercise:` or `hints:`"
+            );
             in_fence ^= line.starts_with("```");
             // A heading starts a cell, so that JupyterLab can fold and list the sections.
             let is_heading = !in_fence && line.starts_with('#');

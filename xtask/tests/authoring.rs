@@ -67,6 +67,29 @@ fn the_guide_gives_lessons_that_work() {
         again.starts_with("FAILED") && again.contains("already"),
         "{again}"
     );
+    for (file, right, slip, complaint) in [
+        (
+            "holdouts/paging/domain.rs",
+            "may_go_on_is_defined",
+            "may_go_on_is_defind",
+            "Call it `may_go_on_is_defined`",
+        ),
+        (
+            "solutions/paging/answers.rs",
+            "most: usize",
+            "most: u8",
+            "uses `u8`",
+        ),
+    ] {
+        let text = fs::read_to_string(kit.join(file)).unwrap();
+        fs::write(kit.join(file), text.replace(right, slip)).unwrap();
+        let refusal = run(&kit, "cargo run --bin check paging --solutions --holdouts");
+        assert!(
+            refusal.starts_with("FAILED") && refusal.contains(complaint),
+            "{refusal}"
+        );
+        fs::write(kit.join(file), text).unwrap();
+    }
     let starter = kit.join("practical-work/paging/answers.rs");
     let changed = fs::read_to_string(&starter)
         .unwrap()

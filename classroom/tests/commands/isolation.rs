@@ -16,7 +16,7 @@ const BORROWED_KIT: &str = "CLASSROOM_TEST_KIT";
 #[test]
 fn the_self_test_notices_every_breach_when_there_is_no_sandbox() {
     let found = breaches(&Grader::new(Kit::at(kit()).unwrap()).unwrap()).unwrap();
-    assert_eq!(found.len(), 17, "{found:?}");
+    assert_eq!(found.len(), 20, "{found:?}");
 }
 
 #[test]

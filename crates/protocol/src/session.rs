@@ -20,7 +20,7 @@ pub const APART: Duration = Duration::from_millis(10);
 
 pub enum Link {
     Stdio(Stdio),
-    Http(Http),
+    Http(Box<Http>),
 }
 
 /// The connection is no longer fit to judge by. Why is on the record.
@@ -46,7 +46,7 @@ impl<'a, 'o> Session<'a, 'o> {
     pub fn start(run: &'a mut Run<'o>, revision: &'static str) -> Step<Self> {
         run.record.revision = revision;
         let link = match &run.options.server {
-            Server::Url(endpoint) => Ok(Link::Http(Http::new(endpoint))),
+            Server::Url(endpoint) => Ok(Link::Http(Box::new(Http::new(endpoint)))),
             Server::Command(words) => Stdio::start(words).map(Link::Stdio),
         };
         Ok(Session {

@@ -7,7 +7,7 @@ use crate::compile::{Compiler, Program, Target, Toolchain};
 use crate::course::Exercise;
 use crate::kit::{Kit, write_atomically};
 use crate::source::Submission;
-use crate::text::{checksum, one_line};
+use crate::text::{checksum, nearest, one_line, words};
 use crate::worker::Worker;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
@@ -129,6 +129,32 @@ impl Recipe<'_> {
             self.target.sibling("is_defined", "bool"),
             self.target.sibling("wording", "Value"),
         ];
+        // A misspelt name would turn the near misses off in silence.
+        let code = fs::read_to_string(file)?;
+        for Target { name, .. } in targets
+            .iter()
+            .filter(|target| source.function(&target.name).is_none())
+        {
+            let functions = words(&code).filter(|word| source.function(word).is_some());
+            let is_anothers = |word: &str| {
+                let mut exercises = self
+                    .kit
+                    .course
+                    .lessons
+                    .iter()
+                    .flat_map(|lesson| &lesson.exercises);
+                exercises.any(|own| {
+                    [
+                        format!("{}_is_defined", own.name),
+                        format!("{}_wording", own.name),
+                    ]
+                    .contains(&word.into())
+                })
+            };
+            if let Some(slip) = nearest(name, functions.filter(|word| !is_anothers(word))) {
+                bail!("{} has `{slip}`. Call it `{name}`", file.display());
+            }
+        }
         if source.function(&targets[0].name).is_none() {
             return Ok(None);
         }

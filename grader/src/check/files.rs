@@ -85,7 +85,18 @@ pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
     let further = lesson.sources_and_copies().into_iter().skip(1);
     let prose = further.filter(|(_, path)| !path.ends_with(".rs"));
     let damage = |bytes: &[u8]| decode(bytes).err().map(|error| error.to_string());
-    let prose = prose.filter_map(|(_, path)| fault(kit, lesson, &path, damage));
+    let bad_manifest = |bytes: &[u8]| {
+        let table = str::from_utf8(bytes)
+            .ok()
+            .and_then(|text| text.parse::<toml::Table>().ok());
+        table
+            .is_none_or(|table| !table.contains_key("package"))
+            .then(|| "it is not a package's manifest, in UTF-8".into())
+    };
+    let prose = prose.filter_map(|(_, path)| match path.ends_with("Cargo.toml") {
+        true => fault(kit, lesson, &path, bad_manifest),
+        false => fault(kit, lesson, &path, damage),
+    });
     let all = work.into_iter().chain(program_faults(kit, lesson));
     all.chain(prose).chain(stray).collect()
 }

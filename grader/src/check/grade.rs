@@ -125,6 +125,14 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));
         report.notes.extend(notes);
     }
+    if request.from.is_none()
+        && !request.solutions
+        && lesson.has_manifest()
+        && submission.folder.is_some()
+        && !report.errors.is_empty()
+    {
+        report.notes.extend(files::faults(kit, lesson));
+    }
     Ok(report)
 }
 

@@ -29,13 +29,18 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
             changed.push((path, starter, work));
         }
     }
+    let added = if what.contains('/') {
+        String::new()
+    } else {
+        added_files(kit, lesson)
+    };
     if changed.is_empty() {
         let name = if what.contains('/') {
             what
         } else {
             &lesson.title
         };
-        return Ok(format!("{name} is already as it started.\n"));
+        return Ok(format!("{name} is already as it started.\n{added}"));
     }
     let mut text = String::new();
     if changed.iter().any(|(_, _, work)| work.is_some()) {
@@ -66,7 +71,23 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     if lesson.is_notebook() {
         text += "If it is open in JupyterLab, choose File > Reload Notebook from Disk.\n";
     }
-    Ok(text)
+    Ok(text + &added)
+}
+
+/// They are the learner's, and stay. One such as `build.rs` can still change what is built.
+fn added_files(kit: &Kit, lesson: &Lesson) -> String {
+    let paths =
+        grader::source::folder::listing(&kit.work_folder.join(lesson.folder())).unwrap_or_default();
+    let own = lesson.sources_and_copies();
+    let paths = paths
+        .iter()
+        .map(|path| format!("{}/{}", lesson.folder(), path.display()));
+    let added = paths.filter(|path| {
+        !lesson.is_notebook() && path.ends_with(".rs") && own.iter().all(|(_, copy)| copy != path)
+    });
+    added
+        .map(|path| format!("{path}, which you added, is left as it is.\n"))
+        .collect()
 }
 
 /// What can't be read can't be copied, so it is renamed: a folder in a file's place, for example.

@@ -1,7 +1,8 @@
 //! The few lines of Rust that connect a learner's function to the harness.
 
 use super::own_types::{self, OwnType};
-use anyhow::{Context, Result};
+use crate::text::words;
+use anyhow::{Context, Result, bail};
 use syn::spanned::Spanned;
 
 /// A function that the grader wants to call, with the signature that its contract gives it.
@@ -41,10 +42,26 @@ impl Target {
         })
     }
 
-    /// With the types that the lesson's untouched `starter` defines for it.
-    pub fn with_types_from(mut self, starter: &[u8]) -> Target {
-        self.own_types = own_types::used_by(&self.signature, starter);
+    /// With the types that the lesson's `source` defines for it.
+    pub fn with_types_from(mut self, source: &[u8]) -> Target {
+        self.own_types = own_types::used_by(&self.signature, source);
         self
+    }
+
+    /// Such a type would otherwise be reported as the learner's mistake.
+    pub fn require_known_numbers(&self) -> Result<()> {
+        let code = format!("{}\n{}", self.signature, self.definitions());
+        let code = Vec::from_iter(code.lines().flat_map(|line| line.split("//").next())).concat();
+        let code = code.replace("Vec<u8>", "").replace("[u8]", "");
+        match words(&code)
+            .find(|word| ["u8", "i8", "i16", "isize", "u128", "i128", "f32"].contains(word))
+        {
+            Some(kind) => bail!(
+                "`{}` uses `{kind}`, which a case can't hold. Use u16, u32, u64, usize, i32, i64 or f64",
+                self.name
+            ),
+            None => Ok(()),
+        }
     }
 
     /// The code of those types.

@@ -36,11 +36,13 @@ const OLDER_SPELLINGS: &[c_long] = &[];
 const PROGRAM_MAY: &[c_long] = &[
     SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2, SYS_recvmsg,
     SYS_unlinkat, SYS_ftruncate, SYS_getuid, SYS_geteuid, SYS_wait4, SYS_waitid, SYS_pidfd_open,
+    // Landlock refuses a new folder. This may still say that one exists.
+    SYS_mkdirat,
     // The supervisor keeps these inside the program's own process group.
     SYS_kill, SYS_setpgid, SYS_setsid,
 ];
 #[cfg(target_arch = "x86_64")]
-const OLDER_FOR_PROGRAMS: &[c_long] = &[SYS_epoll_wait, SYS_unlink];
+const OLDER_FOR_PROGRAMS: &[c_long] = &[SYS_epoll_wait, SYS_unlink, SYS_mkdir];
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_FOR_PROGRAMS: &[c_long] = &[];
 

@@ -20,7 +20,7 @@ pub enum Kind {
 impl Kind {
     pub fn in_words(self) -> &'static str {
         match self {
-            Kind::Name => "an unusual name, or one that only nearly matches",
+            Kind::Name => "an unusual name or number, or one that only nearly matches",
             Kind::Type => "a value that is absent, null or of another type",
             Kind::Neighbour => "another key or word that could stand in the same place",
             Kind::Text => "an unusual text",
