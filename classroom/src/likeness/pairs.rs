@@ -46,25 +46,35 @@ pub fn most_sharers(students: usize) -> usize {
 
 /// Takes the common runs out of each set, and counts those of each two that still share many.
 pub fn candidates(sets: &mut [Vec<u64>]) -> BTreeMap<(usize, usize), usize> {
-    let mut holders: HashMap<u64, Vec<usize>> = HashMap::new();
+    // Each run is looked up once, and is known by its number after that.
+    let (mut numbers, mut holders) = (HashMap::new(), Vec::<Vec<usize>>::new());
+    let mut numbered = Vec::new();
     for (student, set) in sets.iter().enumerate() {
         for run in set {
-            holders.entry(*run).or_default().push(student);
+            let number = *numbers.entry(*run).or_insert(holders.len());
+            if number == holders.len() {
+                holders.push(Vec::new());
+            }
+            holders[number].push(student);
+            numbered.push(number);
         }
     }
+    let mut holders_in_turn = numbered.into_iter().map(|number| &holders[number]);
     let (most, mut counts) = (most_sharers(sets.len()), vec![0; sets.len()]);
     let mut shared = BTreeMap::new();
     for (student, set) in sets.iter_mut().enumerate() {
         let mut met = Vec::new();
-        set.retain(|run| {
-            let others = &holders[run];
-            if others.len() <= most {
-                for &other in others.iter().take_while(|&&other| other < student) {
-                    met.extend((counts[other] == 0).then_some(other));
-                    counts[other] += 1;
+        set.retain(|_| {
+            let Some(others) = holders_in_turn.next().filter(|all| all.len() <= most) else {
+                return false;
+            };
+            for &other in &others[..others.partition_point(|&other| other < student)] {
+                if counts[other] == 0 {
+                    met.push(other);
                 }
+                counts[other] += 1;
             }
-            others.len() <= most
+            true
         });
         let met = met
             .into_iter()

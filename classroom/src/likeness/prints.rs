@@ -5,6 +5,7 @@ use std::ops::Range;
 
 const CODE_RUN: usize = 10;
 const PROSE_RUN: usize = 6;
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 const KEYWORDS: &str = "as break const continue else enum false fn for if impl in let loop match \
     mut return self struct true while";
 
@@ -46,7 +47,7 @@ pub fn of_code(code: &str) -> Runs {
             } if word.contains([' ', '{']) => "message",
             _ => word,
         };
-        (digest(plain.bytes()), span.clone())
+        (digest(plain), span.clone())
     });
     runs(&Vec::from_iter(tokens), CODE_RUN)
 }
@@ -64,25 +65,31 @@ pub fn of_prose(text: &str) -> Runs {
             _ => words.push(at..end),
         }
     }
-    let word = |span: Range<usize>| (digest(text[span.clone()].to_lowercase().bytes()), span);
+    let word = |span: Range<usize>| (digest(&text[span.clone()].to_lowercase()), span);
     runs(&Vec::from_iter(words.into_iter().map(word)), PROSE_RUN)
 }
 
+/// Each digest is rolled on from the last. `cargo run` doesn't optimise, and hashing every run
+/// afresh would take most of the report's time.
 fn runs(tokens: &[(u64, Range<usize>)], length: usize) -> Runs {
-    let run = |run: &[(u64, Range<usize>)]| {
-        let sum = run.iter().fold(0, |sum, (token, _)| mix(sum, *token));
-        (sum, run[0].1.start..run[length - 1].1.end)
-    };
-    tokens.windows(length).map(run).collect()
+    let (mut runs, mut sum, oldest) = (Runs::new(), 0_u64, BASE.wrapping_pow(length as u32 - 1));
+    for (at, (token, span)) in tokens.iter().enumerate() {
+        sum = sum.wrapping_mul(BASE).wrapping_add(*token);
+        if at + 1 >= length {
+            let (first, start) = &tokens[at + 1 - length];
+            runs.push((sum, start.start..span.end));
+            sum = sum.wrapping_sub(first.wrapping_mul(oldest));
+        }
+    }
+    runs
 }
 
-fn digest(bytes: impl Iterator<Item = u8>) -> u64 {
-    bytes.fold(1, |sum, byte| mix(sum, byte.into()))
-}
-
-/// The standard hasher would take most of the report's time, since `cargo run` doesn't optimise.
-fn mix(sum: u64, next: u64) -> u64 {
-    (sum.rotate_left(23) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+fn digest(word: &str) -> u64 {
+    let mut sum = 1_u64;
+    for &byte in word.as_bytes() {
+        sum = (sum ^ (sum >> 29) ^ byte as u64).wrapping_mul(BASE);
+    }
+    sum ^ (sum >> 32)
 }
 
 /// In order, each once, and without those of `known`, which is in order too.
