@@ -7,11 +7,12 @@ use grader::kit::write_atomically;
 use std::fs;
 
 /// `check` would take these for commands.
-const RESERVED: [&str; 12] = [
+const RESERVED: [&str; 14] = [
     "all",
     "colab",
     "companion",
     "doctor",
+    "hand-in",
     "help",
     "hint",
     "init",
@@ -19,6 +20,7 @@ const RESERVED: [&str; 12] = [
     "notebook",
     "protocol",
     "reset",
+    "update",
     "watch",
 ];
 

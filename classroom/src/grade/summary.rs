@@ -30,7 +30,11 @@ pub fn print(
     }
     let students: usize = standings.values().sum();
     let label = if synthetic { " (synthetic)" } else { "" };
-    say(&format!("{}: {students} students{label}", lesson.title));
+    let plural = if students == 1 { "" } else { "s" };
+    say(&format!(
+        "{}: {students} student{plural}{label}",
+        lesson.title
+    ));
     for (standing, count) in standings {
         say(&format!("{count:6}  {}", standing.label()));
     }

@@ -43,8 +43,9 @@ Options for notebook:
 Exit status: 0 when all passed, 1 when not, 2 for a wrong call or a fault of the grader.
 ";
 
-const COMMANDS: [&str; 9] = [
-    "all", "protocol", "watch", "list", "hint", "reset", "notebook", "doctor", "init",
+const COMMANDS: [&str; 11] = [
+    "all", "hand-in", "update", "protocol", "watch", "list", "hint", "reset", "notebook", "doctor",
+    "init",
 ];
 const NOTEBOOK_OPTIONS: [&str; 4] = ["setup-only", "no-browser", "prebuilt", "kernel-only"];
 
@@ -91,7 +92,7 @@ pub fn or_command(word: &str, no_lesson: anyhow::Error) -> anyhow::Error {
 }
 
 fn command_like(word: &str) -> Option<&'static str> {
-    nearest(word, COMMANDS.into_iter().chain(["hand-in", "update"])).filter(|_| word.len() > 2)
+    nearest(word, COMMANDS.into_iter()).filter(|_| word.len() > 2)
 }
 
 fn read(parser: &mut lexopt::Parser) -> Result<Action> {

@@ -18,7 +18,11 @@ const MAX_BYTES: usize = 8 << 20;
 pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let kit = &grader.kit;
     let lesson = kit.course.lesson(id)?.or_stretch(stretch)?;
-    let (folder, name) = folder_and_name(lesson);
+    let folder = lesson.folder();
+    let name = lesson
+        .work
+        .strip_prefix(&format!("{folder}/"))
+        .unwrap_or(&lesson.work);
     let work = files::read(&kit.work_folder.join(&lesson.work))
         .with_context(|| format!("nothing was packed, because {} can't be read", lesson.work))?;
     let mut warnings = Vec::new();
@@ -77,16 +81,6 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         String::from_iter(warnings.iter().map(|line| format!("Note: {line}\n"))),
         zip.strip_prefix(&kit.work_folder).unwrap_or(&zip).display()
     ))
-}
-
-/// The folder of the learner's files, and the path of `work` inside it.
-fn folder_and_name(lesson: &Lesson) -> (&str, &str) {
-    let work = &lesson.work;
-    let (folder, name) = work.rsplit_once('/').unwrap_or((".", work));
-    match folder.strip_suffix("/src") {
-        Some(package) => (package, &work[package.len() + 1..]),
-        None => (folder, name),
-    }
 }
 
 /// The lesson's own files and any Rust that the learner added. A program's data stays behind.
