@@ -4,18 +4,21 @@
 //! The `probes` then send what puts a rule to the test, while the `monitor` judges every message
 //! that comes back. All that they find goes on the `record`.
 
+mod discovery;
 mod http;
 mod link;
 mod monitor;
 mod opening;
 mod probes;
 mod record;
+mod reply;
 mod response;
 mod rules;
 mod run;
 mod session;
 mod shape;
 mod stdio;
+mod versions;
 
 pub use http::Endpoint;
 pub use record::{Breach, Finding, Line};

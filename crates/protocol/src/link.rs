@@ -18,3 +18,7 @@ pub enum Lost {
 }
 
 pub type Heard = Result<Value, Lost>;
+
+/// The connection is no longer fit to judge by. Why is on the record.
+pub struct Broken;
+pub type Step<T = ()> = Result<T, Broken>;

@@ -1,13 +1,15 @@
 //! Finds the revisions that a server speaks, and opens a session in each.
 
-use crate::link::Lost;
+use crate::discovery::discover;
+use crate::link::{Broken, Step};
 use crate::probes::{self, LISTS};
+use crate::reply::result_of;
 use crate::rules::{LEGACY, MODERN, UNKNOWN_VERSION};
 use crate::run::Run;
-use crate::session::{Broken, GRACE, Link, Session, Step, client_info, result_of, told};
+use crate::session::{Link, Session, handshake};
 use crate::shape;
+use crate::versions::judge_versions;
 use serde_json::{Value, json};
-use std::time::Instant;
 
 pub fn judge_every_revision(run: &mut Run) {
     let discovered = discover(run);
@@ -17,7 +19,6 @@ pub fn judge_every_revision(run: &mut Run) {
             probes::run_all(session, true, &|run| open_modern(run, capabilities));
         }
     }
-    // What each version that we asked for got in reply, with the messages.
     let mut answers = Vec::new();
     for asked in LEGACY.into_iter().chain([UNKNOWN_VERSION]) {
         if run.is_over() {
@@ -51,137 +52,6 @@ pub fn judge_every_revision(run: &mut Run) {
         answers.push((asked, reply, evidence));
     }
     judge_versions(run, answers);
-}
-
-fn judge_versions(run: &mut Run, answers: Vec<(&'static str, Value, Vec<crate::Line>)>) {
-    let latest = run
-        .revisions
-        .iter()
-        .copied()
-        .filter(|own| *own != MODERN)
-        .max();
-    let record = &mut run.record;
-    let Some(latest) = latest else {
-        if let Some((_, reply, evidence)) = answers.into_iter().next() {
-            record.step = evidence;
-            if run.revisions.is_empty() {
-                record.revision = LEGACY[0];
-                match result_of(&reply).map(|result| (result, &result["protocolVersion"])) {
-                    Some((_, Value::String(version))) => record.broke(
-                        "opens",
-                        &format!("it speaks only \"{version}\", which is no revision of MCP"),
-                    ),
-                    Some((result, _)) => record.judge(
-                        "initialize-shape",
-                        shape::INITIALIZE.fault(result, "the result", LEGACY[0]),
-                    ),
-                    None => record.broke(
-                        "opens",
-                        &format!("it refused both. initialize got {}", told(&reply)),
-                    ),
-                }
-            } else if result_of(&reply).is_none() {
-                record.revision = MODERN;
-                record.require(
-                    "initialize-refusal",
-                    reply["error"].to_string().contains(MODERN),
-                    &format!("it gave {}", told(&reply)),
-                );
-            }
-        }
-        return;
-    };
-    for (asked, reply, evidence) in answers {
-        let (offered, gave) = (&reply["result"]["protocolVersion"], told(&reply));
-        (record.step, record.revision) = (evidence, latest);
-        if asked == UNKNOWN_VERSION {
-            record.require(
-                "version-honest",
-                offered != asked,
-                &format!("it agreed to {asked}, which never existed"),
-            );
-            if let Some(offered) = offered.as_str().filter(|offered| *offered != asked) {
-                record.require(
-                    "version-latest",
-                    offered >= latest,
-                    &format!("it offered {offered}, and speaks {latest}"),
-                );
-            }
-        } else if run.revisions.contains(&asked) {
-            let gave = offered.as_str().map_or(gave, String::from);
-            record.revision = asked;
-            record.require(
-                "version-kept",
-                offered == asked,
-                &format!("it offers {asked} to others, and asked for that it gave {gave}"),
-            );
-        }
-    }
-}
-
-/// The capabilities of a server that speaks 2026-07-28.
-///
-/// An older server may refuse, exit or say nothing, and may be right to. So this has a connection
-/// of its own, and what it finds is forgotten, unless the server answers nothing at all.
-fn discover(run: &mut Run) -> Option<Value> {
-    let untouched = run.record.clone();
-    let mut session = Session::start(run, MODERN).ok()?;
-    let (request, deadline) = (
-        session.request("server/discover", json!({})),
-        session.deadline(),
-    );
-    let is_stdio = matches!(session.link, Link::Stdio(_));
-    let mut reply = session.attempt(
-        &request,
-        if is_stdio {
-            Instant::now() + GRACE * 2
-        } else {
-            deadline
-        },
-    );
-    if is_stdio && matches!(reply, Err(Lost::Silence)) && session.stray.is_none() {
-        // Slow to start, or silent on purpose? A reply to this tells them apart.
-        let second = json!({"jsonrpc": "2.0", "id": "second", "method": "initialize", "params": handshake(LEGACY[0])});
-        let index = session.expect(&second);
-        reply = session
-            .send(&second.to_string(), deadline)
-            .and_then(|()| session.wait(&[0, index], deadline));
-        if let Some(first) = reply
-            .as_ref()
-            .ok()
-            .filter(|reply| reply["id"] == "second")
-            .cloned()
-        {
-            reply = session.wait(&[0], Instant::now() + GRACE * 2).or(Ok(first));
-        }
-    }
-    let result = match reply {
-        Ok(reply) => result_of(&reply)
-            .filter(|_| reply["id"] != "second")
-            .cloned(),
-        Err(lost @ (Lost::Silence | Lost::Obstacle(_))) if session.stray.is_none() => {
-            session.blame("opens", lost);
-            session.close(false);
-            return None;
-        }
-        // The session proper will show what is wrong with such a reply.
-        Err(_) => session
-            .stray
-            .take()
-            .and_then(|stray| result_of(&stray).cloned()),
-    };
-    let is_old_transport = result.is_none() && probes::http::is_old_transport(&mut session);
-    session.close(false);
-    (run.record, run.wasted) = (untouched, Default::default());
-    if is_old_transport {
-        run.obstacle = Some("this address is of the HTTP+SSE transport, which 2025-03-26 replaced. Give the server's Streamable HTTP address, often /mcp".into());
-    }
-    let result = result?;
-    let is_modern = match result["supportedVersions"].as_array() {
-        Some(versions) => versions.contains(&MODERN.into()),
-        None => result.get("capabilities").is_some(),
-    };
-    is_modern.then(|| result["capabilities"].clone())
 }
 
 fn open_modern<'a, 'o>(run: &'a mut Run<'o>, capabilities: &Value) -> Step<Session<'a, 'o>> {
@@ -223,10 +93,6 @@ fn open_modern<'a, 'o>(run: &'a mut Run<'o>, capabilities: &Value) -> Step<Sessi
         Ok(())
     })();
     unless_broken(session, opened)
-}
-
-fn handshake(version: &str) -> Value {
-    json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client_info()})
 }
 
 fn initialize<'a, 'o>(

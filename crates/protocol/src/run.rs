@@ -1,9 +1,8 @@
 //! One judgement of one server: what has been found so far, and how much time is left.
 
 use crate::Options;
-use crate::link::{Lost, MAX_MESSAGE_BYTES};
+use crate::link::{Broken, Lost, MAX_MESSAGE_BYTES};
 use crate::record::Record;
-use crate::session::Broken;
 use std::time::{Duration, Instant};
 
 pub struct Run<'o> {

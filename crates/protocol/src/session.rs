@@ -1,7 +1,7 @@
 //! One connection to the server, in one revision: requests go out, and every message is inspected.
 
 use crate::http::{Http, VERSION_KEY};
-use crate::link::{Heard, Lost, MAX_MESSAGE_BYTES};
+use crate::link::{Broken, Heard, Lost, MAX_MESSAGE_BYTES, Step};
 use crate::monitor::{Kind, Monitor, Request};
 use crate::record::Record;
 use crate::rules::MODERN;
@@ -22,10 +22,6 @@ pub enum Link {
     Stdio(Stdio),
     Http(Box<Http>),
 }
-
-/// The connection is no longer fit to judge by. Why is on the record.
-pub struct Broken;
-pub type Step<T = ()> = Result<T, Broken>;
 
 pub struct Session<'a, 'o> {
     pub run: &'a mut Run<'o>,
@@ -314,19 +310,7 @@ pub fn client_info() -> Value {
     json!({"name": "mcp-lab-check", "version": env!("CARGO_PKG_VERSION")})
 }
 
-/// A reply's result, if it has a usable one.
-pub fn result_of(reply: &Value) -> Option<&Value> {
-    reply.get("result").filter(|result| result.is_object())
-}
-
-/// A reply in a few words, for a sentence that starts "it gave".
-pub fn told(reply: &Value) -> String {
-    match result_of(reply) {
-        Some(result) if result["isError"] == true => "a result with isError".into(),
-        Some(_) => "a result".into(),
-        None => format!(
-            "error {}: {}",
-            reply["error"]["code"], reply["error"]["message"]
-        ),
-    }
+/// The `params` of `initialize`.
+pub fn handshake(version: &str) -> Value {
+    json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client_info()})
 }

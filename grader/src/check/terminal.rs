@@ -113,7 +113,7 @@ fn check_lines(check: &CheckResult, show_cases: bool, show_output: bool) -> Vec<
                 .lines()
                 .map(|line| format!("  {}", one_line(line, 100))),
         );
-        lines.extend(check.messages.iter().rev().take(2).rev().map(message_line));
+        lines.extend(check.messages.iter().rev().take(3).rev().map(message_line));
     }
     for line in check.printed.lines().filter(|_| show_output) {
         lines.push(format!(

@@ -3,6 +3,7 @@
 use super::messages;
 use super::program::Program;
 use super::rustc;
+use super::toolchain::with_notice;
 use crate::report::BuildError;
 use crate::source::Folder;
 use crate::text::{decode, one_line};
@@ -31,14 +32,14 @@ pub fn is_as_it_started(folder: &Folder, starter: &[u8]) -> bool {
 
 /// With the learner's own cargo, in their own folder. So this is never for a stranger's code.
 pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Result<()> {
-    if !place.join("target").exists() {
-        eprintln!(
-            "Building {} with cargo. New crates take a minute or two, once.",
-            place.display()
-        );
-    }
     // Named, or cargo would take the nearest manifest above for a missing one.
-    let build = Build::attempt(place, &["--manifest-path", "Cargo.toml"])?;
+    let notice = format!(
+        "Building {}. New crates can take a few minutes, once.",
+        place.display()
+    );
+    let build = with_notice(notice, || {
+        Build::attempt(place, &["--manifest-path", "Cargo.toml"])
+    })?;
     let error = build.errors().next();
     match build
         .program_of("src/main.rs")

@@ -6,7 +6,7 @@
 use super::launcher::Phase;
 use super::program::Program;
 use super::rustc::{self, Site};
-use super::toolchain::Toolchain;
+use super::toolchain::{Toolchain, with_notice};
 use super::{messages, own_package};
 use crate::course::{Lesson, file_name};
 use crate::kit::{Kit, write_atomically};
@@ -67,7 +67,10 @@ impl Crates {
     fn build(kit: &Kit, toolchain: &Toolchain, manifest: &Manifest) -> Result<Crates> {
         // The learner's own command, so that it shares their build. Only the crates need compile.
         let binary = &manifest.bin[0].name;
-        let build = Build::attempt(&kit.root, &["--keep-going", "--bin", binary])?;
+        let notice = format!("Building the crates of {binary}. This takes a few minutes, once.");
+        let build = with_notice(notice, || {
+            Build::attempt(&kit.root, &["--keep-going", "--bin", binary])
+        })?;
         let libraries = TempDir::new_in(&toolchain.libraries)?;
         let kept = |file: &Path| libraries.path().join(file.file_name().unwrap_or_default());
         // Every file, since a library needs the procedural macros that it was built with.

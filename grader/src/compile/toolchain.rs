@@ -13,6 +13,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 const SOURCES: [&str; 4] = ["mcp_lab", "crates/harness", "Cargo.toml", "Cargo.lock"];
 
@@ -99,6 +101,17 @@ impl Toolchain {
 /// Builds part of the kit's workspace.
 pub fn cargo_build(kit: &Kit, what: &[&str]) -> Result<Build> {
     Ok(Build::run(&kit.root, what)?)
+}
+
+/// Prints `notice` if the work takes long enough to look stuck.
+pub fn with_notice<T>(notice: String, work: impl FnOnce() -> T) -> T {
+    let (_working, done) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if done.recv_timeout(Duration::from_secs(4)) == Err(RecvTimeoutError::Timeout) {
+            eprintln!("{notice}");
+        }
+    });
+    work()
 }
 
 /// The compiler that cargo would use now.

@@ -59,7 +59,9 @@ def use_vendored_crates(folder: Path) -> None:
 def stamp_the_library(folder: Path) -> None:
     """Cargo notices only newer files, and a kit unpacked over the last may have older ones."""
     kit = Path.cwd().parent
-    sources = sorted([*kit.glob("mcp_lab/**/*.rs"), *kit.glob("lessons/*/cells/**/*.rs")])
+    sources = sorted(
+        [*kit.glob("mcp_lab/**/*.rs"), *kit.glob("lessons/*/cells/**/*.rs")]
+    )
     times = repr([(str(file), file.stat().st_mtime_ns) for file in sources])
     with open(folder / ".cargo" / "config.toml", "a", encoding="utf-8") as config:
         config.write(f'[env]\nMCP_LAB_STAMP = "{zlib.crc32(times.encode())}"\n')

@@ -2,9 +2,11 @@
 //!
 //! Every stage has a server that gives a true answer, so that a client can't pass by giving up.
 
+mod peer;
 mod relay;
 mod script;
 mod server;
+mod tools;
 mod trial;
 
 pub use script::hide;

@@ -186,7 +186,7 @@ impl Script {
             ),
             (_, List::Paged, _) => Answer(
                 "pages",
-                "the tool is on a later page. Ask again with `cursor` for as long as there is a `nextCursor`, even after an empty page",
+                "the tool is on a later page. Ask again with `cursor` for as long as there is a `nextCursor`, even after an empty page, or if the cursor is an empty string",
             ),
             _ => Answer(
                 "polite",

@@ -1,8 +1,9 @@
 //! Runs the client against each script, and judges the wire, the output and the exit status together.
 
+use super::peer::Scene;
 use super::relay::Relay;
 use super::script::{Ending, Expected, Habit, Script, Words};
-use super::server::Scene;
+use super::server::serve;
 use mcp_lab::driver::{self, Failure, Program, Status};
 use mcp_lab::transport::Transport;
 use std::sync::Arc;
@@ -34,7 +35,7 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
             log: Default::default(),
         });
         let own = scene.clone();
-        let relay = Relay::place(&folder, move |input, output| own.serve(input, output));
+        let relay = Relay::place(&folder, move |input, output| serve(&own, input, output));
         (scene, relay.expect("cannot set up the scripted server"))
     }));
     let mut trials = Vec::new();
@@ -77,7 +78,7 @@ impl Trial {
             let wait = Duration::from_millis(if self.status.is_some() { 50 } else { 2 });
             while self.printed.len() < MAX_PRINTED_BYTES {
                 match self.client.read(Instant::now() + wait) {
-                    Ok(bytes) if self.started.elapsed() < TIME_LIMIT => self.printed.extend(bytes),
+                    Ok(bytes) if !self.is_late() => self.printed.extend(bytes),
                     _ => break,
                 }
             }
@@ -85,10 +86,18 @@ impl Trial {
         }
     }
 
+    /// The clock starts again with the server, since a busy machine can take seconds to start a client.
+    fn is_late(&self) -> bool {
+        self.scene
+            .log()
+            .first_start
+            .unwrap_or(self.started)
+            .elapsed()
+            > TIME_LIMIT
+    }
+
     fn has_ended(&self) -> bool {
-        self.status.is_some()
-            || self.started.elapsed() > TIME_LIMIT
-            || self.scene.log().fault.is_some()
+        self.status.is_some() || self.is_late() || self.scene.log().fault.is_some()
     }
 
     fn verdict(&self) -> Result<(), Failure> {
@@ -109,14 +118,21 @@ impl Trial {
             .crash("the client stopped before it started the server");
         match (self.status, &expected) {
             _ if crash.status == Status::NotWritten => return Err(crash),
-            (Some(0), _) if log.starts == 0 => {
+            (Some(0), _) if log.first_start.is_none() => {
                 return fail(
                     Status::NotWritten,
                     "starts",
                     "the client never started SERVER, its first argument",
                 );
             }
-            (Some(_), _) if log.starts == 0 => return Err(crash),
+            (Some(_), _) if log.first_start.is_none() => return Err(crash),
+            (None | Some(1..), _) if !log.has_heard && script.habit == Habit::Polite => {
+                return fail(
+                    Status::Wrong,
+                    "flush",
+                    "no message ever reached the server. End each one with a newline, and flush the pipe",
+                );
+            }
             (None, Expected::Answer(rule, hint) | Expected::NoAnswer(rule, hint)) => {
                 return fail(
                     Status::TimedOut,

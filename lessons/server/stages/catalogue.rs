@@ -201,10 +201,12 @@ pub fn paging() -> Verdict {
         let mut wanted = Vec::from_iter((1..=TABLES).map(uri));
         listed.sort();
         wanted.sort();
+        let missing = wanted.iter().find(|uri| !listed.contains(uri));
+        let missing = missing.map_or(String::new(), |uri| format!(". No page has {uri}"));
         app.require(
             listed == wanted,
             "all-tables",
-            "the pages together have the tables from 1 to 99, each once",
+            &format!("the pages together have the tables from 1 to 99, each once{missing}"),
         )?;
         for number in [TABLES]
             .into_iter()

@@ -8,7 +8,10 @@ from mcp import Client, StdioServerParameters
 
 
 async def main(mode, program, tool, arguments):
-    async with asyncio.timeout(6), Client(StdioServerParameters(command=program), mode=mode) as client:
+    async with (
+        asyncio.timeout(6),
+        Client(StdioServerParameters(command=program), mode=mode) as client,
+    ):
         page = await client.list_tools()
         while tool not in [own.name for own in page.tools]:
             assert page.next_cursor is not None

@@ -27,13 +27,17 @@ class Abacus(MCPServer):
             raise MCPError(-32602, "no such cursor")
         tables, end = await self.list_resources(), int(cursor) + 20
         following = str(end) if end < len(tables) else None
-        return ListResourcesResult(resources=tables[end - 20 : end], next_cursor=following)
+        return ListResourcesResult(
+            resources=tables[end - 20 : end], next_cursor=following
+        )
 
 
 server = Abacus("abacus", version="1", log_level="CRITICAL")
 for n in range(1, 100):
     text = " ".join(str(n * times) for times in range(1, 11))
-    server.add_resource(TextResource(uri=f"abacus://tables/{n}", name=str(n), text=text))
+    server.add_resource(
+        TextResource(uri=f"abacus://tables/{n}", name=str(n), text=text)
+    )
 
 
 @server.tool(description="Multiply.")

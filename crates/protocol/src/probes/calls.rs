@@ -1,21 +1,18 @@
-//! Uses what the server lists: calls a tool, reads a resource, gets a prompt.
+//! Calls the tools that the user named, and one that doesn't exist.
 
-use super::lists::Listing;
-use super::messages::require_code;
-use super::tools::header_parameters;
-use crate::link::Lost;
-use crate::session::{Link, Session, Step, result_of, told};
+use super::expect::{NO_SUCH_NAME, require_code};
+use super::lists::{LISTS, walk};
+use super::tools::{self, header_parameters};
+use crate::link::{Lost, Step};
+use crate::reply::{result_of, told};
+use crate::session::{Link, Session};
 use crate::shape::{self, Shape};
 use mcp_lab::ipc;
 use mcp_lab::process::ChildProcess;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-/// A name that no server lists.
-pub const NO_SUCH_NAME: &str = "mcp_lab_no_such_name";
-pub const NO_SUCH_URI: &str = "mcp-lab://no-such-resource";
-const SAMPLES: usize = 2;
 const CALL_RULES: [&str; 7] = [
     "call-shape",
     "structured-content",
@@ -26,7 +23,12 @@ const CALL_RULES: [&str; 7] = [
     "progress-stops",
 ];
 
-pub fn tools(session: &mut Session, listing: Option<Listing>) -> Step {
+pub fn tools(session: &mut Session) -> Step {
+    let listing = walk(session, &LISTS[0], tools::judge_page)?;
+    match &listing {
+        Some(listing) => tools::judge_list(session, listing)?,
+        None => session.record().skip(&tools::RULES, "it has no tools"),
+    }
     let (is_listed, listing) = (listing.is_some(), listing.unwrap_or_default());
     if !std::mem::replace(&mut session.run.has_called, true) {
         let calls = &session.run.options.calls;
@@ -154,7 +156,7 @@ fn validate(session: &Session, schema: &Value, value: &Value) -> Result<Option<S
 }
 
 /// A request that does real work. Its result has been judged, and is `None` if there is no final one.
-fn fetch(
+pub fn fetch(
     session: &mut Session,
     method: &str,
     params: Value,
@@ -204,109 +206,4 @@ fn fetch(
     }
     record.judge(rule, shape.fault(result, "the result", record.revision));
     Ok(Some(result.clone()))
-}
-
-pub fn resources(session: &mut Session, listing: Option<Listing>) -> Step {
-    let rules = ["read-shape", "unknown-resource", "unknown-resource-code"];
-    session.record().skip(&rules, "it has no resources");
-    let Some(listing) = listing else {
-        return Ok(());
-    };
-    let is_small = |resource: &&Value| {
-        resource["uri"].is_string() && resource["size"].as_u64() < Some(1 << 20)
-    };
-    let is_sound = !session.record().is_broken("resources-shape");
-    for resource in listing
-        .items
-        .iter()
-        .filter(is_small)
-        .take(SAMPLES)
-        .filter(|_| is_sound)
-    {
-        fetch(
-            session,
-            "resources/read",
-            json!({"uri": resource["uri"]}),
-            "read-shape",
-            &shape::READ,
-        )?;
-    }
-    let reply = session.ask("answered", "resources/read", json!({"uri": NO_SUCH_URI}))?;
-    if reply["result"]["contents"].get(0).is_some() {
-        session
-            .record()
-            .skip(&rules[1..], "it has contents for any URI");
-    } else {
-        // The retired code has a rule of its own.
-        if reply["error"]["code"] != -32002 {
-            require_code(session, "unknown-resource", &reply, -32602);
-        }
-        require_code(session, "unknown-resource-code", &reply, -32002);
-    }
-    Ok(())
-}
-
-pub fn prompts(session: &mut Session, listing: Option<Listing>) -> Step {
-    let rules = [
-        "prompt-shape",
-        "unknown-prompt",
-        "prompt-arguments",
-        "completion-shape",
-    ];
-    session.record().skip(&rules, "it has no such prompt");
-    let Some(listing) = listing.filter(|_| !session.record().is_broken("prompts-shape")) else {
-        return Ok(());
-    };
-    let required = |prompt: &Value| {
-        let arguments = prompt["arguments"].as_array().into_iter().flatten();
-        let names = arguments
-            .filter(|argument| argument["required"] == true)
-            .filter_map(|argument| argument["name"].as_str());
-        Map::from_iter(names.map(|name| (name.to_string(), "1".into())))
-    };
-    for prompt in listing.items.iter().take(SAMPLES) {
-        let params = json!({"name": prompt["name"], "arguments": required(prompt)});
-        fetch(
-            session,
-            "prompts/get",
-            params,
-            "prompt-shape",
-            &shape::MESSAGES,
-        )?;
-    }
-    let reply = session.ask("answered", "prompts/get", json!({"name": NO_SUCH_NAME}))?;
-    require_code(session, "unknown-prompt", &reply, -32602);
-    let Some(prompt) = listing
-        .items
-        .iter()
-        .find(|prompt| !required(prompt).is_empty())
-    else {
-        return Ok(());
-    };
-    let reply = session.ask(
-        "answered",
-        "prompts/get",
-        json!({"name": prompt["name"], "arguments": {}}),
-    )?;
-    require_code(session, "prompt-arguments", &reply, -32602);
-    session
-        .record()
-        .skip(&["completion-shape"], "it has no completions");
-    if session.declares("completions") {
-        let params = json!({"ref": {"type": "ref/prompt", "name": prompt["name"]}, "argument": {"name": prompt["arguments"][0]["name"], "value": ""}});
-        if let Some(result) = fetch(
-            session,
-            "completion/complete",
-            params,
-            "completion-shape",
-            &shape::COMPLETION,
-        )? {
-            session.record().require(
-                "completion-shape",
-                result["completion"]["values"].get(100).is_none(),
-                "it gave more",
-            );
-        }
-    }
-    Ok(())
 }

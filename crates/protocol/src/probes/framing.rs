@@ -1,8 +1,10 @@
 //! The same request, in the many ways that its bytes may come. And bytes that are no request.
 
-use super::messages::{ids, require_code};
-use crate::link::Lost;
-use crate::session::{APART, GRACE, Link, Session, Step, told};
+use super::expect::require_code;
+use super::messages::ids;
+use crate::link::{Lost, Step};
+use crate::reply::told;
+use crate::session::{APART, GRACE, Link, Session};
 use serde_json::Value;
 use std::time::Instant;
 

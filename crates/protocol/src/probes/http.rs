@@ -1,10 +1,10 @@
 //! Headers, status codes and sessions. On stdio, each of these does nothing.
 
-use super::calls::{NO_SUCH_NAME, NO_SUCH_URI};
+use super::expect::{NO_SUCH_NAME, NO_SUCH_URI};
 use crate::http::{Edit, Http, VERSION_KEY};
-use crate::link::Lost;
+use crate::link::{Lost, Step};
 use crate::rules::{MODERN, UNKNOWN_VERSION};
-use crate::session::{Link, Session, Step};
+use crate::session::{Link, Session};
 use serde_json::{Value, json};
 
 /// A name that is reserved for examples. It goes in headers, and is never looked up.
@@ -60,15 +60,6 @@ fn send(
         is_stream,
         error_code: reply["error"]["code"].clone(),
     }))
-}
-
-/// The status of the last response.
-pub fn require_status(session: &mut Session, rule: &str, wanted: u16) {
-    if let Some(status) = session.response().map(|response| response.status) {
-        session
-            .record()
-            .require(rule, status == wanted, &format!("the status was {status}"));
-    }
 }
 
 /// After `notifications/initialized`, which no server may refuse.

@@ -1,8 +1,9 @@
 //! The lists, page by page, and whether they agree with the capabilities.
 
-use super::messages::require_code;
-use super::{calls, tools};
-use crate::session::{Session, Step, result_of, told};
+use super::expect::require_code;
+use crate::link::Step;
+use crate::reply::{result_of, told};
+use crate::session::Session;
 use crate::shape::{self, Shape};
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -52,7 +53,7 @@ pub const LISTS: [List; 3] = [
         shape: shape::RESOURCES,
     },
 ];
-const TEMPLATES: List = List {
+pub const TEMPLATES: List = List {
     capability: "resources",
     method: "resources/templates/list",
     key: "resourceTemplates",
@@ -64,26 +65,6 @@ const TEMPLATES: List = List {
 pub struct Listing {
     pub items: Vec<Value>,
     pub is_whole: bool,
-}
-
-pub fn tools(session: &mut Session) -> Step {
-    let listing = walk(session, &LISTS[0], tools::judge_page)?;
-    match &listing {
-        Some(listing) => tools::judge_list(session, listing)?,
-        None => session.record().skip(&tools::RULES, "it has no tools"),
-    }
-    calls::tools(session, listing)
-}
-
-pub fn prompts(session: &mut Session) -> Step {
-    let listing = walk(session, &LISTS[1], |_, _| ())?;
-    calls::prompts(session, listing)
-}
-
-pub fn resources(session: &mut Session) -> Step {
-    let listing = walk(session, &LISTS[2], |_, _| ())?;
-    walk(session, &TEMPLATES, |_, _| ())?;
-    calls::resources(session, listing)
 }
 
 /// An SDK may answer with an empty list for a capability that it doesn't declare.
@@ -123,7 +104,7 @@ pub fn identities(page: &Value, key: &str) -> Vec<u64> {
 }
 
 /// `None` if the server has no such list.
-fn walk(
+pub fn walk(
     session: &mut Session,
     list: &List,
     inspect: fn(&mut Session, &[Value]),

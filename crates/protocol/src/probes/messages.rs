@@ -1,19 +1,10 @@
-//! Ids, notifications, errors and cancellation: JSON-RPC, whatever the method.
+//! Ids, params and errors: JSON-RPC, whatever the method.
 
-use crate::session::{APART, Link, Session, Step, result_of, told};
+use super::expect::{require_code, require_status};
+use crate::link::Step;
+use crate::reply::{result_of, told};
+use crate::session::Session;
 use serde_json::{Value, json};
-
-/// Judges a reply that is meant to be an error with this code. A malformed one has its own rule.
-pub fn require_code(session: &mut Session, rule: &str, reply: &Value, code: i64) {
-    let is_malformed = result_of(reply).is_none() && !reply["error"]["code"].is_i64();
-    if !is_malformed {
-        session.record().require(
-            rule,
-            reply["error"]["code"] == code,
-            &format!("it gave {}", told(reply)),
-        );
-    }
-}
 
 pub fn ping(session: &mut Session) -> Step {
     // Silence would cost the same wait in every revision.
@@ -56,7 +47,7 @@ pub fn unknown_method(session: &mut Session) -> Step {
         .require("unknown-method", is_refused, "it gave a result");
     if is_refused {
         require_code(session, "unknown-method-code", &reply, -32601);
-        super::http::require_status(session, "unknown-method-status", 404);
+        require_status(session, "unknown-method-status", 404);
     }
     Ok(())
 }
@@ -123,58 +114,4 @@ pub fn extra_meta(session: &mut Session) -> Step {
     is_served(session, "extra-meta", |request| {
         request["params"]["_meta"]["org.example/note"] = "unknown".into()
     })
-}
-
-/// 2026-07-28 defines no notification that a client sends over HTTP.
-fn takes_notifications(session: &Session) -> bool {
-    !session.is_modern() || matches!(session.link, Link::Stdio(_))
-}
-
-pub fn unknown_notification(session: &mut Session) -> Step {
-    if takes_notifications(session) {
-        session.begin();
-        session.notify(
-            "notification-survived",
-            "notifications/mcp-lab/no-such-kind",
-            Some(json!({})),
-        )?;
-        session.goes_on("notification-survived")?;
-        if let Link::Stdio(_) = session.link {
-            session.record().judge("notification-silence", None);
-        }
-    }
-    Ok(())
-}
-
-fn cancel(session: &mut Session, rule: &str, id: Value) -> Step {
-    session.notify(
-        rule,
-        "notifications/cancelled",
-        Some(json!({"requestId": id})),
-    )
-}
-
-pub fn late_cancellation(session: &mut Session) -> Step {
-    if takes_notifications(session) {
-        let answered = session.ask("answered", session.echo, json!({}))?["id"].clone();
-        for id in [answered, "never-sent".into()] {
-            cancel(session, "cancel-unknown", id)?;
-            session.goes_on("cancel-unknown")?;
-            session.begin();
-        }
-    }
-    Ok(())
-}
-
-/// The cancelled request may be answered or not.
-pub fn cancellation_race(session: &mut Session) -> Step {
-    let request = session.echo_request();
-    let notice = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": request["id"]}});
-    if session.record().is_broken("cancel-unknown")
-        || !super::framing::write_together(session, &[request, notice])
-    {
-        return Ok(());
-    }
-    std::thread::sleep(APART);
-    session.goes_on("cancel-race")
 }

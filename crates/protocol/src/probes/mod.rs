@@ -1,17 +1,21 @@
 //! What is sent to put each rule to the test. None of it changes anything, except `--call`.
 
 mod calls;
+mod documents;
+mod expect;
 mod framing;
 pub mod http;
 mod lists;
 mod messages;
 pub mod modern;
+mod notifications;
 mod tools;
 
 pub use lists::LISTS;
 
+use crate::link::Step;
 use crate::run::Run;
-use crate::session::{Session, Step};
+use crate::session::Session;
 
 type Probe = fn(&mut Session) -> Step;
 pub type Reopen<'r> = &'r dyn for<'a, 'o> Fn(&'a mut Run<'o>) -> Step<Session<'a, 'o>>;
@@ -19,9 +23,9 @@ pub type Reopen<'r> = &'r dyn for<'a, 'o> Fn(&'a mut Run<'o>) -> Step<Session<'a
 /// For every revision, since what a server offers can differ between them.
 const CONTENT: [Probe; 5] = [
     messages::ping,
-    lists::tools,
-    lists::resources,
-    lists::prompts,
+    calls::tools,
+    documents::resources,
+    documents::prompts,
     http::older_headers,
 ];
 
@@ -35,9 +39,9 @@ const MECHANICS: [Probe; 19] = [
     messages::far_ids,
     messages::no_params,
     messages::extra_meta,
-    messages::unknown_notification,
-    messages::late_cancellation,
-    messages::cancellation_race,
+    notifications::unknown_notification,
+    notifications::late_cancellation,
+    notifications::cancellation_race,
     framing::any_text,
     framing::any_spelling,
     framing::split_write,

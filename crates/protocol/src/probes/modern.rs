@@ -1,9 +1,11 @@
 //! What only 2026-07-28 has: the metadata of each request, and subscriptions.
 
-use super::http::require_status;
-use super::messages::{is_served, remove, require_code};
+use super::expect::{require_code, require_status};
+use super::messages::{is_served, remove};
 use crate::http::VERSION_KEY;
-use crate::session::{CAPABILITIES_KEY, CLIENT_KEY, Link, Session, Step, result_of, told};
+use crate::link::Step;
+use crate::reply::{result_of, told};
+use crate::session::{CAPABILITIES_KEY, CLIENT_KEY, Link, Session};
 use serde_json::json;
 
 /// The first request of its connection: the official TypeScript SDK reads the version of no other.

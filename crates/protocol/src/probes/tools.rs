@@ -1,7 +1,8 @@
 //! What a list of tools says about each one.
 
 use super::lists::{Listing, identities};
-use crate::session::{Session, Step};
+use crate::link::Step;
+use crate::session::Session;
 use crate::shape;
 use serde_json::{Value, json};
 use std::collections::HashSet;

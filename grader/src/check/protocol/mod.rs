@@ -5,6 +5,7 @@ mod report;
 
 use crate::{init, terminal};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use grader::compile::toolchain::with_notice;
 use grader::{Kit, os};
 use lexopt::prelude::*;
 use protocol::{Endpoint, Options, Server};
@@ -12,7 +13,6 @@ use report::Report;
 use serde_json::Value;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 const USAGE: &str = "\
@@ -196,12 +196,6 @@ fn kit_program(name: &str) -> Result<PathBuf> {
         }
         None => (Kit::built_from().into(), None),
     };
-    let (_building, built) = mpsc::channel::<()>();
     let notice = format!("Building {name}. This takes a minute or two, once.");
-    std::thread::spawn(move || {
-        if built.recv_timeout(Duration::from_secs(3)) == Err(RecvTimeoutError::Timeout) {
-            eprintln!("{notice}");
-        }
-    });
-    Ok(mcp_lab::cargo::program(&kit, name)?)
+    Ok(with_notice(notice, || mcp_lab::cargo::program(&kit, name))?)
 }
