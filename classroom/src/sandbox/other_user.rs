@@ -18,13 +18,15 @@ use std::sync::Arc;
 /// No distribution gives this number to an account.
 const USER: u32 = 65_123;
 /// What only the real sandbox is sure to stop. None of it reaches a holdout or a result.
-const TOLERATED: [&str; 6] = [
+const TOLERATED: [&str; 8] = [
     "change a file's time",
     "start a process",
+    "start 10 processes",
     "create 100 files",
     "connect by TCP",
     "send by UDP",
     "connect to a Unix socket",
+    "send to a Unix socket",
 ];
 
 struct OtherUser {

@@ -79,11 +79,18 @@ impl Target {
 
     /// Another function that takes the same arguments.
     pub fn sibling(&self, ending: &str, return_type: &str) -> Target {
-        Target {
-            name: format!("{}_{ending}", self.name),
+        let (name, parameters) = (
+            format!("{}_{ending}", self.name),
+            self.parameter_types.join(", "),
+        );
+        let sibling = Target {
+            signature: format!("fn {name}({parameters}) -> {return_type}"),
+            name,
             return_type: return_type.into(),
             ..self.clone()
-        }
+        };
+        // It has no use for a type that only this function's result has.
+        sibling.with_types_from(self.definitions().as_bytes())
     }
 
     /// One line, so that the line of a compiler's error says which function it is about.
