@@ -14,8 +14,10 @@
 pub mod cases;
 pub mod companion;
 pub mod compile;
+pub mod counterexample;
 pub mod course;
 pub mod driver;
+pub mod editor;
 pub mod exam;
 pub mod in_parts;
 mod judge;

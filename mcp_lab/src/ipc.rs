@@ -4,6 +4,7 @@
 
 pub mod companion;
 pub mod driver;
+pub mod editor;
 pub mod harness;
 pub mod host;
 pub mod http;

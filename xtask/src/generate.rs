@@ -5,6 +5,7 @@
 
 use crate::colab;
 use crate::lesson_source::{Edition, LessonSource, marked_file};
+use crate::outputs::{self, Outputs};
 use anyhow::{Result, ensure};
 use grader::Kit;
 use grader::kit::write_atomically;
@@ -33,8 +34,10 @@ pub fn files(kit: &Kit) -> Result<Vec<Generated>> {
             })
         };
         let source = LessonSource::read(kit, lesson)?;
-        add(&lesson.page, source.page());
-        if lesson.is_notebook() {
+        let shown = Outputs::stored(kit, &source).unwrap_or_default();
+        add(&lesson.page, source.page(&shown.cells));
+        if let Some(path) = lesson.editor_file() {
+            add(&path, source.editor_file(Edition::Student).text());
             for (path, edition) in [
                 (&lesson.work, Edition::Student),
                 (&lesson.worked, Edition::Worked),
@@ -59,6 +62,7 @@ fn read(kit: &Kit, path: &str) -> Option<String> {
 }
 
 pub fn write(kit: &Kit) -> Result<()> {
+    outputs::update(kit, false)?;
     for file in files(kit)? {
         let (present, untouched) = (read(kit, &file.path), read(kit, &file.untouched));
         let mut targets = vec![(file.untouched.clone(), untouched.as_ref())];
@@ -81,6 +85,11 @@ pub fn write(kit: &Kit) -> Result<()> {
 /// A learner's edits never make this fail. With `as_committed`, committing them to the kit does.
 pub fn check(kit: &Kit, as_committed: bool) -> Result<()> {
     let mut stale = Vec::new();
+    for lesson in kit.course.lessons.iter().filter(|one| one.is_notebook()) {
+        if Outputs::stored(kit, &LessonSource::read(kit, lesson)?).is_none() {
+            stale.push(outputs::path(lesson));
+        }
+    }
     for file in files(kit)? {
         if read(kit, &file.untouched).as_ref() != Some(&file.text) {
             stale.push(file.untouched.clone());

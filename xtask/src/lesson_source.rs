@@ -1,14 +1,16 @@
-//! A lesson's one source, and the notebooks and page that are made from it.
+//! A lesson's one source, and the notebooks, editor file and page that are made from it.
 //!
 //! The source is Markdown. A fence that opens with `rust cell` is a code cell, a line
 //! `<!-- exercise: NAME -->` is that exercise's function, and `<!-- hints: NAME -->` is its hints.
 
+use crate::editor_file::EditorFile;
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
-use grader::course::Lesson;
+use grader::course::{Lesson, file_name};
 use grader::jupyter::{code_cell, notebook_of};
 use grader::marked::Marked;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::fs;
 
 const PRELUDE: &str = "use mcp_lab::prelude::*;\n";
@@ -16,16 +18,30 @@ const PRELUDE: &str = "use mcp_lab::prelude::*;\n";
 enum Block {
     Prose(String),
     Code(Marked),
+    Exercise(Marked),
+}
+
+impl Block {
+    fn text(&self, edition: Edition) -> &str {
+        match (self, edition) {
+            (Block::Prose(text), _) => text,
+            (Block::Code(code), Edition::Worked) => &code.worked,
+            (Block::Exercise(code), Edition::Worked | Edition::Solved) => &code.worked,
+            (Block::Code(code) | Block::Exercise(code), _) => &code.starter,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edition {
     Student,
+    /// The student's cells, with the answers to the exercises.
+    Solved,
     Worked,
 }
 
 pub struct LessonSource<'a> {
-    lesson: &'a Lesson,
+    pub lesson: &'a Lesson,
     blocks: Vec<Block>,
 }
 
@@ -36,20 +52,71 @@ impl<'a> LessonSource<'a> {
         Ok(LessonSource { lesson, blocks })
     }
 
-    pub fn page(&self) -> String {
-        let Lesson { source, work, .. } = self.lesson;
+    /// `outputs` has the lines of each cell that the editor file runs.
+    pub fn page(&self, outputs: &[Vec<String>]) -> String {
+        let Lesson {
+            id, source, work, ..
+        } = self.lesson;
         let mut parts = vec![format!(
             "<!-- Generated from {source} by `cargo xtask generate`. -->"
         )];
-        if self.lesson.is_notebook() {
-            let file = work.rsplit('/').next().unwrap_or(work);
-            parts.push(format!("> This page is for reading. To run the cells, open [{file}]({file}) with `cargo run --bin check notebook {}`.", self.lesson.id));
+        let mut shown = BTreeMap::new();
+        if let Some(rust) = self.lesson.editor_file() {
+            let file = file_name(work);
+            parts.push(format!(
+                "> **In JupyterLab**, open [{file}]({file}) with `cargo run --bin check notebook {id}`.
+>
+> **In an editor**, with no kernel, read this page and write in [{rust}](../{rust}).
+> `cargo run --bin check run {id}` runs its cells one at a time: press Enter where this page says Shift+Enter, and pass
+> over what it says of the kernel. Add a cell's number to start there.
+>
+> Each output here is folded, so that you can predict it first. It is from a real run, with right answers for the
+> functions and no notes written."
+            ));
+            shown.extend(
+                self.editor_file(Edition::Student)
+                    .cells
+                    .into_iter()
+                    .zip(outputs),
+            );
         }
-        parts.extend(self.blocks.iter().map(|block| match block {
-            Block::Prose(text) => text.trim().to_string(),
-            Block::Code(code) => format!("```rust\n{}```", code.starter),
-        }));
+        for (block, number) in self.blocks.iter().zip(1..) {
+            parts.push(match block {
+                Block::Prose(text) => text.trim().to_string(),
+                Block::Code(code) | Block::Exercise(code) => {
+                    format!("```rust\n{}```", code.starter)
+                }
+            });
+            if let Some(lines) = shown.get(&number).filter(|lines| !lines.is_empty()) {
+                let text = lines.join("\n");
+                let mut fence = String::from("```");
+                while text.contains(&fence) {
+                    fence.push('`');
+                }
+                parts.push(format!("<details><summary>Output of cell {number}</summary>\n\n{fence}text\n{text}\n{fence}\n\n</details>"));
+            }
+        }
         parts.join("\n\n") + "\n"
+    }
+
+    pub fn editor_file(&self, edition: Edition) -> EditorFile<'a> {
+        let mut file = EditorFile::new(self.lesson);
+        for (block, number) in self.blocks.iter().zip(1..) {
+            match block {
+                Block::Prose(text) => file.add_prose(text),
+                code => file.add_cell(number, code.text(edition)),
+            }
+        }
+        file
+    }
+
+    /// The text of each code cell.
+    pub fn code(&self, edition: Edition) -> impl Iterator<Item = &str> {
+        let cells = self
+            .blocks
+            .iter()
+            .filter(|block| !matches!(block, Block::Prose(_)));
+        cells.map(move |cell| cell.text(edition))
     }
 
     pub fn notebook(&self, edition: Edition) -> String {
@@ -61,10 +128,7 @@ impl<'a> LessonSource<'a> {
                     let banner = if edition == Edition::Worked && number == 1 { banner } else { "" };
                     json!({"cell_type": "markdown", "id": id, "metadata": {}, "source": as_lines(&format!("{banner}{text}"))})
                 }
-                Block::Code(code) => {
-                    let code = if edition == Edition::Worked { &code.worked } else { &code.starter };
-                    code_cell(&id, as_lines(code))
-                }
+                code => code_cell(&id, as_lines(code.text(edition))),
             }
         });
         let mut notebook = notebook_of(cells.collect());
@@ -116,7 +180,7 @@ fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
                     *version = version.replacen(PRELUDE, "", 1).trim_start().into();
                 }
             }
-            blocks.push(Block::Code(code));
+            blocks.push(Block::Exercise(code));
         } else if let Some(name) = directive("hints") {
             let owner = lesson
                 .stretch

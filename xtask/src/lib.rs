@@ -3,11 +3,13 @@
 pub mod bench;
 pub mod colab;
 pub mod dist;
+pub mod editor_file;
 pub mod generate;
 pub mod kernel;
 pub mod lesson_source;
 pub mod mutants;
 pub mod new_lesson;
+pub mod outputs;
 mod scripts;
 pub mod test;
 

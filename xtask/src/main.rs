@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::Parser;
 use grader::Kit;
-use xtask::{bench, dist, generate, mutants, new_lesson, root, test};
+use xtask::{bench, dist, generate, mutants, new_lesson, outputs, root, test};
 
 /// Maintainers' commands
 #[derive(Parser)]
@@ -15,7 +15,11 @@ enum Command {
         quick: bool,
     },
     /// Write the notebooks, pages and starters from solutions/
-    Generate,
+    Generate {
+        /// Run every notebook's cells again for its page, and not only those that have changed
+        #[arg(long)]
+        outputs: bool,
+    },
     /// Make a small lesson that works, for you to turn into your own
     NewLesson {
         /// What learners type after `check`
@@ -46,7 +50,13 @@ fn main() -> Result<()> {
     match Command::parse() {
         Command::Test { quick: true, .. } => test::quick(),
         Command::Test { steps, .. } => test::run(&words(&steps)),
-        Command::Generate => generate::write(&Kit::find()?),
+        Command::Generate { outputs: again } => {
+            let kit = Kit::find()?;
+            if again {
+                outputs::update(&kit, true)?;
+            }
+            generate::write(&kit)
+        }
         Command::NewLesson { id, notebook } => new_lesson::run(&Kit::find()?, &id, notebook),
         Command::Bench { names } => bench::run(&words(&names)),
         Command::Dist { offline, lessons } => {

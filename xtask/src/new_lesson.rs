@@ -7,10 +7,11 @@ use grader::kit::write_atomically;
 use std::fs;
 
 /// `check` would take these for commands.
-const RESERVED: [&str; 14] = [
+const RESERVED: [&str; 16] = [
     "all",
     "colab",
     "companion",
+    "counterexample",
     "doctor",
     "hand-in",
     "help",
@@ -20,6 +21,7 @@ const RESERVED: [&str; 14] = [
     "notebook",
     "protocol",
     "reset",
+    "run",
     "update",
     "watch",
 ];
@@ -45,7 +47,8 @@ pub fn run(kit: &Kit, id: &str, is_notebook: bool) -> Result<()> {
     let folders =
         ["lessons", "solutions", "holdouts", "practical-work"].map(|top| format!("{top}/{id}"));
     let files = ["md", "ipynb"].map(|end| format!("notebooks/{id}.{end}"));
-    for path in folders.iter().chain(&files) {
+    let editor_file = format!("practical-work/{id}.rs");
+    for path in folders.iter().chain(&files).chain([&editor_file]) {
         ensure!(
             !kit.root.join(path).exists(),
             "{path} is there already, and nothing was changed. Choose another id"

@@ -87,7 +87,10 @@ fn format() -> Result<()> {
     require_component("rustfmt", "rustfmt")?;
     let mut files = source_files(root())?;
     files.retain(|file| {
-        file.extension().is_some_and(|e| e == "rs") && !file.starts_with("practical-work")
+        // A starter is made from files that are judged here, or from a notebook's cells.
+        let is_learners =
+            file.starts_with("practical-work") || file.iter().any(|part| part == "starters");
+        file.extension().is_some_and(|e| e == "rs") && !is_learners
     });
     testkit::run(
         Command::new("rustfmt")

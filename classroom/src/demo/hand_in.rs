@@ -63,6 +63,7 @@ pub fn pack(grader: &Grader, exam: &Exam, learner: &Learner) -> Result<Vec<u8>> 
             Help {
                 highest_hint: level.min(3),
                 revealed: level > 3,
+                counterexample: false,
             },
         )
     });

@@ -14,6 +14,7 @@ use crate::intake::{Bundle, Choice};
 use crate::standing::Flag;
 use grader::compile::needed_items;
 use grader::course::Lesson;
+use grader::editor::is_editor_file;
 use grader::records::handoff::Provenance;
 use grader::records::progress::Help;
 use grader::source::{Item, Kind};
@@ -33,7 +34,7 @@ pub struct Evidence {
     pub synthetic: bool,
     pub worked_example: bool,
     pub code: String,
-    /// Each function with its helpers. Empty for a `.rs` file, which is read whole.
+    /// Each function with its helpers. Empty for a `.rs` file that is read whole.
     pub code_by_exercise: BTreeMap<String, String>,
     pub notes: BTreeMap<String, Note>,
     /// The lesson's Markdown files, by name. One that is as it started is empty.
@@ -114,7 +115,9 @@ impl Evidence {
                 )
             });
             evidence.code = cut(&String::from_iter(shown));
-        } else if let Some(file) = &submission.file {
+        } else if let Some(file) = &submission.file
+            && !(lesson.is_notebook() && is_editor_file(&text))
+        {
             evidence.code = cut(&file.code);
         } else {
             evidence.code = code_of(submission, &names);

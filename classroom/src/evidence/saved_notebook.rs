@@ -1,4 +1,4 @@
-//! The notes in a notebook's cells, and the claims in its saved outputs.
+//! The notes in a notebook or an editor file, and the claims in a notebook's saved outputs.
 
 use super::{Claim, Evidence, MAX_LISTED, Note, cut};
 use grader::course::Lesson;
@@ -7,9 +7,6 @@ use grader::source::notebook::{self, Notebook, SavedCell};
 use grader::text::one_line;
 
 pub fn read(bytes: &[u8], lesson: &Lesson, evidence: &mut Evidence) {
-    let Ok(notebook) = notebook::parse(bytes) else {
-        return;
-    };
     let mut notes = written_in(bytes).unwrap_or_default();
     notes.retain(|name, _| lesson.prompts().any(|prompt| prompt.name == *name));
     let note = |(name, text): (String, String)| {
@@ -22,6 +19,9 @@ pub fn read(bytes: &[u8], lesson: &Lesson, evidence: &mut Evidence) {
         )
     };
     evidence.notes = notes.into_iter().map(note).collect();
+    let Ok(notebook) = notebook::parse(bytes) else {
+        return;
+    };
     evidence.worked_example |= is_worked_example(&notebook);
     for shown in code_cells(&notebook).flat_map(|cell| &cell.outputs) {
         read_output(shown.trim(), lesson, evidence);

@@ -6,6 +6,7 @@ use crate::age::{self, Age};
 use crate::evidence::HandIn;
 use crate::standing::Standing;
 use grader::course::Lesson;
+use grader::editor::is_editor_file;
 use grader::text::one_line;
 use grader::{Kit, Submission};
 use std::cmp::Reverse;
@@ -144,7 +145,9 @@ fn take_best<'a>(
     lesson: &Lesson,
 ) -> Option<(Attempt<'a>, Age)> {
     let rank = |attempt: &Attempt| {
-        let is_expected_kind = is_notebook(attempt.file) == lesson.is_notebook();
+        let rust = attempt.submission.file.as_ref();
+        let is_expected_kind = is_notebook(attempt.file) == lesson.is_notebook()
+            || rust.is_some_and(|file| is_editor_file(&file.code));
         (attempt.authorship, is_expected_kind)
     };
     attempts.sort_by_cached_key(|attempt| Reverse(rank(attempt)));

@@ -132,7 +132,10 @@ fn stem(name: &str) -> String {
 fn is_lessons_name(name: &str, lesson: &Lesson) -> bool {
     let named = Student::named(&stem(name));
     let name = named.undated().unwrap_or(named).name;
-    let mut usual = (lesson.work.split('/').map(stem)).chain([format!("hand-in-{}", lesson.id)]);
+    let editor_file = lesson.editor_file();
+    let paths = [&lesson.work].into_iter().chain(&editor_file);
+    let mut usual = (paths.flat_map(|path| path.split('/')).map(stem))
+        .chain([format!("hand-in-{}", lesson.id)]);
     usual.any(|usual| usual == name || usual == split_copy_number(&name).0)
 }
 

@@ -2,8 +2,8 @@
 
 use super::File;
 use crate::evidence::is_worked_example;
-use grader::compile::needed_items;
 use grader::course::Lesson;
+use grader::editor::answers;
 use grader::records::notes::written_in;
 use grader::{Kit, Submission};
 use std::collections::BTreeSet;
@@ -62,22 +62,10 @@ impl<'a> Starter<'a> {
         }
         let tails = (file.path.match_indices('/')).map(|(slash, _)| &file.path[slash + 1..]);
         let mut tails = tails.chain([file.path.as_str()]);
-        !file.path.ends_with(&self.lesson.work)
+        let mut own = [self.lesson.work.clone()]
+            .into_iter()
+            .chain(self.lesson.editor_file());
+        !own.any(|own| file.path.ends_with(&own))
             && tails.any(|tail| !tail.starts_with('/') && self.kit.root.join(tail).is_file())
     }
-}
-
-/// The lesson's functions and their helpers, without layout or comments.
-fn answers(submission: &Submission, lesson: &Lesson) -> BTreeSet<String> {
-    let names: Vec<&str> = lesson.exercises.iter().map(|e| e.name.as_str()).collect();
-    let broken = names.iter().filter_map(|name| submission.function(name));
-    let items = needed_items(submission, &names).into_iter().chain(broken);
-    let bare = |code: &str| {
-        let lines = code.lines().filter_map(|line| line.split("//").next());
-        lines.flat_map(str::split_whitespace).collect()
-    };
-    items
-        .filter(|item| item.kind != grader::source::Kind::Import)
-        .map(|item| bare(&item.code))
-        .collect()
 }

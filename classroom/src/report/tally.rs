@@ -8,7 +8,7 @@ use grader::records::progress::Help;
 use grader::{LessonReport, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// No hint, hints 1 to 3, and a revealed answer.
+/// No hint, hints 1 to 3, and a revealed answer or counterexample.
 pub const HELP_LEVELS: usize = 5;
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Tally {
             self.connected[usize::from(connected)] += 1;
         }
         for (exercise, help) in evidence.help.iter().flatten() {
-            let level = if help.revealed {
+            let level = if help.revealed || help.counterexample {
                 HELP_LEVELS - 1
             } else {
                 help.highest_hint.min(HELP_LEVELS - 2)
@@ -129,7 +129,7 @@ impl Tally {
             let how = match help.and_then(|help| help.get(exercise)) {
                 _ if passed < total => 4,
                 None => 3,
-                Some(help) if help.revealed => 2,
+                Some(help) if help.revealed || help.counterexample => 2,
                 Some(help) => usize::from(help.highest_hint > 0),
             };
             self.solved.entry(exercise.clone()).or_default()[how] += 1;

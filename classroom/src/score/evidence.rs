@@ -142,6 +142,7 @@ fn help_opened(help: &BTreeMap<String, Help>, wanted: impl Fn(&str) -> bool) -> 
             @if index > 0 { " · " }
             code { (name) } ": "
             @if help.revealed { b { "the answer was revealed" } }
+            @else if help.counterexample { b { "a counterexample was shown" } }
             @else if help.highest_hint > 0 { b { "hint " (help.highest_hint) } }
             @else { "none" }
         }

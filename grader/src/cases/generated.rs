@@ -81,13 +81,7 @@ impl Recipe<'_> {
         let name = &self.exercise.name;
         let reference = self.build(reference, std::slice::from_ref(self.target))?;
         let domain = self.build_domain()?;
-        let mut oracle = Oracle {
-            exercise: self.exercise,
-            reference: Worker::new(&reference),
-            domain: domain.as_ref().map(Worker::new),
-            wording: Some(format!("{name}_wording"))
-                .filter(|wording| domain.iter().any(|d| d.functions.contains_key(wording))),
-        };
+        let mut oracle = Oracle::new(self.exercise, &reference, domain.as_ref());
         let mut generated = Generated::default();
         if let Some(file) = &self.seeder {
             let seeder = self.build(file, &[Target::parse(GENERATOR)?])?;
@@ -109,14 +103,26 @@ impl Recipe<'_> {
                     generated.undefined.push(shown(&case.args));
                 }
             }
-            let mut judge = |arguments: &[Value]| match oracle.is_defined(arguments)? {
-                true => oracle.result(arguments),
-                false => Ok(None),
-            };
+            let mut judge = |arguments: &[Value]| oracle.result_if_defined(arguments);
             let check = near_miss::check(rules, self.seed, &mut judge)?;
             generated.near_misses = Some(check);
         }
         Ok(generated)
+    }
+
+    /// Lends `work` the right result of any call. False, with nothing done, if no domain says
+    /// which calls have one.
+    pub fn with_oracle(
+        &self,
+        work: &mut dyn FnMut(&mut near_miss::Oracle) -> Result<()>,
+    ) -> Result<bool> {
+        let Some(domain) = self.build_domain()? else {
+            return Ok(false);
+        };
+        let reference = self.kit.facilitator_file(&self.exercise.solution)?;
+        let reference = self.build(&reference, std::slice::from_ref(self.target))?;
+        let mut oracle = Oracle::new(self.exercise, &reference, Some(&domain));
+        work(&mut |arguments| oracle.result_if_defined(arguments)).map(|()| true)
     }
 
     /// `NAME_is_defined` and `NAME_wording` take the same arguments as the exercise.
@@ -193,7 +199,24 @@ struct Oracle<'a> {
     wording: Option<String>,
 }
 
-impl Oracle<'_> {
+impl<'a> Oracle<'a> {
+    fn new(exercise: &'a Exercise, reference: &'a Program, domain: Option<&'a Program>) -> Self {
+        Oracle {
+            exercise,
+            reference: Worker::new(reference),
+            domain: domain.map(Worker::new),
+            wording: Some(format!("{}_wording", exercise.name))
+                .filter(|wording| domain.is_some_and(|d| d.functions.contains_key(wording))),
+        }
+    }
+
+    fn result_if_defined(&mut self, arguments: &[Value]) -> Result<Option<Value>> {
+        match self.is_defined(arguments)? {
+            true => self.result(arguments),
+            false => Ok(None),
+        }
+    }
+
     fn is_defined(&mut self, arguments: &[Value]) -> Result<bool> {
         let function = format!("{}_is_defined", self.exercise.name);
         Ok(self.ask_domain(&function, arguments)? == true)

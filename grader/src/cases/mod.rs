@@ -6,10 +6,12 @@ mod generated;
 mod matcher;
 mod near_miss;
 mod shorthand;
+mod shrink;
 
 pub use example::example;
 pub use generated::Recipe;
 pub use matcher::mismatch;
+pub use shrink::{shrink, size};
 
 use crate::text::require_version;
 use anyhow::{Context, Result, ensure};
@@ -44,7 +46,7 @@ pub struct Rule {
     pub cases: Vec<Case>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
     #[serde(deserialize_with = "json_text", serialize_with = "as_json_text")]

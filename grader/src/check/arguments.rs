@@ -13,8 +13,10 @@ Usage: cargo run --bin check COMMAND
   all                        grade every lesson
   protocol -- COMMAND        judge any MCP server. `protocol --help` has the rest
   watch [LESSON]             grade again each time you save
+  run LESSON [CELL]          run a notebook lesson's cells from its .rs file, with no kernel
   list                       show the lessons and your progress
   hint [LESSON] [EXERCISE]   open the next hint
+  counterexample EXERCISE    show the smallest input on which yours differs from the reference
   hand-in LESSON             pack your work to hand in, and say what it scores
   reset LESSON               start again, keeping a backup of your work
   reset FILE                 the same, for one file that is missing or damaged
@@ -43,9 +45,20 @@ Options for notebook:
 Exit status: 0 when all passed, 1 when not, 2 for a wrong call or a fault of the grader.
 ";
 
-const COMMANDS: [&str; 11] = [
-    "all", "hand-in", "update", "protocol", "watch", "list", "hint", "reset", "notebook", "doctor",
+const COMMANDS: [&str; 13] = [
+    "all",
+    "hand-in",
+    "update",
+    "protocol",
+    "watch",
+    "list",
+    "hint",
+    "reset",
+    "notebook",
+    "doctor",
     "init",
+    "run",
+    "counterexample",
 ];
 const NOTEBOOK_OPTIONS: [&str; 4] = ["setup-only", "no-browser", "prebuilt", "kernel-only"];
 
@@ -58,7 +71,12 @@ pub enum Action {
         lesson: Option<String>,
         stretch: bool,
     },
+    Run {
+        lesson: String,
+        cell: Option<usize>,
+    },
     List,
+    Counterexample(Vec<String>),
     Hint {
         words: Vec<String>,
         stretch: bool,
@@ -149,6 +167,13 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             lesson,
             stretch: grade.stretch,
         },
+        ("run", []) => bail!("say which lesson to run. `check list` shows their names"),
+        ("run", [lesson, cell @ ..]) if cell.len() < 2 => Action::Run {
+            lesson: lesson.clone(),
+            cell: (cell.first().map(|word| word.parse()).transpose())
+                .map_err(|_| anyhow!("give a cell's number, as in `check run {lesson} 12`"))?,
+        },
+        ("counterexample", [] | [_] | [_, _]) => Action::Counterexample(rest.into()),
         ("list", []) => Action::List,
         ("hint", [] | [_] | [_, _]) => Action::Hint {
             words: rest.into(),

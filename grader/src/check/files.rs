@@ -1,6 +1,7 @@
 //! Finds a lesson's files that are missing or damaged, as opposed to unfinished.
 
 use grader::course::Lesson;
+use grader::editor::Work;
 use grader::source::{Item, Kind, decode};
 use grader::text::words;
 use grader::{Kit, Submission};
@@ -10,7 +11,7 @@ use std::path::Path;
 
 /// Whatever is in the place of the learner's file, the result is a verdict.
 pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
-    let work = &lesson.work;
+    let work = &Work::of(kit, lesson).path;
     if lesson.package().is_some() {
         let (name, main) = (lesson.folder(), lesson.main_file());
         let mut program = Submission::read_folder(&kit.work_folder.join(name), main.as_ref(), name);
@@ -73,7 +74,7 @@ fn unmet_needs_of_main(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<Strin
 
 /// What is wrong with each file that the lesson's program or its marker needs, with the fix.
 pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
-    let work = fault(kit, lesson, &lesson.work, |_| {
+    let work = fault(kit, lesson, &Work::of(kit, lesson).path, |_| {
         own_submission(kit, lesson).unreadable
     });
     let stray = stray_manifest(kit, lesson).map(|path| {

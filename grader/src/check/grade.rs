@@ -4,6 +4,7 @@ use crate::{files, terminal};
 use anyhow::{Result, ensure};
 use grader::compile::Program;
 use grader::course::Lesson;
+use grader::editor::Work;
 use grader::{Grader, Kit, LessonReport, Options, Submission};
 use serde::Serialize;
 use std::ffi::{OsStr, OsString};
@@ -124,6 +125,7 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         let faults = files::program_faults(kit, lesson).into_iter();
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));
         report.notes.extend(notes);
+        report.notes.extend(Work::of(kit, lesson).note());
     }
     if request.from.is_none()
         && !request.solutions

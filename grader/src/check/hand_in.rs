@@ -3,6 +3,7 @@
 use crate::files;
 use anyhow::{Context, Result, bail};
 use grader::course::{Lesson, file_name};
+use grader::editor::Work;
 use grader::records::attempt::{Attempt, learners_attempts};
 use grader::records::submission::Record;
 use grader::records::{hand_in, notes};
@@ -19,13 +20,13 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let kit = &grader.kit;
     let lesson = kit.course.lesson(id)?.or_stretch(stretch)?;
     let folder = lesson.folder();
-    let name = lesson
-        .work
-        .strip_prefix(&format!("{folder}/"))
-        .unwrap_or(&lesson.work);
-    let work = files::read(&kit.work_folder.join(&lesson.work))
-        .with_context(|| format!("nothing was packed, because {} can't be read", lesson.work))?;
-    let mut warnings = Vec::new();
+    let counted = Work::of(kit, lesson);
+    let path = &counted.path;
+    let name = path.strip_prefix(&format!("{folder}/"));
+    let name = name.unwrap_or(file_name(path));
+    let work = files::read(&kit.work_folder.join(path))
+        .with_context(|| format!("nothing was packed, because {path} can't be read"))?;
+    let mut warnings = Vec::from_iter(counted.note().map(|note| note + "."));
     let mut further = match lesson.is_notebook() {
         true => BTreeMap::new(),
         false => further_files(kit, lesson, folder, &mut warnings)?,
@@ -33,7 +34,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     further.remove(name);
     let submission = match lesson.package() {
         Some(_) => files::own_submission(kit, lesson),
-        None => Submission::from_bytes(&lesson.work, &work),
+        None => Submission::from_bytes(path, &work),
     };
     let exam = grader.exam(lesson, &Options::default())?;
     let (report, broken) = in_parts::grade(grader, &exam, &submission)?;
@@ -72,6 +73,12 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
             .filter(|line| !is_about_checks(line))
             .cloned(),
     );
+    if *path != lesson.work && record.unfinished.iter().any(|line| line.contains("to run")) {
+        warnings.push(format!(
+            "The record is of your last run. `cargo run --bin check run {}`, and then `a`, runs every cell.",
+            lesson.id
+        ));
+    }
     let names = [name].into_iter().chain(further.keys().map(String::as_str));
     Ok(format!(
         "{}: packed {}, as last saved.\n\n{}{}\nHand in this file: {}\n",

@@ -5,12 +5,14 @@ mod doctor;
 mod files;
 mod grade;
 mod hand_in;
+mod help;
 mod init;
 mod keyboard;
 mod notebook;
 mod progress;
 mod protocol;
 mod reset;
+mod run;
 mod screen;
 mod terminal;
 mod update;
@@ -47,6 +49,7 @@ fn run() -> anyhow::Result<bool> {
             return grade::run(kit, &request);
         }
         Action::Protocol(request) => return protocol::run(request),
+        Action::Run { lesson, cell } => return run::run(&grader()?, &lesson, cell),
         Action::Doctor => return doctor::run(),
         Action::Nothing => {
             terminal::print(arguments::USAGE)?;
@@ -56,7 +59,10 @@ fn run() -> anyhow::Result<bool> {
         Action::Watch { lesson, stretch } => watch::run(&grader()?, lesson.as_deref(), stretch),
         Action::List => terminal::print(&progress::list(&grader()?)?),
         Action::Hint { words, stretch } => {
-            terminal::print(&progress::hint(&grader()?, &words, stretch)?)
+            terminal::print(&help::hint(&grader()?, &words, stretch)?)
+        }
+        Action::Counterexample(words) => {
+            terminal::print(&help::counterexample(&grader()?, &words)?)
         }
         Action::HandIn { lesson, stretch } => {
             terminal::print(&hand_in::run(&grader()?, &lesson, stretch)?)

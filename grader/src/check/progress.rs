@@ -1,11 +1,12 @@
-//! `check list` and `check hint`. Progress is graded afresh, so it is never out of date.
+//! `check list`. Progress is graded afresh, so it is never out of date.
 
 use crate::grade::own_work;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use colored::Colorize;
 use grader::course::{Exercise, Lesson};
+use grader::editor::Work;
 use grader::records::progress::{self, Help};
-use grader::{Grader, LessonReport, Status};
+use grader::{Grader, Kit, LessonReport, Status};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
@@ -43,10 +44,22 @@ pub fn list(grader: &Grader) -> Result<String> {
     Ok(match current {
         Some(lesson) => format!(
             "{text}\nNext: read {}, and edit {}\n",
-            lesson.page, lesson.work
+            lesson.page,
+            to_edit(&grader.kit, lesson)
         ),
         None => format!("{text}\nEvery lesson's checks pass.\n"),
     })
+}
+
+/// Both of a notebook lesson's files, until the learner has chosen one.
+fn to_edit(kit: &Kit, lesson: &Lesson) -> String {
+    let work = Work::of(kit, lesson);
+    let is_a_choice =
+        |file: &String| kit.work_folder.join(file).is_file() && !work.is_edited(kit, lesson);
+    match lesson.editor_file().filter(is_a_choice) {
+        Some(file) => format!("{} or {file}", work.path),
+        None => work.path,
+    }
 }
 
 fn exercise_line(report: &LessonReport, name: &str, help: Help) -> String {
@@ -60,6 +73,10 @@ fn exercise_line(report: &LessonReport, name: &str, help: Help) -> String {
     let opened = match help {
         Help { revealed: true, .. } => "  (answer seen)".into(),
         Help {
+            counterexample: true,
+            ..
+        } => "  (counterexample seen)".into(),
+        Help {
             highest_hint: 0, ..
         } => String::new(),
         Help { highest_hint, .. } => format!("  (hint {highest_hint} opened)"),
@@ -71,8 +88,9 @@ fn exercise_line(report: &LessonReport, name: &str, help: Help) -> String {
 pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
     let kit = &grader.kit;
     let edited_at = |lesson: &Lesson| {
-        let work = kit.work_folder.join(&lesson.work);
-        let starter = fs::read(kit.root.join(lesson.starter(&lesson.work))).ok();
+        let path = Work::of(kit, lesson).path;
+        let work = kit.work_folder.join(&path);
+        let starter = fs::read(kit.root.join(lesson.starter(&path))).ok();
         fs::metadata(&work)
             .and_then(|file| file.modified())
             .ok()
@@ -86,74 +104,4 @@ pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
         }
     }
     Ok(None)
-}
-
-/// `words` may name a lesson, an exercise, both or neither. What they leave open is the first
-/// thing that is unfinished.
-pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> {
-    let course = &grader.kit.course;
-    let owner = |name| {
-        course
-            .with_stretches()
-            .find(|lesson| lesson.exercise(name).is_ok())
-    };
-    let (lesson, named) = match words {
-        [] if stretch => {
-            let found = course.with_stretches().find(|lesson| lesson.is_stretch);
-            (found.context("no lesson has a stretch task")?, None)
-        }
-        [] => match current(grader)? {
-            Some(lesson) => (lesson, None),
-            None => return Ok("Every lesson's checks pass, so no hint was opened.\n".into()),
-        },
-        [word] => match owner(word) {
-            Some(lesson) => (lesson, Some(word.clone())),
-            None => (course.lesson(word)?, None),
-        },
-        [lesson, exercise, ..] => (course.lesson(lesson)?, Some(exercise.clone())),
-    };
-    let is_its_own = |task: &&Lesson| {
-        named
-            .as_ref()
-            .is_some_and(|name| task.exercise(name).is_ok())
-    };
-    let lesson = lesson
-        .stretch
-        .as_deref()
-        .filter(is_its_own)
-        .map_or_else(|| lesson.or_stretch(stretch), Ok)?;
-    let failing = || {
-        anyhow::Ok(
-            own_work(grader, lesson)?
-                .first_failure()
-                .map(|check| check.exercise.clone()),
-        )
-    };
-    let Some(name) = named.map_or_else(failing, |name| Ok(Some(name)))? else {
-        return Ok(format!(
-            "{}'s checks all pass, so no hint was opened.\n",
-            lesson.title
-        ));
-    };
-    let exercise = lesson.exercise(&name)?;
-    let (seen, levels) = (
-        progress::help(&grader.kit, lesson)?[&name].highest_hint,
-        exercise.hints.len(),
-    );
-    if seen < levels {
-        progress::open_hint(&grader.kit, lesson, exercise, seen + 1)?;
-    }
-    let mut text = String::new();
-    for (hint, level) in exercise.hints.iter().zip(1..=seen + 1) {
-        text += &format!(
-            "\n{}\n{hint}\n",
-            format!("Hint {level} of {levels} for {name}").bold()
-        );
-    }
-    let closing = if seen + 1 < levels {
-        "Try that first. Ask again for the next one."
-    } else {
-        "That is the last hint."
-    };
-    Ok(format!("{text}\n{closing}\n"))
 }

@@ -68,7 +68,7 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
             text += &format!("{path} is removed: the program's manifest is in crates/.\n");
         }
     }
-    if lesson.is_notebook() {
+    if changed.iter().any(|(path, ..)| path.ends_with(".ipynb")) {
         text += "If it is open in JupyterLab, choose File > Reload Notebook from Disk.\n";
     }
     Ok(text + &added)
@@ -111,12 +111,14 @@ fn clear_the_way(folder: &Path, path: &str) -> Result<String> {
 
 fn chosen<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
     let files = |lesson: &Lesson| {
-        let copies = lesson.sources_and_copies().into_iter();
-        Vec::from_iter(
-            copies
-                .map(|(_, path)| path)
-                .chain(stray_manifest(kit, lesson)),
-        )
+        let mut paths = lesson.own_files();
+        // A teacher's lesson has no editor file until it is generated again.
+        paths.retain(|path| {
+            Some(path) != lesson.editor_file().as_ref()
+                || kit.root.join(lesson.starter(path)).exists()
+        });
+        paths.extend(stray_manifest(kit, lesson));
+        paths
     };
     if !what.contains('/') {
         let lesson = kit.course.lesson(&kit.course.lesson(what)?.id)?;

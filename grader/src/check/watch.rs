@@ -5,9 +5,9 @@
 
 use crate::grade::own_work;
 use crate::keyboard::{CTRL_C, CTRL_D, Keyboard};
-use crate::progress;
 use crate::screen::Screen;
 use crate::terminal::{self, Listing};
+use crate::{help, progress};
 use anyhow::{Context, Result};
 use colored::Colorize;
 use grader::course::Lesson;
@@ -54,7 +54,7 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
         let chosen = match key.map(|key| key.to_ascii_lowercase()) {
             Some(b'q' | CTRL_C | CTRL_D) => return Ok(()),
             Some(b'h') => {
-                let hint = progress::hint(grader, &[current.key()], false);
+                let hint = help::hint(grader, &[current.key()], false);
                 Some(View::Hint(hint.unwrap_or_else(|error| fault(&error))))
             }
             Some(b'l') => {
@@ -79,9 +79,10 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     }
 }
 
-/// Of the graded file, or of all a program's sources.
+/// Of each file that may be graded, or of all a program's sources.
 fn editions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
     let mut files = vec![kit.work_folder.join(&lesson.work)];
+    files.extend(lesson.editor_file().map(|file| kit.work_folder.join(file)));
     if lesson.package().is_some() {
         let folder = kit.work_folder.join(lesson.folder());
         let paths = grader::source::folder::listing(&folder)

@@ -3,6 +3,7 @@
 use super::Companion;
 use super::saved::{Packed, modified};
 use crate::compile::needed_items;
+use crate::editor::Work;
 use crate::records::handoff::{self, Handoff};
 use crate::records::submission::Record;
 use crate::records::{hand_in, notes};
@@ -44,6 +45,7 @@ impl Companion<'_> {
         let record = self.record(&report, &notes);
         let mut warnings = Vec::from_iter(packed.stands_in.clone());
         warnings.extend(self.not_as_run(&packed, &report, &notes));
+        warnings.extend(self.other_edition());
 
         // A report's notes tell of definitions that don't count, which a handoff must not take.
         let saved = handoff::source(self.lesson, &packed.submission, &report);
@@ -129,6 +131,18 @@ impl Companion<'_> {
         self.attempt.save("handoff", "json", &json)
     }
 
+    /// If the work that `check` counts is in the lesson's other kind of file.
+    fn other_edition(&self) -> Option<String> {
+        let (work, own) = (Work::of(self.kit, self.lesson), &self.functions.notebook);
+        let is_other = Path::new(&work.path).extension() != own.extension();
+        (is_other && work.is_edited(self.kit, self.lesson)).then(|| {
+            format!(
+                "This ZIP has `{}`, but `check` counts your work in `{}`. To hand that in, run `cargo run --bin check hand-in {}`.",
+                self.relative(own), work.path, self.lesson.id
+            )
+        })
+    }
+
     /// Where the saved notebook differs from what ran. Either may be the newer.
     fn not_as_run(
         &self,
@@ -173,6 +187,7 @@ fn facts(record: &Record) -> Vec<(String, String)> {
         .iter()
         .filter_map(|(name, help)| match help.highest_hint {
             _ if help.revealed => Some(format!("{name}: the answer")),
+            _ if help.counterexample => Some(format!("{name}: a counterexample")),
             0 => None,
             level => Some(format!("{name}: hint {level}")),
         });

@@ -14,7 +14,7 @@ use crate::records::attempt::Attempt;
 use crate::records::handoff::{Origin, Provenance};
 use crate::records::{notes, progress};
 use crate::text::nearest;
-use crate::{CheckResult, Grader, Kit, Status};
+use crate::{CheckResult, Grader, Kit, Status, counterexample};
 use anyhow::{Context, Result, ensure};
 use functions::Functions;
 use mcp_lab::ipc;
@@ -27,6 +27,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 struct Companion<'a> {
+    grader: &'a Grader,
     kit: &'a Kit,
     lesson: &'a Lesson,
     attempt: Attempt,
@@ -46,6 +47,7 @@ pub fn serve(
     let (kit, lesson) = (&grader.kit, grader.kit.course.lesson(lesson)?);
     let functions = Functions::new(&grader, lesson, kernel_source, notebook_file(kit, lesson))?;
     let mut companion = Companion {
+        grader: &grader,
         kit,
         lesson,
         functions,
@@ -65,10 +67,11 @@ pub fn serve(
     Ok(())
 }
 
-/// Jupyter tells a kernel which notebook it was started for.
+/// Jupyter tells a kernel which notebook it was started for, and `check run` names an editor file.
 fn notebook_file(kit: &Kit, lesson: &Lesson) -> PathBuf {
-    let named = std::env::var_os("JPY_SESSION_NAME").map(PathBuf::from);
+    let named = std::env::var_os(ipc::editor::FILE).or(std::env::var_os("JPY_SESSION_NAME"));
     named
+        .map(PathBuf::from)
         .filter(|file| file.is_absolute() && file.is_file())
         .unwrap_or(kit.work_folder.join(&lesson.work))
 }
@@ -92,6 +95,10 @@ impl Companion<'_> {
             }
             Request::Reveal(exercise) => {
                 progress::reveal(kit, lesson, lesson.exercise(&exercise)?)?.to_json()
+            }
+            Request::Counterexample(exercise) => {
+                let submission = &self.functions.live()?.submission;
+                counterexample::find(self.grader, lesson, &exercise, submission)?.to_json()
             }
             Request::Note { name, text } => self.note(&name, text.trim())?.to_json(),
             Request::Record(event) => {

@@ -188,6 +188,18 @@ impl Lesson {
         self.work.ends_with(".ipynb")
     }
 
+    /// For a notebook, the same lesson as a `.rs` file, which needs no kernel.
+    pub fn editor_file(&self) -> Option<String> {
+        let stem = file_name(&self.work).strip_suffix(".ipynb")?;
+        Some(format!("practical-work/{stem}.rs"))
+    }
+
+    /// Every file that the learner gets to edit.
+    pub fn own_files(&self) -> Vec<String> {
+        let copies = self.sources_and_copies().into_iter().map(|(_, copy)| copy);
+        copies.chain(self.editor_file()).collect()
+    }
+
     /// Each of a file lesson's sources, with the path of the learner's copy.
     pub fn sources_and_copies(&self) -> Vec<(String, String)> {
         let beside = |path, name| format!("{}/{name}", program_folder(path));

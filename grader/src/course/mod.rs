@@ -45,8 +45,8 @@ impl Course {
     pub fn untouched_twins(&self) -> Vec<(String, String)> {
         let mut twins = Vec::new();
         for lesson in &self.lessons {
-            let copies = lesson.sources_and_copies().into_iter();
-            twins.extend(copies.map(|(_, copy)| (copy.clone(), lesson.starter(&copy))));
+            let copies = lesson.own_files().into_iter();
+            twins.extend(copies.map(|copy| (copy.clone(), lesson.starter(&copy))));
             if lesson.is_notebook() {
                 let twin = format!("solutions/untouched/{}", file_name(&lesson.worked));
                 twins.push((lesson.worked.clone(), twin));

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path};
+use std::time::SystemTime;
 
 const HEADER: &str = "mcp-lab files, version ";
 
@@ -45,6 +46,12 @@ pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
             .with_context(|| format!("cannot read {path}")),
     };
     let (mut changes, twins) = (Changes::default(), package.untouched_twins());
+    let saved = |path: &str| folder.join(path).metadata().ok()?.modified().ok();
+    let lessons = package.course().into_iter().flat_map(|own| own.lessons);
+    let saved_after_notebook = BTreeMap::from_iter(lessons.filter_map(|lesson| {
+        let file = lesson.editor_file()?;
+        (saved(&file) > saved(&lesson.work)).then_some((lesson.work, file))
+    }));
     // First, while the version that each started as is still there to compare with.
     for (path, twin) in twins.iter().filter(|(path, _)| path.ends_with(".ipynb")) {
         let base = earlier.0.get(path);
@@ -53,6 +60,10 @@ pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
             && let Some(told) = merge(folder, (path, twin), base, &package.0[twin])?
         {
             changes.merged.insert(path.clone(), told);
+            // The one that was saved last counts, and an update must not change which that is.
+            if let Some(file) = saved_after_notebook.get(path) {
+                fs::File::open(folder.join(file))?.set_modified(SystemTime::now())?;
+            }
         }
     }
     let mut new_manifest = format!("{HEADER}1\n");

@@ -103,7 +103,6 @@ fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {
         path.strip_prefix(folder)
             .is_some_and(|rest| rest.starts_with('/'))
     };
-    let mut copies = lesson.sources_and_copies().into_iter();
     let own = format!("lessons/{}", lesson.id);
     // A crate that is built from the learner's files can't be built without them.
     let builds_it = path.starts_with("crates/")
@@ -113,6 +112,6 @@ fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {
     is_under(&own) && !is_under(&format!("{own}/cells"))
         || path == lesson.page
         || path.starts_with("notebooks/") && file_name(path) == file_name(&lesson.work)
-        || copies.any(|(_, copy)| copy == path)
+        || lesson.own_files().iter().any(|own| own == path)
         || builds_it
 }

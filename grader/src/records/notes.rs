@@ -1,21 +1,33 @@
 //! A learner's notes: as saved in `lab.note("name", "text")` cells, and as those cells ran.
 
-use crate::source::notebook;
+use crate::editor;
+use crate::source::{decode, notebook};
 use anyhow::Result;
 use proc_macro2::{TokenStream, TokenTree};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// By name, the last text that isn't empty. A note that is built by code is not found.
-pub fn written_in(notebook: &[u8]) -> Result<BTreeMap<String, String>> {
+/// Of a notebook or a `.rs` file: by name, the last text that isn't empty. A note that is built by
+/// code is not found.
+pub fn written_in(file: &[u8]) -> Result<BTreeMap<String, String>> {
+    let text = decode(file)?;
+    let found = if editor::is_editor_file(&text) {
+        // Cell by cell too, so that a slip in one place loses no note in another.
+        let text = text.replace("\r\n", "\n");
+        let cells = editor::cells(&text).into_iter();
+        let mut found = Vec::from_iter(cells.flat_map(|(_, code)| in_cell(&code, true)));
+        found.extend(calls(&text, true).into_iter().flatten().flatten());
+        found
+    } else {
+        let cells = notebook::parse(file)?.code_cells().into_iter();
+        let cells = cells.filter(|cell| cell.code.contains("note"));
+        cells.flat_map(|cell| in_cell(&cell.code, false)).collect()
+    };
     let mut notes = BTreeMap::new();
-    let cells = notebook::parse(notebook)?.code_cells();
-    for cell in cells.iter().filter(|cell| cell.code.contains("note")) {
-        for (name, text) in in_cell(&cell.code) {
-            let known: &mut String = notes.entry(name).or_default();
-            if !text.trim().is_empty() {
-                *known = text.trim().into();
-            }
+    for (name, text) in found {
+        let known: &mut String = notes.entry(name).or_default();
+        if !text.trim().is_empty() {
+            *known = text.trim().into();
         }
     }
     Ok(notes)
@@ -31,18 +43,32 @@ pub fn in_events(events: &[Value]) -> BTreeMap<String, String> {
     notes.filter_map(note).collect()
 }
 
-fn in_cell(code: &str) -> Vec<(String, String)> {
-    let Ok(tokens) = code.parse::<TokenStream>() else {
-        return Vec::from_iter(between_outer_quotes(code));
-    };
-    let tokens = Vec::from_iter(tokens);
-    let is_note = |pair: &&[TokenTree]| matches!(&pair[0], TokenTree::Ident(id) if id == "note");
-    let calls = Vec::from_iter(tokens.windows(2).filter(is_note));
-    let notes = Vec::from_iter(calls.iter().filter_map(|pair| arguments(&pair[1])));
-    match notes.is_empty() && !calls.is_empty() {
-        true => Vec::from_iter(between_outer_quotes(code)),
-        false => notes,
+fn in_cell(code: &str, at_any_depth: bool) -> Vec<(String, String)> {
+    match calls(code, at_any_depth) {
+        Some(calls) if calls.is_empty() || calls.iter().any(Option::is_some) => {
+            calls.into_iter().flatten().collect()
+        }
+        _ => Vec::from_iter(between_outer_quotes(code)),
     }
+}
+
+/// Each call of `note`, with its arguments if they are two texts. `None` if the code isn't Rust.
+fn calls(code: &str, at_any_depth: bool) -> Option<Vec<Option<(String, String)>>> {
+    let mut levels = vec![code.parse::<TokenStream>().ok()?.into_iter()];
+    let (mut calls, mut follows_note) = (Vec::new(), false);
+    while let Some(level) = levels.last_mut() {
+        let token = level.next();
+        match &token {
+            None => drop(levels.pop()),
+            Some(token) if follows_note => calls.push(arguments(token)),
+            Some(TokenTree::Group(group)) if at_any_depth => {
+                levels.push(group.stream().into_iter())
+            }
+            _ => {}
+        }
+        follows_note = matches!(token, Some(TokenTree::Ident(name)) if name == "note");
+    }
+    Some(calls)
 }
 
 fn arguments(group: &TokenTree) -> Option<(String, String)> {

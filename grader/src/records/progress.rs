@@ -15,6 +15,9 @@ pub struct Help {
     /// 0 if none was opened.
     pub highest_hint: usize,
     pub revealed: bool,
+    /// Whether an input was shown on which the function differs from the reference.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counterexample: bool,
 }
 
 fn log(kit: &Kit) -> PathBuf {
@@ -37,6 +40,7 @@ pub fn help(kit: &Kit, lesson: &Lesson) -> Result<BTreeMap<String, Help>> {
                 .highest_hint
                 .max(entry["level"].as_u64().unwrap_or(0) as usize);
             help.revealed |= entry["kind"] == "reveal";
+            help.counterexample |= entry["kind"] == "counterexample";
         }
     }
     Ok(help)
@@ -59,6 +63,11 @@ pub fn open_hint<'a>(
         json!({"kind": "hint", "lesson": lesson.id, "exercise": exercise.name, "level": level}),
     )?;
     Ok(&exercise.hints[level - 1])
+}
+
+pub fn show_counterexample(kit: &Kit, lesson: &Lesson, exercise: &Exercise) -> Result<()> {
+    let entry = json!({"kind": "counterexample", "lesson": lesson.id, "exercise": exercise.name});
+    append(&log(kit), entry)
 }
 
 pub fn reveal(kit: &Kit, lesson: &Lesson, exercise: &Exercise) -> Result<String> {

@@ -55,7 +55,7 @@ impl Folder {
     pub fn new() -> Folder {
         let folder = Folder(TempDir::new().unwrap());
         for lesson in grader::Kit::at(root()).unwrap().course.lessons {
-            for (_, path) in lesson.sources_and_copies() {
+            for path in lesson.own_files() {
                 folder.write(&path, read(&lesson.starter(&path)));
             }
         }

@@ -14,6 +14,8 @@ pub enum Request {
     Hint { exercise: String, level: usize },
     /// `String`: the reference answer to this exercise.
     Reveal(String),
+    /// [`Counterexample`] for this exercise.
+    Counterexample(String),
     /// `Option<String>`: the note's question, if its text is empty.
     Note { name: String, text: String },
     /// `()`. The event is a line of `events.jsonl`.
@@ -65,6 +67,12 @@ pub struct Hint {
     /// `None` for level 0.
     pub text: Option<String>,
     pub levels: usize,
+}
+
+pub struct Counterexample {
+    pub summary: String,
+    /// The call and its two results. Empty if there is none to show.
+    pub lines: Vec<String>,
 }
 
 pub enum Start {
@@ -129,6 +137,7 @@ crate::json_enum!(Request {
     Grade(exercise),
     Hint { exercise, level },
     Reveal(exercise),
+    Counterexample(exercise),
     Note { name, text },
     Record(event),
     Ran(call),
@@ -156,6 +165,7 @@ crate::json_struct!(Check {
     details
 });
 crate::json_struct!(Hint { text, levels });
+crate::json_struct!(Counterexample { summary, lines });
 crate::json_enum!(Start { Reference, Selected { path, score, is_worked_example, newer_in }, Invalid { path, reason } });
 crate::json_enum!(Author { Learner(score), Handoff(score), Reference, Supplied });
 crate::json_struct!(Called { returned, printed });

@@ -2,7 +2,7 @@
 
 use super::Lab;
 use super::panel::{Panel, Piece, Tone, sentence};
-use crate::ipc::companion::{Check, Grade, Hint, Request};
+use crate::ipc::companion::{Check, Counterexample, Grade, Hint, Request};
 
 impl Lab {
     /// Runs the visible checks on the last version of `exercise` that the kernel accepted.
@@ -13,11 +13,11 @@ impl Lab {
             let Some((message, compiler)) = grade.error else {
                 return panel
                     .table(&["", "check", "what happened"], grade.checks.iter().map(row).collect())
-                    .aside("This is the last version that the kernel accepted. If its cell shows an error, it is an older one.");
+                    .about_the_kernel("This is the last version that the kernel accepted. If its cell shows an error, it is an older one.");
             };
             let panel = panel.verdict(Tone::Bad, &sentence(&message));
             match compiler.is_empty() {
-                true => panel.aside("If its cell shows an error, mend that and run it again."),
+                true => panel.about_the_kernel("If its cell shows an error, mend that and run it again."),
                 false => panel.listing(&compiler),
             }
         })
@@ -33,6 +33,20 @@ impl Lab {
             match levels == level {
                 true => panel.aside(&format!("Still stuck? `lab.reveal(\"{exercise}\")` shows an answer, and is recorded.")),
                 false => panel,
+            }
+        })
+    }
+
+    /// Shows the smallest input found on which `exercise` differs from the reference, and records that.
+    pub fn counterexample(&self, exercise: &str) -> Panel {
+        let request = Request::Counterexample(exercise.into());
+        self.show(request, |Counterexample { summary, lines }| {
+            let panel = Panel::default().say(&summary);
+            match lines.is_empty() {
+                true => panel,
+                false => panel
+                    .listing(&lines.join("\n"))
+                    .aside("Your record now says that you saw this."),
             }
         })
     }

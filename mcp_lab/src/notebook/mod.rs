@@ -2,10 +2,12 @@
 
 mod companion;
 mod diagram;
+pub mod editor;
 mod grades;
 mod learner_functions;
 mod logs;
 mod panel;
+mod plain;
 mod records;
 mod scenes;
 mod session;

@@ -3,6 +3,7 @@
 //! Text takes the theme's colour and backgrounds are translucent, so one page suits light and
 //! dark. Styles are inline, because Jupyter strips style sheets from a notebook it doesn't trust.
 
+use super::{editor, plain};
 use crate::rules::NoAnswer;
 use serde_json::Value;
 use std::fmt;
@@ -85,6 +86,12 @@ impl Piece {
         }
     }
 
+    /// For a terminal, which would break a line in the middle of a word.
+    pub fn wrapped(mut self) -> Piece {
+        self.plain = plain::wrapped(&self.plain, plain::columns()).join("\n");
+        self
+    }
+
     pub fn then(self, next: Piece) -> Piece {
         Piece {
             html: format!("{} {}", self.html, next.html),
@@ -117,15 +124,26 @@ impl Panel {
     }
 
     pub(super) fn say(self, sentence: &str) -> Panel {
-        self.block("", Piece::prose(sentence))
+        self.block("", Piece::prose(sentence).wrapped())
     }
 
     pub(super) fn aside(self, sentence: &str) -> Panel {
-        self.block("font-size:.9em;opacity:.8", Piece::prose(sentence))
+        self.block(
+            "font-size:.9em;opacity:.8",
+            Piece::prose(sentence).wrapped(),
+        )
+    }
+
+    /// An aside that means nothing to a learner who works in an editor.
+    pub(super) fn about_the_kernel(self, sentence: &str) -> Panel {
+        match editor::is_in_use() {
+            true => self,
+            false => self.aside(sentence),
+        }
     }
 
     pub(super) fn verdict(self, tone: Tone, sentence: &str) -> Panel {
-        self.block("", Piece::mark(tone).then(Piece::prose(sentence)))
+        self.block("", Piece::mark(tone).then(Piece::prose(sentence)).wrapped())
     }
 
     /// A link that downloads the file at `path`, which starts from the notebook's folder. The plain
@@ -198,12 +216,13 @@ impl Panel {
                 .map(|row| row_html("td", row))
                 .collect::<String>()
         );
-        let rows: Vec<&Vec<Piece>> = [&headings].into_iter().chain(&rows).collect();
+        let rows = [&headings].into_iter().chain(&rows);
+        let rows = Vec::from_iter(rows.map(|row| row.iter().map(|cell| &*cell.plain).collect()));
         self.block(
             "overflow-x:auto",
             Piece {
                 html,
-                plain: plain_table(&rows),
+                plain: plain::table(&rows, plain::columns()),
             },
         )
     }
@@ -267,29 +286,6 @@ pub(super) fn sentence(clause: &str) -> String {
         "."
     };
     format!("{first}{}{stop}", letters.as_str())
-}
-
-fn plain_table(rows: &[&Vec<Piece>]) -> String {
-    let width = |column: usize| {
-        let lines = rows.iter().flat_map(|row| row[column].plain.lines());
-        lines.map(|line| line.chars().count()).max().unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let mut lines = Vec::new();
-    for row in rows {
-        let height = row
-            .iter()
-            .map(|cell| cell.plain.lines().count())
-            .max()
-            .unwrap_or(0);
-        for line in 0..height {
-            let cells = row.iter().zip(&widths).map(|(cell, width)| {
-                format!("{:width$}  ", cell.plain.lines().nth(line).unwrap_or(""))
-            });
-            lines.push(cells.collect::<String>().trim_end().to_string());
-        }
-    }
-    lines.join("\n")
 }
 
 /// Any text, as HTML that shows it.

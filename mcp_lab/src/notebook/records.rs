@@ -135,7 +135,7 @@ fn status(panel: Panel, unfinished: &[String]) -> Panel {
         false => panel.verdict(Tone::Waiting, "This work is unfinished."),
     };
     for task in unfinished {
-        panel = panel.block("margin-left:2em", Piece::prose(task));
+        panel = panel.block("margin-left:2em", Piece::prose(task).wrapped());
     }
     panel
 }

@@ -6,7 +6,7 @@
 mod edit;
 mod ideas;
 mod nearest;
-mod tree;
+pub(super) mod tree;
 mod vocabulary;
 
 use super::{Case, Check, Rule};

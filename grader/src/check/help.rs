@@ -1,0 +1,124 @@
+//! `check hint` and `check counterexample`. Both are recorded.
+
+use crate::files::own_submission;
+use crate::grade::own_work;
+use crate::progress::current;
+use anyhow::{Context, Result};
+use colored::Colorize;
+use grader::course::Lesson;
+use grader::records::progress;
+use grader::{Grader, Options};
+
+/// `words` may name a lesson, an exercise, both or neither. With no lesson named, it is the
+/// current one, and `None` if all are finished.
+fn named<'a>(
+    grader: &'a Grader,
+    words: &[String],
+    stretch: bool,
+) -> Result<Option<(&'a Lesson, Option<String>)>> {
+    let course = &grader.kit.course;
+    let owner = |name| {
+        course
+            .with_stretches()
+            .find(|lesson| lesson.exercise(name).is_ok())
+    };
+    let (lesson, named) = match words {
+        [] if stretch => {
+            let found = course.with_stretches().find(|lesson| lesson.is_stretch);
+            (found.context("no lesson has a stretch task")?, None)
+        }
+        [] => match current(grader)? {
+            Some(lesson) => (lesson, None),
+            None => return Ok(None),
+        },
+        [word] => match owner(word) {
+            Some(lesson) => (lesson, Some(word.clone())),
+            None => (course.lesson(word)?, None),
+        },
+        [lesson, exercise, ..] => (course.lesson(lesson)?, Some(exercise.clone())),
+    };
+    let is_its_own = |task: &&Lesson| {
+        named
+            .as_ref()
+            .is_some_and(|name| task.exercise(name).is_ok())
+    };
+    let lesson = lesson
+        .stretch
+        .as_deref()
+        .filter(is_its_own)
+        .map_or_else(|| lesson.or_stretch(stretch), Ok)?;
+    Ok(Some((lesson, named)))
+}
+
+/// With no exercise named, it is the first that fails.
+pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> {
+    let Some((lesson, named)) = named(grader, words, stretch)? else {
+        return Ok("Every lesson's checks pass, so no hint was opened.\n".into());
+    };
+    let failing = || {
+        anyhow::Ok(
+            own_work(grader, lesson)?
+                .first_failure()
+                .map(|check| check.exercise.clone()),
+        )
+    };
+    let Some(name) = named.map_or_else(failing, |name| Ok(Some(name)))? else {
+        return Ok(format!(
+            "{}'s checks all pass, so no hint was opened.\n",
+            lesson.title
+        ));
+    };
+    let exercise = lesson.exercise(&name)?;
+    let (seen, levels) = (
+        progress::help(&grader.kit, lesson)?[&name].highest_hint,
+        exercise.hints.len(),
+    );
+    if seen < levels {
+        progress::open_hint(&grader.kit, lesson, exercise, seen + 1)?;
+    }
+    let mut text = String::new();
+    for (hint, level) in exercise.hints.iter().zip(1..=seen + 1) {
+        text += &format!(
+            "\n{}\n{hint}\n",
+            format!("Hint {level} of {levels} for {name}").bold()
+        );
+    }
+    let closing = if seen + 1 < levels {
+        "Try that first. Ask again for the next one."
+    } else {
+        "That is the last hint."
+    };
+    Ok(format!("{text}\n{closing}\n"))
+}
+
+/// With no exercise named, it is the first that fails, holdouts included.
+pub fn counterexample(grader: &Grader, words: &[String]) -> Result<String> {
+    let (lesson, named) = named(grader, words, false)?
+        .context("every lesson's visible checks pass, so say which exercise to try")?;
+    let submission = own_submission(&grader.kit, lesson);
+    let name = match named {
+        Some(name) => name,
+        None => {
+            let options = Options {
+                holdouts: true,
+                ..Options::default()
+            };
+            let report = grader.grade(&grader.exam(lesson, &options)?, &submission)?;
+            let Some(failure) = report.first_failure() else {
+                return Ok(format!(
+                    "{} passes every check, hidden ones too, so there is no input to show.\n",
+                    submission.name
+                ));
+            };
+            failure.exercise.clone()
+        }
+    };
+    let found = grader::counterexample::find(grader, lesson, &name, &submission)?;
+    let heading = format!("{}: {}", lesson.title, submission.name).bold();
+    let mut text = format!("\n{heading}\n{}\n", found.summary);
+    if !found.lines.is_empty() {
+        let lines = found.lines.join("\n  ");
+        text += &format!("\n  {lines}\n\nYour record now says that you saw this.\n");
+    }
+    Ok(text)
+}

@@ -1,0 +1,146 @@
+//! The smallest input that can be found on which a learner's function differs from the reference.
+//!
+//! It starts from the holdouts, so only a facilitator's copy can look for one, and no report has one.
+
+use crate::cases::{self, Case, Recipe, mismatch};
+use crate::course::Lesson;
+use crate::records::progress;
+use crate::worker::{Outcome, SECOND_TIME_LIMIT, TIME_LIMIT, Worker};
+use crate::{Grader, Options, Status, Submission};
+use anyhow::{Context, Result, bail};
+use mcp_lab::ipc::companion::Counterexample;
+use serde_json::Value;
+use std::time::{Duration, Instant};
+
+/// The smallest failing case doesn't always shrink the furthest.
+const STARTS: usize = 4;
+const TIME_TO_SHRINK: Duration = Duration::from_secs(20);
+
+/// Records the help, if there is an input to show.
+pub fn find(
+    grader: &Grader,
+    lesson: &Lesson,
+    name: &str,
+    submission: &Submission,
+) -> Result<Counterexample> {
+    let (kit, exercise) = (&grader.kit, lesson.exercise(name)?);
+    exercise.signature.as_ref().with_context(|| {
+        format!("`{name}` is a program, which has no one input. `check {}` shows the messages that fail", lesson.key())
+    })?;
+    kit.facilitator_file(&exercise.solution)?;
+    let options = Options {
+        holdouts: true,
+        only: vec![name.into()],
+        ..Options::default()
+    };
+    let exam = grader.exam(lesson, &options)?;
+    let (part, program) = (&exam.parts[0], grader.compile(&exam, submission)?);
+    let target = part.target.as_ref().context("it is no function")?;
+    let nothing = |summary| Counterexample {
+        summary,
+        lines: Vec::new(),
+    };
+    if let Some(error) = program.error_in(name) {
+        return Ok(nothing(format!(
+            "`{name}` can't run, so mend that first: {}.",
+            error.message
+        )));
+    }
+    let mut all = Vec::from_iter(part.cases());
+    all.sort_by_cached_key(|case| cases::size(&case.args));
+    let (mut worker, mut starts, mut unwritten) = (Worker::new(&program), Vec::new(), None);
+    for &case in &all {
+        worker.allow(TIME_LIMIT);
+        let outcome = worker.call(name, &case.args)?;
+        match status(case, &outcome) {
+            Status::Passed => {}
+            Status::NotWritten => unwritten = outcome.err(),
+            own => starts.push((case.clone(), outcome, own)),
+        }
+        let is_slow = starts.iter().any(|start| start.2 == Status::TimedOut);
+        if starts.len() == STARTS || is_slow || unwritten.is_some() && starts.is_empty() {
+            break;
+        }
+    }
+    let Some((mut best, mut outcome, _)) = starts.first().cloned() else {
+        return Ok(nothing(match unwritten {
+            Some(stop) => format!("`{name}` is {}.", stop.describe(true)),
+            None => format!(
+                "`{name}` agrees with the reference on all {} inputs that were tried.",
+                all.len()
+            ),
+        }));
+    };
+
+    let files = kit.holdouts(lesson, name)?;
+    let recipe = Recipe {
+        kit,
+        toolchain: &grader.toolchain,
+        exercise,
+        target,
+        seed: options.seed,
+        seeder: None,
+        domain: files.domain,
+    };
+    let (deadline, mut is_cut_short) = (Instant::now() + TIME_TO_SHRINK, false);
+    let shrunk = recipe.with_oracle(&mut |oracle| {
+        for (start, _, fault) in &starts {
+            cases::shrink(&start.args, &mut |arguments: &[Value]| {
+                is_cut_short = Instant::now() > deadline;
+                if is_cut_short {
+                    bail!("out of time");
+                }
+                let Some(returns) = oracle(arguments)? else {
+                    return Ok(false);
+                };
+                let args = arguments.to_vec();
+                let case = Case { args, returns };
+                worker.allow(SECOND_TIME_LIMIT);
+                let own = worker.call(name, arguments)?;
+                // A crash is not to turn into some other mistake on the way.
+                let shows_it = status(&case, &own) == *fault;
+                if shows_it && cases::size(arguments) < cases::size(&best.args) {
+                    (best, outcome) = (case, own);
+                }
+                Ok(shows_it)
+            })?;
+        }
+        Ok(())
+    });
+    let caveat = match shrunk {
+        Err(_) if is_cut_short => " The search ran out of time, so there may be a smaller one.",
+        Err(fault) => return Err(fault),
+        Ok(true) => "",
+        Ok(false) => {
+            " The lesson's domain.rs doesn't cover it, so this is a case as it was written."
+        }
+    };
+
+    progress::show_counterexample(kit, lesson, exercise)?;
+    let example = cases::example(
+        target,
+        part.plain_words.as_ref(),
+        &best,
+        outcome.as_ref().ok(),
+    );
+    let mut lines = Vec::from_iter(example.to_string().lines().map(String::from));
+    lines.extend(
+        outcome
+            .err()
+            .map(|stop| format!("yours:    {}", stop.describe(true))),
+    );
+    Ok(Counterexample {
+        summary: format!(
+            "The smallest input found on which `{name}` differs from the reference.{caveat}"
+        ),
+        lines,
+    })
+}
+
+fn status(case: &Case, outcome: &Outcome) -> Status {
+    match outcome {
+        Ok(returned) if mismatch(&case.returns, returned).is_none() => Status::Passed,
+        Ok(_) => Status::Wrong,
+        Err(stop) => stop.status(),
+    }
+}

@@ -1,0 +1,25 @@
+//! What stands in for the kernel when a lesson is done in an editor, with `check run`.
+
+use crate::ipc::editor::{FILE, WAITING};
+use std::fmt::Debug;
+use std::io;
+
+/// Starts a cell, once `check run` says so. The error is that no more cells are wanted.
+pub fn cell(number: usize) -> io::Result<()> {
+    println!("{WAITING}{number}");
+    let go_ahead = io::stdin().lines().next();
+    go_ahead.unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))?;
+    Ok(())
+}
+
+/// Prints a cell's last value, as a notebook would.
+pub fn show(value: impl Debug) {
+    match format!("{value:?}").trim_end() {
+        "" | "()" => {}
+        text => println!("{text}"),
+    }
+}
+
+pub(super) fn is_in_use() -> bool {
+    std::env::var_os(FILE).is_some()
+}

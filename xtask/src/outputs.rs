@@ -1,0 +1,113 @@
+//! What a notebook lesson's cells really show, for its page.
+//!
+//! Running them takes seconds, so the text is kept beside the lesson's source, and they run again
+//! only when their code changes. A test notices when the kit has come to show something else.
+
+use crate::lesson_source::{Edition, LessonSource, as_saved};
+use anyhow::{Result, anyhow, ensure};
+use grader::course::{Lesson, folder_of};
+use grader::editor::Built;
+use grader::kit::write_atomically;
+use grader::text::checksum;
+use grader::{Grader, Kit};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+const COLUMNS: usize = 110;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outputs {
+    version: u64,
+    /// Of the code that ran.
+    checksum: String,
+    /// The lines of each cell of the editor file's `main`.
+    pub cells: Vec<Vec<String>>,
+}
+
+pub fn path(lesson: &Lesson) -> String {
+    format!("{}/outputs.json", folder_of(&lesson.source))
+}
+
+/// A new paragraph changes the cells' numbers, and a new comment their lines, but neither an output.
+fn checksum_of(source: &LessonSource) -> String {
+    let cells = source.code(Edition::Solved);
+    let lines = cells.flat_map(str::lines);
+    checksum(String::from_iter(
+        lines.filter(|line| !line.trim_start().starts_with("//")),
+    ))
+}
+
+impl Outputs {
+    /// `None` if there are none for the code as it is now.
+    pub fn stored(kit: &Kit, source: &LessonSource) -> Option<Outputs> {
+        let bytes = fs::read(kit.root.join(path(source.lesson))).ok()?;
+        let stored: Outputs = serde_json::from_slice(&bytes).ok()?;
+        (stored.version == 1 && stored.checksum == checksum_of(source)).then_some(stored)
+    }
+
+    /// Runs the learner's cells with the reference's functions, in a folder of their own.
+    pub fn of_a_run(grader: &Grader, source: &LessonSource) -> Result<Outputs> {
+        let (desk, code) = (
+            grader.kit.scratch()?,
+            source.editor_file(Edition::Solved).text(),
+        );
+        let name = source.lesson.editor_file().unwrap_or_default();
+        write_atomically(&desk.path().join(&name), code.as_bytes())?;
+        // However long the run takes, the hand-in finds that it was saved just now.
+        let later = SystemTime::now() + Duration::from_secs(3_600);
+        fs::File::open(desk.path().join(&name))?.set_modified(later)?;
+        let built = Built::new(grader, &name, code)?.map_err(|errors| anyhow!(errors))?;
+        let (mut run, mut cells) = (built.start(desk.path(), COLUMNS, &mut |_| {})?, Vec::new());
+        let root = grader.kit.root.to_string_lossy();
+        while let Some(number) = run.next {
+            let mut lines = Vec::new();
+            let is_sound = run.step(&mut |line| lines.push(line.trim_end().to_string()))?;
+            let text = lines.join("\n");
+            ensure!(is_sound, "cell {number} did not finish:\n{text}");
+            ensure!(
+                !text.contains(&*root),
+                "cell {number} shows a path of this machine:\n{text}"
+            );
+            cells.push(lines);
+        }
+        Ok(Outputs {
+            version: 1,
+            checksum: checksum_of(source),
+            cells,
+        })
+    }
+}
+
+/// Runs each lesson's cells if their code has changed, or if told to run them `again`.
+pub fn update(kit: &Kit, again: bool) -> Result<()> {
+    let mut notebooks = kit.course.lessons.iter().filter(|one| one.is_notebook());
+    notebooks.try_for_each(|lesson| update_one(kit, lesson, again))
+}
+
+fn update_one(kit: &Kit, lesson: &Lesson, again: bool) -> Result<()> {
+    let source = LessonSource::read(kit, lesson)?;
+    let stored = Outputs::stored(kit, &source);
+    if stored.is_some() && !again {
+        return Ok(());
+    }
+    println!("running the cells of {}", lesson.title);
+    let grader = Grader::new(Kit::at(&kit.root)?)?;
+    // Cells that need the kernel, for a `:dep` say, still make a notebook.
+    let mut fresh = Outputs::of_a_run(&grader, &source).unwrap_or_else(|error| {
+        eprintln!("{error:#}\nwarning: {} can't be run in an editor, and its page shows no output. Mend the error above, and generate again with --outputs", lesson.title);
+        Outputs { version: 1, checksum: checksum_of(&source), cells: Vec::new() }
+    });
+    for (new, old) in fresh.cells.iter_mut().zip(stored.unwrap_or_default().cells) {
+        if steady(new) == steady(&old) {
+            *new = old;
+        }
+    }
+    let text = as_saved(serde_json::to_value(fresh)?);
+    write_atomically(&kit.root.join(path(lesson)), text.as_bytes())
+}
+
+/// Without what differs from one run to the next.
+pub fn steady(lines: &[String]) -> Vec<String> {
+    lines.to_vec()
+}
