@@ -1,6 +1,8 @@
 //! The command line, and the learner's daily loop.
 
 mod common;
+mod counterexample;
+mod editor;
 
 use common::{Folder, GUARD, UNIT_A, eventually, guard_starting_with, read, solution};
 use serde_json::Value;

@@ -71,7 +71,7 @@ impl<'a> LessonSource<'a> {
 > over what it says of the kernel. Add a cell's number to start there.
 >
 > Each output here is folded, so that you can predict it first. It is from a real run, with right answers for the
-> functions and no notes written."
+> functions and no notes written. A line with ▸ opens in JupyterLab or the terminal."
             ));
             shown.extend(
                 self.editor_file(Edition::Student)

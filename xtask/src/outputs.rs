@@ -1,7 +1,7 @@
 //! What a notebook lesson's cells really show, for its page.
 //!
-//! Running them takes seconds, so the text is kept beside the lesson's source, and they run again
-//! only when their code changes. A test notices when the kit has come to show something else.
+//! Running them takes seconds, and ports and process ids differ each time. So the text is kept
+//! beside the lesson's source, and they run again only when their code changes.
 
 use crate::lesson_source::{Edition, LessonSource, as_saved};
 use anyhow::{Result, anyhow, ensure};
@@ -10,6 +10,7 @@ use grader::editor::Built;
 use grader::kit::write_atomically;
 use grader::text::checksum;
 use grader::{Grader, Kit};
+use mcp_lab::ipc::editor::FOLDED;
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::time::{Duration, SystemTime};
@@ -63,6 +64,7 @@ impl Outputs {
         while let Some(number) = run.next {
             let mut lines = Vec::new();
             let is_sound = run.step(&mut |line| lines.push(line.trim_end().to_string()))?;
+            lines.retain(|line| !line.starts_with(FOLDED));
             let text = lines.join("\n");
             ensure!(is_sound, "cell {number} did not finish:\n{text}");
             ensure!(
@@ -87,27 +89,16 @@ pub fn update(kit: &Kit, again: bool) -> Result<()> {
 
 fn update_one(kit: &Kit, lesson: &Lesson, again: bool) -> Result<()> {
     let source = LessonSource::read(kit, lesson)?;
-    let stored = Outputs::stored(kit, &source);
-    if stored.is_some() && !again {
+    if Outputs::stored(kit, &source).is_some() && !again {
         return Ok(());
     }
     println!("running the cells of {}", lesson.title);
     let grader = Grader::new(Kit::at(&kit.root)?)?;
     // Cells that need the kernel, for a `:dep` say, still make a notebook.
-    let mut fresh = Outputs::of_a_run(&grader, &source).unwrap_or_else(|error| {
+    let fresh = Outputs::of_a_run(&grader, &source).unwrap_or_else(|error| {
         eprintln!("{error:#}\nwarning: {} can't be run in an editor, and its page shows no output. Mend the error above, and generate again with --outputs", lesson.title);
         Outputs { version: 1, checksum: checksum_of(&source), cells: Vec::new() }
     });
-    for (new, old) in fresh.cells.iter_mut().zip(stored.unwrap_or_default().cells) {
-        if steady(new) == steady(&old) {
-            *new = old;
-        }
-    }
     let text = as_saved(serde_json::to_value(fresh)?);
     write_atomically(&kit.root.join(path(lesson)), text.as_bytes())
-}
-
-/// Without what differs from one run to the next.
-pub fn steady(lines: &[String]) -> Vec<String> {
-    lines.to_vec()
 }

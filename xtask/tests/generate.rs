@@ -1,9 +1,11 @@
 //! Generating never costs a learner their work, and the staleness check can fail.
 
-use grader::Kit;
 use grader::kit::write_atomically;
+use grader::{Grader, Kit};
 use std::fs;
 use tempfile::TempDir;
+use xtask::lesson_source::LessonSource;
+use xtask::outputs::Outputs;
 use xtask::{generate, root, source_files};
 
 const NOTEBOOK: &str = "notebooks/unit-a.ipynb";
@@ -67,6 +69,7 @@ fn an_edited_file_is_neither_overwritten_nor_a_failure() {
     let edited = [
         NOTEBOOK,
         "practical-work/lesson20/guard.rs",
+        "practical-work/unit-a.rs",
         "solutions/unit-a.ipynb",
     ];
     for path in edited {
@@ -99,5 +102,89 @@ fn no_answer_or_marker_reaches_a_students_file() {
             );
         }
         assert!(!file.text.contains("// ANSWER"), "{}", file.path);
+    }
+}
+
+#[test]
+fn a_changed_cell_needs_its_output_again() {
+    let (_folder, kit) = generated_kit();
+    assert!(read(&kit, "notebooks/unit-a.md").contains("the first result: {\"words\":9}"));
+    let source = "solutions/a/lesson.md";
+    let changed = read(&kit, source).replace("\"words\": 9", "\"words\": 8");
+    fs::write(kit.root.join(source), changed).unwrap();
+    let error = generate::check(&kit, false).unwrap_err().to_string();
+    assert!(
+        error.contains("solutions/a/outputs.json") && !error.contains("unit-b"),
+        "{error}"
+    );
+}
+
+/// Only the words of a cell's first line are compared: ports and the order of a race differ.
+#[test]
+#[ignore = "builds and runs the lessons' servers"]
+fn every_editor_file_runs_to_its_end_as_its_page_shows() {
+    let grader = Grader::new(Kit::at(root()).unwrap()).unwrap();
+    let openings = |outputs: Outputs| {
+        let firsts = outputs
+            .cells
+            .into_iter()
+            .map(|cell| cell.into_iter().next());
+        Vec::from_iter(firsts.map(|line| {
+            line.unwrap_or_default()
+                .replace(|c: char| !c.is_alphabetic(), "")
+        }))
+    };
+    for lesson in grader
+        .kit
+        .course
+        .lessons
+        .iter()
+        .filter(|one| one.is_notebook())
+    {
+        let source = LessonSource::read(&grader.kit, lesson).unwrap();
+        assert_eq!(
+            openings(Outputs::of_a_run(&grader, &source).unwrap()),
+            openings(Outputs::stored(&grader.kit, &source).unwrap()),
+            "run `cargo xtask generate --outputs`"
+        );
+    }
+}
+
+#[test]
+#[ignore = "builds and runs the lessons' servers"]
+fn check_run_shows_one_cell_and_names_the_learners_line() {
+    let (desk, path) = (TempDir::new().unwrap(), "practical-work/unit-a.rs");
+    let check = mcp_lab::cargo::program(root(), "check").unwrap();
+    let starter = fs::read_to_string(root().join("lessons/a/starters/unit-a.rs")).unwrap();
+    let mut cells = grader::editor::cells(&starter).into_iter();
+    let (number, _) = cells
+        .find(|(_, code)| code.contains("arrivals_beside"))
+        .unwrap();
+    let run = |code: String| {
+        write_atomically(&desk.path().join(path), code.as_bytes()).unwrap();
+        let mut check = std::process::Command::new(&check);
+        check.args(["run", "a", &number.to_string()]);
+        let output = check.env("MCP_LAB_DESK", desk.path()).output().unwrap();
+        (
+            output.status.code(),
+            String::from_utf8(output.stdout).unwrap(),
+        )
+    };
+    let (code, shown) = run(starter.clone());
+    assert!(
+        code == Some(0) && shown.contains("a different id") && !shown.contains("is ready"),
+        "{shown}"
+    );
+    let line = starter
+        .lines()
+        .position(|line| line.contains("arrivals[0]"))
+        .unwrap()
+        + 1;
+    for slip in ["arrivals[9]", "arivals[0]"] {
+        let (code, shown) = run(starter.replace("arrivals[0]", slip));
+        assert!(
+            code == Some(1) && shown.contains(&format!("{path}:{line}:")),
+            "{shown}"
+        );
     }
 }

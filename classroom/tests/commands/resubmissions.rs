@@ -127,3 +127,29 @@ fn a_notebook_that_only_python_can_parse_is_graded_with_its_evidence() {
     let (kinds_of_evidence, logs): (u8, u8) = found.unwrap();
     assert_eq!((kinds_of_evidence, logs > 0), (1, true));
 }
+
+#[test]
+fn a_later_editor_file_counts_over_a_notebook_with_its_notes() {
+    let folder = Folder::new();
+    let starter = kit_file("lessons/policy/starters/policy.rs");
+    let mut own = starter.replace(
+        "\"prediction\", r#\"",
+        "\"prediction\", r#\"The host decides.",
+    );
+    for name in ["dispatch", "visible_tools", "permit"] {
+        let marked = kit_file(&format!("solutions/policy/{name}.rs"));
+        own += &grader::marked::Marked::parse(&marked).unwrap().worked;
+    }
+    let begun = kit_file("lessons/policy/starters/policy.ipynb").replace("todo!()", "todo!(); 1");
+    put_days_ago(&folder, "in/ada/notebooks/policy.ipynb", &begun, 2);
+    put_days_ago(&folder, "in/ada/practical-work/policy.rs", &own, 1);
+    put_days_ago(&folder, "in/bo/notebooks/policy.ipynb", &begun, 2);
+    put_days_ago(&folder, "in/bo/practical-work/policy.rs", &starter, 1);
+    let rows = folder.grade("policy", "in");
+    assert_eq!(rows["ada"]["status"], "passed");
+    assert_has(&rows["ada"]["flags"], "several_attempts");
+    assert_has(&rows["bo"]["file"], "policy.ipynb");
+    let page = folder.scorer().page(&folder.student("ada").0);
+    assert_has(&page, "The host decides.");
+    assert!(!page.contains("open_lab"));
+}

@@ -1,6 +1,6 @@
 //! What stands in for the kernel when a lesson is done in an editor, with `check run`.
 
-use crate::ipc::editor::{FILE, WAITING};
+use crate::ipc::editor::{FILE, FOLDED, WAITING};
 use std::fmt::Debug;
 use std::io;
 
@@ -18,6 +18,14 @@ pub fn show(value: impl Debug) {
         "" | "()" => {}
         text => println!("{text}"),
     }
+}
+
+pub(super) fn folded(summary: &str, data: &str) -> String {
+    let lines = data
+        .lines()
+        .chain([""])
+        .map(|line| format!("\n{FOLDED}{line}"));
+    format!("▸ {summary}{}", String::from_iter(lines))
 }
 
 pub(super) fn is_in_use() -> bool {

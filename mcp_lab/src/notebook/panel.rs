@@ -170,14 +170,17 @@ impl Panel {
         )
     }
 
-    /// A listing that opens at a click. The plain text has it open.
+    /// A listing that opens at a click. A notebook's plain text has it open.
     pub(super) fn folded(self, summary: &str, data: &str) -> Panel {
         let (summary, listing) = (Piece::code(summary), Panel::default().listing(data).0);
         let html = format!(
             "<details><summary style=\"display:list-item;cursor:pointer\">{}</summary>{}</details>",
             summary.html, listing.html
         );
-        let plain = format!("{}\n{}", summary.plain, listing.plain);
+        let plain = match editor::is_in_use() {
+            true => editor::folded(&summary.plain, &listing.plain),
+            false => format!("{}\n{}", summary.plain, listing.plain),
+        };
         self.block("margin:0", Piece { html, plain })
     }
 

@@ -57,7 +57,9 @@ pub fn exchanges(network: &Network) -> Vec<Block> {
         let request = as_read(&request.raw());
         Block::Folded(summary, format!("{request}\n\n{}", shown(&response)))
     };
-    let mut blocks = vec![Block::Say("Click for a request and its response:".into())];
+    let mut blocks = vec![Block::Say(
+        "Open a request to see it, with its response:".into(),
+    )];
     blocks.extend(pairs(network).into_iter().zip(1..).map(folded));
     blocks
 }

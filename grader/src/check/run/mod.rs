@@ -1,0 +1,91 @@
+//! `check run`: a notebook lesson's cells, from its editor file, in the terminal.
+
+mod player;
+
+use crate::terminal;
+use anyhow::{Context, Result, ensure};
+use colored::Colorize;
+use grader::Grader;
+use grader::editor::Work;
+use player::Player;
+use std::io::{IsTerminal, stdin, stdout};
+
+enum Choice {
+    Cell(usize),
+    Rest,
+    Quit,
+}
+
+/// In a terminal it asks before each further cell. Elsewhere it runs `first` alone, or else all.
+pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
+    let lesson = grader.kit.course.lesson(id)?;
+    let (title, page) = (&lesson.title, &lesson.page);
+    let path = lesson.editor_file().with_context(|| {
+        format!("{title} has no cells to run. Follow {page}, and grade it with `check {id}`")
+    })?;
+    let is_terminal = stdin().is_terminal() && stdout().is_terminal();
+    let mut player = Player::new(grader, &path, is_terminal)?;
+    let work = Work::of(&grader.kit, lesson);
+    // The starter's last cells would replace their handoff and their ZIP.
+    ensure!(
+        work.path == path || work.passed_over.is_some() || !work.is_edited(&grader.kit, lesson),
+        "your work is in {}, and this runs {path}, which is still the starter. To move to an \
+         editor, copy your functions and notes into it",
+        work.path
+    );
+    let heading = format!("{title}: {path}").bold();
+    terminal::print(&format!("\n{heading}\nRead {page} as you go.\n"))?;
+    if let Some(note) = work.note() {
+        terminal::print(&format!("note: {note}.\n"))?;
+    }
+    let (mut wanted, mut runs_on) = (first.unwrap_or(0), !is_terminal && first.is_none());
+    loop {
+        let is_sound = player.play(wanted)?;
+        let next = player.next().filter(|_| is_sound);
+        runs_on &= is_sound;
+        if is_sound && next.is_none() || !is_terminal && !runs_on {
+            return Ok(is_sound);
+        }
+        wanted = next.unwrap_or(wanted);
+        if !runs_on {
+            match ask(&player, next, wanted)? {
+                Choice::Cell(number) => wanted = number,
+                Choice::Rest => runs_on = true,
+                Choice::Quit => return Ok(is_sound),
+            }
+        }
+    }
+}
+
+/// `next` is `None` after an error. Enter chooses `usual`.
+fn ask(player: &Player, next: Option<usize>, usual: usize) -> Result<Choice> {
+    let keys = match next {
+        Some(next) => format!("Enter: cell {next}  r: again  a: the rest  NUMBER: go there"),
+        None => "Mend it, and save.  Enter: try again  NUMBER: go there".into(),
+    };
+    let open = if player.has_folds() {
+        "  o: open ▸"
+    } else {
+        ""
+    };
+    let question = format!("{keys}{open}  q: quit >").dimmed();
+    loop {
+        terminal::print(&format!("\n{question} "))?;
+        let Some(line) = stdin().lines().next().transpose()? else {
+            terminal::print("\n")?;
+            return Ok(Choice::Quit);
+        };
+        // The question has done its job, and would clutter what is scrolled back to.
+        terminal::print("\x1b[1A\x1b[2K\x1b[1A")?;
+        let (typed, most) = (line.trim().to_lowercase(), player.final_cell());
+        match (typed.as_str(), typed.parse()) {
+            ("r", _) if next.is_some() => return Ok(Choice::Cell(player.last)),
+            ("" | "r", _) => return Ok(Choice::Cell(usual)),
+            ("a", _) => return Ok(Choice::Rest),
+            ("q", _) => return Ok(Choice::Quit),
+            ("o", _) => player.show_unfolded()?,
+            (_, Ok(number)) if number <= most => return Ok(Choice::Cell(number)),
+            _ => terminal::print(&format!("\nType one of these. The last cell is {most}.\n"))?,
+        }
+    }
+}

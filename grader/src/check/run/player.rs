@@ -1,0 +1,169 @@
+//! Shows one cell of an editor file as the file is now, building and catching up as needed.
+
+use crate::{files, terminal};
+use anyhow::{Result, anyhow, ensure};
+use colored::Colorize;
+use grader::compile::toolchain::with_notice;
+use grader::editor::{self, Built, Run};
+use grader::source::decode;
+use grader::{Grader, os};
+use mcp_lab::ipc::editor::FOLDED;
+
+/// For output that goes to a file or a pager.
+const USUAL_COLUMNS: usize = 100;
+const MAX_CODE_LINES: usize = 12;
+/// A cell that prints for ever must not fill the memory.
+const MAX_KEPT_BYTES: usize = 1 << 20;
+const NOTICE: &str = "Still working. Some cells wait on purpose, and a first run builds servers.";
+
+pub struct Player<'a> {
+    grader: &'a Grader,
+    path: &'a str,
+    /// Whether anyone is there to open what is folded.
+    folds: bool,
+    /// Before `built`, whose folder it runs from.
+    run: Option<Run>,
+    built: Option<Built>,
+    /// The last cell that ran, and what it printed.
+    pub last: usize,
+    output: String,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(grader: &'a Grader, path: &'a str, folds: bool) -> Result<Self> {
+        let player = Player {
+            grader,
+            path,
+            folds,
+            run: None,
+            built: None,
+            last: 0,
+            output: String::new(),
+        };
+        player.read().map(|_| player)
+    }
+
+    fn read(&self) -> Result<String> {
+        let path = self.path;
+        let read = || {
+            let code = decode(&files::read(&self.grader.kit.work_folder.join(path))?)?;
+            ensure!(
+                !editor::cells(&code).is_empty(),
+                "it has no line `cell(NUMBER)?;`"
+            );
+            Ok(code)
+        };
+        read().map_err(|cause| {
+            anyhow!(
+                "cannot run {path}: {cause:#}. `cargo run --bin check reset {path}` brings back \
+                 the starter, and keeps any file of yours"
+            )
+        })
+    }
+
+    pub fn next(&self) -> Option<usize> {
+        self.run.as_ref()?.next
+    }
+
+    pub fn final_cell(&self) -> usize {
+        let cells = editor::cells(&self.read().unwrap_or_default());
+        cells.iter().map(|(number, _)| *number).max().unwrap_or(0)
+    }
+
+    pub fn has_folds(&self) -> bool {
+        self.output.contains(FOLDED)
+    }
+
+    pub fn show_unfolded(&self) -> Result<()> {
+        terminal::print(&format!("\n{}", coloured(&self.output)))
+    }
+
+    /// Shows the first cell from `wanted` on. False after an error.
+    pub fn play(&mut self, wanted: usize) -> Result<bool> {
+        let (code, path, most) = (self.read()?, self.path, self.final_cell());
+        ensure!(wanted <= most, "the last cell of {path} is {most}");
+        let cells = editor::cells(&code);
+        let built = match self.built.take() {
+            Some(built) if built.code == code => built,
+            outdated => {
+                drop((self.run.take(), outdated));
+                match with_notice(NOTICE.into(), || Built::new(self.grader, path, code))? {
+                    Ok(built) => built,
+                    Err(errors) => return failure(&format!("{path} has an error:\n\n{errors}")),
+                }
+            }
+        };
+        let built = self.built.insert(built);
+        let is_ahead =
+            |run: &Run| run.next == Some(wanted) || run.next.is_some() && self.last < wanted;
+        let run = match self.run.take().filter(is_ahead) {
+            Some(run) => run,
+            None => {
+                let columns = os::screen_size().map_or(USUAL_COLUMNS, |(_, columns)| columns);
+                built.start(&self.grader.kit.work_folder, columns, &mut print_line)?
+            }
+        };
+        let run = self.run.insert(run);
+        if run.next.is_some_and(|next| next < wanted) {
+            let why = "Running the earlier cells unseen, for their variables.".dimmed();
+            terminal::print(&format!("\n{why}\n"))?;
+        }
+        while let Some(number) = run.next {
+            let is_shown = number >= wanted;
+            if is_shown {
+                terminal::print(&heading(number, &cells))?;
+            }
+            (self.last, self.output) = (number, String::new());
+            let mut hear = |line: &str| {
+                if self.output.len() < MAX_KEPT_BYTES {
+                    self.output += &format!("{line}\n");
+                }
+                if is_shown && !(self.folds && line.starts_with(FOLDED)) {
+                    print_line(line);
+                }
+            };
+            if !with_notice(NOTICE.into(), || run.step(&mut hear))? {
+                if !is_shown {
+                    terminal::print(&(heading(number, &cells) + &coloured(&self.output)))?;
+                }
+                return failure(&format!("Cell {number} did not finish."));
+            } else if is_shown {
+                return Ok(true);
+            }
+        }
+        failure("`main` ended before that cell.")
+    }
+}
+
+fn failure(text: &str) -> Result<bool> {
+    terminal::print(&format!("\n{} {}\n", "✗".red(), text.trim_end())).map(|()| false)
+}
+
+/// The cell's number and its code, without what leads up to the next cell or closes `main`.
+fn heading(number: usize, cells: &[(usize, String)]) -> String {
+    let own = cells.iter().find(|(own, _)| *own == number);
+    let lines = own.iter().flat_map(|(_, code)| code.lines());
+    let lines = lines.map(|line| line.strip_prefix("    ").unwrap_or(line));
+    let mut lines = Vec::from_iter(lines.take_while(|line| *line != "Ok(())"));
+    while (lines.pop_if(|line| line.is_empty() || line.starts_with("//"))).is_some() {}
+    if lines.len() > MAX_CODE_LINES {
+        lines.splice(MAX_CODE_LINES - 1.., ["…"]);
+    }
+    let code = lines
+        .iter()
+        .map(|line| format!("{}\n", format!("│ {line}").dimmed()));
+    let title = format!("Cell {number}").bold().cyan();
+    format!("\n{title}\n{}", String::from_iter(code))
+}
+
+fn coloured(text: &str) -> String {
+    let text = text
+        .replace(FOLDED, "    ")
+        .replace('✓', &"✓".green().to_string());
+    text.replace('✗', &"✗".red().to_string())
+}
+
+fn print_line(line: &str) {
+    // A fault of the terminal is reported by whatever prints next.
+    let _ = terminal::print(&(coloured(line) + "\n"));
+}

@@ -1,0 +1,130 @@
+//! A notebook lesson's editor file, and which of the two counts.
+
+use crate::common::{Folder, UNIT_A, read, root, solution};
+use grader::Kit;
+use grader::editor::Work;
+use grader::package::{Package, install};
+use grader::records::notes::written_in;
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+const RUST: &str = "practical-work/unit-a.rs";
+const EMPTY_NOTE: &str = "\"prediction\", r#\"\n";
+
+fn starter() -> String {
+    read("lessons/a/starters/unit-a.rs")
+}
+
+/// A later definition takes the place of an earlier one.
+fn answered() -> String {
+    starter() + &solution("a/authorize")
+}
+
+fn save(folder: &Folder, path: &str, text: &str, hours_ago: u64) {
+    let file = fs::File::open(folder.write(path, text).path(path)).unwrap();
+    let then = SystemTime::now() - Duration::from_secs(3_600 * hours_ago);
+    file.set_modified(then).unwrap();
+}
+
+fn counted(desk: &std::path::Path) -> Work {
+    let mut kit = Kit::at(root()).unwrap();
+    kit.work_folder = desk.into();
+    Work::of(&kit, kit.course.lesson("a").unwrap())
+}
+
+#[test]
+fn answers_count_first_and_then_the_last_save() {
+    let folder = Folder::new();
+    let (untouched, worked) = (
+        folder.read(UNIT_A),
+        read("solutions/untouched/unit-a.ipynb"),
+    );
+    let only_run = untouched.replace("\"execution_count\": null", "\"execution_count\": 1");
+    let noted = starter().replace(EMPTY_NOTE, &format!("{EMPTY_NOTE}Always."));
+    let (fresh, answered, spaced) = (starter(), answered(), starter().replace('\n', "\r\n"));
+    for (notebook, rust, rust_is_later, counts, why) in [
+        (&*untouched, &*fresh, true, UNIT_A, None),
+        (&worked, &spaced, true, UNIT_A, None),
+        (&only_run, &noted, false, RUST, None),
+        (&worked, &noted, true, UNIT_A, Some("only it has answers")),
+        (&worked, "", true, UNIT_A, Some("it is empty")),
+        (&worked, &answered, true, RUST, Some("saved last")),
+        (&worked, &answered, false, UNIT_A, Some("saved last")),
+        ("{", &answered, false, RUST, Some("cut short")),
+    ] {
+        save(&folder, UNIT_A, notebook, 2);
+        save(&folder, RUST, rust, if rust_is_later { 1 } else { 3 });
+        let work = counted(&folder.path(""));
+        assert_eq!(work.path, counts, "{why:?}");
+        assert_eq!(work.note().is_some(), why.is_some(), "{:?}", work.note());
+        assert!(work.note().unwrap_or_default().contains(why.unwrap_or("")));
+    }
+    fs::remove_dir_all(folder.path("practical-work")).unwrap();
+    assert_eq!(counted(&folder.path("")).path, UNIT_A);
+    fs::create_dir_all(folder.path(RUST)).unwrap();
+    assert_eq!(counted(&folder.path("")).path, UNIT_A);
+}
+
+#[test]
+fn the_commands_find_it_and_a_broken_cell_costs_no_mark_or_note() {
+    let folder = Folder::new();
+    let note = "It said \"#1 first.\nuse the id";
+    let broken = answered()
+        .replace(EMPTY_NOTE, &format!("{EMPTY_NOTE}{note}"))
+        .replace("\"limit\", r#\"\n", "\"limit\", r#\"\nOne server.");
+    folder.write(RUST, broken.replace('\n', "\r\n"));
+    let notes = written_in(folder.read(RUST).as_bytes()).unwrap();
+    assert_eq!(
+        (&*notes["prediction"], &*notes["limit"]),
+        (note, "One server.")
+    );
+
+    let report = folder.report("a");
+    assert_eq!((&*report.file, report.score("authorize")), (RUST, (3, 3)));
+    let packed = folder.check("hand-in a").stdout;
+    assert!(
+        packed.contains("packed unit-a.rs") && packed.contains("authorize: 3/3"),
+        "{packed}"
+    );
+    assert!(
+        folder
+            .read("practical-work/ch14-a/attempt-001/submission.json")
+            .contains("One server.")
+    );
+
+    let reset = folder.check("reset a").stdout;
+    assert!(!reset.contains("JupyterLab"), "{reset}");
+    assert_eq!(folder.read(RUST), starter());
+    assert!(
+        folder
+            .read("practical-work/backups/a-001/unit-a.rs")
+            .contains("One server.")
+    );
+}
+
+#[test]
+fn an_update_that_rewrites_the_notebook_does_not_make_it_count() {
+    let folder = Folder::new();
+    let whole = Package::read(root()).unwrap().for_students();
+    let mut package = whole.with_only(&["a".into()]).unwrap();
+    let course = folder.path("course");
+    install(&package, &course).unwrap();
+    let worked = read("solutions/untouched/unit-a.ipynb");
+    save(&folder, &format!("course/{UNIT_A}"), &worked, 2);
+    save(&folder, &format!("course/{RUST}"), &answered(), 1);
+    for twin in [
+        "lessons/a/starters/unit-a.ipynb",
+        "lessons/a/starters/unit-a.rs",
+    ] {
+        let newer = read(twin).replace("Refreshers", "Reminders");
+        package.0.insert(twin.into(), newer.into());
+    }
+    let told = install(&package.made_whole(), &course)
+        .unwrap()
+        .about_edited_files();
+    assert!(
+        told.contains(&format!("Kept your {RUST}")) && told.contains("up to date in"),
+        "{told}"
+    );
+    assert_eq!(counted(&course).path, RUST);
+}
