@@ -1,0 +1,321 @@
+// Unit D: over the network
+//
+// Read notebooks/unit-d.md beside this file. Write the functions here, and your notes in `main`.
+//
+//   cargo run --bin check run d        runs the cells in `main`, one at a time
+//   cargo run --bin check watch d      grades the functions each time you save
+//   cargo run --bin check hand-in d    packs this file, with the record of its runs
+
+use mcp_lab::prelude::*;
+use mcp_lab::notebook::*;
+
+/// Returns the data of each complete event in `buffer`, and the bytes after the last blank line.
+///
+/// - A line ends with `\r\n`, `\n` or `\r`. A blank line ends an event.
+/// - A line's field is what comes before its first `:`, or all of it. Only `data` counts.
+/// - Its value is what follows the `:`, less one space at the start, read by `from_utf8_lossy`.
+/// - An event's data is its values, joined by `\n`. One with no `data` line gives nothing.
+///
+/// Refuses if any event, complete or not, has over `limit` bytes in its lines, endings left out.
+pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
+    // Wrong on purpose: it knows only `\n`, takes each `data: ` line for an event, and has no limit.
+    let _ = limit;
+    let (mut events, mut start) = (Vec::new(), 0);
+    loop {
+        let unread = &buffer[start..];
+        let Some(length) = unread.iter().position(|byte| *byte == b'\n') else {
+            return Ok((events, unread.to_vec()));
+        };
+        start += length + 1;
+        let line = String::from_utf8_lossy(&unread[..length]);
+        if let Some(value) = line.strip_prefix("data: ") {
+            events.push(value.to_string());
+        }
+    }
+}
+
+/// Lets a request in, or gives the HTTP status and JSON-RPC code of the first rule that it breaks.
+///
+/// 1. An `Origin`, if there is one, is in `origins`: or else `(403, None)`.
+/// 2. `MCP-Protocol-Version` is the body's revision, and `Mcp-Method` its method. `Mcp-Name` is
+///    `params.name` for `tools/call` and `prompts/get`, and `params.uri` for `resources/read`.
+///    Other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
+/// 3. The revision is `2026-07-28`: or else `(400, Some(-32022))`.
+///
+/// Header names match in any case, and values only exactly. No header comes twice.
+pub fn admit(
+    headers: &[(&str, &str)],
+    body: &Value,
+    origins: &[&str],
+) -> Result<(), (u16, Option<i64>)> {
+    let version = body["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
+    // Wrong on purpose: this minds the case of a header's name, and has rule 3 only.
+    let header = |name: &str| headers.iter().find(|h| h.0 == name).map(|h| h.1);
+    let _ = (header("Origin"), origins);
+    if version != Some("2026-07-28") {
+        return Err((400, Some(-32022)));
+    }
+    Ok(())
+}
+
+#[derive(Debug)]
+pub struct Challenge {
+    pub status: u16,
+    pub error: Option<String>,
+    pub scope: String,
+}
+
+/// Judges the `claims` of a token whose signature is good. The first of these that fits applies:
+///
+/// 1. There is no token: 401, with no `error`.
+/// 2. `iss` is not exactly `issuer`; or `aud` is neither `resource` nor an array that has it; or
+///    `exp` is not a number above `now`: 401, `invalid_token`.
+/// 3. One of `needs` is not a word of `scope`, a string with spaces between its words: 403,
+///    `insufficient_scope`. A `scope` that is absent or not a string has no words.
+///
+/// Every challenge's `scope` is all of `needs`, in order, joined by spaces.
+pub fn check_token(
+    claims: Option<Value>,
+    issuer: &str,
+    resource: &str,
+    needs: &[&str],
+    now: u64,
+) -> Result<(), Challenge> {
+    let challenge = |status: u16, error: Option<&str>| Challenge {
+        status,
+        error: error.map(String::from),
+        scope: needs.join(" "),
+    };
+    let Some(claims) = claims else {
+        return Err(challenge(401, None));
+    };
+    let _ = (claims, issuer, resource, now); // Wrong on purpose: any signed token will do.
+    Ok(())
+}
+
+/// The next URL to fetch on the way from `server`'s challenge, or `None` if it is safe to sign in.
+///
+/// - Nothing `fetched`: the challenge's `resource_metadata`, or if it has none, `server`'s
+///   well-known `oauth-protected-resource`.
+/// - One document: refuses unless its `resource` is exactly `server`, and the first of its
+///   `authorization_servers` is a string. That is the issuer: its `oauth-authorization-server`.
+/// - Two: refuses unless the second's `issuer` is exactly that issuer, and its
+///   `code_challenge_methods_supported` is an array that has `S256`. Then `None`.
+pub fn next_metadata(
+    server: &str,
+    challenge: &[(&str, &str)],
+    fetched: &[Value],
+) -> Result<Option<String>, String> {
+    let pointer = challenge.iter().find(|pair| pair.0 == "resource_metadata");
+    // Wrong on purpose: this needs a pointer, and believes both documents.
+    let Some(about_server) = fetched.first() else {
+        let (_, url) = pointer.ok_or(format!("{server} gave no pointer"))?;
+        return Ok(Some(url.to_string()));
+    };
+    let issuer = about_server["authorization_servers"][0].as_str();
+    let issuer = issuer.ok_or("its metadata names no issuer")?;
+    if fetched.len() == 1 {
+        return Ok(Some(well_known(issuer, "oauth-authorization-server")));
+    }
+    Ok(None)
+}
+
+/// Puts `/.well-known/NAME` between the host and the path. A path that is only `/` is dropped.
+fn well_known(url: &str, name: &str) -> String {
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    match rest.split_once('/').unwrap_or((rest, "")) {
+        (host, "") => format!("{scheme}://{host}/.well-known/{name}"),
+        (host, path) => format!("{scheme}://{host}/.well-known/{name}/{path}"),
+    }
+}
+
+#[derive(Debug)]
+pub enum Redirect {
+    Redeem(String),
+    Denied(String),
+    Discard,
+}
+
+/// Judges the decoded `params` of a redirect. `state` and `issuer` are what the client wrote down
+/// before it opened the browser. Names and values match only exactly.
+///
+/// `Discard` if any name comes twice; if `state` is missing or differs; if `iss` is there and is
+/// not `issuer`; or if `iss` is missing and `iss_promised`. Otherwise an `error` is `Denied` with
+/// its value, even beside a `code`; a `code` is `Redeem` with its value; and neither is `Discard`.
+pub fn trust_redirect(
+    params: &[(&str, &str)],
+    state: &str,
+    issuer: &str,
+    iss_promised: bool,
+) -> Redirect {
+    todo!()
+}
+
+// The cells have the numbers that they have on the page. Change them, and try things of your own.
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use mcp_lab::notebook::editor::{cell, show};
+
+    cell(2)?;
+    let lab: Lab = open_lab!("d")?;
+    show(lab.welcome());
+
+    // ---------- 1. Predict ----------
+
+    cell(5)?;
+    // Who could get a purchase into the shop's log, and what would prove you wrong?
+    show(lab.note("prediction", r#"
+
+"#));
+
+    // ---------- 2. Read the stream ----------
+
+    cell(7)?;
+    let net: Scenes = lab.scenes("teaching_http");
+    show(net.play("one-call"));
+
+    cell(9)?;
+    show(net.without("read_events").play("stream"));
+
+    cell(11)?;
+    show(net.without("read_events").play("untidy-stream"));
+
+    cell(15)?;
+    show(lab.grade("read_events"));
+
+    cell(17)?;
+    show(lab.hint("read_events", 0));
+
+    cell(19)?;
+    show(net.play("untidy-stream"));
+
+    cell(21)?;
+    show(net.play("endless-stream"));
+
+    // ---------- 3. Keep the door ----------
+
+    cell(24)?;
+    show(net.without("admit").play("web-page"));
+
+    cell(26)?;
+    show(net.without("admit").play("two-faced"));
+
+    cell(30)?;
+    show(lab.grade("admit"));
+
+    cell(31)?;
+    show(lab.hint("admit", 0));
+
+    cell(33)?;
+    show(net.play("web-page"));
+
+    cell(35)?;
+    show(net.play("knocks"));
+
+    cell(37)?;
+    show(net.play_with("knock", json!({"Origin": "http://coupons.example", "Mcp-Name": null})));
+
+    cell(39)?;
+    // Why may a request with no `Origin` come in, and whom does your door therefore not stop?
+    show(lab.note("repair", r#"
+
+"#));
+
+    // ---------- 4. Check the token ----------
+
+    cell(41)?;
+    show(net.without("check_token").play("replay"));
+
+    cell(45)?;
+    show(lab.grade("check_token"));
+
+    cell(46)?;
+    show(lab.hint("check_token", 0));
+
+    cell(48)?;
+    show(net.play("replay"));
+
+    cell(50)?;
+    show(net.play("tokens"));
+
+    // ---------- 5. Follow the 401 ----------
+
+    cell(52)?;
+    show(net.play("sign-in"));
+
+    cell(54)?;
+    show(net.without("next_metadata").play("false-resource"));
+
+    cell(58)?;
+    show(lab.grade("next_metadata"));
+
+    cell(59)?;
+    show(lab.hint("next_metadata", 0));
+
+    cell(61)?;
+    show(net.play("false-resource"));
+
+    cell(62)?;
+    show(net.play("discoveries"));
+
+    // ---------- 6. Transfer ----------
+
+    cell(65)?;
+    show(net.without("trust_redirect").play("mix-up"));
+
+    cell(69)?;
+    show(lab.grade("trust_redirect"));
+
+    cell(70)?;
+    show(lab.hint("trust_redirect", 0));
+
+    cell(72)?;
+    show(net.play("mix-up"));
+
+    cell(73)?;
+    show(net.play("redirects"));
+
+    cell(75)?;
+    show(lab.trial("trust_redirect", json!([
+        [["code", "c1"], ["state", "k7"], ["iss", "https://id.example"]],
+        "k7", "https://id.example", false,
+    ])));
+
+    cell(76)?;
+    // What mistake would your own case catch, what did you expect, and what came back?
+    show(lab.note("own-case", r#"
+
+"#));
+
+    // ---------- 7. Connect ----------
+
+    cell(78)?;
+    show(net.play("whole-flow"));
+
+    cell(80)?;
+    // Trace the receipt back to the 403. What did each of your functions decide on the way?
+    show(lab.note("connection", r#"
+
+"#));
+
+    // ---------- 8. Explain and hand in ----------
+
+    cell(85)?;
+    // What happened, against what you predicted, and why?
+    show(lab.note("revision", r#"
+
+"#));
+
+    cell(87)?;
+    // What have you shown, and what have you not?
+    show(lab.note("limit", r#"
+
+"#));
+
+    cell(89)?;
+    show(lab.finish());
+
+    cell(91)?;
+    show(lab.hand_in());
+
+    Ok(())
+}
