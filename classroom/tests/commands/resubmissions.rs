@@ -140,7 +140,8 @@ fn a_later_editor_file_counts_over_a_notebook_with_its_notes() {
         let marked = kit_file(&format!("solutions/policy/{name}.rs"));
         own += &grader::marked::Marked::parse(&marked).unwrap().worked;
     }
-    let begun = kit_file("lessons/policy/starters/policy.ipynb").replace("todo!()", "todo!(); 1");
+    let begun =
+        kit_file("lessons/policy/starters/policy.ipynb").replace("pub fn permit", "fn permit");
     put_days_ago(&folder, "in/ada/notebooks/policy.ipynb", &begun, 2);
     put_days_ago(&folder, "in/ada/practical-work/policy.rs", &own, 1);
     put_days_ago(&folder, "in/bo/notebooks/policy.ipynb", &begun, 2);

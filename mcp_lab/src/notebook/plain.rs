@@ -19,7 +19,16 @@ pub(super) fn wrapped(text: &str, width: usize) -> Vec<&str> {
         while let Some((full, next)) = rest.char_indices().nth(width.max(1)) {
             let after = |mark| rest[..full].rfind(mark).map(|at| at + 1);
             let near = |end: &usize| *end > full / 2;
-            let end = (after(' ').filter(near)).or(after(',').filter(near));
+            // A path stays whole if a line of its own can hold it.
+            let word_fits = |end: &usize| {
+                rest[*end..]
+                    .chars()
+                    .take_while(|c| *c != ' ')
+                    .nth(width)
+                    .is_none()
+            };
+            let space = after(' ').filter(|end| near(end) || word_fits(end));
+            let end = space.or(after(',').filter(near));
             let (line, more) = rest.split_at(end.filter(|_| next != ' ').unwrap_or(full));
             lines.push(line.trim_end());
             rest = more.trim_start();

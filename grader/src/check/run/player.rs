@@ -165,5 +165,5 @@ fn coloured(text: &str) -> String {
 
 fn print_line(line: &str) {
     // A fault of the terminal is reported by whatever prints next.
-    let _ = terminal::print(&(coloured(line) + "\n"));
+    let _ = terminal::print(&(coloured(line.trim_end()) + "\n"));
 }
