@@ -1,12 +1,13 @@
 //! The engine's front door: gather a lesson's checks once, then grade any number of submissions.
 
-use crate::compile::{Compiler, Package, Program, Toolchain};
+use crate::compile::{Compiler, Package, Program, Target, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
 use crate::judge::Judge;
 use crate::kit::Kit;
 use crate::part::Part;
 use crate::report::{LessonReport, Status};
 use crate::source::Submission;
+use crate::threads::side_by_side;
 use anyhow::Result;
 use std::path::Path;
 
@@ -53,19 +54,13 @@ impl Grader {
         let chosen = |e: &&Exercise| options.only.is_empty() || options.only.contains(&e.name);
         let exercises = lesson.exercises.iter().filter(chosen);
         let seed = options.holdouts.then_some(options.seed);
-        let part = |exercise| Part::gather(&self.kit, &self.toolchain, lesson, exercise, seed);
         // Holdouts take seconds to generate, the first time.
-        let parts: Result<_> = match options.holdouts {
-            false => exercises.map(part).collect(),
-            true => std::thread::scope(|scope| {
-                let threads = Vec::from_iter(exercises.map(|e| scope.spawn(move || part(e))));
-                let joined = threads.into_iter().map(|thread| thread.join());
-                joined.map(|part| part.expect("no panic")).collect()
-            }),
-        };
+        let parts = side_by_side(&Vec::from_iter(exercises), |exercise| {
+            Part::gather(&self.kit, &self.toolchain, lesson, exercise, seed)
+        });
         Ok(Exam {
             lesson,
-            parts: parts?,
+            parts: parts.into_iter().collect::<Result<_>>()?,
             seed: options.seed,
             stop_early: options.stop_early && lesson.staged,
             package: Package::default(),
@@ -91,8 +86,36 @@ impl Grader {
 
     /// An error is a fault of the grader. Whatever is wrong with the submission is in the report.
     pub fn grade(&self, exam: &Exam, submission: &Submission) -> Result<LessonReport> {
-        let program = self.compile(exam, submission)?;
-        let mut report = exam.judge(&program, &submission.name)?;
+        self.report(exam, &self.compile(exam, submission)?, submission)
+    }
+
+    /// As `exam` and then `grade`, but the cases are read while the compiler runs.
+    pub fn grade_once(
+        &self,
+        lesson: &Lesson,
+        options: &Options,
+        submission: &Submission,
+    ) -> Result<LessonReport> {
+        if lesson.package().is_some() || !options.only.is_empty() {
+            return self.grade(&self.exam(lesson, options)?, submission);
+        }
+        std::thread::scope(|scope| {
+            let exam = scope.spawn(|| self.exam(lesson, options));
+            let targets = (lesson.exercises.iter())
+                .filter_map(|exercise| Part::target(&self.kit, lesson, exercise).transpose())
+                .collect::<Result<Vec<_>>>()?;
+            let program = self.compile_functions(lesson, &targets, submission);
+            self.report(&exam.join().expect("no panic")?, &program?, submission)
+        })
+    }
+
+    fn report(
+        &self,
+        exam: &Exam,
+        program: &Program,
+        submission: &Submission,
+    ) -> Result<LessonReport> {
+        let mut report = exam.judge(program, &submission.name)?;
         if program.functions.is_empty() {
             report
                 .notes
@@ -102,24 +125,32 @@ impl Grader {
     }
 
     pub fn compile(&self, exam: &Exam, submission: &Submission) -> Result<Program> {
-        let (lesson, scratch) = (exam.lesson, self.kit.scratch()?);
+        let lesson = exam.lesson;
         if lesson.package().is_some() {
-            return exam
-                .package
-                .build(&self.kit, &self.toolchain, lesson, scratch, submission);
+            let scratch = self.kit.scratch()?;
+            return (exam.package).build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
+        let targets = Vec::from_iter(exam.parts.iter().filter_map(|part| part.target.clone()));
+        self.compile_functions(lesson, &targets, submission)
+    }
+
+    fn compile_functions(
+        &self,
+        lesson: &Lesson,
+        targets: &[Target],
+        submission: &Submission,
+    ) -> Result<Program> {
         let compiler = Compiler {
             toolchain: &self.toolchain,
             libraries: &["harness", "mcp_lab", "serde_json"],
             whole_file: !lesson.is_notebook(),
         };
-        let targets = Vec::from_iter(exam.parts.iter().filter_map(|part| part.target.clone()));
         let file = Path::new(&lesson.work).file_stem().unwrap_or_default();
         compiler.build_as(
             &file.to_string_lossy().replace('-', "_"),
-            scratch,
+            self.kit.scratch()?,
             submission,
-            &targets,
+            targets,
         )
     }
 

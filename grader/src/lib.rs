@@ -29,6 +29,7 @@ pub mod records;
 pub mod report;
 pub mod source;
 pub mod text;
+mod threads;
 pub mod worker;
 
 pub use exam::{Exam, Grader, Options};

@@ -33,6 +33,25 @@ impl Part {
             .flat_map(|rule| &rule.cases)
     }
 
+    /// `None` for a program.
+    pub(crate) fn target(
+        kit: &Kit,
+        lesson: &Lesson,
+        exercise: &Exercise,
+    ) -> Result<Option<Target>> {
+        let Some(signature) = &exercise.signature else {
+            return Ok(None);
+        };
+        // An author's new type is in the reference before it has reached the starter.
+        let sources = [exercise.solution.clone(), lesson.starter(&lesson.work)];
+        let source = sources
+            .iter()
+            .find_map(|path| std::fs::read(kit.root.join(path)).ok());
+        let target = Target::parse(signature)?.with_types_from(&source.unwrap_or_default());
+        target.require_known_numbers()?;
+        Ok(Some(target))
+    }
+
     /// With a `seed`, the holdouts too.
     pub(crate) fn gather(
         kit: &Kit,
@@ -44,21 +63,13 @@ impl Part {
         let name = &exercise.name;
         let driver = |source: std::path::PathBuf| Driver::build(kit, toolchain, &source);
         let (mut visible, mut holdouts) = (Checks::default(), Checks::default());
-        let (mut target, mut undefined) = (None, Vec::new());
+        let (target, mut undefined) = (Part::target(kit, lesson, exercise)?, Vec::new());
         visible.driver = exercise
             .driver
             .as_ref()
             .map(|file| driver(kit.root.join(file)))
             .transpose()?;
-        if let Some(signature) = &exercise.signature {
-            // An author's new type is in the reference before it has reached the starter.
-            let sources = [exercise.solution.clone(), lesson.starter(&lesson.work)];
-            let source = sources
-                .iter()
-                .find_map(|path| std::fs::read(kit.root.join(path)).ok());
-            let own = Target::parse(signature)?.with_types_from(&source.unwrap_or_default());
-            own.require_known_numbers()?;
-            target = Some(own);
+        if target.is_some() {
             visible.cases = cases::read(&kit.checks_file(lesson, name))?;
         }
         if let Some(seed) = seed {

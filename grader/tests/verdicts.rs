@@ -145,6 +145,19 @@ fn misbehaving_code_fails_at_its_own_line() {
     });
 }
 
+/// The line is found by a second run, which must come to the crash by the same road.
+#[test]
+fn a_crash_that_depends_on_earlier_calls_has_its_line() {
+    let third_call = "static CALLS: std::sync::Mutex<u8> = std::sync::Mutex::new(0);\n\
+        *CALLS.lock().unwrap() += 1;\n\
+        if *CALLS.lock().unwrap() == 3 { std::process::abort() }";
+    let report = Folder::new()
+        .write(GUARD, guard_starting_with(third_call))
+        .report("20");
+    let message = &report.first_failure().unwrap().message;
+    assert!(message.contains("guard.rs, line 6)"), "{message}");
+}
+
 #[test]
 fn megabytes_of_output_fail_even_when_the_answer_is_right() {
     let report = Folder::new()

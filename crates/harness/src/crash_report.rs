@@ -4,7 +4,7 @@
 //! case is a missing line: the cause is sent first, and the grader kills what doesn't finish.
 
 use crate::os::{self, Socket};
-use mcp_lab::ipc::harness::{Cause, Report};
+use mcp_lab::ipc::harness::{Cause, Report, WITH_LINES};
 use std::backtrace::Backtrace;
 use std::io::Write;
 use std::sync::OnceLock;
@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 const LEARNER_FILE: &str = "learner-";
 
 pub static GRADER: OnceLock<Socket> = OnceLock::new();
+static HAS_LINES: AtomicBool = AtomicBool::new(false);
 static BEGUN: AtomicBool = AtomicBool::new(false);
 
 pub fn send(report: &Report) {
@@ -27,6 +28,7 @@ pub fn has_begun() -> bool {
 }
 
 pub fn install() {
+    HAS_LINES.store(std::env::args_os().any(|word| word == WITH_LINES), Relaxed);
     std::panic::set_hook(Box::new(|panic| {
         let message = panic.payload_as_str().unwrap_or("a panic");
         let place = panic.location().map(ToString::to_string);
@@ -52,6 +54,9 @@ pub fn stop(cause: Cause) -> ! {
 }
 
 fn send_place_from_backtrace() {
+    if !HAS_LINES.load(Relaxed) {
+        return;
+    }
     let trace = Backtrace::force_capture().to_string();
     if let Some(start) = trace.find(LEARNER_FILE) {
         let place = trace[start..].lines().next().unwrap_or_default().into();

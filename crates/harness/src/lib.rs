@@ -5,6 +5,7 @@
 //! learns what was expected, so nothing it prints or exits with can make a pass.
 
 mod crash_report;
+mod glue;
 mod memory;
 mod os;
 
@@ -13,7 +14,7 @@ use mcp_lab::ipc::harness::Report;
 use mcp_lab::prelude::Value;
 use std::io::{BufRead, BufReader, Write};
 
-pub use mcp_lab::values::{FromJson, ToJson};
+pub use glue::{argument, returned, usual_types};
 
 /// Calls one function. `None` means that the arguments don't fit its signature.
 pub type Entry = fn(&[Value]) -> Option<Value>;

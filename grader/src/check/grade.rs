@@ -88,7 +88,6 @@ pub fn own_work(grader: &Grader, lesson: &Lesson) -> Result<LessonReport> {
 
 fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonReport> {
     let (kit, is_program) = (&grader.kit, lesson.package().is_some());
-    let exam = grader.exam(lesson, &request.options)?;
     if !request.command.is_empty() {
         ensure!(
             is_program,
@@ -97,7 +96,7 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         );
         startable(&request.command[0])?;
         let program = Program::named(kit.scratch()?, &grader.toolchain, request.command.clone());
-        return exam.judge(
+        return grader.exam(lesson, &request.options)?.judge(
             &program,
             &request.command.join(" ".as_ref()).to_string_lossy(),
         );
@@ -119,7 +118,7 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         None if request.solutions => grader.reference(lesson)?,
         None => files::own_submission(kit, lesson),
     };
-    let mut report = grader.grade(&exam, &submission)?;
+    let mut report = grader.grade_once(lesson, &request.options, &submission)?;
     if request.from.is_none() && !request.solutions && !is_program {
         let faults = files::program_faults(kit, lesson).into_iter();
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));

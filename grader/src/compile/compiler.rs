@@ -1,5 +1,6 @@
 //! Compiles what can be compiled, and works out whose fault each error is.
 
+use super::line_tables::LineTables;
 use super::rustc::{self, Complaint, Site};
 use super::selection::Selection;
 use super::{Program, Target, Toolchain, glue, messages, unplaced};
@@ -55,6 +56,8 @@ impl Compiler<'_> {
         }
         let copy = messages::copied_type_note(&program.errors, all, &submission.items);
         program.notes.extend(copy);
+        let later = LineTables::of(program.folder(), self.toolchain, self.libraries)?;
+        program.line_tables = Some(later);
         Ok(program)
     }
 
@@ -209,11 +212,7 @@ impl Compiler<'_> {
             fs::write(program.folder().join("main.rs"), root)?;
             fs::write(program.folder().join(glue::FILE), glue::module(targets))?;
             let mut command = self.toolchain.command(self.libraries, program.folder())?;
-            command.args([
-                "main.rs",
-                "-Cdebuginfo=line-tables-only",
-                "-Ccodegen-units=1",
-            ]);
+            command.arg("main.rs");
             rustc::run(command, program.folder())
         };
         let complaints = run(root, targets)?;

@@ -111,8 +111,9 @@ impl Target {
                 Some("str") | None => (kind.clone(), ""),
                 Some(inner) => (inner.into(), "&"),
             };
-            reads +=
-                &format!("let a{index}: {owned} = FromJson::from_json(given.get({index})?)?; ");
+            reads += &format!(
+                "let Some(a{index}) = argument::<{owned}>(given, {index}) else {{ return None }}; "
+            );
             passed.push(format!("{borrow}a{index}"));
         }
         let Target {
@@ -120,8 +121,7 @@ impl Target {
         } = self;
         let passed = passed.join(", ");
         format!(
-            "(\"{name}\", |given| {{ {reads}let returned: {return_type} = crate::{name}({passed}); \
-             Some(returned.to_json()) }}),"
+            "(\"{name}\", |given| {{ {reads}returned::<{return_type}>(crate::{name}({passed})) }}),"
         )
     }
 }
@@ -143,7 +143,7 @@ pub fn module(targets: &[&Target]) -> String {
     let mut carried = Vec::new();
     let entries = Vec::from_iter(targets.iter().map(|target| target.entry(&mut carried)));
     format!(
-        "use ::__harness::{{FromJson, ToJson}}; use ::mcp_lab::prelude::*; \
+        "use ::__harness::{{argument, returned}}; use ::mcp_lab::prelude::*; \
          pub fn serve() {{ ::__harness::serve(&[\n{}\n]) }}\n",
         entries.join("\n")
     )

@@ -3,6 +3,7 @@
 mod compiler;
 mod glue;
 pub mod launcher;
+mod line_tables;
 mod messages;
 mod own_package;
 mod own_types;
@@ -10,6 +11,7 @@ mod package;
 mod program;
 mod rustc;
 mod selection;
+mod shared_library;
 pub mod toolchain;
 mod unplaced;
 

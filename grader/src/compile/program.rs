@@ -1,11 +1,13 @@
 //! The learner's code, ready to start, with a reason for each exercise that can't be run.
 
 use super::launcher::{Launcher, Phase};
+use super::line_tables::LineTables;
 use super::rustc;
 use super::toolchain::Toolchain;
 use crate::report::{BuildError, Place};
 use crate::source::Item;
 use anyhow::Result;
+use mcp_lab::ipc::harness::WITH_LINES;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
@@ -19,6 +21,7 @@ pub struct Program {
     /// A command to run as it is, in place of anything that was built.
     named: Vec<OsString>,
     pub(super) items: Vec<Item>,
+    pub(super) line_tables: Option<LineTables>,
     pub phase: Phase,
     /// The functions that can be called, and where each is defined.
     pub functions: BTreeMap<String, Place>,
@@ -38,6 +41,7 @@ impl Program {
             named: words,
             phase: Phase::Run,
             items: Vec::new(),
+            line_tables: None,
             functions: BTreeMap::new(),
             errors: Vec::new(),
             notes: Vec::new(),
@@ -48,14 +52,29 @@ impl Program {
         self.folder.path()
     }
 
+    /// From now on, `command` starts a build that can say at which line it stopped.
+    pub fn add_line_tables(&self) {
+        if let Some(later) = &self.line_tables {
+            later.build_beside(self.folder());
+        }
+    }
+
+    pub fn has_line_tables(&self) -> bool {
+        self.line_tables.iter().any(|own| own.folder().is_some())
+    }
+
     pub fn command(&self) -> Result<Command> {
-        let built = self.folder().join(rustc::PROGRAM);
+        let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
+        let folder = with_lines.unwrap_or(self.folder());
+        let built = folder.join(rustc::PROGRAM);
         let program = self.named.first().map_or(built.as_path(), Path::new);
-        let mut command = self.launcher.command(self.phase, program, self.folder())?;
+        let mut command = self.launcher.command(self.phase, program, folder)?;
         match self.named.split_first() {
             // It runs as it would in the shell that it was typed in.
             Some((_, arguments)) => command.args(arguments).envs(std::env::vars_os()),
-            None => command.current_dir(self.folder()),
+            None => command
+                .current_dir(folder)
+                .args(with_lines.map(|_| WITH_LINES)),
         };
         Ok(command)
     }

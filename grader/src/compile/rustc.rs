@@ -57,7 +57,7 @@ pub fn run(mut command: Command, folder: &Path) -> Result<Vec<Complaint>> {
         .stdout(Stdio::null())
         .stderr(Stdio::piped());
     if cfg!(target_os = "linux") {
-        // Merging the strings of std's debug info would be a tenth of the whole verdict.
+        // Merging the strings of std's debug info would be a tenth of a program's link.
         command.arg("-Clink-arg=-Wl,-O0");
     }
     let mut rustc = os::spawn_group(&mut command).context("cannot start rustc")?;

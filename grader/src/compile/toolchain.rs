@@ -3,6 +3,7 @@
 //! Cargo builds the libraries once. After that an answer costs one call of `rustc`.
 
 use super::launcher::{self, Launcher, Phase};
+use super::shared_library;
 use crate::kit::{Kit, write_atomically};
 use crate::text::checksum;
 use anyhow::{Context, Result, ensure};
@@ -18,11 +19,11 @@ use std::time::Duration;
 
 const SOURCES: [&str; 4] = ["mcp_lab", "crates/harness", "Cargo.toml", "Cargo.lock"];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Toolchain {
     /// The compiler itself, not rustup's stand-in for it.
     pub rustc: PathBuf,
-    /// A folder with `libNAME.rlib` and perhaps `libNAME.rmeta` for each library, and nothing else.
+    /// A folder with `libNAME.rlib` and perhaps `libNAME.rmeta` for each library, and the shared one.
     pub libraries: PathBuf,
     /// Changes when the compiler or the libraries' sources do.
     pub stamp: String,
@@ -65,12 +66,25 @@ impl Toolchain {
             let kind = file.extension().unwrap_or_default().display();
             fs::copy(file, libraries.join(format!("lib{name}.{kind}")))?;
         }
-        Ok(Toolchain {
+        let toolchain = Toolchain {
             rustc,
             libraries,
             stamp,
             launcher: launcher::direct(),
-        })
+        };
+        if cfg!(all(target_os = "linux", target_env = "gnu")) {
+            // A build that was interrupted may have left one.
+            let _ = fs::remove_file(toolchain.shared_library());
+            let mut linking = Command::new(&toolchain.rustc);
+            toolchain.link(&mut linking, &["fastrand", "harness"]);
+            shared_library::build(linking, &toolchain.rustc, &toolchain.libraries)?;
+        }
+        Ok(toolchain)
+    }
+
+    /// The one file of ours that a running answer reads.
+    pub fn shared_library(&self) -> PathBuf {
+        shared_library::path(&self.libraries)
     }
 
     /// `rustc`, told where the named libraries are.
@@ -86,6 +100,10 @@ impl Toolchain {
         rustc.args(["--edition", "2024"]);
         rustc.arg(format!("-Ldependency={}", self.libraries.display()));
         for &name in libraries {
+            if name == "harness" && self.shared_library().exists() {
+                rustc.args(shared_library::arguments(&self.libraries));
+                continue;
+            }
             // A real program has no harness, so an answer must not find one by that name.
             let known_as = if name == "harness" { "__harness" } else { name };
             for kind in LIBRARY_KINDS {

@@ -17,7 +17,7 @@ pub struct Course {
 
 impl Course {
     /// `file` gives the bytes at a path in the kit, or `None` if there is no such file.
-    pub fn read(file: &dyn Fn(&str) -> Option<Vec<u8>>) -> Result<Course> {
+    pub fn read(file: &(dyn Fn(&str) -> Option<Vec<u8>> + Sync)) -> Result<Course> {
         let course = Course {
             lessons: read::lessons(file)?,
         };

@@ -2,11 +2,12 @@
 
 use super::lesson::{Lesson, file_name, folder_of};
 use crate::text::{decode, require_version};
+use crate::threads::side_by_side;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-type Files<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
+type Files<'a> = &'a (dyn Fn(&str) -> Option<Vec<u8>> + Sync);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +23,8 @@ struct CourseFile {
 pub fn lessons(files: Files) -> Result<Vec<Lesson>> {
     let course: CourseFile = parse(files, "course.toml")?;
     require_version("course.toml", course.version, 2)?;
-    let listed = course.lessons.iter().map(|id| in_folder(files, id));
+    // Every verdict waits for this.
+    let listed = side_by_side(&course.lessons, |id| in_folder(files, id)).into_iter();
     let spelt_out = course
         .spelt_out
         .into_iter()

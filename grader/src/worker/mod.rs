@@ -25,12 +25,17 @@ const TIME_TO_REPORT: Duration = Duration::from_secs(3);
 /// What one call may print. Large arguments raise it, since debug lines may print every byte.
 const MAX_PRINTED_BYTES: usize = 1 << 20;
 const PRINTED_BYTES_AN_ARGUMENT_BYTE: usize = 100;
+/// How much of a process's past is kept, to be run again on the way to a crash.
+const MAX_HISTORY_BYTES: usize = 1 << 20;
 
 pub type Outcome = Result<Value, Stop>;
 
 pub struct Worker<'a> {
     program: &'a Program,
     child: Option<Child>,
+    /// Each function that a child without line tables has been asked to run, with the request.
+    history: Option<Vec<(String, String)>>,
+    history_bytes: usize,
     limit: Duration,
     spent: Duration,
     /// Finding the line of a stack overflow takes seconds, so it is done once for each function.
@@ -44,6 +49,8 @@ impl<'a> Worker<'a> {
         Worker {
             program,
             child: None,
+            history: None,
+            history_bytes: 0,
             limit: TIME_LIMIT,
             spent: Duration::ZERO,
             overflows: HashMap::new(),
@@ -68,18 +75,57 @@ impl<'a> Worker<'a> {
         function: &str,
         arguments: &[Value],
     ) -> Result<Option<Outcome>> {
+        // `Value`'s own printing and parsing are optimised even in a learner's build.
+        let arguments = Vec::from_iter(arguments.iter().map(Value::to_string)).join(",");
+        let request = format!("[\"{function}\",[{arguments}]]\n");
+        let mut outcome = self.send(function, &request)?;
+        if let Some(history) = &mut self.history {
+            if self.history_bytes > MAX_HISTORY_BYTES {
+                (*history, self.history_bytes) = Default::default();
+            }
+            self.history_bytes += request.len();
+            history.push((function.into(), request));
+        }
+        if let Some(Err(stop)) = &mut outcome {
+            if let Some(history) = self.history.take().filter(|_| stop.lacks_line()) {
+                self.find_line(stop, &history)?;
+            }
+            if stop.is_overflow() {
+                self.overflows.insert(function.into(), stop.clone());
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Repeats the calls that led to `stop` in a build with line tables. The verdict stands.
+    fn find_line(&self, stop: &mut Stop, history: &[(String, String)]) -> Result<()> {
+        self.program.add_line_tables();
+        let mut again = Worker::new(self.program);
+        for (index, (function, request)) in history.iter().enumerate() {
+            let is_endless = stop.is_late() && index + 1 == history.len();
+            again.allow(if is_endless {
+                SECOND_TIME_LIMIT
+            } else {
+                self.limit
+            });
+            if let Some(Err(second)) = again.send(function, request)? {
+                stop.learn_from(second);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, function: &str, request: &str) -> Result<Option<Outcome>> {
         let mut child = match self.child.take() {
             Some(child) => child,
             None => self.start()?,
         };
-        // `Value`'s own printing and parsing are optimised even in a learner's build.
-        let arguments = Vec::from_iter(arguments.iter().map(Value::to_string)).join(",");
-        let request = format!("[\"{function}\",[{arguments}]]\n").into_bytes();
         let most_printed = MAX_PRINTED_BYTES + PRINTED_BYTES_AN_ARGUMENT_BYTE * request.len();
         let mut stop = Stop::new(self.program.functions.get(function).cloned());
         let started = Instant::now();
         child.begin(
-            request,
+            request.into(),
             self.limit.saturating_sub(self.spent) + FREE_TIME_A_CALL,
         );
         let returned = loop {
@@ -126,16 +172,13 @@ impl<'a> Worker<'a> {
                 self.child = Some(child);
                 Ok(Some(Ok(value)))
             }
-            _ => {
-                if stop.is_overflow() {
-                    self.overflows.insert(function.into(), stop.clone());
-                }
-                Ok(Some(Err(stop)))
-            }
+            _ => Ok(Some(Err(stop))),
         }
     }
 
-    fn start(&self) -> Result<Child> {
+    fn start(&mut self) -> Result<Child> {
+        self.history = (!self.program.has_line_tables()).then(Vec::new);
+        self.history_bytes = 0;
         let mut child = Child::spawn(self.program)?;
         child.begin(Vec::new(), TIME_TO_START);
         match child.next(MAX_PRINTED_BYTES)? {

@@ -4,12 +4,15 @@ use crate::compile::Program;
 use crate::report::{Place, Status};
 use crate::text::one_line;
 use mcp_lab::ipc::harness::{Cause, Report};
+use std::mem::discriminant;
 
 #[derive(Clone, Debug)]
 pub struct Stop {
     cause: Cause,
     /// The line that was running, or else the function's first.
     pub place: Option<Place>,
+    /// Whether `place` is the line that was running.
+    is_exact: bool,
 }
 
 impl Stop {
@@ -17,6 +20,7 @@ impl Stop {
         Stop {
             cause: Cause::Vanished,
             place: function_starts,
+            is_exact: false,
         }
     }
 
@@ -29,6 +33,25 @@ impl Stop {
         self.cause == Cause::Stack
     }
 
+    /// Whether a backtrace would say more.
+    pub(super) fn lacks_line(&self) -> bool {
+        !self.is_exact && !matches!(self.cause, Cause::Vanished | Cause::Garbled)
+    }
+
+    pub(super) fn is_late(&self) -> bool {
+        self.cause == Cause::Time
+    }
+
+    /// Takes the line from a second run, if that stopped in the same way.
+    pub(super) fn learn_from(&mut self, again: Stop) {
+        let is_alike = discriminant(&self.cause) == discriminant(&again.cause);
+        if is_alike {
+            (self.place, self.is_exact) = (again.place, again.is_exact);
+        } else if self.is_late() && again.cause == Cause::Stdin {
+            *self = again;
+        }
+    }
+
     pub(super) fn decide(&mut self, cause: Cause) {
         if !self.is_final() {
             self.cause = cause;
@@ -38,10 +61,13 @@ impl Stop {
     /// Takes in one of the harness's messages. True if that settled the cause.
     pub(super) fn hear(&mut self, report: Report, program: &Program) -> bool {
         let was_final = self.is_final();
+        // A line that came with a panic, since caught, says nothing of a later stop.
+        self.is_exact &= !matches!(report, Report::Stopping(_));
         match report {
             Report::Stopping(Cause::Panic(text)) => self.decide(Cause::Panic(one_line(&text, 200))),
             Report::Stopping(cause) => self.decide(cause),
             Report::At { place, in_stdin } => {
+                self.is_exact = true;
                 self.place = program.place(&place).or(self.place.take());
                 if in_stdin && self.cause == Cause::Time {
                     self.cause = Cause::Stdin;

@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// The argument that tells an answer that it was built with line tables.
+pub const WITH_LINES: &str = "--with-lines";
+
 pub enum Report {
     Ready,
     Returned(Value),

@@ -47,29 +47,26 @@ pub fn needed_by_compiler(toolchain: &Toolchain) -> Vec<PathBuf> {
     system.chain(own).collect()
 }
 
+pub fn needed_by_answers(toolchain: &Toolchain) -> Vec<PathBuf> {
+    let system = SYSTEM_LIBRARIES.iter().map(PathBuf::from);
+    system.chain([toolchain.shared_library()]).collect()
+}
+
 pub fn for_compiler(reads: &[PathBuf], scratch: &Path) -> Result<OwnedFd> {
     ruleset(reads, scratch, AccessFs::from_all(NEWEST_USED))
 }
 
 /// Plain files only: the supervisor counts what is in the folder, and a driver trusts it to hold no link.
-pub fn for_running(scratch: &Path, phase: Phase) -> Result<OwnedFd> {
+pub fn for_running(reads: &[PathBuf], scratch: &Path, phase: Phase) -> Result<OwnedFd> {
     let mut writes = AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::Truncate;
     if phase == Phase::RunProgram {
         // A database removes its journal.
         writes |= AccessFs::RemoveFile;
     }
-    ruleset(
-        &SYSTEM_LIBRARIES,
-        scratch,
-        AccessFs::from_read(NEWEST_USED) | writes,
-    )
+    ruleset(reads, scratch, AccessFs::from_read(NEWEST_USED) | writes)
 }
 
-fn ruleset(
-    reads: &[impl AsRef<Path>],
-    scratch: &Path,
-    in_scratch: BitFlags<AccessFs>,
-) -> Result<OwnedFd> {
+fn ruleset(reads: &[PathBuf], scratch: &Path, in_scratch: BitFlags<AccessFs>) -> Result<OwnedFd> {
     let ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(NEWEST_USED))?
         .create()?

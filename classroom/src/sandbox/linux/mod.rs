@@ -38,6 +38,7 @@ const RUNNING: Limits = Limits {
 
 pub struct Sandbox {
     compiler_reads: Vec<PathBuf>,
+    answer_reads: Vec<PathBuf>,
     compiler_calls: BpfProgram,
     answer_calls: BpfProgram,
     program_calls: BpfProgram,
@@ -48,6 +49,7 @@ impl Sandbox {
         files::require_landlock()?;
         Ok(Sandbox {
             compiler_reads: files::needed_by_compiler(toolchain),
+            answer_reads: files::needed_by_answers(toolchain),
             compiler_calls: system_calls::for_compiler()?,
             answer_calls: system_calls::for_running(Phase::Run)?,
             program_calls: system_calls::for_running(Phase::RunProgram)?,
@@ -79,7 +81,7 @@ impl Launcher for Sandbox {
                     command.env("TOKIO_WORKER_THREADS", "2");
                     calls = &self.program_calls;
                 }
-                let ruleset = files::for_running(scratch, phase)?;
+                let ruleset = files::for_running(&self.answer_reads, scratch, phase)?;
                 (
                     ruleset,
                     calls.clone(),
