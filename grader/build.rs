@@ -5,26 +5,36 @@
 #[path = "src/package/listing.rs"]
 mod listing;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=src/package/listing.rs");
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let mut entries = String::new();
-    if env::var("PROFILE").is_ok_and(|profile| profile == "release") {
-        for path in listing::listing(&root).unwrap_or_default() {
-            // Anyone can read a program's strings. Files that people edit come from their twins.
-            let is_notebook = path.ends_with(".ipynb") && path.matches('/').count() == 1;
-            if path.starts_with("holdouts/") || path.starts_with("practical-work/") || is_notebook {
-                continue;
-            }
-            let source = root.join(&path);
-            println!("cargo::rerun-if-changed={}", source.display());
-            entries += &format!("({path:?}, include_bytes!({source:?})),\n");
-        }
+    for (path, source) in files() {
+        println!("cargo::rerun-if-changed={}", source.display());
+        entries += &format!("({path:?}, include_bytes!({source:?})),\n");
     }
     let out = env::var("OUT_DIR").expect("cargo sets this");
     fs::write(Path::new(&out).join("packed.rs"), format!("&[{entries}]"))
         .expect("a writable target folder");
+}
+
+/// Each file's path in the kit, and where it is now.
+fn files() -> Vec<(String, PathBuf)> {
+    let grader = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (root, carried) = (grader.join(".."), grader.join(listing::CARRIED));
+    if let Ok(paths) = fs::read_to_string(carried.join("paths")) {
+        let numbered = paths.lines().zip(0_usize..);
+        return numbered
+            .map(|(path, number)| (path.into(), carried.join(number.to_string())))
+            .collect();
+    }
+    let is_release = env::var("PROFILE").is_ok_and(|profile| profile == "release");
+    let paths = is_release.then(|| listing::listing(&root).unwrap_or_default());
+    let paths = paths.into_iter().flatten();
+    paths
+        .filter(|path| listing::is_carried(path))
+        .map(|path| (path.clone(), root.join(path)))
+        .collect()
 }

@@ -6,6 +6,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    // Every program of the kit needs this crate, so this stops a build before any other error can.
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "windows") {
+        println!(
+            "cargo::error=On Windows, MCP Lab runs in WSL: run `wsl --install`, then install Rust and the course there."
+        );
+        return Ok(());
+    }
     let kit = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
     let mut modules = String::new();
     // Watching all of `lessons/` would rebuild the kit whenever a hint changed.

@@ -21,7 +21,7 @@ jobs:
       - name: Install the Rust that the kit is tested with
         run: |
           version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-          rustup toolchain install "$version" --profile minimal --component clippy --component rustfmt
+          rustup toolchain install "$version" --profile minimal --component clippy --component rustfmt --target aarch64-apple-darwin
           rustup default "$version"
       - name: Keep the built kernel
         uses: actions/cache@v4

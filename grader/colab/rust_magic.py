@@ -130,10 +130,14 @@ running: RustKernel | None = None
 def set_up(kit: Path, notebook_name: str) -> None:
     """Installs what is missing, and leaves a kernel that is already running as it is."""
     global running
+    install_rust(kit)
+    if take_newer_bundle(kit) and running is not None:
+        running.manager.shutdown_kernel(now=True)
+        running = None
+        print("The kit has changed, so run the %%rust cells again from the first.")
     if running is None or not running.manager.is_alive():
-        install_rust(kit)
         print("Building the grader: about a minute, the first time.")
-        arguments = "cargo run --bin check notebook --kernel-only --prebuilt"
+        arguments = "cargo run --bin check notebook --kernel-only"
         jupyter_path = run(arguments.split(), kit).removeprefix("JUPYTER_PATH=")
         notebook = kit / "practical-work" / "colab" / notebook_name
         running = RustKernel(kit, notebook, jupyter_path)
@@ -142,6 +146,21 @@ def set_up(kit: Path, notebook_name: str) -> None:
         raise UsageError("This needs a notebook.")
     shell.register_magic_function(running.run, "cell", "rust")
     print("Ready. A cell that starts with %%rust now runs Rust.")
+
+
+def take_newer_bundle(kit: Path) -> bool:
+    """Applies a bundle that was uploaded after the kit was unpacked, whatever Colab named it."""
+    listing = kit / ".kit-files"
+    bundles = sorted(kit.parent.glob("mcp-lab-*.gz"), key=os.path.getmtime)
+    # Unlike the other times, `tar` can't set this one back.
+    if not (
+        bundles
+        and listing.exists()
+        and bundles[-1].stat().st_mtime > listing.stat().st_ctime
+    ):
+        return False
+    run(["cargo", "run", "--bin", "check", "update", str(bundles[-1])], kit)
+    return True
 
 
 def install_rust(kit: Path) -> None:

@@ -7,7 +7,6 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Command, Stdio};
 use std::time::Instant;
-use std::{mem, ptr};
 
 #[derive(Clone, Copy)]
 pub enum Readiness {
@@ -53,14 +52,24 @@ pub fn never_block(pipe: &impl AsRawFd) -> io::Result<()> {
 }
 
 /// From here on, this thread gets an error and no signal when it writes to a closed pipe.
-pub fn block_sigpipe() {
+#[cfg(not(target_vendor = "apple"))]
+pub fn block_sigpipe(_: &PipeWriter) {
     // SAFETY: the set is plain data, filled in before use, and only this thread's mask changes.
     unsafe {
-        let mut signals = mem::zeroed();
+        let mut signals = std::mem::zeroed();
         libc::sigemptyset(&mut signals);
         libc::sigaddset(&mut signals, libc::SIGPIPE);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, ptr::null_mut());
+        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
     }
+}
+
+/// A Mac sends that signal to the whole process, where any thread may take it. It has a flag for
+/// the pipe instead, which `libc` lacks.
+#[cfg(target_vendor = "apple")]
+pub fn block_sigpipe(pipe: &PipeWriter) {
+    const F_SETNOSIGPIPE: libc::c_int = 73;
+    // SAFETY: this sets a flag on a descriptor that `pipe` keeps open.
+    unsafe { libc::fcntl(pipe.as_raw_fd(), F_SETNOSIGPIPE, 1) };
 }
 
 fn os_result(returned: libc::c_int) -> io::Result<libc::c_int> {

@@ -2,12 +2,14 @@
 
 pub mod bench;
 pub mod colab;
+pub mod crates;
 pub mod dist;
 pub mod generate;
 pub mod kernel;
 pub mod lesson_source;
 pub mod mutants;
 pub mod new_lesson;
+mod other_systems;
 mod scripts;
 pub mod test;
 

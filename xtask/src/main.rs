@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::Parser;
 use grader::Kit;
-use xtask::{bench, dist, generate, mutants, new_lesson, root, test};
+use xtask::{bench, crates, dist, generate, mutants, new_lesson, root, test};
 
 /// Maintainers' commands
 #[derive(Parser)]
@@ -35,6 +35,8 @@ enum Command {
         #[arg(long, value_delimiter = ',')]
         lessons: Vec<String>,
     },
+    /// Pack `check`, with the course inside, and its crates into target/package
+    Package,
     /// See whether the cases notice small changes to the reference answers
     Mutants { lessons: Vec<String> },
 }
@@ -53,6 +55,7 @@ fn main() -> Result<()> {
             let kit = Kit::find()?;
             dist::proven(&kit, &kit.root.join("target/dist"), &lessons, offline).map(drop)
         }
+        Command::Package => crates::run(&Kit::at(root())?, &root().join("target"), &[]),
         Command::Mutants { lessons } => mutants::run(root(), &words(&lessons)),
     }
 }

@@ -1,6 +1,6 @@
 //! `cargo xtask test`: everything that CI runs.
 
-use crate::{generate, root, scripts, source_files};
+use crate::{generate, other_systems, root, scripts, source_files};
 use anyhow::{Context, Result, bail};
 use grader::Kit;
 use grader::compile::toolchain::cargo;
@@ -18,7 +18,7 @@ const FIRST: [Step; 3] = [
 ];
 /// Runs beside the slow steps, which leave a processor idle as they wait on clocks and downloads.
 /// A test that needs the kernel waits for it.
-const INSTALL: [Step; 1] = [("install", install)];
+const INSTALL: [Step; 2] = [("install", install), ("systems", other_systems::check)];
 const SLOW: [Step; 3] = [
     ("clippy", clippy),
     ("tests", tests),

@@ -21,23 +21,52 @@ fn run(command: &mut Command, folder: &Path, status: i32) -> String {
     printed
 }
 
+/// Puts `check` in `home/bin`.
+fn cargo_install(home: &Path, source: &str, options: &[String]) {
+    let built = Kit::at(root()).unwrap().build_folder("installed").unwrap();
+    // The tests share the crates that they have built, and so take turns.
+    let turn = fs::File::create(built.join("turn")).unwrap();
+    turn.lock().unwrap();
+    let mut install = cargo();
+    install.args(["install", "--root=.", "--path", source]);
+    install.args(options).arg("--target-dir").arg(built);
+    // What is packed doesn't depend on this, and the build takes a third of the time.
+    run(install.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), home, 0);
+}
+
+#[test]
+#[ignore = "builds the kit afresh"]
+fn the_packaged_crates_alone_make_a_check_that_starts_a_course() {
+    let scratch = tempfile::tempdir().unwrap();
+    let home = scratch.path();
+    xtask::crates::run(&Kit::at(root()).unwrap(), home, &["--no-verify"]).unwrap();
+    let mut patches = Vec::new();
+    for name in ["grader", "learner_file", "mcp_lab", "mcp_lab_protocol"] {
+        let folder = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        let archive = format!("package/{folder}.crate");
+        run(Command::new("tar").args(["-xzf", &archive]), home, 0);
+        // In place of a registry that has them.
+        let path = home.join(folder);
+        patches.push(format!("--config=patch.crates-io.{name}.path={path:?}"));
+    }
+    let grader = format!("grader-{}", env!("CARGO_PKG_VERSION"));
+    cargo_install(home, &grader, &patches[1..]);
+    let check = || Command::new(home.join("bin/check"));
+    run(check().args(["init", "course"]), home, 0);
+    let course = home.join("course");
+    assert!(!course.join("holdouts").exists() && !course.join("grader/carried").exists());
+    let verdict = run(check().arg("20"), &course, 1);
+    assert_eq!(verdict.matches("not written yet").count(), 4);
+    run(check().args(["a", "--solutions"]), &course, 0);
+}
+
 #[test]
 #[ignore = "builds the kit afresh"]
 fn an_installed_check_carries_the_course_and_no_holdout() {
     let scratch = tempfile::tempdir().unwrap();
     let (home, checkout) = (scratch.path(), scratch.path().join("checkout"));
     install(&Package::read(root()).unwrap(), &checkout).unwrap();
-    let mut install = cargo();
-    install.args([
-        "install",
-        "--locked",
-        "--path",
-        "checkout/grader",
-        "--root",
-        ".",
-    ]);
-    // What is packed doesn't depend on this, and the build takes a third of the time.
-    run(install.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"), home, 0);
+    cargo_install(home, "checkout/grader", &["--locked".into()]);
     let check = |words: &str, folder: &str, status| {
         run(
             Command::new(home.join("bin/check")).args(words.split(' ')),

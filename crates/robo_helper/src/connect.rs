@@ -9,12 +9,22 @@ pub fn instructions() -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where this program is")?;
     let mut entry = json!({"command": as_text(&program)?, "args": []});
     let mut line = "claude mcp add robo-helper".to_string();
+    let mut in_wsl = vec![as_text(&program)?.to_string()];
     if let Some(folder) = kit::chosen_work_folder() {
         let (name, folder) = (kit::WORK_FOLDER_VARIABLE, as_text(&folder)?);
         entry["env"] = json!({name: folder});
+        in_wsl.splice(..0, ["env".into(), format!("{name}={folder}")]);
         line += &format!(" --env {}", shlex::try_quote(&format!("{name}={folder}"))?);
     }
     line += &format!(" -- {}", shlex::try_quote(as_text(&program)?)?);
+    // Claude Desktop runs on Windows, which can neither start this program nor set its variables.
+    if let Ok(distribution) = std::env::var("WSL_DISTRO_NAME") {
+        in_wsl.splice(
+            ..0,
+            ["--distribution".into(), distribution, "--exec".into()],
+        );
+        entry = json!({"command": "wsl.exe", "args": in_wsl});
+    }
     let config = json!({"mcpServers": {"robo-helper": entry}});
     Ok(format!(
         "\

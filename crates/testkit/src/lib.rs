@@ -22,6 +22,7 @@ const NODE_PACKAGES: [&str; 5] = [
     "@modelcontextprotocol/server@2.6.0",
     "zod@4",
 ];
+const CONDA_RUST: &str = "1.96.0";
 
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command
@@ -78,6 +79,39 @@ pub fn node_22() -> Result<PathBuf> {
         run(micromamba.arg(folder.join("node"))).context("install Node 22 or later")
     })?;
     Ok(folder.join("node/bin/node"))
+}
+
+/// A cargo that can check code for another system: rustup's, if it has that target.
+pub fn cargo_with_target(target: &str) -> Result<Command> {
+    let mut rustc = Command::new("rustc");
+    let folder = rustc
+        .args(["--print=target-libdir", "--target", target])
+        .output()?;
+    if Path::new(String::from_utf8(folder.stdout)?.trim_end()).exists() {
+        return Ok(grader::compile::toolchain::cargo());
+    }
+    let host = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+    let packages = [
+        "rust".into(),
+        format!("rust-std-{host}"),
+        format!("rust-std-{target}"),
+    ];
+    let packages = packages.map(|name| format!("{name}={CONDA_RUST}"));
+    let folder = installed_once(
+        "conda",
+        &packages.each_ref().map(String::as_str),
+        |folder| {
+            let mut micromamba = Command::new("micromamba");
+            micromamba.args(["create", "-qy", "--no-deps", "-c", "conda-forge", "-p"]);
+            run(micromamba.arg(folder.join("rust")).args(&packages))
+                .with_context(|| format!("run `rustup target add {target}`"))
+        },
+    )?;
+    let mut cargo = Command::new(folder.join("rust/bin/cargo"));
+    cargo.env("RUSTC", folder.join("rust/bin/rustc"));
+    // Cargo points this at its own Rust's libraries, for the programs that it runs.
+    cargo.env_remove("LD_LIBRARY_PATH");
+    Ok(cargo)
 }
 
 /// The browser named by `CHROMIUM`, or else one on the `PATH`.

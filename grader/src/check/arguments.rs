@@ -37,7 +37,8 @@ Options for LESSON and all:
 Options for notebook:
   --setup-only               install, and stop there
   --no-browser               print the address instead of opening it
-  --prebuilt                 download upstream's kernel, and build one only if that fails
+  --from-source              build the kernel here, and download none
+  --prebuilt                 the default: download its makers' kernel, and build one if that fails
   --kernel-only              install the kernel for a Jupyter of your own, and print its path
 
 Exit status: 0 when all passed, 1 when not, 2 for a wrong call or a fault of the grader.
@@ -47,7 +48,13 @@ const COMMANDS: [&str; 11] = [
     "all", "hand-in", "update", "protocol", "watch", "list", "hint", "reset", "notebook", "doctor",
     "init",
 ];
-const NOTEBOOK_OPTIONS: [&str; 4] = ["setup-only", "no-browser", "prebuilt", "kernel-only"];
+const NOTEBOOK_OPTIONS: [&str; 5] = [
+    "setup-only",
+    "no-browser",
+    "from-source",
+    "prebuilt",
+    "kernel-only",
+];
 
 pub enum Action {
     Nothing,
@@ -127,7 +134,8 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Long("json") => grade.json = true,
             Long("setup-only") => notebook.setup_only = true,
             Long("no-browser") => notebook.no_browser = true,
-            Long("prebuilt") => notebook.prebuilt = true,
+            Long("from-source") => notebook.from_source = true,
+            Long("prebuilt") => notebook.from_source = false,
             Long("kernel-only") => notebook.kernel_only = true,
             Long("student") => {}
             Value(word) if word == "protocol" && words.is_empty() && options.is_empty() => {

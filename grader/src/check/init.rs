@@ -19,8 +19,10 @@ pub fn carried() -> Option<Package> {
 pub fn run(folder: &Path, for_students: bool) -> Result<String> {
     let is_holdout = |path: &str| path.starts_with("holdouts/");
     let mut package = match (carried(), Package::read(Kit::built_from())) {
-        (None, checkout) => checkout
-            .context("this build of `check` carries no course. Install it without --debug")?,
+        (None, checkout) => checkout.context(
+            "this build of `check` carries no course. Install it without --debug, \
+                 from git or from the crates that `cargo xtask package` makes",
+        )?,
         (Some(mut package), checkout) => {
             let files = checkout.unwrap_or_default().0.into_iter();
             package.0.extend(files.filter(|(path, _)| is_holdout(path)));
@@ -34,7 +36,7 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
     if for_students || was_for_students {
         package = package.for_students();
     } else if !package.0.keys().any(|path| is_holdout(path)) {
-        text += "No holdouts were copied: `check` carries none, and its checkout has gone. \
+        text += "No holdouts were copied: `check` carries none, and has no checkout. \
                  Give those of a clone with --holdouts-dir.\n";
     }
     let changes = package::install(&package.made_whole(), folder)?;

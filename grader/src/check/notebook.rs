@@ -10,7 +10,7 @@ pub struct Request {
     pub lesson: Option<String>,
     pub setup_only: bool,
     pub kernel_only: bool,
-    pub prebuilt: bool,
+    pub from_source: bool,
     pub no_browser: bool,
 }
 
@@ -33,7 +33,7 @@ pub fn run(request: &Request) -> Result<()> {
     .clone();
     let mut jupyter = Jupyter::in_cache()?;
     jupyter.offline = Some(kit.root.join("offline")).filter(|folder| folder.is_dir());
-    jupyter.prebuilt = request.prebuilt;
+    jupyter.from_source = request.from_source;
     if request.kernel_only {
         jupyter.install_kernel()?;
     } else {

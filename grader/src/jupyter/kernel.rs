@@ -3,9 +3,9 @@
 use super::{Jupyter, step};
 use crate::compile::toolchain::cargo;
 use crate::kit::write_atomically;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use std::env::consts::ARCH;
+use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,7 +14,23 @@ use std::process::Command;
 const VERSION: &str = "0.22.0";
 const CRATES: usize = 273;
 /// More cores help, but the largest crates are built one after another.
-const MINUTES_ON_TWO_CORES: usize = 10;
+const MINUTES_ON_TWO_CORES: usize = 5;
+/// The kernel spends its time reading Rust's own library, in these. The rest is not optimised.
+const OPTIMISED: [&str; 13] = [
+    "libmimalloc-sys",
+    "ra-ap-rustc_lexer",
+    "ra_ap_hir_def",
+    "ra_ap_hir_expand",
+    "ra_ap_intern",
+    "ra_ap_mbe",
+    "ra_ap_parser",
+    "ra_ap_span",
+    "ra_ap_syntax",
+    "ra_ap_syntax-bridge",
+    "ra_ap_tt",
+    "rowan",
+    "salsa",
+];
 pub const PROGRAM: &str = "evcxr_jupyter";
 
 impl Jupyter {
@@ -38,10 +54,12 @@ impl Jupyter {
     }
 
     fn obtain_kernel(&self) -> Result<()> {
-        let ready_made = match &self.offline {
-            Some(offline) => self.adopt(&offline.join(PROGRAM)),
-            None if self.prebuilt => self.download(),
-            None => return self.build(),
+        let url = std::env::var("MCP_LAB_KERNEL_URL").ok();
+        let ready_made = match (&self.offline, url.or_else(|| upstream_url(OS, ARCH))) {
+            _ if self.from_source => return self.build(),
+            (Some(offline), _) => self.adopt(&offline.join(PROGRAM)),
+            (None, Some(url)) => self.download(&url),
+            (None, None) => Err(anyhow!("its makers publish none for {OS} on {ARCH}")),
         };
         ready_made.or_else(|error| {
             eprintln!("The ready-made kernel can't be used: {error:#}");
@@ -66,16 +84,11 @@ impl Jupyter {
         Ok(fs::rename(draft, self.kernel())?)
     }
 
-    fn download(&self) -> Result<()> {
-        let system = if cfg!(target_os = "macos") {
-            "apple-darwin"
-        } else {
-            "unknown-linux-gnu"
-        };
-        let url = std::env::var("MCP_LAB_KERNEL_URL").unwrap_or(format!(
-            "https://github.com/evcxr/evcxr/releases/download/v{VERSION}/{PROGRAM}-v{VERSION}-{ARCH}-{system}.tar.gz"
-        ));
-        eprintln!("Downloading the Rust kernel from {url}");
+    fn download(&self, url: &str) -> Result<()> {
+        eprintln!(
+            "Downloading the Rust kernel, evcxr {VERSION}, from {url}\n\
+             To build it here instead, stop this and add --from-source."
+        );
         let folder = tempfile::tempdir_in(&self.cache)?;
         let (mut curl, mut tar) = (Command::new("curl"), Command::new("tar"));
         curl.args([
@@ -88,7 +101,7 @@ impl Jupyter {
             "--max-time",
             "600",
         ]);
-        curl.args(["--output", "kernel.tar.gz", "--url", &url])
+        curl.args(["--output", "kernel.tar.gz", "--url", url])
             .current_dir(&folder);
         tar.args(["-xzf", "kernel.tar.gz", "--strip-components=1"])
             .current_dir(&folder);
@@ -100,7 +113,7 @@ impl Jupyter {
 
     fn build(&self) -> Result<()> {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
-        let minutes = (MINUTES_ON_TWO_CORES * 2 / cores).max(4);
+        let minutes = (MINUTES_ON_TWO_CORES * 2 / cores).max(3);
         eprintln!(
             "Building the Rust kernel, once. Expect about {minutes} minutes on {cores} cores.\n\
              The count slows down near the end. If you stop it, the next run carries on."
@@ -119,6 +132,10 @@ impl Jupyter {
             .arg(self.kernel_folder())
             .arg("--target-dir")
             .arg(&build_folder);
+        install.arg("--config=profile.release.opt-level=0");
+        install.args(
+            OPTIMISED.map(|name| format!("--config=profile.release.package.{name}.opt-level=2")),
+        );
         // Verbose, because then the crates left by an interrupted build are counted too.
         install.arg("--verbose");
         let mut built = 0;
@@ -156,5 +173,31 @@ impl Jupyter {
             &folder.join("kernels/rust/kernel.json"),
             &serde_json::to_vec_pretty(&kernel)?,
         )
+    }
+}
+
+/// As evcxr's release workflow names its files. It builds for no other Unix.
+fn upstream_url(system: &str, processor: &str) -> Option<String> {
+    let target = match (system, processor) {
+        ("linux", "x86_64") => "x86_64-unknown-linux-gnu",
+        ("macos", "aarch64") => "aarch64-apple-darwin",
+        _ => return None,
+    };
+    let release = format!("https://github.com/evcxr/evcxr/releases/download/v{VERSION}");
+    Some(format!("{release}/{PROGRAM}-v{VERSION}-{target}.tar.gz"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::upstream_url;
+
+    #[test]
+    fn only_what_upstream_publishes_is_asked_for() {
+        let linux = upstream_url("linux", "x86_64").unwrap();
+        assert!(linux.ends_with("/v0.22.0/evcxr_jupyter-v0.22.0-x86_64-unknown-linux-gnu.tar.gz"));
+        let mac = upstream_url("macos", "aarch64").unwrap();
+        assert!(mac.ends_with("/v0.22.0/evcxr_jupyter-v0.22.0-aarch64-apple-darwin.tar.gz"));
+        assert_eq!(upstream_url("linux", "aarch64"), None);
+        assert_eq!(upstream_url("macos", "x86_64"), None);
     }
 }

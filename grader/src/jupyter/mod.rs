@@ -20,8 +20,8 @@ pub struct Jupyter {
     cache: PathBuf,
     /// An offline kit's folder of wheels and kernel, to install from instead of the network.
     pub offline: Option<PathBuf>,
-    /// Whether to try upstream's ready-made kernel before building one.
-    pub prebuilt: bool,
+    /// Whether to build the kernel even where a ready-made one can be had.
+    pub from_source: bool,
 }
 
 impl Jupyter {
@@ -29,7 +29,7 @@ impl Jupyter {
         Ok(Jupyter {
             cache: cache_folder()?,
             offline: None,
-            prebuilt: false,
+            from_source: false,
         })
     }
 

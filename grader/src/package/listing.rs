@@ -7,6 +7,16 @@ use std::process::Command;
 /// In a copy that isn't a git checkout: a version line, then `CHECKSUM PATH` for each file.
 pub const MANIFEST: &str = ".kit-files";
 
+/// In a packaged `grader`: the kit's files under numbers, and `paths`, which names them in order.
+pub const CARRIED: &str = "carried";
+
+/// Whether an installed `check` holds this file. Anyone can read a program's strings, so no holdout
+/// is among them. Files that people edit come from their twins.
+pub fn is_carried(path: &str) -> bool {
+    let is_notebook = path.ends_with(".ipynb") && path.matches('/').count() == 1;
+    !path.starts_with("holdouts/") && !path.starts_with("practical-work/") && !is_notebook
+}
+
 /// Only tracked files, so that a class's grades left in the folder never reach a bundle.
 pub fn listing(root: &Path) -> io::Result<Vec<String>> {
     let mut paths: Vec<String> = match std::fs::read_to_string(root.join(MANIFEST)) {

@@ -8,4 +8,4 @@ mod listing;
 
 pub use files::Package;
 pub use install::{Changes, install};
-pub use listing::MANIFEST;
+pub use listing::{CARRIED, MANIFEST, is_carried};

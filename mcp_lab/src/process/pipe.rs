@@ -49,7 +49,7 @@ pub(super) fn write_all(
     // Writing to a dead child raises SIGPIPE, which kills a program that doesn't ignore it. A
     // thread of our own can block the signal without changing the rest of the program.
     let write = move || {
-        os::block_sigpipe();
+        os::block_sigpipe(pipe);
         while !bytes.is_empty() {
             // Only a full pipe can miss the deadline: a busy machine must not lose a request.
             match progress(pipe.write(bytes))? {

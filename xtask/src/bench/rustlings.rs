@@ -87,6 +87,6 @@ fn later_verdicts(folder: &Path) -> Result<Figure> {
         peer: "`rustlings run intro1`",
         theirs: median_ms(theirs),
         unit: "ms",
-        at_most: 0.5,
+        at_most: 0.3,
     })
 }

@@ -65,7 +65,7 @@ pub fn time() -> Result<Vec<Figure>> {
             peer: "bare `rustc`",
             theirs: median_ms(theirs),
             unit: "ms",
-            at_most: 1.25,
+            at_most: 1.0,
         });
     }
     Ok(figures)

@@ -67,6 +67,8 @@ try:
     set_up, *lesson = ["".join(c["source"]) for c in cells if c["cell_type"] == "code"]
     nowhere = set_up.replace('GIT_URL = ""', f'GIT_URL = "file://{browser}/nowhere"')
     expect(nowhere, "error", "That is not the kit")
+    (browser / "content/mcp-lab-student.tar.gz").write_text("cut short")
+    expect(set_up, "error", "That is not the kit")
     expect(set_up, "ok", "Compiling grader", "Downloading the Rust kernel", "Ready.")
     everything = "".join(expect(cell, "ok") for cell in lesson)
     assert "text/html" in everything and "Result: 4" in everything
@@ -79,6 +81,11 @@ try:
     endless = '%%rust\nprintln!("begun"); loop { std::thread::yield_now() }'
     expect(endless, "error", "Interrupted", interrupt_at="begun")
     expect("%%rust\n6 * 7", "ok", "42")
+
+    expect("from google.colab import files; files.upload()", "ok")
+    assert (browser / "content/mcp-lab-student.tar (1).gz").exists()
+    expect(set_up, "ok", "tar (1).gz", "Updated", "Ready.")
+    assert "Updated" not in expect(set_up, "ok", "Ready.")
 finally:
     client.stop_channels()
     manager.shutdown_kernel()

@@ -11,7 +11,10 @@ BROWSER = Path(os.environ["STAND_IN_BROWSER"])
 
 def upload():
     for chosen in (BROWSER / "to-upload").iterdir():
-        shutil.copy(chosen, ".")
+        name = chosen.name
+        if Path(name).exists():
+            name = f"{chosen.stem} (1){chosen.suffix}"
+        shutil.copy(chosen, name)
 
 
 def blocking_request(request_type, timeout_sec):

@@ -79,6 +79,7 @@ fn the_app_entries_survive_an_awkward_path() {
     let scratch = GRADER.kit.scratch().unwrap();
     let program = placed_in(&scratch.path().join(r#"Zoë's "lab" $HOME `x` \ !"#));
     let mut connect = Command::new(&program);
+    connect.env_remove("WSL_DISTRO_NAME");
     let printed = output_of(connect.arg("--connect").env_remove("MCP_LAB_DESK"));
     let program = program.to_str().unwrap();
 
@@ -90,6 +91,23 @@ fn the_app_entries_survive_an_awkward_path() {
     let config = &printed[printed.find("\n{").unwrap()..=printed.rfind('}').unwrap()];
     let config: Value = serde_json::from_str(config).unwrap();
     assert_eq!(config["mcpServers"]["robo-helper"]["command"], program);
+
+    connect.env("WSL_DISTRO_NAME", "Ubuntu 24");
+    let printed = output_of(connect.env("MCP_LAB_DESK", "/my desk"));
+    let config = &printed[printed.find("\n{").unwrap()..=printed.rfind('}').unwrap()];
+    let entry = &serde_json::from_str::<Value>(config).unwrap()["mcpServers"]["robo-helper"];
+    let words = [
+        "--distribution",
+        "Ubuntu 24",
+        "--exec",
+        "env",
+        "MCP_LAB_DESK=/my desk",
+        program,
+    ];
+    assert_eq!(
+        *entry,
+        serde_json::json!({"command": "wsl.exe", "args": words})
+    );
 }
 
 #[test]
