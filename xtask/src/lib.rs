@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod colab;
+pub mod crates;
 pub mod dist;
 pub mod editor_file;
 pub mod generate;
@@ -9,6 +10,7 @@ pub mod kernel;
 pub mod lesson_source;
 pub mod mutants;
 pub mod new_lesson;
+mod other_systems;
 pub mod outputs;
 mod scripts;
 pub mod test;
