@@ -154,7 +154,7 @@ fn hints_open_one_at_a_time_and_the_list_shows_them() {
             && list.contains("… offer 0/2 (hint 1 opened)"),
         "{list}"
     );
-    assert!(list.ends_with("Next: read notebooks/unit-a.md, and edit notebooks/unit-a.ipynb"));
+    assert!(list.ends_with("Next: read notebooks/unit-a.md, and edit notebooks/unit-a.ipynb or practical-work/unit-a.rs"));
 }
 
 #[test]
