@@ -14,7 +14,6 @@ const USUAL_COLUMNS: usize = 100;
 const MAX_CODE_LINES: usize = 12;
 /// A cell that prints for ever must not fill the memory.
 const MAX_KEPT_BYTES: usize = 1 << 20;
-const NOTICE: &str = "Still working. Some cells wait on purpose, and a first run builds servers.";
 
 pub struct Player<'a> {
     grader: &'a Grader,
@@ -87,7 +86,8 @@ impl<'a> Player<'a> {
             Some(built) if built.code == code => built,
             outdated => {
                 drop((self.run.take(), outdated));
-                match with_notice(NOTICE.into(), || Built::new(self.grader, path, code))? {
+                let notice = format!("Building {path}. The first time, this takes a minute.");
+                match with_notice(notice, || Built::new(self.grader, path, code))? {
                     Ok(built) => built,
                     Err(errors) => return failure(&format!("{path} has an error:\n\n{errors}")),
                 }
@@ -122,7 +122,10 @@ impl<'a> Player<'a> {
                     print_line(line);
                 }
             };
-            if !with_notice(NOTICE.into(), || run.step(&mut hear))? {
+            let notice = format!(
+                "Cell {number} is still running. It may be building a server, or waiting for one. Ctrl+C stops it."
+            );
+            if !with_notice(notice, || run.step(&mut hear))? {
                 if !is_shown {
                     terminal::print(&(heading(number, &cells) + &coloured(&self.output)))?;
                 }
