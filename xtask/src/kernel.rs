@@ -1,7 +1,7 @@
 //! Runs notebooks in the real kernel, in a copy of the kit so that no learner's file is touched.
 
 pub use crate::lesson_source::joined;
-use crate::{generate, root, source_files};
+use crate::{built_crates, generate, root, source_files};
 use anyhow::{Context, Result};
 use grader::Kit;
 use grader::jupyter::Jupyter;
@@ -36,6 +36,7 @@ pub fn fresh_copy() -> Result<PathBuf> {
     for file in generated {
         grader::kit::write_atomically(&copy.join(file.path), file.text.as_bytes())?;
     }
+    built_crates::lend_to(&copy)?;
     Ok(copy)
 }
 

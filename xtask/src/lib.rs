@@ -1,6 +1,7 @@
 //! Maintainers' commands, run as `cargo xtask NAME`.
 
 pub mod bench;
+pub mod built_crates;
 pub mod colab;
 pub mod crates;
 pub mod dist;

@@ -131,7 +131,11 @@ fn install() -> Result<()> {
 
 /// The ignored tests are the slow ones, and those that need a kernel, a browser or another client.
 fn tests() -> Result<()> {
-    testkit::run(on_our_crates("test")?.args(["--no-fail-fast", "--", "--include-ignored"]))
+    // One to spare, since many of them wait on a clock.
+    let threads = std::thread::available_parallelism()?.get() + 1;
+    let mut tests = on_our_crates("test")?;
+    tests.args(["--no-fail-fast", "--", "--include-ignored"]);
+    testkit::run(tests.arg(format!("--test-threads={threads}")))
 }
 
 /// A feature that no default build has, with the real model from its hub.

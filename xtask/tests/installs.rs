@@ -160,6 +160,7 @@ fn the_gradescope_zip_sets_itself_up_and_grades() {
         home,
         0,
     );
+    xtask::built_crates::lend_to(&home.join("source/kit")).unwrap();
     let answer = fs::read(root().join("holdouts/20/guard/wrong/no_budget.rs")).unwrap();
     grader::kit::write_atomically(&home.join("submission/guard.rs"), &answer).unwrap();
     fs::create_dir(home.join("results")).unwrap();
