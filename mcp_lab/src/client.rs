@@ -223,7 +223,7 @@ impl Client {
         Ok(())
     }
 
-    /// The approved calls that were sent and not answered in time, by id.
+    /// The approved calls that were sent and got no successful result in time, by id.
     pub fn in_doubt(&self) -> BTreeMap<u64, Call> {
         self.requests.in_doubt.clone()
     }

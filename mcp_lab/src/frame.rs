@@ -18,6 +18,10 @@ pub const BACKSTOP_BYTES: usize = 4 * MAX_FRAME_BYTES;
 /// good line has always been taken out before the long line behind it is refused.
 const PIECE_BYTES: usize = MAX_FRAME_BYTES / 2;
 
+/// Searching all of a long line after every read would take quadratic time. So with this much
+/// unfinished, `split_frames` is asked again only at a newline or at the limit.
+const LONG_LINE_BYTES: usize = 256;
+
 /// Why no more lines can be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FrameError {
@@ -42,8 +46,7 @@ pub struct FrameBuffer {
 }
 
 impl FrameBuffer {
-    /// A buffer for lines of megabytes. Searching all of such a line after every read would take
-    /// quadratic time, so this one asks `split_frames` only at a newline or at the limit.
+    /// A buffer with another limit, for lines of megabytes.
     pub fn with_limit(limit: usize) -> Self {
         Self {
             large_limit: Some(limit),
@@ -75,10 +78,11 @@ impl FrameBuffer {
     }
 
     fn split(&mut self, piece: &[u8], rules: &mut dyn Rules) -> Result<(), FrameError> {
+        let is_long = self.remainder.len() >= LONG_LINE_BYTES;
         self.remainder.extend_from_slice(piece);
         self.bytes_since_frame += piece.len();
         let limit = self.limit();
-        if self.large_limit.is_some() && self.remainder.len() < limit && !piece.contains(&b'\n') {
+        if is_long && self.remainder.len() < limit && !piece.contains(&b'\n') {
             return Ok(());
         }
         let (frames, remainder) = rules

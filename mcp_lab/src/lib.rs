@@ -10,6 +10,8 @@
 
 #![warn(missing_docs)]
 
+#[doc(hidden)]
+pub mod attempt;
 pub mod cargo;
 pub mod client;
 pub mod decisions;
@@ -21,6 +23,7 @@ pub mod message;
 pub mod notebook;
 mod os;
 pub mod prelude;
+mod print;
 pub mod process;
 pub mod rules;
 pub mod supplied;

@@ -106,6 +106,68 @@ pub fn decode(frame: &[u8]) -> Result<Value, String> {
     serde_json::from_slice(frame).map_err(|_| excerpt(&String::from_utf8_lossy(frame)))
 }
 
+/// `json`, with `\ufffd` for each half of a surrogate pair that lacks its other half.
+///
+/// JavaScript writes such a half when it cuts a text inside an emoji. JSON allows it, and a Rust
+/// string can't hold it.
+pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
+    let unit_at = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let (mut mended, mut at) = (json.to_vec(), 0);
+    while let Some(ahead) = (json.iter().skip(at)).position(|&byte| byte == b'\\') {
+        at += ahead;
+        at += match (unit_at(at), unit_at(at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
+            (Some(0xD800..=0xDFFF), _) => {
+                mended[at..at + 6].copy_from_slice(br"\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+    mended
+}
+
+/// What the server wants, in a sentence, if `result` is a question and not yet an answer.
+pub fn input_wanted(result: &Value) -> Option<String> {
+    let describe = |request: &Value| {
+        let quoted = |text: &Value| format!("{:?}", excerpt(text.as_str().unwrap_or_default()));
+        let (method, params) = (&request["method"], &request["params"]);
+        let fields = params["requestedSchema"]["properties"].as_object();
+        let fields = Vec::from_iter(fields.into_iter().flat_map(|fields| fields.keys()));
+        let question = quoted(&params["message"]);
+        match method.as_str().unwrap_or_default() {
+            method @ "elicitation/create" if params["url"].is_string() => {
+                let page = quoted(&params["url"]);
+                format!("the user's visit to {page}, because {question} ({method})")
+            }
+            method @ "elicitation/create" => {
+                let fields = excerpt(&format!("{fields:?}"));
+                format!("the user's answer to {question} ({method}, with the fields {fields})")
+            }
+            method @ "sampling/createMessage" => {
+                let prompt = excerpt(&params["messages"].to_string());
+                format!("a model's reply to {prompt} ({method})")
+            }
+            method @ "roots/list" => format!("the folders that it may use ({method})"),
+            _ => excerpt(&request.to_string()),
+        }
+    };
+    (result["resultType"] == "input_required").then(|| {
+        let requests = result["inputRequests"].as_object().into_iter().flatten();
+        match Vec::from_iter(requests.map(|(_, request)| describe(request))).as_slice() {
+            [] => "the server has not finished (input_required), and asks only to be called again"
+                .into(),
+            wanted => format!(
+                "the server has not finished (input_required), and asks for {}",
+                wanted.join(", and for ")
+            ),
+        }
+    })
+}
+
 /// The reply that we owe, if `message` is a request of the server's own.
 ///
 /// Each side numbers its own requests, so such a message may well carry the id that we await.
@@ -130,5 +192,23 @@ pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(200) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lone_half_of_a_pair_is_replaced() {
+        for (json, text) in [
+            (r#""a\ud83d""#, "a\u{fffd}"),
+            (r#""\uDC26\uD83D\ud83d\udc26\u00e9""#, "\u{fffd}\u{fffd}🐦é"),
+            (r#""\\ud83d\\\ud83d\n""#, "\\ud83d\\\u{fffd}\n"),
+        ] {
+            let mended = without_lone_surrogates(json.as_bytes());
+            assert_eq!(decode(&mended), Ok(json!(text)));
+        }
+        assert_eq!(without_lone_surrogates(br"\ud8\"), br"\ud8\");
     }
 }

@@ -17,6 +17,8 @@ use crate::transport::Transport;
 /// Stands in for any longer deadline, which the clock might not be able to hold.
 const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 pub(super) struct Connection {
     pub server: Box<dyn Transport>,
     pub rules: Box<dyn Rules>,
@@ -24,6 +26,8 @@ pub(super) struct Connection {
     pub trace: Trace,
     pub wire_log: WireLog,
     buffer: FrameBuffer,
+    /// Whether this server has sent a line. Windows tools put a byte-order mark before the first.
+    has_spoken: bool,
     /// How long the client has waited on the transport, in all. Slow rules don't move this clock,
     /// since they are not the server's fault.
     clock: Duration,
@@ -47,12 +51,14 @@ impl Connection {
             trace: Trace::default(),
             wire_log: WireLog::default(),
             buffer: limits.new_buffer(),
+            has_spoken: false,
             clock: Duration::ZERO,
         }
     }
 
     pub fn switch_to(&mut self, server: Box<dyn Transport>) {
         (self.server, self.buffer) = (server, self.limits.new_buffer());
+        self.has_spoken = false;
     }
 
     /// Milliseconds on the clock.
@@ -83,11 +89,18 @@ impl Connection {
     /// All the reads share one deadline, or a server could drip bytes for ever.
     pub fn receive(&mut self, deadline: Deadline) -> Result<Value, ClientError> {
         loop {
-            if let Some(frame) = self.buffer.next_frame()? {
+            if let Some(mut frame) = self.buffer.next_frame()? {
+                if !self.has_spoken && frame.starts_with(BYTE_ORDER_MARK) {
+                    frame.drain(..BYTE_ORDER_MARK.len());
+                }
                 if !self.limits.is_strict && frame.trim_ascii().is_empty() {
                     continue;
                 }
+                self.has_spoken = true;
                 self.wire_log.push("out", &frame);
+                if !self.limits.is_strict {
+                    frame = message::without_lone_surrogates(&frame);
+                }
                 return message::decode(&frame).map_err(ClientError::NotJson);
             }
             let bytes = self.on_the_clock(deadline, |server, until| server.read(until))?;

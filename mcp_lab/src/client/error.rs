@@ -29,7 +29,8 @@ pub enum ClientError {
     TooManyNotifications,
     /// The server speaks this other revision of MCP.
     Version(String),
-    /// A message has the wrong shape, or is beyond one of the client's limits.
+    /// A message has the wrong shape, or is beyond one of the client's limits, or is a question
+    /// (`input_required`) that the client can't answer.
     Malformed(String),
     /// No reply came within this time. The server may still have carried out the request.
     Deadline(Duration),

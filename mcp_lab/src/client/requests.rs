@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::connection::{Connection, Deadline};
 use super::error::{ClientError, decided};
+use super::results;
 use super::settings::MAX_MESSAGES;
 use super::trace::Step;
 use crate::decisions::{Call, Decisions, Ledger, LedgerEvent, RpcError, Settled};
@@ -35,7 +36,7 @@ pub(super) struct Requests {
     pub decisions: Box<dyn Decisions>,
     /// What finished the connection.
     pub failure: Option<ClientError>,
-    /// Approved calls that were sent and not answered, by id.
+    /// Approved calls that were sent and have not succeeded, by id.
     pub in_doubt: BTreeMap<u64, Call>,
     last_id: u64,
     ledger: Ledger,
@@ -243,7 +244,10 @@ impl Requests {
                 Settled::Cancelled(_) => Err(ClientError::Cancelled),
                 Settled::Answered(_) => {
                     let Some(reply) = reply.take() else { continue };
-                    self.in_doubt.remove(&id);
+                    // A server can fail after it has acted, and MCP has no way to say that it hasn't.
+                    if reply.as_ref().is_ok_and(results::is_success) {
+                        self.in_doubt.remove(&id);
+                    }
                     Ok(reply)
                 }
             };

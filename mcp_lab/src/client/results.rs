@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::error::ClientError;
-use crate::message::excerpt;
+use crate::message::{excerpt, input_wanted};
 
 /// For `tools/list`: tools with distinct names, each with a schema for its arguments.
 pub(super) fn tools(result: &Value, most: usize) -> Result<Vec<Value>, ClientError> {
@@ -40,16 +40,29 @@ pub(super) fn text(result: &Value) -> Result<String, ClientError> {
 
 /// As [`text`], with a line that describes each piece of another kind.
 pub(super) fn any_content(result: &Value) -> Result<String, ClientError> {
+    if let Some(wanted) = input_wanted(result) {
+        return Err(ClientError::Malformed(format!(
+            "{wanted}. That is a question, not a failure, but this client answers none"
+        )));
+    }
+    let has_no_content = result["content"].is_null() || result["content"] == json!([]);
     match (&result["resultType"], &result["structuredContent"]) {
-        (kind, _) if !kind.is_null() && kind != "complete" => Err(malformed(
-            "the tool wants more input, which this client can't give",
-            kind,
-        )),
-        (_, data) if !data.is_null() && result["content"] == json!([]) => text(
+        (kind, _) if !is_complete(result) => Err(malformed("the resultType is unknown", kind)),
+        (_, data) if !data.is_null() && has_no_content => text(
             &json!({"content": [{"type": "text", "text": data.to_string()}], "isError": result["isError"] == true}),
         ),
         _ => joined(result, describe),
     }
+}
+
+/// Whether the tool has finished, and says that it did what was asked.
+pub(super) fn is_success(result: &Value) -> bool {
+    is_complete(result) && result["isError"] != true
+}
+
+/// The older era has no `resultType`.
+fn is_complete(result: &Value) -> bool {
+    result["resultType"].is_null() || result["resultType"] == "complete"
 }
 
 fn describe(piece: &Value) -> Option<String> {

@@ -16,7 +16,7 @@ crate::json_struct!(Call { name, args });
 /// Each is good for one call with exactly its arguments.
 pub(super) struct Approvals<'a> {
     pub unused: Vec<Call>,
-    /// Those that were used on calls which never got an answer.
+    /// Those that were used on calls which may or may not have run.
     pub in_doubt: &'a [Call],
 }
 

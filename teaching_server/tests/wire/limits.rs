@@ -8,7 +8,7 @@ use mcp_lab::frame::{FrameBuffer, FrameError, MAX_FRAME_BYTES};
 use mcp_lab::message;
 use mcp_lab::prelude::*;
 use mcp_lab::process::MAX_STDERR_BYTES;
-use mcp_lab::rules::Supplied;
+use mcp_lab::rules::{NoAnswer, Rules, Supplied};
 
 use crate::support::*;
 
@@ -190,4 +190,26 @@ fn a_server_that_cannot_start_is_explained() {
     assert!(matches!(missing, Err(ClientError::Start(why)) if why.contains("calls.jsonl.exe")));
     let wrong_mode = start(lab.server("nope"), Supplied).initialize();
     assert!(matches!(wrong_mode, Err(ClientError::Disconnected(why)) if why.contains("no mode")));
+}
+
+#[test]
+fn a_long_line_that_comes_a_byte_at_a_time_is_not_searched_at_each() {
+    struct Counting(usize);
+    impl Rules for Counting {
+        fn split_frames(
+            &mut self,
+            buffer: &[u8],
+            limit: usize,
+        ) -> Result<Result<(Vec<Vec<u8>>, Vec<u8>), String>, NoAnswer> {
+            self.0 += buffer.len();
+            Supplied.split_frames(buffer, limit)
+        }
+    }
+    let (mut buffer, mut searched) = (FrameBuffer::default(), Counting(0));
+    let line = vec![b'x'; MAX_FRAME_BYTES - 1];
+    for byte in line.iter().chain(b"\n") {
+        buffer.feed(&[*byte], &mut searched);
+    }
+    assert_eq!(buffer.next_frame(), Ok(Some(line)));
+    assert!(searched.0 < 2 * MAX_FRAME_BYTES, "{}", searched.0);
 }

@@ -137,3 +137,63 @@ fn decisions_that_would_go_on_for_ever_meet_a_backstop() {
         );
     }
 }
+
+#[test]
+fn a_question_is_quoted_and_half_an_emoji_is_mended() {
+    let asks = r#"{"resultType":"input_required","inputRequests":{"a":{"method":"elicitation/create","params":{"message":"Which size?"}},"b":{"method":"roots/list"}}}"#;
+    let said = counted_by(&reply(3, asks)).unwrap_err().to_string();
+    assert!(
+        said.contains("\"Which size?\"") && said.contains("roots/list"),
+        "{said}"
+    );
+    let cut = r#"read line; printf '%s\n' '{"jsonrpc":"2.0","id":3,"result":{"content":[{"type":"text","text":"a\ud83d"}]}}';"#;
+    assert_eq!(counted_by(cut).unwrap(), "a\u{fffd}");
+}
+
+#[test]
+fn a_byte_order_mark_is_skipped_before_the_first_message_alone() {
+    let mark = r"printf '\357\273'; printf '\277';";
+    let hello = reply(1, r#"{"protocolVersion":"2025-06-18"}"#);
+    let strict = shell(&format!(
+        "{mark} {hello} read line; {mark} {}",
+        reply(2, "{}")
+    ));
+    let mut client = Client::start(strict, Box::new(Supplied), &[])
+        .unwrap()
+        .with_deadline(AMPLE);
+    assert_eq!(client.agree(), Ok(Era::Legacy));
+    assert!(matches!(client.initialize(), Err(NotJson(_))));
+    let modern = reply(1, r#"{"supportedVersions":["2026-07-28"]}"#);
+    let mut client = launch(shell(&format!("{mark} {modern}")), patient());
+    assert!(matches!(client.agree(), Ok(Era::Modern(_))));
+}
+
+#[test]
+fn only_a_success_clears_a_doubt() {
+    for (body, doubts) in [
+        (r#""result":{"content":[]}"#, 0),
+        (r#""result":{"content":[],"isError":true}"#, 1),
+        (
+            r#""result":{"resultType":"input_required","requestState":"a"}"#,
+            1,
+        ),
+        (
+            r#""error":{"code":-32603,"message":"charged, then crashed"}"#,
+            1,
+        ),
+    ] {
+        let script = reply(1, r#"{"supportedVersions":["2026-07-28"]}"#)
+            + &reply(2, &format!(r#"{{"tools":{TOOLS}}}"#))
+            + &format!(r#"read line; echo '{{"jsonrpc":"2.0","id":3,{body}}}'"#);
+        let settings = Settings {
+            needs_approval: vec!["word_count".into()],
+            ..patient()
+        };
+        let mut client = launch(shell(&script), settings);
+        client.initialize().unwrap();
+        client.approve("word_count", json!({})).unwrap();
+        let outcome = client.call_tool("word_count", json!({}));
+        assert!(!matches!(outcome, Err(Disconnected(_))));
+        assert_eq!(client.in_doubt().len(), doubts, "{body}");
+    }
+}
