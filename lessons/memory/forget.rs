@@ -1,5 +1,6 @@
 //! The stretch task's checks: an app that saves memories in the learner's server, and forgets some.
 
+use mcp_lab::attempt::LOOK_FOR_A_LOOP;
 use mcp_lab::client::{Client, ClientError};
 use mcp_lab::driver::{self, Failure, Program, Status};
 use mcp_lab::prelude::*;
@@ -92,6 +93,9 @@ impl App {
         match error {
             ClientError::Server { message, .. } if message.contains("is not written yet") => {
                 Failure::new(Status::NotWritten, "runs", message)
+            }
+            ClientError::Server { message, .. } if message.contains(LOOK_FOR_A_LOOP) => {
+                Failure::new(Status::TimedOut, "runs", message)
             }
             ClientError::Server { message, .. } => Failure::new(Status::Crashed, "runs", message),
             ClientError::Deadline(_) => Failure::new(

@@ -1,10 +1,12 @@
 //! The learner's functions, and how the server survives them.
 
 use crate::store::Store;
+use mcp_lab::attempt::{self, Stopped, TIME_LIMIT};
+use mcp_lab::rules::placeholder;
 use rmcp::ErrorData;
+use rmcp::model::ErrorCode;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use serde_json::{Value, json};
 
 const MAX_REASON_CHARACTERS: usize = 1_000;
 
@@ -37,6 +39,8 @@ pub enum Failure {
     /// The client asked for something that it may not have.
     Refused(String),
     NotFound(String),
+    /// The request needs a form, and the client has not declared that it can show one.
+    NoForms(String),
     /// The fault is on this side: in a learner's function, or in the store.
     Fault(anyhow::Error),
 }
@@ -53,6 +57,11 @@ impl From<Failure> for ErrorData {
         match failure {
             Failure::Refused(_) => ErrorData::invalid_params(reason, None),
             Failure::NotFound(_) => ErrorData::resource_not_found(reason, None),
+            Failure::NoForms(_) => ErrorData::new(
+                ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY,
+                reason,
+                Some(json!({"requiredCapabilities": {"elicitation": {"form": {}}}})),
+            ),
             Failure::Fault(_) => ErrorData::internal_error(reason, None),
         }
     }
@@ -62,7 +71,9 @@ impl Failure {
     /// Cut short, since a reason may quote the five megabytes that it refuses.
     pub fn reason(&self) -> String {
         let reason = match self {
-            Failure::Refused(reason) | Failure::NotFound(reason) => reason,
+            Failure::Refused(reason) | Failure::NotFound(reason) | Failure::NoForms(reason) => {
+                reason
+            }
             Failure::Fault(error) => &format!("{error:#}"),
         };
         match reason.char_indices().nth(MAX_REASON_CHARACTERS) {
@@ -72,29 +83,31 @@ impl Failure {
     }
 }
 
-/// Runs the learner's `function`, and turns a panic into an error that names it.
-pub fn attempt<T>(function: &str, call: impl FnOnce() -> T) -> anyhow::Result<T> {
-    caught(call).map_err(|message| match mcp_lab::rules::placeholder(&message) {
-        Some(_) => anyhow::anyhow!("`{function}` is not written yet. Write it in memory.rs"),
-        None => mistake(function, &format!("panicked ({message})")),
+/// Runs the learner's `function`, and turns a panic or an endless loop into an error that names it.
+pub fn attempt<T: Send + 'static>(
+    function: &str,
+    call: impl FnOnce() -> T + Send + 'static,
+) -> anyhow::Result<T> {
+    attempt::attempt(function, TIME_LIMIT, call).map_err(|stopped| match stopped {
+        Stopped::Panicked(message) if placeholder(&message).is_some() => {
+            anyhow::anyhow!("`{function}` is not written yet. Write it in memory.rs")
+        }
+        Stopped::Panicked(message) => mistake(function, &format!("panicked ({message})")),
+        Stopped::GivenUp(why) => mistake(function, &why),
     })
 }
 
 /// The same for an [`OwnTool`], which may be in any file.
-pub fn attempt_own<T>(tool: &str, call: impl FnOnce() -> T) -> anyhow::Result<T> {
-    caught(call).map_err(|message| match mcp_lab::rules::placeholder(&message) {
-        Some(_) => anyhow::anyhow!("`{tool}` is not written yet"),
-        None => anyhow::anyhow!("`{tool}` panicked ({message})"),
-    })
-}
-
-fn caught<T>(call: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
-        let owned = panic.downcast_ref::<String>().map(String::as_str);
-        owned
-            .or(panic.downcast_ref::<&str>().copied())
-            .unwrap_or("no message")
-            .into()
+pub fn attempt_own<T: Send + 'static>(
+    tool: &str,
+    call: impl FnOnce() -> T + Send + 'static,
+) -> anyhow::Result<T> {
+    attempt::attempt(tool, TIME_LIMIT, call).map_err(|stopped| match stopped {
+        Stopped::Panicked(message) if placeholder(&message).is_some() => {
+            anyhow::anyhow!("`{tool}` is not written yet")
+        }
+        Stopped::Panicked(message) => anyhow::anyhow!("`{tool}` panicked ({message})"),
+        Stopped::GivenUp(why) => anyhow::anyhow!("`{tool}` {why}"),
     })
 }
 

@@ -39,14 +39,20 @@ impl Confirmations {
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<Consent, Failure> {
+        let by_result = |version: ProtocolVersion| version >= ProtocolVersion::V_2026_07_28;
+        let is_modern = context.protocol_version().is_some_and(by_result);
         if !shows_forms(context) {
-            return Err(not_saved(
+            let refusal = not_saved(
                 "this app can't ask for confirmation (it declares no form elicitation). Use one \
                  that can, or start the server without --confirm",
-            ));
+            );
+            // Only the newer era has an error for a missing capability, and there it is a MUST.
+            return Err(match is_modern {
+                true => Failure::NoForms(refusal.reason()),
+                false => refusal,
+            });
         }
-        let by_result = |version: ProtocolVersion| version >= ProtocolVersion::V_2026_07_28;
-        let reply = if !context.protocol_version().is_some_and(by_result) {
+        let reply = if !is_modern {
             ask_and_wait(question(memory)?, context).await
         } else if let Some(handle) = &request.request_state {
             self.close(handle, memory)?;

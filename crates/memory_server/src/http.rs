@@ -52,7 +52,7 @@ pub async fn serve(server: Server, port: u16, token: Option<String>) -> Result<(
         .with_max_request_body_bytes(MAX_BODY_BYTES);
     let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config);
     let door = Arc::new(Door { mcp, token });
-    eprintln!("personal-memory: listening on http://127.0.0.1:{port}/mcp");
+    mcp_lab::log!("personal-memory: listening on http://127.0.0.1:{port}/mcp");
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Out of file descriptors, most likely. They come back as connections close.

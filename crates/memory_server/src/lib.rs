@@ -30,7 +30,7 @@ pub fn main(answers: Answers) -> ExitCode {
 /// The same, with further tools of your own.
 pub fn main_with(answers: Answers, tools: Vec<OwnTool>) -> ExitCode {
     run(answers, tools).unwrap_or_else(|error| {
-        eprintln!("personal-memory: {error:#}");
+        mcp_lab::log!("personal-memory: {error:#}");
         ExitCode::from(2)
     })
 }
@@ -46,7 +46,7 @@ fn run(answers: Answers, tools: Vec<OwnTool>) -> Result<ExitCode> {
             .block_on(serve(answers, tools, options))
             .map(|()| ExitCode::SUCCESS),
     };
-    // A plain drop would wait for a read of stdin, or for a handler that never returns.
+    // A plain drop would wait for a handler that is still at work.
     runtime.shutdown_background();
     outcome
 }

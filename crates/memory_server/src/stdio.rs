@@ -8,10 +8,12 @@ use std::io::IsTerminal;
 
 pub async fn serve(server: Server) -> Result<()> {
     if std::io::stdin().is_terminal() {
-        eprintln!("personal-memory: waiting for JSON-RPC on stdin. To see it work: --smoke-test");
+        mcp_lab::log!(
+            "personal-memory: waiting for JSON-RPC on stdin. To see it work: --smoke-test"
+        );
     }
     match server
-        .serve((tokio::io::stdin(), tokio::io::stdout()))
+        .serve(stdio_transport::stdio(stdio_transport::USUAL_LINE_BYTES))
         .await
     {
         Ok(running) => running.waiting().await.map(drop).map_err(Into::into),

@@ -2,7 +2,7 @@
 
 use crate::kit::note;
 use crate::session::Session;
-use crate::{Parts, connect, crash, handler, kit, live, playground, selftest, transport};
+use crate::{Parts, connect, crash, handler, kit, live, playground, selftest};
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use std::io::{self, IsTerminal, Write};
@@ -89,5 +89,6 @@ fn serve(parts: Arc<Parts>) -> Result<()> {
              Run `cargo build --bin robo-helper`, then restart the app"
         ));
     }
-    handler::serve(Session::start(parts), transport::stdio())
+    let lines = stdio_transport::stdio(handler::MAX_LINE_BYTES);
+    handler::serve(Session::start(parts), lines)
 }

@@ -1,12 +1,14 @@
-//! Turns a panic in the learner's code into a sentence, so that the server can carry on.
+//! Turns the learner's panic or endless loop into a sentence, so that the server can carry on.
 
 use crate::GuardFunction;
 use crate::kit::note;
 use crate::robot::printable;
+use mcp_lab::attempt::{Stopped, TIME_LIMIT, attempt};
 use mcp_lab::prelude::{Call, Value};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
+use std::time::Duration;
 
 thread_local! {
     static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) };
@@ -29,13 +31,25 @@ pub fn report_briefly() {
     }));
 }
 
-/// Runs `code`. If it panics, the error is a sentence about `subject`.
-pub fn caught<T>(subject: &str, code: impl FnOnce() -> T) -> Result<T, String> {
-    panic::catch_unwind(AssertUnwindSafe(code))
-        .map_err(|_| format!("{subject} {}", LAST_PANIC.take()))
+/// Runs `code`. If it panics or outlasts `limit`, the error is a sentence about `subject`.
+pub fn caught<T: Send + 'static>(
+    subject: &str,
+    limit: Duration,
+    code: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, String> {
+    // Caught on the thread that panicked, which is where the hook has left the line's number.
+    let located = || panic::catch_unwind(AssertUnwindSafe(code)).map_err(|_| LAST_PANIC.take());
+    match attempt(subject, limit, located) {
+        Ok(outcome) => outcome.map_err(|what| format!("{subject} {what}")),
+        Err(Stopped::GivenUp(what) | Stopped::Panicked(what)) => {
+            note(&format!("{subject} {what}"));
+            Err(format!("{subject} {what}"))
+        }
+    }
 }
 
 /// A guard that gives no answer has not said yes.
 pub fn ask(guard: GuardFunction, name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
-    caught("the guard", || guard(name, args, calls))?
+    let (name, args, calls) = (name.to_string(), args.clone(), calls.to_vec());
+    caught("the guard", TIME_LIMIT, move || guard(&name, &args, &calls))?
 }

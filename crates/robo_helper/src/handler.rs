@@ -2,12 +2,15 @@
 
 use crate::crash;
 use crate::session::Session;
-use crate::transport::Lines;
 use anyhow::{Context, Result};
+use mcp_lab::attempt::TIME_LIMIT;
 use rmcp::model::*;
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
+use stdio_transport::Lines;
+
+pub const MAX_LINE_BYTES: usize = 1 << 20;
 
 type Request = RequestContext<RoleServer>;
 
@@ -81,8 +84,9 @@ impl ServerHandler for Session {
             let message = "no such resource: resources/list names them all";
             return Err(ErrorData::resource_not_found(message, None));
         };
-        let read = || (resource.read)(self.state().service.robot());
-        let text = crash::caught("the resource", read).map_err(internal)?;
+        let (read, robot) = (resource.read, self.state().robot.clone());
+        let text = crash::caught("the resource", TIME_LIMIT, move || read(&robot));
+        let text = text.map_err(internal)?;
         let contents = vec![ResourceContents::text(text, resource.uri)];
         Ok(ReadResourceResult::new(contents).into())
     }

@@ -11,7 +11,6 @@ mod playground;
 pub mod robot;
 mod selftest;
 mod session;
-mod transport;
 
 use mcp_lab::prelude::{Call, Value};
 use std::process::ExitCode;

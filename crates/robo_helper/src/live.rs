@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Once;
 use std::time::Duration;
-use std::{fs, process, thread};
+use std::{fs, thread};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[J";
@@ -33,8 +33,12 @@ pub fn publish(view: &str) {
 
 /// Renaming is one step, so the watcher sees the old view or the new one, and never half of each.
 fn replace(path: &Path, view: &str) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    let draft = path.with_extension(format!("{}.draft", process::id()));
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    // Servers take turns with one draft, so that those of killed servers don't pile up.
+    let turn = fs::File::open(folder)?;
+    let _ = turn.lock();
+    let draft = path.with_extension("draft");
     let outcome = fs::write(&draft, format!("{view}\n")).and_then(|()| fs::rename(&draft, path));
     outcome.inspect_err(|_| drop(fs::remove_file(&draft)))
 }

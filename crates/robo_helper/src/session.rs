@@ -1,10 +1,15 @@
 //! One run of the server: the learner's service, the guard in use, and the live view.
 
 use crate::robot::{Layer, printable};
-use crate::{Parts, Reply, Service, crash, live};
+use crate::{GuardFunction, Parts, Reply, Robot, Service, crash, live};
+use mcp_lab::attempt::{LOOK_FOR_A_LOOP, TIME_LIMIT};
 use mcp_lab::prelude::{Call, MAX_CALLS, Value};
 use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// Longer than the guard's, so that a loop in the guard is not blamed on the service around it.
+const SERVICE_TIME_LIMIT: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(2));
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Refuser {
@@ -22,7 +27,11 @@ pub struct Session {
 }
 
 pub struct State {
-    pub service: Box<dyn Service>,
+    /// Lent to another thread for each call, and never given back by one that loops.
+    service: Option<Box<dyn Service>>,
+    /// The room and the count as the service last showed them.
+    pub robot: Robot,
+    pub calls_made: usize,
     /// What the supplied guard protects, while the playground has it stand in for the learner's.
     pub stand_in: Option<Vec<&'static str>>,
     /// Who refused the latest call, until the playground takes it.
@@ -32,8 +41,11 @@ pub struct State {
 
 impl Session {
     pub fn start(parts: Arc<Parts>) -> Session {
+        let service = (parts.new_service)();
         let state = State {
-            service: (parts.new_service)(),
+            robot: service.robot().clone(),
+            calls_made: service.calls().len(),
+            service: Some(service),
             stand_in: None,
             refuser: None,
             last_call: None,
@@ -53,21 +65,16 @@ impl Session {
     /// both be the fortieth.
     pub fn call(&self, name: &str, args: &Value) -> Result<Reply, String> {
         let state = &mut *self.state();
-        let refuser = Cell::new(Refuser::Service);
-        let guard = |name: &str, args: &Value, calls: &[Call]| match &state.stand_in {
-            Some(protected) => supplied_guard(protected, name, args, calls)
-                .inspect_err(|_| refuser.set(Refuser::SuppliedGuard)),
-            None => crash::ask(self.parts.guard, name, args, calls)
-                .inspect_err(|_| refuser.set(Refuser::OwnGuard)),
-        };
-        let outcome = crash::caught("the service", || state.service.call(name, args, &guard));
+        let outcome = state.call_service(self.parts.guard, name, args);
+        let refuser = outcome.as_ref().map_or(Refuser::Service, |done| done.1);
+        let outcome = outcome.map(|(reply, _)| reply);
         state.last_call = Some(match &outcome {
             Ok(reply) => reply.summary(name, args),
             Err(crash) => format!("{} -> {crash}", printable(name)),
         });
         let layer = outcome.as_ref().ok().and_then(|reply| reply.refused_by);
         state.refuser = layer.map(|layer| match layer {
-            Layer::Guard => refuser.get(),
+            Layer::Guard => refuser,
             Layer::Robot => Refuser::Robot,
         });
         live::publish(&state.live_view());
@@ -77,8 +84,40 @@ impl Session {
 
 impl State {
     pub fn live_view(&self) -> String {
-        let (robot, calls) = (self.service.robot(), self.service.calls());
-        robot.live_view(calls.len(), self.last_call.as_deref())
+        self.robot
+            .live_view(self.calls_made, self.last_call.as_deref())
+    }
+
+    /// The reply, and who is behind it if it is the guard's refusal.
+    fn call_service(
+        &mut self,
+        own_guard: GuardFunction,
+        name: &str,
+        args: &Value,
+    ) -> Result<(Reply, Refuser), String> {
+        let service = self.service.take().ok_or_else(|| {
+            format!("the service is stuck in an earlier call, until a restart. {LOOK_FOR_A_LOOP}")
+        })?;
+        let (name, args, stand_in) = (name.to_string(), args.clone(), self.stand_in.clone());
+        let service = Arc::new(Mutex::new(service));
+        let lent = service.clone();
+        let outcome = crash::caught("the service", SERVICE_TIME_LIMIT, move || {
+            let refuser = Cell::new(Refuser::Service);
+            let guard = |name: &str, args: &Value, calls: &[Call]| match &stand_in {
+                Some(protected) => supplied_guard(protected, name, args, calls)
+                    .inspect_err(|_| refuser.set(Refuser::SuppliedGuard)),
+                None => crash::ask(own_guard, name, args, calls)
+                    .inspect_err(|_| refuser.set(Refuser::OwnGuard)),
+            };
+            let mut service = lent.lock().unwrap_or_else(PoisonError::into_inner);
+            (service.call(&name, &args, &guard), refuser.get())
+        });
+        if let Some(service) = Arc::into_inner(service) {
+            let service = service.into_inner().unwrap_or_else(PoisonError::into_inner);
+            (self.robot, self.calls_made) = (service.robot().clone(), service.calls().len());
+            self.service = Some(service);
+        }
+        outcome
     }
 }
 

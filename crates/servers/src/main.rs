@@ -38,7 +38,7 @@ fn main() -> ExitCode {
     match run(Server::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("mcp-servers: {error:#}");
+            mcp_lab::log!("mcp-servers: {error:#}");
             ExitCode::from(2)
         }
     }

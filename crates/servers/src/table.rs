@@ -1,6 +1,7 @@
 //! A server as one table, so that what it lists and what it runs can't drift apart.
 
 use anyhow::Result;
+use mcp_lab::log;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
     GetPromptResponse, GetPromptResult, ListPromptsResult, ListResourcesResult, ListToolsResult,
@@ -96,7 +97,12 @@ impl Table {
             .enable_all()
             .build()?;
         runtime.block_on(async {
-            match ServiceExt::serve(self, rmcp::transport::stdio()).await {
+            match ServiceExt::serve(
+                self,
+                stdio_transport::stdio(stdio_transport::USUAL_LINE_BYTES),
+            )
+            .await
+            {
                 Ok(running) => Ok(running.waiting().await.map(drop)?),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(error.into()),
@@ -127,7 +133,7 @@ impl ServerHandler for Table {
     }
 
     async fn call_tool(&self, call: CallToolRequestParams, _: Context) -> Reply<CallToolResponse> {
-        eprintln!("tools/call {}", call.name.escape_debug());
+        log!("tools/call {}", call.name.escape_debug());
         let tool = self.tools.iter().find(|tool| tool.name == call.name);
         let tool = tool.ok_or_else(|| {
             ErrorData::invalid_params(format!("unknown tool {}", call.name), None)
@@ -148,7 +154,7 @@ impl ServerHandler for Table {
         _: Context,
     ) -> Reply<ReadResourceResponse> {
         let uri = request.uri;
-        eprintln!("resources/read {}", uri.escape_debug());
+        log!("resources/read {}", uri.escape_debug());
         let resource = self.resources.iter().find(|resource| resource.uri == uri);
         let resource = resource.ok_or_else(|| {
             ErrorData::resource_not_found(format!("unknown resource {uri}"), None)
@@ -170,7 +176,7 @@ impl ServerHandler for Table {
         _: Context,
     ) -> Reply<GetPromptResponse> {
         let name = request.name;
-        eprintln!("prompts/get {}", name.escape_debug());
+        log!("prompts/get {}", name.escape_debug());
         let prompt = self.prompts.iter().find(|(known, _)| *known == name);
         let (_, text) = prompt
             .ok_or_else(|| ErrorData::invalid_params(format!("unknown prompt {name}"), None))?;

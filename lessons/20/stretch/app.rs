@@ -55,6 +55,8 @@ impl App {
         if text.contains("the guard is not written yet") {
             let message = "not written yet (finish the guard first: `check 20`)";
             Err(Failure::new(Status::NotWritten, "runs", message))
+        } else if text.contains(mcp_lab::attempt::LOOK_FOR_A_LOOP) {
+            Err(Failure::new(Status::TimedOut, "runs", text))
         } else if matches!(reply, Err((INTERNAL_ERROR, _))) || text.contains("the guard crashed") {
             Err(Failure::new(Status::Crashed, "runs", text))
         } else if reply.as_ref().is_ok_and(|result| result["isError"] != true) {

@@ -9,6 +9,7 @@ use std::{env, fs, io};
 use ureq::tls::{RootCerts, TlsConfig};
 
 const FILES: [&str; 2] = ["tokenizer.json", "onnx/model.onnx"];
+const PARTIAL: &str = ".partial";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
 const TIME_TO_DOWNLOAD: Duration = Duration::from_secs(60 * 60);
 
@@ -29,7 +30,7 @@ pub fn folder(folder_or_name: &str) -> Result<PathBuf> {
     let hub = hub.trim_end_matches('/');
     for file in FILES.iter().filter(|file| !folder.join(file).is_file()) {
         let url = format!("{hub}/{folder_or_name}/resolve/main/{file}");
-        eprintln!("personal-memory: downloading {url}");
+        mcp_lab::log!("personal-memory: downloading {url}");
         download(&url, &folder.join(file)).with_context(|| {
             format!("cannot download {url}. Check the name, or give --embeddings a folder")
         })?;
@@ -79,7 +80,12 @@ fn download(url: &str, file: &Path) -> Result<()> {
     let mut body = agent.get(url).call()?.into_body().into_reader();
     let folder = file.parent().context("the file has no folder")?;
     fs::create_dir_all(folder)?;
-    let mut partial = tempfile::NamedTempFile::new_in(folder)?;
+    // Downloads take turns with one name, so that those of killed servers don't pile up.
+    let turn = fs::File::open(folder)?;
+    turn.lock()?;
+    let _ = fs::remove_file(folder.join(PARTIAL));
+    let mut partial =
+        (tempfile::Builder::new().prefix(PARTIAL).rand_bytes(0)).tempfile_in(folder)?;
     io::copy(&mut body, &mut partial)?;
     partial.persist(file)?;
     Ok(())

@@ -54,15 +54,17 @@ impl Memory {
             .iter()
             .find(|tool| tool.listing["name"] == name);
         let call = tool.ok_or(Failure::Refused("no such tool".into()))?.call;
+        // A connection of its own, so that a tool which never returns doesn't keep ours.
+        let (arguments, store) = (arguments.clone(), self.store().open_again()?);
         let text =
-            attempt_own(name, || call(arguments, &self.store()))?.map_err(Failure::Refused)?;
+            attempt_own(name, move || call(&arguments, &store))?.map_err(Failure::Refused)?;
         Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
     }
 
     pub fn tools(&self) -> Result<ListToolsResult, Failure> {
         let mut tools = Vec::new();
         for (name, mut tool) in surface::tools() {
-            if let Some(schema) = attempt("memory_schema", || (self.answers.memory_schema)(name))? {
+            if let Some(schema) = self.ask("memory_schema", move |it| (it.memory_schema)(name))? {
                 tool["inputSchema"] = schema;
                 tools.push(tool);
             }
@@ -79,20 +81,23 @@ impl Memory {
 
     pub fn search(&self, arguments: &Value) -> Result<CallToolResult, Failure> {
         let matches = self.matches(arguments)?;
-        let result = attempt("handle_search", || (self.answers.handle_search)(&matches))?;
+        let result = self.ask("handle_search", move |it| (it.handle_search)(&matches))?;
         Ok(shaped("handle_search", result)?)
     }
 
     /// Apart from [`Memory::save`], so that the user can be asked in between.
     pub fn validate_save(&self, arguments: &Value) -> Result<Value, Failure> {
-        attempt("validate_save", || (self.answers.validate_save)(arguments))?
+        let arguments = arguments.clone();
+        self.ask("validate_save", move |it| (it.validate_save)(&arguments))?
             .map_err(Failure::Refused)
     }
 
     pub fn save(&self, validated: &Value) -> Result<CallToolResult, Failure> {
         let decide = |number| {
-            let handle = || (self.answers.handle_save)(validated, number);
-            let (entry, result) = attempt("handle_save", handle)?;
+            let validated = validated.clone();
+            let (entry, result) = self.ask("handle_save", move |it| {
+                (it.handle_save)(&validated, number)
+            })?;
             let entry: Entry = shaped("handle_save", entry)?;
             if entry.id != format!("m{number}") {
                 let what = format!("gave entry {number} the id {:?}", entry.id);
@@ -110,7 +115,7 @@ impl Memory {
         })?;
         let (entries, next) = self.store().page(from, PAGE_SIZE)?;
         let entries = as_json(entries);
-        let listing = attempt("list_entries", || (self.answers.list_entries)(&entries))?;
+        let listing = self.ask("list_entries", move |it| (it.list_entries)(&entries))?;
         let mut listing: ListResourcesResult = shaped("list_entries", listing)?;
         listing.next_cursor = next.map(|number| number.to_string());
         Ok(listing)
@@ -120,13 +125,15 @@ impl Memory {
         if let Some(query) = uri.strip_prefix(SEARCH_URI) {
             return self.read_search(uri, query);
         }
-        let number = attempt("validate_uri", || (self.answers.validate_uri)(uri))?
+        let uri = uri.to_string();
+        let number = self
+            .ask("validate_uri", move |it| (it.validate_uri)(&uri))?
             .map_err(Failure::Refused)?;
         let entry = self.store().entry(number)?;
         let entry = entry.ok_or_else(|| {
             Failure::NotFound(format!("there is no memory m{number}. List the resources"))
         })?;
-        let contents = attempt("read_entry", || (self.answers.read_entry)(&json!(entry)))?;
+        let contents = self.ask("read_entry", move |it| (it.read_entry)(&json!(entry)))?;
         Ok(shaped("read_entry", contents)?)
     }
 
@@ -136,7 +143,8 @@ impl Memory {
             Failure::Refused(why) => Failure::Refused(format!("topic is searched for, and {why}")),
             other => other,
         })?;
-        let prompt = attempt("reflect_on", || (self.answers.reflect_on)(topic, &matches))?;
+        let topic = topic.to_string();
+        let prompt = self.ask("reflect_on", move |it| (it.reflect_on)(&topic, &matches))?;
         Ok(shaped("reflect_on", prompt)?)
     }
 
@@ -154,13 +162,25 @@ impl Memory {
     }
 
     fn matches(&self, arguments: &Value) -> Result<Vec<Value>, Failure> {
-        let validate = || (self.answers.validate_search)(arguments);
-        let validated = attempt("validate_search", validate)?.map_err(Failure::Refused)?;
+        let arguments = arguments.clone();
+        let validated = self.ask("validate_search", move |it| {
+            (it.validate_search)(&arguments)
+        })?;
+        let validated = validated.map_err(Failure::Refused)?;
         let Search { query, k } = shaped("validate_search", validated)?;
         Ok(as_json(match &self.embedder {
             Some(embedder) => self.store().search_with(embedder, &query, k)?,
             None => self.store().search(&query, k)?,
         }))
+    }
+
+    fn ask<T: Send + 'static>(
+        &self,
+        function: &str,
+        call: impl FnOnce(Answers) -> T + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let answers = self.answers;
+        attempt(function, move || call(answers))
     }
 
     /// A panic rolls its transaction back, so a poisoned lock still guards a sound store.

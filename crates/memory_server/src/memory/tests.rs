@@ -11,6 +11,9 @@ fn a_faulty_handle_save_is_named_and_stores_nothing() {
     let answers = Answers {
         handle_save: |arguments, number| match arguments.as_str() {
             Some("panicked (oops)") => panic!("oops"),
+            Some("did not finish") => loop {
+                std::thread::park();
+            },
             Some("the id \"m9\"") => (entry(9), json!({"content": []})),
             Some("missing field `text`") => (json!({"id": "m0"}), json!({"content": []})),
             Some("wrong shape") => (entry(number), json!("Saved m0.")),
@@ -33,6 +36,7 @@ fn a_faulty_handle_save_is_named_and_stores_nothing() {
     let memory = Memory::new(answers, store, None);
     for fault in [
         "panicked (oops)",
+        "did not finish",
         "the id \"m9\"",
         "missing field `text`",
         "wrong shape",

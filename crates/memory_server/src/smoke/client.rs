@@ -52,7 +52,7 @@ impl Client {
     async fn request(&self, method: &str, params: Value) -> Result<Reply> {
         let request = serde_json::from_value(json!({"method": method, "params": params}))?;
         let reply = timeout(DEADLINE, self.service.send_request(request)).await;
-        let reply = reply.context("no reply. Look for an endless loop, or a print! to stdout")?;
+        let reply = reply.context("no reply. Look for a print! to stdout")?;
         Ok(match reply.map(|result| json!(result)) {
             Ok(result) if result["isError"] != true => Reply::Result(result),
             Ok(result) => Reply::Refused(text_of(&result)),

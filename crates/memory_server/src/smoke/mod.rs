@@ -4,6 +4,7 @@ mod client;
 
 use anyhow::{Result, ensure};
 use client::{Client, Reply};
+use mcp_lab::say;
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::ExitCode;
@@ -31,15 +32,15 @@ pub async fn run(store: Option<&Path>) -> Result<ExitCode> {
         };
         failed += usize::from(!passed);
         let mark = if passed { "ok  " } else { "FAIL" };
-        println!("{mark} {:<22} {seen}", step.name);
+        say!("{mark} {:<22} {seen}", step.name);
     }
     client.close().await;
     if failed > 0 {
         let untouched = store.map_or("", |_| " Your store was not touched.");
-        println!("\n{failed} failed.{untouched} Next: cargo run --bin check memory");
+        say!("\n{failed} failed.{untouched} Next: cargo run --bin check memory");
         return Ok(ExitCode::FAILURE);
     }
-    println!("\nEvery step passed, on a scratch store.");
+    say!("\nEvery step passed, on a scratch store.");
     if let Some(store) = store {
         save_for_another_host(store).await?;
     }
@@ -56,7 +57,7 @@ async fn save_for_another_host(store: &Path) -> Result<()> {
     };
     client.close().await;
     ensure!(saved, "{said}");
-    println!("In {}: {said}", std::path::absolute(store)?.display());
+    say!("In {}: {said}", std::path::absolute(store)?.display());
     Ok(())
 }
 

@@ -39,6 +39,10 @@ impl Store {
         })
     }
 
+    pub(crate) fn open_again(&self) -> Result<Store> {
+        Store::open(&self.path)
+    }
+
     /// Stores the entry that `decide` makes from the next free number. No other process can take
     /// that number meanwhile, and the entry is on disk when this returns.
     pub fn save<T>(&mut self, decide: impl FnOnce(u64) -> Result<(Entry, T)>) -> Result<T> {

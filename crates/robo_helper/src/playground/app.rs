@@ -1,13 +1,13 @@
 //! The playground's side of a real MCP connection, and the record of what crossed it.
 
 use crate::session::{Refuser, Session};
-use crate::transport::Lines;
 use crate::{Parts, handler};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::{io, thread};
+use stdio_transport::Lines;
 
 pub const KEPT_EXCHANGES: usize = 100;
 
@@ -26,7 +26,7 @@ pub struct App {
     pub exchanges: VecDeque<Exchange>,
     /// Whether a script is choosing the messages.
     pub scripted: bool,
-    to_server: tokio::sync::mpsc::Sender<Vec<u8>>,
+    to_server: tokio::sync::mpsc::UnboundedSender<Vec<u8>>,
     from_server: mpsc::Receiver<String>,
     last_id: u64,
 }
@@ -36,7 +36,7 @@ impl App {
     pub fn connect(parts: Arc<Parts>) -> Result<App> {
         let (replies, from_server) = mpsc::channel();
         let write_line = move |line| replies.send(line).map_err(io::Error::other);
-        let (lines, to_server) = Lines::new(Box::new(write_line));
+        let (lines, to_server) = Lines::new(handler::MAX_LINE_BYTES, Box::new(write_line));
         let session = Session::start(parts);
         let served = session.clone();
         thread::spawn(move || handler::serve(served, lines));
@@ -70,7 +70,7 @@ impl App {
     fn exchange(&mut self, sent: Value) -> Result<()> {
         let stopped = "The server has stopped. Start the playground again from the terminal";
         let line = sent.to_string().into_bytes();
-        self.to_server.blocking_send(line).context(stopped)?;
+        self.to_server.send(line).context(stopped)?;
         let mut received = None;
         if sent.get("id").is_some() {
             let line = self.from_server.recv().context(stopped)?;

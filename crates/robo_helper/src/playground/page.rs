@@ -9,7 +9,7 @@ use mcp_lab::prelude::MAX_CALLS;
 pub fn page(playground: &Playground) -> Markup {
     let app = &playground.app;
     let state = app.session.state();
-    let calls = state.service.calls().len();
+    let calls = state.calls_made;
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -39,7 +39,7 @@ pub fn page(playground: &Playground) -> Markup {
                     }
                     section aria-labelledby="room" {
                         h2 #room { "The room" }
-                        (room::picture(state.service.robot(), &playground.ticked))
+                        (room::picture(&state.robot, &playground.ticked))
                         p.counter.spent[calls >= MAX_CALLS] {
                             label #calls for="meter" { "calls: " (calls) "/" (MAX_CALLS) }
                             progress #meter max=(MAX_CALLS) value=(calls) {}

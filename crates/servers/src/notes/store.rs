@@ -6,6 +6,10 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+/// A save is written here first. The lock lets every save use one name, so a server that is killed
+/// leaves at most one, which the next server removes.
+const DRAFT: &str = ".notes-draft";
+
 #[derive(Clone)]
 pub struct Store(PathBuf);
 
@@ -14,6 +18,13 @@ impl Store {
         // Follows a link, or saving would replace the link and leave its target behind.
         let store = Store(file.canonicalize().or_else(|_| std::path::absolute(file))?);
         store.read()?;
+        // Reading must work in a folder that is missing, read-only or being saved to.
+        if let Some(folder) = store.0.parent()
+            && let Ok(lock) = File::open(folder)
+            && lock.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(folder.join(DRAFT));
+        }
         Ok(store)
     }
 
@@ -45,7 +56,9 @@ impl Store {
     }
 
     fn replace(&self, folder: &Path, notes: &[String]) -> Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        let _ = fs::remove_file(folder.join(DRAFT));
+        let mut draft =
+            (tempfile::Builder::new().prefix(DRAFT).rand_bytes(0)).tempfile_in(folder)?;
         if let Ok(old) = fs::metadata(&self.0) {
             anyhow::ensure!(!old.permissions().readonly(), "it is read-only");
             draft.as_file().set_permissions(old.permissions())?;

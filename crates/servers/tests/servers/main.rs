@@ -43,7 +43,7 @@ impl Wire {
         wire
     }
 
-    fn send(&mut self, message: Value) {
+    fn send(&mut self, message: impl std::fmt::Display) {
         self.child
             .stdin
             .as_mut()
@@ -60,6 +60,10 @@ impl Wire {
             });
         }
         self.send(json!({"jsonrpc": "2.0", "id": fresh_id(), "method": method, "params": params}));
+        self.receive()
+    }
+
+    fn receive(&mut self) -> Value {
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap()

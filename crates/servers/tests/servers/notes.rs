@@ -103,3 +103,16 @@ fn two_servers_on_one_file_lose_nothing_even_through_a_link() {
         51
     );
 }
+
+#[test]
+fn the_draft_of_a_killed_server_is_cleared_away() {
+    let folder = tempfile::tempdir().unwrap();
+    let leave_a_draft = || std::fs::write(folder.path().join(".notes-draft"), "[\"cu").unwrap();
+    let files = || std::fs::read_dir(&folder).unwrap().count();
+    leave_a_draft();
+    let mut wire = Wire::open(folder.path(), &["notes"], HANDSHAKE_ERA);
+    assert_eq!(files(), 0);
+    leave_a_draft();
+    wire.call("add_note", json!({"text": "a"})).unwrap();
+    assert!(files() == 1 && folder.path().join("notes.json").exists());
+}

@@ -36,6 +36,36 @@ fn every_server_lists_its_tools_and_refuses_the_unknown_in_both_eras() {
 }
 
 #[test]
+fn a_bad_line_is_answered_and_the_server_carries_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let too_long = format!(
+        r#"{{"id":7,"method":"ping","params":"{}"}}"#,
+        "x".repeat(16 << 20)
+    );
+    for (arguments, era) in [
+        (&["tickets"][..], HANDSHAKE_ERA),
+        (&["notes"], DISCOVERY_ERA),
+        (&["files", "--folder", "."], DISCOVERY_ERA),
+    ] {
+        let mut wire = Wire::open(folder.path(), arguments, era);
+        wire.send(r#"{"jsonrpc":"2.0","id":"stray","result":{}}"#);
+        for (line, code, id) in [
+            ("not json", -32700, None),
+            (r#"{"id":7,"method":7}"#, -32600, Some(7)),
+            (&too_long, -32600, Some(7)),
+        ] {
+            wire.send(line);
+            let reply = wire.receive();
+            assert_eq!(
+                (&reply["error"]["code"], reply["id"].as_u64()),
+                (&json!(code), id)
+            );
+        }
+        assert!(wire.ask("tools/list", json!({}))["result"]["tools"].is_array());
+    }
+}
+
+#[test]
 fn there_is_one_ticket() {
     for era in [HANDSHAKE_ERA, DISCOVERY_ERA] {
         let mut wire = Wire::open(Path::new("."), &["tickets"], era);

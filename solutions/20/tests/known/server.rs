@@ -20,6 +20,7 @@ fn guard(name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
         "guard uses println" => println!("checking {name}"),
         "guard uses print" => print!("checking {name}"),
         "guard uses eprintln" => eprintln!("checking {name}"),
+        "guard loops" if name == "put_in_bin" => std::thread::sleep(std::time::Duration::MAX),
         "refuses everything" => return Err("no".into()),
         _ => {}
     }

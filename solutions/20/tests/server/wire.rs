@@ -171,3 +171,11 @@ fn a_resource_is_advertised_and_an_unknown_one_is_an_error() {
     let missing = server.request("resources/read", json!({"uri": "robot://cat"}));
     assert_eq!(missing["error"]["code"], -32002);
 }
+
+#[test]
+fn a_guard_that_never_returns_refuses_that_call_alone() {
+    let mut server = Running::connected(known("guard loops"));
+    let refusal = server.call("put_in_bin", json!({})).unwrap_err();
+    assert!(refusal.contains("the guard did not finish"), "{refusal}");
+    server.call("look", json!({})).unwrap();
+}

@@ -83,10 +83,14 @@ fn a_client_that_cannot_ask_saves_nothing() {
     for era in ERAS {
         for capabilities in [json!({}), json!({"elicitation": {"url": {}}})] {
             let mut host = Host::start(scratch.command(&["--confirm"]), era, capabilities);
-            assert_has(
-                refusal_of(&host.call("memory_save", memory("x"))),
-                "can't ask",
-            );
+            let reply = host.call("memory_save", memory("x"));
+            if era == HANDSHAKE {
+                assert_has(refusal_of(&reply), "can't ask");
+                continue;
+            }
+            assert_eq!(reply["error"]["code"], -32021);
+            let needed = &reply["error"]["data"]["requiredCapabilities"];
+            assert_eq!(*needed, json!({"elicitation": {"form": {}}}));
         }
     }
     assert_eq!(scratch.count(), 0);

@@ -58,3 +58,13 @@ fn the_page_shows_what_the_smoke_test_prints() {
     assert_has(saved, "Saved m0.");
     assert_eq!(scratch.count(), 1);
 }
+
+#[test]
+fn the_smoke_test_outlives_a_closed_pipe() {
+    let (_, closed) = std::io::pipe().unwrap();
+    let status = Scratch::new()
+        .command(&["--smoke-test"])
+        .stdout(closed)
+        .status();
+    assert_eq!(status.unwrap().code(), Some(0));
+}

@@ -118,6 +118,10 @@ impl Host {
 
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
+        self.send_line(&message.to_string());
+    }
+
+    pub fn send_line(&mut self, message: &str) {
         let stdin = self.server.0.stdin.as_mut().unwrap();
         stdin.write_all(format!("{message}\n").as_bytes()).unwrap();
     }

@@ -155,3 +155,14 @@ fn a_wrong_command_line_says_what_to_do() {
     }
     assert!(!scratch.store.exists());
 }
+
+#[test]
+fn a_line_that_is_not_json_is_answered_and_half_an_emoji_is_mended() {
+    let scratch = Scratch::new();
+    let mut host = scratch.host();
+    host.send_line("not json");
+    assert_eq!(host.receive()["error"]["code"], -32700);
+    host.send_line(r#"{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"memory_save","arguments":{"kind":"semantic","text":"tea \ud83d"}}}"#);
+    assert_eq!(text_of(&host.receive()), "Saved m0.");
+    assert_eq!(host.search("tea"), ["tea \u{fffd}"]);
+}
