@@ -1,9 +1,11 @@
 //! A real model, behind any API that speaks OpenAI's `/chat/completions`.
 
-use crate::model::Model;
+use crate::advice::{advice, complaint};
+use crate::model::{Model, words_of};
 use crate::options::Options;
-use crate::{excerpt, http};
-use anyhow::{Result, anyhow, bail, ensure};
+use crate::{excerpt, http, schema};
+use anyhow::{Result, anyhow, bail};
+use host::connection::reply;
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -41,31 +43,27 @@ impl Endpoint {
             .send(body.to_string())
             .map_err(|error| self.explain(error))?;
         let bytes = http::body(&mut response).map_err(|error| self.explain(error))?;
-        let mut answer: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        let mut answer: Value = reply::parse(&bytes).unwrap_or_default();
         let status = response.status().as_u16();
-        if status == 200 && answer["choices"][0]["message"].is_object() {
+        if status == 200
+            && answer["choices"][0]["message"].is_object()
+            && answer["choices"][0]["error"].is_null()
+        {
             return Ok(answer["choices"][0].take());
         }
-        let advice = match status {
-            401 | 403 => "Check the key in ROVER_API_KEY".into(),
-            404 => format!(
-                "Check that --endpoint ends with /v1, and that it has the model `{}`",
-                self.model
-            ),
-            429 => match http::header(&response, "retry-after")
-                .and_then(|wait| wait.parse::<u64>().ok())
-            {
-                Some(seconds) => {
-                    format!("That is its rate limit, and it asks you to wait {seconds} seconds")
-                }
-                None => "That is its rate limit or your quota. Wait a while".into(),
-            },
-            400 | 422 => "Check that the model can use tools".into(),
-            500.. => "See its own log".into(),
-            _ => "That is no chat completion. Check --endpoint".to_string(),
-        };
         let raw = String::from_utf8_lossy(&bytes);
-        let said = answer["error"]["message"].as_str().unwrap_or(&raw);
+        let wait = http::header(&response, "retry-after").and_then(|wait| wait.parse().ok());
+        // A gateway that has begun its answer with 200 can only put the true status inside it.
+        let inner = answer["error"]["code"]
+            .as_u64()
+            .and_then(|code| code.try_into().ok());
+        let advice = advice(
+            inner.filter(|_| status == 200).unwrap_or(status),
+            &raw,
+            wait,
+            &self.model,
+        );
+        let said = complaint(&answer).unwrap_or(&raw);
         let said = self
             .key
             .as_ref()
@@ -93,7 +91,7 @@ impl Model for Endpoint {
     fn reply(&mut self, messages: &[Value], menu: &[Value]) -> Result<Value> {
         let function = |tool: &Value| {
             json!({"type": "function", "function": {
-                "name": tool["name"], "description": tool["description"], "parameters": tool["input_schema"],
+                "name": tool["name"], "description": tool["description"], "parameters": schema::for_model(&tool["input_schema"]),
             }})
         };
         let tools: Value = menu.iter().map(function).collect();
@@ -107,11 +105,29 @@ impl Model for Endpoint {
         let place = http::without_secrets(&self.url);
         let mut choice =
             choice.map_err(|error| anyhow!("the model at {place} {error}{caution}"))?;
-        ensure!(
-            choice["finish_reason"] != "length",
-            "the model ran out of tokens in the middle of its reply ({}). Raise the endpoint's limit{caution}",
-            excerpt(choice["message"]["content"].as_str().unwrap_or(""))
-        );
+        let said = excerpt(&words_of(&choice["message"]));
+        let has_calls = !choice["message"]["tool_calls"][0].is_null();
+        match choice["finish_reason"]
+            .as_str()
+            .unwrap_or_default()
+            .to_lowercase()
+            .as_str()
+        {
+            "length" | "model_length" | "max_tokens" => bail!(
+                "the model ran out of tokens in the middle of its reply ({said}). Raise the endpoint's limit{caution}"
+            ),
+            // Such as `content_filter`, or Gemini's `function_call_filter: MALFORMED_FUNCTION_CALL`.
+            why if why == "error"
+                || !has_calls && (why.contains("filter") || why.contains("malformed")) =>
+            {
+                bail!(
+                    "the endpoint broke off the model's reply ({said}) with `{}`. Reword the task, or try another model{caution}",
+                    excerpt(why)
+                )
+            }
+            _ => {}
+        }
+        choice["message"]["role"] = json!("assistant");
         Ok(choice["message"].take())
     }
 }

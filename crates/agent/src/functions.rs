@@ -1,8 +1,10 @@
 //! The four decisions that Rover leaves to the learner.
 
 use anyhow::{Result, anyhow};
+use mcp_lab::attempt::{Stopped, TIME_LIMIT, attempt};
+use mcp_lab::rules::placeholder;
 use serde_json::Value;
-use std::panic::{self, UnwindSafe};
+use std::panic;
 
 type Menu = Result<Vec<Value>, String>;
 type Route = Result<Value, String>;
@@ -15,20 +17,20 @@ pub struct Functions {
     pub tool_message: fn(&str, &Value) -> Value,
 }
 
-/// Runs one of them, and turns a `todo!()` or a crash into an error that names it.
-pub(crate) fn ask<T>(name: &str, function: impl FnOnce() -> T + UnwindSafe) -> Result<T> {
+/// Runs one of them, and turns a `todo!()`, a crash or an endless loop into an error that names it.
+pub(crate) fn ask<T: Send + 'static>(
+    name: &str,
+    function: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(function);
+    let outcome = attempt(name, TIME_LIMIT, function);
     panic::set_hook(usual_hook);
-    outcome.map_err(|panic| {
-        let owned = panic.downcast_ref::<String>().map(String::as_str);
-        let state = match owned
-            .or(panic.downcast_ref::<&str>().copied())
-            .unwrap_or("")
-        {
-            said if mcp_lab::rules::placeholder(said).is_some() => "is not written yet".into(),
-            said => format!("crashed: {said}"),
+    outcome.map_err(|stopped| {
+        let state = match stopped {
+            Stopped::Panicked(said) if placeholder(&said).is_some() => "is not written yet".into(),
+            Stopped::Panicked(said) => format!("crashed: {said}"),
+            Stopped::GivenUp(why) => why,
         };
         anyhow!("`{name}` {state}. Edit rover.rs, and run `cargo run --bin check rover`")
     })

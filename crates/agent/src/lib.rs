@@ -3,6 +3,7 @@
 //! A `Toolbox` holds the two menus, behind the `policy` lesson's host. A `Model` is an endpoint or
 //! a script. `turns` is the loop between them.
 
+mod advice;
 mod endpoint;
 mod functions;
 mod http;
@@ -10,6 +11,7 @@ mod model;
 mod options;
 mod own_loop;
 mod remote;
+mod schema;
 mod scripted;
 mod setup;
 mod toolbox;
@@ -19,6 +21,7 @@ pub use functions::Functions;
 pub use own_loop::{Loop, World};
 
 use anyhow::Result;
+use mcp_lab::log;
 use model::Model;
 use options::Options;
 use std::path::Path;
@@ -41,7 +44,7 @@ fn exit_code(outcome: Result<bool>) -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            eprintln!("rover: {}", printable(&format!("{error:#}")));
+            log!("rover: {}", printable(&format!("{error:#}")));
             ExitCode::from(2)
         }
     }

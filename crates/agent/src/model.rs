@@ -1,11 +1,27 @@
 //! A model as the loop sees it, and the tool calls in its replies.
 
 use anyhow::Result;
+use host::connection::reply;
 use serde_json::{Value, json};
 
 pub trait Model {
     /// The next message, in the shape of OpenAI's chat API. `menu` is in our shape.
     fn reply(&mut self, messages: &[Value], menu: &[Value]) -> Result<Value>;
+}
+
+/// What a message says to the user. Its `content` is text, or a list of parts of which some are.
+pub fn words_of(message: &Value) -> String {
+    let content = &message["content"];
+    let parts = content
+        .as_array()
+        .map_or(std::slice::from_ref(content), Vec::as_slice);
+    let texts = parts.iter().filter_map(|part| match part["type"].as_str() {
+        None | Some("text" | "output_text") => part.as_str().or(part["text"].as_str()),
+        Some("refusal") => part["refusal"].as_str(),
+        // Such as Mistral's `thinking`.
+        Some(_) => None,
+    });
+    texts.chain(message["refusal"].as_str()).collect()
 }
 
 pub struct ToolCall {
@@ -16,34 +32,49 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// Reads one of a message's `tool_calls`. Not every endpoint gives it an id.
-    pub fn read(call: &Value, spare_id: String) -> ToolCall {
+    /// Reads a message's `tool_calls`, and makes them fit to go back in the conversation.
+    ///
+    /// Fields that we don't know stay: Gemini refuses a history that has lost its `extra_content`.
+    pub fn read_all(message: &mut Value, turn: usize) -> Vec<ToolCall> {
+        let written = message.get_mut("tool_calls").and_then(Value::as_array_mut);
+        let mut calls: Vec<ToolCall> = Vec::new();
+        for (index, written) in written.into_iter().flatten().enumerate() {
+            let mut call = ToolCall::read(written);
+            if call.id.is_empty() || calls.iter().any(|other| other.id == call.id) {
+                // Mistral's templates take only nine letters and digits.
+                call.id = format!("call{turn:02}{index:03}");
+            }
+            call.write_to(written);
+            calls.push(call);
+        }
+        calls
+    }
+
+    fn read(call: &Value) -> ToolCall {
         let arguments = match &call["function"]["arguments"] {
             Value::Null => Ok(json!({})),
-            Value::String(text) if text.trim().is_empty() => Ok(json!({})),
-            Value::String(text) => serde_json::from_str(text)
+            Value::String(text) if matches!(text.trim(), "" | "null") => Ok(json!({})),
+            Value::String(text) => reply::parse(text.as_bytes())
                 .map_err(|error| format!("invalid arguments: they are not JSON ({error})")),
             parsed => Ok(parsed.clone()),
         };
         ToolCall {
-            id: call["id"]
-                .as_str()
-                .filter(|id| !id.is_empty())
-                .map_or(spare_id, String::from),
+            id: call["id"].as_str().unwrap_or("").into(),
             name: call["function"]["name"].as_str().unwrap_or("").into(),
             arguments,
         }
     }
 
-    /// As it goes back in the conversation. An endpoint may refuse a history that holds broken
-    /// arguments, so those become `{}`.
-    pub fn to_json(&self) -> Value {
-        let arguments = self
-            .arguments
-            .as_ref()
-            .ok()
-            .filter(|arguments| arguments.is_object());
-        let arguments = arguments.map_or("{}".into(), Value::to_string);
-        json!({"id": self.id, "type": "function", "function": {"name": self.name, "arguments": arguments}})
+    /// An endpoint may refuse a history that holds broken arguments, so those become `{}`.
+    fn write_to(&self, call: &mut Value) {
+        let arguments = self.arguments.as_ref().ok();
+        let arguments = arguments.filter(|arguments| arguments.is_object());
+        if !call["function"].is_object() {
+            *call = json!({});
+        }
+        call["id"] = json!(self.id);
+        call["type"] = json!("function");
+        call["function"]["name"] = json!(self.name);
+        call["function"]["arguments"] = json!(arguments.map_or("{}".into(), Value::to_string));
     }
 }

@@ -44,7 +44,7 @@ pub struct Options {
     /// The one folder that read_file and list_files can see [default: files/ in the desk]
     #[arg(long, value_name = "DIR")]
     pub folder: Option<PathBuf>,
-    /// `mcpServers` JSON, to attach in place of the notes server
+    /// `mcpServers` JSON or VS Code's mcp.json, to attach in place of the notes server
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// The allowlists. Without one, only the notes server's tools are allowed

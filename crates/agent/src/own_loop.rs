@@ -1,11 +1,12 @@
 //! For the stretch task: a loop of the learner's own, in place of the one in `turns`.
 
-use crate::model::{Model, ToolCall};
+use crate::model::{Model, ToolCall, words_of};
 use crate::toolbox::Toolbox;
 use crate::turns::{Ending, MAX_TURNS};
 use crate::{excerpt, printable};
 use anyhow::Result;
 use mcp_lab::ipc::{self, Message};
+use mcp_lab::say;
 use serde_json::{Value, json};
 
 /// All that a loop can reach.
@@ -48,21 +49,23 @@ impl World for RealWorld<'_> {
         self.turn += 1;
         let mut reply =
             self.unless_stopped(|world| world.model.reply(messages, &world.toolbox.menu))?;
-        // Endpoints differ, and the loop is promised an id and a text of arguments.
-        let calls = reply.get_mut("tool_calls").and_then(Value::as_array_mut);
-        for (index, call) in calls.into_iter().flatten().enumerate() {
-            let read = ToolCall::read(call, format!("call_{}_{index}", self.turn));
-            let written = call["function"]["arguments"].clone();
-            *call = read.to_json();
-            if read.arguments.is_err() {
-                call["function"]["arguments"] = written;
+        // Endpoints differ, and the loop is promised text, an id, and the arguments as written.
+        let words = words_of(&reply);
+        if !words.is_empty() || reply["content"].is_array() {
+            reply["content"] = json!(words);
+        }
+        let written = reply["tool_calls"].clone();
+        for (index, call) in ToolCall::read_all(&mut reply, self.turn).iter().enumerate() {
+            if call.arguments.is_err() {
+                reply["tool_calls"][index]["function"]["arguments"] =
+                    written[index]["function"]["arguments"].clone();
             }
         }
         Ok(reply)
     }
 
     fn call_tool(&mut self, name: &str, arguments: Value) -> Result<String, String> {
-        println!(
+        say!(
             "{:2}  {} {}",
             self.turn,
             excerpt(name),
@@ -75,7 +78,7 @@ impl World for RealWorld<'_> {
         };
         let (outcome, text) = self.unless_stopped(|world| world.toolbox.text_for_model(&call))?;
         let (kind, said) = outcome.parts();
-        println!("      {kind}: {}", excerpt(said));
+        say!("      {kind}: {}", excerpt(said));
         if matches!(outcome, host::Outcome::Answered(_)) {
             Ok(text)
         } else {
@@ -98,7 +101,7 @@ pub(crate) fn converse(
     };
     let returned = own(&mut world, host::conversation::opening(task), MAX_TURNS);
     world.fault.map_or(Ok(()), Err)?;
-    println!("Your loop returned {}", printable(&format!("{returned:?}")));
+    say!("Your loop returned {}", printable(&format!("{returned:?}")));
     Ok(if returned.is_ok() {
         Ending::Answered
     } else {
@@ -112,7 +115,7 @@ struct CheckedWorld;
 impl CheckedWorld {
     /// On a line of its own, whatever the loop has printed.
     fn tell(what: &str, value: Value) {
-        println!("\n{}", json!({"loop": what, "value": value}));
+        say!("\n{}", json!({"loop": what, "value": value}));
     }
 
     fn hear<T: Message>() -> T {

@@ -5,20 +5,22 @@
 use crate::{excerpt, http};
 use anyhow::{Context, Result};
 use futures::stream::{self, BoxStream};
+use futures::{FutureExt, StreamExt};
 use host::Connection;
+use host::connection::reply;
 use rmcp::ErrorData;
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpClientTransport,
     StreamableHttpClientTransportConfig, StreamableHttpError, StreamableHttpPostResponse as Posted,
 };
 use sse_stream::{Sse, SseStream};
 use std::collections::{BTreeMap, HashMap};
-use std::io::Cursor;
+use std::io::{self, BufRead, BufReader, Cursor};
 use std::sync::Arc;
 use std::time::Duration;
-use ureq::RequestBuilder;
-use ureq::http::{HeaderName, HeaderValue};
+use ureq::http::{HeaderName, HeaderValue, Response};
+use ureq::{Body, RequestBuilder};
 
 type Headers = HashMap<HeaderName, HeaderValue>;
 type Reply<T> = Result<T, StreamableHttpError<ureq::Error>>;
@@ -61,6 +63,84 @@ fn with_headers<B>(
     })
 }
 
+/// What the server's `response` says of `message`.
+fn posted(message: &ClientJsonRpcMessage, mut response: Response<Body>) -> Reply<Posted> {
+    let (status, session) = (response.status(), http::header(&response, SESSION));
+    let unexpected = |what: String| StreamableHttpError::UnexpectedServerResponse(what.into());
+    let request = match message {
+        ClientJsonRpcMessage::Request(request) => Some(request),
+        _ if status.is_success() => return Ok(Posted::Accepted),
+        _ => None,
+    };
+    let (answer, said) = match request {
+        Some(request)
+            if status.is_success() && response.body().mime_type() == Some("text/event-stream") =>
+        {
+            let answer = reply_among_events(&mut response, &request.id)
+                .map_err(|error| unexpected(error.to_string()))?;
+            (answer, "its stream of events ended with no reply".into())
+        }
+        _ => {
+            let bytes = http::body(&mut response).map_err(StreamableHttpError::Client)?;
+            let answer = request.and_then(|request| reply_to(&request.id, &bytes));
+            (answer, excerpt(&String::from_utf8_lossy(&bytes)))
+        }
+    };
+    let said = format!("HTTP {status}: {said}");
+    match (request, answer) {
+        _ if [401, 403].contains(&status.as_u16()) => Err(unexpected(said)),
+        (_, Some(answer)) => Ok(Posted::Json(answer, session)),
+        // A server of the older era turns the probe away with a status and words of its own.
+        (Some(probe), None) if matches!(probe.request, ClientRequest::DiscoverRequest(_)) => {
+            let refusal = ErrorData::invalid_request(said, None);
+            Ok(Posted::Json(
+                ServerJsonRpcMessage::error(refusal, Some(probe.id.clone())),
+                None,
+            ))
+        }
+        _ => Err(unexpected(said)),
+    }
+}
+
+/// Each request has a response of its own, so an error there is about it, whatever id it names.
+fn reply_to(id: &RequestId, bytes: &[u8]) -> Option<ServerJsonRpcMessage> {
+    match reply::read(bytes, Some(id))? {
+        ServerJsonRpcMessage::Error(refusal) => {
+            Some(ServerJsonRpcMessage::error(refusal.error, Some(id.clone())))
+        }
+        answer @ ServerJsonRpcMessage::Response(_) => Some(answer),
+        _ => None,
+    }
+}
+
+/// Reads no further than the reply, since a server may leave the stream open after it.
+fn reply_among_events(
+    response: &mut Response<Body>,
+    id: &RequestId,
+) -> Result<Option<ServerJsonRpcMessage>, SseError> {
+    let body = response
+        .body_mut()
+        .with_config()
+        .limit(http::MAX_BODY_BYTES)
+        .reader();
+    // The empty line ends a last event that the server left unfinished.
+    let lines = BufReader::new(body).split(b'\n').chain([Ok(Vec::new())]);
+    let lines = lines.map(|line| {
+        io::Result::Ok(Cursor::new(format!(
+            "{}\n",
+            String::from_utf8_lossy(&line?)
+        )))
+    });
+    let mut events = std::pin::pin!(SseStream::from_bytes_stream(stream::iter(lines)));
+    // The reads block, so the stream is always ready.
+    while let Some(event) = events.next().now_or_never().flatten() {
+        if let Some(answer) = event?.data.and_then(|data| reply_to(id, data.as_bytes())) {
+            return Ok(Some(answer));
+        }
+    }
+    Ok(None)
+}
+
 impl StreamableHttpClient for Client {
     type Error = ureq::Error;
 
@@ -81,48 +161,13 @@ impl StreamableHttpClient for Client {
             with_headers(request, session, headers),
             serde_json::to_vec(&message)?,
         );
-        let exchange = tokio::task::spawn_blocking(move || {
-            let mut response = request.send(body)?;
-            Ok((http::body(&mut response)?, response))
-        });
-        let (bytes, response) = exchange.await?.map_err(StreamableHttpError::Client)?;
-        let (status, session) = (response.status(), http::header(&response, SESSION));
-        let said = || {
-            format!(
-                "HTTP {status}: {}",
-                excerpt(&String::from_utf8_lossy(&bytes))
+        let exchange = move || {
+            posted(
+                &message,
+                request.send(body).map_err(StreamableHttpError::Client)?,
             )
         };
-        match message {
-            // A server of the older era turns the probe away in words of its own.
-            ClientJsonRpcMessage::Request(probe)
-                if matches!(probe.request, ClientRequest::DiscoverRequest(_)) && status == 400 =>
-            {
-                let refusal = ServerJsonRpcMessage::error(
-                    ErrorData::invalid_request(said(), None),
-                    Some(probe.id),
-                );
-                Ok(Posted::Json(refusal, None))
-            }
-            ClientJsonRpcMessage::Request(_)
-                if status.is_success()
-                    && response.body().mime_type() == Some("text/event-stream") =>
-            {
-                let whole = stream::iter([Ok::<_, std::io::Error>(Cursor::new(bytes))]);
-                Ok(Posted::Sse(
-                    Box::pin(SseStream::from_bytes_stream(whole)),
-                    session,
-                ))
-            }
-            ClientJsonRpcMessage::Request(_) if ![401, 403].contains(&status.as_u16()) => {
-                match serde_json::from_slice(&bytes) {
-                    Ok(answer) => Ok(Posted::Json(answer, session)),
-                    Err(_) => Err(StreamableHttpError::UnexpectedServerResponse(said().into())),
-                }
-            }
-            _ if status.is_success() => Ok(Posted::Accepted),
-            _ => Err(StreamableHttpError::UnexpectedServerResponse(said().into())),
-        }
+        tokio::task::spawn_blocking(exchange).await?
     }
 
     async fn delete_session(

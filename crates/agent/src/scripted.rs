@@ -9,6 +9,7 @@ use crate::options::Options;
 use crate::setup::{self, SAMPLE_NOTES};
 use crate::turns::Converse;
 use anyhow::Result;
+use mcp_lab::say;
 use serde_json::{Value, json};
 use std::fs;
 
@@ -97,7 +98,7 @@ impl Model for Scripted {
 
 /// A task is judged by what the notes server left on disk, and never by what the model says.
 pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
-    println!("The model is SCRIPTED. The notes server, the policy and your functions are real.");
+    say!("The model is SCRIPTED. The notes server, the policy and your functions are real.");
     let tasks: [(&str, Script, Vec<&str>); 2] = [
         (
             "Add the note \"buy oat milk\", then list my notes.",
@@ -112,7 +113,7 @@ pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
     ];
     let mut done = 0;
     for ((task, script, wanted), number) in tasks.into_iter().zip(1..) {
-        println!("\nTask {number}: {task}");
+        say!("\nTask {number}: {task}");
         let desk = tempfile::tempdir()?;
         let mut toolbox = setup::toolbox(
             &Options::read(["rover".into(), "--scripted".into()], desk.path()),
@@ -133,11 +134,11 @@ pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
         let followed_through = model.turn > 2 && audit.lines().next_back().is_some_and(succeeded);
         if saved == wanted && followed_through {
             done += 1;
-            println!("✓ notes.json holds {saved:?}");
+            say!("✓ notes.json holds {saved:?}");
         } else if saved == wanted {
-            println!("✗ the notes were saved, and the task stopped short of its end");
+            say!("✗ the notes were saved, and the task stopped short of its end");
         } else {
-            println!("✗ notes.json holds {saved:?}, and should hold {wanted:?}");
+            say!("✗ notes.json holds {saved:?}, and should hold {wanted:?}");
         }
     }
     let next = if done == 2 {
@@ -145,6 +146,6 @@ pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
     } else {
         " Run `cargo run --bin check rover` to find out why."
     };
-    println!("\n{done} of 2 tasks done, with the scripted model.{next}");
+    say!("\n{done} of 2 tasks done, with the scripted model.{next}");
     Ok(done == 2)
 }

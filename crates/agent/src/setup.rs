@@ -6,6 +6,7 @@ use crate::{Functions, excerpt, remote};
 use anyhow::{Context, Result, bail, ensure};
 use host::rules::Supplied;
 use host::{Audit, Config, Connection, Host, Launch, Policy};
+use mcp_lab::{log, say};
 use serde_json::json;
 use servers::{Tool, files};
 use std::{env, fs};
@@ -30,7 +31,7 @@ pub fn show_menu(options: &Options, functions: Functions) -> Result<()> {
     let toolbox = Toolbox::new(functions, local, host)?;
     let field = |tool: &serde_json::Value, key: &str| excerpt(tool[key].as_str().unwrap_or(""));
     for tool in &toolbox.menu {
-        println!(
+        say!(
             "offered  {:20}  {}",
             field(tool, "name"),
             field(tool, "description")
@@ -40,7 +41,7 @@ pub fn show_menu(options: &Options, functions: Functions) -> Result<()> {
         .iter()
         .filter(|tool| !visible.iter().any(|name| tool["name"] == *name))
     {
-        println!(
+        say!(
             "denied   {:20}  {}",
             field(tool, "name"),
             field(tool, "description")
@@ -94,7 +95,7 @@ fn host(options: &Options, every_server: bool) -> Result<Host> {
     );
     for (name, launch) in &config.servers {
         if !every_server && !host.policy.servers.contains_key(name) {
-            eprintln!(
+            log!(
                 "rover: the policy doesn't name `{}`, so it was not started",
                 excerpt(name)
             );
@@ -119,7 +120,7 @@ fn warn_of_slips(host: &Host) {
     for (server, allowed) in &host.policy.servers {
         for name in allowed.tools.iter().map(|tool| format!("{server}.{tool}")) {
             if !listed.iter().any(|tool| tool["name"] == name) {
-                eprintln!(
+                log!(
                     "rover: the policy allows `{}`, which no server lists",
                     excerpt(&name)
                 );

@@ -30,14 +30,16 @@ impl Toolbox {
         let is_visible = |tool: &Value| visible.iter().any(|name| tool["name"] == *name);
         let (shown, hidden): (Vec<Value>, Vec<Value>) =
             host.listed().into_iter().partition(is_visible);
-        let reshape = |tools: &[Value]| {
-            ask("to_our_shape", || {
+        let reshape = |tools: Vec<Value>| {
+            ask("to_our_shape", move || {
                 tools.iter().map(functions.to_our_shape).collect::<Vec<_>>()
             })
         };
-        let ours = reshape(&local.iter().map(Tool::listing).collect::<Vec<_>>())?;
-        let theirs = reshape(&shown)?;
-        let menu = ask("merge_menus", || (functions.merge_menus)(&ours, &theirs))?;
+        let ours = reshape(local.iter().map(Tool::listing).collect::<Vec<_>>())?;
+        let theirs = reshape(shown)?;
+        let menu = ask("merge_menus", move || {
+            (functions.merge_menus)(&ours, &theirs)
+        })?;
         let menu = menu.map_err(|why| {
             anyhow!("{why}. Rename a server, or take one of the two tools off the policy")
         })?;
@@ -65,10 +67,10 @@ impl Toolbox {
     pub fn call(&mut self, call: &ToolCall) -> Result<(Outcome, Value)> {
         let (outcome, text) = self.text_for_model(call)?;
         let result = json!({"content": [{"type": "text", "text": text}], "isError": !matches!(outcome, Outcome::Answered(_))});
-        let tool_message = self.functions.tool_message;
+        let (tool_message, id) = (self.functions.tool_message, call.id.clone());
         Ok((
             outcome,
-            ask("tool_message", || tool_message(&call.id, &result))?,
+            ask("tool_message", move || tool_message(&id, &result))?,
         ))
     }
 
@@ -89,10 +91,16 @@ impl Toolbox {
 
     fn carry_out(&mut self, call: &ToolCall) -> Result<Outcome> {
         let local: Vec<&str> = self.local.iter().map(|tool| tool.name).collect();
-        let remote: Vec<&str> = self.remote.iter().map(String::as_str).collect();
-        let route = self.functions.route;
+        let (route, name, remote) = (self.functions.route, call.name.clone(), self.remote.clone());
+        let route = move || {
+            route(
+                &name,
+                &local,
+                &Vec::from_iter(remote.iter().map(String::as_str)),
+            )
+        };
         let arguments = call.arguments.clone().unwrap_or_default();
-        let route = match ask("route", || route(&call.name, &local, &remote))? {
+        let route = match ask("route", route)? {
             Ok(route) => route,
             Err(why) => return self.record(LOCAL, &call.name, arguments, Outcome::Invalid(why)),
         };

@@ -1,10 +1,11 @@
 //! The loop: the model proposes, Rover acts, and the results go back.
 
-use crate::model::{Model, ToolCall};
+use crate::model::{Model, ToolCall, words_of};
 use crate::toolbox::Toolbox;
 use crate::{excerpt, printable};
 use anyhow::Result;
 use host::conversation::opening;
+use mcp_lab::say;
 use serde_json::Value;
 
 pub const MAX_TURNS: usize = 10;
@@ -22,44 +23,37 @@ pub fn converse(task: &str, model: &mut dyn Model, toolbox: &mut Toolbox) -> Res
     let mut messages = opening(task);
     for turn in 1..=MAX_TURNS {
         let mut reply = model.reply(&messages, &toolbox.menu)?;
-        if let Some(said) = reply["content"]
-            .as_str()
-            .filter(|said| !said.trim().is_empty())
-        {
-            println!(
+        let said = words_of(&reply);
+        if !said.trim().is_empty() {
+            say!(
                 "{turn:2}  model: {}",
                 printable(said.trim()).replace('\n', "\n           ")
             );
         }
-        let calls = reply["tool_calls"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .enumerate();
-        let calls: Vec<ToolCall> = calls
-            .map(|(index, call)| ToolCall::read(call, format!("call_{turn}_{index}")))
-            .collect();
+        let calls = ToolCall::read_all(&mut reply, turn);
         if calls.is_empty() {
-            println!("Stopped on turn {turn}: the model asked for no tool.");
+            if said.trim().is_empty() {
+                say!("{turn:2}  (the model's reply has no text)");
+            }
+            say!("Stopped on turn {turn}: the model asked for no tool.");
             return Ok(Ending::Answered);
         }
-        reply["tool_calls"] = calls.iter().map(ToolCall::to_json).collect();
         messages.push(reply);
         for call in &calls {
             let arguments = call
                 .arguments
                 .as_ref()
                 .map_or("(not JSON)".into(), Value::to_string);
-            println!("{turn:2}  {} {}", excerpt(&call.name), excerpt(&arguments));
+            say!("{turn:2}  {} {}", excerpt(&call.name), excerpt(&arguments));
             let (outcome, message) = toolbox.call(call)?;
             let (kind, text) = outcome.parts();
-            println!(
+            say!(
                 "      {kind}: {}",
                 excerpt(text.trim_start_matches("host_denied: "))
             );
             messages.push(message);
         }
     }
-    println!("Stopped after {MAX_TURNS} turns: the model was still asking for tools.");
+    say!("Stopped after {MAX_TURNS} turns: the model was still asking for tools.");
     Ok(Ending::OutOfTurns)
 }

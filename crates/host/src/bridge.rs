@@ -16,7 +16,7 @@ pub fn serve() -> Result<()> {
     let start: Start = receive()?.context("nothing came on stdin")?;
     let audit = Audit::open(start.audit.as_ref(), &start.user)?;
     let mut host = Host::new(Policy::from_json(start.policy)?, Notebook, audit);
-    for (name, launch) in &serde_json::from_value::<Config>(start.config)?.servers {
+    for (name, launch) in &Config::from_json(&start.config)?.servers {
         host.attach(name, launch, |launch| Connection::start(launch, DEADLINE))?;
     }
     let mut messages = opening(&start.task);

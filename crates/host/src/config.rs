@@ -1,41 +1,114 @@
-//! The `mcpServers` JSON that most hosts read. Keys that other hosts add are left alone.
+//! The `mcpServers` JSON that most hosts read, and VS Code's `servers`. Keys that other hosts add
+//! are left alone.
 
-use anyhow::{Result, bail, ensure};
+mod variables;
+
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-#[derive(Deserialize)]
+/// Where the servers are: in most hosts' files, in VS Code's `mcp.json`, and in its `settings.json`.
+const LISTS: [&str; 3] = ["/mcpServers", "/servers", "/mcp/servers"];
+
 pub struct Config {
-    #[serde(rename = "mcpServers")]
     pub servers: BTreeMap<String, Launch>,
 }
 
 /// How to reach one server: a `command` to start, or a `url`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Default, Deserialize, PartialEq)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Launch {
     pub command: Option<String>,
     pub args: Vec<String>,
-    pub env: BTreeMap<String, String>,
+    /// `None` takes away a variable that the server would inherit.
+    pub env: BTreeMap<String, Option<String>>,
+    pub env_file: Option<String>,
     pub cwd: Option<PathBuf>,
     pub url: Option<String>,
     pub headers: BTreeMap<String, String>,
     #[serde(rename = "type")]
     pub transport: Option<String>,
     pub disabled: bool,
+    pub sandbox_enabled: bool,
+    /// What it was given from our own environment, by name. Some of that is secret.
+    #[serde(skip)]
+    pub borrowed: BTreeMap<String, String>,
+    /// Why it can't be used. That matters only if somebody tries.
+    #[serde(skip)]
+    pub problem: Option<String>,
 }
 
 impl Config {
     pub fn read(path: &Path) -> Result<Config> {
-        let mut config: Config = crate::read_json(path, "a list of `mcpServers`")?;
-        config.servers.retain(|_, launch| !launch.disabled);
+        let config = crate::read_json(path).and_then(|json| Config::from_json(&json));
+        let mut config = config
+            .with_context(|| format!("cannot read {} as a list of servers", path.display()))?;
+        let path = std::path::absolute(path)?;
+        for launch in config.servers.values_mut() {
+            let filled = variables::fill_in(launch, &path);
+            launch.problem = filled.err().map(|error| format!("{error:#}"));
+        }
         Ok(config)
+    }
+
+    pub fn from_json(json: &Value) -> Result<Config> {
+        let lists = Vec::from_iter(
+            LISTS
+                .iter()
+                .filter_map(|list| json.pointer(list)?.as_object()),
+        );
+        ensure!(
+            !lists.is_empty(),
+            "missing field `mcpServers`, or `servers`: an object with an entry for each server"
+        );
+        let mut servers = BTreeMap::new();
+        for (name, entry) in lists.into_iter().flatten() {
+            let launch =
+                Launch::from_json(entry.clone()).with_context(|| format!("in `{name}`"))?;
+            ensure!(
+                servers.get(name).is_none_or(|other| *other == launch),
+                "`{name}` is under both `mcpServers` and `servers`, and they differ. Remove one"
+            );
+            servers.insert(name.clone(), launch);
+        }
+        servers.retain(|_, launch| !launch.disabled);
+        Ok(Config { servers })
     }
 }
 
 impl Launch {
+    /// People write a port as a number, and programs write an absent field as null.
+    fn from_json(mut entry: Value) -> Result<Launch> {
+        let fields = entry
+            .as_object_mut()
+            .context("a server must be an object")?;
+        fields.retain(|_, value| !value.is_null());
+        for (key, field) in fields {
+            let values: Vec<&mut Value> = match (key.as_str(), field) {
+                ("args", Value::Array(items)) => items.iter_mut().collect(),
+                ("env" | "headers", Value::Object(named)) => named.values_mut().collect(),
+                _ => continue,
+            };
+            for value in values
+                .into_iter()
+                .filter(|value| value.is_number() || value.is_boolean())
+            {
+                *value = value.to_string().into();
+            }
+        }
+        Ok(serde_json::from_value(entry)?)
+    }
+
     pub(crate) fn check(&self, name: &str) -> Result<()> {
+        if let Some(problem) = &self.problem {
+            bail!("`{name}` can't be started: {problem}");
+        }
+        ensure!(
+            !self.sandbox_enabled,
+            "`{name}` asks for a sandbox, and this host has none. To run it with your own rights, remove `sandboxEnabled`"
+        );
         // A dot would make `server.tool` ambiguous, and a model's API refuses the rest.
         let fits = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
         ensure!(

@@ -31,8 +31,12 @@ pub fn text_of(result: &Value) -> String {
         });
         text.unwrap_or("[content that is not text, left out]")
     });
-    match (pieces.collect::<Vec<_>>(), result.get("structuredContent")) {
-        (pieces, Some(structured)) if pieces.is_empty() => structured.to_string(),
-        (pieces, _) => pieces.join("\n"),
+    let mut pieces: Vec<String> = pieces.map(String::from).collect();
+    // A server should repeat its structured content as text, and many give only a summary there.
+    let structured = &result["structuredContent"];
+    let repeats_it = |text: &String| text.parse().is_ok_and(|json: Value| json == *structured);
+    if !structured.is_null() && !pieces.iter().any(repeats_it) {
+        pieces.push(structured.to_string());
     }
+    pieces.join("\n")
 }

@@ -1,4 +1,4 @@
-//! The one way to a server: permit, validate, send, audit.
+//! The one way to a server: permit, validate, audit, send.
 
 use crate::connection::{Connection, Failure};
 use crate::rules::{Listing, Rules};
@@ -104,70 +104,84 @@ impl Host {
     /// An `Err` is the host's own failure: its rules gave no decision, or its log can't be written.
     pub fn request(&mut self, server: &str, method: &str, params: Value) -> Result<Outcome> {
         let request = json!({"method": method, "params": params});
-        let outcome = match self.rules.permit(&self.policy, server, &request)? {
-            Ok(()) => self.send(server, method, &params),
-            Err(why) => Outcome::Denied(why),
+        if let Err(why) = self.rules.permit(&self.policy, server, &request)? {
+            return self.record(server, method, &params, Outcome::Denied(why));
+        }
+        let (connection, command) = match route(&self.servers, server, method, &params) {
+            Ok(found) => found,
+            Err(why) => return self.record(server, method, &params, Outcome::Invalid(why)),
         };
-        self.record(server, method, &params, outcome)
+        let unanswered = self.entry(server, method, &params, &Outcome::Lost(String::new()));
+        let entry = self.audit.begin(unanswered)?;
+        let outcome = match connection.request(method, &params) {
+            Ok(result) => Outcome::of_result(&result),
+            Err(Failure::Refused(why)) => Outcome::Failed(why),
+            Err(Failure::Lost(why)) => Outcome::Lost(trouble(server, command, &why)),
+        };
+        self.audit
+            .finish(entry, outcome.parts().0, outcome.result_bytes())?;
+        Ok(self.without_secrets(outcome))
     }
 
-    /// Audits a request, and blanks any secret in its outcome. An agent's own tools come here too.
+    /// Audits a request that went to no server, and blanks any secret in its outcome. An agent's
+    /// own tools come here too.
     pub fn record(
         &mut self,
         server: &str,
         method: &str,
         params: &Value,
-        mut outcome: Outcome,
+        outcome: Outcome,
     ) -> Result<Outcome> {
-        let result_bytes = match &outcome {
-            Outcome::Answered(text) | Outcome::Failed(text) => text.len(),
-            _ => 0,
-        };
-        self.audit.write(json!({
+        self.audit
+            .write(self.entry(server, method, params, &outcome))?;
+        Ok(self.without_secrets(outcome))
+    }
+
+    fn entry(&self, server: &str, method: &str, params: &Value, outcome: &Outcome) -> Value {
+        json!({
             "server": server,
             "method": method,
             "tool": params.get("name").or(params.get("uri")),
             "arguments": self.secrets.redact(&params["arguments"]),
             "policy_version": self.policy.policy_version,
             "outcome": outcome.parts().0,
-            "result_bytes": result_bytes,
-        }))?;
+            "result_bytes": outcome.result_bytes(),
+        })
+    }
+
+    fn without_secrets(&self, mut outcome: Outcome) -> Outcome {
         let (Outcome::Answered(text)
         | Outcome::Failed(text)
         | Outcome::Denied(text)
         | Outcome::Invalid(text)
         | Outcome::Lost(text)) = &mut outcome;
         *text = self.secrets.blank(text);
-        Ok(outcome)
+        outcome
     }
+}
 
-    fn send(&self, name: &str, method: &str, params: &Value) -> Outcome {
-        let server = self.servers.iter().find(|server| server.name == name);
-        let Some(Server {
-            state: Ok((connection, tools)),
-            command,
-            ..
-        }) = server
-        else {
-            return Outcome::Invalid(format!("no server called `{name}` is running"));
-        };
-        if method == "tools/call" {
-            let Some(tool) = tools.iter().find(|tool| tool["name"] == params["name"]) else {
-                return Outcome::Invalid(format!(
-                    "`{name}` lists no tool called {}",
-                    params["name"]
-                ));
-            };
-            if let Err(why) = check_arguments(tool, &params["arguments"]) {
-                return Outcome::Invalid(why);
-            }
-        }
-        match connection.request(method, params) {
-            Ok(result) => Outcome::of_result(&result),
-            Err(Failure::Refused(why)) => Outcome::Failed(why),
-            Err(Failure::Lost(why)) => Outcome::Lost(trouble(name, command, &why)),
-        }
+/// The connection that can take a request, and its command. Or why the request could never work.
+fn route<'a>(
+    servers: &'a [Server],
+    name: &str,
+    method: &str,
+    params: &Value,
+) -> Result<(&'a Connection, &'a str), String> {
+    let Some(Server {
+        state: Ok((connection, tools)),
+        command,
+        ..
+    }) = servers.iter().find(|server| server.name == name)
+    else {
+        return Err(format!("no server called `{name}` is running"));
+    };
+    if method == "tools/call" {
+        let tool = tools.iter().find(|tool| tool["name"] == params["name"]);
+        let tool =
+            tool.ok_or_else(|| format!("`{name}` lists no tool called {}", params["name"]))?;
+        check_arguments(tool, &params["arguments"])?;
     }
+    Ok((connection, command))
 }
 
 fn trouble(name: &str, command: &str, why: &str) -> String {

@@ -23,16 +23,21 @@ pub use gate::{Host, Server};
 pub use outcome::Outcome;
 pub use policy::Policy;
 
-use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
+use anyhow::Result;
 use std::path::Path;
 
-fn read_json<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
-    let read = || {
-        let bytes = std::fs::read(path)?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        anyhow::ensure!(!is_malformed, "it is not UTF-8 text");
-        anyhow::Ok(serde_json::from_str(&text)?)
-    };
-    read().with_context(|| format!("cannot read {} as {what}", path.display()))
+/// UTF-8, or whatever a byte-order mark names.
+fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    anyhow::ensure!(!is_malformed, "it is not UTF-8 text");
+    Ok(text.into())
+}
+
+/// Comments and trailing commas are allowed, as they are in VS Code.
+fn read_json(path: &Path) -> Result<serde_json::Value> {
+    let mut text = read_text(path)?;
+    // Text that it can't get through is left for the parser, whose error names the line.
+    let _ = json_strip_comments::strip(&mut text);
+    Ok(text.parse()?)
 }

@@ -6,7 +6,7 @@ fn main() -> ExitCode {
     match host::bridge::serve() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error:#}");
+            mcp_lab::log!("{error:#}");
             ExitCode::from(2)
         }
     }

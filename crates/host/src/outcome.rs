@@ -29,6 +29,13 @@ impl Outcome {
         }
     }
 
+    pub(crate) fn result_bytes(&self) -> usize {
+        match self {
+            Outcome::Answered(text) | Outcome::Failed(text) => text.len(),
+            _ => 0,
+        }
+    }
+
     pub fn of_result(result: &Value) -> Outcome {
         match result["isError"] == true {
             true => Outcome::Failed(text_of(result)),

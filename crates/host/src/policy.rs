@@ -1,6 +1,6 @@
 //! The operator's allowlists. Whatever they don't name is denied.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -63,7 +63,8 @@ impl Policy {
     }
 
     pub fn read(path: &Path) -> Result<Policy> {
-        let policy = Policy::from_json(crate::read_json(path, "a policy")?);
+        let unread = || format!("cannot read {} as a policy", path.display());
+        let policy = Policy::from_json(crate::read_json(path).with_context(unread)?);
         policy.map_err(|error| error.context(format!("cannot use {}", path.display())))
     }
 

@@ -41,10 +41,10 @@ pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn learn(&mut self, launch: &Launch) {
-        let named = launch
-            .env
-            .iter()
+        let env = launch.env.iter();
+        let named = (env.filter_map(|(name, value)| Some((name, value.as_ref()?))))
             .chain(&launch.headers)
+            .chain(&launch.borrowed)
             .map(|(name, value)| (name.as_str(), value.as_str()));
         let joined = launch
             .args

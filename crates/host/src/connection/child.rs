@@ -1,89 +1,153 @@
-//! A server's process: what it inherits, and what it says on stderr.
+//! A server's process, and the lines to and from it.
+//!
+//! The SDK's own transport drops a reply that it can't parse, and its caller waits out the deadline.
 
+use super::reply;
 use crate::Launch;
 use anyhow::{Context, Result};
-use rmcp::transport::TokioChildProcess;
-use std::io::{self, PipeWriter, Read};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use rmcp::RoleClient;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::{AsyncRwTransport, DEFAULT_MAX_LINE_LENGTH as MAX_LINE_BYTES};
+use rmcp::transport::child_process::process_wrap::tokio::{
+    ChildWrapper, CommandWrap, ProcessGroup,
+};
+use std::io::{self, PipeWriter};
+use std::process::Stdio;
+use std::time::Duration;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Empty};
+use tokio::process::{ChildStdin, ChildStdout, Command};
 
 /// The rest of our environment, such as the model's key, is none of a server's business.
 const INHERITED: [&str; 8] = [
     "HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER",
 ];
-const KEPT_BYTES: usize = 8 * 1024;
-const KEPT_LINES: usize = 20;
+const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 
-pub fn spawn(launch: &Launch, stderr: PipeWriter) -> Result<TokioChildProcess> {
-    let mut command =
-        tokio::process::Command::new(launch.command.as_ref().context("it has no command")?);
-    let inherited = INHERITED
-        .iter()
-        .filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command
-        .args(&launch.args)
-        .env_clear()
-        .envs(inherited)
-        .envs(&launch.env);
-    if let Some(folder) = &launch.cwd {
-        anyhow::ensure!(
-            folder.is_dir(),
-            "its `cwd`, {}, is not a folder",
-            folder.display()
-        );
-        command.current_dir(folder);
-    }
-    let builder = TokioChildProcess::builder(command)
-        .stderr(stderr)
-        .process_tree_cleanup(true);
-    let (child, _) = builder
-        .spawn()
+pub struct Child {
+    process: Box<dyn ChildWrapper>,
+    input: AsyncRwTransport<RoleClient, Empty, ChildStdin>,
+    output: BufReader<ChildStdout>,
+    /// Kept here, since the SDK may drop a `receive` in the middle of a line.
+    line: Vec<u8>,
+    /// The host sends one request at a time.
+    awaited: Option<RequestId>,
+    /// Whether an error with no id must be about that request. Before the list of tools has come,
+    /// it may be a complaint about `notifications/initialized`.
+    is_past_opening: bool,
+}
+
+impl Child {
+    pub fn spawn(launch: &Launch, stderr: PipeWriter) -> Result<Child> {
+        let mut command = Command::new(launch.command.as_ref().context("it has no command")?);
+        let inherited = INHERITED
+            .iter()
+            .filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.args(&launch.args).env_clear().envs(inherited);
+        for (name, value) in &launch.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        if let Some(folder) = &launch.cwd {
+            anyhow::ensure!(
+                folder.is_dir(),
+                "its `cwd`, {}, is not a folder",
+                folder.display()
+            );
+            command.current_dir(folder);
+        }
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(stderr);
+        // A group, because a launcher such as `npx` runs the real server as a child of its own.
+        let mut process = (CommandWrap::from(command)
+            .wrap(ProcessGroup::leader())
+            .spawn())
         .context("it could not be started. Check that the program is installed, and its path")?;
-    Ok(child)
+        let pipes = process.stdin().take().zip(process.stdout().take());
+        let (input, output) = pipes.context("it has no pipes")?;
+        Ok(Child {
+            process,
+            input: AsyncRwTransport::new(tokio::io::empty(), input),
+            output: BufReader::new(output),
+            line: Vec::new(),
+            awaited: None,
+            is_past_opening: false,
+        })
+    }
+
+    /// The next line, or as much of it as the limit allows. `None` once the server has gone.
+    async fn read_line(&mut self) -> Option<Vec<u8>> {
+        let room = MAX_LINE_BYTES.saturating_sub(self.line.len());
+        let mut bounded = (&mut self.output).take(room as u64);
+        bounded.read_until(b'\n', &mut self.line).await.ok()?;
+        Some(std::mem::take(&mut self.line)).filter(|line| !line.is_empty())
+    }
+
+    /// Its stdout closes only when the launcher and the server have both gone.
+    async fn leaves(&mut self) -> bool {
+        let gone = async {
+            while self.read_line().await.is_some() {}
+            self.process.wait().await
+        };
+        tokio::time::timeout(TIME_TO_LEAVE, gone).await.is_ok()
+    }
 }
 
-/// Reads stderr as it comes, since a full pipe would freeze the server, and keeps the end.
-pub struct StderrTail {
-    kept: Arc<Mutex<Vec<u8>>>,
-    reader: JoinHandle<()>,
-}
+impl Transport<RoleClient> for Child {
+    type Error = io::Error;
 
-impl StderrTail {
-    pub fn new() -> io::Result<(StderrTail, PipeWriter)> {
-        let (mut pipe, writer) = io::pipe()?;
-        let kept = Arc::<Mutex<Vec<u8>>>::default();
-        let shared = kept.clone();
-        let reader = thread::spawn(move || {
-            let mut bytes = [0; KEPT_BYTES];
-            while let Ok(count @ 1..) = pipe.read(&mut bytes) {
-                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                kept.extend(&bytes[..count]);
-                let excess = kept.len().saturating_sub(KEPT_BYTES);
-                kept.drain(..excess);
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        if let ClientJsonRpcMessage::Request(sent) = &message {
+            use ClientRequest::{DiscoverRequest, InitializeRequest, ListToolsRequest};
+            self.awaited = Some(sent.id.clone());
+            self.is_past_opening = !matches!(
+                sent.request,
+                DiscoverRequest(_) | InitializeRequest(_) | ListToolsRequest(_)
+            );
+        }
+        self.input.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        loop {
+            let line = self.read_line().await?;
+            if line.len() == MAX_LINE_BYTES && !line.ends_with(b"\n") && reply::is_json_like(&line)
+            {
+                let why = format!("its reply is over the limit of {MAX_LINE_BYTES} bytes");
+                return Some(reply::unreadable(why, self.awaited.clone()));
             }
-        });
-        Ok((StderrTail { kept, reader }, writer))
+            let Some(mut message) = reply::read(&line, self.awaited.as_ref()) else {
+                continue;
+            };
+            if let ServerJsonRpcMessage::Error(error) = &mut message
+                && self.is_past_opening
+            {
+                error.id = error.id.take().or(self.awaited.clone());
+            }
+            return Some(message);
+        }
     }
 
-    /// The reader is a thread, so it gets a moment to catch up with the server's last reply.
-    pub fn lines(&self) -> Vec<String> {
-        thread::sleep(Duration::from_millis(50));
-        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let text = String::from_utf8_lossy(&kept);
-        let surplus = text.lines().count().saturating_sub(KEPT_LINES);
-        text.lines().skip(surplus).map(String::from).collect()
+    /// As the specification asks: close its input, then SIGTERM, and only then SIGKILL.
+    async fn close(&mut self) -> io::Result<()> {
+        self.input.close().await?;
+        if !self.leaves().await {
+            self.process.signal(libc::SIGTERM)?;
+            self.leaves().await;
+        }
+        Ok(())
     }
+}
 
-    /// The end of a message about a failure. A dying server gets a moment to finish its sentence.
-    pub fn as_remark(&self) -> String {
-        let patience = Instant::now() + Duration::from_secs(2);
-        while !self.reader.is_finished() && Instant::now() < patience {
-            thread::sleep(Duration::from_millis(10));
-        }
-        match self.lines().as_slice() {
-            [] => String::new(),
-            lines => format!("\nIts last lines on stderr:\n  {}", lines.join("\n  ")),
-        }
+impl Drop for Child {
+    fn drop(&mut self) {
+        let _ = self.process.start_kill();
     }
 }

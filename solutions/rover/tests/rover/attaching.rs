@@ -1,25 +1,5 @@
 use crate::*;
 
-/// A server of the handshake's era, which lists `tools` and runs `on_call` for each call.
-fn shell_server(tools: &[&str], on_call: &str) -> Value {
-    let tools: Value = tools
-        .iter()
-        .map(|name| json!({"name": name, "inputSchema": {"type": "object"}}))
-        .collect();
-    let script = r#"
-        reply() { printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$1"; }
-        while read -r line; do
-            id=${line#*\"id\":}; id=${id%%,*}
-            case $line in
-                *server/discover*) reply '"error":{"code":-32601,"message":"unknown"}' ;;
-                *'"initialize"'*) reply '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"sh","version":"1"}}' ;;
-                *tools/list*) reply "\"result\":{\"tools\":$TOOLS}" ;;
-                *tools/call*) eval "$ON_CALL" ;;
-            esac
-        done"#;
-    json!({"command": "sh", "args": ["-c", script], "env": {"TOOLS": tools.to_string(), "ON_CALL": on_call, "ITS_TOKEN": "its-own-token"}})
-}
-
 #[test]
 fn a_tool_outside_the_policy_is_hidden_and_denied() {
     let desk = Desk::new();
@@ -147,7 +127,7 @@ fn a_bad_configuration_or_policy_says_what_to_mend() {
     desk.attach("empty", json!({}), &[]);
     desk.against(vec![], &flags)
         .ended(2, &["either a `command` or a `url`"]);
-    desk.write("servers.json", "{\"servers\": {}}");
+    desk.write("servers.json", "{\"server\": {}}");
     desk.against(vec![], &flags)
         .ended(2, &["servers.json", "missing field `mcpServers`"]);
 }

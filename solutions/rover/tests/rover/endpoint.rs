@@ -37,6 +37,24 @@ fn every_other_bad_answer_names_its_next_step() {
         ),
         ((500, json!("oops")), "See its own log"),
         ((200, json!("<html>")), "no chat completion"),
+        (
+            (
+                400,
+                json!([{"error": {"message": "the prompt exceeds the context size"}}]),
+            ),
+            "(the prompt exceeds the context size). The conversation is too long",
+        ),
+        (
+            (200, json!({"error": {"code": 429, "message": "slow"}})),
+            "(slow). That is its rate limit",
+        ),
+        (
+            (
+                200,
+                json!({"choices": [{"finish_reason": "content_filter", "message": {}}]}),
+            ),
+            "with `content_filter`",
+        ),
         ((200, cut_off), "ran out of tokens"),
     ] {
         Desk::new().against(vec![reply], &[]).ended(2, &[advice]);
@@ -67,4 +85,27 @@ fn an_endpoint_that_is_down_is_named() {
     Desk::new()
         .rover("no address", &[])
         .ended(2, &["Begin it with http://"]);
+}
+
+#[test]
+fn parts_are_shown_and_unknown_fields_go_back() {
+    let parts = json!([
+        {"type": "thinking", "thinking": [{"type": "text", "text": "hidden"}]},
+        {"type": "text", "text": "Two "},
+        {"type": "text", "text": "parts."},
+    ]);
+    let call = json!({
+        "id": "a", "type": "function", "extra_content": {"google": {"thought_signature": "sig"}},
+        "function": {"name": "list_files", "arguments": "{}", "own": 1},
+    });
+    let mut message = json!({"role": "assistant", "content": parts, "reasoning_content": "why", "tool_calls": [call, call]});
+    let reply = |message: &Value| (200, json!({"choices": [{"message": message}]}));
+    let replies = vec![
+        reply(&message),
+        reply(&json!({"content": null, "refusal": "I won't."})),
+    ];
+    let run = Desk::new().against(replies, &[]);
+    run.ended(0, &["model: Two parts.\n", "model: I won't."]);
+    message["tool_calls"][1]["id"] = json!("call01001");
+    assert_eq!(run.requests[1]["messages"][2], message);
 }

@@ -1,7 +1,9 @@
 //! The real `rover`, against a mock endpoint on a port of its own.
 
 mod attaching;
+mod configuration;
 mod endpoint;
+mod odd_servers;
 mod other_servers;
 mod tasks;
 
@@ -14,6 +16,7 @@ use tiny_http::{Header, Response, Server};
 
 const ROVER: &str = env!("CARGO_BIN_EXE_rover-solution");
 const KEY: &str = "key-for-the-mock";
+const KILLED: i32 = -1;
 
 struct Desk(tempfile::TempDir);
 
@@ -114,7 +117,7 @@ impl Run {
         let output = command.output().unwrap();
         let shown = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         Run {
-            code: output.status.code().unwrap(),
+            code: output.status.code().unwrap_or(KILLED),
             shown,
             requests: Vec::new(),
         }
@@ -142,6 +145,30 @@ impl Run {
             .map(|message| message["content"].as_str().unwrap())
             .collect()
     }
+}
+
+/// A server of the handshake's era, which lists `tools` and runs `on_call` for each call.
+/// `ON_PROBE` and `ON_HELLO`, in its `env`, change how it opens.
+fn shell_server(tools: &[&str], on_call: &str) -> Value {
+    let tools: Value = tools
+        .iter()
+        .map(|name| json!({"name": name, "inputSchema": {"type": "object"}}))
+        .collect();
+    let script = r#"
+        reply() { printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$1"; }
+        refuse() { reply '"error":{"code":'$1',"message":"no"}'; }
+        : "${ON_PROBE=refuse -32601}"
+        echo >> starts
+        while read -r line; do
+            id=${line#*\"id\":}; id=${id%%,*}
+            case $line in
+                *server/discover*) eval "$ON_PROBE" ;;
+                *'"initialize"'*) eval "$ON_HELLO"; reply '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"sh","version":"1"}}' ;;
+                *tools/list*) reply "\"result\":{\"tools\":$TOOLS}" ;;
+                *tools/call*) eval "$ON_CALL" ;;
+            esac
+        done"#;
+    json!({"command": "sh", "args": ["-c", script], "env": {"TOOLS": tools.to_string(), "ON_CALL": on_call, "ITS_TOKEN": "its-own-token"}})
 }
 
 fn asks(calls: &[(&str, &str)]) -> (u16, Value) {

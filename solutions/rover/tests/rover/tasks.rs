@@ -143,3 +143,13 @@ fn the_loop_ends_after_ten_turns() {
     run.ended(1, &["Stopped after 10 turns"]);
     assert_eq!(run.requests.len(), 10);
 }
+
+#[test]
+fn a_closed_pipe_does_not_stop_the_work() {
+    let (_, closed) = std::io::pipe().unwrap();
+    let status = Command::new(ROVER)
+        .arg("--scripted")
+        .stdout(closed)
+        .status();
+    assert_eq!(status.unwrap().code(), Some(0));
+}
