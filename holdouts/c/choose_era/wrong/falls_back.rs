@@ -1,5 +1,5 @@
 // Mistake: falls back when no revision is shared.
-// Earns: a result with no revision of ours is an Err: the server is modern, so don't fall back
+// Earns: a result with no revision of ours is an Err: this client never falls back after a result
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: looks for `supportedVersions` in the error's data.
-// Earns: error -32022 comes from a modern server: pick one of ours from its `data.supported`
+// Earns: error -32022 counts as modern: pick one of ours from its `data.supported`
 
 use mcp_lab::prelude::*;
 
