@@ -48,7 +48,7 @@ pub fn track(
 
 /// Picks the era from what came of the probe. `ours` is our modern revisions, most wanted first.
 ///
-/// A result, or error -32020, -32021 or -32022, proves a modern server, and never gives `Legacy`.
+/// A result, or error -32020, -32021 or -32022, counts as modern here, and never gives `Legacy`.
 pub fn choose_era(probe: &Probe, ours: &[&str]) -> Result<Era, String> {
     // Wrong on purpose: it reads no list, and takes every error for a sign of age.
     match probe {
