@@ -37,6 +37,11 @@ pub enum Flag {
 }
 
 impl Standing {
+    /// Such files may be from the wrong download, so they are not the student's latest word.
+    pub fn is_no_attempt(self) -> bool {
+        matches!(self, Standing::WrongLesson | Standing::NoWork)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Standing::Passed => "passed every check",

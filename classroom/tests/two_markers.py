@@ -93,4 +93,16 @@ with sync_playwright() as playwright, ExitStack() as cleanup:
     kim.keyboard.press("Enter")
     shows(kim, "#summary", "8.13 of 10")
     expect(kim.locator("#disagreements")).to_be_hidden()
+
+    kim.locator("#student").select_option(label="bo")
+    arrive_at(kim, "bo")
+    remove = kim.get_by_role("button", name="Remove the override")
+    kim.once("dialog", lambda dialog: dialog.accept(""))
+    remove.click()
+    shows(kim, "#state", "needs a reason")
+    kim.once("dialog", lambda dialog: dialog.accept("it is their own"))
+    remove.click()
+    shows(kim, "#history", "it is their own")
+    kim.keyboard.press("z")
+    shows(kim, "#summary", "3 of 10")
     assert not errors, errors

@@ -1,8 +1,10 @@
 //! `history.csv`: who changed what, and when.
 
+use crate::lms::Roster;
 use crate::marks::amend::{effect, label};
+use crate::marks::name_of;
 use crate::store::Store;
-use crate::store::history::{History, PERSON};
+use crate::store::history::History;
 use anyhow::Result;
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,7 +13,7 @@ pub const HEADER: [&str; 9] = [
 ];
 
 /// Oldest first.
-pub fn rows(store: &Store) -> Result<Vec<Vec<String>>> {
+pub fn rows(store: &Store, roster: &Roster) -> Result<Vec<Vec<String>>> {
     let class = store.listings()?.into_iter();
     let names = HashMap::<_, _>::from_iter(class.map(|one| (one.id, one.student.name)));
     let mut histories: BTreeMap<String, History> = BTreeMap::new();
@@ -21,7 +23,10 @@ pub fn rows(store: &Store) -> Result<Vec<Vec<String>>> {
     }
     let mut rows = Vec::new();
     for (subject, history) in &histories {
-        let name = names.get(subject).map(String::as_str);
+        let name = names
+            .get(subject)
+            .cloned()
+            .or_else(|| name_of(subject, roster));
         for change in &history.0 {
             let state = match history.undoing(change) {
                 Some(_) => "undone",
@@ -32,7 +37,7 @@ pub fn rows(store: &Store) -> Result<Vec<Vec<String>>> {
                 &change.time,
                 &change.marker,
                 &store.rules.lesson,
-                name.or(subject.strip_prefix(PERSON)).unwrap_or_default(),
+                name.as_deref().unwrap_or_default(),
                 &label(&store.rules, &change.field),
                 &effect(change, history),
                 &change.reason,

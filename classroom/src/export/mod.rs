@@ -29,7 +29,10 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let mut unfinished = 0;
     let rendered = store.rows()?.map(|row| {
         let row = row?;
-        let (mark, name) = (marking.mark(&store, &row, &personal), &row.student.name);
+        let (mark, name) = (
+            marking.common_mark(&store, &row, &personal),
+            &row.student.name,
+        );
         unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
         let body = feedback::about(&row, lesson, &mark, counts);
         Ok((
@@ -53,7 +56,7 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let rows = store.rows()?.map(|row| {
         let row = row?;
         let (mark, mut cells) = (
-            marking.mark(&store, &row, &personal),
+            marking.common_mark(&store, &row, &personal),
             sheet::results(&row, lesson),
         );
         let points = row
@@ -70,7 +73,7 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     sheet::write_table(
         &folder.join("history.csv"),
         &history::HEADER,
-        history::rows(&store)?,
+        history::rows(&store, &marking.roster)?,
     )?;
     say(&format!(
         "Wrote {students} pages in {}, {} and history.csv.",

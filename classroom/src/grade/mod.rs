@@ -12,7 +12,7 @@ pub use one::{assess, read};
 use crate::intake::{self, Download};
 use crate::store::{CHECKS, Store};
 use crate::{sandbox, sheet};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use batch::Batch;
 use grader::text::checksum;
 use grader::{Exam, Grader, Kit, Options};
@@ -31,7 +31,7 @@ pub struct Request {
     /// How many at once [default: one a core]
     #[arg(long, value_name = "N")]
     pub jobs: Option<usize>,
-    /// Let this work replace newer work that DIR has
+    /// Let this work replace newer work that DIR has, even if it is for another lesson
     #[arg(long)]
     pub even_if_older: bool,
     #[command(flatten)]
@@ -75,6 +75,16 @@ pub fn run(request: &Request) -> Result<()> {
         "{} has no submissions in it",
         path.display()
     );
+    if !request.even_if_older
+        && let Some(reason) =
+            one::wrong_download(&kit, kit.course.lesson(&lesson_id)?, &download, &piles)
+    {
+        bail!(
+            "most of {} is not work for lesson `{lesson_id}`, so nothing was changed. Check the lesson and \
+             the download, or add --even-if-older to grade it anyway. For one student: {reason}",
+            path.display()
+        );
+    }
     let _turn = claim(out, path)?;
     let store = Store::open_or_create(&kit, out, &lesson_id)?;
     // Late work must meet the same holdouts, even if the options aren't typed again.

@@ -1,7 +1,7 @@
 //! One student's files, to their outcome. Nothing that they hold can make this fail.
 
 use crate::evidence::{Evidence, HandIn};
-use crate::intake::{Bundle, Choice, choose, choose_program, describe, listed};
+use crate::intake::{Bundle, Choice, Download, Pile, choose, choose_program, describe, listed};
 use crate::outcome::Outcome;
 use crate::standing::{Flag, Standing};
 use anyhow::{Result, anyhow};
@@ -32,6 +32,28 @@ pub fn caught<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
 pub fn read(kit: &Kit, lesson: &Lesson, bundle: &Bundle) -> Evidence {
     let gather = |choice| Evidence::gather(&choice, bundle, kit, lesson);
     chosen(kit, lesson, bundle).map(gather).unwrap_or_default()
+}
+
+/// The reason given for one of them, if most of a download's work is for another lesson.
+pub fn wrong_download(
+    kit: &Kit,
+    lesson: &Lesson,
+    download: &Download,
+    piles: &[Pile],
+) -> Option<String> {
+    let (mut right, mut wrong) = (0, Vec::new());
+    for pile in piles {
+        match caught(|| Ok(chosen(kit, lesson, &Bundle::gather(download, pile)?).err())) {
+            Ok(None) => right += 1,
+            Ok(Some((Standing::WrongLesson, reason))) => wrong.push(reason),
+            _ => {}
+        }
+        // The right download isn't read twice.
+        if right > wrong.len() + 1 {
+            return None;
+        }
+    }
+    (wrong.len() > right.max(1)).then(|| wrong.swap_remove(0))
 }
 
 fn chosen<'a>(

@@ -24,11 +24,15 @@ impl Arrival {
         }
     }
 
-    /// The sign that this is older than the work in `row`, if there is one.
+    /// The sign that this is older than the work in `row`, or is no later attempt at all.
     pub fn precedes(&self, row: &Row) -> Option<&'static str> {
         let (own, theirs) = (&self.outcome, &row.outcome);
         let is_from_canvas = self.last_upload > 0 && row.student.canvas_id.is_some();
         if row.work.is_empty() || row.work == self.work {
+            None
+        } else if own.standing.is_no_attempt() && theirs.report.is_some() {
+            Some("it has no work for this lesson")
+        } else if theirs.standing.is_no_attempt() && own.report.is_some() {
             None
         } else if self.last_upload > 0 && self.last_upload < row.student.last_upload() {
             Some("Canvas has a later upload")

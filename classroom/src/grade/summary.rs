@@ -51,7 +51,7 @@ pub fn print(
     }
     older.sort();
     list(
-        "Older than the work that is already graded, which still counts:",
+        "Left out, so the work that is already graded still counts:",
         &older,
     );
     if !older.is_empty() {

@@ -84,13 +84,16 @@ impl Roster {
         self.book.known_as(&self.book.rows[person])
     }
 
-    /// Canvas's id, or else a login. Moodle's participant numbers are one assignment's own.
-    pub fn lasting_id(&self, person: usize) -> Option<&str> {
+    /// Canvas's id, and then each login. Moodle's participant numbers are one assignment's own.
+    pub fn ids(&self, person: usize) -> impl Iterator<Item = &str> {
         let row = &self.book.rows[person];
         let id = (self.book.id(row)).filter(|_| matches!(self.book.kind, Kind::Canvas));
         let logins = LOGINS.iter().filter_map(|name| self.book.column(name));
-        let mut ids = id.into_iter().chain(logins.map(|at| row[at].trim()));
-        ids.find(|id| self.find(id) == Ok(person))
+        id.into_iter().chain(logins.map(|at| row[at].trim()))
+    }
+
+    pub fn lasting_id(&self, person: usize) -> Option<&str> {
+        self.ids(person).find(|id| self.find(id) == Ok(person))
     }
 
     /// What `find` would take for this person and for no other.

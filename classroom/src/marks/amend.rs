@@ -47,11 +47,29 @@ pub fn value(rules: &Rules, field: &str, typed: &str, reason: &str) -> Result<St
             figure.abs().to_string()
         }
     };
+    require_reason(reason).map(|()| value)
+}
+
+pub fn require_reason(reason: &str) -> Result<()> {
     ensure!(
         (1..=MAX_REASON_CHARS).contains(&reason.trim().chars().count()),
         "an override needs a reason, of up to {MAX_REASON_CHARS} characters"
     );
-    Ok(value)
+    Ok(())
+}
+
+/// An override, with whose it is and why.
+pub fn describe(rules: &Rules, given: &Change) -> String {
+    let (what, who) = (label(rules, &given.field), given.author());
+    format!("“{what}: {}” ({who}: {})", given.text(), given.reason)
+}
+
+/// The override that would leave one of `field` with no effect.
+pub fn outranking<'a>(history: &'a History, field: &str, work: &str) -> Option<&'a Change> {
+    let above = [SET_ASIDE, EXCUSED, MARK]
+        .into_iter()
+        .take_while(|own| *own != field);
+    above.flat_map(|own| history.values(own, work)).next()
 }
 
 pub fn label(rules: &Rules, field: &str) -> String {

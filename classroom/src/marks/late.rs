@@ -1,41 +1,35 @@
 //! How late a piece of work is. No download says when it was handed in, so this weighs what there
 //! is, and leaves a doubt to a person.
 
-use super::people::cells_about;
-use crate::lms::Gradebook;
-use crate::scheme::{Rules, Scheme, time};
+use super::times::Times;
+use crate::scheme::time;
 use crate::standing::Flag;
-use crate::store::{Listing, Row, Store};
-use anyhow::{Context, Result};
+use crate::store::{Row, Store};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, Unit};
-use std::collections::HashMap;
 
-/// Moodle's heading, and one for a sheet of your own.
-const HEADINGS: [&str; 2] = ["last modified (submission)", "submitted at"];
 /// A student's clock may be this far ahead of ours, or the LMS's.
 const CLOCKS_DIFFER: SignedDuration = SignedDuration::from_hours(1);
 
 /// The days begun since the deadline and how that is known, or else why it isn't.
 pub type Lateness = Result<(u32, String), String>;
 
-pub fn lms_times(
-    scheme: &Scheme,
-    rules: &Rules,
-    class: &[&Listing],
-) -> Result<HashMap<String, Timestamp>> {
-    let Some(path) = &rules.times else {
-        return Ok(HashMap::new());
+/// Of several times for one piece of work, nothing says which is that of the attempt graded.
+pub fn lateness(store: &Store, row: &Row, due: Timestamp, times: &Times) -> Lateness {
+    let Some(own) = times.of_work.get(&row.id) else {
+        return match times.strangers.is_empty() {
+            true => weigh(store, row, due, None),
+            false => Err("a row of `times` that fits nobody could be theirs. Correct it, or override the days late".into()),
+        };
     };
-    let read = || {
-        let cells = cells_about(class, Gradebook::read(path)?, &HEADINGS)?.into_iter();
-        let times = cells.map(|(id, cell)| Ok((id, time::read(&cell, &scheme.zone(), false)?)));
-        times.collect::<Result<_>>()
-    };
-    read().with_context(|| format!("cannot read the scheme's `times`, {}", path.display()))
+    let latest = weigh(store, row, due, own.last().copied())?;
+    match weigh(store, row, due, own.first().copied()) {
+        Ok((days, _)) if days == latest.0 => Ok(latest),
+        _ => Err("`times` has more than one time for this work. Keep that of the attempt which was graded, or override the days late".into()),
+    }
 }
 
-pub fn lateness(store: &Store, row: &Row, due: Timestamp, lms: Option<Timestamp>) -> Lateness {
+fn weigh(store: &Store, row: &Row, due: Timestamp, lms: Option<Timestamp>) -> Lateness {
     let (late, zone) = (&store.scheme.late, store.scheme.zone());
     let grace = SignedDuration::from_mins(late.grace_minutes.into());
     let is_late = |at: Timestamp| at.duration_since(due) > grace;

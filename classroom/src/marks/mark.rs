@@ -6,6 +6,7 @@ use crate::store::history::{Change, EXCUSED, History, MARK};
 
 pub(super) const LATE_PENALTY: &str = "Late penalty";
 pub(super) const NOTHING: &str = "Nothing was handed in";
+pub(super) const NONE_COUNTS: &str = "The work was set aside";
 
 /// An error is why there is no mark yet.
 pub(super) type Step<T> = Result<T, String>;
@@ -66,13 +67,17 @@ impl Mark {
         }
     }
 
+    pub fn is_for_work_set_aside(&self) -> bool {
+        self.lines.iter().any(|line| line.what == NONE_COUNTS)
+    }
+
     /// What is out of the ordinary about it, for staff.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
         let waiting = matches!(self.verdict, Verdict::Waiting(_)).then(|| self.words());
         let lines = self.lines.iter().filter_map(|line| {
             let step = format!("{} {}", line.what.replace('`', ""), line.figure);
             match line.private.as_str() {
-                "" if [LATE_PENALTY, NOTHING].contains(&line.what.as_str()) => {
+                "" if [LATE_PENALTY, NOTHING, NONE_COUNTS].contains(&line.what.as_str()) => {
                     Some(step.trim().into())
                 }
                 "" => None,
@@ -146,5 +151,5 @@ pub(super) fn of(points: f64, most: f64) -> String {
 /// The scheme may have changed since the override was made.
 pub(super) fn within(given: &Change, most: f64) -> Step<f64> {
     let points = given.figure().filter(|points| *points <= most);
-    points.ok_or_else(|| format!("an override of {} is above the most, {most}", given.text()))
+    points.ok_or_else(|| format!("an override of {} was given on another scale, and the most is now {most}. Give it again", given.text()))
 }

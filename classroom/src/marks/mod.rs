@@ -5,27 +5,31 @@ pub mod amend;
 mod late;
 mod mark;
 mod people;
+mod sheet;
 pub mod sum;
+mod times;
 
 pub use mark::{Mark, Verdict};
-pub use people::roster;
+pub use people::{name_of, roster};
+pub use sheet::{Entry, Sheet};
 pub use sum::Basis;
 
-use crate::lms::{Pairing, Roster};
-use crate::store::history::{History, PERSON, SET_ASIDE};
-use crate::store::{CHECKS, Listing, Row, Store};
-use anyhow::{Result, bail};
+use crate::lms::Roster;
+use crate::store::history::{DAYS_LATE, History, PERSON, SET_ASIDE};
+use crate::store::{Listing, Row, Store};
+use anyhow::Result;
 use jiff::Timestamp;
+use people::{Owners, Placer};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
+use times::Times;
 
 /// Whose each piece of work is, and when it was due and came. People are rows of the roster.
 pub struct Marking {
     pub roster: Rc<Roster>,
-    /// By the id of the work. Work that is set aside has no entry.
-    owners: HashMap<String, Pairing>,
+    owners: Owners,
     extensions: HashMap<usize, Timestamp>,
-    lms_times: HashMap<String, Timestamp>,
+    times: Times,
     pub basis: Basis,
 }
 
@@ -35,24 +39,6 @@ pub struct Personal {
     by_person: HashMap<usize, (String, History)>,
     /// Names with an override, that the roster doesn't have.
     pub strangers: BTreeSet<String>,
-}
-
-/// One person's mark, and the id of the work that it is for.
-pub struct Entry {
-    pub work: Option<String>,
-    /// What the download calls them, if they handed anything in.
-    pub name: String,
-    pub mark: Mark,
-    pub comment: String,
-}
-
-pub struct Sheet {
-    /// By person.
-    pub entries: BTreeMap<usize, Entry>,
-    /// Work that fits nobody, each with the reason.
-    pub unmatched: Vec<(String, String)>,
-    /// What changes no mark, though someone should look at it.
-    pub notices: Vec<(String, String)>,
 }
 
 impl Personal {
@@ -113,25 +99,39 @@ impl Marking {
                 set_aside.insert(&one.id);
             }
         }
-        let class = Vec::from_iter(class.iter().filter(|one| !set_aside.contains(&one.id)));
-        let (scheme, lesson) = (&store.scheme, &store.rules.lesson);
+        let placer = Placer::new(&store.scheme, &store.rules.lesson, &roster)?;
+        let owners = placer.owners(class, &set_aside)?;
         Ok(Marking {
-            owners: people::owners(scheme, lesson, &roster, &class)?,
-            extensions: people::extensions(scheme, lesson, &roster)?,
-            lms_times: late::lms_times(scheme, &store.rules, &class)?,
+            extensions: placer.extensions()?,
+            times: Times::read(store, class, &placer, &owners)?,
+            owners,
             basis: Basis::Scheme,
             roster,
         })
     }
 
     pub fn people(&self, work: &str) -> Vec<usize> {
-        let owners = self.owners.get(work).and_then(|found| found.as_ref().ok());
+        let owners = self
+            .owners
+            .counted
+            .get(work)
+            .and_then(|found| found.as_ref().ok());
         owners.into_iter().flatten().copied().collect()
     }
 
+    /// Who handed it in, whether or not it counts.
+    pub fn senders(&self, work: &str) -> Vec<usize> {
+        let senders = self.owners.senders.get(work);
+        senders.into_iter().flatten().copied().collect()
+    }
+
+    pub fn is_set_aside(&self, work: &str) -> bool {
+        !self.owners.counted.contains_key(work)
+    }
+
     /// Why this work's mark would reach nobody.
-    pub fn unmatched(&self, work: &str) -> Option<&'static str> {
-        self.owners.get(work)?.as_ref().err().copied()
+    pub fn unmatched(&self, work: &str) -> Option<&str> {
+        Some(self.owners.counted.get(work)?.as_ref().err()?)
     }
 
     /// A group has the latest of its members' deadlines.
@@ -143,97 +143,38 @@ impl Marking {
     /// The mark for a piece of work. Unless it is a group's, that is its owner's own mark.
     pub fn mark(&self, store: &Store, row: &Row, personal: &Personal) -> Mark {
         let people = self.people(&row.id);
-        let (due, at) = (self.due(store, &people), self.lms_times.get(&row.id));
-        let lateness = due.map(|due| late::lateness(store, row, due, at.copied()));
-        let mark = sum::of_work(store, row, self.basis, lateness);
+        let due = self.due(store, &people);
+        let lateness = due.map(|due| late::lateness(store, row, due, &self.times));
+        let is_untimed = store.rules.times.is_some()
+            && !self.times.of_work.contains_key(&row.id)
+            && row.history.values(DAYS_LATE, &row.work).is_empty();
+        let weaker = lateness.clone().and_then(Result::ok).filter(|_| is_untimed);
+        let mut mark = sum::of_work(store, row, self.basis, lateness);
+        (mark.notices).extend(
+            weaker.map(|(_, how)| format!("has no time in `times`, so this decided: {how}")),
+        );
         match people[..] {
             [only] => mark.overridden(personal.history(only), &row.work),
             _ => mark,
         }
     }
 
-    /// Refuses a class whose results are from more than one version of the checks.
-    pub fn sheet(&self, store: &Store, class: &[Listing]) -> Result<Sheet> {
-        let (personal, roster) = (Personal::read(store, &self.roster)?, &self.roster);
-        let (mut entries, mut unmatched, mut notices) = (BTreeMap::new(), Vec::new(), Vec::new());
-        let mut versions: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        for listing in class.iter().filter(|one| self.owners.contains_key(&one.id)) {
-            let name = &listing.student.name;
-            if let Some(why) = self.unmatched(&listing.id) {
-                unmatched.push((name.clone(), why.into()));
-                continue;
-            }
-            let (row, people) = (store.row(&listing.id)?, self.people(&listing.id));
-            let shared = self.mark(store, &row, &personal);
-            if shared.uses_checks {
-                let graded = versions.entry(row.outcome.checks.clone()).or_default();
-                graded.push(match row.outcome.download.as_str() {
-                    "" => name.clone(),
-                    download => format!("{name}, from {download}"),
-                });
-            }
-            for &person in &people {
-                let name = match people.len() {
-                    1 => name.clone(),
-                    _ if store.rules.counts => {
-                        format!("{} (work from {name})", roster.name(person))
-                    }
-                    _ => format!("{name} ({})", roster.name(person)),
-                };
-                // One person's own overrides are in the work's mark already.
-                let own = personal.history(person).filter(|_| people.len() > 1);
-                let entry = Entry {
-                    work: Some(row.id.clone()),
-                    mark: shared.clone().overridden(own, &row.work),
-                    comment: row.comment.trim().into(),
-                    name,
-                };
-                let own = entry.mark.notices.iter();
-                notices.extend(own.map(|notice| (entry.name.clone(), notice.clone())));
-                entries.insert(person, entry);
-            }
+    /// For a page or row that is about the work. It has a mark only if all its owners get that one.
+    pub fn common_mark(&self, store: &Store, row: &Row, personal: &Personal) -> Mark {
+        let mut mark = self.mark(store, row, personal);
+        let differing = self.people(&row.id).into_iter().filter_map(|person| {
+            let own = mark.clone().overridden(personal.history(person), &row.work);
+            let name = self.roster.name(person);
+            (own.verdict != mark.verdict).then(|| format!("{name} has {}", own.words()))
+        });
+        let differing = Vec::from_iter(differing).join(", and ");
+        if let Some(why) = self.unmatched(&row.id).filter(|_| store.rules.counts) {
+            mark.verdict = Verdict::Waiting(format!("this work is unmatched: {why}"));
+        } else if !differing.is_empty() {
+            mark.verdict = Verdict::Waiting(format!(
+                "{differing}, apart from the group. `classroom gradebook` gives each member's mark"
+            ));
         }
-        require_one_version(store, versions)?;
-        for person in roster.people() {
-            entries.entry(person).or_insert_with(|| {
-                let mark = sum::of_absence(store, self.due(store, &[person]), unmatched.len());
-                Entry {
-                    work: None,
-                    name: roster.name(person),
-                    mark: mark.overridden(personal.history(person), ""),
-                    comment: String::new(),
-                }
-            });
-        }
-        let lost =
-            "has an override, and is not on the roster. Give it again under the roster's name";
-        notices.extend(
-            personal
-                .strangers
-                .into_iter()
-                .map(|name| (name, lost.into())),
-        );
-        Ok(Sheet {
-            entries,
-            unmatched,
-            notices,
-        })
+        mark
     }
-}
-
-/// Without a scheme, `--grade checks` takes each result as it is.
-fn require_one_version(store: &Store, mut graded: BTreeMap<String, Vec<String>>) -> Result<()> {
-    if graded.len() < 2 || !store.rules.counts {
-        return Ok(());
-    }
-    graded.remove(&store.setting(CHECKS)?.unwrap_or_default());
-    let names = graded.values().flatten();
-    let names = names.map(|name| format!("\n  {}", grader::text::one_line(name, 300)));
-    bail!(
-        "lesson `{0}` has results from different versions of the checks, so no marks were made. \
-         Run `classroom grade {0} DOWNLOAD --out {1}` again for:{2}",
-        store.rules.lesson,
-        store.folder.display(),
-        String::from_iter(names)
-    )
 }

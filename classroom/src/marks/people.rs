@@ -1,11 +1,12 @@
 //! Who is on the course, and whose each piece of work is.
 
 use crate::intake::Student;
-use crate::lms::cells::{as_moodle_names_files, letters};
-use crate::lms::{Gradebook, Pairing, Roster};
+use crate::lms::cells::letters;
+use crate::lms::{Pairing, Roster};
 use crate::scheme::{Group, Scheme};
 use crate::store::Listing;
-use anyhow::{Context, Result, anyhow, bail};
+use crate::store::history::PERSON;
+use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -17,7 +18,7 @@ pub fn roster(scheme: &Scheme, students: &[&Student]) -> Result<Roster> {
     // Moodle numbers its participants afresh for each assignment, so only Canvas's id lasts.
     let mut people = BTreeMap::new();
     for student in students {
-        let is_named = |group: &Group| is_group(group, &student.name);
+        let is_named = |group: &Group| group.is_called(&student.name);
         if !scheme.groups.iter().any(is_named) && known_as(scheme, student).is_none() {
             let id = student.canvas_users.iter().find(|user| user.is_proven);
             let id = id.map(|user| user.id.clone());
@@ -37,9 +38,14 @@ pub fn roster(scheme: &Scheme, students: &[&Student]) -> Result<Roster> {
     Ok(Roster::made_of(people))
 }
 
-fn is_group(group: &Group, name: &str) -> bool {
-    let plain = |name| as_moodle_names_files(name).to_lowercase();
-    plain(&group.name) == plain(name)
+/// What to call the person whom a change is stored under.
+pub fn name_of(subject: &str, roster: &Roster) -> Option<String> {
+    let key = subject.strip_prefix(PERSON)?;
+    Some(
+        roster
+            .find(key)
+            .map_or(key.into(), |person| roster.name(person)),
+    )
 }
 
 /// An id comes first, since it can tell namesakes apart.
@@ -57,101 +63,131 @@ fn find(roster: &Roster, name: &str, place: &str) -> Result<usize> {
     })
 }
 
-/// The lesson's groups, each with its members.
-fn groups<'a>(
+type People = BTreeSet<usize>;
+
+/// Finds people on the roster, through the scheme's names and one lesson's groups.
+pub struct Placer<'a> {
     scheme: &'a Scheme,
-    lesson: &String,
-    roster: &Roster,
-) -> Result<Vec<(&'a Group, BTreeSet<usize>)>> {
-    let (mut groups, mut taken) = (Vec::new(), HashMap::new());
-    for group in (scheme.groups.iter()).filter(|group| group.lessons.contains(lesson)) {
-        let mut members = BTreeSet::new();
-        for name in &group.members {
-            let person = find(roster, name, &format!("group `{}`", group.name))?;
-            if let Some(other) = taken.insert(person, &group.name) {
-                bail!(
-                    "the scheme has `{name}` in both `{other}` and `{}` for lesson `{lesson}`. Keep one",
-                    group.name
-                );
-            }
-            members.insert(person);
-        }
-        groups.push((group, members));
-    }
-    Ok(groups)
+    lesson: &'a String,
+    pub roster: &'a Roster,
+    groups: Vec<(&'a Group, People)>,
 }
 
-/// Work that one member hands in, or that has the group's name, is every member's.
-pub fn owners(
-    scheme: &Scheme,
-    lesson: &String,
-    roster: &Roster,
-    class: &[&Listing],
-) -> Result<HashMap<String, Pairing>> {
-    let groups = groups(scheme, lesson, roster)?;
-    let mut pairs = Vec::new();
-    for Listing { student, .. } in class {
-        let mut named = groups
+/// Each is by the id of the work.
+#[derive(Default)]
+pub struct Owners {
+    /// Who handed it in, even if it is set aside.
+    pub senders: HashMap<String, People>,
+    /// Whom it counts for, or why that is unknown. Work that is set aside has no entry.
+    pub counted: HashMap<String, Result<People, String>>,
+}
+
+impl Owners {
+    /// What these people handed in, or else what their group did.
+    pub fn work_of(&self, people: &People) -> Vec<&String> {
+        let sent = self
+            .senders
             .iter()
-            .filter(|(one, _)| is_group(one, &student.name));
-        let senders = match (known_as(scheme, student), named.next(), named.next()) {
-            (Some(name), ..) => Ok([find(roster, name, "[known_as]")?].into()),
-            (None, Some(_), Some(_)) => Err("more than one group fits"),
-            (None, Some((_, members)), None) => Ok(members.clone()),
-            (None, None, _) => roster.place(student),
-        };
-        pairs.push(senders.map(|senders| {
-            let mut all = groups.iter().map(|(_, members)| members);
-            let group = all.find(|members| senders.is_subset(members));
-            group.cloned().unwrap_or(senders)
-        }));
-    }
-    let ids = class.iter().map(|listing| listing.id.clone());
-    Ok(ids.zip(roster.without_rivals(pairs)).collect())
-}
-
-/// Each person's latest.
-pub fn extensions(
-    scheme: &Scheme,
-    lesson: &String,
-    roster: &Roster,
-) -> Result<HashMap<usize, Timestamp>> {
-    let (groups, mut deadlines) = (groups(scheme, lesson, roster)?, HashMap::new());
-    for extension in (scheme.extensions.iter()).filter(|one| one.lesson == *lesson) {
-        let name = &extension.student;
-        let people = match groups.iter().find(|(group, _)| is_group(group, name)) {
-            Some((_, members)) => members.clone(),
-            None => match find(roster, name, "an extension") {
-                Ok(person) => [person].into(),
-                // With no roster, they may only have yet to hand anything in.
-                Err(_) if !roster.is_a_file => BTreeSet::new(),
-                Err(error) => return Err(error),
-            },
-        };
-        for person in people {
-            let due = deadlines.entry(person).or_insert(extension.due);
-            *due = extension.due.max(*due);
+            .filter(|(_, own)| !own.is_disjoint(people));
+        let mut works = Vec::from_iter(sent.map(|(work, _)| work));
+        if works.is_empty() {
+            let is_theirs = |own: &People| !own.is_disjoint(people);
+            let shared = self
+                .counted
+                .iter()
+                .filter(|(_, own)| own.as_ref().is_ok_and(is_theirs));
+            works.extend(shared.map(|(work, _)| work));
         }
+        works
     }
-    Ok(deadlines)
 }
 
-/// The cell of a column that the LMS wrote about each piece of work. A group has its first.
-pub fn cells_about(
-    class: &[&Listing],
-    book: Gradebook,
-    headings: &[&str],
-) -> Result<Vec<(String, String)>> {
-    let column = headings.iter().find_map(|name| book.column(name));
-    let column =
-        column.with_context(|| format!("it has no column `{}`", headings.join("` or `")))?;
-    let roster = Roster::of(book);
-    let places = class.iter().map(|listing| roster.place(&listing.student));
-    let places = roster.without_rivals(places.collect());
-    let cell = |(listing, rows): (&&Listing, Pairing)| {
-        let mut cells = (rows.ok()?.into_iter()).map(|at| roster.book.rows[at][column].trim());
-        let cell = cells.find(|cell| !["", "-"].contains(cell))?;
-        Some((listing.id.clone(), cell.into()))
-    };
-    Ok(class.iter().zip(places).filter_map(cell).collect())
+impl<'a> Placer<'a> {
+    pub fn new(scheme: &'a Scheme, lesson: &'a String, roster: &'a Roster) -> Result<Placer<'a>> {
+        let (mut groups, mut taken) = (Vec::new(), HashMap::new());
+        for group in (scheme.groups.iter()).filter(|group| group.lessons.contains(lesson)) {
+            let mut members = BTreeSet::new();
+            for name in &group.members {
+                let person = find(roster, name, &format!("group `{}`", group.name))?;
+                if let Some(other) = taken.insert(person, &group.name) {
+                    bail!(
+                        "the scheme has `{name}` in both `{other}` and `{}` for lesson `{lesson}`. Keep one",
+                        group.name
+                    );
+                }
+                members.insert(person);
+            }
+            groups.push((group, members));
+        }
+        Ok(Placer {
+            scheme,
+            lesson,
+            roster,
+            groups,
+        })
+    }
+
+    fn members(&self, name: &str) -> Option<People> {
+        let group = self.groups.iter().find(|(group, _)| group.is_called(name));
+        group.map(|(_, members)| members.clone())
+    }
+
+    pub fn senders(&self, student: &Student) -> Result<Pairing> {
+        Ok(match known_as(self.scheme, student) {
+            Some(name) => Ok([find(self.roster, name, "[known_as]")?].into()),
+            None => (self.members(&student.name)).map_or_else(|| self.roster.place(student), Ok),
+        })
+    }
+
+    /// Work that one member hands in, or that has the group's name, is every member's.
+    pub fn owners(&self, class: &[Listing], set_aside: &BTreeSet<&String>) -> Result<Owners> {
+        let (mut owners, mut pairs, mut counted) = (Owners::default(), Vec::new(), Vec::new());
+        for Listing { id, student, .. } in class {
+            let senders = self.senders(student)?;
+            let known = senders.as_ref().ok();
+            (owners.senders).extend(known.map(|people| (id.clone(), people.clone())));
+            if !set_aside.contains(id) {
+                let mut groups = self.groups.iter();
+                let group = groups.find(|(_, all)| known.is_some_and(|own| own.is_subset(all)));
+                pairs.push(group.map_or(senders, |(_, members)| Ok(members.clone())));
+                counted.push((id, group));
+            }
+        }
+        for ((id, group), pair) in counted.into_iter().zip(self.roster.without_rivals(pairs)) {
+            let advice = "Keep one, and use `classroom override --set-aside` on the rest";
+            let explained = pair.map_err(|why| match group {
+                Some((group, _)) => {
+                    format!("group `{}` handed in more than once. {advice}", group.name)
+                }
+                None if owners.senders.contains_key(id) && !self.scheme.lessons.is_empty() => {
+                    format!("{why}. {advice}")
+                }
+                None => why.into(),
+            });
+            owners.counted.insert(id.clone(), explained);
+        }
+        Ok(owners)
+    }
+
+    /// Each person's latest.
+    pub fn extensions(&self) -> Result<HashMap<usize, Timestamp>> {
+        let mut deadlines = HashMap::new();
+        for extension in (self.scheme.extensions.iter()).filter(|one| one.lesson == *self.lesson) {
+            let name = &extension.student;
+            let people = match self.members(name) {
+                Some(members) => members,
+                None => match find(self.roster, name, "an extension") {
+                    Ok(person) => [person].into(),
+                    // With no roster, they may only have yet to hand anything in.
+                    Err(_) if !self.roster.is_a_file => BTreeSet::new(),
+                    Err(error) => return Err(error),
+                },
+            };
+            for person in people {
+                let due = deadlines.entry(person).or_insert(extension.due);
+                *due = extension.due.max(*due);
+            }
+        }
+        Ok(deadlines)
+    }
 }

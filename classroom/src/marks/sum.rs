@@ -1,7 +1,7 @@
 //! The arithmetic of one mark.
 
 use super::late::Lateness;
-use super::mark::{LATE_PENALTY, Mark, NOTHING, Step, Verdict, decided, of, within};
+use super::mark::{LATE_PENALTY, Mark, NONE_COUNTS, NOTHING, Step, Verdict, decided, of, within};
 use crate::outcome::Outcome;
 use crate::rubric::rounded;
 use crate::scheme::{Base, time};
@@ -58,18 +58,32 @@ pub fn of_work(store: &Store, row: &Row, basis: Basis, lateness: Option<Lateness
     mark
 }
 
-/// While any work is `unmatched`, it could be this person's.
-pub fn of_absence(store: &Store, due: Option<Timestamp>, unmatched: usize) -> Mark {
+/// Why someone has no work that counts.
+pub enum Absence {
+    Nothing,
+    SetAside,
+    /// The lesson's `times` says that they handed some in.
+    NotGraded,
+    /// Some work is unmatched.
+    InDoubt,
+}
+
+pub fn of_absence(store: &Store, due: Option<Timestamp>, absence: Absence) -> Mark {
     let mut mark = Mark::new(store);
     let waiting = |why: String| Verdict::Waiting(format!("no submission fits{why}"));
-    mark.verdict = match due.filter(|due| *due > Timestamp::now()) {
+    mark.verdict = match (absence, due.filter(|due| *due > Timestamp::now())) {
+        (Absence::NotGraded, _) => waiting(", and `times` says that they handed one in".into()),
         _ if !(store.rules.counts && store.scheme.missing_is_zero) => waiting(String::new()),
-        Some(due) => waiting(format!(
+        (_, Some(due)) => waiting(format!(
             ", and it is due {}",
             time::show(due, &store.scheme.zone())
         )),
-        None if unmatched > 0 => waiting(", and unmatched work could be theirs".into()),
-        None => {
+        (Absence::InDoubt, _) => waiting(", and unmatched work could be theirs".into()),
+        (Absence::SetAside, _) => {
+            mark.line(NONE_COUNTS, String::new(), String::new());
+            Verdict::Points(0.0)
+        }
+        (Absence::Nothing, _) => {
             mark.line(NOTHING, String::new(), String::new());
             Verdict::Points(0.0)
         }
@@ -137,6 +151,9 @@ impl Mark {
         }
         if row.has(Flag::ScoredEarlierWork) {
             return Err("the scores are for earlier work".into());
+        }
+        if row.has(Flag::OffScale) {
+            return Err("scores from another scale must be given again".into());
         }
         let (total, best) = (row.total().ok_or(UNSCORED)?, row.rubric.most_points());
         let points = most * total / best;

@@ -17,7 +17,7 @@ pub fn exercise(report: &LessonReport, name: &str) -> Markup {
         details.exercise open[passed < total] {
             summary { (mark(passed == total)) " " code { (name) } " " span.quiet { (passed) " of " (total) " checks passed" } }
             @if let Some(error) = error {
-                p { (prose(&error.message)) @if let Some(place) = &error.place { " (" (place) ")" } }
+                p { (prose(&error.message)) @if let Some(place) = error.place.as_ref().filter(|place| !error.message.contains(&place.to_string())) { " (" (place) ")" } }
                 @if !error.compiler.is_empty() { pre { (error.compiler.chars().take(4_000).collect::<String>()) } }
             } @else if unwritten {
                 p { "Not written yet." }

@@ -8,13 +8,14 @@ pub mod time;
 pub use file::{Base, Late};
 pub use rules::Rules;
 
+use crate::lms::cells::as_moodle_names_files;
 use crate::rubric::Rubric;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use grader::Kit;
 use grader::text::{decode, require_version};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,6 +50,13 @@ pub struct Group {
     pub lessons: Vec<String>,
 }
 
+impl Group {
+    pub fn is_called(&self, name: &str) -> bool {
+        let plain = |name| as_moodle_names_files(name).to_lowercase();
+        plain(&self.name) == plain(name)
+    }
+}
+
 /// Where the scheme for the class in `folder` would be.
 pub fn beside(folder: &Path) -> Result<PathBuf> {
     let whole = match folder.file_name() {
@@ -58,11 +66,23 @@ pub fn beside(folder: &Path) -> Result<PathBuf> {
     Ok(whole.with_file_name(FILE))
 }
 
+/// A word processor curls quotes, and they look much like the straight ones that TOML wants.
+fn explained(error: toml::de::Error, text: &str) -> anyhow::Error {
+    let before = error.span().and_then(|span| text.get(..span.start));
+    let line = before.and_then(|before| text.lines().nth(before.matches('\n').count()));
+    match line.is_some_and(|line| line.contains(['“', '”', '„', '‘', '’'])) {
+        true => {
+            anyhow!("{error}That line has curly quotes. Type straight ones (\") around a value")
+        }
+        false => error.into(),
+    }
+}
+
 impl Scheme {
     pub fn read(kit: &Kit, path: &Path) -> Result<Scheme> {
         let read = || {
             let text = decode(&std::fs::read(path)?)?;
-            let table: toml::Table = text.parse()?;
+            let table: toml::Table = text.parse().map_err(|error| explained(error, &text))?;
             let version = table.get("version").and_then(toml::Value::as_integer);
             let version = version.context("its first line must be `version = 1`")?;
             require_version("it", version.unsigned_abs(), 1)?;
@@ -96,6 +116,11 @@ impl Scheme {
             scheme.markers.is_empty() || scheme.markers.values().any(|share| *share > 0),
             "give at least one of the `markers` a share above 0"
         );
+        let markers = BTreeSet::from_iter(scheme.markers.keys().map(|name| name.to_lowercase()));
+        ensure!(
+            markers.len() == scheme.markers.len(),
+            "two of the `markers` differ only by case. Give each a name of their own"
+        );
         let mut rubrics = BTreeMap::from([(None, Arc::new(Rubric::read(kit)?))]);
         for (name, dimensions) in written.rubric {
             let rubric = Rubric::of(dimensions).with_context(|| format!("in rubric `{name}`"))?;
@@ -109,6 +134,10 @@ impl Scheme {
                     let name = entry.rubric.as_deref().unwrap_or_default();
                     format!("there is no [[rubric.{name}]]")
                 })?;
+                ensure!(
+                    entry.times.is_none() || entry.due.is_some(),
+                    "it has `times`, and no `due` to compare them with. Give it one"
+                );
                 anyhow::Ok(Rules {
                     due: (entry.due.as_ref().map(|due| scheme.deadline(due))).transpose()?,
                     times: entry.times.as_ref().map(nearby),
@@ -119,6 +148,13 @@ impl Scheme {
             scheme.lessons.push(rules);
         }
         ensure!(!scheme.lessons.is_empty(), "it has no [[lesson]]");
+        // A misspelt header would take a dimension out of its rubric.
+        for name in rubrics.keys().flatten() {
+            ensure!(
+                (written.lesson.iter()).any(|entry| entry.rubric.as_ref() == Some(name)),
+                "no lesson uses [[rubric.{name}]]. Correct that name, give a lesson `rubric = \"{name}\"`, or take it out"
+            );
+        }
         for entry in written.extension {
             let student = entry.student.0.clone();
             (scheme.add_extension(entry))
@@ -152,10 +188,15 @@ impl Scheme {
         if lessons.is_empty() {
             lessons.extend(&self.lessons);
         }
+        let lessons = Vec::from_iter(lessons.iter().map(|rules| rules.lesson.clone()));
+        ensure!(
+            (lessons.iter()).all(|lesson| self.group(&entry.name, lesson).is_none()),
+            "another group has that name in the same lesson. Rename one"
+        );
         self.groups.push(Group {
             name: entry.name,
             members: entry.members.into_iter().map(|name| name.0).collect(),
-            lessons: lessons.iter().map(|rules| rules.lesson.clone()).collect(),
+            lessons,
         });
         Ok(())
     }
@@ -167,6 +208,10 @@ impl Scheme {
             toml::Value::String(text) => time::read(text, zone, true),
             other => time::read(&other.to_string(), zone, true),
         }
+    }
+
+    pub fn group(&self, name: &str, lesson: &String) -> Option<&Group> {
+        (self.groups.iter()).find(|group| group.is_called(name) && group.lessons.contains(lesson))
     }
 
     pub fn zone(&self) -> TimeZone {

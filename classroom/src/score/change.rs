@@ -3,9 +3,10 @@
 use super::class::{Class, Member, hiding};
 use crate::marks::amend;
 use crate::rubric::Scores;
+use crate::scheme::Rules;
 use crate::store::Row;
-use crate::store::history::{COMMENT, EXCUSED, History, MARK, SAVED_COMMENT, SCORE};
-use anyhow::{Context, Result, ensure};
+use crate::store::history::{self, COMMENT, EXCUSED, History, MARK, SAVED_COMMENT, SCORE};
+use anyhow::{Context, Result, bail, ensure};
 use grader::text::checksum;
 use serde::Deserialize;
 
@@ -19,6 +20,8 @@ pub struct Post {
     /// The version of the submission that the page is showing.
     #[serde(default)]
     work: String,
+    /// The points that the page was drawn with.
+    scale: Option<String>,
     seen: Option<Seen>,
     #[serde(flatten)]
     change: Change,
@@ -47,9 +50,13 @@ enum Change {
         field: String,
         member: Option<String>,
         keep: Vec<String>,
+        #[serde(default)]
+        reason: String,
     },
     Undo {
         act: String,
+        #[serde(default)]
+        reason: String,
     },
     SaveComment {
         text: String,
@@ -78,6 +85,23 @@ pub fn version(row: &Row, members: &[Member]) -> i64 {
     let histories = members.iter().map(|member| &member.history);
     let latest = (histories.chain([&row.history])).filter_map(|history| history.0.last());
     latest.map(|change| change.number).max().unwrap_or(0)
+}
+
+/// Changes when a figure on the page would come to mean something else.
+pub fn scale(rules: &Rules) -> String {
+    let levels = Vec::from_iter(
+        rules
+            .rubric
+            .dimensions
+            .iter()
+            .map(|one| (&one.points, &one.levels)),
+    );
+    checksum(format!("{} {:?} {levels:?}", rules.out_of, rules.points))
+}
+
+/// Another marker's override is taken away only for a reason.
+pub fn needs_reason(class: &Class, change: &history::Change) -> bool {
+    change.is_override() && change.marker != class.marker
 }
 
 pub fn save(class: &Class, post: &Post) -> Result<Conflict> {
@@ -134,6 +158,13 @@ impl Post {
             _ if self.work != row.work => {
                 return conflict("newer work has been graded. Reload to see it");
             }
+            _ if self
+                .scale
+                .as_ref()
+                .is_some_and(|own| *own != scale(&store.rules)) =>
+            {
+                return conflict("the scheme's points or levels have changed. Reload to see them");
+            }
             Change::Score { dimension, points } => {
                 return self.score(class, row, dimension, *points);
             }
@@ -148,14 +179,20 @@ impl Post {
                     act.settle(own, &format!("{SCORE}{}", dimension.id), points.as_deref())?;
                 }
             }
-            Change::Undo { act: undone } => {
+            Change::Undo {
+                act: undone,
+                reason,
+            } => {
                 let everyone = store.history(WHOLE_CLASS)?;
                 let mut all = (members.iter().map(|one| &one.history)).chain([own.1, &everyone]);
                 let has_it = |history: &&History| history.0.iter().any(|one| one.act == *undone);
                 let history = all
                     .find(has_it)
                     .context("a later change has replaced that one")?;
-                act("")?.undo(history, undone)?
+                if (history.0.iter()).any(|one| one.act == *undone && needs_reason(class, one)) {
+                    amend::require_reason(reason)?;
+                }
+                act(reason)?.undo(history, undone)?
             }
             _ if is_behind => return conflict("these marks have just changed. Look again"),
             Change::Override {
@@ -167,12 +204,23 @@ impl Post {
                 let is_personal = [MARK, EXCUSED].contains(&field.as_str());
                 ensure!(member.is_none() || is_personal, "that is the whole group's");
                 let value = amend::value(&store.rules, field, value, reason)?;
+                let sole = members.first().filter(|_| members.len() == 1);
+                let mut bearing = [target(member)?.1]
+                    .into_iter()
+                    .chain(sole.map(|one| &one.history));
+                if let Some(above) =
+                    bearing.find_map(|all| amend::outranking(all, field, &row.work))
+                {
+                    let above = amend::describe(&store.rules, above);
+                    bail!("that would change nothing while {above} stands. Remove that first");
+                }
                 act(reason)?.give(target(member)?, field, Some(&value))?
             }
             Change::Settle {
                 field,
                 member,
                 keep,
+                reason,
             } => {
                 let to = target(member)?;
                 let mut kept = to.1.values(field, &row.work);
@@ -185,8 +233,12 @@ impl Post {
                 let reason = match kept.first() {
                     Some(kept) if kept.is_override() => &kept.reason,
                     Some(_) => "settled a disagreement",
-                    None => "",
+                    None => reason,
                 };
+                let mut standing = to.1.last_words(field).into_iter();
+                if kept.is_empty() && standing.any(|old| needs_reason(class, old)) {
+                    amend::require_reason(reason)?;
+                }
                 act(reason)?.settle(to, field, kept.first().map(|_| text.as_str()))?
             }
             Change::SaveComment { .. } | Change::HideNames { .. } => {}

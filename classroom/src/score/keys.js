@@ -5,7 +5,7 @@
  * @typedef {{ scores: (number | null)[], comment: string }} Marks
  * @typedef {{ earlier: boolean[], disputed: boolean[], total: string, is_done: boolean, done: number }} Progress
  * @typedef {{ disagreements: number, version: number, undo: string | null, panels: Record<string, string> }} Trail
- * @typedef {Marks & Progress & Trail & { student: string, work: string }} Stored
+ * @typedef {Marks & Progress & Trail & { student: string, work: string, scale: string }} Stored
  */
 
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLElement[]} */
@@ -23,7 +23,7 @@ const [figure, reason] = /** @type {HTMLInputElement[]} */ (all("#override input
 
 /** @type {Stored} */
 let stored = JSON.parse(one("main").dataset.stored ?? "");
-const { student, work } = stored;
+const { student, work, scale } = stored;
 /** What the scorer has stored or been told of. The server replaces nothing else. @type {Marks} */
 const seen = { scores: [...stored.scores], comment: stored.comment };
 /** Why something is not saved, by what it is. @type {Map<string, string>} */
@@ -44,7 +44,7 @@ let leaving = false;
 
 /** @param {string} route @param {object} [change] */
 async function ask(route, change) {
-  const body = JSON.stringify({ student, work, ...change, seen: { ...seen, version: stored.version } });
+  const body = JSON.stringify({ student, work, scale, ...change, seen: { ...seen, version: stored.version } });
   const request = change && { method: "POST", body };
   const response = await fetch(route, request).catch(() => {
     throw new Error("classroom score has stopped. Start it again, and open the address that it prints");
@@ -286,8 +286,9 @@ addEventListener("click", (event) => {
   const change = button?.dataset.post;
   if (!button || event.detail > 1 || !(change || button.dataset.insert)) return;
   if (event.detail > 0) button.blur();
-  if (change) post(() => JSON.parse(change));
-  else insert(button);
+  if (!change) return insert(button);
+  const answer = button.dataset.ask ? prompt(button.dataset.ask) : "";
+  if (answer !== null) post(() => ({ ...JSON.parse(change), reason: answer }));
 });
 onPress(one("#save-comment"), () => {
   const text = comment.value.slice(comment.selectionStart, comment.selectionEnd) || comment.value;

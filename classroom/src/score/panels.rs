@@ -1,9 +1,9 @@
 //! All on a student's page that can change. The page works nothing out for itself: it shows these
 //! pieces, and posts what a button's `data-post` holds.
 
-use super::change::{WHOLE_CLASS, version};
+use super::change::{WHOLE_CLASS, needs_reason, scale, version};
 use super::class::{Class, Member};
-use crate::marks::amend::{effect, label};
+use crate::marks::amend::{describe, effect, label};
 use crate::marks::{Mark, Personal};
 use crate::pages::working;
 use crate::scheme::time;
@@ -54,6 +54,7 @@ pub fn stored(class: &Class, row: &Row) -> Result<Value> {
     Ok(json!({
         "student": row.id,
         "work": row.work,
+        "scale": scale(&store.rules),
         "scores": row.scores,
         "earlier": row.earlier,
         "disputed": disputed,
@@ -77,6 +78,15 @@ pub fn total(row: &Row) -> String {
 fn settle(change: &Change, member: Option<&Member>, keep: &[&Change]) -> Value {
     let keep = Vec::from_iter(keep.iter().map(|kept| &kept.id));
     json!({"change": "settle", "field": change.field, "member": member.map(|one| &one.key), "keep": keep})
+}
+
+/// What the page asks before it takes back another marker's override.
+fn question(class: &Class, change: &Change) -> Option<String> {
+    let what = match change.value {
+        Some(_) => describe(&class.store.rules, change),
+        None => format!("{}'s change", change.author()),
+    };
+    needs_reason(class, change).then(|| format!("Take back {what}? Give your reason."))
 }
 
 /// Nothing, unless there is more than one view.
@@ -104,7 +114,7 @@ fn marks(class: &Class, row: &Row, mark: &Mark, members: &[Member]) -> Markup {
         html! {
             @for views in history.fields().iter().map(|field| history.values(field, &row.work)) {
                 @match views[..] {
-                    [one] if one.is_override() => button data-post=(settle(one, member, &[])) {
+                    [one] if one.is_override() => button data-ask=[question(class, one)] data-post=(settle(one, member, &[])) {
                         "Remove the override: " (label(&class.store.rules, &one.field))
                         @if let Some(member) = member { ", for " (member.name) }
                     },
@@ -194,7 +204,7 @@ fn history(class: &Class, changes: &[Logged]) -> Markup {
                     @if !change.reason.is_empty() { " " span.quiet { "(" (change.reason) ")" } }
                 }
                 td.number { @if history.can_undo(change) {
-                    button data-post=(json!({"change": "undo", "act": change.act})) { "Undo" }
+                    button data-ask=[question(class, change)] data-post=(json!({"change": "undo", "act": change.act})) { "Undo" }
                 } }
             }
         } }

@@ -11,9 +11,10 @@ CREATE TABLE change (
     marker   TEXT NOT NULL DEFAULT '',          -- unknown for what schema 1 stored, as is the time
     time     TEXT NOT NULL DEFAULT '',
     replaces TEXT NOT NULL DEFAULT '',          -- ids, with spaces between
-    undoes   TEXT                               -- an id
+    undoes   TEXT,                              -- an id
+    scale    TEXT NOT NULL DEFAULT ''           -- JSON: what a figure was given out of
 ) STRICT;
 
 CREATE INDEX change_by_subject ON change (subject);
 
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;

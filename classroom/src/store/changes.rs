@@ -1,7 +1,7 @@
 //! Reading and adding to the record of what markers have done.
 
-use super::Store;
 use super::history::{COMMENT, Change, History, PERSON, SCORE};
+use super::{Store, scale};
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
@@ -20,7 +20,7 @@ impl Store {
         let query = format!("SELECT * FROM change WHERE {condition} ORDER BY number");
         let mut query = self.database.prepare(&query)?;
         let changes = query.query_map(values, |row| {
-            Ok(Change {
+            let mut change = Change {
                 number: row.get(0)?,
                 id: row.get(1)?,
                 act: row.get(2)?,
@@ -33,7 +33,11 @@ impl Store {
                 time: row.get(9)?,
                 replaces: row.get(10)?,
                 undoes: row.get(11)?,
-            })
+                scale: row.get(12)?,
+                reread: None,
+            };
+            change.reread = scale::reread(&self.rules, &change);
+            Ok(change)
         })?;
         Ok(changes.collect::<Result<_, _>>()?)
     }
@@ -62,7 +66,7 @@ impl Store {
     /// False if it was there already.
     pub(super) fn add(&self, change: &Change) -> Result<bool> {
         let added = self.database.execute(
-            "INSERT INTO change VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO change VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             params![
                 change.id,
                 change.act,
@@ -74,7 +78,8 @@ impl Store {
                 change.marker,
                 change.time,
                 change.replaces,
-                change.undoes
+                change.undoes,
+ change.scale
             ],
         )?;
         Ok(added > 0)
@@ -165,7 +170,7 @@ impl Act<'_> {
             ..
         } = &self.shared;
         let is_repeat = |old: &&Change| {
-            old.value.as_deref() == value
+            old.value.as_ref().map(|_| old.text()) == value
                 && (value.is_none()
                     || (&old.work, &old.marker, &old.reason) == (work, marker, reason))
         };
@@ -189,6 +194,7 @@ impl Act<'_> {
             subject: subject.into(),
             field: field.into(),
             value: value.map(String::from),
+            scale: scale::present(&self.store.rules, field, value),
             replaces,
             undoes,
             ..self.shared.clone()

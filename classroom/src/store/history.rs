@@ -32,11 +32,14 @@ pub struct Change {
     pub time: String,
     pub replaces: String,
     pub undoes: Option<String>,
+    pub scale: String,
+    /// The value under the present scheme, which isn't stored.
+    pub reread: Option<String>,
 }
 
 impl Change {
     pub fn text(&self) -> &str {
-        self.value.as_deref().unwrap_or_default()
+        (self.reread.as_deref().or(self.value.as_deref())).unwrap_or_default()
     }
 
     pub fn figure(&self) -> Option<f64> {
@@ -87,7 +90,7 @@ impl History {
             standing.retain(|change| change.work == work);
         }
         let mut seen = BTreeSet::new();
-        standing.retain(|change| seen.insert(&change.value));
+        standing.retain(|change| seen.insert(change.text()));
         standing
     }
 

@@ -6,6 +6,7 @@ mod enrol;
 pub mod history;
 mod merge;
 mod rows;
+mod scale;
 mod upgrade;
 
 pub use rows::{Listing, Row, Scoring};
@@ -149,7 +150,9 @@ impl Store {
                 [id, scored],
             )?;
             self.database.execute(
-                "UPDATE student SET resubmitted = resubmitted OR work NOT IN ('', ?2), work = ?2, exam = ?3, outcome = ?4
+                "UPDATE student SET resubmitted = resubmitted OR work NOT IN ('', ?2)
+                     AND 'wrong_lesson' NOT IN (outcome ->> 'standing', ?4 ->> 'standing'),
+                 work = ?2, exam = ?3, outcome = ?4
                  WHERE id = ?1",
                 [id, work, exam, &serde_json::to_string(outcome)?],
             )?;

@@ -1,12 +1,12 @@
 //! Brings an earlier class up to date. Each step is one transaction, so a kill loses nothing.
 
-use super::Store;
 use super::history::{COMMENT, Change};
+use super::{Store, scale};
 use crate::intake::{CanvasUser, Student, could_be_date, lms_label, plain_label};
 use anyhow::Result;
 use grader::text::{checksum, require_version};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 impl Store {
     pub(super) fn upgrade(&self) -> Result<()> {
@@ -21,6 +21,7 @@ impl Store {
                     include_str!("change.sql")
                 ))?),
                 1 => self.start_history(),
+                2 => self.note_scales(),
                 _ => Ok(()),
             })?;
         }
@@ -45,6 +46,19 @@ impl Store {
             })?;
         }
         Ok((self.database).execute_batch(include_str!("from_version_1.sql"))?)
+    }
+
+    /// Version 2 kept no figure's scale, so the present one is taken for it.
+    fn note_scales(&self) -> Result<()> {
+        self.database.execute_batch(
+            "ALTER TABLE change ADD COLUMN scale TEXT NOT NULL DEFAULT ''; PRAGMA user_version = 3",
+        )?;
+        for change in self.changes_after(0)? {
+            let scale = scale::present(&self.rules, &change.field, change.value.as_deref());
+            let update = "UPDATE change SET scale = ? WHERE id = ?";
+            self.database.execute(update, [scale, change.id])?;
+        }
+        Ok(())
     }
 
     /// A student once had only one key. Rows keep their ids, and so their scores.

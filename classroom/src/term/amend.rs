@@ -1,29 +1,31 @@
 //! `classroom override`: what the scoring page does, and also for someone who handed nothing in.
 
-use super::whom::{self, Aim, everyone};
-use crate::marks::{self, Marking, Personal, amend};
-use crate::store::history::{DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
+use super::whom::{self, Whom, everyone};
+use crate::marks::{Marking, Personal, Sheet, amend};
+use crate::store::history::{Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
 use crate::store::{Listing, Store};
-use crate::terminal::say;
-use anyhow::{Context, Result, bail};
+use crate::terminal::{list, say};
+use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
+use grader::text::one_line;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[group(id = "what", required = true, multiple = false)]
+#[group(id = "what", required = true, multiple = true)]
 pub struct What {
     /// The lesson's mark, in place of all the working; or with --exercise, that one's points
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["days_late", "excuse", "set_aside", "clear"])]
     mark: Option<String>,
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["excuse", "set_aside", "clear"])]
     days_late: Option<String>,
     /// Leave the lesson out of their total
-    #[arg(long)]
+    #[arg(long, conflicts_with = "set_aside")]
     excuse: bool,
     /// Count this work for nobody, as when two members of a group both handed in
     #[arg(long)]
     set_aside: bool,
-    /// Take away their overrides, or with --exercise only that one
+    /// Take away their overrides, or only the one that --exercise, --excuse or --set-aside names
     #[arg(long)]
     clear: bool,
 }
@@ -54,132 +56,183 @@ pub fn run(request: &Request) -> Result<()> {
     let marker = store.scheme.marker(request.marker.as_deref())?;
     let class = store.listings()?;
     let marking = Marking::with(&store, &class, everyone(&kit, &store)?.into())?;
-    let aim = match request.what {
-        What {
-            set_aside: true, ..
-        } => Aim::SetAside,
-        What { clear: true, .. } => Aim::Clear,
-        _ => Aim::Other,
+    let find = if request.what.set_aside {
+        whom::sender
+    } else {
+        whom::owner
     };
-    let (work, person) = whom::find(&store, &class, &marking, request.student.trim(), aim)?;
-    let change = request.change(&store)?;
-    store.atomically(|| {
-        let mut personal = Personal::read(&store, &marking.roster)?;
-        let own = person.filter(|person| personal.history(*person).is_some());
-        let is_shared = work.is_none_or(|work| marking.people(&work.id).len() > 1);
-        let mut subjects = Vec::new();
-        // In a group, a mark or an excuse is the named member's alone, and the rest is the work's.
-        let is_personal = |field: &str| [MARK, EXCUSED].contains(&field);
-        if let Some(person) = own.or(person.filter(|_| is_shared))
-            && request.exercise.is_none()
-            && change.as_ref().is_none_or(|(field, _)| is_personal(field))
-        {
-            subjects.push(personal.take(person, &marking.roster)?);
-        }
-        if subjects.is_empty() || change.is_none() && !is_shared {
-            let work = work.context("no work of theirs is here, so give --mark or --excuse")?;
-            subjects.push((work.id.clone(), store.history(&work.id)?));
-        }
-        let digest = work.map_or("", |work| &work.work);
-        request.apply(&store, &subjects, change.as_ref(), (&marker, digest))
+    let whom = find(&store, &class, &marking, request.student.trim())?;
+    let before = marking.draft(&store, &class)?;
+    let removed = store.atomically(|| {
+        let subjects = request.subjects(&store, &marking, &whom)?;
+        let work = whom.work.map_or("", |work| &work.work);
+        request.apply(&store, &subjects, (&marker, work))
     })?;
-    report(&store, &class, marking, work, person)
+    for one in removed {
+        say(&format!("Removed {}.", one_line(&one, 300)));
+    }
+    report(&store, &class, (marking, before), &whom)
 }
 
 impl Request {
-    /// The field and its value, or `None` to clear.
-    fn change(&self, store: &Store) -> Result<Option<(String, String)>> {
-        let (field, typed) = match (&self.what, &self.exercise) {
-            (What { mark: Some(n), .. }, Some(name)) => (format!("{EXERCISE}{name}"), n.as_str()),
-            (What { mark: Some(n), .. }, None) => (MARK.into(), n.as_str()),
-            (
-                What {
-                    days_late: Some(n), ..
-                },
-                _,
-            ) => (DAYS_LATE.into(), n.as_str()),
-            (What { excuse: true, .. }, _) => (EXCUSED.into(), ""),
-            (
-                What {
-                    set_aside: true, ..
-                },
-                _,
-            ) => (SET_ASIDE.into(), ""),
-            _ => return Ok(None),
-        };
-        let value = amend::value(&store.rules, &field, typed, &self.reason)?;
-        Ok(Some((field, value)))
+    /// `None` to clear all but a setting aside, which other people's marks may rest on.
+    fn field(&self) -> Option<String> {
+        let what = &self.what;
+        let asked = [
+            (MARK, what.mark.is_some()),
+            (DAYS_LATE, what.days_late.is_some()),
+            (EXCUSED, what.excuse),
+            (SET_ASIDE, what.set_aside),
+        ];
+        let exercise = (self.exercise.as_ref()).map(|name| format!("{EXERCISE}{name}"));
+        exercise.or(asked
+            .iter()
+            .find(|(_, is)| *is)
+            .map(|(field, _)| field.to_string()))
     }
 
+    /// All that bear on the override. A new one goes under the first.
+    fn subjects(
+        &self,
+        store: &Store,
+        marking: &Marking,
+        whom: &Whom,
+    ) -> Result<Vec<(String, History)>> {
+        let owners = whom
+            .work
+            .map_or(Vec::new(), |work| marking.people(&work.id));
+        let is_personal = self
+            .field()
+            .is_none_or(|field| [MARK, EXCUSED].contains(&field.as_str()));
+        let is_member = whom.person.is_some() && owners.len() > 1;
+        if !is_personal {
+            let work = whom
+                .work
+                .context("no work of theirs counts here, so give --mark or --excuse")?;
+            ensure!(
+                !is_member,
+                "that would change the mark of everyone in `{}`. If you mean to, give that name. \
+                 For one member, give --mark or --excuse",
+                whom::group_name(store, marking, work)
+            );
+        }
+        let mut subjects = Vec::new();
+        if let Some(work) = whom.work.filter(|_| !is_member) {
+            subjects.push((work.id.clone(), store.history(&work.id)?));
+        }
+        let mut personal = Personal::read(store, &marking.roster)?;
+        let is_needed = |person: &usize| owners != [*person] || personal.history(*person).is_some();
+        if let Some(person) = whom.person.filter(is_needed) {
+            let place = if is_personal { 0 } else { subjects.len() };
+            subjects.insert(place, personal.take(person, &marking.roster)?);
+        }
+        Ok(subjects)
+    }
+
+    /// Returns what was cleared.
     fn apply(
         &self,
         store: &Store,
         subjects: &[(String, History)],
-        change: Option<&(String, String)>,
         (marker, work): (&str, &str),
-    ) -> Result<()> {
-        let (act, mut count) = (store.act(marker, work, &self.reason)?, 0);
-        let only = (self.exercise.as_ref()).map(|name| format!("{EXERCISE}{name}"));
-        for (subject, history) in subjects {
-            let mut fields =
-                Vec::from_iter(history.overrides(work).iter().map(|old| (&old.field, None)));
-            fields.retain(|(field, _)| {
-                change.is_none() && only.as_ref().is_none_or(|only| only == *field)
-            });
-            fields.dedup();
-            fields.extend(change.map(|(field, value)| (field, Some(value.as_str()))));
-            for (field, value) in fields {
-                let mut standing = history.last_words(field).into_iter();
-                if let Some(other) = standing.find(|old| !act.may_replace(old) && !self.settle) {
-                    bail!(
-                        "{} has already decided this ({}: {}), because: {}. To replace that, add --settle",
-                        other.author(),
-                        amend::label(&store.rules, field),
-                        other.text(),
-                        other.reason
-                    );
-                }
-                act.settle((subject, history), field, value)?;
-                count += 1;
+    ) -> Result<Vec<String>> {
+        let (act, field) = (store.act(marker, work, &self.reason)?, self.field());
+        let describe = |old: &Change| amend::describe(&store.rules, old);
+        let settle = |(subject, history): &(String, History), field: &str, value| {
+            let mut standing = history.last_words(field).into_iter();
+            if let Some(other) = standing.find(|old| !act.may_replace(old) && !self.settle) {
+                bail!(
+                    "{} has already decided this: {}. To replace that, add --settle",
+                    other.author(),
+                    describe(other)
+                );
             }
+            act.settle((subject, history), field, value)
+        };
+        if let Some(field) = field.as_ref().filter(|_| !self.what.clear) {
+            let typed = self.what.mark.as_deref().or(self.what.days_late.as_deref());
+            let value = amend::value(&store.rules, field, typed.unwrap_or_default(), &self.reason)?;
+            if let Some(above) =
+                (subjects.iter()).find_map(|(_, all)| amend::outranking(all, field, work))
+            {
+                let option = match above.field.as_str() {
+                    EXCUSED => " --excuse",
+                    SET_ASIDE => " --set-aside",
+                    _ => "",
+                };
+                bail!(
+                    "that would change nothing while {} stands. Take that away first, with --clear{option}",
+                    describe(above)
+                );
+            }
+            return settle(&subjects[0], field, Some(&value)).map(|()| Vec::new());
         }
-        anyhow::ensure!(count > 0, "`{}` has no such override", self.student);
-        Ok(())
+        amend::require_reason(&self.reason)?;
+        let mut removed = Vec::new();
+        for subject in subjects {
+            let mut standing = subject.1.overrides(work);
+            standing.retain(|old| {
+                field
+                    .as_ref()
+                    .map_or(old.field != SET_ASIDE, |only| *only == old.field)
+            });
+            removed.extend(standing.iter().map(|old| describe(old)));
+            standing.dedup_by_key(|old| &old.field);
+            standing
+                .iter()
+                .try_for_each(|old| settle(subject, &old.field, None))?;
+        }
+        ensure!(
+            !removed.is_empty(),
+            "`{}` has no such override. A group's is cleared by the group's name, and a setting aside by --clear --set-aside",
+            self.student
+        );
+        Ok(removed)
     }
 }
 
+/// The marks as the gradebook now has them: of those who were meant, and any other that moved.
 fn report(
     store: &Store,
     class: &[Listing],
-    before: Marking,
-    work: Option<&Listing>,
-    person: Option<usize>,
+    (earlier, before): (Marking, Sheet),
+    whom: &Whom,
 ) -> Result<()> {
-    let marking = Marking::with(store, class, before.roster)?;
-    let personal = Personal::read(store, &marking.roster)?;
-    let own = person.and_then(|person| personal.history(person));
-    let (name, mark) = match work {
-        Some(work) => (
-            work.student.name.clone(),
-            marking.mark(store, &store.row(&work.id)?, &personal),
-        ),
-        None => (String::new(), marks::sum::of_absence(store, None, 1)),
-    };
-    let name = person.map_or(name, |person| marking.roster.name(person));
-    let words = match mark.overridden(own, "") {
-        mark if work.is_none() && mark.lines.is_empty() => "that of missing work".into(),
-        mark => mark.words(),
-    };
-    say(&format!(
-        "{}: the mark is now {words}.",
-        grader::text::one_line(&name, 200)
-    ));
-    if let Some(why) = work
-        .and_then(|work| marking.unmatched(&work.id))
-        .filter(|_| store.rules.counts)
+    let marking = Marking::with(store, class, earlier.roster.clone())?;
+    let (after, personal) = (
+        marking.draft(store, class)?,
+        Personal::read(store, &marking.roster)?,
+    );
+    let mut meant = BTreeSet::from_iter(whom.person);
+    if let Some(Listing { id, .. }) = whom.work.filter(|_| meant.is_empty()) {
+        meant.extend([marking.people(id), marking.senders(id)].concat());
+    }
+    let mut others = Vec::new();
+    for (&person, entry) in &after.entries {
+        let (name, words) = (marking.roster.name(person), entry.mark.words());
+        let line = format!("{}: the mark is now {words}", one_line(&name, 200));
+        let has_own = personal
+            .history(person)
+            .is_some_and(|own| !own.overrides("").is_empty());
+        if meant.contains(&person) && has_own && whom.person.is_none() {
+            say(&format!(
+                "{line}, by an override of their own. --clear with their name takes that away."
+            ));
+        } else if meant.contains(&person) {
+            say(&format!("{line}."));
+        } else if entry.mark.cell() != before.entries[&person].mark.cell() {
+            others.push(line);
+        }
+    }
+    list("That changes other marks too:", &others);
+    if let Some(work) = whom.work
+        && let Some(why) = marking.unmatched(&work.id)
     {
+        let mark = marking.mark(store, &store.row(&work.id)?, &personal);
         say(&format!(
-            "This work is unmatched, so that mark reaches nobody yet: {why}."
+            "The work from {} is unmatched, so its mark ({}) reaches nobody yet: {why}.",
+            one_line(&work.student.name, 200),
+            mark.words()
         ));
     }
     Ok(())

@@ -3,6 +3,7 @@
 use super::total::{Part, percent, total};
 use super::{classes, fill, page};
 use crate::export::{feedback, history};
+use crate::intake::Student;
 use crate::lms::Roster;
 use crate::marks::sum::UNSCORED;
 use crate::marks::{self, Marking, Verdict};
@@ -47,6 +48,7 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
     let everyone = stores.iter().flat_map(|(class, _)| class);
     let students = Vec::from_iter(everyone.map(|listing| &listing.student));
     let roster = Rc::new(marks::roster(&scheme, &students)?);
+    let unused = unused_names(&scheme, &students);
     let mut parts = Vec::new();
     for (class, store) in stores {
         parts.push(Part {
@@ -56,13 +58,14 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
         });
     }
     let mut to_do = to_do(&parts, &scheme, &roster);
+    to_do.extend(unused);
     let filled = (scheme.roster.as_ref())
         .map(|file| fill::all(&parts, &roster, (file, &out), &mut to_do))
         .transpose()?;
 
     std::fs::create_dir_all(&out).with_context(|| format!("cannot write to {}", out.display()))?;
     write_marks(&out.join("marks.csv"), &parts, &roster)?;
-    let changes = parts.iter().map(|part| history::rows(&part.store));
+    let changes = parts.iter().map(|part| history::rows(&part.store, &roster));
     let changes = changes.collect::<Result<Vec<_>>>()?.concat();
     sheet::write_table(&out.join("history.csv"), &history::HEADER, changes)?;
     let pages = roster
@@ -154,12 +157,22 @@ fn to_do(parts: &[Part], scheme: &Scheme, roster: &Roster) -> Vec<[String; 3]> {
     }
     for extension in scheme.extensions.iter().filter(|_| !roster.is_a_file) {
         let name = &extension.student;
-        if roster.find(name).is_err() && scheme.groups.iter().all(|group| group.name != *name) {
+        if roster.find(name).is_err() && scheme.group(name, &extension.lesson).is_none() {
             let why = "has an extension, and fits nobody who has handed work in".into();
             all.push([extension.lesson.clone(), name.clone(), why]);
         }
     }
     all
+}
+
+fn unused_names(scheme: &Scheme, students: &[&Student]) -> Vec<[String; 3]> {
+    let is_used =
+        |name: &str| (students.iter()).any(|one| one.name == name || one.lms_id() == Some(name));
+    let unused = scheme.known_as.keys().filter(|name| !is_used(name));
+    let why = "is in [known_as], and no work has that name or id. Write it as grades.csv has it";
+    unused
+        .map(|name| ["all".into(), name.clone(), why.into()])
+        .collect()
 }
 
 fn write_marks(path: &Path, parts: &[Part], roster: &Roster) -> Result<()> {

@@ -1,8 +1,10 @@
 //! `classroom merge`: takes in what markers did on their own copies.
 
 use super::classes;
+use super::whom::everyone;
 use crate::marks::amend::label;
-use crate::store::history::{History, PERSON};
+use crate::marks::name_of;
+use crate::store::history::History;
 use crate::store::{self, Store};
 use crate::terminal::{list, say};
 use anyhow::{Context, Result, ensure};
@@ -37,7 +39,7 @@ pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
                 own.display()
             ));
         }
-        let open = disagreements(&store)?;
+        let open = disagreements(&kit, &store)?;
         list("Markers disagree, and both views are kept:", &open);
         if !open.is_empty() {
             say(&format!(
@@ -62,7 +64,7 @@ fn classes_in(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
     Ok(found)
 }
 
-fn disagreements(store: &Store) -> Result<Vec<String>> {
+fn disagreements(kit: &Kit, store: &Store) -> Result<Vec<String>> {
     let mut open = Vec::new();
     let mut add = |name: &str, history: History, work: &str, advice: &str| {
         for views in history.disagreements(work) {
@@ -79,11 +81,12 @@ fn disagreements(store: &Store) -> Result<Vec<String>> {
     for one in store.listings()? {
         add(&one.student.name, store.history(&one.id)?, &one.work, "");
     }
+    let roster = everyone(kit, store)?;
     let people = store.personal_changes()?.into_iter();
     for subject in BTreeSet::from_iter(people.map(|change| change.subject)) {
         let advice = " (use `classroom override --settle`)";
         add(
-            &subject[PERSON.len()..],
+            &name_of(&subject, &roster).unwrap_or_default(),
             store.history(&subject)?,
             "",
             advice,

@@ -3,6 +3,7 @@
 use super::total::{Part, percent, total};
 use crate::export::feedback;
 use crate::lms::Roster;
+use crate::marks::Verdict;
 use crate::pages::{unknown, working};
 use crate::scheme::Scheme;
 use anyhow::Result;
@@ -53,6 +54,8 @@ pub fn render(
             h2.lesson id=(lesson.key()) { (lesson.title) ": " (working::verdict(mark)) }
             @match row {
                 Some(row) => (feedback::about(row, lesson, mark, true)),
+                None if mark.verdict == Verdict::Excused => p { "You are excused from this lesson, so it is left out of your total." },
+                None if mark.is_for_work_set_aside() => (unknown("What you handed in was set aside, and doesn't count. Ask your teacher why.")),
                 None => (unknown("We have no work of yours for this lesson. If you handed some in, tell your teacher.")),
             }
         }

@@ -5,15 +5,13 @@ use crate::lms::Roster;
 use crate::lms::cells::letters;
 use crate::marks::{self, Marking};
 use crate::store::{Listing, Store};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
 
-/// Setting work aside, and taking that back, are about the work that has the name.
-#[derive(PartialEq)]
-pub enum Aim {
-    SetAside,
-    Clear,
-    Other,
+/// A group's name gives no person, and nor does work that fits nobody.
+pub struct Whom<'a> {
+    pub work: Option<&'a Listing>,
+    pub person: Option<usize>,
 }
 
 /// With no roster, someone who missed this lesson is known from the term's others.
@@ -29,32 +27,39 @@ pub fn everyone(kit: &Kit, store: &Store) -> Result<Roster> {
     marks::roster(&store.scheme, &students)
 }
 
-/// The work that the name leads to, and the person, unless it is a group's name.
-pub fn find<'a>(
+/// For a mark: the person, and the work that counts for them, or else that waits to.
+pub fn owner<'a>(
     store: &Store,
     class: &'a [Listing],
     marking: &Marking,
     typed: &str,
-    aim: Aim,
-) -> Result<(Option<&'a Listing>, Option<usize>)> {
-    if let Some(work) = group_work(store, class, marking, typed) {
-        return Ok((Some(work), None));
+) -> Result<Whom<'a>> {
+    let owned_by = |person| (class.iter()).find(|one| marking.people(&one.id).contains(&person));
+    if let Some(members) = members(store, marking, typed) {
+        let work = owned_by(members[0]).with_context(|| {
+            format!("no one piece of work counts for `{typed}`. Name each member in turn")
+        })?;
+        return Ok(Whom {
+            work: Some(work),
+            person: None,
+        });
     }
-    let is_called = |one: &&Listing| {
-        one.student.lms_id() == Some(typed) || letters(&one.student.name) == letters(typed)
+    let named = named(class, typed)?;
+    let is_unmatched = |work: &Listing| marking.unmatched(&work.id).is_some();
+    let person = match (marking.roster.find(typed), named) {
+        // The LMS's own file may yet tell such work apart.
+        (_, Some(work)) if is_unmatched(work) && !store.rules.counts => None,
+        (Ok(person), _) => Some(person),
+        (Err(_), Some(work)) => match marking.senders(&work.id)[..] {
+            [sender] if !is_unmatched(work) => Some(sender),
+            _ => None,
+        },
+        (Err(why), None) => bail!(
+            "for `{typed}`, {why}. Give a name or id as grades.csv or the scheme's `roster` has it"
+        ),
     };
-    let mut named = Vec::from_iter(class.iter().filter(is_called));
-    if named.iter().any(|one| one.student.name == typed) {
-        named.retain(|one| one.student.name == typed);
-    }
-    let person = marking.roster.find(typed);
-    let is_theirs = |one: &&Listing| person.is_ok_and(|at| marking.people(&one.id).contains(&at));
-    match (class.iter().find(is_theirs), &named[..], person) {
-        (_, [_, _, ..], _) => {
-            bail!("more than one submission is called `{typed}`. Give its id")
-        }
-        (_, [work], _) if aim == Aim::SetAside => Ok((Some(work), None)),
-        (Some(theirs), [work], _)
+    let work = match (person.and_then(owned_by), named) {
+        (Some(theirs), Some(work))
             if theirs.id != work.id && !marking.people(&work.id).is_empty() =>
         {
             bail!(
@@ -63,28 +68,65 @@ pub fn find<'a>(
                 work.student.name
             )
         }
-        (_, [work], _) if !is_theirs(work) && aim == Aim::Clear => Ok((Some(work), None)),
-        (Some(work), _, Ok(person)) => Ok((Some(work), Some(person))),
-        (_, [work], _) => Ok((Some(work), None)),
-        (_, _, Ok(person)) => Ok((None, Some(person))),
-        (_, _, Err(why)) => bail!(
-            "for `{typed}`, {why}. Give a name or id as grades.csv or the scheme's `roster` has it"
-        ),
-    }
+        (None, Some(work)) if person.is_some() && marking.is_set_aside(&work.id) => None,
+        (theirs, named) => theirs.or(named),
+    };
+    Ok(Whom { work, person })
 }
 
-/// The work of the scheme's group with this name, whichever member handed it in.
-fn group_work<'a>(
+/// For setting aside, and taking that back: the work that was handed in under the name.
+pub fn sender<'a>(
     store: &Store,
     class: &'a [Listing],
     marking: &Marking,
-    name: &str,
-) -> Option<&'a Listing> {
-    let mut groups = store.scheme.groups.iter();
-    let group =
-        groups.find(|group| group.name == name && group.lessons.contains(&store.rules.lesson))?;
-    let member = marking.roster.find(&group.members[0]).ok()?;
-    class
-        .iter()
-        .find(|work| marking.people(&work.id).contains(&member))
+    typed: &str,
+) -> Result<Whom<'a>> {
+    let people = members(store, marking, typed);
+    let people = people.unwrap_or_else(|| Vec::from_iter(marking.roster.find(typed)));
+    let is_theirs =
+        |one: &&Listing| matches!(marking.senders(&one.id)[..], [one] if people.contains(&one));
+    let work = match (
+        named(class, typed)?,
+        &Vec::from_iter(class.iter().filter(is_theirs))[..],
+    ) {
+        (Some(work), _) | (None, &[work]) => work,
+        _ => bail!("no one submission is from `{typed}`. Give its name as grades.csv has it"),
+    };
+    Ok(Whom {
+        work: Some(work),
+        person: None,
+    })
+}
+
+fn named<'a>(class: &'a [Listing], typed: &str) -> Result<Option<&'a Listing>> {
+    let is_called = |one: &&Listing| {
+        one.student.lms_id() == Some(typed) || letters(&one.student.name) == letters(typed)
+    };
+    let mut named = Vec::from_iter(class.iter().filter(is_called));
+    if named.iter().any(|one| one.student.name == typed) {
+        named.retain(|one| one.student.name == typed);
+    }
+    ensure!(
+        named.len() < 2,
+        "more than one submission is called `{typed}`. Give its id"
+    );
+    Ok(named.pop())
+}
+
+fn members(store: &Store, marking: &Marking, name: &str) -> Option<Vec<usize>> {
+    let members = store
+        .scheme
+        .group(name, &store.rules.lesson)?
+        .members
+        .iter();
+    members.map(|name| marking.roster.find(name).ok()).collect()
+}
+
+/// What to type to reach all who share `work`.
+pub fn group_name<'a>(store: &'a Store, marking: &Marking, work: &'a Listing) -> &'a str {
+    let people = marking.people(&work.id);
+    let mut names = store.scheme.groups.iter().map(|group| &group.name);
+    let is_theirs =
+        |name: &&String| members(store, marking, name).is_some_and(|all| people.contains(&all[0]));
+    names.find(is_theirs).unwrap_or(&work.student.name)
 }

@@ -61,7 +61,7 @@ fn a_new_seed_regrades_and_another_lesson_or_a_newer_store_is_refused() {
     assert_has(&folder.refusal("grade a in --out out"), "holds lesson `20`");
     folder
         .database()
-        .pragma_update(None, "user_version", 3)
+        .pragma_update(None, "user_version", 4)
         .unwrap();
     assert_has(&folder.refusal("export out"), "format version 3");
 }

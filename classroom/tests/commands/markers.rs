@@ -92,6 +92,35 @@ fn another_markers_score_is_a_disagreement_until_it_is_settled() {
 }
 
 #[test]
+fn a_score_keeps_its_level_when_the_rubric_is_edited() {
+    let folder = class(&["ada"]);
+    let edit = |levels: &str, points: &str| {
+        let rubric = "rubric = 'r'\n[[rubric.r]]\nid = 'prediction'\nname = 'P'";
+        folder.scheme(
+            "",
+            &format!("{rubric}\nlevels = [{levels}]\npoints = [{points}]"),
+        );
+    };
+    edit("'no', 'part', 'yes'", "0, 3, 5");
+    let (scorer, ada) = (folder.scorer(), folder.student("ada"));
+    scorer.score(&ada, &[5]);
+    let scale = &scorer.stored(&ada.0)["scale"];
+    for (levels, points, total) in [
+        ("'no', 'part', 'yes'", "0, 5, 10", "10 of 10"),
+        ("'no', 'part', 'yes, all'", "0, 3, 5", "5 of 5"),
+        ("'no', 'yes', 'superb'", "0, 3, 5", "3 of 5"),
+        ("'no', 'part', 'wholly'", "0, 5, 10", "unfinished"),
+    ] {
+        edit(levels, points);
+        assert_eq!(scorer.stored(&ada.0)["total"], total, "{levels}");
+    }
+    let stale = json!({"change": "score", "dimension": "prediction", "points": 5, "scale": scale});
+    assert_eq!(post(&scorer, &ada, stale), 409);
+    scorer.score(&ada, &[5]);
+    assert_eq!(scorer.stored(&ada.0)["total"], "5 of 10");
+}
+
+#[test]
 fn typing_is_one_change_and_no_deleted_text_is_lost() {
     let folder = class(&["ada"]);
     let (scorer, ada) = (folder.scorer(), folder.student("ada"));

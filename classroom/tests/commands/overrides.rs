@@ -29,6 +29,22 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
     folder.run("override out 101 --exercise guard --mark 7.5 --reason =hard+coded --marker Kim");
     folder.run("override out bo --mark 1 --reason empty+file --marker Kim");
     folder.run("override out cy --excuse --reason ill --marker Kim");
+    assert_has(
+        &folder.refusal("override out cy --mark 5 --reason x"),
+        "--clear --excuse",
+    );
+    assert_has(
+        &folder.refusal("override out bo --days-late 1 --reason x"),
+        "would change nothing",
+    );
+    let (lee, bo) = (folder.scorer_of("out --marker Lee"), folder.student("bo").0);
+    assert_eq!(
+        [
+            lee.press(&bo, "working", "Remove"),
+            lee.press(&bo, "history", "Undo")
+        ],
+        [400, 400]
+    );
     let again = "override out bo --mark 2 --reason tried --marker Lee";
     assert_has(&folder.refusal(again), "Kim has already decided");
     assert_has(&folder.run(&format!("{again} --settle")), "now 2 of 10");
@@ -53,11 +69,24 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
         "Kim,20,ada,Points for guard,7.5,'=hard coded,stands",
         "Kim,20,bo,The mark,1,empty file,replaced",
         "Lee,20,bo,The mark,2,tried,stands",
+        "Kim,20,Cy,Excused,yes,ill,stands",
     ] {
         assert_has(&history, line);
     }
     folder.run("override out bo --clear --reason sent+again --marker Lee");
     assert_eq!(folder.marks()["Bo"]["20"], "10");
+
+    folder.put(
+        "scheme.toml",
+        folder
+            .read("scheme.toml")
+            .replace("guard = 10", "guard = 20"),
+    );
+    assert_eq!(
+        column(&folder.marks(), "20"),
+        [("Ada", ""), ("Bo", "20"), ("Cy", "EX")]
+    );
+    assert_has(&folder.read("marks/to-do.csv"), "an override of 7.5 of 10");
 }
 
 #[test]
@@ -70,7 +99,10 @@ fn work_that_comes_after_a_draft_was_set_aside_is_not_a_zero() {
     );
     folder.put("in/ada.rs", "");
     folder.grade("20", "in");
-    folder.run("override out ada --set-aside --reason a+draft");
+    assert_has(
+        &folder.run("override out ada --set-aside --reason a+draft"),
+        "now 0 of 10",
+    );
     assert_eq!(folder.marks()["ada"]["20"], "0");
     folder.put("in/ada.rs", right_guard());
     folder.grade("20", "in");
@@ -79,7 +111,7 @@ fn work_that_comes_after_a_draft_was_set_aside_is_not_a_zero() {
         &folder.read("marks/to-do.csv"),
         "Misspelt,\"no work fits this group",
     );
-    folder.run("override out ada --clear --reason the+real+one");
+    folder.run("override out ada --clear --set-aside --reason the+real+one");
     assert_eq!(folder.marks()["ada"]["20"], "10");
 }
 

@@ -34,6 +34,16 @@ fn an_older_download_replaces_nothing() {
     assert_has(&said, "ada: Canvas has a later upload");
     assert_has(&said, "Bo: it was graded before, and then replaced");
 
+    let other = kit_file("lessons/a/starters/unit-a.ipynb");
+    folder.put("other/ada_101_9002_unit-a.ipynb", &other);
+    folder.put("other/cy.ipynb", &other);
+    assert_has(
+        &folder.refusal("grade 20 other --out out"),
+        "nothing was changed",
+    );
+    folder.put("one/cy.ipynb", &other);
+    assert_eq!(folder.grade("20", "one"), before);
+
     // Canvas can show that a student really went back to their first answer.
     folder.put("third/ada_101_9003_guard-2.rs", &old);
     assert_eq!(folder.grade("20", "third")["ada"]["status"], "failed");
@@ -63,11 +73,18 @@ fn nor_does_one_that_was_never_graded() {
         [("bo", "passed"), ("cy", "passed"), ("testada", "passed")]
     );
 
+    folder.put(
+        "wrong/di.ipynb",
+        kit_file("lessons/a/starters/unit-a.ipynb"),
+    );
+    assert_eq!(folder.grade("20", "wrong")["di"]["status"], "wrong_lesson");
+
     // A late student's folder is no class, whatever their files are called.
     put_days_ago(&folder, "late/di/guard-2026-09-30.rs", &old, 1);
     put_days_ago(&folder, "late/di/guard-2026-10-01.rs", &new, 2);
     let sheet = folder.grade("20", "late");
     assert_eq!(sheet["di"]["file"], "di/guard-2026-10-01.rs");
+    assert_eq!(sheet["di"]["flags"], "several_attempts");
 }
 
 #[test]

@@ -15,6 +15,7 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
     );
     assert_has(&folder.refusal("scheme ."), "there already");
     let rubric = "rubric = 'r'\n[[rubric.r]]\nid = 'x'\nname = 'X'\nlevels = ['no', 'yes']";
+    let misspelt = "[[rubric.s]]\nid = 'y'\nname = 'Y'\nlevels = ['no', 'yes']";
     for (top, rest, complaint) in [
         ("", "points.gaurd = 1", "no exercise `gaurd`"),
         ("", "due = '9/10/2026'", "Write it as 2026-10-09 17:00"),
@@ -22,6 +23,19 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
         ("", "out_of = -1", "0 or more"),
         ("", "rubric = 'short'", "no [[rubric.short]]"),
         ("", &format!("{rubric}\npoints = [5, 0]"), "must rise"),
+        (
+            "",
+            &format!("{rubric}\n{misspelt}"),
+            "no lesson uses [[rubric.s]]",
+        ),
+        ("", "times = 'times.csv'", "no `due`"),
+        ("title = “Term”", "", "curly quotes"),
+        ("markers = { Kim = 1, kim = 1 }", "", "only by case"),
+        (
+            "",
+            &"[[group]]\nname = 'g'\nmembers = ['a']\n".repeat(2),
+            "another group has that name",
+        ),
         ("late.percent_a_day = 150", "", "from 0 to 100"),
         (
             "",
@@ -92,6 +106,27 @@ fn lateness_goes_by_the_best_evidence_and_a_doubt_gives_no_mark() {
         marks(&folder),
         ["10", "7", "8.5", "10", "10", "0", "10", ""]
     );
+    assert_has(
+        &folder.read("marks/to-do.csv"),
+        "ada,\"has no time in `times`",
+    );
+    for (rows, ada, listed) in [
+        (
+            "ada,101,2025-10-04 09:00\nada,101,2025-10-04 10:00",
+            "8.5",
+            "bo,\"has no time",
+        ),
+        (
+            "ada,101,2025-10-04 09:00\nada,,2025-10-05 10:00",
+            "",
+            "more than one time",
+        ),
+        ("adda,,2025-10-04 09:00", "", "adda,\"has a row in `times`"),
+    ] {
+        folder.put("times.csv", format!("Student,ID,Submitted at\n{rows}\n"));
+        assert_eq!(marks(&folder)[0], ada, "{rows}");
+        assert_has(&folder.read("marks/to-do.csv"), listed);
+    }
     folder.scheme(
         "late = { percent_a_day = 50, of = 'earned' }",
         "due = 2998-01-01",
@@ -127,7 +162,12 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
     let marks =
         |folder: &Folder| Vec::from_iter(folder.marks().values().map(|row| row["20"].clone()));
     assert_eq!(marks(&folder), ["10", "10", "", "", "", ""]);
-    folder.run("override out Di+Four --set-aside --reason a+draft");
+    assert_has(
+        &folder.read("marks/to-do.csv"),
+        "group `Blue` handed in more than once",
+    );
+    let said = folder.run("override out Di+Four --set-aside --reason a+draft");
+    assert_has(&said, "Cy Three: the mark is now 10 of 10");
     assert_eq!(marks(&folder), ["10", "10", "10", "10", "", ""]);
     folder.scheme(ROSTER, &format!("{groups}\n[known_as]\n'Faye Six' = 'fay'"));
     folder.run("override out Bo+Two --mark 6,5 --reason did+less");
@@ -136,11 +176,41 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         &folder.read("marks/gradebook-filled.csv"),
         "Bo,Two,bo@example.invalid,6.50\n",
     );
+    for words in ["--days-late 2", "--exercise guard --mark 0"] {
+        let said = folder.refusal(&format!("override out Cy+Three {words} --reason x"));
+        assert_has(&said, "everyone in `Blue`");
+    }
+    let said = folder.run("override out Team+Red --mark 10 --reason x");
+    assert_has(
+        &said,
+        "Bo Two: the mark is now 6.5 of 10, by an override of their own",
+    );
+    folder.run("export out");
+    assert_has(
+        &folder.sheet("out/scores.csv")["Team Red"]["mark_notes"],
+        "Bo Two has 6.5",
+    );
+    folder.run("override out Di+Four --mark 4 --reason x");
+    assert_has(
+        &folder.run("override out Di+Four --clear --reason x"),
+        "Di Four: the mark is now 10 of 10",
+    );
     folder.run("override out Blue --mark 8 --reason both");
     assert_eq!(marks(&folder), ["10", "6.5", "8", "8", "0", "10"]);
     folder.run("override out Bo+Two --clear --reason mistaken");
-    folder.run("override out Di+Four --clear --reason mistaken");
+    folder.run("override out Di+Four --clear --set-aside --reason mistaken");
     assert_eq!(marks(&folder), ["10", "10", "", "", "", "10"]);
+
+    // These rows name people as the roster does, and no download.
+    folder.run("override out Di+Four --set-aside --reason a+draft");
+    let times = "Student,ID,Submitted at\nFay Six,,2025-10-04\nEd Five,,2025-10-01\n";
+    folder.put("times.csv", times);
+    folder.scheme(
+        &format!("{ROSTER}\nlate.percent_a_day = 10"),
+        &format!("due = 2025-10-03\ntimes = 'times.csv'\n{groups}\n[known_as]\n'Faye Six' = 'fay'\nEdd = 'Ed Five'"),
+    );
+    assert_eq!(marks(&folder)[4..], ["", "9"]);
+    assert_has(&folder.read("marks/to-do.csv"), "Edd,\"is in [known_as]");
     folder.scheme(ROSTER, &groups.replace("Di Four", "Di Fore"));
     assert_has(&folder.refusal("gradebook ."), "`Di Fore` in group `Blue`");
 }
