@@ -94,7 +94,7 @@ with sync_playwright() as playwright, ExitStack() as cleanup:
     shows(kim, "#summary", "8.13 of 10")
     expect(kim.locator("#disagreements")).to_be_hidden()
 
-    kim.locator("#student").select_option(label="bo")
+    kim.locator("#student").select_option(label="bo ✓")
     arrive_at(kim, "bo")
     remove = kim.get_by_role("button", name="Remove the override")
     kim.once("dialog", lambda dialog: dialog.accept(""))

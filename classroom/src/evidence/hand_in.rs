@@ -49,6 +49,11 @@ impl<'a> HandIn<'a> {
         })
     }
 
+    /// The id of the lesson that it was packed for.
+    pub fn lesson(&self) -> Option<String> {
+        Some(self.json::<Manifest>(MANIFEST, FORMAT).ok()?.lesson)
+    }
+
     pub fn last_event(&self) -> Option<String> {
         let events = self.events("").ok()?;
         events

@@ -61,11 +61,28 @@ fn chosen<'a>(
     lesson: &'a Lesson,
     bundle: &'a Bundle,
 ) -> Result<Choice<'a>, (Standing, String)> {
+    // Several lessons have a `main.rs`, so only its hand-in can say which one it is for.
+    let for_another = |hand_in: &HandIn| {
+        let other = kit.course.lesson(&hand_in.lesson()?).ok()?;
+        let reason = format!("this is {}, not {}", other.title, lesson.title);
+        (other.id != lesson.id).then_some((Standing::WrongLesson, reason))
+    };
+    let explained = |failure: (Standing, String)| {
+        let hand_in = bundle
+            .files
+            .iter()
+            .find_map(|file| HandIn::around(file, bundle));
+        let hand_in = hand_in.filter(|_| failure.0 == Standing::NoWork);
+        hand_in.as_ref().and_then(for_another).unwrap_or(failure)
+    };
     if lesson.package().is_none() {
-        return choose(bundle, kit, lesson);
+        return choose(bundle, kit, lesson).map_err(explained);
     }
-    let mut choice = choose_program(bundle, kit, lesson)?;
+    let mut choice = choose_program(bundle, kit, lesson).map_err(explained)?;
     choice.hand_in = HandIn::above(choice.file, bundle);
+    if let Some(wrong) = choice.hand_in.as_ref().and_then(for_another) {
+        return Err(wrong);
+    }
     let packed = choice.hand_in.as_ref().and_then(HandIn::last_event);
     choice.age.handed_in = packed.unwrap_or_default();
     Ok(choice)

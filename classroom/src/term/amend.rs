@@ -1,7 +1,7 @@
 //! `classroom override`: what the scoring page does, and also for someone who handed nothing in.
 
 use super::whom::{self, Whom, everyone};
-use crate::marks::{Marking, Personal, Sheet, amend};
+use crate::marks::{Marking, Personal, Sheet, Verdict, amend};
 use crate::store::history::{Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
 use crate::store::{Listing, Store};
 use crate::terminal::{list, say};
@@ -209,8 +209,11 @@ fn report(
     }
     let mut others = Vec::new();
     for (&person, entry) in &after.entries {
-        let (name, words) = (marking.roster.name(person), entry.mark.words());
-        let line = format!("{}: the mark is now {words}", one_line(&name, 200));
+        let name = one_line(&marking.roster.name(person), 200);
+        let line = match &entry.mark.verdict {
+            Verdict::Waiting(why) => format!("{name} has no mark yet: {why}"),
+            _ => format!("{name}: the mark is now {}", entry.mark.words()),
+        };
         let has_own = personal
             .history(person)
             .is_some_and(|own| !own.overrides("").is_empty());

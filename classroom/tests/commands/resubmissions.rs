@@ -41,6 +41,15 @@ fn an_older_download_replaces_nothing() {
         &folder.refusal("grade 20 other --out out"),
         "nothing was changed",
     );
+    let manifest = r#"{"format": "mcp-lab-hand-in", "version": 1, "lesson": "20", "notebook": "", "attempt": "", "submission": ""}"#;
+    for name in ["ada", "cy"] {
+        folder.put(&format!("packed/{name}/hand-in.json"), manifest);
+        folder.put(&format!("packed/{name}/main.rs"), "fn main() {}");
+    }
+    for lesson in ["server", "a"] {
+        let said = folder.refusal(&format!("grade {lesson} packed --out elsewhere"));
+        assert_has(&said, "this is Lesson 20, not");
+    }
     folder.put("one/cy.ipynb", &other);
     assert_eq!(folder.grade("20", "one"), before);
 
