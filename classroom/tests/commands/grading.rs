@@ -63,7 +63,7 @@ fn a_new_seed_regrades_and_another_lesson_or_a_newer_store_is_refused() {
         .database()
         .pragma_update(None, "user_version", 4)
         .unwrap();
-    assert_has(&folder.refusal("export out"), "format version 3");
+    assert_has(&folder.refusal("export out"), "format version 4");
 }
 
 #[test]
