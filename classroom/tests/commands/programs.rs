@@ -83,7 +83,7 @@ cases = [{ args = '["a_private_tool", {}, []]', returns = '{"Ok": null}' }]
     );
     assert_eq!(sheet["late"]["status"], "failed");
     assert_has(
-        &folder.refusal("grade a in --out other --holdouts-dir private"),
+        &folder.refusal("grade a in --even-if-older --out other --holdouts-dir private"),
         "has no holdouts for Unit A",
     );
 }
