@@ -1,7 +1,7 @@
 //! One student's files, to their outcome. Nothing that they hold can make this fail.
 
 use crate::evidence::{Evidence, HandIn};
-use crate::intake::{Bundle, Choice, choose, choose_program, describe, listed};
+use crate::intake::{Bundle, Choice, Download, Pile, choose, choose_program, describe, listed};
 use crate::outcome::Outcome;
 use crate::standing::{Flag, Standing};
 use anyhow::{Result, anyhow};
@@ -34,16 +34,55 @@ pub fn read(kit: &Kit, lesson: &Lesson, bundle: &Bundle) -> Evidence {
     chosen(kit, lesson, bundle).map(gather).unwrap_or_default()
 }
 
+/// The reason given for one of them, if most of a download's work is for another lesson.
+pub fn wrong_download(
+    kit: &Kit,
+    lesson: &Lesson,
+    download: &Download,
+    piles: &[Pile],
+) -> Option<String> {
+    let (mut right, mut wrong) = (0, Vec::new());
+    for pile in piles {
+        match caught(|| Ok(chosen(kit, lesson, &Bundle::gather(download, pile)?).err())) {
+            Ok(None) => right += 1,
+            Ok(Some((Standing::WrongLesson, reason))) => wrong.push(reason),
+            _ => {}
+        }
+        // The right download isn't read twice.
+        if right > wrong.len() + 1 {
+            return None;
+        }
+    }
+    (wrong.len() > right.max(1)).then(|| wrong.swap_remove(0))
+}
+
 fn chosen<'a>(
     kit: &Kit,
     lesson: &'a Lesson,
     bundle: &'a Bundle,
 ) -> Result<Choice<'a>, (Standing, String)> {
+    // Several lessons have a `main.rs`, so only its hand-in can say which one it is for.
+    let for_another = |hand_in: &HandIn| {
+        let other = kit.course.lesson(&hand_in.lesson()?).ok()?;
+        let reason = format!("this is {}, not {}", other.title, lesson.title);
+        (other.id != lesson.id).then_some((Standing::WrongLesson, reason))
+    };
+    let explained = |failure: (Standing, String)| {
+        let hand_in = bundle
+            .files
+            .iter()
+            .find_map(|file| HandIn::around(file, bundle));
+        let hand_in = hand_in.filter(|_| failure.0 == Standing::NoWork);
+        hand_in.as_ref().and_then(for_another).unwrap_or(failure)
+    };
     if lesson.package().is_none() {
-        return choose(bundle, kit, lesson);
+        return choose(bundle, kit, lesson).map_err(explained);
     }
-    let mut choice = choose_program(bundle, kit, lesson)?;
+    let mut choice = choose_program(bundle, kit, lesson).map_err(explained)?;
     choice.hand_in = HandIn::above(choice.file, bundle);
+    if let Some(wrong) = choice.hand_in.as_ref().and_then(for_another) {
+        return Err(wrong);
+    }
     let packed = choice.hand_in.as_ref().and_then(HandIn::last_event);
     choice.age.handed_in = packed.unwrap_or_default();
     Ok(choice)
