@@ -4,22 +4,23 @@ use super::matcher::Matcher;
 use crate::compile::Target;
 use crate::text::one_line;
 use serde_json::Value;
-use syn::{GenericArgument, PathArguments, Type};
+use syn::{GenericArgument, Item, PathArguments, Type};
 
 const MAX_CHARS: usize = 500;
 
 pub fn call_as_rust(target: &Target, arguments: &[Value]) -> String {
     let typed = target.parameter_types.iter().zip(arguments);
     let shown: Vec<String> = typed
-        .map(|(kind, value)| value_as_rust(kind, value))
+        .map(|(kind, value)| value_as_rust(target, kind, value))
         .collect();
     format!("{}({})", target.name, shown.join(", "))
 }
 
-pub fn value_as_rust(kind: &str, value: &Value) -> String {
+pub fn value_as_rust(target: &Target, kind: &str, value: &Value) -> String {
+    let own = syn::parse_file(&target.definitions()).map_or(Vec::new(), |file| file.items);
     let shown = syn::parse_str(kind)
         .ok()
-        .and_then(|kind| show(&kind, value));
+        .and_then(|kind| show(own, &kind, value));
     one_line(&shown.unwrap_or_else(|| json_text(value)), MAX_CHARS)
 }
 
@@ -43,26 +44,26 @@ pub fn json_text(value: &Value) -> String {
     }
 }
 
-fn show(kind: &Type, value: &Value) -> Option<String> {
+fn show(own: &[Item], kind: &Type, value: &Value) -> Option<String> {
     if Matcher::parse(value).is_some() {
         return Some(json_text(value));
     }
     match kind {
         Type::Reference(to) => {
-            let shown = show(&to.elem, value)?;
+            let shown = show(own, &to.elem, value)?;
             Some(if value.is_string() && !shown.starts_with("json!") {
                 shown
             } else {
                 format!("&{shown}")
             })
         }
-        Type::Slice(of) => list(&of.elem, value),
+        Type::Slice(of) => list(own, &of.elem, value),
         Type::Tuple(of) => {
             let fields = of
                 .elems
                 .iter()
                 .enumerate()
-                .map(|(index, kind)| show(kind, &value[index]));
+                .map(|(index, kind)| show(own, kind, &value[index]));
             Some(format!(
                 "({})",
                 fields.collect::<Option<Vec<_>>>()?.join(", ")
@@ -73,19 +74,38 @@ fn show(kind: &Type, value: &Value) -> Option<String> {
             let variant = |tag: &str, index| {
                 Some(format!(
                     "{tag}({})",
-                    show(generic(&last.arguments, index)?, value.get(tag)?)?
+                    show(own, generic(&last.arguments, index)?, value.get(tag)?)?
                 ))
             };
             match last.ident.to_string().as_str() {
                 "Value" => Some(format!("json!({})", json_text(value))),
-                "Vec" => list(generic(&last.arguments, 0)?, value),
+                "Vec" => list(own, generic(&last.arguments, 0)?, value),
                 "Option" => variant("Some", 0).or(Some("None".into())),
                 "Result" => variant("Ok", 0).or_else(|| variant("Err", 1)),
-                _ => Some(variant_as_rust(value).unwrap_or_else(|| json_text(value))),
+                name => struct_as_rust(own, name, value)
+                    .or_else(|| variant_as_rust(value))
+                    .or_else(|| Some(json_text(value))),
             }
         }
         _ => None,
     }
+}
+
+/// A struct that the exercise defines, whose fields' types are therefore known.
+fn struct_as_rust(own: &[Item], name: &str, value: &Value) -> Option<String> {
+    let fields = own.iter().find_map(|item| match item {
+        Item::Struct(defined) if defined.ident == name => Some(&defined.fields),
+        _ => None,
+    })?;
+    let fields = fields.iter().map(|field| {
+        let key = field.ident.as_ref()?.to_string();
+        Some(format!(
+            "{key}: {}",
+            show(own, &field.ty, value.get(&key)?)?
+        ))
+    });
+    let fields = fields.collect::<Option<Vec<_>>>()?;
+    Some(format!("{name} {{ {} }}", fields.join(", ")))
 }
 
 /// An enum's variant that holds something, from `{"Name": fields}`.
@@ -117,12 +137,15 @@ fn generic(arguments: &PathArguments, index: usize) -> Option<&Type> {
     }
 }
 
-fn list(element: &Type, value: &Value) -> Option<String> {
+fn list(own: &[Item], element: &Type, value: &Value) -> Option<String> {
     if let Some(text) = value.as_str() {
         let bytes: Vec<u8> = text.chars().map(|character| character as u8).collect();
         return Some(format!("b\"{}\"", bytes.escape_ascii()));
     }
-    let items = value.as_array()?.iter().map(|item| show(element, item));
+    let items = value
+        .as_array()?
+        .iter()
+        .map(|item| show(own, element, item));
     Some(format!(
         "[{}]",
         items.collect::<Option<Vec<_>>>()?.join(", ")

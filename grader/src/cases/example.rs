@@ -21,7 +21,7 @@ pub fn example(
     case: &Case,
     returned: Option<&Value>,
 ) -> Example {
-    let show = |value| value_as_rust(&target.return_type, value);
+    let show = |value| value_as_rust(target, &target.return_type, value);
     let mut example = Example {
         call: call_as_rust(target, &case.args),
         expected: show(&case.returns),

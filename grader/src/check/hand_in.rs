@@ -39,13 +39,16 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let exam = grader.exam(lesson, &Options::default())?;
     let (report, broken) = in_parts::grade(grader, &exam, &submission)?;
 
-    let attempt = attempt(kit, lesson)?;
-    let events = attempt.events().unwrap_or_default();
-    let chosen = events.iter().rfind(|event| event["kind"] == "started-from");
-    let started_from =
-        chosen.and_then(|event| serde_json::from_value(event["handoff"].clone()).ok());
     let written = notes::written_in(&work).unwrap_or_default();
-    let record = Record::of(kit, lesson, &attempt, &report, started_from, &written);
+    let record_of = |attempt: &Attempt| {
+        let events = attempt.events().unwrap_or_default();
+        let chosen = events.iter().rfind(|event| event["kind"] == "started-from");
+        let started_from =
+            chosen.and_then(|event| serde_json::from_value(event["handoff"].clone()).ok());
+        Record::of(kit, lesson, attempt, &report, started_from, &written)
+    };
+    let attempt = attempt(kit, lesson, |attempt| record_of(attempt).unfinished.len())?;
+    let record = record_of(&attempt);
     let json = serde_json::to_vec_pretty(&record)?;
     // Its time tells `classroom` which of two ZIPs is the later.
     attempt.record(json!({"kind": "handed-in", "checksum": checksum(&work)}))?;
@@ -75,7 +78,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     );
     if *path != lesson.work && record.unfinished.iter().any(|line| line.contains("to run")) {
         warnings.push(format!(
-            "The record is of your last run. `cargo run --bin check run {}`, and then `a`, runs every cell.",
+            "The record is of your fullest run. `cargo run --bin check run {}`, and then `a`, runs every cell.",
             lesson.id
         ));
     }
@@ -133,17 +136,19 @@ fn further_files(
     Ok(found)
 }
 
-/// A notebook's last run has its evidence. Anything else gets a new folder.
-fn attempt(kit: &Kit, lesson: &Lesson) -> Result<Attempt> {
+/// A notebook's evidence is its fullest run, so that a later look at one cell costs nothing. Of
+/// two such, the later. Anything else gets a new folder.
+fn attempt(kit: &Kit, lesson: &Lesson, left_to_do: impl Fn(&Attempt) -> usize) -> Result<Attempt> {
     let usual = format!("practical-work/hand-ins/{}", lesson.id);
     let parent = kit
         .work_folder
         .join(lesson.attempts.as_ref().unwrap_or(&usual));
-    match learners_attempts(&parent)
-        .pop()
+    let runs = learners_attempts(&parent).into_iter().rev();
+    let runs = runs
         .filter(|_| lesson.is_notebook())
-    {
-        Some((folder, _)) => Ok(Attempt::at(folder)),
+        .map(|(folder, _)| Attempt::at(folder));
+    match runs.min_by_key(left_to_do) {
+        Some(fullest) => Ok(fullest),
         None => Attempt::begin_in(&parent, lesson),
     }
 }

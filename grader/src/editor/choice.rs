@@ -50,7 +50,7 @@ impl Work {
         let why = match other.unreadable {
             Some(cause) => format!("the other can't be read: {cause}"),
             None if counts.edits > other.edits => "only it has answers in it".into(),
-            None => "it was saved last".into(),
+            None => "it was saved last. Save the other to go back to that one".into(),
         };
         Work {
             path: counts.path,

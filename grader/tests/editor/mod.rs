@@ -103,6 +103,41 @@ fn the_commands_find_it_and_a_broken_cell_costs_no_mark_or_note() {
 }
 
 #[test]
+fn neither_a_stray_edit_nor_a_later_look_spoils_a_hand_in() {
+    let folder = Folder::new();
+    save(
+        &folder,
+        UNIT_A,
+        &read("solutions/untouched/unit-a.ipynb"),
+        2,
+    );
+    folder.write(RUST, starter() + "// scratch");
+    let refusal = folder.check("run a");
+    assert!(refusal.code == 2 && refusal.stderr.contains("doesn't count"));
+
+    let call = r#"{"version":1,"kind":"call","outcome":{"text":"4"},"functions_pass":true}"#;
+    let events = |number: u8| format!("practical-work/ch14-a/attempt-00{number}/events.jsonl");
+    for (number, text) in [
+        (1, call),
+        (2, call),
+        (3, r#"{"version":1,"kind":"opened"}"#),
+    ] {
+        folder.write(&events(number), format!("{text}\n"));
+    }
+    let packed = folder.check("hand-in a").stdout;
+    assert!(packed.contains("attempt-002/hand-in-a.zip"), "{packed}");
+}
+
+#[test]
+fn an_exercises_own_struct_is_shown_as_rust() {
+    let shown = Folder::new().check("d").stdout;
+    assert!(
+        shown.contains("Err(Challenge { status: 401, error: "),
+        "{shown}"
+    );
+}
+
+#[test]
 fn an_update_that_rewrites_the_notebook_does_not_make_it_count() {
     let folder = Folder::new();
     let whole = Package::read(root()).unwrap().for_students();

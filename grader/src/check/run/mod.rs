@@ -26,11 +26,11 @@ pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
     let is_terminal = stdin().is_terminal() && stdout().is_terminal();
     let mut player = Player::new(grader, &path, is_terminal)?;
     let work = Work::of(&grader.kit, lesson);
-    // The starter's last cells would replace their handoff and their ZIP.
+    // Its last cells would replace the handoff and the ZIP of the file that counts.
     ensure!(
-        work.path == path || work.passed_over.is_some() || !work.is_edited(&grader.kit, lesson),
-        "your work is in {}, and this runs {path}, which is still the starter. To move to an \
-         editor, copy your functions and notes into it",
+        work.path == path || !work.is_edited(&grader.kit, lesson),
+        "your work is in {}, and this runs {path}, which doesn't count. To move to an \
+         editor, copy your functions and notes into it, and save it",
         work.path
     );
     let heading = format!("{title}: {path}").bold();

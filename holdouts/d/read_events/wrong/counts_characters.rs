@@ -1,0 +1,32 @@
+// Mistake: counts characters, and not bytes.
+// Earns: refuse an event whose lines have over `limit` bytes in all, comments included
+
+pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
+    let (mut events, mut data) = (Vec::new(), Vec::<String>::new());
+    let (mut start, mut event_start, mut size) = (0, 0, 0);
+    loop {
+        let unread = &buffer[start..];
+        let length = unread.iter().position(|byte| b"\r\n".contains(byte));
+        size += String::from_utf8_lossy(&unread[..length.unwrap_or(unread.len())])
+            .chars()
+            .count();
+        if size > limit {
+            return Err(format!("an event is over {limit} bytes"));
+        }
+        let Some(length) = length else {
+            return Ok((events, buffer[event_start..].to_vec()));
+        };
+        let is_crlf = unread[length..].starts_with(b"\r\n");
+        start += length + if is_crlf { 2 } else { 1 };
+        let line = String::from_utf8_lossy(&unread[..length]);
+        let (field, value) = line.split_once(':').unwrap_or((&line, ""));
+        if field == "data" {
+            data.push(value.strip_prefix(' ').unwrap_or(value).to_string());
+        } else if line.is_empty() {
+            if !data.is_empty() {
+                events.push(data.join("\n"));
+            }
+            (data, event_start, size) = (Vec::new(), start, 0);
+        }
+    }
+}
