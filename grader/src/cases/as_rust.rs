@@ -20,7 +20,7 @@ pub fn value_as_rust(target: &Target, kind: &str, value: &Value) -> String {
     let own = syn::parse_file(&target.definitions()).map_or(Vec::new(), |file| file.items);
     let shown = syn::parse_str(kind)
         .ok()
-        .and_then(|kind| show(own, &kind, value));
+        .and_then(|kind| show(&own, &kind, value));
     one_line(&shown.unwrap_or_else(|| json_text(value)), MAX_CHARS)
 }
 
