@@ -2,6 +2,7 @@
 
 use crate::rules::{MODERN, RULES, Rule};
 pub use mcp_lab::driver::Line;
+use serde_json::Value;
 
 /// Enough of a message to show, with room for a secret that must be found whole to be hidden.
 const MAX_KEPT_BYTES: usize = 16_000;
@@ -137,6 +138,17 @@ impl Record {
 
     pub fn broke(&mut self, id: &str, detail: &str) {
         self.require(id, false, detail);
+    }
+
+    /// A reply that fits no request is judged later, so its evidence is cut back to end with it.
+    pub fn broke_by_stray(&mut self, id: &str, stray: &Value) {
+        let whole = self.step.clone();
+        let is_it = |line: &Line| line.text.parse().is_ok_and(|own: Value| own == *stray);
+        if let Some(place) = whole.iter().rposition(is_it) {
+            self.step.truncate(place + 1);
+        }
+        self.broke(id, &format!("a reply came with the id {}", stray["id"]));
+        self.step = whole;
     }
 
     pub fn skip(&mut self, ids: &[&str], why: &str) {

@@ -186,7 +186,7 @@ impl<'a, 'o> Session<'a, 'o> {
             let is_about_ids = rule.starts_with("id-")
                 || ["utf8-in", "split-write", "any-spelling"].contains(&rule);
             let rule = if is_about_ids { rule } else { "reply-id" };
-            record.broke(rule, &format!("a reply came with the id {}", stray["id"]));
+            record.broke_by_stray(rule, &stray);
             lost = Lost::Explained;
         } else if let Link::Stdio(stdio) = &mut self.link
             && matches!(lost, Lost::Silence | Lost::Ended(_))
@@ -219,10 +219,7 @@ impl<'a, 'o> Session<'a, 'o> {
                 .position(|(index, _)| awaited.contains(index))
             {
                 if let Some(stray) = self.stray.take_if(|_| !self.monitor.has_sent_garbage) {
-                    self.record().broke(
-                        "reply-id",
-                        &format!("a reply came with the id {}", stray["id"]),
-                    );
+                    self.record().broke_by_stray("reply-id", &stray);
                 }
                 return Ok(self.replies.remove(place).1);
             }
