@@ -101,3 +101,17 @@ fn a_lawful_oddity_passes() {
         assert!(report.rules("passed").len() > 40, "{oddity}");
     });
 }
+
+/// The report marks the last message that it shows.
+#[test]
+fn a_stray_reply_ends_its_own_evidence() {
+    let report = judged("stdio", "reply-id", &[]);
+    let failure = report.checks("wrong").next().unwrap();
+    let last = failure["messages"].as_array().unwrap().last().unwrap();
+    let last: serde_json::Value = last["text"].as_str().unwrap().parse().unwrap();
+    let named = format!("a reply came with the id {}", last["id"]);
+    assert!(
+        failure["message"].as_str().unwrap().contains(&named),
+        "{failure}"
+    );
+}
