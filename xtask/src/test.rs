@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use grader::Kit;
 use grader::compile::toolchain::cargo;
 use grader::jupyter::Jupyter;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 type Step = (&'static str, fn() -> Result<()>);
@@ -16,17 +16,22 @@ const FIRST: [Step; 3] = [
     ("generated", generated),
     ("scripts", scripts::check),
 ];
-/// Runs beside the slow steps, which leave a processor idle as they wait on clocks and downloads.
-/// A test that needs the kernel waits for it.
-const INSTALL: [Step; 2] = [("install", install), ("systems", other_systems::check)];
+/// These run beside the slow steps, since both leave a processor idle as they wait on clocks.
+const BESIDE: [Step; 3] = [
+    ("install", install),
+    ("kernel", kernel_tests),
+    ("systems", other_systems::check),
+];
 const SLOW: [Step; 3] = [
     ("clippy", clippy),
     ("tests", tests),
     ("embeddings", embeddings),
 ];
+/// The files of tests that the `kernel` step runs.
+const KERNEL_TESTS: [&str; 4] = ["authoring", "notebooks", "programs", "ways_in"];
 
 pub fn run(only: &[&str]) -> Result<()> {
-    let names: Vec<&str> = [&FIRST[..], &INSTALL, &SLOW]
+    let names: Vec<&str> = [&FIRST[..], &BESIDE, &SLOW]
         .concat()
         .iter()
         .map(|(name, _)| *name)
@@ -39,12 +44,9 @@ pub fn run(only: &[&str]) -> Result<()> {
     }
     run_steps(&FIRST, only)?;
     std::thread::scope(|scope| {
-        let installing = scope.spawn(|| run_steps(&INSTALL, only));
+        let beside = scope.spawn(|| run_steps(&BESIDE, only));
         let tested = run_steps(&SLOW, only);
-        installing
-            .join()
-            .expect("the install does not panic")
-            .and(tested)
+        beside.join().expect("a step does not panic").and(tested)
     })
 }
 
@@ -134,11 +136,27 @@ fn install() -> Result<()> {
 
 /// The ignored tests are the slow ones, and those that need a kernel, a browser or another client.
 fn tests() -> Result<()> {
-    // One to spare, since many of them wait on a clock.
-    let threads = std::thread::available_parallelism()?.get() + 1;
+    let listing = kernel_test_files()?
+        .args(["--", "--list"])
+        .stderr(Stdio::inherit())
+        .output()?;
+    let listing = String::from_utf8(listing.stdout)?;
+    let elsewhere = listing
+        .lines()
+        .filter_map(|line| line.strip_suffix(": test"));
     let mut tests = on_our_crates("test")?;
-    tests.args(["--no-fail-fast", "--", "--include-ignored"]);
-    testkit::run(tests.arg(format!("--test-threads={threads}")))
+    tests.args(["--no-fail-fast", "--", "--include-ignored", "--exact"]);
+    testkit::run(tests.args(elsewhere.flat_map(|name| ["--skip", name])))
+}
+
+fn kernel_tests() -> Result<()> {
+    testkit::run(kernel_test_files()?.args(["--no-fail-fast", "--", "--include-ignored"]))
+}
+
+fn kernel_test_files() -> Result<Command> {
+    let mut tests = on_our_crates("test")?;
+    tests.args(KERNEL_TESTS.map(|name| format!("--test={name}")));
+    Ok(tests)
 }
 
 /// A feature that no default build has, with the real model from its hub.
