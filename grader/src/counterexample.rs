@@ -47,11 +47,11 @@ pub fn find(
         )));
     }
     let mut all = Vec::from_iter(part.cases());
-    all.sort_by_cached_key(|case| cases::size(&case.args));
+    all.sort_by_cached_key(|case| cases::size(&case.args()));
     let (mut worker, mut starts, mut unwritten) = (Worker::new(&program), Vec::new(), None);
     for &case in &all {
         worker.allow(TIME_LIMIT);
-        let outcome = worker.call(name, &case.args)?;
+        let outcome = worker.call(name, case.args_as_json())?;
         match status(case, &outcome) {
             Status::Passed => {}
             Status::NotWritten => unwritten = outcome.err(),
@@ -85,7 +85,7 @@ pub fn find(
     let (deadline, mut is_cut_short) = (Instant::now() + TIME_TO_SHRINK, false);
     let shrunk = recipe.with_oracle(&mut |oracle| {
         for (start, _, fault) in &starts {
-            cases::shrink(&start.args, &mut |arguments: &[Value]| {
+            cases::shrink(&start.args(), &mut |arguments: &[Value]| {
                 is_cut_short = Instant::now() > deadline;
                 if is_cut_short {
                     bail!("out of time");
@@ -93,13 +93,12 @@ pub fn find(
                 let Some(returns) = oracle(arguments)? else {
                     return Ok(false);
                 };
-                let args = arguments.to_vec();
-                let case = Case { args, returns };
+                let case = Case::new(arguments, &returns);
                 worker.allow(SECOND_TIME_LIMIT);
-                let own = worker.call(name, arguments)?;
+                let own = worker.call(name, case.args_as_json())?;
                 // A crash is not to turn into some other mistake on the way.
                 let shows_it = status(&case, &own) == *fault;
-                if shows_it && cases::size(arguments) < cases::size(&best.args) {
+                if shows_it && cases::size(arguments) < cases::size(&best.args()) {
                     (best, outcome) = (case, own);
                 }
                 Ok(shows_it)
@@ -139,7 +138,7 @@ pub fn find(
 
 fn status(case: &Case, outcome: &Outcome) -> Status {
     match outcome {
-        Ok(returned) if mismatch(&case.returns, returned).is_none() => Status::Passed,
+        Ok(returned) if mismatch(&case.returns(), returned).is_none() => Status::Passed,
         Ok(_) => Status::Wrong,
         Err(stop) => stop.status(),
     }

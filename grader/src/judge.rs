@@ -6,11 +6,10 @@ use crate::compile::{Program, Target};
 use crate::driver::Driver;
 use crate::part::Part;
 use crate::report::{CheckResult, Example, Status, WireMessage};
-use crate::text::one_line;
+use crate::text::{json_list, one_line};
 use crate::worker::{Outcome, SECOND_TIME_LIMIT, Stop, TIME_LIMIT, Worker};
 use anyhow::Result;
 use mcp_lab::ipc::driver::{self, Order};
-use serde_json::Value;
 
 const PRINTED_BYTES_A_CHECK: usize = 2_000;
 /// A driver's hint may quote the learner's program.
@@ -123,7 +122,7 @@ impl<'a> Judge<'a> {
             .filter(|result| result.exercise == part.name)
     }
 
-    fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Outcome> {
+    fn call(&mut self, function: &str, arguments: &str) -> Result<Outcome> {
         let outcome = self.worker.call(function, arguments)?;
         self.printed_on_stdout |= self.worker.printed.on_stdout;
         if self.printed.len() < PRINTED_BYTES_A_CHECK {
@@ -135,9 +134,9 @@ impl<'a> Judge<'a> {
     fn cases(&mut self, part: &Part, target: &Target, check: &Check) -> Result<Option<Failure>> {
         for rule in &check.rules {
             for case in &rule.cases {
-                let outcome = self.call(&part.name, &case.args)?;
+                let outcome = self.call(&part.name, case.args_as_json())?;
                 let returned = outcome.as_ref().ok();
-                if returned.is_some_and(|value| mismatch(&case.returns, value).is_none()) {
+                if returned.is_some_and(|value| mismatch(&case.returns(), value).is_none()) {
                     continue;
                 }
                 self.printed = self.worker.printed.start.clone();
@@ -173,7 +172,7 @@ impl<'a> Judge<'a> {
                 );
                 let (_, failure) = driver.order(order, &mut |arguments| {
                     Ok(judge
-                        .call(&part.name, arguments)?
+                        .call(&part.name, &json_list(arguments))?
                         .map_err(|why| stop = Some(why))
                         .ok())
                 })?;

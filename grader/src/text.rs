@@ -1,6 +1,7 @@
 //! Small helpers for text that people wrote or will read.
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 pub fn decode(bytes: &[u8]) -> Result<String> {
     learner_file::decode(bytes).context("it is not UTF-8 text. Save it as UTF-8")
@@ -21,6 +22,12 @@ pub fn one_line(text: &str, most_chars: usize) -> String {
         line.push_str("...");
     }
     line
+}
+
+/// By `Value`'s own printing, which is optimised even in a learner's build.
+pub fn json_list(items: &[Value]) -> String {
+    let items = Vec::from_iter(items.iter().map(Value::to_string));
+    format!("[{}]", items.join(","))
 }
 
 /// The candidate that `typed` is most likely a slip for.

@@ -1,10 +1,15 @@
 //! Work on a few things at once.
 
-/// `work` on each of `things`, a thread each. The results are in the same order.
+use std::thread;
+
+/// `work` on each of `things`, shared among the cores. The results are in the same order.
 pub fn side_by_side<T: Sync, R: Send>(things: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    std::thread::scope(|scope| {
-        let threads = Vec::from_iter(things.iter().map(|thing| scope.spawn(|| work(thing))));
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        let shares = things.chunks(things.len().div_ceil(cores).max(1));
+        let shares = shares.map(|share| share.iter().map(&work));
+        let threads = Vec::from_iter(shares.map(|share| scope.spawn(|| Vec::from_iter(share))));
         let joined = threads.into_iter().map(|thread| thread.join());
-        joined.map(|result| result.expect("no panic")).collect()
+        joined.flat_map(|done| done.expect("no panic")).collect()
     })
 }

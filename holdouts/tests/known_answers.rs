@@ -138,8 +138,8 @@ fn the_supplied_functions_agree_with_every_case() -> Result<()> {
     ];
     for (name, call) in functions {
         for case in exam(name)?.parts[0].cases() {
-            let agrees = cases::mismatch(&case.returns, &call(&case.args)).is_none();
-            ensure!(agrees, "{name}: {:?}", case.args);
+            let agrees = cases::mismatch(&case.returns(), &call(&case.args())).is_none();
+            ensure!(agrees, "{name}: {}", case.args_as_json());
         }
     }
     Ok(())
@@ -152,8 +152,8 @@ fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<(
     part.holdouts.cases = cases::read(&GRADER.kit.root.join("holdouts/a/authorize/cases.toml"))?;
     let accepted: Vec<String> = part
         .cases()
-        .filter(|case| case.returns.get("Ok").is_some())
-        .map(|case| serde_json::json!(case.args).to_string())
+        .filter(|case| case.returns().get("Ok").is_some())
+        .map(|case| case.args_as_json().to_string())
         .collect();
     let table = format!(
         "use mcp_lab::prelude::*;

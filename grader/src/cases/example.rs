@@ -21,21 +21,22 @@ pub fn example(
     case: &Case,
     returned: Option<&Value>,
 ) -> Example {
+    let (args, expected) = (case.args(), case.returns());
     let show = |value| value_as_rust(target, &target.return_type, value);
     let mut example = Example {
-        call: call_as_rust(target, &case.args),
-        expected: show(&case.returns),
+        call: call_as_rust(target, &args),
+        expected: show(&expected),
         returned: returned.map(show),
         difference: None,
         in_words: words.map(|words| InWords {
-            tried: call_in_words(&words.call, &case.args),
-            wanted: result_in_words(words, &case.returns),
+            tried: call_in_words(&words.call, &args),
+            wanted: result_in_words(words, &expected),
             got: returned.map(|value| result_in_words(words, value)),
         }),
     };
     let is_long = |shown: &String| shown.chars().count() > SHORT_VALUE_CHARS;
     if is_long(&example.expected) || example.returned.as_ref().is_some_and(is_long) {
-        let found = returned.and_then(|value| mismatch(&case.returns, value));
+        let found = returned.and_then(|value| mismatch(&expected, value));
         example.difference = found.and_then(difference);
     }
     example

@@ -7,7 +7,7 @@ use crate::compile::{Compiler, Program, Target, Toolchain};
 use crate::course::Exercise;
 use crate::kit::{Kit, write_atomically};
 use crate::source::Submission;
-use crate::text::{checksum, nearest, one_line, words};
+use crate::text::{checksum, json_list, nearest, one_line, words};
 use crate::worker::Worker;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
@@ -93,14 +93,14 @@ impl Recipe<'_> {
                         shown(&args)
                     )
                 })?;
-                generated.seeded.push((id, Case { args, returns }));
+                generated.seeded.push((id, Case::new(&args, &returns)));
             }
         }
         if domain.is_some() {
             let written = rules.iter().flat_map(|rule| &rule.cases);
             for case in written.chain(generated.seeded.iter().map(|(_, case)| case)) {
-                if !oracle.is_defined(&case.args)? {
-                    generated.undefined.push(shown(&case.args));
+                if !oracle.is_defined(&case.args())? {
+                    generated.undefined.push(shown(&case.args()));
                 }
             }
             let mut judge = |arguments: &[Value]| oracle.result_if_defined(arguments);
@@ -247,7 +247,7 @@ impl<'a> Oracle<'a> {
 /// `None` if the arguments don't fit the function's signature.
 fn call(worker: &mut Worker, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
     worker.allow(TIME_LIMIT);
-    let outcome = worker.call_if_it_fits(function, arguments)?;
+    let outcome = worker.call_if_it_fits(function, &json_list(arguments))?;
     outcome.transpose().map_err(|stop| {
         let (how, given) = (stop.describe(true), shown(arguments));
         anyhow!("the course's own `{function}` {how}. It was given {given}")
@@ -255,5 +255,5 @@ fn call(worker: &mut Worker, function: &str, arguments: &[Value]) -> Result<Opti
 }
 
 fn shown(arguments: &[Value]) -> String {
-    one_line(&json!(arguments).to_string(), 500)
+    one_line(&json_list(arguments), 500)
 }

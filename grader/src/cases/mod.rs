@@ -13,7 +13,7 @@ pub use generated::Recipe;
 pub use matcher::mismatch;
 pub use shrink::{shrink, size};
 
-use crate::text::require_version;
+use crate::text::{json_list, require_version};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -46,29 +46,46 @@ pub struct Rule {
     pub cases: Vec<Case>,
 }
 
+/// Kept as JSON text, each on one line. As `Value`s, a lesson's thousands would take tens of megabytes.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    #[serde(deserialize_with = "json_text", serialize_with = "as_json_text")]
-    pub args: Vec<Value>,
-    #[serde(deserialize_with = "json_text", serialize_with = "as_json_text")]
-    pub returns: Value,
+    #[serde(deserialize_with = "list_in_full")]
+    args: String,
+    #[serde(deserialize_with = "in_full")]
+    returns: String,
 }
 
-fn json_text<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(
-    field: D,
-) -> Result<T, D::Error> {
+impl Case {
+    pub fn new(args: &[Value], returns: &Value) -> Case {
+        Case {
+            args: json_list(args),
+            returns: returns.to_string(),
+        }
+    }
+
+    pub fn args_as_json(&self) -> &str {
+        &self.args
+    }
+
+    pub fn args(&self) -> Vec<Value> {
+        serde_json::from_str(&self.args).expect("it was written from a list")
+    }
+
+    pub fn returns(&self) -> Value {
+        self.returns.parse().expect("it was written from a value")
+    }
+}
+
+fn in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
     let text = String::deserialize(field)?;
-    let read = || {
-        anyhow::Ok(serde_json::from_value(shorthand::expand(
-            serde_json::from_str(&text)?,
-        )?)?)
-    };
+    let read = || anyhow::Ok(shorthand::expand(text.parse()?)?.to_string());
     read().map_err(serde::de::Error::custom)
 }
 
-fn as_json_text<S: serde::Serializer>(value: &impl Serialize, to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_str(&serde_json::to_string(value).map_err(serde::ser::Error::custom)?)
+fn list_in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    let list = Some(in_full(field)?).filter(|text| text.starts_with('['));
+    list.ok_or_else(|| serde::de::Error::custom("`args` is a list, with an item for each argument"))
 }
 
 pub fn read(path: &Path) -> Result<Vec<Check>> {

@@ -4,6 +4,7 @@ use super::kernel_code::learners_items;
 use crate::compile::{self, Program};
 use crate::course::Lesson;
 use crate::records::handoff::{self, Handoff, Provenance};
+use crate::text::json_list;
 use crate::worker::Worker;
 use crate::{Exam, Grader, LessonReport, Options, Status, Submission};
 use anyhow::{Context, Result, bail};
@@ -266,14 +267,13 @@ impl<'a> Functions<'a> {
             });
         } else {
             let mut worker = Worker::new(&built.program);
-            called.returned =
-                worker
-                    .call(function, arguments)?
-                    .map(Some)
-                    .map_err(|stop| NoAnswer {
-                        unwritten: stop.status() == Status::NotWritten,
-                        detail: format!("`{function}`: {}", stop.describe(true)),
-                    });
+            called.returned = worker
+                .call(function, &json_list(arguments))?
+                .map(Some)
+                .map_err(|stop| NoAnswer {
+                    unwritten: stop.status() == Status::NotWritten,
+                    detail: format!("`{function}`: {}", stop.describe(true)),
+                });
             called.printed = worker.printed.start;
         }
         Ok(called)

@@ -63,21 +63,16 @@ impl<'a> Worker<'a> {
         (self.limit, self.spent) = (limit, Duration::ZERO);
     }
 
-    /// The outer error is a fault of the grader or the course, never of the learner.
-    pub fn call(&mut self, function: &str, arguments: &[Value]) -> Result<Outcome> {
+    /// `arguments` is a JSON list, on one line. The outer error is a fault of the grader or the
+    /// course, never of the learner.
+    pub fn call(&mut self, function: &str, arguments: &str) -> Result<Outcome> {
         self.call_if_it_fits(function, arguments)?
             .with_context(|| format!("a case does not fit the signature of `{function}`"))
     }
 
     /// `None` if the arguments don't fit the function's signature.
-    pub fn call_if_it_fits(
-        &mut self,
-        function: &str,
-        arguments: &[Value],
-    ) -> Result<Option<Outcome>> {
-        // `Value`'s own printing and parsing are optimised even in a learner's build.
-        let arguments = Vec::from_iter(arguments.iter().map(Value::to_string)).join(",");
-        let request = format!("[\"{function}\",[{arguments}]]\n");
+    pub fn call_if_it_fits(&mut self, function: &str, arguments: &str) -> Result<Option<Outcome>> {
+        let request = format!("[\"{function}\",{arguments}]\n");
         let mut outcome = self.send(function, &request)?;
         if let Some(history) = &mut self.history {
             if self.history_bytes > MAX_HISTORY_BYTES {

@@ -174,23 +174,19 @@ fn the_supplied_rules_agree_with_the_lessons_own_checks() {
     for part in &exam.parts {
         let mut tried = 0;
         for case in part.cases() {
-            let whole =
-                json!({"version": 1, "policy_version": "", "servers": case.args[0]["servers"]});
+            let args = case.args();
+            let whole = json!({"version": 1, "policy_version": "", "servers": args[0]["servers"]});
             let Ok(policy) = Policy::from_json(whole) else {
                 continue;
             };
-            let returned = match case.args[1].as_str() {
-                Some(server) => json!(Supplied.permit(&policy, server, &case.args[2]).unwrap()),
+            let returned = match args[1].as_str() {
+                Some(server) => json!(Supplied.permit(&policy, server, &args[2]).unwrap()),
                 None => {
-                    let listings: Vec<_> = FromJson::from_json(&case.args[1]).unwrap();
+                    let listings: Vec<_> = FromJson::from_json(&args[1]).unwrap();
                     json!(Supplied.visible_tools(&policy, &listings).unwrap())
                 }
             };
-            assert!(
-                mismatch(&case.returns, &returned).is_none(),
-                "{:?}",
-                case.args
-            );
+            assert!(mismatch(&case.returns(), &returned).is_none(), "{args:?}");
             tried += 1;
         }
         assert!(tried > 100, "{}: {tried}", part.name);

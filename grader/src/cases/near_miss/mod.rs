@@ -70,11 +70,7 @@ pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
     let mut written = Vec::new();
     for rule in rules {
         for case in &rule.cases {
-            written.push(Sample::new(
-                rule,
-                case.args.clone().into(),
-                case.returns.clone(),
-            ));
+            written.push(Sample::new(rule, case.args().into(), case.returns()));
         }
     }
     let mut search = Search {
@@ -310,10 +306,8 @@ impl<'a> Search<'a, '_> {
                 shown_by: None,
                 cases: Vec::new(),
             });
-            rule.cases.push(Case {
-                args: made.arguments.as_array().cloned().unwrap_or_default(),
-                returns: made.returns,
-            });
+            let args = made.arguments.as_array().map_or(&[][..], Vec::as_slice);
+            rule.cases.push(Case::new(args, &made.returns));
         }
         Check {
             name: CHECK_NAME.into(),
