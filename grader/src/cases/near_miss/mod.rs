@@ -10,6 +10,7 @@ pub(super) mod tree;
 mod vocabulary;
 
 use super::{Case, Check, Rule};
+use crate::text::json_list;
 use anyhow::Result;
 use edit::Kind;
 use fastrand::Rng;
@@ -46,7 +47,7 @@ const VALUES_A_ROLE: usize = 8;
 /// The right result of a call, or `None` where the contract leaves it open.
 pub type Oracle<'a> = dyn FnMut(&[Value]) -> Result<Option<Value>> + 'a;
 
-/// A case to start from, or one that was made.
+/// A case to start from, or one that is being made.
 struct Sample<'a> {
     rule: &'a Rule,
     arguments: Value,
@@ -55,23 +56,29 @@ struct Sample<'a> {
     features: Features,
 }
 
+/// One that was made, in a tenth of a `Sample`'s memory.
+struct Kept<'a> {
+    kind: Kind,
+    rule: &'a Rule,
+    case: Case,
+    outcome: String,
+}
+
 struct Search<'a, 'o> {
     written: &'a [Sample<'a>],
     oracle: &'a mut Oracle<'o>,
     tried: HashSet<String>,
     large_tries: usize,
     room: usize,
-    small: Vec<(Kind, Sample<'a>)>,
-    large: Vec<(Kind, Sample<'a>)>,
+    small: Vec<Kept<'a>>,
+    large: Vec<Kept<'a>>,
 }
 
 /// One check, made from the cases of `rules`.
 pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
     let mut written = Vec::new();
     for rule in rules {
-        for case in &rule.cases {
-            written.push(Sample::new(rule, case.args().into(), case.returns()));
-        }
+        written.extend(rule.cases.iter().map(|case| Sample::of(rule, case)));
     }
     let mut search = Search {
         written: &written,
@@ -93,6 +100,10 @@ pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
 }
 
 impl<'a> Sample<'a> {
+    fn of(rule: &'a Rule, case: &Case) -> Self {
+        Sample::new(rule, case.args().into(), case.returns())
+    }
+
     fn new(rule: &'a Rule, arguments: Value, returns: Value) -> Self {
         Sample {
             rule,
@@ -221,13 +232,8 @@ impl<'a> Search<'a, '_> {
             if self.small.len() == MAX_CASES || self.small.is_empty() {
                 break;
             }
-            let index = pick_evenly(&self.small, |(_, case)| &case.outcome, random);
-            let (_, parent) = &self.small[index];
-            let parent = Sample::new(
-                parent.rule,
-                parent.arguments.clone(),
-                parent.returns.clone(),
-            );
+            let index = pick_evenly(&self.small, |kept| &kept.outcome, random);
+            let parent = Sample::of(self.small[index].rule, &self.small[index].case);
             let nodes = tree::nodes(&parent.arguments);
             let node = &nodes[random.usize(..nodes.len())];
             let ideas = material.ideas(node, &nodes, random);
@@ -256,7 +262,7 @@ impl<'a> Search<'a, '_> {
         let Some(Value::Array(arguments)) = idea.edit.apply(&parent.arguments, node) else {
             return Ok(None);
         };
-        let text = Value::from(arguments.clone()).to_string();
+        let text = json_list(&arguments);
         if text.len() > LARGE_BYTES.max(self.room / 2) || !self.tried.insert(text) {
             return Ok(None);
         }
@@ -283,31 +289,43 @@ impl<'a> Search<'a, '_> {
     }
 
     fn keep(&mut self, kind: Kind, made: Sample<'a>) {
-        let bytes = made.arguments.to_string().len();
+        let args = made.arguments.as_array().map_or(&[][..], Vec::as_slice);
+        let kept = Kept {
+            kind,
+            rule: made.rule,
+            case: Case::new(args, &made.returns),
+            outcome: made.outcome,
+        };
+        let bytes = kept.case.args_as_json().len();
         if bytes <= LARGE_BYTES {
-            self.small.push((kind, made));
+            self.small.push(kept);
         } else if self.large.len() < MAX_LARGE_CASES {
             self.room -= bytes;
-            self.large.push((kind, made));
+            self.large.push(kept);
         }
     }
 
     /// The first failure is the one reported, so the plainest edits come first.
     fn into_check(self) -> Check {
         let mut rules = BTreeMap::new();
-        for (kind, made) in self.small.into_iter().chain(self.large) {
+        for Kept {
+            kind,
+            rule: tested,
+            case,
+            ..
+        } in self.small.into_iter().chain(self.large)
+        {
             let place = self
                 .written
                 .iter()
-                .position(|case| std::ptr::eq(case.rule, made.rule));
+                .position(|written| std::ptr::eq(written.rule, tested));
             let rule = rules.entry((kind, place)).or_insert_with(|| Rule {
-                id: made.rule.id.clone(),
-                hint: format!("{} (tried with {})", made.rule.hint, kind.in_words()),
+                id: tested.id.clone(),
+                hint: format!("{} (tried with {})", tested.hint, kind.in_words()),
                 shown_by: None,
                 cases: Vec::new(),
             });
-            let args = made.arguments.as_array().map_or(&[][..], Vec::as_slice);
-            rule.cases.push(Case::new(args, &made.returns));
+            rule.cases.push(case);
         }
         Check {
             name: CHECK_NAME.into(),
