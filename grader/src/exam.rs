@@ -99,11 +99,11 @@ impl Grader {
         if lesson.package().is_some() || !options.only.is_empty() {
             return self.grade(&self.exam(lesson, options)?, submission);
         }
+        let targets = (lesson.exercises.iter())
+            .filter_map(|exercise| Part::target(&self.kit, lesson, exercise).transpose())
+            .collect::<Result<Vec<_>>>()?;
         std::thread::scope(|scope| {
             let exam = scope.spawn(|| self.exam(lesson, options));
-            let targets = (lesson.exercises.iter())
-                .filter_map(|exercise| Part::target(&self.kit, lesson, exercise).transpose())
-                .collect::<Result<Vec<_>>>()?;
             let program = self.compile_functions(lesson, &targets, submission);
             self.report(&exam.join().expect("no panic")?, &program?, submission)
         })

@@ -8,13 +8,14 @@ mod crash_report;
 mod glue;
 mod memory;
 mod os;
+pub mod precompiled;
 
 use crash_report::{GRADER, send};
 use mcp_lab::ipc::harness::Report;
 use mcp_lab::prelude::Value;
 use std::io::{BufRead, BufReader, Write};
 
-pub use glue::{argument, returned, usual_types};
+pub use glue::{argument, returned};
 
 /// Calls one function. `None` means that the arguments don't fit its signature.
 pub type Entry = fn(&[Value]) -> Option<Value>;
