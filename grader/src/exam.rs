@@ -1,6 +1,6 @@
 //! The engine's front door: gather a lesson's checks once, then grade any number of submissions.
 
-use crate::compile::{Compiler, Package, Program, Target, Toolchain};
+use crate::compile::{Compiler, Package, Program, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
 use crate::judge::Judge;
 use crate::kit::Kit;
@@ -89,24 +89,30 @@ impl Grader {
         self.report(exam, &self.compile(exam, submission)?, submission)
     }
 
-    /// As `exam` and then `grade`, but the cases are read while the compiler runs.
+    /// As `read`, `exam` and then `grade`, but each is done while the compiler is at work.
     pub fn grade_once(
         &self,
         lesson: &Lesson,
         options: &Options,
-        submission: &Submission,
-    ) -> Result<LessonReport> {
+        read: impl FnOnce() -> Result<Submission>,
+    ) -> Result<(Submission, LessonReport)> {
         if lesson.package().is_some() || !options.only.is_empty() {
-            return self.grade(&self.exam(lesson, options)?, submission);
+            let submission = read()?;
+            let report = self.grade(&self.exam(lesson, options)?, &submission)?;
+            return Ok((submission, report));
         }
-        let targets = (lesson.exercises.iter())
-            .filter_map(|exercise| Part::target(&self.kit, lesson, exercise).transpose())
-            .collect::<Result<Vec<_>>>()?;
-        std::thread::scope(|scope| {
+        let compiler = self.compiler(lesson);
+        let program = compiler.begin_early(self.kit.scratch()?)?;
+        let submission = read()?;
+        let targets = side_by_side(&lesson.exercises, |e| Part::target(&self.kit, lesson, e));
+        let targets =
+            (targets.into_iter().filter_map(Result::transpose)).collect::<Result<Vec<_>>>()?;
+        let report = std::thread::scope(|scope| {
             let exam = scope.spawn(|| self.exam(lesson, options));
-            let program = self.compile_functions(lesson, &targets, submission);
-            self.report(&exam.join().expect("no panic")?, &program?, submission)
-        })
+            let program = compiler.build_as(&module_of(lesson), program, &submission, &targets);
+            self.report(&exam.join().expect("no panic")?, &program?, &submission)
+        })?;
+        Ok((submission, report))
     }
 
     fn report(
@@ -131,27 +137,17 @@ impl Grader {
             return (exam.package).build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
         let targets = Vec::from_iter(exam.parts.iter().filter_map(|part| part.target.clone()));
-        self.compile_functions(lesson, &targets, submission)
+        let compiler = self.compiler(lesson);
+        let program = compiler.begin(self.kit.scratch()?);
+        compiler.build_as(&module_of(lesson), program, submission, &targets)
     }
 
-    fn compile_functions(
-        &self,
-        lesson: &Lesson,
-        targets: &[Target],
-        submission: &Submission,
-    ) -> Result<Program> {
-        let compiler = Compiler {
+    fn compiler(&self, lesson: &Lesson) -> Compiler<'_> {
+        Compiler {
             toolchain: &self.toolchain,
             libraries: &["harness", "mcp_lab", "serde_json"],
             whole_file: !lesson.is_notebook(),
-        };
-        let file = Path::new(&lesson.work).file_stem().unwrap_or_default();
-        compiler.build_as(
-            &file.to_string_lossy().replace('-', "_"),
-            self.kit.scratch()?,
-            submission,
-            targets,
-        )
+        }
     }
 
     fn other_lesson(&self, asked: &Lesson, submission: &Submission) -> Option<String> {
@@ -173,6 +169,12 @@ impl Grader {
             other.title, other.id
         ))
     }
+}
+
+/// What the real program calls the learner's file.
+fn module_of(lesson: &Lesson) -> String {
+    let file = Path::new(&lesson.work).file_stem().unwrap_or_default();
+    file.to_string_lossy().replace('-', "_")
 }
 
 impl Exam<'_> {

@@ -102,24 +102,8 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
             &request.command.join(" ".as_ref()).to_string_lossy(),
         );
     }
-    let submission = match &request.from {
-        Some(folder) if is_program && (folder.is_dir() || request.lesson.is_some()) => {
-            ensure!(
-                folder.is_dir(),
-                "{} grades a whole program, so --from takes its folder",
-                lesson.title
-            );
-            Submission::read_folder(
-                folder,
-                lesson.main_file().as_ref(),
-                &folder.to_string_lossy(),
-            )
-        }
-        Some(file) => Submission::read(file, &file.to_string_lossy())?,
-        None if request.solutions => grader.reference(lesson)?,
-        None => files::own_submission(kit, lesson),
-    };
-    let mut report = grader.grade_once(lesson, &request.options, &submission)?;
+    let read = || submission(grader, lesson, request);
+    let (submission, mut report) = grader.grade_once(lesson, &request.options, read)?;
     if request.from.is_none() && !request.solutions && !is_program {
         let faults = files::program_faults(kit, lesson).into_iter();
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));
@@ -135,6 +119,27 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         report.notes.extend(files::faults(kit, lesson));
     }
     Ok(report)
+}
+
+fn submission(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<Submission> {
+    let is_program = lesson.package().is_some();
+    Ok(match &request.from {
+        Some(folder) if is_program && (folder.is_dir() || request.lesson.is_some()) => {
+            ensure!(
+                folder.is_dir(),
+                "{} grades a whole program, so --from takes its folder",
+                lesson.title
+            );
+            Submission::read_folder(
+                folder,
+                lesson.main_file().as_ref(),
+                &folder.to_string_lossy(),
+            )
+        }
+        Some(file) => Submission::read(file, &file.to_string_lossy())?,
+        None if request.solutions => grader.reference(lesson)?,
+        None => files::own_submission(&grader.kit, lesson),
+    })
 }
 
 /// A slip in the command is a wrong call, and no verdict on any program.

@@ -1,7 +1,7 @@
 //! Compiles what can be compiled, and works out whose fault each error is.
 
 use super::line_tables::LineTables;
-use super::rustc::{self, Complaint, Site};
+use super::rustc::{self, Complaint, Rustc, Site};
 use super::selection::Selection;
 use super::{Program, Target, Toolchain, glue, messages, unplaced};
 use crate::source::{Item, Kind, Submission};
@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 use tempfile::TempDir;
 
 /// Each round settles something about a broken item; real notebooks need two or three.
@@ -30,18 +31,29 @@ impl Compiler<'_> {
         submission: &Submission,
         targets: &[Target],
     ) -> Result<Program> {
-        self.build_as("answers", folder, submission, targets)
+        self.build_as("answers", self.begin(folder), submission, targets)
+    }
+
+    pub fn begin(&self, folder: TempDir) -> Program {
+        Program::new(folder, self.toolchain)
+    }
+
+    /// For when there is other work to do before `build_as`. A sandbox would refuse it its input.
+    pub fn begin_early(&self, folder: TempDir) -> Result<Program> {
+        let mut program = self.begin(folder);
+        let rustc = Rustc::start_early(self.command(&program)?, program.folder())?;
+        program.head_start = Some(rustc).into();
+        Ok(program)
     }
 
     /// `module` is the name that the real program has for a whole file.
     pub fn build_as(
         &self,
         module: &str,
-        folder: TempDir,
+        mut program: Program,
         submission: &Submission,
         targets: &[Target],
     ) -> Result<Program> {
-        let mut program = Program::new(folder, self.toolchain);
         program.items = submission.items.clone();
         let (all, targets) = (targets, Vec::from_iter(targets));
         match (&submission.unreadable, &submission.file) {
@@ -202,6 +214,12 @@ impl Compiler<'_> {
             .map(String::as_str)
     }
 
+    fn command(&self, program: &Program) -> Result<Command> {
+        let mut command = self.toolchain.command(self.libraries, program.folder())?;
+        command.arg("main.rs");
+        Ok(command)
+    }
+
     fn compile(
         &self,
         program: &Program,
@@ -211,9 +229,11 @@ impl Compiler<'_> {
         let run = |root: &str, targets: &[&Target]| {
             fs::write(program.folder().join("main.rs"), root)?;
             fs::write(program.folder().join(glue::FILE), glue::module(targets))?;
-            let mut command = self.toolchain.command(self.libraries, program.folder())?;
-            command.arg("main.rs");
-            rustc::run(command, program.folder())
+            let waiting = program.head_start.lock().expect("no panic").take();
+            match waiting {
+                Some(rustc) => rustc.finish(),
+                None => rustc::run(self.command(program)?, program.folder()),
+            }
         };
         let complaints = run(root, targets)?;
         // A missing linker or a full disk must never be reported as the learner's mistake.

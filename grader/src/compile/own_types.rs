@@ -16,11 +16,13 @@ pub struct OwnType {
 /// The types that `signature` names and `starter` defines, and those that they hold in turn.
 pub fn used_by(signature: &str, starter: &[u8]) -> Vec<OwnType> {
     let text = String::from_utf8_lossy(starter);
-    let is_defined = |name: &&str| {
-        let mut forms = ["struct", "enum"].into_iter();
-        name.starts_with(char::is_uppercase)
-            && forms.any(|form| text.contains(&format!("{form} {name}")))
+    let after = |keyword| {
+        text.split(keyword)
+            .skip(1)
+            .flat_map(|rest| words(rest).next())
     };
+    let defined = Vec::from_iter(after("struct ").chain(after("enum ")));
+    let is_defined = |name: &&str| name.starts_with(char::is_uppercase) && defined.contains(name);
     let mut waiting = Vec::from_iter(words(signature).filter(is_defined));
     // Most exercises have none, and are spared the parsing.
     if waiting.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::launcher::{Launcher, Phase};
 use super::line_tables::LineTables;
-use super::rustc;
+use super::rustc::{self, Rustc};
 use super::toolchain::Toolchain;
 use crate::report::{BuildError, Place};
 use crate::source::Item;
@@ -12,10 +12,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
 pub struct Program {
+    /// A compiler that waits for the sources.
+    pub(super) head_start: Mutex<Option<Rustc>>,
     folder: TempDir,
     launcher: Arc<dyn Launcher>,
     /// A command to run as it is, in place of anything that was built.
@@ -36,6 +38,7 @@ impl Program {
 
     pub fn named(folder: TempDir, toolchain: &Toolchain, words: Vec<OsString>) -> Program {
         Program {
+            head_start: Mutex::default(),
             folder,
             launcher: toolchain.launcher.clone(),
             named: words,

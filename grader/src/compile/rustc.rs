@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -49,44 +49,76 @@ pub fn item_and_line(place: &str) -> Option<(usize, usize)> {
 }
 
 /// Runs the compiler's `command` in `folder`. No complaints means that the program is there.
-pub fn run(mut command: Command, folder: &Path) -> Result<Vec<Complaint>> {
-    command
-        .args(["--crate-name", PROGRAM, "--error-format=json", "-Awarnings"])
-        .env("TMPDIR", folder)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped());
-    if cfg!(target_os = "linux") {
-        // Merging the strings of std's debug info would be a tenth of a program's link.
-        command.arg("-Clink-arg=-Wl,-O0");
+pub fn run(command: Command, folder: &Path) -> Result<Vec<Complaint>> {
+    Rustc::start(command, folder)?.finish()
+}
+
+pub struct Rustc(Child);
+
+impl Rustc {
+    /// It takes 10 ms to load, which can pass while its sources are still being prepared.
+    pub fn start_early(mut command: Command, folder: &Path) -> Result<Rustc> {
+        // It waits for more arguments until `finish` closes its input.
+        command.arg("@/dev/stdin");
+        // Somebody is waiting, and left to itself it would give a small program one core.
+        command.arg("-Ccodegen-units=3");
+        Rustc::start(command, folder)
     }
-    let mut rustc = os::spawn_group(&mut command).context("cannot start rustc")?;
-    let stderr = rustc.stderr.take().context("rustc has no stderr")?;
-    let (done, finished) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut output = Vec::new();
-        let _ = stderr.take(MAX_OUTPUT_BYTES).read_to_end(&mut output);
-        done.send(output)
-    });
-    let output = finished.recv_timeout(TIME_LIMIT).ok();
-    if output
-        .as_ref()
-        .is_none_or(|bytes| bytes.len() as u64 == MAX_OUTPUT_BYTES)
-    {
-        os::kill_group(&rustc);
+
+    fn start(mut command: Command, folder: &Path) -> Result<Rustc> {
+        command
+            .args(["--crate-name", PROGRAM, "--error-format=json", "-Awarnings"])
+            .env("TMPDIR", folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        if cfg!(target_os = "linux") {
+            // Merging the strings of std's debug info would be a tenth of a program's link.
+            command.arg("-Clink-arg=-Wl,-O0");
+        }
+        Ok(Rustc(
+            os::spawn_group(&mut command).context("cannot start rustc")?,
+        ))
     }
-    if rustc.wait()?.success() {
-        return Ok(Vec::new());
+
+    pub fn finish(mut self) -> Result<Vec<Complaint>> {
+        let rustc = &mut self.0;
+        drop(rustc.stdin.take());
+        let stderr = rustc.stderr.take().context("rustc has no stderr")?;
+        let (done, finished) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut output = Vec::new();
+            let _ = stderr.take(MAX_OUTPUT_BYTES).read_to_end(&mut output);
+            done.send(output)
+        });
+        let output = finished.recv_timeout(TIME_LIMIT).ok();
+        if output
+            .as_ref()
+            .is_none_or(|bytes| bytes.len() as u64 == MAX_OUTPUT_BYTES)
+        {
+            os::kill_group(rustc);
+        }
+        if rustc.wait()?.success() {
+            return Ok(Vec::new());
+        }
+        let Some(output) = output else {
+            return Ok(vec![gave_up("compiling it took over 60 s", "")]);
+        };
+        let output = String::from_utf8_lossy(&output);
+        let mut complaints: Vec<Complaint> = output.lines().filter_map(complaint).collect();
+        if complaints.is_empty() {
+            complaints.push(gave_up("the compiler gave up on it", &output));
+        }
+        Ok(complaints)
     }
-    let Some(output) = output else {
-        return Ok(vec![gave_up("compiling it took over 60 s", "")]);
-    };
-    let output = String::from_utf8_lossy(&output);
-    let mut complaints: Vec<Complaint> = output.lines().filter_map(complaint).collect();
-    if complaints.is_empty() {
-        complaints.push(gave_up("the compiler gave up on it", &output));
+}
+
+/// One that was started early may turn out to have nothing to compile.
+impl Drop for Rustc {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
-    Ok(complaints)
 }
 
 fn gave_up(message: &str, rendered: &str) -> Complaint {

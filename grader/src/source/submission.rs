@@ -198,8 +198,9 @@ impl Item {
     /// The line that says `fn name`, or else the first.
     pub fn place_of_function(&self, name: &str) -> Place {
         let declares = |line: &str| {
-            recovery::declared_name(line) == Some(name)
-                || recovery::function_names(line).any(|own| own == name)
+            line.contains(name)
+                && (recovery::declared_name(line) == Some(name)
+                    || recovery::function_names(line).any(|own| own == name))
         };
         self.place(self.first_line + self.code.lines().position(declares).unwrap_or(0))
     }
