@@ -18,6 +18,7 @@ use ideas::{Idea, Pool};
 use nearest::{Features, outcome};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use tree::Node;
 use vocabulary::OPTIONAL_KEYS;
 
@@ -35,6 +36,8 @@ const CHECK_NAME: &str = "near misses";
 const MAX_CASES: usize = 600;
 const MAX_LARGE_CASES: usize = 16;
 const MAX_TRIES: usize = 6 * MAX_CASES;
+/// Some ideas make no sense, or repeat a case. The rest would only fill memory.
+const MAX_IDEAS: usize = MAX_TRIES * 3 / 2;
 const MAX_LARGE_TRIES: usize = 4 * MAX_LARGE_CASES;
 /// The share of the cases that has one edit. The rest have several.
 const SINGLE_EDITS: usize = MAX_CASES * 4 / 5;
@@ -67,7 +70,8 @@ struct Kept<'a> {
 struct Search<'a, 'o> {
     written: &'a [Sample<'a>],
     oracle: &'a mut Oracle<'o>,
-    tried: HashSet<String>,
+    /// Hashes of the arguments.
+    tried: HashSet<u64>,
     large_tries: usize,
     room: usize,
     small: Vec<Kept<'a>>,
@@ -85,7 +89,7 @@ pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
         oracle,
         tried: written
             .iter()
-            .map(|case| case.arguments.to_string())
+            .map(|case| hash(&case.arguments.to_string()))
             .collect(),
         large_tries: 0,
         room: ROOM_FOR_LARGE,
@@ -213,8 +217,9 @@ impl<'a> Search<'a, '_> {
                     queue.push(((round as f64 + random.f64()) * rarity, attempt));
                 }
             }
+            queue.sort_by(|a, b| a.0.total_cmp(&b.0));
+            queue.truncate(MAX_IDEAS);
         }
-        queue.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, (case, node, idea)) in queue {
             if self.small.len() == SINGLE_EDITS || self.tried.len() >= MAX_TRIES {
                 break;
@@ -263,7 +268,7 @@ impl<'a> Search<'a, '_> {
             return Ok(None);
         };
         let text = json_list(&arguments);
-        if text.len() > LARGE_BYTES.max(self.room / 2) || !self.tried.insert(text) {
+        if text.len() > LARGE_BYTES.max(self.room / 2) || !self.tried.insert(hash(&text)) {
             return Ok(None);
         }
         let returns = (self.oracle)(&arguments)?;
@@ -332,6 +337,10 @@ impl<'a> Search<'a, '_> {
             rules: rules.into_values().collect(),
         }
     }
+}
+
+fn hash(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }
 
 /// The index of one of `items`, with the same odds for each `class`.
