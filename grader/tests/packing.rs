@@ -16,7 +16,7 @@ fn unpacked(folder: &Folder, printed: &str) -> BTreeMap<String, String> {
     let files = (0..zip.len()).map(|index| {
         let file = zip.by_index(index).unwrap();
         (
-            file.name().unwrap().to_string(),
+            file.name().to_string(),
             std::io::read_to_string(file).unwrap(),
         )
     });
