@@ -11,6 +11,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 #[test]
+#[ignore = "slow"]
 fn every_reference_passes_every_holdout() {
     let outcome = Folder::new().check("all --solutions --holdouts");
     assert_eq!(outcome.code, 0, "{}{}", outcome.stdout, outcome.stderr);

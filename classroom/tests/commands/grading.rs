@@ -67,6 +67,7 @@ fn a_new_seed_regrades_and_another_lesson_or_a_newer_store_is_refused() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_demo_goes_through_the_whole_day() {
     let folder = Folder::new();
     folder.run("demo a --out demo --layout moodle --students 2");

@@ -109,3 +109,17 @@ pub fn require_cases(exercise: &str, checks: &[Check]) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Case;
+
+    #[test]
+    fn a_case_is_sent_on_one_line_and_its_arguments_are_a_list() {
+        let read = |args: &str| toml::from_str::<Case>(&format!("args = {args:?}\nreturns = '1'"));
+        let case = read("[\n  [{\"$repeat\": [7, 2]}],\n  \"a\\nb\"\n]").unwrap();
+        assert_eq!(case.args_as_json(), r#"[[7,7],"a\nb"]"#);
+        let refusal = read("\"alone\"").err().unwrap().to_string();
+        assert!(refusal.contains("`args` is a list"), "{refusal}");
+    }
+}

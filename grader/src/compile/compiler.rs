@@ -41,8 +41,7 @@ impl Compiler<'_> {
     /// For when there is other work to do before `build_as`. A sandbox would refuse it its input.
     pub fn begin_early(&self, folder: TempDir) -> Result<Program> {
         let mut program = self.begin(folder);
-        let rustc = Rustc::start_early(self.command(&program)?, program.folder())?;
-        program.head_start = Some(rustc).into();
+        program.head_start = Rustc::start_early(self.command(&program)?, program.folder())?.into();
         Ok(program)
     }
 

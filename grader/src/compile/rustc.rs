@@ -57,12 +57,13 @@ pub struct Rustc(Child);
 
 impl Rustc {
     /// It takes 10 ms to load, which can pass while its sources are still being prepared.
-    pub fn start_early(mut command: Command, folder: &Path) -> Result<Rustc> {
+    pub fn start_early(mut command: Command, folder: &Path) -> Result<Option<Rustc>> {
         // It waits for more arguments until `finish` closes its input.
         command.arg("@/dev/stdin");
         // Somebody is waiting, and left to itself it would give a small program one core.
         command.arg("-Ccodegen-units=3");
-        Rustc::start(command, folder)
+        let can_wait = Path::new("/dev/stdin").exists();
+        can_wait.then(|| Rustc::start(command, folder)).transpose()
     }
 
     fn start(mut command: Command, folder: &Path) -> Result<Rustc> {
