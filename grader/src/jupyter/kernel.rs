@@ -14,7 +14,7 @@ use std::process::Command;
 const VERSION: &str = "0.22.0";
 const CRATES: usize = 273;
 /// More cores help, but the largest crates are built one after another.
-const MINUTES_ON_TWO_CORES: usize = 7;
+const MINUTES_ON_TWO_CORES: usize = 5;
 /// The kernel spends its time reading Rust's own library, in these. The rest is not optimised.
 const OPTIMISED: [&str; 13] = [
     "libmimalloc-sys",
