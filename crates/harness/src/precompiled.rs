@@ -5,7 +5,7 @@ use crate::{argument, returned};
 use mcp_lab::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-/// The types that exercises take and return.
+/// The types that exercises take and return, but for a lesson's own.
 pub fn usual_types<'a>(given: &'a [Value]) {
     macro_rules! take {
         ($($kind:ty),*) => {$( argument::<$kind>(given, 0); )*};
@@ -13,31 +13,25 @@ pub fn usual_types<'a>(given: &'a [Value]) {
     macro_rules! give {
         ($($kind:ty),*) => {$( None::<$kind>.and_then(returned); )*};
     }
-    take!(bool, u64, usize, &'a str, String, Value, Option<Value>);
-    take!(Call, Ledger, LedgerEvent, Probe);
+    take!(
+        bool,
+        u64,
+        usize,
+        &'a str,
+        String,
+        Value,
+        Option<Value>,
+        Call
+    );
     take!(Vec<u8>, Vec<&'a str>, Vec<String>, Vec<Value>, Vec<Call>);
     take!(Vec<(&'a str, &'a str)>, Vec<(&'a str, fn(&Value) -> Value)>);
-    take!(Vec<(&'a str, Result<Vec<String>, String>)>);
+    take!(Vec<(&'a str, Or<Vec<String>>)>);
     give!(bool, &str, String, Value, Option<Value>, (Value, Value));
-    give!(Vec<String>, Vec<Value>);
-    give!(
-        Or<()>,
-        Or<u64>,
-        Or<String>,
-        Or<Option<String>>,
-        Or<Value>,
-        Or<Era>
-    );
+    give!(Vec<String>, Vec<Value>, Result<Vec<String>, Vec<String>>);
+    give!(Or<()>, Or<u64>, Or<String>, Or<Option<String>>, Or<Value>);
     give!(Or<Vec<String>>, Or<Vec<Value>>, Or<Vec<Call>>);
-    give!(
-        Or<(Vec<Vec<u8>>, Vec<u8>)>,
-        Or<(Vec<String>, Vec<u8>)>,
-        Or<(Ledger, Vec<Settled>)>
-    );
-    give!(
-        Result<Option<Value>, ReplyError>,
-        Result<Vec<String>, Vec<String>>
-    );
+    give!(Or<(Vec<Vec<u8>>, Vec<u8>)>, Or<(Vec<String>, Vec<u8>)>);
+    give!(Result<Option<Value>, ReplyError>);
     give!(Result<(), (u16, Option<i64>)>);
 }
 
