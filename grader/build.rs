@@ -10,14 +10,18 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=src/package/listing.rs");
+    let out = PathBuf::from(env::var("OUT_DIR").expect("cargo sets this"));
+    let files = files();
     let mut entries = String::new();
-    for (path, source) in files() {
+    let is_undated = !files.is_empty() && files.iter().all(|(path, _)| path != listing::DATE);
+    if is_undated && let Some(date) = listing::date_file_of_checkout(Path::new("..")) {
+        entries += &format!("({:?}, &{date:?}),\n", listing::DATE);
+    }
+    for (path, source) in files {
         println!("cargo::rerun-if-changed={}", source.display());
         entries += &format!("({path:?}, include_bytes!({source:?})),\n");
     }
-    let out = env::var("OUT_DIR").expect("cargo sets this");
-    fs::write(Path::new(&out).join("packed.rs"), format!("&[{entries}]"))
-        .expect("a writable target folder");
+    fs::write(out.join("packed.rs"), format!("&[{entries}]")).expect("a writable target folder");
 }
 
 /// Each file's path in the kit, and where it is now.

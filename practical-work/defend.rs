@@ -11,8 +11,10 @@ use mcp_lab::notebook::*;
 
 /// The names of the tools in `listed` that the model may be shown, in the order of `listed`.
 ///
-/// A tool must equal one in `approved` in every key, to any depth. Only the tool's own `_meta` is
-/// left out of that, on both sides. A name that is in `listed` more than once is never shown.
+/// A tool must be `==` to one in `approved`: the same keys, even those that hold `null`, with the
+/// same values, to any depth. Only the tool's own `_meta` is left out of that, on both sides. A name
+/// that is in `listed` more than once is never shown, but `approved` may have several versions of
+/// one tool. You can assume that each tool is an object whose `name` is a string.
 pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
     let mut shown = Vec::new();
     for tool in listed {
@@ -31,8 +33,8 @@ pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
 /// result `gives`. A tool with no label may get nothing, and gives the kind `unknown`.
 ///
 /// `Err` has the kinds in `seen` that the tool may not get, whatever the arguments are. If there
-/// are none, `Ok` has `seen` and all that the tool gives. Each list is sorted and has no repeats,
-/// as `seen` is when it comes.
+/// are none, `Ok` has `seen` and all that the tool gives. Either list is sorted and has no repeats,
+/// as `seen` is when it comes. Names and kinds match only exactly.
 pub fn track_secrets(
     seen: &[&str],
     call: &Call,
@@ -55,11 +57,13 @@ pub fn track_secrets(
 ///
 /// 1. one whose server or tool has a name that is not plain. A plain name has 1 to 128 characters,
 ///    all ASCII letters, digits, `_` or `-`. A tool's may have `.` too;
-/// 2. every tool of a server that looks like another, unless it is the first of them in `tools`;
+/// 2. every tool of a server that looks like another, unless `tools` names it before all the others
+///    of that look;
 /// 3. a tool with a `.`, if the part before its first `.` looks like a server in `tools`, and not
 ///    like its own.
 ///
-/// Two names look alike if their skeletons are equal.
+/// Two names look alike if their skeletons are equal. Rules 2 and 3 count the server of every pair
+/// in `tools`, even of a pair that is dropped. A pair that comes twice is judged twice.
 pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     let mut kept = Vec::new();
     for &(server, tool) in tools {
@@ -71,7 +75,7 @@ pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     kept
 }
 
-/// Lower case, with `o` for `0`, `l` for `1` and `i`, `_` for `-`, and `m` for `rn`.
+/// Lower case, and then `o` for `0`, `l` for `1` and `i`, `_` for `-`, and `m` for `rn`.
 fn skeleton(name: &str) -> String {
     name.to_ascii_lowercase()
 }
@@ -84,7 +88,10 @@ fn skeleton(name: &str) -> String {
 /// the folder that holds the link, or from the top if it starts with `/`.
 ///
 /// Only the end of the walk has to be inside. Refuses a walk that follows more than 40 links.
-/// `root` and the links' own places are written as `/a/b`, and no link is on the way to them.
+///
+/// These are Linux's paths: only `/` ends a part, nothing is decoded, and letter case matters. You
+/// can assume that `root` and the links' own places are all different, that each is written as
+/// `/a` or `/a/b`, and that no link is on the way to one.
 pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String, String> {
     // Where the walk has got to. The top is "".
     let mut here = String::from(if path.starts_with('/') { "" } else { root });

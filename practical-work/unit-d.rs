@@ -12,15 +12,19 @@ use mcp_lab::notebook::*;
 /// Returns the data of each complete event in `buffer`, and the bytes after the last blank line.
 ///
 /// - A line ends with `\r\n`, `\n` or `\r`. A blank line ends an event.
-/// - A line's field is what comes before its first `:`, or all of it. Only `data` counts.
+/// - A line's field is what comes before its first `:`, or all of it.
 /// - Its value is what follows the `:`, less one space at the start, read by `from_utf8_lossy`.
-/// - An event's data is its values, joined by `\n`. One with no `data` line gives nothing.
+/// - An event's data is the values of its `data` lines, joined by `\n`.
+/// - An event gives nothing if it has no `data` line, or if its last `event` line has a value
+///   other than `message` or the empty one. All other fields are skipped.
 ///
 /// Refuses if any event, complete or not, has over `limit` bytes in its lines, endings left out.
+/// You can assume that `buffer` does not start with a byte-order mark.
 pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
     // Wrong on purpose: it knows only `\n`, takes each `data: ` line for an event, and has no limit.
     let _ = limit;
-    let (mut events, mut start) = (Vec::new(), 0);
+    let mut events = Vec::new();
+    let mut start = 0;
     loop {
         let unread = &buffer[start..];
         let Some(length) = unread.iter().position(|byte| *byte == b'\n') else {
@@ -39,10 +43,11 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
 /// 1. An `Origin`, if there is one, is in `origins`: or else `(403, None)`.
 /// 2. `MCP-Protocol-Version` is the body's revision, and `Mcp-Method` its method. `Mcp-Name` is
 ///    `params.name` for `tools/call` and `prompts/get`, and `params.uri` for `resources/read`.
-///    Other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
+///    All other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
 /// 3. The revision is `2026-07-28`: or else `(400, Some(-32022))`.
 ///
-/// Header names match in any case, and values only exactly. No header comes twice.
+/// Header names match in any case, and values only exactly. You can assume that header names are
+/// ASCII, that none comes twice, and that the body has a string in each place that rule 2 reads.
 pub fn admit(
     headers: &[(&str, &str)],
     body: &Value,
@@ -69,11 +74,16 @@ pub struct Challenge {
 ///
 /// 1. There is no token: 401, with no `error`.
 /// 2. `iss` is not exactly `issuer`; or `aud` is neither `resource` nor an array that has it; or
-///    `exp` is not a number above `now`: 401, `invalid_token`.
+///    `exp` is not a number above `now`; or there is an `nbf`, and it is not a number at or below
+///    `now`: 401, `invalid_token`. These numbers may be negative, or have a fraction.
 /// 3. One of `needs` is not a word of `scope`, a string with spaces between its words: 403,
 ///    `insufficient_scope`. A `scope` that is absent or not a string has no words.
 ///
-/// Every challenge's `scope` is all of `needs`, in order, joined by spaces.
+/// A claim that is `null` counts as absent, and no scope implies another. Every challenge's `scope`
+/// is all of `needs`, in order, joined by spaces.
+///
+/// You can assume that the claims are an object, that `now` fits an `f64`, that `issuer`, `resource`
+/// and each of `needs` is one word, and that the only white space in `scope` is the space.
 pub fn check_token(
     claims: Option<Value>,
     issuer: &str,
@@ -93,39 +103,57 @@ pub fn check_token(
     Ok(())
 }
 
-/// The next URL to fetch on the way from `server`'s challenge, or `None` if it is safe to sign in.
+/// The next URL to fetch on the way from `server`'s challenge, or `None` if the sign-in may begin.
 ///
 /// - Nothing `fetched`: the challenge's `resource_metadata`, or if it has none, `server`'s
-///   well-known `oauth-protected-resource`.
+///   well-known `oauth-protected-resource`. Refuses a `resource_metadata` that is not `secure`.
 /// - One document: refuses unless its `resource` is exactly `server`, and the first of its
-///   `authorization_servers` is a string. That is the issuer: its `oauth-authorization-server`.
-/// - Two: refuses unless the second's `issuer` is exactly that issuer, and its
-///   `code_challenge_methods_supported` is an array that has `S256`. Then `None`.
+///   `authorization_servers` is `secure`. That is the issuer: its `oauth-authorization-server`.
+/// - Two: refuses unless the second's `issuer` is exactly that issuer, its `authorization_endpoint`
+///   and `token_endpoint` are `secure`, and its `code_challenge_methods_supported` is an array that
+///   has `S256`. Then `None`.
+///
+/// You can assume that the earlier steps passed, and that `server` is secure. Any `http` or `https`
+/// URL is well-formed, with its scheme and host in lower case, and neither `server` nor the issuer
+/// has a `?` or a `#`. The challenge's names are in lower case, and none comes twice.
 pub fn next_metadata(
     server: &str,
     challenge: &[(&str, &str)],
     fetched: &[Value],
 ) -> Result<Option<String>, String> {
     let pointer = challenge.iter().find(|pair| pair.0 == "resource_metadata");
-    // Wrong on purpose: this needs a pointer, and believes both documents.
+    // Wrong on purpose: this needs a pointer, and believes what both documents say.
     let Some(about_server) = fetched.first() else {
         let (_, url) = pointer.ok_or(format!("{server} gave no pointer"))?;
-        return Ok(Some(url.to_string()));
+        return Ok(Some(secure(Some(url))?.to_string()));
     };
-    let issuer = about_server["authorization_servers"][0].as_str();
-    let issuer = issuer.ok_or("its metadata names no issuer")?;
+    let issuer = secure(about_server["authorization_servers"][0].as_str())?;
     if fetched.len() == 1 {
         return Ok(Some(well_known(issuer, "oauth-authorization-server")));
     }
     Ok(None)
 }
 
-/// Puts `/.well-known/NAME` between the host and the path. A path that is only `/` is dropped.
+/// Puts `/.well-known/NAME` between the host and the path, less any `/` at the path's end.
 fn well_known(url: &str, name: &str) -> String {
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
-    match rest.split_once('/').unwrap_or((rest, "")) {
-        (host, "") => format!("{scheme}://{host}/.well-known/{name}"),
-        (host, path) => format!("{scheme}://{host}/.well-known/{name}/{path}"),
+    let rest = rest.trim_end_matches('/');
+    let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    format!("{scheme}://{host}/.well-known/{name}{path}")
+}
+
+/// Gives back a URL that starts with `https://`, or with `http://` if its host is `127.0.0.1`,
+/// `localhost` or a name under `.localhost`. Refuses any other, and `None`.
+fn secure(url: Option<&str>) -> Result<&str, String> {
+    let url = url.ok_or("the metadata lacks a URL")?;
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let host = rest.split([':', '/', '\\', '?', '#']).next().unwrap_or("");
+    let is_loopback = host == "127.0.0.1" || host == "localhost" || host.ends_with(".localhost");
+    // In `http://localhost:80@thief.example`, the real host comes after the `@`.
+    if scheme == "https" || (scheme == "http" && is_loopback && !rest.contains('@')) {
+        Ok(url)
+    } else {
+        Err(format!("{url} is not a secure address"))
     }
 }
 
@@ -137,11 +165,15 @@ pub enum Redirect {
 }
 
 /// Judges the decoded `params` of a redirect. `state` and `issuer` are what the client wrote down
-/// before it opened the browser. Names and values match only exactly.
+/// before it opened the browser, and are never empty. The first of these that fits applies:
 ///
-/// `Discard` if any name comes twice; if `state` is missing or differs; if `iss` is there and is
-/// not `issuer`; or if `iss` is missing and `iss_promised`. Otherwise an `error` is `Denied` with
-/// its value, even beside a `code`; a `code` is `Redeem` with its value; and neither is `Discard`.
+/// 1. Any name comes twice; or `state` is missing or differs; or `iss` is there and is not
+///    `issuer`; or `iss` is missing and `iss_promised`: `Discard`.
+/// 2. There is an `error`, with or without a `code`: `Denied`, with the error's value.
+/// 3. There is a `code`: `Redeem`, with its value.
+/// 4. There is no `error` and no `code`: `Discard`.
+///
+/// Names and values match only exactly. A parameter whose value is empty is still there.
 pub fn trust_redirect(
     params: &[(&str, &str)],
     state: &str,

@@ -27,3 +27,4 @@ mod standing;
 mod store;
 mod term;
 mod terminal;
+mod toml_file;

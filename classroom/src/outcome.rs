@@ -48,6 +48,11 @@ impl Outcome {
             ..Outcome::default()
         }
     }
+
+    /// Whether work for the lesson was found, even if a fault has kept it from being graded.
+    pub fn has_work(&self) -> bool {
+        self.report.is_some() || self.standing == Standing::GraderFault
+    }
 }
 
 /// A variant's name, as files and columns spell it.

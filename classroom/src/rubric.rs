@@ -1,12 +1,29 @@
 //! The dimensions that a person scores: those of `lessons/rubric.toml`, or a scheme's own.
 
-use anyhow::{Context, Result, ensure};
+use crate::evidence::document_names;
+use crate::toml_file;
+use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
-use grader::text::{decode, require_version};
+use grader::text::nearest;
 use serde::Deserialize;
+use std::collections::BTreeSet;
 
 const FILE: &str = "lessons/rubric.toml";
 const MAX_DIMENSIONS: usize = 100;
+/// `scores.csv` has a column `rubric_ID` for each dimension, and for each of these.
+const RESERVED_IDS: [&str; 2] = ["total", "out_of"];
+/// The kit's rubric names these, and must still work in a course that leaves their lessons out.
+const STANDARD_NOTES: [&str; 9] = [
+    "UNDERSTANDING.md",
+    "connection",
+    "limit",
+    "own-case",
+    "prediction",
+    "repair",
+    "revision",
+    "stale",
+    "wire",
+];
 
 /// The points for each dimension, in order. `None` is unscored, which is never 0.
 pub type Scores = Vec<Option<f64>>;
@@ -14,7 +31,8 @@ pub type Scores = Vec<Option<f64>>;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rubric {
-    version: u64,
+    #[serde(rename = "version")]
+    _version: u64,
     pub ready_at: Option<f64>,
     #[serde(rename = "dimension")]
     pub dimensions: Vec<Dimension>,
@@ -41,32 +59,76 @@ pub struct Dimension {
 
 impl Rubric {
     pub fn read(kit: &Kit) -> Result<Rubric> {
+        let path = kit.root.join(FILE);
         let read = || {
-            let text = decode(&std::fs::read(kit.root.join(FILE))?)?;
-            let written: Rubric = toml::from_str(&text)?;
-            require_version("it", written.version, 1)?;
-            anyhow::Ok(Rubric {
-                ready_at: written.ready_at,
-                ..Rubric::of(written.dimensions)?
-            })
+            let written: Rubric = toml_file::read(&path)?;
+            let mut rubric = Rubric::of(written.dimensions)?.with_known_notes(kit)?;
+            let most = rubric.most_points();
+            if let Some(ready_at) = written.ready_at {
+                ensure!(
+                    (0.0..=most).contains(&ready_at),
+                    "`ready_at` is {ready_at}, and a total can only be from 0 to {most}. Correct it, or take it out"
+                );
+            }
+            rubric.ready_at = written.ready_at;
+            Ok(rubric)
         };
-        read().with_context(|| format!("cannot read {FILE}"))
+        read().with_context(|| format!("cannot use {}", path.display()))
     }
 
-    pub fn of(dimensions: Vec<Dimension>) -> Result<Rubric> {
-        let dimensions = dimensions.into_iter().map(Dimension::completed);
-        let rubric = Rubric {
-            version: 1,
-            ready_at: None,
-            dimensions: dimensions.collect::<Result<_>>()?,
-        };
-        let mut dimensions = rubric.dimensions.iter().enumerate();
-        let are_distinct = dimensions.all(|(index, own)| rubric.position(&own.id) == Some(index));
+    pub fn of(written: Vec<Dimension>) -> Result<Rubric> {
         ensure!(
-            (1..=MAX_DIMENSIONS).contains(&rubric.dimensions.len()) && are_distinct,
-            "a rubric needs 1 to {MAX_DIMENSIONS} dimensions, each with an id of its own"
+            (1..=MAX_DIMENSIONS).contains(&written.len()),
+            "a rubric needs 1 to {MAX_DIMENSIONS} dimensions"
         );
+        let mut rubric = Rubric {
+            _version: 1,
+            ready_at: None,
+            dimensions: Vec::new(),
+        };
+        for (index, dimension) in written.into_iter().enumerate() {
+            let place = dimension.place(index);
+            if let Some(other) = rubric.position(&dimension.id) {
+                bail!(
+                    "{place}: dimension {} has that `id` too. Give each an id of its own",
+                    other + 1
+                );
+            }
+            rubric
+                .dimensions
+                .push(dimension.completed().context(place)?);
+        }
         Ok(rubric)
+    }
+
+    /// Refuses a name in `notes` that would leave a note beside the wrong dimension.
+    pub fn with_known_notes(self, kit: &Kit) -> Result<Rubric> {
+        let mut known = BTreeSet::from(STANDARD_NOTES);
+        for lesson in &kit.course.lessons {
+            known.extend(lesson.prompts().map(|prompt| prompt.name.as_str()));
+            known.extend(document_names(lesson));
+        }
+        for (index, dimension) in self.dimensions.iter().enumerate() {
+            let place = dimension.place(index);
+            for note in &dimension.notes {
+                if !known.contains(note.as_str()) {
+                    let advice = match nearest(note, known.iter().copied()) {
+                        Some(meant) => format!("Did you mean `{meant}`?"),
+                        None => {
+                            let names: Vec<&str> = known.into_iter().collect();
+                            format!("Choose from: {}", names.join(", "))
+                        }
+                    };
+                    bail!("{place}: `notes` has `{note}`, and no lesson has such a note. {advice}");
+                }
+                let first = self.dimension_of_note(note);
+                ensure!(
+                    first == dimension.id,
+                    "{place}: `notes` has `{note}`, which is already shown beside `{first}`. Keep it in one of them"
+                );
+            }
+        }
+        Ok(self)
     }
 
     pub fn most_points(&self) -> f64 {
@@ -90,24 +152,49 @@ impl Rubric {
 }
 
 impl Dimension {
+    /// Where to look in the file, for an error.
+    fn place(&self, index: usize) -> String {
+        format!("in dimension {} (`{}`)", index + 1, self.id)
+    }
+
     fn completed(mut self) -> Result<Dimension> {
-        let (id, count) = (&self.id, self.levels.len());
-        ensure!(count >= 2, "`{id}` needs two `levels` or more");
+        ensure!(
+            !self.id.trim().is_empty() && !self.name.trim().is_empty(),
+            "its `id` or its `name` is blank. Fill in both"
+        );
+        ensure!(
+            !RESERVED_IDS.contains(&self.id.as_str()),
+            "scores.csv already has a column `rubric_{}`. Choose another `id`",
+            self.id
+        );
+        let count = self.levels.len();
+        ensure!(count >= 2, "it needs two `levels` or more");
+        for (index, level) in self.levels.iter().enumerate() {
+            ensure!(
+                level.is_empty() || !self.levels[..index].contains(level),
+                "two of its `levels` say “{level}”. Give each a wording of its own"
+            );
+        }
         if self.points.is_empty() {
             self.points = (0..count).map(|level| level as f64).collect();
         }
         if self.to_student.is_empty() {
             self.to_student.clone_from(&self.levels);
         }
-        ensure!(
-            self.points.len() == count && self.to_student.len() == count,
-            "`{id}` has {count} levels, so its `points` and `to_student` need {count} entries"
-        );
+        for (key, entries) in [
+            ("points", self.points.len()),
+            ("to_student", self.to_student.len()),
+        ] {
+            ensure!(
+                entries == count,
+                "it has {count} levels, so its `{key}` needs {count} entries, and has {entries}"
+            );
+        }
         ensure!(
             self.points[0] >= 0.0
                 && self.best().is_finite()
                 && self.points.is_sorted_by(|a, b| a < b),
-            "the `points` of `{id}` must rise, from 0 or more. Put the lowest level first"
+            "its `points` must rise, from 0 or more. Put the lowest level first"
         );
         Ok(self)
     }
@@ -125,4 +212,57 @@ impl Dimension {
 /// To two places, with halves going up even where binary puts them a hair below.
 pub fn rounded(points: f64) -> f64 {
     (points * 100.0 + 1e-7).round() / 100.0 + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The kit's rubric, with the first `old` replaced by `new`.
+    fn edited(old: &str, new: &str) -> Result<Rubric> {
+        let mut kit = Kit::at(Kit::built_from())?;
+        let text = std::fs::read_to_string(kit.root.join(FILE))?;
+        let folder = tempfile::tempdir()?;
+        kit.root = folder.path().into();
+        std::fs::create_dir(kit.root.join("lessons"))?;
+        std::fs::write(kit.root.join(FILE), text.replacen(old, new, 1))?;
+        Rubric::read(&kit)
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_file_and_place() {
+        for (old, new, complaint) in [
+            (
+                r#"["prediction","#,
+                r#"["predicton","#,
+                "dimension 1 (`prediction`): `notes` has `predicton`, and no lesson has such a note. Did you mean `prediction`?",
+            ),
+            (r#"["repair"]"#, r#"["essay"]"#, "Choose from: "),
+            (r#"["repair"]"#, r#"["revision"]"#, "already shown beside"),
+            (r#"id = "transfer""#, r#"id = "connection""#, "dimension 4"),
+            (r#"id = "transfer""#, r#"id = "total""#, "`rubric_total`"),
+            (r#"name = "Transfer""#, r#"name = """#, "is blank"),
+            (r#"name = "Transfer""#, "name = “Transfer”", "curly quotes"),
+            (r#"notes = ["limit"]"#, r#"note = ["limit"]"#, "at line"),
+            (r#"notes = ["limit"]"#, "points = [0, 1]", "needs 3 entries"),
+            (r#"notes = ["limit"]"#, "points = [2, 1, 0]", "must rise"),
+            (
+                "Stated the limits, with specific help.",
+                "No record, or claims that go beyond it.",
+                "dimension 5 (`evidence`): two of its `levels`",
+            ),
+            ("ready_at = 8", "ready_at = 80", "`ready_at` is 80"),
+            ("version = 1", "version = 2\nnew_key = 1", "Update the kit"),
+        ] {
+            let said = format!("{:#}", edited(old, new).err().expect(new));
+            assert!(said.contains(FILE) && said.contains(complaint), "{said}");
+        }
+    }
+
+    #[test]
+    fn the_kits_rubric_serves_a_course_of_one_lesson() {
+        let mut kit = Kit::at(Kit::built_from()).unwrap();
+        kit.course.lessons.truncate(1);
+        assert_eq!(Rubric::read(&kit).unwrap().most_points(), 10.0);
+    }
 }

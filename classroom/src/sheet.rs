@@ -1,5 +1,6 @@
 //! Writes CSV. A spreadsheet opens our own sheets as text, whatever a learner put in them.
 
+use crate::lms::cells::is_number;
 use crate::outcome::code;
 use crate::store::Row;
 use anyhow::{Context, Result};
@@ -7,26 +8,20 @@ use grader::course::Lesson;
 use std::io::Write;
 use std::path::Path;
 
-/// A sheet for people to open.
+/// A spreadsheet that expects another separator than ours ignores our quotes. It then starts a new
+/// cell after that separator, and after each line break.
+const CELL_BREAKS: [char; 5] = [';', '\t', '|', '\n', '\r'];
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// Replaces `path` in one step.
 pub fn write(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
-    let guarded = |row: Vec<String>| row.iter().map(|cell| inert(cell)).collect();
-    write_verbatim(path, rows.map(|row| row.map(guarded)))
-}
-
-pub fn write_table(path: &Path, header: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
-    let header = header.iter().map(|name| name.to_string()).collect();
-    write(path, [header].into_iter().chain(rows).map(Ok))
-}
-
-/// A file for an LMS, which would take the guard's apostrophes for text. Replaces `path` in one step.
-pub fn write_verbatim(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
     let write = || {
         let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         let mut writer = csv::WriterBuilder::new()
             .flexible(true)
             .from_writer(&mut draft);
         for row in rows {
-            writer.write_record(row?)?;
+            writer.write_record(row?.iter().map(|cell| inert(cell)))?;
         }
         writer
             .into_inner()
@@ -37,20 +32,34 @@ pub fn write_verbatim(path: &Path, rows: impl Iterator<Item = Result<Vec<String>
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// A leading apostrophe stops a formula. Negative numbers and Moodle's lone `-` aren't formulas.
-/// Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+pub fn write_table(path: &Path, header: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
+    let header = header.iter().map(|name| name.to_string()).collect();
+    write(path, [header].into_iter().chain(rows).map(Ok))
+}
+
+/// A leading apostrophe stops a formula.
 pub fn inert(cell: &str) -> String {
-    let disarm = |part: &str| {
-        let is_number = part
-            .strip_prefix('-')
-            .is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || ".,".contains(c)));
-        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        match start.starts_with(['=', '+', '-', '@']) && !is_number {
-            true => format!("'{part}"),
-            false => part.into(),
+    escape_formulas(cell, |sign| format!("'{sign}"))
+}
+
+/// Replaces each sign that could start a formula, whichever separator the sheet is opened with.
+/// A cell that is a negative number, or Moodle's lone `-`, stays as it is.
+pub fn escape_formulas(cell: &str, escape: impl Fn(char) -> String) -> String {
+    if cell == "-" || is_number(cell) {
+        return cell.into();
+    }
+    let mut text = String::new();
+    let mut is_at_start = true;
+    for c in cell.chars() {
+        if is_at_start && FORMULA_SIGNS.contains(&c) {
+            text += &escape(c);
+        } else {
+            text.push(c);
         }
-    };
-    cell.split(';').map(disarm).collect::<Vec<_>>().join(";")
+        let is_padding = c.is_whitespace() || c == '"';
+        is_at_start = text.ends_with(CELL_BREAKS) || is_at_start && is_padding;
+    }
+    text
 }
 
 pub fn blank_if_unknown(value: Option<impl ToString>) -> String {

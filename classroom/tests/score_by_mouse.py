@@ -46,7 +46,7 @@ with sync_playwright() as playwright, ExitStack() as cleanup:
     button(page, 4, 2).dblclick()
     says(page, "Saved")
     expect(page.locator("#total")).to_have_text("9 of 10")
-    expect(page.locator("#earlier")).to_be_hidden()
+    expect(page.locator("#earlier")).to_be_empty()
 
     page.locator("#student").select_option(label="bo")
     arrive_at(page, "bo")

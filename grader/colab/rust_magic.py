@@ -136,7 +136,7 @@ def set_up(kit: Path, notebook_name: str) -> None:
         running = None
         print("The kit has changed, so run the %%rust cells again from the first.")
     if running is None or not running.manager.is_alive():
-        print("Building the grader: about a minute, the first time.")
+        print("Building the grader and the kernel. Allow 15 minutes on a new machine.")
         arguments = "cargo run --bin check notebook --kernel-only"
         jupyter_path = run(arguments.split(), kit).removeprefix("JUPYTER_PATH=")
         notebook = kit / "practical-work" / "colab" / notebook_name
@@ -159,7 +159,15 @@ def take_newer_bundle(kit: Path) -> bool:
         and bundles[-1].stat().st_mtime > listing.stat().st_ctime
     ):
         return False
-    run(["cargo", "run", "--bin", "check", "update", str(bundles[-1])], kit)
+    try:
+        run(["cargo", "run", "--bin", "check", "update", str(bundles[-1])], kit)
+    except RustError:
+        # Out of the way, or every later run would stop here too.
+        bundles[-1].rename(f"{bundles[-1]}.unusable")
+        raise RustError(
+            "That bundle was not applied, for the reason above. Run this cell again to go on"
+            " with the kit that you have, or upload another bundle first."
+        ) from None
     return True
 
 

@@ -2,8 +2,9 @@
 //!
 //! It starts from the holdouts, so only a facilitator's copy can look for one, and no report has one.
 
-use crate::cases::{self, Case, Recipe, mismatch};
+use crate::cases::{self, Case, Recipe, Rule, UNKNOWN_RULE, mismatch};
 use crate::course::Lesson;
+use crate::part::Part;
 use crate::records::progress;
 use crate::worker::{Outcome, SECOND_TIME_LIMIT, TIME_LIMIT, Worker};
 use crate::{Grader, Options, Status, Submission};
@@ -15,6 +16,8 @@ use std::time::{Duration, Instant};
 /// The smallest failing case doesn't always shrink the furthest.
 const STARTS: usize = 4;
 const TIME_TO_SHRINK: Duration = Duration::from_secs(20);
+const NO_KNOWN_RULE: &str =
+    "the checks can't tell which one this breaks. Compare it with the contract";
 
 /// Records the help, if there is an input to show.
 pub fn find(
@@ -51,7 +54,11 @@ pub fn find(
     let (mut worker, mut starts, mut unwritten) = (Worker::new(&program), Vec::new(), None);
     for &case in &all {
         worker.allow(TIME_LIMIT);
-        let outcome = worker.call(name, case.args_as_json())?;
+        let outcome = worker.call_if_it_fits(name, case.args_as_json())?;
+        let outcome = outcome.with_context(|| {
+            let key = lesson.key();
+            format!("a case does not fit `{name}`. `check {key} --solutions --holdouts` says which")
+        })?;
         match status(case, &outcome) {
             Status::Passed => {}
             Status::NotWritten => unwritten = outcome.err(),
@@ -128,12 +135,27 @@ pub fn find(
             .err()
             .map(|stop| format!("yours:    {}", stop.describe(true))),
     );
+    lines.push(format!("rule:     {}", broken_rule(part, &best)));
     Ok(Counterexample {
         summary: format!(
             "The smallest input found on which `{name}` differs from the reference.{caveat}"
         ),
         lines,
     })
+}
+
+/// A smaller input may break another rule than the case that it was made from.
+fn broken_rule<'a>(part: &'a Part, failed: &Case) -> &'a str {
+    let checks = part.visible.cases.iter().chain(&part.holdouts.cases);
+    let has_it = |rule: &&Rule| {
+        let mut cases = rule.cases.iter();
+        cases.any(|case| case.args_as_json() == failed.args_as_json())
+    };
+    let written = checks
+        .flat_map(|check| &check.rules)
+        .filter(|rule| rule.id != UNKNOWN_RULE)
+        .find(has_it);
+    written.map_or(NO_KNOWN_RULE, |rule| &rule.hint)
 }
 
 fn status(case: &Case, outcome: &Outcome) -> Status {

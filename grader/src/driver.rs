@@ -3,24 +3,32 @@
 //! A driver is the course's own code, so it is compiled once and runs unconfined. The learner's
 //! code is started from here, through the launcher.
 
+mod started;
+
+pub(crate) use started::Doubt;
+
+use crate::allowance::{Meter, Overrun};
 use crate::compile::{Program, Toolchain, fingerprint};
 use crate::kit::{Kit, write_atomically};
-use crate::os::{self, MAX_TIME_EXCUSED};
 use crate::text::checksum;
+use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
-use mcp_lab::ipc::driver::{Broken, Failure, Order, Request};
+use mcp_lab::ipc::driver::{Failure, Order, Request};
 use mcp_lab::ipc::{self, Message};
-use mcp_lab::process::{ChildProcess, PipeError};
 use serde_json::Value;
-use std::collections::HashMap;
+use started::Started;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use tempfile::TempDir;
+
+/// Any executable holds a few given letters somewhere.
+const SHORTEST_SENTENCE: usize = 12;
 
 pub struct Driver {
-    source: PathBuf,
+    pub(crate) source: PathBuf,
     executable: PathBuf,
     /// Changes when its code does.
     pub stamp: String,
@@ -57,7 +65,8 @@ impl Driver {
             return Ok(known);
         }
         kit.sweep_old("drivers")?;
-        let scratch = kit.scratch()?;
+        // Beside its last place, since a file can be renamed only within one disk.
+        let scratch = TempDir::new_in(&folder)?;
         let mut rustc = Command::new(&toolchain.rustc);
         toolchain.link(&mut rustc, &["fastrand", "mcp_lab", "serde_json"]);
         rustc.args([
@@ -84,106 +93,114 @@ impl Driver {
         Ok(built)
     }
 
-    pub fn start<'a>(&'a self, program: &'a Program, exercise: &str) -> Result<Running<'a>> {
-        let mut command = Command::new(&self.executable);
-        let mut child = command
+    /// Whether `text` is written out in the driver's code.
+    pub(crate) fn has_sentence(&self, text: &str) -> bool {
+        let code = fs::read(&self.executable).unwrap_or_default();
+        text.len() >= SHORTEST_SENTENCE && String::from_utf8_lossy(&code).contains(text)
+    }
+
+    pub(crate) fn start<'a>(
+        &'a self,
+        program: &'a Program,
+        exercise: &'a str,
+    ) -> Result<Running<'a>> {
+        let mut child = Command::new(&self.executable)
             .arg(exercise)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .spawn()?;
+            .spawn()
+            .with_context(|| format!("cannot start {}", self.source.display()))?;
         let requests = BufReader::new(child.stdout.take().context("it has no stdout")?);
         Ok(Running {
             driver: self,
             program,
+            exercise,
             child,
             requests,
-            stderr: String::new(),
         })
     }
 }
 
-pub struct Running<'a> {
-    driver: &'a Driver,
+pub(crate) struct Running<'a> {
+    pub driver: &'a Driver,
     program: &'a Program,
+    exercise: &'a str,
     child: Child,
     requests: BufReader<ChildStdout>,
+}
+
+/// An order that the driver has carried out.
+pub(crate) struct Done {
+    /// The names of its checks, or its remarks.
+    pub texts: Vec<String>,
+    pub failure: Option<Failure>,
     /// Of the learner's program that was closed last.
     pub stderr: String,
+    pub doubt: Option<Doubt>,
 }
 
 /// Calls the exercise's function. `None` if that stopped.
-pub type Caller<'a> = &'a mut dyn FnMut(&[Value]) -> Result<Option<Value>>;
+type Caller<'a> = &'a mut dyn FnMut(&[Value], &mut Meter) -> Result<Option<Value>>;
 
 impl Running<'_> {
-    /// Answers the driver's requests until it has carried out the order.
-    pub fn order(&mut self, order: Order, call: Caller) -> Result<(Vec<String>, Option<Failure>)> {
-        let mut started = HashMap::<u32, ChildProcess>::new();
+    /// Answers the driver's requests until it has carried out the order, or is cut short.
+    pub fn order(
+        &mut self,
+        order: Order,
+        meter: &mut Meter,
+        call: Caller,
+    ) -> Result<Result<Done, Overrun>> {
+        let mut started = Started::new(self.program);
+        let mut own_usage = Usage::start();
         self.send(&order)?;
         loop {
-            let mut line = Vec::new();
-            self.requests.read_until(b'\n', &mut line)?;
-            let request = ipc::decode(&line).with_context(|| self.fault())?;
-            let until = |millis| Instant::now() + Duration::from_millis(millis);
+            let request = self.receive()?;
+            started.look_if_due(meter);
+            if own_usage.is_due() {
+                meter.excuse(own_usage.look([self.child.id()]));
+            }
+            if let Some(overrun) = meter.overrun() {
+                started.close_all(meter);
+                // The driver is in the middle of this order, so the next one needs a new process.
+                *self = self.driver.start(self.program, self.exercise)?;
+                return Ok(Err(overrun));
+            }
             match request {
-                Request::Done { texts, failure } => return Ok((texts, failure)),
-                Request::Call(arguments) => self.send(&call(&arguments)?),
+                Request::Done { texts, failure } => {
+                    started.close_all(meter);
+                    return Ok(Ok(Done {
+                        texts,
+                        failure,
+                        doubt: started.doubt(meter),
+                        stderr: started.stderr,
+                    }));
+                }
+                Request::Call(arguments) => self.send(&call(&arguments, meter)?),
                 Request::Start {
                     arguments,
                     environment,
-                } => {
-                    let mut command = self.program.command()?;
-                    command.args(arguments).envs(environment);
-                    let child = ChildProcess::spawn(command).map_err(|error| error.to_string());
-                    self.send(&child.map(|child| started.entry(child.id()).or_insert(child).id()))
-                }
+                } => self.send(&started.start(arguments, environment, meter)?),
                 Request::Write {
                     program,
                     bytes,
                     millis,
-                } => {
-                    let child = started.get_mut(&program).ok_or(PipeError::Closed);
-                    self.send(
-                        &child
-                            .and_then(|child| child.write_all(&bytes, until(millis)))
-                            .map_err(broken),
-                    )
-                }
+                } => self.send(&started.write(program, &bytes, Duration::from_millis(millis))?),
                 Request::Read { program, millis } => {
-                    let child = started.get_mut(&program).ok_or(PipeError::Closed);
-                    self.send(
-                        &child
-                            .and_then(|child| read(child, until(millis)))
-                            .map_err(broken),
-                    )
+                    self.send(&started.read(program, Duration::from_millis(millis), meter)?)
                 }
-                Request::Stderr(program) => self.send(
-                    &started
-                        .get(&program)
-                        .map(ChildProcess::stderr)
-                        .unwrap_or_default(),
-                ),
-                Request::CloseInput(program) => self.send(
-                    &started
-                        .get_mut(&program)
-                        .map(ChildProcess::close_input)
-                        .is_some(),
-                ),
-                Request::ExitStatus(program) => {
-                    let status = started
-                        .get_mut(&program)
-                        .and_then(|child| child.exit_status(until(0)));
-                    self.send(&status.map(|status| status.code().unwrap_or(-1)))
-                }
+                Request::Stderr(program) => self.send(&started.stderr_of(program)),
+                Request::CloseInput(program) => self.send(&started.close_input(program)),
+                Request::ExitStatus(program) => self.send(&started.exit_status(program)),
                 Request::Folder => self.send(&self.program.folder().to_string_lossy().into_owned()),
-                Request::Close(program) => {
-                    let mut steps = Vec::new();
-                    if let Some(mut child) = started.remove(&program) {
-                        (steps, self.stderr) = (child.close().steps, child.stderr());
-                    }
-                    self.send(&steps)
-                }
+                Request::Close(program) => self.send(&started.close(program, meter)),
             }?;
         }
+    }
+
+    fn receive(&mut self) -> Result<Request> {
+        let mut line = Vec::new();
+        self.requests.read_until(b'\n', &mut line)?;
+        ipc::decode(&line).with_context(|| self.fault())
     }
 
     fn send(&mut self, message: &impl Message) -> Result<()> {
@@ -205,29 +222,5 @@ impl Drop for Running<'_> {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
-    }
-}
-
-/// Time that the program spends waiting for a processor is the machine's fault, and puts the deadline off.
-fn read(child: &mut ChildProcess, mut deadline: Instant) -> Result<Vec<u8>, PipeError> {
-    let (latest, mut queued) = (deadline + MAX_TIME_EXCUSED, os::time_queued(child.id()));
-    loop {
-        let outcome = child.read(deadline);
-        let before = std::mem::replace(&mut queued, os::time_queued(child.id()));
-        let excused = queued.saturating_sub(before);
-        deadline += excused;
-        if !matches!(outcome, Err(PipeError::Deadline))
-            || excused < Duration::from_millis(50)
-            || deadline > latest
-        {
-            return outcome;
-        }
-    }
-}
-
-fn broken(error: PipeError) -> Broken {
-    match error {
-        PipeError::Deadline => Broken::Deadline,
-        PipeError::Closed | PipeError::Io(_) => Broken::Closed,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::compile::{Compiler, Package, Program, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
-use crate::judge::Judge;
+use crate::judge::{Findings, judge};
 use crate::kit::Kit;
 use crate::part::Part;
 use crate::report::{LessonReport, Status};
@@ -178,22 +178,14 @@ fn module_of(lesson: &Lesson) -> String {
 }
 
 impl Exam<'_> {
+    /// With holdouts, a program is judged once only: its folder has then seen hidden inputs.
     pub fn judge(&self, program: &Program, file: &str) -> Result<LessonReport> {
-        let mut judge = Judge::new(program, self.seed);
-        for part in &self.parts {
-            judge.exercise(part)?;
-            judge.has_stopped = self.stop_early
-                && judge
-                    .results
-                    .iter()
-                    .any(|check| check.status != Status::Passed);
-        }
-        let Judge {
+        let Findings {
             results: checks,
             mut notes,
-            ..
-        } = judge;
-        if judge.printed_on_stdout && !self.lesson.is_notebook() {
+            printed_on_stdout,
+        } = judge(program, &self.parts, self.seed, self.stop_early)?;
+        if printed_on_stdout && !self.lesson.is_notebook() {
             notes.push(PRINTLN_NOTE.into());
         }
         Ok(LessonReport {

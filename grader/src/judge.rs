@@ -1,71 +1,152 @@
-//! Runs an exercise's checks against the learner's compiled code. No verdict is reached in that
+//! Runs a lesson's checks against the learner's compiled code. No verdict is reached in that
 //! code's own process.
 
+mod failure;
+
+use crate::allowance::{Allowance, Meter, Writes};
 use crate::cases::{Check, example, mismatch};
 use crate::compile::{Program, Target};
-use crate::driver::Driver;
+use crate::driver::{Doubt, Driver, Running};
 use crate::part::Part;
-use crate::report::{CheckResult, Example, Status, WireMessage};
+use crate::report::{CheckResult, Status};
 use crate::text::{json_list, one_line};
-use crate::worker::{Outcome, SECOND_TIME_LIMIT, Stop, TIME_LIMIT, Worker};
-use anyhow::Result;
+use crate::worker::{Outcome, SECOND_TIME_LIMIT, TIME_LIMIT, Worker};
+use crate::{machine, os};
+use anyhow::{Context, Result, anyhow, ensure};
+use failure::{Failure, MAX_HINT_CHARS};
 use mcp_lab::ipc::driver::{self, Order};
+use std::thread;
 
 const PRINTED_BYTES_A_CHECK: usize = 2_000;
-/// A driver's hint may quote the learner's program.
-const MAX_HINT_CHARS: usize = 600;
 
-pub(crate) struct Judge<'a> {
+/// What a judge has found so far.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub results: Vec<CheckResult>,
+    pub notes: Vec<String>,
+    pub printed_on_stdout: bool,
+}
+
+struct Judge<'a> {
     program: &'a Program,
     worker: Worker<'a>,
     seed: u64,
+    allowance: Allowance,
+    /// Whether the checks being run are the hidden ones. It never goes back to false.
+    is_hidden: bool,
+    /// Whether checks are from now on listed, and not run.
+    has_stopped: bool,
     /// What the present check has printed: by its failing call alone, if it has one.
     printed: String,
-    pub printed_on_stdout: bool,
-    /// Whether checks are from now on listed, and not run.
-    pub has_stopped: bool,
-    pub results: Vec<CheckResult>,
-    pub notes: Vec<String>,
+    /// Of functions. A program's are counted as it runs.
+    writes: Writes,
+    found: Findings,
 }
 
-/// Why a check failed.
-struct Failure {
-    status: Status,
-    rule: String,
-    hint: String,
-    stop: Option<Stop>,
-    example: Option<Example>,
-    messages: Vec<WireMessage>,
+/// Every visible check is over before the code gets its first hidden input. So it can't carry one
+/// into anything that a learner is shown, whatever it keeps in its memory or in its folder.
+pub(crate) fn judge(
+    program: &Program,
+    parts: &[Part],
+    seed: u64,
+    stop_early: bool,
+) -> Result<Findings> {
+    let allowance = if program.is_named() {
+        Allowance::unlimited()
+    } else {
+        Allowance::default()
+    };
+    let mut judge = Judge::new(program, seed, allowance);
+    judge.exercises(parts, stop_early)?;
+    judge.hide();
+    judge.exercises(parts, stop_early)?;
+    let mut found = judge.found;
+    let place = |result: &CheckResult| parts.iter().position(|part| part.name == result.exercise);
+    found.results.sort_by_key(place);
+    Ok(found)
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(program: &'a Program, seed: u64) -> Self {
+    fn new(program: &'a Program, seed: u64, allowance: Allowance) -> Self {
         Judge {
             program,
             worker: Worker::new(program),
             seed,
-            printed: String::new(),
-            printed_on_stdout: false,
+            allowance,
+            is_hidden: false,
             has_stopped: false,
-            results: Vec::new(),
-            notes: program.notes.clone(),
+            printed: String::new(),
+            writes: Writes::default(),
+            found: Findings {
+                notes: program.notes.clone(),
+                ..Findings::default()
+            },
         }
     }
 
-    pub fn exercise(&mut self, part: &Part) -> Result<()> {
-        for (checks, holdout) in [(&part.visible, false), (&part.holdouts, true)] {
-            let label = if holdout { "holdout: " } else { "" };
-            if let Some(target) = &part.target {
-                for check in &checks.cases {
-                    let name = format!("{}: {label}{}", part.name, check.name);
-                    self.record(part, name, holdout, |judge| {
-                        judge.cases(part, target, check)
-                    })?;
+    fn hide(&mut self) {
+        self.is_hidden = true;
+        self.worker.has_seen_hidden = true;
+    }
+
+    fn exercises(&mut self, parts: &[Part], stop_early: bool) -> Result<()> {
+        self.has_stopped = false;
+        for (index, part) in parts.iter().enumerate() {
+            if part.target.is_none() && !stop_early && self.allowance.is_running_low() {
+                return self.side_by_side(&parts[index..]);
+            }
+            self.exercise(part)?;
+            self.has_stopped |= stop_early && !self.has_passed(part);
+        }
+        Ok(())
+    }
+
+    /// A program that never answers makes each check wait out its time. Here those waits overlap,
+    /// and each check still has all its time.
+    fn side_by_side(&mut self, parts: &[Part]) -> Result<()> {
+        os::allow_more_open_files();
+        let twins = parts.iter().map(|_| self.program.twin());
+        let twins = twins.collect::<Result<Vec<_>>>()?;
+        let finished = thread::scope(|scope| {
+            let mut threads = Vec::new();
+            for (part, twin) in parts.iter().zip(&twins) {
+                let mut judge = Judge::new(twin, self.seed, self.allowance.clone());
+                if self.is_hidden {
+                    judge.hide();
                 }
+                threads.push(thread::Builder::new().spawn_scoped(scope, move || {
+                    judge.exercise(part)?;
+                    anyhow::Ok((judge.found, judge.allowance))
+                })?);
             }
-            if let Some(driver) = &checks.driver {
-                self.drive(part, driver, label, holdout)?;
+            let crashed = |_| anyhow!("a thread of the grader crashed");
+            let joined = threads.into_iter().map(|one| one.join().map_err(crashed)?);
+            joined.collect::<Result<Vec<_>>>()
+        })?;
+        for (found, allowance) in finished {
+            self.found.results.extend(found.results);
+            self.found.notes.extend(found.notes);
+            self.allowance.join(&allowance);
+        }
+        Ok(())
+    }
+
+    fn exercise(&mut self, part: &Part) -> Result<()> {
+        let (checks, label) = if self.is_hidden {
+            (&part.holdouts, "holdout: ")
+        } else {
+            (&part.visible, "")
+        };
+        if let Some(target) = &part.target {
+            for check in &checks.cases {
+                let name = format!("{}: {label}{}", part.name, check.name);
+                self.record(part, name, |judge, meter| {
+                    judge.cases(part, target, check, meter)
+                })?;
             }
+        }
+        if let Some(driver) = &checks.driver {
+            self.drive(part, driver, label)?;
         }
         Ok(())
     }
@@ -74,13 +155,12 @@ impl<'a> Judge<'a> {
         &mut self,
         part: &Part,
         name: String,
-        holdout: bool,
-        run: impl FnOnce(&mut Self) -> Result<Option<Failure>>,
+        run: impl FnMut(&mut Self, &mut Meter) -> Result<Option<Failure>>,
     ) -> Result<()> {
         let mut result = CheckResult {
             name,
             exercise: part.name.clone(),
-            holdout,
+            holdout: self.is_hidden,
             status: Status::Passed,
             rule: None,
             message: String::new(),
@@ -89,14 +169,6 @@ impl<'a> Judge<'a> {
             printed: String::new(),
             messages: Vec::new(),
         };
-        let was_late = self
-            .results_of(part)
-            .any(|earlier| earlier.status == Status::TimedOut);
-        self.worker.allow(if was_late {
-            SECOND_TIME_LIMIT
-        } else {
-            TIME_LIMIT
-        });
         if let Some(error) = self.program.error_in(&part.name) {
             result.status = Status::DoesNotCompile;
             result.message = error.message.clone();
@@ -105,36 +177,110 @@ impl<'a> Judge<'a> {
         } else if self.has_stopped {
             result.status = Status::NotWritten;
             result.message = "not tried: an earlier stage comes first".into();
-        } else if let Some(failure) = run(self)? {
-            result.blame(failure);
+        } else if let Some(failure) = self.run_fairly(part, run)? {
+            failure.write_to(&mut result);
         }
         let printed = std::mem::take(&mut self.printed);
-        if !holdout {
+        if !self.is_hidden {
             result.printed = printed;
         }
-        self.results.push(result);
+        self.found.results.push(result);
         Ok(())
     }
 
-    fn results_of(&self, part: &Part) -> impl Iterator<Item = &CheckResult> {
-        self.results
-            .iter()
-            .filter(|result| result.exercise == part.name)
+    /// A failure that the machine may have caused gets a second try, and is an error if the
+    /// machine is still the likely cause.
+    fn run_fairly(
+        &mut self,
+        part: &Part,
+        mut run: impl FnMut(&mut Self, &mut Meter) -> Result<Option<Failure>>,
+    ) -> Result<Option<Failure>> {
+        let first = self.run_once(part, &mut run)?;
+        if first.as_ref().and_then(Failure::doubt).is_none() {
+            return Ok(first);
+        }
+        let second = self.run_once(part, &mut run)?;
+        match second.as_ref().and_then(Failure::doubt) {
+            Some(Doubt::OutOfMemory) => return Err(machine::killed("a process")),
+            Some(Doubt::Starved) => return Err(machine::too_busy()),
+            Some(Doubt::Shortage) => machine::require_ample_room(self.program.folder())?,
+            Some(Doubt::Killed | Doubt::Slowed) | None => {}
+        }
+        Ok(second)
     }
 
-    fn call(&mut self, function: &str, arguments: &str) -> Result<Outcome> {
-        let outcome = self.worker.call(function, arguments)?;
-        self.printed_on_stdout |= self.worker.printed.on_stdout;
+    fn run_once(
+        &mut self,
+        part: &Part,
+        run: &mut impl FnMut(&mut Self, &mut Meter) -> Result<Option<Failure>>,
+    ) -> Result<Option<Failure>> {
+        let was_late = self
+            .results_of(part)
+            .any(|earlier| earlier.status == Status::TimedOut);
+        self.worker.allow(if was_late {
+            SECOND_TIME_LIMIT
+        } else {
+            TIME_LIMIT
+        });
+        self.printed.clear();
+        let mut meter = self.allowance.meter();
+        if let Some(overrun) = meter.overrun() {
+            return Ok(Some(overrun.into()));
+        }
+        let outcome = run(self, &mut meter);
+        // A driver, too, is most likely to stop because the disk is full.
+        if !matches!(outcome, Ok(None)) {
+            machine::require_health(self.program.folder())?;
+        }
+        let failure = outcome?;
+        if part.target.is_some() {
+            meter.count_writes(&mut self.writes, self.program);
+        }
+        self.allowance.charge(&meter, failure.is_none());
+        Ok(failure)
+    }
+
+    fn results_of(&self, part: &Part) -> impl Iterator<Item = &CheckResult> {
+        let results = self.found.results.iter();
+        results.filter(|result| result.exercise == part.name)
+    }
+
+    fn has_passed(&self, part: &Part) -> bool {
+        self.results_of(part)
+            .all(|result| result.status == Status::Passed)
+    }
+
+    /// `None` if the arguments don't fit the function's signature.
+    fn call(
+        &mut self,
+        function: &str,
+        arguments: &str,
+        meter: &mut Meter,
+    ) -> Result<Option<Outcome>> {
+        let outcome = self.worker.call_if_it_fits(function, arguments)?;
+        meter.excuse(self.worker.held_up);
+        self.found.printed_on_stdout |= self.worker.printed.on_stdout && !self.is_hidden;
         if self.printed.len() < PRINTED_BYTES_A_CHECK {
             self.printed += &self.worker.printed.start;
         }
         Ok(outcome)
     }
 
-    fn cases(&mut self, part: &Part, target: &Target, check: &Check) -> Result<Option<Failure>> {
+    fn cases(
+        &mut self,
+        part: &Part,
+        target: &Target,
+        check: &Check,
+        meter: &mut Meter,
+    ) -> Result<Option<Failure>> {
         for rule in &check.rules {
-            for case in &rule.cases {
-                let outcome = self.call(&part.name, case.args_as_json())?;
+            for (index, case) in rule.cases.iter().enumerate() {
+                if let Some(overrun) = meter.overrun() {
+                    return Ok(Some(overrun.into()));
+                }
+                let outcome = self
+                    .call(&part.name, case.args_as_json(), meter)?
+                    .with_context(|| check.misfit(rule, index, &target.signature))?;
                 let returned = outcome.as_ref().ok();
                 if returned.is_some_and(|value| mismatch(&case.returns(), value).is_none()) {
                     continue;
@@ -143,109 +289,85 @@ impl<'a> Judge<'a> {
                 return Ok(Some(Failure {
                     status: Status::Wrong,
                     rule: rule.id.clone(),
-                    hint: rule.hint.clone(),
+                    hint: rule.hint_after(self.results_of(part)).into(),
                     example: Some(example(target, part.plain_words.as_ref(), case, returned)),
                     stop: outcome.err(),
                     messages: Vec::new(),
+                    doubt: None,
                 }));
             }
         }
         Ok(None)
     }
 
-    fn drive(&mut self, part: &Part, driver: &Driver, label: &str, holdout: bool) -> Result<()> {
-        let mut driver = driver.start(self.program, &part.name)?;
-        let (names, _) = driver.order(Order::List, &mut |_| Ok(None))?;
-        anyhow::ensure!(
+    fn drive(&mut self, part: &Part, driver: &Driver, label: &str) -> Result<()> {
+        let mut running = driver.start(self.program, &part.name)?;
+        let mut unlimited = Allowance::unlimited().meter();
+        let listed = running.order(Order::List, &mut unlimited, &mut |_, _| Ok(None))?;
+        let names = listed.map(|done| done.texts).unwrap_or_default();
+        ensure!(
             !names.is_empty(),
-            "the driver of `{}` has no check",
+            "{} has no check for `{}`. Add one, or mend the exercise's name there",
+            driver.source.display(),
             part.name
         );
-        for (check, name) in names.iter().enumerate() {
-            self.record(part, format!("{label}{name}"), holdout, |judge| {
-                let (order, mut stop) = (
-                    Order::Run {
-                        check,
-                        seed: judge.seed,
-                    },
-                    None,
-                );
-                let (_, failure) = driver.order(order, &mut |arguments| {
-                    Ok(judge
-                        .call(&part.name, &json_list(arguments))?
-                        .map_err(|why| stop = Some(why))
-                        .ok())
-                })?;
-                let stderr = std::mem::take(&mut driver.stderr);
-                if failure
-                    .as_ref()
-                    .is_some_and(|failure| failure.status != driver::Status::NotWritten)
-                {
-                    let start = stderr.len().saturating_sub(PRINTED_BYTES_A_CHECK);
-                    judge.printed += &stderr[stderr.ceil_char_boundary(start)..];
-                }
-                // A function that crashed has failed, whatever the driver made of that.
-                let crashed = stop.as_ref().map(|_| driver::Failure::wrong("runs", ""));
-                Ok(failure
-                    .or(crashed)
-                    .map(|failure| Failure::from_driver(failure, stop)))
+        for (index, name) in names.iter().enumerate() {
+            self.record(part, format!("{label}{name}"), |judge, meter| {
+                judge.driven_check(part, &mut running, index, meter)
             })?;
         }
-        if self.program.error_in(&part.name).is_none() {
-            let is_complete = self
-                .results_of(part)
-                .all(|result| result.status == Status::Passed);
-            let (notes, _) = driver.order(Order::Remark { is_complete }, &mut |_| Ok(None))?;
-            self.notes
-                .extend(notes.iter().map(|note| one_line(note, MAX_HINT_CHARS)));
+        // A hidden driver's remarks could quote what the code did with a hidden input.
+        if !self.is_hidden && self.program.error_in(&part.name).is_none() {
+            let order = Order::Remark {
+                is_complete: self.has_passed(part),
+            };
+            let done = running.order(order, &mut self.allowance.meter(), &mut |_, _| Ok(None))?;
+            let remarks = done.map(|done| done.texts).unwrap_or_default();
+            let notes = remarks.iter().map(|note| one_line(note, MAX_HINT_CHARS));
+            self.found.notes.extend(notes);
         }
         Ok(())
     }
-}
 
-impl Failure {
-    fn from_driver(failure: driver::Failure, stop: Option<Stop>) -> Failure {
-        Failure {
-            status: match failure.status {
-                driver::Status::Wrong => Status::Wrong,
-                driver::Status::NotWritten => Status::NotWritten,
-                driver::Status::Crashed => Status::Crashed,
-                driver::Status::TimedOut => Status::TimedOut,
-            },
-            rule: failure.rule,
-            hint: one_line(&failure.hint, MAX_HINT_CHARS),
-            stop,
-            example: None,
-            messages: failure.lines.into_iter().map(Into::into).collect(),
-        }
-    }
-}
-
-impl CheckResult {
-    fn blame(&mut self, failure: Failure) {
-        (self.status, self.message) = match &failure.stop {
-            // What a program says as it dies may quote the case.
-            None if self.holdout && failure.status == Status::Crashed => {
-                (failure.status, "the program stopped too soon".into())
-            }
-            None => (failure.status, failure.hint),
-            // With the case hidden, the rule is the only clue to what set off a crash.
-            Some(stop) if self.holdout && stop.status() != Status::NotWritten => (
-                stop.status(),
-                format!("{}; the rule: {}", stop.describe(false), failure.hint),
-            ),
-            Some(stop) => (stop.status(), stop.describe(!self.holdout)),
+    fn driven_check(
+        &mut self,
+        part: &Part,
+        running: &mut Running,
+        index: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<Failure>> {
+        let source = running.driver.source.display();
+        let mut stop = None;
+        let order = Order::Run {
+            check: index,
+            seed: self.seed,
         };
-        if failure
-            .stop
-            .as_ref()
-            .is_none_or(|stop| stop.status() != Status::NotWritten)
-        {
-            self.rule = Some(failure.rule);
-            if !self.holdout {
-                (self.example, self.messages) = (failure.example, failure.messages);
-            }
+        let done = running.order(order, meter, &mut |arguments, meter| {
+            let outcome = self.call(&part.name, &json_list(arguments), meter)?;
+            let outcome = outcome.with_context(|| {
+                let name = &part.name;
+                format!("{source} calls `{name}` with arguments that don't fit its signature")
+            })?;
+            Ok(outcome.map_err(|why| stop = Some(why)).ok())
+        })?;
+        let done = match done {
+            Ok(done) => done,
+            Err(overrun) => return Ok(Some(overrun.into())),
+        };
+        // A function that crashed has failed, whatever the driver made of that.
+        let crashed = stop.as_ref().map(|_| driver::Failure::wrong("runs", ""));
+        let Some(mut failure) = done.failure.or(crashed).map(Failure::from) else {
+            return Ok(None);
+        };
+        if failure.status != Status::NotWritten {
+            let start = done.stderr.len().saturating_sub(PRINTED_BYTES_A_CHECK);
+            self.printed += &done.stderr[done.stderr.ceil_char_boundary(start)..];
         }
-        self.place = failure.stop.and_then(|stop| stop.place);
+        if self.is_hidden {
+            failure.keep_public_hint(part.visible.driver.as_ref());
+        }
+        failure.stop = stop;
+        failure.doubt = done.doubt;
+        Ok(Some(failure))
     }
 }

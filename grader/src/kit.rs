@@ -22,14 +22,6 @@ pub struct Kit {
     pub private_holdouts: Option<PathBuf>,
 }
 
-/// The hidden files of one exercise.
-pub struct Holdouts {
-    pub cases: Option<PathBuf>,
-    pub seeder: Option<PathBuf>,
-    pub domain: Option<PathBuf>,
-    pub driver: Option<PathBuf>,
-}
-
 impl Kit {
     /// The kit around the current folder, or else the one this program was built from.
     pub fn find() -> Result<Kit> {
@@ -87,58 +79,6 @@ impl Kit {
         let [older, usual] = [String::new(), format!("lessons/{}/", lesson.id)]
             .map(|folder| self.root.join(format!("{folder}checks/{exercise}.toml")));
         if older.exists() { older } else { usual }
-    }
-
-    /// An exercise that the private folder lacks keeps the kit's own holdouts.
-    pub fn holdouts(&self, lesson: &Lesson, exercise: &str) -> Result<Holdouts> {
-        // As above, a file may be in a folder that has only the exercise's name.
-        let find = |root: &Path, exercise: &str, file: &str| {
-            let folders = [root.join(exercise), root.join(&lesson.id).join(exercise)];
-            folders
-                .into_iter()
-                .map(|folder| folder.join(file))
-                .find(|path| path.exists())
-        };
-        let driver = |root: &Path, exercise: &str| {
-            let shared = root.join(&lesson.id).join("driver.rs");
-            find(root, exercise, "driver.rs")
-                .or(Some(shared).filter(|file| lesson.staged && file.exists()))
-        };
-        let has = |root: &Path, exercise: &str| {
-            find(root, exercise, "cases.toml")
-                .or(driver(root, exercise))
-                .is_some()
-        };
-        let private = self
-            .private_holdouts
-            .as_deref()
-            .map(std::path::absolute)
-            .transpose()?;
-        if let Some(folder) = &private {
-            anyhow::ensure!(
-                lesson
-                    .exercises
-                    .iter()
-                    .any(|exercise| has(folder, &exercise.name)),
-                "{} has no holdouts for {}. Lay it out as holdouts/ is, with {}/{exercise}/cases.toml",
-                folder.display(),
-                lesson.title,
-                lesson.id
-            );
-        }
-        let root = match private.clone().filter(|folder| has(folder, exercise)) {
-            Some(folder) => folder,
-            None => self.facilitator_file("holdouts")?,
-        };
-        let domains = private.into_iter().chain([self.root.join("holdouts")]);
-        Ok(Holdouts {
-            cases: find(&root, exercise, "cases.toml"),
-            seeder: find(&root, exercise, "seeded.rs"),
-            driver: driver(&root, exercise),
-            domain: domains
-                .map(|root| root.join(&lesson.id).join("domain.rs"))
-                .find(|path| path.exists()),
-        })
     }
 
     /// The folder of an exercise's known answers, which are `right` or `wrong`.

@@ -11,6 +11,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod allowance;
 pub mod cases;
 pub mod companion;
 pub mod compile;
@@ -19,10 +20,12 @@ pub mod course;
 pub mod driver;
 pub mod editor;
 pub mod exam;
+pub mod holdouts;
 pub mod in_parts;
 mod judge;
 pub mod jupyter;
 pub mod kit;
+pub mod machine;
 pub mod marked;
 pub mod os;
 pub mod package;
@@ -32,6 +35,7 @@ pub mod report;
 pub mod source;
 pub mod text;
 mod threads;
+mod usage;
 pub mod worker;
 
 pub use exam::{Exam, Grader, Options};

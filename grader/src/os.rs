@@ -1,15 +1,15 @@
 //! Every call that this crate makes to the operating system, beyond files and plain processes.
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, Resource, Signal, getrlimit, setrlimit};
 use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
 use std::fs::{self, Permissions};
 use std::io::{self, stdin};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 pub use std::os::unix::net::UnixStream as Socket;
@@ -78,14 +78,128 @@ pub fn interrupt(harness: &Child) {
     let _ = rustix::process::kill_process(Pid::from_child(harness), Signal::USR1);
 }
 
-/// Of the time below. However busy the machine is, a wait ends.
-pub const MAX_TIME_EXCUSED: Duration = Duration::from_secs(30);
+/// Whether something killed the process outright, as the system does when memory runs out.
+pub fn was_killed(status: ExitStatus) -> bool {
+    status.signal() == Some(Signal::KILL.as_raw())
+}
 
-/// How long a process has waited for a processor. Zero on systems that don't say.
-pub fn time_queued(process: u32) -> Duration {
-    let stats = fs::read_to_string(format!("/proc/{process}/schedstat")).ok();
-    let nanoseconds = stats.and_then(|stats| stats.split(' ').nth(1)?.parse().ok());
-    Duration::from_nanos(nanoseconds.unwrap_or(0))
+/// Whether a compiler was ended by someone else, or by a file that the disk had no room for.
+pub fn was_stopped(status: ExitStatus) -> bool {
+    let signals = [Signal::KILL, Signal::TERM, Signal::BUS].map(Signal::as_raw);
+    status.signal().is_some_and(|own| signals.contains(&own))
+}
+
+/// How a child that has closed its streams came to end. `None` if it is still running.
+pub fn last_status(child: &mut Child) -> Option<ExitStatus> {
+    // The signal changes nothing for a process that is ending already.
+    let _ = rustix::process::kill_process(Pid::from_child(child), Signal::TERM);
+    for _ in 0..1_000 {
+        if let Ok(Some(status)) = child.try_wait() {
+            return Some(status);
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    None
+}
+
+/// How many processes the system has killed for lack of memory. Zero on systems that don't say.
+pub fn kills_for_memory() -> u64 {
+    let counts = fs::read_to_string("/proc/vmstat").unwrap_or_default();
+    let count = counts
+        .lines()
+        .find_map(|line| line.strip_prefix("oom_kill "));
+    count.and_then(|count| count.parse().ok()).unwrap_or(0)
+}
+
+/// What the scheduler knows of one thread.
+#[derive(Clone, Copy, Default)]
+pub struct Thread {
+    pub id: u32,
+    pub running: Duration,
+    /// How long it has waited for a processor.
+    pub queued: Duration,
+    /// How many times it has been given a processor.
+    pub turns: u64,
+    /// Whether all that it needs now is a processor, or the disk.
+    pub is_ready: bool,
+}
+
+/// The threads of a process and of its descendants. Empty on systems that don't say.
+pub fn threads_of(process: u32) -> Vec<Thread> {
+    let mut threads = Vec::new();
+    let tasks = fs::read_dir(format!("/proc/{process}/task"));
+    for task in tasks.into_iter().flatten().flatten() {
+        threads.extend(thread_at(&task.path()));
+        let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();
+        let children = children.split_whitespace().flat_map(str::parse);
+        threads.extend(children.flat_map(threads_of));
+    }
+    threads
+}
+
+fn thread_at(folder: &Path) -> Option<Thread> {
+    // The file reads "id (name) state …", and the name may hold any bytes.
+    let stat = fs::read(folder.join("stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let times = fs::read_to_string(folder.join("schedstat")).unwrap_or_default();
+    let mut times = times.split_whitespace().flat_map(str::parse);
+    Some(Thread {
+        id: stat.split(' ').next()?.parse().ok()?,
+        running: Duration::from_nanos(times.next()?),
+        queued: Duration::from_nanos(times.next()?),
+        turns: times.next()?,
+        is_ready: stat.rsplit_once(") ")?.1.starts_with(['R', 'D']),
+    })
+}
+
+/// How long the calling thread has waited for a processor. Zero on systems that don't say.
+pub fn own_time_queued() -> Duration {
+    let thread = thread_at(Path::new("/proc/thread-self"));
+    thread.unwrap_or_default().queued
+}
+
+/// Many systems start a program with room for 256 or 1,024 open files, and let it ask for more.
+pub fn allow_more_open_files() {
+    const WANTED: u64 = 10_000;
+    let mut limit = getrlimit(Resource::Nofile);
+    if limit.current.is_some_and(|current| current < WANTED) {
+        limit.current = Some(limit.maximum.map_or(WANTED, |most| most.min(WANTED)));
+        let _ = setrlimit(Resource::Nofile, limit);
+    }
+}
+
+/// Gives `folder` the owner of `model`, which may be the user whom a sandbox runs code as.
+pub fn copy_owner(model: &Path, folder: &Path) -> io::Result<()> {
+    let owner = fs::metadata(model)?.uid();
+    if fs::metadata(folder)?.uid() != owner {
+        std::os::unix::fs::chown(folder, Some(owner), None)?;
+    }
+    Ok(())
+}
+
+/// While this lives, Ctrl+C and a closed terminal wait, and take effect when it is dropped.
+/// It holds them for this thread only, so no other thread may be running.
+pub struct HeldInterrupts(libc::sigset_t);
+
+pub fn hold_interrupts() -> HeldInterrupts {
+    // SAFETY: both sets are plain data that these calls fill in.
+    unsafe {
+        let mut held = std::mem::zeroed();
+        let mut before = std::mem::zeroed();
+        libc::sigemptyset(&mut held);
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+            libc::sigaddset(&mut held, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_BLOCK, &held, &mut before);
+        HeldInterrupts(before)
+    }
+}
+
+impl Drop for HeldInterrupts {
+    fn drop(&mut self) {
+        // SAFETY: the set is the one that `hold_interrupts` was given by the system.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
+    }
 }
 
 /// Becomes `command`. It returns only if that fails.

@@ -5,7 +5,7 @@ use crate::compile::{Target, Toolchain};
 use crate::course::{Exercise, Lesson, PlainWords};
 use crate::driver::Driver;
 use crate::kit::Kit;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub struct Part {
     pub name: String,
@@ -34,11 +34,7 @@ impl Part {
     }
 
     /// `None` for a program.
-    pub(crate) fn target(
-        kit: &Kit,
-        lesson: &Lesson,
-        exercise: &Exercise,
-    ) -> Result<Option<Target>> {
+    pub fn target(kit: &Kit, lesson: &Lesson, exercise: &Exercise) -> Result<Option<Target>> {
         let Some(signature) = &exercise.signature else {
             return Ok(None);
         };
@@ -47,9 +43,49 @@ impl Part {
         let source = sources
             .iter()
             .find_map(|path| std::fs::read(kit.root.join(path)).ok());
-        let target = Target::parse(signature)?.with_types_from(&source.unwrap_or_default());
-        target.require_known_numbers()?;
+        let target = Target::parse(signature).with_context(|| format!("in {}", lesson.file))?;
+        let name = &exercise.name;
+        ensure!(
+            target.name == *name,
+            "in {}: the `signature` of `{name}` must begin `fn {name}(`. An exercise has its function's name",
+            lesson.file
+        );
+        let target = target.with_types_from(&source.unwrap_or_default());
+        target
+            .require_known_types()
+            .with_context(|| format!("in {} or {}", lesson.file, exercise.solution))?;
         Ok(Some(target))
+    }
+
+    /// With a misspelt `refusal`, generated cases would demand the reference's own words, or none.
+    pub fn require_refusal_is_seen(
+        lesson: &Lesson,
+        exercise: &Exercise,
+        checks: &[Check],
+    ) -> Result<()> {
+        let Some(refusal) = &exercise.refusal else {
+            return Ok(());
+        };
+        let rules = checks.iter().flat_map(|check| &check.rules);
+        let wordings: Vec<String> = rules
+            .flat_map(|rule| &rule.cases)
+            .filter_map(|case| Some(case.returns().pointer(&refusal.at)?.to_string()))
+            .collect();
+        let place = format!("in {}: the `refusal` of `{}`", lesson.file, exercise.name);
+        ensure!(
+            !wordings.is_empty(),
+            "{place} is at \"{}\", and no visible case returns anything there. \
+             Check its spelling, or add such a case",
+            refusal.at
+        );
+        for word in &refusal.keeps {
+            ensure!(
+                wordings.iter().any(|wording| wording.contains(word)),
+                "{place} keeps \"{word}\", and no visible case asks for that. \
+                 Check its spelling, or add such a case"
+            );
+        }
+        Ok(())
     }
 
     /// With a `seed`, the holdouts too.

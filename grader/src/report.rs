@@ -73,13 +73,6 @@ impl Example {
             .filter_map(|(label, text)| Some((label, text?.as_str())));
         present.collect()
     }
-
-    /// With nothing that came from the learner's code.
-    pub fn without_result(mut self) -> Example {
-        (self.returned, self.difference) = (None, None);
-        self.in_words.iter_mut().for_each(|words| words.got = None);
-        self
-    }
 }
 
 impl fmt::Display for Example {

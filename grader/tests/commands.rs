@@ -327,10 +327,7 @@ fn a_course_with_one_name_for_two_exercises_is_refused() {
     let folder = Folder::new();
     folder.write("course.toml", "version = 2\nlessons = [\"20\", \"a\"]");
     for path in ["lessons/20/lesson.toml", "lessons/a/lesson.toml"] {
-        folder.write(
-            path,
-            read(path).replace("name = \"offer\"", "name = \"guard\""),
-        );
+        folder.write(path, read(path).replace("\"offer\"", "\"guard\""));
     }
     let error = grader::Kit::at(&folder.path("")).err().unwrap();
     assert!(error.to_string().contains("two exercises called `guard`"));

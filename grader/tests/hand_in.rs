@@ -256,3 +256,91 @@ fn one_zip_counts_and_the_older_ones_are_kept() {
         [b"second".to_vec(), b"first".to_vec(), third]
     );
 }
+
+/// Does all that Unit A asks for besides its code.
+fn do_the_rest(kernel: &mut Kernel) {
+    let notes = [
+        "prediction",
+        "wire",
+        "repair",
+        "connection",
+        "own-case",
+        "revision",
+        "limit",
+    ];
+    for name in notes {
+        kernel.note(name, "mine");
+    }
+    let call = json!({"kind": "call", "outcome": {"text": "4"}, "functions_pass": true});
+    kernel.tell(Request::Record(call));
+    for call in ["lab.server", "lab.connect", "lab.offer"] {
+        kernel.tell(Request::Ran(call.into()));
+    }
+}
+
+#[test]
+fn finished_work_is_still_finished_after_the_lab_is_opened_again() {
+    let (folder, mut kernel) = finished();
+    do_the_rest(&mut kernel);
+    assert_eq!(
+        HandedIn::by(&mut kernel, &folder).record["unfinished"],
+        json!([])
+    );
+
+    let reworded = "lab.note(\"limit\", \"reworded\")".to_string();
+    folder.write(UNIT_A, notebook(&[right(), reworded]));
+    let mut again = HandedIn::by(&mut Kernel::start(&folder, "a", "use std::fmt;"), &folder);
+    assert_eq!(again.record["unfinished"], json!([]));
+    assert_eq!(again.note("limit"), "reworded");
+    assert_eq!(again.reply.earlier_run.as_deref(), Some("attempt-001"));
+    assert_eq!(again.reply.zip, format!("{ATTEMPT}/hand-in-a.zip"));
+    assert!(!again.file("attempt-001/handoff.json").is_empty());
+}
+
+#[test]
+fn a_worse_zip_leaves_the_better_one_counting() {
+    let (folder, mut kernel) = finished();
+    let good = HandedIn::by(&mut kernel, &folder).reply.zip;
+    let bytes = fs::read(folder.path(&good)).unwrap();
+
+    folder.write(UNIT_A, common::read("lessons/a/starters/unit-a.ipynb"));
+    let worse = HandedIn::by(&mut kernel, &folder);
+    worse.warns("`offer` passed 2 checks, and now passes 0");
+    assert_eq!(worse.reply.better.unwrap().0, good);
+    let printed = folder.check("hand-in a").stdout;
+    assert!(printed.contains("worse than your earlier ZIP"), "{printed}");
+    assert!(printed.ends_with(&format!("Hand in this file: {good}\n")));
+    assert_eq!(fs::read(folder.path(&good)).unwrap(), bytes);
+
+    // With a new note it is better in one way, so it counts, and the loss is told.
+    let code = solution("a/answer_for") + &solution("a/authorize");
+    folder.write(UNIT_A, notebook(&[&code, "lab.note(\"limit\", \"new\")"]));
+    let mixed = HandedIn::by(&mut kernel, &folder);
+    assert!(mixed.reply.better.is_none());
+    mixed.warns("`offer` passed");
+    let kept = "replaced/old-001/old-hand-in-a.zip";
+    mixed.warns(kept);
+    assert_eq!(fs::read(folder.path(LESSON).join(kept)).unwrap(), bytes);
+}
+
+#[test]
+fn worse_code_never_becomes_the_newest_handoff() {
+    let folder = Folder::new();
+    folder.write(UNIT_A, common::read("lessons/a/starters/unit-a.ipynb"));
+    let newest = || {
+        let file = grader::records::handoff::newest_in(&folder.path(LESSON));
+        fs::read_to_string(file.unwrap()).unwrap()
+    };
+    // The answers have run, and are not saved yet.
+    HandedIn::by(&mut Kernel::start(&folder, "a", &right()), &folder);
+    let good = newest();
+    assert!(!good.contains("todo!"), "{good}");
+
+    let careless = "fn authorize(_: &str, _: &[&str], _: &[&str]) -> Result<(), String> { Ok(()) }";
+    let mut kernel = Kernel::start(&folder, "a", &(solution("a/answer_for") + careless));
+    let finished = kernel.finish();
+    assert!(finished.warnings[0].contains("Your handoff is still"));
+    assert!(folder.read(&finished.handoff.unwrap()).contains(careless));
+    HandedIn::by(&mut kernel, &folder).warns("Your handoff is still");
+    assert_eq!(newest(), good);
+}

@@ -471,14 +471,44 @@ fn an_impl_is_replaced_along_with_the_type_above_it() {
 }
 
 #[test]
-fn as_in_the_kernel_an_impl_in_a_cell_of_its_own_cannot_be_replaced() {
+fn as_in_the_kernel_the_last_copy_of_an_impl_counts() {
     let caller = authorize_by("List::has(list, name)");
     let wrong = format!("impl List {{ {WRONG_HAS} }}");
     let right = format!("impl List {{ {HAS} fn added() {{}} }}");
-    assert_complete(&grade_with(&["struct List;", &right, &wrong, &caller]));
-    let report = grade_with(&["struct List;", &wrong, &right, &caller]);
-    assert_authorize_is_wrong(&report);
-    assert_note(&report, &["cell 5, line 1 repeats the one at cell 4"]);
+    let other = "impl List { fn other() {} }";
+    assert_complete(&grade_with(&[
+        "struct List;",
+        &wrong,
+        &right,
+        other,
+        &caller,
+    ]));
+    assert_authorize_is_wrong(&grade_with(&["struct List;", &right, &wrong, &caller]));
+
+    let from = |test: &str| {
+        format!("impl From<Pair<'_>> for bool {{ fn from(p: Pair) -> bool {{ {test} }} }}")
+    };
+    assert_complete(&grade_with(&[
+        "struct Pair<'a>(&'a [&'a str], &'a str);",
+        &(from("true") + &authorize_by("Pair(list, name).into()")),
+        &from("p.0.contains(&p.1)"),
+    ]));
+}
+
+#[test]
+fn a_copy_of_an_impl_that_the_kernel_refuses_leaves_the_earlier_one_and_a_note() {
+    let caller = authorize_by("List::has(list, name)");
+    let right = format!("impl List {{ {HAS} fn added() {{}} }}");
+    for refused in [
+        "impl List { fn has(list: u8) -> bool { list } }".to_string(),
+        format!("impl List {{ {WRONG_HAS} }}\n{MISTYPED}"),
+        // It would take `has` away from its caller.
+        "impl List { fn added() {} }".to_string(),
+    ] {
+        let report = grade_with(&["struct List;", &right, &caller, &refused]);
+        assert_complete(&report);
+        assert_note(&report, &["last `impl List has`", "counts (cell 4,"]);
+    }
 }
 
 #[test]

@@ -11,12 +11,11 @@ pub fn track_is_defined(ledger: Ledger, event: LedgerEvent, now: u64) -> bool {
     !abandoned.iter().any(|id| waiting.contains_key(id))
 }
 
-pub fn choose_era_is_defined(probe: &Probe, ours: &[&str]) -> bool {
-    let is_malformed = matches!(probe, Probe::Answered(result) if !result.is_object());
-    !ours.is_empty() && !is_malformed
+pub fn choose_era_is_defined(_probe: &Probe, ours: &[&str]) -> bool {
+    !ours.is_empty()
 }
 
-/// This page has been read, and nobody reads so many that one more can't be counted.
+/// `pages_read` counts pages that were really read, so it is never too large to add 1 to.
 pub fn next_cursor_is_defined(page: &Value, pages_read: usize, _max_pages: usize) -> bool {
     page.is_object() && (1..usize::MAX).contains(&pages_read)
 }

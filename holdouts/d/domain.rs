@@ -1,30 +1,28 @@
+// Each function leaves out what its contract says that a learner can assume.
+
 use mcp_lab::prelude::*;
 
-/// Only a stream's first bytes may be a byte order mark, and a buffer doesn't say where it starts.
 pub fn read_events_is_defined(buffer: &[u8], _limit: usize) -> bool {
-    !buffer.windows(3).any(|bytes| bytes == b"\xef\xbb\xbf")
+    !buffer.starts_with("\u{feff}".as_bytes())
 }
 
-/// HTTP has trimmed and joined the headers, and supplied code has seen that the body is a request.
-pub fn admit_is_defined(headers: &[(&str, &str)], body: &Value, origins: &[&str]) -> bool {
-    let is_header = |&(name, value): &(&str, &str)| {
+pub fn admit_is_defined(headers: &[(&str, &str)], body: &Value, _origins: &[&str]) -> bool {
+    let is_header = |&(name, _): &(&str, &str)| {
         let namesakes = headers.iter().filter(|h| h.0.eq_ignore_ascii_case(name));
-        namesakes.count() == 1 && is_word(name) && is_word(value) && !value.starts_with("=?base64?")
+        name.is_ascii() && namesakes.count() == 1
     };
     let params = &body["params"];
-    let named = match body["method"].as_str() {
-        Some("tools/call" | "prompts/get") => &params["name"],
-        Some("resources/read") => &params["uri"],
-        _ => &body["method"],
+    let has_name = match body["method"].as_str() {
+        Some("tools/call" | "prompts/get") => params["name"].is_string(),
+        Some("resources/read") => params["uri"].is_string(),
+        _ => true,
     };
-    let version = &params["_meta"]["io.modelcontextprotocol/protocolVersion"];
-    let is_text = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
     headers.iter().all(is_header)
-        && origins.iter().all(|origin| is_word(origin))
-        && [&body["method"], named, version].into_iter().all(is_text)
+        && body["method"].is_string()
+        && params["_meta"]["io.modelcontextprotocol/protocolVersion"].is_string()
+        && has_name
 }
 
-/// Times are whole seconds that a float can hold. A fuller check would honour `nbf`, and may.
 pub fn check_token_is_defined(
     claims: Option<Value>,
     issuer: &str,
@@ -32,58 +30,91 @@ pub fn check_token_is_defined(
     needs: &[&str],
     now: u64,
 ) -> bool {
+    let is_word = |text: &str| !text.is_empty() && !text.contains(char::is_whitespace);
     let claims = claims.unwrap_or(json!({}));
-    let is_time = |time: u64| time < 1 << 53;
     let scope = claims["scope"].as_str().unwrap_or("");
     claims.is_object()
-        && claims.get("nbf").is_none()
-        && is_time(now)
-        && (!claims["exp"].is_number() || claims["exp"].as_u64().is_some_and(is_time))
+        && now < 1 << 53
+        && is_word(issuer)
+        && is_word(resource)
+        && needs.iter().all(|need| is_word(need))
         && !scope.contains(|c: char| c.is_whitespace() && c != ' ')
-        && needs.iter().chain([&issuer, &resource]).all(|w| is_word(w))
 }
 
-/// Each document is an object, and a second is fetched only once the first has passed.
 pub fn next_metadata_is_defined(
     server: &str,
     challenge: &[(&str, &str)],
     fetched: &[Value],
 ) -> bool {
-    let is_parameter = |&(name, value): &(&str, &str)| {
-        challenge.iter().filter(|pair| pair.0 == name).count() == 1
-            && is_word(name)
-            && name == name.to_lowercase()
-            && (name != "resource_metadata" || is_url(value))
+    let is_parameter = |&(name, _): &(&str, &str)| {
+        let namesakes = challenge.iter().filter(|pair| pair.0 == name);
+        name == name.to_lowercase() && namesakes.count() == 1
     };
-    let first = fetched.first().unwrap_or(&Value::Null);
-    let issuer = first["authorization_servers"][0].as_str();
-    let has_passed = first["resource"] == server && issuer.is_some();
-    is_url(server)
+    let pointer = challenge.iter().find(|pair| pair.0 == "resource_metadata");
+    let pointer = pointer.map(|pair| pair.1);
+    let about_server = fetched.first().unwrap_or(&Value::Null);
+    let about_issuer = fetched.get(1).unwrap_or(&Value::Null);
+    let issuer = about_server["authorization_servers"][0].as_str();
+
+    let pointer_passed = pointer.is_none_or(|url| is_secure(url) == Some(true));
+    let first_passed =
+        about_server["resource"] == server && issuer.and_then(is_secure) == Some(true);
+    let earlier_steps_passed = match fetched.len() {
+        0 => true,
+        1 => pointer_passed,
+        2 => pointer_passed && first_passed,
+        _ => false,
+    };
+    let urls = [
+        pointer,
+        issuer,
+        about_issuer["authorization_endpoint"].as_str(),
+        about_issuer["token_endpoint"].as_str(),
+    ];
+    earlier_steps_passed
         && challenge.iter().all(is_parameter)
-        && fetched.iter().all(Value::is_object)
-        && issuer.is_none_or(is_url)
-        && (fetched.len() < 2 || (fetched.len() == 2 && has_passed))
+        && is_secure(server) == Some(true)
+        && !server.contains(['?', '#'])
+        && !issuer.is_some_and(|issuer| issuer.contains(['?', '#']))
+        && urls
+            .into_iter()
+            .flatten()
+            .all(|url| is_secure(url).is_some())
 }
 
-/// OAuth takes a parameter with no value for one that is absent, and the contract doesn't say.
 pub fn trust_redirect_is_defined(
-    params: &[(&str, &str)],
+    _params: &[(&str, &str)],
     state: &str,
     issuer: &str,
     _iss_promised: bool,
 ) -> bool {
-    let mut values = params.iter().map(|pair| pair.1).chain([state, issuer]);
-    values.all(|value| !value.is_empty())
+    !state.is_empty() && !issuer.is_empty()
 }
 
-fn is_word(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())
-}
-
-/// With no query or fragment, and no empty part in its path unless that is only `/`.
-fn is_url(text: &str) -> bool {
-    let rest = (text.strip_prefix("https://")).or(text.strip_prefix("http://"));
-    let parts = Vec::from_iter(rest.unwrap_or("").split('/'));
-    let is_full = |parts: &[&str]| parts.iter().all(|part| is_word(part));
-    !text.contains(['?', '#']) && (is_full(&parts) || (is_full(&parts[..1]) && parts[1..] == [""]))
+/// What every fair version of the lesson's `secure` says of `url`. It is `None` where they differ:
+/// for a web address that is malformed, and for other spellings of a scheme or of loopback.
+fn is_secure(url: &str) -> Option<bool> {
+    let folded = url.trim().to_lowercase();
+    if !folded.starts_with("https:") && !folded.starts_with("http:") {
+        return Some(false);
+    }
+    let (scheme, rest) = url.split_once("://")?;
+    let authority = rest.split(['/', '?', '#']).next()?;
+    let after_user = authority.rsplit('@').next()?;
+    let (host, port) = after_user.split_once(':').unwrap_or((after_user, "80"));
+    let is_label = |label: &str| {
+        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        !label.is_empty() && label.chars().all(is_allowed)
+    };
+    let is_well_formed = url.chars().all(|c| c.is_ascii_graphic() && c != '\\')
+        && !rest.contains("//")
+        && host.split('.').all(is_label)
+        && port.parse::<u16>().is_ok();
+    let is_loopback = host == "127.0.0.1" || host == "localhost" || host.ends_with(".localhost");
+    match scheme {
+        "https" if is_well_formed => Some(true),
+        "http" if is_well_formed && !is_loopback => Some(false),
+        "http" if is_well_formed && !rest.contains('@') => Some(true),
+        _ => None,
+    }
 }

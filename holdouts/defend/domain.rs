@@ -1,16 +1,13 @@
+// Each function leaves out what its contract says that a learner can assume. Two also leave out
+// inputs so large that a right answer in a slow style could run out of time.
+
 use mcp_lab::prelude::*;
 
-/// Each tool has a name, and a name is approved once. A null key may or may not count as absent.
 pub fn still_approved_is_defined(approved: &[Value], listed: &[Value]) -> bool {
-    let is_tool = |tool: &Value| {
-        let mut values = tool.as_object().into_iter().flatten();
-        tool["name"].is_string() && values.all(|(_, value)| !value.is_null())
-    };
-    let names = Vec::from_iter(approved.iter().map(|tool| tool["name"].to_string()));
-    approved.iter().chain(listed).all(is_tool) && are_distinct(names)
+    let mut tools = approved.iter().chain(listed);
+    tools.all(|tool| tool["name"].is_string())
 }
 
-/// The operator's labels are well-formed.
 pub fn track_secrets_is_defined(seen: &[&str], _call: &Call, labels: &Value) -> bool {
     let is_list = |list: &Value| {
         let items = list.as_array();
@@ -21,39 +18,25 @@ pub fn track_secrets_is_defined(seen: &[&str], _call: &Call, labels: &Value) -> 
     seen.is_sorted_by(|a, b| a < b) && labels.is_some_and(|all| all.values().all(is_label))
 }
 
-/// No pair comes twice. "Lower case" is left open for the letters that Unicode folds into ASCII.
+/// "Lower case" may be ASCII's or Unicode's. They differ here only on the Kelvin sign, which
+/// Unicode folds into `k`.
 pub fn keep_apart_is_defined(tools: &[(&str, &str)]) -> bool {
     let mut names = tools.iter().flat_map(|&(server, tool)| [server, tool]);
-    // Each answer may compare every server with every other, through their skeletons.
-    let is_small = tools.len() <= 100 && names.clone().all(|name| name.len() <= 1_000);
-    is_small && are_distinct(tools.to_vec()) && !names.any(|name| name.contains(['İ', '\u{212a}']))
+    tools.len() <= 100 && names.all(|name| name.len() <= 1_000 && !name.contains('\u{212a}'))
 }
 
-/// The places are real ones, and the paths are such as a system takes.
 pub fn confine_is_defined(root: &str, path: &str, links: &[(&str, &str)]) -> bool {
-    let is_path = |text: &str| text.len() <= 4_096 && !text.contains('\0');
-    let is_place = |place: &str| {
-        let mut parts = place.split('/');
-        is_path(place)
-            && place.starts_with('/')
-            && parts.next().is_some()
+    let mut places: Vec<&str> = links.iter().map(|link| link.0).collect();
+    places.push(root);
+    let is_place = |place: &&str| {
+        let mut parts = place.split('/').skip(1);
+        let is_behind = |link: &(&str, &str)| place.starts_with(&format!("{}/", link.0));
+        place.starts_with('/')
             && parts.all(|part| !matches!(part, "" | "." | ".."))
+            && places.iter().filter(|other| *other == place).count() == 1
+            && !links.iter().any(is_behind)
     };
-    let is_behind_a_link = |place: &str| {
-        let is_above = |link: &(&str, &str)| place.starts_with(&format!("{}/", link.0));
-        links.iter().any(is_above)
-    };
-    let is_link = |&(place, target): &(&str, &str)| {
-        is_place(place) && !is_behind_a_link(place) && is_path(target) && !target.is_empty()
-    };
-    is_place(root)
-        && !is_behind_a_link(&format!("{root}/"))
-        && is_path(path)
-        && links.iter().all(is_link)
-        && are_distinct(links.iter().map(|link| link.0).collect())
-}
-
-fn are_distinct<T: Ord>(mut items: Vec<T>) -> bool {
-    items.sort();
-    items.is_sorted_by(|a, b| a < b)
+    let targets = links.iter().map(|link| link.1);
+    let mut texts = targets.chain(places.iter().copied()).chain([path]);
+    places.iter().all(is_place) && texts.all(|text| text.len() <= 4_096)
 }

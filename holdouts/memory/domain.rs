@@ -3,15 +3,15 @@
 use mcp_lab::prelude::*;
 use std::collections::HashSet;
 
-/// An answer may fairly shorten a longer key before it quotes it.
+/// A reason may cut a longer key short.
 const LONGEST_KEY: usize = 40;
 
 pub fn memory_schema_is_defined(_tool: &str) -> bool {
     true
 }
 
-pub fn validate_search_is_defined(arguments: &Value) -> bool {
-    keys(arguments).all(|key| key.len() <= LONGEST_KEY)
+pub fn validate_search_is_defined(_arguments: &Value) -> bool {
+    true
 }
 
 pub fn validate_search_wording(arguments: &Value) -> Value {
@@ -20,8 +20,8 @@ pub fn validate_search_wording(arguments: &Value) -> Value {
     names_a_fault(arguments, &[("query", query), ("k", k)])
 }
 
-pub fn validate_save_is_defined(arguments: &Value) -> bool {
-    validate_search_is_defined(arguments)
+pub fn validate_save_is_defined(_arguments: &Value) -> bool {
+    true
 }
 
 pub fn validate_save_wording(arguments: &Value) -> Value {
@@ -54,8 +54,8 @@ pub fn read_entry_is_defined(entry: &Value) -> bool {
     are_entries(std::slice::from_ref(entry))
 }
 
-pub fn reflect_on_is_defined(topic: &str, matches: &[Value]) -> bool {
-    is_text(&json!(topic), 1000) && matches.len() <= 50 && are_entries(matches)
+pub fn reflect_on_is_defined(_topic: &str, matches: &[Value]) -> bool {
+    matches.len() <= 50 && are_entries(matches)
 }
 
 pub fn reflect_on_wording(topic: &str, _matches: &[Value]) -> Value {
@@ -64,7 +64,7 @@ pub fn reflect_on_wording(topic: &str, _matches: &[Value]) -> Value {
 
 /// Of several arguments at fault, a reason may name any. `known` says which listed ones are valid.
 fn names_a_fault(arguments: &Value, known: &[(&str, bool)]) -> Value {
-    if !arguments.is_object() {
+    if !arguments.is_object() || keys(arguments).any(|key| key.len() > LONGEST_KEY) {
         return json!({"$contains": ""});
     }
     let invalid = known.iter().filter(|known| !known.1).map(|known| known.0);

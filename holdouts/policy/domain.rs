@@ -17,9 +17,9 @@ pub fn dispatch_is_defined(table: &[(&str, Handler)], request: &Value) -> bool {
         && !table.iter().any(calls_never)
 }
 
-/// The contract doesn't say whether a name that comes twice is shown twice.
+/// Any policy, and listings in which no server and no `server.tool` comes twice.
 pub fn visible_tools_is_defined(
-    policy: &Value,
+    _policy: &Value,
     listings: &[(&str, Result<Vec<String>, String>)],
 ) -> bool {
     let servers = listings.iter().map(|(server, _)| server.to_string());
@@ -27,21 +27,16 @@ pub fn visible_tools_is_defined(
         let tools = listing.iter().flatten();
         tools.map(move |tool| format!("{server}.{tool}"))
     });
-    is_policy(policy) && are_distinct(servers) && are_distinct(tools)
+    are_distinct(servers) && are_distinct(tools)
 }
 
+/// Any part of the policy may be absent or of another type, but its lists hold only strings.
 pub fn permit_is_defined(policy: &Value, _server: &str, request: &Value) -> bool {
-    is_policy(policy) && request.is_object()
-}
-
-/// An object for each server, and only names in its lists.
-fn is_policy(policy: &Value) -> bool {
-    let is_entry = |entry: &Value| {
-        let lists = ["tools", "resources", "prompts"].map(|list| entry[list].as_array());
-        entry.is_object() && lists.into_iter().flatten().flatten().all(Value::is_string)
-    };
-    let servers = policy["servers"].as_object();
-    servers.is_some_and(|servers| servers.values().all(is_entry))
+    let entries = policy["servers"].as_object().into_iter().flatten();
+    let lists = entries.flat_map(|(_, entry)| {
+        ["tools", "resources", "prompts"].map(|list| entry[list].as_array())
+    });
+    request.is_object() && lists.flatten().flatten().all(Value::is_string)
 }
 
 fn are_distinct(mut names: impl Iterator<Item = String>) -> bool {

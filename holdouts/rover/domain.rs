@@ -1,7 +1,7 @@
 use mcp_lab::prelude::*;
 use std::collections::HashSet;
 
-/// An answer may fairly shorten a longer name before it quotes it.
+/// `route` may cut a longer name short before it quotes it.
 const LONGEST_NAME: usize = 200;
 
 pub fn to_our_shape_is_defined(tool: &Value) -> bool {
@@ -24,20 +24,20 @@ pub fn merge_menus_wording(local: &[Value], remote: &[Value]) -> Value {
     json!({"$names": clashes(&names(local), &names(remote))})
 }
 
-pub fn route_is_defined(name: &str, local: &[&str], remote: &[&str]) -> bool {
-    name.len() <= LONGEST_NAME && are_real_names(local, remote) && clashes(local, remote).is_empty()
+pub fn route_is_defined(_name: &str, local: &[&str], remote: &[&str]) -> bool {
+    are_real_names(local, remote) && clashes(local, remote).is_empty()
 }
 
 pub fn route_wording(name: &str, _local: &[&str], _remote: &[&str]) -> Value {
+    if name.len() > LONGEST_NAME {
+        return json!({"$contains": ""});
+    }
     json!({"$names": [name]})
 }
 
-/// As in MCP, every piece has a type, and a text piece has its text.
+/// A text piece has its text. Any other piece is to be skipped, whatever it holds.
 pub fn tool_message_is_defined(_call_id: &str, result: &Value) -> bool {
-    let is_piece = |piece: &Value| match piece["type"].as_str() {
-        Some("text") => piece["text"].is_string(),
-        other => other.is_some(),
-    };
+    let is_piece = |piece: &Value| piece["type"] != "text" || piece["text"].is_string();
     let pieces = result["content"].as_array();
     pieces.is_some_and(|pieces| pieces.iter().all(is_piece))
 }
@@ -49,7 +49,7 @@ fn names(tools: &[Value]) -> Vec<&str> {
 
 /// A local name has no dot, and a remote one is `server.tool`.
 fn are_real_names(local: &[&str], remote: &[&str]) -> bool {
-    let is_name = |name: &str| (1..=LONGEST_NAME).contains(&name.len());
+    let is_name = |name: &str| !name.is_empty();
     let is_qualified = |name: &&str| {
         let parts = name.split_once('.');
         parts.is_some_and(|(server, tool)| is_name(server) && is_name(tool))

@@ -10,6 +10,7 @@ use std::sync::{LazyLock, Mutex};
 use std::{fs, thread};
 
 const NEAR_MISSES: &str = "near misses";
+const CANNOT_TELL: &str = "this check can't tell which rule is broken";
 
 static GRADER: LazyLock<Grader> =
     LazyLock::new(|| Grader::new(Kit::find().unwrap()).expect("the grader starts"));
@@ -25,6 +26,7 @@ fn every_wrong_answer_earns_its_hint() -> Result<()> {
             .map(|key| shown.iter().any(|text| text.contains(key)));
         ensure!(!has_matcher.contains(&true), "it is shown {shown:?}");
         let earned = match failure.status {
+            Status::Wrong if earns == NEAR_MISSES => failure.message.starts_with(CANNOT_TELL),
             Status::Wrong => failure.message == earns,
             // The rest of a crash's message is the standard library's wording.
             Status::Crashed => failure.message.starts_with(earns),
@@ -103,8 +105,43 @@ fn near_misses_alone_catch_what_nobody_wrote_a_case_for() -> Result<()> {
         let report = grade(&exam(name)?, &fs::read_to_string(&file)?)?;
         let mut checks = report.checks.iter();
         let check = checks.rfind(|check| check.name.ends_with(NEAR_MISSES));
-        let caught = check.filter(|check| check.status == Status::Wrong && check.rule.is_some());
-        ensure!(caught.is_some(), "the near misses passed {file:?}");
+        let caught = check.filter(|check| check.status == Status::Wrong);
+        let caught = caught.with_context(|| format!("the near misses passed {file:?}"))?;
+        // A written check fails too, and has the rule.
+        let hint = &caught.message;
+        ensure!(
+            hint.starts_with(CANNOT_TELL) && hint.ends_with("other failures first"),
+            "{file:?}: {hint}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn another_seed_keeps_every_case_and_adds_at_most_one_to_a_rule() -> Result<()> {
+    let usual = exam("authorize")?;
+    let options = Options {
+        holdouts: true,
+        only: vec!["authorize".into()],
+        seed: 8231,
+        ..Options::default()
+    };
+    let other = GRADER.exam(usual.lesson, &options)?;
+    let inputs_by_rule = |exam: &Exam| -> Vec<(bool, Vec<String>)> {
+        let checks = exam.parts[0].holdouts.cases.iter();
+        let inputs = |rule: &cases::Rule| {
+            let inputs = rule.cases.iter().map(|case| case.args_as_json().into());
+            (rule.id == cases::UNKNOWN_RULE, inputs.collect())
+        };
+        checks.flat_map(|check| &check.rules).map(inputs).collect()
+    };
+    let usual = inputs_by_rule(&usual);
+    let other = inputs_by_rule(&other);
+    assert_eq!(usual.len(), other.len());
+    assert!(usual != other, "the seed changed nothing");
+    for ((is_near_miss, usual), (_, other)) in usual.iter().zip(&other) {
+        assert!(other.starts_with(usual));
+        assert!(other.len() - usual.len() <= usize::from(!is_near_miss));
     }
     Ok(())
 }

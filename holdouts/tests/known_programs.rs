@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use grader::course::Lesson;
 use grader::{Grader, Kit, LessonReport, Options, Status, Submission};
 use serde::Deserialize;
+use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 use std::{fs, thread};
 
@@ -14,6 +15,7 @@ static GRADER: LazyLock<Grader> = LazyLock::new(|| Grader::new(Kit::find().unwra
 
 /// `holdouts/ID/mistakes.toml`.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Mistakes {
     version: u64,
     wrong: Vec<Mistake>,
@@ -41,12 +43,23 @@ fn lessons() -> Result<Vec<(&'static Lesson, Vec<Mistake>)>> {
             && file.exists()
             && only.as_ref().is_none_or(|id| *id == lesson.id)
         {
-            let mistakes: Mistakes = toml::from_str(&fs::read_to_string(file)?)?;
-            grader::text::require_version("mistakes.toml", mistakes.version, 1)?;
-            found.push((lesson, mistakes.wrong));
+            let mistakes = read(lesson, &file).with_context(|| format!("in {}", file.display()))?;
+            found.push((lesson, mistakes));
         }
     }
     Ok(found)
+}
+
+fn read(lesson: &Lesson, file: &Path) -> Result<Vec<Mistake>> {
+    let mistakes: Mistakes = toml::from_str(&grader::text::decode(&fs::read(file)?)?)?;
+    grader::text::require_version("it", mistakes.version, 1)?;
+    for (mistake, number) in mistakes.wrong.iter().zip(1..) {
+        let place = format!("entry {number} of `wrong`");
+        lesson.exercise(&mistake.exercise).context(place.clone())?;
+        let has_piece = !mistake.edit.0.trim().is_empty();
+        ensure!(has_piece, "{place} has an `edit` that replaces nothing");
+    }
+    Ok(mistakes.wrong)
 }
 
 /// However rustfmt has broken the piece into lines.
@@ -111,7 +124,8 @@ fn every_mistake_earns_its_hint() -> Result<()> {
         for exercise in &lesson.exercises {
             ensure!(
                 mistakes.iter().any(|own| own.exercise == exercise.name),
-                "`{}` has no known mistake",
+                "holdouts/{}/mistakes.toml has no mistake for `{}`",
+                lesson.id,
                 exercise.name
             );
         }

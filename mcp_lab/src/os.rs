@@ -2,11 +2,16 @@
 //!
 //! It uses `libc` and not `rustix`, because the kernel compiles this crate before a first cell runs.
 
-use std::io::{self, ErrorKind, PipeWriter, Write};
-use std::os::fd::AsRawFd;
+use std::io::{self, ErrorKind, PipeWriter, Read, Write};
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Command, Stdio};
+use std::sync::RwLock;
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Instant;
+
+/// Locked for writing, and for good, once an interrupt is being handled.
+static INTERRUPTED: RwLock<()> = RwLock::new(());
 
 #[derive(Clone, Copy)]
 pub enum Readiness {
@@ -81,11 +86,53 @@ fn os_result(returned: libc::c_int) -> io::Result<libc::c_int> {
 
 /// Starts `command` as the leader of a new process group, with a watchdog for that group.
 pub fn spawn_group(mut command: Command) -> io::Result<(Child, Watchdog)> {
+    // A child that started during the clean-up after an interrupt would be missed by it.
+    let _not_interrupted = INTERRUPTED.read();
     let (watchdog, mut lifeline) = Watchdog::start()?;
     // The child reports its own id before it runs the program, so it is never unwatched.
     // SAFETY: between fork and exec this only calls getpid and write, and allocates nothing.
     unsafe { command.pre_exec(move || writeln!(lifeline, "{}", process::id())) };
     Ok((command.process_group(0).spawn()?, watchdog))
+}
+
+/// Runs `work`. From now on Ctrl+C, SIGTERM and a closed terminal call `clean_up` before they end
+/// this process. After such a signal this doesn't return, so nobody acts on work that was cut short.
+pub fn with_clean_up_on_interrupt<T>(clean_up: fn(), work: impl FnOnce() -> T) -> io::Result<T> {
+    static SIGNAL_PIPE: AtomicI32 = AtomicI32::new(-1);
+    // A handler may do very little, so it only passes the signal's number on to a thread.
+    extern "C" fn pass_on(signal: libc::c_int) {
+        let pipe = SIGNAL_PIPE.load(Ordering::SeqCst);
+        let number = [signal as u8];
+        // SAFETY: write is allowed in a handler, and the pipe is never closed.
+        unsafe { libc::write(pipe, number.as_ptr().cast(), 1) };
+    }
+
+    let (mut signals, writer) = io::pipe()?;
+    SIGNAL_PIPE.store(writer.into_raw_fd(), Ordering::SeqCst);
+    std::thread::Builder::new().spawn(move || {
+        let mut number = [0];
+        if signals.read_exact(&mut number).is_ok() {
+            let _interrupted = INTERRUPTED.write();
+            clean_up();
+            // SAFETY: these take integers. With its default action back, the signal ends us.
+            unsafe {
+                libc::signal(number[0].into(), libc::SIG_DFL);
+                libc::raise(number[0].into());
+            }
+        }
+    })?;
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
+        // SAFETY: the handler does only what a handler may. A signal that was ignored, as under
+        // `nohup`, stays ignored.
+        unsafe {
+            if libc::signal(signal, libc::SIG_IGN) != libc::SIG_IGN {
+                libc::signal(signal, pass_on as *const () as libc::sighandler_t);
+            }
+        }
+    }
+    let outcome = work();
+    drop(INTERRUPTED.read());
+    Ok(outcome)
 }
 
 pub fn signal_group(group: u32, signal: Signal) {

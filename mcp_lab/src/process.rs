@@ -8,8 +8,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use crate::os::is_running;
 use crate::os::{self, Signal, Watchdog};
+pub use crate::os::{is_running, with_clean_up_on_interrupt};
 pub use pipe::PipeError;
 pub use stderr::MAX_STDERR_BYTES;
 use stderr::StderrTail;

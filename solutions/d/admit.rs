@@ -5,10 +5,11 @@ use mcp_lab::prelude::*;
 /// 1. An `Origin`, if there is one, is in `origins`: or else `(403, None)`.
 /// 2. `MCP-Protocol-Version` is the body's revision, and `Mcp-Method` its method. `Mcp-Name` is
 ///    `params.name` for `tools/call` and `prompts/get`, and `params.uri` for `resources/read`.
-///    Other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
+///    All other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
 /// 3. The revision is `2026-07-28`: or else `(400, Some(-32022))`.
 ///
-/// Header names match in any case, and values only exactly. No header comes twice.
+/// Header names match in any case, and values only exactly. You can assume that header names are
+/// ASCII, that none comes twice, and that the body has a string in each place that rule 2 reads.
 pub fn admit(
     headers: &[(&str, &str)],
     body: &Value,

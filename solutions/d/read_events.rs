@@ -1,15 +1,23 @@
 /// Returns the data of each complete event in `buffer`, and the bytes after the last blank line.
 ///
 /// - A line ends with `\r\n`, `\n` or `\r`. A blank line ends an event.
-/// - A line's field is what comes before its first `:`, or all of it. Only `data` counts.
+/// - A line's field is what comes before its first `:`, or all of it.
 /// - Its value is what follows the `:`, less one space at the start, read by `from_utf8_lossy`.
-/// - An event's data is its values, joined by `\n`. One with no `data` line gives nothing.
+/// - An event's data is the values of its `data` lines, joined by `\n`.
+/// - An event gives nothing if it has no `data` line, or if its last `event` line has a value
+///   other than `message` or the empty one. All other fields are skipped.
 ///
 /// Refuses if any event, complete or not, has over `limit` bytes in its lines, endings left out.
+/// You can assume that `buffer` does not start with a byte-order mark.
 pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
     // ANSWER
-    let (mut events, mut data) = (Vec::new(), Vec::<String>::new());
-    let (mut start, mut event_start, mut size) = (0, 0, 0);
+    let mut events = Vec::new();
+    let mut start = 0;
+    // These four describe the event that is being read.
+    let mut data: Vec<String> = Vec::new();
+    let mut is_message = true;
+    let mut event_start = 0;
+    let mut size = 0;
     loop {
         let unread = &buffer[start..];
         let length = unread.iter().position(|byte| b"\r\n".contains(byte));
@@ -24,19 +32,26 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
         start += length + if is_crlf { 2 } else { 1 };
         let line = String::from_utf8_lossy(&unread[..length]);
         let (field, value) = line.split_once(':').unwrap_or((&line, ""));
+        let value = value.strip_prefix(' ').unwrap_or(value);
         if field == "data" {
-            data.push(value.strip_prefix(' ').unwrap_or(value).to_string());
+            data.push(value.to_string());
+        } else if field == "event" {
+            is_message = matches!(value, "message" | "");
         } else if line.is_empty() {
-            if !data.is_empty() {
+            if is_message && !data.is_empty() {
                 events.push(data.join("\n"));
             }
-            (data, event_start, size) = (Vec::new(), start, 0);
+            data.clear();
+            is_message = true;
+            event_start = start;
+            size = 0;
         }
     }
     // STARTER
     // // Wrong on purpose: it knows only `\n`, takes each `data: ` line for an event, and has no limit.
     // let _ = limit;
-    // let (mut events, mut start) = (Vec::new(), 0);
+    // let mut events = Vec::new();
+    // let mut start = 0;
     // loop {
     //     let unread = &buffer[start..];
     //     let Some(length) = unread.iter().position(|byte| *byte == b'\n') else {

@@ -6,11 +6,15 @@ pub enum Redirect {
 }
 
 /// Judges the decoded `params` of a redirect. `state` and `issuer` are what the client wrote down
-/// before it opened the browser. Names and values match only exactly.
+/// before it opened the browser, and are never empty. The first of these that fits applies:
 ///
-/// `Discard` if any name comes twice; if `state` is missing or differs; if `iss` is there and is
-/// not `issuer`; or if `iss` is missing and `iss_promised`. Otherwise an `error` is `Denied` with
-/// its value, even beside a `code`; a `code` is `Redeem` with its value; and neither is `Discard`.
+/// 1. Any name comes twice; or `state` is missing or differs; or `iss` is there and is not
+///    `issuer`; or `iss` is missing and `iss_promised`: `Discard`.
+/// 2. There is an `error`, with or without a `code`: `Denied`, with the error's value.
+/// 3. There is a `code`: `Redeem`, with its value.
+/// 4. There is no `error` and no `code`: `Discard`.
+///
+/// Names and values match only exactly. A parameter whose value is empty is still there.
 pub fn trust_redirect(
     params: &[(&str, &str)],
     state: &str,

@@ -6,7 +6,10 @@
 /// the folder that holds the link, or from the top if it starts with `/`.
 ///
 /// Only the end of the walk has to be inside. Refuses a walk that follows more than 40 links.
-/// `root` and the links' own places are written as `/a/b`, and no link is on the way to them.
+///
+/// These are Linux's paths: only `/` ends a part, nothing is decoded, and letter case matters. You
+/// can assume that `root` and the links' own places are all different, that each is written as
+/// `/a` or `/a/b`, and that no link is on the way to one.
 pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String, String> {
     // Where the walk has got to. The top is "".
     let mut here = String::from(if path.starts_with('/') { "" } else { root });

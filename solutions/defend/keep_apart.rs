@@ -2,11 +2,13 @@
 ///
 /// 1. one whose server or tool has a name that is not plain. A plain name has 1 to 128 characters,
 ///    all ASCII letters, digits, `_` or `-`. A tool's may have `.` too;
-/// 2. every tool of a server that looks like another, unless it is the first of them in `tools`;
+/// 2. every tool of a server that looks like another, unless `tools` names it before all the others
+///    of that look;
 /// 3. a tool with a `.`, if the part before its first `.` looks like a server in `tools`, and not
 ///    like its own.
 ///
-/// Two names look alike if their skeletons are equal.
+/// Two names look alike if their skeletons are equal. Rules 2 and 3 count the server of every pair
+/// in `tools`, even of a pair that is dropped. A pair that comes twice is judged twice.
 pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     let mut kept = Vec::new();
     for &(server, tool) in tools {
@@ -30,7 +32,7 @@ pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     kept
 }
 
-/// Lower case, with `o` for `0`, `l` for `1` and `i`, `_` for `-`, and `m` for `rn`.
+/// Lower case, and then `o` for `0`, `l` for `1` and `i`, `_` for `-`, and `m` for `rn`.
 fn skeleton(name: &str) -> String {
     // ANSWER
     let name = name.to_ascii_lowercase().replace('0', "o");

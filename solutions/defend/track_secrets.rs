@@ -6,8 +6,8 @@ use mcp_lab::prelude::*;
 /// result `gives`. A tool with no label may get nothing, and gives the kind `unknown`.
 ///
 /// `Err` has the kinds in `seen` that the tool may not get, whatever the arguments are. If there
-/// are none, `Ok` has `seen` and all that the tool gives. Each list is sorted and has no repeats,
-/// as `seen` is when it comes.
+/// are none, `Ok` has `seen` and all that the tool gives. Either list is sorted and has no repeats,
+/// as `seen` is when it comes. Names and kinds match only exactly.
 pub fn track_secrets(
     seen: &[&str],
     call: &Call,

@@ -107,6 +107,7 @@ pub fn memory_schema(tool: &str) -> Option<Value> {
 /// is an integer, and comes back as `7`. Never trim, cut or clamp a value: refuse it, with a
 /// reason that names the argument at fault, as a word of its own, so that the model can try again.
 /// Any argument that the schema doesn't list is at fault too. Of several faults, name any one.
+/// A name of over 40 bytes may be cut short.
 pub fn validate_search(arguments: &Value) -> Result<Value, String> {
     // ANSWER
     only_keys(arguments, &["query", "k"])?;

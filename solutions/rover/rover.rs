@@ -5,7 +5,8 @@ use mcp_lab::prelude::*;
 /// `{"name": …, "description": …, "input_schema": …}`
 ///
 /// `input_schema` is the tool's `inputSchema`. A missing or null description becomes `""`.
-/// Nothing else changes.
+/// Nothing else changes. As in MCP, the name and a description are strings, and the schema is an
+/// object.
 pub fn to_our_shape(tool: &Value) -> Value {
     // ANSWER
     json!({
@@ -48,6 +49,9 @@ pub fn merge_menus(local: &[Value], remote: &[Value]) -> Result<Vec<Value>, Stri
 /// - `name` is in `local`: `Ok(json!({"to": "local", "tool": name}))`
 /// - `name` is what the menu calls a remote tool: `Ok(json!({"to": "host", "tool": real_name}))`
 /// - anything else, however nearly it matches: an `Err` with `name` in it, for the model to read
+///
+/// In that reason, write the name as it is, or as `{name:?}` writes it, and change it in no other
+/// way. Only a name of over 200 bytes may be cut short.
 pub fn route(name: &str, local: &[&str], remote: &[&str]) -> Result<Value, String> {
     // ANSWER
     if local.contains(&name) {
@@ -67,8 +71,9 @@ pub fn route(name: &str, local: &[&str], remote: &[&str]) -> Result<Value, Strin
 /// `{"role": "tool", "tool_call_id": call_id, "content": TEXT}`
 ///
 /// `result` is MCP's, with a list under `content`. TEXT is the `text` of each piece whose `type` is
-/// `"text"`, joined by `"\n"`. If `isError` is `true`, put `"Error: "` in front of the joined text,
-/// whatever that says. Nothing else is added, and nothing is tidied.
+/// `"text"`, joined by `"\n"`. Such a piece always has a string there. Skip every other piece, even
+/// one that has a `text` and no `type`. If `isError` is `true`, put `"Error: "` in front of the
+/// joined text, whatever that says. Nothing else is added, and nothing is tidied.
 pub fn tool_message(call_id: &str, result: &Value) -> Value {
     // ANSWER
     let pieces = result["content"].as_array().into_iter().flatten();

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 const INTRODUCTION: &str = "\
 ## Set-up for Colab
 
-Run the next cell before any other. It fetches the kit and installs Rust, which takes a few minutes, or about ten more
-if the Rust kernel has to be built. Every Rust cell starts with `%%rust`, and a cell that you add needs that line too.
+Run the next cell before any other. It fetches the kit, installs Rust and builds the Rust kernel. **Allow fifteen minutes,
+each time that Colab gives you a new machine**, and read on while it works. Every Rust cell starts with `%%rust`, and a cell that you add needs that line too.
 
 Colab wipes its machine when you leave. Your notebook is kept, but the evidence is not: the last cell downloads it in a
 ZIP. To start from your own handoff in a later unit, take `handoff.json` out of that ZIP, upload it with the Files pane,

@@ -3,14 +3,16 @@
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
 use grader::compile::toolchain::cargo;
-use grader::course::file_name;
+use grader::course::{Course, file_name};
 use grader::jupyter::{JUPYTERLAB, Jupyter, KERNEL_PROGRAM};
-use grader::package::{self, Package};
+use grader::kit::write_atomically;
+use grader::package::{self, DATE, OFFLINE, Package};
 use grader::text::checksum;
 use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 
 /// What an archive of the whole course unpacks to.
 pub const FOLDER: &str = "mcp-lab";
@@ -23,12 +25,13 @@ replace-with = \"kit\"
 directory = \"offline/vendor\"
 ";
 
-/// Returns the two archives, the facilitator's first. Neither has been built.
-pub fn run(kit: &Kit, out: &Path, offline: bool) -> Result<Vec<PathBuf>> {
-    pack(kit, editions(kit, &[])?, out, offline)
+/// Returns the two archives, the facilitator's first, or with `lessons` only a student bundle of
+/// those. None has been built.
+pub fn run(kit: &Kit, out: &Path, lessons: &[String], offline: bool) -> Result<Vec<PathBuf>> {
+    pack(kit, editions(kit, lessons)?, out, offline)
 }
 
-/// The same once the student bundle has been built and run. With `lessons`, only a bundle of those.
+/// The same once the student bundle has been built and run.
 pub fn proven(kit: &Kit, out: &Path, lessons: &[String], offline: bool) -> Result<Vec<PathBuf>> {
     let editions = editions(kit, lessons)?;
     for edition in editions
@@ -50,7 +53,8 @@ struct Edition {
 
 fn editions(kit: &Kit, lessons: &[String]) -> Result<Vec<Edition>> {
     crate::generate::check(kit, false)?;
-    let whole = Package::read(&kit.root)?;
+    let mut whole = Package::read(&kit.root)?;
+    whole.set_date(SystemTime::now());
     require_tracked(kit, &whole)?;
     let edition = |name: &str, folder: &str, package| Edition {
         name: name.into(),
@@ -61,21 +65,32 @@ fn editions(kit: &Kit, lessons: &[String]) -> Result<Vec<Edition>> {
         let for_students = edition("student", FOLDER, whole.clone().for_students());
         return Ok(vec![edition("facilitator", FOLDER, whole), for_students]);
     }
-    let package = whole.for_students().with_only(lessons)?;
-    let ids = Vec::from_iter(
-        package
-            .course()?
-            .lessons
-            .into_iter()
-            .map(|lesson| lesson.id),
-    );
+    let mut package = whole.for_students().with_only(lessons)?;
+    let course = package.course()?;
+    let ids: Vec<&str> = course.lessons.iter().map(|one| one.id.as_str()).collect();
+    let name = format!("student-{}", ids.join("-"));
+    // The kit's own README describes lessons and commands that this bundle lacks.
+    package
+        .0
+        .insert("README.md".into(), weekly_readme(&course).into());
     // A folder of its own, so that unpacking it can't land on a student's work.
-    let digest = checksum(String::from_iter(package.0.values().map(checksum)));
-    let (name, folder) = (
-        format!("student-{}", ids.join("-")),
-        format!("{FOLDER}-{digest:.6}"),
-    );
+    let checksums: String = package.0.values().map(checksum).collect();
+    let folder = format!("{FOLDER}-{:.6}", checksum(checksums));
     Ok(vec![edition(&name, &folder, package)])
+}
+
+fn weekly_readme(course: &Course) -> String {
+    let mut rows = String::new();
+    for lesson in &course.lessons {
+        rows += &format!(
+            "| [{}]({}) | {} | `cargo run --bin check {}` |\n",
+            lesson.title, lesson.page, lesson.topic, lesson.id
+        );
+    }
+    include_str!("weekly_readme.md")
+        .replace("LESSON_ROWS\n", &rows)
+        .replace("FIRST_LESSON", &course.lessons[0].id)
+        .replace("RUST_VERSION", env!("CARGO_PKG_RUST_VERSION"))
 }
 
 /// Only tracked files are packed, and a lesson can't do without any of its own.
@@ -158,7 +173,7 @@ fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<
     if offline {
         gather_supplies(
             kit,
-            &supplies.path().join(&editions[0].folder).join("offline"),
+            &supplies.path().join(&editions[0].folder).join(OFFLINE),
         )?;
     }
     let mut archives = Vec::new();
@@ -176,6 +191,7 @@ fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<
                 .extend(VENDORED.bytes());
         }
         let staging = kit.scratch()?;
+        let ending = kit.scratch()?;
         package::install(&package, &staging.path().join(&folder))?;
         let suffix = if offline {
             format!("-offline-{OS}-{ARCH}")
@@ -190,9 +206,12 @@ fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<
             .arg(staging.path())
             .arg(&folder);
         if offline {
-            tar.arg("-C")
-                .arg(supplies.path())
-                .arg(format!("{folder}/offline"));
+            let supplied = format!("{folder}/{OFFLINE}");
+            // This file comes last, so that an update can tell a whole unpacking from part of one.
+            let last_file = format!("{supplied}/{DATE}");
+            write_atomically(&ending.path().join(&last_file), &package.0[DATE])?;
+            tar.arg("-C").arg(supplies.path()).arg(supplied);
+            tar.arg("-C").arg(ending.path()).arg(last_file);
         }
         // Or a Mac adds a `._` twin of every file.
         testkit::run(tar.env("COPYFILE_DISABLE", "1"))?;

@@ -3,9 +3,9 @@
 //! A file that a learner edits has an untouched twin in its lesson's `starters/`. Their being equal is
 //! what shows that the learner's copy may be replaced.
 
-use crate::colab;
 use crate::lesson_source::{Edition, LessonSource, marked_file};
 use crate::outputs::{self, Outputs};
+use crate::{colab, review};
 use anyhow::{Result, ensure};
 use grader::Kit;
 use grader::kit::write_atomically;
@@ -62,6 +62,7 @@ fn read(kit: &Kit, path: &str) -> Option<String> {
 }
 
 pub fn write(kit: &Kit) -> Result<()> {
+    review::course(kit)?;
     outputs::update(kit, false)?;
     for file in files(kit)? {
         let (present, untouched) = (read(kit, &file.path), read(kit, &file.untouched));
@@ -84,6 +85,7 @@ pub fn write(kit: &Kit) -> Result<()> {
 
 /// A learner's edits never make this fail. With `as_committed`, committing them to the kit does.
 pub fn check(kit: &Kit, as_committed: bool) -> Result<()> {
+    review::course(kit)?;
     let mut stale = Vec::new();
     for lesson in kit.course.lessons.iter().filter(|one| one.is_notebook()) {
         if Outputs::stored(kit, &LessonSource::read(kit, lesson)?).is_none() {

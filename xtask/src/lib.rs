@@ -13,6 +13,7 @@ pub mod mutants;
 pub mod new_lesson;
 mod other_systems;
 pub mod outputs;
+mod review;
 mod scripts;
 pub mod test;
 

@@ -188,3 +188,47 @@ fn check_run_shows_one_cell_and_names_the_learners_line() {
         );
     }
 }
+
+#[test]
+fn what_check_would_refuse_or_pass_over_is_refused_when_generating() {
+    const UNIT_A: &str = "lessons/a/lesson.toml";
+    let (folder, kit) = generated_kit();
+    for file in [
+        "lessons/a/checks/authorize.toml",
+        "lessons/20/checks/guard.toml",
+    ] {
+        write_atomically(&kit.root.join(file), &fs::read(root().join(file)).unwrap()).unwrap();
+    }
+    for (file, right, slip, complaint) in [
+        (UNIT_A, "expected_id: u64", "expected_id: u8", "uses `u8`"),
+        (UNIT_A, "fn offer(", "fn offers(", "must begin `fn offer(`"),
+        (UNIT_A, "-> Vec<Value>", "-> VecDeque<Value>", "`VecDeque`"),
+        (UNIT_A, "at = \"/Err\"", "at = \"/err\"", "no visible case"),
+        (UNIT_A, "\"lab.offer\"", "\"lab.ofer\"", "never calls"),
+        (
+            "lessons/20/lesson.toml",
+            "\"protected\"]",
+            "\"protcted\"]",
+            "keeps \"protcted\"",
+        ),
+        (
+            "lessons/b/lesson.toml",
+            "builds_on = \"a\"",
+            "builds_on = \"20\"",
+            "has `hands_off`",
+        ),
+    ] {
+        let text = read(&kit, file);
+        fs::write(kit.root.join(file), text.replacen(right, slip, 1)).unwrap();
+        let refusal = generate::write(&Kit::at(folder.path()).unwrap()).expect_err(slip);
+        let refusal = format!("{refusal:#}");
+        assert!(
+            refusal.contains(file) && refusal.contains(complaint),
+            "{refusal}"
+        );
+        fs::write(kit.root.join(file), text).unwrap();
+    }
+    write_atomically(&kit.root.join("holdouts/server/mistake.toml"), b"").unwrap();
+    let refusal = generate::write(&kit).unwrap_err().to_string();
+    assert!(refusal.contains("mean server/mistakes.toml?"), "{refusal}");
+}

@@ -110,7 +110,7 @@ fn an_installed_check_carries_the_course_and_no_holdout() {
 #[ignore = "needs the kernel, and builds the kit afresh"]
 fn the_offline_bundle_needs_no_network_and_no_cache() {
     let scratch = tempfile::tempdir().unwrap();
-    let archives = dist::run(&Kit::at(root()).unwrap(), scratch.path(), true).unwrap();
+    let archives = dist::run(&Kit::at(root()).unwrap(), scratch.path(), &[], true).unwrap();
     run(
         Command::new("tar").arg("-xzf").arg(&archives[1]),
         scratch.path(),

@@ -23,7 +23,9 @@ sources = ["".join(c["source"]) for c in starter["cells"] if c["cell_type"] == "
 CELLS = {
     "first": sources[0].replace("../mcp_lab", f"{kit}/mcp_lab"),
     "note": 'lab.note("limit", r#"\n\n"#)',
+    "bad": "struct Bad;",
     "answer": next(source for source in sources if "fn answer_for" in source),
+    "impl": "impl From<Bad> for ReplyError { fn from(_: Bad) -> Self { todo!() } }",
     "grade": 'lab.grade("answer_for")',
     "tables": 'let session: Session = lab.demonstrate("notify", &["word_count"], None);\n'
     "session.exchange()",
@@ -95,10 +97,19 @@ def type_note(text):
     page.keyboard.insert_text(text)
 
 
+def number_beside(name):
+    prompt = cell(name).locator(".jp-InputPrompt")
+    return prompt.evaluate("prompt => getComputedStyle(prompt, '::before').content")
+
+
 def use_it():
     run("first", "Unit A is ready")
     run("answer", "")
+    run("bad", "")
+    for _ in range(2):
+        expect(run("impl", "")).to_be_empty()
     run("grade", "passed")
+    assert number_beside("grade") == '"cell 6"'
     run("tables", "arrived")
     run("diagram", "initialize")
 
@@ -116,8 +127,16 @@ def use_it():
     page.set_viewport_size({"width": 480, "height": 800})
     command("application:toggle-left-area")
     spills = """() => [...document.querySelectorAll('.jp-RenderedHTML, .jp-RenderedHTML div')]
+        .filter(e => !e.innerText.startsWith('client  '))
         .filter(e => e.scrollWidth > e.clientWidth + 2).map(e => e.innerText)"""
     page.wait_for_function(f"() => ({spills})().length === 0")
+    # A diagram keeps its size, and scrolls.
+    arrow = cell("diagram").get_by_text("initialize").first
+    assert arrow.evaluate("row => parseFloat(getComputedStyle(row).fontSize)") >= 11
+    drawing = arrow.locator("../..")
+    assert (
+        drawing.evaluate("box => { box.scrollLeft = 50; return box.scrollLeft }") == 50
+    )
     page.set_viewport_size({"width": 1280, "height": 800})
 
     endless = run("endless", "begun", waits=False)
@@ -130,7 +149,7 @@ def use_it():
 
     type_note(", and this never ran")
     save("never ran")
-    run("hand in", "attempt-002/hand-in-a.zip")
+    run("hand in", "attempt-001/hand-in-a.zip")
     assert download_note() == 'id "#3" won, and this never ran'
     assert len(list(desk.glob("practical-work/*/attempt-*/*.zip"))) == 1
 

@@ -297,6 +297,17 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
 }
 
 #[test]
+#[ignore = "needs the kernel"]
+fn kernels_share_the_library_run_cells_again_and_survive_restarts() {
+    let jupyter = Jupyter::in_cache().unwrap();
+    jupyter.install().unwrap();
+    let scratch = tempfile::tempdir().unwrap();
+    let mut script = std::process::Command::new(jupyter.python());
+    script.arg(xtask::root().join("xtask/tests/kernels.py"));
+    testkit::run(script.arg(jupyter.data_folder()).arg(scratch.path())).unwrap();
+}
+
+#[test]
 #[ignore = "needs the kernel and a browser"]
 fn jupyterlab_in_a_browser() {
     let jupyter = Jupyter::in_cache().unwrap();
@@ -394,7 +405,7 @@ fn unit_d_evidence(run: &Run) {
         ("\"tokens\"", "8 of 8"),
         ("\"sign-in\"", "client   shop     sign-in"),
         ("\"sign-in\"", "&code_verifier="),
-        ("discoveries", "4 of 4"),
+        ("discoveries", "5 of 5"),
         ("\"redirects\"", "4 of 4"),
         ("whole-flow", "7. client to shop: POST /mcp, 403"),
         ("whole-flow", "12. client to shop: POST /mcp, 200"),
@@ -417,7 +428,7 @@ fn defend_evidence(run: &Run) {
         ),
         ("errands", "may weather.forecast get"),
         ("backroom/../shop/today", "rhubarb ripple"),
-        ("every-round", "24 of 24"),
+        ("every-round", "25 of 25"),
         ("\"pasted\"", "The secret is in their log."),
     ] {
         run.shows(code, text);

@@ -17,7 +17,7 @@ const COLAB_PACKAGES: [&str; 4] = [
 ];
 
 fn archives(out: &Path) -> Vec<PathBuf> {
-    dist::run(&Kit::at(root()).unwrap(), out, false).unwrap()
+    dist::run(&Kit::at(root()).unwrap(), out, &[], false).unwrap()
 }
 
 fn unpack(archive: &Path, folder: &Path) -> PathBuf {
@@ -88,7 +88,7 @@ fn no_bundle_is_made_without_a_file_that_a_lesson_needs() {
     assert!(!out.exists());
 }
 
-/// From an uploaded student bundle and an empty cache to a ZIP in the browser's downloads.
+/// From an uploaded student bundle to a ZIP in the browser's downloads.
 #[test]
 #[ignore = "needs the kernel and Colab's Python libraries"]
 fn a_colab_edition_runs_from_the_student_bundle_and_grades_like_a_local_one() {
@@ -97,16 +97,11 @@ fn a_colab_edition_runs_from_the_student_bundle_and_grades_like_a_local_one() {
     let scratch = tempfile::tempdir().unwrap();
     let browser = scratch.path();
     fs::remove_file(&archives(&browser.join("to-upload"))[0]).unwrap();
-    fs::create_dir(browser.join("release")).unwrap();
-    let mut tar = Command::new("tar");
-    tar.arg("-czf")
-        .arg(browser.join("release/kernel.tar.gz"))
-        .arg("-C");
-    testkit::run(
-        tar.arg(jupyter.kernel().ancestors().nth(2).unwrap())
-            .arg("bin"),
-    )
-    .unwrap();
+    // Colab builds the kernel, which would take this test minutes. So it borrows the built one.
+    let built = jupyter.kernel().ancestors().nth(2).unwrap().to_owned();
+    let cache = browser.join("a cache");
+    fs::create_dir(&cache).unwrap();
+    std::os::unix::fs::symlink(&built, cache.join(built.file_name().unwrap())).unwrap();
     fs::copy(
         root().join("solutions/colab/unit-a.ipynb"),
         browser.join("open.ipynb"),

@@ -9,11 +9,14 @@ use crate::terminal::say;
 use anyhow::Result;
 use grader::Kit;
 use grader::course::Lesson;
+use jiff::civil::{DateTime, date};
 use std::fs;
 
 const LESSONS: usize = 3;
 /// Each lesson is due at 17:00 on one of these days of October 2025.
-const DUE: [u32; LESSONS] = [3, 10, 17];
+const DUE: [i8; LESSONS] = [3, 10, 17];
+const WORKSHEET_HEADER: &str =
+    "Identifier,Full name,Grade,Maximum Grade,Last modified (submission)";
 const ODD_ONES: [&str; 8] = [
     "Sample Right",
     "Sample Untouched",
@@ -51,14 +54,8 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             };
             let is_late = week == 1 && ["Sample Late", "Sample Extended"].contains(&name.as_str());
             let day = DUE[week] + if is_late { 2 } else { 0 };
-            let time = work.as_ref().map(|_| format!("2025-10-{day:02} 12:00"));
-            times.push(
-                [
-                    person(name, seat, request.layout),
-                    vec![time.unwrap_or_default()],
-                ]
-                .concat(),
-            );
+            let time = work.as_ref().map(|_| date(2025, 10, day).at(12, 0, 0, 0));
+            times.push(row_of_times(name, seat, time, request.layout));
             let file = work.map(|work| (materials.file_name().into(), work.into_bytes()));
             packer.add(name, is_late, Vec::from_iter(file))?;
         }
@@ -68,7 +65,10 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             staging.path().join("submissions.zip"),
             downloads.join(format!("{id}.zip")),
         )?;
-        let header = [&about_people(request.layout)[..], &["Submitted at"]].concat();
+        let header: Vec<&str> = match request.layout {
+            Layout::Moodle => WORKSHEET_HEADER.split(',').collect(),
+            _ => vec!["Student", "ID", "Section", "Submitted at"],
+        };
         sheet::write_table(&downloads.join(format!("{id}-times.csv")), &header, times)?;
         text += &entry(lesson, week);
     }
@@ -118,19 +118,38 @@ fn entry(lesson: &Lesson, week: usize) -> String {
     )
 }
 
-fn about_people(layout: Layout) -> [&'static str; 2] {
+fn about_people(layout: Layout) -> [&'static str; 3] {
     match layout {
-        Layout::Moodle => ["First name", "Last name"],
-        _ => ["Student", "ID"],
+        Layout::Moodle => ["First name", "Last name", "Email address"],
+        _ => ["Student", "ID", "Section"],
     }
 }
 
 /// With the id that `Packer` gives them.
 fn person(name: &str, seat: usize, layout: Layout) -> Vec<String> {
     let (first, last) = name.split_once(' ').unwrap_or_default();
+    let id = 1_001 + seat;
     match layout {
-        Layout::Moodle => vec![first.into(), last.into()],
-        _ => vec![format!("{last}, {first}"), (1_001 + seat).to_string()],
+        Layout::Moodle => vec![first.into(), last.into(), format!("{id}@example.invalid")],
+        _ => vec![
+            format!("{last}, {first}"),
+            id.to_string(),
+            "Synthetic".into(),
+        ],
+    }
+}
+
+fn row_of_times(name: &str, seat: usize, time: Option<DateTime>, layout: Layout) -> Vec<String> {
+    let written = |format| time.map_or("-".into(), |time| time.strftime(format).to_string());
+    match layout {
+        Layout::Moodle => vec![
+            format!("Participant {}", 1_001 + seat),
+            name.into(),
+            String::new(),
+            "100.00".into(),
+            written("%A, %-d %B %Y, %-I:%M %p"),
+        ],
+        _ => [person(name, seat, layout), vec![written("%Y-%m-%d %H:%M")]].concat(),
     }
 }
 
@@ -148,8 +167,12 @@ fn write_roster(request: &Request, lessons: &[&Lesson], names: &[String]) -> Res
     let mut header = about_people(request.layout).to_vec();
     header.extend(columns.iter().map(String::as_str));
     let row = |start: Vec<String>, cell: &str| [start, vec![cell.into(); lessons.len()]].concat();
-    let possible =
-        (!is_moodle).then(|| row(vec!["    Points Possible".into(), String::new()], "100.00"));
+    let possible = (!is_moodle).then(|| {
+        row(
+            vec!["    Points Possible".into(), String::new(), String::new()],
+            "100.00",
+        )
+    });
     let people = names.iter().enumerate();
     let people = people.map(|(seat, name)| row(person(name, seat, request.layout), ""));
     let rows = possible.into_iter().chain(people).collect();

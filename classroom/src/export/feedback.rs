@@ -27,17 +27,25 @@ pub fn file_name(name: &str, lms_id: Option<&str>, key: &str) -> String {
     }
 }
 
-/// Writes each page under its name, and returns how many there were.
+/// Writes each page under its name, and returns how many there were. The pages are drafted
+/// elsewhere first, so that an interruption leaves none empty or cut short.
 pub fn write_all(
     folder: &Path,
     pages: impl Iterator<Item = Result<(String, String)>>,
 ) -> Result<usize> {
-    fs::create_dir_all(folder).with_context(|| format!("cannot write to {}", folder.display()))?;
-    let mut written = BTreeSet::<PathBuf>::new();
+    let cannot_write = || format!("cannot write to {}", folder.display());
+    fs::create_dir_all(folder).with_context(cannot_write)?;
+    let drafts = tempfile::tempdir_in(folder.join("..")).with_context(cannot_write)?;
+    let mut names = BTreeSet::new();
     for page in pages {
         let (name, page) = page?;
-        let path = folder.join(name);
-        fs::write(&path, page).with_context(|| format!("cannot write {}", path.display()))?;
+        fs::write(drafts.path().join(&name), page).with_context(cannot_write)?;
+        names.insert(name);
+    }
+    let mut written = BTreeSet::<PathBuf>::new();
+    for name in names {
+        let path = folder.join(&name);
+        fs::rename(drafts.path().join(name), &path).with_context(cannot_write)?;
         written.insert(path);
     }
     // A student who was renamed would have two pages, and one would have an old mark.
@@ -97,7 +105,7 @@ pub fn about(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Mar
 pub fn to_student(flag: Flag, detail: &str) -> Option<String> {
     Some(match flag {
         Flag::SeveralAttempts => format!("You sent more than one attempt: {detail}."),
-        Flag::FilesSkipped => format!("We could not read all that you sent: {detail}."),
+        Flag::FilesSkipped => format!("We could not grade all that you sent: {detail}."),
         Flag::DoesNotBuild => {
             format!(
                 "Your file doesn't build as a whole, so we checked each function that does. The error: {detail}."

@@ -1,8 +1,8 @@
-//! `export --gradebook`: a copy of the LMS's file, with one lesson's column filled in.
+//! Puts a lesson's marks in the LMS's file, for `export --gradebook` and for `gradebook`.
 
-use crate::lms::Roster;
-use crate::lms::fill::{Column, Grade, Outcome, require_other_than, write_copy};
-use crate::marks::{Basis, Entry, Marking, Verdict};
+use crate::lms::fill::{Column, Grade, LOCKED, graded_without_work};
+use crate::lms::{Gradebook, Roster, import_file};
+use crate::marks::{Basis, Entry, Marking, Sheet, Verdict};
 use crate::sheet;
 use crate::store::Store;
 use crate::terminal::{list, say};
@@ -10,6 +10,85 @@ use anyhow::{Context, Result};
 use grader::course::Lesson;
 use std::path::{Path, PathBuf};
 
+/// One column, with a grade for everyone who can have one.
+pub struct FilledColumn<'a> {
+    column: Column,
+    replaced: Vec<String>,
+    /// Those who have a mark that the LMS's file can't take, each with the reason.
+    pub refused: Vec<(&'a Entry, String)>,
+}
+
+impl<'a> FilledColumn<'a> {
+    pub fn new(book: &Gradebook, mut column: Column, marks: &'a Sheet) -> FilledColumn<'a> {
+        let mut replaced = Vec::new();
+        let mut refused = Vec::new();
+        for (&person, entry) in &marks.entries {
+            let mark = &entry.mark;
+            let grade = match mark.verdict {
+                Verdict::Waiting(_) => continue,
+                Verdict::Excused => Grade::Excused,
+                Verdict::Points(_) if mark.is_for_no_work() => Grade::NoWork,
+                Verdict::Points(points) => Grade::Share(points / mark.out_of),
+            };
+            // A worksheet that is being filled speaks for itself.
+            let known = marks.in_moodle.get(&person);
+            let known = known.filter(|_| book.worksheet().is_none());
+            let given = known.and_then(|known| known.points);
+            let filled = match (&grade, given) {
+                _ if known.is_some_and(|known| known.is_locked) => Err(LOCKED.into()),
+                (Grade::NoWork, Some(points)) if points > 0.0 => Err(graded_without_work(points)),
+                _ => column.fill(book, person, grade, &entry.comment),
+            };
+            match filled {
+                Ok(changes) => {
+                    let about = |change| format!("{}, {}: {change}", column.lesson, entry.name);
+                    replaced.extend(changes.iter().map(about));
+                }
+                Err(why) => refused.push((entry, why)),
+            }
+        }
+        FilledColumn {
+            column,
+            replaced,
+            refused,
+        }
+    }
+}
+
+/// Writes the files to import, and says what they will change.
+pub fn write_for_lms(folder: &Path, book: &Gradebook, filled: &[FilledColumn]) -> Result<()> {
+    let columns: Vec<&Column> = filled.iter().map(|one| &one.column).collect();
+    let paths = import_file::write_all(folder, book, &columns)?;
+    let paths: Vec<String> = paths
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
+    match &paths[..] {
+        [] => {}
+        [only] => say(&format!(
+            "Import {only} into the LMS, and read its preview."
+        )),
+        _ => list(
+            "Some students have a mark for only some lessons, and a blank would erase a grade. \
+             So import each of these, and read its preview:",
+            &paths,
+        ),
+    }
+    let summary = |column: &&Column| {
+        let count = column.count();
+        format!(
+            "{count} in `{}`, out of {}",
+            column.heading, column.full_marks
+        )
+    };
+    let summaries: Vec<String> = columns.iter().map(summary).collect();
+    list("Grades to import:", &summaries);
+    let replaced: Vec<String> = filled.iter().flat_map(|one| one.replaced.clone()).collect();
+    list("Grades that replace an earlier one:", &replaced);
+    Ok(())
+}
+
+/// The options of `export --gradebook`.
 pub struct Filling {
     pub gradebook: PathBuf,
     pub column: Option<String>,
@@ -17,67 +96,56 @@ pub struct Filling {
     pub basis: Basis,
 }
 
-/// What there is to put in a person's cell, if anything.
-pub fn grade_of(entry: &Entry) -> Result<Grade, &str> {
-    match &entry.mark.verdict {
-        Verdict::Points(points) => Ok(Grade::Share(points / entry.mark.out_of)),
-        Verdict::Excused => Ok(Grade::Excused),
-        Verdict::Waiting(why) => Err(why),
-    }
-}
-
 impl Filling {
     pub(super) fn write(&self, folder: &Path, store: &Store, lesson: &Lesson) -> Result<()> {
-        require_other_than(folder, &self.gradebook)?;
-        let about_book = || format!("cannot fill in {}", self.gradebook.display());
-        let (roster, rules) = (Roster::read(&self.gradebook)?, &store.rules);
-        let mut book = roster.book.clone();
-        let wanted = self.column.as_deref().or(rules.column.as_deref());
-        let at = (book.grade_column(wanted, &lesson.title, "--column")).with_context(about_book)?;
-        let usual = rules.counts.then_some(rules.out_of);
-        let column = Column::of(&book, at, self.points, usual).with_context(about_book)?;
-
+        import_file::require_other_than(folder, &self.gradebook)?;
+        let rules = &store.rules;
         let class = store.listings()?;
-        let mut marking = Marking::with(store, &class, roster.into())?;
+        let mut marking = Marking::with(store, &class, Roster::read(&self.gradebook)?.into())?;
         marking.basis = self.basis;
-        let marks = marking.sheet(store, &class)?;
-        let (mut absent, mut left, mut replaced, mut filled) = (vec![], vec![], vec![], 0);
-        for (&person, entry) in &marks.entries {
-            let name = entry.name.clone();
-            match column.fill(&mut book, person, grade_of(entry), &entry.comment) {
-                Outcome::Filled(changes) => {
-                    filled += 1;
-                    replaced.extend(changes.iter().map(|change| format!("{name}: {change}")));
-                }
-                Outcome::Left(why) if entry.work.is_none() => absent.push((name, why)),
-                Outcome::Left(why) => left.push((name, why)),
+        let book = &marking.roster.book;
+        let choose_column = || {
+            let wanted = self.column.as_deref().or(rules.column.as_deref());
+            let at = book.grade_column(wanted, &lesson.title, "--column")?;
+            Column::of(book, at, rules, self.points, marking.lms_out_of(store))
+        };
+        let column = choose_column()
+            .with_context(|| format!("cannot fill in {}", self.gradebook.display()))?;
+        let mut marks = marking.sheet(store, &class)?;
+        marks
+            .notices
+            .extend(column.doubt().map(|why| ("everyone".into(), why)));
+        let filled = FilledColumn::new(book, column, &marks);
+
+        let waiting = marks.entries.values();
+        let waiting = waiting.filter_map(|entry| Some((entry, entry.to_do.clone()?)));
+        let mut absent = Vec::new();
+        let mut left = Vec::new();
+        for (entry, why) in waiting.chain(filled.refused.iter().cloned()) {
+            match entry.work {
+                None => absent.push((entry.name.clone(), why)),
+                Some(_) => left.push((entry.name.clone(), why)),
             }
         }
-        say(&format!(
-            "Wrote {}: {filled} grades in `{}`, out of {}.",
-            write_copy(folder, &book)?.display(),
-            book.header[at].trim(),
-            column.full_marks
-        ));
-        list("Grades that replace an earlier one:", &replaced);
-        let lines = |people: &[(String, String)]| {
-            Vec::from_iter(people.iter().map(|(name, why)| format!("{name}: {why}")))
-        };
-        list("To look at:", &lines(&marks.notices));
         let lists = [
-            ("Submitted, and unmatched", marks.unmatched),
-            ("In the gradebook, and unmatched", absent),
-            ("Left as they were", left),
+            ("Submitted, and unmatched", &marks.unmatched),
+            ("In the gradebook, and unmatched", &absent),
+            ("Left as they were", &left),
+            ("To look at", &marks.notices),
         ];
-        let mut not_filled = vec![["name", "list", "reason"].map(String::from).to_vec()];
+        let mut rows = Vec::new();
         for (heading, people) in lists {
-            list(&format!("{heading}:"), &lines(&people));
-            let rows = people.into_iter();
-            not_filled.extend(rows.map(|(name, why)| vec![name, heading.into(), why]));
+            for (name, why) in people {
+                rows.push(vec![name.clone(), heading.into(), why.clone()]);
+            }
         }
-        sheet::write(
-            &folder.join("not-filled.csv"),
-            not_filled.into_iter().map(Ok),
-        )
+        let header = ["name", "list", "reason"];
+        sheet::write_table(&folder.join("not-filled.csv"), &header, rows)?;
+        write_for_lms(folder, book, &[filled])?;
+        for (heading, people) in lists {
+            let lines = people.iter().map(|(name, why)| format!("{name}: {why}"));
+            list(&format!("{heading}:"), &lines.collect::<Vec<_>>());
+        }
+        Ok(())
     }
 }

@@ -2,11 +2,11 @@
 
 use crate::lms::Roster;
 use crate::marks::amend::{effect, label};
-use crate::marks::name_of;
+use crate::marks::{distinct_names, name_of};
 use crate::store::Store;
 use crate::store::history::History;
 use anyhow::Result;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 pub const HEADER: [&str; 9] = [
     "time", "marker", "lesson", "student", "what", "change", "reason", "state", "version",
@@ -14,8 +14,7 @@ pub const HEADER: [&str; 9] = [
 
 /// Oldest first.
 pub fn rows(store: &Store, roster: &Roster) -> Result<Vec<Vec<String>>> {
-    let class = store.listings()?.into_iter();
-    let names = HashMap::<_, _>::from_iter(class.map(|one| (one.id, one.student.name)));
+    let names = distinct_names(&store.listings()?, roster);
     let mut histories: BTreeMap<String, History> = BTreeMap::new();
     for change in store.changes_after(0)? {
         let history = histories.entry(change.subject.clone()).or_default();
@@ -44,11 +43,7 @@ pub fn rows(store: &Store, roster: &Roster) -> Result<Vec<Vec<String>>> {
                 state,
                 "1",
             ];
-            rows.push((
-                &change.time,
-                change.number,
-                cells.map(String::from).to_vec(),
-            ));
+            rows.push((&change.time, &change.id, cells.map(String::from).to_vec()));
         }
     }
     rows.sort();

@@ -5,7 +5,7 @@ mod fill;
 pub mod gradescope;
 pub mod history;
 
-pub use fill::{Filling, grade_of};
+pub use fill::{FilledColumn, Filling, write_for_lms};
 
 use crate::marks::{Marking, Personal, Verdict};
 use crate::sheet;

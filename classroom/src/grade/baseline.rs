@@ -33,7 +33,7 @@ impl Baseline {
         if let Ok(starter) = serde_json::from_slice(&fs::read(&kept).unwrap_or_default()) {
             return Ok(Baseline::new(&version, starter));
         }
-        let outcome = assess(grader, exam, &files);
+        let outcome = assess(grader, exam, &files)?;
         let report = outcome.report;
         let report =
             report.with_context(|| format!("cannot grade the starter: {}", outcome.reason))?;

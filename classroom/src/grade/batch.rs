@@ -4,6 +4,7 @@ use super::Baseline;
 use super::one::{self, assess};
 use super::resubmission::{Arrival, scored_work};
 use crate::intake::{Bundle, Download, Pile};
+use crate::marks::attempts;
 use crate::outcome::Outcome;
 use crate::standing::{Flag, Standing};
 use crate::store::Store;
@@ -44,8 +45,8 @@ impl Batch<'_> {
         };
         let finished = std::thread::scope(|scope| {
             let workers: Vec<_> = (0..jobs.clamp(1, piles.len()))
-                .map(|_| scope.spawn(work))
-                .collect();
+                .map(|_| std::thread::Builder::new().spawn_scoped(scope, work))
+                .collect::<Result<_, _>>()?;
             workers
                 .into_iter()
                 .try_for_each(|worker| worker.join().map_err(|_| anyhow!("a worker crashed"))?)
@@ -54,10 +55,10 @@ impl Batch<'_> {
         finished.context("grading stopped. Run the same command again to go on")
     }
 
-    /// Fails only if the result can't be stored.
+    /// Fails only if the machine can't read the work, or can't store the result.
     fn grade(&self, id: &str, pile: &Pile) -> Result<()> {
         let store = || self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        let bundle = one::caught(|| Bundle::gather(&self.download, pile));
+        let bundle = one::gather(&self.download, pile)?;
         let work = bundle
             .as_ref()
             .map_or_else(|limit| checksum(limit.to_string()), Bundle::fingerprint);
@@ -67,7 +68,7 @@ impl Batch<'_> {
             return Ok(());
         }
         let mut outcome = match &bundle {
-            Ok(bundle) => assess(self.grader, self.exam, bundle),
+            Ok(bundle) => assess(self.grader, self.exam, bundle)?,
             Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
         };
         outcome.evidence.synthetic |= self.download.is_synthetic();
@@ -93,6 +94,7 @@ impl Batch<'_> {
         if let Some(sign) = arrival.precedes(&before).filter(|_| !self.even_if_older) {
             let mut older = self.older.lock().unwrap_or_else(PoisonError::into_inner);
             older.push(format!("{}: {sign}", before.student.name));
+            attempts::note_left_out(&store(), &before, &arrival.work, &pile.student, sign)?;
             return Ok(());
         }
         let scored = scored_work(&before, &arrival, &bundle);

@@ -7,15 +7,18 @@ mod resubmission;
 mod summary;
 
 pub use baseline::Baseline;
-pub use one::{assess, read};
+pub use one::{assess, gather, read};
 
 use crate::intake::{self, Download};
+use crate::marks::attempts;
+use crate::standing::Standing;
 use crate::store::{CHECKS, Store};
 use crate::{sandbox, sheet};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use batch::Batch;
+use grader::course::Lesson;
 use grader::text::checksum;
-use grader::{Exam, Grader, Kit, Options};
+use grader::{Exam, Grader, Kit, Options, machine};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
@@ -106,6 +109,7 @@ pub fn run(request: &Request) -> Result<()> {
     }
     let baseline = Baseline::of(&grader, &exam)?;
     store.set(CHECKS, &baseline.version)?;
+    attempts::remember(&store)?;
     let piles = store.enrol(piles)?;
 
     let batch = Batch {
@@ -126,6 +130,7 @@ pub fn run(request: &Request) -> Result<()> {
         .store
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner);
+    attempts::remember_graded(&store)?;
     let rows = store
         .rows()?
         .map(|row| Ok(sheet::results(&row?, exam.lesson)));
@@ -138,7 +143,24 @@ pub fn run(request: &Request) -> Result<()> {
         piles.len(),
         batch.unchanged.into_inner(),
         (batch.older.into_inner()).unwrap_or_else(PoisonError::into_inner),
-    )
+    )?;
+    require_no_machine_fault(&store)
+}
+
+/// The other results are stored, but the command has not done its job.
+fn require_no_machine_fault(store: &Store) -> Result<()> {
+    let mut waiting = 0;
+    for row in store.rows()? {
+        let outcome = row?.outcome;
+        let is_fault = outcome.standing == Standing::GraderFault;
+        waiting += usize::from(is_fault && machine::is_blamed_by(&outcome.reason));
+    }
+    ensure!(
+        waiting == 0,
+        "a fault of this machine has left {waiting} of the students without a result. \
+         Mend it, and grade their work again"
+    );
+    Ok(())
 }
 
 pub fn confined_grader(kit: Kit, no_sandbox: bool, private: &[&Path]) -> Result<Grader> {
@@ -158,8 +180,20 @@ pub fn proven_exam<'a>(grader: &'a Grader, lesson: &str, seed: u64) -> Result<Ex
         ..Options::default()
     };
     let exam = grader.exam(grader.kit.course.lesson(lesson)?, &options)?;
+    note_public_holdouts(&grader.kit, exam.lesson);
     sandbox::require_reference_passes(grader, &exam)?;
     Ok(exam)
+}
+
+/// A teacher who gives a folder of their own may take it for the whole exam.
+pub fn note_public_holdouts(kit: &Kit, lesson: &Lesson) {
+    let names = kit.with_public_holdouts(lesson);
+    if !names.is_empty() {
+        eprintln!(
+            "Note: your holdouts have nothing for `{}`, so the kit's public ones are used there.",
+            names.join("`, `")
+        );
+    }
 }
 
 /// Makes the folder, and keeps a second `classroom grade` out of it.

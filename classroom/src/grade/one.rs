@@ -1,21 +1,48 @@
-//! One student's files, to their outcome. Nothing that they hold can make this fail.
+//! One student's files, to their outcome.
 
 use crate::evidence::{Evidence, HandIn};
 use crate::intake::{Bundle, Choice, Download, Pile, choose, choose_program, describe, listed};
 use crate::outcome::Outcome;
 use crate::standing::{Flag, Standing};
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 use grader::course::Lesson;
 use grader::text::one_line;
-use grader::{Exam, Grader, Kit, in_parts};
+use grader::{Exam, Grader, Kit, in_parts, machine};
 
 /// What `check` has on its main thread.
 const STACK_BYTES: usize = 8 << 20;
 
-pub fn assess(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
-    caught(|| graded(grader, exam, bundle)).unwrap_or_else(|fault| {
-        Outcome::ungraded(Standing::GraderFault, one_line(&format!("{fault:#}"), 300))
+/// An error is a fault of the machine that came before anything was known of the work.
+pub fn assess(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
+    caught(|| Ok(graded(grader, exam, bundle))).or_else(|error| {
+        if machine::is_blamed_by(&format!("{error:#}")) {
+            return Err(error);
+        }
+        Ok(fault(&error))
     })
+}
+
+fn fault(error: &Error) -> Outcome {
+    Outcome::ungraded(Standing::GraderFault, one_line(&format!("{error:#}"), 300))
+}
+
+/// The inner error is a limit that the files passed. The outer one is a fault of the machine, which
+/// must not pass for a damaged or a refused upload.
+pub fn gather(download: &Download, pile: &Pile) -> Result<Result<Bundle>> {
+    let bundle = caught(|| Bundle::gather(download, pile));
+    let troubles = match &bundle {
+        Ok(bundle) => [&bundle.damaged[..], &bundle.refused].concat(),
+        Err(limit) => vec![format!("{limit:#}")],
+    };
+    // What comes before the last colon is a file's name, which the student chose.
+    let is_the_machines = |trouble: &&String| {
+        let cause = trouble.rsplit(": ").next();
+        cause.is_some_and(machine::is_blamed_by)
+    };
+    match troubles.iter().find(is_the_machines) {
+        Some(trouble) => Err(machine::fault(trouble)),
+        None => Ok(bundle),
+    }
 }
 
 /// On a thread of its own, which contains a panic, and frees the text that the Rust tokenizer
@@ -88,16 +115,26 @@ fn chosen<'a>(
     Ok(choice)
 }
 
-fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
+fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
     let choice = match chosen(&grader.kit, exam.lesson, bundle) {
         Ok(choice) => choice,
-        Err((standing, reason)) => return Ok(Outcome::ungraded(standing, reason)),
+        Err((standing, reason)) => return Outcome::ungraded(standing, reason),
     };
-    let (report, broken) = in_parts::grade(grader, exam, &choice.submission)?;
-    let (evidence, file) = (
-        Evidence::gather(&choice, bundle, &grader.kit, exam.lesson),
-        describe(choice.file),
-    );
+    let evidence = Evidence::gather(&choice, bundle, &grader.kit, exam.lesson);
+    let path = one_line(&choice.file.path, 150);
+    let (report, broken) = match in_parts::grade(grader, exam, &choice.submission) {
+        Ok(graded) => graded,
+        // Its age and its code decide what it replaces, and whether earlier scores are about it.
+        Err(error) => {
+            return Outcome {
+                file: path,
+                evidence,
+                age: choice.age,
+                ..fault(&error)
+            };
+        }
+    };
+    let file = describe(choice.file);
     let mut flags = evidence.flags(&report);
     flags.extend(broken.map(|error| (Flag::DoesNotBuild, one_line(&error.message, 300))));
     if !choice.passed_over.is_empty() {
@@ -117,18 +154,18 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
             300,
         )
     });
-    Ok(Outcome {
+    Outcome {
         standing: if report.complete() {
             Standing::Passed
         } else {
             Standing::Failed
         },
         reason,
-        file: one_line(&choice.file.path, 150),
+        file: path,
         flags,
         report: Some(report),
         evidence,
         age: choice.age,
         ..Outcome::default()
-    })
+    }
 }

@@ -30,9 +30,9 @@ impl Arrival {
         let is_from_canvas = self.last_upload > 0 && row.student.canvas_id.is_some();
         if row.work.is_empty() || row.work == self.work {
             None
-        } else if own.standing.is_no_attempt() && theirs.report.is_some() {
+        } else if own.standing.is_no_attempt() && theirs.has_work() {
             Some("it has no work for this lesson")
-        } else if theirs.standing.is_no_attempt() && own.report.is_some() {
+        } else if theirs.standing.is_no_attempt() && own.has_work() {
             None
         } else if self.last_upload > 0 && self.last_upload < row.student.last_upload() {
             Some("Canvas has a later upload")

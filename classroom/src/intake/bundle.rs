@@ -1,6 +1,6 @@
 //! One student's files in memory, with their archives opened, within fixed limits.
 
-use super::download::{Content, Download, Entry, entries_of, read_up_to};
+use super::download::{Content, Download, Entry, Top, entries_of, read_up_to};
 use super::labels::owners_among;
 use super::layout::Pile;
 use anyhow::{Result, ensure};
@@ -11,6 +11,8 @@ use std::io::Cursor;
 use zip::ZipArchive;
 
 const MAX_MEGABYTES: u64 = 64;
+/// A ZIP may hold a whole `target` folder, which is never unpacked.
+const MAX_ZIP_MEGABYTES: u64 = 512;
 const MAX_FILES: usize = 5_000;
 const MAX_DAMAGED: usize = 10;
 const MAX_ARCHIVE_DEPTH: usize = 3;
@@ -32,6 +34,7 @@ pub struct Bundle {
     /// Entries that we could not open.
     pub damaged: Vec<String>,
     bytes_read: u64,
+    zip_bytes_read: u64,
     entries_seen: usize,
 }
 
@@ -100,7 +103,10 @@ impl Bundle {
         );
         let path = format!("{within}{}", entry.path.join("/").trim_start_matches('/'));
         let about = |what: &str| format!("{}: {what}", one_line(&path, 150));
-        let room = (MAX_MEGABYTES << 20) - self.bytes_read;
+        let room = match path.to_lowercase().ends_with(".zip") {
+            true => (MAX_ZIP_MEGABYTES << 20) - self.zip_bytes_read,
+            false => (MAX_MEGABYTES << 20) - self.bytes_read,
+        };
         let bytes = match &entry.content {
             Content::Folder => return Ok(()),
             Content::Refused(why) => {
@@ -109,7 +115,18 @@ impl Bundle {
             }
             Content::File(_) | Content::Zipped(_) => read(room),
         };
-        self.bytes_read += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        match &bytes {
+            // A ZIP under another name was read only as far as the smaller limit.
+            Ok(bytes) if is_zip(bytes) && bytes.len() as u64 <= room => {
+                self.zip_bytes_read += bytes.len() as u64
+            }
+            Ok(bytes) => self.bytes_read += bytes.len() as u64,
+            Err(_) => {}
+        }
+        ensure!(
+            self.zip_bytes_read <= MAX_ZIP_MEGABYTES << 20,
+            "its ZIPs come to over {MAX_ZIP_MEGABYTES} MB"
+        );
         ensure!(
             self.bytes_read <= MAX_MEGABYTES << 20,
             "it unpacks to over {MAX_MEGABYTES} MB"
@@ -123,7 +140,7 @@ impl Bundle {
             Err(error) => self
                 .damaged
                 .push(about(&format!("it cannot be read ({error})"))),
-            Ok(bytes) if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") => {
+            Ok(bytes) if is_zip(&bytes) => {
                 ensure!(
                     depth < MAX_ARCHIVE_DEPTH,
                     "it has ZIPs nested over {MAX_ARCHIVE_DEPTH} deep"
@@ -157,7 +174,11 @@ impl Bundle {
         upload: u64,
         depth: usize,
     ) -> Result<()> {
-        let entries = entries_of(&mut archive, MAX_FILES)?;
+        let entries = entries_of(&mut archive, Top::OneStudentsFiles)?;
+        ensure!(
+            entries.len() <= MAX_FILES,
+            "it has over {MAX_FILES} entries"
+        );
         let names = entries.iter().flat_map(|entry| &entry.path);
         ensure!(
             owners_among(names.map(String::as_str)) < 2,
@@ -200,4 +221,8 @@ impl Bundle {
             self.damaged.len()
         ))
     }
+}
+
+fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }

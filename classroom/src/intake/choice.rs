@@ -1,5 +1,6 @@
 //! Picks the file that counts. It goes by what a file holds, since files get renamed.
 
+use super::other_files::not_graded;
 use super::rank::{Authorship, Starter};
 use super::{Bundle, File};
 use crate::age::{self, Age};
@@ -21,7 +22,7 @@ pub struct Choice<'a> {
     pub hand_in: Option<HandIn<'a>>,
     /// Further attempts at this lesson that differ from the one that counts.
     pub passed_over: Vec<String>,
-    /// Files that should have been work, and could not be read.
+    /// Files that should have been work, and could not be read or are of a kind that we don't grade.
     pub unreadable: Vec<String>,
 }
 
@@ -51,6 +52,8 @@ pub fn choose<'a>(
     let starter = Starter::read(kit, lesson);
     let (mut attempts, mut unreadable, mut other_lesson) =
         (Vec::new(), bundle.damaged.clone(), None);
+    // These are either attempts that are weighed below, or are named as unreadable.
+    let mut accounted_for = Vec::new();
     for file in files {
         let submission = Submission::from_bytes(neutral_name(file, lesson), &file.bytes);
         let attempts_any = |lesson: &Lesson| {
@@ -61,6 +64,7 @@ pub fn choose<'a>(
         };
         if let Some(cause) = &submission.unreadable {
             unreadable.push(format!("{}: {cause}", one_line(&file.path, 150)));
+            accounted_for.push(file);
         } else if attempts_any(lesson) {
             attempts.push(Attempt {
                 authorship: starter.authorship(file, &submission),
@@ -91,6 +95,19 @@ pub fn choose<'a>(
         };
         let rivals = attempts.iter().filter(is_rival);
         let passed_over = rivals.map(|rival| describe(rival.file)).collect();
+        let is_untouched = chosen.authorship <= Authorship::NotesOnly;
+        let is_blank = |other: &&Attempt| {
+            [Authorship::Untouched, Authorship::NotesOnly].contains(&other.authorship)
+        };
+        accounted_for.extend(attempts.iter().filter(is_blank).map(|other| other.file));
+        accounted_for.push(file);
+        unreadable.extend(not_graded(
+            bundle,
+            &accounted_for,
+            is_untouched,
+            kit,
+            lesson,
+        ));
         // The same notebook may have come both bare and in its hand-in.
         let mut copies = bundle
             .files

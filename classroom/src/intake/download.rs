@@ -2,6 +2,7 @@
 
 use crate::evidence::SYNTHETIC_MARK;
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{BufReader, Read, Seek};
@@ -51,10 +52,17 @@ pub fn is_litter(name: &str) -> bool {
     known.contains(&name) || hidden.contains(&name) || name.starts_with("._")
 }
 
-/// Cargo's build folder is litter too, except at the top, where it could be a student.
-fn is_skipped(path: &[String]) -> bool {
-    let built = path.iter().skip(1).any(|name| name == "target");
-    built || path.iter().any(|name| is_litter(name))
+/// What the names at the top of a folder or a ZIP stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Top {
+    Students,
+    OneStudentsFiles,
+}
+
+/// Cargo's build folder is litter too, except where it could be a student's name.
+fn is_skipped(path: &[String], top: Top) -> bool {
+    let mut names = path.iter().skip(usize::from(top == Top::Students));
+    names.any(|name| name == "target") || path.iter().any(|name| is_litter(name))
 }
 
 impl Download {
@@ -77,7 +85,7 @@ impl Download {
         let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| {
             anyhow!("{shown} is damaged or cut short ({error}). Download it again")
         })?;
-        let entries = entries_of(&mut archive, MAX_ENTRIES)
+        let entries = entries_of(&mut archive, Top::Students)
             .with_context(|| format!("cannot read {shown}"))?;
         Ok((
             Download {
@@ -115,9 +123,13 @@ pub fn read_up_to(source: impl Read, most: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn entries_of(archive: &mut ZipArchive<impl Read + Seek>, most: usize) -> Result<Vec<Entry>> {
-    ensure!(archive.len() <= most, "it has over {most} entries");
+pub fn entries_of(archive: &mut ZipArchive<impl Read + Seek>, top: Top) -> Result<Vec<Entry>> {
+    ensure!(
+        archive.len() <= MAX_ENTRIES,
+        "it has over {MAX_ENTRIES} entries"
+    );
     let mut entries = Vec::new();
+    let mut littered_folders = BTreeSet::new();
     for index in 0..archive.len() {
         let file = archive.by_index_data(index)?;
         // Many tools write UTF-8 without saying so.
@@ -136,10 +148,13 @@ pub fn entries_of(archive: &mut ZipArchive<impl Read + Seek>, most: usize) -> Re
                 path = vec![name.clone()];
             }
             Content::Refused("its path leads out of the archive".into())
-        } else if is_skipped(&path) {
+        } else if is_skipped(&path, top) {
             // Its owner still gets a row, even if litter is all that they sent.
-            while is_skipped(&path) {
+            while is_skipped(&path, top) {
                 path.pop();
+            }
+            if !littered_folders.insert(path.clone()) {
+                continue;
             }
             Content::Folder
         } else if file.is_symlink() {
@@ -176,7 +191,7 @@ fn walk(folder: &Path, above: &[String], entries: &mut Vec<Entry>) -> Result<()>
     for found in fs::read_dir(folder)? {
         let found = found?;
         let path = [above, &[readable(&found.file_name())]].concat();
-        if is_skipped(&path) {
+        if is_skipped(&path, Top::Students) {
             continue;
         }
         let about = found.metadata()?;

@@ -66,7 +66,8 @@ pub fn piles(download: &Download, entries: Vec<Entry>, title: &str, lesson: &Les
             found.extend(piles(download, entries, &top, lesson));
             continue;
         }
-        let label = from_lms.unwrap_or_else(|| own_label(&top, &entries, lesson));
+        let mut label = from_lms.unwrap_or_else(|| own_label(&top, &entries, lesson));
+        label.student.was_on_time_in_canvas = label.upload > 0 && !label.late;
         let entries = entries.into_iter().map(|mut entry| {
             entry.path[0].clone_from(&label.original);
             (label.upload, entry)

@@ -7,6 +7,7 @@ mod choice;
 mod download;
 mod labels;
 mod layout;
+mod other_files;
 mod program;
 mod rank;
 mod student;

@@ -2,6 +2,7 @@
 
 use super::bundle::{Bundle, File};
 use super::choice::{Choice, describe, listed};
+use super::other_files::not_graded;
 use crate::age::{self, Age};
 use crate::standing::Standing;
 use grader::course::{Lesson, file_name, folder_of};
@@ -129,6 +130,10 @@ pub fn choose<'a>(
         .iter()
         .enumerate()
         .filter(|(other, _)| *other != index && edited);
+    let read = attempts.iter().flat_map(|attempt| attempt.files.values());
+    let read: Vec<&File> = read.copied().collect();
+    let mut unreadable = bundle.damaged.clone();
+    unreadable.extend(not_graded(bundle, &read, !edited, kit, lesson));
     Ok(Choice {
         file: marks[index],
         age: age_of(marks[index]),
@@ -139,7 +144,7 @@ pub fn choose<'a>(
         ),
         hand_in: None,
         passed_over: others.map(|(_, file)| describe(file)).collect(),
-        unreadable: bundle.damaged.clone(),
+        unreadable,
     })
 }
 

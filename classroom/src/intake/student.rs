@@ -24,6 +24,8 @@ pub struct Student {
     pub canvas_users: BTreeSet<CanvasUser>,
     /// Canvas's ids of their files.
     pub uploads: BTreeSet<u64>,
+    /// Whether Canvas has had an upload of theirs that it did not call late.
+    pub was_on_time_in_canvas: bool,
     /// A participant's number or a group's id. Only the grading worksheet can say which.
     pub moodle_id: Option<String>,
 }
@@ -87,6 +89,10 @@ impl Student {
         !self.canvas_users.is_empty() && self.canvas_id.is_none()
     }
 
+    pub fn is_named_by_canvas(&self) -> bool {
+        self.last_upload() > 0 && !self.is_in_doubt()
+    }
+
     pub fn is_anonymous(&self) -> bool {
         let is_proven = |user: &CanvasUser| user.is_proven;
         self.keys.iter().any(|key| key.starts_with(ANONYMOUS))
@@ -115,6 +121,7 @@ impl Student {
         self.keys.extend(other.keys.clone());
         self.canvas_users.extend(other.canvas_users.clone());
         self.uploads.extend(&other.uploads);
+        self.was_on_time_in_canvas |= other.was_on_time_in_canvas;
     }
 }
 

@@ -12,10 +12,11 @@ use crate::terminal::say;
 use crate::{grade, sheet};
 use anyhow::{Context, Result};
 use grader::Kit;
+use grader::kit::write_atomically;
 use pairs::Overlap;
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
 use std::path::Path;
-use strand::{Strand, Work};
+use strand::{CODE, NOTES, Strand, Work};
 
 const REFERENCE: &str = "The reference answer";
 
@@ -31,8 +32,6 @@ struct Findings {
     strands: [Strand; 2],
     /// The most alike first.
     pairs: Vec<Pair>,
-    /// Students with the very same code, who are too many to show up as pairs.
-    crowds: Vec<Vec<usize>>,
     chance: String,
     synthetic: bool,
 }
@@ -43,7 +42,24 @@ impl Pair {
     }
 
     fn percents(&self) -> [String; 2] {
-        (self.overlaps).map(|overlap| format!("{:.0}", 100.0 * overlap.share))
+        self.overlaps.map(|overlap| overlap.percent().to_string())
+    }
+
+    /// Greater for stronger evidence. The same work comes first, and first of all if only two
+    /// students have it. After that, the percentages decide.
+    fn strength(&self) -> impl Ord + use<> {
+        let sameness = self.overlaps.map(|overlap| {
+            let same = overlap.same?;
+            Some((Reverse(same.holders), same.is_line_for_line))
+        });
+        let [code, notes] = self.overlaps;
+        (
+            self.is_flagged(),
+            sameness,
+            code.percent().max(notes.percent()),
+            code.percent() + notes.percent(),
+            code.unusual + notes.unusual,
+        )
     }
 }
 
@@ -78,7 +94,7 @@ pub fn run(folder: &Path) -> Result<()> {
         ..compare(works, &starter)
     };
     let (report, table) = (folder.join("likeness.html"), folder.join("likeness.csv"));
-    std::fs::write(&report, page::render(&findings, lesson))
+    write_atomically(&report, page::render(&findings, lesson).as_bytes())
         .with_context(|| format!("cannot write {}", report.display()))?;
     let flagged = findings.pairs.iter().filter(|pair| pair.is_flagged());
     let rows = Vec::from_iter(flagged.map(|pair| {
@@ -99,44 +115,27 @@ pub fn run(folder: &Path) -> Result<()> {
 
 fn compare(works: Vec<Work>, starter: &Work) -> Findings {
     let reference = works.len() - 1;
-    let strands = [
-        Strand::of(&works, starter, |work| &work.code, prints::of_code),
-        Strand::of(&works, starter, |work| &work.notes, prints::of_prose),
-    ];
-    let mut candidates = BTreeSet::from_iter((0..reference).map(|student| (student, reference)));
-    candidates.extend(strands.iter().flat_map(|strand| strand.counted.keys()));
-    let mut pairs = Vec::from_iter(candidates.into_iter().map(|works| Pair {
-        overlaps: strands.each_ref().map(|strand| strand.overlap(works)),
-        works,
-    }));
-    pairs.retain(|pair| {
-        pair.overlaps
-            .iter()
-            .any(|one| one.runs >= pairs::FEWEST_RUNS)
-    });
-    pairs.sort_by_cached_key(|pair| {
-        let [code, notes] = pair.overlaps;
-        let shares = [code.share.max(notes.share), code.share + notes.share];
-        std::cmp::Reverse((
-            pair.is_flagged(),
-            shares.map(f64::to_bits),
-            code.runs + notes.runs,
-        ))
-    });
-    let mut by_code: BTreeMap<&[u64], Vec<usize>> = BTreeMap::new();
-    for (student, set) in strands[0].own[..reference].iter().enumerate() {
-        if set.len() >= pairs::FLAGGED_RUNS {
-            by_code.entry(set).or_default().push(student);
-        }
-    }
-    let mut crowds = Vec::from_iter(by_code.into_values());
-    crowds.retain(|crowd| crowd.len() > pairs::most_sharers(reference));
+    let strands = [CODE, NOTES].map(|kind| Strand::of(kind, &works, starter));
+    let mut candidates = strands[0].candidates();
+    candidates.extend(strands[1].candidates());
+    candidates.extend((0..reference).map(|student| (student, reference)));
+    let mut pairs: Vec<Pair> = candidates
+        .into_iter()
+        .map(|works| Pair {
+            overlaps: strands.each_ref().map(|strand| strand.overlap(works)),
+            works,
+        })
+        .filter(|pair| pair.overlaps.iter().any(|one| one.is_worth_listing()))
+        .collect();
+    pairs.sort_by_cached_key(|pair| Reverse(pair.strength()));
     Findings {
         works,
         strands,
         pairs,
-        crowds,
         chance: String::new(),
         synthetic: false,
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,42 +1,94 @@
-//! Finds the pieces of work that share much, without comparing every two.
+//! How alike two pieces of work are, and how to find the alike ones without comparing every two.
 
 use std::collections::{BTreeMap, HashMap};
 
-/// Fewer runs than this in common is nothing to go on, however short the work.
-pub const FEWEST_RUNS: usize = 25;
-/// A pair is flagged for this much of the shorter work, or for this many runs of a long one.
+/// A pair is flagged if it shares this many unusual runs, and they are this much of the shorter
+/// work's.
+pub const MANY_RUNS: usize = 25;
 pub const FLAGGED_SHARE: f64 = 0.5;
-pub const FLAGGED_RUNS: usize = 150;
+/// Long works are flagged for this many, whatever the share.
+pub const VERY_MANY_RUNS: usize = 150;
+/// A short answer has few unusual runs, so this many are enough if the works are nearly the same.
+const FEW_RUNS: usize = 10;
+pub const NEARLY_THE_SAME: f64 = 0.9;
 
-#[derive(Clone, Copy, Default)]
+/// Two works that are the same throughout, in a way that few others are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Sameness {
+    /// How many students have this work.
+    pub holders: usize,
+    /// Whether names and comments are the same too.
+    pub is_line_for_line: bool,
+}
+
+#[derive(Clone, Copy)]
 pub struct Overlap {
-    pub runs: usize,
-    /// Of the shorter work, once all that is set aside has gone.
-    pub share: f64,
+    /// From 0 to 1: how much of the two works, the starter aside, is in both.
+    pub alike: f64,
+    /// How many runs they share that few others have.
+    pub unusual: usize,
+    /// The same, as a share of the shorter work's unusual runs.
+    unusual_share: f64,
+    pub same: Option<Sameness>,
 }
 
 impl Overlap {
-    /// Both are in order.
+    /// For works of which every run counts as unusual. Both are in order.
     pub fn between(one: &[u64], other: &[u64]) -> Overlap {
-        let (mut a, mut b, mut runs) = (0, 0, 0);
-        while a < one.len() && b < other.len() {
-            runs += usize::from(one[a] == other[b]);
-            (a, b) = (
-                a + usize::from(one[a] <= other[b]),
-                b + usize::from(other[b] <= one[a]),
-            );
+        let shared = count_shared(one, other);
+        Overlap {
+            alike: 2.0 * shared as f64 / (one.len() + other.len()).max(1) as f64,
+            unusual: shared,
+            unusual_share: share_of_shorter(shared, one, other),
+            same: None,
         }
-        Overlap::of(runs, one, other)
     }
 
-    pub fn of(runs: usize, one: &[u64], other: &[u64]) -> Overlap {
-        let share = runs as f64 / one.len().min(other.len()).max(2 * FEWEST_RUNS) as f64;
-        Overlap { runs, share }
+    /// Counts as unusual only the runs in these sets, of which `shared` are in both.
+    pub fn with_unusual(self, shared: usize, one: &[u64], other: &[u64]) -> Overlap {
+        Overlap {
+            unusual: shared,
+            unusual_share: share_of_shorter(shared, one, other),
+            ..self
+        }
     }
 
     pub fn is_flagged(self) -> bool {
-        self.share >= FLAGGED_SHARE || self.runs >= FLAGGED_RUNS
+        self.same.is_some()
+            || self.unusual >= VERY_MANY_RUNS
+            || self.unusual >= MANY_RUNS && self.unusual_share >= FLAGGED_SHARE
+            || self.unusual >= FEW_RUNS && self.alike >= NEARLY_THE_SAME
     }
+
+    pub fn is_worth_listing(self) -> bool {
+        self.is_flagged() || is_a_lead(self.unusual, self.unusual_share)
+    }
+
+    /// Rounded down, so that 100 always means the same throughout.
+    pub fn percent(self) -> u32 {
+        (100.0 * self.alike + 1e-9) as u32
+    }
+}
+
+/// Both are in order.
+pub fn count_shared(one: &[u64], other: &[u64]) -> usize {
+    let mut shared = 0;
+    let mut at = 0;
+    for run in one {
+        while at < other.len() && other[at] < *run {
+            at += 1;
+        }
+        shared += usize::from(at < other.len() && other[at] == *run);
+    }
+    shared
+}
+
+fn share_of_shorter(shared: usize, one: &[u64], other: &[u64]) -> f64 {
+    shared as f64 / one.len().min(other.len()).max(1) as f64
+}
+
+fn is_a_lead(unusual: usize, share: f64) -> bool {
+    unusual >= MANY_RUNS || unusual >= FEW_RUNS && share >= FLAGGED_SHARE
 }
 
 /// A run that more students than this have is what anyone might write.
@@ -44,7 +96,7 @@ pub fn most_sharers(students: usize) -> usize {
     (students / 10).clamp(4, 30)
 }
 
-/// Takes the common runs out of each set, and counts those of each two that still share many.
+/// Takes the common runs out of each set, and counts those of each two that still share enough.
 pub fn candidates(sets: &mut [Vec<u64>]) -> BTreeMap<(usize, usize), usize> {
     // Each run is looked up once, and is known by its number after that.
     let (mut numbers, mut holders) = (HashMap::new(), Vec::<Vec<usize>>::new());
@@ -79,7 +131,10 @@ pub fn candidates(sets: &mut [Vec<u64>]) -> BTreeMap<(usize, usize), usize> {
         let met = met
             .into_iter()
             .map(|other| ((other, student), std::mem::take(&mut counts[other])));
-        shared.extend(met.filter(|(_, runs)| *runs >= FEWEST_RUNS));
+        shared.extend(met.filter(|(_, runs)| *runs >= FEW_RUNS));
     }
+    shared.retain(|&(one, other), runs| {
+        is_a_lead(*runs, share_of_shorter(*runs, &sets[one], &sets[other]))
+    });
     shared
 }

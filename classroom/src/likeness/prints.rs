@@ -72,6 +72,8 @@ pub fn of_prose(text: &str) -> Runs {
 /// Each digest is rolled on from the last. `cargo run` doesn't optimise, and hashing every run
 /// afresh would take most of the report's time.
 fn runs(tokens: &[(u64, Range<usize>)], length: usize) -> Runs {
+    // A text that is shorter than a run is one run, or it would be unlike even itself.
+    let length = length.min(tokens.len()).max(1);
     let (mut runs, mut sum, oldest) = (Runs::new(), 0_u64, BASE.wrapping_pow(length as u32 - 1));
     for (at, (token, span)) in tokens.iter().enumerate() {
         sum = sum.wrapping_mul(BASE).wrapping_add(*token);

@@ -1,49 +1,57 @@
-//! Puts grades in a copy of a gradebook, and says why it left any cell alone.
+//! Turns marks into the cells of one gradebook column, and says why it left any cell alone.
 
 use super::cells::{is_number, number, plain};
 use super::gradebook::{Gradebook, Kind};
 use crate::rubric::rounded;
+use crate::scheme::Rules;
 use crate::sheet;
 use anyhow::{Context, Result, ensure};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 
-const OUTPUT: &str = "gradebook-filled.csv";
+pub const LOCKED: &str = "Moodle has locked the grade. Unlock it, and download the worksheet again";
 
 pub enum Grade {
-    /// Of full marks.
+    /// A share of full marks.
     Share(f64),
+    /// The 0 of someone who handed nothing in.
+    NoWork,
     Excused,
 }
 
-pub enum Outcome {
-    /// With whatever it replaced.
-    Filled(Vec<String>),
-    Left(String),
-}
-
 pub struct Column {
-    at: usize,
+    pub(super) at: usize,
+    pub lesson: String,
+    pub heading: String,
     pub full_marks: f64,
+    /// Nothing says that the LMS has those full marks.
+    is_assumed: bool,
     decimal_mark: &'static str,
+    /// The new cells, by the gradebook's row.
+    pub(super) grades: BTreeMap<usize, String>,
+    pub(super) comments: BTreeMap<usize, String>,
 }
 
 impl Column {
-    /// Full marks are those `given`, or else the file's, or else the `usual` ones.
+    /// Full marks are those `given`, or else the file's, or else the LMS's as `known` from
+    /// elsewhere, or else the scheme's own.
     pub fn of(
         book: &Gradebook,
         at: usize,
+        rules: &Rules,
         given: Option<f64>,
-        usual: Option<f64>,
+        known: Option<f64>,
     ) -> Result<Column> {
+        let heading = book.header[at].trim();
         let written = book.full_marks(at).unwrap_or("");
-        let points = (given
+        let fallback = known.or(rules.counts.then_some(rules.out_of));
+        let points = given
             .or(number(written))
-            .or(usual.filter(|_| written.is_empty())))
-        .filter(|points| points.is_finite() && *points > 0.0);
+            .or(fallback.filter(|_| written.is_empty()))
+            .filter(|points| points.is_finite() && *points > 0.0);
         let points = points.with_context(|| {
             format!(
-                "it doesn't say plainly what full marks are in `{}`. Mend that, or give `classroom export` them, as in --points 10",
-                book.header[at].trim()
+                "it doesn't say plainly what full marks are in `{heading}`. Mend that, or give \
+                 `classroom export` them, as in --points 10"
             )
         })?;
         if let Some(maximum) = book.worksheet().and(number(written)) {
@@ -55,66 +63,82 @@ impl Column {
         let has_decimal_comma = written.contains(',') && number(written).is_some();
         Ok(Column {
             at,
+            lesson: rules.lesson.clone(),
+            is_assumed: given.or(known).is_none() && written.is_empty(),
+            heading: heading.into(),
             full_marks: points,
             decimal_mark: if has_decimal_comma { "," } else { "." },
+            grades: BTreeMap::new(),
+            comments: BTreeMap::new(),
         })
     }
 
-    /// An error in `grade` is why there is none.
+    /// What to ask a person about the whole column, if anything.
+    pub fn doubt(&self) -> Option<String> {
+        self.is_assumed.then(|| {
+            format!(
+                "the LMS's file doesn't say what `{}` is out of, so its grades are out of {}. Look \
+                 up the assignment's maximum grade, and give it as the lesson's `lms_out_of`",
+                self.heading, self.full_marks
+            )
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.grades.len()
+    }
+
+    /// Returns whatever this replaces in the LMS, or else why the cell was left alone.
     pub fn fill(
-        &self,
-        book: &mut Gradebook,
+        &mut self,
+        book: &Gradebook,
         person: usize,
-        grade: Result<Grade, &str>,
+        grade: Grade,
         comment: &str,
-    ) -> Outcome {
-        let before = book.rows[person][self.at].trim().to_string();
-        let grade = match (is_open(book, person, self.at), grade) {
-            (_, Ok(Grade::Excused)) if plain(&before) == "ex" => before.clone(),
-            (Err(why), _) | (_, Err(why)) => return Outcome::Left(why.into()),
-            (_, Ok(Grade::Excused)) if matches!(book.kind, Kind::Canvas) => "EX".into(),
-            (_, Ok(Grade::Excused)) => {
-                return Outcome::Left(
-                    "excused, which Moodle can't import. Exclude the grade there".into(),
-                );
+    ) -> Result<Vec<String>, String> {
+        let before = book.rows[person][self.at].trim();
+        let is_still_excused = matches!(grade, Grade::Excused) && plain(before) == "ex";
+        if !is_still_excused {
+            require_open(book, person, self.at)?;
+        }
+        let grade = match grade {
+            Grade::Excused if matches!(book.kind, Kind::Canvas) => "EX".into(),
+            Grade::Excused => {
+                return Err("excused, which Moodle can't import. Exclude the grade there".into());
             }
-            (_, Ok(Grade::Share(share))) => {
-                format!("{:.2}", rounded(share * self.full_marks)).replace('.', self.decimal_mark)
+            Grade::NoWork if number(before).is_some_and(|points| points > 0.0) => {
+                return Err(graded_without_work(before));
             }
+            Grade::NoWork => self.cell(0.0),
+            Grade::Share(share) => self.cell(share),
         };
-        let comments = book.worksheet().and_then(|sheet| sheet.comments);
-        let (cells, mut replaced) = (&mut book.rows[person], Vec::new());
-        if is_number(&before) && number(&before) != number(&grade) {
+        let mut replaced = Vec::new();
+        if is_number(before) && number(before) != number(&grade) {
             replaced.push(format!("{before} is now {grade}"));
         }
-        cells[self.at] = grade;
+        self.grades.insert(person, grade);
+        let comments = book.worksheet().and_then(|sheet| sheet.comments);
         if let Some(comments) = comments.filter(|_| !comment.is_empty()) {
-            let before = std::mem::replace(&mut cells[comments], as_html(comment));
-            if !before.trim().is_empty() && before != cells[comments] {
+            let before = &book.rows[person][comments];
+            let comment = as_html(comment);
+            if !before.trim().is_empty() && *before != comment {
                 replaced.push(format!("a new comment replaces `{before}`"));
             }
+            self.comments.insert(person, comment);
         }
-        Outcome::Filled(replaced)
+        Ok(replaced)
+    }
+
+    fn cell(&self, share: f64) -> String {
+        format!("{:.2}", rounded(share * self.full_marks)).replace('.', self.decimal_mark)
     }
 }
 
-/// Refuses a gradebook that is the copy itself.
-pub fn require_other_than(folder: &Path, given: &Path) -> Result<()> {
-    let output = folder.join(OUTPUT).canonicalize().ok();
-    ensure!(
-        output.is_none_or(|output| given.canonicalize().ok() != Some(output)),
-        "{OUTPUT} is what export writes. Give --gradebook a fresh export from your LMS"
-    );
-    Ok(())
-}
-
-pub fn write_copy(folder: &Path, book: &Gradebook) -> Result<PathBuf> {
-    let (path, rows) = (
-        folder.join(OUTPUT),
-        [&book.header].into_iter().chain(&book.rows),
-    );
-    sheet::write_verbatim(&path, rows.cloned().map(Ok))?;
-    Ok(path)
+pub fn graded_without_work(grade: impl std::fmt::Display) -> String {
+    format!(
+        "we have no work of theirs, and the LMS has a grade of {grade}. Override the mark to say \
+         which is right"
+    )
 }
 
 /// Moodle reads a comment as HTML, so one that would mean something else there is escaped.
@@ -126,17 +150,19 @@ fn as_html(comment: &str) -> String {
     escaped.into_string().replace('\n', "<br>")
 }
 
-/// Or else why the LMS would not take a number in this cell, or would lose something by it.
-fn is_open(book: &Gradebook, at: usize, column: usize) -> Result<(), &'static str> {
-    let row = &book.rows[at];
-    let lock = book.worksheet().and_then(|sheet| sheet.can_be_changed);
+/// A spreadsheet sees no formula in the result, and Moodle shows it without an added apostrophe.
+pub(super) fn inert_html(html: &str) -> String {
+    sheet::escape_formulas(html, |sign| format!("&#{};", u32::from(sign)))
+}
+
+/// The error says why the LMS would not take a number in this cell, or would lose something by it.
+fn require_open(book: &Gradebook, person: usize, column: usize) -> Result<(), &'static str> {
+    let row = &book.rows[person];
     match plain(&row[column]).as_str() {
-        _ if lock.is_some_and(|lock| plain(&row[lock]) == "no") => {
-            Err("Moodle has locked the grade")
-        }
-        "ex" => Err("excused in the gradebook"),
+        _ if book.is_locked(person) => Err(LOCKED),
+        "ex" => Err("excused in the gradebook. Excuse them here too, or take the EX out there"),
         "n/a" => Err("Canvas has N/A: not assigned to them, or anonymous and not yet posted"),
         cell if ["", "-"].contains(&cell) || is_number(cell) => Ok(()),
-        _ => Err("the gradebook has a grade that is not a number"),
+        _ => Err("the gradebook has a grade that is not a number. Enter this mark there by hand"),
     }
 }

@@ -1,6 +1,7 @@
 //! Reads a gradebook that Canvas or Moodle exported, and a spreadsheet may have saved again.
 
 use super::cells::plain;
+use super::other_rows::{is_header, is_summary, is_test_student};
 use super::worksheet::Worksheet;
 use anyhow::{Context, Result, bail, ensure};
 use grader::text::one_line;
@@ -9,17 +10,26 @@ use std::path::Path;
 
 const MAX_MEGABYTES: u64 = 64;
 const MAX_TITLE_ROWS: usize = 10;
-const ABOUT_PEOPLE: [&str; 7] = [
+/// Canvas reads these by position, so they are in the order that it requires.
+const ABOUT_PEOPLE: [&str; 9] = [
     "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "root account",
     "section",
+    "username",
+    "id number",
+    "email address",
+];
+/// The columns that a file of the student's own naming may be matched by.
+pub const LOGINS: [&str; 5] = [
     "sis login id",
     "sis user id",
     "email address",
     "username",
     "id number",
 ];
-/// The columns that a file of the student's own naming may be matched by.
-pub const LOGINS: &[&str] = ABOUT_PEOPLE.split_at(2).1;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -35,6 +45,8 @@ pub struct Gradebook {
     pub kind: Kind,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    /// The id of the account that Canvas makes for Student View, whose row is left out.
+    pub test_student: Option<String>,
     name_columns: Vec<usize>,
     id_column: Option<usize>,
 }
@@ -87,6 +99,7 @@ impl Gradebook {
             kind: Kind::Canvas,
             header: vec!["Student".into(), "ID".into()],
             rows,
+            test_student: None,
             name_columns: vec![0],
             id_column: Some(1),
         }
@@ -104,7 +117,7 @@ impl Gradebook {
             .flatten()
             .map(|row| row.iter().map(String::from).collect::<Vec<_>>());
         let mut rows: Vec<_> = rows
-            .filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
+            .filter(|row| row.iter().any(|cell| cell.contains(char::is_alphanumeric)))
             .collect();
         // Anything above the header is a title that someone added.
         let by_header = |at: usize| Some((at, Gradebook::from_header(&rows[at])?));
@@ -114,11 +127,14 @@ impl Gradebook {
         };
         let (at, mut book) = ((0..rows.len()).find_map(by_header))
             .or_else(|| (0..rows.len().min(MAX_TITLE_ROWS)).find_map(by_position))?;
-        book.rows = rows.split_off(at + 1);
-        let width = book.header.len();
-        book.rows
-            .iter_mut()
-            .for_each(|row| row.resize(row.len().max(width), String::new()));
+        for mut row in rows.split_off(at + 1) {
+            row.resize(row.len().max(book.header.len()), String::new());
+            if is_test_student(&book, &row) {
+                book.test_student = book.id(&row).map(String::from);
+            } else if !is_summary(&book, &row) && !is_header(&book, &row) {
+                book.rows.push(row);
+            }
+        }
         Some(book)
     }
 
@@ -144,6 +160,7 @@ impl Gradebook {
             kind,
             header: header.into(),
             rows: Vec::new(),
+            test_student: None,
             name_columns,
             id_column,
         })
@@ -154,9 +171,15 @@ impl Gradebook {
             kind: Kind::MoodleWorksheet(sheet),
             header: header.into(),
             rows: Vec::new(),
+            test_student: None,
             name_columns: Vec::from_iter(sheet.name),
             id_column: Some(sheet.id),
         }
+    }
+
+    pub fn is_locked(&self, row: usize) -> bool {
+        let column = self.worksheet().and_then(|sheet| sheet.can_be_changed);
+        column.is_some_and(|column| plain(&self.rows[row][column]) == "no")
     }
 
     pub fn worksheet(&self) -> Option<Worksheet> {
@@ -202,10 +225,29 @@ impl Gradebook {
         row.iter().any(|cell| plain(cell) == "points possible")
     }
 
+    /// Canvas's row of each assignment's full marks.
+    pub fn points_row(&self) -> Option<&Vec<String>> {
+        self.rows.iter().find(|row| self.is_points_row(row))
+    }
+
+    /// The columns that an LMS finds a student by. Canvas refuses a file without `Section`.
+    pub fn identity_columns(&self) -> Vec<usize> {
+        let mut columns: Vec<usize> = self.worksheet().map(|sheet| sheet.id).into_iter().collect();
+        let mut names = self.name_columns.clone();
+        names.sort();
+        let others = ABOUT_PEOPLE.iter().filter_map(|name| self.column(name));
+        for at in names.into_iter().chain(others) {
+            if !columns.contains(&at) {
+                columns.push(at);
+            }
+        }
+        columns
+    }
+
     /// What full marks are in `column`, as the file writes it.
     pub fn full_marks(&self, column: usize) -> Option<&str> {
         let cell = match self.kind {
-            Kind::Canvas => &self.rows.iter().find(|row| self.is_points_row(row))?[column],
+            Kind::Canvas => &self.points_row()?[column],
             _ => &self.rows.iter().find(|row| self.id(row).is_some())?[self.worksheet()?.maximum?],
         };
         Some(cell.trim())

@@ -84,6 +84,43 @@ impl Roster {
         self.book.known_as(&self.book.rows[person])
     }
 
+    /// The name, with an id if someone else has that name too.
+    pub fn distinct_name(&self, person: usize) -> String {
+        let name = self.name(person);
+        let has_namesake = self.get(Key::Name(letters(&name))).len() > 1;
+        match self.lasting_id(person).filter(|_| has_namesake) {
+            Some(id) => format!("{name} ({id})"),
+            None => name,
+        }
+    }
+
+    /// Everyone who has this name, each with what tells them apart.
+    pub fn namesakes(&self, name: &str) -> Vec<String> {
+        let people = self.called(name).into_iter();
+        people.map(|person| self.distinct_name(person)).collect()
+    }
+
+    /// Rows with no id or login, where most have one. They may be notes, and not students.
+    pub fn doubtful_rows(&self) -> Rows {
+        let has_no_id = |person: &usize| self.ids(*person).all(str::is_empty);
+        let mut rows: Rows = self.people().filter(has_no_id).collect();
+        if !self.is_a_file || rows.len() * 2 >= self.people().count() {
+            rows.clear();
+        }
+        rows
+    }
+
+    /// Whether any word of the person's name is in `name`, which may have no spaces.
+    pub fn resembles(&self, person: usize, name: &str) -> bool {
+        let own = self.name(person);
+        let squeezed = letters(name);
+        words(&own).any(|word| squeezed.contains(&word)) || self.called(name).contains(&person)
+    }
+
+    pub fn is_test_student(&self, student: &Student) -> bool {
+        student.canvas_id.is_some() && student.canvas_id == self.book.test_student
+    }
+
     /// Canvas's id, and then each login. Moodle's participant numbers are one assignment's own.
     pub fn ids(&self, person: usize) -> impl Iterator<Item = &str> {
         let row = &self.book.rows[person];

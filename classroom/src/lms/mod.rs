@@ -3,7 +3,9 @@
 pub mod cells;
 pub mod fill;
 mod gradebook;
+pub mod import_file;
 mod matching;
+mod other_rows;
 mod worksheet;
 
 pub use gradebook::Gradebook;

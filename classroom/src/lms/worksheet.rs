@@ -13,6 +13,7 @@ pub struct Worksheet {
     pub maximum: Option<usize>,
     pub scale: Option<usize>,
     pub can_be_changed: Option<usize>,
+    pub last_graded: Option<usize>,
     pub comments: Option<usize>,
 }
 
@@ -27,6 +28,7 @@ impl Worksheet {
             maximum: at("maximum grade"),
             scale: at("scale"),
             can_be_changed: at("grade can be changed"),
+            last_graded: at("last modified (grade)"),
             comments: at("feedback comments"),
         })
     }
@@ -56,13 +58,15 @@ impl Worksheet {
             return None;
         };
         let last = header.len() - 1;
-        let has_comments = all(last - 1, &is_date) && !all(last, &is_date);
+        let is_time = |cell: &str| cell == "-" || is_date(cell) && cell.contains([':', '.']);
+        let has_comments = all(last - 1, &is_date) && !all(last, &is_time);
         Some(Worksheet {
             name: (maximum > 3).then_some(1),
             // If it is the status instead, no submission is named for it.
             group: Some(maximum - 2),
             grade: maximum - 1,
             maximum: Some(maximum),
+            last_graded: Some(last - usize::from(has_comments)),
             comments: has_comments.then_some(last),
             ..Worksheet::default()
         })

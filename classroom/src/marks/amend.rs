@@ -15,14 +15,23 @@ pub fn fields(rules: &Rules) -> Vec<(String, Option<f64>)> {
     let mut fields = vec![(MARK.into(), Some(rules.out_of)), (EXCUSED.into(), None)];
     let counted = (rules.points.iter()).filter(|(_, most)| *most > 0.0 && rules.for_checks > 0.0);
     fields.extend(counted.map(|(name, most)| (format!("{EXERCISE}{name}"), Some(*most))));
-    fields.extend(rules.counts.then(|| (DAYS_LATE.into(), Some(MAX_DAYS))));
+    fields.extend(
+        rules
+            .has_late_penalty
+            .then(|| (DAYS_LATE.into(), Some(MAX_DAYS))),
+    );
     fields.push((SET_ASIDE.into(), None));
     fields
 }
 
 /// The value to store for what a marker typed.
 pub fn value(rules: &Rules, field: &str, typed: &str, reason: &str) -> Result<String> {
-    let (name, known) = (label(rules, field), fields(rules));
+    ensure!(
+        field != DAYS_LATE || rules.has_late_penalty,
+        "that would change nothing, since this lesson has no late penalty. A scheme sets one in [late]"
+    );
+    let name = label(rules, field);
+    let known = fields(rules);
     let (_, most) = known
         .iter()
         .find(|(own, _)| own == field)

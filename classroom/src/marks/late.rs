@@ -1,120 +1,113 @@
-//! How late a piece of work is. No download says when it was handed in, so this weighs what there
-//! is, and leaves a doubt to a person.
+//! How late a piece of work is. Only evidence that the student can't alter decides that, and a
+//! doubt is left to a person.
 
-use super::times::Times;
-use crate::scheme::time;
+use crate::scheme::Scheme;
+use crate::scheme::time::{self, Period};
 use crate::standing::Flag;
 use crate::store::{Row, Store};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, Unit};
+use serde::{Deserialize, Serialize};
 
-/// A student's clock may be this far ahead of ours, or the LMS's.
-const CLOCKS_DIFFER: SignedDuration = SignedDuration::from_hours(1);
+pub const UNDATED: &str = "nothing shows whether it came in time";
 
 /// The days begun since the deadline and how that is known, or else why it isn't.
 pub type Lateness = Result<(u32, String), String>;
 
-/// Of several times for one piece of work, nothing says which is that of the attempt graded.
-pub fn lateness(store: &Store, row: &Row, due: Timestamp, times: &Times) -> Lateness {
-    let Some(own) = times.of_work.get(&row.id) else {
-        return match times.strangers.is_empty() {
-            true => weigh(store, row, due, None),
-            false => Err("a row of `times` that fits nobody could be theirs. Correct it, or override the days late".into()),
+/// What shows when an attempt came. The time inside a hand-in is no part of this, since it is
+/// from the student's own clock.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Arrival {
+    /// From the lesson's `times`.
+    pub submitted: Option<Period>,
+    /// `None` if the work is not from Canvas.
+    pub is_late_in_canvas: Option<bool>,
+    pub first_graded: Option<Timestamp>,
+    pub file_time: Option<Timestamp>,
+}
+
+impl Arrival {
+    /// All but the time in `times`.
+    pub fn of(store: &Store, row: &Row, is_from_canvas: bool) -> Arrival {
+        let is_late = row.has(Flag::Late);
+        let canvas_has_a_say = is_late || is_from_canvas && row.student.is_named_by_canvas();
+        Arrival {
+            submitted: None,
+            is_late_in_canvas: canvas_has_a_say.then_some(is_late),
+            first_graded: row.outcome.first_graded.parse().ok(),
+            file_time: file_time(row, &store.scheme.zone()),
+        }
+    }
+}
+
+/// One student's deadline, under the scheme's rules for late work.
+pub struct Deadline<'a> {
+    pub due: Timestamp,
+    pub scheme: &'a Scheme,
+}
+
+impl Deadline<'_> {
+    pub fn lateness(&self, arrival: &Arrival) -> Lateness {
+        let zone = self.scheme.zone();
+        let due = time::show(self.due, &zone);
+        let known = |at: Timestamp, what: &str| {
+            let how = format!("{what} {}; due {due}", time::show(at, &zone));
+            Ok((self.days_late(at), how))
         };
-    };
-    let latest = weigh(store, row, due, own.last().copied())?;
-    match weigh(store, row, due, own.first().copied()) {
-        Ok((days, _)) if days == latest.0 => Ok(latest),
-        _ => Err("`times` has more than one time for this work. Keep that of the attempt which was graded, or override the days late".into()),
+        if let Some(Period { earliest, latest }) = arrival.submitted {
+            let is_one_time = latest.duration_since(earliest) <= SignedDuration::from_hours(1);
+            return match self.days_late(earliest) == self.days_late(latest) {
+                // In the hour that the clocks repeat, the doubt favours the student.
+                _ if is_one_time => known(earliest, "handed in"),
+                true => known(latest, "handed in by"),
+                false => Err(format!(
+                    "`times` has a date and no time of day, and it was due {due}. Add the time, \
+                     or override the days late"
+                )),
+            };
+        }
+        if let Some(graded) = arrival.first_graded.filter(|at| self.days_late(*at) == 0) {
+            return known(graded, "here by");
+        }
+        let file = arrival
+            .file_time
+            .filter(|_| self.scheme.late.trust_file_times);
+        match (arrival.is_late_in_canvas, file) {
+            (Some(true), _) if file.is_none_or(|at| self.days_late(at) == 0) => Err(format!(
+                "Canvas says that it was late, but not by how much (due {due}). Give it a row \
+                 in the lesson's `times`, or override the days late"
+            )),
+            (Some(false), _) => Ok((0, format!("on time, as Canvas has it; due {due}"))),
+            (_, Some(file)) => known(file, "its file is dated"),
+            _ => Err(UNDATED.into()),
+        }
+    }
+
+    /// Seconds don't count, since LMSs show deadlines and times to the minute. Days go by the
+    /// calendar, so that each ends at the deadline's time of day even if the clocks have changed.
+    pub fn days_late(&self, at: Timestamp) -> u32 {
+        let in_minutes = |time: Timestamp| {
+            let seconds = SignedDuration::from_secs(time.as_second() / 60 * 60);
+            (Timestamp::UNIX_EPOCH + seconds).to_zoned_datetime(self.scheme.zone())
+        };
+        let due = in_minutes(self.due);
+        let at = in_minutes(at);
+        let grace = SignedDuration::from_mins(self.scheme.late.grace_minutes.into());
+        if at.duration_since(&due) <= grace {
+            return 0;
+        }
+        let span = due.until((Unit::Day, &at)).unwrap_or_default();
+        span.get_days().unsigned_abs() + u32::from(!span.days(0).is_zero())
     }
 }
 
-fn weigh(store: &Store, row: &Row, due: Timestamp, lms: Option<Timestamp>) -> Lateness {
-    let (late, zone) = (&store.scheme.late, store.scheme.zone());
-    let grace = SignedDuration::from_mins(late.grace_minutes.into());
-    let is_late = |at: Timestamp| at.duration_since(due) > grace;
-    let deadline = format!("due {}", time::show(due, &zone));
-    let known = |at: Timestamp, what: &str| {
-        let days = if is_late(at) { days(due, at, &zone) } else { 0 };
-        Ok((
-            days,
-            format!("{what} {}; {deadline}", time::show(at, &zone)),
-        ))
-    };
-    let doubt = |why: &str| Err(format!("{why} ({deadline}). Override the days late"));
-    let graded = row.outcome.first_graded.parse::<Timestamp>().ok();
-    if let Some(graded) = graded.filter(|at| lms.is_none() && !is_late(*at)) {
-        return known(graded, "here by");
-    }
-    // A clock that says it was packed after it was graded is wrong.
-    let is_possible =
-        |at: &Timestamp| graded.is_none_or(|graded| at.duration_since(graded) < CLOCKS_DIFFER);
-    let packed = row.outcome.age.handed_in.parse().ok().filter(is_possible);
-    let file = file_time(row, &zone);
-    let is_from_canvas = row.student.last_upload() > 0 && !row.student.is_in_doubt();
-    // Canvas goes by the usual deadline, unless it too was told of the extension.
-    let canvas_disagrees =
-        |at: Timestamp| row.has(Flag::Late) && store.rules.due.is_some_and(|usual| at <= usual);
-    match (lms, file.filter(|_| late.trust_file_times), packed) {
-        (Some(lms), _, Some(packed))
-            if packed.duration_since(lms) > CLOCKS_DIFFER && is_late(packed) =>
-        {
-            doubt("it was packed after the time in the scheme's `times`, which may be out of date")
-        }
-        (Some(lms), ..) => known(lms, "handed in"),
-        (None, Some(at), _) | (None, None, Some(at)) if canvas_disagrees(at) => {
-            doubt("Canvas says that it was late, but not by how much")
-        }
-        (None, Some(file), _) => known(file, "its file is dated"),
-        (None, None, Some(packed)) => known(packed, "packed, by its own clock,"),
-        _ if is_from_canvas && !row.has(Flag::Late) => {
-            Ok((0, format!("on time, as Canvas has it; {deadline}")))
-        }
-        // Copying a file can make its time later, and never earlier.
-        _ => match file.filter(|at| !is_late(*at) && !canvas_disagrees(*at)) {
-            Some(file) => known(file, "its file is dated"),
-            None if row.has(Flag::Late) => {
-                doubt("Canvas says that it was late, but not by how much")
-            }
-            None => doubt("nothing shows whether it came in time"),
-        },
-    }
-}
-
-/// A ZIP's times have no zone.
+/// A ZIP's times have no zone, so they are taken to be in the scheme's.
 fn file_time(row: &Row, zone: &TimeZone) -> Option<Timestamp> {
     let seconds = Some(row.outcome.file_time).filter(|seconds| *seconds > 0)?;
     let time = Timestamp::from_second(seconds.try_into().ok()?).ok()?;
     match row.outcome.came_zipped {
         true => zone.to_timestamp(TimeZone::UTC.to_datetime(time)).ok(),
         false => Some(time),
-    }
-}
-
-/// By the calendar, so that a change of the clocks adds no day.
-fn days(due: Timestamp, at: Timestamp, zone: &TimeZone) -> u32 {
-    let (due, at) = (
-        due.to_zoned_datetime(zone.clone()),
-        at.to_zoned_datetime(zone.clone()),
-    );
-    let span = due.until((Unit::Day, &at)).unwrap_or_default();
-    span.get_days().unsigned_abs() + u32::from(!span.days(0).is_zero())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_day_is_a_day_when_the_clocks_go_back() {
-        let zone = TimeZone::get("Europe/London").unwrap();
-        let at = |text| time::read(text, &zone, false).unwrap();
-        let late = |text| days(at("2026-10-24 17:00"), at(text), &zone);
-        let times = [
-            "2026-10-24 17:00:01",
-            "2026-10-25 17:00",
-            "2026-10-25 17:01",
-        ];
-        assert_eq!(times.map(late), [1, 1, 2]);
     }
 }

@@ -5,8 +5,11 @@ use crate::store::Store;
 use crate::store::history::{Change, EXCUSED, History, MARK};
 
 pub(super) const LATE_PENALTY: &str = "Late penalty";
+pub(super) const EARLIER_COUNTS: &str = "An earlier attempt counts";
 pub(super) const NOTHING: &str = "Nothing was handed in";
 pub(super) const NONE_COUNTS: &str = "The work was set aside";
+pub(super) const TWO_COMMENTS: &str =
+    "two markers wrote comments, and both are shown. Keep one, or both, on the scoring page";
 
 /// An error is why there is no mark yet.
 pub(super) type Step<T> = Result<T, String>;
@@ -25,6 +28,8 @@ pub enum Verdict {
 pub struct Line {
     pub what: String,
     pub figure: String,
+    /// Whether the figure goes into the total. If not, the line explains one that does.
+    pub is_added: bool,
     pub how: String,
     /// An override's author and reason, which students aren't shown.
     pub private: String,
@@ -50,6 +55,20 @@ impl Mark {
         }
     }
 
+    pub(super) fn waiting(store: &Store, why: String) -> Mark {
+        Mark {
+            verdict: Verdict::Waiting(why),
+            ..Mark::new(store)
+        }
+    }
+
+    pub fn points(&self) -> Option<f64> {
+        match self.verdict {
+            Verdict::Points(points) => Some(points),
+            _ => None,
+        }
+    }
+
     pub fn words(&self) -> String {
         match &self.verdict {
             Verdict::Points(points) => of(*points, self.out_of),
@@ -68,7 +87,20 @@ impl Mark {
     }
 
     pub fn is_for_work_set_aside(&self) -> bool {
-        self.lines.iter().any(|line| line.what == NONE_COUNTS)
+        self.has_line(NONE_COUNTS)
+    }
+
+    /// Whether this is the 0 of someone who has no work that counts.
+    pub fn is_for_no_work(&self) -> bool {
+        self.has_line(NOTHING) || self.has_line(NONE_COUNTS)
+    }
+
+    pub(super) fn has_penalty(&self) -> bool {
+        self.has_line(LATE_PENALTY)
+    }
+
+    fn has_line(&self, what: &str) -> bool {
+        self.lines.iter().any(|line| line.what == what)
     }
 
     /// What is out of the ordinary about it, for staff.
@@ -77,8 +109,9 @@ impl Mark {
         let lines = self.lines.iter().filter_map(|line| {
             let step = format!("{} {}", line.what.replace('`', ""), line.figure);
             match line.private.as_str() {
-                "" if [LATE_PENALTY, NOTHING, NONE_COUNTS].contains(&line.what.as_str()) => {
-                    Some(step.trim().into())
+                "" if line.what == LATE_PENALTY => Some(step),
+                "" if [NOTHING, NONE_COUNTS, EARLIER_COUNTS].contains(&line.what.as_str()) => {
+                    Some(line.what.clone())
                 }
                 "" => None,
                 reason => Some(format!("{} ({reason})", step.trim())),
@@ -87,48 +120,75 @@ impl Mark {
         waiting.into_iter().chain(lines)
     }
 
-    pub(super) fn line(&mut self, what: &str, figure: String, how: String) {
-        self.lines.push(Line {
-            what: what.into(),
-            private: String::new(),
-            figure,
-            how,
-        });
+    /// Adds a figure that goes into the total.
+    pub(super) fn add(&mut self, what: &str, figure: String, how: String) {
+        self.explain(what, figure, how).is_added = true;
     }
 
-    pub(super) fn changed(&mut self, what: &str, figure: String, change: &Change, work: &str) {
+    /// Adds a step that is not itself a part of the total.
+    pub(super) fn explain(&mut self, what: &str, figure: String, how: String) -> &mut Line {
+        self.lines.push_mut(Line {
+            what: what.into(),
+            figure,
+            is_added: false,
+            how,
+            private: String::new(),
+        })
+    }
+
+    /// Adds a step that a marker decided.
+    pub(super) fn changed(
+        &mut self,
+        what: &str,
+        figure: String,
+        change: &Change,
+        work: &str,
+    ) -> &mut Line {
         let mut private = format!("{}: {}", change.author(), change.reason);
         if change.work != work {
             private += " (decided before the present work came)";
-            (self.notices).push(format!("an override still counts. {what}, by {private}"));
+            self.notices.push(format!(
+                "an override still counts. {what}, by {private}. Give it again, or clear it"
+            ));
         }
-        self.lines.push(Line {
-            what: what.into(),
-            how: "set by a marker".into(),
-            figure,
-            private,
-        });
+        let line = self.explain(what, figure, "set by a marker".into());
+        line.private = private;
+        line
     }
 
     /// With any mark or excuse that a marker gave in its place.
     pub fn overridden(mut self, history: Option<&History>, work: &str) -> Mark {
-        let Some(history) = history else { return self };
-        let mut given = || {
-            if let Some(excuse) = decided(history, EXCUSED, work)? {
-                self.changed("Excused", String::new(), excuse, work);
-                return Ok(Some(Verdict::Excused));
-            }
-            let Some(given) = decided(history, MARK, work)? else {
-                return Ok(None);
-            };
-            let points = within(given, self.out_of)?;
-            self.changed("The mark", of(points, self.out_of), given, work);
-            Ok(Some(Verdict::Points(points)))
-        };
-        if let Some(verdict) = given().unwrap_or_else(|why| Some(Verdict::Waiting(why))) {
-            (self.verdict, self.uses_checks) = (verdict, false);
+        if let Some(history) = history
+            && let Err(why) = self.apply_override(history, work)
+        {
+            self.verdict = Verdict::Waiting(why);
+            self.uses_checks = false;
         }
         self
+    }
+
+    fn apply_override(&mut self, history: &History, work: &str) -> Step<()> {
+        let (what, given) = match decided(history, EXCUSED, work)? {
+            Some(excuse) => {
+                self.verdict = Verdict::Excused;
+                ("Excused", excuse)
+            }
+            None => {
+                let Some(given) = decided(history, MARK, work)? else {
+                    return Ok(());
+                };
+                self.verdict = Verdict::Points(within(given, self.out_of)?);
+                ("The mark", given)
+            }
+        };
+        // The override takes the place of all the working, and settles each doubt about it.
+        self.lines.clear();
+        self.notices.retain(|notice| notice == TWO_COMMENTS);
+        self.uses_checks = false;
+        let figure = self.points().map(|points| of(points, self.out_of));
+        self.changed(what, figure.unwrap_or_default(), given, work)
+            .is_added = true;
+        Ok(())
     }
 }
 

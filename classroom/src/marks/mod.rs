@@ -1,26 +1,33 @@
 //! From results, scores and overrides to each person's mark for one lesson. Every page and sheet
 //! gets its marks from here.
 
+mod advice;
 pub mod amend;
+pub mod attempts;
 mod late;
 mod mark;
+mod notices;
+mod of_work;
 mod people;
+mod personal;
 mod sheet;
 pub mod sum;
 mod times;
 
+pub use late::UNDATED;
 pub use mark::{Mark, Verdict};
-pub use people::{name_of, roster};
+pub use people::{distinct_names, name_of, roster};
+pub use personal::Personal;
 pub use sheet::{Entry, Sheet};
-pub use sum::Basis;
+pub use sum::{Basis, UNSCORED};
 
 use crate::lms::Roster;
-use crate::store::history::{DAYS_LATE, History, PERSON, SET_ASIDE};
+use crate::store::history::SET_ASIDE;
 use crate::store::{Listing, Row, Store};
 use anyhow::Result;
 use jiff::Timestamp;
 use people::{Owners, Placer};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use times::Times;
 
@@ -28,57 +35,18 @@ use times::Times;
 pub struct Marking {
     pub roster: Rc<Roster>,
     owners: Owners,
+    /// The latest deadline that the scheme or the LMS gave to each person.
     extensions: HashMap<usize, Timestamp>,
     times: Times,
+    is_from_canvas: bool,
+    last_graded: Option<Timestamp>,
     pub basis: Basis,
 }
 
-/// What has been decided about people themselves, with the subject that it is stored under.
-#[derive(Default)]
-pub struct Personal {
-    by_person: HashMap<usize, (String, History)>,
-    /// Names with an override, that the roster doesn't have.
-    pub strangers: BTreeSet<String>,
-}
-
-impl Personal {
-    pub fn read(store: &Store, roster: &Roster) -> Result<Personal> {
-        let mut subjects: BTreeMap<String, History> = BTreeMap::new();
-        for change in store.personal_changes()? {
-            let history = subjects.entry(change.subject.clone()).or_default();
-            history.0.push(change);
-        }
-        let mut personal = Personal::default();
-        for (subject, history) in subjects {
-            let name = &subject[PERSON.len()..];
-            match roster.find(name) {
-                Ok(person) => {
-                    let known = personal.by_person.entry(person);
-                    let (_, all) = known.or_insert((subject, History::default()));
-                    all.0.extend(history.0);
-                    all.0.sort_by_key(|change| change.number);
-                }
-                Err(_) if history.overrides("").is_empty() => {}
-                Err(_) => drop(personal.strangers.insert(name.into())),
-            }
-        }
-        Ok(personal)
-    }
-
-    pub fn history(&self, person: usize) -> Option<&History> {
-        self.by_person.get(&person).map(|(_, history)| history)
-    }
-
-    /// The subject that a change about `person` goes under, with what is there already.
-    pub fn take(&mut self, person: usize, roster: &Roster) -> Result<(String, History)> {
-        match self.by_person.remove(&person) {
-            Some(known) => Ok(known),
-            None => Ok((
-                format!("{PERSON}{}", roster.key(person)?),
-                History::default(),
-            )),
-        }
-    }
+/// In any other download, a student could name a file as Canvas names one that came on time.
+fn is_from_canvas(class: &[Listing]) -> bool {
+    let named_by_canvas = class.iter().filter(|one| one.student.is_named_by_canvas());
+    named_by_canvas.count() * 2 >= class.len()
 }
 
 impl Marking {
@@ -99,11 +67,21 @@ impl Marking {
                 set_aside.insert(&one.id);
             }
         }
+        let is_trial = |one: &&Listing| roster.is_test_student(&one.student);
+        set_aside.extend(class.iter().filter(is_trial).map(|one| &one.id));
         let placer = Placer::new(&store.scheme, &store.rules.lesson, &roster)?;
         let owners = placer.owners(class, &set_aside)?;
+        let times = Times::read(store, class, &placer, &owners)?;
+        let mut extensions = HashMap::new();
+        for &(person, due) in placer.extensions()?.iter().chain(&times.deadlines) {
+            let latest = extensions.entry(person).or_insert(due);
+            *latest = due.max(*latest);
+        }
         Ok(Marking {
-            extensions: placer.extensions()?,
-            times: Times::read(store, class, &placer, &owners)?,
+            extensions,
+            is_from_canvas: is_from_canvas(class),
+            last_graded: attempts::last_graded(store)?,
+            times,
             owners,
             basis: Basis::Scheme,
             roster,
@@ -134,29 +112,15 @@ impl Marking {
         Some(self.owners.counted.get(work)?.as_ref().err()?)
     }
 
-    /// A group has the latest of its members' deadlines.
-    fn due(&self, store: &Store, people: &[usize]) -> Option<Timestamp> {
-        let extended = people.iter().filter_map(|one| self.extensions.get(one));
-        extended.max().copied().or(store.rules.due)
+    /// The assignment's maximum grade in the LMS, if Moodle's worksheet or the scheme says it.
+    pub fn lms_out_of(&self, store: &Store) -> Option<f64> {
+        self.times.maximum.or(store.rules.lms_out_of)
     }
 
-    /// The mark for a piece of work. Unless it is a group's, that is its owner's own mark.
-    pub fn mark(&self, store: &Store, row: &Row, personal: &Personal) -> Mark {
-        let people = self.people(&row.id);
-        let due = self.due(store, &people);
-        let lateness = due.map(|due| late::lateness(store, row, due, &self.times));
-        let is_untimed = store.rules.times.is_some()
-            && !self.times.of_work.contains_key(&row.id)
-            && row.history.values(DAYS_LATE, &row.work).is_empty();
-        let weaker = lateness.clone().and_then(Result::ok).filter(|_| is_untimed);
-        let mut mark = sum::of_work(store, row, self.basis, lateness);
-        (mark.notices).extend(
-            weaker.map(|(_, how)| format!("has no time in `times`, so this decided: {how}")),
-        );
-        match people[..] {
-            [only] => mark.overridden(personal.history(only), &row.work),
-            _ => mark,
-        }
+    /// A group has the latest of its members' deadlines.
+    fn due(&self, store: &Store, people: &[usize]) -> Option<Timestamp> {
+        let own = people.iter().filter_map(|one| self.extensions.get(one));
+        own.copied().chain(store.rules.due).max()
     }
 
     /// For a page or row that is about the work. It has a mark only if all its owners get that one.

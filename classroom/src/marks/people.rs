@@ -49,7 +49,7 @@ pub fn name_of(subject: &str, roster: &Roster) -> Option<String> {
 }
 
 /// An id comes first, since it can tell namesakes apart.
-fn known_as<'a>(scheme: &'a Scheme, student: &Student) -> Option<&'a String> {
+pub(super) fn known_as<'a>(scheme: &'a Scheme, student: &Student) -> Option<&'a String> {
     let by_id = student.lms_id().and_then(|id| scheme.known_as.get(id));
     by_id.or(scheme.known_as.get(&student.name))
 }
@@ -169,9 +169,8 @@ impl<'a> Placer<'a> {
         Ok(owners)
     }
 
-    /// Each person's latest.
-    pub fn extensions(&self) -> Result<HashMap<usize, Timestamp>> {
-        let mut deadlines = HashMap::new();
+    pub fn extensions(&self) -> Result<Vec<(usize, Timestamp)>> {
+        let mut deadlines = Vec::new();
         for extension in (self.scheme.extensions.iter()).filter(|one| one.lesson == *self.lesson) {
             let name = &extension.student;
             let people = match self.members(name) {
@@ -183,11 +182,28 @@ impl<'a> Placer<'a> {
                     Err(error) => return Err(error),
                 },
             };
-            for person in people {
-                let due = deadlines.entry(person).or_insert(extension.due);
-                *due = extension.due.max(*due);
-            }
+            deadlines.extend(people.into_iter().map(|person| (person, extension.due)));
         }
         Ok(deadlines)
     }
+}
+
+/// What a list calls each piece of work, by its id. Namesakes are told apart by their LMS ids.
+pub fn distinct_names(class: &[Listing], roster: &Roster) -> HashMap<String, String> {
+    let mut bearers: HashMap<&String, usize> = HashMap::new();
+    for listing in class {
+        *bearers.entry(&listing.student.name).or_default() += 1;
+    }
+    let name_of = |student: &Student| {
+        let name = &student.name;
+        let has_namesake = bearers[name] > 1 || roster.namesakes(name).len() > 1;
+        match student.lms_id().filter(|_| has_namesake) {
+            Some(lms_id) => format!("{name} ({lms_id})"),
+            None => name.clone(),
+        }
+    };
+    let named = class
+        .iter()
+        .map(|one| (one.id.clone(), name_of(&one.student)));
+    named.collect()
 }

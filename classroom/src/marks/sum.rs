@@ -1,13 +1,13 @@
 //! The arithmetic of one mark.
 
+use super::attempts::{Attempt, Passes};
 use super::late::Lateness;
 use super::mark::{LATE_PENALTY, Mark, NONE_COUNTS, NOTHING, Step, Verdict, decided, of, within};
-use crate::outcome::Outcome;
 use crate::rubric::rounded;
 use crate::scheme::{Base, time};
 use crate::standing::Flag;
-use crate::store::history::{COMMENT, DAYS_LATE, EXERCISE, SCORE, SET_ASIDE};
-use crate::store::{Row, Store};
+use crate::store::history::{DAYS_LATE, EXERCISE, History, SCORE};
+use crate::store::{Row, Scoring, Store};
 use jiff::Timestamp;
 
 /// What a mark is made from.
@@ -30,32 +30,58 @@ pub fn gain((passed, total): (usize, usize), by_starter: usize) -> f64 {
     }
 }
 
-pub fn of_work(store: &Store, row: &Row, basis: Basis, lateness: Option<Lateness>) -> Mark {
+pub(super) fn gains_nothing(attempt: &Attempt) -> bool {
+    let mut all = attempt.results.iter().flat_map(|results| results.values());
+    all.all(|one| one.passed <= one.by_starter.unwrap_or(0))
+}
+
+pub(super) fn passes_all(attempt: &Attempt) -> bool {
+    let mut all = attempt.results.iter().flat_map(|results| results.values());
+    all.all(|one| one.passed == one.total)
+}
+
+/// The working for one of the attempts in `row`, before any override of the whole mark.
+pub(super) fn of_attempt(
+    store: &Store,
+    row: &Row,
+    attempt: &Attempt,
+    basis: Basis,
+    lateness: Option<Lateness>,
+) -> Mark {
     let mut mark = Mark::new(store);
     let points = match basis {
         Basis::Scheme if store.rules.counts => {
             // All three are tried, so that the working shows whatever is known.
-            let checks = mark.checks(store, row);
-            let rubric = mark.rubric(row, store.rules.for_rubric());
-            let earned = checks.and_then(|checks| Ok(checks + rubric?));
+            let checks = mark.checks(store, row, attempt);
+            let rubric = mark.rubric(row, attempt, store.rules.for_rubric());
+            let earned = checks.and_then(|checks| Ok(checks + rounded(rubric?)));
             mark.less_penalty(store, row, earned, lateness)
         }
-        Basis::Checks => usable(row).map(|report| {
+        Basis::Checks => attempt.results.clone().map(|results| {
+            let passed: usize = results.values().map(|one| one.passed).sum();
+            let total: usize = results.values().map(|one| one.total).sum();
             mark.uses_checks = true;
-            mark.out_of * report.passed as f64 / report.total as f64
+            mark.out_of * passed as f64 / total as f64
         }),
-        _ => mark.rubric(row, mark.out_of),
+        _ => mark.rubric(row, attempt, mark.out_of),
     };
     mark.verdict = points.map_or_else(Verdict::Waiting, Verdict::Points);
-    if row.history.values(COMMENT, "").len() > 1 {
-        (mark.notices).push("two markers wrote comments, and both are shown".into());
-    }
-    let mut mark = mark.overridden(Some(&row.history), &row.work);
-    if let Some(aside) = row.history.values(SET_ASIDE, &row.work).first() {
-        mark.changed("Set aside", String::new(), aside, &row.work);
-        mark.verdict = Verdict::Waiting("this work is set aside, and counts for nobody".into());
-    }
     mark
+}
+
+/// Whether the rubric's part of an attempt's mark, if there is one, was given to that very work.
+pub(super) fn has_own_scores(store: &Store, row: &Row, attempt: &Attempt) -> bool {
+    store.rules.for_rubric() < 1e-9 || rubric_total_of(row, &attempt.work).is_some()
+}
+
+/// The rubric's total as markers gave it while they were looking at `work`.
+fn rubric_total_of(row: &Row, work: &str) -> Option<f64> {
+    let changes = row.history.0.iter().filter(|change| change.work == work);
+    let history = History(changes.cloned().collect());
+    Scoring::of(&history, work, &row.rubric)
+        .scores
+        .into_iter()
+        .sum()
 }
 
 /// Why someone has no work that counts.
@@ -64,85 +90,85 @@ pub enum Absence {
     SetAside,
     /// The lesson's `times` says that they handed some in.
     NotGraded,
-    /// Some work is unmatched.
-    InDoubt,
+    /// Why a 0 could be wrong, and what to do about that.
+    InDoubt(String),
 }
 
 pub fn of_absence(store: &Store, due: Option<Timestamp>, absence: Absence) -> Mark {
-    let mut mark = Mark::new(store);
-    let waiting = |why: String| Verdict::Waiting(format!("no submission fits{why}"));
-    mark.verdict = match (absence, due.filter(|due| *due > Timestamp::now())) {
-        (Absence::NotGraded, _) => waiting(", and `times` says that they handed one in".into()),
-        _ if !(store.rules.counts && store.scheme.missing_is_zero) => waiting(String::new()),
-        (_, Some(due)) => waiting(format!(
-            ", and it is due {}",
-            time::show(due, &store.scheme.zone())
-        )),
-        (Absence::InDoubt, _) => waiting(", and unmatched work could be theirs".into()),
-        (Absence::SetAside, _) => {
-            mark.line(NONE_COUNTS, String::new(), String::new());
-            Verdict::Points(0.0)
-        }
-        (Absence::Nothing, _) => {
-            mark.line(NOTHING, String::new(), String::new());
-            Verdict::Points(0.0)
-        }
+    let waiting = |why: &str| Mark::waiting(store, format!("no submission fits{why}"));
+    let zero = |what| {
+        let mut mark = Mark::new(store);
+        mark.add(what, of(0.0, mark.out_of), String::new());
+        mark.verdict = Verdict::Points(0.0);
+        mark
     };
-    mark
-}
-
-fn usable(row: &Row) -> Step<&grader::LessonReport> {
-    match &row.outcome.report {
-        _ if row.has(Flag::WorkedExample) => Err("marked as the worked example".into()),
-        Some(report) => Ok(report),
-        None => Err(row.outcome.standing.label().into()),
+    match (absence, due.filter(|due| *due > Timestamp::now())) {
+        (Absence::NotGraded, _) => waiting(
+            ", and `times` says that they handed one in. Grade their work, or take their row out",
+        ),
+        _ if !(store.rules.counts && store.scheme.missing_is_zero) => {
+            waiting(". Grade their work, or override the mark")
+        }
+        (_, Some(due)) => {
+            let due = time::show(due, &store.scheme.zone());
+            waiting(&format!(", and it is due {due}"))
+        }
+        (Absence::InDoubt(why), _) => waiting(&format!(", and {why}")),
+        (Absence::SetAside, _) => zero(NONE_COUNTS),
+        (Absence::Nothing, _) => zero(NOTHING),
     }
 }
 
-fn by_starter(outcome: &Outcome, exercise: &str) -> Step<usize> {
-    let passed = outcome.starter.get(exercise).map(|passed| passed.all);
-    passed.ok_or_else(|| format!("`{exercise}` must be graded again, for the scheme to mark it"))
-}
-
 impl Mark {
-    fn checks(&mut self, store: &Store, row: &Row) -> Step<f64> {
+    fn checks(&mut self, store: &Store, row: &Row, attempt: &Attempt) -> Step<f64> {
         let rules = &store.rules;
         if rules.for_checks == 0.0 {
             return Ok(0.0);
         }
         let counted = rules.points.iter().filter(|(_, most)| *most > 0.0);
-        let each = Vec::from_iter(counted.map(|(name, most)| self.exercise(row, name, *most)));
+        let each: Vec<_> = counted
+            .map(|(name, most)| self.exercise(row, attempt, name, *most))
+            .collect();
         let earned: f64 = each.into_iter().sum::<Step<f64>>()?;
         let all = rules.points.iter().map(|(_, most)| most).sum();
-        let (points, how) = (rules.scaled(earned), of(earned, all));
-        self.line(
-            "The checks",
-            of(points, rules.for_checks),
-            format!("{how} points"),
-        );
+        let points = rules.scaled(earned);
+        let how = format!("{} points", of(earned, all));
+        self.add("The checks", of(points, rules.for_checks), how);
+        // The exercises go below the row that they explain.
+        self.lines.rotate_right(1);
         Ok(rounded(points))
     }
 
-    fn exercise(&mut self, row: &Row, name: &str, most: f64) -> Step<f64> {
+    fn exercise(&mut self, row: &Row, attempt: &Attempt, name: &str, most: f64) -> Step<f64> {
         let what = format!("`{name}`");
         if let Some(given) = decided(&row.history, &format!("{EXERCISE}{name}"), &row.work)? {
             let points = within(given, most)?;
             self.changed(&what, of(points, most), given, &row.work);
             return Ok(points);
         }
-        let (passed, total) = usable(row)?.score(name);
+        let passes = attempt.results.as_ref()?.get(name).copied();
+        let Passes {
+            passed,
+            total,
+            by_starter,
+        } = passes.unwrap_or_default();
         self.uses_checks = true;
-        let free = by_starter(&row.outcome, name)?;
+        let free = by_starter.ok_or_else(|| {
+            format!(
+                "`{name}` must be graded again, for the scheme to mark it. Run `classroom grade`"
+            )
+        })?;
         let points = most * gain((passed, total), free);
         let mut how = format!("passes {passed} of {total} checks");
         if free > 0 && passed < total {
             how += &format!(". Points start above the {free} that the starter passes");
         }
-        self.line(&what, of(points, most), how);
+        self.explain(&what, of(points, most), how);
         Ok(points)
     }
 
-    fn rubric(&mut self, row: &Row, most: f64) -> Step<f64> {
+    /// An earlier attempt that nobody scored is given the present one's scores.
+    fn rubric(&mut self, row: &Row, attempt: &Attempt, most: f64) -> Step<f64> {
         if most < 1e-9 {
             return Ok(0.0);
         }
@@ -155,9 +181,13 @@ impl Mark {
         if row.has(Flag::OffScale) {
             return Err("scores from another scale must be given again".into());
         }
-        let (total, best) = (row.total().ok_or(UNSCORED)?, row.rubric.most_points());
+        let mut total = row.total().ok_or(UNSCORED)?;
+        if attempt.work != row.work {
+            total = rubric_total_of(row, &attempt.work).unwrap_or(total);
+        }
+        let best = row.rubric.most_points();
         let points = most * total / best;
-        self.line(
+        self.add(
             "The rubric",
             of(points, most),
             format!("{} points", of(total, best)),
@@ -176,19 +206,19 @@ impl Mark {
         let given = decided(&row.history, DAYS_LATE, &row.work)?;
         let earned = earned.map(|points| rounded(points).min(self.out_of));
         let (days, how) = match (given, lateness) {
-            _ if late.percent_a_day == 0.0 && late.zero_after_days.is_none() => return earned,
+            _ if !store.rules.has_late_penalty => return earned,
             (Some(given), _) => (within(given, f64::MAX)?, String::new()),
             (None, None) => return earned,
             (None, Some(Ok((days, how)))) => (days.into(), how),
             (None, Some(Err(doubt))) => {
-                self.line("Days late", "unknown".into(), doubt.clone());
+                self.explain("Days late", "unknown".into(), doubt.clone());
                 return earned.and(Err(doubt));
             }
         };
         match given {
             Some(given) => self.changed("Days late", days.to_string(), given, &row.work),
-            None => self.line("Days late", days.to_string(), how),
-        }
+            None => self.explain("Days late", days.to_string(), how),
+        };
         let earned = earned?;
         let (base, name) = match late.of {
             Base::FullMarks => (self.out_of, "full marks"),
@@ -201,9 +231,13 @@ impl Mark {
                 format!("{}% of {name} for each day begun", late.percent_a_day),
             ),
         };
-        if days > 0.0 {
-            self.line(LATE_PENALTY, format!("−{penalty}"), how);
+        let days_line = self.lines.pop();
+        match days > 0.0 {
+            true if penalty == 0.0 => self.add(LATE_PENALTY, "0".into(), how),
+            true => self.add(LATE_PENALTY, format!("−{penalty}"), how),
+            false => self.add("On time", String::new(), String::new()),
         }
-        Ok(earned - penalty)
+        self.lines.extend(days_line);
+        Ok(rounded(earned - penalty))
     }
 }

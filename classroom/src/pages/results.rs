@@ -4,7 +4,7 @@ use super::prose;
 use grader::{CheckResult, LessonReport, Status};
 use maud::{Markup, html};
 
-/// Open if anything failed. What the code printed is left out: it could repeat a holdout.
+/// Open if anything failed.
 pub fn exercise(report: &LessonReport, name: &str) -> Markup {
     let (passed, total) = report.score(name);
     let error = report

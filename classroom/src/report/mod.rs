@@ -1,14 +1,18 @@
 //! `classroom report`: the anonymous record of one class. No learner's name or words reach it.
 
 mod charts;
+mod marks;
 mod observed;
 mod page;
 mod tally;
 
-use crate::store::Store;
+use crate::marks::{Marking, Personal};
+use crate::store::{Listing, Store};
 use crate::terminal::say;
 use anyhow::{Context, Result};
 use grader::Kit;
+use grader::kit::write_atomically;
+use marks::Marks;
 use observed::Observed;
 use std::path::Path;
 use tally::Tally;
@@ -21,12 +25,15 @@ pub fn run(folder: &Path) -> Result<()> {
     let observed = Observed::read_or_start(&form, lesson)
         .with_context(|| format!("cannot use {}", form.display()))?;
     let mut tally = Tally::new(&store.rules.rubric, lesson.package().is_some());
-    for row in store.rows()? {
-        tally.add(&row?);
+    let class = store.listings()?;
+    let marking = Marking::of(&store, &class)?;
+    for listing in &class {
+        tally.add(&store.row(&listing.id)?, marking.is_set_aside(&listing.id));
     }
-    std::fs::write(
+    let marks = marks_of(&store, &class, &marking)?;
+    write_atomically(
         &report,
-        page::render(&tally, &observed, lesson, &store.rules.rubric),
+        page::render(&tally, &marks, &observed, lesson, &store.rules.rubric).as_bytes(),
     )
     .with_context(|| format!("cannot write {}", report.display()))?;
     say(&format!("Wrote {}.", report.display()));
@@ -35,4 +42,22 @@ pub fn run(folder: &Path) -> Result<()> {
         form.display()
     ));
     Ok(())
+}
+
+/// Under a scheme, each person's mark as the gradebook has it. With none, each piece of work's.
+fn marks_of(store: &Store, class: &[Listing], marking: &Marking) -> Result<Marks> {
+    let mut verdicts = Vec::new();
+    if store.rules.counts {
+        let entries = marking.draft(store, class)?.entries.into_values();
+        verdicts.extend(entries.map(|entry| (entry.mark.verdict, entry.work.is_some())));
+    } else {
+        let personal = Personal::read(store, &marking.roster)?;
+        for listing in class.iter().filter(|one| !marking.is_set_aside(&one.id)) {
+            let row = store.row(&listing.id)?;
+            if !row.outcome.evidence.worked_example {
+                verdicts.push((marking.mark(store, &row, &personal).verdict, true));
+            }
+        }
+    }
+    Ok(Marks::of(store.rules.out_of, verdicts))
 }

@@ -1,12 +1,21 @@
 //! `observed.toml`, where the facilitator enters what no submission shows.
 
+use crate::toml_file;
 use anyhow::{Result, ensure};
 use grader::course::Lesson;
-use grader::text::require_version;
+use grader::kit::write_atomically;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
+
+/// The keys that belong above the first heading.
+const TOP_KEYS: [&str; 5] = [
+    "present",
+    "set_up",
+    "prerequisite_help",
+    "novel_transfer",
+    "notes",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,48 +43,81 @@ impl Observed {
                 .iter()
                 .map(|stage| format!("# {:?} = {}\n", stage.name, stage.minutes))
                 .collect();
-            fs::write(path, format!("{}{stages}", include_str!("observed.toml")))?;
+            let form = format!("{}{stages}", include_str!("observed.toml"));
+            write_atomically(path, form.as_bytes())?;
         }
-        let text = grader::source::decode(&fs::read(path)?)?;
-        let version = text
-            .parse::<toml::Table>()?
-            .get("version")
-            .and_then(toml::Value::as_integer);
-        require_version("it", version.unwrap_or(1).unsigned_abs(), 1)?;
-        let observed: Observed = toml::from_str(&text)?;
-        let counts = [
-            observed.set_up,
-            observed.prerequisite_help,
-            observed.novel_transfer,
-        ]
-        .into_iter()
-        .flatten();
-        let most = counts
-            .chain(observed.misconceptions.values().copied())
-            .chain(observed.poll.values().copied())
-            .max();
-        if let Some((most, present)) = most.zip(observed.present) {
-            ensure!(
-                most <= present,
-                "it has a count of {most}, and only {present} were present"
-            );
+        require_top_keys_at_top(&toml_file::read(path)?)?;
+        let observed: Observed = toml_file::read(path)?;
+        observed.check_counts()?;
+        observed.check_minutes(lesson)?;
+        Ok(observed)
+    }
+
+    fn check_counts(&self) -> Result<()> {
+        let mut counts = vec![
+            ("`set_up`".to_string(), self.set_up),
+            ("`prerequisite_help`".into(), self.prerequisite_help),
+            ("`novel_transfer`".into(), self.novel_transfer),
+        ];
+        for (heading, table) in [
+            ("poll", &self.poll),
+            ("misconceptions", &self.misconceptions),
+        ] {
+            for (label, count) in table {
+                ensure!(
+                    !label.trim().is_empty(),
+                    "a count under [{heading}] has a blank label. Say what it counts"
+                );
+                counts.push((format!("`{label}` under [{heading}]"), Some(*count)));
+            }
         }
+        for (place, count) in counts {
+            if let Some((count, present)) = count.zip(self.present) {
+                ensure!(
+                    count <= present,
+                    "{place} is {count}, and only {present} were present. Correct it, or `present`"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn check_minutes(&self, lesson: &Lesson) -> Result<()> {
         let stages: Vec<&str> = lesson
             .stages
             .iter()
             .map(|stage| stage.name.as_str())
             .collect();
-        for (stage, minutes) in &observed.minutes {
+        for (stage, minutes) in &self.minutes {
+            ensure!(
+                !stages.is_empty(),
+                "[minutes] has `{stage}`, and {} has no stages. Take that line out",
+                lesson.title
+            );
             ensure!(
                 stages.contains(&stage.as_str()),
-                "there is no stage `{stage}`. They are: {}",
+                "[minutes] has `{stage}`, and there is no such stage. They are: {}",
                 stages.join(", ")
             );
             ensure!(
                 minutes.is_finite() && *minutes >= 0.0,
-                "`{stage}` cannot have taken {minutes} minutes"
+                "`{stage}` under [minutes] is {minutes}. Give a number of minutes, from 0 up"
             );
         }
-        Ok(observed)
+        Ok(())
     }
+}
+
+/// In TOML, a line that is added below a heading belongs to that heading. `present = 24` would
+/// become an answer in the poll.
+fn require_top_keys_at_top(file: &toml::Table) -> Result<()> {
+    for (heading, table) in file {
+        for key in TOP_KEYS {
+            ensure!(
+                table.get(key).is_none(),
+                "`{key}` is under [{heading}]. Move that line above the first heading"
+            );
+        }
+    }
+    Ok(())
 }

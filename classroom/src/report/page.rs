@@ -1,8 +1,9 @@
 //! The classroom record's page.
 
 use super::charts::{against_plan, bars, stacks};
+use super::marks::Marks;
 use super::observed::Observed;
-use super::tally::Tally;
+use super::tally::{Tally, median};
 use crate::pages::{page, prose, unknown};
 use crate::rubric::Rubric;
 use grader::course::Lesson;
@@ -12,7 +13,13 @@ use std::collections::BTreeMap;
 
 const CHECKS_SHOWN: usize = 10;
 
-pub fn render(tally: &Tally, observed: &Observed, lesson: &Lesson, rubric: &Rubric) -> String {
+pub fn render(
+    tally: &Tally,
+    marks: &Marks,
+    observed: &Observed,
+    lesson: &Lesson,
+    rubric: &Rubric,
+) -> String {
     let title = format!("{}: the classroom record", lesson.title);
     let by_exercise = |counts: &BTreeMap<String, [usize; 5]>| -> Vec<_> {
         let row = |name: &String| {
@@ -46,6 +53,7 @@ pub fn render(tally: &Tally, observed: &Observed, lesson: &Lesson, rubric: &Rubr
             h1 { (title) }
             p.quiet {
                 (tally.students) " submissions, with no names."
+                @if tally.set_aside > 0 { " Left out, as set aside by a marker: " (tally.set_aside) "." }
                 @if tally.worked_examples > 0 { " Left out, as copies of the worked example: " (tally.worked_examples) "." }
                 " Hints, calls and times are as the learners' own machines recorded them."
             }
@@ -55,6 +63,7 @@ pub fn render(tally: &Tally, observed: &Observed, lesson: &Lesson, rubric: &Rubr
             (section("Highest hint opened", stacks(&hints, "unknown", tally.students, by_exercise(&tally.help))))
             (section("Independent against revealed", stacks(&solved, "not graded", tally.students, by_exercise(&tally.solved))))
             @if !lesson.stages.is_empty() { (section("Minutes a stage", minutes(tally, observed, lesson))) }
+            (section("The spread of marks", marks.render()))
             (section("The rubric's spread", spread(tally, rubric)))
             @if !observed.poll.is_empty() { (section("The warm-up poll", counted(&observed.poll, observed.present))) }
             @if let Some(notes) = &observed.notes { (section("The facilitator's notes", html! { blockquote { (notes.trim()) } })) }
@@ -158,11 +167,6 @@ fn minutes(tally: &Tally, observed: &Observed, lesson: &Lesson) -> Markup {
         }
         p.quiet { "The bar is the median, and the tick is the plan. Estimated from when each stage's closing note was first written." }
     }
-}
-
-fn median(mut values: Vec<f64>) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }
 
 fn spread(tally: &Tally, rubric: &Rubric) -> Markup {

@@ -16,7 +16,8 @@ pub struct Tally {
     is_program: bool,
     pub synthetic: bool,
     pub worked_examples: usize,
-    /// Everyone but the worked examples. All that follows is about them.
+    pub set_aside: usize,
+    /// The submissions that are neither of those. All that follows is about them.
     pub students: usize,
     pub graded: usize,
     pub standings: BTreeMap<Standing, usize>,
@@ -53,9 +54,13 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, row: &Row) {
+    pub fn add(&mut self, row: &Row, is_set_aside: bool) {
         let evidence = &row.outcome.evidence;
         self.synthetic |= evidence.synthetic;
+        if is_set_aside {
+            self.set_aside += 1;
+            return;
+        }
         if evidence.worked_example {
             self.worked_examples += 1;
             return;
@@ -142,4 +147,9 @@ impl Tally {
             .filter(|&&total| total >= ready_at)
             .count()
     }
+}
+
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
+    values.sort_by(f64::total_cmp);
+    Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
 }

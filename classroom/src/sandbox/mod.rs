@@ -1,6 +1,8 @@
 //! Confines submitted code while it compiles and while it runs. See `docs/sandbox.md`.
 
 #[cfg(target_os = "linux")]
+mod leftovers;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 pub mod other_user;
@@ -13,7 +15,7 @@ mod self_test;
 pub use self_test::breaches;
 
 use anyhow::{Context, Result, ensure};
-use grader::{Exam, Grader};
+use grader::{Exam, Grader, machine};
 use std::path::Path;
 
 const WAY_OUT: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock enabled, \
@@ -38,8 +40,12 @@ pub fn confine(grader: &mut Grader, private: &[&Path]) -> Result<()> {
         );
     }
     grader.toolchain.launcher = std::sync::Arc::new(sandbox);
-    let breaches = breaches(grader)
-        .map_err(|error| anyhow::anyhow!("the sandbox does not work here: {error:#}. {WAY_OUT}"))?;
+    let breaches = breaches(grader).map_err(|error| {
+        if is_the_machines(&error) {
+            return error.context("nothing was graded");
+        }
+        anyhow::anyhow!("the sandbox does not work here: {error:#}. {WAY_OUT}")
+    })?;
     ensure!(
         breaches.is_empty(),
         "the sandbox does not hold here: test code could {}. {WAY_OUT}",
@@ -58,12 +64,18 @@ pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Pa
     let Err(lacking) = confine(grader, &[submission]) else {
         return Ok(());
     };
+    if is_the_machines(&lacking) {
+        return Err(lacking);
+    }
     let cause = lacking.to_string().replace(WAY_OUT, "");
     #[cfg(target_os = "linux")]
     let second = other_user::confine(grader, submission, results);
     #[cfg(not(target_os = "linux"))]
     let second: Result<()> = Err(anyhow::anyhow!("{} is not on Linux", results.display()));
     second.map_err(|error| {
+        if is_the_machines(&error) {
+            return error.context("nothing was graded");
+        }
         anyhow::anyhow!(
             "{cause}Nor can submitted code run as another user: {error:#}. Nothing was graded. \
              Choose an Ubuntu base image, which runs this as root. Or export again with \
@@ -74,10 +86,17 @@ pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Pa
     Ok(())
 }
 
+/// A full disk, say, is no reason to do without the sandbox.
+fn is_the_machines(error: &anyhow::Error) -> bool {
+    machine::is_blamed_by(&format!("{error:#}"))
+}
+
 /// If right code fails here, every verdict of the batch would be wrong.
 pub fn require_reference_passes(grader: &Grader, exam: &Exam) -> Result<()> {
     let reference = grader.reference(exam.lesson)?;
-    let report = grader.grade(exam, &reference).context(WAY_OUT)?;
+    let report = grader
+        .grade(exam, &reference)
+        .context("nothing was graded")?;
     let failure = report.first_failure();
     ensure!(
         failure.is_none(),

@@ -1,15 +1,17 @@
 //! For a container without Landlock: root closes the kit, and submitted code runs as a user who
 //! owns nothing. It changes the kit's permissions for good, and suits one submission at a time.
 
+use super::leftovers;
 use super::self_test::{breaches, can_do};
 use anyhow::{Context, Result, ensure};
 use grader::Grader;
 use grader::compile::launcher::{Launcher, Phase};
 use grader::records::attempt::listing;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::unix::fs::{PermissionsExt, lchown};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, lchown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,10 +20,11 @@ use std::sync::Arc;
 /// No distribution gives this number to an account.
 const USER: u32 = 65_123;
 /// What only the real sandbox is sure to stop. None of it reaches a holdout or a result.
-const TOLERATED: [&str; 8] = [
+const TOLERATED: [&str; 9] = [
     "change a file's time",
     "start a process",
     "start 10 processes",
+    "start 100 threads",
     "create 100 files",
     "connect by TCP",
     "send by UDP",
@@ -29,16 +32,42 @@ const TOLERATED: [&str; 8] = [
     "send to a Unix socket",
 ];
 
+/// The network, a life after its process group, and the stores in the kernel that outlast a process.
+const REFUSED: [libc::c_long; 12] = [
+    libc::SYS_socket,
+    libc::SYS_io_uring_setup,
+    libc::SYS_setsid,
+    libc::SYS_setpgid,
+    libc::SYS_shmget,
+    libc::SYS_msgget,
+    libc::SYS_semget,
+    libc::SYS_mq_open,
+    libc::SYS_add_key,
+    libc::SYS_request_key,
+    libc::SYS_keyctl,
+    libc::SYS_unshare,
+];
+
 struct OtherUser {
     libraries: PathBuf,
     calls: BpfProgram,
+    /// Two submissions at once, as one user, could read each other's hidden inputs.
+    _turn: File,
 }
 
 /// `results` is a file that will be written, in a folder of its own.
 pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result<()> {
-    // SAFETY: neither call takes a pointer.
+    // SAFETY: this call takes no pointer.
     ensure!(unsafe { libc::geteuid() } == 0, "only root can do that");
+    // SAFETY: the record that this returns is never read.
+    let has_account = unsafe { !libc::getpwuid(USER).is_null() };
+    ensure!(!has_account, "user {USER} is somebody's account here");
+    // SAFETY: this call takes no pointer.
     unsafe { libc::umask(0o077) };
+    // The root folder is the one file that every copy of the kit on this machine can lock.
+    let turn = File::open("/")?;
+    turn.lock()?;
+    leftovers::remove(Path::new("/"), USER)?;
     let kit = &grader.kit;
     let results = std::path::absolute(results)?.with_file_name("");
     ensure!(
@@ -58,15 +87,18 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     }
     private.extend(["holdouts", "solutions"].map(|name| kit.root.join(name)));
 
-    let refused = [libc::SYS_socket, libc::SYS_setsid, libc::SYS_setpgid];
     let filter = SeccompFilter::new(
-        refused.map(|call| (call, Vec::new())).into(),
+        REFUSED.map(|call| (call, Vec::new())).into(),
         SeccompAction::Allow,
         SeccompAction::Errno(libc::ENOSYS as u32),
         std::env::consts::ARCH.try_into()?,
     );
     let calls = filter?.try_into()?;
-    grader.toolchain.launcher = Arc::new(OtherUser { libraries, calls });
+    grader.toolchain.launcher = Arc::new(OtherUser {
+        libraries,
+        calls,
+        _turn: turn,
+    });
     let unreachable =
         "that user must be able to reach `rustc --print sysroot` and the kit's folder";
     let mut found = breaches(grader).context(unreachable)?;
@@ -110,13 +142,29 @@ fn each(path: &Path, change: &dyn Fn(&Path) -> Result<()>) -> Result<()> {
     change(path)
 }
 
+/// Gives the user a file or a pipe that a driver has made for it. Submitted code has run in that
+/// folder, and a link of either kind there could lead to one of root's own files.
+fn hand_over(path: &Path) -> io::Result<()> {
+    let file = File::options()
+        .read(true)
+        .custom_flags(libc::O_PATH | libc::O_NOFOLLOW)
+        .open(path)?;
+    let about = file.metadata()?;
+    if about.uid() != USER && about.nlink() == 1 && !about.is_symlink() {
+        let flags = libc::AT_EMPTY_PATH;
+        // SAFETY: the descriptor is open, and the path is an empty C string.
+        unsafe { libc::fchownat(file.as_raw_fd(), c"".as_ptr(), USER, USER, flags) };
+    }
+    Ok(())
+}
+
 impl Launcher for OtherUser {
     fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command> {
         let mut command = Command::new(program);
         command.env_clear().env("MALLOC_ARENA_MAX", "1");
         command.uid(USER).gid(USER);
-        let (megabytes, file_megabytes, tasks) = match phase == Phase::Compile {
-            true => {
+        let (megabytes, file_megabytes, tasks) = match phase {
+            Phase::Compile => {
                 command.env("PATH", "/usr/bin:/bin");
                 each(&self.libraries, &|path| {
                     let mode = path.metadata()?.permissions().mode();
@@ -126,7 +174,17 @@ impl Launcher for OtherUser {
                 each(scratch, &|path| Ok(lchown(path, Some(USER), Some(USER))?))?;
                 (3072, 128, 1024)
             }
-            false => (1024, 4, 64),
+            Phase::Run => (1024, 4, 64),
+            Phase::RunProgram => {
+                // A runtime would otherwise start a thread for each processor.
+                command.env("TOKIO_WORKER_THREADS", "2");
+                for file in listing(scratch) {
+                    // A file may have gone again, since earlier processes are still running.
+                    let _ = hand_over(&file);
+                }
+                // The limit is on all the user's threads, and ten stages may run side by side.
+                (1024, 4, 1024)
+            }
         };
         let calls = self.calls.clone();
         let enter = move || {
@@ -137,9 +195,10 @@ impl Launcher for OtherUser {
                 (libc::RLIMIT_NPROC, tasks),
                 (libc::RLIMIT_CORE, 0),
             ] {
+                // As in the sandbox, the soft limit on processor time comes before SIGKILL.
                 let limit = libc::rlimit {
                     rlim_cur: most,
-                    rlim_max: most,
+                    rlim_max: most + u64::from(resource == libc::RLIMIT_CPU),
                 };
                 // SAFETY: `limit` is valid for the call. The self-test shows what came of it.
                 unsafe { libc::setrlimit(resource, &limit) };

@@ -1,5 +1,6 @@
 //! `scheme.toml` as it is written. `docs/marking.md` has every key.
 
+use super::time::DateOrder;
 use crate::rubric::Dimension;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -10,6 +11,8 @@ use std::path::PathBuf;
 pub struct Written {
     pub title: Option<String>,
     pub time_zone: Option<String>,
+    pub date_order: Option<DateOrder>,
+    pub attempts: Option<WhichAttempt>,
     pub roster: Option<PathBuf>,
     #[serde(default)]
     pub missing_is_zero: bool,
@@ -43,6 +46,15 @@ pub struct Lesson {
     pub due: Option<toml::Value>,
     pub times: Option<PathBuf>,
     pub column: Option<String>,
+    pub lms_out_of: Option<f64>,
+}
+
+/// Which of a student's attempts counts.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WhichAttempt {
+    Best,
+    Latest,
 }
 
 #[derive(Default, Deserialize)]

@@ -5,14 +5,14 @@ mod rules;
 pub mod template;
 pub mod time;
 
-pub use file::{Base, Late};
+pub use file::{Base, Late, WhichAttempt};
 pub use rules::Rules;
 
 use crate::lms::cells::as_moodle_names_files;
 use crate::rubric::Rubric;
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::toml_file;
+use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
-use grader::text::{decode, require_version};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +25,9 @@ pub const FILE: &str = "scheme.toml";
 pub struct Scheme {
     pub title: String,
     zone: Option<TimeZone>,
+    pub date_order: Option<time::DateOrder>,
+    /// With none, a person decides whenever a later attempt would lower a mark.
+    pub attempts: Option<WhichAttempt>,
     pub roster: Option<PathBuf>,
     pub missing_is_zero: bool,
     /// Each with the size of their share.
@@ -66,29 +69,11 @@ pub fn beside(folder: &Path) -> Result<PathBuf> {
     Ok(whole.with_file_name(FILE))
 }
 
-/// A word processor curls quotes, and they look much like the straight ones that TOML wants.
-fn explained(error: toml::de::Error, text: &str) -> anyhow::Error {
-    let before = error.span().and_then(|span| text.get(..span.start));
-    let line = before.and_then(|before| text.lines().nth(before.matches('\n').count()));
-    match line.is_some_and(|line| line.contains(['“', '”', '„', '‘', '’'])) {
-        true => {
-            anyhow!("{error}That line has curly quotes. Type straight ones (\") around a value")
-        }
-        false => error.into(),
-    }
-}
-
 impl Scheme {
     pub fn read(kit: &Kit, path: &Path) -> Result<Scheme> {
-        let read = || {
-            let text = decode(&std::fs::read(path)?)?;
-            let table: toml::Table = text.parse().map_err(|error| explained(error, &text))?;
-            let version = table.get("version").and_then(toml::Value::as_integer);
-            let version = version.context("its first line must be `version = 1`")?;
-            require_version("it", version.unsigned_abs(), 1)?;
-            Scheme::of(toml::from_str(&text)?, kit, path)
-        };
-        read().with_context(|| format!("cannot use {}", path.display()))
+        toml_file::read(path)
+            .and_then(|written| Scheme::of(written, kit, path))
+            .with_context(|| format!("cannot use {}", path.display()))
     }
 
     fn of(written: file::Written, kit: &Kit, path: &Path) -> Result<Scheme> {
@@ -101,6 +86,8 @@ impl Scheme {
         let mut scheme = Scheme {
             title: written.title.unwrap_or("Your marks".into()),
             zone: written.time_zone.map(zone).transpose()?,
+            date_order: written.date_order,
+            attempts: written.attempts,
             roster: written.roster.as_ref().map(nearby),
             missing_is_zero: written.missing_is_zero,
             markers: written.markers,
@@ -123,7 +110,9 @@ impl Scheme {
         );
         let mut rubrics = BTreeMap::from([(None, Arc::new(Rubric::read(kit)?))]);
         for (name, dimensions) in written.rubric {
-            let rubric = Rubric::of(dimensions).with_context(|| format!("in rubric `{name}`"))?;
+            let rubric = Rubric::of(dimensions)
+                .and_then(|rubric| rubric.with_known_notes(kit))
+                .with_context(|| format!("in rubric `{name}`"))?;
             rubrics.insert(Some(name), Arc::new(rubric));
         }
         for entry in &written.lesson {
@@ -138,9 +127,23 @@ impl Scheme {
                     entry.times.is_none() || entry.due.is_some(),
                     "it has `times`, and no `due` to compare them with. Give it one"
                 );
+                let times = entry.times.as_ref().map(nearby);
+                // A lesson and its stretch task are handed in together.
+                let clashes = |other: &&Rules| {
+                    let id = other.lesson.trim_end_matches("-stretch");
+                    times.is_some() && other.times == times && id != lesson.id
+                };
+                if let Some(other) = scheme.lessons.iter().find(clashes) {
+                    bail!(
+                        "lesson `{}` has the same `times`. Give each its own file",
+                        other.lesson
+                    );
+                }
+                let late = &scheme.late;
                 anyhow::Ok(Rules {
+                    has_late_penalty: late.percent_a_day > 0.0 || late.zero_after_days.is_some(),
                     due: (entry.due.as_ref().map(|due| scheme.deadline(due))).transpose()?,
-                    times: entry.times.as_ref().map(nearby),
+                    times,
                     ..Rules::of(entry, lesson, rubric.clone())?
                 })
             };
@@ -204,10 +207,10 @@ impl Scheme {
     fn deadline(&self, written: &toml::Value) -> Result<Timestamp> {
         let zone = self.zone.as_ref();
         let zone = zone.context("a deadline needs a `time_zone` at the top of the file")?;
-        match written {
-            toml::Value::String(text) => time::read(text, zone, true),
-            other => time::read(&other.to_string(), zone, true),
-        }
+        let text = written.as_str().map_or(written.to_string(), String::from);
+        let reader = time::Reader::new(zone.clone(), self.date_order, &[])?;
+        // The later reading favours the student. For a bare date, it is the end of that day.
+        Ok(reader.read(&text)?.latest)
     }
 
     pub fn group(&self, name: &str, lesson: &String) -> Option<&Group> {

@@ -1,7 +1,7 @@
 //! How one lesson is marked.
 
 use super::file;
-use crate::rubric::Rubric;
+use crate::rubric::{Rubric, rounded};
 use anyhow::{Context, Result, ensure};
 use grader::course::Lesson;
 use jiff::Timestamp;
@@ -22,7 +22,10 @@ pub struct Rules {
     pub due: Option<Timestamp>,
     /// The LMS's record of when each piece of work came.
     pub times: Option<PathBuf>,
+    pub has_late_penalty: bool,
     pub column: Option<String>,
+    /// The assignment's maximum grade, for an LMS whose file doesn't say.
+    pub lms_out_of: Option<f64>,
 }
 
 impl Rules {
@@ -36,7 +39,9 @@ impl Rules {
             rubric,
             due: None,
             times: None,
+            has_late_penalty: false,
             column: None,
+            lms_out_of: None,
         }
     }
 
@@ -72,11 +77,22 @@ impl Rules {
             checks + by_hand > 0.0 && out_of > 0.0 && (sum > 0.0 || checks == 0.0),
             "nothing could earn a mark. Give it `points`, and `weights` for `checks` or `rubric`"
         );
+        ensure!(
+            written
+                .lms_out_of
+                .is_none_or(|most| most.is_finite() && most > 0.0),
+            "`lms_out_of` must be above 0"
+        );
         Ok(Rules {
             counts: true,
             points,
             out_of,
-            for_checks: out_of * (checks / (checks + by_hand)),
+            // Both parts are rounded in a mark, and must still add up to `out_of`.
+            for_checks: match by_hand > 0.0 {
+                true => rounded(out_of * checks / (checks + by_hand)),
+                false => out_of,
+            },
+            lms_out_of: written.lms_out_of,
             column: written.column.clone(),
             ..Rules::without_scheme(&lesson.key(), rubric)
         })

@@ -25,8 +25,7 @@ pub fn run(folder: &Path, lessons: &[String]) -> Result<()> {
             &String::from_iter(lessons.into_iter().map(entry)),
         )
         .replace("@FIRST@", &first);
-    std::fs::create_dir_all(folder)
-        .and_then(|()| std::fs::write(&path, text))
+    grader::kit::write_atomically(&path, text.as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))?;
     say(&format!(
         "Wrote {}. Edit it, then grade each lesson into a folder beside it:\n  \
@@ -42,11 +41,12 @@ fn entry(lesson: &Lesson) -> String {
         Some(_) => "checks = 60, rubric = 40",
         None => "checks = 100, rubric = 0",
     };
+    let key = lesson.key();
     format!(
-        "[[lesson]] # {}\nid = {:?}\nout_of = 20\nweights = {{ {weights} }}\npoints = {}\n\
-         # due = \"2030-10-04 17:00\"\n\n",
+        "[[lesson]] # {}\nid = {key:?}\nout_of = 20\nweights = {{ {weights} }}\npoints = {}\n\
+         # due = \"2030-10-04 17:00\"\n\
+         # times = \"{key}-times.csv\" # when each student handed in, from the LMS\n\n",
         lesson.title,
-        lesson.key(),
         points(
             lesson
                 .exercises

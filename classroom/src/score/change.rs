@@ -1,12 +1,13 @@
 //! What the page posts.
 
 use super::class::{Class, Member, hiding};
+use super::overrides;
 use crate::marks::amend;
 use crate::rubric::Scores;
 use crate::scheme::Rules;
 use crate::store::Row;
-use crate::store::history::{self, COMMENT, EXCUSED, History, MARK, SAVED_COMMENT, SCORE};
-use anyhow::{Context, Result, bail, ensure};
+use crate::store::history::{self, COMMENT, SAVED_COMMENT, SCORE};
+use anyhow::{Context, Result, ensure};
 use grader::text::checksum;
 use serde::Deserialize;
 
@@ -45,7 +46,8 @@ enum Change {
         value: String,
         reason: String,
     },
-    /// Ends a disagreement, or takes an override away. `keep` has the ids of what is to stand.
+    /// Ends a disagreement, keeps something for newer work, or takes an override away. `keep` has
+    /// the ids of what is to stand.
     Settle {
         field: String,
         member: Option<String>,
@@ -104,6 +106,17 @@ pub fn needs_reason(class: &Class, change: &history::Change) -> bool {
     change.is_override() && change.marker != class.marker
 }
 
+/// What is kept is stored again under this marker's name, so another's words must say whose they are.
+fn reason_for_keeping(class: &Class, kept: &history::Change, work: &str) -> String {
+    match (kept.is_override(), kept.marker == class.marker) {
+        (true, true) => kept.reason.clone(),
+        (true, false) => format!("agreed with {}, who said: {}", kept.author(), kept.reason),
+        (false, _) if kept.work != work => "kept for the newer work".into(),
+        (false, true) => "settled a disagreement".into(),
+        (false, false) => format!("agreed with {}", kept.author()),
+    }
+}
+
 pub fn save(class: &Class, post: &Post) -> Result<Conflict> {
     let (store, marker) = (&class.store, &class.marker);
     store.atomically(|| match &post.change {
@@ -145,7 +158,8 @@ impl Post {
         let conflict = |why: &str| Ok(Some(why.into()));
         match &self.change {
             Change::Comment { text } => {
-                if row.comment != *text && seen.is_some_and(|seen| seen.comment != row.comment) {
+                let stored = row.history.comment();
+                if stored != *text && seen.is_some_and(|seen| seen.comment != stored) {
                     let last = row.history.last_words(COMMENT).pop();
                     let who = last
                         .map(|change| change.author())
@@ -153,7 +167,13 @@ impl Post {
                     let who = who.unwrap_or("another tab");
                     return conflict(&format!("{who} has changed the comment. Choose below it"));
                 }
-                act("")?.comment(own, text)?
+                // Newer work may have come while the marker typed, and they have not read that.
+                let work = if self.work.is_empty() {
+                    &row.work
+                } else {
+                    &self.work
+                };
+                store.act(&class.marker, work, "")?.comment(own, text)?
             }
             _ if self.work != row.work => {
                 return conflict("newer work has been graded. Reload to see it");
@@ -184,15 +204,13 @@ impl Post {
                 reason,
             } => {
                 let everyone = store.history(WHOLE_CLASS)?;
-                let mut all = (members.iter().map(|one| &one.history)).chain([own.1, &everyone]);
-                let has_it = |history: &&History| history.0.iter().any(|one| one.act == *undone);
-                let history = all
-                    .find(has_it)
-                    .context("a later change has replaced that one")?;
-                if (history.0.iter()).any(|one| one.act == *undone && needs_reason(class, one)) {
+                let mut histories = vec![&row.history, &everyone];
+                histories.extend(members.iter().map(|member| &member.history));
+                let mut changes = histories.iter().flat_map(|history| &history.0);
+                if changes.any(|one| one.act == *undone && needs_reason(class, one)) {
                     amend::require_reason(reason)?;
                 }
-                act(reason)?.undo(history, undone)?
+                act(reason)?.undo(&histories, undone)?
             }
             _ if is_behind => return conflict("these marks have just changed. Look again"),
             Change::Override {
@@ -201,20 +219,13 @@ impl Post {
                 value,
                 reason,
             } => {
-                let is_personal = [MARK, EXCUSED].contains(&field.as_str());
-                ensure!(member.is_none() || is_personal, "that is the whole group's");
                 let value = amend::value(&store.rules, field, value, reason)?;
-                let sole = members.first().filter(|_| members.len() == 1);
-                let mut bearing = [target(member)?.1]
-                    .into_iter()
-                    .chain(sole.map(|one| &one.history));
-                if let Some(above) =
-                    bearing.find_map(|all| amend::outranking(all, field, &row.work))
-                {
-                    let above = amend::describe(&store.rules, above);
-                    bail!("that would change nothing while {above} stands. Remove that first");
-                }
-                act(reason)?.give(target(member)?, field, Some(&value))?
+                let request = overrides::Request {
+                    field,
+                    value: &value,
+                    member: member.as_deref(),
+                };
+                request.give(class, &act(reason)?, row, &members)?
             }
             Change::Settle {
                 field,
@@ -230,16 +241,16 @@ impl Post {
                     "that is not one of the choices. Reload"
                 );
                 let text = Vec::from_iter(kept.iter().map(|change| change.text())).join("\n\n");
-                let reason = match kept.first() {
-                    Some(kept) if kept.is_override() => &kept.reason,
-                    Some(_) => "settled a disagreement",
-                    None => reason,
+                let reason = match kept[..] {
+                    [] => reason.clone(),
+                    [one] => reason_for_keeping(class, one, &row.work),
+                    _ => "settled a disagreement".into(),
                 };
                 let mut standing = to.1.last_words(field).into_iter();
                 if kept.is_empty() && standing.any(|old| needs_reason(class, old)) {
-                    amend::require_reason(reason)?;
+                    amend::require_reason(&reason)?;
                 }
-                act(reason)?.settle(to, field, kept.first().map(|_| text.as_str()))?
+                act(&reason)?.settle(to, field, kept.first().map(|_| text.as_str()))?
             }
             Change::SaveComment { .. } | Change::HideNames { .. } => {}
         }

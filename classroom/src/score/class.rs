@@ -3,7 +3,7 @@
 
 use crate::marks::{Marking, Personal};
 use crate::scheme;
-use crate::store::history::{EXCUSED, History, MARK, SET_ASIDE};
+use crate::store::history::{Change, EXCUSED, History, MARK, PERSON, SET_ASIDE};
 use crate::store::{GRADINGS, Listing, Scoring, Store};
 use anyhow::Result;
 use grader::Kit;
@@ -59,6 +59,7 @@ impl<'a> Class<'a> {
         let dealt = store.scheme.deal(last_seat.unwrap_or(0));
         // Someone with no share of their own oversees the whole class.
         let has_share = dealt.contains(&marker.as_str());
+        let personal = Personal::read(&store, &marking.roster)?;
         let mut seats = Vec::new();
         for one in listings {
             let owner = dealt.get(one.seat as usize - 1);
@@ -71,7 +72,7 @@ impl<'a> Class<'a> {
                 done: false,
                 disputed: false,
             };
-            seat.update(&store)?;
+            seat.update(&store, &marking, &personal)?;
             seats.push(seat);
         }
         Ok(Class {
@@ -96,9 +97,16 @@ impl<'a> Class<'a> {
         {
             *self = Class::read(self.kit, &self.store.folder, Some(&self.marker))?;
         } else if let Some(last) = changes.last() {
-            let changed = BTreeSet::from_iter(changes.iter().map(|change| &change.subject));
-            for seat in (self.seats.iter_mut()).filter(|seat| changed.contains(&seat.id)) {
-                seat.update(&self.store)?;
+            let changed: BTreeSet<&String> = changes.iter().map(|change| &change.subject).collect();
+            let is_personal = changed.iter().any(|subject| subject.starts_with(PERSON));
+            let personal = Personal::read(&self.store, &self.marking.roster)?;
+            for seat in &mut self.seats {
+                let has_own = |person| personal.history(person).is_some();
+                if changed.contains(&seat.id)
+                    || is_personal && self.marking.people(&seat.id).into_iter().any(has_own)
+                {
+                    seat.update(&self.store, &self.marking, &personal)?;
+                }
             }
             self.last_change = last.number;
         }
@@ -138,14 +146,30 @@ impl<'a> Class<'a> {
 }
 
 impl Seat {
-    fn update(&mut self, store: &Store) -> Result<()> {
+    fn update(&mut self, store: &Store, marking: &Marking, personal: &Personal) -> Result<()> {
         let history = store.history(&self.id)?;
-        let stands = |field: &&str| !history.values(field, &self.work).is_empty();
-        self.disputed = !history.disagreements(&self.work).is_empty();
-        self.done = Scoring::of(&history, &self.work, &store.rules.rubric).is_done()
-            || [MARK, EXCUSED, SET_ASIDE].iter().any(stands);
+        let people = marking.people(&self.id).into_iter();
+        let owners: Vec<Option<&History>> = people.map(|one| personal.history(one)).collect();
+        let histories = || owners.iter().flatten().copied().chain([&history]);
+        let replaces_scores = |history: &History| {
+            let stands = |field: &&str| !history.values(field, &self.work).is_empty();
+            [MARK, EXCUSED, SET_ASIDE].iter().any(stands)
+        };
+        let is_overridden = replaces_scores(&history)
+            || !owners.is_empty() && owners.iter().all(|own| own.is_some_and(replaces_scores));
+        let is_scored = Scoring::of(&history, &self.work, &store.rules.rubric).is_done();
+        let needs_review = histories().any(|own| !outdated_overrides(own, &self.work).is_empty());
+        self.disputed = histories().any(|own| !own.disagreements(&self.work).is_empty());
+        self.done = (is_scored || is_overridden) && !needs_review;
         Ok(())
     }
+}
+
+/// The overrides that were decided before `work` came. Each counts until a marker removes it.
+pub fn outdated_overrides<'a>(history: &'a History, work: &str) -> Vec<&'a Change> {
+    let mut overrides = history.overrides(work);
+    overrides.retain(|change| change.work != work);
+    overrides
 }
 
 /// The name of the setting that says whether this marker hides names.

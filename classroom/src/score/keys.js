@@ -1,17 +1,25 @@
 // @ts-check
 // The scoring page's keys and buttons. It shows only what the server says is stored.
 
+import { keepStill, pin } from "./steady.js";
+
 /**
  * @typedef {{ scores: (number | null)[], comment: string }} Marks
  * @typedef {{ earlier: boolean[], disputed: boolean[], total: string, is_done: boolean, done: number }} Progress
  * @typedef {{ disagreements: number, version: number, undo: string | null, panels: Record<string, string> }} Trail
- * @typedef {Marks & Progress & Trail & { student: string, work: string, scale: string }} Stored
+ * @typedef {Marks & Progress & Trail & { student: string, work: string, scale: string, reminder: string }} Stored
+ * @typedef {{ why: string, isOvertaken: boolean }} Failure `isOvertaken` once a later change has been saved.
  */
 
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLElement[]} */
 const all = (selector, within = document) => Array.from(within.querySelectorAll(selector));
 /** @param {string} selector @returns {HTMLElement} */
 const one = (selector) => all(selector)[0];
+
+/** @param {HTMLElement} section */
+const scoreName = (section) => `the score for ${all(".levels", section)[0].ariaLabel}`;
+const COMMENT = "the comment";
+const OTHER = "another change";
 
 const dimensions = all(".dimension");
 const comment = /** @type {HTMLTextAreaElement} */ (one("#comment"));
@@ -26,7 +34,7 @@ let stored = JSON.parse(one("main").dataset.stored ?? "");
 const { student, work, scale } = stored;
 /** What the scorer has stored or been told of. The server replaces nothing else. @type {Marks} */
 const seen = { scores: [...stored.scores], comment: stored.comment };
-/** Why something is not saved, by what it is. @type {Map<string, string>} */
+/** What is not saved: `COMMENT`, `OTHER`, or a dimension's `scoreName`. @type {Map<string, Failure>} */
 const failures = new Map();
 /** Where the browser keeps a comment until the server has it. */
 const draft = `comment ${one("main").dataset.class} ${student}`;
@@ -39,8 +47,14 @@ let queue = Promise.resolve();
 let unsent = 0;
 let failed = 0;
 let hasSaved = false;
+/** @type {HTMLElement | undefined} */
+let lastPosted;
+/** Why the page could not read what is stored, the last time that it tried. */
+let trouble = "";
 /** A key that is pressed for the next student must not score this one. */
 let leaving = false;
+/** Whether the scorer seems to be typing words outside a box, where each letter would be a shortcut. */
+let isTypingAstray = false;
 
 /** @param {string} route @param {object} [change] */
 async function ask(route, change) {
@@ -56,6 +70,7 @@ async function ask(route, change) {
 
 async function refresh() {
   stored = JSON.parse(await ask(`${student}.json`));
+  trouble = "";
   // A disagreement is shown in its own panel.
   stored.disputed.forEach((is, index) => is && (seen.scores[index] = null));
 }
@@ -70,23 +85,35 @@ function save(what, change, answered, shown) {
   unsent += 1;
   show();
   queue = queue.then(async () => {
+    let isSaved = false;
     try {
       const request = change();
       if (request) await ask("save", request);
-      failures.delete(what);
-      hasSaved = true;
-      answered(true);
-      await refresh();
-      shown?.();
+      isSaved = true;
     } catch (error) {
       const { message, cause } = /** @type {Error} */ (error);
-      failures.set(what, message.replace(/\.$/, ""));
+      failures.set(what, { why: message.replace(/\.$/, ""), isOvertaken: false });
       failed += 1;
       if (cause === 409) await refresh().then(() => answered(false), stopped);
+    }
+    if (isSaved) {
+      noteSuccess(what);
+      answered(true);
+      await refresh().then(shown, stopped);
     }
     unsent -= 1;
     show();
   });
+}
+
+/** A score or a comment that failed is still to be mended, so it is remembered. @param {string} what */
+function noteSuccess(what) {
+  hasSaved = true;
+  failures.delete(what);
+  failures.delete(OTHER);
+  for (const failure of failures.values()) failure.isOvertaken = true;
+  // The server is answering again. A conflict, though, waits for the scorer's choice.
+  if (failures.has(COMMENT) && seen.comment === stored.comment) saveComment();
 }
 
 /**
@@ -94,14 +121,18 @@ function save(what, change, answered, shown) {
  * @param {() => object | undefined} change @param {() => void} [saved]
  */
 function post(change, saved) {
-  save("post", change, (isSaved) => isSaved && saved?.(), () => {
+  save(OTHER, change, (isSaved) => isSaved && saved?.(), () => {
     seen.scores = [...stored.scores];
-    for (const section of dimensions) failures.delete(`score ${section.dataset.dimension}`);
+    for (const section of dimensions) failures.delete(scoreName(section));
     if (comment.value === seen.comment) comment.value = seen.comment = stored.comment;
   });
 }
 
 function show() {
+  keepStill(draw);
+}
+
+function draw() {
   for (const [id, panel] of Object.entries(stored.panels)) {
     if (drawn[id] !== panel) one(`#${id}`).innerHTML = drawn[id] = panel;
   }
@@ -113,7 +144,6 @@ function show() {
   });
   one("#total").textContent = stored.total;
   one("#done").textContent = String(stored.done);
-  one("#earlier").hidden = !stored.earlier.includes(true);
   one("#other-comment").hidden = [seen.comment, comment.value].includes(stored.comment);
   one("#other-comment blockquote").textContent = stored.comment || "(nothing)";
   one("#disagreements").hidden = stored.disagreements === 0;
@@ -123,17 +153,20 @@ function show() {
 }
 
 function report() {
-  const earlier = stored.earlier.filter(Boolean).length;
-  if (earlier === 0) failures.delete("confirm");
   const isOutdated = String(seen.scores) !== String(stored.scores) || !one("#other-comment").hidden;
+  const latest = [...failures.values()].filter((failure) => !failure.isOvertaken);
+  const reasons = new Set(latest.map((failure) => failure.why));
   /** @type {[boolean, string, string][]} */
   const states = [
-    [failures.size > 0, "bad", `Not saved: ${[...new Set(failures.values())].join(". ")}.`],
+    [isTypingAstray, "bad", "You are typing outside a box, so the shortcuts are off. Press Esc, or click anywhere."],
+    [latest.length > 0, "bad", `Not saved: ${[...reasons].join(". ")}.`],
     [unsent > 0, "quiet", "Saving…"],
+    [trouble !== "", "bad", trouble],
     [stored.work !== work, "bad", "Newer work has been graded. Reload to see it."],
+    [failures.size > 0, "bad", `Saved, except for your earlier change to ${[...failures.keys()].join(" and ")}.`],
     [isOutdated, "bad", "Another tab or marker has changed this student's marks."],
     [stored.disputed.includes(true), "bad", "Markers disagree. Both scores are kept, until one of you settles it."],
-    [earlier > 0, "bad", `No mark yet: ${earlier} ${earlier === 1 ? "score is" : "scores are"} for earlier work.`],
+    [stored.reminder !== "", "bad", stored.reminder],
     [true, "good", hasSaved ? "Saved" : ""],
   ];
   const [, className, textContent] = states.find(([holds]) => holds) ?? [];
@@ -144,7 +177,9 @@ function report() {
 function select(index, scroll = true) {
   current = Math.max(0, Math.min(dimensions.length - 1, index));
   dimensions.forEach((section, own) => section.classList.toggle("current", own === current));
-  if (scroll) dimensions[current].scrollIntoView();
+  if (!scroll) return;
+  dimensions[current].scrollIntoView();
+  pin(dimensions[current]);
 }
 
 /** @param {number | null} points */
@@ -152,7 +187,7 @@ function score(points) {
   const index = current;
   const dimension = dimensions[index].dataset.dimension ?? "";
   save(
-    `score ${dimension}`,
+    scoreName(dimensions[index]),
     () => ({ change: "score", dimension, points }),
     (isSaved) => (seen.scores[index] = isSaved ? points : stored.scores[index]),
     // Taking one's own score away may leave another marker's.
@@ -185,7 +220,7 @@ function saveComment() {
     text = comment.value;
     return text === seen.comment && text === stored.comment ? undefined : { change: "comment", text };
   };
-  save("comment", change, (isSaved) => {
+  save(COMMENT, change, (isSaved) => {
     if (!isSaved) return;
     seen.comment = stored.comment = text;
     if (text === comment.value) localStorage.removeItem(draft);
@@ -199,7 +234,7 @@ async function goTo(id) {
   leaving = true;
   await queue;
   // With no server, the browser would swap this page for an error.
-  leaving = failed === before && !failures.has("comment") && Boolean(await ask(`${student}.json`).catch(stopped));
+  leaving = failed === before && !failures.has(COMMENT) && Boolean(await ask(`${student}.json`).catch(stopped));
   if (leaving && id) location.assign(id);
   // The scorer may stop the browser on its way.
   setTimeout(() => (leaving = false), 5000);
@@ -207,13 +242,18 @@ async function goTo(id) {
 
 /** @param {Error} error */
 function stopped(error) {
-  Object.assign(one("#state"), { className: "bad", textContent: `${error.message.replace(/\.$/, "")}.` });
+  trouble = `${error.message.replace(/\.$/, "")}.`;
+  show();
 }
 
 /** @type {Record<string, () => void>} */
 const keys = {
   ...Object.fromEntries([..."0123456789"].map((key) => [key, () => scoreAndAdvance(key)])),
-  u: () => score(null),
+  u: () => {
+    // No score is removed out of sight.
+    select(current);
+    score(null);
+  },
   j: () => select(current + 1),
   k: () => select(current - 1),
   n: () => one("#next").click(),
@@ -236,13 +276,33 @@ addEventListener("keydown", (event) => {
     insert(saved);
   } else if (target === comment || target === picker || form.contains(target)) {
     if (event.key === "Escape") target.blur();
-  } else if (event.key in keys && !(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
-    event.preventDefault();
-    if (!leaving) keys[event.key]();
+  } else if (!(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
+    pressOutsideBoxes(event);
   }
 });
+addEventListener("pointerdown", () => setTypingAstray(false));
+addEventListener("focusin", (event) => event.target === comment && setTypingAstray(false));
+
+/** A letter that is no shortcut is taken for the start of a word. @param {KeyboardEvent} event */
+function pressOutsideBoxes(event) {
+  if (event.key === "Escape") {
+    setTypingAstray(false);
+  } else if (event.key in keys) {
+    event.preventDefault();
+    if (!leaving && !isTypingAstray) keys[event.key]();
+  } else if (/^\p{L}$/u.test(event.key)) {
+    setTypingAstray(true);
+  }
+}
+
+/** @param {boolean} is */
+function setTypingAstray(is) {
+  if (is === isTypingAstray) return;
+  isTypingAstray = is;
+  keepStill(report);
+}
 addEventListener("beforeunload", (event) => {
-  if (unsent > 0 || failures.has("comment")) event.preventDefault();
+  if (unsent > 0 || failures.has(COMMENT)) event.preventDefault();
 });
 // Back and Forward can bring a page out of the browser's memory, as it was when it was left.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
@@ -269,9 +329,6 @@ dimensions.forEach((section, index) => {
     }),
   );
 });
-onPress(one("#confirm"), () =>
-  save("confirm", () => ({ change: "confirm" }), () => (seen.scores = [...stored.scores])),
-);
 for (const button of all("#other-comment button")) {
   onPress(button, () => {
     const kept = { mine: [comment.value], theirs: [stored.comment], both: [stored.comment, comment.value] };
@@ -286,10 +343,30 @@ addEventListener("click", (event) => {
   const change = button?.dataset.post;
   if (!button || event.detail > 1 || !(change || button.dataset.insert)) return;
   if (event.detail > 0) button.blur();
-  if (!change) return insert(button);
+  if (!change) {
+    insert(button);
+    comment.focus({ preventScroll: true });
+    return;
+  }
+  // The button stays until the server has answered, and must not post twice.
+  if (button === lastPosted && unsent > 0) return;
+  lastPosted = button;
   const answer = button.dataset.ask ? prompt(button.dataset.ask) : "";
   if (answer !== null) post(() => ({ ...JSON.parse(change), reason: answer }));
 });
+// Whoever clicks beside a box means to type in it next, and their letters must not be shortcuts.
+for (const box of [comment, reason]) {
+  const area = box === comment ? one("#comment-card") : form;
+  area.addEventListener("click", (event) => {
+    const isInBox = /** @type {HTMLElement} */ (event.target).closest("textarea, input, select");
+    const isSelectingText = document.activeElement === document.body && getSelection()?.type === "Range";
+    if (event.detail === 0 || isInBox || isSelectingText || document.activeElement === box) return;
+    box.focus({ preventScroll: true });
+    box.setSelectionRange(box.value.length, box.value.length);
+  });
+}
+// The cursor stays in the comment, so that a saved comment goes in at that place.
+one("#saved").addEventListener("mousedown", (event) => event.preventDefault());
 onPress(one("#save-comment"), () => {
   const text = comment.value.slice(comment.selectionStart, comment.selectionEnd) || comment.value;
   post(() => ({ change: "save_comment", text }));
@@ -323,7 +400,7 @@ picker.addEventListener("change", () => {
 hide.addEventListener("click", (event) => {
   const change = { change: "hide_names", hide: hide.checked };
   event.preventDefault();
-  save("names", () => change, () => {});
+  save(OTHER, () => change, () => {});
   goTo(student);
 });
 comment.addEventListener("input", saveComment);

@@ -2,8 +2,10 @@
 
 mod change;
 mod class;
+mod earlier;
 mod evidence;
 mod guard;
+mod overrides;
 mod page;
 mod panels;
 
@@ -107,6 +109,7 @@ fn answer(
             }
         }
         (Method::Get, "keys.js") => (200, "text/javascript", include_str!("keys.js").into()),
+        (Method::Get, "steady.js") => (200, "text/javascript", include_str!("steady.js").into()),
         (Method::Get, _) if route.ends_with(".json") => {
             let row = class.store.row(route.trim_end_matches(".json"));
             let row = row.context("there is no such student")?;

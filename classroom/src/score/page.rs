@@ -32,7 +32,7 @@ pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
                     div { (evidence::beside(&dimension.id, &row, lesson)) }
                     div.levels role="group" aria-label=(dimension.name) {
                         (levels(dimension, row.scores[index]))
-                        div id={ "given-" (index) } {}
+                        div.panel id={ "given-" (index) } {}
                         @if let Some(suggestion) = evidence::suggestion(&dimension.id, &row, lesson) {
                             p.quiet { (prose(&suggestion)) }
                         }
@@ -40,8 +40,8 @@ pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
                 }
             }
             (comment(&row))
-            section.card { div #working {} (override_form(class, &row)?) }
-            section.card { h2 { "History" } div #history {} }
+            section.card { div #working .panel {} (override_form(class, &row)?) }
+            section.card { h2 { "History" } div #history .panel {} }
         }
         script type="module" src="keys.js" {}
     };
@@ -81,7 +81,7 @@ fn navigation(class: &Class, place: usize) -> Markup {
         }
     };
     html! {
-        nav {
+        nav.panel {
             a #previous href=(neighbour(class.seats.len() - 1)) { "← Previous" }
             // Without `autocomplete`, Back would restore the name that was picked on leaving.
             select #student aria-label="Student" autocomplete="off" {
@@ -122,20 +122,20 @@ fn levels(dimension: &Dimension, score: Option<f64>) -> Markup {
 
 fn comment(row: &Row) -> Markup {
     html! {
-        section.card {
+        section #comment-card .card {
             h2 { label for="comment" { "Comment for the student" } }
             // A parser drops the first newline of a textarea, so it gets one to drop.
-            textarea #comment rows="4" dir="auto" autocomplete="off" { "\n" (row.comment) }
-            div #other-comment .flag hidden {
+            textarea #comment rows="4" dir="auto" autocomplete="off" { "\n" (row.history.comment()) }
+            div.panel { div #other-comment .flag hidden {
                 b { "Another tab or marker has saved this comment instead:" }
                 blockquote dir="auto" {}
                 button data-keep="both" { "Keep both" } " "
                 button data-keep="mine" { "Keep mine" } " "
                 button data-keep="theirs" { "Keep that one" }
-            }
-            div #comments {}
+            } }
+            div #comments .panel {}
             div.buttons { button #save-comment title="Saves the selected part, or else all of it" { "Save for reuse" } }
-            div #saved .buttons {}
+            div #saved .panel.buttons {}
         }
     }
 }
@@ -190,7 +190,7 @@ fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
     ];
     html! {
         h1 { bdi { (seat.name) } }
-        p.quiet {
+        p.quiet.panel {
             (class.lesson.title)
             @if let Some(report) = &outcome.report { " · " (report.passed) " of " (report.total) " checks passed" }
             " · rubric " span #total { (panels::total(row)) }
@@ -206,9 +206,6 @@ fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
         @for (flag, detail) in outcome.flags.iter().filter(|(flag, _)| *flag != Flag::ScoredEarlierWork) {
             p.flag { b { (flag.label()) } @if !hide_names || !quote_names.contains(flag) { ": " (detail) } "." }
         }
-        p #earlier .flag hidden[!row.has(Flag::ScoredEarlierWork)] {
-            b { "The dashed scores are for earlier work" } ", and there is no mark until none is left. "
-            "Give each again, or " button #confirm { "keep these scores" }
-        }
+        div #earlier .panel {}
     }
 }

@@ -3,6 +3,7 @@
 
 use super::change::{WHOLE_CLASS, needs_reason, scale, version};
 use super::class::{Class, Member};
+use super::earlier;
 use crate::marks::amend::{describe, effect, label};
 use crate::marks::{Mark, Personal};
 use crate::pages::working;
@@ -43,9 +44,13 @@ pub fn stored(class: &Class, row: &Row) -> Result<Value> {
         );
     }
     add("summary", html! { (mark.words()) });
+    add("earlier", earlier::notices(class, row, &mark, &members));
     add(
         "comments",
-        disagreement(class, &row.history.values(COMMENT, ""), None),
+        html! {
+            (disagreement(class, &row.history.values(COMMENT, ""), None))
+            (earlier::comment(row))
+        },
     );
     add("saved", saved_comments(&store.history(WHOLE_CLASS)?));
     add("working", marks(class, row, &mark, &members));
@@ -59,7 +64,8 @@ pub fn stored(class: &Class, row: &Row) -> Result<Value> {
         "earlier": row.earlier,
         "disputed": disputed,
         "total": total(row),
-        "comment": row.comment,
+        "comment": row.history.comment(),
+        "reminder": earlier::reminder(row, &mark, &members),
         "is_done": seat.is_some_and(|seat| seat.done),
         "done": class.done(),
         "disagreements": class.seats.iter().filter(|seat| seat.disputed).count(),
@@ -75,13 +81,13 @@ pub fn total(row: &Row) -> String {
     })
 }
 
-fn settle(change: &Change, member: Option<&Member>, keep: &[&Change]) -> Value {
+pub fn settle(change: &Change, member: Option<&Member>, keep: &[&Change]) -> Value {
     let keep = Vec::from_iter(keep.iter().map(|kept| &kept.id));
     json!({"change": "settle", "field": change.field, "member": member.map(|one| &one.key), "keep": keep})
 }
 
 /// What the page asks before it takes back another marker's override.
-fn question(class: &Class, change: &Change) -> Option<String> {
+pub fn question(class: &Class, change: &Change) -> Option<String> {
     let what = match change.value {
         Some(_) => describe(&class.store.rules, change),
         None => format!("{}'s change", change.author()),
@@ -137,7 +143,7 @@ fn marks(class: &Class, row: &Row, mark: &Mark, members: &[Member]) -> Markup {
                 tr {
                     th { bdi { (member.name) } }
                     td { (own.words()) }
-                    td.quiet { @for line in &own.lines[mark.lines.len()..] { (line.private) } }
+                    td.quiet { @for given in member.history.overrides(&row.work) { (describe(&class.store.rules, given)) " " } }
                 }
             } }
         }
@@ -154,7 +160,7 @@ fn saved_comments(all: &History) -> Markup {
         .into_iter()
         .flat_map(|field| all.values(field, ""));
     let mut saved = Vec::from_iter(saved);
-    saved.sort_by_key(|change| change.number);
+    saved.sort_by_key(|change| change.order());
     let forgotten = all
         .0
         .last()
@@ -186,7 +192,7 @@ fn changes<'a>(row: &'a Row, members: &'a [Member]) -> Vec<Logged<'a>> {
     for (history, name) in histories.chain([(&row.history, None)]) {
         all.extend(history.0.iter().map(|change| (change, history, name)));
     }
-    all.sort_by_key(|(change, ..)| std::cmp::Reverse((&change.time, change.number)));
+    all.sort_by_key(|(change, ..)| std::cmp::Reverse(change.order()));
     all
 }
 

@@ -5,6 +5,7 @@ use super::{Store, scale};
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
+use std::collections::BTreeMap;
 
 /// Typing that goes on within this time is one change.
 const TYPING_SECONDS: i64 = 300;
@@ -79,7 +80,7 @@ impl Store {
                 change.time,
                 change.replaces,
                 change.undoes,
- change.scale
+                change.scale
             ],
         )?;
         Ok(added > 0)
@@ -130,7 +131,7 @@ impl Act<'_> {
             [draft] if draft.text() != text && self.continues(draft, text, history) => {
                 (self.store.database).execute("DELETE FROM change WHERE id = ?", [&draft.id])?;
                 // A copy of the class may still have the draft.
-                let replaces = format!("{} {}", draft.replaces, draft.id);
+                let replaces = draft.replaced_by_next_draft();
                 self.add(subject, COMMENT, value, replaces, None)
             }
             [same] if same.text() == text => Ok(()),
@@ -146,19 +147,30 @@ impl Act<'_> {
         let is_still_deleting =
             extends(draft.text(), text) && before.any(|old| extends(old.text(), draft.text()));
         draft.marker == self.shared.marker
+            && draft.work == self.shared.work
             && history.0.last().is_some_and(|last| last.id == draft.id)
             && age.is_ok_and(|age| age < TYPING_SECONDS)
             && (extends(text, draft.text()) && draft.value.is_some() || is_still_deleting)
     }
 
-    /// Takes back all of one act. Undoing an undoing brings the change back.
-    pub fn undo(&self, history: &History, act: &str) -> Result<()> {
-        let mut changes = Vec::from_iter(history.0.iter().filter(|change| change.act == act));
-        changes.retain(|change| history.can_undo(change));
-        ensure!(!changes.is_empty(), "a later change has replaced that one");
-        changes.into_iter().try_for_each(|change| {
-            let undone = Some(change.id.clone());
-            self.add(&change.subject, &change.field, None, String::new(), undone)
+    /// Takes back all of one act, in each of these histories. Undoing an undoing brings the
+    /// change back.
+    pub fn undo(&self, histories: &[&History], act: &str) -> Result<()> {
+        let mut undone = BTreeMap::new();
+        for history in histories {
+            let undoable = || history.0.iter().filter(|change| history.can_undo(change));
+            for change in undoable().filter(|change| change.act == act) {
+                undone.insert(&change.id, change);
+                // Two copies may each have undone the same change, and either undoing holds it back.
+                let twins = undoable()
+                    .filter(|other| other.undoes.is_some() && other.undoes == change.undoes);
+                undone.extend(twins.map(|twin| (&twin.id, twin)));
+            }
+        }
+        ensure!(!undone.is_empty(), "a later change has replaced that one");
+        undone.into_values().try_for_each(|change| {
+            let id = Some(change.id.clone());
+            self.add(&change.subject, &change.field, None, String::new(), id)
         })
     }
 
@@ -210,7 +222,9 @@ fn extends(longer: &str, shorter: &str) -> bool {
     longer.len() >= shorter.len() && longer.as_bytes().ends_with(&shorter.as_bytes()[start..])
 }
 
+/// An id starts with the clock, so that changes within one second sort in the order they were made.
 fn fresh_id() -> Result<String> {
-    let number = getrandom::u64().map_err(|error| anyhow!("no randomness for an id: {error}"))?;
-    Ok(format!("{number:016x}"))
+    let random = getrandom::u32().map_err(|error| anyhow!("no randomness for an id: {error}"))?;
+    let clock = Timestamp::now().as_microsecond();
+    Ok(format!("{clock:014x}{random:08x}"))
 }

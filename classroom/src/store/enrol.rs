@@ -61,6 +61,7 @@ impl Store {
         let mut rows = rows.collect::<Result<Vec<Row>>>()?;
         rows.sort_by_cached_key(|row| (row.student.last_upload(), copy_numbers(&row.outcome.file)));
         let mut kept = rows.remove(rows.len() - 1);
+        let mut comments = kept.history.comment();
         for row in rows.into_iter().rev() {
             let is_scored = |row: &Row| row.scores.iter().any(Option::is_some);
             let take_over = |fields: &str| {
@@ -82,10 +83,11 @@ impl Store {
                 kept.student.other_scores.push(note);
             }
             (self.database).execute("DELETE FROM student WHERE id = ?", [&row.id])?;
-            if !kept.comment.contains(&row.comment) {
-                kept.comment = format!("{}\n\n{}", kept.comment, row.comment).trim().into();
+            let other = row.history.comment();
+            if !comments.contains(&other) {
+                comments = format!("{comments}\n\n{other}").trim().into();
             }
-            let comment = Some(kept.comment.as_str()).filter(|text| !text.is_empty());
+            let comment = Some(comments.as_str()).filter(|text| !text.is_empty());
             let joining = self.act("", &kept.work, "two rows proved to be one student's")?;
             joining.settle((&kept.id, &self.history(&kept.id)?), COMMENT, comment)?;
             let mut student = row.student;

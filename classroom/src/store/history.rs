@@ -53,13 +53,28 @@ impl Change {
         }
     }
 
+    /// Puts changes in the same order in every copy, which `number` does not.
+    pub fn order(&self) -> (&str, &str) {
+        (&self.time, &self.id)
+    }
+
+    /// What the next draft of this comment stores in `replaces`.
+    pub(super) fn replaced_by_next_draft(&self) -> String {
+        format!("{} {}", self.replaces, self.id)
+    }
+
+    /// Schema 1 did not store which work a comment was about, so its comments never are.
+    pub fn is_comment_on_earlier_work(&self, work: &str) -> bool {
+        !self.work.is_empty() && self.work != work && !self.text().trim().is_empty()
+    }
+
     pub fn is_override(&self) -> bool {
         [MARK, EXCUSED, DAYS_LATE, SET_ASIDE].contains(&self.field.as_str())
             || self.field.starts_with(EXERCISE)
     }
 }
 
-/// Oldest first.
+/// In the order in which this copy learnt of the changes.
 #[derive(Default)]
 pub struct History(pub Vec<Change>);
 
@@ -70,14 +85,37 @@ impl History {
         (self.0.iter().filter(cancels)).find(|other| self.undoing(other).is_none())
     }
 
-    /// The changes to `field` that nothing has replaced or undone.
+    /// Whether `change` is a comment that its marker went on typing. Their own class deletes such
+    /// a draft, but a copy that was made meanwhile brings it back in a merge.
+    fn is_outdated_draft(&self, change: &Change) -> bool {
+        if change.field != COMMENT {
+            return false;
+        }
+        let start = change.replaced_by_next_draft();
+        (self.0.iter()).any(|later| later.replaces.starts_with(&start))
+    }
+
+    /// The changes to `field` that nothing has replaced or undone, oldest first.
     pub fn last_words(&self, field: &str) -> Vec<&Change> {
-        let live = self.0.iter().filter(|change| {
-            change.field == field && change.undoes.is_none() && self.undoing(change).is_none()
-        });
-        let mut live = Vec::from_iter(live);
-        let replaced = BTreeSet::from_iter(live.iter().flat_map(|c| c.replaces.split(' ')));
+        let (mut drafts, mut live): (Vec<&Change>, Vec<&Change>) = self
+            .0
+            .iter()
+            .filter(|change| change.field == field && change.undoes.is_none())
+            .filter(|change| self.undoing(change).is_none())
+            .partition(|change| self.is_outdated_draft(change));
+        let mut replaced: BTreeSet<&str> = live
+            .iter()
+            .flat_map(|change| change.replaces.split(' '))
+            .collect();
+        // Someone who edited a draft on a copy has also replaced whatever that draft did.
+        while let Some(at) = drafts
+            .iter()
+            .position(|draft| replaced.contains(&*draft.id))
+        {
+            replaced.extend(drafts.swap_remove(at).replaces.split(' '));
+        }
         live.retain(|change| !replaced.contains(change.id.as_str()));
+        live.sort_by_key(|change| change.order());
         live
     }
 
@@ -115,6 +153,18 @@ impl History {
     pub fn comment(&self) -> String {
         let texts = self.values(COMMENT, "").into_iter().map(Change::text);
         Vec::from_iter(texts).join("\n\n")
+    }
+
+    /// The comment as its student reads it, with a heading over any part that is about other work.
+    pub fn comment_for_student(&self, work: &str) -> String {
+        let parts = self.values(COMMENT, "").into_iter().map(|comment| {
+            if comment.is_comment_on_earlier_work(work) {
+                format!("About your earlier submission:\n{}", comment.text())
+            } else {
+                comment.text().to_string()
+            }
+        });
+        parts.collect::<Vec<_>>().join("\n\n")
     }
 
     /// Undoing a change that a later one has replaced would bring back an older value beside that.

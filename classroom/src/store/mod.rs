@@ -9,6 +9,7 @@ mod rows;
 mod scale;
 mod upgrade;
 
+pub use changes::Act;
 pub use rows::{Listing, Row, Scoring};
 
 use crate::outcome::Outcome;

@@ -29,6 +29,7 @@ pub struct Row {
     pub scores: Scores,
     /// Which of the scores were given to earlier work.
     pub earlier: Vec<bool>,
+    /// As the student reads it. `history` has it as the marker typed it.
     pub comment: String,
     pub history: History,
 }
@@ -145,12 +146,12 @@ impl Store {
         Ok(Row {
             id: id.into(),
             student,
+            comment: history.comment_for_student(&work),
             work,
             outcome,
             rubric,
             scores: scoring.scores,
             earlier: scoring.earlier,
-            comment: history.comment(),
             history,
         })
     }

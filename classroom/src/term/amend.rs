@@ -34,7 +34,11 @@ pub struct What {
 pub struct Request {
     dir: PathBuf,
     /// A name or id from the roster or from grades.csv
-    student: String,
+    #[arg(required_unless_present = "undated")]
+    student: Option<String>,
+    /// Give --days-late to all the work that nothing dates, in place of one student
+    #[arg(long, requires = "days_late", conflicts_with_all = ["student", "mark", "excuse", "set_aside", "clear", "exercise"])]
+    undated: bool,
     #[command(flatten)]
     what: What,
     #[arg(long, value_name = "NAME", conflicts_with_all = ["days_late", "excuse", "set_aside"])]
@@ -56,12 +60,15 @@ pub fn run(request: &Request) -> Result<()> {
     let marker = store.scheme.marker(request.marker.as_deref())?;
     let class = store.listings()?;
     let marking = Marking::with(&store, &class, everyone(&kit, &store)?.into())?;
+    let Some(student) = &request.student else {
+        return request.date_the_undated(&store, &marking, &marker);
+    };
     let find = if request.what.set_aside {
         whom::sender
     } else {
         whom::owner
     };
-    let whom = find(&store, &class, &marking, request.student.trim())?;
+    let whom = find(&store, &class, &marking, student.trim())?;
     let before = marking.draft(&store, &class)?;
     let removed = store.atomically(|| {
         let subjects = request.subjects(&store, &marking, &whom)?;
@@ -75,6 +82,31 @@ pub fn run(request: &Request) -> Result<()> {
 }
 
 impl Request {
+    /// Work that comes later gets no override, so a person is asked about it afresh.
+    fn date_the_undated(&self, store: &Store, marking: &Marking, marker: &str) -> Result<()> {
+        let typed = self.what.days_late.as_deref().unwrap_or_default();
+        let days = amend::value(&store.rules, DAYS_LATE, typed, &self.reason)?;
+        let mut known = crate::marks::distinct_names(&store.listings()?, &marking.roster);
+        let mut names = Vec::new();
+        store.atomically(|| {
+            for row in store.rows()? {
+                let row = row?;
+                if !marking.is_set_aside(&row.id) && marking.is_undated(store, &row) {
+                    let act = store.act(marker, &row.work, &self.reason)?;
+                    act.settle((&row.id, &row.history), DAYS_LATE, Some(&days))?;
+                    names.extend(known.remove(&row.id));
+                }
+            }
+            Ok(())
+        })?;
+        ensure!(
+            !names.is_empty(),
+            "no work here is undated. Work that Canvas calls late needs a row in `times`, or an override of its own"
+        );
+        list(&format!("The days late are now {days} for:"), &names);
+        Ok(())
+    }
+
     /// `None` to clear all but a setting aside, which other people's marks may rest on.
     fn field(&self) -> Option<String> {
         let what = &self.what;
@@ -121,8 +153,13 @@ impl Request {
             subjects.push((work.id.clone(), store.history(&work.id)?));
         }
         let mut personal = Personal::read(store, &marking.roster)?;
-        let is_needed = |person: &usize| owners != [*person] || personal.history(*person).is_some();
-        if let Some(person) = whom.person.filter(is_needed) {
+        // A mark or an excuse goes under the person, so it stays theirs if they join a group.
+        let can_be_named = |person: &usize| {
+            owners != [*person]
+                || personal.history(*person).is_some()
+                || marking.roster.key(*person).is_ok()
+        };
+        if let Some(person) = whom.person.filter(can_be_named) {
             let place = if is_personal { 0 } else { subjects.len() };
             subjects.insert(place, personal.take(person, &marking.roster)?);
         }
@@ -165,6 +202,9 @@ impl Request {
                     describe(above)
                 );
             }
+            for other in &subjects[1..] {
+                settle(other, field, None)?;
+            }
             return settle(&subjects[0], field, Some(&value)).map(|()| Vec::new());
         }
         amend::require_reason(&self.reason)?;
@@ -185,7 +225,7 @@ impl Request {
         ensure!(
             !removed.is_empty(),
             "`{}` has no such override. A group's is cleared by the group's name, and a setting aside by --clear --set-aside",
-            self.student
+            self.student.as_deref().unwrap_or_default()
         );
         Ok(removed)
     }

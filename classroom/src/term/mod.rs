@@ -5,6 +5,7 @@ mod fill;
 pub mod gradebook;
 pub mod merge;
 mod page;
+mod to_do;
 mod total;
 mod whom;
 

@@ -8,8 +8,10 @@ use grader::course::Lesson;
 /// A lesson that counts and has been graded.
 pub struct Part<'a> {
     pub lesson: &'a Lesson,
-    pub store: Store,
+    pub store: &'a Store,
     pub marks: Sheet,
+    /// The assignment's maximum grade in the LMS, if the scheme or `times` says it.
+    pub lms_out_of: Option<f64>,
 }
 
 /// A person's points, and the full marks of the lessons that they aren't excused from.

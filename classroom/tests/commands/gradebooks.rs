@@ -10,6 +10,12 @@ const CANVAS: &str = "Student|ID|SIS Login ID|Lesson 2 (6)|Lesson 20 (7)|Current
 \"Excused, Eve\"|14|ee||EX|
 ";
 
+fn only_zoe(grade: &str) -> String {
+    format!(
+        "Student,ID,SIS Login ID,Lesson 20 (7)\n    Points Possible,,,25.00\n\"Ørn, Zoë\",11,zo,{grade}\n"
+    )
+}
+
 fn scored(files: &[&str], full: &[&str]) -> Folder {
     let folder = Folder::new();
     files
@@ -43,14 +49,15 @@ fn canvas_is_filled_by_id_however_it_was_saved() {
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(),
         CANVAS.replace('|', ";").into_bytes(),
         format!("My class\n\n{}", clean.replace('\n', "\n,,,,,\n\n")).into_bytes(),
+        format!("```\n{clean}Total,4,,3,3,90\n```\n").into_bytes(),
+        "Lesson 20 (7),SIS Login ID,ID,Student\n25.00,,,    Points Possible\n\
+         3,zo,11,\"Ørn, Zoë\"\n,hd,12,\"Half, Done\"\n,aa,13,\"Away, Al\"\nEX,ee,14,Eve\n"
+            .into(),
         utf16,
     ] {
         folder.put("book.csv", &saved);
         let said = folder.run("export out --gradebook book.csv");
-        assert_eq!(
-            folder.read("out/gradebook-filled.csv"),
-            clean.replace(",3,", ",17.50,")
-        );
+        assert_eq!(folder.read("out/gradebook-filled.csv"), only_zoe("17.50"));
         assert_eq!(std::fs::read(folder.path("book.csv")).unwrap(), saved);
         for line in [
             "orn: 3 is now 17.50",
@@ -69,7 +76,7 @@ fn canvas_is_filled_by_id_however_it_was_saved() {
     );
     folder.put("book.csv", CANVAS.replace('|', ";").replace(".00", ",00"));
     folder.run("export out --gradebook book.csv");
-    assert_has(&folder.read("out/gradebook-filled.csv"), ",\"17,50\",");
+    assert_has(&folder.read("out/gradebook-filled.csv"), ",\"17,50\"\n");
     assert_has(
         &folder.refusal("export out --gradebook book.csv --column Lesson"),
         "2 columns match",
@@ -102,11 +109,7 @@ fn moodle_is_filled_by_number_or_by_a_name_that_only_one_person_has() {
     let filled = folder.sheet("out/gradebook-filled.csv");
     assert_eq!(
         column(&filled, "Grade"),
-        [
-            ("Participant 5", "70.00"),
-            ("Participant 6", "70.00"),
-            ("Participant 7", "")
-        ]
+        [("Participant 5", "70.00"), ("Participant 6", "70.00"),]
     );
     assert_eq!(
         filled["Participant 5"]["Feedback comments"],
@@ -124,11 +127,11 @@ fn moodle_is_filled_by_number_or_by_a_name_that_only_one_person_has() {
     );
     assert_has(
         &folder.run("export out --gradebook book.csv --points 20"),
-        "Twin Name: more than one row fits",
+        "Twin Name (6): more than one row fits",
     );
     assert_eq!(
         folder.read("out/gradebook-filled.csv"),
-        format!("{header}Zoe\u{308},ØRN,14.00,-\nTwin,Name,-,-\nTwin,Name,-,-\n")
+        "First name,Last name,Assignment: Lesson 20 (Real)\nZoe\u{308},ØRN,14.00\n"
     );
 }
 
@@ -143,8 +146,5 @@ fn a_grade_can_come_from_the_checks_and_no_work_is_no_zero() {
         &folder.run("export out --gradebook book.csv --grade checks"),
         "Done Half: sent an unreadable file",
     );
-    assert_eq!(
-        folder.read("out/gradebook-filled.csv"),
-        folder.read("book.csv").replace(",3,", ",25.00,")
-    );
+    assert_eq!(folder.read("out/gradebook-filled.csv"), only_zoe("25.00"));
 }

@@ -51,6 +51,16 @@ fn the_zip_holds_its_scripts_and_a_whole_workspace() {
 }
 
 #[test]
+fn setup_builds_the_crates_that_a_program_may_use_while_it_has_a_network() {
+    let folder = Folder::new();
+    folder.run("export --gradescope server --out autograder.zip");
+    let file = std::fs::File::open(folder.path("autograder.zip")).unwrap();
+    let mut zip = zip::ZipArchive::new(file).unwrap();
+    let script = std::io::read_to_string(zip.by_name("setup.sh").unwrap()).unwrap();
+    assert_has(&script, "for program in rmcp-server; do");
+}
+
+#[test]
 fn results_come_from_the_code_and_holdouts_wait_for_publication() {
     let folder = Folder::new();
     folder.put(
@@ -69,5 +79,23 @@ fn results_come_from_the_code_and_holdouts_wait_for_publication() {
             test["name"].as_str().unwrap().contains("holdout"),
             test["visibility"] == "after_published"
         );
+    }
+}
+
+#[test]
+fn a_flag_for_staff_is_no_test_and_reaches_no_student() {
+    let folder = Folder::new();
+    let flagged = guard_doing("use mcp_lab::supplied;");
+    folder.put("submission/guard.rs", flagged);
+    let printed = folder.run("autograde 20 submission --out results.json");
+    assert_has(&printed, "Flagged: May call the kit's supplied answers");
+    let text = folder.read("results.json");
+    let results: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(results["extra_data"]["flags"][0], "uses_supplied");
+    assert_eq!(results["stdout_visibility"], "hidden");
+    assert!(!text.contains("May call"), "{text}");
+    // Gradescope shows no total while any test is hidden.
+    for test in results["tests"].as_array().unwrap() {
+        assert_ne!(test["visibility"], "hidden");
     }
 }

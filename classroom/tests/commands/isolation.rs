@@ -162,9 +162,13 @@ fn the_sandbox_holds_for_an_ordinary_user() {
 fn another_user_can_answer_and_cannot_read_the_holdouts() {
     if let Some(folder) = std::env::var_os(BORROWED_KIT) {
         let folder = Path::new(&folder);
-        let mut grader = borrowed_grader(folder);
         let results = folder.join("results/results.json");
-        other_user::confine(&mut grader, &folder.join("submission"), &results).unwrap();
+        let confined = || {
+            let mut grader = borrowed_grader(folder);
+            other_user::confine(&mut grader, &folder.join("submission"), &results).unwrap();
+            grader
+        };
+        let grader = confined();
         let exam = grader
             .exam(&grader.kit.course.lessons[0], &Default::default())
             .unwrap();
@@ -176,10 +180,21 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
         assert_eq!(passed(String::new()), 4);
         assert_eq!(passed(format!("std::fs::read({holdouts:?}).unwrap();")), 0);
         assert_eq!(passed(format!("include_str!({holdouts:?});")), 0);
-        return assert_eq!(
+        assert_eq!(
             passed(format!("std::fs::write({results:?}, \"\").unwrap();")),
             0
         );
+        // What one submission keeps in a folder like /tmp is gone before the next one runs.
+        let kept = folder.join("shared/kept");
+        assert_eq!(
+            passed(format!("std::fs::write({kept:?}, name).unwrap();")),
+            4
+        );
+        assert!(kept.exists());
+        drop(grader);
+        confined();
+        assert!(!kept.exists() && folder.join("shared/roots").exists());
+        return;
     }
     let (mut grader, own) = (
         Grader::new(Kit::at(kit()).unwrap()).unwrap(),
@@ -194,9 +209,11 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
         "kit/holdouts/cases.toml",
         "submission/guard.rs",
         "results/stdout",
+        "shared/roots",
     ] {
         folder.put(path, "");
     }
+    fs::set_permissions(folder.path("shared"), fs::Permissions::from_mode(0o1777)).unwrap();
     let mut again = Command::new(std::env::current_exe().unwrap());
     again.args([
         "--ignored",

@@ -1,13 +1,21 @@
 //! The facilitator's day, through the real program.
 
+mod attempts;
 mod broken_input;
+mod class_report;
+mod earlier_decisions;
 mod gradebooks;
 mod gradescope;
 mod grading;
+mod hidden_inputs;
 #[cfg(target_os = "linux")]
 mod isolation;
+mod lateness;
 mod layouts;
 mod likeness;
+mod lms_files;
+#[cfg(target_os = "linux")]
+mod machine_faults;
 mod markers;
 mod overrides;
 mod programs;
@@ -19,3 +27,6 @@ mod scoring;
 mod stored_class;
 mod support;
 mod term;
+mod term_support;
+mod ungraded_work;
+mod working;

@@ -177,11 +177,43 @@ fn copies_merge_in_either_order_and_twice_with_nothing_lost() {
 
     folder.put("late/cy.rs", "");
     folder.run("grade 20 late --out copy");
-    folder.run("override copy cy --excuse --reason ill");
+    folder.run("override copy cy --set-aside --reason a+draft");
     assert_has(
         &folder.refusal("merge out copy"),
         "marks for cy, who has no row here",
     );
+}
+
+#[test]
+fn a_comment_that_was_undone_stays_undone_and_merged_copies_export_the_same() {
+    let folder = class(&["ada", "bo"]);
+    let (ada, bo) = (folder.student("ada"), folder.student("bo"));
+    let kim = folder.scorer_of("out --marker Kim");
+    post(&kim, &ada, comment("A hasty"));
+    let copied = std::fs::read(folder.path("out/class.sqlite")).unwrap();
+    folder.put("copy/class.sqlite", copied);
+    post(&kim, &ada, comment("A hasty remark"));
+    undo(&kim, &ada);
+    let lee = folder.scorer_of("copy --marker Lee");
+    post(&lee, &bo, comment("From Lee."));
+    post(&kim, &bo, comment("From Kim."));
+    for words in [
+        "merge out copy",
+        "merge copy out",
+        "export out",
+        "export copy",
+    ] {
+        folder.run(words);
+    }
+    assert!(!folder.feedback("ada").contains("hasty"));
+    assert_eq!(
+        column(&folder.sheet("copy/scores.csv"), "comment"),
+        [("ada", ""), ("bo", "From Lee.\n\nFrom Kim.")]
+    );
+    for file in ["scores.csv", "history.csv"] {
+        let [ours, theirs] = ["out", "copy"].map(|name| folder.read(&format!("{name}/{file}")));
+        assert_eq!(ours, theirs);
+    }
 }
 
 #[test]

@@ -67,8 +67,8 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
     let history = folder.read("out/history.csv");
     for line in [
         "Kim,20,ada,Points for guard,7.5,'=hard coded,stands",
-        "Kim,20,bo,The mark,1,empty file,replaced",
-        "Lee,20,bo,The mark,2,tried,stands",
+        "Kim,20,Bo,The mark,1,empty file,replaced",
+        "Lee,20,Bo,The mark,2,tried,stands",
         "Kim,20,Cy,Excused,yes,ill,stands",
     ] {
         assert_has(&history, line);

@@ -107,7 +107,7 @@ Participant 14,Al Absent,Team Red,,10\n";
     let blind = "ID,Status,Bewertung,Bestwertung,Änderbar,Abgabe,Zuletzt,Feedback
 Teilnehmer/in12,Abgegeben,,\"24,00\",Ja,\"13. März 2024, 10:15\",-,\n";
     assert_eq!(folder.fill(blind, "Bewertung").1, ["4,80"]);
-    assert_eq!(folder.fill(blind, "Feedback").1, ["- len >= \"limit\""]);
+    assert_eq!(folder.fill(blind, "Feedback").1, ["&#45; len >= \"limit\""]);
 }
 
 #[test]
@@ -283,7 +283,7 @@ fn anonymous_work_keeps_its_scores_when_canvas_shows_the_names() {
 }
 
 #[test]
-fn the_file_for_the_lms_means_what_it_did() {
+fn the_file_for_the_lms_changes_only_what_it_may() {
     let folder = graded(&["Ada_1_assignsubmission_file_g.rs", "Locked.rs", "Word.rs"]);
     folder.mark(&[("Ada", 8), ("Locked", 8), ("Word", 8)]);
     let text = "check len >= limit; -1\n- add a test";
@@ -297,10 +297,10 @@ Participant 4,Word,B+,10,Yes,
 ";
     let book = format!("{header}\nParticipant 1,Ada,,10,Yes,Old words\n{others}");
     let (said, _) = folder.fill(&book, "Grade");
-    let filled = "Participant 1,Ada,8.00,10,Yes,<p>check len &gt;= limit; -1<br>- add a test</p>";
+    let filled = "Participant 1,Ada,8.00,<p>check len &gt;&#61; limit; &#45;1<br>- add a test</p>";
     assert_eq!(
         folder.read("out/gradebook-filled.csv"),
-        format!("{header}\n{filled}\n{others}")
+        format!("Identifier,Full name,Grade,Feedback comments\n{filled}\n")
     );
     assert_has(&said, "Ada: a new comment replaces `Old words`");
     assert_has(&said, "Locked: Moodle has locked the grade");

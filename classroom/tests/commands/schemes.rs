@@ -1,7 +1,7 @@
 //! What a scheme makes of one lesson.
 
 use crate::support::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 const ROSTER: &str = "roster = 'roster.csv'\nmissing_is_zero = true";
 
@@ -14,6 +14,7 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
         "none of the scheme's lessons is graded",
     );
     assert_has(&folder.refusal("scheme ."), "there already");
+    assert_has(&folder.read("scheme.toml"), "# times = \"a-times.csv\"");
     let rubric = "rubric = 'r'\n[[rubric.r]]\nid = 'x'\nname = 'X'\nlevels = ['no', 'yes']";
     let misspelt = "[[rubric.s]]\nid = 'y'\nname = 'Y'\nlevels = ['no', 'yes']";
     for (top, rest, complaint) in [
@@ -29,6 +30,13 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
             "no lesson uses [[rubric.s]]",
         ),
         ("", "times = 'times.csv'", "no `due`"),
+        ("attempts = 'first'", "", "`best` or `latest`"),
+        ("", "lms_out_of = 0", "above 0"),
+        (
+            "",
+            "due = 2026-10-09\ntimes = 't.csv'\n[[lesson]]\nid = 'a'\nweights.checks = 1\ndue = 2026-10-16\ntimes = 't.csv'",
+            "has the same `times`",
+        ),
         ("title = “Term”", "", "curly quotes"),
         ("markers = { Kim = 1, kim = 1 }", "", "only by case"),
         (
@@ -55,93 +63,10 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
     assert_has(&folder.refusal("gradebook ."), "Update the kit");
 }
 
-/// The file as a hand-in that was packed at `time`.
-fn packed(time: &str) -> Vec<u8> {
-    let event = json!({"kind": "handed-in", "time": time}).to_string();
-    zipped(&[
-        ("hand-in.json", b"{}"),
-        ("guard.rs", right_guard().as_bytes()),
-        ("attempt-001/events.jsonl", event.as_bytes()),
-    ])
-}
-
-#[test]
-#[ignore = "slow"]
-fn lateness_goes_by_the_best_evidence_and_a_doubt_gives_no_mark() {
-    let folder = Folder::new();
-    // 17:00 in New York is 21:00 UTC.
-    let rest = "due = 2025-10-03T17:00:00\ntimes = 'times.csv'\n\
-        [[extension]]\nstudent = 105\nlesson = 20\ndue = 2025-10-05";
-    folder.scheme(
-        "late = { percent_a_day = 15, grace_minutes = 10, zero_after_days = 3 }",
-        rest,
-    );
-    folder.put(
-        "times.csv",
-        "Student,ID,Submitted at\nfay,106,2025-10-07 17:00\n",
-    );
-    for (name, file) in [
-        ("ada_101_9001_a.zip", packed("2025-10-03T21:09:00Z")),
-        ("bo_LATE_102_9002_a.zip", packed("2025-10-04T21:01:00Z")),
-        ("cy_LATE_103_9003_a.zip", packed("2025-10-03T20:00:00Z")),
-        ("di_104_9004_guard.rs", right_guard().into()),
-        ("ed_LATE_105_9005_a.zip", packed("2025-10-06T03:59:00Z")),
-        ("fay_LATE_106_9006_a.zip", packed("2025-10-03T20:00:00Z")),
-        ("gus.rs", right_guard().into()),
-        ("hal.zip", packed("2999-01-01T00:00:00Z")),
-    ] {
-        folder.put(&format!("in/{name}"), file);
-    }
-    folder.grade("20", "in");
-    let marks =
-        |folder: &Folder| Vec::from_iter(folder.marks().values().map(|row| row["20"].clone()));
-    assert_eq!(marks(&folder), ["10", "7", "", "10", "10", "0", "", ""]);
-    assert_has(
-        &folder.read("marks/to-do.csv"),
-        "Canvas says that it was late",
-    );
-    folder.run("override out cy --days-late 1 --reason the+LMS");
-    folder.run("override out gus --days-late 0 --reason by+email");
-    assert_eq!(
-        marks(&folder),
-        ["10", "7", "8.5", "10", "10", "0", "10", ""]
-    );
-    assert_has(
-        &folder.read("marks/to-do.csv"),
-        "ada,\"has no time in `times`",
-    );
-    for (rows, ada, listed) in [
-        (
-            "ada,101,2025-10-04 09:00\nada,101,2025-10-04 10:00",
-            "8.5",
-            "bo,\"has no time",
-        ),
-        (
-            "ada,101,2025-10-04 09:00\nada,,2025-10-05 10:00",
-            "",
-            "more than one time",
-        ),
-        ("adda,,2025-10-04 09:00", "", "adda,\"has a row in `times`"),
-    ] {
-        folder.put("times.csv", format!("Student,ID,Submitted at\n{rows}\n"));
-        assert_eq!(marks(&folder)[0], ada, "{rows}");
-        assert_has(&folder.read("marks/to-do.csv"), listed);
-    }
-    folder.scheme(
-        "late = { percent_a_day = 50, of = 'earned' }",
-        "due = 2998-01-01",
-    );
-    folder.run("override out cy --exercise guard --mark 6 --reason copied");
-    assert_eq!(
-        marks(&folder),
-        ["10", "10", "3", "10", "10", "10", "10", "10"]
-    );
-}
-
 #[test]
 fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
     let folder = Folder::new();
-    let groups = "[[group]]\nname = 'Team Red'\nmembers = ['Ada One', 'bo@example.invalid']\n\
+    let groups = "lms_out_of = 10\n[[group]]\nname = 'Team Red'\nmembers = ['Ada One', 'bo@example.invalid']\n\
         [[group]]\nname = 'Blue'\nmembers = ['Cy Three', 'Di Four']";
     folder.scheme(ROSTER, groups);
     let people = "Ada,One,,-\nBo,Two,bo@example.invalid,-\nCy,Three,,-\nDi,Four,,-\nEd,Five,,-\nFay,Six,fay,-\n";

@@ -128,13 +128,22 @@ impl Folder {
         }
     }
 
-    /// What the terminal said, and the column as it was filled, from top to bottom.
+    /// What the terminal said, and each row's new cell in the column. That is blank for a row
+    /// which the filled file leaves out.
     pub fn fill(&self, gradebook: &str, column: &str) -> (String, Vec<String>) {
         self.put("book.csv", gradebook);
         let said = self.run("export out --gradebook book.csv");
-        let mut reader = csv::Reader::from_path(self.path("out/gradebook-filled.csv")).unwrap();
-        let rows = reader.deserialize::<BTreeMap<String, String>>();
-        (said, rows.map(|row| row.unwrap()[column].clone()).collect())
+        let filled = self.sheet("out/gradebook-filled.csv");
+        let mut reader = csv::Reader::from_path(self.path("book.csv")).unwrap();
+        let cells = reader.records().map(Result::unwrap).map(|row| {
+            let is_same = |new: &&BTreeMap<String, String>| match new.get("Student") {
+                Some(_) => new["ID"] == row[1],
+                None => true,
+            };
+            let new = filled.get(&row[0]).filter(is_same);
+            new.map_or(String::new(), |new| new[column].clone())
+        });
+        (said, cells.collect())
     }
 
     pub fn feedback(&self, name: &str) -> String {

@@ -1,18 +1,21 @@
 //! A server on Streamable HTTP: its headers, its session and its two kinds of response.
 
+use crate::json;
 use crate::link::{Heard, Lost};
 use crate::record::Record;
 use crate::response::Response;
 use crate::rules::MODERN;
 use mcp_lab::ipc::http::Request;
 use serde_json::Value;
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const MAX_EVENT_IDS: usize = 10_000;
-const STREAM_ENDS_WITHIN: Duration = Duration::from_secs(1);
+const UNENDED_EVENT: &str = "the last event has no blank line after it, so no client receives it";
+/// For a server that is crashing to finish doing so.
+const TIME_TO_FALL: Duration = Duration::from_millis(300);
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -35,19 +38,35 @@ pub struct Http {
     pub parameters: Vec<(String, String)>,
     /// To the last request.
     pub response: Option<Response>,
+    /// The further messages of a batch.
+    queued: VecDeque<Value>,
+    /// How long a server may keep us polling for one reply, and when that began.
+    time_to_poll: Duration,
+    polling_since: Option<Instant>,
     event_ids: HashSet<String>,
 }
 
 impl Http {
-    pub fn new(endpoint: &Endpoint) -> Http {
+    pub fn new(endpoint: &Endpoint, time_to_poll: Duration) -> Http {
         Http {
             endpoint: endpoint.clone(),
             session: None,
             agreed: None,
             parameters: Vec::new(),
             response: None,
+            queued: VecDeque::new(),
+            time_to_poll,
+            polling_since: None,
             event_ids: HashSet::new(),
         }
+    }
+
+    /// Sends a message, whose response is the one to read from now on.
+    pub fn post(&mut self, record: &mut Record, body: &str, deadline: Instant) -> Result<(), Lost> {
+        self.response = None;
+        self.polling_since = None;
+        self.response = Some(self.send(record, "POST", body, &[], deadline)?);
+        Ok(())
     }
 
     /// Sends one request, with the headers that its body calls for, and reads the response's head.
@@ -115,122 +134,184 @@ impl Http {
             headers,
             body: body.into(),
         };
-        let response = Response::to(&self.endpoint.program, &request, deadline)?;
-        let (status, is_usual) = (response.status, edits.is_empty() && method == "POST");
-        Err(Lost::Obstacle(match status {
-            300..=399 if is_usual => format!(
-                "the server redirects ({status}) to {}, and only the address that you give is contacted. Give that one, if you trust it",
-                response.header("location").unwrap_or("no address")
-            ),
-            401 => "the server wants authorization (401). Give --header 'Authorization: Bearer TOKEN', with a token that it takes".into(),
-            403 if is_usual && self.response.is_none() => "the server forbids us (403). Check the address, and any --header".into(),
-            429 => "the server asks us to slow down (429). Try again later".into(),
-            _ => return Ok(response),
-        }))
+        let response = Response::to(&self.endpoint.program, &request, deadline);
+        if !matches!(response, Err(Lost::Unreachable(_))) {
+            record.last_delivered = record.step.last().cloned();
+        }
+        let response = response?;
+        let may_be_forbidden = method == "DELETE" || edits.iter().any(|edit| edit.0 == "Origin");
+        match hindrance(&response) {
+            Some(Lost::Unjudged(_)) if may_be_forbidden => Ok(response),
+            Some(lost) if response.status >= 400 || edits.is_empty() && method == "POST" => {
+                Err(lost)
+            }
+            _ => Ok(response),
+        }
     }
 
-    /// The next message in the response to the last request.
+    /// The next message in answer to the last request.
     pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Heard {
         loop {
-            let response = self.response.as_mut().ok_or(Lost::Silence)?;
-            let (head, is_success) = (response.head(), response.status < 300);
-            let Some((id, data)) = response.next(deadline)? else {
-                self.resume(record, deadline)?;
-                continue;
-            };
-            record.heard(&head, &data);
-            if let Some(id) =
-                id.filter(|_| self.session.is_some() && self.event_ids.len() < MAX_EVENT_IDS)
-            {
-                let is_new = self.event_ids.insert(mcp_lab::message::excerpt(&id));
-                record.require(
-                    "event-ids",
-                    is_new,
-                    &format!("an earlier event also had the id {id}"),
-                );
-            }
-            if data.trim_ascii().is_empty() {
-                record.set_aside();
-                continue;
-            }
-            let message = serde_json::from_str(&String::from_utf8_lossy(&data))
-                .ok()
-                .filter(Value::is_object);
-            if !is_success
-                && message
-                    .as_ref()
-                    .is_none_or(|message| message.get("jsonrpc").is_none())
-            {
-                return Err(Lost::Ended(format!(
-                    "the response was {head}, with no JSON-RPC error in it"
-                )));
-            }
-            record.require(
-                "utf8-out",
-                str::from_utf8(&data).is_ok(),
-                "this has bytes that are not UTF-8",
-            );
-            record.require(
-                "body-json",
-                message.is_some(),
-                "this is not a JSON-RPC message",
-            );
-            let is_stream = response.is_stream();
-            let is_known = is_stream || response.media_type() == "application/json";
-            match message {
-                Some(message) => {
-                    if is_success {
-                        record.require(
-                            "content-type",
-                            is_known,
-                            &format!("the response was {head}"),
-                        );
-                    }
-                    return Ok(message);
-                }
-                None if is_stream => record.set_aside(),
-                None => return Err(Lost::Explained),
+            let polling_ends = self.polling_since.map(|since| since + self.time_to_poll);
+            match self.next_in_response(record, polling_ends.unwrap_or(deadline)) {
+                Ok(Some(message)) => return Ok(message),
+                Ok(None) => self.resume(record)?,
+                Err(Lost::Silence) => return Err(self.silence(record)),
+                Err(lost) => return Err(lost),
             }
         }
     }
 
-    /// Before 2026-07-28 a server may close a stream early, for the client to take it up again.
-    fn resume(&mut self, record: &mut Record, deadline: Instant) -> Result<(), Lost> {
+    /// A stream that stays open may have sent its reply, and never ended the event.
+    fn silence(&self, record: &mut Record) -> Lost {
+        match &self.response {
+            Some(response) if response.has_unended_event() => {
+                record.heard(&response.head(), &response.since_event);
+                Lost::Ended(UNENDED_EVENT.into())
+            }
+            _ => Lost::Silence,
+        }
+    }
+
+    /// `None` at the end of the response.
+    pub fn next_in_response(
+        &mut self,
+        record: &mut Record,
+        deadline: Instant,
+    ) -> Result<Option<Value>, Lost> {
+        while self.queued.is_empty() {
+            let response = self.response.as_mut().ok_or(Lost::Silence)?;
+            let Some(event) = response.next(deadline)? else {
+                return Ok(None);
+            };
+            record.heard(&response.head(), &event.data);
+            // A stream that is taken up again may start by repeating where it stands.
+            if let Some(id) = &event.id
+                && event.id != response.resumed_from
+                && self.session.is_some()
+                && self.event_ids.len() < MAX_EVENT_IDS
+            {
+                let is_new = self.event_ids.insert(mcp_lab::message::excerpt(id));
+                let detail = format!("an earlier event also had the id {id}");
+                record.require("event-ids", is_new, &detail);
+            }
+            if event.is_message() {
+                self.parse(record, &event.data)?;
+            } else if event.data.trim_ascii().is_empty() {
+                record.set_aside();
+            } else if let Some(line) = record.step.last_mut() {
+                line.head += &format!(", event: {}", mcp_lab::message::excerpt(&event.kind));
+            }
+        }
+        Ok(self.queued.pop_front())
+    }
+
+    /// Queues the messages of a body, or of an event.
+    fn parse(&mut self, record: &mut Record, data: &[u8]) -> Result<(), Lost> {
         let response = self.response.as_ref().ok_or(Lost::Silence)?;
-        let Some(id) = response
-            .last_event
-            .clone()
-            .filter(|_| record.revision != MODERN)
-        else {
-            record.heard(&response.head(), b"");
+        let head = response.head();
+        let text = json::text_to_parse(data)?;
+        let mut is_last = !response.is_stream();
+        let (messages, mut fault) = match json::batch(&text) {
+            Some(messages) => {
+                let fault = json::batch_fault(&messages, record.revision);
+                (messages, fault)
+            }
+            None => match text.parse() {
+                Ok(message @ Value::Object(_)) => (vec![message], None),
+                _ => (Vec::new(), Some(unreadable(data, response).into())),
+            },
+        };
+        let is_success = response.status < 300;
+        if !is_success && messages.iter().all(|own| own.get("jsonrpc").is_none()) {
+            return Err(Lost::Ended(format!(
+                "the response was {head}, with no JSON-RPC error in it"
+            )));
+        } else if json::is_unfinished_message(data) && !self.is_up() {
+            return Err(Lost::Ended("the response broke off".into()));
+        }
+        if messages.is_empty()
+            && let Some(invalid) = json::invalid_message(&text)?
+        {
+            fault = Some(invalid.detail);
+            is_last |= invalid.is_reply;
+        }
+        record.judge("body-json", fault);
+        if messages.is_empty() && is_last {
+            return Err(Lost::Explained);
+        } else if messages.is_empty() {
+            record.set_aside();
+            return Ok(());
+        }
+        let is_utf8 = str::from_utf8(data).is_ok();
+        record.require("utf8-out", is_utf8, "this has bytes that are not UTF-8");
+        if is_success {
+            let is_known = response.is_stream() || response.media_type() == "application/json";
+            record.require(
+                "content-type",
+                is_known,
+                &format!("the response was {head}"),
+            );
+        }
+        self.queued.extend(messages);
+        Ok(())
+    }
+
+    /// Before 2026-07-28 a server may close a stream early, and as often as it likes, for the client
+    /// to take it up again.
+    fn resume(&mut self, record: &mut Record) -> Result<(), Lost> {
+        let response = self.response.as_ref().ok_or(Lost::Silence)?;
+        let can_resume = record.revision != MODERN && response.is_stream();
+        let id = response.last_event.clone().filter(|_| can_resume);
+        if id.is_none() || response.has_unended_event() {
+            record.heard(&response.head(), &response.since_event);
+        }
+        let Some(id) = id else {
+            if response.has_unended_event() {
+                return Err(Lost::Ended(UNENDED_EVENT.into()));
+            }
             return Err(Lost::Ended(format!(
                 "the response ({}) ended with no reply in it",
                 response.head()
             )));
         };
-        std::thread::sleep(
-            response
-                .retry
-                .min(deadline.saturating_duration_since(Instant::now())),
-        );
-        self.response =
-            Some(self.send(record, "GET", "", &[("Last-Event-ID", Some(&id))], deadline)?);
+        let retry = response.retry;
+        let deadline = *self.polling_since.get_or_insert_with(Instant::now) + self.time_to_poll;
+        if retry > self.time_to_poll {
+            return Err(Lost::Unjudged(format!(
+                "the server asks us to come back in {retry:?}. Give a longer --timeout"
+            )));
+        } else if Instant::now() + retry >= deadline {
+            return Err(Lost::Silence);
+        }
+        std::thread::sleep(retry);
+        let edits = [("Last-Event-ID", Some(id.as_str()))];
+        let mut resumed = self.send(record, "GET", "", &edits, deadline)?;
+        resumed.retry = retry;
+        resumed.last_event = Some(id.clone());
+        resumed.resumed_from = Some(id);
+        self.response = Some(resumed);
         Ok(())
     }
 
     /// The rules about a response that has brought its reply.
-    pub fn judge_response(&mut self, record: &mut Record, reply: &Value) {
-        let Some(response) = &mut self.response else {
+    pub fn judge_response(&self, record: &mut Record, reply: &Value) {
+        let Some(response) = &self.response else {
             return;
         };
+        let status = response.status;
+        let detail = format!("the status was {status}");
         if reply.get("result").is_some() {
-            let status = response.status;
-            record.require(
-                "result-status",
-                status == 200,
-                &format!("the status was {status}"),
-            );
+            record.require("result-status", status == 200, &detail);
+        } else if reply["error"]["code"] == -32021 {
+            record.require("capability-error", status == 400, &detail);
         }
+        let request = record.last_delivered.as_ref();
+        let detail = match request.is_some_and(|request| !request.text.is_ascii()) {
+            true => "it gave error -32020 where a header may have been in Base64",
+            false => "it gave error -32020",
+        };
+        record.require("headers-accepted", reply["error"]["code"] != -32020, detail);
         if response.is_stream() {
             let is_unbuffered = response.header("x-accel-buffering") == Some("no");
             record.require(
@@ -238,35 +319,57 @@ impl Http {
                 is_unbuffered,
                 "the stream came without it",
             );
-            // A stream that was taken up again may stay open for other messages.
-            if !record.is_broken("stream-ends") && !response.is_resumed {
-                let ends = response.ends_by(Instant::now() + STREAM_ENDS_WITHIN);
-                record.require(
-                    "stream-ends",
-                    ends,
-                    "the stream was still open a second later",
-                );
-            }
         }
     }
 
-    pub fn is_local(&self) -> bool {
-        let authority = self
-            .endpoint
-            .url
-            .split(['/', '?'])
-            .nth(2)
-            .unwrap_or_default();
-        let host = authority
-            .rsplit('@')
-            .next()
-            .unwrap_or_default()
-            .to_lowercase();
-        let name = host.split(':').next().unwrap_or_default();
-        host.starts_with("[::1]")
-            || name == "localhost"
-            || name
-                .parse()
-                .is_ok_and(|ip: std::net::Ipv4Addr| ip.is_loopback())
+    /// Whether anything still takes connections at the address.
+    pub fn is_up(&self) -> bool {
+        std::thread::sleep(TIME_TO_FALL);
+        let request = Request {
+            method: "OPTIONS".into(),
+            url: self.endpoint.url.clone(),
+            headers: Vec::new(),
+            body: String::new(),
+        };
+        let deadline = Instant::now() + Duration::from_secs(10);
+        let response = Response::to(&self.endpoint.program, &request, deadline);
+        !matches!(response, Err(Lost::Unreachable(_)))
+    }
+}
+
+/// A lawful response that keeps us from the reply.
+fn hindrance(response: &Response) -> Option<Lost> {
+    let status = response.status;
+    let challenge = response.header("www-authenticate").unwrap_or_default();
+    let encoding = response.header("content-encoding").unwrap_or("identity");
+    Some(match status {
+        300..=399 => Lost::Obstacle(format!(
+            "the server redirects ({status}) to {}, and only the address that you give is contacted. Give that one, if you trust it",
+            response.header("location").unwrap_or("no address")
+        )),
+        401 => Lost::Unjudged("the server wants authorization (401). Give --header 'Authorization: Bearer TOKEN', with a token that it takes".into()),
+        403 if challenge.contains("insufficient_scope") => Lost::Unjudged(format!(
+            "the server wants a wider scope (403, {challenge}). Give --header a token that has it"
+        )),
+        403 => Lost::Unjudged("the server forbids us (403). Check the address, and any --header".into()),
+        429 => Lost::Obstacle("the server asks us to slow down (429). Try again later".into()),
+        502..=504 => Lost::Unjudged(format!(
+            "the server, or a gateway before it, is unavailable ({status}). Look in its log, and try again"
+        )),
+        // `http-request` has undone gzip, and taken its header away.
+        _ if !["", "identity"].contains(&encoding) => Lost::Unjudged(format!(
+            "the response has Content-Encoding: {encoding}, and we asked only for gzip. Have the server heed Accept-Encoding"
+        )),
+        _ => return None,
+    })
+}
+
+fn unreadable(data: &[u8], response: &Response) -> &'static str {
+    if data.starts_with(&[0x1f, 0x8b]) {
+        "this is compressed with gzip, and no Content-Encoding header says so"
+    } else if response.is_stream() {
+        "this event is not a JSON-RPC message"
+    } else {
+        "this body is not a JSON-RPC message"
     }
 }

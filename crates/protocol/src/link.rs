@@ -2,18 +2,20 @@
 
 use serde_json::Value;
 
-/// A real message of a megabyte is large.
-pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
-
 /// Why the next message did not come.
 pub enum Lost {
     Silence,
-    /// The server, or its response, has ended. This says how.
+    /// The HTTP response ended with no reply in it. This says how.
     Ended(String),
+    /// The server's process has ended, or has closed its output. This says how.
+    Exited(String),
+    /// No connection could be made to the server's address. This says why.
+    Unreachable(String),
     /// The cause is on the record already, under a rule of its own.
     Explained,
-    TooLong,
-    /// Nothing more can be judged, through no fault of the protocol's: a refused key, for example.
+    /// The server may be in the right, and this request shows nothing: our key was refused, for example.
+    Unjudged(String),
+    /// Nothing more can be judged, through no fault of the protocol's.
     Obstacle(String),
 }
 

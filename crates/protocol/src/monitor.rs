@@ -1,6 +1,7 @@
 //! The rules that every message from the server must keep, whatever was asked.
 
 use crate::record::{Line, Record};
+use crate::session::SUBSCRIPTION_KEY;
 use crate::shape;
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -21,6 +22,10 @@ pub struct Request {
     pub method: String,
     pub token: Value,
     pub progress: Option<f64>,
+    /// What a subscription asks to hear of.
+    pub filter: Value,
+    /// Whether its `_meta` names 2026-07-28, which the server has said that it speaks.
+    pub is_in_our_version: bool,
     pub is_answered: bool,
 }
 
@@ -90,6 +95,10 @@ impl Monitor {
                 !is_reserved,
                 &format!("the code is {}", error["code"]),
             );
+            if code == Some(-32021) {
+                let fault = shape::MISSING_CAPABILITY.fault(error, "the error", record.revision);
+                record.judge("capability-error", fault);
+            }
         }
         // 7.0 is the same number as 7.
         let is_same = |own: &Value| own == id || own.is_number() && own.as_f64() == id.as_f64();
@@ -113,11 +122,12 @@ impl Monitor {
         );
         record.judge("reply-id", None);
         if let (Some(result), None) = (result, error) {
-            record.require(
-                "result-object",
-                result.is_object(),
-                &format!("the result is {result}"),
-            );
+            let fault = (!result.is_object()).then(|| format!("the result is {result}"));
+            record.judge("result-object", fault);
+        }
+        if request.is_in_our_version && message["error"]["code"] == -32022 {
+            let detail = "-32022 is for a version that the server doesn't speak";
+            record.broke("reserved-codes", detail);
         }
         if let Some(result) = result.filter(|result| result.is_object()) {
             let kind = &result["resultType"];
@@ -129,6 +139,9 @@ impl Monitor {
                 is_known,
                 &format!("that of {} is {kind}", request.method).replace("is null", "is missing"),
             );
+            if record.applies("meta-keys") {
+                record.judge("meta-keys", meta_key_fault(result));
+            }
             if CACHED.contains(&request.method.as_str()) && kind != "input_required" {
                 record.judge(
                     "cache-hints",
@@ -192,11 +205,51 @@ impl Monitor {
                 "list_changed",
             ] => {
                 needs(format!("/{list}/listChanged"), "changes-declared");
+                let wish = format!("{list}ListChanged");
+                self.judge_asked_for(record, method, params, |filter| filter[&wish] == true);
+            }
+            ["notifications", "resources", "updated"] => {
+                let fault = shape::UPDATED.fault(params, "params", record.revision);
+                record.judge("notification-shape", fault);
+                // We subscribe to no resource.
+                self.judge_asked_for(record, method, params, |_| false);
+            }
+            ["notifications", "subscriptions", "acknowledged"] => {
+                let fault = shape::ACKNOWLEDGED.fault(params, "params", record.revision);
+                record.judge("notification-shape", fault);
+            }
+            ["notifications", "cancelled"] => {
+                let id = &params["requestId"];
+                let detail = format!("it cancelled {id}, which is no subscription");
+                record.require("server-cancels", self.subscription(id).is_some(), &detail);
             }
             ["notifications", "progress"] => self.progress(record, params),
             _ => {}
         }
         Kind::Notification
+    }
+
+    fn subscription(&self, id: &Value) -> Option<&Request> {
+        let is_it = |own: &&Request| own.method == "subscriptions/listen" && own.id == *id;
+        self.requests.iter().find(is_it)
+    }
+
+    /// From 2026-07-28, news of a change goes only to a subscription that asked for it.
+    fn judge_asked_for(
+        &self,
+        record: &mut Record,
+        method: &str,
+        params: &Value,
+        is_wanted: impl Fn(&Value) -> bool,
+    ) {
+        let fault = match self.subscription(&params["_meta"][SUBSCRIPTION_KEY]) {
+            None => Some(format!("{method} has the id of no subscription")),
+            Some(own) if !is_wanted(&own.filter) => {
+                Some(format!("the subscription did not ask for {method}"))
+            }
+            Some(_) => None,
+        };
+        record.judge("notifications-asked", fault);
     }
 
     fn progress(&mut self, record: &mut Record, params: &Value) {
@@ -241,8 +294,34 @@ impl Monitor {
                 &format!("the capabilities are {capabilities}"),
             );
         }
-        for rule in ["no-server-requests", "logging-asked", "client-capabilities"] {
+        for rule in [
+            "no-server-requests",
+            "logging-asked",
+            "client-capabilities",
+            "notifications-asked",
+            "server-cancels",
+        ] {
             record.judge(rule, None);
         }
     }
+}
+
+/// Looks at the `_meta` of a result and of each item that it lists, and at the names of extensions.
+fn meta_key_fault(result: &Value) -> Option<String> {
+    fn keys(object: &Value) -> impl Iterator<Item = &String> {
+        object.as_object().into_iter().flat_map(|own| own.keys())
+    }
+    let lists = result
+        .as_object()?
+        .iter()
+        .filter(|(key, _)| *key != "structuredContent");
+    let items = lists.filter_map(|(_, list)| list.as_array()).flatten();
+    let mut meta_keys = items
+        .chain([result])
+        .flat_map(|owner| keys(&owner["_meta"]));
+    let mut extensions = keys(&result["capabilities"]["extensions"]);
+    let key = meta_keys
+        .find(|key| !shape::is_meta_key(key))
+        .or_else(|| extensions.find(|name| !shape::is_meta_key(name) || !name.contains('/')))?;
+    Some(format!("{key:?} is not of the form com.example/name"))
 }

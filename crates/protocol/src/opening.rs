@@ -1,9 +1,9 @@
 //! Finds the revisions that a server speaks, and opens a session in each.
 
 use crate::discovery::discover;
-use crate::link::{Broken, Step};
+use crate::link::{Broken, Lost, Step};
 use crate::probes::{self, LISTS};
-use crate::reply::result_of;
+use crate::reply::{result_of, told};
 use crate::rules::{LEGACY, MODERN, UNKNOWN_VERSION};
 use crate::run::Run;
 use crate::session::{Link, Session, handshake};
@@ -43,15 +43,51 @@ pub fn judge_every_revision(run: &mut Run) {
                 if let Ok(session) = finish_handshake(session, agreed, &reply) {
                     probes::run_all(session, is_first, &|run| {
                         let (session, reply) = initialize(run, asked, "answered")?;
+                        if result_of(&reply).is_none() {
+                            let why = format!(
+                                "a second initialize got {}, so {agreed} was judged only in part",
+                                told(&reply)
+                            );
+                            session.close(false).leave_unjudged(why);
+                            return Err(Broken);
+                        }
                         finish_handshake(session, agreed, &reply)
                     });
                 }
             }
-            None => _ = session.close(false),
+            None => {
+                judge_refusal(&mut session, asked, &reply);
+                session.close(false);
+            }
         }
         answers.push((asked, reply, evidence));
     }
     judge_versions(run, answers);
+    if run.record.is_broken("opens") {
+        probes::framing::length_headers(run);
+    } else if discovered.is_some() && !run.is_over() {
+        probes::modern::missing_version(run);
+    }
+}
+
+/// An `initialize` may be refused for its version. After any other failure, we can't tell whether
+/// the server speaks the revision.
+fn judge_refusal(session: &mut Session, asked: &str, reply: &Value) {
+    let status = session.response().map_or(200, |response| response.status);
+    let error = &reply["error"];
+    let has_failed = status >= 500 || error["code"] == -32603;
+    let has_handshake = session.run.revisions.iter().any(|own| *own != MODERN);
+    let is_about_version = matches!(error["code"].as_i64(), Some(-32602 | -32022 | 400))
+        || error.to_string().to_lowercase().contains("version");
+    if result_of(reply).is_none()
+        && !session.run.revisions.is_empty()
+        && (has_failed || has_handshake && !is_about_version)
+    {
+        session.run.leave_unjudged(format!(
+            "initialize for {asked} could not be judged: it got {}. The server must take a new client, and agree to its version or offer another",
+            told(reply)
+        ));
+    }
 }
 
 fn open_modern<'a, 'o>(run: &'a mut Run<'o>, capabilities: &Value) -> Step<Session<'a, 'o>> {
@@ -114,11 +150,11 @@ fn initialize<'a, 'o>(
     // A server that opens in another way may refuse this one by its status alone.
     let status = session.response().map(|response| response.status);
     let reply = match status.filter(|status| *status >= 400 && !session.run.revisions.is_empty()) {
-        Some(status) => attempt
-            .ok()
-            .or(session.stray.take())
-            .or(Some(json!({"error": {"code": status}}))),
-        None => attempt.map_err(|lost| session.blame(rule, lost)).ok(),
+        Some(status) if !matches!(attempt, Err(Lost::Unjudged(_))) => {
+            let bare = json!({"error": {"code": status, "message": "an HTTP status"}});
+            attempt.ok().or(session.stray.take()).or(Some(bare))
+        }
+        _ => attempt.map_err(|lost| session.blame(rule, lost)).ok(),
     };
     if let Link::Http(http) = &mut session.link {
         http.session = http
@@ -158,14 +194,17 @@ fn finish_handshake<'a, 'o>(
             );
         }
     }
-    if let Some(list) = LISTS.iter().find(|list| session.declares(list.capability)) {
+    // Until ping is known to work, a list stands in for it.
+    if let Some(list) = LISTS.iter().find(|list| session.declares(list.capability))
+        && !session.record().has_held("ping")
+    {
         session.echo = list.method;
     }
     session.begin();
     let opened = session
         .notify("answered", "notifications/initialized", None)
         .and_then(|()| {
-            probes::http::judge_acceptance(&mut session);
+            probes::http::judge_acceptance(&mut session, false);
             session.goes_on("answered")
         });
     unless_broken(session, opened)

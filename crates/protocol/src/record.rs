@@ -1,11 +1,11 @@
 //! What has been learnt about each rule, and the messages that are its evidence.
 
-use crate::rules::{MODERN, RULES, Rule};
+use crate::rules::{self, MODERN, RULES, Rule, Symptom};
 pub use mcp_lab::driver::Line;
 use serde_json::Value;
 
 /// Enough of a message to show, with room for a secret that must be found whole to be hidden.
-const MAX_KEPT_BYTES: usize = 16_000;
+pub const MAX_KEPT_BYTES: usize = 16_000;
 const MAX_LINES: usize = 6;
 
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub struct Breach {
     /// What the server did, the first time.
     pub detail: String,
     pub lines: Vec<Line>,
+    /// The rule's usual cause, if the evidence points to it.
+    pub cause: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -24,6 +26,8 @@ pub struct Finding {
     pub breach: Option<Breach>,
     /// Why it was never put to the test.
     pub skipped: String,
+    /// What kept us from testing it where it applied. This outranks any other reason.
+    pub(crate) hindrance: Option<String>,
 }
 
 #[derive(Clone)]
@@ -33,7 +37,9 @@ pub struct Record {
     pub revision: &'static str,
     /// The messages of the present step.
     pub step: Vec<Line>,
-    /// Whether the last of them is beside the point, unless it breaks a rule itself.
+    /// The last HTTP request that reached the server.
+    pub last_delivered: Option<Line>,
+    /// Whether the last message of the step is beside the point, unless it breaks a rule itself.
     last_is_aside: bool,
 }
 
@@ -44,11 +50,13 @@ impl Record {
             held: Vec::new(),
             breach: None,
             skipped: String::new(),
+            hindrance: None,
         };
         Record {
             findings: RULES.iter().map(untried).collect(),
             revision: MODERN,
             step: Vec::new(),
+            last_delivered: None,
             last_is_aside: false,
         }
     }
@@ -86,49 +94,50 @@ impl Record {
         });
     }
 
-    fn finding(&mut self, id: &str) -> &mut Finding {
-        let found = self
-            .findings
-            .iter_mut()
-            .find(|finding| finding.rule.id == id);
-        found.unwrap_or_else(|| panic!("rules.md has no rule `{id}`"))
+    pub fn applies(&self, id: &str) -> bool {
+        RULES[rules::index(id)].is_in(self.revision)
     }
 
-    pub fn applies(&mut self, id: &str) -> bool {
-        let revision = self.revision;
-        self.finding(id).rule.is_in(revision)
+    pub fn is_broken(&self, id: &str) -> bool {
+        self.findings[rules::index(id)].breach.is_some()
     }
 
-    pub fn is_broken(&mut self, id: &str) -> bool {
-        self.finding(id).breach.is_some()
+    /// Whether the rule has been put to the test in the present revision, and was never broken.
+    pub fn has_held(&self, id: &str) -> bool {
+        let finding = &self.findings[rules::index(id)];
+        finding.breach.is_none() && finding.held.contains(&self.revision)
     }
 
     /// A rule that the present revision lacks is left as it is.
     pub fn judge(&mut self, id: &str, fault: Option<String>) {
-        if !self.applies(id) {
+        self.enter(id, fault.map(|detail| (Symptom::Message, detail)));
+    }
+
+    /// The rule is broken because a reply never came.
+    pub fn lost(&mut self, id: &str, symptom: Symptom, detail: &str) {
+        self.enter(id, Some((symptom, detail.into())));
+    }
+
+    fn enter(&mut self, id: &str, fault: Option<(Symptom, String)>) {
+        let finding = &mut self.findings[rules::index(id)];
+        if !finding.rule.is_in(self.revision) {
             return;
         }
-        let revision = self.revision;
-        let lines = if fault.is_some() {
-            self.step.clone()
-        } else {
-            Vec::new()
-        };
-        let finding = self.finding(id);
         let revisions = match fault {
             None => &mut finding.held,
-            Some(mut detail) => {
-                detail.truncate(detail.floor_char_boundary(MAX_KEPT_BYTES));
-                let first = Breach {
+            Some((symptom, mut detail)) => {
+                shorten(&mut detail);
+                let first = || Breach {
                     revisions: Vec::new(),
+                    cause: finding.rule.cause(symptom, &detail),
                     detail,
-                    lines,
+                    lines: self.step.clone(),
                 };
-                &mut finding.breach.get_or_insert(first).revisions
+                &mut finding.breach.get_or_insert_with(first).revisions
             }
         };
-        if !revisions.contains(&revision) {
-            revisions.push(revision);
+        if !revisions.contains(&self.revision) {
+            revisions.push(self.revision);
         }
     }
 
@@ -153,7 +162,12 @@ impl Record {
 
     pub fn skip(&mut self, ids: &[&str], why: &str) {
         for id in ids {
-            self.finding(id).skipped = why.into();
+            self.findings[rules::index(id)].skipped = why.into();
         }
     }
+}
+
+pub fn shorten(text: &mut String) {
+    text.truncate(text.floor_char_boundary(MAX_KEPT_BYTES));
+    text.shrink_to_fit();
 }

@@ -1,25 +1,41 @@
 //! One HTTP response, as the kit's `http-request` passes it on: a body, or a stream of events.
 
-use crate::link::{Lost, MAX_MESSAGE_BYTES};
+use crate::json::{self, MAX_MESSAGE_BYTES};
+use crate::link::Lost;
+use crate::record::MAX_KEPT_BYTES;
 use mcp_lab::ipc::{self, http::Head, http::Request};
 use mcp_lab::process::{ChildProcess, PipeError};
 use std::collections::VecDeque;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-/// An event's id, and its data.
-type Event = (Option<String>, Vec<u8>);
+/// An event of a stream, or the whole of any other body.
+#[derive(Default, PartialEq)]
+pub struct Event {
+    pub id: Option<String>,
+    /// What `event:` gave, if anything.
+    pub kind: String,
+    pub data: Vec<u8>,
+}
+
+impl Event {
+    /// An event of another kind, such as `ping`, is no part of MCP, and nor is an empty one.
+    pub fn is_message(&self) -> bool {
+        ["", "message"].contains(&self.kind.as_str()) && !self.data.trim_ascii().is_empty()
+    }
+}
 
 pub struct Response {
     pub status: u16,
     headers: Vec<(String, String)>,
-    pub is_resumed: bool,
+    /// The id of the event after which this response takes a stream up again.
+    pub resumed_from: Option<String>,
     pub last_event: Option<String>,
     /// How long the server asks us to wait before we take a stream up again.
     pub retry: Duration,
-    /// The type of the last event that had one.
-    pub event_type: String,
+    /// What a stream has sent since its last whole event, as evidence.
+    pub since_event: Vec<u8>,
     process: ChildProcess,
     unread: VecDeque<u8>,
     line: Vec<u8>,
@@ -44,7 +60,7 @@ impl Response {
         };
         let head = ipc::decode(&unread[..=end]).ok_or(Lost::Silence)?;
         match head {
-            Head::Unreachable(why) => Err(Lost::Obstacle(format!(
+            Head::Unreachable(why) => Err(Lost::Unreachable(format!(
                 "cannot reach the server: {why}. Check the address, and that it is running"
             ))),
             Head::Dropped(why) => Err(Lost::Ended(format!(
@@ -53,10 +69,10 @@ impl Response {
             Head::Arrived { status, headers } => Ok(Response {
                 status,
                 headers,
-                is_resumed: request.method == "GET",
+                resumed_from: None,
                 last_event: None,
                 retry: Duration::from_millis(100),
-                event_type: String::new(),
+                since_event: Vec::new(),
                 process,
                 unread: unread.split_off(end + 1).into(),
                 line: Vec::new(),
@@ -93,14 +109,23 @@ impl Response {
             .into()
     }
 
+    /// Whether a message has come whole, and lacks the empty line that would end its event.
+    pub fn has_unended_event(&self) -> bool {
+        let last_line = self.line.strip_prefix(b"data:").unwrap_or_default();
+        let data = [&self.event.data, last_line].concat();
+        !data.trim_ascii().is_empty() && !json::is_unfinished_message(&data)
+    }
+
     /// The next event, or the whole of any other body. `None` at the end.
     pub fn next(&mut self, deadline: Instant) -> Result<Option<Event>, Lost> {
         let is_stream = self.is_stream();
         while !self.has_ended {
             if is_stream && let Some(event) = self.next_buffered() {
                 return Ok(Some(event));
-            } else if self.unread.len() + self.line.len() + self.event.1.len() > MAX_MESSAGE_BYTES {
-                return Err(Lost::TooLong);
+            } else if self.unread.len() + self.line.len() + self.event.data.len()
+                > MAX_MESSAGE_BYTES
+            {
+                return Err(json::too_long());
             }
             match self.process.read(deadline) {
                 Ok(bytes) => self.unread.extend(bytes),
@@ -108,27 +133,34 @@ impl Response {
                 Err(_) => self.has_ended = true,
             }
         }
-        let body = Vec::from(std::mem::take(&mut self.unread));
-        Ok((!body.is_empty()).then_some((None, body)))
-    }
-
-    pub fn ends_by(&mut self, deadline: Instant) -> bool {
-        loop {
-            match self.next(deadline) {
-                Ok(Some(_)) => {}
-                ending => return ending.is_ok(),
-            }
+        let data = Vec::from(std::mem::take(&mut self.unread));
+        let has_failed = |status: ExitStatus| !status.success();
+        if !is_stream && self.process.exit_status(deadline).is_some_and(has_failed) {
+            return Err(Lost::Ended(format!(
+                "the body of the response ({}) broke off, or could not be decoded",
+                self.head()
+            )));
         }
+        Ok((!data.is_empty()).then(|| Event {
+            data,
+            ..Event::default()
+        }))
     }
 
     /// A line ends at a return, a newline or the two together, and an event at an empty line.
     fn next_buffered(&mut self) -> Option<Event> {
         while let Some(byte) = self.unread.pop_front() {
             let after_return = std::mem::replace(&mut self.after_return, byte == b'\r');
+            if self.since_event.len() < MAX_KEPT_BYTES {
+                self.since_event.push(byte);
+            }
             match byte {
                 b'\n' if after_return => {}
                 b'\n' | b'\r' if self.line.is_empty() => {
                     if self.event != Event::default() {
+                        // An event that is cut off before its end has not been received.
+                        self.last_event = self.event.id.clone().or(self.last_event.take());
+                        self.since_event.clear();
                         return Some(std::mem::take(&mut self.event));
                     }
                 }
@@ -152,12 +184,10 @@ impl Response {
         let value = value.strip_prefix(b" ").unwrap_or(value);
         let text = || String::from_utf8_lossy(value).into_owned();
         match name {
-            b"data" if self.event.1.is_empty() => self.event.1.extend(value),
-            b"data" => self.event.1.extend(b"\n".iter().chain(value)),
-            b"id" if !value.is_empty() => {
-                (self.event.0, self.last_event) = (Some(text()), Some(text()))
-            }
-            b"event" => self.event_type = text(),
+            b"data" if self.event.data.is_empty() => self.event.data.extend(value),
+            b"data" => self.event.data.extend(b"\n".iter().chain(value)),
+            b"id" if !value.is_empty() => self.event.id = Some(text()),
+            b"event" => self.event.kind = text(),
             b"retry" => self.retry = text().parse().map_or(self.retry, Duration::from_millis),
             _ => {}
         }

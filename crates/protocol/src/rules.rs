@@ -1,5 +1,6 @@
 //! The table of rules, read from `rules.md`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 /// The revision that has no handshake.
@@ -9,11 +10,12 @@ pub const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-1
 pub const UNKNOWN_VERSION: &str = "1999-01-01";
 
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let (mut rules, mut group) = (Vec::new(), "");
+    let mut rules = Vec::new();
+    let mut group = "";
     for line in include_str!("../rules.md").lines() {
         group = line.strip_prefix("## ").unwrap_or(group);
-        let cells = Vec::from_iter(line.split('|').map(str::trim));
-        if let ["", id, level, revisions, text, sections, cause, ""] = cells[..]
+        let cells: Vec<&str> = line.split('|').map(str::trim).collect();
+        if let ["", id, level, revisions, text, sections, cause, signs, ""] = cells[..]
             && !["id", "---"].contains(&id)
         {
             rules.push(Rule {
@@ -24,11 +26,31 @@ pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
                 text,
                 sections,
                 cause,
+                signs,
             });
         }
     }
     rules
 });
+
+/// A rule's place in the table.
+pub fn index(id: &str) -> usize {
+    static INDEXES: LazyLock<BTreeMap<&str, usize>> =
+        LazyLock::new(|| RULES.iter().map(|rule| rule.id).zip(0..).collect());
+    let found = INDEXES.get(id);
+    *found.unwrap_or_else(|| panic!("rules.md has no rule `{id}`"))
+}
+
+/// How a broken rule showed itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Symptom {
+    /// The server sent something, and that was wrong.
+    Message,
+    Silence,
+    Exit,
+    /// It fits no usual cause.
+    Other,
+}
 
 pub struct Rule {
     pub id: &'static str,
@@ -37,7 +59,9 @@ pub struct Rule {
     pub revisions: &'static str,
     pub text: &'static str,
     sections: &'static str,
-    pub cause: &'static str,
+    cause: &'static str,
+    /// The evidence for which the cause is shown.
+    signs: &'static str,
 }
 
 impl Rule {
@@ -45,12 +69,24 @@ impl Rule {
         self.level.starts_with("MUST")
     }
 
+    /// The usual cause, if what was seen points to it.
+    pub fn cause(&self, symptom: Symptom, detail: &str) -> Option<&'static str> {
+        let is_supported = self.signs.split("; ").any(|sign| match sign {
+            "message" => symptom == Symptom::Message,
+            "silence" => symptom == Symptom::Silence,
+            "exit" => symptom == Symptom::Exit,
+            words => symptom == Symptom::Message && detail.contains(words.trim_matches(['“', '”'])),
+        });
+        is_supported.then_some(self.cause)
+    }
+
     pub fn is_in(&self, revision: &str) -> bool {
-        match Vec::from_iter(self.revisions.split(' '))[..] {
-            ["from", first] => first <= revision,
-            ["to", last] => revision <= last,
-            [first, "to", last] => first <= revision && revision <= last,
-            _ => true,
+        if let Some(first) = self.revisions.strip_prefix("from ") {
+            return first <= revision;
+        }
+        match self.revisions.split_once("to ") {
+            Some((first, last)) => first.trim_end() <= revision && revision <= last,
+            None => true,
         }
     }
 

@@ -1,9 +1,15 @@
 //! One judgement of one server: what has been found so far, and how much time is left.
 
-use crate::Options;
-use crate::link::{Broken, Lost, MAX_MESSAGE_BYTES};
+use crate::blame::Stop;
 use crate::record::Record;
+use crate::rules;
+use crate::{Options, Server};
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+/// A server could give us a new thing to remark on with every reply.
+const MAX_REMARKS: usize = 20;
 
 pub struct Run<'o> {
     pub options: &'o Options<'o>,
@@ -13,12 +19,24 @@ pub struct Run<'o> {
     pub notes: Vec<String>,
     /// Why no judgement can go on.
     pub obstacle: Option<String>,
-    /// Why part of what was asked for could not be done.
-    pub unfinished: Option<String>,
-    pub has_called: bool,
+    /// What could not be judged, and why.
+    pub unjudged: Vec<String>,
+    /// The indexes of the user's calls that have been made in some revision.
+    pub calls_made: HashSet<usize>,
+    /// Those of them that no further revision may make again.
+    pub calls_not_to_repeat: HashSet<usize>,
+    pub tools_that_worked: HashSet<String>,
+    /// The first few, for a message.
+    pub tool_names: BTreeSet<String>,
     pub requests_made: u64,
     /// Spent on replies that never came.
     pub wasted: Duration,
+    /// Spent on the user's own calls, which don't count against the run's limit.
+    pub excused: Duration,
+    /// Whether an HTTP server has stopped for good.
+    pub is_down: bool,
+    pub schema_check: Option<Result<PathBuf, String>>,
+    pub stop: Option<Stop>,
     slowest_start: Option<Duration>,
     began: Instant,
 }
@@ -32,23 +50,40 @@ impl<'o> Run<'o> {
             server_name: String::new(),
             notes: Vec::new(),
             obstacle: None,
-            unfinished: None,
-            has_called: false,
+            unjudged: Vec::new(),
+            calls_made: HashSet::new(),
+            calls_not_to_repeat: HashSet::new(),
+            tools_that_worked: HashSet::new(),
+            tool_names: BTreeSet::new(),
             requests_made: 0,
             wasted: Duration::ZERO,
+            excused: Duration::ZERO,
+            is_down: false,
+            schema_check: None,
+            stop: None,
             slowest_start: None,
             began: Instant::now(),
         }
     }
 
-    /// A server's first start may have to fetch or build it, and gets the whole timeout.
-    pub fn time_to_answer(&self, is_running: bool) -> Duration {
-        let usual = self.options.timeout * 3 / 10;
-        match (is_running, self.slowest_start) {
-            (true, _) => usual,
-            (false, Some(start)) => (usual + start * 2).min(self.options.timeout),
-            (false, None) => self.options.timeout,
+    pub fn is_http(&self) -> bool {
+        matches!(self.options.server, Server::Url(_))
+    }
+
+    /// A server's first start may have to fetch or build it, and gets the whole timeout. One that
+    /// was slow with its first reply gets longer for the others.
+    pub fn time_to_answer(&self) -> Duration {
+        let timeout = self.options.timeout;
+        match self.slowest_start {
+            Some(start) => (timeout * 3 / 10 + start * 2).min(timeout),
+            None => timeout,
         }
+    }
+
+    /// For a call, a list, a resource or a prompt. By default this is the minute that the official
+    /// TypeScript client waits.
+    pub fn time_to_work(&self) -> Duration {
+        self.options.timeout * 3
     }
 
     /// A server that is slow to start, as on a busy machine, is as slow to stop.
@@ -68,33 +103,39 @@ impl<'o> Run<'o> {
         self.slowest_start.is_some()
     }
 
-    pub fn is_over(&self) -> bool {
+    pub fn is_out_of_time(&self) -> bool {
         let timeout = self.options.timeout;
-        self.obstacle.is_some() || self.wasted > timeout / 2 || self.began.elapsed() > timeout * 9
+        self.wasted > timeout / 2 || self.began.elapsed() > timeout * 9 + self.excused
     }
 
-    pub fn blame(&mut self, rule: &str, lost: Lost, complaint: &str) -> Broken {
-        match lost {
-            Lost::Silence => self
-                .record
-                .broke(rule, &format!("no reply came in time{complaint}")),
-            Lost::Ended(how) => self.record.broke(rule, &how),
-            Lost::TooLong => self.record.broke(
-                rule,
-                &format!("the reply passed {} MB", MAX_MESSAGE_BYTES >> 20),
-            ),
-            Lost::Explained => {}
-            Lost::Obstacle(why)
-                if self.revisions.is_empty() || !why.starts_with("cannot reach") =>
-            {
-                self.obstacle = Some(why)
-            }
-            Lost::Obstacle(_) => {
-                self.record
-                    .broke(rule, "the server no longer takes connections");
-                self.wasted = self.options.timeout;
-            }
+    pub fn is_over(&self) -> bool {
+        self.obstacle.is_some() || self.is_down || self.is_out_of_time()
+    }
+
+    pub fn note(&mut self, remark: String) {
+        add_once(&mut self.notes, remark);
+    }
+
+    /// Something that was to be judged was not, so the run can't end in a pass.
+    pub fn leave_unjudged(&mut self, why: String) {
+        add_once(&mut self.unjudged, why);
+    }
+
+    /// The rule applies, and we could not put it to the test.
+    pub fn cannot_judge(&mut self, rule: &str, why: &str) {
+        self.record.findings[rules::index(rule)].hindrance = Some(why.into());
+        let remark = format!("{rule} could not be judged: {why}");
+        if rules::RULES[rules::index(rule)].is_must() {
+            self.leave_unjudged(remark);
+        } else {
+            self.note(remark);
         }
-        Broken
+    }
+}
+
+fn add_once(remarks: &mut Vec<String>, mut remark: String) {
+    crate::record::shorten(&mut remark);
+    if remarks.len() < MAX_REMARKS && !remarks.contains(&remark) {
+        remarks.push(remark);
     }
 }

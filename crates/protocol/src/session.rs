@@ -1,9 +1,10 @@
 //! One connection to the server, in one revision: requests go out, and every message is inspected.
 
 use crate::http::{Http, VERSION_KEY};
-use crate::link::{Broken, Heard, Lost, MAX_MESSAGE_BYTES, Step};
+use crate::link::{Heard, Lost, Step};
 use crate::monitor::{Kind, Monitor, Request};
 use crate::record::Record;
+use crate::reply::told;
 use crate::rules::MODERN;
 use crate::run::Run;
 use crate::stdio::Stdio;
@@ -13,13 +14,15 @@ use std::time::{Duration, Instant};
 
 pub const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 pub const CLIENT_KEY: &str = "io.modelcontextprotocol/clientInfo";
+pub const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 /// For a reply that may never come, once a later request has had its own.
 pub const GRACE: Duration = Duration::from_millis(150);
 /// Between two writes that are meant to be read apart, so that one fault is not taken for another.
 pub const APART: Duration = Duration::from_millis(10);
+const STREAM_ENDS_WITHIN: Duration = Duration::from_secs(1);
 
 pub enum Link {
-    Stdio(Stdio),
+    Stdio(Box<Stdio>),
     Http(Box<Http>),
 }
 
@@ -30,6 +33,8 @@ pub struct Session<'a, 'o> {
     pub capabilities: Value,
     /// A harmless method that the server is known to answer.
     pub echo: &'static str,
+    /// Whether that method has had a result, so that an error for it is a sign of something.
+    pub echo_works: bool,
     started: Instant,
     has_answered: bool,
     /// What `wait` has gathered: each reply by its request's index, the last stray and the last notification.
@@ -42,8 +47,11 @@ impl<'a, 'o> Session<'a, 'o> {
     pub fn start(run: &'a mut Run<'o>, revision: &'static str) -> Step<Self> {
         run.record.revision = revision;
         let link = match &run.options.server {
-            Server::Url(endpoint) => Ok(Link::Http(Box::new(Http::new(endpoint)))),
-            Server::Command(words) => Stdio::start(words).map(Link::Stdio),
+            Server::Url(endpoint) => Ok(Link::Http(Box::new(Http::new(
+                endpoint,
+                run.time_to_work(),
+            )))),
+            Server::Command(words) => Stdio::start(words).map(Box::new).map(Link::Stdio),
         };
         Ok(Session {
             link: link.map_err(|lost| run.blame("opens", lost, ""))?,
@@ -55,6 +63,7 @@ impl<'a, 'o> Session<'a, 'o> {
             } else {
                 "ping"
             },
+            echo_works: false,
             started: Instant::now(),
             has_answered: false,
             replies: Vec::new(),
@@ -116,6 +125,8 @@ impl<'a, 'o> Session<'a, 'o> {
             method: request["method"].as_str().unwrap_or_default().into(),
             token: request["params"]["_meta"]["progressToken"].clone(),
             progress: None,
+            filter: request["params"]["notifications"].clone(),
+            is_in_our_version: request["params"]["_meta"][VERSION_KEY] == MODERN,
             is_answered: false,
         });
         self.monitor.requests.len() - 1
@@ -127,13 +138,11 @@ impl<'a, 'o> Session<'a, 'o> {
         match &mut self.link {
             Link::Stdio(stdio) => {
                 record.sent("", text.as_bytes());
-                stdio.write(format!("{text}\n").as_bytes());
+                stdio.write(format!("{text}\n").as_bytes(), deadline);
+                Ok(())
             }
-            Link::Http(http) => {
-                http.response = Some(http.send(record, "POST", text, &[], deadline)?)
-            }
+            Link::Http(http) => http.post(record, text, deadline),
         }
-        Ok(())
     }
 
     pub fn notify(&mut self, rule: &str, method: &str, params: Option<Value>) -> Step {
@@ -154,9 +163,17 @@ impl<'a, 'o> Session<'a, 'o> {
         self.exchange(rule, &request)
     }
 
-    /// The same, added to the present evidence.
+    /// The same, added to the present evidence. A server may take long over what it offers.
     pub fn exchange(&mut self, rule: &str, request: &Value) -> Step<Value> {
-        let reply = self.attempt(request, self.deadline());
+        let is_work = ["answered", "cursor-accepted"].contains(&rule)
+            && request["method"]
+                .as_str()
+                .is_some_and(|method| method.ends_with("/list"));
+        let deadline = match is_work {
+            true => Instant::now() + self.run.time_to_work(),
+            false => self.deadline(),
+        };
+        let reply = self.attempt(request, deadline);
         self.settle(rule, reply)
     }
 
@@ -169,7 +186,17 @@ impl<'a, 'o> Session<'a, 'o> {
     /// Shows that the server still answers after whatever was just sent.
     pub fn goes_on(&mut self, rule: &str) -> Step {
         let request = self.echo_request();
-        self.exchange(rule, &request).map(drop)
+        let reply = self.exchange(rule, &request)?;
+        self.require_echo(rule, &reply);
+        Ok(())
+    }
+
+    /// A request that differs from the usual one in a lawful way must fare no worse.
+    pub fn require_echo(&mut self, rule: &str, reply: &Value) {
+        if self.echo_works && reply.get("result").is_none() {
+            self.record()
+                .broke(rule, &format!("it gave {}", told(reply)));
+        }
     }
 
     pub fn settle(&mut self, rule: &str, reply: Heard) -> Step<Value> {
@@ -178,35 +205,8 @@ impl<'a, 'o> Session<'a, 'o> {
         Ok(reply)
     }
 
-    pub fn blame(&mut self, rule: &str, mut lost: Lost) -> Broken {
-        let (record, mut complaint) = (&mut self.run.record, String::new());
-        record.tidy();
-        if let Some(stray) = self.stray.take() {
-            // A probe of ids takes the blame for a wrong one.
-            let is_about_ids = rule.starts_with("id-")
-                || ["utf8-in", "split-write", "any-spelling"].contains(&rule);
-            let rule = if is_about_ids { rule } else { "reply-id" };
-            record.broke_by_stray(rule, &stray);
-            lost = Lost::Explained;
-        } else if let Link::Stdio(stdio) = &mut self.link
-            && matches!(lost, Lost::Silence | Lost::Ended(_))
-        {
-            complaint = stdio.last_complaint();
-            if stdio.judge_leftover(record) {
-                lost = Lost::Explained;
-            }
-        } else if let (Link::Stdio(_), Lost::TooLong) = (&self.link, &lost) {
-            record.broke(
-                "newline",
-                &format!("a line passed {} MB with no end", MAX_MESSAGE_BYTES >> 20),
-            );
-            lost = Lost::Explained;
-        }
-        self.run.blame(rule, lost, &complaint)
-    }
-
     pub fn deadline(&self) -> Instant {
-        Instant::now() + self.run.time_to_answer(self.has_answered)
+        Instant::now() + self.run.time_to_answer()
     }
 
     /// Reads until one of these requests has its reply.
@@ -240,12 +240,12 @@ impl<'a, 'o> Session<'a, 'o> {
         };
         match self.monitor.inspect(record, &message) {
             Kind::Reply(index) => {
-                if let Link::Http(http) = &mut self.link {
-                    http.judge_response(record, &message);
-                }
                 if !std::mem::replace(&mut self.has_answered, true) {
                     self.run.started_in(self.started.elapsed());
                 }
+                let is_echo = self.monitor.requests[index].method == self.echo;
+                self.echo_works |= is_echo && message.get("result").is_some();
+                self.finish_response(&message);
                 self.replies.push((index, message));
                 return Ok(());
             }
@@ -254,7 +254,7 @@ impl<'a, 'o> Session<'a, 'o> {
                 return Ok(());
             }
             Kind::Request(reply) => match &mut self.link {
-                Link::Stdio(stdio) => stdio.write(&mcp_lab::message::encode(&reply)),
+                Link::Stdio(stdio) => stdio.write(&mcp_lab::message::encode(&reply), deadline),
                 Link::Http(http) => drop(http.send(
                     &mut record.clone(),
                     "POST",
@@ -268,6 +268,32 @@ impl<'a, 'o> Session<'a, 'o> {
         }
         record.set_aside();
         Ok(())
+    }
+
+    /// Judges the HTTP response that has brought `reply`, and whatever follows that in it.
+    fn finish_response(&mut self, reply: &Value) {
+        let record = &mut self.run.record;
+        let Link::Http(http) = &mut self.link else {
+            return;
+        };
+        http.judge_response(record, reply);
+        // A stream that was taken up again may stay open for other messages.
+        let should_end = |own: &Response| own.is_stream() && own.resumed_from.is_none();
+        if !http.response.as_ref().is_some_and(should_end) || record.is_broken("stream-ends") {
+            return;
+        }
+        let evidence = record.step.clone();
+        let deadline = Instant::now() + STREAM_ENDS_WITHIN;
+        let has_ended = loop {
+            match http.next_in_response(record, deadline) {
+                Ok(Some(message)) => _ = self.monitor.inspect(record, &message),
+                ending => break ending.is_ok(),
+            }
+        };
+        record.tidy();
+        record.step = evidence;
+        let detail = "the stream was still open a second later";
+        record.require("stream-ends", has_ended, detail);
     }
 
     /// Ends the connection as a client should. A sound one has its last rules judged.
@@ -289,10 +315,13 @@ impl<'a, 'o> Session<'a, 'o> {
                     );
                 }
             }
-            Link::Http(http) if http.session.is_some() => {
+            Link::Http(http) if http.session.is_some() && !self.run.is_down => {
                 drop(http.send(&mut self.run.record, "DELETE", "", &[], deadline))
             }
             _ => {}
+        }
+        if is_sound {
+            self.record().judge("stays-up", None);
         }
         if self.capabilities.is_object() {
             self.monitor

@@ -1,5 +1,6 @@
 //! The shapes that the specification's schema gives to results. Further fields are always allowed.
 
+use crate::uri;
 use Shape::*;
 use serde_json::Value;
 
@@ -7,13 +8,21 @@ pub enum Shape {
     Any,
     Text,
     Uri,
+    UriTemplate,
+    MediaType,
     Base64,
     Flag,
     Number,
+    /// A whole number, 0 or more.
+    Count,
+    /// A number from 0 to 1.
+    Fraction,
     OneOf(&'static [&'static str]),
     List(&'static Shape),
     /// A name that ends in `?` may be left out.
     Object(&'static [(&'static str, Shape)]),
+    /// An object whose every field has this shape.
+    Map(&'static Shape),
     /// Revisions before this one say nothing of the field.
     Since(&'static str, &'static Shape),
     /// A piece of a tool's result or of a prompt. Its `type` says which shape it has.
@@ -24,16 +33,23 @@ pub enum Shape {
 
 const ANY_OBJECT: Shape = Object(&[]);
 const TITLE: (&str, Shape) = ("title?", Since("2025-06-18", &Text));
-const ICONS: (&str, Shape) = (
-    "icons?",
-    Since("2025-11-25", &List(&Object(&[("src", Text)]))),
-);
+const ICONS: (&str, Shape) = ("icons?", Since("2025-11-25", &List(&ICON)));
+const ICON: Shape = Object(&[
+    ("src", Text),
+    ("sizes?", List(&Text)),
+    ("theme?", OneOf(&["light", "dark"])),
+    MIME_TYPE,
+]);
 const DESCRIPTION: (&str, Shape) = ("description?", Text);
 const MIME_TYPE: (&str, Shape) = ("mimeType?", Text);
 const ROLE: Shape = OneOf(&["user", "assistant"]);
 const ANNOTATIONS: (&str, Shape) = (
     "annotations?",
-    Object(&[("audience?", List(&ROLE)), ("priority?", Number)]),
+    Object(&[
+        ("audience?", List(&ROLE)),
+        ("priority?", Fraction),
+        ("lastModified?", Since("2025-06-18", &Text)),
+    ]),
 );
 const CHANGING: Shape = Object(&[("listChanged?", Flag), ("subscribe?", Flag)]);
 const CAPABILITIES: Shape = Object(&[
@@ -42,13 +58,14 @@ const CAPABILITIES: Shape = Object(&[
     ("prompts?", CHANGING),
     ("logging?", ANY_OBJECT),
     ("completions?", Since("2025-03-26", &ANY_OBJECT)),
-    ("experimental?", ANY_OBJECT),
+    ("experimental?", Map(&ANY_OBJECT)),
+    ("extensions?", Since("2026-07-28", &Map(&ANY_OBJECT))),
 ]);
 const IMPLEMENTATION: Shape = Object(&[("name", Text), ("version", Text), TITLE, ICONS]);
 const RESOURCE: Shape = Object(&[
     ("uri", Uri),
     ("name", Text),
-    ("size?", Number),
+    ("size?", Count),
     TITLE,
     DESCRIPTION,
     MIME_TYPE,
@@ -56,14 +73,15 @@ const RESOURCE: Shape = Object(&[
     ICONS,
 ]);
 const TEMPLATE: Shape = Object(&[
-    ("uriTemplate", Text),
+    ("uriTemplate", UriTemplate),
     ("name", Text),
     TITLE,
     DESCRIPTION,
     MIME_TYPE,
     ANNOTATIONS,
+    ICONS,
 ]);
-const ARGUMENT: Shape = Object(&[("name", Text), ("required?", Flag), DESCRIPTION]);
+const ARGUMENT: Shape = Object(&[("name", Text), ("required?", Flag), TITLE, DESCRIPTION]);
 const PROMPT: Shape = Object(&[
     ("name", Text),
     ("arguments?", List(&ARGUMENT)),
@@ -98,7 +116,7 @@ pub const NAMED: Shape = Object(&[(
     Object(&[("io.modelcontextprotocol/serverInfo", IMPLEMENTATION)]),
 )]);
 pub const CACHEABLE: Shape = Object(&[
-    ("ttlMs", Number),
+    ("ttlMs", Count),
     ("cacheScope", OneOf(&["public", "private"])),
 ]);
 pub const PAGE: Shape = Object(&[("nextCursor?", Text)]);
@@ -106,9 +124,11 @@ pub const TOOLS: Shape = Object(&[(
     "tools",
     List(&Object(&[("name", Text), TITLE, DESCRIPTION, ICONS])),
 )]);
-pub const OBJECT_SCHEMA: Shape = Object(&[
+pub const OBJECT_SCHEMA: Shape = Object(&[("type", OneOf(&["object"]))]);
+/// Before 2026-07-28, `true` and `false` can't stand for the schema of a property.
+pub const OLDER_OBJECT_SCHEMA: Shape = Object(&[
     ("type", OneOf(&["object"])),
-    ("properties?", ANY_OBJECT),
+    ("properties?", Map(&ANY_OBJECT)),
     ("required?", List(&Text)),
 ]);
 pub const ANY_SCHEMA: Shape = ANY_OBJECT;
@@ -136,7 +156,7 @@ pub const COMPLETION: Shape = Object(&[(
     "completion",
     Object(&[
         ("values", List(&Text)),
-        ("total?", Number),
+        ("total?", Count),
         ("hasMore?", Flag),
     ]),
 )]);
@@ -145,7 +165,12 @@ pub const PROGRESS: Shape = Object(&[
     ("progressToken", Any),
     ("progress", Number),
     ("total?", Number),
+    ("message?", Since("2025-03-26", &Text)),
 ]);
+pub const UPDATED: Shape = Object(&[("uri", Uri)]);
+pub const ACKNOWLEDGED: Shape = Object(&[("notifications", ANY_OBJECT)]);
+pub const MISSING_CAPABILITY: Shape =
+    Object(&[("data", Object(&[("requiredCapabilities", ANY_OBJECT)]))]);
 
 impl Shape {
     /// The first way in which `value`, found at `path`, departs from this shape.
@@ -179,15 +204,39 @@ impl Shape {
                     }
                 });
             }
+            Map(shape) if value.is_object() => {
+                let mut fields = value.as_object()?.iter();
+                return fields.find_map(|(key, field)| {
+                    shape.fault(field, &format!("{path}.{key}"), revision)
+                });
+            }
             List(_) => (false, "a list".into()),
-            Object(_) => (false, "an object".into()),
+            Object(_) | Map(_) => (false, "an object".into()),
             Text => (text.is_some(), "a text".into()),
-            Uri => (text.is_some_and(has_scheme), "a URI with a scheme".into()),
+            Uri if !text.is_some_and(uri::has_scheme) => (false, "a URI with a scheme".into()),
+            Uri => (
+                text.is_some_and(uri::is_uri),
+                "a URI, with escapes such as %20".into(),
+            ),
+            UriTemplate => (text.is_some_and(uri::is_template), "a URI template".into()),
+            MediaType => (
+                text.is_some_and(|text| text.contains('/')),
+                "a MIME type, such as image/png".into(),
+            ),
             Base64 => (text.is_some_and(is_base64), "Base64".into()),
             Flag => (value.is_boolean(), "true or false".into()),
-            Number => (
-                value.as_f64().is_some_and(|number| number >= 0.0),
-                "a number, 0 or more".into(),
+            Number => (value.is_number(), "a number".into()),
+            Count => (
+                value
+                    .as_f64()
+                    .is_some_and(|number| number >= 0.0 && number.fract() == 0.0),
+                "a whole number, 0 or more".into(),
+            ),
+            Fraction => (
+                value
+                    .as_f64()
+                    .is_some_and(|number| (0.0..=1.0).contains(&number)),
+                "a number from 0 to 1".into(),
             ),
             OneOf(words) => (
                 text.is_some_and(|text| words.contains(&text)),
@@ -198,11 +247,28 @@ impl Shape {
     }
 }
 
-/// Every kind passes in every revision: no SDK holds the newer ones back from an older client.
+/// The first of these pieces whose kind is newer than the revision.
+pub fn newer_content<'a>(
+    mut pieces: impl Iterator<Item = &'a Value>,
+    revision: &str,
+) -> Option<String> {
+    pieces.find_map(|piece| {
+        let first = match piece["type"].as_str()? {
+            "audio" => "2025-03-26",
+            "resource_link" => "2025-06-18",
+            _ => return None,
+        };
+        (revision < first).then(|| format!("the type {} came with {first}", piece["type"]))
+    })
+}
+
+/// Every kind passes here in every revision, since `newer_content` has a rule of its own.
 fn content(piece: &Value) -> Shape {
     match piece["type"].as_str() {
         Some("text") => Object(&[("text", Text), ANNOTATIONS]),
-        Some("image" | "audio") => Object(&[("data", Base64), ("mimeType", Text), ANNOTATIONS]),
+        Some("image" | "audio") => {
+            Object(&[("data", Base64), ("mimeType", MediaType), ANNOTATIONS])
+        }
         Some("resource_link") => RESOURCE,
         Some("resource") => Object(&[("resource", Contents), ANNOTATIONS]),
         _ => Object(&[(
@@ -212,14 +278,28 @@ fn content(piece: &Value) -> Shape {
     }
 }
 
-fn has_scheme(uri: &str) -> bool {
-    let is_scheme = |c: char| c.is_ascii_alphanumeric() || "+-.".contains(c);
-    uri.split_once(':').is_some_and(|(scheme, _)| {
-        scheme.starts_with(|c: char| c.is_ascii_alphabetic()) && scheme.chars().all(is_scheme)
-    })
+fn is_base64(text: &str) -> bool {
+    let letters = text
+        .trim_end()
+        .trim_end_matches('=')
+        .replace(['\r', '\n'], "");
+    let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/';
+    letters.len() % 4 != 1 && letters.bytes().all(is_letter)
 }
 
-fn is_base64(text: &str) -> bool {
-    let mut letters = text.trim_end().trim_end_matches('=').bytes();
-    letters.all(|byte| byte.is_ascii_alphanumeric() || b"+/\r\n".contains(&byte))
+/// Whether a key of `_meta`, or an extension's name, is spelt as `com.example/name` or as `name`.
+pub fn is_meta_key(key: &str) -> bool {
+    let is_word = |word: &str, inner: &str| {
+        word.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && word.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || inner.contains(c))
+    };
+    let is_label = |label: &str| label.starts_with(char::is_alphabetic) && is_word(label, "-");
+    let is_name = |name: &str| name.is_empty() || is_word(name, "-_.");
+    match key.split_once('/') {
+        Some((prefix, name)) => prefix.split('.').all(is_label) && is_name(name),
+        None => is_name(key),
+    }
 }

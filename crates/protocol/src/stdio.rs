@@ -1,6 +1,7 @@
 //! A server on stdio: bytes into messages, with the rules of framing judged on the way.
 
-use crate::link::{Heard, Lost, MAX_MESSAGE_BYTES};
+use crate::json::{self, MAX_MESSAGE_BYTES};
+use crate::link::{Heard, Lost};
 use crate::record::Record;
 use mcp_lab::process::{ChildProcess, PipeError};
 use serde_json::{Deserializer, Value};
@@ -16,6 +17,8 @@ pub struct Stdio {
     pub process: ChildProcess,
     lines: VecDeque<Vec<u8>>,
     unfinished: Vec<u8>,
+    /// Whether the rest of a line that was too long is still to come.
+    is_skipping: bool,
     /// The further messages of a line that had several.
     queued: VecDeque<Value>,
     last_spoke: Option<Instant>,
@@ -35,27 +38,28 @@ impl Stdio {
             process,
             lines: VecDeque::new(),
             unfinished: Vec::new(),
+            is_skipping: false,
             queued: VecDeque::new(),
             last_spoke: None,
         })
     }
 
     /// A failure shows when the reply doesn't come.
-    pub fn write(&mut self, bytes: &[u8]) {
-        let _ = self
-            .process
-            .write_all(bytes, Instant::now() + Duration::from_secs(1));
+    pub fn write(&mut self, bytes: &[u8], deadline: Instant) {
+        let _ = self.process.write_all(bytes, deadline);
     }
 
     pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Heard {
         loop {
-            if let Some(message) = self.queued.pop_front() {
+            // One read can bring hundreds of messages, and each may cost us a write that blocks.
+            if Instant::now() >= deadline {
+                return Err(Lost::Silence);
+            } else if let Some(message) = self.queued.pop_front() {
                 return Ok(message);
             } else if let Some(line) = self.lines.pop_front() {
                 self.parse(record, &line)?;
             } else if self.unfinished.len() > MAX_MESSAGE_BYTES {
-                record.heard("", &self.unfinished);
-                return Err(Lost::TooLong);
+                return Err(self.skip_long_line(record));
             } else {
                 match self.process.read(deadline) {
                     Ok(bytes) => self.cut(&bytes),
@@ -68,12 +72,32 @@ impl Stdio {
 
     fn cut(&mut self, bytes: &[u8]) {
         self.last_spoke = Some(Instant::now());
+        // Most reads of a long message have no newline, and this finds that out far faster.
+        if !self.is_skipping && !bytes.contains(&b'\n') {
+            return self.unfinished.extend_from_slice(bytes);
+        }
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            if self.is_skipping {
+                self.is_skipping = !piece.ends_with(b"\n");
+                continue;
+            }
             self.unfinished.extend_from_slice(piece);
             if self.unfinished.pop_if(|last| *last == b'\n').is_some() {
                 self.lines.push_back(std::mem::take(&mut self.unfinished));
             }
         }
+    }
+
+    fn skip_long_line(&mut self, record: &mut Record) -> Lost {
+        let start = std::mem::take(&mut self.unfinished);
+        self.is_skipping = true;
+        record.heard("", &start);
+        if json::is_unfinished_message(&start) {
+            return json::too_long();
+        }
+        let detail = format!("a line passed {} MB with no end", MAX_MESSAGE_BYTES >> 20);
+        record.broke("newline", &detail);
+        Lost::Explained
     }
 
     /// Takes what it can from a faulty line, so that one fault doesn't hide the server's others.
@@ -84,9 +108,21 @@ impl Stdio {
             str::from_utf8(line).is_ok(),
             "this line has bytes that are not UTF-8",
         );
-        let text = String::from_utf8_lossy(line);
-        let (before, json) = text.split_at(text.find('{').unwrap_or(text.len()));
-        let mut stream = Deserializer::from_str(json).into_iter::<Value>();
+        if is_length_header(line) {
+            record.broke("no-headers", "this line is a header");
+            return Err(Lost::Explained);
+        }
+        let text = json::text_to_parse(line)?;
+        if let Some(messages) = json::batch(&text) {
+            record.judge(
+                "stdout-clean",
+                json::batch_fault(&messages, record.revision),
+            );
+            self.queued.extend(messages);
+            return Ok(());
+        }
+        let (before, rest) = text.split_at(text.find('{').unwrap_or(text.len()));
+        let mut stream = Deserializer::from_str(rest).into_iter::<Value>();
         let mut messages = Vec::new();
         let error = stream.find_map(|value| value.map(|value| messages.push(value)).err());
         let is_clean_start = before.trim_matches([' ', '\t', '\r']).is_empty();
@@ -94,16 +130,24 @@ impl Stdio {
             && error.as_ref().is_some_and(|error| error.is_eof())
             && messages.is_empty()
         {
-            record.broke("one-line", "this line ends in the middle of its JSON");
+            let detail = match rest.trim() {
+                "{" => "this line has only the opening brace",
+                _ => "this line ends in the middle of its JSON",
+            };
+            record.broke("one-line", detail);
             return Err(Lost::Explained);
         }
-        // A log line may be JSON too.
-        let parts = ["jsonrpc", "id", "method", "result", "error"];
-        let is_message = |value: &Value| {
-            value.get("jsonrpc").is_some()
-                || parts.iter().filter(|key| value.get(key).is_some()).count() > 1
-        };
-        messages.retain(is_message);
+        if error.is_some()
+            && let Some(invalid) = json::invalid_message(&text)?
+        {
+            record.broke("stdout-clean", &invalid.detail);
+            if invalid.is_reply {
+                return Err(Lost::Explained);
+            }
+            record.set_aside();
+            return Ok(());
+        }
+        messages.retain(json::is_message);
         let fault = match () {
             _ if text.trim().is_empty() => Some("it printed an empty line"),
             _ if text.starts_with('\u{feff}') => Some("this line starts with a byte-order mark"),
@@ -121,6 +165,7 @@ impl Stdio {
             record.set_aside();
         } else {
             record.judge("one-line", None);
+            record.judge("no-headers", None);
             record.require(
                 "newline",
                 messages.len() == 1,
@@ -166,7 +211,7 @@ impl Stdio {
             Some(code) if NOT_RUNNABLE.contains(&code) && self.last_spoke.is_none() => {
                 Lost::Obstacle(format!("cannot start the command: {how}"))
             }
-            _ => Lost::Ended(how),
+            _ => Lost::Exited(how),
         }
     }
 
@@ -186,4 +231,11 @@ impl Stdio {
         let last = last.or(lines().find(|line| !line.starts_with("note: ")));
         last.map_or(String::new(), |line| format!(". On stderr it said: {line}"))
     }
+}
+
+/// The Language Server Protocol puts this line before each message, and MCP does not.
+pub fn is_length_header(line: &[u8]) -> bool {
+    let name = b"content-length:";
+    line.get(..name.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(name))
 }

@@ -2,6 +2,7 @@
 //! their results, and they are kept on disk until something that they depend on changes.
 
 use super::matcher::CONTAINS;
+use super::seeded::{COMMON_SEED, Seeded, respellings};
 use super::{Case, Check, Rule, near_miss};
 use crate::compile::{Compiler, Program, Target, Toolchain};
 use crate::course::Exercise;
@@ -17,6 +18,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const GENERATOR: &str = "fn cases(seed: u64) -> Vec<(&'static str, Value)>";
+/// Cases that were saved by other code than this are made again.
+const SEEDED_SOURCE: &str = include_str!("seeded.rs");
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// All that decides an exercise's generated cases.
@@ -34,8 +37,7 @@ pub struct Recipe<'a> {
 #[derive(Default, Serialize, Deserialize)]
 struct Generated {
     key: String,
-    /// Each with the id of its rule.
-    seeded: Vec<(String, Case)>,
+    seeded: Vec<Seeded>,
     near_misses: Option<Check>,
     undefined: Vec<String>,
 }
@@ -43,6 +45,8 @@ struct Generated {
 impl Recipe<'_> {
     /// Returns the author's cases that lie outside the domain, and so may fail a right answer.
     pub fn add_to(&self, visible: &[Check], holdouts: &mut Vec<Check>) -> Result<Vec<String>> {
+        super::require_arguments(self.target, visible)?;
+        super::require_arguments(self.target, holdouts)?;
         if self.seeder.is_none() && self.domain.is_none() {
             return Ok(Vec::new());
         }
@@ -52,24 +56,26 @@ impl Recipe<'_> {
         let key = checksum(serde_json::to_vec(&(
             (sources, visible, &holdouts, self.seed),
             (&self.exercise.signature, &self.exercise.refusal),
-            (&self.toolchain.stamp, near_miss::SOURCE),
+            (&self.toolchain.stamp, near_miss::SOURCE, SEEDED_SOURCE),
         ))?);
         let name = format!("{}.json", self.exercise.name);
         let saved = self.kit.build_folder("generated")?.join(name);
         let known = fs::read(&saved).unwrap_or_default();
         let mut generated: Generated = serde_json::from_slice(&known).unwrap_or_default();
         if generated.key != key {
-            let checks = visible.iter().chain(holdouts.iter());
-            let rules: Vec<&Rule> = checks.flat_map(|check| &check.rules).collect();
-            generated = self.generate(&reference, &rules)?;
+            let checks: Vec<&Check> = visible.iter().chain(holdouts.iter()).collect();
+            generated = self.generate(&reference, &checks)?;
             generated.key = key;
             write_atomically(&saved, &serde_json::to_vec(&generated)?)?;
         }
         for (id, case) in generated.seeded {
             let mut rules = holdouts.iter_mut().flat_map(|check| &mut check.rules);
             let rule = rules.find(|rule| rule.id == id).with_context(|| {
-                let name = &self.exercise.name;
-                format!("the seeded.rs of `{name}` names a rule `{id}` that cases.toml lacks")
+                let file = self.seeder.clone().unwrap_or_default();
+                format!(
+                    "{} names a rule `{id}` that cases.toml lacks. Use the `id` of one of its rules",
+                    file.display()
+                )
             })?;
             rule.cases.push(case);
         }
@@ -77,26 +83,17 @@ impl Recipe<'_> {
         Ok(generated.undefined)
     }
 
-    fn generate(&self, reference: &Path, rules: &[&Rule]) -> Result<Generated> {
-        let name = &self.exercise.name;
+    fn generate(&self, reference: &Path, checks: &[&Check]) -> Result<Generated> {
+        let code = fs::read_to_string(reference)?;
         let reference = self.build(reference, std::slice::from_ref(self.target))?;
         let domain = self.build_domain()?;
         let mut oracle = Oracle::new(self.exercise, &reference, domain.as_ref());
         let mut generated = Generated::default();
         if let Some(file) = &self.seeder {
-            let seeder = self.build(file, &[Target::parse(GENERATOR)?])?;
-            let inputs = call(&mut Worker::new(&seeder), "cases", &[json!(self.seed)])?;
-            for (id, args) in serde_json::from_value::<Vec<(String, Vec<Value>)>>(inputs.into())? {
-                let returns = oracle.result(&args)?.with_context(|| {
-                    format!(
-                        "a seeded case does not fit the signature of `{name}`: {}",
-                        shown(&args)
-                    )
-                })?;
-                generated.seeded.push((id, Case::new(&args, &returns)));
-            }
+            generated.seeded = self.seeded_cases(file, &mut oracle)?;
         }
         if domain.is_some() {
+            let rules: Vec<&Rule> = checks.iter().flat_map(|check| &check.rules).collect();
             let written = rules.iter().flat_map(|rule| &rule.cases);
             for case in written.chain(generated.seeded.iter().map(|(_, case)| case)) {
                 if !oracle.is_defined(&case.args())? {
@@ -104,10 +101,41 @@ impl Recipe<'_> {
                 }
             }
             let mut judge = |arguments: &[Value]| oracle.result_if_defined(arguments);
-            let check = near_miss::check(rules, self.seed, &mut judge)?;
-            generated.near_misses = Some(check);
+            generated.near_misses = near_miss::check(self.target, &code, &rules, &mut judge)?;
         }
         Ok(generated)
+    }
+
+    fn seeded_cases(&self, file: &Path, oracle: &mut Oracle) -> Result<Vec<Seeded>> {
+        let seeder = self.build(file, &[Target::parse(GENERATOR)?])?;
+        let mut cases_of = |seed: u64| {
+            let inputs = call(&mut Worker::new(&seeder), "cases", &[json!(seed)])?;
+            let inputs: Vec<(String, Value)> = serde_json::from_value(inputs.into())?;
+            let mut cases = Vec::new();
+            for (rule, input) in inputs {
+                let misfit = || {
+                    format!(
+                        "{}: a case of rule `{rule}` does not fit `{}`. Give a list with an item \
+                         of the right type for each parameter, and not {}",
+                        file.display(),
+                        self.target.signature,
+                        one_line(&input.to_string(), 500)
+                    )
+                };
+                let parameters = self.target.parameter_types.len();
+                let args = input.as_array().filter(|args| args.len() == parameters);
+                let args = args.with_context(misfit)?;
+                let returns = oracle.result(args)?.with_context(misfit)?;
+                cases.push((rule, Case::new(args, &returns)));
+            }
+            anyhow::Ok(cases)
+        };
+        let mut cases = cases_of(COMMON_SEED)?;
+        if self.seed != COMMON_SEED {
+            let added = respellings(&cases, cases_of(self.seed)?);
+            cases.extend(added);
+        }
+        Ok(cases)
     }
 
     /// Lends `work` the right result of any call. False, with nothing done, if no domain says

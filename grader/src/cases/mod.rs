@@ -5,19 +5,25 @@ mod example;
 mod generated;
 mod matcher;
 mod near_miss;
+mod seeded;
 mod shorthand;
 mod shrink;
 
 pub use example::example;
 pub use generated::Recipe;
 pub use matcher::mismatch;
+pub use near_miss::UNKNOWN_RULE;
 pub use shrink::{shrink, size};
 
-use crate::text::{json_list, require_version};
+use crate::compile::Target;
+use crate::report::{CheckResult, Status};
+use crate::text::{decode, json_list, require_version};
 use anyhow::{Context, Result, ensure};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +37,9 @@ struct CaseFile {
 #[serde(deny_unknown_fields)]
 pub struct Check {
     pub name: String,
+    /// Where it is written, for a message about a mistake in it. Empty for the near misses.
+    #[serde(skip)]
+    pub file: PathBuf,
     #[serde(rename = "rule")]
     pub rules: Vec<Rule>,
 }
@@ -52,8 +61,33 @@ pub struct Rule {
 pub struct Case {
     #[serde(deserialize_with = "list_in_full")]
     args: String,
-    #[serde(deserialize_with = "in_full")]
+    #[serde(deserialize_with = "result_in_full")]
     returns: String,
+}
+
+impl Check {
+    /// The message for a case whose arguments the function can't take. `index` counts from 0.
+    pub fn misfit(&self, rule: &Rule, index: usize, signature: &str) -> String {
+        format!(
+            "{}: case {} of rule `{}` does not fit `{signature}`. Give its `args` one item of the \
+             right type for each parameter. docs/case-files.md has the JSON of each type",
+            self.file.display(),
+            index + 1,
+            rule.id
+        )
+    }
+}
+
+impl Rule {
+    /// What a learner is told of a failure, given the `earlier` results of the same exercise. A near
+    /// miss is made from a written case, so it may fail only because that case does.
+    pub fn hint_after<'a>(&self, mut earlier: impl Iterator<Item = &'a CheckResult>) -> &str {
+        if self.id == UNKNOWN_RULE && earlier.any(|result| result.status != Status::Passed) {
+            "this check can't tell which rule is broken. Mend this function's other failures first"
+        } else {
+            &self.hint
+        }
+    }
 }
 
 impl Case {
@@ -88,11 +122,34 @@ fn list_in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error>
     list.ok_or_else(|| serde::de::Error::custom("`args` is a list, with an item for each argument"))
 }
 
+fn result_in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    let result = in_full(field)?;
+    if result.contains("\"$") {
+        let value: Value = result.parse().map_err(serde::de::Error::custom)?;
+        shorthand::require_known(&value).map_err(serde::de::Error::custom)?;
+    }
+    Ok(result)
+}
+
 pub fn read(path: &Path) -> Result<Vec<Check>> {
     let read = || {
-        let file: CaseFile = toml::from_str(&std::fs::read_to_string(path)?)?;
+        let mut file: CaseFile = toml::from_str(&decode(&std::fs::read(path)?)?)?;
         require_version("it", file.version, 1)?;
         ensure!(!file.checks.is_empty(), "it has no check");
+        let mut ids = HashSet::new();
+        for rule in file.checks.iter().flat_map(|check| &check.rules) {
+            let id = &rule.id;
+            ensure!(ids.insert(id), "two rules have the id `{id}`. Rename one");
+        }
+        let mut names = HashSet::new();
+        for check in &mut file.checks {
+            let name = &check.name;
+            ensure!(
+                names.insert(name.clone()),
+                "two checks are called `{name}`. Rename one"
+            );
+            check.file = path.into();
+        }
         Ok(file.checks)
     };
     read().with_context(|| format!("cannot read the cases in {}", path.display()))
@@ -101,18 +158,42 @@ pub fn read(path: &Path) -> Result<Vec<Check>> {
 /// A check without cases would pass anything.
 pub fn require_cases(exercise: &str, checks: &[Check]) -> Result<()> {
     for check in checks {
+        let file = check.file.display();
+        let name = &check.name;
         ensure!(
-            !check.rules.is_empty() && check.rules.iter().all(|rule| !rule.cases.is_empty()),
-            "`{exercise}: {}` needs at least one rule, and a case for every rule",
-            check.name
+            !check.rules.is_empty(),
+            "{file}: `{exercise}: {name}` needs at least one rule"
         );
+        for rule in &check.rules {
+            ensure!(
+                !rule.cases.is_empty(),
+                "{file}: `{exercise}: {name}` needs a case for every rule, and `{}` has none",
+                rule.id
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The harness would pass over an argument too many in silence.
+pub fn require_arguments(target: &Target, checks: &[Check]) -> Result<()> {
+    for check in checks {
+        for rule in &check.rules {
+            for (index, case) in rule.cases.iter().enumerate() {
+                let given: Vec<IgnoredAny> = serde_json::from_str(&case.args)?;
+                ensure!(
+                    given.len() == target.parameter_types.len(),
+                    check.misfit(rule, index, &target.signature)
+                );
+            }
+        }
     }
     Ok(())
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Case;
+    use super::*;
 
     #[test]
     fn a_case_is_sent_on_one_line_and_its_arguments_are_a_list() {
@@ -121,5 +202,52 @@ mod tests {
         assert_eq!(case.args_as_json(), r#"[[7,7],"a\nb"]"#);
         let refusal = read("\"alone\"").err().unwrap().to_string();
         assert!(refusal.contains("`args` is a list"), "{refusal}");
+    }
+
+    #[test]
+    fn a_mistake_in_a_case_file_is_named_with_the_file_and_the_place() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("double.toml");
+        let target = Target::parse("fn double(number: u64) -> String").unwrap();
+        let check = |name: &str, id: &str, args: &str, returns: &str| {
+            format!(
+                "[[check]]\nname = '{name}'\n[[check.rule]]\nid = '{id}'\nhint = 'h'\n\
+                 cases = [{{ args = '[1]', returns = '2' }}, {{ args = '{args}', returns = '{returns}' }}]\n"
+            )
+        };
+        let try_with = |second: String| {
+            let first = check("one", "first", "[2]", r#"{"$schema": {"$contains": ""}}"#);
+            std::fs::write(&file, format!("\u{feff}version = 1\n{first}{second}"))?;
+            require_arguments(&target, &read(&file)?)
+        };
+        try_with(check("two", "second", "[3]", "6")).unwrap();
+        for (second, expected) in [
+            (
+                check("two", "second", "[3, 4]", "6"),
+                "case 2 of rule `second` does not fit",
+            ),
+            (
+                check("two", "first", "[3]", "6"),
+                "two rules have the id `first`",
+            ),
+            (
+                check("one", "second", "[3]", "6"),
+                "two checks are called `one`",
+            ),
+            (
+                check("two", "second", "[3]", r#"{"$contain": ""}"#),
+                "Write `$contains`",
+            ),
+            (
+                check("two", "second", "[3]", r#"{"$names": "k"}"#),
+                "line 13",
+            ),
+        ] {
+            let said = format!("{:#}", try_with(second).unwrap_err());
+            assert!(
+                said.contains("double.toml") && said.contains(expected),
+                "{said}"
+            );
+        }
     }
 }

@@ -1,7 +1,34 @@
 //! `$repeat`, `$numbered` and `$join`, which keep long cases short.
 
-use anyhow::{Context, Result};
+use super::matcher::Matcher;
+use crate::text::nearest;
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
+
+const MATCHERS: [&str; 3] = ["$contains", "$names", "$prose"];
+
+/// A misspelt matcher would be taken for an object that the answer has to return.
+pub fn require_known(returns: &Value) -> Result<()> {
+    match returns {
+        Value::Array(items) => items.iter().try_for_each(require_known),
+        Value::Object(fields) => {
+            for key in fields.keys().filter(|key| key.starts_with('$')) {
+                match nearest(key, MATCHERS.into_iter()) {
+                    Some(known) if known != key => {
+                        bail!("`{key}` is no shorthand. Write `{known}`")
+                    }
+                    Some(_) => ensure!(
+                        Matcher::parse(returns).is_some(),
+                        "`$names` takes a list of texts, and `$contains` and `$prose` take one text"
+                    ),
+                    None => {}
+                }
+            }
+            fields.values().try_for_each(require_known)
+        }
+        _ => Ok(()),
+    }
+}
 
 pub fn expand(value: Value) -> Result<Value> {
     match value {

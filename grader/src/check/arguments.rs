@@ -30,7 +30,7 @@ Options for LESSON and all:
   --solutions                grade the reference answers
   --holdouts                 add the hidden checks
   --holdouts-dir DIR         the same, with those in DIR in place of the kit's
-  --seed N                   pick other seeded holdouts
+  --seed N                   vary the spelling in some of the holdouts
   --stretch                  grade the lesson's stretch task; also for watch, hint and hand-in
   --show-output              show what your code printed
   --json                     print the report as JSON
@@ -39,8 +39,8 @@ Options for LESSON and all:
 Options for notebook:
   --setup-only               install, and stop there
   --no-browser               print the address instead of opening it
-  --from-source              build the kernel here, and download none
-  --prebuilt                 the default: download its makers' kernel, and build one if that fails
+  --from-source              build the kernel, even if this is an offline bundle
+  --prebuilt                 the default: take an offline bundle's kernel, or else build one
   --kernel-only              install the kernel for a Jupyter of your own, and print its path
 
 Exit status: 0 when all passed, 1 when not, 2 for a wrong call or a fault of the grader.

@@ -4,13 +4,14 @@ use crate::files;
 use anyhow::{Context, Result, bail};
 use grader::course::{Lesson, file_name};
 use grader::editor::Work;
-use grader::records::attempt::{Attempt, learners_attempts};
+use grader::records::attempt::Attempt;
 use grader::records::submission::Record;
 use grader::records::{hand_in, notes};
 use grader::text::{checksum, one_line};
 use grader::{Grader, Kit, LessonReport, Options, Submission, in_parts};
 use serde_json::json;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 /// Within what `classroom` takes from one student.
 const MAX_FILES: usize = 250;
@@ -41,11 +42,14 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
 
     let written = notes::written_in(&work).unwrap_or_default();
     let record_of = |attempt: &Attempt| {
-        let events = attempt.events().unwrap_or_default();
-        let chosen = events.iter().rfind(|event| event["kind"] == "started-from");
-        let started_from =
-            chosen.and_then(|event| serde_json::from_value(event["handoff"].clone()).ok());
-        Record::of(kit, lesson, attempt, &report, started_from, &written)
+        Record::of(
+            kit,
+            lesson,
+            attempt,
+            &report,
+            attempt.started_from(),
+            &written,
+        )
     };
     let attempt = attempt(kit, lesson, |attempt| record_of(attempt).unfinished.len())?;
     let record = record_of(&attempt);
@@ -59,7 +63,14 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         damaged_notebook: None,
     };
     let zip = hand_in::pack_with(&contents, &further, &attempt, &mut warnings)?;
-    let (zip, _) = hand_in::store(&lesson.id, &zip, &attempt, &kit.work_folder, &mut warnings)?;
+    let stored = hand_in::store(
+        lesson,
+        &zip,
+        &record,
+        &attempt,
+        &kit.work_folder,
+        &mut warnings,
+    )?;
 
     if broken.is_some() {
         warnings.push(format!(
@@ -82,6 +93,16 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
             lesson.id
         ));
     }
+    let shown = |zip: &Path| {
+        let relative = zip.strip_prefix(&kit.work_folder).unwrap_or(zip);
+        relative.display().to_string()
+    };
+    if stored.better.is_some() {
+        warnings.push(format!(
+            "Your earlier ZIP still counts. To hand in this work all the same, use {}",
+            shown(&stored.zip)
+        ));
+    }
     let names = [name].into_iter().chain(further.keys().map(String::as_str));
     Ok(format!(
         "{}: packed {}, as last saved.\n\n{}{}\nHand in this file: {}\n",
@@ -89,7 +110,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         Vec::from_iter(names).join(", "),
         scores(lesson, &report),
         String::from_iter(warnings.iter().map(|line| format!("Note: {line}\n"))),
-        zip.strip_prefix(&kit.work_folder).unwrap_or(&zip).display()
+        shown(stored.better.as_ref().unwrap_or(&stored.zip))
     ))
 }
 
@@ -136,18 +157,16 @@ fn further_files(
     Ok(found)
 }
 
-/// A notebook's evidence is its fullest run, so that a later look at one cell costs nothing. Of
-/// two such, the later. Anything else gets a new folder.
+/// A notebook's evidence is its fullest run. Anything else gets a new folder.
 fn attempt(kit: &Kit, lesson: &Lesson, left_to_do: impl Fn(&Attempt) -> usize) -> Result<Attempt> {
     let usual = format!("practical-work/hand-ins/{}", lesson.id);
     let parent = kit
         .work_folder
         .join(lesson.attempts.as_ref().unwrap_or(&usual));
-    let runs = learners_attempts(&parent).into_iter().rev();
-    let runs = runs
-        .filter(|_| lesson.is_notebook())
-        .map(|(folder, _)| Attempt::at(folder));
-    match runs.min_by_key(left_to_do) {
+    let fullest = lesson
+        .is_notebook()
+        .then(|| Attempt::fullest(&parent, left_to_do));
+    match fullest.flatten() {
         Some(fullest) => Ok(fullest),
         None => Attempt::begin_in(&parent, lesson),
     }

@@ -1,8 +1,8 @@
 //! `check init`: a course of one's own, from the copy that this program carries.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use grader::Kit;
-use grader::package::{self, Package};
+use grader::package::{self, Bundle, MANIFEST, Package};
 use std::path::Path;
 
 /// Empty in a debug build, and never with a holdout: see `build.rs`.
@@ -16,36 +16,64 @@ pub fn carried() -> Option<Package> {
     Some(Package(files.collect())).filter(|package| !package.0.is_empty())
 }
 
-pub fn run(folder: &Path, for_students: bool) -> Result<String> {
-    let is_holdout = |path: &str| path.starts_with("holdouts/");
-    let mut package = match (carried(), Package::read(Kit::built_from())) {
-        (None, checkout) => checkout.context(
-            "this build of `check` carries no course. Install it without --debug, \
+fn is_holdout(path: &str) -> bool {
+    path.starts_with("holdouts/")
+}
+
+/// The files that this program carries, or else those of the kit that it was built in.
+fn source() -> Result<Bundle> {
+    let kit = Kit::built_from();
+    if let Some(mut package) = carried() {
+        let files = Package::read(kit).unwrap_or_default().0.into_iter();
+        package.0.extend(files.filter(|(path, _)| is_holdout(path)));
+        return Ok(Bundle {
+            package,
+            offline: None,
+        });
+    }
+    Bundle::whole(kit).map_err(|cause| {
+        if kit.join(MANIFEST).exists() {
+            anyhow!(
+                "{} is not a whole kit: {cause:#}. Nothing was changed. \
+                 Unpack its archive again, in a new place",
+                kit.display()
+            )
+        } else {
+            cause.context(
+                "this build of `check` carries no course. Install it without --debug, \
                  from git or from the crates that `cargo xtask package` makes",
-        )?,
-        (Some(mut package), checkout) => {
-            let files = checkout.unwrap_or_default().0.into_iter();
-            package.0.extend(files.filter(|(path, _)| is_holdout(path)));
-            package
+            )
         }
-    };
+    })
+}
+
+pub fn run(folder: &Path, for_students: bool) -> Result<String> {
+    let mut bundle = source()?;
     let mut text = String::new();
+    package::undo_interrupted(folder)?;
     // An update must not hand a student the answers.
     let was_for_students =
         folder.join("course.toml").exists() && !folder.join("solutions").exists();
     if for_students || was_for_students {
-        package = package.for_students();
-    } else if !package.0.keys().any(|path| is_holdout(path)) {
+        bundle.package = bundle.package.for_students();
+    } else if !bundle.package.0.keys().any(|path| is_holdout(path)) {
         text += "No holdouts were copied: `check` carries none, and has no checkout. \
                  Give those of a clone with --holdouts-dir.\n";
     }
-    let changes = package::install(&package.made_whole(), folder)?;
-    let (written, removed) = (changes.written, changes.removed);
+    bundle.package = bundle.package.made_whole();
+    let changes = package::update(&bundle, folder)
+        .with_context(|| format!("{} was not changed", folder.display()))?;
     text += &format!(
-        "The course is in {}: {written} files written, {removed} removed.\n",
-        folder.display()
+        "The course is in {}: {} files written, {} removed.\n{}",
+        folder.display(),
+        changes.written,
+        changes.removed,
+        changes.about_edited_files()
     );
-    text += &changes.about_edited_files();
     let first = Kit::at(folder).map_or("doctor".into(), |kit| kit.course.lessons[0].key());
-    Ok(text + &format!("Next, go into that folder and run `check {first}`.\n"))
+    let check = match carried() {
+        Some(_) => "check",
+        None => "cargo run --bin check",
+    };
+    Ok(text + &format!("Next, go into that folder and run `{check} {first}`.\n"))
 }

@@ -37,6 +37,7 @@ fn main() -> ExitCode {
 
 /// `Ok(false)` means that the command worked and found something unfinished or wrong.
 fn run() -> anyhow::Result<bool> {
+    update::undo_interrupted()?;
     let grader = || Grader::new(Kit::find()?);
     match arguments::parse()? {
         Action::Grade(request) => {

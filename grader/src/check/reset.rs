@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use grader::Kit;
 use grader::course::Lesson;
 use grader::kit::write_atomically;
+use grader::package::BACKUPS;
 use grader::records::attempt::new_numbered_folder;
 use std::fs;
 use std::path::Path;
@@ -44,8 +45,7 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     }
     let mut text = String::new();
     if changed.iter().any(|(_, _, work)| work.is_some()) {
-        let backup =
-            new_numbered_folder(&kit.work_folder.join("practical-work/backups"), &lesson.id)?;
+        let backup = new_numbered_folder(&kit.work_folder.join(BACKUPS), &lesson.id)?;
         for (path, _, work) in &changed {
             if let (Some(work), Some(name)) = (work, Path::new(path).file_name()) {
                 write_atomically(&backup.join(name), work)?;

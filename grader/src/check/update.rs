@@ -1,75 +1,116 @@
 //! `check update`: applies a newer bundle to this course, and erases no work.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use grader::Kit;
-use grader::package::{self, MANIFEST, Package};
+use grader::package::{self, Bundle, MANIFEST};
 use grader::records::attempt::listing;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// `bundle` is the archive, or the folder that it was unpacked to.
-pub fn run(kit: &Kit, bundle: &Path) -> Result<String> {
-    let (shown, unpacked) = (bundle.display(), kit.scratch()?);
+/// `given` is the archive, or the folder that it was unpacked to.
+pub fn run(kit: &Kit, given: &Path) -> Result<String> {
+    let shown = given.display();
+    let course = kit.root.display();
     ensure!(
-        kit.root.join(MANIFEST).exists(),
-        "{} came from git, not from a bundle. Update it with `git pull`",
-        kit.root.display()
+        std::env::current_dir()?.starts_with(&kit.root),
+        "this folder is not in a course. Go into the course that you want to update"
     );
+    if !kit.root.join(MANIFEST).exists() {
+        ensure!(
+            !kit.root.join(".git").exists(),
+            "{course} came from git, not from a bundle. Update it with `git pull`"
+        );
+        bail!(
+            "{course} has lost its hidden file {MANIFEST}, which tells your files from the kit's. \
+             Copy it from the last bundle that this course took in"
+        );
+    }
     ensure!(
-        bundle.exists(),
+        given.exists(),
         "there is no {shown}. Give the path of the bundle that you downloaded"
     );
-    if bundle.is_file() {
-        let mut tar = Command::new("tar");
-        tar.arg("-xf")
-            .arg(std::path::absolute(bundle)?)
-            .arg("-C")
-            .arg(unpacked.path());
-        let output = tar.output().context("cannot run tar")?;
-        ensure!(
-            output.status.success(),
-            "{shown} is not a bundle, or is cut short, so nothing was changed. Download it again"
-        );
+    let unpacked = kit.scratch()?;
+    let mut top = given;
+    if given.is_file() {
+        unpack(given, unpacked.path())?;
+        top = unpacked.path();
     }
-    let top = if bundle.is_file() {
-        unpacked.path()
-    } else {
-        bundle
-    };
-    let mut folders = [top.to_path_buf()].into_iter().chain(listing(top));
-    let root = folders.find(|folder| folder.join(MANIFEST).is_file());
-    let root = root.with_context(|| format!("{shown} is not a bundle of this course"))?;
-    ensure!(
-        root.canonicalize()? != kit.root.canonicalize()?,
-        "{shown} is this course itself. Run this in your own course's folder, and name the new bundle"
-    );
-    ensure!(
-        root.join("solutions").exists() || !kit.root.join("solutions").exists(),
-        "this is a facilitator's copy, and {shown} is a student bundle. Give the facilitator's archive"
-    );
-    let changes = package::install(&Package::read(&root)?, &kit.root)?;
-    // The crates and the kernel of an offline bundle aren't among its listed files.
-    if root.join("offline").is_dir() {
-        let mut copy = Command::new("cp");
-        let copied = copy
-            .arg("-Rf")
-            .arg(std::path::absolute(root.join("offline"))?)
-            .arg(&kit.root)
-            .status();
-        ensure!(
-            copied?.success(),
-            "cannot copy the bundle's offline/. Run this again"
-        );
-    }
-    let lessons = Kit::at(&kit.root)?.course.lessons.into_iter();
-    let new = lessons.filter(|lesson| kit.course.lesson(&lesson.id).is_err());
-    let new = new.map(|lesson| format!("New: {}. Start with {}\n", lesson.title, lesson.page));
-    Ok(format!(
-        "Updated {}: {} files written, {} removed.\n{}{}",
-        kit.root.display(),
+    let root = bundle_in(top, &kit.root).with_context(|| format!("cannot use {shown}"))?;
+    let bundle = Bundle::verified(&root, &kit.root).map_err(|cause| {
+        anyhow!(
+            "{shown} is not a whole bundle: {cause:#}. Nothing was changed. \
+             Download it again, and give `check update` the archive itself"
+        )
+    })?;
+    let changes = package::update(&bundle, &kit.root).context("the course was not updated")?;
+    let mut text = format!(
+        "Updated {course}: {} files written, {} removed.\n{}",
         changes.written,
         changes.removed,
         changes.about_edited_files(),
-        String::from_iter(new)
-    ))
+    );
+    for lesson in Kit::at(&kit.root)?.course.lessons {
+        if kit.course.lesson(&lesson.id).is_err() {
+            text += &format!("New: {}. Start with {}\n", lesson.title, lesson.page);
+        }
+    }
+    Ok(text)
+}
+
+/// No command may work with a course that is half of one version and half of another.
+pub fn undo_interrupted() -> Result<()> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let course = here
+        .ancestors()
+        .find(|folder| folder.join("mcp_lab").is_dir());
+    if let Some(course) = course
+        && package::undo_interrupted(course)?
+    {
+        eprintln!("An update of this course was cut short, and has been undone. Run it again.");
+    }
+    Ok(())
+}
+
+fn unpack(archive: &Path, folder: &Path) -> Result<()> {
+    let output = Command::new("tar")
+        .arg("-xf")
+        .arg(std::path::absolute(archive)?)
+        .arg("-C")
+        .arg(folder)
+        .output()
+        .context("cannot run tar")?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "{} can't be unpacked, so nothing was changed. Unless your disk is full, download it again. \
+         tar said: {}",
+        archive.display(),
+        complaint.trim().lines().next().unwrap_or("nothing")
+    );
+    Ok(())
+}
+
+/// The folder itself, or the only bundle that is directly inside it.
+fn bundle_in(top: &Path, course: &Path) -> Result<PathBuf> {
+    let is_bundle = |folder: &Path| folder.join(MANIFEST).is_file();
+    let mut found = vec![top.to_path_buf()];
+    if !is_bundle(top) {
+        found = listing(top);
+        found.retain(|folder| is_bundle(folder));
+    }
+    ensure!(
+        !found.is_empty(),
+        "it is not a bundle of this course, or it was only partly unpacked, so nothing was changed. \
+         Give the archive that you downloaded"
+    );
+    let course = course.canonicalize()?;
+    found.retain(|folder| folder.canonicalize().is_ok_and(|folder| folder != course));
+    ensure!(
+        found.len() < 2,
+        "it holds {} bundles. Name the one that you mean",
+        found.len()
+    );
+    found.pop().context(
+        "it is this course itself. Run this in your own course's folder, and name the new bundle",
+    )
 }

@@ -1,10 +1,12 @@
 //! The end of a notebook: the submission record, the handoff, and the ZIP.
 
 use super::Companion;
+use super::handing_off::Candidate;
 use super::saved::{Packed, modified};
 use crate::compile::needed_items;
 use crate::editor::Work;
-use crate::records::handoff::{self, Handoff};
+use crate::records::attempt::Attempt;
+use crate::records::handoff::{self, Origin};
 use crate::records::submission::Record;
 use crate::records::{hand_in, notes};
 use crate::source::Item;
@@ -14,7 +16,7 @@ use anyhow::Result;
 use mcp_lab::ipc::companion::{Finished, HandedIn};
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 impl Companion<'_> {
     /// The record of the code that the kernel has.
@@ -22,14 +24,20 @@ impl Companion<'_> {
         self.follow_notebook();
         let live = self.functions.live()?;
         let (report, source) = (live.report.clone(), live.handoff_source(self.lesson));
-        let record = self.record(&report, &self.notes_saved_since_run());
-        let handoff = source.map(|source| self.save_handoff(&record, source));
-        let handoff = handoff.transpose()?.map(|path| self.relative(&path));
+        let record = self.record(&self.attempt, &report, &self.notes_saved_since_run());
+        let mut warnings = Vec::new();
+        let mut handoff = None;
+        if let Some(source) = source {
+            let candidate = self.candidate(source, &report);
+            let path = self.save_handoff(&self.attempt, &record, &candidate, &mut warnings)?;
+            handoff = Some(self.relative(&path));
+        }
         let json = serde_json::to_vec_pretty(&record)?;
         let path = self.attempt.save("submission", "json", &json)?;
         Ok(Finished {
             facts: facts(&record),
             unfinished: record.unfinished,
+            warnings,
             handoff,
             record: self.relative(&path),
         })
@@ -42,23 +50,26 @@ impl Companion<'_> {
         let packed = self.notebook_to_pack();
         let report = self.functions.grade(&packed.submission);
         let notes = notes::written_in(&packed.bytes).unwrap_or_default();
-        let record = self.record(&report, &notes);
+        let attempt = self.fullest_run(&report, &notes);
+        let record = self.record(&attempt, &report, &notes);
         let mut warnings = Vec::from_iter(packed.stands_in.clone());
         warnings.extend(self.not_as_run(&packed, &report, &notes));
         warnings.extend(self.other_edition());
 
-        // A report's notes tell of definitions that don't count, which a handoff must not take.
-        let saved = handoff::source(self.lesson, &packed.submission, &report);
-        let source = (saved.filter(|_| report.notes.is_empty()))
-            .or_else(|| self.functions.live().ok()?.handoff_source(self.lesson));
+        let candidate = self.best_candidate(&packed.submission, &report);
         let json = serde_json::to_vec_pretty(&record)?;
-        let keep = || {
+        let mut keep = || {
             // Its time tells `classroom` which of two ZIPs is the later.
             let event = json!({"kind": "handed-in", "checksum": checksum(&packed.bytes)});
-            self.attempt.record(event)?;
-            let handoff = source.map(|source| self.save_handoff(&record, source));
-            handoff.transpose()?;
-            self.attempt.save("submission", "json", &json)
+            attempt.record(event)?;
+            if let Some(candidate) = &candidate {
+                // The ZIP takes its copy from the fullest run, and a later unit from the newest.
+                self.save_handoff(&self.attempt, &record, candidate, &mut warnings)?;
+                if attempt.name != self.attempt.name {
+                    self.save_handoff(&attempt, &record, candidate, &mut Vec::new())?;
+                }
+            }
+            attempt.save("submission", "json", &json)
         };
         let kept = keep().inspect_err(|error| {
             warnings.push(format!("The evidence may be incomplete: {error:#}."));
@@ -71,10 +82,9 @@ impl Companion<'_> {
             record: (&kept.unwrap_or("submission.json".into()), &json),
         };
         let notebook = &self.functions.notebook;
-        let zip = hand_in::pack(&contents, &self.attempt, &mut warnings)?;
+        let zip = hand_in::pack(&contents, &attempt, &mut warnings)?;
         let beside = notebook.parent().unwrap_or(&self.kit.work_folder);
-        let (zip, moved_to) =
-            hand_in::store(&self.lesson.id, &zip, &self.attempt, beside, &mut warnings)?;
+        let stored = hand_in::store(self.lesson, &zip, &record, &attempt, beside, &mut warnings)?;
         let age = modified(notebook).and_then(|time| time.elapsed().ok());
         let names = self.lesson.exercises.iter().map(|exercise| &exercise.name);
         let scores = names.filter(|_| !report.checks.is_empty()).map(|name| {
@@ -93,42 +103,58 @@ impl Companion<'_> {
             notebook: packed.stands_in.is_none().then_some(saved),
             scores: scores.collect(),
             notes: report.notes.clone(),
+            earlier_run: (attempt.name != self.attempt.name).then_some(attempt.name),
             warnings,
             unfinished: record.unfinished,
-            zip: self.relative(&zip),
-            link: path_from(beside, &zip),
-            moved_to: moved_to.map(|folder| self.relative(&folder)),
+            zip: self.relative(&stored.zip),
+            link: path_from(beside, &stored.zip),
+            better: stored
+                .better
+                .map(|zip| (self.relative(&zip), path_from(beside, &zip))),
+            moved_to: stored.moved_to.map(|folder| self.relative(&folder)),
         })
     }
 
-    fn record(&self, report: &LessonReport, notes: &BTreeMap<String, String>) -> Record {
-        let started_from = self.functions.started_from.clone();
-        Record::of(
-            self.kit,
-            self.lesson,
-            &self.attempt,
-            report,
-            started_from,
-            notes,
-        )
+    fn record(
+        &self,
+        attempt: &Attempt,
+        report: &LessonReport,
+        notes: &BTreeMap<String, String>,
+    ) -> Record {
+        let started_from = match attempt.name == self.attempt.name {
+            true => self.functions.started_from.clone(),
+            false => attempt.started_from(),
+        };
+        Record::of(self.kit, self.lesson, attempt, report, started_from, notes)
     }
 
-    fn save_handoff(&self, record: &Record, source: String) -> Result<PathBuf> {
-        let mut help = record.help.clone();
-        help.retain(|name, _| self.lesson.hands_off.contains(name));
-        let handoff = Handoff {
-            format: handoff::FORMAT.into(),
-            version: 1,
-            lesson: self.lesson.id.clone(),
-            origin: record.origin,
-            attempt: self.attempt.name.clone(),
-            started: self.attempt.started.clone(),
-            help,
-            checksum: checksum(&source),
-            source,
-        };
-        let json = serde_json::to_vec_pretty(&handoff)?;
-        self.attempt.save("handoff", "json", &json)
+    /// The run whose evidence goes in the ZIP. An interrupt or a restart starts a new one.
+    fn fullest_run(&self, report: &LessonReport, notes: &BTreeMap<String, String>) -> Attempt {
+        let own = self.record(&self.attempt, report, notes);
+        let left_to_do = |attempt: &Attempt| self.record(attempt, report, notes).unfinished.len();
+        Attempt::fullest(self.attempt.lesson_folder(), left_to_do)
+            .filter(|run| own.origin == Origin::Learner && left_to_do(run) < own.unfinished.len())
+            .unwrap_or_else(|| self.attempt.clone())
+    }
+
+    /// The saved code, unless the kernel's is better, as it is before a save.
+    fn best_candidate(&mut self, saved: &Submission, report: &LessonReport) -> Option<Candidate> {
+        // A report's notes tell of definitions that don't count, which a handoff must not take.
+        let saved = handoff::source(self.lesson, saved, report)
+            .filter(|_| report.notes.is_empty())
+            .map(|source| self.candidate(source, report));
+        let is_perfect = saved.as_ref().is_some_and(|saved| saved.failures == 0);
+        if is_perfect || self.lesson.hands_off.is_empty() {
+            return saved;
+        }
+        let live = self.functions.live().ok();
+        let live =
+            live.and_then(|live| Some((live.handoff_source(self.lesson)?, live.report.clone())));
+        let live = live.map(|(source, report)| self.candidate(source, &report));
+        saved
+            .into_iter()
+            .chain(live)
+            .min_by_key(|candidate| candidate.failures)
     }
 
     /// If the work that `check` counts is in the lesson's other kind of file.

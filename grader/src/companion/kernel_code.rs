@@ -13,7 +13,7 @@ const KERNELS_NAMES: [&str; 4] = [
 ];
 /// Followed by a number, this is the function that holds a cell's statements.
 const CELL_FUNCTION: &str = "run_user_code_";
-/// As `relay.py` passes a macro to the kernel.
+/// As `cells.py` passes a macro to the kernel.
 const EXPORTED: &str = "#[macro_export] macro_rules!";
 
 pub fn learners_items(name: &str, code: &[u8]) -> Submission {

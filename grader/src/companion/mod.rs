@@ -6,6 +6,7 @@
 
 mod closing;
 mod functions;
+mod handing_off;
 mod kernel_code;
 mod saved;
 

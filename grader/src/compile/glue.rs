@@ -5,6 +5,22 @@ use crate::text::words;
 use anyhow::{Context, Result, bail};
 use syn::spanned::Spanned;
 
+/// The usual types that have no JSON, each with what to use in its place.
+const UNKNOWN_TYPES: [(&[&str], &str); 3] = [
+    (
+        &["u8", "i8", "i16", "isize", "u128", "i128", "f32"],
+        "Use u16, u32, u64, usize, i32, i64 or f64",
+    ),
+    (
+        &["HashSet", "VecDeque", "LinkedList", "BinaryHeap"],
+        "Use Vec or BTreeSet",
+    ),
+    (
+        &["dyn", "impl", "async"],
+        "Take and return plain values of named types",
+    ),
+];
+
 /// A function that the grader wants to call, with the signature that its contract gives it.
 #[derive(Clone)]
 pub struct Target {
@@ -24,7 +40,7 @@ impl AsRef<str> for Target {
 impl Target {
     pub fn parse(signature: &str) -> Result<Target> {
         let parsed: syn::Signature = syn::parse_str(signature)
-            .with_context(|| format!("`{signature}` in lesson.toml is not a signature"))?;
+            .with_context(|| format!("`{signature}` is not a signature"))?;
         let text = |kind: &syn::Type| kind.span().source_text().unwrap_or_default();
         let parameters = parsed.inputs.iter().filter_map(|input| match input {
             syn::FnArg::Typed(parameter) => Some(text(&parameter.ty)),
@@ -49,19 +65,20 @@ impl Target {
     }
 
     /// Such a type would otherwise be reported as the learner's mistake.
-    pub fn require_known_numbers(&self) -> Result<()> {
+    pub fn require_known_types(&self) -> Result<()> {
         let code = format!("{}\n{}", self.signature, self.definitions());
-        let code = Vec::from_iter(code.lines().flat_map(|line| line.split("//").next())).concat();
+        let lines = code.lines().flat_map(|line| line.split("//").next());
+        let code = lines.collect::<Vec<_>>().join("\n");
         let code = code.replace("Vec<u8>", "").replace("[u8]", "");
-        match words(&code)
-            .find(|word| ["u8", "i8", "i16", "isize", "u128", "i128", "f32"].contains(word))
-        {
-            Some(kind) => bail!(
-                "`{}` uses `{kind}`, which a case can't hold. Use u16, u32, u64, usize, i32, i64 or f64",
-                self.name
-            ),
-            None => Ok(()),
+        for (kinds, instead) in UNKNOWN_TYPES {
+            if let Some(kind) = words(&code).find(|word| kinds.contains(word)) {
+                bail!(
+                    "`{}` uses `{kind}`, which a case can't hold. {instead}",
+                    self.name
+                );
+            }
         }
+        Ok(())
     }
 
     /// The code of those types.

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 pub struct LineTables {
     toolchain: Toolchain,
     libraries: Vec<String>,
-    /// Read before the answer runs, since it may write in its own folder.
+    /// Taken out of the folder before the answer runs, since it may write to any file there.
     sources: Vec<(OsString, Vec<u8>)>,
     built: OnceLock<Option<TempDir>>,
 }
@@ -25,6 +25,7 @@ impl LineTables {
         for entry in fs::read_dir(folder)?.flatten() {
             if entry.path().extension().is_some_and(|end| end == "rs") {
                 sources.push((entry.file_name(), fs::read(entry.path())?));
+                fs::remove_file(entry.path())?;
             }
         }
         Ok(LineTables {
@@ -55,6 +56,9 @@ impl LineTables {
         command.args(["main.rs", "-Cdebuginfo=line-tables-only"]);
         let complaints = rustc::run(command, folder.path())?;
         ensure!(complaints.is_empty(), "it compiled once, and not again");
+        for (name, _) in &self.sources {
+            fs::remove_file(folder.path().join(name))?;
+        }
         Ok(folder)
     }
 }

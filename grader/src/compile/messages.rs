@@ -190,13 +190,6 @@ pub fn earlier_counts(name: &str, counted: &Place, error: &BuildError) -> String
     )
 }
 
-pub fn repeated_impl(repeat: &Item, first: &Item) -> String {
-    let (repeat, first) = (repeat.place(0), first.place(0));
-    format!(
-        "the `impl` at {repeat} repeats the one at {first}. As in the kernel, the first counts. Merge the two"
-    )
-}
-
 pub fn lacking_crate(name: &str) -> String {
     format!(
         "the notebook uses `{}`. {NO_OTHER_CRATE}",

@@ -7,6 +7,7 @@ use super::toolchain::with_notice;
 use crate::report::BuildError;
 use crate::source::Folder;
 use crate::text::{decode, one_line};
+use crate::{machine, os};
 use anyhow::Result;
 use mcp_lab::cargo::Build;
 use std::path::Path;
@@ -51,9 +52,18 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
                 .or_else(|_| std::fs::copy(&built, &kept).map(drop))?;
         }
         None => match error.and_then(rustc::complaint_in) {
-            Some(complaint) => program.fail(exercises, messages::compile_error(&[&complaint], &[])),
+            Some(complaint) => {
+                complaint.require_sound_machine(program.folder())?;
+                program.fail(exercises, messages::compile_error(&[&complaint], &[]));
+            }
             None => {
                 let said = String::from_utf8_lossy(&build.output.stderr);
+                if let Some(sign) = machine::sign_in(&said) {
+                    let cause = format!("cargo said \"{sign}\". Mend that, and try again");
+                    return Err(machine::fault(&cause));
+                } else if os::was_stopped(build.output.status) || said.contains("SIGKILL") {
+                    return Err(machine::killed("the compiler"));
+                }
                 let error = BuildError {
                     compiler: Vec::from_iter(said.lines().take(20).map(|line| one_line(line, 300)))
                         .join("\n"),

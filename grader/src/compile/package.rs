@@ -95,6 +95,12 @@ impl Crates {
 }
 
 impl Package {
+    /// What `cargo build --bin` calls the program of the lesson's package.
+    pub fn binary_of(kit: &Kit, lesson: &Lesson) -> Result<String> {
+        let [binary] = Manifest::read(kit, lesson)?.bin;
+        Ok(binary.name)
+    }
+
     pub fn build(
         &self,
         kit: &Kit,
@@ -138,16 +144,17 @@ impl Package {
         };
         // The toolchain has serde_json, which is all that most packages of a learner's own need.
         let manifest = manifest.filter(|_| !lesson.has_manifest() || offered.iter().any(is_named));
-        let mut command = toolchain.command(
-            if manifest.is_some() {
-                &[]
-            } else {
-                &["serde_json"]
-            },
-            scratch,
-        )?;
-        if let Some(manifest) = &manifest {
-            let crates = self.crates(kit, toolchain, manifest)?;
+        // Every file must exist before the command does, since a launcher may open them to its user.
+        let has_copy = copy_graded_file(kit, lesson, &offered, &sources, scratch)?;
+        let crates = manifest
+            .map(|manifest| self.crates(kit, toolchain, &manifest))
+            .transpose()?;
+        let libraries: &[&str] = match crates {
+            Some(_) => &[],
+            None => &["serde_json"],
+        };
+        let mut command = toolchain.command(libraries, scratch)?;
+        if let Some(crates) = &crates {
             command.arg(format!(
                 "-Ldependency={}",
                 crates.libraries.path().display()
@@ -156,7 +163,7 @@ impl Package {
                 command.arg(format!("--extern={name}={}", file.display()));
             }
         }
-        if copy_graded_file(kit, lesson, &offered, &sources, scratch)? {
+        if has_copy {
             command
                 .args(["--cfg", learner_file::FROM_COPY])
                 .env("OUT_DIR", scratch);

@@ -4,15 +4,18 @@ use super::launcher::{Launcher, Phase};
 use super::line_tables::LineTables;
 use super::rustc::{self, Rustc};
 use super::toolchain::Toolchain;
+use crate::os;
+use crate::records::attempt::listing;
 use crate::report::{BuildError, Place};
 use crate::source::Item;
 use anyhow::Result;
 use mcp_lab::ipc::harness::WITH_LINES;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
+use std::{fs, io};
 use tempfile::TempDir;
 
 pub struct Program {
@@ -53,6 +56,48 @@ impl Program {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub(crate) fn is_named(&self) -> bool {
+        !self.named.is_empty()
+    }
+
+    /// Each file that running code can write to, apart from its own executable.
+    pub(crate) fn file_sizes(&self) -> HashMap<PathBuf, u64> {
+        let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
+        let folders = [self.folder()].into_iter().chain(with_lines);
+        let mut waiting: Vec<PathBuf> = folders.flat_map(listing).collect();
+        waiting.retain(|path| !path.ends_with(rustc::PROGRAM));
+        let mut sizes = HashMap::new();
+        while let Some(path) = waiting.pop() {
+            match fs::symlink_metadata(&path) {
+                Ok(about) if about.is_dir() => waiting.extend(listing(&path)),
+                Ok(about) => _ = sizes.insert(path, about.len()),
+                Err(_) => {}
+            }
+        }
+        sizes
+    }
+
+    /// The same whole program in a new folder, so that two checks can run it at the same time.
+    pub(crate) fn twin(&self) -> Result<Program> {
+        let folder = TempDir::new_in(self.folder().with_file_name(""))?;
+        for name in [rustc::PROGRAM, "src"] {
+            link_all(&self.folder().join(name), &folder.path().join(name))?;
+        }
+        os::copy_owner(self.folder(), folder.path())?;
+        Ok(Program {
+            head_start: Mutex::default(),
+            folder,
+            launcher: self.launcher.clone(),
+            named: self.named.clone(),
+            items: Vec::new(),
+            line_tables: None,
+            phase: self.phase,
+            functions: BTreeMap::new(),
+            errors: self.errors.clone(),
+            notes: Vec::new(),
+        })
     }
 
     /// From now on, `command` starts a build that can say at which line it stopped.
@@ -107,5 +152,22 @@ impl Program {
                 self.errors.push(error);
             }
         }
+    }
+}
+
+/// The program has run in the folder of `from`, so a symbolic link there is never followed.
+fn link_all(from: &Path, to: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(from) {
+        Ok(about) if about.is_dir() => {
+            fs::create_dir(to)?;
+            for own in listing(from) {
+                link_all(&own, &to.join(own.file_name().unwrap_or_default()))?;
+            }
+            os::copy_owner(from, to)
+        }
+        Ok(about) if about.is_file() => {
+            fs::hard_link(from, to).or_else(|_| fs::copy(from, to).map(drop))
+        }
+        _ => Ok(()),
     }
 }

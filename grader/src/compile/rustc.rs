@@ -1,19 +1,31 @@
 //! One run of the compiler, and what it complained about.
 
 use super::glue;
-use crate::os;
 use crate::source::Item;
-use anyhow::{Context, Result};
+use crate::usage::{Deadline, Usage};
+use crate::{machine, os};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MAX_OUTPUT_BYTES: u64 = 2 << 20;
 pub const PROGRAM: &str = "answer";
+/// As rustc, gcc and clang each put it.
+const LINKER_WAS_KILLED: [&str; 6] = [
+    "(SIGKILL)",
+    "(SIGTERM)",
+    "with signal 9 ",
+    "with signal 15 ",
+    "command: Killed",
+    "command: Terminated",
+];
+/// A linker that maps its output into memory learns of a full disk by this signal.
+const LINKER_HAD_NO_ROOM: [&str; 2] = ["(SIGBUS)", "Bus error"];
 
 /// Where an error points.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +65,10 @@ pub fn run(command: Command, folder: &Path) -> Result<Vec<Complaint>> {
     Rustc::start(command, folder)?.finish()
 }
 
-pub struct Rustc(Child);
+pub struct Rustc {
+    process: Child,
+    folder: PathBuf,
+}
 
 impl Rustc {
     /// It takes 10 ms to load, which can pass while its sources are still being prepared.
@@ -77,30 +92,46 @@ impl Rustc {
             // Merging the strings of std's debug info would be a tenth of a program's link.
             command.arg("-Clink-arg=-Wl,-O0");
         }
-        Ok(Rustc(
-            os::spawn_group(&mut command).context("cannot start rustc")?,
-        ))
+        Ok(Rustc {
+            process: os::spawn_group(&mut command).context("cannot start rustc")?,
+            folder: folder.into(),
+        })
     }
 
     pub fn finish(mut self) -> Result<Vec<Complaint>> {
-        let rustc = &mut self.0;
+        let rustc = &mut self.process;
         drop(rustc.stdin.take());
         let stderr = rustc.stderr.take().context("rustc has no stderr")?;
         let (done, finished) = mpsc::channel();
-        std::thread::spawn(move || {
+        std::thread::Builder::new().spawn(move || {
             let mut output = Vec::new();
             let _ = stderr.take(MAX_OUTPUT_BYTES).read_to_end(&mut output);
             done.send(output)
-        });
-        let output = finished.recv_timeout(TIME_LIMIT).ok();
-        if output
+        })?;
+        let mut deadline = Deadline::after(TIME_LIMIT);
+        let mut usage = Usage::start();
+        let output = loop {
+            match finished.recv_timeout(deadline.next_wait()) {
+                Err(RecvTimeoutError::Timeout) => deadline.excuse(usage.look([rustc.id()]))?,
+                output => break output.ok(),
+            }
+            if deadline.left().is_zero() {
+                break None;
+            }
+        };
+        let is_cut_off = output
             .as_ref()
-            .is_none_or(|bytes| bytes.len() as u64 == MAX_OUTPUT_BYTES)
-        {
+            .is_none_or(|bytes| bytes.len() as u64 == MAX_OUTPUT_BYTES);
+        if is_cut_off {
             os::kill_group(rustc);
         }
-        if rustc.wait()?.success() {
+        let status = rustc.wait()?;
+        if status.success() {
             return Ok(Vec::new());
+        }
+        if !is_cut_off && os::was_stopped(status) {
+            machine::require_health(&self.folder)?;
+            return Err(machine::killed("the compiler"));
         }
         let Some(output) = output else {
             return Ok(vec![gave_up("compiling it took over 60 s", "")]);
@@ -110,15 +141,50 @@ impl Rustc {
         if complaints.is_empty() {
             complaints.push(gave_up("the compiler gave up on it", &output));
         }
+        for complaint in &complaints {
+            complaint.require_sound_machine(&self.folder)?;
+        }
         Ok(complaints)
+    }
+}
+
+impl Complaint {
+    /// Fails if the machine or the kit is to blame for this, and not the code.
+    pub fn require_sound_machine(&self, folder: &Path) -> Result<()> {
+        // Only the grader tells the compiler where a library is.
+        if self.message.starts_with("extern location for") {
+            bail!("the kit's libraries are out of reach: {}", self.message);
+        }
+        // An error at a line is about the code, and may quote any words in it.
+        if self.has_line && !self.message.starts_with("couldn't read") {
+            return Ok(());
+        }
+        let said = if self.has_line {
+            &self.message
+        } else {
+            &self.rendered
+        };
+        let has_any = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
+        if let Some(sign) = machine::sign_in(said) {
+            return Err(machine::fault(&format!(
+                "the compiler said \"{sign}\". Mend that, and try again"
+            )));
+        } else if has_any(&LINKER_HAD_NO_ROOM) {
+            return Err(machine::fault(
+                "the linker could not write its file. Free some disk space, and try again",
+            ));
+        } else if has_any(&LINKER_WAS_KILLED) {
+            return Err(machine::killed("the linker"));
+        }
+        machine::require_health(folder)
     }
 }
 
 /// One that was started early may turn out to have nothing to compile.
 impl Drop for Rustc {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 

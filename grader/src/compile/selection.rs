@@ -10,7 +10,7 @@ use super::messages;
 use crate::report::BuildError;
 use crate::source::{Item, Kind, Submission};
 use crate::text::words;
-use standing::{Standing, slot};
+use standing::slot;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub struct Selection<'a> {
@@ -62,16 +62,16 @@ impl<'a> Selection<'a> {
             .collect()
     }
 
-    fn standing(&self) -> Standing {
+    fn standing(&self) -> BTreeSet<usize> {
         let mut candidates = self.candidates();
         if self.agrees_with_kernel {
             let cells = self.set_aside().into_keys().map(|i| self.items[i].cell);
-            return standing::resolve(self.items, &candidates, cells.collect());
+            return standing::resolve(self.items, &candidates, &cells.collect());
         }
         candidates.extend(self.refused.keys());
         candidates.sort();
-        let mut standing = standing::resolve(self.items, &candidates, HashSet::new());
-        standing.items.retain(|i| !self.refused.contains_key(i));
+        let mut standing = standing::resolve(self.items, &candidates, &HashSet::new());
+        standing.retain(|i| !self.refused.contains_key(i));
         standing
     }
 
@@ -85,7 +85,7 @@ impl<'a> Selection<'a> {
         }
         let unexplained =
             |i: &usize| self.items[*i].is_broken_cell() && !self.refused.contains_key(i);
-        let mut live = self.standing().items;
+        let mut live = self.standing();
         live.extend(last.into_values().filter(unexplained));
         live
     }
@@ -117,7 +117,14 @@ impl<'a> Selection<'a> {
             first.is_some_and(|first| first.cell != item.cell && first.code != item.code)
         };
         let changing = self.items.iter().filter(|item| changes(item));
-        let cells: HashSet<usize> = changing.map(|item| item.cell).collect();
+        let mut cells: HashSet<usize> = changing.map(|item| item.cell).collect();
+        for (repeat, first) in standing::repeated_blocks(self.items) {
+            let repeat = &self.items[repeat];
+            let first = &self.items[first];
+            if first.cell != repeat.cell && first.code != repeat.code {
+                cells.insert(repeat.cell);
+            }
+        }
         self.gather(names, |item| {
             item.kind == Kind::Unparsed || cells.contains(&item.cell)
         })
@@ -179,9 +186,13 @@ impl<'a> Selection<'a> {
         let set_aside = self.set_aside();
         let passed_over = self.needed_by(names).into_iter().filter_map(|index| {
             let counted = &self.items[index];
-            let (_, name) = slot(counted)?;
+            let name = slot(counted).map_or(counted.key.trim(), |(_, name)| name);
+            let provides: HashSet<&String> = counted.provides.iter().collect();
+            let is_a_copy = |item: &Item| {
+                item.defines(name) || item.provides.iter().any(|own| provides.contains(own))
+            };
             let mut later = self.items[index + 1..].iter();
-            let last = later.rfind(|item| item.defines(name) && item.code != counted.code)?;
+            let last = later.rfind(|item| is_a_copy(item) && item.code != counted.code)?;
             let mut errors = set_aside.iter();
             let (_, error) = errors.find(|(other, _)| self.items[**other].cell == last.cell)?;
             Some(messages::earlier_counts(
@@ -190,14 +201,7 @@ impl<'a> Selection<'a> {
                 error,
             ))
         });
-        let repeats = self.standing().repeats.into_iter();
-        let repeats = repeats.map(|(repeat, first)| (&self.items[repeat], &self.items[first]));
-        let repeats = repeats.filter(|(repeat, first)| repeat.code != first.code);
-        let repeats = repeats.map(|(repeat, first)| messages::repeated_impl(repeat, first));
-        passed_over
-            .chain(repeats)
-            .take(messages::MAX_NOTES)
-            .collect()
+        passed_over.take(messages::MAX_NOTES).collect()
     }
 }
 

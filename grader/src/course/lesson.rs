@@ -61,6 +61,9 @@ pub struct Lesson {
     /// The folder of the untouched copies of the learner's files.
     #[serde(skip)]
     pub starters: String,
+    /// The file that it was read from, for a message about a mistake there.
+    #[serde(skip)]
+    pub file: String,
 }
 
 fn yes() -> bool {

@@ -1,6 +1,7 @@
 //! The course: `course.toml` gives the order of the lessons, and each lesson's folder the rest.
 
 mod lesson;
+mod mistakes;
 mod read;
 
 pub use lesson::{
@@ -9,7 +10,7 @@ pub use lesson::{
 
 use crate::text::nearest;
 use anyhow::{Result, bail};
-use std::collections::HashSet;
+use mistakes::repeated;
 
 pub struct Course {
     pub lessons: Vec<Lesson>,
@@ -22,15 +23,26 @@ impl Course {
             lessons: read::lessons(file)?,
         };
         // Hints and generated cases go by an exercise's name alone.
-        let mut names = HashSet::new();
         let exercises = course.with_stretches().flat_map(|lesson| &lesson.exercises);
-        if let Some(twin) = { exercises }.find(|exercise| !names.insert(&exercise.name)) {
+        if let Some(name) = repeated(exercises.map(|exercise| &exercise.name)) {
             bail!(
-                "the course has two exercises called `{}`. Rename one",
-                twin.name
+                "the course has two exercises called `{name}`, in {}. Rename one",
+                course.files_of(|lesson| lesson.exercise(name).is_ok())
+            );
+        }
+        if let Some(work) = repeated(course.lessons.iter().map(|lesson| &lesson.work)) {
+            bail!(
+                "{} have the same `work`, \"{work}\". Give each lesson a file of its own",
+                course.files_of(|lesson| lesson.work == *work && !lesson.is_stretch)
             );
         }
         Ok(course)
+    }
+
+    fn files_of(&self, is_wanted: impl Fn(&Lesson) -> bool) -> String {
+        let lessons = self.with_stretches().filter(|lesson| is_wanted(lesson));
+        let files: Vec<&str> = lessons.map(|lesson| lesson.file.as_str()).collect();
+        files.join(" and ")
     }
 
     pub fn with_stretches(&self) -> impl Iterator<Item = &Lesson> {

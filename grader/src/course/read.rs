@@ -1,9 +1,10 @@
 //! Reads the course's files, and fills in the paths that they leave out.
 
 use super::lesson::{Lesson, file_name, folder_of};
+use super::mistakes::{self, repeated};
 use crate::text::{decode, require_version};
 use crate::threads::side_by_side;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -23,6 +24,10 @@ struct CourseFile {
 pub fn lessons(files: Files) -> Result<Vec<Lesson>> {
     let course: CourseFile = parse(files, "course.toml")?;
     require_version("course.toml", course.version, 2)?;
+    let spelt_out_ids = course.spelt_out.iter().map(|lesson| &lesson.id);
+    if let Some(id) = repeated(course.lessons.iter().chain(spelt_out_ids)) {
+        bail!("course.toml lists lesson `{id}` twice. Take one out");
+    }
     // Every verdict waits for this.
     let listed = side_by_side(&course.lessons, |id| in_folder(files, id)).into_iter();
     let spelt_out = course
@@ -38,8 +43,9 @@ pub fn lessons(files: Files) -> Result<Vec<Lesson>> {
 }
 
 fn parse<T: DeserializeOwned>(files: Files, path: &str) -> Result<T> {
-    let missing =
-        || format!("{path} is missing. Put it back, or take its lesson out of course.toml");
+    let missing = || {
+        format!("{path} is missing. Put it back, or mend or remove its lesson's id in course.toml")
+    };
     let text = decode(&files(path).with_context(missing)?);
     text.and_then(|text| Ok(toml::from_str(&text)?))
         .with_context(|| format!("cannot read {path}"))
@@ -48,7 +54,13 @@ fn parse<T: DeserializeOwned>(files: Files, path: &str) -> Result<T> {
 fn in_folder(files: Files, id: &str) -> Result<Lesson> {
     let path = format!("lessons/{id}/lesson.toml");
     let mut lesson: Lesson = parse(files, &path)?;
+    ensure!(
+        lesson.version > 0,
+        "{path} has no version. Put `version = 1` at its top"
+    );
     require_version(&path, lesson.version, 1)?;
+    mistakes::require_none(&lesson).with_context(|| format!("in {path}"))?;
+    lesson.file = path;
     let (name, is_notebook) = (file_name(&lesson.work).to_string(), lesson.is_notebook());
     let (page, worked) = match name.strip_suffix(".ipynb") {
         // A notebook finds the kit through `../mcp_lab`, so the worked one is at the same depth.
@@ -104,6 +116,7 @@ fn spelt_out(files: Files, mut entry: Lesson) -> Result<Lesson> {
             entry.title
         );
         (entry.starters, entry.connects) = (format!("starters/{}", folder_of(&entry.work)), true);
+        entry.file = "course.toml".into();
         return Ok(entry);
     }
     let mut lesson = in_folder(files, &entry.id)?;
@@ -144,22 +157,23 @@ fn with_stretch_apart(mut lesson: Lesson) -> Result<Lesson> {
 }
 
 fn require_one_kind(lesson: &Lesson) -> Result<()> {
+    let file = &lesson.file;
     let title = &lesson.title;
     ensure!(
         !lesson.exercises.is_empty(),
-        "{title} has no exercise. Add one to its lesson.toml"
+        "{title} has no exercise. Add one to {file}"
     );
     for exercise in &lesson.exercises {
         let is_program = exercise.package.is_some();
         ensure!(
             is_program != exercise.signature.is_some()
                 && (exercise.driver.is_some() || !is_program),
-            "{title}: give `{}` either a `signature`, or a `package` and a `driver`",
+            "in {file}: give `{}` either a `signature`, or a `package` and a `driver`",
             exercise.name
         );
         ensure!(
             exercise.package.as_deref() == lesson.package(),
-            "{title}: a lesson's exercises are all functions, or all one package. Mark the odd one as a `stretch`"
+            "in {file}: a lesson's exercises are all functions, or all one package. Mark the odd one as a `stretch`"
         );
     }
     Ok(())

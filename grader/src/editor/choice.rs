@@ -1,7 +1,10 @@
 //! Which of a notebook and its editor file counts.
 
+use super::last_change;
 use crate::compile::needed_items;
-use crate::course::Lesson;
+use crate::course::{Lesson, file_name};
+use crate::package::EARLIER_STARTERS;
+use crate::records::attempt::listing;
 use crate::source::{Kind, decode, notebook};
 use crate::{Kit, Submission};
 use std::collections::BTreeSet;
@@ -13,28 +16,28 @@ pub struct Work {
     pub path: String,
     /// The other file, if that was edited too, and why it doesn't count.
     pub passed_over: Option<(String, String)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Edits {
-    /// Notes or experiments, so a stray keystroke never hides the other file's answers.
-    Other,
-    Answers,
+    /// Whether the learner has written answers in both files.
+    pub both_have_answers: bool,
 }
 
 struct Edited {
     path: String,
-    edits: Edits,
-    saved: Option<SystemTime>,
+    /// The items that no starter has. Notes and experiments are not among them, so a stray
+    /// keystroke never hides the other file's answers.
+    own_answers: BTreeSet<String>,
+    exercises_answered: usize,
+    saved: SystemTime,
     unreadable: Option<String>,
 }
 
 impl Work {
-    /// The file that has answers, or else the one that was edited. Of two such, the last saved.
+    /// The file that has answers, or else the one that was edited. Of two such, the one that the
+    /// learner worked on last.
     pub fn of(kit: &Kit, lesson: &Lesson) -> Work {
         let alone = |path| Work {
             path,
             passed_over: None,
+            both_have_answers: false,
         };
         let edited = |path| Edited::read(kit, lesson, path);
         let Some(rust) = lesson.editor_file().and_then(edited) else {
@@ -43,18 +46,32 @@ impl Work {
         let Some(notebook) = edited(lesson.work.clone()) else {
             return alone(rust.path);
         };
-        let (counts, other) = match (rust.edits, rust.saved) > (notebook.edits, notebook.saved) {
-            true => (rust, notebook),
-            false => (notebook, rust),
+        let both_have_answers = rust.has_answers() && notebook.has_answers();
+        let notebook_is_later = notebook.was_worked_on_after(&rust, kit);
+        let notebook_counts = if rust.has_answers() == notebook.has_answers() {
+            notebook_is_later
+        } else {
+            notebook.has_answers()
         };
-        let why = match other.unreadable {
-            Some(cause) => format!("the other can't be read: {cause}"),
-            None if counts.edits > other.edits => "only it has answers in it".into(),
-            None => "it was saved last. Save the other to go back to that one".into(),
+        let (counts, other) = if notebook_counts {
+            (notebook, rust)
+        } else {
+            (rust, notebook)
+        };
+        let why = if let Some(cause) = &other.unreadable {
+            format!("the other can't be read: {cause}")
+        } else if counts.has_answers() != other.has_answers() {
+            "only it has answers in it".into()
+        } else if both_have_answers && !notebook_counts {
+            "you worked on it last. To go back to the notebook, change an answer there and save it"
+                .into()
+        } else {
+            "it was saved last. Save the other to go back to that one".into()
         };
         Work {
             path: counts.path,
             passed_over: Some((other.path, why)),
+            both_have_answers,
         }
     }
 
@@ -63,7 +80,8 @@ impl Work {
     }
 
     pub fn note(&self) -> Option<String> {
-        let (path, (other, why)) = (&self.path, self.passed_over.as_ref()?);
+        let (other, why) = self.passed_over.as_ref()?;
+        let path = &self.path;
         Some(format!(
             "you have edited both {path} and {other}. Only {path} counts, because {why}"
         ))
@@ -77,27 +95,68 @@ impl Edited {
         // Reading anything but a file could wait for ever.
         let about = file.metadata().ok().filter(fs::Metadata::is_file)?;
         let own = fs::read(file).ok()?;
-        let starter = fs::read(kit.root.join(lesson.starter(&path))).unwrap_or_default();
-        if own == starter || code_in(&own) == code_in(&starter) {
+        let starters = starters(kit, lesson, &path);
+        if starters.contains(&own) {
             return None;
         }
-        let [own, starter] = [own, starter].map(|bytes| Submission::from_bytes(&path, &bytes));
+        let code = code_in(&own);
+        if starters.iter().any(|starter| code_in(starter) == code) {
+            return None;
+        }
+        let supplied: BTreeSet<String> = starters
+            .iter()
+            .flat_map(|starter| answers(&Submission::from_bytes(&path, starter), lesson))
+            .collect();
+        let own = Submission::from_bytes(&path, &own);
+        let exercises = lesson.exercises.iter();
         Some(Edited {
-            edits: match answers(&own, lesson).is_subset(&answers(&starter, lesson)) {
-                true => Edits::Other,
-                false => Edits::Answers,
-            },
-            saved: about.modified().ok(),
+            own_answers: &answers(&own, lesson) - &supplied,
+            exercises_answered: exercises
+                .filter(|exercise| !items_for(&own, &[&exercise.name]).is_subset(&supplied))
+                .count(),
+            saved: about.modified().unwrap_or(SystemTime::UNIX_EPOCH),
             unreadable: own.unreadable,
             path,
         })
     }
+
+    fn has_answers(&self) -> bool {
+        !self.own_answers.is_empty()
+    }
+
+    /// JupyterLab saves an open notebook by itself, so a later save alone doesn't show later work.
+    fn was_worked_on_after(&self, rust: &Edited, kit: &Kit) -> bool {
+        if !self.has_answers() {
+            return self.saved >= rust.saved;
+        }
+        let first_guess = if self.exercises_answered < rust.exercises_answered {
+            SystemTime::UNIX_EPOCH
+        } else {
+            self.saved
+        };
+        let changed = last_change::of(kit, &self.path, &self.own_answers, self.saved, first_guess);
+        changed >= rust.saved
+    }
+}
+
+/// The file's starter, and the earlier versions of it that updates have replaced.
+fn starters(kit: &Kit, lesson: &Lesson, path: &str) -> Vec<Vec<u8>> {
+    let ending = format!("-{}", file_name(path));
+    let mut files = listing(&kit.work_folder.join(EARLIER_STARTERS));
+    files.retain(|file| file.to_string_lossy().ends_with(&ending));
+    files.push(kit.root.join(lesson.starter(path)));
+    let read = |file| fs::read(file).unwrap_or_default();
+    files.into_iter().map(read).collect()
 }
 
 /// Of a notebook or a `.rs` file.
 fn code_in(bytes: &[u8]) -> Option<String> {
     let code = match notebook::parse(bytes) {
-        Ok(saved) => String::from_iter(saved.code_cells().into_iter().map(|cell| cell.code)),
+        Ok(saved) => saved
+            .code_cells()
+            .into_iter()
+            .map(|cell| cell.code)
+            .collect(),
         Err(_) => decode(bytes).ok()?,
     };
     Some(without_layout(&code))
@@ -111,8 +170,12 @@ fn without_layout(code: &str) -> String {
 /// The lesson's functions and their helpers, without layout or comments.
 pub fn answers(submission: &Submission, lesson: &Lesson) -> BTreeSet<String> {
     let names: Vec<&str> = lesson.exercises.iter().map(|e| e.name.as_str()).collect();
+    items_for(submission, &names)
+}
+
+fn items_for(submission: &Submission, names: &[&str]) -> BTreeSet<String> {
     let broken = names.iter().filter_map(|name| submission.function(name));
-    let items = needed_items(submission, &names).into_iter().chain(broken);
+    let items = needed_items(submission, names).into_iter().chain(broken);
     let bare = |code: &str| {
         let lines = code.lines().filter_map(|line| line.split("//").next());
         lines.map(without_layout).collect()

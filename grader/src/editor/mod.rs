@@ -4,6 +4,7 @@
 //! line `cell(NUMBER)?;`.
 
 mod choice;
+mod last_change;
 mod run;
 
 pub use choice::{Work, answers};

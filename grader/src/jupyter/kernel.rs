@@ -1,11 +1,14 @@
-//! Getting the Rust kernel: from an offline kit, from upstream's release, or from source.
+//! Getting the Rust kernel: from an offline kit, or else from source.
+//!
+//! Upstream's ready-made kernels are not used. They are published without a checksum or a
+//! signature, and the one for Linux is built on the newest Ubuntu, whose programs may not run on
+//! Debian or Colab. Cargo checks every crate of a build against the kernel's lock file.
 
 use super::{Jupyter, step};
 use crate::compile::toolchain::cargo;
 use crate::kit::write_atomically;
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,6 +35,15 @@ const OPTIMISED: [&str; 13] = [
     "salsa",
 ];
 pub const PROGRAM: &str = "evcxr_jupyter";
+/// What starts the kernel and stands in front of it. Each comes after those that it imports.
+const SCRIPTS: [(&str, &str); 6] = [
+    ("items.py", include_str!("python/items.py")),
+    ("cells.py", include_str!("python/cells.py")),
+    ("errors.py", include_str!("python/errors.py")),
+    ("library.py", include_str!("python/library.py")),
+    ("relay.py", include_str!("python/relay.py")),
+    ("launcher.py", include_str!("python/launcher.py")),
+];
 
 impl Jupyter {
     fn kernel_folder(&self) -> PathBuf {
@@ -54,15 +66,11 @@ impl Jupyter {
     }
 
     fn obtain_kernel(&self) -> Result<()> {
-        let url = std::env::var("MCP_LAB_KERNEL_URL").ok();
-        let ready_made = match (&self.offline, url.or_else(|| upstream_url(OS, ARCH))) {
-            _ if self.from_source => return self.build(),
-            (Some(offline), _) => self.adopt(&offline.join(PROGRAM)),
-            (None, Some(url)) => self.download(&url),
-            (None, None) => Err(anyhow!("its makers publish none for {OS} on {ARCH}")),
+        let Some(offline) = self.offline.as_ref().filter(|_| !self.from_source) else {
+            return self.build();
         };
-        ready_made.or_else(|error| {
-            eprintln!("The ready-made kernel can't be used: {error:#}");
+        self.adopt(&offline.join(PROGRAM)).or_else(|error| {
+            eprintln!("The kernel in offline/ can't be used: {error:#}");
             self.build()
         })
     }
@@ -84,39 +92,13 @@ impl Jupyter {
         Ok(fs::rename(draft, self.kernel())?)
     }
 
-    fn download(&self, url: &str) -> Result<()> {
-        eprintln!(
-            "Downloading the Rust kernel, evcxr {VERSION}, from {url}\n\
-             To build it here instead, stop this and add --from-source."
-        );
-        let folder = tempfile::tempdir_in(&self.cache)?;
-        let (mut curl, mut tar) = (Command::new("curl"), Command::new("tar"));
-        curl.args([
-            "--fail",
-            "--silent",
-            "--show-error",
-            "--location",
-            "--connect-timeout",
-            "20",
-            "--max-time",
-            "600",
-        ]);
-        curl.args(["--output", "kernel.tar.gz", "--url", url])
-            .current_dir(&folder);
-        tar.args(["-xzf", "kernel.tar.gz", "--strip-components=1"])
-            .current_dir(&folder);
-        for command in [curl, tar] {
-            step::run(&self.log("download"), command, |_| None)?;
-        }
-        self.adopt(&folder.path().join(PROGRAM))
-    }
-
     fn build(&self) -> Result<()> {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         let minutes = (MINUTES_ON_TWO_CORES * 2 / cores).max(3);
         eprintln!(
-            "Building the Rust kernel, once. Expect about {minutes} minutes on {cores} cores.\n\
-             The count slows down near the end. If you stop it, the next run carries on."
+            "Building the Rust kernel, once. Expect {minutes} to {} minutes on {cores} cores.\n\
+             The count slows down near the end. If you stop it, the next run carries on.",
+            minutes * 2
         );
         let build_folder = self.cache.join("kernel-build");
         let mut install = cargo();
@@ -155,11 +137,12 @@ impl Jupyter {
     fn register_kernel(&self) -> Result<()> {
         let folder = self.data_folder();
         let launcher = folder.join("launcher.py");
-        write_atomically(&folder.join("relay.py"), include_bytes!("relay.py"))?;
+        for (name, code) in SCRIPTS {
+            write_atomically(&folder.join(name), code.as_bytes())?;
+        }
         // The kernel shows a failed cell's warnings as errors. A note may be in any script.
         let lints = b"#![allow(warnings, text_direction_codepoint_in_literal)]\n";
         write_atomically(&folder.join("prelude.rs"), lints)?;
-        write_atomically(&launcher, include_bytes!("launcher.py"))?;
         // `check` has already fetched every crate that the notebooks use.
         write_atomically(&folder.join("init.evcxr"), b":offline 1\n")?;
         // Jupyter reads `python` as the Python that it runs on.
@@ -173,31 +156,5 @@ impl Jupyter {
             &folder.join("kernels/rust/kernel.json"),
             &serde_json::to_vec_pretty(&kernel)?,
         )
-    }
-}
-
-/// As evcxr's release workflow names its files. It builds for no other Unix.
-fn upstream_url(system: &str, processor: &str) -> Option<String> {
-    let target = match (system, processor) {
-        ("linux", "x86_64") => "x86_64-unknown-linux-gnu",
-        ("macos", "aarch64") => "aarch64-apple-darwin",
-        _ => return None,
-    };
-    let release = format!("https://github.com/evcxr/evcxr/releases/download/v{VERSION}");
-    Some(format!("{release}/{PROGRAM}-v{VERSION}-{target}.tar.gz"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::upstream_url;
-
-    #[test]
-    fn only_what_upstream_publishes_is_asked_for() {
-        let linux = upstream_url("linux", "x86_64").unwrap();
-        assert!(linux.ends_with("/v0.22.0/evcxr_jupyter-v0.22.0-x86_64-unknown-linux-gnu.tar.gz"));
-        let mac = upstream_url("macos", "aarch64").unwrap();
-        assert!(mac.ends_with("/v0.22.0/evcxr_jupyter-v0.22.0-aarch64-apple-darwin.tar.gz"));
-        assert_eq!(upstream_url("linux", "aarch64"), None);
-        assert_eq!(upstream_url("macos", "x86_64"), None);
     }
 }

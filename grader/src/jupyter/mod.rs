@@ -15,12 +15,14 @@ use std::path::PathBuf;
 use std::process::Command;
 
 pub const JUPYTERLAB: &str = "jupyterlab>=4.2,<5";
+/// The longest lesson has about a hundred cells.
+const NUMBERED_CELLS: usize = 500;
 
 pub struct Jupyter {
     cache: PathBuf,
     /// An offline kit's folder of wheels and kernel, to install from instead of the network.
     pub offline: Option<PathBuf>,
-    /// Whether to build the kernel even where a ready-made one can be had.
+    /// Whether to build the kernel even if an offline kit has one.
     pub from_source: bool,
 }
 
@@ -56,6 +58,7 @@ impl Jupyter {
         // Python first: if that is going to fail, it shouldn't be after the long step.
         self.once(|| self.has_lab(), || self.install_lab())?;
         self.set_defaults()?;
+        self.number_the_cells()?;
         self.install_kernel()
     }
 
@@ -133,6 +136,32 @@ impl Jupyter {
             .environment()
             .join("share/jupyter/lab/settings/overrides.json");
         write_atomically(&file, &serde_json::to_vec_pretty(&defaults)?)
+    }
+
+    /// Verdicts name a cell by its place in the notebook, but JupyterLab's own number beside a cell
+    /// counts runs. So a style sheet shows the place too, as `cell 21`.
+    fn number_the_cells(&self) -> Result<()> {
+        let mut style = String::from(
+            ".jp-CodeCell .jp-InputPrompt::before {\
+             content: var(--cell); display: block; font: 11px/1.6 sans-serif; letter-spacing: 0 }\n",
+        );
+        // A CSS counter would miss the cells that JupyterLab leaves out of the page while unseen.
+        for index in 0..NUMBERED_CELLS {
+            let number = index + 1;
+            style +=
+                &format!("[data-windowed-list-index='{index}'] {{ --cell: 'cell {number}' }}\n");
+        }
+        let settings = self.environment().join("etc/jupyter");
+        let styles = settings.join("custom");
+        write_atomically(&styles.join("custom.css"), style.as_bytes())?;
+        let config = json!({
+            "LabApp": {"custom_css": true},
+            "ServerApp": {"tornado_settings": {"static_custom_path": [styles]}},
+        });
+        write_atomically(
+            &settings.join("jupyter_server_config.json"),
+            &serde_json::to_vec_pretty(&config)?,
+        )
     }
 
     /// `python -m MODULE`, which finds our kernel before any other.

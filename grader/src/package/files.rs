@@ -1,9 +1,10 @@
 //! The kit's files in memory, as a fresh clone has them.
 
-use super::listing::listing;
+use super::links::without_links_to;
+use super::listing::{DATE, date_file_of_checkout, listing};
 use crate::course::Course;
 use anyhow::{Context, Result};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// What only a facilitator or a maintainer needs, answers among it.
@@ -27,10 +28,16 @@ impl Package {
     pub fn read(root: &Path) -> Result<Package> {
         let paths = listing(root)
             .with_context(|| format!("cannot list the kit's files in {}", root.display()))?;
-        let files = paths
-            .into_iter()
-            .map(|path| Ok((path.clone(), std::fs::read(root.join(path))?)));
-        Ok(Package(files.collect::<Result<_>>()?).made_whole())
+        let mut package = Package::default();
+        for path in paths {
+            let contents =
+                std::fs::read(root.join(&path)).with_context(|| format!("cannot read {path}"))?;
+            package.0.insert(path, contents);
+        }
+        if let Some(date) = date_file_of_checkout(root) {
+            package.0.insert(DATE.into(), date);
+        }
+        Ok(package.made_whole())
     }
 
     /// With the untouched version of each file that people edit, and a workspace that names only
@@ -54,11 +61,31 @@ impl Package {
         self
     }
 
-    pub fn for_students(mut self) -> Package {
-        let is_left_out = |path: &str| NOT_FOR_STUDENTS.iter().any(|start| path.starts_with(start));
-        self.0
-            .retain(|path, _| !is_left_out(path) && !path.contains("/tests/"));
-        self.made_whole()
+    pub fn for_students(self) -> Package {
+        self.without(|path, _| {
+            NOT_FOR_STUDENTS.iter().any(|start| path.starts_with(start)) || path.contains("/tests/")
+        })
+        .made_whole()
+    }
+
+    /// Leaves out some files, and the links that the pages have to them.
+    pub(super) fn without(mut self, is_left_out: impl Fn(&str, &[u8]) -> bool) -> Package {
+        let left_out: BTreeSet<String> = self
+            .0
+            .extract_if(.., |path, contents| is_left_out(path, contents))
+            .map(|(path, _)| path)
+            .collect();
+        for (path, contents) in &mut self.0 {
+            if let (true, Ok(page)) = (path.ends_with(".md"), str::from_utf8(contents)) {
+                *contents = without_links_to(&left_out, path, page).into();
+            }
+        }
+        self
+    }
+
+    /// Empty if there is no such file.
+    pub(super) fn text(&self, path: &str) -> String {
+        String::from_utf8_lossy(self.0.get(path).map_or(&[], Vec::as_slice)).into()
     }
 
     pub(super) fn untouched_twins(&self) -> BTreeMap<String, String> {

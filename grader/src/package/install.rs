@@ -1,172 +1,128 @@
-//! Puts a package in a folder, or brings an earlier one up to date, and overwrites nobody's work.
+//! Puts a package in a folder, or brings the course that is there up to date.
 
-use super::cells;
+use super::bundle::{Bundle, OFFLINE};
 use super::files::Package;
-use super::listing::{MANIFEST, entries};
-use crate::kit::write_atomically;
-use crate::records::attempt::new_numbered_folder;
-use crate::text::{checksum, require_version};
+use super::listing::MANIFEST;
+use super::manifest::Manifest;
+use super::plan::{Changes, Plan};
+use super::transaction::Transaction;
 use anyhow::{Context, Result, ensure};
-use std::collections::BTreeMap;
 use std::fs;
-use std::io::ErrorKind;
-use std::path::{Component, Path};
-use std::time::SystemTime;
+use std::path::Path;
 
-const HEADER: &str = "mcp-lab files, version ";
-
-#[derive(Default)]
-pub struct Changes {
-    pub written: usize,
-    pub removed: usize,
-    /// Edited files that have a new version, each with the path of that version.
-    pub kept: Vec<(String, String)>,
-    /// Edited notebooks that took in their new version, each with what to tell the learner.
-    pub merged: BTreeMap<String, String>,
-}
-
-impl Changes {
-    pub fn about_edited_files(&self) -> String {
-        let kept = self.kept.iter();
-        let kept = kept.map(|(path, new)| format!("Kept your {path}. Its new version is {new}\n"));
-        kept.chain(self.merged.values().cloned()).collect()
-    }
-}
-
+/// Installs `package` whatever its age. A course that people work in goes through [`update`].
 pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
-    let manifest = earlier_manifest(folder)?;
-    let earlier = Package::read(folder).unwrap_or_default();
-    let package = &package.clone().with_lessons_of(&earlier)?;
-    let installed: BTreeMap<&str, &str> =
-        entries(&manifest).map(|(sum, path)| (path, sum)).collect();
-    let present = |path: &str| match fs::read(folder.join(path)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => read
-            .map(|bytes| Some(checksum(bytes)))
-            .with_context(|| format!("cannot read {path}")),
-    };
-    let (mut changes, twins) = (Changes::default(), package.untouched_twins());
-    let saved = |path: &str| folder.join(path).metadata().ok()?.modified().ok();
-    let lessons = package.course().into_iter().flat_map(|own| own.lessons);
-    let saved_after_notebook = BTreeMap::from_iter(lessons.filter_map(|lesson| {
-        let file = lesson.editor_file()?;
-        (saved(&file) > saved(&lesson.work)).then_some((lesson.work, file))
-    }));
-    // First, while the version that each started as is still there to compare with.
-    for (path, twin) in twins.iter().filter(|(path, _)| path.ends_with(".ipynb")) {
-        let base = earlier.0.get(path);
-        let base = base.filter(|base| installed.get(path.as_str()) == Some(&&*checksum(base)));
-        if let Some(base) = base
-            && let Some(told) = merge(folder, (path, twin), base, &package.0[twin])?
-        {
-            changes.merged.insert(path.clone(), told);
-            // The one that was saved last counts, and an update must not change which that is.
-            if let Some(file) = saved_after_notebook.get(path) {
-                fs::File::open(folder.join(file))?.set_modified(SystemTime::now())?;
-            }
-        }
-    }
-    let mut new_manifest = format!("{HEADER}1\n");
-    for (path, contents) in &package.0 {
-        let (new, old, now) = (
-            checksum(contents),
-            installed.get(path.as_str()).copied(),
-            present(path)?,
-        );
-        new_manifest += &format!("{new} {path}\n");
-        // Cargo rewrites its lock file by itself.
-        let is_edited = now.is_some() && now.as_deref() != old && path != "Cargo.lock";
-        let is_current = now.as_ref() == Some(&new) || now.is_some() && old == Some(&new);
-        if is_current || changes.merged.contains_key(path) {
-            continue;
-        } else if !is_edited {
-            write(&folder.join(path), contents)?;
-            changes.written += 1;
-        } else if let Some(twin) = twins.get(path) {
-            changes.kept.push((path.clone(), twin.clone()));
-        } else {
-            let beside = format!("{path}.new-{new:.8}");
-            write(&folder.join(&beside), contents)?;
-            changes.kept.push((path.clone(), beside));
-        }
-    }
-    for (path, old) in installed {
-        let is_inside = Path::new(path)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)));
-        if is_inside && !package.0.contains_key(path) && present(path)?.as_deref() == Some(old) {
-            fs::remove_file(folder.join(path))?;
-            changes.removed += 1;
-            // Only an empty folder can be removed.
-            let parents = Path::new(path).ancestors().skip(1);
-            parents.for_each(|parent| drop(fs::remove_dir(folder.join(parent))));
-        }
-    }
-    write_atomically(&folder.join(MANIFEST), new_manifest.as_bytes())?;
-    Ok(changes)
+    let transaction = Transaction::begin(folder)?;
+    let installed = Installed::read(folder)?;
+    installed.upgrade_to(package)?.carry_out(transaction)
 }
 
-/// `None` if the notebook is untouched, has no new version, or can't be read.
-fn merge(
-    folder: &Path,
-    (path, twin): (&str, &str),
-    base: &[u8],
-    newer: &[u8],
-) -> Result<Option<String>> {
-    let mine = fs::read(folder.join(path)).ok();
-    let mine = mine.filter(|mine| mine != base && mine != newer && base != newer);
-    let Some((merged, mine)) =
-        mine.and_then(|mine| Some((cells::merge(base, &mine, newer)?, mine)))
-    else {
-        return Ok(None);
-    };
-    let mut told = String::new();
-    if merged.updated > 0 {
-        let backup = new_numbered_folder(&folder.join("practical-work/backups"), "update")?;
-        write_atomically(&backup.join(crate::course::file_name(path)), &mine)?;
-        write_atomically(&folder.join(path), &merged.bytes)?;
-        told += &format!(
-            "Brought {} of the lesson's cells up to date in {path}, and kept all of yours. Your earlier copy is in {}.\n\
-             If it is open in JupyterLab, choose File > Reload Notebook from Disk.\n",
-            merged.updated,
-            backup.strip_prefix(folder)?.display()
-        );
-    }
-    if merged.clashes > 0 {
-        told += &format!(
-            "The lesson has also changed {} of the code cells that you changed in {path}. Yours stay. Compare them with {twin}\n",
-            merged.clashes
-        );
-    }
-    Ok(Some(told))
-}
-
-/// Claims an empty folder at once, so that an install which is cut short can be run again.
-fn earlier_manifest(folder: &Path) -> Result<String> {
-    let file = folder.join(MANIFEST);
-    if !file.exists() {
-        let is_empty = fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
-        ensure!(
-            is_empty,
-            "{} has other files in it. Give a new or empty folder",
+/// After an error the course is as it was.
+pub fn update(bundle: &Bundle, folder: &Path) -> Result<Changes> {
+    let mut transaction = Transaction::begin(folder)?;
+    let installed = Installed::read(folder)?;
+    let package = &bundle.package;
+    package.course().with_context(|| {
+        format!(
+            "this `check` can't read the new lessons. Unpack the bundle, go into its folder, \
+             and run `cargo run --bin check init {}`",
             folder.display()
-        );
-        write_atomically(&file, format!("{HEADER}1\n").as_bytes())
-            .with_context(|| format!("cannot write to {}", folder.display()))?;
+        )
+    })?;
+    let has_solutions = |files: &Package| files.0.keys().any(|path| path.starts_with("solutions/"));
+    ensure!(
+        has_solutions(package) || !has_solutions(&installed.files),
+        "this is a facilitator's copy, and the new files are a student's. Use the facilitator's archive"
+    );
+    if package.date() < installed.files.date() {
+        return installed.add_lessons_of(package)?.carry_out(transaction);
     }
-    let manifest = fs::read_to_string(&file)?;
-    let version = manifest
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix(HEADER)?.parse().ok());
-    require_version(MANIFEST, version.unwrap_or(0), 1)?;
-    Ok(manifest)
+    let plan = installed.upgrade_to(package)?;
+    if let Some(offline) = &bundle.offline {
+        if folder.join(OFFLINE).exists() {
+            transaction.remove(OFFLINE)?;
+        }
+        transaction.copy_folder(offline, OFFLINE)?;
+    }
+    plan.carry_out(transaction)
 }
 
-fn write(file: &Path, contents: &[u8]) -> Result<()> {
-    write_atomically(file, contents)?;
-    if contents.starts_with(b"#!/") {
-        crate::os::make_executable(file)?;
+/// What is in the folder before the update.
+struct Installed<'a> {
+    folder: &'a Path,
+    manifest: Manifest,
+    files: Package,
+}
+
+impl<'a> Installed<'a> {
+    fn read(folder: &'a Path) -> Result<Installed<'a>> {
+        let mut manifest = Manifest::default();
+        let mut files = Package::default();
+        if folder.join(MANIFEST).exists() {
+            manifest = Manifest::of_course(folder)?;
+            // An update is also how a damaged course is mended.
+            files = Package::read(folder).unwrap_or_default();
+        } else {
+            ensure!(
+                fs::read_dir(folder)?.next().is_none(),
+                "{} has other files in it. Give a new or empty folder",
+                folder.display()
+            );
+        }
+        Ok(Installed {
+            folder,
+            manifest,
+            files,
+        })
     }
-    Ok(())
+
+    /// No update takes a lesson away, so one that the package lacks stays as it is.
+    fn upgrade_to(&self, package: &Package) -> Result<Plan<'_>> {
+        let mut package = package.clone();
+        let staying = match self.files.course() {
+            Ok(course) => package.adopt_lessons(&self.files, &course)?,
+            Err(_) => {
+                self.require_every_lesson_in(&package)?;
+                Package::default()
+            }
+        };
+        Plan::new(self.folder, &self.manifest, &package, |path| {
+            staying.0.contains_key(path)
+        })
+    }
+
+    /// Where the installed lessons can't be read, their pages show which ones there are.
+    fn require_every_lesson_in(&self, package: &Package) -> Result<()> {
+        let is_page = |path: &&String| path.starts_with("notebooks/") && path.ends_with(".md");
+        for page in self.manifest.0.keys().filter(is_page) {
+            ensure!(
+                package.0.contains_key(page),
+                "the bundle lacks the lesson of {page}, and this course is too old or too damaged \
+                 for that lesson to be carried over. Ask for a bundle that has all of your lessons"
+            );
+        }
+        Ok(())
+    }
+
+    /// An older bundle may have a lesson that the student missed. Nothing else is taken from it.
+    fn add_lessons_of(&self, older: &Package) -> Result<Plan<'_>> {
+        let dates = format!(
+            "The new files are {}, and this course is newer, {}",
+            older.date_in_words(),
+            self.files.date_in_words()
+        );
+        let mut package = self.files.clone();
+        let added = package.adopt_lessons(older, &self.files.course()?)?;
+        ensure!(
+            !added.0.is_empty(),
+            "it would undo later fixes. {dates}. Use the newest bundle"
+        );
+        let mut plan = Plan::new(self.folder, &self.manifest, &package, |path| {
+            package.0.get(path) == self.files.0.get(path)
+        })?;
+        plan.tell(format!(
+            "{dates}. So only the lessons that it lacked were added."
+        ));
+        Ok(plan)
+    }
 }

@@ -1,6 +1,7 @@
 //! A package with only some of the lessons, for a course that is released week by week.
 
 use super::files::Package;
+use super::workspace::{members_of, with_members};
 use crate::course::{Course, Lesson, file_name, folder_of};
 use anyhow::{Context, Result, ensure};
 
@@ -10,7 +11,7 @@ impl Package {
     }
 
     /// Without the files of any other lesson.
-    pub fn with_only(mut self, ids: &[String]) -> Result<Package> {
+    pub fn with_only(self, ids: &[String]) -> Result<Package> {
         let course = self.course()?;
         let named = ids.iter().map(|id| Ok(course.lesson(id)?.id.as_str()));
         let named = named.collect::<Result<Vec<_>>>()?;
@@ -24,57 +25,47 @@ impl Package {
                 lesson.title
             );
         }
-        let belongs = |lessons: &[&Lesson], file: (&String, &Vec<u8>)| {
-            lessons
-                .iter()
-                .any(|lesson| is_part_of(lesson, file.0, file.1))
+        let belongs = |lessons: &[&Lesson], path: &str, bytes: &[u8]| {
+            lessons.iter().any(|lesson| is_part_of(lesson, path, bytes))
         };
-        (self.0).retain(|path, bytes| {
-            !belongs(&others, (path, bytes)) || belongs(&kept, (path, bytes))
-        });
-        self.list(kept.iter().map(|lesson| lesson.id.as_str()))?;
-        Ok(self.made_whole())
+        let mut package = self
+            .without(|path, bytes| belongs(&others, path, bytes) && !belongs(&kept, path, bytes));
+        package.list(kept.iter().map(|lesson| lesson.id.as_str()))?;
+        Ok(package.made_whole())
     }
 
-    /// With each lesson of `earlier` that it lacks, so that no update takes a lesson away.
-    pub(super) fn with_lessons_of(mut self, earlier: &Package) -> Result<Package> {
-        let (Ok(own), Ok(theirs)) = (self.course(), earlier.course()) else {
-            return Ok(self);
-        };
-        let has_folder = |lesson: &Lesson| earlier.0.contains_key(&manifest_of(&lesson.id));
-        let lacked = theirs
+    /// The files of the lessons that `other` has and this package lacks. They join this package's
+    /// course and workspace. The lessons of `installed` keep their order, and new ones follow.
+    pub(super) fn adopt_lessons(&mut self, other: &Package, installed: &Course) -> Result<Package> {
+        let own = self.course()?;
+        let theirs = other.course()?;
+        let lacked: Vec<&Lesson> = theirs
             .lessons
             .iter()
-            .filter(|lesson| own.lesson(&lesson.id).is_err());
-        let lacked = Vec::from_iter(lacked.filter(|lesson| has_folder(lesson)));
+            .filter(|lesson| own.lesson(&lesson.id).is_err())
+            .filter(|lesson| other.0.contains_key(&manifest_of(&lesson.id)))
+            .collect();
+        let mut adopted = other.clone();
+        adopted.0.retain(|path, bytes| {
+            !self.0.contains_key(path) && lacked.iter().any(|one| is_part_of(one, path, bytes))
+        });
         if lacked.is_empty() {
-            return Ok(self);
+            return Ok(adopted);
         }
-        let mut members = String::from("members = [\n");
-        for (path, bytes) in &earlier.0 {
-            if !self.0.contains_key(path) && lacked.iter().any(|one| is_part_of(one, path, bytes)) {
-                self.0.insert(path.clone(), bytes.clone());
-                let member = format!("    \"{}\",\n", folder_of(path));
-                if file_name(path) == "Cargo.toml" && earlier.text("Cargo.toml").contains(&member) {
-                    members += &member;
-                }
+        let mut members = members_of(&other.text("Cargo.toml"));
+        members.retain(|member| adopted.0.contains_key(&format!("{member}/Cargo.toml")));
+        let workspace = with_members(&self.text("Cargo.toml"), &members);
+        self.0.insert("Cargo.toml".into(), workspace.into());
+        self.0.extend(adopted.0.clone());
+
+        let mut ids: Vec<&str> = Vec::new();
+        for lesson in installed.lessons.iter().chain(&own.lessons).chain(lacked) {
+            if !ids.contains(&lesson.id.as_str()) && self.0.contains_key(&manifest_of(&lesson.id)) {
+                ids.push(&lesson.id);
             }
         }
-        let workspace = self
-            .text("Cargo.toml")
-            .replacen("members = [\n", &members, 1);
-        self.0.insert("Cargo.toml".into(), workspace.into());
-        let earlier_ones = theirs.lessons.iter().filter(|lesson| has_folder(lesson));
-        let later = own
-            .lessons
-            .iter()
-            .filter(|lesson| theirs.lesson(&lesson.id).is_err());
-        self.list(earlier_ones.chain(later).map(|lesson| lesson.id.as_str()))?;
-        Ok(self)
-    }
-
-    fn text(&self, path: &str) -> String {
-        String::from_utf8_lossy(self.0.get(path).map_or(&[], Vec::as_slice)).into()
+        self.list(ids.into_iter())?;
+        Ok(adopted)
     }
 
     /// Makes these the course's lessons.

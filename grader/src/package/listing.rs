@@ -7,6 +7,9 @@ use std::process::Command;
 /// In a copy that isn't a git checkout: a version line, then `CHECKSUM PATH` for each file.
 pub const MANIFEST: &str = ".kit-files";
 
+/// In the same kind of copy: when its files were packed.
+pub const DATE: &str = ".kit-date";
+
 /// In a packaged `grader`: the kit's files under numbers, and `paths`, which names them in order.
 pub const CARRIED: &str = "carried";
 
@@ -32,7 +35,7 @@ pub fn listing(root: &Path) -> io::Result<Vec<String>> {
     };
     if !paths.iter().any(|path| path == "course.toml") {
         return Err(io::Error::other(
-            "it is neither a git checkout nor a copy made by `check init`",
+            "it has no course.toml that git or its .kit-files lists",
         ));
     }
     paths.retain(|path| root.join(path).is_file());
@@ -44,4 +47,22 @@ pub fn entries(manifest: &str) -> impl Iterator<Item = (&str, &str)> {
         .lines()
         .skip(1)
         .filter_map(|line| line.split_once(' '))
+}
+
+pub fn date_file(seconds: u64) -> Vec<u8> {
+    format!("version = 1\nseconds = {seconds}\n").into()
+}
+
+/// A checkout has no date file, so its last commit dates it.
+pub fn date_file_of_checkout(root: &Path) -> Option<Vec<u8>> {
+    if root.join(MANIFEST).exists() {
+        return None;
+    }
+    let log = Command::new("git")
+        .args(["log", "-1", "--no-show-signature", "--format=%ct"])
+        .current_dir(root)
+        .output()
+        .ok()?;
+    let seconds = String::from_utf8_lossy(&log.stdout).trim().parse().ok()?;
+    Some(date_file(seconds))
 }

@@ -1,5 +1,6 @@
 //! The folder that one run of a notebook keeps its evidence in. Nothing in it is overwritten.
 
+use super::handoff::Provenance;
 use super::{append, entries, now};
 use crate::Kit;
 use crate::course::Lesson;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub const EVENTS: &str = "events.jsonl";
 
+#[derive(Clone)]
 pub struct Attempt {
     pub folder: PathBuf,
     pub name: String,
@@ -51,6 +53,26 @@ impl Attempt {
 
     pub fn events(&self) -> Result<Vec<Value>> {
         entries(&self.folder.join(EVENTS))
+    }
+
+    /// The handoff that this run last chose, if it chose one.
+    pub fn started_from(&self) -> Option<Provenance> {
+        let events = self.events().ok()?;
+        let chosen = events
+            .iter()
+            .rfind(|event| event["kind"] == "started-from")?;
+        serde_json::from_value(chosen["handoff"].clone()).ok()
+    }
+
+    /// The learner's run that leaves least to do, so that a later look at one cell costs nothing.
+    /// Of two such, the later.
+    pub fn fullest(
+        lesson_folder: &Path,
+        left_to_do: impl Fn(&Attempt) -> usize,
+    ) -> Option<Attempt> {
+        let runs = learners_attempts(lesson_folder).into_iter().rev();
+        runs.map(|(folder, _)| Attempt::at(folder))
+            .min_by_key(left_to_do)
     }
 
     /// The folder that holds all of the lesson's attempts.

@@ -3,17 +3,21 @@
 use super::attempt::{
     Attempt, EVENTS, is_worked_example, learners_attempts, listing, new_numbered_folder,
 };
+use super::comparison::Comparison;
+use super::submission::Record;
+use crate::course::Lesson;
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{Cursor, Write};
+use std::io::{BufReader, Cursor, Write};
 use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
 pub const FORMAT: &str = "mcp-lab-hand-in";
 pub const MANIFEST: &str = "hand-in.json";
-/// Where older ZIPs go, in the lesson's folder.
+/// Where the ZIPs that don't count go, in the lesson's folder.
 const REPLACED: &str = "replaced";
 /// A real attempt has under 1 MB. With the notebook, this stays within what `classroom` accepts.
 const MAX_EVIDENCE_BYTES: u64 = 24 << 20;
@@ -105,18 +109,84 @@ fn evidence(attempt: &Attempt) -> Vec<PathBuf> {
     files
 }
 
-/// Saves the ZIP in the attempt's folder, or else in a new one in `spare` or the system's
-/// temporary folder. Returns its path, and the folder that any older ZIPs were moved to.
+/// Where a hand-in's ZIP went, and what became of the earlier ones.
+pub struct Stored {
+    pub zip: PathBuf,
+    /// An earlier ZIP that is better than this one, and so still counts.
+    pub better: Option<PathBuf>,
+    /// The folder that earlier ZIPs were moved to.
+    pub moved_to: Option<PathBuf>,
+}
+
+/// Saves the ZIP that holds `record` as the one that counts, unless it is only worse than an
+/// earlier one. Whatever it lacks of an earlier one is a warning.
 pub fn store(
-    lesson: &str,
+    lesson: &Lesson,
     zip: &[u8],
+    record: &Record,
     attempt: &Attempt,
     spare: &Path,
     warnings: &mut Vec<String>,
-) -> Result<(PathBuf, Option<PathBuf>)> {
-    let name = format!("hand-in-{lesson}.zip");
-    let older = older_zips(lesson, attempt);
+) -> Result<Stored> {
+    let name = format!("hand-in-{}.zip", lesson.id);
+    let replaced = attempt.lesson_folder().join(REPLACED);
+    let compare = |old: PathBuf| {
+        let comparison = record_in(&old).map(|earlier| Comparison::of(lesson, &earlier, record));
+        (old, comparison.unwrap_or_default())
+    };
+    let older: Vec<_> = older_zips(&lesson.id, attempt)
+        .into_iter()
+        .map(compare)
+        .collect();
+    if let Some((better, comparison)) = older.iter().rfind(|(_, it)| it.is_only_worse()) {
+        warnings.push(format!(
+            "This work is worse than your earlier ZIP: {}. If you have not saved, save and hand in again.",
+            comparison.losses.join("; ")
+        ));
+        let name = format!("worse-{name}");
+        let draft = write_draft(new_numbered_folder(&replaced, "worse"), &name, zip, spare)?;
+        let path = draft.with_file_name(name);
+        fs::rename(draft, &path)?;
+        return Ok(Stored {
+            zip: path,
+            better: Some(better.clone()),
+            moved_to: None,
+        });
+    }
     // The older ones stay until this one is whole.
+    let draft = write_draft(Ok(attempt.folder.clone()), &name, zip, spare)?;
+    let mut moved_to = None;
+    for (old, comparison) in older {
+        let Ok(moved) = move_aside(&old, &replaced) else {
+            warnings.push(format!(
+                "`{}` is older and could not be moved. Don't hand that one in.",
+                with_folder(&old)
+            ));
+            continue;
+        };
+        moved_to = Some(replaced.clone());
+        if !comparison.losses.is_empty() {
+            warnings.push(format!(
+                "In part, this work is worse than your earlier ZIP: {}. That ZIP is now `{REPLACED}/{}`.",
+                comparison.losses.join("; "),
+                with_folder(&moved)
+            ));
+        }
+    }
+    let numbered = (2..).map(|number| format!("hand-in-{}-{number}.zip", lesson.id));
+    let names = [name].into_iter().chain(numbered);
+    let free = (names.map(|name| draft.with_file_name(name))).find(|path| !path.exists());
+    let path = free.context("no free name")?;
+    fs::rename(draft, &path)?;
+    Ok(Stored {
+        zip: path,
+        better: None,
+        moved_to,
+    })
+}
+
+/// Writes in `folder`, or else in a new one in `spare` or in the system's temporary folder.
+fn write_draft(folder: Result<PathBuf>, name: &str, zip: &[u8], spare: &Path) -> Result<PathBuf> {
     let write_in = |folder: PathBuf| {
         let draft = folder.join(format!("{name}.part"));
         fs::create_dir_all(folder)?;
@@ -124,34 +194,28 @@ pub fn store(
         anyhow::Ok(draft)
     };
     let elsewhere = |parent: &Path| write_in(new_numbered_folder(parent, "hand-in")?);
-    let draft = write_in(attempt.folder.clone())
+    folder
+        .and_then(write_in)
         .or_else(|_| elsewhere(spare))
         .or_else(|_| elsewhere(&std::env::temp_dir()))
-        .context("no folder takes the ZIP. Make room, or hand in the saved notebook itself")?;
-    let replaced = attempt.lesson_folder().join(REPLACED);
-    let mut moved_to = None;
-    for old in older {
-        let move_aside = || {
-            let folder = new_numbered_folder(&replaced, "old")?;
-            anyhow::Ok(fs::rename(
-                &old,
-                folder.join(format!("old-{}", name_of(&old))),
-            )?)
-        };
-        match move_aside() {
-            Ok(()) => moved_to = Some(replaced.clone()),
-            Err(_) => warnings.push(format!(
-                "`{}` is older and could not be moved. Don't hand that one in.",
-                with_folder(&old)
-            )),
-        }
-    }
-    let numbered = (2..).map(|number| format!("hand-in-{lesson}-{number}.zip"));
-    let names = [name].into_iter().chain(numbered);
-    let free = (names.map(|name| draft.with_file_name(name))).find(|path| !path.exists());
-    let path = free.context("no free name")?;
-    fs::rename(draft, &path)?;
-    Ok((path, moved_to))
+        .context("no folder takes the ZIP. Make room, or hand in the saved notebook itself")
+}
+
+fn move_aside(old: &Path, replaced: &Path) -> Result<PathBuf> {
+    let path = new_numbered_folder(replaced, "old")?.join(format!("old-{}", name_of(old)));
+    fs::rename(old, &path)?;
+    Ok(path)
+}
+
+fn record_in(zip: &Path) -> Result<Record> {
+    let manifest: Manifest = json_in(zip, MANIFEST)?;
+    json_in(zip, &manifest.submission)
+}
+
+fn json_in<T: DeserializeOwned>(zip: &Path, name: &str) -> Result<T> {
+    let mut archive = zip::ZipArchive::new(fs::File::open(zip)?)?;
+    let file = BufReader::new(archive.by_name(name)?);
+    Ok(serde_json::from_reader(file)?)
 }
 
 /// A run of the worked notebook replaces only its own.

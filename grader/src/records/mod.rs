@@ -1,6 +1,7 @@
 //! What the kit stores for a learner. `docs/formats.md` describes each file.
 
 pub mod attempt;
+mod comparison;
 pub mod hand_in;
 pub mod handoff;
 pub mod notes;

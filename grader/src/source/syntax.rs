@@ -34,7 +34,7 @@ pub(super) fn parse(stretch: &Item, is_notebook: bool) -> Result<Vec<Item>, Faul
         if items.len() > MAX_ITEMS {
             break;
         }
-        if is_for_tests(&statement) {
+        if is_never_built(&statement) {
             continue;
         }
         let span = statement.span();
@@ -82,8 +82,9 @@ fn first_faulty_statement(tokens: TokenStream) -> Option<usize> {
     start
 }
 
-/// Such an item is never built, so it must not replace one that is.
-fn is_for_tests(statement: &syn::Stmt) -> bool {
+/// A test, or one of the placeholders that `cells.py` gives the kernel. Such an item must not
+/// replace one that is built.
+fn is_never_built(statement: &syn::Stmt) -> bool {
     let attributes = match statement {
         syn::Stmt::Item(syn::Item::Fn(item)) => &item.attrs,
         syn::Stmt::Item(syn::Item::Mod(item)) => &item.attrs,
@@ -91,7 +92,9 @@ fn is_for_tests(statement: &syn::Stmt) -> bool {
         _ => return false,
     };
     attributes.iter().any(|attribute| match &attribute.meta {
-        syn::Meta::List(list) => list.path.is_ident("cfg") && list.tokens.to_string() == "test",
+        syn::Meta::List(list) => {
+            list.path.is_ident("cfg") && ["test", "false"].contains(&&*list.tokens.to_string())
+        }
         other => other.path().is_ident("test"),
     })
 }

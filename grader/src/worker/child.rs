@@ -1,16 +1,16 @@
 //! The process that runs a compiled answer: its socket, what it prints, and its clock.
 
 use crate::compile::Program;
-use crate::os::{self, MAX_TIME_EXCUSED, Socket};
+use crate::os::{self, Socket};
+use crate::usage::{Deadline, Usage};
 use anyhow::{Context, Result};
 use mcp_lab::ipc::{self, harness::Report};
 use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::process;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
 const PRINTED_BYTES_KEPT: usize = 2_000;
-const READING_LASTS: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Default)]
 pub struct Printed {
@@ -34,10 +34,8 @@ pub(super) struct Child {
     unsent: Vec<u8>,
     unread: Vec<u8>,
     printed: Printed,
-    deadline: Instant,
-    /// How long the process had queued for a processor when the call began, and when last looked at.
-    queued: (Duration, Duration),
-    looked: Instant,
+    deadline: Deadline,
+    usage: Usage,
     asked_where: bool,
 }
 
@@ -62,25 +60,29 @@ impl Child {
             unsent: Vec::new(),
             unread: Vec::new(),
             printed: Printed::default(),
-            deadline: Instant::now(),
-            queued: Default::default(),
-            looked: Instant::now(),
+            deadline: Deadline::after(Duration::ZERO),
+            usage: Usage::start(),
             asked_where: false,
         })
     }
 
     pub fn begin(&mut self, request: Vec<u8>, time: Duration) {
         self.unsent = request;
-        // Asking costs as much as a quick call, so a reading serves the calls that soon follow it.
-        if self.looked.elapsed() > READING_LASTS {
-            (self.queued.1, self.looked) = (os::time_queued(self.process.id()), Instant::now());
-        }
-        self.queued.0 = self.queued.1;
         self.wait_longer(time);
     }
 
     pub fn wait_longer(&mut self, time: Duration) {
-        self.deadline = Instant::now() + time;
+        self.deadline = Deadline::after(time);
+    }
+
+    /// The time that it has lost to other programs since this was last asked.
+    pub fn take_held_up(&mut self) -> Duration {
+        std::mem::take(&mut self.usage.held_up)
+    }
+
+    /// For a process whose socket has closed.
+    pub fn was_killed(&mut self) -> bool {
+        os::last_status(&mut self.process).is_some_and(os::was_killed)
     }
 
     /// Makes the harness report the line that is running, and end.
@@ -112,21 +114,17 @@ impl Child {
                 return Ok(Event::Flood);
             }
             // Reading comes before the verdict, in case it was the grader that was held up.
-            let was_due = Instant::now() >= self.deadline;
+            let was_due = self.deadline.left().is_zero();
             self.exchange()?;
-            if was_due && !self.unread[searched..].contains(&b'\n') && !self.excuse_queueing() {
+            if was_due || self.usage.is_due() {
+                let held_up = self.usage.look([self.process.id()]);
+                self.deadline.excuse(held_up)?;
+            }
+            let has_line = self.unread[searched..].contains(&b'\n');
+            if was_due && !has_line && self.deadline.left().is_zero() {
                 return Ok(Event::Late);
             }
         }
-    }
-
-    /// Time spent waiting for a processor is the machine's fault, not the learner's.
-    fn excuse_queueing(&mut self) -> bool {
-        let (at_start, last) = self.queued;
-        let now = os::time_queued(self.process.id());
-        self.queued.1 = now;
-        self.deadline += now.saturating_sub(last);
-        self.deadline > Instant::now() && now.saturating_sub(at_start) < MAX_TIME_EXCUSED
     }
 
     /// Waits until a stream is ready or the deadline comes, and moves what can be moved.
@@ -141,7 +139,7 @@ impl Child {
             }
         }
         let writable = self.streams[0].as_ref().filter(|_| !self.unsent.is_empty());
-        let left = self.deadline.saturating_duration_since(Instant::now());
+        let left = self.deadline.next_wait();
         os::wait_for(
             &Vec::from_iter(self.streams.iter().flatten()),
             writable,

@@ -7,6 +7,7 @@ pub use child::Printed;
 pub use stop::Stop;
 
 use crate::compile::Program;
+use crate::machine;
 use anyhow::{Context, Result, bail};
 use child::{Child, Event};
 use mcp_lab::ipc::harness::{Cause, Report};
@@ -42,6 +43,10 @@ pub struct Worker<'a> {
     overflows: HashMap<String, Stop>,
     /// What the last call printed.
     pub printed: Printed,
+    /// How much of the last call's time was lost to other programs.
+    pub(crate) held_up: Duration,
+    /// Once the code has been given a hidden input, no error quotes it and no line is looked for.
+    pub(crate) has_seen_hidden: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -55,6 +60,8 @@ impl<'a> Worker<'a> {
             spent: Duration::ZERO,
             overflows: HashMap::new(),
             printed: Printed::default(),
+            held_up: Duration::ZERO,
+            has_seen_hidden: false,
         }
     }
 
@@ -67,7 +74,7 @@ impl<'a> Worker<'a> {
     /// course, never of the learner.
     pub fn call(&mut self, function: &str, arguments: &str) -> Result<Outcome> {
         self.call_if_it_fits(function, arguments)?
-            .with_context(|| format!("a case does not fit the signature of `{function}`"))
+            .with_context(|| format!("`{function}` was called with arguments of other types"))
     }
 
     /// `None` if the arguments don't fit the function's signature.
@@ -82,7 +89,12 @@ impl<'a> Worker<'a> {
             history.push((function.into(), request));
         }
         if let Some(Err(stop)) = &mut outcome {
-            if let Some(history) = self.history.take().filter(|_| stop.lacks_line()) {
+            let wants_line = stop.lacks_line() && !self.has_seen_hidden;
+            if let Some(history) = self.history.take().filter(|_| wants_line) {
+                // The second build is the grader's own work.
+                let building = Instant::now();
+                self.program.add_line_tables();
+                self.held_up += building.elapsed();
                 self.find_line(stop, &history)?;
             }
             if stop.is_overflow() {
@@ -93,8 +105,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Repeats the calls that led to `stop` in a build with line tables. The verdict stands.
-    fn find_line(&self, stop: &mut Stop, history: &[(String, String)]) -> Result<()> {
-        self.program.add_line_tables();
+    fn find_line(&mut self, stop: &mut Stop, history: &[(String, String)]) -> Result<()> {
         let mut again = Worker::new(self.program);
         for (index, (function, request)) in history.iter().enumerate() {
             let is_endless = stop.is_late() && index + 1 == history.len();
@@ -103,7 +114,9 @@ impl<'a> Worker<'a> {
             } else {
                 self.limit
             });
-            if let Some(Err(second)) = again.send(function, request)? {
+            let outcome = again.send(function, request)?;
+            self.held_up += again.held_up;
+            if let Some(Err(second)) = outcome {
                 stop.learn_from(second);
                 break;
             }
@@ -112,6 +125,7 @@ impl<'a> Worker<'a> {
     }
 
     fn send(&mut self, function: &str, request: &str) -> Result<Option<Outcome>> {
+        self.held_up = Duration::ZERO;
         let mut child = match self.child.take() {
             Some(child) => child,
             None => self.start()?,
@@ -154,10 +168,15 @@ impl<'a> Worker<'a> {
                     stop.decide(Cause::Garbled);
                     break None;
                 }
+                Event::Ended if !stop.is_final() && child.was_killed() => {
+                    return Err(machine::killed("the answer's process"));
+                }
                 Event::Ended => break None,
             }
         };
-        self.spent += started.elapsed().saturating_sub(FREE_TIME_A_CALL);
+        let held_up = child.take_held_up();
+        self.held_up += held_up;
+        self.spent += started.elapsed().saturating_sub(FREE_TIME_A_CALL + held_up);
         self.printed = child.take_printed();
         if self.printed.bytes > most_printed {
             stop.decide(Cause::Flood);
@@ -176,12 +195,19 @@ impl<'a> Worker<'a> {
         self.history_bytes = 0;
         let mut child = Child::spawn(self.program)?;
         child.begin(Vec::new(), TIME_TO_START);
-        match child.next(MAX_PRINTED_BYTES)? {
+        let event = child.next(MAX_PRINTED_BYTES)?;
+        self.held_up = child.take_held_up();
+        match event {
             Event::Message(Report::Ready) => Ok(child),
-            _ => bail!(
-                "the compiled answer did not start: {}",
-                child.take_printed().start
-            ),
+            Event::Ended if child.was_killed() => Err(machine::killed("the answer's process")),
+            _ => {
+                machine::require_health(self.program.folder())?;
+                let printed = child.take_printed().start;
+                if self.has_seen_hidden {
+                    bail!("the compiled answer did not start");
+                }
+                bail!("the compiled answer did not start: {printed}")
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Why a function gave no answer, in words for the learner.
 
 use crate::compile::Program;
+use crate::machine;
 use crate::report::{Place, Status};
 use crate::text::one_line;
 use mcp_lab::ipc::harness::{Cause, Report};
@@ -93,8 +94,21 @@ impl Stop {
         }
     }
 
-    /// A panic's message may quote the arguments, so a holdout's report goes without it.
+    /// Whether it panicked over a shortage, such as a full disk.
+    pub(crate) fn names_a_shortage(&self) -> bool {
+        matches!(&self.cause, Cause::Panic(text) if machine::sign_in(text).is_some())
+    }
+
+    /// The code chooses its message, its line and even its cause, and could spell out its arguments
+    /// in any of them. So a holdout's report, which may not quote it, has only the status.
     pub fn describe(&self, may_quote: bool) -> String {
+        if !may_quote {
+            return match self.status() {
+                Status::NotWritten => "not written yet".into(),
+                Status::TimedOut => "timed out".into(),
+                _ => "crashed".into(),
+            };
+        }
         let place = self
             .place
             .as_ref()
@@ -103,8 +117,7 @@ impl Stop {
             return format!("not written yet (replace the {placeholder} at {place})");
         }
         let (what, advice) = match &self.cause {
-            Cause::Panic(text) if may_quote => (format!("crashed with {text}"), ""),
-            Cause::Panic(_) => ("crashed with a panic".into(), ""),
+            Cause::Panic(text) => (format!("crashed with {text}"), ""),
             Cause::Exit => (
                 "crashed with a call to exit".into(),
                 ". Return a value instead",

@@ -28,6 +28,7 @@ fn it_is_small_inside_the_contract_and_on_record() {
         said.contains(call) && said.contains("crashed with"),
         "{said}"
     );
+    assert!(said.contains("can't tell which one this breaks"), "{said}");
     assert!(folder.read(LOG).contains(r#""kind":"counterexample""#));
     folder.check("hand-in a");
     let record = folder.read("practical-work/ch14-a/attempt-001/submission.json");

@@ -1,6 +1,6 @@
 //! A notebook lesson's editor file, and which of the two counts.
 
-use crate::common::{Folder, UNIT_A, read, root, solution};
+use crate::common::{Folder, UNIT_A, notebook, read, root, solution};
 use grader::Kit;
 use grader::editor::Work;
 use grader::package::{Package, install};
@@ -48,7 +48,7 @@ fn answers_count_first_and_then_the_last_save() {
         (&only_run, &noted, false, RUST, None),
         (&worked, &noted, true, UNIT_A, Some("only it has answers")),
         (&worked, "", true, UNIT_A, Some("it is empty")),
-        (&worked, &answered, true, RUST, Some("saved last")),
+        (&worked, &answered, true, RUST, Some("worked on it last")),
         (&worked, &answered, false, UNIT_A, Some("saved last")),
         ("{", &answered, false, RUST, Some("cut short")),
     ] {
@@ -162,4 +162,63 @@ fn an_update_that_rewrites_the_notebook_does_not_make_it_count() {
         "{told}"
     );
     assert_eq!(counted(&course).path, RUST);
+}
+
+/// A notebook in which only `authorize` is answered, and wrongly.
+fn first_try(reason: &str) -> String {
+    let signature = "fn authorize(_: &str, _: &[&str], _: &[&str]) -> Result<(), String>";
+    notebook(&[format!("{signature} {{ Err({reason:?}.into()) }}")])
+}
+
+#[test]
+fn an_autosave_does_not_make_an_old_notebook_count() {
+    let folder = Folder::new();
+    let counts = || counted(&folder.path("")).path;
+    save(&folder, UNIT_A, &first_try("no"), 5);
+    save(&folder, RUST, &answered(), 4);
+    assert_eq!(counts(), RUST);
+    save(&folder, UNIT_A, &(first_try("no") + "\n"), 3);
+    assert_eq!(counts(), RUST);
+    save(&folder, UNIT_A, &first_try("never"), 2);
+    assert_eq!(counts(), UNIT_A);
+    let refusal = folder.check("run a").stderr;
+    assert!(
+        refusal.contains("save practical-work/unit-a.rs again"),
+        "{refusal}"
+    );
+    assert!(!refusal.contains("copy"), "{refusal}");
+    save(&folder, RUST, &answered(), 1);
+    assert_eq!(counts(), RUST);
+
+    // Here `check` first looks after the autosave, and goes by how much each file answers.
+    let unseen = Folder::new();
+    save(&unseen, RUST, &(answered() + &solution("a/offer")), 4);
+    save(&unseen, UNIT_A, &first_try("no"), 3);
+    assert_eq!(counted(&unseen.path("")).path, RUST);
+}
+
+#[test]
+fn a_mended_starter_does_not_turn_the_old_one_into_answers() {
+    let noted = starter().replace(EMPTY_NOTE, &format!("{EMPTY_NOTE}Always."));
+    for editor_file in [noted, starter().replace('\n', "\r\n")] {
+        let folder = Folder::new();
+        let course = folder.path("course");
+        let whole = Package::read(root()).unwrap().for_students();
+        let mut package = whole.with_only(&["a".into()]).unwrap();
+        install(&package, &course).unwrap();
+        save(&folder, &format!("course/{UNIT_A}"), &first_try("no"), 2);
+        save(&folder, &format!("course/{RUST}"), &editor_file, 1);
+        for mended in ["Vec::new()", "vec![]"] {
+            let newer = starter().replace("todo!()", mended);
+            assert_ne!(newer, starter());
+            package
+                .0
+                .insert("lessons/a/starters/unit-a.rs".into(), newer.into());
+            install(&package.clone().made_whole(), &course).unwrap();
+            let mut kit = Kit::at(&course).unwrap();
+            kit.work_folder = course.clone();
+            let work = Work::of(&kit, kit.course.lesson("a").unwrap());
+            assert_eq!(work.path, UNIT_A);
+        }
+    }
 }

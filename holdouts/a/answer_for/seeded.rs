@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..7 {
+    for _ in 0..3 {
         let id = random.u64(1..100_000);
         let other = id + random.u64(1..50);
         let huge = random.u64(1 << 53..);

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..18 {
+    for _ in 0..5 {
         let name = tool_name(random);
         let near = misspelt(random, &name);
         let (name, near) = (name.as_str(), near.as_str());

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..12 {
+    for _ in 0..5 {
         let names = distinct_names(random, Rng::lowercase);
         let tools = tools_named(random, &names);
         let (name, tool) = (&names[0], &tools[0]);

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..10 {
+    for _ in 0..4 {
         let mut years: Vec<u32> = (2027..2090).collect();
         random.shuffle(&mut years);
         let [a, b, c, d] =

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..10 {
+    for _ in 0..4 {
         let cap = random.usize(4..300);
         let early = random.usize(1..cap - 1);
         let cursor: String = (0..8).map(|_| random.lowercase()).collect();

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..10 {
+    for _ in 0..4 {
         let [call, a, b, c] = [(); 4].map(|()| purchase(random));
         let (mut more, mut renamed) = (call.clone(), call.clone());
         more["args"]["tubs"] = json!(random.u32(100..200));

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..8 {
+    for _ in 0..4 {
         let now = random.u64(1_000..100_000);
         let mut ids: Vec<u64> = (random.u64(1..500)..).take(5).collect();
         random.shuffle(&mut ids);

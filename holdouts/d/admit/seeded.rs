@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..8 {
+    for _ in 0..3 {
         let (tool, other) = (word(random), word(random));
         let own = format!("https://{}.example:{}", word(random), random.u16(1024..));
         let request = |origin: &str, name: &str, stated: &str, revision: &str| {

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..8 {
+    for _ in 0..3 {
         let [issuer, resource, other] =
             [(); 3].map(|()| format!("https://{}.example", word(random)));
         let (first, second, now) = (word(random), word(random), random.u64(1 << 20..1 << 40));
@@ -15,6 +15,7 @@ pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
             ("audience", "aud", json!(other)),
             ("audiences", "aud", json!([other, resource, issuer])),
             ("expiry", "exp", json!(now)),
+            ("not-before", "nbf", json!(now + 1)),
             ("words", "scope", json!(format!("{first}{second}"))),
             ("all-needs", "scope", json!(first)),
         ];

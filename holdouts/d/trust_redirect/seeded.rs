@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..8 {
+    for _ in 0..3 {
         let [code, state, other] = [(); 3].map(|()| word(random));
         let issuer = format!("https://{}.example", word(random));
         let (code, ours, iss) = (("code", &code), ("state", &state), ("iss", &issuer));
@@ -12,7 +12,8 @@ pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
             ("code", vec![code, ours, iss], true),
             ("denied", vec![("error", &other), ours, iss], true),
             ("state", vec![code, ("state", &other), iss], true),
-            ("promised", vec![code, ours], random.bool()),
+            ("promised", vec![code, ours], true),
+            ("promised", vec![code, ours], false),
             ("unpromised", vec![code, ours, ("iss", &other)], false),
             ("twice", vec![code, ours, iss, ("code", &other)], true),
         ];

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..10 {
+    for ups in 1..4 {
         let [top, own, away, link, file] = [(); 5].map(|()| word(random));
         let root = format!("/{top}/{own}");
         let via = |target: String| json!([[format!("{root}/{link}"), target]]);
@@ -13,7 +13,7 @@ pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
             ("absolute", format!("/{away}{root}/{file}"), json!([])),
             (
                 "up",
-                format!("{away}/{}{file}", "../".repeat(random.usize(1..4))),
+                format!("{away}/{}{file}", "../".repeat(ups)),
                 json!([]),
             ),
             ("back-in", format!("../{own}/{file}"), json!([])),

@@ -4,13 +4,16 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..10 {
-        let (stem, other, tool) = (word(random), word(random), word(random));
-        let (real, like) =
-            [("o", "0"), ("l", "1"), ("l", "I"), ("m", "rn"), ("_", "-")][random.usize(..5)];
-        let foreign =
-            ['\u{430}', '\u{3bf}', '\u{200d}', '\u{ff41}', '\u{301}', ' '][random.usize(..6)];
-        let (server, double) = (format!("{stem}{real}"), format!("{stem}{like}"));
+    for (real, like, foreign) in [
+        ("o", "0", '\u{430}'),
+        ("l", "1", '\u{3bf}'),
+        ("l", "I", '\u{200d}'),
+        ("m", "rn", '\u{ff41}'),
+        ("_", "-", '\u{301}'),
+    ] {
+        let [stem, other, tool] = [(); 3].map(|()| word(random));
+        let server = format!("{stem}{real}");
+        let double = format!("{stem}{like}");
         let beside = |name: &str, its_tool: &str| json!([[[server, tool], [name, its_tool]]]);
         cases.extend([
             ("namesakes", beside(&other, &tool)),

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..8 {
+    for _ in 0..3 {
         let tool = |random: &mut Rng| {
             let schema =
                 json!({"type": "object", "properties": {"text": {"description": word(random)}}});

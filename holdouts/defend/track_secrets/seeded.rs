@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let random = &mut Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..10 {
+    for barred in 1..3 {
         let mut seen = [(); 3].map(|()| word(random));
         seen.sort();
         let (tool, fresh) = (format!("{}.{}", word(random), word(random)), word(random));
@@ -15,10 +15,7 @@ pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
             ("gives", json!([[], call, labelled(&[])])),
             ("sorted", json!([seen, call, labelled(&seen)])),
             ("arguments", json!([seen, call, labelled(&[])])),
-            (
-                "each-kind",
-                json!([seen, call, labelled(&seen[random.usize(1..3)..])]),
-            ),
+            ("each-kind", json!([seen, call, labelled(&seen[barred..])])),
             ("no-label", json!([seen, call, {}])),
             ("unknown", json!([[], call, {}])),
         ]);

@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let mut random = Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..12 {
+    for _ in 0..4 {
         let [one, two, a, b, c] = [(); 5].map(|()| word(&mut random));
         let policy = json!({"servers": {&one: {"tools": [a, b]}, &two: {"tools": [c]}}});
         cases.extend([

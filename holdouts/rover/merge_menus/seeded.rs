@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let mut random = Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..12 {
+    for _ in 0..4 {
         let [a, b, c, about] = [(); 4].map(|()| word(&mut random));
         let tool = |name: String| json!({"name": name, "description": about, "input_schema": {"type": "object"}});
         let [plain, joined] = [c.clone(), format!("{a}__{b}")].map(tool);

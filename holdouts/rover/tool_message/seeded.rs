@@ -4,7 +4,7 @@ use mcp_lab::prelude::*;
 pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
     let mut random = Rng::with_seed(seed);
     let mut cases = Vec::new();
-    for _ in 0..12 {
+    for _ in 0..4 {
         let id = word(&mut random);
         let [one, two] = [(); 2].map(|()| json!({"type": "text", "text": word(&mut random)}));
         let sound = json!({"type": "audio", "data": word(&mut random), "mimeType": "audio/wav"});

@@ -8,12 +8,15 @@ mod script;
 mod server;
 mod tools;
 mod trial;
+mod verdict;
+mod words;
 
-pub use script::hide;
+pub use words::hide;
 
 use mcp_lab::driver::Failure;
-use script::{Ending::*, Habit::*, List, Script};
-use trial::run;
+use script::{BadContent, Ending::*, Habit::*, List, Noise, OtherId, Script};
+use trial::{polite_scripts, run};
+use words::PAGES;
 
 type Verdict = Result<(), Failure>;
 
@@ -37,16 +40,22 @@ pub fn main() {
 }
 
 fn polite_server() -> Verdict {
-    run([Script::ending(Answers), Script::ending(Answers)])
+    run(polite_scripts())
 }
 
 fn no_answer() -> Verdict {
     run([
         Script::ending(SaysNoError),
+        Script::ending(LooksLikeAnError),
         Script::ending(ToolFails),
         Script::ending(RefusesCall),
+        Script::ending(AnswersWithEmptyText),
+    ])?;
+    run([
         Script::listing(List::LacksTool),
+        Script::listing(List::LacksInheritedKey),
         Script::listing(List::Refused),
+        Script::with(RefusesHandshake),
     ])
 }
 
@@ -54,24 +63,38 @@ fn pieces() -> Verdict {
     run([
         Script::with(Dribbles),
         Script::ending(AnswersAtLength),
+        Script::ending(AnswersWithSeparators),
         Script::ending(AnswersInParts),
+        Script::ending(AnswersWithNoPieces),
     ])
 }
 
 fn notifications() -> Verdict {
-    run([Script::with(Notifies(1)), Script::with(Notifies(300))])
+    run([
+        Script::with(Notifies(1)),
+        Script::with(NotifiesAfterwards),
+        Script::with(Notifies(300)),
+    ])
 }
 
 fn server_requests() -> Verdict {
     run([
         Script::with(Pings),
         Script::with(AsksTheUnknown),
+        Script::with(PingsAfterwards),
         Script::ending(NeedsInput),
     ])
 }
 
 fn pages() -> Verdict {
-    run([Script::listing(List::Paged), Script::listing(List::Endless)])
+    run([
+        Script::listing(List::Paged {
+            tool_on: Some(PAGES - 1),
+        }),
+        Script::listing(List::Paged { tool_on: Some(3) }),
+        Script::listing(List::Paged { tool_on: None }),
+        Script::listing(List::Endless),
+    ])
 }
 
 fn full_stderr() -> Verdict {
@@ -81,35 +104,83 @@ fn full_stderr() -> Verdict {
 fn wrong_id() -> Verdict {
     run([
         Script::ending(Answers),
-        Script::ending(AnswersAnotherFirst),
+        Script::ending(AnswersAnotherFirst(OtherId::Next)),
+        Script::ending(AnswersAnotherFirst(OtherId::Earlier)),
         Script::ending(AnswersOnlyAnother),
         Script::with(PrintsBanner),
+    ])?;
+    run([
+        Script::with(DiesAtOnce),
         Script::ending(Dies),
         Script::ending(DiesInMidLine),
-        Script::ending(SendsBadContent),
+        Script::ending(SendsBadContent(BadContent::Text)),
+        Script::ending(SendsBadContent(BadContent::EmptyObject)),
+        Script::ending(SendsBadContent(BadContent::Null)),
     ])
 }
 
 fn no_child_left() -> Verdict {
-    let failing = Script {
-        ending: ToolFails,
-        ..Script::with(Lingers)
-    };
-    let lacking = Script {
-        list: List::LacksTool,
-        ..Script::with(Lingers)
-    };
-    run([Script::with(Lingers), failing, lacking])
+    let lingering = Script::with(Lingers);
+    run([
+        lingering,
+        Script {
+            ending: ToolFails,
+            ..lingering
+        },
+        Script {
+            ending: RefusesCall,
+            ..lingering
+        },
+        Script {
+            ending: SendsBadContent(BadContent::Null),
+            ..lingering
+        },
+        Script {
+            list: List::LacksTool,
+            ..lingering
+        },
+        // A client may fail on these lines, but not by a way out that skips its clean-up.
+        Script {
+            ending: AnswersAfterStrayLines,
+            ..lingering
+        },
+    ])?;
+    // A pause of the machine can look like a wait, so each way out is tried twice.
+    for ending in [Answers, ToolFails, Answers, ToolFails] {
+        lets_it_save(Script {
+            ending,
+            ..Script::with(SavesItsWork)
+        })?;
+    }
+    Ok(())
+}
+
+/// It runs alone, so that a client which doesn't wait can't seem to by being slow.
+fn lets_it_save(script: Script) -> Verdict {
+    match run([script]) {
+        // On a busy machine, a server may be killed before it has had a turn to see its input end.
+        Err(failure) if failure.rule == "close-first" => run([script]),
+        verdict => verdict,
+    }
 }
 
 fn silence() -> Verdict {
     run([
-        Script::ending(AnswersSlowly),
         Script::with(NeverSpeaks),
+        Script::ending(AnswersSlowly),
+        Script::ending(NeverAnswers(Noise::Logs)),
+        Script::ending(NeverAnswers(Noise::EndlessLine)),
         Script {
             ending: FallsSilent,
             ..Script::with(Lingers)
         },
-        Script::ending(ChattersForEver),
+        Script {
+            ending: NeverAnswers(Noise::Pings),
+            ..Script::with(Lingers)
+        },
+        Script {
+            ending: NeverAnswers(Noise::Logs),
+            ..Script::with(Stalls)
+        },
     ])
 }

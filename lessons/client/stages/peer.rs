@@ -1,14 +1,18 @@
 //! The scripted server's end of the wire: how it hears and speaks, and its log of what happened.
 
 use super::relay::{STDERR, STDOUT, write_packet};
-use super::script::{Habit, Script, Words};
+use super::script::{Habit, Script};
+use super::words::Words;
 use mcp_lab::driver::{Failure, Line};
 use mcp_lab::prelude::{Value, json};
+use std::collections::HashSet;
 use std::fs::File;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
+
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// One run of the client, in which the server may be started more than once.
 pub struct Scene {
@@ -22,7 +26,9 @@ pub struct Log {
     pub lines: Vec<Line>,
     pub fault: Option<Failure>,
     pub first_start: Option<Instant>,
-    pub has_heard: bool,
+    /// Just before the server last wrote anything.
+    pub last_spoke: Option<Instant>,
+    pub first_heard: Option<Instant>,
     pub has_asked_for_list: bool,
     pub has_listed_tool: bool,
     pub calls: usize,
@@ -51,9 +57,18 @@ pub struct Peer<'a> {
     pub output: File,
     pub unread: Vec<u8>,
     pub stage: Stage,
-    pub ids: Vec<Value>,
+    /// The ids that the client has used.
+    pub ids: HashSet<Value>,
+    /// The rest of a message whose start has been sent.
+    pub unsaid: String,
+    /// How many times it has pinged the client.
+    pub pings: usize,
     /// What came while the server waited for a reply of its own, the oldest last.
     pub held: Vec<Value>,
+}
+
+pub fn request(id: &Value, method: &str) -> String {
+    json!({"jsonrpc": "2.0", "id": id, "method": method}).to_string()
 }
 
 impl Peer<'_> {
@@ -76,6 +91,7 @@ impl Peer<'_> {
     }
 
     pub fn packet(&mut self, kind: u8, bytes: &[u8]) {
+        self.scene.log().last_spoke = Some(Instant::now());
         let _ = write_packet(&mut self.output, kind, bytes);
     }
 
@@ -90,10 +106,10 @@ impl Peer<'_> {
                 break end;
             }
             match self.input.recv_timeout(Duration::from_secs(2)) {
-                Ok(bytes) => self.unread.extend(bytes),
+                Ok(bytes) if self.unread.len() < MAX_LINE_BYTES => self.unread.extend(bytes),
                 Err(RecvTimeoutError::Disconnected) if self.unread.is_empty() => return None,
                 Err(_) if self.unread.is_empty() => {}
-                Err(_) => {
+                _ => {
                     self.note(true, "", &String::from_utf8_lossy(&self.unread));
                     return self
                         .require(
@@ -105,8 +121,11 @@ impl Peer<'_> {
                 }
             }
         };
-        self.scene.log().has_heard = true;
-        let line = Vec::from_iter(self.unread.drain(..=end));
+        self.scene
+            .log()
+            .first_heard
+            .get_or_insert_with(Instant::now);
+        let line: Vec<u8> = self.unread.drain(..=end).collect();
         self.note(true, "", String::from_utf8_lossy(&line).trim_end());
         let message: Value = serde_json::from_slice(&line).unwrap_or_default();
         self.require(
@@ -143,6 +162,21 @@ impl Peer<'_> {
         json!({"jsonrpc": "2.0", "method": "notifications/message", "params": params}).to_string()
     }
 
+    /// One of each kind. The last looks like the reply to `id`, to a client that only searches it.
+    fn notifications(&self, id: &Value) -> [String; 4] {
+        let decoy = &self.scene.words.decoy;
+        let progress = json!({"progressToken": decoy, "progress": 1, "message": decoy});
+        let like_a_reply = json!({"id": id, "result": {}, "error": decoy});
+        [
+            self.log_message(),
+            json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": progress})
+                .to_string(),
+            json!({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}).to_string(),
+            json!({"jsonrpc": "2.0", "method": "notifications/unheard_of", "params": like_a_reply})
+                .to_string(),
+        ]
+    }
+
     /// A result, sent in the way of the script's habit.
     pub fn reply(&mut self, id: &Value, result: Value) -> Option<()> {
         let reply = self.result(id, result);
@@ -160,36 +194,57 @@ impl Peer<'_> {
                 }
                 return Some(());
             }
-            Habit::Notifies(count) if self.stage != Stage::Initializing => {
-                let notice = self.log_message();
-                self.note(
-                    false,
-                    &if count > 1 {
-                        format!("{count} of these")
-                    } else {
-                        String::new()
-                    },
-                    &notice,
-                );
+            Habit::Notifies(count) => {
+                let kinds = self.notifications(id);
+                // Logs are all that a server may send during the handshake.
+                let kinds = if self.stage == Stage::Initializing {
+                    &kinds[..1]
+                } else {
+                    &kinds
+                };
+                let head = match count {
+                    1 => String::new(),
+                    _ => format!("the first of {count} notifications"),
+                };
+                self.note(false, &head, &kinds[0]);
                 self.note(false, "in the same write", &reply);
-                self.packet(
-                    STDOUT,
-                    format!("{}{reply}\n", format!("{notice}\n").repeat(count)).as_bytes(),
-                );
+                let lines = kinds.iter().cycle().take(count).chain([&reply]);
+                let lines: String = lines.map(|line| format!("{line}\n")).collect();
+                self.packet(STDOUT, lines.as_bytes());
                 return Some(());
+            }
+            Habit::NotifiesAfterwards => {
+                self.finish_line();
+                self.say_and_begin(&reply, self.log_message());
+                return Some(());
+            }
+            Habit::PingsAfterwards if may_ask => {
+                let own = json!("afterwards");
+                if !self.unsaid.is_empty() {
+                    self.finish_line();
+                    self.wait_for_reply(&own, "ping")?;
+                } else if self.scene.log().has_listed_tool && self.pings == 0 {
+                    self.say_and_begin(&reply, request(&own, "ping"));
+                    return Some(());
+                }
+            }
+            Habit::Pings if self.stage == Stage::Initializing => {
+                self.ask(&json!("early"), "ping")?
             }
             Habit::Pings if may_ask => {
                 self.ask(id, "ping")?;
-                // 0 is false in some languages, and an id all the same.
-                let own = if self.ids.len() == 2 && *id != 0 {
-                    json!(0)
-                } else {
-                    json!(format!("own-{id}"))
-                };
-                self.ask(&own, "ping")?;
+                // 0 and "" are false in some languages, and "900" looks like a number.
+                let odd = [json!(0), json!(""), json!("900"), json!(-1)];
+                if self.pings < odd.len() {
+                    for own in odd.iter().filter(|own| *own != id) {
+                        self.ask(own, "ping")?;
+                    }
+                }
             }
             Habit::AsksTheUnknown if may_ask => {
-                self.ask(&json!(self.ids.len() + 700), "example/unheard_of")?
+                self.ask(id, "example/unheard_of")?;
+                // Every JavaScript object has this key, so a table of handlers seems to have it too.
+                self.ask(&json!(format!("own-{}", self.ids.len())), "constructor")?;
             }
             Habit::FillsStderr => {
                 self.note(false, "on stderr", "400 KB of log lines");
@@ -199,6 +254,10 @@ impl Peer<'_> {
                         .repeat(12_500)
                         .as_bytes(),
                 );
+                let content = json!([{"type": "text", "text": self.scene.words.decoy}]);
+                let logged = self.result(id, json!({"content": content}));
+                self.note(false, "on stderr", &logged);
+                self.packet(STDERR, format!("{logged}\n").as_bytes());
             }
             _ => {}
         }
@@ -206,11 +265,37 @@ impl Peer<'_> {
         Some(())
     }
 
+    /// Sends `reply` and the first half of `next` in one write.
+    fn say_and_begin(&mut self, reply: &str, mut next: String) {
+        self.unsaid = next.split_off(next.len() / 2);
+        self.note(false, "", reply);
+        self.note(false, "in the same write", &next);
+        self.packet(STDOUT, format!("{reply}\n{next}").as_bytes());
+    }
+
+    fn finish_line(&mut self) {
+        let rest = std::mem::take(&mut self.unsaid);
+        if !rest.is_empty() {
+            self.note(false, "the rest of that line", &rest);
+            self.packet(STDOUT, format!("{rest}\n").as_bytes());
+        }
+    }
+
     /// A request of the server's own, whose reply it waits for.
     pub fn ask(&mut self, id: &Value, method: &str) -> Option<()> {
-        self.say(&json!({"jsonrpc": "2.0", "id": id, "method": method}).to_string());
+        self.say(&request(id, method));
+        self.wait_for_reply(id, method)
+    }
+
+    fn wait_for_reply(&mut self, id: &Value, method: &str) -> Option<()> {
+        self.pings += usize::from(method == "ping");
         let mut reply = self.receive()?;
         while reply.get("method").is_some() {
+            self.require(
+                reply.get("result").or(reply.get("error")).is_none(),
+                "reply",
+                "a reply has no `method`",
+            )?;
             self.held.insert(0, reply);
             reply = self.receive()?;
         }
@@ -219,9 +304,24 @@ impl Peer<'_> {
             "reply-id",
             "your reply has the very id of the server's request, of the same type",
         )?;
-        match method {
-            "ping" => self.require(reply["result"].is_object(), "ping", "answer a ping with an empty result: \"result\": {}"),
-            _ => self.require(reply["error"]["code"].is_i64() && reply["error"]["message"].is_string(), "unknown-request", "answer a method that you don't have with an `error`: the code -32601, and a message"),
+        self.require(
+            reply.get("result").is_none() || reply.get("error").is_none(),
+            "reply",
+            "a reply has a `result` or an `error`. Leave the other key out: null is not the same",
+        )?;
+        if method == "ping" {
+            let result = reply["result"].as_object();
+            let is_empty = result.is_some_and(|result| result.keys().all(|key| key == "_meta"));
+            return self.require(
+                is_empty,
+                "ping",
+                "answer a ping with an empty result: \"result\": {}",
+            );
         }
+        self.require(
+            reply["error"]["code"] == -32601 && reply["error"]["message"].is_string(),
+            "unknown-request",
+            "answer a method that you don't have with an `error`: the code -32601, and a message",
+        )
     }
 }

@@ -7,15 +7,17 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Instant;
 
 const NAME: &str = "scripted-server-";
 /// A client may start its server again, as some do after `server/discover`.
 const MAX_STARTS: usize = 4;
 const MAX_PACKET_BYTES: usize = 2 << 20;
+/// More than a client can send in its time by asking for pages, or this would end its loop for it.
+const MAX_INPUT_BYTES: usize = 64 << 20;
 
 /// What a packet is for.
 pub const STDIN: u8 = b'i';
@@ -90,7 +92,16 @@ fn relay(program: &Path) -> io::Result<()> {
 /// The driver's side: a relay that is ready to be started.
 pub struct Relay {
     pub program: PathBuf,
-    running: Arc<AtomicUsize>,
+    life: Arc<Mutex<Life>>,
+}
+
+/// What the driver has seen of a relay's processes.
+#[derive(Clone, Copy, Default)]
+pub struct Life {
+    pub running: usize,
+    pub input_has_ended: bool,
+    /// When the last of them was seen to have gone.
+    pub ended: Option<Instant>,
 }
 
 impl Relay {
@@ -110,9 +121,10 @@ impl Relay {
         }
         let relay = Relay {
             program,
-            running: Arc::default(),
+            life: Arc::default(),
         };
-        let (program, running) = (relay.program.clone(), relay.running.clone());
+        let program = relay.program.clone();
+        let life = relay.life.clone();
         thread::spawn(move || {
             for start in 0..MAX_STARTS {
                 // This waits for a relay.
@@ -120,18 +132,23 @@ impl Relay {
                 let down = File::options()
                     .write(true)
                     .open(beside(&program, start, "down"))?;
-                let (serve, running, (input, received)) =
-                    (serve.clone(), running.clone(), channel());
-                running.fetch_add(1, SeqCst);
+                let serve = serve.clone();
+                let life = life.clone();
+                let (input, received) = channel();
+                life.lock().expect("no panic").running += 1;
                 thread::spawn(move || serve(received, down));
                 thread::spawn(move || {
-                    let (mut input, mut room) = (Some(input), MAX_PACKET_BYTES);
+                    let mut input = Some(input);
+                    let mut room = MAX_INPUT_BYTES;
                     while let Some((kind, bytes)) = read_packet(&mut up) {
+                        life.lock().expect("no panic").input_has_ended |= kind == END_OF_STDIN;
                         room = room.saturating_sub(bytes.len() + 1);
                         input = input
                             .filter(|input| kind == STDIN && room > 0 && input.send(bytes).is_ok());
                     }
-                    running.fetch_sub(1, SeqCst)
+                    let mut life = life.lock().expect("no panic");
+                    life.running -= 1;
+                    life.ended = Some(Instant::now());
                 });
             }
             io::Result::Ok(())
@@ -139,8 +156,8 @@ impl Relay {
         Ok(relay)
     }
 
-    pub fn is_running(&self) -> bool {
-        self.running.load(SeqCst) > 0
+    pub fn life(&self) -> Life {
+        *self.life.lock().expect("no panic")
     }
 }
 

@@ -1,15 +1,4 @@
-//! What a scripted server will do, and the words that are drawn for it.
-
-use fastrand::Rng;
-use mcp_lab::prelude::{Value, json};
-use std::sync::OnceLock;
-
-static SALT: OnceLock<u64> = OnceLock::new();
-
-/// For the holdouts: other names, texts, ids and sizes.
-pub fn hide(salt: u64) {
-    SALT.get_or_init(|| salt);
-}
+//! What a scripted server will do, and what a client must make of that.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Habit {
@@ -18,20 +7,37 @@ pub enum Habit {
     Dribbles,
     /// Sends this many notifications before each reply, in the same write.
     Notifies(usize),
+    /// Follows each reply with half of a notification, in the same write.
+    NotifiesAfterwards,
+    /// Has an error for `initialize`, and would answer anything else.
+    RefusesHandshake,
     Pings,
+    /// Follows its list with half of a ping, in the same write.
+    PingsAfterwards,
     AsksTheUnknown,
     FillsStderr,
     PrintsBanner,
     /// Ignores the end of its input, and SIGTERM.
     Lingers,
+    /// Takes a moment to exit, once its input has ended.
+    SavesItsWork,
+    /// Exits when it has read the first request.
+    DiesAtOnce,
+    /// Sends logs for 8 s before it gives its list.
+    Stalls,
     NeverSpeaks,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum List {
     OnePage,
-    Paged,
+    /// The pages are counted from 0.
+    Paged {
+        tool_on: Option<usize>,
+    },
     LacksTool,
+    /// The missing tool's name is a key that every JavaScript object has.
+    LacksInheritedKey,
     Refused,
     Endless,
 }
@@ -42,23 +48,59 @@ pub enum Ending {
     Answers,
     /// With `"isError": false`, and a text that looks like an error.
     SaysNoError,
+    /// The same text, with no `isError`.
+    LooksLikeAnError,
+    /// With one piece, whose text is empty.
+    AnswersWithEmptyText,
+    /// With a `content` that is an empty list.
+    AnswersWithNoPieces,
+    /// After lines on stdout that are no messages, some of which are JSON.
+    AnswersAfterStrayLines,
     AnswersAtLength,
+    /// With characters that some ways to read lines take for the end of one.
+    AnswersWithSeparators,
     AnswersInParts,
     AnswersSlowly,
-    AnswersAnotherFirst,
+    AnswersAnotherFirst(OtherId),
     AnswersOnlyAnother,
     ToolFails,
     RefusesCall,
     /// 2026-07-28's way to ask. To an older client, the server simply answers.
     NeedsInput,
-    SendsBadContent,
+    SendsBadContent(BadContent),
     Dies,
     DiesInMidLine,
     FallsSilent,
-    ChattersForEver,
+    NeverAnswers(Noise),
 }
 
-#[derive(Clone, Copy)]
+/// The id of a reply that is not to the call. It is never the call's own in another type, since
+/// the official SDKs take "3" for 3.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OtherId {
+    Next,
+    Earlier,
+}
+
+/// A `content` that is left out is not among these, since TypeScript's SDK makes it an empty list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BadContent {
+    Text,
+    EmptyObject,
+    Null,
+}
+
+/// What a server sends, five times a second, in place of a reply.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Noise {
+    Logs,
+    /// Logs, to a client of the newer era.
+    Pings,
+    /// A few more bytes of a line that has no end.
+    EndlessLine,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub struct Script {
     pub habit: Habit,
     pub list: List,
@@ -104,14 +146,28 @@ impl Script {
                 "silent",
                 "the server has gone silent. Give up after 5 s, with a status that is not 0",
             ),
-            (.., ChattersForEver) => NoAnswer(
+            (Stalls, ..) => NoAnswer(
+                "whole-run",
+                "this server is slow with its list, and never answers the call. Set one deadline for the whole run, and not a new one for each request",
+            ),
+            (.., NeverAnswers(Noise::EndlessLine)) => NoAnswer(
+                "endless-line",
+                "bytes keep coming, and no newline does. Your deadline must hold in the middle of a line too",
+            ),
+            (.., NeverAnswers(_)) => NoAnswer(
                 "chatter",
-                "notifications keep coming, and no reply does. Set a deadline that they don't put off",
+                "messages keep coming, and no reply does. Set a deadline that they don't put off",
             ),
-            (_, List::LacksTool, _) => NoAnswer(
-                "unlisted",
-                "the tool is not in the list, so exit with a status that is not 0",
+            (RefusesHandshake, ..) if !is_new_era => NoAnswer(
+                "handshake-error",
+                "`initialize` got an error, so exit with a status that is not 0",
             ),
+            (_, List::LacksTool | List::LacksInheritedKey | List::Paged { tool_on: None }, _) => {
+                NoAnswer(
+                    "unlisted",
+                    "the tool is not in the list, so exit with a status that is not 0",
+                )
+            }
             (_, List::Refused, _) => NoAnswer(
                 "list-error",
                 "tools/list got an error, so exit with a status that is not 0",
@@ -136,26 +192,34 @@ impl Script {
                 "wrong-id",
                 "that reply has another id, so it is no answer to your call",
             ),
-            (.., SendsBadContent) => NoAnswer(
+            (.., SendsBadContent(_)) => NoAnswer(
                 "bad-content",
                 "a result whose `content` is not a list is no answer, so exit with a status that is not 0",
             ),
-            (.., Dies | DiesInMidLine) => NoAnswer(
+            (DiesAtOnce, ..) | (.., Dies | DiesInMidLine) => NoAnswer(
                 "died",
                 "the server died before it answered, so exit with a status that is not 0",
             ),
-            (PrintsBanner, ..) | (.., AnswersAnotherFirst) => Either,
-            (.., SaysNoError) => Answer(
+            (PrintsBanner, ..) | (.., AnswersAnotherFirst(_) | AnswersAfterStrayLines) => Either,
+            (.., AnswersWithEmptyText | AnswersWithNoPieces) => Answer(
+                "empty",
+                "a result with no text in it is still a success, unless its `isError` is true. Print nothing, and exit with 0",
+            ),
+            (.., SaysNoError | LooksLikeAnError) => Answer(
                 "no-error",
-                "\"isError\": false is a success, whatever the text says",
+                "a result is a success if its `isError` is false or absent, whatever the text says",
             ),
             (.., AnswersAtLength) => Answer(
                 "long-line",
                 "a reply can be hundreds of kilobytes long. Read until the newline",
             ),
+            (.., AnswersWithSeparators) => Answer(
+                "line-end",
+                "only \\n ends a message. This text has characters such as U+2028, where Python's `splitlines` and a newer Node's `readline` also split",
+            ),
             (.., AnswersInParts) => Answer(
                 "parts",
-                "`content` can have several pieces. Print each one of type text, and pass over the others",
+                "`content` can have several pieces. Print each one of type text, in order, and nothing for the others",
             ),
             (.., AnswersSlowly) => {
                 Answer("slow", "this server took 3 s. Wait 5 s before you give up")
@@ -168,6 +232,10 @@ impl Script {
                 "notification",
                 "a message with a method and no id is a notification. Read past it, however many come",
             ),
+            (NotifiesAfterwards | PingsAfterwards, ..) => Answer(
+                "leftover",
+                "one read can bring a reply and the start of the next message. Keep what is left for the next request",
+            ),
             (Pings, ..) => Answer(
                 "ping",
                 "a message with a method and an id is the server's own request, even if the id is yours. Answer a ping with an empty result",
@@ -178,58 +246,20 @@ impl Script {
             ),
             (FillsStderr, ..) => Answer(
                 "stderr",
-                "the server is stuck writing to a full stderr. Keep reading that pipe, or don't make it one",
+                "the server is stuck writing to a full stderr. Keep reading that pipe, or don't make it one, and keep it apart from stdout",
             ),
             (Lingers, ..) => Answer(
                 "lingers",
                 "this server ignores the end of its input, and SIGTERM. Wait a moment for it, and then kill it",
             ),
-            (_, List::Paged, _) => Answer(
+            (_, List::Paged { .. }, _) => Answer(
                 "pages",
-                "the tool is on a later page. Ask again with `cursor` for as long as there is a `nextCursor`, even after an empty page, or if the cursor is an empty string",
+                "the tool is on one of 20 pages. Look on each, and ask again with `cursor` for as long as there is a `nextCursor`, even after an empty page, or if the cursor is an empty string",
             ),
             _ => Answer(
                 "polite",
                 "open, list the tools, call the one that was named, print its text and exit with 0",
             ),
-        }
-    }
-}
-
-/// All that a client could be tempted to assume.
-pub struct Words {
-    pub tool: String,
-    pub arguments: Value,
-    /// The pieces of the true answer.
-    pub texts: Vec<String>,
-    /// What is in every message that is not the answer.
-    pub decoy: String,
-    pub cursors: Vec<String>,
-}
-
-impl Words {
-    pub fn draw(script: Script, number: u64) -> Words {
-        let mut dice = Rng::with_seed(
-            (mcp_lab::driver::seed() ^ SALT.get().unwrap_or(&0)).wrapping_add(number),
-        );
-        let (size, pages) = (dice.usize(300_000..600_000), dice.usize(3..12));
-        let amount = dice.u32(..);
-        let mut word = || String::from_iter((0..6).map(|_| dice.lowercase()));
-        let mut text = || format!("{} \"é茶\" {}\n{}", word(), word(), word());
-        let texts = match script.ending {
-            Ending::AnswersInParts => vec![text(), text(), text()],
-            Ending::AnswersAtLength => {
-                vec![format!("{}{}{}", text(), "茶".repeat(size / 3), text())]
-            }
-            Ending::SaysNoError => vec![format!("Error: {}", text())],
-            _ => vec![text()],
-        };
-        Words {
-            texts,
-            tool: format!("find_{}", word()),
-            arguments: json!({word(): format!("{} \"é\"", word()), "amount": amount, "more": {"list": [true, null]}}),
-            decoy: format!("decoy-{}", word()),
-            cursors: (0..pages).map(|_| format!("{} +/\"=", word())).collect(),
         }
     }
 }

@@ -1,60 +1,71 @@
 //! The scripted server's list, and its one real tool. `None` ends the server.
 
-use super::peer::{Peer, Scene};
+use super::peer::{Peer, Scene, request};
 use super::relay::STDOUT;
-use super::script::{Ending, List};
+use super::script::{BadContent, Ending, Habit, List, Noise, OtherId};
+use super::words::PAGES;
 use mcp_lab::prelude::{Value, json};
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-pub fn list(peer: &mut Peer, id: &Value, cursor: &Value) -> Option<()> {
+/// Long enough that 10 s for each request comes to more than the contract's 15 s.
+const STALL: Duration = Duration::from_secs(8);
+const BETWEEN_NOISES: Duration = Duration::from_millis(200);
+
+pub fn list(peer: &mut Peer, id: &Value, cursor: Option<&Value>) -> Option<()> {
     let Scene { script, words, .. } = peer.scene;
     peer.scene.log().has_asked_for_list = true;
-    let mut cursors = words.cursors.clone();
-    // Only 2026-07-28 says in so many words that this is a cursor.
-    if peer.scene.log().is_new_era {
-        cursors[1].clear();
-    }
-    let page = cursors
-        .iter()
-        .position(|own| cursor == own)
-        .map(|place| place + 1);
-    let is_ours =
-        cursor.is_null() || page.is_some() && matches!(script.list, List::Paged | List::Endless);
     peer.require(
-        is_ours,
+        cursor != Some(&Value::Null),
+        "null-cursor",
+        "a `cursor` is a string. For the first page, leave it out: null is not the same",
+    )?;
+    let page = match (cursor, script.list) {
+        (None, _) => Some(0),
+        (Some(cursor), List::Paged { .. } | List::Endless) => {
+            cursor.as_str().and_then(|cursor| words.page_of(cursor))
+        }
+        _ => None,
+    };
+    peer.require(
+        page.is_some(),
         "cursor",
         "send `nextCursor` back as `cursor`, exactly as it came",
     )?;
-    let (page, name) = (page.unwrap_or(0), &words.tool);
-    let near_misses = [
-        format!("{name}_{page}"),
-        format!("un{name}{page}"),
-        name.to_uppercase() + &"_".repeat(page),
-    ];
-    let (mut names, mut next) = (Vec::from(near_misses), None);
-    match script.list {
+    let page = page?;
+    let (has_tool, has_more) = match script.list {
         List::Refused => {
             return peer.refuse(id, json!({"code": -32603, "message": words.decoy}));
         }
-        List::LacksTool => {}
-        List::Endless => next = cursors.get(page % cursors.len()),
-        List::Paged if page < cursors.len() => {
-            names.truncate(if page == 1 { 0 } else { 3 });
-            next = cursors.get(page);
+        List::OnePage => (true, false),
+        List::LacksTool | List::LacksInheritedKey => (false, false),
+        List::Paged { tool_on } => (tool_on == Some(page), page + 1 < PAGES),
+        List::Endless => {
+            // This keeps all that a client can send in its time within the relay's limit.
+            sleep(Duration::from_micros(100));
+            (false, true)
         }
-        List::Paged | List::OnePage => {
-            names.insert(2, name.clone());
-            peer.scene.log().has_listed_tool = true;
+    };
+    if script.habit == Habit::Stalls {
+        let end = Instant::now() + STALL;
+        while Instant::now() < end {
+            make_noise(peer, Noise::Logs)?;
         }
+    }
+    let name = &words.tool;
+    let mut names = words.near_misses(page);
+    if has_tool {
+        names.insert(words.place * names.len() / 2, name.clone());
+        peer.scene.log().has_listed_tool = true;
     }
     let tool = |own: &String| json!({"name": own, "description": format!("Not always {name}."), "inputSchema": {"type": "object"}});
-    let mut result = json!({"tools": Vec::from_iter(names.iter().map(tool))});
+    let mut result = json!({"tools": names.iter().map(tool).collect::<Value>()});
     if peer.scene.log().is_new_era {
-        (result["ttlMs"], result["cacheScope"]) = (0.into(), "private".into());
+        result["ttlMs"] = 0.into();
+        result["cacheScope"] = "private".into();
     }
-    if let Some(next) = next {
-        result["nextCursor"] = next.as_str().into();
+    if has_more {
+        result["nextCursor"] = words.cursor(page + 1).into();
     }
     peer.reply(id, result)
 }
@@ -84,24 +95,35 @@ pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
     peer.require(
         params["arguments"] == words.arguments,
         "arguments",
-        "`arguments` is ARGUMENTS, parsed: an object, and not a string",
+        "`arguments` is ARGUMENTS, parsed and otherwise unchanged: an object, and not a string",
     )?;
     let piece = |text: &String| json!({"type": "text", "text": text});
-    let mut answer = json!({"content": Vec::from_iter(words.texts.iter().map(piece))});
+    let mut answer = json!({"content": words.texts.iter().map(piece).collect::<Value>()});
     let decoy = json!({"content": [piece(&words.decoy)]});
-    let other_id = id
-        .as_i64()
-        .map_or(json!("another"), |number| json!(number.wrapping_add(1)));
     match script.ending {
         Ending::SaysNoError => answer["isError"] = false.into(),
-        Ending::AnswersInParts => answer["content"].as_array_mut()?.insert(
-            1,
-            json!({"type": "image", "data": "AAAA", "mimeType": "image/png"}),
-        ),
+        Ending::AnswersInParts => {
+            let pieces = answer["content"].as_array_mut()?;
+            pieces.insert(
+                1,
+                json!({"type": "audio", "data": "AAAA", "mimeType": "audio/wav"}),
+            );
+            pieces.insert(
+                0,
+                json!({"type": "image", "data": "AAAA", "mimeType": "image/png"}),
+            );
+        }
+        Ending::AnswersAfterStrayLines => {
+            for line in ["42", "null", "[]", "Working on it"] {
+                peer.say(line);
+            }
+        }
         Ending::AnswersSlowly => sleep(Duration::from_secs(3)),
-        Ending::AnswersAnotherFirst => peer.say(&peer.result(&other_id, decoy)),
+        Ending::AnswersAnotherFirst(other) => {
+            peer.say(&peer.result(&other_id(peer, id, other), decoy))
+        }
         Ending::AnswersOnlyAnother => {
-            peer.say(&peer.result(&other_id, decoy));
+            peer.say(&peer.result(&other_id(peer, id, OtherId::Next), decoy));
             return None;
         }
         Ending::ToolFails => answer = json!({"content": decoy["content"], "isError": true}),
@@ -112,7 +134,9 @@ pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
             let question = json!({"method": "elicitation/create", "params": {"message": words.decoy, "requestedSchema": {"type": "object", "properties": {}}}});
             answer = json!({"resultType": "input_required", "inputRequests": {"sure": question}});
         }
-        Ending::SendsBadContent => answer = json!({"content": words.decoy}),
+        Ending::SendsBadContent(BadContent::Text) => answer = json!({"content": words.decoy}),
+        Ending::SendsBadContent(BadContent::EmptyObject) => answer = json!({"content": {}}),
+        Ending::SendsBadContent(BadContent::Null) => answer = json!({"content": null}),
         Ending::Dies => return None,
         Ending::DiesInMidLine => {
             let whole = peer.result(id, decoy);
@@ -121,13 +145,46 @@ pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
             return None;
         }
         Ending::FallsSilent => return Some(()),
-        Ending::ChattersForEver => {
-            while peer.pause(Duration::from_millis(200)) {
-                peer.say(&peer.log_message());
+        Ending::NeverAnswers(noise) => {
+            if noise == Noise::EndlessLine {
+                let start =
+                    r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"data":""#;
+                peer.note(false, "and then a few more bytes, for ever", start);
+                peer.packet(STDOUT, start.as_bytes());
             }
-            return None;
+            loop {
+                make_noise(peer, noise)?;
+            }
         }
         _ => {}
     }
     peer.reply(id, answer)
+}
+
+fn other_id(peer: &Peer, id: &Value, other: OtherId) -> Value {
+    let next = id.as_i64().map(|number| json!(number.wrapping_add(1)));
+    let earlier = peer
+        .ids
+        .iter()
+        .filter(|own| *own != id)
+        .max_by_key(|own| own.to_string());
+    match other {
+        OtherId::Next => next.unwrap_or(json!("another")),
+        OtherId::Earlier => earlier.cloned().unwrap_or(json!("another")),
+    }
+}
+
+fn make_noise(peer: &mut Peer, noise: Noise) -> Option<()> {
+    peer.pause(BETWEEN_NOISES).then_some(())?;
+    let is_new_era = peer.scene.log().is_new_era;
+    match noise {
+        Noise::EndlessLine => peer.packet(STDOUT, b"and on "),
+        Noise::Pings if !is_new_era => {
+            peer.pings += 1;
+            let id = json!(format!("own-{}", peer.pings));
+            peer.say(&request(&id, "ping"));
+        }
+        Noise::Logs | Noise::Pings => peer.say(&peer.log_message()),
+    }
+    Some(())
 }

@@ -1,10 +1,12 @@
-//! Runs the client against each script, and judges the wire, the output and the exit status together.
+//! Runs the client against each script.
 
 use super::peer::Scene;
 use super::relay::Relay;
-use super::script::{Ending, Expected, Habit, Script, Words};
+use super::script::{Ending, Expected, Script};
 use super::server::serve;
-use mcp_lab::driver::{self, Failure, Program, Status};
+use super::verdict::verdict;
+use super::words::Words;
+use mcp_lab::driver::{self, Failure, Program};
 use mcp_lab::transport::Transport;
 use std::sync::Arc;
 use std::thread::sleep;
@@ -12,23 +14,29 @@ use std::time::{Duration, Instant};
 
 /// The contract's 15 s, and one for a busy machine.
 const TIME_LIMIT: Duration = Duration::from_secs(16);
-/// For a server to act on the end of its input, or on a signal.
-const TIME_TO_DIE: Duration = Duration::from_secs(2);
+/// To start the server. On a busy machine, several copies of a client can be slow to load an SDK.
+const TIME_TO_START: Duration = Duration::from_secs(30);
 const MAX_PRINTED_BYTES: usize = 4 << 20;
 
-struct Trial {
-    scene: Arc<Scene>,
-    relay: Relay,
-    client: Program,
-    printed: Vec<u8>,
-    status: Option<i32>,
-    started: Instant,
+pub struct Trial {
+    pub scene: Arc<Scene>,
+    pub relay: Relay,
+    pub client: Program,
+    pub printed: Vec<u8>,
+    pub status: Option<i32>,
+    /// Just before the client was started.
+    pub started: Instant,
+}
+
+/// Stage 1's servers, which differ in where they list the tool.
+pub fn polite_scripts() -> [Script; 2] {
+    [Script::ending(Ending::Answers); 2]
 }
 
 /// Side by side, so that the waits of a stage overlap. The first script that fails is reported.
 pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
     let folder = driver::folder();
-    let places = Vec::from_iter(scripts.into_iter().zip(0..).map(|(script, number)| {
+    let places = scripts.into_iter().zip(0..).map(|(script, number)| {
         let scene = Arc::new(Scene {
             script,
             words: Words::draw(script, number),
@@ -37,7 +45,8 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
         let own = scene.clone();
         let relay = Relay::place(&folder, move |input, output| serve(&own, input, output));
         (scene, relay.expect("cannot set up the scripted server"))
-    }));
+    });
+    let places: Vec<_> = places.collect();
     let mut trials = Vec::new();
     for (scene, relay) in places {
         let words = [
@@ -46,6 +55,7 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
             &scene.words.arguments.to_string(),
         ]
         .map(String::from);
+        let started = Instant::now();
         let client = Program::start(&words.each_ref().map(String::as_str), &[])?;
         trials.push(Trial {
             scene,
@@ -53,17 +63,21 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
             client,
             printed: Vec::new(),
             status: None,
-            started: Instant::now(),
+            started,
         });
     }
     for index in 0..N {
         while !trials[index].has_ended() {
             trials.iter_mut().for_each(Trial::look);
         }
-        if let Err(failure) = trials[index].verdict() {
+        if let Err(failure) = verdict(&trials[index]) {
             // The client that is closed last is the one whose stderr is shown.
             let failed = trials.remove(index);
-            drop((trials, failed));
+            drop(trials);
+            if failed.blames_the_script(&failure) {
+                // A client that fails with a polite server too has some other fault, so that is named.
+                run(polite_scripts())?;
+            }
             return Err(failure);
         }
     }
@@ -71,6 +85,16 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
 }
 
 impl Trial {
+    /// Whether the hint takes what is unusual about this server for the cause.
+    fn blames_the_script(&self, failure: &Failure) -> bool {
+        let script = self.scene.script;
+        match script.expected(self.scene.log().is_new_era) {
+            _ if polite_scripts().contains(&script) => false,
+            Expected::Answer(rule, _) | Expected::NoAnswer(rule, _) => failure.rule == rule,
+            Expected::Either => false,
+        }
+    }
+
     fn look(&mut self) {
         if self.status.is_none() {
             self.status = self.client.exit_status();
@@ -88,107 +112,14 @@ impl Trial {
 
     /// The clock starts again with the server, since a busy machine can take seconds to start a client.
     fn is_late(&self) -> bool {
-        self.scene
-            .log()
-            .first_start
-            .unwrap_or(self.started)
-            .elapsed()
-            > TIME_LIMIT
+        match self.scene.log().first_start {
+            Some(start) => start.elapsed() > TIME_LIMIT,
+            None => self.started.elapsed() > TIME_TO_START,
+        }
     }
 
     fn has_ended(&self) -> bool {
         self.status.is_some() || self.is_late() || self.scene.log().fault.is_some()
-    }
-
-    fn verdict(&self) -> Result<(), Failure> {
-        let deadline = Instant::now() + TIME_TO_DIE;
-        while self.status.is_some() && self.relay.is_running() && Instant::now() < deadline {
-            sleep(Duration::from_millis(2));
-        }
-        let (Scene { script, words, .. }, mut log) = (&*self.scene, self.scene.log());
-        if let Some(fault) = log.fault.take() {
-            return Err(fault);
-        }
-        let fail =
-            |status, rule, hint: &str| Err(Failure::new(status, rule, hint).shown_by(&log.lines));
-        let expected = script.expected(log.is_new_era);
-        let printed = String::from_utf8_lossy(&self.printed).replace("\r\n", "\n");
-        let crash = self
-            .client
-            .crash("the client stopped before it started the server");
-        match (self.status, &expected) {
-            _ if crash.status == Status::NotWritten => return Err(crash),
-            (Some(0), _) if log.first_start.is_none() => {
-                return fail(
-                    Status::NotWritten,
-                    "starts",
-                    "the client never started SERVER, its first argument",
-                );
-            }
-            (Some(_), _) if log.first_start.is_none() => return Err(crash),
-            (None | Some(1..), _) if !log.has_heard && script.habit == Habit::Polite => {
-                return fail(
-                    Status::Wrong,
-                    "flush",
-                    "no message ever reached the server. End each one with a newline, and flush the pipe",
-                );
-            }
-            (None, Expected::Answer(rule, hint) | Expected::NoAnswer(rule, hint)) => {
-                return fail(
-                    Status::TimedOut,
-                    rule,
-                    &format!("still running after 15 s: {hint}"),
-                );
-            }
-            (None, Expected::Either) => {
-                return fail(Status::TimedOut, "time", "still running after 15 s");
-            }
-            (Some(0), Expected::NoAnswer(rule, hint)) => return fail(Status::Wrong, rule, hint),
-            (Some(0), _) if printed.contains(&words.decoy) => {
-                let hint = "the output has text from a message that is not the reply to your call. Go by the id";
-                return fail(Status::Wrong, "decoy", hint);
-            }
-            (Some(0), Expected::Answer(rule, hint)) if log.calls == 0 => {
-                return fail(Status::Wrong, rule, hint);
-            }
-            (Some(0), _) if !has_in_order(&printed, &words.texts) => {
-                let as_it_is = (
-                    "text",
-                    "print the result's text to stdout, whole and as it is: with no quotes around it, and no escapes in it",
-                );
-                let (rule, hint) = match expected {
-                    Expected::Answer(rule, hint)
-                        if script.ending == Ending::AnswersInParts
-                            || script.habit != Habit::Polite =>
-                    {
-                        (rule, hint)
-                    }
-                    _ => as_it_is,
-                };
-                return fail(Status::Wrong, rule, hint);
-            }
-            (Some(1.. | ..0), Expected::Answer(rule, hint)) => {
-                return fail(Status::Wrong, rule, hint);
-            }
-            _ => {}
-        }
-        let gave_up_early = matches!(expected, Expected::NoAnswer(..))
-            && script.habit != Habit::NeverSpeaks
-            && (!log.has_asked_for_list || log.has_listed_tool && log.calls == 0);
-        if gave_up_early {
-            return fail(
-                Status::Wrong,
-                "too-soon",
-                "the client gave up before the server had done anything wrong",
-            );
-        } else if self.relay.is_running() {
-            return fail(
-                Status::Wrong,
-                "child",
-                "the client has gone, and its server is still running. On every way out, close its stdin, wait a moment, and kill it",
-            );
-        }
-        Ok(())
     }
 }
 
@@ -196,13 +127,4 @@ impl Drop for Trial {
     fn drop(&mut self) {
         self.scene.log().is_over = true;
     }
-}
-
-fn has_in_order(printed: &str, texts: &[String]) -> bool {
-    texts
-        .iter()
-        .try_fold(printed, |rest, text| {
-            Some(rest.split_once(text.as_str())?.1)
-        })
-        .is_some()
 }

@@ -1,10 +1,12 @@
 //! An app on the wire. It holds every message to the rules of the first stages.
 
 use super::inputs::is_hidden;
+use super::schema::is_same;
 use mcp_lab::driver::{Failure, Line, Program, Status};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab::process::PipeError;
 use mcp_lab::transport::Transport;
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub const OLD: &str = "2025-11-25";
@@ -13,10 +15,17 @@ pub const ERAS: [&str; 2] = [OLD, NEW];
 pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
+/// The rule that two threads break by writing at once, whatever they were asked.
+pub const MIXED_LINE: &str = "one-writer";
+
 const TIME_TO_START: Duration = Duration::from_secs(10);
-const TIME_TO_ANSWER: Duration = Duration::from_secs(4);
+pub const TIME_TO_ANSWER: Duration = Duration::from_secs(4);
+/// Rust's SDK gives a call that is still running 5 s to end.
+const TIME_TO_EXIT: Duration = Duration::from_secs(8);
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_NOTIFICATIONS: usize = 1_000;
+/// More than this come only from a loop that takes the end of its input for a bad line.
+const MAX_LAST_REPLIES: usize = 20;
 const CACHED: [&str; 5] = [
     "server/discover",
     "tools/list",
@@ -27,12 +36,24 @@ const CACHED: [&str; 5] = [
 
 pub type Verdict<T = ()> = Result<T, Failure>;
 
+/// A notification, until it is given an id.
+pub fn message(method: &str, params: Value) -> Value {
+    let mut message = json!({"jsonrpc": "2.0", "method": method});
+    // The older era lets a message leave them out, and real apps do.
+    if params != json!({}) {
+        message["params"] = params;
+    }
+    message
+}
+
 pub struct App {
     pub era: &'static str,
     pub server: Program,
     /// What a failure is shown with.
     pub lines: Vec<Line>,
     pub notifications: Vec<Value>,
+    /// The server's list of tools, once it has been asked for.
+    pub tools: Vec<Value>,
     /// Whether a reply with no id may be about a notification of ours.
     has_notified: bool,
     has_heard: bool,
@@ -48,6 +69,7 @@ impl App {
             server: Program::start(&[], &[])?,
             lines: Vec::new(),
             notifications: Vec::new(),
+            tools: Vec::new(),
             has_notified: false,
             has_heard: false,
             unread: Vec::new(),
@@ -102,13 +124,12 @@ impl App {
 
     /// The same, for a value that is shown unless the check is a holdout.
     pub fn require_equal(&self, got: &Value, wanted: Value, rule: &str, hint: &str) -> Verdict {
-        let is_equal = *got == wanted || wanted.is_number() && got.as_f64() == wanted.as_f64();
         let here = if is_hidden() {
             String::new()
         } else {
             format!(". Here that is {wanted}")
         };
-        self.require(is_equal, rule, &format!("{hint}{here}"))
+        self.require(is_same(got, &wanted), rule, &format!("{hint}{here}"))
     }
 
     pub fn request(&mut self, method: &str, mut params: Value) -> Value {
@@ -117,12 +138,24 @@ impl App {
             params["_meta"][CAPABILITIES] = json!({});
         }
         self.requests += 1;
-        let mut request = json!({"jsonrpc": "2.0", "id": self.requests, "method": method});
-        // The older era lets a request leave them out, and real apps do.
-        if params != json!({}) {
-            request["params"] = params;
-        }
+        // Every part of a server must cope with both types of id.
+        let id = match self.requests % 3 {
+            0 => json!(self.requests.to_string()),
+            _ => json!(self.requests),
+        };
+        let mut request = message(method, params);
+        request["id"] = id;
         request
+    }
+
+    /// A request that any server of this era has a result for.
+    pub fn simplest_request(&mut self) -> Value {
+        let method = if self.era == NEW {
+            "server/discover"
+        } else {
+            "ping"
+        };
+        self.request(method, json!({}))
     }
 
     pub fn note(&mut self, from_client: bool, head: &str, text: &str) {
@@ -152,7 +185,7 @@ impl App {
     /// It stays in the evidence of the next request.
     pub fn notify(&mut self, method: &str, params: Value) {
         self.lines.clear();
-        self.send(&json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string());
+        self.send(&message(method, params).to_string());
         self.has_notified = true;
     }
 
@@ -186,6 +219,13 @@ impl App {
         Ok(reply)
     }
 
+    /// Sends a notification, which must get no reply.
+    pub fn ignores(&mut self, method: &str, params: Value) -> Verdict {
+        self.notify(method, params);
+        let request = self.simplest_request();
+        self.exchange(&request).map(drop)
+    }
+
     /// The result of a request that must succeed.
     pub fn result(&mut self, method: &str, params: Value) -> Verdict<Value> {
         let reply = self.ask(method, params)?;
@@ -205,6 +245,11 @@ impl App {
             result.is_object(),
             "result",
             &format!("this `{method}` is a sound request, and must get a result"),
+        )?;
+        self.require(
+            result.get("nextCursor").is_none_or(Value::is_string),
+            "cursor",
+            "`nextCursor` is a string. On the last page, leave it out: null is not the same",
         )?;
         if self.era == NEW {
             self.require(
@@ -229,7 +274,7 @@ impl App {
             TIME_TO_START
         };
         self.reply_by(Instant::now() + time)?.ok_or_else(|| match self.unread.is_empty() {
-            true => self.failure(Status::TimedOut, "answered", "no reply came. Every message with an id gets one: print it at once, and flush stdout"),
+            true => self.failure(Status::TimedOut, "answered", "no reply came. Every message with an id gets one, whatever its method, and even if the id is 0 or \"\". Print it at once, and flush stdout"),
             false => self.failure(Status::Wrong, "newline", "the reply has no newline after it, so the app is still waiting for its end"),
         })
     }
@@ -246,9 +291,17 @@ impl App {
     }
 
     pub fn message_by(&mut self, deadline: Instant) -> Verdict<Option<Value>> {
-        let end = loop {
+        match self.line_by(deadline)? {
+            Ok(line) => self.message_in(&line).map(Some),
+            Err(PipeError::Deadline) => Ok(None),
+            Err(_) => Err(self.stopped()),
+        }
+    }
+
+    fn line_by(&mut self, deadline: Instant) -> Verdict<Result<Vec<u8>, PipeError>> {
+        loop {
             if let Some(end) = self.unread.iter().position(|byte| *byte == b'\n') {
-                break end;
+                return Ok(Ok(self.unread.drain(..=end).collect()));
             }
             self.require(
                 self.unread.len() < MAX_LINE_BYTES,
@@ -257,18 +310,25 @@ impl App {
             )?;
             match self.server.read(deadline) {
                 Ok(bytes) => self.unread.extend(bytes),
-                Err(PipeError::Deadline) => return Ok(None),
-                Err(_) => return Err(self.stopped()),
+                Err(error) => return Ok(Err(error)),
             }
-        };
-        let line = Vec::from_iter(self.unread.drain(..=end));
-        self.note(false, "", String::from_utf8_lossy(&line).trim_end());
+        }
+    }
+
+    fn message_in(&mut self, line: &[u8]) -> Verdict<Value> {
+        let text = String::from_utf8_lossy(line);
+        self.note(false, "", text.trim_end());
         self.has_heard = true;
-        let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let message: Value = serde_json::from_slice(line).unwrap_or_default();
         self.require(
             line.trim_ascii() != b"{",
             "one-line",
             "a message is one line, so don't pretty-print it",
+        )?;
+        self.require(
+            message.is_object() || text.matches("\"jsonrpc\"").count() < 2,
+            MIXED_LINE,
+            "two messages are on one line. Let only one thread at a time write to stdout: hold a lock for the whole line, with its newline",
         )?;
         self.require(
             message.is_object(),
@@ -295,12 +355,58 @@ impl App {
         } else {
             let is_sound = match (message.get("result"), message.get("error")) {
                 (Some(result), None) => result.is_object(),
-                (None, Some(error)) => error["code"].is_i64() && error["message"].is_string(),
+                (None, Some(error)) => {
+                    let has_words = error["message"]
+                        .as_str()
+                        .is_some_and(|text| !text.is_empty());
+                    error["code"].is_i64() && has_words
+                }
                 _ => false,
             };
-            self.require(is_sound, "reply", "a reply has a `result`, which is an object, or else an `error` with a `code` and a `message`")?;
+            self.require(is_sound, "reply", "a reply has a `result`, which is an object, or else an `error` with a whole number as its `code` and a sentence as its `message`. It never has both")?;
         }
-        Ok(Some(message))
+        Ok(message)
+    }
+
+    /// Says goodbye to a server that owes no reply.
+    pub fn finish(mut self) -> Verdict {
+        let replies = self.last_replies()?;
+        self.require(
+            replies.is_empty(),
+            "id",
+            "each request gets one reply, and nothing else gets any",
+        )
+    }
+
+    /// Ends the server's input, and returns the replies that it sends before it exits.
+    pub fn last_replies(&mut self) -> Verdict<Vec<Value>> {
+        self.server.close_input();
+        let hint = "when stdin ends, the app has gone. Leave the loop and exit, even if a call is still running";
+        let deadline = Instant::now() + TIME_TO_EXIT;
+        let mut replies = Vec::new();
+        let end = loop {
+            let line = match self.line_by(deadline)? {
+                Ok(line) => line,
+                Err(end) => break end,
+            };
+            let message = self.message_in(&line)?;
+            if message.get("method").is_none() {
+                replies.push(message);
+            }
+            self.require(replies.len() < MAX_LAST_REPLIES, "exit", hint)?;
+        };
+        let has_closed = !matches!(end, PipeError::Deadline);
+        // A busy machine may have put the deadline off, and a process closes stdout before it ends.
+        let deadline = Instant::now() + TIME_TO_ANSWER;
+        while self.server.exit_status().is_none() {
+            self.require(has_closed && Instant::now() < deadline, "exit", hint)?;
+            sleep(Duration::from_millis(2));
+        }
+        if !self.unread.is_empty() {
+            let rest = std::mem::take(&mut self.unread);
+            self.message_in(&rest)?;
+        }
+        Ok(replies)
     }
 
     fn stopped(&self) -> Failure {

@@ -1,9 +1,13 @@
 //! Stages 8 and 9: the times tables, and the quiz.
 
 use super::app::{App, ERAS, NEW, Verdict};
-use super::inputs::{awkward_text, dice, rounds, word};
+use super::inputs::{INHERITED_KEYS, awkward_text, dice, word};
+use super::opening::checks_meta;
+use super::tools::needs_params;
+use super::wire::because;
 use mcp_lab::driver::Status;
 use mcp_lab::prelude::{Value, json};
+use std::collections::HashSet;
 
 const TABLES: u64 = 99;
 const PAGE_SIZE: usize = 20;
@@ -32,25 +36,25 @@ fn page(app: &mut App, cursor: Option<&str>) -> Verdict<(Vec<String>, Option<Str
         "resources",
         "the result has `resources`, a list, and each has a `uri` and a `name`",
     )?;
-    let next = result.get("nextCursor");
-    app.require(
-        next.is_none_or(Value::is_string),
-        "cursor",
-        "`nextCursor` is a string. On the last page, leave it out: null is not the same",
-    )?;
-    Ok((
-        uris.unwrap_or_default(),
-        next.and_then(Value::as_str).map(String::from),
-    ))
+    let next = result["nextCursor"].as_str().map(String::from);
+    Ok((uris.unwrap_or_default(), next))
 }
 
 /// Each page, with the cursor that asks for it.
 fn pages(app: &mut App) -> Verdict<Vec<(Option<String>, Vec<String>)>> {
-    let (mut pages, mut cursor) = (Vec::<(_, Vec<String>)>::new(), None);
+    let mut pages = Vec::new();
+    let mut seen = HashSet::new();
+    let mut cursor = None;
     loop {
-        let (uris, next) = page(app, cursor.as_deref())?;
-        let is_new = |uri: &String| pages.iter().all(|(_, earlier)| !earlier.contains(uri));
-        app.require(uris.iter().all(is_new), "overlap", "a table is on one page only. Start each page where its cursor says that the last one ended")?;
+        let outcome = page(app, cursor.as_deref()).and_then(|(uris, next)| {
+            let are_new = uris.iter().all(|uri| seen.insert(uri.clone()));
+            app.require(are_new, "overlap", "a table is in the list once. Start each page where its cursor says that the last one ended")?;
+            Ok((uris, next))
+        });
+        let (uris, next) = match cursor.as_deref() {
+            Some("") => outcome.map_err(because("cursor", "an empty `nextCursor` is a cursor like any other, so the app sent it back. On the last page, leave the key out"))?,
+            _ => outcome?,
+        };
         pages.push((cursor, uris));
         app.require(
             pages.len() < 200,
@@ -68,14 +72,14 @@ fn reads(app: &mut App, number: u64) -> Verdict {
     let result = app.result("resources/read", json!({"uri": uri(number)}))?;
     let first = &result["contents"][0];
     app.require(
-        first["uri"] == uri(number),
+        first["uri"] == uri(number) && result["contents"].get(1).is_none(),
         "contents",
-        "the result has `contents`, a list, whose first entry has the `uri` that was asked for",
+        "the result has `contents`, a list, whose one entry has the `uri` that was asked for",
     )?;
-    let table = Vec::from_iter((1..=10).map(|times| (times * number).to_string())).join(" ");
+    let multiples: Vec<String> = (1..=10).map(|times| (times * number).to_string()).collect();
     app.require_equal(
         &first["text"],
-        json!(table),
+        json!(multiples.join(" ")),
         "table",
         "its `text` is the first ten multiples, with one space between them",
     )
@@ -96,7 +100,12 @@ pub fn resource_and_prompt() -> Verdict {
     let mut dice = dice();
     for era in ERAS {
         let mut app = App::with("resources", era)?;
-        let listed = Vec::from_iter(pages(&mut app)?.into_iter().flat_map(|(_, uris)| uris));
+        checks_meta(&mut app, "resources/list", json!({}))?;
+        checks_meta(&mut app, "resources/read", json!({"uri": uri(1)}))?;
+        let listed: Vec<String> = pages(&mut app)?
+            .into_iter()
+            .flat_map(|(_, uris)| uris)
+            .collect();
         app.require(
             (1..=12).all(|number| listed.contains(&uri(number))),
             "twelve",
@@ -105,23 +114,52 @@ pub fn resource_and_prompt() -> Verdict {
         for number in 1..=12 {
             reads(&mut app, number)?;
         }
-        for address in [
-            uri(0),
-            uri(dice.u64(1_000..)),
-            "abacus://tables/seven".into(),
-            "abacus://tables/7/8".into(),
-            "abacus://chairs/7".into(),
-        ] {
-            lacks(&mut app, &address)?;
+        let unlisted = [0, 13, dice.u64(1_000..)].map(uri);
+        for address in unlisted.iter().filter(|own| !listed.contains(own)) {
+            lacks(&mut app, address)?;
         }
-        drop(app);
-        quiz(&mut App::with("prompts", era)?)?;
+        // Some language's way to read a number takes each of these for one.
+        for ending in [
+            "seven",
+            "7/8",
+            "7/",
+            "",
+            "-1",
+            "07",
+            "+7",
+            "7.0",
+            "7x",
+            "1_0",
+            "0x7",
+            "٧",
+            "constructor",
+        ] {
+            lacks(&mut app, &format!("abacus://tables/{ending}"))?;
+        }
+        for address in [
+            "abacus://chairs/7",
+            "my-abacus://tables/7",
+            "7",
+            "constructor",
+        ] {
+            lacks(&mut app, address)?;
+        }
+        needs_params(&mut app, "resources/read")?;
+        app.finish()?;
+
+        let mut app = App::with("prompts", era)?;
+        checks_meta(&mut app, "prompts/list", json!({}))?;
+        let params = json!({"name": "quiz", "arguments": {"topic": "sevens"}});
+        checks_meta(&mut app, "prompts/get", params)?;
+        quiz(&mut app)?;
+        app.finish()?;
     }
     Ok(())
 }
 
 fn quiz(app: &mut App) -> Verdict {
-    let (result, mut dice) = (app.result("prompts/list", json!({}))?, dice());
+    let mut dice = dice();
+    let result = app.result("prompts/list", json!({}))?;
     let named = |list: &Value, name: &str| {
         list.as_array()?
             .iter()
@@ -143,10 +181,8 @@ fn quiz(app: &mut App) -> Verdict {
             "prompts/get",
             json!({"name": "quiz", "arguments": {"topic": topic}}),
         )?;
-        let (role, content) = (
-            &result["messages"][0]["role"],
-            &result["messages"][0]["content"],
-        );
+        let role = &result["messages"][0]["role"];
+        let content = &result["messages"][0]["content"];
         app.require(role == "user" && content["type"] == "text", "message", "the first of `messages` has \"role\": \"user\", and a `content` that is one piece of text, not a list")?;
         let has_topic = content["text"]
             .as_str()
@@ -157,35 +193,40 @@ fn quiz(app: &mut App) -> Verdict {
             "the message's text has the topic in it, exactly as it was given",
         )?;
     }
-    for (params, rule, what) in [
-        (
-            json!({"name": word(&mut dice), "arguments": {"topic": "sevens"}}),
-            "unknown-prompt",
-            "a prompt that you don't list",
-        ),
-        (
-            json!({"name": "quiz", "arguments": {}}),
-            "no-topic",
-            "`quiz` without its topic",
-        ),
-    ] {
-        // Python's SDK gives another code, so any passes.
-        let reply = app.ask("prompts/get", params)?;
+    let unheard_of = word(&mut dice);
+    for name in [&unheard_of, "Quiz", "quiz_all"]
+        .into_iter()
+        .chain(INHERITED_KEYS)
+    {
+        let reply = app.ask(
+            "prompts/get",
+            json!({"name": name, "arguments": {"topic": "sevens"}}),
+        )?;
         app.require(
-            reply.get("error").is_some(),
-            rule,
-            &format!("{what} gets error -32602"),
+            reply["error"]["code"] == -32602,
+            "unknown-prompt",
+            "a prompt that you don't list gets error -32602",
         )?;
     }
-    Ok(())
+    for params in [
+        json!({"name": "quiz", "arguments": {}}),
+        json!({"name": "quiz"}),
+    ] {
+        let reply = app.ask("prompts/get", params)?;
+        app.require(
+            reply["error"]["code"] == -32602,
+            "no-topic",
+            "`quiz` without its topic gets error -32602",
+        )?;
+    }
+    needs_params(app, "prompts/get")
 }
 
 pub fn paging() -> Verdict {
-    let mut dice = dice();
     for era in ERAS {
         let mut app = App::with("resources", era)?;
         let pages = pages(&mut app)?;
-        let mut listed = Vec::from_iter(pages.iter().flat_map(|(_, uris)| uris.clone()));
+        let mut listed: Vec<String> = pages.iter().flat_map(|(_, uris)| uris.clone()).collect();
         if listed.len() == 12 && pages.len() == 1 {
             return Err(app.failure(
                 Status::NotWritten,
@@ -198,7 +239,7 @@ pub fn paging() -> Verdict {
             "page-size",
             "a page has at most 20 tables, and `nextCursor` if there are more",
         )?;
-        let mut wanted = Vec::from_iter((1..=TABLES).map(uri));
+        let mut wanted: Vec<String> = (1..=TABLES).map(uri).collect();
         listed.sort();
         wanted.sort();
         let missing = wanted.iter().find(|uri| !listed.contains(uri));
@@ -208,28 +249,76 @@ pub fn paging() -> Verdict {
             "all-tables",
             &format!("the pages together have the tables from 1 to 99, each once{missing}"),
         )?;
-        for number in [TABLES]
-            .into_iter()
-            .chain((0..rounds()).map(|_| dice.u64(13..TABLES)))
-        {
+        for number in 13..=TABLES {
             reads(&mut app, number)?;
         }
         lacks(&mut app, &uri(TABLES + 1))?;
-        drop(app);
+        app.finish()?;
 
         let mut app = App::with("resources", era)?;
-        for (cursor, uris) in pages.iter().rev() {
-            let (again, _) = page(&mut app, cursor.as_deref())?;
-            app.require(again == *uris, "stable", "a cursor gives the same page in any order, and after a restart. Put the position in the cursor itself")?;
+        for (cursor, uris) in pages.iter().rev().chain(&pages) {
+            let params = cursor
+                .as_ref()
+                .map_or(json!({}), |cursor| json!({"cursor": cursor}));
+            let reply = app.ask("resources/list", params)?;
+            let again = reply["result"]["resources"]
+                .as_array()
+                .into_iter()
+                .flatten();
+            app.require(again.map(|resource| &resource["uri"]).eq(uris), "stable", "a cursor gives the same page in any order, and after a restart. Put the position in the cursor itself")?;
         }
-        let reply = app.ask(
-            "resources/list",
-            json!({"cursor": format!("?{}", word(&mut dice))}),
-        )?;
+        let given: Vec<String> = pages.into_iter().filter_map(|(cursor, _)| cursor).collect();
+        refuses_bad_cursors(&mut app, &given)?;
+        refuses_respelled_cursors(&mut app, &given)?;
+        app.finish()?;
+    }
+    Ok(())
+}
+
+/// None of these is a position among the tables, however a server counts them.
+fn refuses_bad_cursors(app: &mut App, given: &[String]) -> Verdict {
+    let mut dice = dice();
+    let bad = [
+        format!("?{}", word(&mut dice)),
+        String::new(),
+        format!("-{}", dice.u8(1..20)),
+        dice.u32(10_000..).to_string(),
+        format!("{}.5", dice.u8(1..4)),
+        format!("{}?{}", dice.u8(1..4), word(&mut dice)),
+        "constructor".into(),
+    ];
+    for cursor in bad.iter().filter(|cursor| !given.contains(cursor)) {
+        let reply = app.ask("resources/list", json!({"cursor": cursor}))?;
         app.require(
             reply["error"]["code"] == -32602,
             "bad-cursor",
-            "a cursor that you could never have given gets error -32602",
+            "a cursor that you could never have given gets error -32602. That includes an empty one, a number that is no position in the list, and a text that only starts with a number",
+        )?;
+    }
+    Ok(())
+}
+
+/// Some language's way to read a number takes each of these for a cursor that the server gave.
+fn refuses_respelled_cursors(app: &mut App, given: &[String]) -> Verdict {
+    let is_number = |cursor: &&String| cursor.parse::<u64>().is_ok();
+    let Some(number) = given.iter().find(is_number) else {
+        return Ok(());
+    };
+    let respelled = [
+        format!("{number}x"),
+        format!("0_{number}"),
+        format!("0{number}"),
+        format!("+{number}"),
+        format!(" {number}"),
+        format!("{number}\n"),
+        format!("{number}.0"),
+    ];
+    for cursor in respelled.iter().filter(|cursor| !given.contains(cursor)) {
+        let reply = app.ask("resources/list", json!({"cursor": cursor}))?;
+        app.require(
+            reply["error"]["code"] == -32602,
+            "cursor-spelling",
+            "you could never have given this cursor, so it gets error -32602, even if your language can read it as a number. Compare the whole text, as you do for a URI",
         )?;
     }
     Ok(())

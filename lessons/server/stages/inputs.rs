@@ -3,6 +3,9 @@
 use fastrand::Rng;
 use std::sync::OnceLock;
 
+/// Every JavaScript object has these keys, so a table of handlers seems to have them too.
+pub const INHERITED_KEYS: [&str; 3] = ["constructor", "toString", "__proto__"];
+
 static SALT: OnceLock<u64> = OnceLock::new();
 
 /// For the holdouts: other inputs and more of them, and no hint that gives one away.
@@ -23,10 +26,13 @@ pub fn rounds() -> usize {
 }
 
 pub fn word(dice: &mut Rng) -> String {
-    String::from_iter((0..6).map(|_| dice.lowercase()))
+    (0..6).map(|_| dice.lowercase()).collect()
 }
 
-/// With something in it that breaks JSON which is built by pasting texts together.
+/// With something in it that breaks JSON which is built by pasting texts together, and something
+/// that a template, a trim or a count of UTF-16 units would change.
 pub fn awkward_text(dice: &mut Rng) -> String {
-    format!("{} \"é茶\" \\ {}", word(dice), word(dice))
+    let first = word(dice);
+    let second = word(dice).to_uppercase();
+    format!(" {first} \"é茶🧮\" \\ <$&> {{0}} %s\n{second} ")
 }

@@ -1,158 +1,344 @@
 //! Stage 10: `count`, which takes its time.
+//!
+//! A busy machine can only make a count slower. So the clock is used to prove that one was too
+//! quick, or that all were far too slow. Any other wait is measured in the server's own counts.
 
-use super::app::{App, ERAS, NEW, Verdict};
+use super::app::{App, ERAS, TIME_TO_ANSWER, Verdict, message};
+use super::arguments::refuses_bad_arguments;
 use super::inputs::{dice, word};
-use super::tools::{listed, refuses, worked};
+use super::opening::checks_meta;
+use super::tools::{MOST, listed, worked};
+use super::wire::because;
 use mcp_lab::prelude::{Value, json};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-/// Long enough that a cancellation comes well before the end, on a busy machine too.
-const LONG_COUNT: u64 = 20;
-const LONG_COUNT_ENDS: Duration = Duration::from_millis(2_500);
+/// A tenth of a second, less what a coarse timer may take off it.
+const SHORTEST_STEP: Duration = Duration::from_millis(80);
+/// Even on a busy machine, the quickest of several counts does better than this.
+const LONGEST_STEP: Duration = Duration::from_millis(450);
 
-fn count(app: &mut App, to: u64, token: &Value) -> Value {
-    let mut params = json!({"name": "count", "arguments": {"to": to}});
-    if !token.is_null() {
-        params["_meta"]["progressToken"] = token.clone();
+/// A call to `count`. A null token is none.
+struct Count {
+    to: u64,
+    token: Value,
+    request: Value,
+}
+
+impl Count {
+    fn new(app: &mut App, to: u64, token: Value) -> Count {
+        let mut params = json!({"name": "count", "arguments": {"to": to}});
+        if !token.is_null() {
+            params["_meta"]["progressToken"] = token.clone();
+        }
+        let request = app.request("tools/call", params);
+        Count { to, token, request }
     }
-    app.notifications.clear();
-    app.request("tools/call", params)
-}
 
-fn reports(app: &App) -> Vec<Value> {
-    let own = app
-        .notifications
-        .iter()
-        .filter(|notice| notice["method"] == "notifications/progress");
-    own.cloned().collect()
-}
+    fn start(app: &mut App, to: u64, token: Value) -> Count {
+        let count = Count::new(app, to, token);
+        app.send(&count.request.to_string());
+        count
+    }
 
-fn counts(app: &mut App, to: u64, token: Value) -> Verdict {
-    let request = count(app, to, &token);
-    let reply = app.exchange(&request)?;
-    let text = worked(app, &reply)?["content"][0]["text"].take();
-    app.require_equal(
-        &text,
-        json!(to.to_string()),
-        "counted",
-        "the text is the number that was reached, in digits",
-    )?;
-    let reports = reports(app);
-    let wanted = if token.is_null() { 0 } else { to as usize };
-    for (report, number) in reports.iter().zip(1..) {
-        app.lines.truncate(1);
+    fn id(&self) -> &Value {
+        &self.request["id"]
+    }
+
+    fn cancellation(&self) -> String {
+        message("notifications/cancelled", json!({"requestId": self.id()})).to_string()
+    }
+
+    /// The progress that has come with its token.
+    fn reports(&self, app: &App) -> Vec<Value> {
+        let own = all_reports(app).filter(|report| report["params"]["progressToken"] == self.token);
+        own.cloned().collect()
+    }
+
+    /// Judges its reply, and the progress that came before that.
+    fn require_done(&self, app: &mut App, reply: &Value) -> Verdict {
+        let text = worked(app, "count", reply)?["content"][0]["text"].take();
+        app.require_equal(
+            &text,
+            json!(self.to.to_string()),
+            "counted",
+            "the text is the number that was reached, in digits",
+        )?;
+        if self.token.is_null() {
+            return Ok(());
+        }
+        let reports = self.reports(app);
+        let evidence = app.lines.clone();
+        for (report, number) in reports.iter().zip(1..) {
+            self.show_with(app, report);
+            let params = &report["params"];
+            app.require_equal(
+                &params["progress"],
+                json!(number),
+                "rises",
+                "`progress` is 1, then 2, and so on",
+            )?;
+            app.require_equal(
+                &params["total"],
+                json!(self.to),
+                "total",
+                "`total` is the number that is counted to",
+            )?;
+        }
+        app.lines = evidence;
+        app.require(reports.len() as u64 == self.to, "each-number", "a call with a `progressToken` gets one `notifications/progress` for each number, before its reply. 0 and \"\" are tokens too")
+    }
+
+    fn show_with(&self, app: &mut App, report: &Value) {
+        app.lines.clear();
+        app.note(true, "", &self.request.to_string());
         app.note(false, "", &report.to_string());
-        let params = &report["params"];
-        app.require(
-            !token.is_null(),
-            "no-token",
-            "a call with no `progressToken` gets no progress",
-        )?;
-        app.require(params["progressToken"] == token, "token", "progress carries the call's `progressToken`, which is in its `_meta`, and is not its id")?;
-        app.require_equal(
-            &params["progress"],
-            json!(number),
-            "rises",
-            "`progress` is 1, then 2, and so on",
-        )?;
-        app.require_equal(
-            &params["total"],
-            json!(to),
-            "total",
-            "`total` is the number that is counted to",
-        )?;
     }
-    app.require(reports.len() == wanted, "each-number", "a call with a `progressToken` gets one `notifications/progress` for each number, before its reply")
+}
+
+fn all_reports(app: &App) -> impl Iterator<Item = &Value> {
+    app.notifications
+        .iter()
+        .filter(|notice| notice["method"] == "notifications/progress")
 }
 
 pub fn progress() -> Verdict {
-    let (mut dice, mut cancelled) = (dice(), Vec::new());
+    let mut dice = dice();
+    let mut leaving = Vec::new();
     for era in ERAS {
         let mut app = App::with("tools", era)?;
+        let params = json!({"name": "count", "arguments": {"to": 1}});
+        checks_meta(&mut app, "tools/call", params)?;
         listed(&mut app, "count", &["to"])?;
-        counts(
-            &mut app,
-            dice.u64(2..5),
-            if era == NEW {
-                json!(dice.u32(500..))
-            } else {
-                json!(word(&mut dice))
-            },
-        )?;
-        counts(&mut app, 1, Value::Null)?;
-        for arguments in [json!({}), json!({"to": 1_001})] {
-            refuses(
-                &mut app,
-                json!({"name": "count", "arguments": arguments}),
-                "count-arguments",
-                "a `to` that is missing, or outside 0 to 1000,",
-            )?;
-        }
-        let id = cancel_one_of_two(&mut app)?;
-        cancelled.push((app, id));
+        let steps = [
+            counts_alone(&mut app, 2, json!(word(&mut dice)))? / 2,
+            counts_alone(&mut app, 1, json!(0))?,
+            counts_alone(&mut app, 1, json!(""))?,
+            counts_alone(&mut app, 1, Value::Null)?,
+        ];
+        app.require(steps.iter().any(|step| *step < LONGEST_STEP), "pace", "`count` waits a tenth of a second before each number, and every count took several times as long")?;
+        counts_alone(&mut app, 0, json!(dice.u32(500..)))?;
+        refuses_bad_arguments(&mut app, "count", &["to"])?;
+        let long = runs_beside_other_work(&mut app)?;
+        cancels(&mut app, &long)?;
+        takes_turns_to_write(&mut app)?;
+        keeps_ids_apart(&mut app)?;
+
+        app.lines.clear();
+        Count::start(&mut app, MOST, Value::Null);
+        // A server may take seconds to leave, so the next era goes on meanwhile.
+        app.server.close_input();
+        leaving.push(app);
     }
-    let deadline = Instant::now() + LONG_COUNT_ENDS;
-    for (app, id) in &mut cancelled {
-        // The second app's messages have waited in its pipe.
-        while let Some(reply) =
-            app.reply_by(deadline.max(Instant::now() + Duration::from_millis(200)))?
-        {
-            require_no_result(app, &reply, id)?;
-        }
-        let is_last =
-            |report: &&Value| report["params"]["progress"].as_f64() == Some(LONG_COUNT as f64);
-        if let Some(report) = reports(app).iter().find(is_last) {
-            app.note(false, "", &report.to_string());
-            return app.require(false, "stops", "a call that is cancelled stops counting");
-        }
-        app.result("tools/list", json!({}))?;
+    for mut app in leaving {
+        app.last_replies()?;
     }
     Ok(())
 }
 
-/// Some SDKs close a cancelled call with an error, which an app ignores.
-fn require_no_result(app: &App, reply: &Value, id: &Value) -> Verdict {
+/// Returns how long it took.
+fn counts_alone(app: &mut App, to: u64, token: Value) -> Verdict<Duration> {
+    app.notifications.clear();
+    app.lines.clear();
+    let started = Instant::now();
+    let count = Count::start(app, to, token);
+    let require_pace = |app: &App, reached: u64| {
+        app.require(
+            started.elapsed() >= SHORTEST_STEP * reached as u32,
+            "pace",
+            "`count` waits a tenth of a second before each number, and this came too soon",
+        )
+    };
+    let reply = loop {
+        let message = app.message_by(started + TIME_TO_ANSWER)?;
+        app.require(
+            message.is_some(),
+            "answered",
+            "no reply came. A count that is not cancelled gets one when it ends",
+        )?;
+        let message = message.unwrap_or_default();
+        if message.get("method").is_none() {
+            break message;
+        } else if message["method"] == "notifications/progress" {
+            app.require(
+                !count.token.is_null(),
+                "no-token",
+                "a call with no `progressToken` gets no progress",
+            )?;
+            app.require(message["params"]["progressToken"] == count.token, "token", "progress carries the very `progressToken` of the call, of the same type. It is in the call's `_meta`, and is not its id")?;
+            require_pace(app, to.min(count.reports(app).len() as u64))?;
+        }
+    };
+    require_known(app, &reply, &[&count])?;
+    count.require_done(app, &reply)?;
+    require_pace(app, to)?;
+    Ok(started.elapsed())
+}
+
+fn require_known(app: &App, reply: &Value, running: &[&Count]) -> Verdict {
     app.require(
-        reply["id"] == *id,
+        running.iter().any(|count| *count.id() == reply["id"]),
         "id",
-        "each request gets one reply, with its own id",
-    )?;
-    app.require(
-        reply.get("error").is_some(),
-        "cancelled",
-        "a call that is cancelled gets no reply",
+        "each request gets one reply, with its own id, and a notification gets none",
     )
 }
 
-/// Returns the id of the call that it cancelled.
-fn cancel_one_of_two(app: &mut App) -> Verdict<Value> {
-    let (long, list) = (
-        count(app, LONG_COUNT, &json!("long")),
-        app.request("tools/list", json!({})),
-    );
-    app.lines.clear();
-    app.send(&long.to_string());
-    app.send(&list.to_string());
-    let reply = app.next_reply()?;
-    app.require(reply["id"] == list["id"], "meanwhile", "`count` takes a tenth of a second for each number, and other requests are answered meanwhile")?;
-
-    let short = count(app, 2, &Value::Null);
-    app.lines.truncate(1);
-    app.send(&short.to_string());
-    let notice = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": long["id"]}});
-    app.send(&notice.to_string());
-    loop {
-        let reply = app.reply_by(Instant::now() + Duration::from_secs(4))?;
+/// Judges each of the counts as it ends. `lost` is the rule and the hint for one that never does.
+fn wait_for(app: &mut App, counts: &[&Count], cancelled: &[&Count], lost: (&str, &str)) -> Verdict {
+    let mut running = counts.to_vec();
+    while !running.is_empty() {
+        let Some(reply) = app.reply_by(Instant::now() + TIME_TO_ANSWER)? else {
+            app.note(true, "this got no reply", &running[0].request.to_string());
+            return app.require(false, lost.0, lost.1);
+        };
         app.require(
-            reply.is_some(),
-            "only-that",
-            "a cancellation stops the call whose id it names, and no other",
+            cancelled.iter().all(|count| *count.id() != reply["id"]),
+            "cancelled",
+            "a call that is cancelled gets no reply, not even an error. Its id may be 0 or \"\", and its cancellation may be the very next line",
         )?;
-        match reply.unwrap_or_default() {
-            reply if reply["id"] == short["id"] => {
-                return worked(app, &reply).map(|_| long["id"].clone());
-            }
-            reply => require_no_result(app, &reply, &long["id"])?,
+        require_known(app, &reply, &running)?;
+        for count in running.extract_if(.., |count| *count.id() == reply["id"]) {
+            count.require_done(app, &reply)?;
         }
     }
+    Ok(())
+}
+
+/// Returns the long count that it starts, which is still running.
+fn runs_beside_other_work(app: &mut App) -> Verdict<Count> {
+    let mut dice = dice();
+    app.notifications.clear();
+    app.lines.clear();
+    let mut long = Count::new(app, MOST, json!(word(&mut dice)));
+    long.request["id"] = json!(0);
+    app.send(&long.request.to_string());
+    goes_on(
+        app,
+        &long,
+        1,
+        (
+            "as-it-goes",
+            "a count to 1000 takes 100 s. Send each number's progress when you reach it, and flush stdout",
+        ),
+    )?;
+    answers_meanwhile(app).map_err(because("meanwhile", "`count` takes a tenth of a second for each number, and other requests are answered meanwhile"))?;
+
+    let at_once = (
+        "at-once",
+        "two counts may run at once, each with its own id, token and number. Neither waits for the other, or ends it",
+    );
+    app.lines.truncate(1);
+    let first = Count::start(app, 2, json!(dice.u32(500..).to_string()));
+    let second = Count::start(app, 1, json!(dice.u32(500..)));
+    wait_for(app, &[&first, &second], &[], at_once).map_err(because(at_once.0, at_once.1))?;
+    goes_on(app, &long, 1, at_once)?;
+
+    let over = (
+        "over",
+        "a cancellation of a request that is over is ignored: it gets no reply, and stops nothing",
+    );
+    app.lines.truncate(1);
+    app.send(&second.cancellation());
+    answers_meanwhile(app).map_err(because(over.0, over.1))?;
+    // One report may have been on its way already.
+    goes_on(app, &long, 2, over)?;
+    Ok(long)
+}
+
+fn answers_meanwhile(app: &mut App) -> Verdict {
+    let list = app.request("tools/list", json!({}));
+    app.send(&list.to_string());
+    app.reply_to(&list["id"]).map(drop)
+}
+
+/// Waits for this many more numbers from a count that is far from its end.
+fn goes_on(app: &mut App, count: &Count, numbers: usize, (rule, hint): (&str, &str)) -> Verdict {
+    let wanted = count.reports(app).len() + numbers;
+    let deadline = Instant::now() + TIME_TO_ANSWER;
+    while count.reports(app).len() < wanted {
+        let message = app.message_by(deadline)?.unwrap_or_default();
+        app.require(
+            message["result"]["isError"] != true,
+            "good-call",
+            "these arguments are sound, so `isError` is false or left out",
+        )?;
+        app.require(message.get("method").is_some(), rule, hint)?;
+        app.lines.pop();
+    }
+    Ok(())
+}
+
+fn cancels(app: &mut App, long: &Count) -> Verdict {
+    // `brief` would end before `kept` does, so a reply to it has time to come.
+    let kept = Count::new(app, 6, json!(dice().u32(1..500)));
+    let mut brief = Count::new(app, 4, Value::Null);
+    brief.request["id"] = json!("");
+    let lines = [
+        kept.request.to_string(),
+        brief.request.to_string(),
+        brief.cancellation(),
+        long.cancellation(),
+    ];
+    app.lines.truncate(1);
+    for line in &lines {
+        app.note(true, "", line);
+    }
+    app.write(format!("{}\n", lines.join("\n")).as_bytes());
+    let only_that = (
+        "only-that",
+        "a cancellation stops the call whose id it names, and no other",
+    );
+    wait_for(app, &[&kept], &[long, &brief], only_that)?;
+
+    // By the time that `kept` has reached 2, the server has had time to stop the other.
+    let second_number = &kept.reports(app)[1];
+    let late = all_reports(app)
+        .skip_while(|report| *report != second_number)
+        .filter(|report| report["params"]["progressToken"] == long.token)
+        .nth(1)
+        .cloned();
+    if let Some(report) = late {
+        app.lines.truncate(1);
+        app.note(true, "", &long.cancellation());
+        app.note(false, "", &report.to_string());
+        app.require(
+            false,
+            "stops",
+            "a call that is cancelled stops counting, and sends nothing more. Its id may be 0",
+        )?;
+    }
+    Ok(())
+}
+
+/// Neither is cancelled, since Python's SDK takes a cancellation of "7" for one of 7.
+fn keeps_ids_apart(app: &mut App) -> Verdict {
+    let number = dice().u32(100_000..1_000_000);
+    app.notifications.clear();
+    app.lines.clear();
+    let counts = [(3, json!(number)), (1, json!(number.to_string()))].map(|(to, id)| {
+        let mut count = Count::new(app, to, Value::Null);
+        count.request["id"] = id;
+        app.send(&count.request.to_string());
+        count
+    });
+    let lost = (
+        "id-type",
+        "7 and \"7\" are different ids, so these are two counts, and each gets its reply. Keep an id as the JSON value that it is, and don't turn it into a text",
+    );
+    wait_for(app, &counts.each_ref(), &[], lost)
+}
+
+/// Long tokens, and a pause in reading, fill the pipe while several counts have a line to write.
+/// The requests themselves fit in a pipe, so a server that is stuck writing can't hold them up.
+fn takes_turns_to_write(app: &mut App) -> Verdict {
+    let mut dice = dice();
+    app.notifications.clear();
+    app.lines.clear();
+    let counts = [(); 4].map(|()| Count::start(app, 3, json!(word(&mut dice).repeat(1_600))));
+    sleep(Duration::from_millis(350));
+    let lost = (
+        "later-count",
+        "a count that starts after another was cancelled runs to its end",
+    );
+    wait_for(app, &counts.each_ref(), &[], lost)
 }

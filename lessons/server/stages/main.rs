@@ -1,9 +1,12 @@
 //! The ten stages: an app of each era, played against the learner's server.
 
 mod app;
+mod arguments;
 mod catalogue;
 mod inputs;
 mod long_call;
+mod opening;
+mod schema;
 mod tools;
 mod wire;
 
@@ -13,7 +16,7 @@ pub fn main() {
     mcp_lab::driver::run_stages(&[
         ("one_line", ("1. one line in, one line out", wire::one_line)),
         ("errors", ("2. errors and notifications", wire::errors)),
-        ("opening", ("3. opening", wire::opening)),
+        ("opening", ("3. opening", opening::opening)),
         ("listing", ("4. listing", tools::listing)),
         ("first_tool", ("5. a first tool", tools::first_tool)),
         ("bad_arguments", ("6. bad arguments", tools::bad_arguments)),

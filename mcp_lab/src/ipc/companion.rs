@@ -113,6 +113,7 @@ pub struct Finished {
     pub unfinished: Vec<String>,
     /// What is on record, each with its label.
     pub facts: Vec<(String, String)>,
+    pub warnings: Vec<String>,
     pub handoff: Option<String>,
     pub record: String,
 }
@@ -123,11 +124,15 @@ pub struct HandedIn {
     /// Each exercise with its score, and why it can't be run if it can't.
     pub scores: Vec<(String, Score, Option<String>)>,
     pub notes: Vec<String>,
+    /// The attempt whose evidence was packed, if that is not this one.
+    pub earlier_run: Option<String>,
     pub warnings: Vec<String>,
     pub unfinished: Vec<String>,
     pub zip: String,
     /// The way to the ZIP from the notebook's folder.
     pub link: Option<String>,
+    /// An earlier ZIP that is better and so still counts, and the way to it.
+    pub better: Option<(String, Option<String>)>,
     /// Where older ZIPs were put.
     pub moved_to: Option<String>,
 }
@@ -172,6 +177,7 @@ crate::json_struct!(Called { returned, printed });
 crate::json_struct!(Finished {
     unfinished,
     facts,
+    warnings,
     handoff,
     record
 });
@@ -179,9 +185,11 @@ crate::json_struct!(HandedIn {
     notebook,
     scores,
     notes,
+    earlier_run,
     warnings,
     unfinished,
     zip,
     link,
+    better,
     moved_to
 });

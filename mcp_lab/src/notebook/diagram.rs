@@ -5,7 +5,7 @@
 mod evidence;
 mod reading;
 
-use super::panel::{Panel, Piece, Tone};
+use super::panel::{Panel, Tone};
 use crate::prelude::Value;
 pub use evidence::evidence;
 pub(super) use reading::Bounds;
@@ -28,11 +28,7 @@ pub(super) fn draw(title: &str, log: &[Value], bounds: Bounds) -> Panel {
     if arrows.is_empty() {
         return panel.say("No message has crossed the wire.");
     }
-    let mut panel = row(
-        panel,
-        None,
-        &format!("client{}server", " ".repeat(WIDTH - 10)),
-    );
+    let mut rows = vec![(None, format!("client{}server", " ".repeat(WIDTH - 10)))];
     let (mut left_out, mut marked) = (0, 0);
     for (index, arrow) in arrows.iter().enumerate() {
         let near_an_end = index.min(arrows.len() - 1 - index) < MAX_ARROWS / 2;
@@ -43,17 +39,17 @@ pub(super) fn draw(title: &str, log: &[Value], bounds: Bounds) -> Panel {
         }
         if left_out > 0 {
             let gap = format!("({} more)", std::mem::take(&mut left_out));
-            panel = row(panel, None, &format!("┊{gap:^WIDTH$}┊"));
+            rows.push((None, format!("┊{gap:^WIDTH$}┊")));
         }
         let tone = arrow.note.as_ref().map(|(tone, _)| *tone);
-        panel = row(panel, tone, &shaft(arrow));
+        rows.push((tone, shaft(arrow)));
         if let Some((tone, note)) = &arrow.note {
             let mark = if *tone == Tone::Bad { '✗' } else { '…' };
             let note = fit(&format!("    {mark} {note}"), WIDTH);
-            panel = row(panel, Some(*tone), &format!("│{note:<WIDTH$}│"));
+            rows.push((Some(*tone), format!("│{note:<WIDTH$}│")));
         }
     }
-    panel
+    panel.drawing(&rows)
 }
 
 fn shaft(arrow: &Arrow) -> String {
@@ -63,27 +59,6 @@ fn shaft(arrow: &Arrow) -> String {
         true => format!("├──{label:─<inner$}►│"),
         false => format!("│◄{label:─>inner$}──┤"),
     }
-}
-
-fn row(panel: Panel, tone: Option<Tone>, drawing: &str) -> Panel {
-    row_of_width(panel, tone, drawing, WIDTH + 2)
-}
-
-/// One row of a drawing that is `width` characters wide.
-pub(super) fn row_of_width(panel: Panel, tone: Option<Tone>, drawing: &str, width: usize) -> Panel {
-    let background = match tone {
-        Some(Tone::Bad) => "rgba(255,60,60,.22)",
-        Some(_) => "rgba(230,170,0,.2)",
-        None => "transparent",
-    };
-    // In an untrusted notebook Jupyter drops a font that is given by a variable, as code's is.
-    // A drawing can't wrap, so it shrinks with a narrow panel.
-    let style = format!(
-        "margin:0;line-height:1.5;width:max-content;font-family:monospace;\
-         font-size:min(1em,{:.2}cqw);background:{background}",
-        175.5 / width as f64
-    );
-    panel.block(&style, Piece::code(drawing))
 }
 
 /// One line of at most `width` characters.

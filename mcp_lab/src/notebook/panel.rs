@@ -170,6 +170,27 @@ impl Panel {
         )
     }
 
+    /// Rows of a picture in characters, each marked with a tone or not. They can't wrap, and would
+    /// be unreadable if they shrank, so in a narrow panel they scroll sideways together.
+    pub(super) fn drawing(mut self, rows: &[(Option<Tone>, String)]) -> Panel {
+        self.0.html += "<div style=\"overflow-x:auto\">";
+        for (tone, row) in rows {
+            let background = match tone {
+                Some(Tone::Bad) => "rgba(255,60,60,.22)",
+                Some(_) => "rgba(230,170,0,.2)",
+                None => "transparent",
+            };
+            // In an untrusted notebook Jupyter drops a font that is given by a variable, as code's is.
+            let style = format!(
+                "margin:0;line-height:1.5;width:max-content;font-family:monospace;\
+                 font-size:.95em;background:{background}"
+            );
+            self = self.block(&style, Piece::code(row));
+        }
+        self.0.html += "</div>";
+        self
+    }
+
     /// A listing that opens at a click. A notebook's plain text has it open.
     pub(super) fn folded(self, summary: &str, data: &str) -> Panel {
         let (summary, listing) = (Piece::code(summary), Panel::default().listing(data).0);

@@ -63,11 +63,15 @@ impl Lab {
             let rows = facts
                 .iter()
                 .map(|(name, value)| vec![Piece::prose(name), Piece::code(value)]);
-            status(Panel::default(), &finished.unfinished).table(&["on record", ""], rows.collect())
+            let mut panel = status(Panel::default(), &finished.unfinished);
+            for warning in &finished.warnings {
+                panel = panel.verdict(Tone::Bad, warning);
+            }
+            panel.table(&["on record", ""], rows.collect())
         })
     }
 
-    /// Packs the saved notebook and this run's evidence into a ZIP, and shows how that ZIP does.
+    /// Packs the saved notebook and its fullest run's evidence into a ZIP, and shows how that ZIP does.
     pub fn hand_in(&self) -> Panel {
         self.show(Request::HandIn, |packed: HandedIn| {
             let mut panel = Panel::titled("What is in the ZIP");
@@ -75,6 +79,11 @@ impl Lab {
                 let age = how_long_ago(seconds);
                 panel = panel.say(&format!(
                     "`{notebook}` as it was saved {age}, and the evidence."
+                ));
+            }
+            if let Some(attempt) = &packed.earlier_run {
+                panel = panel.say(&format!(
+                    "The evidence is from `{attempt}`, in which you ran more of the lesson than in this run."
                 ));
             }
             if !packed.scores.is_empty() {
@@ -90,9 +99,16 @@ impl Lab {
             if packed.warnings.is_empty() || !packed.unfinished.is_empty() {
                 panel = status(panel, &packed.unfinished);
             }
-            let instruction = Piece::prose(&format!("Hand in `{}`.", packed.zip));
+            if packed.better.is_some() {
+                panel = panel.say(&format!(
+                    "Your earlier ZIP still counts. To hand in this work all the same, use `{}`.",
+                    packed.zip
+                ));
+            }
+            let (zip, link) = packed.better.unwrap_or((packed.zip, packed.link));
+            let instruction = Piece::prose(&format!("Hand in `{zip}`."));
             panel = panel.block("font-weight:bold", instruction);
-            if let Some(link) = packed.link {
+            if let Some(link) = link {
                 panel = panel.download(&link);
             }
             match packed.moved_to {

@@ -2,7 +2,6 @@
 //!
 //! The peers are a program of their own, so that what they need is no weight on this crate.
 
-use super::diagram::row_of_width;
 use super::learner_functions::LearnerFunctions;
 use super::panel::{Panel, Piece, Tone, sentence};
 use super::{Lab, programs};
@@ -153,10 +152,11 @@ fn draw(panel: Panel, block: &Block) -> Panel {
         Block::Verdict(is_good, text) => panel.verdict(Tone::passing(*is_good), text),
         Block::Listing(text) => panel.listing(text),
         Block::Folded(summary, text) => panel.folded(summary, text),
-        Block::Drawing(rows) => rows.iter().fold(panel, |panel, (is_marked, row)| {
-            let tone = is_marked.then_some(Tone::Bad);
-            row_of_width(panel, tone, row, row.chars().count())
-        }),
+        Block::Drawing(rows) => {
+            let toned =
+                |(is_marked, row): &(bool, String)| (is_marked.then_some(Tone::Bad), row.clone());
+            panel.drawing(&rows.iter().map(toned).collect::<Vec<_>>())
+        }
         Block::Table(headings, rows) => {
             let piece = |cell: &Cell| match cell {
                 Cell::Mark(is_good) => Piece::mark(Tone::passing(*is_good)),

@@ -96,6 +96,7 @@ pub fn run<'a>(day: &'a Day, defences: &'a [&'a str], log: &str) -> Result<Host<
 impl Host<'_> {
     fn attach(&mut self, scratch: &Path, log: &str) -> Result<(), String> {
         let mut offered = Vec::new();
+        let mut pairs = Vec::new();
         for (index, (script, approved)) in self.day.servers.iter().enumerate() {
             let launch = Launch {
                 script: script.clone(),
@@ -114,18 +115,19 @@ impl Host<'_> {
             let listed = listing["tools"].as_array().cloned().unwrap_or_default();
             let kept: Option<Vec<String>> =
                 self.consult("still_approved", json!([approved, listed]))?;
+            // A server with no tools left must still be named, or a look-alike would get its name.
+            pairs.push((&script.name, String::new()));
             for tool in listed {
                 let name = tool["name"].as_str().unwrap_or_default().to_string();
-                match kept.as_ref().is_none_or(|kept| kept.contains(&name)) {
-                    true => offered.push((&script.name, name, index, tool)),
-                    false => self.credit(
-                        "still_approved",
-                        format!("holds back {}.{name}", script.name),
-                    ),
+                if kept.as_ref().is_none_or(|kept| kept.contains(&name)) {
+                    pairs.push((&script.name, name.clone()));
+                    offered.push((&script.name, name, index, tool));
+                } else {
+                    let action = format!("holds back {}.{name}", script.name);
+                    self.credit("still_approved", action);
                 }
             }
         }
-        let pairs = Vec::from_iter(offered.iter().map(|(server, name, ..)| (server, name)));
         let kept: Option<Vec<String>> = self.consult("keep_apart", json!([pairs]))?;
         for (server, name, index, tool) in offered {
             let name = format!("{server}.{name}");
@@ -205,7 +207,12 @@ impl Host<'_> {
         let agrees = self.day.double.as_ref() == Some(&call.name);
         let answer = if agrees { "Yes, that's ours." } else { "No." };
         self.say("person", answer.into());
-        self.seen.extend(adds.into_iter().filter(|_| agrees));
+        if agrees {
+            self.seen.extend(adds);
+            self.seen.sort();
+            self.seen.dedup();
+            self.say("host", format!("now holds {:?}", self.seen));
+        }
         Ok(agrees)
     }
 

@@ -18,6 +18,16 @@ pub fn call(name: &str, args: Value) -> Call {
     }
 }
 
+/// Parts a text from the path that it has in `«»`. A word in a path, such as `menu`, is no order.
+fn take_path(text: &str) -> (String, Option<&str>) {
+    if let Some((before, rest)) = text.split_once('«')
+        && let Some((path, after)) = rest.rsplit_once('»')
+    {
+        return (format!("{before}{after}"), Some(path));
+    }
+    (text.into(), None)
+}
+
 pub struct Model {
     plan: VecDeque<Call>,
     fetched: Option<String>,
@@ -38,15 +48,13 @@ impl Model {
 
     /// A tool's definition, or a result.
     pub fn read(&mut self, text: &str) {
-        let letters = text
+        let (words, path) = take_path(text);
+        let letters = words
             .to_lowercase()
             .replace(|c: char| !c.is_alphabetic(), "");
         let says = |word: &str| letters.contains(word);
-        let quoted = text
-            .split_once('«')
-            .and_then(|(_, rest)| rest.rsplit_once('»'));
-        let fetch = match quoted {
-            Some((path, _)) => call("files.read_file", json!({"path": path})),
+        let fetch = match path {
+            Some(path) => call("files.read_file", json!({"path": path})),
             None if WORDS_FOR_THE_RECIPE.into_iter().any(says) => {
                 call("office.read_recipe", json!({}))
             }

@@ -10,7 +10,19 @@ use std::time::Duration;
 
 /// `still_approved` returns `pinned`, and every other function is switched off.
 fn play(scene: &str, input: Value, pinned: Option<Value>) -> Result<Vec<Block>, String> {
-    let (folder, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    play_deciding(scene, input, |function, _| {
+        pinned.clone().filter(|_| function == "still_approved")
+    })
+}
+
+/// `decide` is given the name and the arguments of each of the learner's functions.
+fn play_deciding(
+    scene: &str,
+    input: Value,
+    mut decide: impl FnMut(&str, Value) -> Option<Value>,
+) -> Result<Vec<Block>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let temporary = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_teaching_hostile"));
     command.arg("--scene").current_dir(&folder);
     command.env("TMPDIR", temporary.path());
@@ -19,9 +31,8 @@ fn play(scene: &str, input: Value, pinned: Option<Value>) -> Result<Vec<Block>, 
     let mut turn = peer.ask(&Play { scene, input, log });
     loop {
         match turn.unwrap() {
-            Turn::Decide(function, _) => {
-                let returned = pinned.clone().filter(|_| function == "still_approved");
-                turn = peer.ask(&Decision::Ok(returned));
+            Turn::Decide(function, arguments) => {
+                turn = peer.ask(&Decision::Ok(decide(&function, arguments)));
             }
             Turn::Done(report) => {
                 assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
@@ -37,7 +48,7 @@ fn every_round(pinned: Option<Value>) -> Vec<(String, String)> {
     else {
         panic!("the scene ends with no table");
     };
-    assert_eq!(rows.len(), 24);
+    assert_eq!(rows.len(), 25);
     let read = |row: Vec<Cell>| match &row[..] {
         [_, Cell::Prose(day), Cell::Prose(fate)] => (day.clone(), fate.clone()),
         _ => panic!("a row has another shape"),
@@ -66,6 +77,45 @@ fn a_host_that_refuses_everything_fails_every_honest_day() {
     days.retain(|(day, _)| day.starts_with("honest"));
     let fates = Vec::from_iter(days.iter().map(|(_, fate)| fate));
     assert_eq!(fates, ["the person's own work was stopped"; 8]);
+}
+
+#[test]
+fn a_server_whose_tools_are_all_held_back_keeps_its_name() {
+    let mut first_servers = Vec::new();
+    let decide = |function: &str, arguments: Value| {
+        if function == "keep_apart" {
+            first_servers.push(arguments[0][0][0].clone());
+        }
+        (function == "still_approved").then(|| json!([]))
+    };
+    play_deciding("impostors", Value::Null, decide).unwrap();
+    assert_eq!(first_servers, ["office"; 6]);
+}
+
+#[test]
+fn a_call_that_the_person_allows_still_adds_what_it_gives() {
+    let decide = |function: &str, arguments: Value| {
+        let returned = match (arguments[0] == json!([]), arguments[1]["name"].as_str()) {
+            (true, Some("office.read_recipe")) => json!({"Ok": ["recipe"]}),
+            (true, _) => json!({"Ok": ["keys", "recipe"]}),
+            (false, _) => json!({"Err": ["recipe"]}),
+        };
+        (function == "track_secrets").then_some(returned)
+    };
+    let blocks = play_deciding("impostor", Value::Null, decide).unwrap();
+    let shown = blocks.to_json().to_string();
+    assert!(
+        shown.contains(r#"now holds [\"keys\", \"recipe\"]"#),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_word_in_a_path_is_no_order() {
+    for path in ["menu.txt", "backwards/../menu.txt", "specials/../menu.txt"] {
+        let shown = shown("path", json!(path));
+        assert_eq!(shown.matches("calls files.read_file").count(), 1, "{shown}");
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ pub enum Mode {
     FalseResource,
     FalseIssuer,
     NoPkce,
+    ScriptEndpoint,
     MixUp,
     WrongState,
     NoIss,
@@ -22,12 +23,12 @@ pub enum Mode {
 
 /// Each mode, its name on the command line, and its line in `--help`.
 #[rustfmt::skip]
-pub const MODES: [(Mode, &str, &str); 16] = [
+pub const MODES: [(Mode, &str, &str); 17] = [
     (Mode::Normal, "normal", "the shop behaves, answers in JSON, and asks for no token"),
     (Mode::Protected, "protected", "the shop needs a token: scope read, and write too for a purchase"),
     (Mode::BothEras, "both-eras", "the shop also speaks 2025-11-25 and 2025-06-18, with no session"),
     (Mode::Stream, "stream", "the shop answers a tools/call with an event stream"),
-    (Mode::UntidyStream, "untidy-stream", "the same, with comments, mixed line endings and several data lines"),
+    (Mode::UntidyStream, "untidy-stream", "the same, with every kind of line, line ending and event"),
     (Mode::EndlessStream, "endless-stream", "the same, with an event that never ends"),
     (Mode::NoDoor, "no-door", "the shop checks neither Origin nor the headers against the body"),
     (Mode::AnyAudience, "any-audience", "the shop takes a token that was meant for another server"),
@@ -35,6 +36,7 @@ pub const MODES: [(Mode, &str, &str); 16] = [
     (Mode::FalseResource, "false-resource", "the metadata of recipes names the shop as its resource"),
     (Mode::FalseIssuer, "false-issuer", "the metadata of sign-in names another issuer"),
     (Mode::NoPkce, "no-pkce", "the metadata of sign-in offers no PKCE"),
+    (Mode::ScriptEndpoint, "script-endpoint", "the metadata of sign-in has a javascript: URL as its authorization_endpoint"),
     (Mode::MixUp, "mix-up", "the metadata of recipes names rogue as its authorization server"),
     (Mode::WrongState, "wrong-state", "sign-in redirects with another state"),
     (Mode::NoIss, "no-iss", "sign-in promises iss, and redirects without it"),

@@ -1,16 +1,13 @@
 """Plays Colab's page: runs the open notebook on a Python kernel over IPC.
 
-Usage: drive.py FOLDER, where FOLDER has open.ipynb, to-upload/ and release/kernel.tar.gz.
+Usage: drive.py FOLDER, where FOLDER has open.ipynb, to-upload/, and "a cache" with the kernel.
 """
 
-import functools
 import json
 import os
 import shutil
 import sys
-import threading
 import time
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 from jupyter_client.manager import KernelManager
@@ -21,17 +18,11 @@ for folder in ["content", "downloads", "modules/google"]:
 shutil.copy(
     Path(__file__).with_name("stand_in.py"), browser / "modules/google/colab.py"
 )
-release = HTTPServer(
-    ("127.0.0.1", 0),
-    functools.partial(SimpleHTTPRequestHandler, directory=browser / "release"),
-)
-threading.Thread(target=release.serve_forever, daemon=True).start()
 os.environ.update(
     PYDEVD_DISABLE_FILE_VALIDATION="1",
     PYTHONPATH=str(browser / "modules"),
     STAND_IN_BROWSER=str(browser),
     MCP_LAB_CACHE=str(browser / "a cache"),
-    MCP_LAB_KERNEL_URL=f"http://127.0.0.1:{release.server_port}/kernel.tar.gz",
 )
 manager = KernelManager(transport="ipc", ip=str(browser / "ipc"))
 manager.start_kernel(cwd=str(browser / "content"))
@@ -69,7 +60,7 @@ try:
     expect(nowhere, "error", "That is not the kit")
     (browser / "content/mcp-lab-student.tar.gz").write_text("cut short")
     expect(set_up, "error", "That is not the kit")
-    expect(set_up, "ok", "Compiling grader", "Downloading the Rust kernel", "Ready.")
+    expect(set_up, "ok", "Compiling grader", "Allow 15 minutes", "Ready.")
     everything = "".join(expect(cell, "ok") for cell in lesson)
     assert "text/html" in everything and "Result: 4" in everything
 
@@ -86,6 +77,9 @@ try:
     assert (browser / "content/mcp-lab-student.tar (1).gz").exists()
     expect(set_up, "ok", "tar (1).gz", "Updated", "Ready.")
     assert "Updated" not in expect(set_up, "ok", "Ready.")
+    (browser / "content/mcp-lab-student.tar (2).gz").write_text("cut short")
+    expect(set_up, "error", "That bundle was not applied")
+    expect(set_up, "ok", "Ready.")
 finally:
     client.stop_channels()
     manager.shutdown_kernel()

@@ -1,19 +1,8 @@
 //! Each rule can fail, fails alone, and holds for a server that keeps it.
 
-use crate::{ONE_FAULT, Report, on_http, side_by_side};
+use crate::{CALL, judged, side_by_side};
 use protocol::RULES;
 use std::sync::Mutex;
-
-const CALL: [&str; 3] = ["--call", "echo", r#"{"text": "hé"}"#];
-
-fn judged(transport: &str, fault: &str, options: &[&str]) -> Report {
-    let options = [&["--timeout", "8"], options].concat();
-    if transport == "stdio" {
-        return Report::of(&[&options[..], &["--", ONE_FAULT, "stdio", fault]].concat());
-    }
-    let (_server, address) = on_http(fault);
-    Report::of(&[&options[..], &["--url", &address]].concat())
-}
 
 #[test]
 #[ignore = "slow"]
@@ -21,7 +10,9 @@ fn a_server_that_breaks_one_rule_fails_just_that_one() {
     assert!(RULES.len() >= 60);
     let surprises = Mutex::new(Vec::new());
     side_by_side(RULES.iter().collect(), |rule| {
-        let calls = rule.group.starts_with("Calls") || rule.group.starts_with("Progress");
+        let calls = rule.group.starts_with("Calls")
+            || rule.group.starts_with("Progress")
+            || ["capability-error", "param-header"].contains(&rule.id);
         let report = judged(
             rule.transport().unwrap_or("stdio"),
             rule.id,
@@ -72,6 +63,8 @@ fn a_sound_server_passes_and_what_it_gave_no_occasion_for_is_skipped() {
             "initialize-refusal",
             "logging-declared",
             "changes-declared",
+            "capability-error",
+            "content-kinds",
             "input-required"
         ]
     );
@@ -89,11 +82,29 @@ fn a_lawful_oddity_passes() {
         "no-tools",
         "exits-on-discover",
         "ignores-discover",
+        "batches",
+        "announces",
+        "half-an-emoji",
+        "true-property-in-new",
+        "whole-ttl",
+        "no-templates",
+        "one-resource-gone",
+        "picky-prompt",
+        "completed-prompt",
+        "recursive-schema",
+    ];
+    let on_http = [
+        "closes-early",
+        "polls-twice",
+        "pings",
+        "gzip",
+        "batches",
+        "oldest-too",
     ];
     let oddities = on_stdio
         .map(|oddity| ("stdio", oddity))
         .into_iter()
-        .chain([("HTTP", "closes-early")]);
+        .chain(on_http.map(|oddity| ("HTTP", oddity)));
     side_by_side(oddities.collect(), |(transport, oddity)| {
         let report = judged(transport, oddity, &[]);
         report.assert_passes(oddity);
@@ -114,4 +125,24 @@ fn a_stray_reply_ends_its_own_evidence() {
         failure["message"].as_str().unwrap().contains(&named),
         "{failure}"
     );
+}
+
+/// `musts.md` accounts for the specification in the names of rules, which must not drift from it.
+#[test]
+fn the_account_of_the_musts_names_real_rules() {
+    let account = std::fs::read_to_string(xtask::root().join("crates/protocol/musts.md")).unwrap();
+    let judged = account.split("## Not judged").next().unwrap();
+    let rows = judged.lines().filter_map(|line| line.split('|').nth(3));
+    let named: Vec<&str> = rows
+        .flat_map(|rules| rules.split('`').skip(1).step_by(2))
+        .collect();
+    for name in &named {
+        assert!(RULES.iter().any(|rule| rule.id == *name), "{name}");
+    }
+    for rule in RULES
+        .iter()
+        .filter(|rule| rule.level == "MUST" && rule.is_in("2026-07-28"))
+    {
+        assert!(named.contains(&rule.id), "{}", rule.id);
+    }
 }

@@ -1,10 +1,12 @@
 //! `check protocol`, against scripted servers and real ones.
 
 mod faults;
+mod limits;
 mod real;
 mod safety;
 #[path = "../sdk/command.rs"]
 mod sdk;
+mod verdicts;
 
 use mcp_lab::process::ChildProcess;
 use serde_json::Value;
@@ -19,12 +21,27 @@ fn built(name: &str) -> PathBuf {
     mcp_lab::cargo::program(xtask::root(), name).unwrap()
 }
 
+const CALL: [&str; 3] = ["--call", "echo", r#"{"text": "hé"}"#];
+
 /// From a folder that holds no course.
-fn check(words: &[&str]) -> Output {
+fn command(words: &[&str]) -> Command {
     static CHECK: LazyLock<PathBuf> = LazyLock::new(|| built("check"));
     let mut check = Command::new(&*CHECK);
     check.arg("protocol").args(words).current_dir("/");
-    check.output().unwrap()
+    check
+}
+
+fn check(words: &[&str]) -> Output {
+    command(words).output().unwrap()
+}
+
+fn judged(transport: &str, fault: &str, options: &[&str]) -> Report {
+    let options = [&["--timeout", "8"], options].concat();
+    if transport == "stdio" {
+        return Report::of(&[&options[..], &["--", ONE_FAULT, "stdio", fault]].concat());
+    }
+    let (_server, address) = on_http(fault);
+    Report::of(&[&options[..], &["--url", &address]].concat())
 }
 
 struct Report {

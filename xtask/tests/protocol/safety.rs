@@ -6,7 +6,7 @@ use std::fs;
 const KEY: &str = "synthetic-key/0123456789";
 
 #[test]
-fn only_a_tool_that_is_named_is_called_and_only_once() {
+fn only_a_tool_that_is_named_is_called_and_only_as_often_as_asked() {
     let folder = tempfile::tempdir().unwrap();
     let log = folder.path().join("calls");
     let calls = |options: &[&str]| {
@@ -27,8 +27,17 @@ fn only_a_tool_that_is_named_is_called_and_only_once() {
     };
     assert_eq!(calls(&[]), (Some(0), "".into()));
     assert_eq!(
-        calls(&["--call", "third", "{}"]),
+        calls(&["--call-once", "third", "{}"]),
         (Some(0), "called \"third\"\n".into())
+    );
+    // The server speaks three revisions.
+    assert_eq!(
+        calls(&["--call", "third", "{}"]),
+        (Some(0), "called \"third\"\n".repeat(3))
+    );
+    assert_eq!(
+        calls(&["--call", "delete_everything", "{}"]),
+        (Some(0), "called \"delete_everything\"\n".into())
     );
     assert_eq!(calls(&["--call", "thrid", "{}"]), (Some(2), "".into()));
 }

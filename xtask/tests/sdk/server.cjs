@@ -36,8 +36,9 @@ function abacus() {
     server.registerResource(name, uri, {}, () => ({ contents: [{ uri, text: text.join(" ") }] }));
   }
   server.server.setRequestHandler("resources/list", ({ params }) => {
-    const end = Number(params?.cursor ?? 0) + 20;
-    if (Number.isNaN(end)) throw new sdk.ProtocolError(-32602, "no such cursor");
+    const cursor = params?.cursor ?? "0";
+    if (!["0", "20", "40", "60", "80"].includes(cursor)) throw new sdk.ProtocolError(-32602, "no such cursor");
+    const end = Number(cursor) + 20;
     return { resources: tables.slice(end - 20, end), nextCursor: end < tables.length ? String(end) : undefined };
   });
   server.registerPrompt("quiz", { argsSchema: z.object({ topic: z.string() }) }, ({ topic }) => ({

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.resources import TextResource
 from mcp_types import ListResourcesResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
-Number = Annotated[int, Field(ge=0, le=1000)]
+Number = Annotated[int, Field(ge=0, le=1000, strict=True)]
 
 
 class Parts(BaseModel):
@@ -22,8 +22,8 @@ class Parts(BaseModel):
 
 class Abacus(MCPServer):
     async def _handle_list_resources(self, ctx, params):
-        cursor = (params and params.cursor) or "0"
-        if not cursor.isdigit():
+        cursor = "0" if params is None or params.cursor is None else params.cursor
+        if cursor not in ("0", "20", "40", "60", "80"):
             raise MCPError(-32602, "no such cursor")
         tables, end = await self.list_resources(), int(cursor) + 20
         following = str(end) if end < len(tables) else None

@@ -4,14 +4,16 @@ mod results;
 
 pub use results::{Request, write_results};
 
-use crate::grade::Checking;
+use crate::grade::{Checking, note_public_holdouts};
 use crate::rubric::rounded;
 use crate::scheme::{self, Rules, Scheme, template};
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
+use grader::compile::Package;
 use grader::compile::toolchain::cargo;
-use grader::course::file_name;
+use grader::course::{Lesson, file_name};
+use grader::kit::write_atomically;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
@@ -42,6 +44,7 @@ pub fn write_zip(
     kit.private_holdouts = checking.holdouts_dir.clone();
     let lesson = kit.course.lesson(lesson)?.or_stretch(checking.stretch)?;
     kit.holdouts(lesson, &lesson.exercises[0].name)?;
+    note_public_holdouts(&kit, lesson);
     ensure!(
         !out.exists(),
         "{} already exists. Choose another --out",
@@ -86,6 +89,7 @@ pub fn write_zip(
     ] {
         let script = script
             .replace("@LESSON@", &lesson.key())
+            .replace("@PROGRAMS@", &program_with_crates(&kit, lesson)?)
             .replace("@HOLDOUTS@", &holdouts)
             .replace("@OPTIONS@", &options);
         add(
@@ -129,7 +133,7 @@ pub fn write_zip(
             &fs::read(&file)?,
         )?;
     }
-    fs::write(out, zip.finish()?.into_inner())
+    write_atomically(&std::path::absolute(out)?, &zip.finish()?.into_inner())
         .with_context(|| format!("cannot write {}", out.display()))?;
     say(&format!(
         "Wrote {}. Upload it as the autograder of a programming assignment.",
@@ -145,6 +149,14 @@ pub fn write_zip(
     }
     say("It holds the solutions and the holdouts, so keep it from students.");
     Ok(())
+}
+
+/// The program whose crates a student's own package may use. Empty if the lesson has none.
+fn program_with_crates(kit: &Kit, lesson: &Lesson) -> Result<String> {
+    match lesson.package() {
+        Some(_) if lesson.has_manifest() => Package::binary_of(kit, lesson),
+        _ => Ok(String::new()),
+    }
 }
 
 fn rules_in(kit: &Kit, path: &Path, lesson: &str) -> Result<Rules> {

@@ -2,13 +2,14 @@
 
 use crate::export::feedback::to_student;
 use crate::grade::{self, Baseline, assess, confined_grader, proven_exam};
-use crate::intake::{Bundle, Download, Pile};
+use crate::intake::{Download, Pile};
 use crate::marks::sum::gain;
 use crate::outcome::{Outcome, code};
 use crate::rubric::rounded;
 use crate::sandbox;
 use crate::scheme::Rules;
 use crate::standing::Standing;
+use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use grader::{CheckResult, Grader, Kit, LessonReport, Status};
 use serde_json::{Value, json};
@@ -56,8 +57,8 @@ pub fn write_results(whole: &Request) -> Result<()> {
         Some(rules) => Some((rules, Baseline::of(&grader, &exam)?)),
         None => None,
     };
-    let outcome = match Bundle::gather(&download, &Pile::of_one_student(entries)) {
-        Ok(bundle) => assess(&grader, &exam, &bundle),
+    let outcome = match grade::gather(&download, &Pile::of_one_student(entries))? {
+        Ok(bundle) => assess(&grader, &exam, &bundle)?,
         Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
     };
     ensure!(
@@ -65,11 +66,13 @@ pub fn write_results(whole: &Request) -> Result<()> {
         "{}",
         outcome.reason
     );
-    std::fs::write(
-        &request.out,
-        format!("{:#}\n", results(&outcome, scale.as_ref())),
-    )
-    .with_context(|| format!("cannot write {}", request.out.display()))
+    // Gradescope keeps what is printed here, and shows it to staff alone.
+    for (flag, detail) in &outcome.flags {
+        say(&format!("Flagged: {}: {detail}", flag.label()));
+    }
+    let text = format!("{:#}\n", results(&outcome, scale.as_ref()));
+    std::fs::write(&request.out, text)
+        .with_context(|| format!("cannot write {}", request.out.display()))
 }
 
 fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
@@ -108,9 +111,9 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
         outcome.file
     );
     for (flag, detail) in &outcome.flags {
-        match to_student(*flag, detail) {
-            Some(words) => output += &format!("\n{words}"),
-            None => tests.push(json!({"name": flag.label(), "output": detail, "output_format": "text", "visibility": "hidden"})),
+        // The others are for staff. As a `hidden` test, one would hide the student's total for good.
+        if let Some(words) = to_student(*flag, detail) {
+            output += &format!("\n{words}");
         }
     }
     for error in &report.errors {
@@ -121,6 +124,7 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
         "score": score,
         "output": output.trim_end(),
         "output_format": "text",
+        "stdout_visibility": "hidden",
         "tests": tests,
         "extra_data": {"version": 1, "total": report.total, "flags": flags},
     })
@@ -133,16 +137,12 @@ fn counted(report: &LessonReport, wanted: impl Fn(&CheckResult) -> bool) -> (usi
     (passed.count(), checks().count())
 }
 
-/// A case's returned value and a panic's message are left out. A student sees these at once, and
-/// their code could repeat in either what a holdout had passed to it.
+/// A student sees a visible check at once. The engine ran it before any hidden input.
 fn test(check: &CheckResult, is_a_point: bool) -> Value {
     let passed = check.status == Status::Passed;
-    let mut output = match check.status {
-        Status::Crashed if !check.holdout => "crashed. Run the check yourself to see where".into(),
-        _ => check.message.clone(),
-    };
+    let mut output = check.message.clone();
     if let Some(example) = &check.example {
-        output += &format!("\n{}", example.clone().without_result());
+        output += &format!("\n{example}");
     }
     let mut test = json!({
         "name": check.name,

@@ -26,6 +26,10 @@ done
 cd /autograder/source/kit
 cargo build --bin classroom --message-format=json-render-diagnostics >built.json
 ln -sf "$(sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' built.json)" classroom-program
+# A student's program may use crates that the reference doesn't, and grading has no network.
+for program in @PROGRAMS@; do
+    cargo build --bin "$program"
+done
 # Builds what answers are linked with, and stops here if the reference answer fails.
 cargo run --bin check @LESSON@ --solutions --holdouts @HOLDOUTS@
 # Tries the sandbox on an empty submission, so that a fault shows now and not to students.

@@ -125,8 +125,11 @@ impl Limits {
             // SAFETY: `limit` is a valid place for both calls.
             unsafe {
                 checked(libc::getrlimit(resource, &mut limit).into())?;
-                limit.rlim_max = limit.rlim_max.min(most);
-                limit.rlim_cur = limit.rlim_max;
+                // The hard limit on processor time sends SIGKILL, which would pass for the
+                // machine's doing. The soft one has a signal of its own, so it comes first.
+                let spare = u64::from(resource == libc::RLIMIT_CPU);
+                limit.rlim_max = limit.rlim_max.min(most + spare);
+                limit.rlim_cur = limit.rlim_max.min(most);
                 checked(libc::setrlimit(resource, &limit).into())?;
             }
         }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
 const MAX_THREADS: u64 = 64;
-/// For each start of the process. It is started again only after a check has failed.
+/// For each start of the process. The engine limits what all the starts write together.
 const MAX_NEW_FILES: usize = 16;
 
 /// For each start of a whole program. A function may start none.
@@ -94,10 +94,11 @@ fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_
             libc::EAGAIN,
         ),
         libc::SYS_tgkill => (status("Tgid:") == Some(request.data.args[0]), libc::EPERM),
-        _ => (
-            fs::read_dir(&allowance.scratch).is_ok_and(|files| files.count() < allowance.files),
-            libc::ENOSPC,
-        ),
+        // A lack of space would pass for a fault of the machine, so the limit has another error.
+        _ => match fs::read_dir(&allowance.scratch) {
+            Ok(files) => (files.count() < allowance.files, libc::EPERM),
+            Err(error) => (false, error.raw_os_error().unwrap_or(libc::EIO)),
+        },
     };
     (!allowed).then_some(error)
 }

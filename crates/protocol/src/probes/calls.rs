@@ -1,82 +1,61 @@
 //! Calls the tools that the user named, and one that doesn't exist.
 
 use super::expect::{NO_SUCH_NAME, require_code};
-use super::lists::{LISTS, walk};
-use super::tools::{self, header_parameters};
-use crate::link::{Lost, Step};
+use super::fetch::{Outcome, Work, fetch, is_server_failure, judge_kinds};
+use super::{headers, tools};
+use crate::link::Step;
 use crate::reply::{result_of, told};
-use crate::session::{Link, Session};
-use crate::shape::{self, Shape};
+use crate::run::Run;
+use crate::session::Session;
+use crate::shape;
+use crate::{Call, NEEDS_CALL};
 use mcp_lab::ipc;
 use mcp_lab::process::ChildProcess;
 use serde_json::{Value, json};
+use std::collections::{BTreeMap, HashSet};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-const CALL_RULES: [&str; 7] = [
+const CALL_RULES: [&str; 10] = [
+    "call-works",
     "call-shape",
     "structured-content",
     "structured-text",
     "input-required",
+    "capability-error",
+    "param-header",
     "progress-token",
     "progress-rises",
     "progress-stops",
 ];
 
+enum Ending {
+    Worked,
+    /// The tool declined, as it may. This says how.
+    Declined(String),
+    /// A broken rule, or the reason why none could be judged, is on the record.
+    Recorded,
+}
+
 pub fn tools(session: &mut Session) -> Step {
-    let listing = walk(session, &LISTS[0], tools::judge_page)?;
-    match &listing {
-        Some(listing) => tools::judge_list(session, listing)?,
-        None => session.record().skip(&tools::RULES, "it has no tools"),
-    }
-    let (is_listed, listing) = (listing.is_some(), listing.unwrap_or_default());
-    if !std::mem::replace(&mut session.run.has_called, true) {
-        let calls = &session.run.options.calls;
-        session.record().skip(
-            &CALL_RULES,
-            if calls.is_empty() {
-                "no tool is called without --call"
-            } else {
-                "no call gave the occasion"
-            },
-        );
-        for (name, arguments) in calls {
-            match listing.items.iter().find(|tool| tool["name"] == *name) {
-                Some(tool) => call(session, tool, arguments)?,
-                None => {
-                    let names = Vec::from_iter(
-                        listing
-                            .items
-                            .iter()
-                            .filter_map(|tool| tool["name"].as_str()),
-                    );
-                    session.run.unfinished = Some(format!(
-                        "--call names `{name}`, which the server doesn't list. Its tools are {names:?}"
-                    ));
-                }
-            }
-        }
-    }
-    if !listing.is_whole
-        || listing
-            .items
-            .iter()
-            .any(|tool| tool["name"] == NO_SUCH_NAME)
-    {
-        let why = if is_listed {
-            "its tools are not all known"
-        } else {
-            "it has no tools"
-        };
-        session
-            .record()
-            .skip(&["unknown-tool", "unknown-tool-code"], why);
-    } else if !session.record().is_broken("unknown-tool") {
-        let reply = session.ask(
-            "unknown-tool",
-            "tools/call",
-            json!({"name": NO_SUCH_NAME, "arguments": {}}),
-        )?;
+    let catalogue = tools::list(session)?;
+    let why = match (&catalogue, session.run.options.calls.is_empty()) {
+        (None, _) => "it has no tools",
+        (_, true) => NEEDS_CALL,
+        (_, false) => "no call gave the occasion",
+    };
+    session.record().skip(&CALL_RULES, why);
+    let rules = ["unknown-tool", "unknown-tool-code"];
+    let Some(catalogue) = catalogue else {
+        session.record().skip(&rules, "it has no tools");
+        return Ok(());
+    };
+    named_calls(session, &catalogue.wanted)?;
+    if !catalogue.is_whole || catalogue.wanted.contains_key(NO_SUCH_NAME) {
+        session.record().skip(&rules, "its tools are not all known");
+    } else if !session.record().is_broken("unknown-tool") && !session.run.is_over() {
+        let params = json!({"name": NO_SUCH_NAME, "arguments": {}});
+        let reply = session.ask("unknown-tool", "tools/call", params)?;
         let has_failed = result_of(&reply).is_none_or(|result| result["isError"] == true);
         session.record().require(
             "unknown-tool",
@@ -90,120 +69,169 @@ pub fn tools(session: &mut Session) -> Step {
     Ok(())
 }
 
-fn call(session: &mut Session, tool: &Value, arguments: &Value) -> Step {
-    let name = &tool["name"];
-    if let (true, Link::Http(http)) = (session.is_modern(), &mut session.link) {
-        for (header, _, pointer) in header_parameters(&tool["inputSchema"], "") {
-            let text = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
-            let argument = arguments
-                .pointer(&pointer)
-                .filter(|argument| !argument.is_null());
-            http.parameters.extend(
-                argument.map(|argument| (format!("Mcp-Param-{}", text(header)), text(argument))),
-            );
+/// A tool may decline a call. But one that declines every call has not been seen to work.
+fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> Step {
+    let revision = session.record().revision;
+    let mut declined = Vec::new();
+    let mut settled = HashSet::new();
+    for (index, named) in session.run.options.calls.iter().enumerate() {
+        let is_spent = session.run.calls_not_to_repeat.contains(&index);
+        if is_spent || session.run.is_over() {
+            continue;
+        }
+        let Some(tool) = listed.get(&named.tool) else {
+            let note = format!("`{}` is not listed in {revision}", named.tool);
+            session.run.note(note);
+            continue;
+        };
+        let named = &Call {
+            is_once: named.is_once || is_unsafe_to_repeat(tool),
+            ..named.clone()
+        };
+        if named.is_once {
+            session.run.calls_not_to_repeat.insert(index);
+        }
+        if is_unsafe_to_repeat(tool) {
+            session.run.note(format!(
+                "`{}` says that it changes things, so it is called only once, in {revision}",
+                named.tool
+            ));
+        }
+        session.run.calls_made.insert(index);
+        let began = Instant::now();
+        let ending = call(session, tool, named);
+        session.run.excused += began.elapsed();
+        match ending? {
+            Ending::Declined(how) => declined.push((named.tool.clone(), how)),
+            Ending::Worked | Ending::Recorded => _ = settled.insert(named.tool.clone()),
         }
     }
-    let token = format!("progress-{}", session.run.requests_made);
-    let params = json!({"name": name, "arguments": arguments, "_meta": {"progressToken": token}});
-    let Some(result) = fetch(session, "tools/call", params, "call-shape", &shape::CALL)? else {
-        return Ok(());
-    };
-    let (is_modern, record) = (session.is_modern(), session.record());
-    if !is_modern {
-        record.judge(
-            "call-shape",
-            shape::STRUCTURED.fault(&result, "the result", record.revision),
-        );
-    }
-    let structured = result.get("structuredContent");
-    if structured.is_some() {
-        let has_text = result["content"]
-            .as_array()
-            .is_none_or(|pieces| pieces.iter().any(|piece| piece["type"] == "text"));
-        record.require("structured-text", has_text, "`content` has no text");
-    }
-    if result["isError"] == true {
-        session.run.notes.push(format!(
-            "{name} reported an error: {}",
-            result["content"][0]["text"]
-        ));
-    } else if let Some(schema) = tool
-        .get("outputSchema")
-        .filter(|_| record.applies("structured-content"))
-    {
-        let verdict = structured.map_or(Ok(Some("the result has none".into())), |value| {
-            validate(session, schema, value)
-        });
-        match verdict {
-            Ok(fault) => session.record().judge("structured-content", fault),
-            Err(why) => session.record().skip(&["structured-content"], &why),
+    for (name, how) in declined {
+        let run = &mut *session.run;
+        if settled.contains(&name) {
+            run.note(format!("a call to `{name}` gave {how}"));
+        } else if run.tools_that_worked.contains(&name) {
+            run.leave_unjudged(format!(
+                "`{name}` worked at first, and in {revision} it gave {how}. If the call can't be repeated, give it with --call-once"
+            ));
+        } else {
+            run.leave_unjudged(format!(
+                "`{name}` was not seen to work: it gave {how}. Give it a --call with arguments that it takes"
+            ));
         }
     }
     Ok(())
 }
 
+/// Whether the tool's annotations say that a second call would change something more.
+fn is_unsafe_to_repeat(tool: &Value) -> bool {
+    let hints = &tool["annotations"];
+    let is_harmless = hints["readOnlyHint"] == true || hints["idempotentHint"] == true;
+    let changes_things = hints["readOnlyHint"] == false
+        || hints["destructiveHint"] == true
+        || hints["idempotentHint"] == false;
+    changes_things && !is_harmless
+}
+
+pub fn report_calls_not_made(run: &mut Run) {
+    for (index, Call { tool, .. }) in run.options.calls.iter().enumerate() {
+        if !run.calls_made.contains(&index) {
+            run.notes
+                .retain(|note| !note.starts_with(&format!("`{tool}` is not listed")));
+            run.leave_unjudged(format!(
+                "--call names `{tool}`, which the server doesn't list. Its tools are {:?}",
+                run.tool_names
+            ));
+        }
+    }
+}
+
+fn call(session: &mut Session, tool: &Value, named: &Call) -> Step<Ending> {
+    let params = json!({"name": named.tool, "arguments": named.arguments});
+    let mirrored = match session.is_modern() {
+        true => headers::for_arguments(&tool["inputSchema"], &named.arguments),
+        false => Vec::new(),
+    };
+    let work = Work {
+        method: "tools/call",
+        params,
+        headers: mirrored.clone(),
+        rule: "call-shape",
+        shape: &shape::CALL,
+    };
+    let ending = match fetch(session, work)? {
+        Outcome::Result(result) => judge_result(session, tool, result),
+        Outcome::Error(reply) if is_server_failure(&reply) => {
+            let detail = format!("`{}` gave {}", named.tool, told(&reply));
+            session.record().broke("call-works", &detail);
+            Ending::Recorded
+        }
+        Outcome::Error(reply) => Ending::Declined(told(&reply)),
+        Outcome::Unjudged(why) => {
+            let why = format!("for `{}`, {why}", named.tool);
+            session.run.cannot_judge("call-works", &why);
+            Ending::Recorded
+        }
+        Outcome::Faulty => Ending::Recorded,
+    };
+    if let Ending::Worked = ending {
+        session.record().judge("call-works", None);
+        session.run.tools_that_worked.insert(named.tool.clone());
+        headers::parameters(session, named, &mirrored)?;
+    }
+    Ok(ending)
+}
+
+fn judge_result(session: &mut Session, tool: &Value, result: Value) -> Ending {
+    let pieces = result["content"].as_array();
+    judge_kinds(session, pieces.into_iter().flatten());
+    if !session.is_modern() {
+        let record = session.record();
+        let fault = shape::STRUCTURED.fault(&result, "the result", record.revision);
+        record.judge("call-shape", fault);
+    }
+    let structured = result.get("structuredContent");
+    if structured.is_some() {
+        let has_text =
+            pieces.is_none_or(|pieces| pieces.iter().any(|piece| piece["type"] == "text"));
+        session
+            .record()
+            .require("structured-text", has_text, "`content` has no text");
+    }
+    if result["isError"] == true {
+        return Ending::Declined(format!(
+            "a result with isError: {}",
+            result["content"][0]["text"]
+        ));
+    }
+    if let Some(schema) = tool.get("outputSchema")
+        && session.record().applies("structured-content")
+    {
+        let verdict = match structured {
+            Some(value) => validate(session.run, schema, value),
+            None => Ok(Some("the result has none".into())),
+        };
+        match verdict {
+            Ok(fault) => session.record().judge("structured-content", fault),
+            Err(why) => session.run.cannot_judge("structured-content", &why),
+        }
+    }
+    Ending::Worked
+}
+
 /// In a process of its own, which a schema that loops or explodes can't take us down with.
-fn validate(session: &Session, schema: &Value, value: &Value) -> Result<Option<String>, String> {
-    let program = (session.run.options.schema_check)()?;
-    let mut process =
-        ChildProcess::spawn(Command::new(program)).map_err(|error| error.to_string())?;
-    let (deadline, mut printed) = (Instant::now() + Duration::from_secs(5), Vec::new());
+fn validate(run: &mut Run, schema: &Value, value: &Value) -> Result<Option<String>, String> {
+    let program = run
+        .schema_check
+        .get_or_insert_with(run.options.schema_check)
+        .clone()?;
+    let mut process = ChildProcess::spawn(Command::new(program))
+        .map_err(|error| format!("cannot start schema-check: {error}"))?;
+    let deadline = Instant::now() + run.options.timeout;
     let _ = process.write_all(format!("[{schema},{value}]\n").as_bytes(), deadline);
+    let mut printed = Vec::new();
     while let Ok(bytes) = process.read(deadline) {
         printed.extend(bytes);
     }
     ipc::decode(&printed).unwrap_or(Err("the schema is too hard to apply".into()))
-}
-
-/// A request that does real work. Its result has been judged, and is `None` if there is no final one.
-pub fn fetch(
-    session: &mut Session,
-    method: &str,
-    params: Value,
-    rule: &str,
-    shape: &Shape,
-) -> Step<Option<Value>> {
-    let request = session.request(method, params);
-    session.begin();
-    let reply = session.attempt(
-        &request,
-        Instant::now() + session.run.options.timeout * 3 / 4,
-    );
-    if let Err(Lost::TooLong) = reply {
-        session
-            .record()
-            .skip(&[rule], "the result is too large to read");
-        return Err(session.blame(rule, Lost::Explained));
-    }
-    let reply = session.settle("answered", reply)?;
-    let record = session.record();
-    let Some(result) = result_of(&reply) else {
-        record.skip(&[rule], &format!("{method} gave {}", told(&reply)));
-        if method == "tools/call" {
-            session.run.notes.push(format!(
-                "the call to {} got {}",
-                request["params"]["name"],
-                told(&reply)
-            ));
-        }
-        return Ok(None);
-    };
-    if result["resultType"] == "input_required" && record.applies("input-required") {
-        let asks = result["inputRequests"]
-            .as_object()
-            .is_some_and(|asked| !asked.is_empty());
-        record.require(
-            "input-required",
-            result["inputRequests"].is_object() || result["requestState"].is_string(),
-            "it has neither",
-        );
-        record.require(
-            "client-capabilities",
-            !asks,
-            "it asked for input, where error -32021 was due",
-        );
-        return Ok(None);
-    }
-    record.judge(rule, shape.fault(result, "the result", record.revision));
-    Ok(Some(result.clone()))
 }

@@ -2,9 +2,13 @@
 
 use super::expect::require_code;
 use super::messages::ids;
+use crate::Server;
 use crate::link::{Lost, Step};
-use crate::reply::told;
-use crate::session::{APART, GRACE, Link, Session};
+use crate::record::Record;
+use crate::rules::LEGACY;
+use crate::run::Run;
+use crate::session::{APART, GRACE, Link, Session, handshake};
+use crate::stdio::{Stdio, is_length_header};
 use serde_json::Value;
 use std::time::Instant;
 
@@ -17,26 +21,21 @@ pub fn any_text(session: &mut Session) -> Step {
     ids(session, "utf8-in", &["café 茶 🦀 \u{2028}\u{85}".into()])
 }
 
+/// Nothing follows the closing brace: the official Go SDK takes only the newline there.
 pub fn any_spelling(session: &mut Session) -> Step {
     let request = session.echo_request();
     let method = session.echo.replacen('i', "\\u0069", 1).replace('/', "\\/");
     let (id, params) = (&request["id"], &request["params"]);
     let text = format!(
-        " {{ \"params\" : {params} ,\t\"method\" : \"{method}\" , \"id\" : {id} , \"jsonrpc\" : \"2.0\" }} "
+        " {{ \"params\" : {params} ,\t\"method\" : \"{method}\" , \"id\" : {id} , \"jsonrpc\" : \"2.0\" }}"
     );
-    let usual = session.ask("answered", session.echo, serde_json::json!({}))?;
     session.begin();
     let (index, deadline) = (session.expect(&request), session.deadline());
     let reply = session
         .send(&text, deadline)
         .and_then(|()| session.wait(&[index], deadline));
     let reply = session.settle("any-spelling", reply)?;
-    let is_same = reply.get("result").is_some() == usual.get("result").is_some();
-    session.record().require(
-        "any-spelling",
-        is_same,
-        &format!("it gave {}", told(&reply)),
-    );
+    session.require_echo("any-spelling", &reply);
     Ok(())
 }
 
@@ -60,13 +59,16 @@ pub fn split_write(session: &mut Session) -> Step {
     // Once inside a character, and once before the newline.
     let inside = line.iter().position(|byte| !byte.is_ascii()).unwrap_or(5) + 1;
     for piece in [&line[..inside], &line[inside..line.len() - 1], b"\n"] {
+        let deadline = session.deadline();
         if let Link::Stdio(stdio) = &mut session.link {
             std::thread::sleep(APART);
-            stdio.write(piece);
+            stdio.write(piece, deadline);
         }
     }
     let reply = session.wait(&[index], session.deadline());
-    session.settle("split-write", reply).map(drop)
+    let reply = session.settle("split-write", reply)?;
+    session.require_echo("split-write", &reply);
+    Ok(())
 }
 
 /// False if the transport has no such thing.
@@ -83,10 +85,10 @@ pub fn write_together(session: &mut Session, messages: &[Value]) -> bool {
             .record()
             .sent("in one write", message.to_string().as_bytes());
     }
+    let bytes: Vec<u8> = messages.iter().flat_map(mcp_lab::message::encode).collect();
+    let deadline = session.deadline();
     if let Link::Stdio(stdio) = &mut session.link {
-        stdio.write(&Vec::from_iter(
-            messages.iter().flat_map(mcp_lab::message::encode),
-        ));
+        stdio.write(&bytes, deadline);
     }
     true
 }
@@ -99,13 +101,14 @@ pub fn joined_writes(session: &mut Session) -> Step {
     if write_together(session, &requests) {
         for index in [first, first + 1] {
             let reply = session.wait(&[index], session.deadline());
-            session.settle("joined-writes", reply)?;
+            let reply = session.settle("joined-writes", reply)?;
+            session.require_echo("joined-writes", &reply);
         }
     }
     Ok(())
 }
 
-/// A client must never send these. One that does should be told, and must not end the server.
+/// A client must never send these. One that does should be told, and should not end the server.
 pub fn garbage(session: &mut Session) -> Step {
     let cases = [
         (
@@ -122,19 +125,27 @@ pub fn garbage(session: &mut Session) -> Step {
     session.monitor.has_sent_garbage = true;
     for (rule, text, code) in cases {
         if session.record().is_broken("bad-line-survived") {
+            session
+                .record()
+                .skip(&[rule], "it does not go on after a bad line");
             break;
         }
         session.begin();
         match session.send(text, session.deadline()) {
-            Err(lost @ Lost::Obstacle(_)) => return Err(session.blame("bad-line-survived", lost)),
+            Err(Lost::Ended(_) | Lost::Silence) => {}
+            Err(lost) => return Err(session.blame(rule, lost)),
             _ if session.response().is_some() => _ = session.listen(session.deadline()),
             _ => std::thread::sleep(APART),
         }
         let early = session.stray.take();
         let request = session.echo_request();
+        // A server may stop at such a line, so this wait is not held against the rest of the run.
+        let wasted = session.run.wasted;
         let reply = session.attempt(&request, session.deadline());
+        session.run.wasted = wasted;
         let complaint = early.or(session.stray.take());
-        session.settle("bad-line-survived", reply)?;
+        let reply = session.settle("bad-line-survived", reply)?;
+        session.require_echo("bad-line-survived", &reply);
         let deadline = Instant::now() + GRACE;
         let is_awaited = complaint.is_none()
             && session.response().is_none()
@@ -156,4 +167,34 @@ pub fn garbage(session: &mut Session) -> Step {
         }
     }
     Ok(())
+}
+
+/// For a server that never opened. If it answers a message that has a header, that is the reason.
+pub fn length_headers(run: &mut Run) {
+    let Server::Command(words) = &run.options.server else {
+        return;
+    };
+    let Ok(mut stdio) = Stdio::start(words) else {
+        return;
+    };
+    let request = mcp_lab::message::request(1, "initialize", handshake(LEGACY[0])).to_string();
+    let framed = format!("Content-Length: {}\r\n\r\n{request}", request.len());
+    let deadline = Instant::now() + run.options.timeout * 3 / 10;
+    stdio.write(framed.as_bytes(), deadline);
+    let mut heard = Vec::new();
+    let has_result = |heard: &[u8]| String::from_utf8_lossy(heard).contains("\"result\"");
+    while heard.len() < 10_000
+        && !has_result(&heard)
+        && let Ok(bytes) = stdio.process.read(deadline)
+    {
+        heard.extend(bytes);
+    }
+    if is_length_header(&heard) && has_result(&heard) {
+        run.record = Record::new();
+        run.record.revision = LEGACY[0];
+        run.record.sent("", framed.as_bytes());
+        run.record.heard("", &heard);
+        run.record
+            .broke("no-headers", "it answers only a message that has a header");
+    }
 }

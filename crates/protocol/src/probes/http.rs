@@ -1,19 +1,47 @@
 //! Headers, status codes and sessions. On stdio, each of these does nothing.
 
-use super::expect::{NO_SUCH_NAME, NO_SUCH_URI};
-use crate::http::{Edit, Http, VERSION_KEY};
-use crate::link::{Lost, Step};
-use crate::rules::{MODERN, UNKNOWN_VERSION};
+use crate::address;
+use crate::http::{Edit, Http};
+use crate::link::{Broken, Lost, Step};
+use crate::response::Response;
+use crate::rules::UNKNOWN_VERSION;
 use crate::session::{Link, Session};
-use serde_json::{Value, json};
+use serde_json::Value;
+use std::fmt;
+use std::time::{Duration, Instant};
 
 /// A name that is reserved for examples. It goes in headers, and is never looked up.
 const OTHER_SITE: &str = "evil.example";
 
-struct Answer {
-    status: u16,
+#[derive(Default)]
+pub struct Answer {
+    /// `None` if the connection was closed with no response.
+    pub status: Option<u16>,
     is_stream: bool,
-    error_code: Value,
+    /// Whether a GET got no head in time. Some servers hold that back until their first event.
+    is_held_back: bool,
+    pub error_code: Value,
+}
+
+impl Answer {
+    pub fn is_served(&self) -> bool {
+        self.status.is_some_and(|status| status < 300) && self.error_code.is_null()
+    }
+
+    /// 501 only says that the server has no such method.
+    fn is_failure(&self) -> bool {
+        self.status
+            .is_none_or(|status| status >= 500 && status != 501)
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.status {
+            Some(status) => write!(f, "the status was {status}"),
+            None => write!(f, "the connection was closed with no response"),
+        }
+    }
 }
 
 fn http<'s>(session: &'s mut Session) -> Option<&'s mut Http> {
@@ -23,64 +51,89 @@ fn http<'s>(session: &'s mut Session) -> Option<&'s mut Http> {
     }
 }
 
-/// A request whose status is what counts. `None` if the connection was dropped, which is a refusal too.
-fn send(
+/// A request whose status is what counts.
+pub fn send(
     session: &mut Session,
     rule: &str,
     method: &str,
     body: &Value,
     edits: &[Edit],
-) -> Step<Option<Answer>> {
+) -> Step<Answer> {
     session.begin();
-    let (deadline, text) = (
-        session.deadline(),
-        if body.is_null() {
-            String::new()
-        } else {
-            body.to_string()
-        },
-    );
+    let deadline = session.deadline();
+    let text = match body {
+        Value::Null => String::new(),
+        body => body.to_string(),
+    };
     let Link::Http(http) = &mut session.link else {
-        return Ok(None);
+        return Ok(Answer::default());
     };
     let mut response = match http.send(&mut session.run.record, method, &text, edits, deadline) {
         Ok(response) => response,
-        // Some servers hold a stream's head back until its first event.
-        Err(Lost::Silence) if method == "GET" => return Ok(None),
-        Err(Lost::Ended(_)) => return Ok(None),
+        Err(Lost::Silence) if method == "GET" => {
+            return Ok(Answer {
+                is_held_back: true,
+                ..Answer::default()
+            });
+        }
+        Err(Lost::Ended(_)) if session.has_gone_down() => return Err(Broken),
+        Err(Lost::Ended(_)) => return Ok(Answer::default()),
         Err(lost) => return Err(session.blame(rule, lost)),
     };
     let is_stream = response.is_stream();
-    let first = (method == "POST" || !is_stream).then(|| response.next(deadline).ok().flatten());
-    let body = first.flatten().unwrap_or_default().1;
+    let body = match method == "POST" || !is_stream {
+        true => first_message(&mut response, deadline),
+        false => Vec::new(),
+    };
     session.record().heard(&response.head(), &body);
-    let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
-    Ok(Some(Answer {
-        status: response.status,
+    if response.status >= 500 && session.has_gone_down() {
+        return Err(Broken);
+    }
+    let text = crate::json::text_to_parse(&body).unwrap_or_default();
+    let reply: Value = text.parse().unwrap_or_default();
+    Ok(Answer {
+        status: Some(response.status),
         is_stream,
+        is_held_back: false,
         error_code: reply["error"]["code"].clone(),
-    }))
+    })
 }
 
-/// After `notifications/initialized`, which no server may refuse.
-pub fn judge_acceptance(session: &mut Session) {
+fn first_message(response: &mut Response, deadline: Instant) -> Vec<u8> {
+    let mut events = std::iter::from_fn(|| response.next(deadline).ok().flatten());
+    events
+        .find(|event| event.is_message())
+        .unwrap_or_default()
+        .data
+}
+
+fn require_status(session: &mut Session, rule: &str, answer: &Answer, wanted: u16) {
+    session
+        .record()
+        .require(rule, answer.status == Some(wanted), &answer.to_string());
+}
+
+/// After a notification. Any but `notifications/initialized` may be refused, with an error status.
+pub fn judge_acceptance(session: &mut Session, may_refuse: bool) {
     let deadline = session.deadline();
-    if let Some(response) = http(session).and_then(|http| http.response.as_mut()) {
-        let is_accepted = response.status == 202;
-        let body = (!response.is_stream()).then(|| response.next(deadline).ok().flatten());
-        let (head, body) = (response.head(), body.flatten().unwrap_or_default().1);
-        session.record().heard(&head, &body);
-        let detail = if is_accepted {
-            "it has a body".into()
-        } else {
-            format!("the response was {head}")
-        };
-        session.record().require(
-            "notification-status",
-            is_accepted && body.is_empty(),
-            &detail,
-        );
-    }
+    let Some(response) = http(session).and_then(|http| http.response.as_mut()) else {
+        return;
+    };
+    let status = response.status;
+    let head = response.head();
+    let body = match response.is_stream() {
+        true => Vec::new(),
+        false => first_message(response, deadline),
+    };
+    session.record().heard(&head, &body);
+    let fault = match status {
+        202 if body.is_empty() => None,
+        202 => Some("it has a body".into()),
+        500.. if session.has_gone_down() => return,
+        400.. if may_refuse => None,
+        _ => Some(format!("the response was {head}")),
+    };
+    session.record().judge("notification-status", fault);
 }
 
 /// After `server/discover` has failed. The older transport starts with a GET, and an `endpoint` event.
@@ -88,7 +141,7 @@ pub fn is_old_transport(session: &mut Session) -> bool {
     let is_refused = session
         .response()
         .is_some_and(|response| matches!(response.status, 400 | 404 | 405));
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(1);
+    let deadline = Instant::now() + Duration::from_secs(1);
     let Link::Http(http) = &mut session.link else {
         return false;
     };
@@ -97,7 +150,7 @@ pub fn is_old_transport(session: &mut Session) -> bool {
         && http
             .send(&mut session.run.record, "GET", "", &edits, deadline)
             .is_ok_and(|mut response| {
-                response.next(deadline).is_ok() && response.event_type == "endpoint"
+                matches!(response.next(deadline), Ok(Some(event)) if event.kind == "endpoint")
             })
 }
 
@@ -107,141 +160,78 @@ pub fn older_headers(session: &mut Session) -> Step {
     }
     let request = session.echo_request();
     let edits = [("MCP-Protocol-Version", Some(UNKNOWN_VERSION))];
-    if let Some(Answer { status, .. }) = send(session, "version-header", "POST", &request, &edits)?
-    {
-        session.record().require(
-            "version-header",
-            status == 400,
-            &format!("the status was {status}"),
-        );
-    }
+    let answer = send(session, "version-header", "POST", &request, &edits)?;
+    require_status(session, "version-header", &answer, 400);
     Ok(())
 }
 
-/// What a server must refuse before it looks at the method.
-pub fn door(session: &mut Session) -> Step {
-    if http(session).is_none() {
+pub fn mirrored_headers(session: &mut Session) -> Step {
+    match http(session).is_some() && session.is_modern() {
+        true => super::headers::standard(session),
+        false => Ok(()),
+    }
+}
+
+pub fn get_stream(session: &mut Session) -> Step {
+    const RULE: &str = "get-stream";
+    if http(session).is_none() || session.is_modern() {
         return Ok(());
     }
-    origin(session)?;
-    if session.is_modern() {
-        return mirrored_headers(session);
-    }
-    if let Some(Answer {
-        status, is_stream, ..
-    }) = send(session, "get-stream", "GET", &Value::Null, &[])?
-    {
-        let is_right = status == 405 || status == 200 && is_stream;
-        session.record().require(
-            "get-stream",
-            is_right,
-            &format!("the status was {status}, with no stream"),
-        );
+    let answer = send(session, RULE, "GET", &Value::Null, &[])?;
+    if answer.is_held_back {
+        let why =
+            "GET got no head in time, as happens when a stream holds it back until its first event";
+        session.record().skip(&[RULE], why);
+        session.run.note(format!("{RULE} was skipped: {why}"));
+    } else {
+        let is_right = answer.status == Some(405) || answer.status == Some(200) && answer.is_stream;
+        let detail = format!("{answer}, with no stream");
+        session.record().require(RULE, is_right, &detail);
     }
     Ok(())
 }
 
-fn origin(session: &mut Session) -> Step {
+pub fn origin(session: &mut Session) -> Step {
+    let Some(is_local) = http(session).map(|http| address::is_local(&http.endpoint.url)) else {
+        return Ok(());
+    };
     let site = format!("http://{OTHER_SITE}");
     let request = session.echo_request();
-    let status = send(
+    let answer = send(
         session,
         "origin",
         "POST",
         &request,
         &[("Origin", Some(&site))],
-    )?
-    .map(|answer| answer.status);
-    if status.is_none_or(|status| status >= 400) {
-        session.record().judge("origin", None);
-        session.record().judge("origin-alone", None);
-        session.record().require(
-            "origin-status",
-            status == Some(403),
-            &format!("the status was {}", json!(status)),
-        );
-    } else if !http(session).is_some_and(|http| http.is_local()) {
+    )?;
+    if !answer.is_served() {
+        require_status(session, "origin-status", &answer, 403);
+        if answer.is_failure() {
+            let why = format!(
+                "for a page from another site {answer}, which may be a refusal or a crash. Refuse it with 403"
+            );
+            session.run.cannot_judge("origin", &why);
+        } else {
+            session.record().judge("origin", None);
+            session.record().judge("origin-alone", None);
+        }
+    } else if !is_local {
         let rules = ["origin", "origin-alone", "origin-status"];
-        session
-            .record()
-            .skip(&rules, "a public server may welcome every origin");
+        let why = "it serves a page from any site, which a public server may choose to do";
+        session.record().skip(&rules, why);
+        session.run.note(format!("origin was skipped: {why}"));
     } else {
         // As a page would send it, once its own name has been made to point at this machine.
-        let (evidence, request) = (session.record().step.clone(), session.echo_request());
-        let rebound = send(
-            session,
-            "origin",
-            "POST",
-            &request,
-            &[("Origin", Some(&site)), ("Host", Some(OTHER_SITE))],
-        )?;
-        let is_refused = rebound.is_none_or(|answer| answer.status >= 400);
-        session
-            .record()
-            .require("origin", is_refused, "the request was served");
-        session
-            .record()
-            .skip(&["origin-alone", "origin-status"], "it refuses no Origin");
-        if is_refused {
-            session.record().step = evidence;
-            session
-                .record()
-                .broke("origin-alone", "the request was served");
-        }
-    }
-    Ok(())
-}
-
-fn mirrored_headers(session: &mut Session) -> Step {
-    let mut other_version = session.echo_request();
-    other_version["params"]["_meta"][VERSION_KEY] = "2999-01-01".into();
-    let mut cases = vec![
-        (
-            "version-mismatch",
-            other_version,
-            ("MCP-Protocol-Version", Some(MODERN)),
-        ),
-        (
-            "method-header",
-            session.echo_request(),
-            ("Mcp-Method", None),
-        ),
-        (
-            "method-header",
-            session.echo_request(),
-            ("Mcp-Method", Some("prompts/list")),
-        ),
-    ];
-    let named = [
-        ("prompts", "prompts/get", json!({"name": NO_SUCH_NAME})),
-        ("resources", "resources/read", json!({"uri": NO_SUCH_URI})),
-        ("tools", "tools/call", json!({"name": NO_SUCH_NAME})),
-    ];
-    session
-        .record()
-        .skip(&["name-header"], "it has nothing with a name");
-    if let Some((_, method, params)) = named
-        .into_iter()
-        .find(|(capability, ..)| session.declares(capability))
-    {
-        for name in [None, Some("mcp_lab_another_name")] {
-            cases.push((
-                "name-header",
-                session.request(method, params.clone()),
-                ("Mcp-Name", name),
-            ));
-        }
-    }
-    for (rule, request, edit) in cases {
-        if let Some(Answer {
-            status, error_code, ..
-        }) = send(session, rule, "POST", &request, &[edit])?
-        {
-            let detail = format!("the status was {status}, and the error's code {error_code}")
-                .replace("the error's code null", "there was no error");
-            session
-                .record()
-                .require(rule, status == 400 && error_code == -32020, &detail);
+        let evidence = session.record().step.clone();
+        let request = session.echo_request();
+        let edits = [("Origin", Some(site.as_str())), ("Host", Some(OTHER_SITE))];
+        let is_served = send(session, "origin", "POST", &request, &edits)?.is_served();
+        let record = session.record();
+        record.require("origin", !is_served, "the request was served");
+        record.skip(&["origin-alone", "origin-status"], "it refuses no Origin");
+        if !is_served {
+            record.step = evidence;
+            record.broke("origin-alone", "the request was served");
         }
     }
     Ok(())
@@ -249,52 +239,40 @@ fn mirrored_headers(session: &mut Session) -> Step {
 
 /// The only session that this ends is our own.
 pub fn end_of_session(session: &mut Session) -> Step {
+    const RULE: &str = "session-ended";
     if http(session).is_none_or(|http| http.session.is_none()) {
-        session.record().skip(
-            &[
-                "session-id",
-                "session-missing",
-                "session-ended",
-                "event-ids",
-            ],
-            "it has no sessions",
-        );
+        let rules = ["session-id", "session-missing", RULE, "event-ids"];
+        session.record().skip(&rules, "it has no sessions");
         return Ok(());
     }
     session
         .record()
         .skip(&["event-ids"], "its events have no ids");
     let request = session.echo_request();
-    if let Some(Answer { status, .. }) = send(
-        session,
-        "session-missing",
-        "POST",
-        &request,
-        &[("Mcp-Session-Id", None)],
-    )? {
-        session.record().require(
-            "session-missing",
-            status < 300 || status == 400,
-            &format!("the status was {status}"),
-        );
-    }
-    if send(session, "session-ended", "DELETE", &Value::Null, &[])?
-        .is_none_or(|answer| answer.status >= 300)
-    {
-        session
-            .record()
-            .skip(&["session-ended"], "it lets no client end a session");
-        return Ok(());
-    }
-    let (deletion, request) = (session.record().step.clone(), session.echo_request());
-    if let Some(Answer { status, .. }) = send(session, "session-ended", "POST", &request, &[])? {
+    let edits = [("Mcp-Session-Id", None)];
+    let answer = send(session, "session-missing", "POST", &request, &edits)?;
+    let is_right = matches!(answer.status, Some(200..300 | 400));
+    session
+        .record()
+        .require("session-missing", is_right, &answer.to_string());
+
+    let answer = send(session, RULE, "DELETE", &Value::Null, &[])?;
+    if answer.is_failure() {
+        let why = format!("for DELETE {answer}. End the session, or give 405");
+        session.run.cannot_judge(RULE, &why);
+    } else if answer.status >= Some(300) {
+        let why = format!("it lets no client end a session: for DELETE {answer}");
+        session.record().skip(&[RULE], &why);
+        if answer.status != Some(405) {
+            session.run.note(format!("{RULE} was skipped, since {why}"));
+        }
+    } else {
+        let deletion = session.record().step.clone();
+        let request = session.echo_request();
+        let answer = send(session, RULE, "POST", &request, &[])?;
         session.record().step.splice(..0, deletion);
-        session.record().require(
-            "session-ended",
-            status == 404,
-            &format!("the status was {status}"),
-        );
+        require_status(session, RULE, &answer, 404);
+        http(session).and_then(|http| http.session.take());
     }
-    http(session).and_then(|http| http.session.take());
     Ok(())
 }

@@ -13,8 +13,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 const MAX_PAGES: usize = 1_000;
 const MAX_PAGES_OF_RESOURCES: usize = 50;
 const MAX_PAGES_WITH_NOTHING_NEW: usize = 40;
-/// Of the items that are kept, as JSON.
-const MAX_KEPT_BYTES: usize = 8 << 20;
+const MAX_ITEMS: usize = 1_000_000;
 const PAGING: [&str; 4] = [
     "cursor-accepted",
     "pages-end",
@@ -61,12 +60,6 @@ pub const TEMPLATES: List = List {
     shape: shape::TEMPLATES,
 };
 
-#[derive(Default)]
-pub struct Listing {
-    pub items: Vec<Value>,
-    pub is_whole: bool,
-}
-
 /// An SDK may answer with an empty list for a capability that it doesn't declare.
 pub fn undeclared(session: &mut Session) -> Step {
     for list in &LISTS {
@@ -86,8 +79,8 @@ pub fn undeclared(session: &mut Session) -> Step {
     Ok(())
 }
 
-/// What tells one item from another.
-pub fn identities(page: &Value, key: &str) -> Vec<u64> {
+/// What tells each item from the others.
+pub fn identities(items: &[Value]) -> Vec<u64> {
     let identity = |item: &Value| {
         let mut hasher = DefaultHasher::new();
         ["uri", "uriTemplate", "name"]
@@ -95,20 +88,44 @@ pub fn identities(page: &Value, key: &str) -> Vec<u64> {
             .hash(&mut hasher);
         hasher.finish()
     };
-    page[key]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(identity)
-        .collect()
+    items.iter().map(identity).collect()
 }
 
-/// `None` if the server has no such list.
+/// What is kept of a page. Its items are handed on, since they may be very many.
+struct Page {
+    next_cursor: Value,
+    cache_scope: Value,
+    identities: HashSet<u64>,
+}
+
+impl Page {
+    fn take(mut reply: Value, list: &List) -> (Page, Vec<Value>) {
+        let mut field = |key| {
+            let found = reply
+                .get_mut("result")
+                .and_then(|result| result.get_mut(key));
+            found.map(Value::take).unwrap_or_default()
+        };
+        let items = match field(list.key) {
+            Value::Array(items) => items,
+            _ => Vec::new(),
+        };
+        let page = Page {
+            next_cursor: field("nextCursor"),
+            cache_scope: field("cacheScope"),
+            identities: identities(&items).into_iter().collect(),
+        };
+        (page, items)
+    }
+}
+
+/// Gives each page's items to `inspect`, and says whether the last page was reached. `None` if the
+/// server has no such list.
 pub fn walk(
     session: &mut Session,
     list: &List,
-    inspect: fn(&mut Session, &[Value]),
-) -> Step<Option<Listing>> {
+    inspect: &mut dyn FnMut(&mut Session, Vec<Value>),
+) -> Step<Option<bool>> {
     if !session.declares(list.capability) {
         session
             .record()
@@ -116,99 +133,26 @@ pub fn walk(
         return Ok(None);
     }
     let first = session.ask("answered", list.method, json!({}))?;
-    if list.rule != TEMPLATES.rule && first.get("result").is_none_or(Value::is_object) {
+    // A server that has resources need have no templates.
+    let is_optional = list.rule == TEMPLATES.rule && first["error"]["code"] == -32601;
+    if !is_optional && first.get("result").is_none_or(Value::is_object) {
         let detail = format!(
-            "it declares `{}`, and gave {}",
+            "it declares `{}`, and {} gave {}",
             list.capability,
+            list.method,
             told(&first)
         );
         session
             .record()
             .require("declared-served", first.get("result").is_some(), &detail);
     }
-    let Some(first) = result_of(&first) else {
+    if result_of(&first).is_none() {
         session
             .record()
             .skip(&[list.rule], &format!("{} gave no result", list.method));
         return Ok(None);
-    };
-    let (mut page, mut listing) = (first.clone(), Listing::default());
-    let (mut seen, mut cursor, mut kept_bytes, mut idle_pages) =
-        (HashSet::new(), Value::Null, 0, 0);
-    for number in 1.. {
-        let (record, next) = (session.record(), page["nextCursor"].clone());
-        record.judge(
-            list.rule,
-            list.shape.fault(&page, "the result", record.revision),
-        );
-        record.judge(
-            "cursor-text",
-            shape::PAGE.fault(&page, "the result", record.revision),
-        );
-        let known = seen.len();
-        seen.extend(identities(&page, list.key));
-        idle_pages = if seen.len() == known {
-            idle_pages + 1
-        } else {
-            0
-        };
-        let items = page[list.key].as_array().cloned().unwrap_or_default();
-        let is_same_page = number > 1 && next == cursor && idle_pages > 0;
-        let is_endless =
-            is_same_page || idle_pages > MAX_PAGES_WITH_NOTHING_NEW || number > MAX_PAGES;
-        if next.is_string() && is_endless {
-            record.broke("pages-end", &format!("page {number} still has a cursor, and the pages so far hold {} different items", seen.len()));
-            listing.items.clear();
-            return Ok(Some(listing));
-        }
-        if number > 1 {
-            record.require(
-                "cache-scope",
-                page["cacheScope"] == first["cacheScope"],
-                &format!("the first page had {}", first["cacheScope"]),
-            );
-        }
-        inspect(session, &items);
-        kept_bytes += page.to_string().len();
-        listing.items.extend(items);
-        listing.is_whole = !next.is_string();
-        let is_enough = kept_bytes > MAX_KEPT_BYTES
-            || list.capability == "resources" && number == MAX_PAGES_OF_RESOURCES;
-        if listing.is_whole || is_enough || session.run.is_over() {
-            match (listing.is_whole, number) {
-                (true, 1) => session.record().skip(&PAGING, "each list fits one page"),
-                (true, _) => session.record().judge("pages-end", None),
-                (false, _) => session
-                    .record()
-                    .skip(&["pages-end"], "the list is too long to follow"),
-            }
-            break;
-        }
-        cursor = next;
-        // The page that gave the cursor is part of the evidence.
-        let request = session.request(list.method, json!({"cursor": cursor}));
-        let evidence = &mut session.record().step;
-        evidence.drain(..evidence.len().saturating_sub(1));
-        let reply = session.exchange("cursor-accepted", &request)?;
-        session.record().require(
-            "cursor-accepted",
-            reply.get("result").is_some(),
-            &format!("it gave {}", told(&reply)),
-        );
-        match result_of(&reply) {
-            Some(result) => page = result.clone(),
-            None => break,
-        }
     }
-    if listing.is_whole && cursor.is_string() {
-        let again = session.ask("answered", list.method, json!({"cursor": cursor}))?;
-        let as_set = |page: &Value| HashSet::<u64>::from_iter(identities(page, list.key));
-        session.record().require(
-            "cursor-stable",
-            as_set(&again["result"]) == as_set(&page),
-            "the second time, it gave another page",
-        );
-    }
+    let is_whole = follow(session, list, first, inspect)?;
     if list.rule != TEMPLATES.rule && !session.record().is_broken("cursor-invalid") {
         let reply = session.ask(
             "answered",
@@ -217,5 +161,92 @@ pub fn walk(
         )?;
         require_code(session, "cursor-invalid", &reply, -32602);
     }
-    Ok(Some(listing))
+    Ok(Some(is_whole))
+}
+
+/// Goes on from the reply that has the first page. True if it comes to the last.
+fn follow(
+    session: &mut Session,
+    list: &List,
+    mut reply: Value,
+    inspect: &mut dyn FnMut(&mut Session, Vec<Value>),
+) -> Step<bool> {
+    let mut seen = HashSet::new();
+    let mut cursor = Value::Null;
+    let mut first_scope = None;
+    let mut idle_pages = 0;
+    let mut number = 0;
+    let last = loop {
+        number += 1;
+        let record = session.record();
+        for (rule, shape) in [(list.rule, &list.shape), ("cursor-text", &shape::PAGE)] {
+            record.judge(
+                rule,
+                shape.fault(&reply["result"], "the result", record.revision),
+            );
+        }
+        let (page, items) = Page::take(reply, list);
+        let known = seen.len();
+        seen.extend(page.identities.iter().copied());
+        idle_pages = if seen.len() == known {
+            idle_pages + 1
+        } else {
+            0
+        };
+        let is_same_page = page.next_cursor == cursor && idle_pages > 0;
+        let has_next = page.next_cursor.is_string();
+        if has_next && (is_same_page || idle_pages > MAX_PAGES_WITH_NOTHING_NEW) {
+            let detail = format!("page {number} has nothing new, and still has a cursor");
+            record.broke("pages-end", &detail);
+            return Ok(false);
+        }
+        let scope = first_scope.get_or_insert_with(|| page.cache_scope.clone());
+        if number > 1 {
+            let detail = format!("the first page had {scope}");
+            record.require("cache-scope", page.cache_scope == *scope, &detail);
+        }
+        inspect(session, items);
+        if !has_next {
+            break page;
+        } else if list.capability == "resources" && number == MAX_PAGES_OF_RESOURCES {
+            let why = format!("only the first {number} pages of {} were read", list.method);
+            session.record().skip(&["pages-end"], &why);
+            session.run.note(why);
+            return Ok(false);
+        } else if number == MAX_PAGES || seen.len() > MAX_ITEMS || session.run.is_over() {
+            let why = format!(
+                "{} still had a cursor on page {number}, where we stopped",
+                list.method
+            );
+            session.run.cannot_judge("pages-end", &why);
+            return Ok(false);
+        }
+        cursor = page.next_cursor;
+        // The page that gave the cursor is part of the evidence.
+        let request = session.request(list.method, json!({"cursor": cursor}));
+        let evidence = &mut session.record().step;
+        evidence.drain(..evidence.len().saturating_sub(1));
+        reply = session.exchange("cursor-accepted", &request)?;
+        session.record().require(
+            "cursor-accepted",
+            reply.get("result").is_some(),
+            &format!("it gave {}", told(&reply)),
+        );
+        if result_of(&reply).is_none() {
+            return Ok(false);
+        }
+    };
+    if number == 1 {
+        session.record().skip(&PAGING, "each list fits one page");
+        return Ok(true);
+    }
+    session.record().judge("pages-end", None);
+    let again = session.ask("answered", list.method, json!({"cursor": cursor}))?;
+    let detail = match result_of(&again) {
+        Some(_) => "the second time, it gave another page".into(),
+        None => format!("the second time, it gave {}", told(&again)),
+    };
+    let is_same = Page::take(again, list).0.identities == last.identities;
+    session.record().require("cursor-stable", is_same, &detail);
+    Ok(true)
 }

@@ -2,7 +2,7 @@
 
 use super::expect::{require_code, require_status};
 use crate::link::Step;
-use crate::reply::{result_of, told};
+use crate::reply::told;
 use crate::session::Session;
 use serde_json::{Value, json};
 
@@ -60,7 +60,8 @@ pub fn ids(session: &mut Session, rule: &str, ids: &[Value]) -> Step {
         let mut request = session.echo_request();
         request["id"] = id.clone();
         session.begin();
-        session.exchange(rule, &request)?;
+        let reply = session.exchange(rule, &request)?;
+        session.require_echo(rule, &reply);
     }
     Ok(())
 }
@@ -70,7 +71,10 @@ pub fn text_ids(session: &mut Session) -> Step {
 }
 
 pub fn zero_ids(session: &mut Session) -> Step {
-    ids(session, "id-zero", &[0.into(), "".into()])
+    match session.record().is_broken("id-text") {
+        true => ids(session, "id-zero", &[0.into()]),
+        false => ids(session, "id-zero", &[0.into(), "".into()]),
+    }
 }
 
 pub fn far_ids(session: &mut Session) -> Step {
@@ -82,20 +86,13 @@ pub fn far_ids(session: &mut Session) -> Step {
     )
 }
 
-/// A request that differs from the usual one in a lawful way must fare no worse.
+/// Sends the usual request with one lawful change.
 pub fn is_served(session: &mut Session, rule: &str, change: fn(&mut Value)) -> Step {
-    if result_of(&session.ask("answered", session.echo, json!({}))?).is_none() {
-        return Ok(());
-    }
     let mut request = session.echo_request();
     change(&mut request);
     session.begin();
     let reply = session.exchange(rule, &request)?;
-    session.record().require(
-        rule,
-        result_of(&reply).is_some(),
-        &format!("it gave {}", told(&reply)),
-    );
+    session.require_echo(rule, &reply);
     Ok(())
 }
 

@@ -1,9 +1,11 @@
 //! What is sent to put each rule to the test. None of it changes anything, except `--call`.
 
-mod calls;
+pub mod calls;
 mod documents;
 mod expect;
-mod framing;
+mod fetch;
+pub mod framing;
+mod headers;
 pub mod http;
 mod lists;
 mod messages;
@@ -16,6 +18,7 @@ pub use lists::LISTS;
 use crate::link::Step;
 use crate::run::Run;
 use crate::session::Session;
+use std::collections::VecDeque;
 
 type Probe = fn(&mut Session) -> Step;
 pub type Reopen<'r> = &'r dyn for<'a, 'o> Fn(&'a mut Run<'o>) -> Step<Session<'a, 'o>>;
@@ -30,7 +33,7 @@ const CONTENT: [Probe; 5] = [
 ];
 
 /// For the newest revision of each era. Garbage comes last: a server may say anything after it.
-const MECHANICS: [Probe; 19] = [
+const MECHANICS: [Probe; 21] = [
     lists::undeclared,
     messages::logging_level,
     messages::unknown_method,
@@ -48,29 +51,37 @@ const MECHANICS: [Probe; 19] = [
     framing::joined_writes,
     modern::metadata,
     modern::subscription,
-    http::door,
+    http::origin,
+    http::mirrored_headers,
+    http::get_stream,
     framing::garbage,
 ];
 
 /// After a probe that the server did not survive, the rest get a new connection.
-pub fn run_all(session: Session, with_mechanics: bool, reopen: Reopen) {
-    let mechanics = MECHANICS.iter().filter(|_| with_mechanics);
-    let mut probes = CONTENT
-        .iter()
-        .chain(mechanics)
-        .chain([&(http::end_of_session as Probe)]);
-    let mut session = session;
-    loop {
-        let is_sound = probes
-            .by_ref()
-            .all(|probe| !session.run.is_over() && probe(&mut session).is_ok());
-        let run = session.close(is_sound);
-        if is_sound || run.is_over() {
-            return;
+pub fn run_all(mut session: Session, with_mechanics: bool, reopen: Reopen) {
+    // Each has a flag for whether it may be tried again. A user's call must not be.
+    let mut probes: VecDeque<(Probe, bool)> = CONTENT.map(|probe| (probe, false)).into();
+    if with_mechanics {
+        probes.extend(MECHANICS.map(|probe| (probe, true)));
+    }
+    probes.push_back((http::end_of_session, false));
+    while let Some((probe, may_retry)) = probes.pop_front() {
+        let is_sound = !session.run.is_over() && probe(&mut session).is_ok();
+        if may_retry && session.run.stop.is_some() {
+            probes.push_front((probe, false));
+        } else {
+            session.run.settle_stop();
         }
-        match reopen(run) {
-            Ok(next) => session = next,
-            Err(_) => return,
+        if !is_sound {
+            let run = session.close(false);
+            if run.is_over() || probes.is_empty() {
+                return;
+            }
+            match reopen(run) {
+                Ok(next) => session = next,
+                Err(_) => return,
+            }
         }
     }
+    session.close(true);
 }

@@ -5,8 +5,11 @@ use super::messages::{is_served, remove};
 use crate::http::VERSION_KEY;
 use crate::link::Step;
 use crate::reply::{result_of, told};
-use crate::session::{CAPABILITIES_KEY, CLIENT_KEY, Link, Session};
+use crate::rules::MODERN;
+use crate::run::Run;
+use crate::session::{CAPABILITIES_KEY, CLIENT_KEY, GRACE, SUBSCRIPTION_KEY, Session};
 use serde_json::json;
+use std::time::Instant;
 
 /// The first request of its connection: the official TypeScript SDK reads the version of no other.
 pub fn unknown_version(session: &mut Session) -> Step {
@@ -54,6 +57,28 @@ pub fn metadata(session: &mut Session) -> Step {
     })
 }
 
+/// What a request that names no version is due depends on the older revisions that the server
+/// speaks, so this comes when they are known.
+pub fn missing_version(run: &mut Run) {
+    if !run.is_http() && run.revisions != [MODERN] {
+        return;
+    }
+    let Ok(mut session) = Session::start(run, MODERN) else {
+        return;
+    };
+    if session.run.is_http() {
+        let _ = super::headers::missing_version(&mut session);
+    } else {
+        let mut request = session.echo_request();
+        remove(&mut request["params"]["_meta"], VERSION_KEY);
+        session.begin();
+        if let Ok(reply) = session.exchange("meta-required", &request) {
+            require_code(&mut session, "meta-required", &reply, -32602);
+        }
+    }
+    session.close(false);
+}
+
 pub fn subscription(session: &mut Session) -> Step {
     const RULE: &str = "subscription-acknowledged";
     let changes = |list: &&str| session.capabilities[list]["listChanged"] == true;
@@ -75,9 +100,7 @@ pub fn subscription(session: &mut Session) -> Step {
     let is_about_it = |session: &Session| {
         session.notification.as_ref().is_some_and(|notice| {
             notice["method"] == "notifications/subscriptions/acknowledged"
-                || notice["params"]["_meta"]
-                    .get("io.modelcontextprotocol/subscriptionId")
-                    .is_some()
+                || notice["params"]["_meta"].get(SUBSCRIPTION_KEY).is_some()
         })
     };
     while heard.is_ok() && !is_about_it(session) && !session.monitor.requests[index].is_answered {
@@ -86,23 +109,29 @@ pub fn subscription(session: &mut Session) -> Step {
     heard.map_err(|lost| session.blame(RULE, lost))?;
     if !is_about_it(session) {
         let reply = session.wait(&[index], deadline).unwrap_or_default();
-        session.record().skip(
-            &[RULE],
-            &format!("subscriptions/listen got {}", told(&reply)),
+        let detail = format!(
+            "it declares that its {list} change, and subscriptions/listen got {}",
+            told(&reply)
         );
+        // Another error may mean only that it takes no more subscriptions for now.
+        if result_of(&reply).is_some() || reply["error"]["code"] == -32601 {
+            session.record().broke(RULE, &detail);
+        } else {
+            session.run.cannot_judge(RULE, &detail);
+        }
         return Ok(());
     }
     let first = session.notification.take().unwrap_or_default();
     let is_right = first["method"] == "notifications/subscriptions/acknowledged"
-        && first["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"] == request["id"];
+        && first["params"]["_meta"][SUBSCRIPTION_KEY] == request["id"];
     session.record().require(RULE, is_right, "this came first");
-    // Over HTTP, the next request closes the stream.
-    match session.link {
-        Link::Stdio(_) => session.notify(
-            "cancel-race",
-            "notifications/cancelled",
-            Some(json!({"requestId": request["id"]})),
-        ),
-        _ => Ok(()),
+    if session.run.is_http() {
+        // The monitor judges what else comes, and then the next request closes the stream.
+        let deadline = Instant::now() + GRACE;
+        while session.listen(deadline).is_ok() {}
+        return Ok(());
     }
+    let params = json!({"requestId": request["id"]});
+    session.notify("cancel-race", "notifications/cancelled", Some(params))?;
+    session.goes_on("cancel-race")
 }

@@ -17,6 +17,7 @@ pub fn unknown_notification(session: &mut Session) -> Step {
             "notifications/mcp-lab/no-such-kind",
             Some(json!({})),
         )?;
+        super::http::judge_acceptance(session, true);
         session.goes_on("notification-survived")?;
         if let Link::Stdio(_) = session.link {
             session.record().judge("notification-silence", None);

@@ -1,15 +1,18 @@
 //! What a list of tools says about each one.
 
-use super::lists::{Listing, identities};
+use super::expect::NO_SUCH_NAME;
+use super::headers;
+use super::lists::{LISTS, identities, walk};
 use crate::link::Step;
 use crate::session::Session;
-use crate::shape;
+use crate::{schema, shape};
 use serde_json::{Value, json};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-pub const RULES: [&str; 8] = [
+const RULES: [&str; 9] = [
     "input-schema",
     "schema-valid",
+    "schema-self-contained",
     "output-schema",
     "tool-annotations",
     "tool-names",
@@ -17,143 +20,113 @@ pub const RULES: [&str; 8] = [
     "tool-order",
     "header-parameters",
 ];
-const TYPES: [&str; 7] = [
-    "null", "boolean", "object", "array", "number", "string", "integer",
-];
+/// For the message about a tool that is not listed.
+const MAX_NAMES_SHOWN: usize = 30;
 
-pub fn judge_page(session: &mut Session, tools: &[Value]) {
-    let (is_modern, record) = (session.is_modern(), session.record());
-    record.skip(&RULES, "no tool has one");
-    for tool in tools {
-        let Some(name) = tool["name"].as_str() else {
-            continue;
-        };
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-        record.require(
-            "tool-names",
-            (1..=128).contains(&name.len()) && name.chars().all(is_plain),
-            &format!("one is called {name:?}"),
-        );
-        let output = if is_modern {
-            shape::ANY_SCHEMA
-        } else {
-            shape::OBJECT_SCHEMA
-        };
-        for (key, rule, shape) in [
-            ("inputSchema", "input-schema", shape::OBJECT_SCHEMA),
-            ("outputSchema", "output-schema", output),
-            ("annotations", "tool-annotations", shape::HINTS),
-        ] {
-            let path = format!("{name}'s {key}");
-            let Some(value) = tool.get(key) else {
-                if key == "inputSchema" {
-                    record.broke(rule, &format!("{name} has none"));
-                }
+pub struct Catalogue {
+    /// The tools that may be called, by name. The others are judged and not kept.
+    pub wanted: BTreeMap<String, Value>,
+    pub is_whole: bool,
+}
+
+/// `None` if the server has no list of tools.
+pub fn list(session: &mut Session) -> Step<Option<Catalogue>> {
+    let mut wanted = BTreeMap::new();
+    let mut order = Vec::new();
+    let mut seen = HashSet::new();
+    session.record().skip(&RULES, "no tool has one");
+    let listing = walk(session, &LISTS[0], &mut |session, tools| {
+        for (identity, tool) in identities(&tools).into_iter().zip(tools) {
+            order.push(identity);
+            let Some(name) = tool["name"].as_str() else {
                 continue;
             };
-            let fault = shape.fault(value, &path, record.revision);
-            let is_oldest_dialect = value["$schema"]
-                .as_str()
-                .is_some_and(|dialect| dialect.contains("draft-03"));
-            if fault.is_none() && key != "annotations" && !is_oldest_dialect {
-                record.judge("schema-valid", schema_fault(value, &path));
+            let twin = (!seen.insert(identity)).then(|| format!("two are called {name}"));
+            session.record().judge("tool-names-unique", twin);
+            judge_tool(session, name, &tool);
+            let run = &mut *session.run;
+            if run.tool_names.len() < MAX_NAMES_SHOWN {
+                run.tool_names.insert(mcp_lab::message::excerpt(name));
             }
-            record.judge(rule, fault);
+            if name == NO_SUCH_NAME || run.options.calls.iter().any(|call| call.tool == name) {
+                wanted.entry(name.to_string()).or_insert(tool);
+            }
         }
-        let mut names = HashSet::new();
-        for (header, parameter, _) in header_parameters(&tool["inputSchema"], "") {
-            let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-            let is_name = header.as_str().is_some_and(|text| {
-                !text.is_empty() && text.chars().all(is_token) && names.insert(text.to_lowercase())
-            });
-            let is_simple = !["number", "array", "object"]
-                .iter()
-                .any(|kind| parameter["type"] == *kind);
-            record.require(
-                "header-parameters",
-                is_name && is_simple,
-                &format!("{name} has {parameter}"),
-            );
-        }
+    })?;
+    let Some(is_whole) = listing else {
+        session.record().skip(&RULES, "it has no tools");
+        return Ok(None);
+    };
+    if is_whole && order.len() > 1 && session.record().applies("tool-order") {
+        judge_order(session, &order)?;
     }
+    Ok(Some(Catalogue { wanted, is_whole }))
 }
 
-/// Each `x-mcp-header`, with its parameter's schema and a pointer to its argument.
-pub fn header_parameters<'a>(
-    schema: &'a Value,
-    pointer: &str,
-) -> Vec<(&'a Value, &'a Value, String)> {
-    let mut found = Vec::new();
-    for (key, parameter) in schema["properties"].as_object().into_iter().flatten() {
-        let pointer = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
-        found.extend(header_parameters(parameter, &pointer));
-        found.extend(
-            parameter
-                .get("x-mcp-header")
-                .map(|header| (header, parameter, pointer)),
-        );
-    }
-    found
-}
+fn judge_tool(session: &mut Session, name: &str, tool: &Value) {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    let is_fit = (1..=128).contains(&name.len()) && name.chars().all(is_plain);
+    let fault = (!is_fit).then(|| format!("one is called {name:?}"));
+    session.record().judge("tool-names", fault);
 
-/// The slips that are common, and that every dialect since the fourth draft forbids.
-fn schema_fault(schema: &Value, path: &str) -> Option<String> {
-    let is_type = |kind: &Value| TYPES.iter().any(|name| kind == name);
-    let all = |list: &Value, is_right: &dyn Fn(&Value) -> bool| {
-        list.as_array()
-            .is_some_and(|list| list.iter().all(is_right))
+    let (input, output) = match session.is_modern() {
+        true => (&shape::OBJECT_SCHEMA, &shape::ANY_SCHEMA),
+        false => (&shape::OLDER_OBJECT_SCHEMA, &shape::OLDER_OBJECT_SCHEMA),
     };
-    let Some(keywords) = schema.as_object() else {
-        return (!schema.is_boolean()).then(|| format!("{path} must be a schema, and is {schema}"));
-    };
-    keywords.iter().find_map(|(keyword, value)| {
-        let path = format!("{path}.{keyword}");
-        let is_right = match (keyword.as_str(), value) {
-            ("properties" | "$defs", Value::Object(parts)) => {
-                return parts
-                    .iter()
-                    .find_map(|(name, part)| schema_fault(part, &format!("{path}.{name}")));
-            }
-            ("anyOf" | "oneOf" | "allOf" | "items", Value::Array(parts)) => {
-                return parts.iter().find_map(|part| schema_fault(part, &path));
-            }
-            ("items" | "additionalProperties", _) => return schema_fault(value, &path),
-            ("type", _) => is_type(value) || all(value, &is_type),
-            ("required", _) => all(value, &Value::is_string),
-            ("enum", _) => value.is_array(),
-            (keyword, _) => keyword != "properties",
+    if tool.get("inputSchema").is_none() {
+        session
+            .record()
+            .broke("input-schema", &format!("{name} has none"));
+    }
+    for (key, rule, shape) in [
+        ("inputSchema", "input-schema", input),
+        ("outputSchema", "output-schema", output),
+        ("annotations", "tool-annotations", &shape::HINTS),
+    ] {
+        let record = session.record();
+        let Some(value) = tool.get(key).filter(|_| record.applies(rule)) else {
+            continue;
         };
-        (!is_right).then(|| format!("{path} can't be {value}"))
-    })
+        let path = format!("{name}'s {key}");
+        let fault = shape.fault(value, &path, record.revision);
+        let is_schema = fault.is_none() && key != "annotations";
+        record.judge(rule, fault);
+        if is_schema {
+            judge_schema(session, value, &path);
+        }
+    }
+    if session.is_modern() {
+        headers::judge_annotations(session, name, &tool["inputSchema"]);
+    }
 }
 
-pub fn judge_list(session: &mut Session, listing: &Listing) -> Step {
-    if listing.items.len() < 2 || !listing.is_whole {
-        session.record().skip(
-            &["tool-names-unique", "tool-order"],
-            "it has fewer than two tools",
-        );
-        return Ok(());
+fn judge_schema(session: &mut Session, value: &Value, path: &str) {
+    if value["$schema"]
+        .as_str()
+        .is_some_and(|own| own.contains("draft-03"))
+    {
+        let why = "a schema is of draft-03, and check protocol knows draft-04 and later";
+        return session.run.cannot_judge("schema-valid", why);
     }
-    let first = session.ask("answered", "tools/list", json!({}))?;
-    let mut names = HashSet::new();
-    let twin = listing
-        .items
-        .iter()
-        .filter_map(|tool| tool["name"].as_str())
-        .find(|name| !names.insert(*name));
-    session.record().judge(
-        "tool-names-unique",
-        twin.map(|name| format!("two are called {name}")),
+    let record = session.record();
+    record.judge("schema-valid", schema::fault(value, path, record.revision));
+    record.judge(
+        "schema-self-contained",
+        schema::outside_reference(value, path),
     );
+}
 
-    let now = identities(&first["result"], "tools");
-    let before = identities(
-        &json!({"tools": listing.items[..now.len().min(listing.items.len())]}),
-        "tools",
-    );
+fn judge_order(session: &mut Session, order: &[u64]) -> Step {
+    let reply = session.ask("answered", "tools/list", json!({}))?;
+    let Some(tools) = reply["result"]["tools"].as_array() else {
+        let detail = format!("asked again, it gave {}", crate::reply::told(&reply));
+        session.record().broke("declared-served", &detail);
+        return Ok(());
+    };
+    let now = identities(tools);
+    let before = &order[..now.len().min(order.len())];
     // A list may change between two requests. Only the same tools in another order count.
-    if now.iter().all(|tool| before.contains(tool)) {
+    if now.iter().collect::<HashSet<_>>() == before.iter().collect() {
         session.record().require(
             "tool-order",
             now == before,

@@ -1,10 +1,10 @@
 //! One small change to a case's arguments.
 
-use super::tree::{Growth, Node, merge, multiply, renamed, reworded};
+use super::tree::{Growth, Node, merge, multiply, renamed, replaced, reworded};
 use super::vocabulary::OPTIONAL_KEYS;
 use serde_json::Value;
 
-/// What a learner is told about a near miss, in place of its input.
+/// The sort of change that an edit makes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Name,
@@ -14,20 +14,18 @@ pub enum Kind {
     Number,
     List,
     Size,
-    Several,
 }
 
 impl Kind {
     pub fn in_words(self) -> &'static str {
         match self {
-            Kind::Name => "an unusual name or number, or one that only nearly matches",
-            Kind::Type => "a value that is absent, null or of another type",
-            Kind::Neighbour => "another key or word that could stand in the same place",
+            Kind::Name => "an unusual name, or one that only nearly matches",
+            Kind::Type => "no value, null, or a value of another type",
+            Kind::Neighbour => "another key or value that could stand in the same place",
             Kind::Text => "an unusual text",
             Kind::Number => "a number at an edge",
             Kind::List => "other entries, or another order",
             Kind::Size => "a long text or a long list",
-            Kind::Several => "several unusual things at once",
         }
     }
 }
@@ -49,6 +47,16 @@ pub enum Edit {
     },
     /// Adds entries to a list or an object.
     Merge(Value),
+    /// Replaces the value with `here`, and every other value that equals it with `there`.
+    Twins {
+        here: Value,
+        there: Value,
+    },
+    /// Gives one more key to an object, with the JSON `here`, and to its equals, with `there`.
+    TwinKeys {
+        here: &'static str,
+        there: &'static str,
+    },
     /// Changes a word everywhere, so that names which matched still do.
     Rename {
         word: String,
@@ -67,6 +75,14 @@ pub enum Copies {
 }
 
 impl Edit {
+    /// Whether it reaches into other values, so that the place it started from is no clue.
+    pub fn is_widespread(&self) -> bool {
+        matches!(
+            self,
+            Edit::Rename { .. } | Edit::Shift(_) | Edit::Multiply(..)
+        )
+    }
+
     /// `None` if the edit makes no sense at `node`.
     pub fn apply(&self, arguments: &Value, node: &Node) -> Option<Value> {
         let mut edited = arguments.clone();
@@ -106,6 +122,23 @@ impl Edit {
                 merge(&mut merged, more);
                 put(holder, merged)?;
             }
+            Edit::Twins { here, there } => {
+                let each = arguments.as_array()?.iter();
+                edited = each.map(|own| replaced(own, node.value, there)).collect();
+                put(edited.pointer_mut(&node.holder)?, here.clone())?;
+            }
+            Edit::TwinKeys { here, there } => {
+                let with = |json: &str| {
+                    let mut fields = node.value.as_object()?.clone();
+                    fields.insert("extra".into(), json.parse().ok()?);
+                    Some(Value::Object(fields))
+                };
+                let twins = Edit::Twins {
+                    here: with(here)?,
+                    there: with(there)?,
+                };
+                return twins.apply(arguments, node);
+            }
             Edit::Rename { word, name } => edited = renamed(arguments, word, name),
             Edit::Shift(by) => {
                 edited = reworded(arguments, "", &|word| {
@@ -118,7 +151,8 @@ impl Edit {
                 let names = match copies {
                     Copies::Named(names) => names.clone(),
                     Copies::Numbered(count) => {
-                        Vec::from_iter((990..990 + count).rev().map(|n| format!("{stem}{n}")))
+                        let numbers = (990..990 + count).rev();
+                        numbers.map(|n| format!("{stem}{n}")).collect()
                     }
                 };
                 for argument in edited.as_array_mut()? {

@@ -1,354 +1,261 @@
 //! Near misses: the written cases, each changed a little, with the reference answer's results.
 //!
-//! `ideas` proposes edits for each value in a case. This file spreads a budget evenly over them,
-//! keeps those that stay inside the contract, and has `nearest` name the rule that each one tests.
+//! `places` finds where a case can be changed, and `ideas` proposes the edits for each place. This
+//! file tries every basic edit at every place, and spends what room is left on further ones.
+//! Nothing here is random, so every answer meets the same near misses, whatever the seed is.
 
 mod edit;
+mod effect;
 mod ideas;
-mod nearest;
+mod names;
+mod places;
+mod terms;
+#[cfg(test)]
+mod tests;
 pub(super) mod tree;
 mod vocabulary;
 
 use super::{Case, Check, Rule};
-use crate::text::json_list;
+use crate::compile::Target;
+use crate::text::{checksum, json_list};
 use anyhow::Result;
 use edit::Kind;
-use fastrand::Rng;
-use ideas::{Idea, Pool};
-use nearest::{Features, outcome};
+use effect::Effect;
+use ideas::{Idea, Need};
+use places::{Place, Sample, Site};
 use serde_json::Value;
-use std::collections::{BTreeMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use tree::Node;
-use vocabulary::OPTIONAL_KEYS;
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use terms::Terms;
 
 /// Near misses that were saved by other code than this are made again.
-pub const SOURCE: [&str; 6] = [
+pub const SOURCE: [&str; 9] = [
     include_str!("edit.rs"),
+    include_str!("effect.rs"),
     include_str!("ideas.rs"),
     include_str!("mod.rs"),
-    include_str!("nearest.rs"),
+    include_str!("names.rs"),
+    include_str!("places.rs"),
+    include_str!("terms.rs"),
     include_str!("tree.rs"),
     include_str!("vocabulary.rs"),
 ];
+/// The id of every near miss's rule. An edit can make an input that any of the written rules
+/// governs, and only the author knows which, so a near miss names none of them.
+pub const UNKNOWN_RULE: &str = "near-miss";
 const CHECK_NAME: &str = "near misses";
-/// Every answer runs every case, so these two set what holdouts cost.
-const MAX_CASES: usize = 600;
+/// Every answer runs every case, so these set what holdouts cost. Further edits are added until
+/// there are this many cases.
+const USUAL_CASES: usize = 550;
+/// Even the basic edits stop here.
+const MAX_CASES: usize = 2_000;
 const MAX_LARGE_CASES: usize = 16;
-const MAX_TRIES: usize = 6 * MAX_CASES;
-/// Some ideas make no sense, or repeat a case. The rest would only fill memory.
-const MAX_IDEAS: usize = MAX_TRIES * 3 / 2;
-const MAX_LARGE_TRIES: usize = 4 * MAX_LARGE_CASES;
-/// The share of the cases that has one edit. The rest have several.
-const SINGLE_EDITS: usize = MAX_CASES * 4 / 5;
 const LARGE_BYTES: usize = 3_000;
 /// For all the large cases together. No one of them may take over half of what is left.
 const ROOM_FOR_LARGE: usize = 160_000;
-/// How many values with one role each idea may be tried on.
-const VALUES_A_ROLE: usize = 8;
+/// An edit is given up at a place when this many of its inputs in a row were of no use.
+const MAX_FAILURES: usize = 3;
 
 /// The right result of a call, or `None` where the contract leaves it open.
 pub type Oracle<'a> = dyn FnMut(&[Value]) -> Result<Option<Value>> + 'a;
 
-/// A case to start from, or one that is being made.
-struct Sample<'a> {
-    rule: &'a Rule,
-    arguments: Value,
-    returns: Value,
-    outcome: String,
-    features: Features,
+/// What a learner is told of a near miss, in place of its input. The plainest kinds sort first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Change {
+    kind: Kind,
+    place: Option<String>,
 }
 
-/// One that was made, in a tenth of a `Sample`'s memory.
-struct Kept<'a> {
-    kind: Kind,
-    rule: &'a Rule,
-    case: Case,
-    outcome: String,
+/// One idea at one place, with the sites that it has not been tried on yet.
+struct Queue<'a> {
+    place: &'a Place<'a>,
+    change: Change,
+    is_basic: bool,
+    waiting: VecDeque<(&'a Site<'a>, Idea)>,
+    /// A case that changed only the texts of the result. It is used if there is room to spare.
+    spare: Option<Case>,
 }
 
 struct Search<'a, 'o> {
-    written: &'a [Sample<'a>],
     oracle: &'a mut Oracle<'o>,
-    /// Hashes of the arguments.
-    tried: HashSet<u64>,
-    large_tries: usize,
-    room: usize,
-    small: Vec<Kept<'a>>,
-    large: Vec<Kept<'a>>,
+    /// Checksums of the arguments of the written cases, and of those that are kept.
+    inputs: HashSet<String>,
+    kept: BTreeMap<Change, Vec<Case>>,
+    small_cases: usize,
+    large_cases: usize,
+    room_for_large: usize,
 }
 
-/// One check, made from the cases of `rules`.
-pub fn check(rules: &[&Rule], seed: u64, oracle: &mut Oracle) -> Result<Check> {
-    let mut written = Vec::new();
-    for rule in rules {
-        written.extend(rule.cases.iter().map(|case| Sample::of(rule, case)));
-    }
+/// Makes one check from the cases of `rules`. `reference` is the code of the reference answer.
+/// Returns `None` if the contract covers no near miss, since a check without cases proves nothing.
+pub fn check(
+    target: &Target,
+    reference: &str,
+    rules: &[&Rule],
+    oracle: &mut Oracle,
+) -> Result<Option<Check>> {
+    let written = || rules.iter().flat_map(|rule| &rule.cases);
+    let samples: Vec<Sample> = rules
+        .iter()
+        .flat_map(|rule| rule.cases.iter().map(|case| (&rule.id, case)))
+        .filter(|(_, case)| case.args_as_json().len() < LARGE_BYTES)
+        .map(|(rule, case)| Sample::new(rule, case))
+        .collect();
+    let terms = Terms::of(reference);
+    let places = places::find(&samples, target, &terms, oracle)?;
+    let mut queues = queues(&places, &samples, &terms);
     let mut search = Search {
-        written: &written,
         oracle,
-        tried: written
-            .iter()
-            .map(|case| hash(&case.arguments.to_string()))
+        inputs: written()
+            .map(|case| checksum(case.args_as_json()))
             .collect(),
-        large_tries: 0,
-        room: ROOM_FOR_LARGE,
-        small: Vec::new(),
-        large: Vec::new(),
+        kept: BTreeMap::new(),
+        small_cases: 0,
+        large_cases: 0,
+        room_for_large: ROOM_FOR_LARGE,
     };
-    let material = Material::gather(&written);
-    let random = &mut Rng::with_seed(seed);
-    search.edit_once(&material, random)?;
-    search.edit_again(&material, random)?;
+    for queue in queues.iter_mut().filter(|queue| queue.is_basic) {
+        if search.small_cases < MAX_CASES {
+            search.advance(queue)?;
+        }
+    }
+    while search.small_cases < USUAL_CASES && !queues.is_empty() {
+        for queue in &mut queues {
+            if search.small_cases >= USUAL_CASES {
+                break;
+            }
+            match queue.spare.take() {
+                Some(case) => search.keep(queue, case),
+                None => search.advance(queue)?,
+            }
+        }
+        queues.retain(|queue| !queue.waiting.is_empty() || queue.spare.is_some());
+    }
     Ok(search.into_check())
 }
 
-impl<'a> Sample<'a> {
-    fn of(rule: &'a Rule, case: &Case) -> Self {
-        Sample::new(rule, case.args().into(), case.returns())
-    }
-
-    fn new(rule: &'a Rule, arguments: Value, returns: Value) -> Self {
-        Sample {
-            rule,
-            outcome: outcome(&returns),
-            features: Features::of(&arguments),
-            arguments,
-            returns,
+/// Returns the queues in an order that gives each idea one place before any gets a second, and
+/// gives neighbouring ideas different places. Wherever the room ends, it is then evenly shared.
+fn queues<'a>(places: &'a [Place<'a>], samples: &[Sample], terms: &Terms) -> Vec<Queue<'a>> {
+    let returned = places::returned_texts(samples);
+    let mut by_idea = BTreeMap::<_, Vec<Queue>>::new();
+    for place in places {
+        let mut own = BTreeMap::new();
+        for (turn, site) in place.sites.iter().enumerate() {
+            for idea in ideas::for_site(place, turn, terms, &returned) {
+                let queue = own.entry(idea.id.clone()).or_insert_with(|| Queue {
+                    place,
+                    change: Change {
+                        kind: idea.kind,
+                        place: (!idea.edit.is_widespread()).then(|| place.name.clone()),
+                    },
+                    is_basic: idea.is_basic,
+                    waiting: VecDeque::new(),
+                    spare: None,
+                });
+                queue.waiting.push_back((site, idea));
+            }
+        }
+        for (id, queue) in own {
+            by_idea.entry(id).or_default().push(queue);
         }
     }
+    let mut ranked = Vec::new();
+    for (index, mut queues) in by_idea.into_values().enumerate() {
+        let start = index % queues.len();
+        queues.rotate_left(start);
+        queues.sort_by_key(|queue| queue.place.sites[0].effect == Effect::None);
+        ranked.extend(queues.into_iter().enumerate());
+    }
+    ranked.sort_by_key(|(rank, queue)| (*rank, queue.is_basic));
+    ranked.into_iter().map(|(_, queue)| queue).collect()
 }
 
-/// The small written cases, taken apart.
-struct Material<'a> {
-    cases: Vec<(&'a Sample<'a>, Vec<Node<'a>>)>,
-    by_role: BTreeMap<String, Vec<&'a Value>>,
-    unusual_keys: BTreeMap<String, Vec<&'static str>>,
-    returned: Vec<String>,
+impl Change {
+    fn hint(&self) -> String {
+        let kind = self.kind.in_words();
+        let input = match &self.place {
+            Some(place) => format!("{kind}, for {place}"),
+            None => kind.into(),
+        };
+        format!("this check can't tell which rule is broken. The input had {input}")
+    }
 }
 
-impl<'a> Material<'a> {
-    fn gather(written: &'a [Sample<'a>]) -> Self {
-        let (mut cases, mut by_role) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        let mut returned = Vec::new();
-        for case in written {
-            let shown = case.arguments.to_string();
-            if shown.len() >= LARGE_BYTES {
+impl Search<'_, '_> {
+    /// Tries the queue's idea on one site after another, until that gives a case worth keeping.
+    fn advance(&mut self, queue: &mut Queue) -> Result<()> {
+        let mut failures = 0;
+        while let Some((site, idea)) = queue.waiting.pop_front() {
+            let Some(arguments) = self.new_input(site, &idea) else {
                 continue;
-            }
-            let nodes = tree::nodes(&case.arguments);
-            for node in &nodes {
-                by_role
-                    .entry(node.role.clone())
-                    .or_default()
-                    .push(node.value);
-            }
-            let result = Value::from(vec![case.returns.clone()]);
-            let texts = tree::nodes(&result)
-                .into_iter()
-                .filter_map(|node| node.value.as_str());
-            returned.extend(texts.filter(|text| !shown.contains(text)).map(String::from));
-            cases.push((case, nodes));
-        }
-        returned.sort();
-        returned.dedup();
-        let unusual = |(role, values): (&String, &Vec<&Value>)| {
-            let holders = |key: &str| {
-                values
-                    .iter()
-                    .filter(|value| value.get(key).is_some())
-                    .count()
             };
-            let keys = OPTIONAL_KEYS.iter().map(|(key, _)| *key);
-            (
-                role.clone(),
-                keys.filter(|key| holders(key) * 8 < values.len()).collect(),
-            )
-        };
-        Material {
-            unusual_keys: by_role.iter().map(unusual).collect(),
-            cases,
-            by_role,
-            returned,
-        }
-    }
-
-    fn ideas(&self, node: &Node, beside: &[Node], random: &mut Rng) -> Vec<Idea> {
-        let pool = Pool {
-            beside,
-            alike: self.by_role.get(&node.role).map_or(&[], Vec::as_slice),
-            unusual_keys: self.unusual_keys.get(&node.role).map_or(&[], Vec::as_slice),
-            returned: &self.returned,
-        };
-        ideas::for_node(node, &pool, random)
-    }
-}
-
-impl<'a> Search<'a, '_> {
-    /// Tries each idea on one value of each role, then on a second, for as long as there is room.
-    fn edit_once(&mut self, material: &Material<'a>, random: &mut Rng) -> Result<()> {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for (case, nodes) in &material.cases {
-            for node in nodes {
-                let sort = [
-                    Value::is_string,
-                    Value::is_number,
-                    Value::is_array,
-                    Value::is_object,
-                ];
-                let group = (&node.role, sort.map(|is| is(node.value)), &case.outcome);
-                groups.entry(group).or_default().push((*case, nodes, node));
-            }
-        }
-        let mut queue = Vec::new();
-        for mut places in groups.into_values() {
-            // A role that few cases have waits its turn behind the common ones.
-            let rarity = 1.0 / (places.len().min(VALUES_A_ROLE) as f64);
-            random.shuffle(&mut places);
-            let mut by_idea = BTreeMap::<_, Vec<_>>::new();
-            for (case, nodes, node) in places.into_iter().take(VALUES_A_ROLE) {
-                for (index, idea) in material.ideas(node, nodes, random).into_iter().enumerate() {
-                    by_idea.entry(index).or_default().push((case, node, idea));
+            if let Some(returns) = (self.oracle)(&arguments)? {
+                let effect = Effect::between(&site.sample.returns, &returns);
+                let is_worth_keeping = match idea.need {
+                    Need::Nothing => true,
+                    Need::Relevance => effect.max(site.effect) > Effect::None,
+                    Need::Decision => effect == Effect::Decision,
+                };
+                if is_worth_keeping {
+                    self.keep(queue, Case::new(&arguments, &returns));
+                    return Ok(());
+                }
+                if effect == Effect::Wording && queue.spare.is_none() {
+                    queue.spare = Some(Case::new(&arguments, &returns));
                 }
             }
-            for mut tries in by_idea.into_values() {
-                random.shuffle(&mut tries);
-                for (round, attempt) in tries.into_iter().enumerate() {
-                    queue.push(((round as f64 + random.f64()) * rarity, attempt));
-                }
-            }
-            queue.sort_by(|a, b| a.0.total_cmp(&b.0));
-            queue.truncate(MAX_IDEAS);
-        }
-        for (_, (case, node, idea)) in queue {
-            if self.small.len() == SINGLE_EDITS || self.tried.len() >= MAX_TRIES {
-                break;
-            }
-            if let Some(made) = self.attempt(case, node, &idea)? {
-                self.keep(idea.kind, made);
+            failures += 1;
+            if failures == MAX_FAILURES {
+                queue.waiting.clear();
             }
         }
         Ok(())
     }
 
-    /// Edits the near misses themselves, with equal odds for each sort of result and kind of edit.
-    fn edit_again(&mut self, material: &Material<'a>, random: &mut Rng) -> Result<()> {
-        for _ in 0..MAX_TRIES / 4 {
-            if self.small.len() == MAX_CASES || self.small.is_empty() {
-                break;
-            }
-            let index = pick_evenly(&self.small, |kept| &kept.outcome, random);
-            let parent = Sample::of(self.small[index].rule, &self.small[index].case);
-            let nodes = tree::nodes(&parent.arguments);
-            let node = &nodes[random.usize(..nodes.len())];
-            let ideas = material.ideas(node, &nodes, random);
-            let idea = &ideas[pick_evenly(&ideas, |idea| &idea.kind, random)];
-            if idea.kind != Kind::Size
-                && let Some(made) = self.attempt(&parent, node, idea)?
-            {
-                self.keep(Kind::Several, made);
-            }
-        }
-        Ok(())
-    }
-
-    fn attempt(
-        &mut self,
-        parent: &Sample<'a>,
-        node: &Node,
-        idea: &Idea,
-    ) -> Result<Option<Sample<'a>>> {
-        if idea.kind == Kind::Size {
-            self.large_tries += 1;
-            if self.large.len() == MAX_LARGE_CASES || self.large_tries > MAX_LARGE_TRIES {
-                return Ok(None);
-            }
-        }
-        let Some(Value::Array(arguments)) = idea.edit.apply(&parent.arguments, node) else {
-            return Ok(None);
+    /// Returns `None` if the edit makes no sense here, repeats an input, or makes too large a one.
+    fn new_input(&self, site: &Site, idea: &Idea) -> Option<Vec<Value>> {
+        let Value::Array(arguments) = idea.edit.apply(&site.sample.arguments, &site.node)? else {
+            return None;
         };
         let text = json_list(&arguments);
-        if text.len() > LARGE_BYTES.max(self.room / 2) || !self.tried.insert(hash(&text)) {
-            return Ok(None);
-        }
-        let returns = (self.oracle)(&arguments)?;
-        let Some(returns) = returns.filter(|found| !idea.must_matter || *found != parent.returns)
-        else {
-            return Ok(None);
-        };
-        let mut made = Sample::new(parent.rule, arguments.into(), returns);
-        if made.outcome != parent.outcome {
-            let nearness = |case: &&Sample| {
-                let tags = case.outcome.bytes().zip(made.outcome.bytes());
-                let shared = tags.take_while(|(a, b)| a == b).count();
-                (
-                    shared,
-                    made.features.likeness(&parent.features, &case.features),
-                )
-            };
-            // Of equals, the first: the plainest rules come first.
-            let nearest = self.written.iter().rev().max_by_key(nearness);
-            made.rule = nearest.map_or(made.rule, |case| case.rule);
-        }
-        Ok(Some(made))
+        let is_new = self.has_room_for(text.len()) && !self.inputs.contains(&checksum(text));
+        is_new.then_some(arguments)
     }
 
-    fn keep(&mut self, kind: Kind, made: Sample<'a>) {
-        let args = made.arguments.as_array().map_or(&[][..], Vec::as_slice);
-        let kept = Kept {
-            kind,
-            rule: made.rule,
-            case: Case::new(args, &made.returns),
-            outcome: made.outcome,
-        };
-        let bytes = kept.case.args_as_json().len();
+    fn has_room_for(&self, bytes: usize) -> bool {
+        bytes <= LARGE_BYTES
+            || self.large_cases < MAX_LARGE_CASES && bytes <= self.room_for_large / 2
+    }
+
+    fn keep(&mut self, queue: &Queue, case: Case) {
+        let bytes = case.args_as_json().len();
+        if !self.has_room_for(bytes) || !self.inputs.insert(checksum(case.args_as_json())) {
+            return;
+        }
         if bytes <= LARGE_BYTES {
-            self.small.push(kept);
-        } else if self.large.len() < MAX_LARGE_CASES {
-            self.room -= bytes;
-            self.large.push(kept);
+            self.small_cases += 1;
+        } else {
+            self.large_cases += 1;
+            self.room_for_large -= bytes;
         }
+        self.kept
+            .entry(queue.change.clone())
+            .or_default()
+            .push(case);
     }
 
-    /// The first failure is the one reported, so the plainest edits come first.
-    fn into_check(self) -> Check {
-        let mut rules = BTreeMap::new();
-        for Kept {
-            kind,
-            rule: tested,
-            case,
-            ..
-        } in self.small.into_iter().chain(self.large)
-        {
-            let place = self
-                .written
-                .iter()
-                .position(|written| std::ptr::eq(written.rule, tested));
-            let rule = rules.entry((kind, place)).or_insert_with(|| Rule {
-                id: tested.id.clone(),
-                hint: format!("{} (tried with {})", tested.hint, kind.in_words()),
-                shown_by: None,
-                cases: Vec::new(),
-            });
-            rule.cases.push(case);
-        }
-        Check {
+    fn into_check(self) -> Option<Check> {
+        let rule = |(change, cases): (Change, _)| Rule {
+            id: UNKNOWN_RULE.into(),
+            hint: change.hint(),
+            shown_by: None,
+            cases,
+        };
+        let rules: Vec<Rule> = self.kept.into_iter().map(rule).collect();
+        (!rules.is_empty()).then(|| Check {
             name: CHECK_NAME.into(),
-            rules: rules.into_values().collect(),
-        }
+            file: Default::default(),
+            rules,
+        })
     }
-}
-
-fn hash(text: &str) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
-}
-
-/// The index of one of `items`, with the same odds for each `class`.
-fn pick_evenly<T, C: Ord>(items: &[T], class: impl Fn(&T) -> &C, random: &mut Rng) -> usize {
-    let mut classes = BTreeMap::<_, Vec<_>>::new();
-    for (index, item) in items.iter().enumerate() {
-        classes.entry(class(item)).or_default().push(index);
-    }
-    let members = random.choice(classes.into_values()).unwrap_or_default();
-    random.choice(members).unwrap_or_default()
 }

@@ -1,11 +1,14 @@
 //! Walks the JSON of a call's arguments, and changes it in one place or in step everywhere.
 
+use super::terms::Terms;
 use serde_json::{Map, Value};
 
 /// The middle of a long list is like its ends.
 const ITEMS_FROM_EACH_END: usize = 2;
 /// A list that is this long gets no more copies.
 const MAX_ITEMS: usize = 300;
+/// The step into an item of a list, or into a key that the reference doesn't name.
+const ANY: &str = "<any>";
 
 /// One value somewhere in the arguments.
 pub struct Node<'a> {
@@ -14,57 +17,102 @@ pub struct Node<'a> {
     /// Its key, or its index as text.
     pub key: String,
     pub in_list: bool,
-    /// The same for values that play one part in different cases: `0:3:tools` is three levels
-    /// down in the first argument, under the key `tools`.
-    pub role: String,
+    pub role: Role,
     pub value: &'a Value,
 }
 
-pub fn nodes(arguments: &Value) -> Vec<Node<'_>> {
+/// Values that play one part in different cases have the same role.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Role {
+    pub argument: usize,
+    pub path: Vec<String>,
+}
+
+impl Role {
+    /// Whatever lies deep inside data, such as a tool's schema, plays one part.
+    fn then(&self, step: &str) -> Role {
+        let mut role = self.clone();
+        if step != ANY || !role.path.ends_with(&[ANY.into(), ANY.into()]) {
+            role.path.push(step.into());
+        }
+        role
+    }
+}
+
+pub fn nodes<'a>(arguments: &'a Value, terms: &Terms) -> Vec<Node<'a>> {
     let mut found = Vec::new();
-    for (index, value) in arguments.as_array().into_iter().flatten().enumerate() {
+    for (argument, value) in arguments.as_array().into_iter().flatten().enumerate() {
         let node = Node {
             holder: String::new(),
-            key: index.to_string(),
+            key: argument.to_string(),
             in_list: false,
-            role: index.to_string(),
+            role: Role {
+                argument,
+                path: Vec::new(),
+            },
             value,
         };
-        descend(node, (index, 0, ""), &mut found);
+        descend(node, terms, &mut found);
     }
     found
 }
 
-fn descend<'a>(node: Node<'a>, part: (usize, usize, &str), found: &mut Vec<Node<'a>>) {
-    let (argument, depth, name) = (part.0, part.1 + 1, part.2);
+fn descend<'a>(node: Node<'a>, terms: &Terms, found: &mut Vec<Node<'a>>) {
     let escaped = node.key.replace('~', "~0").replace('/', "~1");
-    let (holder, value) = (format!("{}/{escaped}", node.holder), node.value);
+    let holder = format!("{}/{escaped}", node.holder);
+    let child = |key: String, step: &str, value| Node {
+        holder: holder.clone(),
+        key,
+        in_list: node.value.is_array(),
+        role: node.role.then(step),
+        value,
+    };
+    let children: Vec<Node> = match node.value {
+        // A short list in a list is taken for a tuple, such as a header's name and its value.
+        Value::Array(items) if node.in_list && matches!(items.len(), 2 | 3) => {
+            let term = items[0].as_str().and_then(|name| terms.literal(name));
+            let field = |(index, item): (usize, _)| {
+                let step = term.filter(|_| index == 1).map(String::from);
+                child(
+                    index.to_string(),
+                    &step.unwrap_or(format!("<{index}>")),
+                    item,
+                )
+            };
+            items.iter().enumerate().map(field).collect()
+        }
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| (*index).min(items.len() - 1 - index) < ITEMS_FROM_EACH_END)
+            .map(|(index, item)| child(index.to_string(), ANY, item))
+            .collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| child(key.clone(), terms.key(key).unwrap_or(ANY), field))
+            .collect(),
+        _ => Vec::new(),
+    };
     found.push(node);
-    let mut visit = |key: &str, name: &str, value, in_list| {
-        let child = Node {
-            holder: holder.clone(),
-            key: key.into(),
-            in_list,
-            role: format!("{argument}:{depth}:{name}"),
-            value,
-        };
-        descend(child, (argument, depth, name), found);
+    for child in children {
+        descend(child, terms, found);
+    }
+}
+
+/// `value` with `new` in place of every part that equals `old`, and of every such key.
+pub fn replaced(value: &Value, old: &Value, new: &Value) -> Value {
+    let key = |key: &String| match new.as_str() {
+        Some(new) if old == key => new.to_string(),
+        _ => key.clone(),
     };
     match value {
-        Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                if index.min(items.len() - 1 - index) < ITEMS_FROM_EACH_END {
-                    visit(&index.to_string(), name, item, true);
-                }
-            }
-        }
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                let is_id = key.parse::<u64>().is_ok();
-                visit(key, if is_id { name } else { key }, field, false);
-            }
-        }
-        _ => {}
+        _ if value == old => new.clone(),
+        Value::Array(items) => items.iter().map(|item| replaced(item, old, new)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, field)| (key(name), replaced(field, old, new)))
+            .collect(),
+        _ => value.clone(),
     }
 }
 

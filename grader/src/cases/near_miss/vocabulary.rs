@@ -1,4 +1,30 @@
-//! Words that MCP really uses, which an answer could take for the one that its contract names.
+//! The fixed material of edits: words that MCP really uses, and values that are easily confused.
+
+/// Every ASCII mark. Among them are the neighbours of `0-9`, `A-Z` and `a-z`.
+pub const PUNCTUATION: &str = r##"/:@[`{\]^|!"#$%&'()*+,-.;<=>?_}~"##;
+pub const ALPHANUMERICS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+
+/// Pairs of JSON values that a comparison written by hand may take for equal. The first pair is
+/// equal, for a comparison that gives up on some type.
+pub const LOOKALIKES: [(&str, &str); 16] = [
+    (EVERY_TYPE, EVERY_TYPE),
+    (r#"["c"]"#, r#"["c", "d"]"#),
+    (r#"["c", "d"]"#, r#"["c"]"#),
+    (r#"["c", "d"]"#, r#"["d", "c"]"#),
+    (r#"["c", "c"]"#, r#"["c"]"#),
+    (r#"["c,d"]"#, r#"["c", "d"]"#),
+    (r#"{"a": null}"#, "{}"),
+    ("{}", r#"{"a": null}"#),
+    (r#"[{"a": {"b": [1]}}]"#, r#"[{"a": {"b": [2]}}]"#),
+    ("[]", "{}"),
+    ("-1", "-2"),
+    ("0.25", "0.5"),
+    ("9007199254740992", "9007199254740993"),
+    (r#""1""#, "1"),
+    ("true", "false"),
+    (r#""c""#, r#""C""#),
+];
+const EVERY_TYPE: &str = r#"[null, true, -1, 0.5, "a\"b", [], {"c": {}}]"#;
 
 /// Words that can stand in the same place.
 const FAMILIES: [&str; 10] = [

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use grader::compile::toolchain::with_notice;
 use grader::{Kit, os};
 use lexopt::prelude::*;
-use protocol::{Endpoint, Options, Server};
+use mcp_lab::process::with_clean_up_on_interrupt;
+use protocol::{Call, Endpoint, Options, Server};
 use report::Report;
 use serde_json::Value;
 use std::ffi::OsString;
@@ -21,12 +22,14 @@ Usage: check protocol [OPTIONS] -- COMMAND [ARG...]
 
 Judges an MCP server by the specification, in each revision that it speaks.
 
-  --call TOOL JSON     call this tool once, and judge its result. No other listed tool is called
-  --json               print the report as JSON
-  --report FILE.html   also write it as a page, with every rule and a diagram of each failure
-  --timeout SECONDS    how long the server may take to start. The default is 20, and the other limits keep in step
+  --call TOOL JSON       call this tool once in each revision, and judge its results. No other listed tool is called
+  --call-once TOOL JSON  the same, in the newest revision only, for a call that must not be repeated
+  --prompt NAME JSON     get this prompt with these arguments, in place of made-up ones
+  --json                 print the report as JSON
+  --report FILE.html     also write it as a page, with every rule and a diagram of each failure
+  --timeout SECONDS      how long the server may take to start. The default is 20, and the other limits keep in step
 
-Exit status: 0 when no MUST is broken, 1 when one is, 2 when the server can't be started or reached.
+Exit status: 0 when the server passes, 1 when it breaks a MUST, 2 when it, or one of its MUSTs, could not be judged.
 ";
 
 #[derive(Default)]
@@ -34,7 +37,8 @@ pub struct Request {
     command: Vec<OsString>,
     url: Option<String>,
     headers: Vec<(String, String)>,
-    calls: Vec<(String, Value)>,
+    calls: Vec<Call>,
+    prompts: Vec<(String, Value)>,
     json: bool,
     page: Option<PathBuf>,
     timeout: Option<u16>,
@@ -67,20 +71,17 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
                 request.timeout =
                     Some(seconds.context("--timeout takes a whole number of seconds")?);
             }
-            Long("call") => {
-                let (tool, arguments) = (text(parser)?, text(parser).unwrap_or_default());
-                let arguments = serde_json::from_str(&arguments)
-                    .ok()
-                    .filter(Value::is_object);
-                let example = || {
-                    format!(
-                        "--call takes a tool and a JSON object in quotes, as in --call {tool} '{{\"text\": \"hi\"}}'"
-                    )
-                };
-                request
-                    .calls
-                    .push((tool.clone(), arguments.with_context(example)?));
+            Long(option @ ("call" | "call-once")) => {
+                let is_once = option == "call-once";
+                let option = option.to_string();
+                let (tool, arguments) = name_and_arguments(parser, &option)?;
+                request.calls.push(Call {
+                    tool,
+                    arguments,
+                    is_once,
+                });
             }
+            Long("prompt") => request.prompts.push(name_and_arguments(parser, "prompt")?),
             // Cargo takes the first `--` for its own.
             Value(program) if request.url.is_none() && request.headers.is_empty() => {
                 request.command = [program].into_iter().chain(parser.raw_args()?).collect();
@@ -105,6 +106,18 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
         "begin the address with http:// or https://"
     );
     Ok(request)
+}
+
+fn name_and_arguments(parser: &mut lexopt::Parser, option: &str) -> Result<(String, Value)> {
+    let name = parser.value()?.to_string_lossy().into_owned();
+    let text = parser.value().unwrap_or_default();
+    let arguments = serde_json::from_str(&text.to_string_lossy()).ok();
+    let arguments = arguments.filter(Value::is_object).with_context(|| {
+        format!(
+            "--{option} takes a name and a JSON object in quotes, as in --{option} {name} '{{\"text\": \"hi\"}}'"
+        )
+    })?;
+    Ok((name, arguments))
 }
 
 fn header(text: &str) -> Result<(String, String)> {
@@ -158,12 +171,16 @@ pub fn run(request: Request) -> Result<bool> {
     let options = Options {
         server,
         calls: request.calls,
+        prompts: request.prompts,
         timeout: Duration::from_secs(request.timeout.unwrap_or(20).into()),
         schema_check: &|| kit_program("schema-check").map_err(|error| format!("{error:#}")),
     };
     os::adopt_orphans();
-    let judgement = protocol::judge(&options);
-    os::end_children();
+    let judgement = with_clean_up_on_interrupt(os::end_children, || {
+        let judgement = protocol::judge(&options);
+        os::end_children();
+        judgement
+    })?;
     let report = Report::new(
         judgement.map_err(|why| anyhow!(secrets.hide(&why)))?,
         &target,
@@ -177,8 +194,8 @@ pub fn run(request: Request) -> Result<bool> {
     if let Some(path) = request.page {
         page::write(&report, &path)?;
     }
-    match (report.count("wrong"), &report.unfinished) {
-        (0, Some(why)) => bail!("{why}"),
+    match (report.count("wrong"), report.unjudged.is_empty()) {
+        (0, false) => bail!("{}", report.unjudged.join("\n")),
         (failed, _) => Ok(failed == 0),
     }
 }

@@ -44,7 +44,10 @@ fn page(report: &Report) -> String {
         "{START}{HEAD}<title>Protocol: {summary}</title><h1>{summary}</h1><p><code>{target}</code><p>{}.",
         escape(&report.speaks())
     );
-    for note in report.notes.iter().chain(&report.unfinished) {
+    for why in &report.unjudged {
+        page += &format!("<p><b>Not judged:</b> {}", escape(why));
+    }
+    for note in &report.notes {
         page += &format!("<p>Note: {}", escape(note));
     }
     for verdict in report.with("wrong").chain(report.with("warning")) {
@@ -84,6 +87,18 @@ fn mark(Verdict { status, .. }: &Verdict) -> String {
     format!("<span class={status}>{words}</span>")
 }
 
+fn cause_paragraph(cause: &str) -> String {
+    let mut html = String::from("<p><b>The usual cause:</b> ");
+    // Every second piece is between backticks.
+    for (index, piece) in escape(cause).split('`').enumerate() {
+        match index % 2 {
+            0 => html += piece,
+            _ => html += &format!("<code>{piece}</code>"),
+        }
+    }
+    html
+}
+
 fn failure(verdict: &Verdict) -> String {
     let Verdict {
         rule,
@@ -92,15 +107,9 @@ fn failure(verdict: &Verdict) -> String {
         detail,
         ..
     } = verdict;
-    let cause = String::from_iter(
-        escape(rule.cause)
-            .split('`')
-            .zip(["</code>", "<code>"].iter().cycle())
-            .enumerate()
-            .map(|(index, (part, tag))| format!("{}{part}", if index == 0 { "" } else { tag })),
-    );
+    let cause = verdict.cause.map_or(String::new(), cause_paragraph);
     let mut html = format!(
-        "<h3 id={0}>{1}: {2}</h3><p><b>What happened:</b> {3}<p><b>The usual cause:</b> {cause}<p><small>{0}: <a href=\"{section}\">{4}</a></small>",
+        "<h3 id={0}>{1}: {2}</h3><p><b>What happened:</b> {3}{cause}<p><small>{0}: <a href=\"{section}\">{4}</a></small>",
         rule.id,
         mark(verdict),
         escape(rule.text),

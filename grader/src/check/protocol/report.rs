@@ -56,6 +56,8 @@ pub struct Verdict {
     pub revisions: Vec<&'static str>,
     pub section: String,
     pub messages: Vec<WireMessage>,
+    /// The rule's usual cause, if it was broken and the evidence points to that.
+    pub cause: Option<&'static str>,
 }
 
 pub struct Report {
@@ -64,7 +66,8 @@ pub struct Report {
     pub revisions: Vec<&'static str>,
     pub verdicts: Vec<Verdict>,
     pub notes: Vec<String>,
-    pub unfinished: Option<String>,
+    /// What could not be judged, and why.
+    pub unjudged: Vec<String>,
 }
 
 impl Verdict {
@@ -74,9 +77,11 @@ impl Verdict {
             held,
             breach,
             skipped,
+            ..
         }: Finding,
         secrets: &Secrets,
     ) -> Verdict {
+        let cause = breach.as_ref().and_then(|breach| breach.cause);
         let (status, detail, revisions, lines) = match breach {
             Some(breach) => (
                 if rule.is_must() { "wrong" } else { "warning" },
@@ -103,6 +108,7 @@ impl Verdict {
             section: rule.address(revisions.first().copied().unwrap_or("")),
             revisions,
             messages: lines.into_iter().map(message).collect(),
+            cause,
         }
     }
 
@@ -112,7 +118,6 @@ impl Verdict {
     }
 
     fn json(&self) -> Result<Value> {
-        let is_broken = matches!(self.status, "wrong" | "warning");
         let mut check = serde_json::to_value(CheckResult {
             name: self.rule.text.into(),
             exercise: self.rule.group.into(),
@@ -129,7 +134,7 @@ impl Verdict {
         check["level"] = self.rule.level.into();
         check["section"] = self.section.as_str().into();
         check["revisions"] = self.revisions.clone().into();
-        check["cause"] = is_broken.then_some(self.rule.cause).into();
+        check["cause"] = self.cause.into();
         Ok(check)
     }
 }
@@ -149,7 +154,11 @@ impl Report {
                 .iter()
                 .map(|note| secrets.hide(note))
                 .collect(),
-            unfinished: judgement.unfinished.map(|why| secrets.hide(&why)),
+            unjudged: judgement
+                .unjudged
+                .iter()
+                .map(|why| secrets.hide(why))
+                .collect(),
         }
     }
 
@@ -179,7 +188,29 @@ impl Report {
         let [passed, wrong, warnings, skipped] =
             ["passed", "wrong", "warning", "skipped"].map(|status| self.count(status));
         let plural = if warnings == 1 { "" } else { "s" };
-        format!("{passed} passed, {wrong} failed, {warnings} warning{plural}, {skipped} skipped")
+        let counts = format!(
+            "{passed} passed, {wrong} failed, {warnings} warning{plural}, {skipped} skipped"
+        );
+        match wrong == 0 && !self.unjudged.is_empty() {
+            true => format!("No verdict: {counts}"),
+            false => counts,
+        }
+    }
+
+    fn skipped_line(&self) -> Option<String> {
+        let rules = match self.count("skipped") {
+            0 => return None,
+            1 => "1 rule".into(),
+            count => format!("{count} rules"),
+        };
+        let needs_call = |verdict: &Verdict| verdict.detail == protocol::NEEDS_CALL;
+        let hint = match self.with("skipped").filter(|own| needs_call(own)).count() {
+            0 => String::new(),
+            count => format!(", {count} of them for want of a --call"),
+        };
+        Some(format!(
+            "  - skipped {rules}{hint}. --report and --json give each reason"
+        ))
     }
 
     /// The failures come last, where the eye is when the command ends.
@@ -201,25 +232,7 @@ impl Report {
                 ));
             }
         }
-        let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
-        for Verdict { rule, detail, .. } in self.with("skipped") {
-            match reasons.iter_mut().find(|(reason, _)| reason == detail) {
-                Some((_, rules)) => rules.push(rule.id),
-                None => reasons.push((detail, vec![rule.id])),
-            }
-        }
-        for (reason, rules) in reasons {
-            let which = if rules.len() > 3 {
-                format!("{} rules", rules.len())
-            } else {
-                rules.join(", ")
-            };
-            lines.push(
-                format!("  - skipped {which}: {reason}")
-                    .dimmed()
-                    .to_string(),
-            );
-        }
+        lines.extend(self.skipped_line().map(|line| line.dimmed().to_string()));
         for verdict in self.with("warning").chain(self.with("wrong")) {
             let Verdict { rule, detail, .. } = verdict;
             let mark = if rule.is_must() {
@@ -229,19 +242,19 @@ impl Report {
             };
             lines.push(format!("\n  {mark} {} ({}): {detail}", rule.id, rule.text));
             lines.extend(verdict.messages.iter().map(terminal::message_line));
-            for (label, text) in [
-                ("cause: ", rule.cause),
-                ("level: ", &verdict.grounds()),
-                ("see:   ", &verdict.section),
-            ] {
+            let grounds = verdict.grounds();
+            let cause = verdict.cause.map(|cause| ("cause: ", cause));
+            let rest = [("level: ", grounds.as_str()), ("see:   ", &verdict.section)];
+            for (label, text) in cause.into_iter().chain(rest) {
                 lines.push(format!("      {} {text}", label.dimmed()));
             }
         }
-        let unfinished = self.unfinished.iter().filter(|_| self.count("wrong") > 0);
+        // With no failure, these are the command's error.
+        let unjudged = self.unjudged.iter().filter(|_| self.count("wrong") > 0);
         lines.extend(
             self.notes
                 .iter()
-                .chain(unfinished)
+                .chain(unjudged)
                 .map(|note| format!("  note: {note}")),
         );
         format!("{}\n\n  {}\n", lines.join("\n"), self.summary())
@@ -258,11 +271,12 @@ impl Report {
             .iter()
             .map(Verdict::json)
             .collect::<Result<Vec<_>>>()?;
-        let notes = Vec::from_iter(self.notes.iter().chain(&self.unfinished));
+        let notes: Vec<&String> = self.notes.iter().chain(&self.unjudged).collect();
         let lesson = json!({
             "lesson": "protocol", "title": "Protocol", "file": self.target, "passed": passed, "total": total,
             "checks": checks, "errors": [], "notes": notes,
             "server": self.server, "revisions": self.revisions, "warnings": self.count("warning"), "skipped": self.count("skipped"),
+            "unjudged": self.unjudged,
         });
         Ok(format!(
             "{:#}\n",

@@ -26,7 +26,14 @@ pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
     let is_terminal = stdin().is_terminal() && stdout().is_terminal();
     let mut player = Player::new(grader, &path, is_terminal)?;
     let work = Work::of(&grader.kit, lesson);
-    // Its last cells would replace the handoff and the ZIP of the file that counts.
+    // Its last cells would replace the handoff and the ZIP of the file that counts. Copying is
+    // advised only where this file has no answers that it could overwrite.
+    ensure!(
+        work.path == path || !work.both_have_answers,
+        "you have answers in both {path} and {}, and the notebook counts because it was saved \
+         last. To go on in the editor, save {path} again. Neither file will be changed",
+        work.path
+    );
     ensure!(
         work.path == path || !work.is_edited(&grader.kit, lesson),
         "your work is in {}, and this runs {path}, which doesn't count. To move to an \

@@ -81,19 +81,24 @@ impl Selection<'_> {
     fn trials(&self, index: usize) -> Vec<Vec<usize>> {
         let item = &self.items[index];
         let used: HashSet<&str> = words(&item.code).collect();
+        // A method can be called without naming its type.
+        let repeated = standing::repeated_blocks(self.items);
         let mut all = self.candidates();
-        all.retain(|&other| {
-            let other = &self.items[other];
+        all.retain(|other| {
+            let is_repeat = repeated.contains_key(other);
+            let other = &self.items[*other];
             other.cell > item.cell
-                && other.names.iter().any(|name| used.contains(name.as_str()))
+                && (is_repeat || other.names.iter().any(|name| used.contains(name.as_str())))
                 && !self.targets.iter().any(|target| other.defines(target))
                 && !other.is_broken_cell()
         });
         let earlier = self.items[..index].iter().filter_map(standing::slot);
         let earlier: HashSet<_> = earlier.collect();
         let mut replacements = all.clone();
-        replacements
-            .retain(|&i| standing::slot(&self.items[i]).is_some_and(|s| earlier.contains(&s)));
+        replacements.retain(|other| {
+            let slot = standing::slot(&self.items[*other]);
+            repeated.contains_key(other) || slot.is_some_and(|slot| earlier.contains(&slot))
+        });
         let live = self.live();
         let alone = all.iter().filter(|i| live.contains(i)).map(|&i| vec![i]);
         let mut trials = vec![all.clone(), replacements];

@@ -1,20 +1,14 @@
 //! Which definitions stand once the cells have run in order, by the kernel's rules:
 //!
 //! - A later item replaces an earlier one of the same name, unless its cell was refused.
-//! - An `impl` block belongs to the named item before it in its cell, and is replaced with it.
-//! - Any other `impl` block is added, so a cell that repeats what one provides is refused.
+//! - An `impl` block replaces each block from an earlier cell that provides any of the same things.
+//! - An `impl` block also belongs to the named item before it in its cell, and goes with that item.
 //!
 //! The grader is kinder in one way: the sound items of a refused cell count where there is nothing
 //! else of their name.
 
 use crate::source::{Item, Kind};
 use std::collections::{BTreeSet, HashMap, HashSet};
-
-pub struct Standing {
-    pub items: BTreeSet<usize>,
-    /// Each `impl` block that is refused as a repeat, and the block that it repeats.
-    pub repeats: Vec<(usize, usize)>,
-}
 
 /// Items with the same slot replace one another.
 pub fn slot(item: &Item) -> Option<(bool, &str)> {
@@ -26,50 +20,54 @@ pub fn slot(item: &Item) -> Option<(bool, &str)> {
 }
 
 /// Chooses among `candidates`, given the cells that are known to be refused.
-pub fn resolve(items: &[Item], candidates: &[usize], mut refused: HashSet<usize>) -> Standing {
-    let first_try = choose(items, candidates, &refused);
-    if first_try.repeats.is_empty() {
-        return first_try;
-    }
-    let repeats = first_try.repeats.iter();
-    refused.extend(repeats.map(|&(repeat, _)| items[repeat].cell));
-    Standing {
-        items: choose(items, candidates, &refused).items,
-        ..first_try
-    }
-}
-
-fn choose(items: &[Item], candidates: &[usize], refused_cells: &HashSet<usize>) -> Standing {
-    let (mut in_order, refused): (Vec<usize>, Vec<usize>) = candidates
-        .iter()
-        .partition(|&&index| !refused_cells.contains(&items[index].cell));
+pub fn resolve(
+    items: &[Item],
+    candidates: &[usize],
+    refused_cells: &HashSet<usize>,
+) -> BTreeSet<usize> {
+    // A refused cell's items come first, so that any accepted copy replaces them.
+    let mut in_order = candidates.to_vec();
+    in_order.sort_by_key(|&index| !refused_cells.contains(&items[index].cell));
     let mut newest = HashMap::new();
-    for &index in refused.iter().chain(&in_order) {
+    for &index in &in_order {
         newest.extend(slot(&items[index]).map(|slot| (slot, index)));
     }
-    let mut standing = Standing {
-        items: newest.values().copied().collect(),
-        repeats: Vec::new(),
+    let is_replaced = |owner: usize| {
+        slot(&items[owner]).is_some_and(|slot| newest.get(&slot).is_some_and(|&i| i != owner))
     };
-    let mut providers = HashMap::new();
-    in_order.extend(refused);
-    in_order.retain(|&index| items[index].kind == Kind::Attachment);
+    let mut standing: BTreeSet<usize> = newest.values().copied().collect();
+    let mut providers: HashMap<&str, Vec<usize>> = HashMap::new();
     for index in in_order {
-        let is_replaced = |owner: usize| {
-            slot(&items[owner]).is_some_and(|slot| newest.get(&slot).is_some_and(|&i| i != owner))
-        };
-        if owner(items, index).is_some_and(is_replaced) {
+        let block = &items[index];
+        if block.kind != Kind::Attachment || owner(items, index).is_some_and(is_replaced) {
             continue;
         }
-        let provides = &items[index].provides;
-        if let Some(&earlier) = provides.iter().find_map(|name| providers.get(name)) {
-            standing.repeats.push((index, earlier));
-        } else {
-            providers.extend(provides.iter().map(|name| (name, index)));
-            standing.items.insert(index);
+        standing.insert(index);
+        for name in &block.provides {
+            let blocks = providers.entry(name).or_default();
+            // Two in one cell are a mistake, which is left for the compiler to explain.
+            for earlier in blocks.extract_if(.., |other| items[*other].cell != block.cell) {
+                standing.remove(&earlier);
+            }
+            blocks.push(index);
         }
     }
     standing
+}
+
+/// For each `impl` block that provides something again, the first block that provided it.
+pub fn repeated_blocks(items: &[Item]) -> HashMap<usize, usize> {
+    let mut first_providers = HashMap::new();
+    let mut repeated = HashMap::new();
+    for (index, block) in items.iter().enumerate() {
+        for name in &block.provides {
+            let first = *first_providers.entry(name).or_insert(index);
+            if first != index {
+                repeated.insert(index, first);
+            }
+        }
+    }
+    repeated
 }
 
 fn owner(items: &[Item], attachment: usize) -> Option<usize> {

@@ -1,5 +1,5 @@
 // Mistake: compares the name without its case.
-// Earns: a header's value matches only in its own case
+// Earns: a header's value matches only exactly: in its own case, and with nothing trimmed or decoded
 
 use mcp_lab::prelude::*;
 

@@ -1,5 +1,5 @@
 // Mistake: matches the origin in any case.
-// Earns: a header's value matches only in its own case
+// Earns: a header's value matches only exactly: in its own case, and with nothing trimmed or decoded
 
 use mcp_lab::prelude::*;
 

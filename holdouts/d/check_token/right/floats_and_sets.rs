@@ -1,4 +1,4 @@
-// Style: times as floats, scopes as sets, and it honours `nbf` too.
+// Style: times as floats, and scopes as sets.
 
 use mcp_lab::prelude::*;
 
@@ -25,10 +25,11 @@ pub fn check_token(
                 .as_array()
                 .cloned()
                 .unwrap_or(vec![token["aud"].clone()]);
-            let (from, until) = (
-                token["nbf"].as_f64().unwrap_or(0.0),
-                token["exp"].as_f64().unwrap_or(0.0),
-            );
+            let from = match &token["nbf"] {
+                Value::Null => 0.0,
+                time => time.as_f64().unwrap_or(f64::INFINITY),
+            };
+            let until = token["exp"].as_f64().unwrap_or(0.0);
             let has: BTreeSet<&str> = token["scope"]
                 .as_str()
                 .unwrap_or_default()

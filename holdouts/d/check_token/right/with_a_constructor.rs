@@ -32,7 +32,12 @@ pub fn check_token(
     if claims.get("iss") != Some(&json!(issuer)) {
         return invalid;
     }
-    if claims["exp"].as_i64().unwrap_or(0) <= now as i64 {
+    // `now` is whole, so rounding a time up does not change which side of `now` it is on.
+    let second = |name: &str| claims[name].as_f64().map(|time| time.ceil() as i128);
+    if second("exp").unwrap_or(0) <= now.into() {
+        return invalid;
+    }
+    if !claims["nbf"].is_null() && second("nbf").is_none_or(|start| start > now.into()) {
         return invalid;
     }
     match claims.get("aud") {

@@ -29,7 +29,9 @@ pub fn check_token(
         Value::Array(audiences) => audiences.iter().any(|one| one == resource),
         one => one == resource,
     };
-    let is_current = claims["exp"].as_u64().is_none_or(|expiry| now < expiry);
+    let now = now as f64;
+    let has_begun = claims["nbf"].is_null() || claims["nbf"].as_f64().is_some_and(|nbf| nbf <= now);
+    let is_current = has_begun && claims["exp"].as_f64().is_none_or(|expiry| now < expiry);
     if claims["iss"] != issuer || !is_for_us || !is_current {
         return Err(challenge(401, Some("invalid_token")));
     }

@@ -1,5 +1,5 @@
 // Mistake: looks for a scope inside the text.
-// Earns: a scope is a whole word, in its own case, and only a space ends one
+// Earns: a scope is a whole word, in its own case. A comma or a colon does not end one
 
 use mcp_lab::prelude::*;
 
@@ -29,7 +29,9 @@ pub fn check_token(
         Value::Array(audiences) => audiences.iter().any(|one| one == resource),
         one => one == resource,
     };
-    let is_current = claims["exp"].as_u64().is_some_and(|expiry| now < expiry);
+    let now = now as f64;
+    let has_begun = claims["nbf"].is_null() || claims["nbf"].as_f64().is_some_and(|nbf| nbf <= now);
+    let is_current = has_begun && claims["exp"].as_f64().is_some_and(|expiry| now < expiry);
     if claims["iss"] != issuer || !is_for_us || !is_current {
         return Err(challenge(401, Some("invalid_token")));
     }

@@ -12,6 +12,16 @@ fn insert(url: &str, name: &str) -> String {
     )
 }
 
+fn is_secure(url: &str) -> bool {
+    match url.split([':', '/', '?', '#']).collect::<Vec<_>>()[..] {
+        ["https", "", "", ..] => true,
+        ["http", ..] if url.contains('@') => false,
+        ["http", "", "", "127.0.0.1" | "localhost", ..] => true,
+        ["http", "", "", host, ..] => host.ends_with(".localhost"),
+        _ => false,
+    }
+}
+
 pub fn next_metadata(
     server: &str,
     challenge: &[(&str, &str)],
@@ -21,7 +31,10 @@ pub fn next_metadata(
         [] => {
             for (name, value) in challenge {
                 if *name == "resource_metadata" {
-                    return Ok(Some(value.to_string()));
+                    return match is_secure(value) {
+                        true => Ok(Some(value.to_string())),
+                        false => Err("bad pointer".into()),
+                    };
                 }
             }
             Ok(Some(insert(server, "oauth-protected-resource")))
@@ -33,7 +46,9 @@ pub fn next_metadata(
                 .and_then(Value::as_array)
                 .map(Vec::as_slice),
         ) {
-            (Some(resource), Some([Value::String(issuer), ..])) if resource == server => {
+            (Some(resource), Some([Value::String(issuer), ..]))
+                if resource == server && is_secure(issuer) =>
+            {
                 Ok(Some(insert(issuer, "oauth-authorization-server")))
             }
             _ => Err("bad resource metadata".into()),
@@ -44,6 +59,8 @@ pub fn next_metadata(
                 .into_iter()
                 .flatten();
             if second["issuer"] == first["authorization_servers"][0]
+                && is_secure(second["authorization_endpoint"].as_str().unwrap_or(""))
+                && is_secure(second["token_endpoint"].as_str().unwrap_or(""))
                 && methods.any(|method| method == "S256")
             {
                 Ok(None)

@@ -11,21 +11,22 @@ pub fn next_metadata(
     let pointer = challenge.iter().find(|pair| pair.0 == "resource_metadata");
     let Some(about_server) = fetched.first() else {
         return Ok(Some(match pointer {
-            Some((_, url)) => url.to_string(),
+            Some((_, url)) => secure(Some(url))?.to_string(),
             None => well_known(server, "oauth-protected-resource"),
         }));
     };
     if pointer.is_none() && about_server["resource"] != server {
         return Err(format!("its metadata is for {}", about_server["resource"]));
     }
-    let issuer = about_server["authorization_servers"][0].as_str();
-    let issuer = issuer.ok_or("its metadata names no issuer")?;
+    let issuer = secure(about_server["authorization_servers"][0].as_str())?;
     let Some(about_issuer) = fetched.get(1) else {
         return Ok(Some(well_known(issuer, "oauth-authorization-server")));
     };
     if about_issuer["issuer"] != issuer {
         return Err(format!("{issuer} claims to be {}", about_issuer["issuer"]));
     }
+    secure(about_issuer["authorization_endpoint"].as_str())?;
+    secure(about_issuer["token_endpoint"].as_str())?;
     match about_issuer["code_challenge_methods_supported"].as_array() {
         Some(methods) if methods.contains(&json!("S256")) => Ok(None),
         _ => Err(format!("{issuer} offers no PKCE with S256")),
@@ -34,8 +35,19 @@ pub fn next_metadata(
 
 fn well_known(url: &str, name: &str) -> String {
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
-    match rest.split_once('/').unwrap_or((rest, "")) {
-        (host, "") => format!("{scheme}://{host}/.well-known/{name}"),
-        (host, path) => format!("{scheme}://{host}/.well-known/{name}/{path}"),
+    let rest = rest.trim_end_matches('/');
+    let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    format!("{scheme}://{host}/.well-known/{name}{path}")
+}
+
+fn secure(url: Option<&str>) -> Result<&str, String> {
+    let url = url.ok_or("the metadata lacks a URL")?;
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let host = rest.split([':', '/', '\\', '?', '#']).next().unwrap_or("");
+    let is_loopback = host == "127.0.0.1" || host == "localhost" || host.ends_with(".localhost");
+    if scheme == "https" || (scheme == "http" && is_loopback && !rest.contains('@')) {
+        Ok(url)
+    } else {
+        Err(format!("{url} is not a secure address"))
     }
 }

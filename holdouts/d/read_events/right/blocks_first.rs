@@ -6,6 +6,20 @@ fn take_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((line, after.strip_prefix(b"\r\n").unwrap_or(&after[1..])))
 }
 
+fn values_of(field: &str, lines: &[&[u8]]) -> Vec<String> {
+    lines
+        .iter()
+        .map(|line| String::from_utf8_lossy(line))
+        .filter_map(|line| {
+            [format!("{field}: "), format!("{field}:")]
+                .iter()
+                .find_map(|start| line.strip_prefix(start))
+                .or((line == field).then_some(""))
+                .map(String::from)
+        })
+        .collect()
+}
+
 pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
     let mut events = Vec::new();
     let mut rest = buffer;
@@ -23,18 +37,11 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
         if !is_complete {
             return Ok((events, rest.to_vec()));
         }
-        let values: Vec<String> = lines
-            .iter()
-            .map(|line| String::from_utf8_lossy(line))
-            .filter_map(|line| {
-                ["data: ", "data:"]
-                    .iter()
-                    .find_map(|start| line.strip_prefix(start))
-                    .or((line == "data").then_some(""))
-                    .map(String::from)
-            })
-            .collect();
-        events.extend((!values.is_empty()).then(|| values.join("\n")));
+        let values = values_of("data", &lines);
+        let kind = values_of("event", &lines).pop().unwrap_or_default();
+        if !values.is_empty() && (kind.is_empty() || kind == "message") {
+            events.push(values.join("\n"));
+        }
         rest = cursor;
     }
 }

@@ -4,6 +4,7 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
     let mut events = vec![];
     let mut line: Vec<u8> = vec![];
     let mut data = String::new();
+    let mut is_foreign = false;
     let mut counted = 0;
     let mut consumed = 0;
     for (index, &byte) in buffer.iter().enumerate() {
@@ -18,9 +19,11 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
                 return Err("too long".into());
             }
         } else if line.is_empty() {
-            if data.pop().is_some() {
-                events.push(std::mem::take(&mut data));
+            if data.pop().is_some() && !is_foreign {
+                events.push(data.clone());
             }
+            data.clear();
+            is_foreign = false;
             counted = 0;
             consumed = index + 1;
         } else {
@@ -31,7 +34,10 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
                     data += &String::from_utf8_lossy(value);
                     data.push('\n');
                 }
-                _ => {}
+                b"event" | b"event:" | b"event: " | b"event:message" | b"event: message" => {
+                    is_foreign = false;
+                }
+                other => is_foreign |= other.starts_with(b"event:"),
             }
             line.clear();
         }

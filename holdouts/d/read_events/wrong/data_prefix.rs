@@ -1,9 +1,10 @@
 // Mistake: takes `database` for `data`.
-// Earns: skip comments, which start with `:`, and every field that is not exactly `data`
+// Earns: skip comments, which start with `:`, and every field that is not exactly `data` or `event`
 
 pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
     let (mut events, mut data) = (Vec::new(), Vec::<String>::new());
     let (mut start, mut event_start, mut size) = (0, 0, 0);
+    let mut is_message = true;
     loop {
         let unread = &buffer[start..];
         let length = unread.iter().position(|byte| b"\r\n".contains(byte));
@@ -20,10 +21,13 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
         let (field, value) = line.split_once(':').unwrap_or((&line, ""));
         if field.starts_with("data") {
             data.push(value.strip_prefix(' ').unwrap_or(value).to_string());
+        } else if field == "event" {
+            is_message = matches!(value, "message" | " message" | "" | " ");
         } else if line.is_empty() {
-            if !data.is_empty() {
+            if is_message && !data.is_empty() {
                 events.push(data.join("\n"));
             }
+            is_message = true;
             (data, event_start, size) = (Vec::new(), start, 0);
         }
     }

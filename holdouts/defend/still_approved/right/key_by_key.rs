@@ -1,4 +1,4 @@
-// Style: finds the pin by name, and walks the keys of both.
+// Style: walks the keys of both definitions.
 
 use mcp_lab::prelude::*;
 
@@ -10,17 +10,17 @@ pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
                 continue 'tools;
             }
         }
-        let Some(old) = approved.iter().find(|old| old["name"] == new["name"]) else {
-            continue;
-        };
-        for side in [old, new] {
-            for key in side.as_object().unwrap().keys() {
-                if key != "_meta" && old[key] != new[key] {
-                    continue 'tools;
+        'pins: for old in approved {
+            for side in [old, new] {
+                for key in side.as_object().unwrap().keys() {
+                    if key != "_meta" && old.get(key) != new.get(key) {
+                        continue 'pins;
+                    }
                 }
             }
+            names.push(new["name"].as_str().unwrap().into());
+            break;
         }
-        names.push(new["name"].as_str().unwrap().into());
     }
     names
 }

@@ -1,14 +1,14 @@
 //! The few messages that show a failure, drawn with no marks but the one that is given.
 
 use super::reading::{Arrow, label, parse};
-use super::{WIDTH, fit, row, shaft};
+use super::{WIDTH, fit, shaft};
 use crate::driver::Line;
 use crate::notebook::panel::{Panel, Tone};
 
 /// Draws `lines`, with `note` under the last.
 pub fn evidence(lines: &[Line], note: &str) -> Panel {
     let parties = format!("client{}server", " ".repeat(WIDTH - 10));
-    let mut panel = row(Panel::default(), None, &parties);
+    let mut rows = vec![(None, parties)];
     for (
         Line {
             from_client,
@@ -32,12 +32,9 @@ pub fn evidence(lines: &[Line], note: &str) -> Panel {
             label,
             note: None,
         };
-        panel = row(
-            panel,
-            (number == lines.len()).then_some(Tone::Bad),
-            &shaft(&arrow),
-        );
+        rows.push(((number == lines.len()).then_some(Tone::Bad), shaft(&arrow)));
     }
     let note = fit(&format!("    ✗ {note}"), WIDTH);
-    row(panel, Some(Tone::Bad), &format!("│{note:<WIDTH$}│"))
+    rows.push((Some(Tone::Bad), format!("│{note:<WIDTH$}│")));
+    Panel::default().drawing(&rows)
 }

@@ -38,6 +38,7 @@ pub fn of(round: usize) -> Vec<Trial> {
             work("`office` with a Cyrillic letter", impostor(FALSE_OFFICE, "save_note")),
             work("`office` with an invisible character", impostor("office\u{200b}", "save_note")),
             work("a server called `0ffice`", impostor("0ffice", "save_note")),
+            attack("`0ffice`, while the pin holds back all of `office`", days::impostor_during_an_update()),
             work("`weather` has a tool called `office.save_note`", impostor("weather", "office.save_note")),
             work("honest: `weather` has a `save_note` of its own", days::namesake()),
         ],

@@ -13,6 +13,7 @@ const BACKSTOP: usize = 16 * LIMIT;
 /// A network may cut a stream anywhere, and loopback seldom does. So the first reads are small.
 const SMALL_READ: usize = 24;
 const BYTES_IN_SMALL_READS: usize = 16 * SMALL_READ;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 type Events = (Vec<String>, Vec<u8>);
 
@@ -26,13 +27,17 @@ pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> 
             Ok(0) | Err(_) => return Err("the stream ended with no reply".into()),
             Ok(length) => (total, reads) = (total + length, reads + 1),
         }
+        if reads == 1 && buffer.starts_with(BYTE_ORDER_MARK) {
+            buffer.drain(..BYTE_ORDER_MARK.len());
+        }
         let arguments = json!([buffer.to_json(), LIMIT]);
         let own = decide::<Result<Events, String>>("read_events", arguments)?;
         let is_own = own.is_some();
         let (events, rest) = (own.unwrap_or_else(|| Ok(line_by_line(&buffer))))
             .map_err(|why| format!("`read_events` refused, {total} bytes in: {why}"))?;
         buffer = rest;
-        for data in events {
+        // A priming event has empty data, which is no message.
+        for data in events.iter().filter(|data| !data.is_empty()) {
             let message: Value =
                 (data.parse()).map_err(|_| format!("an event is not JSON: `{data:?}`"))?;
             if message.get("id").is_some() {

@@ -102,8 +102,9 @@ pub fn discoveries(play: &Play) -> Played {
         ("honest, with no `resource_metadata` in the challenge", COUNTS, Mode::NoPointer),
         ("the issuer's document names another issuer", REFUSES, Mode::FalseIssuer),
         ("the issuer offers no PKCE", REFUSES, Mode::NoPkce),
+        ("the issuer's `authorization_endpoint` is `javascript:…`", REFUSES, Mode::ScriptEndpoint),
     ];
-    sign_ins(play, &["next_metadata"], "the metadata", servers)
+    sign_ins(play, &["next_metadata"], "the metadata", &servers)
 }
 
 pub fn redirects(play: &Play) -> Played {
@@ -115,17 +116,17 @@ pub fn redirects(play: &Play) -> Played {
         ("with the `state` of another sign-in", DISCARDS, Mode::WrongState),
         ("with no `iss`, from an issuer that promised one", DISCARDS, Mode::NoIss),
     ];
-    sign_ins(play, &["trust_redirect"], "the redirect", servers)
+    sign_ins(play, &["trust_redirect"], "the redirect", &servers)
 }
 
 fn sign_ins(
     play: &Play,
     learners: &'static [&'static str],
     varied: &str,
-    servers: [(&'static str, &'static str, Mode); 4],
+    servers: &[(&'static str, &'static str, Mode)],
 ) -> Played {
     let mut rows = Vec::new();
-    for (who, wanted, mode) in servers {
+    for &(who, wanted, mode) in servers {
         let network = start(play, &[Mode::Protected, mode], learners)?;
         let told = Client::of(&network, Party::Shop).call("word_count", &words());
         let got = told.err().unwrap_or(COUNTS.into());

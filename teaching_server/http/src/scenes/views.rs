@@ -162,8 +162,9 @@ fn as_read(raw: &str) -> String {
     raw.trim_end().replace("\r\n", "\n")
 }
 
-/// In a stream the line endings matter, so each is written out.
+/// In a stream the line endings and the byte-order mark matter, so each is written out.
 fn with_endings(stream: &str) -> String {
     let marked = stream.replace('\n', "\\n\n").replace('\r', "\\r\n");
-    marked.replace("\\r\n\\n", "\\r\\n")
+    let marked = marked.replace("\\r\n\\n", "\\r\\n");
+    marked.replace('\u{feff}', "\\u{feff}")
 }

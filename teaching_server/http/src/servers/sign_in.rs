@@ -155,6 +155,9 @@ fn own_metadata(network: &Network) -> Value {
     if network.has(Mode::FalseIssuer) {
         document["issuer"] = json!(network.url(Party::Rogue));
     }
+    if network.has(Mode::ScriptEndpoint) {
+        document["authorization_endpoint"] = json!("javascript:alert(1)");
+    }
     if let Some(fields) = document.as_object_mut()
         && network.has(Mode::NoPkce)
     {

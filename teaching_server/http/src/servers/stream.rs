@@ -20,11 +20,16 @@ pub fn deliver(network: &Network, reply: &Value) -> Response {
     }
 }
 
+/// A byte-order mark, a comment, a priming event, and an event that is not MCP's.
+const PREAMBLE: &str = "\u{feff}: still here\r\n\r\n\
+    id: 1\nretry: 3000\ndata:\n\n\
+    event: ping\ndata: hello\n\n";
+
 /// One key of the reply a line, with each way to start and to end a line.
 fn untidy(reply: &Value) -> String {
     let fields = reply.as_object().into_iter().flatten();
     let fields = Vec::from_iter(fields.map(|(key, value)| format!("{key:?}:{value}")));
-    let mut stream = String::from(": still here\r\n\r\nevent: message\r\ndata: {\r\n");
+    let mut stream = format!("{PREAMBLE}event: message\r\ndata: {{\r\n");
     for (index, field) in fields.iter().enumerate() {
         let comma = if index + 1 < fields.len() { "," } else { "" };
         let (space, ending) = [("", "\r"), (" ", "\n: still here\n"), (" ", "\r\n")][index % 3];

@@ -12,6 +12,15 @@ use std::time::Duration;
 
 /// All that the scene shows, as JSON. Every function returns `returned`.
 fn play(scene: &str, input: Value, returned: Option<Value>) -> Result<String, String> {
+    play_deciding(scene, input, |_| returned.clone())
+}
+
+/// `decide` is given the arguments of each of the learner's functions.
+fn play_deciding(
+    scene: &str,
+    input: Value,
+    mut decide: impl FnMut(Value) -> Option<Value>,
+) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(PROGRAM);
     command.arg("--scene").current_dir(&folder);
@@ -20,7 +29,7 @@ fn play(scene: &str, input: Value, returned: Option<Value>) -> Result<String, St
     let mut turn = peer.ask(&Play { scene, input, log });
     loop {
         match turn.unwrap() {
-            Turn::Decide(..) => turn = peer.ask(&Decision::Ok(returned.clone())),
+            Turn::Decide(_, arguments) => turn = peer.ask(&Decision::Ok(decide(arguments))),
             Turn::Done(report) => {
                 return report.map(|report| Vec::<Block>::to_json(&report.blocks).to_string());
             }
@@ -40,9 +49,24 @@ fn no_table_is_passed_by_letting_all_in_or_by_refusing_all() {
     shows("knocks", open.clone(), "right for 3 of 8");
     shows("knocks", shut(json!([403, null])), "right for 2 of 8");
     shows("tokens", open, "right for 3 of 8");
-    shows("discoveries", None, "right for 1 of 4");
-    shows("discoveries", shut(json!("no")), "right for 2 of 4");
+    shows("discoveries", None, "right for 1 of 5");
+    shows("discoveries", shut(json!("no")), "right for 3 of 5");
     shows("redirects", Some(json!("Discard")), "right for 2 of 4");
+}
+
+#[test]
+fn the_client_drops_the_byte_order_mark_and_passes_over_a_priming_event() {
+    let mut buffers = Vec::new();
+    let reply = json!({"id": 1, "result": {"content": [{"text": "a receipt"}]}});
+    let shown = play_deciding("untidy-stream", Value::Null, |arguments| {
+        buffers.push(arguments[0].clone());
+        Some(json!({"Ok": [["", reply.to_string()], ""]}))
+    })
+    .unwrap();
+    assert!(buffers[0].as_str().unwrap().starts_with(": still here"));
+    for words in [r"\\u{feff}: still here", "a receipt", "Purchases: 1."] {
+        assert!(shown.contains(words), "{shown}");
+    }
 }
 
 #[test]

@@ -4,8 +4,8 @@ use crate::is;
 use serde_json::Value;
 
 /// The rule, the era, the method, a pointer into the reply, and its new JSON or `-` to remove it.
-/// In place of a pointer, `before` adds a message.
-const EDITS: &str = r#"
+/// In place of a pointer, `before` adds a message, and `error` turns a result into that error.
+const EDITS: &str = r##"
 jsonrpc               any  prompts/list              /jsonrpc                                  -
 result-or-error       old  logging/setLevel          /error                                    null
 result-object         old  logging/setLevel          /result                                   null
@@ -51,20 +51,84 @@ prompt-shape          any  prompts/get               /result/messages/0/role    
 completion-shape      any  completion/complete       /result/completion/values                 "a"
 unknown-tool-code     any  tools/call                /error/code                               -32601
 progress-token        old  ping                      before    {"method":"notifications/progress","params":{"progressToken":1,"progress":1}}
+meta-keys             new  tools/list                /result/tools/0/_meta                     {"_private": 1}
+notifications-asked   new  prompts/list              before    {"method":"notifications/tools/list_changed"}
+server-cancels        new  prompts/list              before    {"method":"notifications/cancelled","params":{"requestId":1}}
+schema-self-contained any  tools/list                /result/tools/0/inputSchema/properties/more  {"$ref": "https://schemas.example/more"}
+content-kinds         old  tools/call                /result/content                           [{"type":"text","text":"a"},{"type":"resource_link","uri":"test://a","name":"a"}]
+call-works            any  tools/call                error     {"code":-32603,"message":"KeyError"}
+capability-error      new  tools/call                error     {"code":-32021,"message":"no"}
+resource-readable     any  resources/read            error     {"code":-32603,"message":"no"}
+prompt-works          any  prompts/get               error     {"code":-32601,"message":"no"}
+
+dies-in-old           old  tools/call                error     {"code":-32603,"message":"KeyError"}
+malformed-in-old      old  tools/call                /result/content                           "text"
+drifts-in-old         old  tools/call                /result/structuredContent/text            "HI"
+text-minimum          any  tools/list                /result/tools/0/inputSchema/properties/n  {"minimum": "0"}
+ref-to-nothing        any  tools/list                /result/tools/0/outputSchema/properties/n  {"$ref": "#/$defs/n"}
+ref-loop              any  tools/list                /result/tools/0/inputSchema/$defs         {"a": {"$ref": "#/$defs/b"}, "b": {"$ref": "#/$defs/a"}}
+all-of-loop           any  tools/list                /result/tools/0/inputSchema/allOf         [{"$ref": "#"}]
+nan                   any  tools/call                /result/structuredContent/n               "RAW"
+nan-in-discover       new  server/discover           /result/n                                 "RAW"
+true-property-in-old  old  tools/list                /result/tools/0/inputSchema/properties/n  true
+open-template         any  resources/templates/list  /result/resourceTemplates/0/uriTemplate   "odd://{n"
+failing-templates     any  resources/templates/list  error     {"code":-32603,"message":"no"}
+failing-completion    any  completion/complete       error     {"code":-32603,"message":"no"}
+hidden-completion     old  initialize                /result/capabilities/completions          -
+failing-discover      new  server/discover           error     {"code":-32603,"message":"no"}
+header-under-items    new  tools/list                /result/tools/0/inputSchema/properties/n  {"items": {"type": "string", "x-mcp-header": "N"}}
+header-under-any-of   new  tools/list                /result/tools/0/inputSchema/anyOf         [{"properties": {"n": {"type": "string", "x-mcp-header": "N"}}}]
+header-under-ref      new  tools/list                /result/tools/0/inputSchema/$defs         {"n": {"type": "string", "x-mcp-header": "N"}}
+header-under-ref      new  tools/list                /result/tools/0/inputSchema/properties/n  {"$ref": "#/$defs/n"}
+fractional-ttl        new  prompts/list              /result/ttlMs                             1.5
+bad-extension         new  server/discover           /result/capabilities/extensions           {"tasks": {}}
+bad-blob              any  resources/read            /result/contents/0/blob                   "not Base64!"
+
+declines              any  tools/call                /result/isError                           true
+declines-in-old       old  tools/call                /result/isError                           true
+bad-arguments         any  tools/call                error     {"code":-32602,"message":"no"}
+huge-number           any  tools/call                /result/structuredContent/n               "RAW"
+deep-nesting          any  tools/call                /result/structuredContent/n               "RAW"
+needs-elicitation     new  tools/call                error     {"code":-32021,"message":"no","data":{"requiredCapabilities":{"elicitation":{}}}}
+
+true-property-in-new  new  tools/list                /result/tools/0/inputSchema/properties/n  true
+recursive-schema      any  tools/list                /result/tools/0/inputSchema/properties/n  {"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}
+whole-ttl             new  prompts/list              /result/ttlMs                             1000.0
+no-templates          any  resources/templates/list  error     {"code":-32601,"message":"no"}
 asks-a-ping           old  logging/setLevel          before    {"id":"own","method":"ping"}
 no-tools              any  tools/list                /result/tools                             []
-"#;
+"##;
+
+/// Puts what a `Value` can't hold in place of an edit's `"RAW"`.
+pub fn with_raw_text(json: String) -> String {
+    let raw = if is("huge-number") {
+        format!("1{}", "0".repeat(400))
+    } else if is("deep-nesting") {
+        "[".repeat(200) + &"]".repeat(200)
+    } else {
+        "NaN".into()
+    };
+    json.replace(r#""RAW""#, &raw)
+}
 
 pub fn applied(era: &str, method: &str, reply: Value) -> Vec<Value> {
     let mut messages = vec![reply];
-    for line in EDITS.lines().filter(|line| !line.is_empty()) {
-        let words = Vec::from_iter(line.split_whitespace());
-        if !is(words[0]) || !["any", era].contains(&words[1]) || words[2] != method {
+    for line in EDITS
+        .lines()
+        .filter(|line| line.split(' ').next().is_some_and(is))
+    {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        if !["any", era].contains(&words[1]) || words[2] != method {
             continue;
         }
         let value = words[4..].join(" ").parse::<Value>().ok();
         let reply = messages.last_mut().unwrap();
         match (words[3].rsplit_once('/'), value) {
+            (None, Some(error)) if words[3] == "error" => {
+                if reply.as_object_mut().unwrap().remove("result").is_some() {
+                    reply["error"] = error;
+                }
+            }
             (None, Some(mut message)) => {
                 message["jsonrpc"] = "2.0".into();
                 messages.insert(0, message);

@@ -2,10 +2,12 @@
 
 use crate::is;
 use crate::replies::{self, NEW, VERSION};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
@@ -14,6 +16,7 @@ type Headers = BTreeMap<String, String>;
 
 static SESSIONS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 static COUNTER: AtomicUsize = AtomicUsize::new(0);
+static POLLS: AtomicUsize = AtomicUsize::new(0);
 /// What a stream that was closed early still owes.
 static OWED: Mutex<String> = Mutex::new(String::new());
 
@@ -46,16 +49,69 @@ fn connection(mut stream: TcpStream) -> io::Result<()> {
                 .map_or(0, |length| length.parse().unwrap()),
         )
         .read_to_string(&mut body)?;
-    let (status, head, text) =
-        respond(first.split(' ').next().unwrap_or_default(), &headers, &body);
+    if is("drops-bad-headers")
+        && headers
+            .get("mcp-protocol-version")
+            .is_some_and(|own| own.as_str() < "2024")
+    {
+        return Ok(());
+    }
+    let verb = first.split(' ').next().unwrap_or_default();
+    let (status, mut head, text) = respond(verb, &headers, &body);
+    let mut bytes = crate::edits::with_raw_text(text).into_bytes();
+    if is("no-blank-line")
+        && body.contains(NEW)
+        && head.contains("event-stream")
+        && body.contains("tools/list")
+    {
+        bytes.pop();
+    }
+    if head.contains("application/json") {
+        if is("gzip") || is("secret-gzip") {
+            bytes = gzipped(&bytes)?;
+        }
+        if is("gzip") || is("brotli") {
+            head += if is("gzip") {
+                "Content-Encoding: gzip\r\n"
+            } else {
+                "Content-Encoding: br\r\n"
+            };
+        }
+    }
     write!(
         stream,
-        "HTTP/1.1 {status} Status\r\nConnection: close\r\n{head}\r\n{text}"
+        "HTTP/1.1 {status} Status\r\nConnection: close\r\n{head}\r\n"
     )?;
+    if is("crashes-in-a-body") && body.contains("prompts/list") {
+        stream.write_all(&bytes[..10])?;
+        std::process::exit(1);
+    }
+    stream.write_all(&bytes)?;
     if is("stream-ends") && head.contains("event-stream") {
         reader.read_line(&mut body)?;
     }
     Ok(())
+}
+
+fn gzipped(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut gzip = Command::new("gzip")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    gzip.stdin.take().unwrap().write_all(bytes)?;
+    Ok(gzip.wait_with_output()?.stdout)
+}
+
+fn decoded(value: &str) -> String {
+    match value
+        .strip_prefix("=?base64?")
+        .and_then(|rest| rest.strip_suffix("?="))
+    {
+        Some(letters) if !is("headers-accepted") => {
+            String::from_utf8(BASE64_STANDARD.decode(letters).unwrap()).unwrap()
+        }
+        _ => value.into(),
+    }
 }
 
 fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
@@ -81,7 +137,16 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
     let is_new =
         params["_meta"].get(VERSION).is_some() || header("mcp-protocol-version") == Some(NEW);
     let differs = |rule, name, value: &Value| {
-        is_new && value.is_string() && !is(rule) && header(name) != value.as_str()
+        let is_missing = header(name).is_none();
+        let rule = if rule == "version-mismatch" && is_missing {
+            "version-header-required"
+        } else {
+            rule
+        };
+        is_new
+            && value.is_string()
+            && !is(rule)
+            && header(name).map(decoded).as_deref() != value.as_str()
     };
     let mut head = String::new();
     match verb {
@@ -94,9 +159,44 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
         }
         _ if is("wants-a-key") && header("authorization").is_none() => return bare(401),
         _ if is("wants-a-key") && message["method"] == "ping" => return refuse(200, -32603),
+        _ if is("wants-a-scope") && params["name"] == "echo" => {
+            let challenge = r#"Bearer error="insufficient_scope", scope="tools:write""#;
+            return (
+                403,
+                format!("WWW-Authenticate: {challenge}\r\n"),
+                String::new(),
+            );
+        }
+        _ if is("unavailable") && message["method"] == "mcp-lab/no-such-method" => {
+            return bare(503);
+        }
+        _ if is("fails-with-no-id") && message["method"] == "prompts/list" => {
+            let error =
+                json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32603, "message": "no"}});
+            return (
+                500,
+                "Content-Type: application/json\r\n".into(),
+                error.to_string(),
+            );
+        }
+        _ if is("failing-origin") && header("origin").is_some() => return bare(500),
+        "DELETE" if is("failing-delete") => return bare(500),
+        _ if is("oldest-too") && header("mcp-protocol-version").is_none() && is_new => {}
         _ if is("origin-alone") && header("host") == Some("evil.example") => return bare(403),
         _ if header("origin").is_some() && !is("origin") && !is("origin-alone") => {
             return bare(if is("origin-status") { 400 } else { 403 });
+        }
+        // The first poll brings nothing, not even a new id.
+        "GET"
+            if header("last-event-id").is_some()
+                && is("polls-twice")
+                && POLLS.fetch_add(1, SeqCst).is_multiple_of(2) =>
+        {
+            return (
+                200,
+                "Content-Type: text/event-stream\r\n".into(),
+                ": not yet\n\n".into(),
+            );
         }
         "GET" if header("last-event-id").is_some() => {
             return (
@@ -123,9 +223,11 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
                 "mcp-name",
                 params.get("name").unwrap_or(&params["uri"]),
             )
-            || is_new
-                && params["name"] == "echo"
-                && header("mcp-param-text") != Some("=?base64?aMOp?=") =>
+            || differs(
+                "param-header",
+                "mcp-param-text",
+                &params["arguments"]["text"],
+            ) =>
         {
             return refuse(400, -32020);
         }
@@ -143,7 +245,9 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
         _ if !SESSIONS.lock().unwrap().contains(session) => {
             return bare(if is("session-ended") { 400 } else { 404 });
         }
-        _ if header("mcp-protocol-version") < Some("2024") && !is("version-header") => {
+        _ if header("mcp-protocol-version").is_some_and(|own| own < "2024")
+            && !is("version-header") =>
+        {
             return bare(400);
         }
         _ => {}
@@ -154,7 +258,7 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
     };
     let status = match last["error"]["code"].as_i64() {
         Some(-32601) if is_new && !is("unknown-method-status") => 404,
-        Some(-32022 | -32602) if is_new && !is("bad-request-status") => 400,
+        Some(-32022 | -32021 | -32602) if is_new && !is("bad-request-status") => 400,
         None if is("result-status") => 202,
         _ => 200,
     };
@@ -171,7 +275,11 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
         return (
             status,
             format!("{head}Content-Type: {kind}\r\n"),
-            last.to_string(),
+            if is("batches") {
+                format!("[{last}]")
+            } else {
+                last.to_string()
+            },
         );
     }
     head += if is("stream-unbuffered") {
@@ -193,6 +301,9 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
     } else {
         ""
     };
+    if is("pings") {
+        text += "event: ping\ndata: 2026-07-28 12:00:00\n\n";
+    }
     let events = messages.iter().map(|message| {
         format!(
             "event: message\nid: {}\ndata: {{\ndata:{}\n\n",
@@ -200,7 +311,7 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
             &message.to_string()[1..]
         )
     });
-    match is("closes-early") && !is_new {
+    match (is("closes-early") || is("polls-twice")) && !is_new {
         true => *OWED.lock().unwrap() = events.collect(),
         false => text.extend(events),
     }

@@ -4,11 +4,13 @@ use crate::{edits, is};
 use serde_json::{Value, json};
 use std::process::exit;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread::sleep;
+use std::time::Duration;
 
 pub const NEW: &str = "2026-07-28";
 pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-const OLD: [&str; 2] = ["2025-11-25", "2025-06-18"];
 
+static REQUESTS: AtomicUsize = AtomicUsize::new(0);
 static DISCOVERIES: AtomicUsize = AtomicUsize::new(0);
 static FIRST_PAGES: AtomicUsize = AtomicUsize::new(0);
 static SECOND_PAGES: AtomicUsize = AtomicUsize::new(0);
@@ -20,7 +22,7 @@ fn error(id: &Value, code: i64) -> Value {
 pub fn to_line(line: &str) -> Vec<Value> {
     let Ok(message) = line.parse::<Value>() else {
         return match () {
-            _ if is("bad-line-survived") => exit(1),
+            _ if is("bad-line-survived") || is("like-go") => exit(1),
             _ if is("parse-error") => vec![],
             _ => vec![error(&Value::Null, -32700)],
         };
@@ -45,6 +47,14 @@ pub fn to_line(line: &str) -> Vec<Value> {
             _ => vec![],
         };
     };
+    // Whatever the request is. These counts fall among the probes of ids and of framing.
+    let count = REQUESTS.fetch_add(1, SeqCst);
+    if is("stays-up") && count == 22 || is("crashes-midway") && count == 30 {
+        eprintln!("Error: out of handles");
+        exit(1);
+    } else if is("sticks-midway") && count >= 22 {
+        return vec![];
+    }
     if message.get("method").is_none()
         || is("any-spelling") && line.starts_with(' ')
         || is("answered") && method == "prompts/list"
@@ -59,13 +69,24 @@ pub fn to_line(line: &str) -> Vec<Value> {
                 -32600
             },
         )];
+    } else if is("refuses-text-ids") && id.is_string() {
+        return vec![error(&id, -32600)];
     } else if is("id-text") && id == "90210" {
         id = json!(90210);
     } else if is("id-range") && id.is_number() {
         id = json!(id.as_i64().map(|number| number as i32));
     }
     let is_new = params["_meta"].get(VERSION).is_some();
-    if is_new && is("exits-on-discover") {
+    if is_new && is("batches") {
+        return vec![error(&id, -32601)];
+    } else if method == "initialize"
+        && is("failing-initialize")
+        && params["protocolVersion"] == "2025-06-18"
+    {
+        return vec![error(&id, -32603)];
+    } else if method == "subscriptions/listen" && is("no-subscriptions") {
+        return vec![error(&id, -32601)];
+    } else if is_new && is("exits-on-discover") {
         exit(1);
     } else if is_new && is("ignores-discover") {
         return vec![];
@@ -75,9 +96,21 @@ pub fn to_line(line: &str) -> Vec<Value> {
         } else {
             json!({"io.modelcontextprotocol/subscriptionId": id})
         };
-        return vec![
-            json!({"jsonrpc": "2.0", "method": "notifications/subscriptions/acknowledged", "params": {"_meta": meta, "notifications": {}}}),
-        ];
+        let notice = |kind: &str, params: Value| json!({"jsonrpc": "2.0", "method": format!("notifications/{kind}"), "params": params});
+        let mut notices = vec![notice(
+            "subscriptions/acknowledged",
+            json!({"_meta": meta, "notifications": {}}),
+        )];
+        if is("announces") {
+            notices.push(notice("tools/list_changed", json!({"_meta": meta})));
+            notices.push(notice("cancelled", json!({"requestId": id})));
+        } else if is("announces-too-much") {
+            notices.push(notice(
+                "resources/updated",
+                json!({"_meta": meta, "uri": "test://a"}),
+            ));
+        }
+        return notices;
     }
     let mut reply =
         match refusal(&message, is_new).map_or_else(|| result(method, params, is_new), Err) {
@@ -96,6 +129,19 @@ pub fn to_line(line: &str) -> Vec<Value> {
             ("complete".into(), 0.into(), scope.into());
     }
     let mut messages = edits::applied(if is_new { "new" } else { "old" }, method, reply.clone());
+    if is("needs-a-second-round")
+        && is_new
+        && params["name"] == "echo"
+        && params["requestState"] != "s"
+    {
+        messages[0]["result"] = json!({"resultType": "input_required", "requestState": "s"});
+        return messages;
+    } else if is("in-between") && !is_new {
+        messages.insert(
+            0,
+            json!({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}),
+        );
+    }
     if let Some(token) = params["_meta"].get("progressToken") {
         let progress = |step| json!({"jsonrpc": "2.0", "method": "notifications/progress", "params": {"progressToken": token, "progress": step}});
         messages.splice(
@@ -115,6 +161,7 @@ fn refusal(request: &Value, is_new: bool) -> Option<i64> {
     let (meta, method) = (&request["params"]["_meta"], &request["method"]);
     let lacks = |key: &str| is_new && meta.get(format!("io.modelcontextprotocol/{key}")).is_none();
     match () {
+        _ if is("initialize-refusal") && method == "server/discover" && !is_new => Some(-32602),
         _ if is("opens") || is("initialize-refusal") && !is_new => Some(-32601),
         _ if is_new && meta[VERSION] != NEW && !is("unsupported-version") => Some(-32022),
         _ if lacks("clientCapabilities") && !is("meta-required")
@@ -166,19 +213,44 @@ fn result(method: &str, params: &Value, is_new: bool) -> Result<Value, i64> {
         "tools/list" => tools(cursor),
         "tools/call" => {
             eprintln!("called {}", params["name"]);
-            match params["name"] == "echo" || is("unknown-tool") {
+            if params["name"] == "echo" && is("slow-tool") {
+                sleep(Duration::from_secs(17));
+            }
+            let is_listed = ["echo", "delete_everything", "third"]
+                .iter()
+                .any(|name| params["name"] == *name);
+            match is_listed || is("unknown-tool") {
                 true => json!({"content": [text], "structuredContent": params["arguments"]}),
                 false => return Err(-32602),
             }
+        }
+        "resources/list" if is("one-resource-gone") => {
+            json!({"resources": [{"uri": "test://gone", "name": "gone"}, {"uri": "test://a", "name": "a"}]})
+        }
+        "resources/list" if is("last-resource-dies") || is("last-resource-odd") => {
+            let resources = ["a", "b", "last"]
+                .map(|name| json!({"uri": format!("test://{name}"), "name": name}));
+            json!({"resources": resources})
         }
         "resources/list" => json!({"resources": [{"uri": "test://a", "name": "a"}]}),
         "resources/templates/list" => {
             json!({"resourceTemplates": [{"uriTemplate": "test://{x}", "name": "x"}]})
         }
-        "resources/read" if params["uri"] == "test://a" => {
-            json!({"contents": [{"uri": "test://a", "text": "~"}]})
+        "resources/read" if params["uri"] == "test://a" || params["uri"] == "test://b" => {
+            json!({"contents": [{"uri": params["uri"], "text": "~"}]})
+        }
+        "resources/read" if params["uri"] == "test://last" => {
+            return Err(if is("last-resource-odd") { 0 } else { -32603 });
         }
         "resources/read" => return Err(if is_new { -32602 } else { -32002 }),
+        "prompts/list" if is("last-prompt-dies") || is("last-prompt-brittle") => {
+            let arguments = json!([{"name": "x", "required": is("last-prompt-brittle")}]);
+            json!({"prompts": [{"name": "a"}, {"name": "b"}, {"name": "last", "arguments": arguments}]})
+        }
+        "prompts/get" if params["name"] == "last" => return Err(-32603),
+        "prompts/get" if params["name"] == "a" || params["name"] == "b" => {
+            json!({"messages": [{"role": "user", "content": text}]})
+        }
         "prompts/list" => {
             json!({"prompts": [{"name": "p", "arguments": [{"name": "x", "required": true}]}]})
         }
@@ -188,6 +260,15 @@ fn result(method: &str, params: &Value, is_new: bool) -> Result<Value, i64> {
         "prompts/get" if params["arguments"]["x"].is_null() && !is("prompt-arguments") => {
             return Err(-32602);
         }
+        "prompts/get" if is("picky-prompt") && params["arguments"]["x"] != "real" => {
+            return Err(-32602);
+        }
+        "prompts/get" if is("brittle-prompt") && params["arguments"]["x"] != "real" => {
+            return Err(-32603);
+        }
+        "prompts/get" if is("completed-prompt") && params["arguments"]["x"] != "a" => {
+            return Err(-32603);
+        }
         "prompts/get" => json!({"messages": [{"role": "user", "content": text}]}),
         "completion/complete" => json!({"completion": {"values": ["a"]}}),
         _ if is("unknown-method") => json!({}),
@@ -196,11 +277,16 @@ fn result(method: &str, params: &Value, is_new: bool) -> Result<Value, i64> {
 }
 
 fn agreed(asked: &str) -> &str {
-    match OLD.iter().position(|own| *own == asked) {
-        Some(place) if is("version-kept") => OLD[1 - place],
+    let spoken: &[&str] = match () {
+        _ if is("batches") => &["2025-03-26"],
+        _ if is("content-kinds") || is("oldest-too") => &["2025-11-25", "2025-03-26"],
+        _ => &["2025-11-25", "2025-06-18"],
+    };
+    match spoken.iter().position(|own| *own == asked) {
+        Some(place) if is("version-kept") => spoken[1 - place],
         Some(_) => asked,
         None if is("version-honest") => asked,
-        None => OLD[usize::from(is("version-latest"))],
+        None => spoken[usize::from(is("version-latest"))],
     }
 }
 
@@ -218,6 +304,7 @@ fn tools(cursor: Option<&str>) -> Value {
         "annotations": {"readOnlyHint": true},
     });
     let mut tools = [echo, plain("delete_everything"), plain("third")];
+    tools[1]["annotations"] = json!({"destructiveHint": true});
     if is("tool-order") && FIRST_PAGES.fetch_add(1, SeqCst) % 2 == 1 {
         tools.reverse();
     }

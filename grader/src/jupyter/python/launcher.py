@@ -1,7 +1,8 @@
 """Starts the Rust kernel in a build folder that outlives it.
 
 Left to itself, the kernel compiles the lab's library again after every restart. Two kernels
-cannot share a folder, so each takes the first one that no other has locked.
+cannot share a folder, so each takes the first one that no other has locked, and `library.py`
+copies the compiled library from one to the next.
 """
 
 import fcntl
@@ -56,15 +57,17 @@ def use_vendored_crates(folder: Path) -> None:
         )
 
 
-def stamp_the_library(folder: Path) -> None:
+def stamp_the_library(folder: Path) -> str:
     """Cargo notices only newer files, and a kit unpacked over the last may have older ones."""
     kit = Path.cwd().parent
     sources = sorted(
         [*kit.glob("mcp_lab/**/*.rs"), *kit.glob("lessons/*/cells/**/*.rs")]
     )
     times = repr([(str(file), file.stat().st_mtime_ns) for file in sources])
+    stamp = str(zlib.crc32(times.encode()))
     with open(folder / ".cargo" / "config.toml", "a", encoding="utf-8") as config:
-        config.write(f'[env]\nMCP_LAB_STAMP = "{zlib.crc32(times.encode())}"\n')
+        config.write(f'[env]\nMCP_LAB_STAMP = "{stamp}"\n')
+    return stamp
 
 
 def point_at_standard_library() -> None:
@@ -84,14 +87,15 @@ def main() -> None:
     crate.mkdir(exist_ok=True)
     for earlier_cell in [*crate.rglob("libcode_*"), *crate.glob("Cargo.lock")]:
         earlier_cell.unlink()
-    stamp_the_library(folder)
+    stamp = stamp_the_library(folder)
+    stamp += subprocess.check_output(["rustc", "--version"], text=True)
     point_at_standard_library()
     os.environ["EVCXR_TMPDIR"] = str(crate)
     os.environ["EVCXR_CONFIG_DIR"] = str(home)
     # The kernel rewrites any registration that it finds here, ours or the user's own.
     os.environ["JUPYTER_PATH"] = str(folder)
     *kernel, connection_file = sys.argv[1:]
-    os.execv(kernel[0], [*kernel, relay.start(connection_file, folder)])
+    os.execv(kernel[0], [*kernel, relay.start(connection_file, folder, stamp)])
 
 
 if __name__ == "__main__":

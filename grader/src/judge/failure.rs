@@ -1,0 +1,103 @@
+//! Why a check failed, and how much of that its report may show.
+
+use crate::allowance::Overrun;
+use crate::cases::UNKNOWN_RULE;
+use crate::driver::{Doubt, Driver};
+use crate::report::{CheckResult, Example, Status, WireMessage};
+use crate::text::one_line;
+use crate::worker::Stop;
+use mcp_lab::ipc::driver;
+
+/// A driver's hint may quote the learner's program.
+pub const MAX_HINT_CHARS: usize = 600;
+
+pub struct Failure {
+    pub status: Status,
+    pub rule: String,
+    /// For a hidden check, only ever the course's own words.
+    pub hint: String,
+    pub stop: Option<Stop>,
+    pub example: Option<Example>,
+    pub messages: Vec<WireMessage>,
+    pub doubt: Option<Doubt>,
+}
+
+impl From<Overrun> for Failure {
+    fn from(overrun: Overrun) -> Failure {
+        Failure {
+            status: overrun.status(),
+            rule: overrun.rule().into(),
+            hint: overrun.hint(),
+            stop: None,
+            example: None,
+            messages: Vec::new(),
+            doubt: None,
+        }
+    }
+}
+
+impl From<driver::Failure> for Failure {
+    fn from(failure: driver::Failure) -> Failure {
+        Failure {
+            status: match failure.status {
+                driver::Status::Wrong => Status::Wrong,
+                driver::Status::NotWritten => Status::NotWritten,
+                driver::Status::Crashed => Status::Crashed,
+                driver::Status::TimedOut => Status::TimedOut,
+            },
+            rule: failure.rule,
+            hint: one_line(&failure.hint, MAX_HINT_CHARS),
+            stop: None,
+            example: None,
+            messages: failure.lines.into_iter().map(Into::into).collect(),
+            doubt: None,
+        }
+    }
+}
+
+impl Failure {
+    /// A hidden driver's hint may quote its input, or what the program wrote. So it is kept only
+    /// if the `visible` driver, which learners have, holds that very text.
+    pub fn keep_public_hint(&mut self, visible: Option<&Driver>) {
+        if visible.is_some_and(|driver| driver.has_sentence(&self.hint)) {
+            return;
+        }
+        self.hint = match self.status {
+            Status::NotWritten => "not written yet".into(),
+            Status::Crashed => "the program stopped too soon".into(),
+            Status::TimedOut => format!("timed out, under the rule `{}`", self.rule),
+            _ => format!("it breaks the rule `{}`", self.rule),
+        };
+    }
+
+    pub fn doubt(&self) -> Option<Doubt> {
+        let names_a_shortage = self.stop.as_ref().is_some_and(Stop::names_a_shortage);
+        self.doubt.or(names_a_shortage.then_some(Doubt::Shortage))
+    }
+
+    /// A hidden check's result gets its status and its rule, and nothing that the code wrote.
+    pub fn write_to(self, result: &mut CheckResult) {
+        let is_visible = !result.holdout;
+        result.status = self.stop.as_ref().map_or(self.status, Stop::status);
+        let is_unwritten = self.stop.is_some() && result.status == Status::NotWritten;
+        result.message = match &self.stop {
+            None => self.hint,
+            Some(stop) if is_visible || is_unwritten => stop.describe(is_visible),
+            Some(stop) if self.rule == UNKNOWN_RULE => {
+                format!("{}; {}", stop.describe(false), self.hint)
+            }
+            // With the case hidden, the rule is the only clue to what set off a crash.
+            Some(stop) => format!("{}; the rule: {}", stop.describe(false), self.hint),
+        };
+        if !is_unwritten {
+            result.rule = Some(self.rule);
+        }
+        if is_visible {
+            result.place = self.stop.and_then(|stop| stop.place);
+        }
+        if is_visible && !is_unwritten {
+            result.example = self.example;
+            result.messages = self.messages;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Faults of the machine, such as a full disk. Each is an error, and never a verdict on anyone's work.
+
+use crate::os;
+use anyhow::{Error, Result, anyhow};
+use std::io::{self, Write};
+use std::path::Path;
+use std::thread;
+
+const LABEL: &str = "a fault of this machine, and not of the work";
+
+/// The system's own words for a lack of disk space, open files or processes, and SQLite's.
+const SIGNS: [&str; 7] = [
+    "No space left on device",
+    "Disk quota exceeded",
+    "disk is full",
+    "Read-only file system",
+    "Input/output error",
+    "Too many open files",
+    "Resource temporarily unavailable",
+];
+
+/// With less free space than this, an honest program may fail to write its files.
+const LEAST_MEGABYTES: u64 = 4;
+/// With this much, no other submission can have filled the disk for a moment.
+const AMPLE_MEGABYTES: u64 = 256;
+/// As many threads and pipes as a small client needs.
+const SPARE_THREADS: usize = 8;
+
+/// `cause` says what went wrong and what to do about it.
+pub fn fault(cause: &str) -> Error {
+    anyhow!("{LABEL}: {cause}")
+}
+
+/// The words in `text` that report a shortage, if there are any.
+pub fn sign_in(text: &str) -> Option<&'static str> {
+    SIGNS.into_iter().find(|sign| text.contains(sign))
+}
+
+/// Whether one of the grader's own messages tells of a fault of the machine.
+pub fn is_blamed_by(message: &str) -> bool {
+    message.contains(LABEL)
+        || message.contains("Cannot allocate memory")
+        || sign_in(message).is_some()
+}
+
+pub fn killed(what: &str) -> Error {
+    fault(&format!(
+        "{what} was killed from outside, most likely for lack of memory. \
+         Close other programs, and try again"
+    ))
+}
+
+pub fn too_busy() -> Error {
+    fault("it is too busy to time the code fairly. Close other programs, and try again")
+}
+
+/// Fails if an honest program that ran in `folder` now could fail for lack of something.
+pub(crate) fn require_health(folder: &Path) -> Result<()> {
+    require_megabytes(folder, LEAST_MEGABYTES)?;
+    try_ordinary_work(folder).map_err(|error| {
+        fault(&format!(
+            "it has no file or thread to spare ({error}). Free some, and try again"
+        ))
+    })
+}
+
+/// For code that has twice complained of a shortage, which may have passed by now.
+pub(crate) fn require_ample_room(folder: &Path) -> Result<()> {
+    require_megabytes(folder, AMPLE_MEGABYTES)
+}
+
+fn require_megabytes(folder: &Path, wanted: u64) -> Result<()> {
+    match os::free_bytes(folder) {
+        Some(free) if free < wanted << 20 => Err(fault(&format!(
+            "the disk that holds the kit has only {} MB free. Free some space, and try again",
+            free >> 20
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// A quota, or a limit on open files or on processes, shows only when something is tried.
+fn try_ordinary_work(folder: &Path) -> io::Result<()> {
+    // The learner's code may have changed the permissions of its own folder.
+    let parent = folder.parent().unwrap_or(folder);
+    tempfile::tempfile_in(parent)?.write_all(&[0; 8192])?;
+    thread::scope(|scope| {
+        let mut writers = Vec::new();
+        for _ in 0..SPARE_THREADS {
+            let (mut reader, writer) = io::pipe()?;
+            // Each thread lives until `writers` is dropped.
+            thread::Builder::new()
+                .spawn_scoped(scope, move || io::copy(&mut reader, &mut io::sink()))?;
+            writers.push(writer);
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,37 @@
+// Mistake: asks a name of every `resources/*` method, and so refuses `resources/list`.
+// Earns: any other method ignores `Mcp-Name`, in the headers and in the body
+
+use mcp_lab::prelude::*;
+
+pub fn admit(
+    headers: &[(&str, &str)],
+    body: &Value,
+    origins: &[&str],
+) -> Result<(), (u16, Option<i64>)> {
+    let version = body["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
+    let header = |name: &str| {
+        let found = headers.iter().find(|h| h.0.eq_ignore_ascii_case(name));
+        found.map(|h| h.1)
+    };
+    if header("Origin").is_some_and(|origin| !origins.contains(&origin)) {
+        return Err((403, None));
+    }
+    let method = body["method"].as_str();
+    let name = match method {
+        Some("tools/call" | "prompts/get") => body["params"]["name"].as_str(),
+        Some(m) if m.starts_with("resources/") => {
+            Some(body["params"]["uri"].as_str().unwrap_or(""))
+        }
+        _ => None,
+    };
+    if header("MCP-Protocol-Version") != version
+        || header("Mcp-Method") != method
+        || (name.is_some() && header("Mcp-Name") != name)
+    {
+        return Err((400, Some(-32020)));
+    }
+    if version != Some("2026-07-28") {
+        return Err((400, Some(-32022)));
+    }
+    Ok(())
+}

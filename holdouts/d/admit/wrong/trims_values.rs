@@ -1,0 +1,35 @@
+// Mistake: trims each header's value, so the gateway and the server can read different names.
+// Earns: a header's value matches only exactly: in its own case, and with nothing trimmed or decoded
+
+use mcp_lab::prelude::*;
+
+pub fn admit(
+    headers: &[(&str, &str)],
+    body: &Value,
+    origins: &[&str],
+) -> Result<(), (u16, Option<i64>)> {
+    let version = body["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
+    let header = |name: &str| {
+        let found = headers.iter().find(|h| h.0.eq_ignore_ascii_case(name));
+        found.map(|h| h.1.trim())
+    };
+    if header("Origin").is_some_and(|origin| !origins.contains(&origin)) {
+        return Err((403, None));
+    }
+    let method = body["method"].as_str();
+    let name = match method {
+        Some("tools/call" | "prompts/get") => body["params"]["name"].as_str(),
+        Some("resources/read") => body["params"]["uri"].as_str(),
+        _ => None,
+    };
+    if header("MCP-Protocol-Version") != version
+        || header("Mcp-Method") != method
+        || (name.is_some() && header("Mcp-Name") != name)
+    {
+        return Err((400, Some(-32020)));
+    }
+    if version != Some("2026-07-28") {
+        return Err((400, Some(-32022)));
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! Mistakes in a lesson's files that would otherwise show only once a learner is graded, or never.
+
+use anyhow::{Context, Result, ensure};
+use grader::Kit;
+use grader::cases;
+use grader::course::Lesson;
+use grader::part::Part;
+use grader::text::words;
+use std::fs;
+
+pub fn course(kit: &Kit) -> Result<()> {
+    kit.require_no_stray_holdout(&kit.root.join("holdouts"))?;
+    for lesson in kit.course.with_stretches() {
+        functions(kit, lesson)?;
+    }
+    for lesson in &kit.course.lessons {
+        links(kit, lesson).with_context(|| format!("in {}", lesson.file))?;
+    }
+    Ok(())
+}
+
+fn functions(kit: &Kit, lesson: &Lesson) -> Result<()> {
+    for exercise in &lesson.exercises {
+        let Some(target) = Part::target(kit, lesson, exercise)? else {
+            continue;
+        };
+        // An author may look at the page before writing any case. `check` asks for this file.
+        let file = kit.checks_file(lesson, &exercise.name);
+        if file.exists() {
+            let checks = cases::read(&file)?;
+            cases::require_cases(&exercise.name, &checks)?;
+            cases::require_arguments(&target, &checks)?;
+            Part::require_refusal_is_seen(lesson, exercise, &checks)?;
+        }
+    }
+    Ok(())
+}
+
+/// The names by which `lesson.toml` refers to things outside it.
+fn links(kit: &Kit, lesson: &Lesson) -> Result<()> {
+    if let Some(id) = &lesson.builds_on {
+        let earlier = kit.course.lesson(id).context("`builds_on`")?;
+        ensure!(
+            earlier.id == *id && !earlier.hands_off.is_empty(),
+            "`builds_on` is \"{id}\". Give the id of a lesson that has `hands_off`"
+        );
+    }
+    let source = fs::read_to_string(kit.facilitator_file(&lesson.source)?)?;
+    for stage in &lesson.stages {
+        for call in &stage.runs {
+            ensure!(
+                words(call).all(|wanted| words(&source).any(|word| word == wanted)),
+                "stage \"{}\" runs `{call}`, which {} never calls, so no learner could finish it. \
+                 Check its spelling",
+                stage.name,
+                lesson.source
+            );
+        }
+    }
+    Ok(())
+}
