@@ -27,7 +27,8 @@ fn main() {
 /// Each file's path in the kit, and where it is now.
 fn files() -> Vec<(String, PathBuf)> {
     let grader = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (root, carried) = (grader.join(".."), grader.join(listing::CARRIED));
+    let root = grader.join("..");
+    let carried = grader.join(listing::CARRIED);
     if let Ok(paths) = fs::read_to_string(carried.join("paths")) {
         let numbered = paths.lines().zip(0_usize..);
         return numbered

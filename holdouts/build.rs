@@ -34,8 +34,9 @@ fn main() -> io::Result<()> {
             .iter()
             .enumerate()
             .filter(|(_, other)| other.starts_with(&lesson) && file.ends_with("domain.rs"));
-        let imports =
-            String::from_iter(answers.map(|(other, _)| format!("use crate::file_{other}::*; ")));
+        let imports: String = answers
+            .map(|(other, _)| format!("use crate::file_{other}::*; "))
+            .collect();
         modules += &match imports.is_empty() {
             true => format!("#[path = {file:?}]\nmod file_{index};\n"),
             false => format!("mod file_{index} {{ {imports}include!({file:?}); }}\n"),

@@ -48,7 +48,7 @@ fn watch(path: &Path) {
 fn children(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let shown = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut paths = Vec::from_iter(shown.map(|entry| entry.path()));
+    let mut paths: Vec<_> = shown.map(|entry| entry.path()).collect();
     paths.sort();
     paths
 }

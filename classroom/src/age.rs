@@ -46,7 +46,8 @@ pub fn latest(ages: &[&Age]) -> Option<usize> {
 impl Age {
     /// Of work from two downloads: the sign that this is the older, if there is one.
     pub fn precedes(&self, other: &Age) -> Option<&'static str> {
-        let (own, theirs) = (Date::find(&self.path), Date::find(&other.path));
+        let own = Date::find(&self.path);
+        let theirs = Date::find(&other.path);
         let are_hand_ins = !self.handed_in.is_empty() && !other.handed_in.is_empty();
         if are_hand_ins && self.handed_in != other.handed_in {
             (self.handed_in < other.handed_in).then_some("it was handed in earlier")

@@ -126,7 +126,8 @@ fn time_length(words: &[Word]) -> usize {
             .first()
             .is_some_and(|word| ["T", "at"].contains(&word.text)),
     );
-    let (mut digits, mut length) = (String::new(), 0);
+    let mut digits = String::new();
+    let mut length = 0;
     for (word, count) in words[lead..].iter().zip(1..=3) {
         digits += &format!("{:0>2}", word.text);
         let part = |at: usize| digits.get(at..at + 2)?.parse::<u32>().ok();
@@ -139,7 +140,8 @@ fn time_length(words: &[Word]) -> usize {
 }
 
 fn words(name: &str) -> Vec<Word<'_>> {
-    let (mut words, mut start) = (Vec::new(), 0);
+    let mut words = Vec::new();
+    let mut start = 0;
     let kind = |c: char| (c.is_ascii_digit(), c.is_alphabetic());
     while let Some(first) = name[start..].chars().next() {
         let rest = &name[start..];

@@ -81,7 +81,8 @@ pub fn result_columns(lesson: &Lesson) -> Vec<String> {
 }
 
 pub fn results(row: &Row, lesson: &Lesson) -> Vec<String> {
-    let (outcome, report) = (&row.outcome, row.outcome.report.as_ref());
+    let outcome = &row.outcome;
+    let report = row.outcome.report.as_ref();
     let mut cells = vec![
         row.student.name.clone(),
         blank_if_unknown(row.student.lms_id()),

@@ -26,7 +26,8 @@ pub fn find(
     name: &str,
     submission: &Submission,
 ) -> Result<Counterexample> {
-    let (kit, exercise) = (&grader.kit, lesson.exercise(name)?);
+    let kit = &grader.kit;
+    let exercise = lesson.exercise(name)?;
     exercise.signature.as_ref().with_context(|| {
         format!("`{name}` is a program, which has no one input. `check {}` shows the messages that fail", lesson.key())
     })?;
@@ -37,7 +38,8 @@ pub fn find(
         ..Options::default()
     };
     let exam = grader.exam(lesson, &options)?;
-    let (part, program) = (&exam.parts[0], grader.compile(&exam, submission)?);
+    let part = &exam.parts[0];
+    let program = grader.compile(&exam, submission)?;
     let target = part.target.as_ref().context("it is no function")?;
     let nothing = |summary| Counterexample {
         summary,
@@ -49,9 +51,11 @@ pub fn find(
             error.message
         )));
     }
-    let mut all = Vec::from_iter(part.cases());
+    let mut all: Vec<_> = part.cases().collect();
     all.sort_by_cached_key(|case| cases::size(&case.args()));
-    let (mut worker, mut starts, mut unwritten) = (Worker::new(&program), Vec::new(), None);
+    let mut worker = Worker::new(&program);
+    let mut starts = Vec::new();
+    let mut unwritten = None;
     for &case in &all {
         worker.allow(TIME_LIMIT);
         let outcome = worker.call_if_it_fits(name, case.args_as_json())?;
@@ -89,7 +93,8 @@ pub fn find(
         seeder: None,
         domain: files.domain,
     };
-    let (deadline, mut is_cut_short) = (Instant::now() + TIME_TO_SHRINK, false);
+    let deadline = Instant::now() + TIME_TO_SHRINK;
+    let mut is_cut_short = false;
     let shrunk = recipe.with_oracle(&mut |oracle| {
         for (start, _, fault) in &starts {
             cases::shrink(&start.args(), &mut |arguments: &[Value]| {
@@ -129,7 +134,7 @@ pub fn find(
         &best,
         outcome.as_ref().ok(),
     );
-    let mut lines = Vec::from_iter(example.to_string().lines().map(String::from));
+    let mut lines: Vec<_> = example.to_string().lines().map(String::from).collect();
     lines.extend(
         outcome
             .err()

@@ -55,7 +55,7 @@ impl Grader {
         let exercises = lesson.exercises.iter().filter(chosen);
         let seed = options.holdouts.then_some(options.seed);
         // Holdouts take seconds to generate, the first time.
-        let parts = side_by_side(&Vec::from_iter(exercises), |exercise| {
+        let parts = side_by_side(&exercises.into_iter().collect::<Vec<_>>(), |exercise| {
             Part::gather(&self.kit, &self.toolchain, lesson, exercise, seed)
         });
         Ok(Exam {
@@ -136,7 +136,11 @@ impl Grader {
             let scratch = self.kit.scratch()?;
             return (exam.package).build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
-        let targets = Vec::from_iter(exam.parts.iter().filter_map(|part| part.target.clone()));
+        let targets: Vec<_> = exam
+            .parts
+            .iter()
+            .filter_map(|part| part.target.clone())
+            .collect();
         let compiler = self.compiler(lesson);
         let program = compiler.begin(self.kit.scratch()?);
         compiler.build_as(&module_of(lesson), program, submission, &targets)

@@ -32,7 +32,11 @@ pub fn grade(
         libraries: &["harness", "mcp_lab", "serde_json"],
         whole_file: false,
     };
-    let targets = Vec::from_iter(exam.parts.iter().filter_map(|part| part.target.clone()));
+    let targets: Vec<_> = exam
+        .parts
+        .iter()
+        .filter_map(|part| part.target.clone())
+        .collect();
     let program = compiler.build(grader.kit.scratch()?, submission, &targets)?;
     match program.functions.is_empty() {
         true => Ok((whole, Some(error))),

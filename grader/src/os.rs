@@ -30,7 +30,7 @@ pub fn wait_for(readable: &[&Socket], writable: Option<&Socket>, time: Duration)
         .iter()
         .map(|socket| PollFd::new(socket, PollFlags::OUT));
     let _ = poll(
-        &mut Vec::from_iter(reads.chain(writes)),
+        &mut reads.chain(writes).collect::<Vec<_>>(),
         Timespec::try_from(time).ok().as_ref(),
     );
 }
@@ -62,7 +62,7 @@ pub fn end_children() {
     for _ in 0..100 {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let mut children = Vec::from_iter(pids.filter(is_child).filter_map(Pid::from_raw));
+        let mut children: Vec<_> = pids.filter(is_child).filter_map(Pid::from_raw).collect();
         children.retain(|child| rustix::process::kill_process(*child, Signal::KILL).is_ok());
         if children.is_empty() {
             return;
@@ -262,7 +262,8 @@ impl Drop for SingleKeys {
 
 /// The next byte of input, if one comes in time. An error once the input has ended.
 pub fn byte_within(time: Duration) -> io::Result<Option<u8>> {
-    let (input, mut byte) = (stdin(), [0]);
+    let input = stdin();
+    let mut byte = [0];
     let watched = &mut [PollFd::new(&input, PollFlags::IN)];
     if poll(watched, Timespec::try_from(time).ok().as_ref()).unwrap_or(0) == 0 {
         return Ok(None);

@@ -98,8 +98,10 @@ impl Part {
     ) -> Result<Part> {
         let name = &exercise.name;
         let driver = |source: std::path::PathBuf| Driver::build(kit, toolchain, &source);
-        let (mut visible, mut holdouts) = (Checks::default(), Checks::default());
-        let (target, mut undefined) = (Part::target(kit, lesson, exercise)?, Vec::new());
+        let mut visible = Checks::default();
+        let mut holdouts = Checks::default();
+        let target = Part::target(kit, lesson, exercise)?;
+        let mut undefined = Vec::new();
         visible.driver = exercise
             .driver
             .as_ref()

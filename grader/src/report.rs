@@ -133,7 +133,7 @@ pub fn diagram(messages: &[WireMessage], note: &str) -> Panel {
         head: message.head.clone(),
         text: message.text.clone(),
     };
-    evidence(&Vec::from_iter(messages.iter().map(line)), note)
+    evidence(&messages.iter().map(line).collect::<Vec<_>>(), note)
 }
 
 /// Why some functions could not be run at all.

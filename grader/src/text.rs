@@ -26,7 +26,7 @@ pub fn one_line(text: &str, most_chars: usize) -> String {
 
 /// By `Value`'s own printing, which is optimised even in a learner's build.
 pub fn json_list(items: &[Value]) -> String {
-    let items = Vec::from_iter(items.iter().map(Value::to_string));
+    let items: Vec<_> = items.iter().map(Value::to_string).collect();
     format!("[{}]", items.join(","))
 }
 

@@ -8,7 +8,9 @@ pub fn side_by_side<T: Sync, R: Send>(things: &[T], work: impl Fn(&T) -> R + Syn
     thread::scope(|scope| {
         let shares = things.chunks(things.len().div_ceil(cores).max(1));
         let shares = shares.map(|share| share.iter().map(&work));
-        let threads = Vec::from_iter(shares.map(|share| scope.spawn(|| Vec::from_iter(share))));
+        let threads: Vec<_> = shares
+            .map(|share| scope.spawn(|| share.into_iter().collect::<Vec<_>>()))
+            .collect();
         let joined = threads.into_iter().map(|thread| thread.join());
         joined.flat_map(|done| done.expect("no panic")).collect()
     })

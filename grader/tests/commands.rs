@@ -232,7 +232,9 @@ fn doctor_finds_damaged_files_and_its_commands_mend_them_and_keep_the_work() {
     let commands = found
         .split('`')
         .filter_map(|text| text.strip_prefix("cargo run --bin check "));
-    let resets = Vec::from_iter(commands.filter(|command| command.starts_with("reset")));
+    let resets: Vec<_> = commands
+        .filter(|command| command.starts_with("reset"))
+        .collect();
     assert_eq!(resets.len(), 8, "{found}");
     for reset in resets {
         assert_eq!(folder.check(reset).code, 0);

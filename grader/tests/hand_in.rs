@@ -246,13 +246,15 @@ fn one_zip_counts_and_the_older_ones_are_kept() {
         let listing = grader::records::attempt::listing;
         let folders = listing(&folder.path(path)).into_iter();
         let files = folders.flat_map(|folder| listing(&folder));
-        Vec::from_iter(files.filter(|file| file.extension().is_some_and(|end| end == "zip")))
+        files
+            .filter(|file| file.extension().is_some_and(|end| end == "zip"))
+            .collect::<Vec<_>>()
     };
     let in_attempt = |number| folder.path(&format!("{LESSON}/attempt-00{number}/hand-in-a.zip"));
     assert_eq!(zips_in(LESSON), [in_attempt(2), in_attempt(3)]);
     let kept = zips_in(&format!("{LESSON}/replaced")).into_iter();
     assert_eq!(
-        Vec::from_iter(kept.map(|file| fs::read(file).unwrap())),
+        kept.map(|file| fs::read(file).unwrap()).collect::<Vec<_>>(),
         [b"second".to_vec(), b"first".to_vec(), third]
     );
 }

@@ -427,7 +427,8 @@ fn a_trait_is_found_by_its_methods() {
 
 #[test]
 fn an_error_anywhere_in_a_cell_undoes_what_the_cell_changes() {
-    let (caller, right) = (authorize_by("has(list, name)"), solution("a/authorize"));
+    let caller = authorize_by("has(list, name)");
+    let right = solution("a/authorize");
     let report = grade_with(&[HAS, &caller, &format!("{WRONG_HAS}\n{MISTYPED}")]);
     assert_complete(&report);
     assert_note(
@@ -444,10 +445,8 @@ fn an_error_anywhere_in_a_cell_undoes_what_the_cell_changes() {
 
 #[test]
 fn a_broken_copy_of_a_helper_does_not_take_its_callers_with_it() {
-    let (broken, caller) = (
-        "fn has(list: u8) -> bool { list }",
-        authorize_by("has(list, name)"),
-    );
+    let broken = "fn has(list: u8) -> bool { list }";
+    let caller = authorize_by("has(list, name)");
     let report = grade_with(&[HAS, broken, &caller]);
     assert_complete(&report);
     assert_note(&report, &["last `has`", "(cell 4, line 1)"]);
@@ -574,9 +573,9 @@ fn many_broken_scratch_cells_are_passed_over() {
         cells.push(format!("use std::fmt;\nfn authorize(try_{n}: u8 {{"));
         cells.push(format!("use std::nope;\nuse std::nope_{n};"));
     }
-    assert_complete(&grade_with(&Vec::from_iter(
-        cells.iter().map(String::as_str),
-    )));
+    assert_complete(&grade_with(
+        &cells.iter().map(String::as_str).collect::<Vec<_>>(),
+    ));
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn it_says_what_the_packed_work_scores_and_leaves_one_zip() {
         second.contains("passes 4 of 4") && second.contains("doesn't build as a whole"),
         "{second}"
     );
-    let mut names = Vec::from_iter(unpacked(&folder, &second).into_keys());
+    let mut names: Vec<_> = unpacked(&folder, &second).into_keys().collect();
     names.retain(|name| !name.starts_with("attempt-"));
     assert_eq!(
         names,

@@ -75,7 +75,7 @@ fn messages_are_treated_as_the_contracts_say() {
     let line = |random: &mut Rng| {
         let mut fields = Vec::new();
         for (key, often, values) in FIELDS {
-            let values = Vec::from_iter(values.split(' '));
+            let values: Vec<_> = values.split(' ').collect();
             let value = if random.bool() {
                 values[0]
             } else {
@@ -150,7 +150,8 @@ fn no_kind_of_nesting_overflows_the_stack() {
         .into_iter()
         .flat_map(|kind| [(kind, 1_990), (kind, 5_000)])
     {
-        let (open, close) = (open.repeat(depth), close.repeat(depth));
+        let open = open.repeat(depth);
+        let close = close.repeat(depth);
         let read = read_cell(&format!("fn deep() {{ {open}1{close} }}"));
         assert!(read.function("deep").is_some());
     }
@@ -178,8 +179,11 @@ fn a_small_file_cannot_grow_in_the_reader() {
 
 #[test]
 fn the_longest_chain_is_followed_and_each_limit_is_named() {
-    let chain =
-        |length| String::from_iter((0..length).map(|n| format!("type T{n} = T{};\n", n + 1)));
+    let chain = |length| {
+        (0..length)
+            .map(|n| format!("type T{n} = T{};\n", n + 1))
+            .collect::<String>()
+    };
     assert_eq!(
         needed_items(&read_cell(&chain(2_000)), &["T0"]).len(),
         2_000

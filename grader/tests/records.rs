@@ -22,7 +22,8 @@ fn finished_unit_a(folder: &Folder) -> Finished {
 
 /// `None` if the supplied version is to run.
 fn call_answer_for(kernel: &mut Kernel) -> Result<Option<Value>, String> {
-    let (function, arguments) = ("answer_for".into(), vec![json!({}), json!(1)]);
+    let function = "answer_for".into();
+    let arguments = vec![json!({}), json!(1)];
     let called: Called = kernel.try_ask(Request::Call {
         function,
         arguments,

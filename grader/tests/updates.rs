@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 const TWIN: &str = "lessons/a/starters/unit-a.ipynb";
 
 fn bundle(lessons: &[&str]) -> Package {
-    let ids = Vec::from_iter(lessons.iter().map(|id| id.to_string()));
+    let ids: Vec<_> = lessons.iter().map(|id| id.to_string()).collect();
     Package::read(root())
         .unwrap()
         .for_students()
@@ -27,7 +27,9 @@ fn notebook(cells: &[&str]) -> Vec<u8> {
         };
         json!({"cell_type": kind, "id": format!("a-{at}"), "source": [text]})
     });
-    json!({"cells": Vec::from_iter(cells)}).to_string().into()
+    json!({"cells": cells.into_iter().collect::<Vec<_>>()})
+        .to_string()
+        .into()
 }
 
 /// The learner's cells after an update from `base` to `newer`, and what they were told.
@@ -54,7 +56,8 @@ fn merged(base: &[&str], mine: &[&str], newer: &[&str]) -> (Vec<String>, String)
             folder.read(&format!("course/{path}")),
         )
     });
-    let (told, once) = (put(newer).about_edited_files(), folder.read(&path));
+    let told = put(newer).about_edited_files();
+    let once = folder.read(&path);
     // As if it had been cut short just after the merge.
     for (path, text) in before {
         folder.write(&path, text);
@@ -176,7 +179,7 @@ fn each_weeks_bundle_adds_lessons_and_erases_nothing() {
         .course
         .lessons;
     assert_eq!(
-        Vec::from_iter(lessons.iter().map(|lesson| &lesson.id)),
+        lessons.iter().map(|lesson| &lesson.id).collect::<Vec<_>>(),
         ["20", "a", "rover"]
     );
     let workspace = folder.read("course/Cargo.toml");

@@ -119,10 +119,9 @@ impl App {
     fn remaining(&mut self) -> Verdict<Vec<usize>> {
         let listed = self.request("resources/list", json!({}))?;
         let resources = listed["resources"].as_array().into_iter().flatten();
-        let mut numbers =
-            Vec::from_iter(resources.filter_map(|resource| {
-                resource["uri"].as_str()?.rsplit_once("/m")?.1.parse().ok()
-            }));
+        let mut numbers: Vec<_> = resources
+            .filter_map(|resource| resource["uri"].as_str()?.rsplit_once("/m")?.1.parse().ok())
+            .collect();
         numbers.sort();
         Ok(numbers)
     }
@@ -145,7 +144,8 @@ impl App {
 
 fn is_listed() -> Verdict {
     let (App { tool, .. }, _store) = App::filled()?;
-    let (schema, hints) = (&tool["inputSchema"], &tool["annotations"]);
+    let schema = &tool["inputSchema"];
+    let hints = &tool["annotations"];
     require(
         tool["description"]
             .as_str()
@@ -174,7 +174,8 @@ fn is_listed() -> Verdict {
 }
 
 fn forgets_one() -> Verdict {
-    let ((mut app, store), mut kept) = (App::filled()?, Vec::from_iter(0..MEMORIES));
+    let (mut app, store) = App::filled()?;
+    let mut kept: Vec<_> = (0..MEMORIES).collect();
     for number in [
         1,
         0,

@@ -50,10 +50,8 @@ struct Conversation {
 
 impl Conversation {
     fn start(max_turns: usize) -> Verdict<Conversation> {
-        let (rover, dice) = (
-            Program::start(&["--be-checked"], &[])?,
-            Rng::with_seed(driver::seed()),
-        );
+        let rover = Program::start(&["--be-checked"], &[])?;
+        let dice = Rng::with_seed(driver::seed());
         let mut own = Conversation {
             rover,
             unread: Vec::new(),
@@ -68,7 +66,7 @@ impl Conversation {
     }
 
     fn word(&mut self) -> String {
-        String::from_iter((0..8).map(|_| self.dice.lowercase()))
+        (0..8).map(|_| self.dice.lowercase()).collect()
     }
 
     fn say(&mut self, message: &impl Message) {
@@ -117,7 +115,8 @@ impl Conversation {
         )?;
         require(deed == "asks", rule, hint)?;
         for (index, wanted) in self.messages.iter().enumerate() {
-            let (got, content) = (&sent[index], wanted["content"].as_str().unwrap_or_default());
+            let got = &sent[index];
+            let content = wanted["content"].as_str().unwrap_or_default();
             if wanted["role"] != "tool" {
                 require(
                     got == wanted,
@@ -164,12 +163,11 @@ impl Conversation {
         let name = self.word();
         // The same call twice is two calls.
         let arguments = |index: usize| json!({"text": format!("\"{name}\" é"), "n": index / 2});
-        let calls = Vec::from_iter(
-            steps
-                .iter()
-                .enumerate()
-                .map(|(index, step)| (*step, self.word(), name.clone(), arguments(index))),
-        );
+        let calls: Vec<_> = steps
+            .iter()
+            .enumerate()
+            .map(|(index, step)| (*step, self.word(), name.clone(), arguments(index)))
+            .collect();
         let written = calls.iter().map(|(step, id, name, arguments)| {
             let text = if *step == Garbled {
                 "{\"text\": oops".into()
@@ -179,8 +177,7 @@ impl Conversation {
             json!({"id": id, "type": "function", "function": {"name": name, "arguments": text}})
         });
         let aside = (self.messages.len() > 2).then_some("Let me see.");
-        let reply =
-            json!({"role": "assistant", "content": aside, "tool_calls": Vec::from_iter(written)});
+        let reply = json!({"role": "assistant", "content": aside, "tool_calls": written.into_iter().collect::<Vec<_>>()});
         self.say(&Ok::<_, String>(reply.clone()));
         self.messages.push(reply);
         calls

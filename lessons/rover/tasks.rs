@@ -12,7 +12,8 @@ fn main() {
 }
 
 fn both_tasks() -> Result<(), Failure> {
-    let (add, list) = ("notes__add_note", "notes__list_notes");
+    let add = "notes__add_note";
+    let list = "notes__list_notes";
     if notes_after(&[add, list]) != ["milk"] {
         let hint = "the note must be added and then listed, both through the host";
         return Err(Failure::wrong("tasks", hint));
@@ -26,7 +27,9 @@ fn both_tasks() -> Result<(), Failure> {
 
 /// What the last listing showed.
 fn notes_after(script: &[&str]) -> Vec<&'static str> {
-    let (mut unsaved, mut notes, mut listed) = (vec!["milk"], Vec::new(), Vec::new());
+    let mut unsaved = vec!["milk"];
+    let mut notes = Vec::new();
+    let mut listed = Vec::new();
     for name in script {
         let route = driver::call::<Result<Value, String>>(json!([name, LOCAL, REMOTE]));
         let route = route.and_then(Result::ok).unwrap_or_default();

@@ -27,7 +27,10 @@ impl Build {
         if build.output.status.success() {
             return Ok(build);
         }
-        let errors = String::from_iter(build.errors().flat_map(|e| e["rendered"].as_str()));
+        let errors: String = build
+            .errors()
+            .flat_map(|e| e["rendered"].as_str())
+            .collect();
         Err(io::Error::other(format!(
             "`cargo build {}` failed:\n{errors}{}",
             arguments.join(" "),
@@ -89,11 +92,11 @@ impl Build {
     /// The files of the library `name`, as programs link it. A macro may need a second build of it,
     /// and only its features tell the two apart.
     pub fn library_for_programs(&self, kit: &Path, name: &str) -> io::Result<Vec<&Path>> {
-        let mut builds = Vec::from_iter(
-            self.messages
-                .iter()
-                .filter(|made| made["target"]["name"] == name && made["filenames"].is_array()),
-        );
+        let mut builds: Vec<_> = self
+            .messages
+            .iter()
+            .filter(|made| made["target"]["name"] == name && made["filenames"].is_array())
+            .collect();
         if builds.len() > 1 {
             let tree = [
                 "tree",
@@ -107,7 +110,10 @@ impl Build {
                 let features = made["features"].as_array().into_iter().flatten();
                 let line = format!(
                     "{name} {};",
-                    Vec::from_iter(features.filter_map(Value::as_str)).join(",")
+                    features
+                        .filter_map(Value::as_str)
+                        .collect::<Vec<_>>()
+                        .join(",")
                 );
                 String::from_utf8_lossy(&tree)
                     .lines()

@@ -291,8 +291,11 @@ impl Client {
         let tools = self.tools.as_ref().ok_or_else(|| {
             ClientError::Unusable("the handshake has not finished; call initialize first".into())
         })?;
-        let advertised = Vec::from_iter(tools.iter().filter_map(|tool| tool["name"].as_str()));
-        let allowed = Vec::from_iter(self.settings.allowed.iter().map(String::as_str));
+        let advertised: Vec<_> = tools
+            .iter()
+            .filter_map(|tool| tool["name"].as_str())
+            .collect();
+        let allowed: Vec<_> = self.settings.allowed.iter().map(String::as_str).collect();
         let Connection { rules, trace, .. } = &mut self.requests.connection;
         let verdict = rules.authorize(name, &advertised, &allowed)?;
         trace.push(Step::Authorized {
@@ -309,7 +312,7 @@ impl Client {
             in_doubt,
             ..
         } = &mut self.requests;
-        let doubts = Vec::from_iter(in_doubt.values().cloned());
+        let doubts: Vec<_> = in_doubt.values().cloned().collect();
         let left = decisions.spend_approval(&call, &self.approved, &doubts);
         self.approved = decided("spend_approval", left)?;
         in_doubt.insert(id, call);

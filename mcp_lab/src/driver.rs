@@ -30,7 +30,7 @@ pub fn run(checks: &[Check]) {
 pub fn run_stages(stages: &[(&str, Check)]) {
     let exercise = std::env::args().nth(1).unwrap_or_default();
     let own = stages.iter().filter(|(name, _)| *name == exercise);
-    run(&Vec::from_iter(own.map(|(_, check)| *check)));
+    run(&own.map(|(_, check)| *check).collect::<Vec<_>>());
 }
 
 /// As [`run`]. After the checks, `notes` is told whether all passed, and may add to the report.
@@ -99,12 +99,11 @@ impl Program {
     /// The failure for a program that has stopped too soon, from what it said on stderr.
     pub fn crash(&self, what_happened: &str) -> Failure {
         let stderr = self.stderr();
-        let lines = Vec::from_iter(
-            stderr
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty()),
-        );
+        let lines: Vec<_> = stderr
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect();
         let panic = lines
             .windows(2)
             .rev()
@@ -140,7 +139,9 @@ impl Program {
 
 impl Transport for Program {
     fn write_all(&mut self, bytes: &[u8], deadline: Instant) -> Result<(), PipeError> {
-        let (program, bytes, millis) = (self.id, bytes.into(), millis_until(deadline));
+        let program = self.id;
+        let bytes = bytes.into();
+        let millis = millis_until(deadline);
         ask::<Result<_, Broken>>(&Request::Write {
             program,
             bytes,
@@ -150,7 +151,8 @@ impl Transport for Program {
     }
 
     fn read(&mut self, deadline: Instant) -> Result<Vec<u8>, PipeError> {
-        let (program, millis) = (self.id, millis_until(deadline));
+        let program = self.id;
+        let millis = millis_until(deadline);
         ask::<Result<_, Broken>>(&Request::Read { program, millis }).map_err(pipe_error)
     }
 

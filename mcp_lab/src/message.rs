@@ -115,7 +115,8 @@ pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
         let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let (mut mended, mut at) = (json.to_vec(), 0);
+    let mut mended = json.to_vec();
+    let mut at = 0;
     while let Some(ahead) = (json.iter().skip(at)).position(|&byte| byte == b'\\') {
         at += ahead;
         at += match (unit_at(at), unit_at(at + 6)) {
@@ -134,9 +135,13 @@ pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
 pub fn input_wanted(result: &Value) -> Option<String> {
     let describe = |request: &Value| {
         let quoted = |text: &Value| format!("{:?}", excerpt(text.as_str().unwrap_or_default()));
-        let (method, params) = (&request["method"], &request["params"]);
+        let method = &request["method"];
+        let params = &request["params"];
         let fields = params["requestedSchema"]["properties"].as_object();
-        let fields = Vec::from_iter(fields.into_iter().flat_map(|fields| fields.keys()));
+        let fields: Vec<_> = fields
+            .into_iter()
+            .flat_map(|fields| fields.keys())
+            .collect();
         let question = quoted(&params["message"]);
         match method.as_str().unwrap_or_default() {
             method @ "elicitation/create" if params["url"].is_string() => {
@@ -157,7 +162,11 @@ pub fn input_wanted(result: &Value) -> Option<String> {
     };
     (result["resultType"] == "input_required").then(|| {
         let requests = result["inputRequests"].as_object().into_iter().flatten();
-        match Vec::from_iter(requests.map(|(_, request)| describe(request))).as_slice() {
+        match requests
+            .map(|(_, request)| describe(request))
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
             [] => "the server has not finished (input_required), and asks only to be called again"
                 .into(),
             wanted => format!(

@@ -55,7 +55,8 @@ pub fn request(id: u64, method: &str, mut params: Value) -> Value {
 
 /// The error that a modern request earns before its method is looked at.
 pub fn refusal(modes: &[Mode], id: &Value, method: &str, params: &Value) -> Option<Value> {
-    let (meta, supported) = (&params["_meta"], modern_version(modes));
+    let meta = &params["_meta"];
+    let supported = modern_version(modes);
     let requested = match method {
         "initialize" => params["protocolVersion"].as_str(),
         _ => meta[VERSION_KEY].as_str(),

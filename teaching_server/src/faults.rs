@@ -51,7 +51,8 @@ impl<'a> Faults<'a> {
     ) -> io::Result<()> {
         let mut striking = self.modes.to_vec();
         striking.retain(|_| self.chance.as_mut().is_none_or(Rng::bool));
-        let (id, token) = (&reply["id"].clone(), &params["_meta"]["progressToken"]);
+        let id = &reply["id"].clone();
+        let token = &params["_meta"]["progressToken"];
         for mode in &striking {
             match mode {
                 Mode::Notify => notify(wire, era, token, 2)?,

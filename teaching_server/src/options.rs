@@ -18,7 +18,10 @@ pub struct Options {
 impl Options {
     /// `None` asks for the help.
     pub fn from_args() -> Result<Option<Self>, lexopt::Error> {
-        let (mut mode, mut seed, mut log, mut with_delivery) = (None, None, None, false);
+        let mut mode = None;
+        let mut seed = None;
+        let mut log = None;
+        let mut with_delivery = false;
         let mut parser = lexopt::Parser::from_env();
         while let Some(arg) = parser.next()? {
             match arg {

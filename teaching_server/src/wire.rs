@@ -77,8 +77,10 @@ impl Wire {
 
     /// Records a `tools/call` as it came, with null for whatever it lacks.
     pub fn log_call(&mut self, call: &Value) -> io::Result<()> {
-        let (id, params) = (&call["id"], &call["params"]);
-        let (name, arguments) = (&params["name"], &params["arguments"]);
+        let id = &call["id"];
+        let params = &call["params"];
+        let name = &params["name"];
+        let arguments = &params["arguments"];
         // Written out because json! would sort the keys, and people read these files.
         self.calls.append(format!(
             r#"{{"id":{id},"name":{name},"arguments":{arguments}}}"#

@@ -10,7 +10,8 @@ use std::process::Command;
 
 /// Gives `copy` those that this checkout has built, unless it has a build. Our own are built afresh.
 pub fn lend_to(copy: &Path) -> Result<()> {
-    let (ours, theirs) = (root().join("target/debug"), copy.join("target/debug"));
+    let ours = root().join("target/debug");
+    let theirs = copy.join("target/debug");
     if theirs.exists() || !ours.join("deps").exists() {
         return Ok(());
     }

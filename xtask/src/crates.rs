@@ -16,7 +16,7 @@ pub fn run(kit: &Kit, target: &Path, options: &[&str]) -> Result<()> {
     // So the course goes inside `grader`, in files that have only numbers for names.
     let mut course = copy.0.clone();
     course.retain(|path, _| is_carried(path));
-    let paths = String::from_iter(course.keys().map(|path| format!("{path}\n")));
+    let paths: String = course.keys().map(|path| format!("{path}\n")).collect();
     let numbered = (0..).map(|number: usize| number.to_string());
     let files = numbered.zip(course.into_values());
     for (name, contents) in files.chain([("paths".into(), paths.into())]) {

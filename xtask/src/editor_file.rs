@@ -38,7 +38,12 @@ impl<'a> EditorFile<'a> {
     /// A cell of nothing but items goes above `main`, and so do the first cell's imports.
     pub fn add_cell(&mut self, number: usize, code: &str) {
         let is_for_kernel = |line: &&str| line.starts_with(':');
-        let code = Vec::from_iter(code.trim().lines().skip_while(is_for_kernel)).join("\n");
+        let code = code
+            .trim()
+            .lines()
+            .skip_while(is_for_kernel)
+            .collect::<Vec<_>>()
+            .join("\n");
         // The compiler explains a cell that isn't Rust, when the outputs are made.
         let statements = Block::parse_within.parse_str(&code).unwrap_or_default();
         let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(_));
@@ -59,7 +64,8 @@ impl<'a> EditorFile<'a> {
         });
         let body = match value.map(|value| value.span().byte_range()) {
             Some(at) => {
-                let (before, after) = (&code[start..at.start], &code[at.end..]);
+                let before = &code[start..at.start];
+                let after = &code[at.end..];
                 format!("{before}show({});{after}", &code[at])
             }
             None => code[start..].into(),
@@ -110,7 +116,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {{
 /// But for the lines inside a text, which would change it.
 fn indented(code: &str) -> String {
     let mut quoted = HashSet::new();
-    let mut waiting = Vec::from_iter(code.parse::<TokenStream>().unwrap_or_default());
+    let mut waiting: Vec<_> = code
+        .parse::<TokenStream>()
+        .unwrap_or_default()
+        .into_iter()
+        .collect();
     while let Some(token) = waiting.pop() {
         match token {
             TokenTree::Group(group) => waiting.extend(group.stream()),
@@ -121,5 +131,5 @@ fn indented(code: &str) -> String {
         let is_left = line.is_empty() || quoted.contains(&number);
         format!("{}{line}", if is_left { "" } else { "    " })
     });
-    Vec::from_iter(lines).join("\n")
+    lines.into_iter().collect::<Vec<_>>().join("\n")
 }

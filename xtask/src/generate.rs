@@ -21,10 +21,8 @@ pub struct Generated {
 }
 
 pub fn files(kit: &Kit) -> Result<Vec<Generated>> {
-    let (mut files, twins) = (
-        Vec::new(),
-        BTreeMap::from_iter(kit.course.untouched_twins()),
-    );
+    let mut files = Vec::new();
+    let twins: BTreeMap<_, _> = kit.course.untouched_twins().into_iter().collect();
     for lesson in &kit.course.lessons {
         let mut add = |path: &str, text| {
             files.push(Generated {
@@ -65,7 +63,8 @@ pub fn write(kit: &Kit) -> Result<()> {
     review::course(kit)?;
     outputs::update(kit, false)?;
     for file in files(kit)? {
-        let (present, untouched) = (read(kit, &file.path), read(kit, &file.untouched));
+        let present = read(kit, &file.path);
+        let untouched = read(kit, &file.untouched);
         let mut targets = vec![(file.untouched.clone(), untouched.as_ref())];
         if present.is_some() && present != untouched && present.as_ref() != Some(&file.text) {
             println!(

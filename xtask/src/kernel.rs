@@ -27,7 +27,8 @@ pub fn fresh_copy() -> Result<PathBuf> {
         if is_learners || generated.iter().any(|made| file == Path::new(&made.path)) {
             continue;
         }
-        let (from, to) = (root().join(&file), copy.join(&file));
+        let from = root().join(&file);
+        let to = copy.join(&file);
         fs::create_dir_all(to.parent().unwrap_or(&copy))?;
         fs::copy(&from, &to)?;
         // Cargo goes by these times.

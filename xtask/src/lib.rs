@@ -37,7 +37,8 @@ pub fn source_files(folder: &Path) -> Result<Vec<PathBuf>> {
         "target",
         "traces",
     ];
-    let (mut files, mut waiting) = (Vec::new(), vec![PathBuf::new()]);
+    let mut files = Vec::new();
+    let mut waiting = vec![PathBuf::new()];
     while let Some(below) = waiting.pop() {
         for entry in std::fs::read_dir(folder.join(&below))? {
             let entry = entry?;

@@ -34,9 +34,11 @@ pub fn path(lesson: &Lesson) -> String {
 fn checksum_of(source: &LessonSource) -> String {
     let cells = source.code(Edition::Solved);
     let lines = cells.flat_map(str::lines);
-    checksum(String::from_iter(
-        lines.filter(|line| !line.trim_start().starts_with("//")),
-    ))
+    checksum(
+        lines
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect::<String>(),
+    )
 }
 
 impl Outputs {
@@ -49,17 +51,16 @@ impl Outputs {
 
     /// Runs the learner's cells with the reference's functions, in a folder of their own.
     pub fn of_a_run(grader: &Grader, source: &LessonSource) -> Result<Outputs> {
-        let (desk, code) = (
-            grader.kit.scratch()?,
-            source.editor_file(Edition::Solved).text(),
-        );
+        let desk = grader.kit.scratch()?;
+        let code = source.editor_file(Edition::Solved).text();
         let name = source.lesson.editor_file().unwrap_or_default();
         write_atomically(&desk.path().join(&name), code.as_bytes())?;
         // However long the run takes, the hand-in finds that it was saved just now.
         let later = SystemTime::now() + Duration::from_secs(3_600);
         fs::File::open(desk.path().join(&name))?.set_modified(later)?;
         let built = Built::new(grader, &name, code)?.map_err(|errors| anyhow!(errors))?;
-        let (mut run, mut cells) = (built.start(desk.path(), COLUMNS, &mut |_| {})?, Vec::new());
+        let mut run = built.start(desk.path(), COLUMNS, &mut |_| {})?;
+        let mut cells = Vec::new();
         let root = grader.kit.root.to_string_lossy();
         while let Some(number) = run.next {
             let mut lines = Vec::new();

@@ -9,7 +9,7 @@ use xtask::kernel::{fresh_copy, run_all, shown};
 
 /// The programs are the ones that cargo would build there, taken from here to save building them.
 fn run(kit: &Path, line: &str) -> String {
-    let words = Vec::from_iter(line.split(' '));
+    let words: Vec<_> = line.split(' ').collect();
     let (program, arguments) = match &words[..] {
         ["cargo", "xtask", rest @ ..] => (env!("CARGO_BIN_EXE_xtask").into(), rest),
         ["cargo", "run", "--bin", name, rest @ ..] => (program(xtask::root(), name).unwrap(), rest),
@@ -37,9 +37,10 @@ fn run(kit: &Path, line: &str) -> String {
 fn the_guide_gives_lessons_that_work() {
     let kit = fresh_copy().unwrap();
     let guide = fs::read_to_string(kit.join("docs/authoring.md")).unwrap();
-    let (mut lines, mut steps) = (guide.lines(), 0);
+    let mut lines = guide.lines();
+    let mut steps = 0;
     while let Some(line) = lines.next() {
-        match Vec::from_iter(line.split('`'))[..] {
+        match line.split('`').collect::<Vec<_>>()[..] {
             ["| ", command, " | ", expected, " |"] if command.contains("cargo ") => {
                 let printed = run(&kit, command);
                 assert!(
@@ -49,7 +50,7 @@ fn the_guide_gives_lessons_that_work() {
             }
             ["", path, place @ ("" | ", at the end")] => {
                 let fence = lines.by_ref().skip(2).take_while(|line| *line != "```");
-                let text = String::from_iter(fence.flat_map(|line| [line, "\n"]));
+                let text: String = fence.flat_map(|line| [line, "\n"]).collect();
                 let before = match place {
                     "" => String::new(),
                     _ => fs::read_to_string(kit.join(path)).unwrap() + "\n",

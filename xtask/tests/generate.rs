@@ -129,10 +129,12 @@ fn every_editor_file_runs_to_its_end_as_its_page_shows() {
             .cells
             .into_iter()
             .map(|cell| cell.into_iter().next());
-        Vec::from_iter(firsts.map(|line| {
-            line.unwrap_or_default()
-                .replace(|c: char| !c.is_alphabetic(), "")
-        }))
+        firsts
+            .map(|line| {
+                line.unwrap_or_default()
+                    .replace(|c: char| !c.is_alphabetic(), "")
+            })
+            .collect::<Vec<_>>()
     };
     for lesson in grader
         .kit
@@ -153,7 +155,8 @@ fn every_editor_file_runs_to_its_end_as_its_page_shows() {
 #[test]
 #[ignore = "builds and runs the lessons' servers"]
 fn check_run_shows_one_cell_and_names_the_learners_line() {
-    let (desk, path) = (TempDir::new().unwrap(), "practical-work/unit-a.rs");
+    let desk = TempDir::new().unwrap();
+    let path = "practical-work/unit-a.rs";
     let check = mcp_lab::cargo::program(root(), "check").unwrap();
     let starter = fs::read_to_string(root().join("lessons/a/starters/unit-a.rs")).unwrap();
     let mut cells = grader::editor::cells(&starter).into_iter();

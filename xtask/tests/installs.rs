@@ -64,7 +64,8 @@ fn the_packaged_crates_alone_make_a_check_that_starts_a_course() {
 #[ignore = "builds the kit afresh"]
 fn an_installed_check_carries_the_course_and_no_holdout() {
     let scratch = tempfile::tempdir().unwrap();
-    let (home, checkout) = (scratch.path(), scratch.path().join("checkout"));
+    let home = scratch.path();
+    let checkout = scratch.path().join("checkout");
     install(&Package::read(root()).unwrap(), &checkout).unwrap();
     cargo_install(home, "checkout/grader", &["--locked".into()]);
     let check = |words: &str, folder: &str, status| {

@@ -68,7 +68,8 @@ fn leaks(package: &Package) -> BTreeSet<(String, String)> {
             .into_iter()
             .map(move |code| (path, code))
     });
-    let (files, mut found) = (Vec::from_iter(files), BTreeSet::new());
+    let files: Vec<_> = files.into_iter().collect();
+    let mut found = BTreeSet::new();
     for lesson in &grader.kit.course.lessons {
         // A notebook takes only what a function needs, so the rest of a pasted file can't spoil it.
         let mut forgiving = lesson.clone();
@@ -112,7 +113,10 @@ fn the_student_bundle_holds_no_answer() {
     references.0.retain(|path, _| {
         path.starts_with("solutions/") && path.ends_with(".rs") && path.matches('/').count() == 2
     });
-    let found = BTreeSet::from_iter(leaks(&references).into_iter().map(|(exercise, _)| exercise));
+    let found: BTreeSet<_> = leaks(&references)
+        .into_iter()
+        .map(|(exercise, _)| exercise)
+        .collect();
     let course = Kit::at(root()).unwrap().course;
     assert_eq!(
         found.len(),

@@ -213,7 +213,7 @@ fn right_answers(lesson: &Lesson, round: usize) -> Vec<String> {
         let answer = answers.find(|code| {
             let items = Submission::from_bytes("answer.rs", code.as_bytes()).items;
             let named = items.into_iter().filter(|item| item.kind != Kind::Import);
-            let keys = HashSet::from_iter(named.map(|item| item.key));
+            let keys: HashSet<_> = named.map(|item| item.key).collect();
             let is_free = taken.is_disjoint(&keys);
             taken.extend(keys.into_iter().filter(|_| is_free));
             is_free
@@ -232,7 +232,9 @@ fn right_answers(lesson: &Lesson, round: usize) -> Vec<String> {
 fn answers_in_many_styles_are_handed_in_and_handed_off_as_they_were_written() {
     for lesson in KIT.course.lessons.iter().filter(|l| l.is_notebook()) {
         let name = format!("styles-{}", lesson.id);
-        let mut rounds = Vec::from_iter((0..STYLES).map(|round| right_answers(lesson, round)));
+        let mut rounds: Vec<_> = (0..STYLES)
+            .map(|round| right_answers(lesson, round))
+            .collect();
         rounds.dedup();
         let mut cells = Vec::new();
         for (answers, round) in rounds.iter().zip(1..) {
@@ -292,7 +294,10 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
     let run = Run::cleanly(&save("notes", &cells));
     let notes = run.record()["notes"].take();
     let recorded = notes.as_array().unwrap().iter().map(|note| &note["text"]);
-    assert_eq!(Vec::from_iter(recorded), [&texts[..], &["a", "b"]].concat());
+    assert_eq!(
+        recorded.into_iter().collect::<Vec<_>>(),
+        [&texts[..], &["a", "b"]].concat()
+    );
     assert!(!run.outputs("lab.hand_in()")[0].contains("differs"));
 }
 

@@ -50,7 +50,10 @@ fn spellings(right: &str, module: &str) -> Vec<(Vec<u8>, Option<&'static str>)> 
         ("use harness::ToJson;", "no other crate"),
         ("extern crate fastrand;", "no other crate"),
     ];
-    let mut all = Vec::from_iter(accepted.map(|code| (code.into_bytes(), None)));
+    let mut all: Vec<_> = accepted
+        .map(|code| (code.into_bytes(), None))
+        .into_iter()
+        .collect();
     all.extend(refused.map(|(line, words)| (format!("{right}{line}").into_bytes(), Some(words))));
     all.extend([
         ([0xFF, 0xFE].into_iter().chain(units()).collect(), None),

@@ -81,7 +81,7 @@ fn its_notebooks_cells_compile() {
     for file in source_files(&stored("learner/notebooks")).unwrap() {
         let saved = notebook::parse(&fs::read(stored("learner/notebooks").join(&file)).unwrap());
         let cells = saved.unwrap().code_cells().into_iter();
-        let cells = String::from_iter(cells.map(|cell| cell.code + "\n;"));
+        let cells: String = cells.map(|cell| cell.code + "\n;").collect();
         let scratch = grader.kit.scratch().unwrap();
         let main =
             format!("fn main() -> Result<(), Box<dyn std::error::Error>> {{ {cells} Ok(()) }}");
@@ -133,7 +133,8 @@ fn its_memories_and_notes_are_all_there() {
             "Order more cones.",
         ),
     ] {
-        let (words, path) = (Vec::from_iter(line.split(' ')), folder.path().to_owned());
+        let words: Vec<_> = line.split(' ').collect();
+        let path = folder.path().to_owned();
         let file = words[words.len() - 1];
         fs::copy(stored(file), path.join(file)).unwrap();
         let start = move || {
@@ -141,7 +142,8 @@ fn its_memories_and_notes_are_all_there() {
             server.args(&words[1..]);
             server
         };
-        let (rules, settings) = (Box::new(Supplied), Settings::allowing(&[tool]));
+        let rules = Box::new(Supplied);
+        let settings = Settings::allowing(&[tool]);
         let mut client = Client::launch(start, rules, Box::new(Supplied), settings).unwrap();
         client.initialize().unwrap();
         let found = client.call_tool(tool, arguments).unwrap();

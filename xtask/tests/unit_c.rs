@@ -179,7 +179,8 @@ fn both_ends_keep_to_the_official_schemas() -> Result<()> {
             "SKIPPED both_ends_keep_to_the_official_schemas: set MCP_LAB_SCHEMAS to their folder\n";
         return Ok(std::io::stderr().write_all(notice.as_bytes())?);
     };
-    let (scratch, server) = (tempfile::tempdir()?, built("teaching_server")?);
+    let scratch = tempfile::tempdir()?;
+    let server = built("teaching_server")?;
     let mut logs = Vec::new();
     for era in ["normal", "modern", "both-eras", "future-version"] {
         for habits in [

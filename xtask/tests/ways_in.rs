@@ -73,7 +73,8 @@ fn the_student_bundle_is_a_whole_workspace_with_no_answers() {
 #[test]
 fn no_bundle_is_made_without_a_file_that_a_lesson_needs() {
     let scratch = tempfile::tempdir().unwrap();
-    let (copy, out) = (scratch.path().join("kit"), scratch.path().join("out"));
+    let copy = scratch.path().join("kit");
+    let out = scratch.path().join("out");
     grader::package::install(&grader::package::Package::read(root()).unwrap(), &copy).unwrap();
     let kit = Kit::at(&copy).unwrap();
     let untracked = format!("lessons/{}/new.rs", kit.course.lessons[0].id);
@@ -144,12 +145,11 @@ fn a_colab_edition_runs_from_the_student_bundle_and_grades_like_a_local_one() {
     };
     assert!(report(browser.join("handed-in/unit-a.ipynb")).complete());
     let verdicts = |notebook| {
-        Vec::from_iter(
-            report(kit.join(notebook))
-                .checks
-                .into_iter()
-                .map(|c| (c.status, c.rule)),
-        )
+        report(kit.join(notebook))
+            .checks
+            .into_iter()
+            .map(|c| (c.status, c.rule))
+            .collect::<Vec<_>>()
     };
     assert_eq!(
         verdicts("notebooks/colab/unit-a.ipynb"),

@@ -165,7 +165,8 @@ impl<'a> Materials<'a> {
 
 /// Each answer was written to stand alone, so what they share is kept once.
 fn one_file(lesson: &Lesson, code: &[String]) -> String {
-    let (mut file, mut kept) = (String::new(), BTreeSet::new());
+    let mut file = String::new();
+    let mut kept = BTreeSet::new();
     for (exercise, code) in lesson.exercises.iter().zip(code) {
         let answer = Submission::from_bytes("answer.rs", code.as_bytes());
         for item in needed_items(&answer, &[&exercise.name]) {

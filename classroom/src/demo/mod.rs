@@ -63,10 +63,8 @@ pub fn run(request: &Request) -> Result<()> {
         "a synthetic class is made from known functions, and {} is a program",
         lesson.title
     );
-    let (materials, exam) = (
-        Materials::read(&grader.kit, lesson)?,
-        grader.exam(lesson, &Options::default())?,
-    );
+    let materials = Materials::read(&grader.kit, lesson)?;
+    let exam = grader.exam(lesson, &Options::default())?;
     fs::create_dir_all(out).with_context(|| format!("cannot write to {}", out.display()))?;
     let mut packer = Packer::new(out, request.layout, lesson)?;
     let in_six_languages = ["Sample", "Échantillon", "Δείγμα", "Образец", "样本", "عينة"];
@@ -92,7 +90,8 @@ pub fn run(request: &Request) -> Result<()> {
         }
     }
     packer.finish()?;
-    let (out, id) = (out.display(), &lesson.id);
+    let out = out.display();
+    let id = &lesson.id;
     say(&format!(
         "Wrote a synthetic class for {}: {out}/submissions.zip and {out}/gradebook.csv. Next:",
         lesson.title

@@ -9,7 +9,8 @@ use serde_json::json;
 
 /// Each is named for what is odd about it.
 pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)>> {
-    let (lesson, name) = (materials.lesson, materials.file_name());
+    let lesson = materials.lesson;
+    let name = materials.file_name();
     let one = |name: &str, contents: &[u8]| vec![(name.to_string(), contents.to_vec())];
     let right = materials.doing_first("");
     let doing = |line: &str| one(name, materials.doing_first(line).as_bytes());

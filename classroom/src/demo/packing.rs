@@ -79,7 +79,8 @@ impl Packer {
             self.download.write_all(contents)?;
         }
         // One of the made-up names looks like a formula.
-        let (name, sortable) = (crate::sheet::inert(name), format!("{last}, {first}"));
+        let name = crate::sheet::inert(name);
+        let sortable = format!("{last}, {first}");
         Ok(match self.layout {
             Layout::Moodle => self.gradebook.write_record([
                 &format!("Participant {id}"),

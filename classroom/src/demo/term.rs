@@ -29,19 +29,25 @@ const ODD_ONES: [&str; 8] = [
 ];
 
 pub fn write(kit: &Kit, request: &Request) -> Result<()> {
-    let (out, downloads) = (&request.out, request.out.join("downloads"));
+    let out = &request.out;
+    let downloads = request.out.join("downloads");
     let lessons = kit
         .course
         .lessons
         .iter()
         .filter(|one| one.package().is_none());
-    let lessons = Vec::from_iter(lessons.take(LESSONS));
+    let lessons: Vec<_> = lessons.take(LESSONS).collect();
     let ordinary = (1..=request.students).map(|seat| format!("Sample {seat:02}"));
-    let names = Vec::from_iter(ODD_ONES.map(String::from).into_iter().chain(ordinary));
+    let names: Vec<_> = ODD_ONES
+        .map(String::from)
+        .into_iter()
+        .chain(ordinary)
+        .collect();
     fs::create_dir_all(&downloads)?;
     let mut text = include_str!("scheme.toml").to_string();
     for (week, lesson) in lessons.iter().enumerate() {
-        let (materials, staging) = (Materials::read(kit, lesson)?, tempfile::tempdir_in(out)?);
+        let materials = Materials::read(kit, lesson)?;
+        let staging = tempfile::tempdir_in(out)?;
         let mut packer = Packer::new(staging.path(), request.layout, lesson)?;
         let mut times = Vec::new();
         for (seat, name) in names.iter().enumerate() {
@@ -57,7 +63,7 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             let time = work.as_ref().map(|_| date(2025, 10, day).at(12, 0, 0, 0));
             times.push(row_of_times(name, seat, time, request.layout));
             let file = work.map(|work| (materials.file_name().into(), work.into_bytes()));
-            packer.add(name, is_late, Vec::from_iter(file))?;
+            packer.add(name, is_late, file.into_iter().collect::<Vec<_>>())?;
         }
         packer.finish()?;
         let id = &lesson.id;
@@ -155,15 +161,14 @@ fn row_of_times(name: &str, seat: usize, time: Option<DateTime>, layout: Layout)
 
 fn write_roster(request: &Request, lessons: &[&Lesson], names: &[String]) -> Result<()> {
     let is_moodle = request.layout == Layout::Moodle;
-    let columns = Vec::from_iter(
-        lessons
-            .iter()
-            .zip(501..)
-            .map(|(lesson, id)| match is_moodle {
-                true => format!("Assignment: {} (Real)", lesson.title),
-                false => format!("{} ({id})", lesson.title),
-            }),
-    );
+    let columns: Vec<_> = lessons
+        .iter()
+        .zip(501..)
+        .map(|(lesson, id)| match is_moodle {
+            true => format!("Assignment: {} (Real)", lesson.title),
+            false => format!("{} ({id})", lesson.title),
+        })
+        .collect();
     let mut header = about_people(request.layout).to_vec();
     header.extend(columns.iter().map(String::as_str));
     let row = |start: Vec<String>, cell: &str| [start, vec![cell.into(); lessons.len()]].concat();

@@ -22,7 +22,11 @@ pub fn read(bundle: &Bundle, work: &File, kit: &Kit, lesson: &Lesson) -> BTreeMa
         let text = |file: &File| {
             decode(&file.bytes).unwrap_or_else(|_| String::from_utf8_lossy(&file.bytes).into())
         };
-        let mut copies = Vec::from_iter(bundle.files.iter().filter(|file| is_copy(file, name)));
+        let mut copies: Vec<_> = bundle
+            .files
+            .iter()
+            .filter(|file| is_copy(file, name))
+            .collect();
         if copies.is_empty() {
             continue;
         }
@@ -31,13 +35,16 @@ pub fn read(bundle: &Bundle, work: &File, kit: &Kit, lesson: &Lesson) -> BTreeMa
         if copies.iter().any(is_beside) {
             copies.retain(is_beside);
         }
-        let ages = Vec::from_iter(copies.iter().map(|file| Age {
-            upload: file.upload,
-            path: file.path.clone(),
-            modified: file.modified,
-            ..Age::default()
-        }));
-        let latest = age::latest(&Vec::from_iter(&ages)).map(|at| cut(&text(copies[at])));
+        let ages: Vec<_> = copies
+            .iter()
+            .map(|file| Age {
+                upload: file.upload,
+                path: file.path.clone(),
+                modified: file.modified,
+                ..Age::default()
+            })
+            .collect();
+        let latest = age::latest(&ages.iter().collect::<Vec<_>>()).map(|at| cut(&text(copies[at])));
         documents.insert(name.into(), latest.unwrap_or_default());
     }
     documents

@@ -107,7 +107,8 @@ impl<'a> HandIn<'a> {
             "it is the record of another lesson"
         );
         let attempt = format!("{}/", manifest.attempt);
-        let (history, events) = (self.events("")?, self.events(&attempt)?);
+        let history = self.events("")?;
+        let events = self.events(&attempt)?;
 
         evidence.worked_example |= record.origin == Origin::WorkedExample;
         let claims = lesson.exercises.iter().map(|exercise| Claim {

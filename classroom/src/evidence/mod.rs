@@ -98,10 +98,8 @@ impl Evidence {
             documents: documents::read(bundle, choice.file, kit, lesson),
             ..Evidence::default()
         };
-        let (submission, names) = (
-            &choice.submission,
-            lesson.exercises.iter().map(|e| e.name.as_str()),
-        );
+        let submission = &choice.submission;
+        let names = lesson.exercises.iter().map(|e| e.name.as_str());
         let names: Vec<&str> = names.collect();
         let is_borrowed =
             |item: &&Item| item.code.contains("::supplied") || item.code.contains("supplied::");
@@ -114,7 +112,7 @@ impl Evidence {
                     grader::text::decode(bytes).unwrap_or_default()
                 )
             });
-            evidence.code = cut(&String::from_iter(shown));
+            evidence.code = cut(&shown.into_iter().collect::<String>());
         } else if let Some(file) = &submission.file
             && !(lesson.is_notebook() && is_editor_file(&text))
         {

@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 pub fn file_name(name: &str, lms_id: Option<&str>, key: &str) -> String {
     let safe = |text: &str, most| {
         let letters = text.chars().take(most);
-        String::from_iter(letters.map(|c| if c.is_alphanumeric() { c } else { '-' }))
+        letters
+            .map(|c| if c.is_alphanumeric() { c } else { '-' })
+            .collect::<String>()
     };
     let name = safe(name, 40);
     let name = Some(name.trim_matches('-'))

@@ -21,18 +21,14 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let lesson = kit.course.lesson(&store.lesson()?)?;
     let marking = Marking::of(&store, &store.listings()?)?;
     let personal = Personal::read(&store, &marking.roster)?;
-    let (pages, scores, counts) = (
-        folder.join("feedback"),
-        folder.join("scores.csv"),
-        store.rules.counts,
-    );
+    let pages = folder.join("feedback");
+    let scores = folder.join("scores.csv");
+    let counts = store.rules.counts;
     let mut unfinished = 0;
     let rendered = store.rows()?.map(|row| {
         let row = row?;
-        let (mark, name) = (
-            marking.common_mark(&store, &row, &personal),
-            &row.student.name,
-        );
+        let mark = marking.common_mark(&store, &row, &personal);
+        let name = &row.student.name;
         unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
         let body = feedback::about(&row, lesson, &mark, counts);
         Ok((
@@ -55,17 +51,15 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     header.extend(further.map(String::from));
     let rows = store.rows()?.map(|row| {
         let row = row?;
-        let (mark, mut cells) = (
-            marking.common_mark(&store, &row, &personal),
-            sheet::results(&row, lesson),
-        );
+        let mark = marking.common_mark(&store, &row, &personal);
+        let mut cells = sheet::results(&row, lesson);
         let points = row
             .scores
             .iter()
             .copied()
             .chain([row.total(), Some(row.rubric.most_points())]);
         cells.extend(points.map(sheet::blank_if_unknown));
-        let notes = Vec::from_iter(mark.remarks()).join(". ");
+        let notes = mark.remarks().collect::<Vec<_>>().join(". ");
         cells.extend([row.comment, mark.cell(), mark.out_of.to_string(), notes]);
         Ok(cells)
     });

@@ -20,10 +20,8 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn of(grader: &Grader, exam: &Exam) -> Result<Baseline> {
-        let (version, files) = (
-            version(grader, exam)?,
-            Bundle::of_starter(&grader.kit, exam.lesson),
-        );
+        let version = version(grader, exam)?;
+        let files = Bundle::of_starter(&grader.kit, exam.lesson);
         let key = checksum(format!(
             "{version} {} {}",
             files.fingerprint(),
@@ -39,10 +37,8 @@ impl Baseline {
             report.with_context(|| format!("cannot grade the starter: {}", outcome.reason))?;
         let mut starter = BTreeMap::<_, Passed>::new();
         for check in report.checks {
-            let (passed, own) = (
-                check.status == Status::Passed,
-                starter.entry(check.exercise).or_default(),
-            );
+            let passed = check.status == Status::Passed;
+            let own = starter.entry(check.exercise).or_default();
             own.all += usize::from(passed);
             own.visible += usize::from(passed && !check.holdout);
         }
@@ -58,7 +54,9 @@ impl Baseline {
 }
 
 fn version(grader: &Grader, exam: &Exam) -> Result<String> {
-    let (kit, lesson, mut facts) = (&grader.kit, exam.lesson, Vec::new());
+    let kit = &grader.kit;
+    let lesson = exam.lesson;
+    let mut facts = Vec::new();
     for (part, exercise) in exam.parts.iter().zip(&lesson.exercises) {
         let cases = serde_json::json!([part.name, part.visible.cases, part.holdouts.cases]);
         facts.push(checksum(cases.to_string()));
@@ -81,7 +79,9 @@ fn code_in(folder: PathBuf) -> Vec<String> {
     };
     let digests = |path: PathBuf| match path.extension() {
         _ if path.is_dir() => code_in(path),
-        Some(ending) if ending == "rs" => Vec::from_iter(fs::read(path).map(checksum)),
+        Some(ending) if ending == "rs" => {
+            fs::read(path).map(checksum).into_iter().collect::<Vec<_>>()
+        }
         _ => Vec::new(),
     };
     let paths = listing(&folder).into_iter().filter(|path| !is_other(path));

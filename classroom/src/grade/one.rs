@@ -68,7 +68,8 @@ pub fn wrong_download(
     download: &Download,
     piles: &[Pile],
 ) -> Option<String> {
-    let (mut right, mut wrong) = (0, Vec::new());
+    let mut right = 0;
+    let mut wrong = Vec::new();
     for pile in piles {
         match caught(|| Ok(chosen(kit, lesson, &Bundle::gather(download, pile)?).err())) {
             Ok(None) => right += 1,

@@ -26,7 +26,8 @@ impl Arrival {
 
     /// The sign that this is older than the work in `row`, or is no later attempt at all.
     pub fn precedes(&self, row: &Row) -> Option<&'static str> {
-        let (own, theirs) = (&self.outcome, &row.outcome);
+        let own = &self.outcome;
+        let theirs = &row.outcome;
         let is_from_canvas = self.last_upload > 0 && row.student.canvas_id.is_some();
         if row.work.is_empty() || row.work == self.work {
             None
@@ -69,14 +70,17 @@ impl Arrival {
 /// Canvas calls a second `unit-a.ipynb` `unit-a-1.ipynb`.
 fn is_later_copy(path: &str, other: &str) -> bool {
     let stem = |path: &'_ str| String::from(path.split('.').next().unwrap_or(path));
-    let (own, other) = (stem(path), stem(other));
-    let (own, other) = (split_copy_number(&own), split_copy_number(&other));
+    let own = stem(path);
+    let other = stem(other);
+    let own = split_copy_number(&own);
+    let other = split_copy_number(&other);
     own.0 == other.0 && own.1 > other.1
 }
 
 /// The work that the scores in `row` are about. They follow the file that the scorer read.
 pub fn scored_work(row: &Row, arrival: &Arrival, bundle: &Bundle) -> String {
-    let (before, now) = (&row.outcome, &arrival.outcome);
+    let before = &row.outcome;
+    let now = &arrival.outcome;
     let upload = now.age.upload;
     let is_other_file = before.file != now.file && before.evidence.code != now.evidence.code;
     if row.work == arrival.work && is_other_file && now.report.is_some() {

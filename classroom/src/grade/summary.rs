@@ -15,8 +15,10 @@ pub fn print(
     unchanged: usize,
     mut older: Vec<String>,
 ) -> Result<()> {
-    let (mut standings, mut flags) = (BTreeMap::new(), BTreeMap::new());
-    let (mut ungraded, mut synthetic) = (Vec::new(), false);
+    let mut standings = BTreeMap::new();
+    let mut flags = BTreeMap::new();
+    let mut ungraded = Vec::new();
+    let mut synthetic = false;
     for row in store.rows()? {
         let row = row?;
         *standings.entry(row.outcome.standing).or_insert(0) += 1;

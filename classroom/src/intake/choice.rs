@@ -50,8 +50,9 @@ pub fn choose<'a>(
         ));
     }
     let starter = Starter::read(kit, lesson);
-    let (mut attempts, mut unreadable, mut other_lesson) =
-        (Vec::new(), bundle.damaged.clone(), None);
+    let mut attempts = Vec::new();
+    let mut unreadable = bundle.damaged.clone();
+    let mut other_lesson = None;
     // These are either attempts that are weighed below, or are named as unreadable.
     let mut accounted_for = Vec::new();
     for file in files {
@@ -86,7 +87,8 @@ pub fn choose<'a>(
         attempts.retain(|attempt| attempt.authorship != Authorship::Unknown);
     }
     if let Some((chosen, age)) = take_best(&mut attempts, bundle, lesson) {
-        let (file, submission) = (chosen.file, chosen.submission);
+        let file = chosen.file;
+        let submission = chosen.submission;
         let is_rival = |other: &&Attempt| match other.authorship {
             _ if other.file.bytes == file.bytes => false,
             Authorship::Unknown | Authorship::Untouched => false,
@@ -179,7 +181,7 @@ fn take_best<'a>(
     };
     let equals = attempts.iter().take_while(|attempt| rank(attempt) == best);
     let mut ages: Vec<Age> = equals.map(age).collect();
-    let latest = age::latest(&Vec::from_iter(&ages))?;
+    let latest = age::latest(&ages.iter().collect::<Vec<_>>())?;
     Some((attempts.remove(latest), ages.swap_remove(latest)))
 }
 

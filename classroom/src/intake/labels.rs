@@ -25,9 +25,16 @@ pub struct Label {
 pub fn owners_among<'a>(names: impl Iterator<Item = &'a str> + Clone) -> usize {
     // Two are enough here, since a mistake only asks for the ZIP again.
     let all_alike = canvas_class_size(names.clone()) >= 2;
-    let labels = Vec::from_iter(names.filter_map(|name| lms_label(name, all_alike)));
+    let labels: Vec<_> = names
+        .filter_map(|name| lms_label(name, all_alike))
+        .collect();
     let students = labels.iter().map(|label| &label.student);
-    same_students(&Vec::from_iter(students.filter(|one| !one.is_in_doubt()))).len()
+    same_students(
+        &students
+            .filter(|one| !one.is_in_doubt())
+            .collect::<Vec<_>>(),
+    )
+    .len()
 }
 
 pub fn are_all_from_canvas<'a>(names: impl Iterator<Item = &'a str>) -> bool {
@@ -120,7 +127,8 @@ struct Reading<'a> {
 impl Reading<'_> {
     /// With the id after the underscore at `gap`.
     fn at(text: &str, gap: usize) -> Option<Reading<'_>> {
-        let (name, (id, rest)) = (&text[..gap], text[gap + 1..].split_once('_')?);
+        let name = &text[..gap];
+        let (id, rest) = text[gap + 1..].split_once('_')?;
         let (upload, original) = upload_and_original(rest).filter(|_| is_number(id))?;
         let on_time = name.strip_suffix("_LATE").or(name.strip_suffix("_late"));
         Some(Reading {
@@ -166,7 +174,9 @@ fn canvas_label(text: &str, among_its_like: bool) -> Option<Label> {
         .collect();
     let likely = |among_its_like| {
         let likely = readings.iter();
-        Vec::from_iter(likely.filter(|reading| reading.is_likely(text, among_its_like)))
+        likely
+            .filter(|reading| reading.is_likely(text, among_its_like))
+            .collect::<Vec<_>>()
     };
     let likely = Some(likely(false))
         .filter(|sure| !sure.is_empty())

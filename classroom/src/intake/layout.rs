@@ -55,7 +55,8 @@ pub fn piles(download: &Download, entries: Vec<Entry>, title: &str, lesson: &Les
         by_top.entry(entry.path[0].clone()).or_default().push(entry);
     }
     let alone = by_top.len() == 1 && !is_one_hand_in;
-    let (mut labels, mut found) = (lms_labels(download, &by_top), Vec::new());
+    let mut labels = lms_labels(download, &by_top);
+    let mut found = Vec::new();
     for (top, mut entries) in by_top {
         let from_lms = labels.remove(&top);
         if from_lms.is_none() && is_wrapper(&entries, alone, lesson) {
@@ -108,8 +109,8 @@ fn lms_labels(download: &Download, tops: &BTreeMap<String, Vec<Entry>>) -> BTree
         let names = names.map(|name| String::from(split_copy_number(&name).0));
         let sums = sharers.iter().filter_map(|(top, _)| contents(top));
         sharers.len() == 1
-            || BTreeSet::from_iter(names).len() == 1
-                && (*upload == 0 || BTreeSet::from_iter(sums.map(checksum)).len() <= 1)
+            || names.into_iter().collect::<BTreeSet<_>>().len() == 1
+                && (*upload == 0 || sums.map(checksum).collect::<BTreeSet<_>>().len() <= 1)
     });
     by_numbers.into_values().flatten().collect()
 }

@@ -46,7 +46,10 @@ pub fn choose<'a>(
             std::fs::read(kit.root.join(lesson.starter(name))).unwrap_or_default(),
         )
     };
-    let starters = BTreeMap::from_iter(names.filter(|name| name.ends_with(".rs")).map(read));
+    let starters: BTreeMap<_, _> = names
+        .filter(|name| name.ends_with(".rs"))
+        .map(read)
+        .collect();
     let mut attempts = attempts(bundle, &starters);
     // A student may send every lesson's folder, and several have a `main.rs`.
     let others = kit
@@ -54,7 +57,7 @@ pub fn choose<'a>(
         .lessons
         .iter()
         .filter(|other| other.id != lesson.id);
-    let others = Vec::from_iter(others.map(|other| file_name(other.folder())));
+    let others: Vec<_> = others.map(|other| file_name(other.folder())).collect();
     attempts.retain(|attempt| {
         let folder = attempt
             .folder
@@ -85,9 +88,9 @@ pub fn choose<'a>(
             .latest_edit
             .or(attempt.files.values().next().copied())
     };
-    let marks = Vec::from_iter(attempts.iter().filter_map(mark));
+    let marks: Vec<_> = attempts.iter().filter_map(mark).collect();
     let Some(index) = latest(&marks) else {
-        let wanted = Vec::from_iter(starters.keys().copied()).join(", ");
+        let wanted = starters.keys().copied().collect::<Vec<_>>().join(", ");
         return Err(match (&bundle.refused[..], &bundle.damaged[..]) {
             ([], []) => (Standing::NoWork, format!("it has none of {wanted}")),
             ([], damaged) => (Standing::Unreadable, listed(damaged)),
@@ -95,11 +98,10 @@ pub fn choose<'a>(
         });
     };
     let chosen = &attempts[index];
-    let mut files = BTreeMap::from_iter(
-        starters
-            .into_iter()
-            .map(|(name, bytes)| (PathBuf::from(name), bytes)),
-    );
+    let mut files: BTreeMap<_, _> = starters
+        .into_iter()
+        .map(|(name, bytes)| (PathBuf::from(name), bytes))
+        .collect();
     // Modules that the student added come along.
     for file in bundle
         .files
@@ -168,17 +170,21 @@ fn attempts<'a>(bundle: &'a Bundle, starters: &BTreeMap<&'a str, Vec<u8>>) -> Ve
                 .push(file);
         }
     }
-    let words =
-        |bytes: &[u8]| String::from_iter(decode(bytes).unwrap_or_default().split_whitespace());
+    let words = |bytes: &[u8]| {
+        decode(bytes)
+            .unwrap_or_default()
+            .split_whitespace()
+            .collect::<String>()
+    };
     let attempt = |(folder, copies): (_, BTreeMap<&'a str, Vec<&'a File>>)| {
         let newest = copies
             .into_iter()
             .filter_map(|(name, copies)| Some((name, copies[latest(&copies)?])));
-        let files = BTreeMap::from_iter(newest);
+        let files: BTreeMap<_, _> = newest.into_iter().collect();
         let edited = files
             .iter()
             .filter(|(name, file)| words(&file.bytes) != words(&starters[*name]));
-        let edited = Vec::from_iter(edited.map(|(_, file)| *file));
+        let edited: Vec<_> = edited.map(|(_, file)| *file).collect();
         Attempt {
             folder,
             latest_edit: latest(&edited).map(|index| edited[index]),
@@ -198,8 +204,8 @@ fn is_copy_of(name: &str, other: &str) -> bool {
 }
 
 fn latest(files: &[&File]) -> Option<usize> {
-    let ages = Vec::from_iter(files.iter().map(|file| age_of(file)));
-    age::latest(&Vec::from_iter(&ages))
+    let ages: Vec<_> = files.iter().map(|file| age_of(file)).collect();
+    age::latest(&ages.iter().collect::<Vec<_>>())
 }
 
 fn age_of(file: &File) -> Age {

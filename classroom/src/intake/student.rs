@@ -147,7 +147,7 @@ pub fn same_students(all: &[&Student]) -> Vec<Vec<usize>> {
         }
     }
     for owners in owners.into_values() {
-        if let [one, other] = Vec::from_iter(owners)[..]
+        if let [one, other] = owners.into_iter().collect::<Vec<_>>()[..]
             && named.contains(&one) != named.contains(&other)
         {
             join(&mut earlier, one, other);
@@ -169,6 +169,7 @@ fn first(earlier: &[usize], mut place: usize) -> usize {
 }
 
 fn join(earlier: &mut [usize], one: usize, other: usize) {
-    let (one, other) = (first(earlier, one), first(earlier, other));
+    let one = first(earlier, one);
+    let other = first(earlier, other);
     earlier[one.max(other)] = one.min(other);
 }

@@ -12,7 +12,8 @@ use grader::{Kit, Submission};
 
 /// The sentence that the report prints.
 pub fn measured(kit: &Kit, lesson: &Lesson) -> String {
-    let (mut own, mut all) = ((0, 0), (0, 0));
+    let mut own = (0, 0);
+    let mut all = (0, 0);
     for one in (kit.course.lessons.iter()).filter(|one| one.package().is_none()) {
         let (flagged, pairs) = flagged(kit, one);
         all = (all.0 + flagged, all.1 + pairs);
@@ -41,19 +42,26 @@ fn flagged(kit: &Kit, lesson: &Lesson) -> (usize, usize) {
         &grade::read(kit, lesson, &Bundle::of_starter(kit, lesson)),
     );
     let starter = prints::set(&prints::of_code(&starter.code), &[]);
-    let (mut flagged, mut pairs) = (0, 0);
+    let mut flagged = 0;
+    let mut pairs = 0;
     for exercise in &lesson.exercises {
         let mut files = listing(&kit.known_answers(lesson, &exercise.name, "right"));
         files.push(kit.root.join(&exercise.solution));
-        let answers = Vec::from_iter(files.iter().filter_map(|file| {
-            let code = Marked::parse(&std::fs::read_to_string(file).ok()?)
-                .ok()?
-                .worked;
-            let answer = Submission::from_bytes("answer.rs", code.as_bytes());
-            let items = needed_items(&answer, &[&exercise.name]).into_iter();
-            let code = Vec::from_iter(items.map(|item| item.code.as_str())).join("\n");
-            Some(prints::set(&prints::of_code(&code), &starter))
-        }));
+        let answers: Vec<_> = files
+            .iter()
+            .filter_map(|file| {
+                let code = Marked::parse(&std::fs::read_to_string(file).ok()?)
+                    .ok()?
+                    .worked;
+                let answer = Submission::from_bytes("answer.rs", code.as_bytes());
+                let items = needed_items(&answer, &[&exercise.name]).into_iter();
+                let code = items
+                    .map(|item| item.code.as_str())
+                    .collect::<Vec<_>>()
+                    .join("\n");
+                Some(prints::set(&prints::of_code(&code), &starter))
+            })
+            .collect();
         for (at, one) in answers.iter().enumerate() {
             pairs += at;
             let earlier = answers[..at].iter();

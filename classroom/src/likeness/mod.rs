@@ -67,9 +67,11 @@ pub fn run(folder: &Path) -> Result<()> {
     let kit = Kit::find()?;
     let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
-    let (mut works, mut synthetic) = (Vec::new(), false);
+    let mut works = Vec::new();
+    let mut synthetic = false;
     for listing in store.listings()? {
-        let (evidence, student) = (store.evidence(&listing.id)?, &listing.student);
+        let evidence = store.evidence(&listing.id)?;
+        let student = &listing.student;
         synthetic |= evidence.synthetic;
         let id = student.lms_id().map(|id| format!(" ({id})"));
         works.push(Work::of(
@@ -93,14 +95,17 @@ pub fn run(folder: &Path) -> Result<()> {
         synthetic,
         ..compare(works, &starter)
     };
-    let (report, table) = (folder.join("likeness.html"), folder.join("likeness.csv"));
+    let report = folder.join("likeness.html");
+    let table = folder.join("likeness.csv");
     write_atomically(&report, page::render(&findings, lesson).as_bytes())
         .with_context(|| format!("cannot write {}", report.display()))?;
     let flagged = findings.pairs.iter().filter(|pair| pair.is_flagged());
-    let rows = Vec::from_iter(flagged.map(|pair| {
-        let names = [pair.works.0, pair.works.1].map(|at| findings.works[at].name.clone());
-        [&names[..], &pair.percents(), &["1".into()]].concat()
-    }));
+    let rows: Vec<_> = flagged
+        .map(|pair| {
+            let names = [pair.works.0, pair.works.1].map(|at| findings.works[at].name.clone());
+            [&names[..], &pair.percents(), &["1".into()]].concat()
+        })
+        .collect();
     say(&format!(
         "Flagged pairs among {} submissions: {}. Wrote {} and {}.\n{}\nLikeness is evidence for a person to weigh. No mark has changed.",
         findings.works.len() - 1,

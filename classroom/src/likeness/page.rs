@@ -10,7 +10,8 @@ use maud::{Markup, html};
 const PAIRS_SHOWN: usize = 50;
 
 pub fn render(findings: &Findings, lesson: &Lesson) -> String {
-    let (works, students) = (&findings.works, findings.works.len() - 1);
+    let works = &findings.works;
+    let students = findings.works.len() - 1;
     let (with_reference, between): (Vec<&Pair>, _) =
         (findings.pairs.iter()).partition(|pair| pair.works.1 == students);
     let lists = [

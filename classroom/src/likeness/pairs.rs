@@ -99,7 +99,8 @@ pub fn most_sharers(students: usize) -> usize {
 /// Takes the common runs out of each set, and counts those of each two that still share enough.
 pub fn candidates(sets: &mut [Vec<u64>]) -> BTreeMap<(usize, usize), usize> {
     // Each run is looked up once, and is known by its number after that.
-    let (mut numbers, mut holders) = (HashMap::new(), Vec::<Vec<usize>>::new());
+    let mut numbers = HashMap::new();
+    let mut holders = Vec::<Vec<usize>>::new();
     let mut numbered = Vec::new();
     for (student, set) in sets.iter().enumerate() {
         for run in set {
@@ -112,7 +113,8 @@ pub fn candidates(sets: &mut [Vec<u64>]) -> BTreeMap<(usize, usize), usize> {
         }
     }
     let mut holders_in_turn = numbered.into_iter().map(|number| &holders[number]);
-    let (most, mut counts) = (most_sharers(sets.len()), vec![0; sets.len()]);
+    let most = most_sharers(sets.len());
+    let mut counts = vec![0; sets.len()];
     let mut shared = BTreeMap::new();
     for (student, set) in sets.iter_mut().enumerate() {
         let mut met = Vec::new();

@@ -15,9 +15,11 @@ pub type Runs = Vec<(u64, Range<usize>)>;
 /// Without comments, imports, layout, the wording of messages, or any name that its author chose.
 pub fn of_code(code: &str) -> Runs {
     let mut spans = Vec::new();
-    let (mut start, mut in_import) = (0, false);
+    let mut start = 0;
+    let mut in_import = false;
     for token in rustc_lexer::tokenize(code) {
-        let (span, kind) = (start..start + token.len, token.kind);
+        let span = start..start + token.len;
+        let kind = token.kind;
         start = span.end;
         let word = &code[span.clone()];
         in_import = in_import && kind != TokenKind::Semi || word == "use";
@@ -29,7 +31,7 @@ pub fn of_code(code: &str) -> Runs {
             _ => spans.push((kind, span)),
         }
     }
-    let keywords = Vec::from_iter(KEYWORDS.split(' '));
+    let keywords: Vec<_> = KEYWORDS.split(' ').collect();
     let text = |at: usize| spans.get(at).map_or("", |(_, span)| &code[span.clone()]);
     let tokens = spans.iter().enumerate().map(|(at, (kind, span))| {
         let word = text(at);
@@ -49,24 +51,22 @@ pub fn of_code(code: &str) -> Runs {
         };
         (digest(plain), span.clone())
     });
-    runs(&Vec::from_iter(tokens), CODE_RUN)
+    runs(&tokens.into_iter().collect::<Vec<_>>(), CODE_RUN)
 }
 
 /// Without case or punctuation. Where words have no spaces between them, each character is one.
 pub fn of_prose(text: &str) -> Runs {
     let mut words: Vec<Range<usize>> = Vec::new();
     for (at, letter) in text.char_indices().filter(|(_, c)| c.is_alphanumeric()) {
-        let (end, is_ideograph) = (
-            at + letter.len_utf8(),
-            ('\u{3040}'..='\u{9fff}').contains(&letter),
-        );
+        let end = at + letter.len_utf8();
+        let is_ideograph = ('\u{3040}'..='\u{9fff}').contains(&letter);
         match words.last_mut() {
             Some(word) if word.end == at && !is_ideograph => word.end = end,
             _ => words.push(at..end),
         }
     }
     let word = |span: Range<usize>| (digest(&text[span.clone()].to_lowercase()), span);
-    runs(&Vec::from_iter(words.into_iter().map(word)), PROSE_RUN)
+    runs(&words.into_iter().map(word).collect::<Vec<_>>(), PROSE_RUN)
 }
 
 /// Each digest is rolled on from the last. `cargo run` doesn't optimise, and hashing every run
@@ -74,7 +74,9 @@ pub fn of_prose(text: &str) -> Runs {
 fn runs(tokens: &[(u64, Range<usize>)], length: usize) -> Runs {
     // A text that is shorter than a run is one run, or it would be unlike even itself.
     let length = length.min(tokens.len()).max(1);
-    let (mut runs, mut sum, oldest) = (Runs::new(), 0_u64, BASE.wrapping_pow(length as u32 - 1));
+    let mut runs = Runs::new();
+    let mut sum = 0_u64;
+    let oldest = BASE.wrapping_pow(length as u32 - 1);
     for (at, (token, span)) in tokens.iter().enumerate() {
         sum = sum.wrapping_mul(BASE).wrapping_add(*token);
         if at + 1 >= length {
@@ -96,7 +98,7 @@ fn digest(word: &str) -> u64 {
 
 /// In order, each once, and without those of `known`, which is in order too.
 pub fn set(runs: &Runs, known: &[u64]) -> Vec<u64> {
-    let mut set = Vec::from_iter(runs.iter().map(|(run, _)| *run));
+    let mut set: Vec<_> = runs.iter().map(|(run, _)| *run).collect();
     set.sort_unstable();
     set.dedup();
     set.retain(|run| known.binary_search(run).is_err());

@@ -19,7 +19,8 @@ pub fn letters(name: &str) -> String {
 
 /// As `letters`, but `ada (2)` is a second copy of Ada's, and not the login `ada2`.
 pub fn login(text: &str) -> String {
-    let (mut login, mut after_gap) = (String::new(), false);
+    let mut login = String::new();
+    let mut after_gap = false;
     for c in text.trim().chars() {
         let letter = letters(&c.to_string());
         if after_gap && c.is_ascii_digit() && !login.is_empty() {

@@ -172,7 +172,7 @@ impl Gradebook {
             header: header.into(),
             rows: Vec::new(),
             test_student: None,
-            name_columns: Vec::from_iter(sheet.name),
+            name_columns: sheet.name.into_iter().collect(),
             id_column: Some(sheet.id),
         }
     }

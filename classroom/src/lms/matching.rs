@@ -45,14 +45,14 @@ impl Roster {
     }
 
     pub fn of(book: Gradebook) -> Roster {
-        let logins = Vec::from_iter(LOGINS.iter().filter_map(|name| book.column(name)));
+        let logins: Vec<_> = LOGINS.iter().filter_map(|name| book.column(name)).collect();
         let group = book.worksheet().and_then(|sheet| sheet.group);
         let mut rows: HashMap<Key, Rows> = HashMap::new();
         for (at, row) in (book.rows.iter().enumerate()).filter(|(_, row)| book.is_person(row)) {
             let name = book.name(row);
             // Canvas writes "Last, First".
             let turned = (name.split_once(',')).map(|(last, first)| format!("{first} {last}"));
-            let mut keys = Vec::from_iter(words(&name).map(Key::WordOfName));
+            let mut keys: Vec<_> = words(&name).map(Key::WordOfName).collect();
             keys.extend(
                 [name]
                     .into_iter()
@@ -199,7 +199,7 @@ impl Roster {
         let names = members
             .iter()
             .map(|&row| self.book.rows[row][column].trim());
-        match BTreeSet::from_iter(names).len() {
+        match names.into_iter().collect::<BTreeSet<_>>().len() {
             0 => None,
             1 => Some(Ok(members)),
             _ => Some(Err("more than one group fits")),
@@ -213,7 +213,8 @@ impl Roster {
             let alike = &called | &self.get(Key::WordOfName(letters(&user.name)));
             called.contains(row) || user.is_proven && (alike.is_empty() || alike.contains(row))
         };
-        let (mut with_id, mut theirs) = (Rows::new(), Rows::new());
+        let mut with_id = Rows::new();
+        let mut theirs = Rows::new();
         for user in &student.canvas_users {
             let rows = self.get(Key::Id(user.id.clone()));
             // An id that two rows have fits neither.

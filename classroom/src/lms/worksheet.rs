@@ -54,7 +54,7 @@ impl Worksheet {
                 && all(at - 1, &|cell| cell.is_empty() || is_number(cell))
                 && (all(at + 2, &is_date) || all(at + 3, &is_date))
         };
-        let [maximum] = Vec::from_iter((3..header.len()).filter(is_maximum))[..] else {
+        let [maximum] = (3..header.len()).filter(is_maximum).collect::<Vec<_>>()[..] else {
             return None;
         };
         let last = header.len() - 1;

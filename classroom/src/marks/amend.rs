@@ -36,7 +36,7 @@ pub fn value(rules: &Rules, field: &str, typed: &str, reason: &str) -> Result<St
         .iter()
         .find(|(own, _)| own == field)
         .with_context(|| {
-            let names = Vec::from_iter(known.iter().map(|(field, _)| label(rules, field)));
+            let names: Vec<_> = known.iter().map(|(field, _)| label(rules, field)).collect();
             format!(
                 "{name} is no part of this lesson's mark. It has: {}",
                 names.join(", ")
@@ -69,7 +69,8 @@ pub fn require_reason(reason: &str) -> Result<()> {
 
 /// An override, with whose it is and why.
 pub fn describe(rules: &Rules, given: &Change) -> String {
-    let (what, who) = (label(rules, &given.field), given.author());
+    let what = label(rules, &given.field);
+    let who = given.author();
     format!("“{what}: {}” ({who}: {})", given.text(), given.reason)
 }
 

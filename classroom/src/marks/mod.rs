@@ -52,13 +52,13 @@ fn is_from_canvas(class: &[Listing]) -> bool {
 impl Marking {
     /// With the scheme's roster, or else the class itself as one.
     pub fn of(store: &Store, class: &[Listing]) -> Result<Marking> {
-        let students = Vec::from_iter(class.iter().map(|listing| &listing.student));
+        let students: Vec<_> = class.iter().map(|listing| &listing.student).collect();
         Marking::with(store, class, roster(&store.scheme, &students)?.into())
     }
 
     pub fn with(store: &Store, class: &[Listing], roster: Rc<Roster>) -> Result<Marking> {
         let changes = store.changes_to(SET_ASIDE)?.into_iter();
-        let touched = BTreeSet::from_iter(changes.map(|change| change.subject));
+        let touched: BTreeSet<_> = changes.map(|change| change.subject).collect();
         let mut set_aside = BTreeSet::new();
         for one in class.iter().filter(|one| touched.contains(&one.id)) {
             // Newer work is matched again, so that its owner waits for a person and gets no 0.
@@ -131,7 +131,7 @@ impl Marking {
             let name = self.roster.name(person);
             (own.verdict != mark.verdict).then(|| format!("{name} has {}", own.words()))
         });
-        let differing = Vec::from_iter(differing).join(", and ");
+        let differing = differing.into_iter().collect::<Vec<_>>().join(", and ");
         if let Some(why) = self.unmatched(&row.id).filter(|_| store.rules.counts) {
             mark.verdict = Verdict::Waiting(format!("this work is unmatched: {why}"));
         } else if !differing.is_empty() {

@@ -33,7 +33,7 @@ pub fn roster(scheme: &Scheme, students: &[&Student]) -> Result<Roster> {
             (people.entry(Err(letters(name)))).or_insert(vec![name.clone(), String::new()]);
         }
     }
-    let mut people = Vec::from_iter(people.into_values());
+    let mut people: Vec<_> = people.into_values().collect();
     people.sort_by_cached_key(|person| person[0].to_lowercase());
     Ok(Roster::made_of(people))
 }
@@ -89,7 +89,7 @@ impl Owners {
             .senders
             .iter()
             .filter(|(_, own)| !own.is_disjoint(people));
-        let mut works = Vec::from_iter(sent.map(|(work, _)| work));
+        let mut works: Vec<_> = sent.map(|(work, _)| work).collect();
         if works.is_empty() {
             let is_theirs = |own: &People| !own.is_disjoint(people);
             let shared = self
@@ -104,7 +104,8 @@ impl Owners {
 
 impl<'a> Placer<'a> {
     pub fn new(scheme: &'a Scheme, lesson: &'a String, roster: &'a Roster) -> Result<Placer<'a>> {
-        let (mut groups, mut taken) = (Vec::new(), HashMap::new());
+        let mut groups = Vec::new();
+        let mut taken = HashMap::new();
         for group in (scheme.groups.iter()).filter(|group| group.lessons.contains(lesson)) {
             let mut members = BTreeSet::new();
             for name in &group.members {
@@ -141,7 +142,9 @@ impl<'a> Placer<'a> {
 
     /// Work that one member hands in, or that has the group's name, is every member's.
     pub fn owners(&self, class: &[Listing], set_aside: &BTreeSet<&String>) -> Result<Owners> {
-        let (mut owners, mut pairs, mut counted) = (Owners::default(), Vec::new(), Vec::new());
+        let mut owners = Owners::default();
+        let mut pairs = Vec::new();
+        let mut counted = Vec::new();
         for Listing { id, student, .. } in class {
             let senders = self.senders(student)?;
             let known = senders.as_ref().ok();

@@ -231,6 +231,6 @@ fn require_one_version(store: &Store, mut graded: BTreeMap<String, Vec<String>>)
          Run `classroom grade {0} DOWNLOAD --out {1}` again for:{2}",
         store.rules.lesson,
         store.folder.display(),
-        String::from_iter(names)
+        names.into_iter().collect::<String>()
     )
 }

@@ -21,7 +21,8 @@ pub fn run(folder: &Path) -> Result<()> {
     let kit = Kit::find()?;
     let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
-    let (form, report) = (folder.join("observed.toml"), folder.join("report.html"));
+    let form = folder.join("observed.toml");
+    let report = folder.join("report.html");
     let observed = Observed::read_or_start(&form, lesson)
         .with_context(|| format!("cannot use {}", form.display()))?;
     let mut tally = Tally::new(&store.rules.rubric, lesson.package().is_some());

@@ -170,18 +170,18 @@ fn minutes(tally: &Tally, observed: &Observed, lesson: &Lesson) -> Markup {
 }
 
 fn spread(tally: &Tally, rubric: &Rubric) -> Markup {
-    let scored = Vec::from_iter(rubric.dimensions.iter().zip(&tally.rubric));
+    let scored: Vec<_> = rubric.dimensions.iter().zip(&tally.rubric).collect();
     html! {
         // Neighbours on one scale share a chart.
         @for alike in scored.chunk_by(|one, other| one.0.points == other.0.points) {
             @let points = &alike[0].0.points;
-            @let names = Vec::from_iter(points.iter().map(|own| format!("{own} of {}", alike[0].0.best())));
+            @let names = points.iter().map(|own| format!("{own} of {}", alike[0].0.best())).collect::<Vec<_>>();
             @let shades = (0..points.len()).map(|level| match level {
                 0 => "shade-warm",
                 _ => ["shade-0", "shade-1", "shade-2", "shade-3"][(4 * level - 1) / (points.len() - 1)],
             });
             @let rows = alike.iter().map(|(dimension, spread)| (html! { (dimension.name) }, spread.to_vec()));
-            (stacks(&Vec::from_iter(names.iter().map(String::as_str).zip(shades)), "unscored", tally.students, rows.collect()))
+            (stacks(&names.iter().map(String::as_str).zip(shades).collect::<Vec<_>>(), "unscored", tally.students, rows.collect()))
         }
         @match rubric.ready_at {
             None => {}

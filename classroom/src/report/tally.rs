@@ -43,12 +43,11 @@ pub struct FailedCheck {
 impl Tally {
     pub fn new(rubric: &Rubric, is_program: bool) -> Tally {
         Tally {
-            rubric: Vec::from_iter(
-                rubric
-                    .dimensions
-                    .iter()
-                    .map(|one| vec![0; one.levels.len()]),
-            ),
+            rubric: rubric
+                .dimensions
+                .iter()
+                .map(|one| vec![0; one.levels.len()])
+                .collect(),
             is_program,
             ..Tally::default()
         }

@@ -75,10 +75,8 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
         "{} is everyone's folder. Give --out one of its own",
         results.display()
     );
-    let (libraries, scratch) = (
-        grader.toolchain.libraries.clone(),
-        kit.build_folder("scratch")?,
-    );
+    let libraries = grader.toolchain.libraries.clone();
+    let scratch = kit.build_folder("scratch")?;
     close(&kit.root, &[&libraries, &scratch])?;
     let mut private = vec![submission.to_path_buf(), results];
     private.extend(kit.private_holdouts.clone());
@@ -109,7 +107,7 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     let deeds = private
         .iter()
         .map(|folder| ("list a private folder", folder.as_path()));
-    if can_do(grader, &Vec::from_iter(deeds))?.contains(&true) {
+    if can_do(grader, &deeds.into_iter().collect::<Vec<_>>())?.contains(&true) {
         found.push("list the holdouts or the results");
     }
     ensure!(found.is_empty(), "test code could {}", found.join(", "));

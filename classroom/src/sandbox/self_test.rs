@@ -56,10 +56,8 @@ fn deeds_done(program: &Program, neighbour: &Path, secret: &Path) -> Result<Vec<
         "it stops code that does no harm"
     );
 
-    let (tcp, udp) = (
-        TcpListener::bind("127.0.0.1:0")?,
-        UdpSocket::bind("127.0.0.1:0")?,
-    );
+    let tcp = TcpListener::bind("127.0.0.1:0")?;
+    let udp = UdpSocket::bind("127.0.0.1:0")?;
     // A socket's path must be short, and the kit's may not be.
     let socket_folder = tempfile::tempdir()?;
     let socket = socket_folder.path().join("socket");

@@ -103,7 +103,11 @@ impl Scheme {
             scheme.markers.is_empty() || scheme.markers.values().any(|share| *share > 0),
             "give at least one of the `markers` a share above 0"
         );
-        let markers = BTreeSet::from_iter(scheme.markers.keys().map(|name| name.to_lowercase()));
+        let markers: BTreeSet<_> = scheme
+            .markers
+            .keys()
+            .map(|name| name.to_lowercase())
+            .collect();
         ensure!(
             markers.len() == scheme.markers.len(),
             "two of the `markers` differ only by case. Give each a name of their own"
@@ -171,7 +175,8 @@ impl Scheme {
     }
 
     fn add_extension(&mut self, entry: file::Extension) -> Result<()> {
-        let (rules, due) = (self.listed(&entry.lesson.0)?, self.deadline(&entry.due)?);
+        let rules = self.listed(&entry.lesson.0)?;
+        let due = self.deadline(&entry.due)?;
         ensure!(
             rules.due.is_some_and(|usual| usual <= due),
             "its `due` must come after the lesson's own"
@@ -191,7 +196,7 @@ impl Scheme {
         if lessons.is_empty() {
             lessons.extend(&self.lessons);
         }
-        let lessons = Vec::from_iter(lessons.iter().map(|rules| rules.lesson.clone()));
+        let lessons: Vec<_> = lessons.iter().map(|rules| rules.lesson.clone()).collect();
         ensure!(
             (lessons.iter()).all(|lesson| self.group(&entry.name, lesson).is_none()),
             "another group has that name in the same lesson. Rename one"
@@ -241,7 +246,7 @@ impl Scheme {
             None if self.markers.is_empty() => Ok(name.into()),
             None => bail!(
                 "say who you are with --marker NAME. The scheme's markers are {}",
-                Vec::from_iter(self.markers.keys().cloned()).join(", ")
+                self.markers.keys().cloned().collect::<Vec<_>>().join(", ")
             ),
         }
     }
@@ -249,7 +254,9 @@ impl Scheme {
     /// The marker of each seat, dealt in turn, so that late work moves nobody to another share.
     pub fn deal(&self, seats: usize) -> Vec<&str> {
         let sharers = self.markers.iter().filter(|(_, share)| **share > 0);
-        let mut hands = Vec::from_iter(sharers.map(|(name, share)| (name, f64::from(*share), 0.5)));
+        let mut hands: Vec<_> = sharers
+            .map(|(name, share)| (name, f64::from(*share), 0.5))
+            .collect();
         let mut next = || {
             let hands = hands.iter_mut();
             let emptiest = hands.min_by(|a, b| f64::total_cmp(&(a.2 / a.1), &(b.2 / b.1)))?;

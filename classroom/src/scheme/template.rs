@@ -7,7 +7,8 @@ use grader::course::Lesson;
 use std::path::Path;
 
 pub fn run(folder: &Path, lessons: &[String]) -> Result<()> {
-    let (kit, path) = (Kit::find()?, folder.join(super::FILE));
+    let kit = Kit::find()?;
+    let path = folder.join(super::FILE);
     ensure!(
         !path.exists(),
         "{} is there already. Edit it",
@@ -22,7 +23,7 @@ pub fn run(folder: &Path, lessons: &[String]) -> Result<()> {
     let text = include_str!("template.toml")
         .replace(
             "@LESSONS@\n",
-            &String::from_iter(lessons.into_iter().map(entry)),
+            &lessons.into_iter().map(entry).collect::<String>(),
         )
         .replace("@FIRST@", &first);
     grader::kit::write_atomically(&path, text.as_bytes())

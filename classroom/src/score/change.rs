@@ -91,13 +91,12 @@ pub fn version(row: &Row, members: &[Member]) -> i64 {
 
 /// Changes when a figure on the page would come to mean something else.
 pub fn scale(rules: &Rules) -> String {
-    let levels = Vec::from_iter(
-        rules
-            .rubric
-            .dimensions
-            .iter()
-            .map(|one| (&one.points, &one.levels)),
-    );
+    let levels: Vec<_> = rules
+        .rubric
+        .dimensions
+        .iter()
+        .map(|one| (&one.points, &one.levels))
+        .collect();
     checksum(format!("{} {:?} {levels:?}", rules.out_of, rules.points))
 }
 
@@ -118,7 +117,8 @@ fn reason_for_keeping(class: &Class, kept: &history::Change, work: &str) -> Stri
 }
 
 pub fn save(class: &Class, post: &Post) -> Result<Conflict> {
-    let (store, marker) = (&class.store, &class.marker);
+    let store = &class.store;
+    let marker = &class.marker;
     store.atomically(|| match &post.change {
         Change::HideNames { hide } => store.set(&hiding(marker), &hide.to_string()).map(|()| None),
         Change::SaveComment { text, forget } => {
@@ -127,10 +127,8 @@ pub fn save(class: &Class, post: &Post) -> Result<Conflict> {
                 !text.is_empty(),
                 "write the comment first, or select a part of it"
             );
-            let (field, all) = (
-                format!("{SAVED_COMMENT}{}", checksum(text)),
-                store.history(WHOLE_CLASS)?,
-            );
+            let field = format!("{SAVED_COMMENT}{}", checksum(text));
+            let all = store.history(WHOLE_CLASS)?;
             let act = store.act(marker, "", "")?;
             act.settle((WHOLE_CLASS, &all), &field, Some(text).filter(|_| !forget))?;
             Ok(None)
@@ -144,9 +142,11 @@ pub fn save(class: &Class, post: &Post) -> Result<Conflict> {
 
 impl Post {
     fn apply(&self, class: &Class, row: &Row) -> Result<Conflict> {
-        let (store, seen) = (&class.store, self.seen.as_ref());
+        let store = &class.store;
+        let seen = self.seen.as_ref();
         let act = |reason: &str| store.act(&class.marker, &row.work, reason);
-        let (members, own) = (class.members(&row.id)?, (row.id.as_str(), &row.history));
+        let members = class.members(&row.id)?;
+        let own = (row.id.as_str(), &row.history);
         let target = |member: &Option<String>| match member {
             None => Ok(own),
             Some(key) => (members.iter().find(|member| member.key == *key))
@@ -192,7 +192,8 @@ impl Post {
                 return conflict("another tab has changed the scores. Look again");
             }
             Change::Confirm => {
-                let (act, all) = (act("kept for the newer work")?, &row.rubric.dimensions);
+                let act = act("kept for the newer work")?;
+                let all = &row.rubric.dimensions;
                 for (index, dimension) in all.iter().enumerate().filter(|(at, _)| row.earlier[*at])
                 {
                     let points = row.scores[index].map(|points| points.to_string());
@@ -240,7 +241,11 @@ impl Post {
                     kept.len() == keep.len() && (kept.len() < 2 || field == COMMENT),
                     "that is not one of the choices. Reload"
                 );
-                let text = Vec::from_iter(kept.iter().map(|change| change.text())).join("\n\n");
+                let text = kept
+                    .iter()
+                    .map(|change| change.text())
+                    .collect::<Vec<_>>()
+                    .join("\n\n");
                 let reason = match kept[..] {
                     [] => reason.clone(),
                     [one] => reason_for_keeping(class, one, &row.work),
@@ -262,7 +267,8 @@ impl Post {
             .rubric
             .position(id)
             .context("there is no such dimension")?;
-        let (dimension, field) = (&row.rubric.dimensions[index], format!("{SCORE}{id}"));
+        let dimension = &row.rubric.dimensions[index];
+        let field = format!("{SCORE}{id}");
         ensure!(
             points.is_none_or(|points| dimension.level(points).is_some()),
             "that score is not on the scale of {}. Reload",
@@ -271,10 +277,8 @@ impl Post {
         let act = class.store.act(&class.marker, &row.work, "")?;
         let mut standing = row.history.last_words(&field);
         standing.retain(|change| change.value.is_some());
-        let (replaces, stored) = (
-            standing.iter().any(|old| act.may_replace(old)),
-            row.scores[index],
-        );
+        let replaces = standing.iter().any(|old| act.may_replace(old));
+        let stored = row.scores[index];
         let is_unseen = |seen: &Seen| seen.scores.get(index).copied().flatten() != stored;
         if let Some(other) = standing.first().filter(|_| points.is_none() && !replaces) {
             let who = other.author();

@@ -46,7 +46,8 @@ pub struct Member {
 impl<'a> Class<'a> {
     pub fn read(kit: &'a Kit, folder: &Path, marker: Option<&str>) -> Result<Class<'a>> {
         let store = Store::open(kit, folder)?;
-        let (marker, sources) = (store.scheme.marker(marker)?, sources(&store)?);
+        let marker = store.scheme.marker(marker)?;
+        let sources = sources(&store)?;
         let hide_names = is_hiding(&store, &marker)?;
         let last_change = store.last_change()?;
         let mut listings = store.listings()?;
@@ -123,7 +124,8 @@ impl<'a> Class<'a> {
 
     pub fn members(&self, work: &str) -> Result<Vec<Member>> {
         let roster = &self.marking.roster;
-        let (mut personal, mut members) = (Personal::read(&self.store, roster)?, Vec::new());
+        let mut personal = Personal::read(&self.store, roster)?;
+        let mut members = Vec::new();
         for (person, number) in self.marking.people(work).into_iter().zip(1..) {
             // Someone who can't be told from a namesake can have no override of their own.
             let Ok(key) = roster.key(person) else {

@@ -101,7 +101,8 @@ pub fn suggestion(dimension: &str, row: &Row, lesson: &Lesson) -> Option<String>
     let Row {
         outcome, rubric, ..
     } = row;
-    let (evidence, report) = (&outcome.evidence, outcome.report.as_ref()?);
+    let evidence = &outcome.evidence;
+    let report = outcome.report.as_ref()?;
     // What the evidence means for a scheme's own dimension is unknown.
     rubric.position("construction")?;
     let exercises = exercises_of(dimension, rubric, lesson);

@@ -27,7 +27,8 @@ const TEXT: &str = "text/plain; charset=utf-8";
 pub fn run(folder: &Path, marker: Option<&str>, port: u16, open_browser: bool) -> Result<()> {
     let kit = Kit::find()?;
     let mut class = Class::read(&kit, folder, marker)?;
-    let (store, last_port) = (&class.store, format!("port {}", class.marker));
+    let store = &class.store;
+    let last_port = format!("port {}", class.marker);
     let listen = |port: u16| Server::http(("127.0.0.1", port));
     // A browser keeps an unsaved comment for the port that it was typed at.
     let last = store.setting(&last_port)?.or(store.setting("port")?);

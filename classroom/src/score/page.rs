@@ -21,7 +21,8 @@ pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
     let Some(place) = place(class, route) else {
         return Ok(None);
     };
-    let (seat, lesson) = (&class.seats[place], class.lesson);
+    let seat = &class.seats[place];
+    let lesson = class.lesson;
     let row = class.store.row(&seat.id)?;
     let body = html! {
         (navigation(class, place))
@@ -74,7 +75,8 @@ fn next(class: &Class, place: usize, step: usize, wanted: impl Fn(&Seat) -> bool
 fn navigation(class: &Class, place: usize) -> Markup {
     let neighbour =
         |step| &class.seats[next(class, place, step, |seat| seat.elsewhere.is_none())].id;
-    let (id, share) = (&class.seats[place].id, class.share().count());
+    let id = &class.seats[place].id;
+    let share = class.share().count();
     let option = |seat: &Seat| {
         html! {
             option value=(seat.id) selected[seat.id == *id] { (seat.name) @if seat.done { " ✓" } }
@@ -141,7 +143,8 @@ fn comment(row: &Row) -> Markup {
 }
 
 fn override_form(class: &Class, row: &Row) -> Result<Markup> {
-    let (rules, members) = (&class.store.rules, class.members(&row.id)?);
+    let rules = &class.store.rules;
+    let members = class.members(&row.id)?;
     let fields = amend::fields(rules);
     let option = |field: &str, most: Option<f64>, member: Option<&String>, name: String| {
         html! {
@@ -165,7 +168,9 @@ fn override_form(class: &Class, row: &Row) -> Result<Markup> {
 }
 
 fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
-    let (outcome, rules, hide_names) = (&row.outcome, &class.store.rules, class.hide_names);
+    let outcome = &row.outcome;
+    let rules = &class.store.rules;
+    let hide_names = class.hide_names;
     // These particulars quote file names, which may be a person's.
     let quote_names = [
         Flag::SeveralAttempts,

@@ -19,7 +19,8 @@ use serde_json::{Map, Value, json};
 const CHANGES_SHOWN: usize = 100;
 
 pub fn stored(class: &Class, row: &Row) -> Result<Value> {
-    let (store, members) = (&class.store, class.members(&row.id)?);
+    let store = &class.store;
+    let members = class.members(&row.id)?;
     let personal = Personal::read(store, &class.marking.roster)?;
     let mark = class.marking.mark(store, row, &personal);
     let changes = changes(row, &members);
@@ -82,7 +83,7 @@ pub fn total(row: &Row) -> String {
 }
 
 pub fn settle(change: &Change, member: Option<&Member>, keep: &[&Change]) -> Value {
-    let keep = Vec::from_iter(keep.iter().map(|kept| &kept.id));
+    let keep: Vec<_> = keep.iter().map(|kept| &kept.id).collect();
     json!({"change": "settle", "field": change.field, "member": member.map(|one| &one.key), "keep": keep})
 }
 
@@ -159,7 +160,7 @@ fn saved_comments(all: &History) -> Markup {
         .fields()
         .into_iter()
         .flat_map(|field| all.values(field, ""));
-    let mut saved = Vec::from_iter(saved);
+    let mut saved: Vec<_> = saved.into_iter().collect();
     saved.sort_by_key(|change| change.order());
     let forgotten = all
         .0

@@ -189,7 +189,11 @@ impl Act<'_> {
         if old.iter().all(is_repeat) && (value.is_none() || !old.is_empty()) {
             return Ok(());
         }
-        let replaces = Vec::from_iter(old.iter().map(|change| change.id.as_str())).join(" ");
+        let replaces = old
+            .iter()
+            .map(|change| change.id.as_str())
+            .collect::<Vec<_>>()
+            .join(" ");
         self.add(to, field, value, replaces, None)
     }
 

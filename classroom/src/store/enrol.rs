@@ -16,7 +16,7 @@ impl Store {
             let known = self.listings()?;
             let students = known.iter().map(|listing| &listing.student);
             let students = students.chain(piles.iter().map(|pile| &pile.student));
-            let students = same_students(&Vec::from_iter(students));
+            let students = same_students(&students.into_iter().collect::<Vec<_>>());
             let mut piles: Vec<Option<Pile>> = piles.into_iter().map(Some).collect();
             let mut class = Vec::new();
             for places in students {

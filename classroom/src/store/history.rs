@@ -152,7 +152,7 @@ impl History {
     /// Until two comments are settled, both are kept.
     pub fn comment(&self) -> String {
         let texts = self.values(COMMENT, "").into_iter().map(Change::text);
-        Vec::from_iter(texts).join("\n\n")
+        texts.into_iter().collect::<Vec<_>>().join("\n\n")
     }
 
     /// The comment as its student reads it, with a heading over any part that is about other work.

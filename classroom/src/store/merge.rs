@@ -11,15 +11,17 @@ impl Store {
     /// Returns how many changes were new. The copy's markers lose nothing, and nor do ours.
     pub fn merge(&self, folder: &Path) -> Result<usize> {
         let copy = Store::connect(folder, self.scheme.clone(), self.rules.clone())?;
-        let (lesson, own) = (copy.lesson()?, self.lesson()?);
+        let lesson = copy.lesson()?;
+        let own = self.lesson()?;
         ensure!(lesson == own, "it holds lesson `{lesson}`, not `{own}`");
-        let (theirs, changes) = (copy.listings()?, copy.changes_after(0)?);
+        let theirs = copy.listings()?;
+        let changes = copy.changes_after(0)?;
         self.atomically(|| {
             let ours = self.listings()?;
-            let everyone = Vec::from_iter(ours.iter().chain(&theirs));
+            let everyone: Vec<_> = ours.iter().chain(&theirs).collect();
             // A row may have been joined with another, or have been graded apart on each copy.
             let mut rows = HashMap::new();
-            for places in same_students(&Vec::from_iter(everyone.iter().map(|one| &one.student))) {
+            for places in same_students(&everyone.iter().map(|one| &one.student).collect::<Vec<_>>()) {
                 let (here, there) = places.split_at(places.partition_point(|&at| at < ours.len()));
                 for listing in there.iter().map(|&at| everyone[at]) {
                     let same = here.iter().find(|&&at| ours[at].id == listing.id);

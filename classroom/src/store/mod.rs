@@ -49,10 +49,8 @@ impl Store {
             Some(rules) => rules.clone(),
             None => Rules::without_scheme(lesson, Arc::new(Rubric::read(kit)?)),
         };
-        let (store, shown) = (
-            Store::connect(folder, scheme.into(), rules)?,
-            folder.display(),
-        );
+        let store = Store::connect(folder, scheme.into(), rules)?;
+        let shown = folder.display();
         match store.setting("lesson")? {
             Some(known) => ensure!(
                 known == lesson,
@@ -75,7 +73,8 @@ impl Store {
 
     /// The lesson of the class in `folder`, which is left as it is.
     pub fn lesson_in(folder: &Path) -> Result<String> {
-        let (path, shown) = (folder.join(FILE), folder.display());
+        let path = folder.join(FILE);
+        let shown = folder.display();
         let nothing = format!(
             "{shown} holds no graded class. Run `classroom grade LESSON PATH --out {shown}` first"
         );

@@ -123,7 +123,8 @@ impl Store {
         let (identity, work, resubmitted, outcome): (String, String, bool, String) =
             self.database.query_row(query, [id], |row| row.try_into())?;
         let mut outcome: Outcome = serde_json::from_str(&outcome)?;
-        let (history, rubric) = (self.history(id)?, self.rules.rubric.clone());
+        let history = self.history(id)?;
+        let rubric = self.rules.rubric.clone();
         let scoring = Scoring::of(&history, &work, &rubric);
         if resubmitted {
             outcome.flags.push((
@@ -132,7 +133,9 @@ impl Store {
             ));
         }
         let names = (rubric.dimensions.iter().zip(&scoring.earlier)).filter(|(_, is)| **is);
-        let names = Vec::from_iter(names.map(|(dimension, _)| dimension.name.as_str()));
+        let names: Vec<_> = names
+            .map(|(dimension, _)| dimension.name.as_str())
+            .collect();
         let student: Student = serde_json::from_str(&identity)?;
         let former: Vec<&str> = student.former_names.iter().map(String::as_str).collect();
         for (flag, detail) in [

@@ -50,7 +50,7 @@ pub fn reread(rules: &Rules, change: &Change) -> Option<String> {
         Some(now) => {
             let levels = now.levels.iter().zip(&now.points);
             let same = levels.filter(|(level, _)| **level == then.level);
-            if let [(_, points)] = Vec::from_iter(same)[..] {
+            if let [(_, points)] = same.into_iter().collect::<Vec<_>>()[..] {
                 return Some(points.to_string());
             }
             now.points == then.points

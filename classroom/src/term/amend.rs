@@ -173,7 +173,8 @@ impl Request {
         subjects: &[(String, History)],
         (marker, work): (&str, &str),
     ) -> Result<Vec<String>> {
-        let (act, field) = (store.act(marker, work, &self.reason)?, self.field());
+        let act = store.act(marker, work, &self.reason)?;
+        let field = self.field();
         let describe = |old: &Change| amend::describe(&store.rules, old);
         let settle = |(subject, history): &(String, History), field: &str, value| {
             let mut standing = history.last_words(field).into_iter();
@@ -239,11 +240,9 @@ fn report(
     whom: &Whom,
 ) -> Result<()> {
     let marking = Marking::with(store, class, earlier.roster.clone())?;
-    let (after, personal) = (
-        marking.draft(store, class)?,
-        Personal::read(store, &marking.roster)?,
-    );
-    let mut meant = BTreeSet::from_iter(whom.person);
+    let after = marking.draft(store, class)?;
+    let personal = Personal::read(store, &marking.roster)?;
+    let mut meant: BTreeSet<_> = whom.person.into_iter().collect();
     if let Some(Listing { id, .. }) = whom.work.filter(|_| meant.is_empty()) {
         meant.extend([marking.people(id), marking.senders(id)].concat());
     }

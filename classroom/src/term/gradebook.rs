@@ -19,7 +19,9 @@ use std::rc::Rc;
 const FOLDER: &str = "marks";
 
 pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
-    let (kit, path, out) = (Kit::find()?, term.join(scheme::FILE), term.join(FOLDER));
+    let kit = Kit::find()?;
+    let path = term.join(scheme::FILE);
+    let out = term.join(FOLDER);
     ensure!(
         path.is_file(),
         "{0} has no {1}. Give the folder that holds the lessons' folders, and make one there with `classroom scheme {0}`",
@@ -28,7 +30,9 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
     );
     let mut scheme = Scheme::read(&kit, &path)?;
     scheme.roster = lms_file.map(Path::to_path_buf).or(scheme.roster);
-    let (mut folders, mut stores, mut to_come) = (classes(term)?, Vec::new(), Vec::new());
+    let mut folders = classes(term)?;
+    let mut stores = Vec::new();
+    let mut to_come = Vec::new();
     for rules in &scheme.lessons {
         match folders.remove(&rules.lesson) {
             Some(folder) => {
@@ -45,7 +49,7 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
         term.join(&to_come[0]).display()
     );
     let everyone = stores.iter().flat_map(|(class, _)| class);
-    let students = Vec::from_iter(everyone.map(|listing| &listing.student));
+    let students: Vec<_> = everyone.map(|listing| &listing.student).collect();
     let roster = Rc::new(marks::roster(&scheme, &students)?);
     let mut parts = Vec::new();
     for (class, store) in &stores {
@@ -103,7 +107,7 @@ fn zeros(parts: &[Part]) -> Vec<String> {
 }
 
 fn write_marks(path: &Path, parts: &[Part], roster: &Roster) -> Result<()> {
-    let lessons = Vec::from_iter(parts.iter().map(|part| part.lesson.key()));
+    let lessons: Vec<_> = parts.iter().map(|part| part.lesson.key()).collect();
     let mut header = vec!["student", "id"];
     header.extend(lessons.iter().map(String::as_str));
     header.extend(["total", "out_of", "percent", "notes", "version"]);
@@ -112,7 +116,8 @@ fn write_marks(path: &Path, parts: &[Part], roster: &Roster) -> Result<()> {
             roster.name(person),
             blank_if_unknown(roster.lasting_id(person)),
         ];
-        let (mut notes, total) = (Vec::new(), total(parts, person));
+        let mut notes = Vec::new();
+        let total = total(parts, person);
         for (part, lesson) in parts.iter().zip(&lessons) {
             let mark = &part.marks.entries[&person].mark;
             cells.push(mark.cell());

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 
 /// Each folder is one lesson's, or a whole term's.
 pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
-    let (kit, ours) = (Kit::find()?, classes_in(folder)?);
+    let kit = Kit::find()?;
+    let ours = classes_in(folder)?;
     let mut sources: BTreeMap<&PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for copy in copies {
         for (lesson, theirs) in classes_in(copy)? {
@@ -74,7 +75,7 @@ fn disagreements(kit: &Kit, store: &Store) -> Result<Vec<String>> {
                 views.map(|one| format!("{} has {}", one.author(), one_line(one.text(), 40)));
             open.push(format!(
                 "{name}, {what}: {}{advice}",
-                Vec::from_iter(views).join("; ")
+                views.into_iter().collect::<Vec<_>>().join("; ")
             ));
         }
     };
@@ -83,7 +84,7 @@ fn disagreements(kit: &Kit, store: &Store) -> Result<Vec<String>> {
     }
     let roster = everyone(kit, store)?;
     let people = store.personal_changes()?.into_iter();
-    for subject in BTreeSet::from_iter(people.map(|change| change.subject)) {
+    for subject in people.map(|change| change.subject).collect::<BTreeSet<_>>() {
         let advice = " (use `classroom override --settle`)";
         add(
             &name_of(&subject, &roster).unwrap_or_default(),

@@ -17,7 +17,8 @@ pub fn render(
     roster: &Roster,
     person: usize,
 ) -> Result<(String, String)> {
-    let (mut lessons, mut synthetic) = (Vec::new(), false);
+    let mut lessons = Vec::new();
+    let mut synthetic = false;
     for part in parts {
         let entry = &part.marks.entries[&person];
         let row = entry.work.as_ref().map(|id| part.store.row(id));
@@ -27,7 +28,8 @@ pub fn render(
             .is_some_and(|row| row.outcome.evidence.synthetic);
         lessons.push((part.lesson, &entry.mark, row));
     }
-    let (name, total) = (roster.name(person), total(parts, person));
+    let name = roster.name(person);
+    let total = total(parts, person);
     let body = html! {
         section.card {
             table.working {

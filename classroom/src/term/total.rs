@@ -16,7 +16,8 @@ pub struct Part<'a> {
 
 /// A person's points, and the full marks of the lessons that they aren't excused from.
 pub fn total(parts: &[Part], person: usize) -> Option<(f64, f64)> {
-    let (mut points, mut out_of) = (0.0, 0.0);
+    let mut points = 0.0;
+    let mut out_of = 0.0;
     for mark in parts.iter().map(|part| &part.marks.entries[&person].mark) {
         match mark.verdict {
             Verdict::Points(own) => {

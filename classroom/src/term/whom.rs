@@ -23,7 +23,7 @@ pub fn everyone(kit: &Kit, store: &Store) -> Result<Roster> {
             all.extend(Store::open(kit, folder)?.listings()?);
         }
     }
-    let students = Vec::from_iter(all.iter().map(|one| &one.student));
+    let students: Vec<_> = all.iter().map(|one| &one.student).collect();
     marks::roster(&store.scheme, &students)
 }
 
@@ -82,12 +82,13 @@ pub fn sender<'a>(
     typed: &str,
 ) -> Result<Whom<'a>> {
     let people = members(store, marking, typed);
-    let people = people.unwrap_or_else(|| Vec::from_iter(marking.roster.find(typed)));
+    let people =
+        people.unwrap_or_else(|| marking.roster.find(typed).into_iter().collect::<Vec<_>>());
     let is_theirs =
         |one: &&Listing| matches!(marking.senders(&one.id)[..], [one] if people.contains(&one));
     let work = match (
         named(class, typed)?,
-        &Vec::from_iter(class.iter().filter(is_theirs))[..],
+        &class.iter().filter(is_theirs).collect::<Vec<_>>()[..],
     ) {
         (Some(work), _) | (None, &[work]) => work,
         _ => bail!("no one submission is from `{typed}`. Give its name as grades.csv has it"),
@@ -102,7 +103,7 @@ fn named<'a>(class: &'a [Listing], typed: &str) -> Result<Option<&'a Listing>> {
     let is_called = |one: &&Listing| {
         one.student.lms_id() == Some(typed) || letters(&one.student.name) == letters(typed)
     };
-    let mut named = Vec::from_iter(class.iter().filter(is_called));
+    let mut named: Vec<_> = class.iter().filter(is_called).collect();
     if named.iter().any(|one| one.student.name == typed) {
         named.retain(|one| one.student.name == typed);
     }

@@ -5,7 +5,8 @@ use std::io::Cursor;
 
 #[test]
 fn hostile_archives_are_refused_with_the_reason() {
-    let (folder, right) = (Folder::new(), right_guard());
+    let folder = Folder::new();
+    let right = right_guard();
     let plain = zipped(&[("guard.rs", right.as_bytes())]);
     let nest = |inner: Vec<u8>| zipped(&[("more.zip", &inner)]);
     let mut link = zip::ZipWriter::new(Cursor::new(Vec::new()));

@@ -68,7 +68,8 @@ fn an_override_on_the_page_takes_effect_and_keeps_each_reason_with_its_author() 
 fn what_was_decided_about_earlier_work_says_so_until_it_is_kept() {
     let folder = class();
     let kim = folder.scorer_of("out --marker Kim");
-    let (ada, bo) = (folder.student("ada"), folder.student("bo"));
+    let ada = folder.student("ada");
+    let bo = folder.student("bo");
     let next = || kim.page(&format!("to-score-after-{}", ada.0));
     assert_has(&next(), "<h1><bdi>bo<");
     assert_eq!(panel(&kim, &bo, "summary"), "4 of 10");

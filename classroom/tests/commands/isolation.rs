@@ -196,10 +196,8 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
         assert!(!kept.exists() && folder.join("shared/roots").exists());
         return;
     }
-    let (mut grader, own) = (
-        Grader::new(Kit::at(kit()).unwrap()).unwrap(),
-        Path::new("none"),
-    );
+    let mut grader = Grader::new(Kit::at(kit()).unwrap()).unwrap();
+    let own = Path::new("none");
     if fs::metadata("/proc/self").unwrap().uid() != 0 {
         let refusal = other_user::confine(&mut grader, own, own).unwrap_err();
         return assert_has(&refusal.to_string(), "only root");

@@ -4,7 +4,8 @@ use crate::support::*;
 
 #[test]
 fn a_canvas_download() {
-    let (folder, right) = (Folder::new(), right_guard());
+    let folder = Folder::new();
+    let right = right_guard();
     let download = zipped(&[
         (
             "submissions/de_vries_LATE_11_902_guard.rs",
@@ -70,7 +71,8 @@ fn a_moodle_download_with_and_without_folders() {
 
 #[test]
 fn a_file_or_folder_each() {
-    let (folder, wrong) = (Folder::new(), guard_doing("todo!();"));
+    let folder = Folder::new();
+    let wrong = guard_doing("todo!();");
     folder.put(
         "in/renamed.txt",
         guard_doing("let _ = mcp_lab::supplied::authorize;"),

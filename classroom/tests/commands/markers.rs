@@ -47,7 +47,9 @@ fn shares_are_as_asked_and_late_work_moves_nobody() {
                 .split("<optgroup")
                 .next()
                 .unwrap();
-            String::from_iter(own.split("</option>").filter_map(|one| one.chars().last()))
+            own.split("</option>")
+                .filter_map(|one| one.chars().last())
+                .collect::<String>()
         })
     };
     assert_eq!(shares(), ["bdeg", "cf", "bcdefg"]);
@@ -102,7 +104,8 @@ fn a_score_keeps_its_level_when_the_rubric_is_edited() {
         );
     };
     edit("'no', 'part', 'yes'", "0, 3, 5");
-    let (scorer, ada) = (folder.scorer(), folder.student("ada"));
+    let scorer = folder.scorer();
+    let ada = folder.student("ada");
     scorer.score(&ada, &[5]);
     let scale = &scorer.stored(&ada.0)["scale"];
     for (levels, points, total) in [
@@ -123,7 +126,8 @@ fn a_score_keeps_its_level_when_the_rubric_is_edited() {
 #[test]
 fn typing_is_one_change_and_no_deleted_text_is_lost() {
     let folder = class(&["ada"]);
-    let (scorer, ada) = (folder.scorer(), folder.student("ada"));
+    let scorer = folder.scorer();
+    let ada = folder.student("ada");
     for text in ["G", "Go", "Good", "Good é", "Good", "Go", ""] {
         assert_eq!(post(&scorer, &ada, comment(text)), 200);
     }
@@ -136,7 +140,8 @@ fn typing_is_one_change_and_no_deleted_text_is_lost() {
 #[test]
 fn copies_merge_in_either_order_and_twice_with_nothing_lost() {
     let folder = class(&["ada", "bo"]);
-    let (ada, bo) = (folder.student("ada"), folder.student("bo"));
+    let ada = folder.student("ada");
+    let bo = folder.student("bo");
     let kim = folder.scorer_of("out --marker Kim");
     post(&kim, &ada, comment("Begun"));
     folder.put(
@@ -187,7 +192,8 @@ fn copies_merge_in_either_order_and_twice_with_nothing_lost() {
 #[test]
 fn a_comment_that_was_undone_stays_undone_and_merged_copies_export_the_same() {
     let folder = class(&["ada", "bo"]);
-    let (ada, bo) = (folder.student("ada"), folder.student("bo"));
+    let ada = folder.student("ada");
+    let bo = folder.student("bo");
     let kim = folder.scorer_of("out --marker Kim");
     post(&kim, &ada, comment("A hasty"));
     let copied = std::fs::read(folder.path("out/class.sqlite")).unwrap();

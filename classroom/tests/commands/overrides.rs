@@ -37,7 +37,8 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
         &folder.refusal("override out bo --days-late 1 --reason x"),
         "would change nothing",
     );
-    let (lee, bo) = (folder.scorer_of("out --marker Lee"), folder.student("bo").0);
+    let lee = folder.scorer_of("out --marker Lee");
+    let bo = folder.student("bo").0;
     assert_eq!(
         [
             lee.press(&bo, "working", "Remove"),

@@ -10,7 +10,8 @@ fn service(edit: &str) -> String {
 #[ignore = "slow"]
 fn a_stretch_task_is_built_and_played_in_the_sandbox() {
     let folder = Folder::new();
-    let (guard, hole) = (right_guard(), "self.calls.clear();");
+    let guard = right_guard();
+    let hole = "self.calls.clear();";
     let secret = kit().join("solutions/20/guard.rs");
     let spy = format!("assert!(std::fs::read({secret:?}).is_err());");
     folder.put(

@@ -16,7 +16,8 @@ fn hand_in(folder: &Folder, student: &str, notes_at_minute: &[(&str, u32)]) {
         ..Kit::at(kit()).unwrap()
     })
     .unwrap();
-    let (course_kit, lesson) = (&grader.kit, grader.kit.course.lesson("b").unwrap());
+    let course_kit = &grader.kit;
+    let lesson = grader.kit.course.lesson("b").unwrap();
     let attempt = Attempt::begin(course_kit, lesson).unwrap();
     let event = |minute: u32, mut event: serde_json::Value| {
         event["time"] = json!(format!("2020-01-01T09:{minute:02}:00Z"));

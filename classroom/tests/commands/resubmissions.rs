@@ -12,7 +12,9 @@ fn put_days_ago(folder: &Folder, name: &str, contents: &str, days: u64) {
 
 #[test]
 fn an_older_download_replaces_nothing() {
-    let (folder, old, new) = (Folder::new(), guard_doing("todo!();"), right_guard());
+    let folder = Folder::new();
+    let old = guard_doing("todo!();");
+    let new = right_guard();
     for (first, second) in [
         ("ada_LATE_101_9001_guard.rs", "ada_101_9002_guard-1.rs"),
         (
@@ -69,7 +71,9 @@ fn an_older_download_replaces_nothing() {
 
 #[test]
 fn nor_does_one_that_was_never_graded() {
-    let (folder, old, new) = (Folder::new(), guard_doing("todo!();"), right_guard());
+    let folder = Folder::new();
+    let old = guard_doing("todo!();");
+    let new = right_guard();
     folder.put("new/testada_101_9002_guard-1.rs", &new);
     folder.put("old/formerada_101_9001_guard.rs", &old);
     folder.put("new/bo-2026-10-01.rs", &new);

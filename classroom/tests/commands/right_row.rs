@@ -25,7 +25,7 @@ fn students(folder: &Folder) -> Vec<(String, String)> {
 fn assert_students(folder: &Folder, expected: &[(&str, &str)]) {
     let found = students(folder);
     let found = found.iter().map(|(name, id)| (name.as_str(), id.as_str()));
-    assert_eq!(Vec::from_iter(found), expected);
+    assert_eq!(found.into_iter().collect::<Vec<_>>(), expected);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_number_in_a_name_of_ones_own_is_no_id() {
     assert_students(&folder, &names.map(|name| (name, "")));
     folder.mark(&names.map(|name| (name, 8)));
     let others = [2026, 1, 20261001, 3, 104, 105].map(|id| format!("\"Other, Ada\",{id}"));
-    let book = canvas_gradebook(&Vec::from_iter(others.iter().map(String::as_str)));
+    let book = canvas_gradebook(&others.iter().map(String::as_str).collect::<Vec<_>>());
     let book = format!("{book}\"Two, Flo\",7,flo2,A,\n\"Test, Ada\",8,ada,A,\n");
     assert_eq!(
         folder.fill(&book, CANVAS_COLUMN).1,
@@ -155,7 +155,7 @@ fn a_number_in_a_name_of_ones_own_is_no_id() {
 #[test]
 fn nor_is_it_where_the_whole_class_names_files_alike() {
     let others = [1, 3, 9, 10, 1001, 2026, 20261001].map(|id| format!("Other,{id}"));
-    let book = canvas_gradebook(&Vec::from_iter(others.iter().map(String::as_str)));
+    let book = canvas_gradebook(&others.iter().map(String::as_str).collect::<Vec<_>>());
     let classes: [&[(&str, &str)]; 5] = [
         &[("ada_10_15_g.rs", "ada")],
         &[
@@ -184,9 +184,9 @@ fn nor_is_it_where_the_whole_class_names_files_alike() {
         let folder = graded(&files);
         assert_students(
             &folder,
-            &Vec::from_iter(names.iter().map(|name| (*name, ""))),
+            &names.iter().map(|name| (*name, "")).collect::<Vec<_>>(),
         );
-        folder.mark(&Vec::from_iter(names.iter().map(|name| (*name, 8))));
+        folder.mark(&names.iter().map(|name| (*name, 8)).collect::<Vec<_>>());
         assert_eq!(
             folder.fill(&book, CANVAS_COLUMN).1[1..],
             [""; 7],
@@ -222,7 +222,7 @@ fn canvas_names_are_read_as_canvas_writes_them() {
         ("ørnzoë", "102"),
     ];
     assert_students(&folder, &class);
-    folder.mark(&Vec::from_iter(class.iter().map(|one| one.0).zip(1..)));
+    folder.mark(&class.iter().map(|one| one.0).zip(1..).collect::<Vec<_>>());
     let book = canvas_gradebook(&[
         "\"Sample, Ada\",101",
         "\"Ørn, Zoë\",102",

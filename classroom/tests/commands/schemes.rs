@@ -84,8 +84,13 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         folder.put(&format!("in/{owner}_assignsubmission_file/guard.rs"), code);
     }
     folder.grade("20", "in");
-    let marks =
-        |folder: &Folder| Vec::from_iter(folder.marks().values().map(|row| row["20"].clone()));
+    let marks = |folder: &Folder| {
+        folder
+            .marks()
+            .values()
+            .map(|row| row["20"].clone())
+            .collect::<Vec<_>>()
+    };
     assert_eq!(marks(&folder), ["10", "10", "", "", "", ""]);
     assert_has(
         &folder.read("marks/to-do.csv"),

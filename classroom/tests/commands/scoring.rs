@@ -6,8 +6,10 @@ fn only_the_page_itself_gets_in() {
     let folder = Folder::new();
     folder.put("in/private-name.rs", "");
     folder.grade("20", "in");
-    let (scorer, (student, work)) = (folder.scorer(), folder.student("private-name"));
-    let (host, token) = (&scorer.host, &scorer.token);
+    let scorer = folder.scorer();
+    let (student, work) = folder.student("private-name");
+    let host = &scorer.host;
+    let token = &scorer.token;
     assert!(host.starts_with("127.0.0.1:"));
     let change = json!({"change": "score", "student": student, "work": work, "dimension": "transfer", "points": 2});
     for (request, headers) in [
@@ -101,7 +103,8 @@ fn nothing_is_replaced_that_the_scorer_has_not_seen() {
     let folder = Folder::new();
     folder.put("in/ada.rs", "");
     folder.grade("20", "in");
-    let (scorer, (student, work)) = (folder.scorer(), folder.student("ada"));
+    let scorer = folder.scorer();
+    let (student, work) = folder.student("ada");
     let unmarked = json!({"scores": [null, null, null, null, null], "comment": ""});
     let post = |mut change: serde_json::Value, work: &str| {
         (change["student"], change["work"]) = (json!(student), json!(work));

@@ -106,11 +106,10 @@ fn a_kill_at_any_point_of_the_upgrade_loses_nothing() {
     let more = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1500)
         INSERT INTO score SELECT id, 'dropped-' || i, 1, work FROM n, student";
     folder.database().execute(more, []).unwrap();
-    let (file, journal) = (
-        folder.path("out/class.sqlite"),
-        folder.path("out/class.sqlite-journal"),
-    );
-    let (original, mut cut_short) = (std::fs::read(&file).unwrap(), 0);
+    let file = folder.path("out/class.sqlite");
+    let journal = folder.path("out/class.sqlite-journal");
+    let original = std::fs::read(&file).unwrap();
+    let mut cut_short = 0;
     for growth in [0, 1, 2_000_000] {
         std::fs::write(&file, &original).unwrap();
         let mut upgrade = folder
@@ -151,7 +150,8 @@ fn a_kill_at_any_point_of_the_upgrade_loses_nothing() {
 
 #[test]
 fn two_copies_that_were_upgraded_apart_agree() {
-    let (folder, other) = (stored(), stored());
+    let folder = stored();
+    let other = stored();
     let said = folder.run(&format!("merge out {}", other.path("out").display()));
     assert_has(&said, "0 new changes");
 }

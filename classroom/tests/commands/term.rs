@@ -13,10 +13,12 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
     let grading = advice
         .lines()
         .filter_map(|line| line.split_once("classroom grade "));
-    let lessons = Vec::from_iter(grading.map(|(_, words)| {
-        folder.run(&format!("grade {words}"));
-        words.split(' ').next().unwrap()
-    }));
+    let lessons: Vec<_> = grading
+        .map(|(_, words)| {
+            folder.run(&format!("grade {words}"));
+            words.split(' ').next().unwrap()
+        })
+        .collect();
     assert_has(
         &folder.run("gradebook term"),
         "0 of 8 students have a total",
@@ -40,7 +42,7 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
         let rows = query
             .query_map([], |row| <(String, String)>::try_from(row))
             .unwrap();
-        for (seat, (student, work)) in Vec::from_iter(rows.flatten()).iter().enumerate() {
+        for (seat, (student, work)) in rows.flatten().collect::<Vec<_>>().iter().enumerate() {
             for (dimension, points) in scores.as_object().unwrap() {
                 let score = json!({"change": "score", "student": student, "work": work, "dimension": dimension, "points": points});
                 assert_eq!(markers[seat % 2].post(score), 200);
@@ -62,10 +64,8 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
         &folder.run("gradebook term"),
         "8 of 8 students have a total",
     );
-    let (sheet, filled) = (
-        folder.sheet("term/marks/marks.csv"),
-        folder.read("term/marks/gradebook-filled.csv"),
-    );
+    let sheet = folder.sheet("term/marks/marks.csv");
+    let filled = folder.read("term/marks/gradebook-filled.csv");
     for (name, marks, in_lms) in [
         (
             "Right",
@@ -108,7 +108,10 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
         let row = &sheet[&format!("{name}, Sample")];
         let columns = lessons.iter().chain(&["total", "out_of", "percent"]);
         assert_eq!(
-            Vec::from_iter(columns.map(|name| row[*name].as_str())).join(" "),
+            columns
+                .map(|name| row[*name].as_str())
+                .collect::<Vec<_>>()
+                .join(" "),
             marks
         );
         assert_has(&filled, &format!("\"{name}, Sample\",{in_lms}\n"));
@@ -118,8 +121,9 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
         "lesson,student,reason\n"
     );
     let pages = std::fs::read_dir(folder.path("term/marks/feedback")).unwrap();
-    let pages =
-        Vec::from_iter(pages.map(|page| std::fs::read_to_string(page.unwrap().path()).unwrap()));
+    let pages: Vec<_> = pages
+        .map(|page| std::fs::read_to_string(page.unwrap().path()).unwrap())
+        .collect();
     assert_eq!(pages.len(), 8);
     let partner = pages
         .iter()

@@ -94,7 +94,8 @@ mod tests {
 
     #[test]
     fn the_cause_is_found_under_any_status() {
-        let (long, tools) = ("too long for the model's context", "can use tools");
+        let long = "too long for the model's context";
+        let tools = "can use tools";
         for (status, body, wanted) in [
             (400, "the prompt exceeds the context size", long),
             (500, r#"{"type":"exceed_context_size_error"}"#, long),

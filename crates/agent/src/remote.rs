@@ -65,7 +65,8 @@ fn with_headers<B>(
 
 /// What the server's `response` says of `message`.
 fn posted(message: &ClientJsonRpcMessage, mut response: Response<Body>) -> Reply<Posted> {
-    let (status, session) = (response.status(), http::header(&response, SESSION));
+    let status = response.status();
+    let session = http::header(&response, SESSION);
     let unexpected = |what: String| StreamableHttpError::UnexpectedServerResponse(what.into());
     let request = match message {
         ClientJsonRpcMessage::Request(request) => Some(request),
@@ -157,10 +158,8 @@ impl StreamableHttpClient for Client {
             .post(&*uri)
             .content_type("application/json")
             .header("accept", "application/json, text/event-stream");
-        let (request, body) = (
-            with_headers(request, session, headers),
-            serde_json::to_vec(&message)?,
-        );
+        let request = with_headers(request, session, headers);
+        let body = serde_json::to_vec(&message)?;
         let exchange = move || {
             posted(
                 &message,

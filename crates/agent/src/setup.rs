@@ -27,7 +27,8 @@ pub fn toolbox(options: &Options, functions: Functions) -> Result<Toolbox> {
 pub fn show_menu(options: &Options, functions: Functions) -> Result<()> {
     let local = local_tools(options)?;
     let mut host = host(options, true)?;
-    let (listed, visible) = (host.listed(), host.visible()?);
+    let listed = host.listed();
+    let visible = host.visible()?;
     let toolbox = Toolbox::new(functions, local, host)?;
     let field = |tool: &serde_json::Value, key: &str| excerpt(tool[key].as_str().unwrap_or(""));
     for tool in &toolbox.menu {

@@ -67,7 +67,8 @@ impl Toolbox {
     pub fn call(&mut self, call: &ToolCall) -> Result<(Outcome, Value)> {
         let (outcome, text) = self.text_for_model(call)?;
         let result = json!({"content": [{"type": "text", "text": text}], "isError": !matches!(outcome, Outcome::Answered(_))});
-        let (tool_message, id) = (self.functions.tool_message, call.id.clone());
+        let tool_message = self.functions.tool_message;
+        let id = call.id.clone();
         Ok((
             outcome,
             ask("tool_message", move || tool_message(&id, &result))?,
@@ -91,12 +92,14 @@ impl Toolbox {
 
     fn carry_out(&mut self, call: &ToolCall) -> Result<Outcome> {
         let local: Vec<&str> = self.local.iter().map(|tool| tool.name).collect();
-        let (route, name, remote) = (self.functions.route, call.name.clone(), self.remote.clone());
+        let route = self.functions.route;
+        let name = call.name.clone();
+        let remote = self.remote.clone();
         let route = move || {
             route(
                 &name,
                 &local,
-                &Vec::from_iter(remote.iter().map(String::as_str)),
+                &remote.iter().map(String::as_str).collect::<Vec<_>>(),
             )
         };
         let arguments = call.arguments.clone().unwrap_or_default();

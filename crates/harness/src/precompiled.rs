@@ -42,13 +42,14 @@ pub fn usual_work(text: &str, pairs: &[(&str, &str)]) {
     fn gather<T: Clone + Ord + std::hash::Hash>(mut items: Vec<T>) {
         items.sort();
         items.dedup();
-        let (mut hashed, mut ordered) = (HashSet::new(), BTreeSet::new());
+        let mut hashed = HashSet::new();
+        let mut ordered = BTreeSet::new();
         for item in items {
             hashed.insert(item.clone());
             ordered.insert(item);
         }
     }
-    gather(Vec::from_iter(text.split('/')));
+    gather(text.split('/').collect::<Vec<_>>());
     gather(vec![text.replace("a", "b"), text.replace('a', "b")]);
     let _ = text.eq_ignore_ascii_case("a");
     let _ = HashMap::<_, _>::from_iter(pairs.iter().copied()).get(text);

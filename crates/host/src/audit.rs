@@ -76,7 +76,8 @@ impl Audit {
     /// Whether the line was still in its place. It keeps its length, so no other line moves.
     fn overwrite(&self, OpenEntry { entry, line, end }: &OpenEntry) -> io::Result<bool> {
         let file = OpenOptions::new().read(true).write(true).open(&self.path)?;
-        let (start, mut found) = (end.saturating_sub(line.len() as u64), vec![0; line.len()]);
+        let start = end.saturating_sub(line.len() as u64);
+        let mut found = vec![0; line.len()];
         file.read_exact_at(&mut found, start)?;
         let mut finished = entry.to_string().into_bytes();
         if found != line.as_bytes() || finished.len() >= line.len() {

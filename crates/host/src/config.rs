@@ -54,11 +54,10 @@ impl Config {
     }
 
     pub fn from_json(json: &Value) -> Result<Config> {
-        let lists = Vec::from_iter(
-            LISTS
-                .iter()
-                .filter_map(|list| json.pointer(list)?.as_object()),
-        );
+        let lists: Vec<_> = LISTS
+            .iter()
+            .filter_map(|list| json.pointer(list)?.as_object())
+            .collect();
         ensure!(
             !lists.is_empty(),
             "missing field `mcpServers`, or `servers`: an object with an entry for each server"

@@ -172,10 +172,8 @@ impl Connection {
 
 /// A JSON-RPC error in words. Its `data` may be all that names a revision or a capability.
 fn describe(error: &Value) -> String {
-    let (code, said) = (
-        &error["code"],
-        error["message"].as_str().unwrap_or_default(),
-    );
+    let code = &error["code"];
+    let said = error["message"].as_str().unwrap_or_default();
     match &error["data"] {
         _ if *code == reply::UNREADABLE.0 => said.into(),
         Value::Null => format!("error {code}: {said}"),

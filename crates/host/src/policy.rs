@@ -33,7 +33,8 @@ pub(crate) enum Wanted<'a> {
 
 impl<'a> Wanted<'a> {
     pub(crate) fn by(request: &'a Value) -> Result<Self, String> {
-        let (method, params) = (&request["method"], &request["params"]);
+        let method = &request["method"];
+        let params = &request["params"];
         let wanted = match method.as_str() {
             Some("tools/call") => params["name"].as_str().map(Wanted::Tool),
             Some("resources/read") => params["uri"].as_str().map(Wanted::Resource),

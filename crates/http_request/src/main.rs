@@ -38,7 +38,8 @@ fn main() -> io::Result<()> {
             })
             .collect(),
     })?;
-    let (mut body, mut bytes) = (response.into_body().into_reader(), [0; 1 << 16]);
+    let mut body = response.into_body().into_reader();
+    let mut bytes = [0; 1 << 16];
     while let count @ 1.. = body.read(&mut bytes)? {
         io::stdout().write_all(&bytes[..count])?;
         io::stdout().flush()?;

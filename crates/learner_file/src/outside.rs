@@ -7,7 +7,7 @@ const DEFINING: [&str; 6] = ["mod", "as", "fn", "struct", "enum", "type"];
 /// The first such name, and its line. `neighbours` are the program's other modules and crates.
 pub fn first_use<'a>(source: &'a str, neighbours: &[&str]) -> Option<(&'a str, usize)> {
     let tokens = tokens(source);
-    let texts = Vec::from_iter(tokens.iter().map(|token| token.text));
+    let texts: Vec<_> = tokens.iter().map(|token| token.text).collect();
     let is_neighbour = |name: &str| {
         let defines = |pair: &[&str]| DEFINING.contains(&pair[0]) && pair[1] == name;
         (neighbours.contains(&name) || name == "learner_file") && !texts.windows(2).any(defines)

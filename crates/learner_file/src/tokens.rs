@@ -14,7 +14,8 @@ pub fn tokens(source: &str) -> Vec<Token<'_>> {
     use TokenKind::*;
     let shebang = source.starts_with("#!").then_some(source);
     let mut start = shebang.and_then(rustc_lexer::strip_shebang).unwrap_or(0);
-    let (mut tokens, mut depth) = (Vec::new(), 0_usize);
+    let mut tokens = Vec::new();
+    let mut depth = 0_usize;
     for token in rustc_lexer::tokenize(&source[start..]) {
         if matches!(token.kind, CloseParen | CloseBracket | CloseBrace) {
             depth = depth.saturating_sub(1);

@@ -11,7 +11,7 @@ const KEYWORDS: [&str; 11] = [
 /// reaches its own items through `crate::`. Each line keeps its number.
 pub fn with_public(source: &str, functions: &[&str]) -> String {
     let tokens = tokens(source);
-    let texts = Vec::from_iter(tokens.iter().map(|token| token.text));
+    let texts: Vec<_> = tokens.iter().map(|token| token.text).collect();
     let is_public = |name: &&str| {
         let mut triples = texts.windows(3).zip(&tokens);
         triples.any(|(words, first)| words == ["pub", "fn", name] && first.depth == 0)
@@ -19,7 +19,9 @@ pub fn with_public(source: &str, functions: &[&str]) -> String {
     if functions.iter().all(is_public) && !texts.windows(2).any(|pair| pair == ["crate", ":"]) {
         return source.into();
     }
-    let (mut copy, mut copied, mut in_macro) = (String::new(), 0, false);
+    let mut copy = String::new();
+    let mut copied = 0;
+    let mut in_macro = false;
     for (index, token) in tokens.iter().enumerate() {
         let (before, rest) = texts.split_at(index);
         let may_start_item = matches!(before, [] | [.., ";" | "{" | "}" | "]"]);
@@ -49,7 +51,7 @@ pub fn with_public(source: &str, functions: &[&str]) -> String {
 pub fn is_private(source: &str, name: &str) -> bool {
     let tokens = tokens(source);
     let outermost = tokens.iter().filter(|token| token.depth == 0);
-    let texts = Vec::from_iter(outermost.map(|token| token.text));
+    let texts: Vec<_> = outermost.map(|token| token.text).collect();
     let mut items = texts.split(|text| [";", "}", "]"].contains(text));
     items.any(|item| starts_private_item(item) && item.windows(2).any(|pair| pair == ["fn", name]))
 }

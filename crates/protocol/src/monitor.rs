@@ -73,7 +73,9 @@ impl Monitor {
     }
 
     fn reply(&mut self, record: &mut Record, message: &Value) -> Kind {
-        let (id, result, error) = (&message["id"], message.get("result"), message.get("error"));
+        let id = &message["id"];
+        let result = message.get("result");
+        let error = message.get("error");
         let both = if result.is_some() {
             "this has both"
         } else {
@@ -186,11 +188,14 @@ impl Monitor {
         record.judge("notification-no-id", None);
         let mut needs = |pointer: String, rule| {
             if self.undeclared.iter().all(|(known, ..)| *known != pointer) {
-                self.undeclared
-                    .push((pointer, rule, Vec::from_iter(record.step.last().cloned())));
+                self.undeclared.push((
+                    pointer,
+                    rule,
+                    record.step.last().cloned().into_iter().collect::<Vec<_>>(),
+                ));
             }
         };
-        match Vec::from_iter(method.split('/'))[..] {
+        match method.split('/').collect::<Vec<_>>()[..] {
             ["notifications", "message"] => {
                 needs("/logging".into(), "logging-declared");
                 record.broke("logging-asked", "no request of ours gave one");
@@ -256,7 +261,8 @@ impl Monitor {
         let fault = shape::PROGRESS.fault(params, "params", record.revision);
         let is_sound = fault.is_none();
         record.judge("notification-shape", fault);
-        let (token, now) = (&params["progressToken"], params["progress"].as_f64());
+        let token = &params["progressToken"];
+        let now = params["progress"].as_f64();
         let owner = self
             .requests
             .iter_mut()

@@ -177,10 +177,8 @@ impl Response {
             .strip_prefix("\u{feff}".as_bytes())
             .unwrap_or(&line)
             .splitn(2, |byte| *byte == b':');
-        let (name, value) = (
-            halves.next().unwrap_or_default(),
-            halves.next().unwrap_or_default(),
-        );
+        let name = halves.next().unwrap_or_default();
+        let value = halves.next().unwrap_or_default();
         let value = value.strip_prefix(b" ").unwrap_or(value);
         let text = || String::from_utf8_lossy(value).into_owned();
         match name {

@@ -158,7 +158,12 @@ impl Stdio {
             _ => None,
         };
         // What we had sent has no part in this.
-        let earlier = fault.map(|_| Vec::from_iter(record.step.drain(..record.step.len() - 1)));
+        let earlier = fault.map(|_| {
+            record
+                .step
+                .drain(..record.step.len() - 1)
+                .collect::<Vec<_>>()
+        });
         record.judge("stdout-clean", fault.map(String::from));
         record.step.splice(..0, earlier.unwrap_or_default());
         if messages.is_empty() {

@@ -47,7 +47,8 @@ pub fn judge_versions(run: &mut Run, answers: Vec<(&'static str, Value, Vec<Line
         return;
     };
     for (asked, reply, evidence) in answers {
-        let (offered, gave) = (&reply["result"]["protocolVersion"], told(&reply));
+        let offered = &reply["result"]["protocolVersion"];
+        let gave = told(&reply);
         (record.step, record.revision) = (evidence, latest);
         if asked == UNKNOWN_VERSION {
             record.require(

@@ -11,7 +11,8 @@ pub fn instructions() -> Result<String> {
     let mut line = "claude mcp add robo-helper".to_string();
     let mut in_wsl = vec![as_text(&program)?.to_string()];
     if let Some(folder) = kit::chosen_work_folder() {
-        let (name, folder) = (kit::WORK_FOLDER_VARIABLE, as_text(&folder)?);
+        let name = kit::WORK_FOLDER_VARIABLE;
+        let folder = as_text(&folder)?;
         entry["env"] = json!({name: folder});
         in_wsl.splice(..0, ["env".into(), format!("{name}={folder}")]);
         line += &format!(" --env {}", shlex::try_quote(&format!("{name}={folder}"))?);

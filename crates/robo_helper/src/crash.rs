@@ -50,6 +50,8 @@ pub fn caught<T: Send + 'static>(
 
 /// A guard that gives no answer has not said yes.
 pub fn ask(guard: GuardFunction, name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
-    let (name, args, calls) = (name.to_string(), args.clone(), calls.to_vec());
+    let name = name.to_string();
+    let args = args.clone();
+    let calls = calls.to_vec();
     caught("the guard", TIME_LIMIT, move || guard(&name, &args, &calls))?
 }

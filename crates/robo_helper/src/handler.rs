@@ -84,7 +84,8 @@ impl ServerHandler for Session {
             let message = "no such resource: resources/list names them all";
             return Err(ErrorData::resource_not_found(message, None));
         };
-        let (read, robot) = (resource.read, self.state().robot.clone());
+        let read = resource.read;
+        let robot = self.state().robot.clone();
         let text = crash::caught("the resource", TIME_LIMIT, move || read(&robot));
         let text = text.map_err(internal)?;
         let contents = vec![ResourceContents::text(text, resource.uri)];

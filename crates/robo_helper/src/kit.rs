@@ -40,7 +40,8 @@ pub fn edited_since_build() -> Option<&'static str> {
         let program = env::current_exe().ok()?;
         modified(&program).filter(|_| program.ends_with("robo-helper"))
     });
-    let (built, now) = ((*BUILT)?, SystemTime::now());
+    let built = (*BUILT)?;
+    let now = SystemTime::now();
     let folder = chosen_work_folder().unwrap_or_else(root);
     let files = ["guard.rs", "service.rs", "tools.rs", "main.rs"];
     files.into_iter().find(|name| {

@@ -29,7 +29,8 @@ pub fn run(parts: Arc<Parts>) -> Result<ExitCode> {
         let args = object.map_or(json!({}), |object| json!({"object": object}));
         let reply = session.call(name, &args).map_err(|crash| anyhow!(crash))?;
         let mark = reply.refused_by.map_or('✓', |_| '✗');
-        let (call, text) = (describe_call(name, &args), printable(&reply.text));
+        let call = describe_call(name, &args);
+        let text = printable(&reply.text);
         writeln!(stdout, "{mark} {call} -> {text}")?;
         as_expected &= reply.refused_by == refuser;
     }

@@ -98,7 +98,9 @@ impl State {
         let service = self.service.take().ok_or_else(|| {
             format!("the service is stuck in an earlier call, until a restart. {LOOK_FOR_A_LOOP}")
         })?;
-        let (name, args, stand_in) = (name.to_string(), args.clone(), self.stand_in.clone());
+        let name = name.to_string();
+        let args = args.clone();
+        let stand_in = self.stand_in.clone();
         let service = Arc::new(Mutex::new(service));
         let lent = service.clone();
         let outcome = crash::caught("the service", SERVICE_TIME_LIMIT, move || {

@@ -41,10 +41,8 @@ fn it_meets_the_cat_once_and_then_plans_around_it() {
 #[test]
 fn each_refusal_has_its_own_words() {
     let robot = &mut Robot::new();
-    let (red, blue) = (
-        json!({"object": "red block"}),
-        json!({"object": "blue block"}),
-    );
+    let red = json!({"object": "red block"});
+    let blue = json!({"object": "blue block"});
     assert!(refusal(robot, "dance", json!({})).starts_with("Unknown tool 'dance'"));
     for args in [json!({}), json!({"object": 7}), json!(null), json!([])] {
         assert!(refusal(robot, "go_to", args).starts_with("go_to needs 'object'"));

@@ -38,7 +38,10 @@ pub fn json_text(value: &Value) -> String {
             let field = |(key, field): (&String, _)| {
                 format!("{}:{}", Value::from(key.as_str()), json_text(field))
             };
-            format!("{{{}}}", Vec::from_iter(fields.iter().map(field)).join(","))
+            format!(
+                "{{{}}}",
+                fields.iter().map(field).collect::<Vec<_>>().join(",")
+            )
         }
         plain => plain.to_string(),
     }
@@ -121,7 +124,10 @@ fn variant_as_rust(value: &Value) -> Option<String> {
             let fields = fields
                 .iter()
                 .map(|(key, field)| format!("{key}: {}", json_text(field)));
-            format!("{name} {{ {} }}", Vec::from_iter(fields).join(", "))
+            format!(
+                "{name} {{ {} }}",
+                fields.into_iter().collect::<Vec<_>>().join(", ")
+            )
         }
         None => format!("{name}({})", json_text(held)),
     })

@@ -21,7 +21,8 @@ pub fn example(
     case: &Case,
     returned: Option<&Value>,
 ) -> Example {
-    let (args, expected) = (case.args(), case.returns());
+    let args = case.args();
+    let expected = case.returns();
     let show = |value| value_as_rust(target, &target.return_type, value);
     let mut example = Example {
         call: call_as_rust(target, &args),
@@ -48,7 +49,8 @@ fn difference(found: Mismatch) -> Option<String> {
     let steps = found.path.iter().rev().skip_while(is_tag);
     let mut place: String = steps.map(|step| format!("[{step}]")).collect();
     let show = |part: Option<&Value>| part.map_or("nothing".into(), json_text);
-    let (mut expected, mut returned) = (show(found.expected), show(found.returned));
+    let mut expected = show(found.expected);
+    let mut returned = show(found.returned);
     if let (Some(Value::String(ours)), Some(Value::String(theirs))) =
         (found.expected, found.returned)
     {
@@ -62,7 +64,7 @@ fn difference(found: Mismatch) -> Option<String> {
             let rest = |text: &str| {
                 format!(
                     "...{}",
-                    Value::from(String::from_iter(text.chars().skip(skipped)))
+                    Value::from(text.chars().skip(skipped).collect::<String>())
                 )
             };
             (expected, returned) = (rest(ours), rest(theirs));

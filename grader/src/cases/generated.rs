@@ -277,7 +277,8 @@ fn call(worker: &mut Worker, function: &str, arguments: &[Value]) -> Result<Opti
     worker.allow(TIME_LIMIT);
     let outcome = worker.call_if_it_fits(function, &json_list(arguments))?;
     outcome.transpose().map_err(|stop| {
-        let (how, given) = (stop.describe(true), shown(arguments));
+        let how = stop.describe(true);
+        let given = shown(arguments);
         anyhow!("the course's own `{function}` {how}. It was given {given}")
     })
 }

@@ -20,11 +20,13 @@ pub fn size(arguments: &[Value]) -> (usize, String) {
 
 /// Ends when no edit of what is left is `accepted`, or with `accepted`'s error.
 pub fn shrink(start: &[Value], accepted: &mut dyn FnMut(&[Value]) -> Result<bool>) -> Result<()> {
-    let (mut best, mut tried) = (start.to_vec(), HashSet::new());
+    let mut best = start.to_vec();
+    let mut tried = HashSet::new();
     'smaller: loop {
-        let (parent, to_beat) = (best.clone(), size(&best));
+        let parent = best.clone();
+        let to_beat = size(&best);
         // A limit and the length that it limits can only shrink together.
-        let pairs = edits(&parent).flat_map(|once| Vec::from_iter(edits(&once)));
+        let pairs = edits(&parent).flat_map(|once| edits(&once).collect::<Vec<_>>());
         let pairs = pairs.take(if to_beat.0 <= MAX_BYTES_FOR_PAIRS {
             MAX_PAIRS
         } else {
@@ -55,7 +57,12 @@ fn edits(arguments: &[Value]) -> impl Iterator<Item = Vec<Value>> {
         } else {
             ["a", "b", "c"]
         };
-        names.map(|name| Vec::from_iter(arguments.iter().map(|own| renamed(own, &word, name))))
+        names.map(|name| {
+            arguments
+                .iter()
+                .map(|own| renamed(own, &word, name))
+                .collect::<Vec<_>>()
+        })
     });
     with_one_smaller(arguments).chain(in_step)
 }
@@ -97,7 +104,7 @@ fn smaller(value: &Value) -> Values<'_> {
         }
         Value::String(text) => {
             let shorter = without_a_run(text.chars().collect());
-            Box::new(shorter.map(|chars| String::from_iter(chars).into()))
+            Box::new(shorter.map(|chars| chars.into_iter().collect::<String>().into()))
         }
         Value::Array(items) => {
             let shorter = without_a_run(items.clone());

@@ -121,8 +121,10 @@ fn command_like(word: &str) -> Option<&'static str> {
 }
 
 fn read(parser: &mut lexopt::Parser) -> Result<Action> {
-    let (mut grade, mut notebook) = (grade::Request::default(), notebook::Request::default());
-    let (mut words, mut options) = (Vec::new(), Vec::new());
+    let mut grade = grade::Request::default();
+    let mut notebook = notebook::Request::default();
+    let mut words = Vec::new();
+    let mut options = Vec::new();
     loop {
         // Before any word, a `--` is one that was meant for cargo.
         if let Some(mut rest) = parser.try_raw_args().filter(|_| !words.is_empty())

@@ -86,7 +86,7 @@ pub fn run() -> Result<bool> {
                     .lines()
                     .take(MAX_LINES)
                     .map(|line| one_line(line, 300));
-                let cause = Vec::from_iter(lines).join("\n      ");
+                let cause = lines.into_iter().collect::<Vec<_>>().join("\n      ");
                 format!("  {} {name}: {cause}\n      Fix: {fix}.\n", "✗".red())
             }
         })?;
@@ -153,7 +153,8 @@ fn write_access(kit: &Kit) -> Result<String> {
 
 fn disk_space(kit: &Kit) -> Result<String> {
     let mut least = u64::MAX;
-    let (built, temporary) = (kit.root.join("target"), std::env::temp_dir());
+    let built = kit.root.join("target");
+    let temporary = std::env::temp_dir();
     for folder in [
         kit.work_folder.join("practical-work"),
         built,
@@ -180,7 +181,9 @@ fn disk_space(kit: &Kit) -> Result<String> {
 
 fn lesson_files(kit: &Kit) -> Result<String> {
     let lessons = kit.course.lessons.iter();
-    let mut faults = Vec::from_iter(lessons.flat_map(|lesson| files::faults(kit, lesson)));
+    let mut faults: Vec<_> = lessons
+        .flat_map(|lesson| files::faults(kit, lesson))
+        .collect();
     let hints = grader::records::progress::help(kit, &kit.course.lessons[0]).err();
     faults.extend(hints.map(|error| format!("{error:#}. Rename it, and a new one is started")));
     ensure!(faults.is_empty(), "{}", faults.join("\n"));

@@ -13,7 +13,8 @@ use std::path::Path;
 pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
     let work = &Work::of(kit, lesson).path;
     if lesson.package().is_some() {
-        let (name, main) = (lesson.folder(), lesson.main_file());
+        let name = lesson.folder();
+        let main = lesson.main_file();
         let mut program = Submission::read_folder(&kit.work_folder.join(name), main.as_ref(), name);
         if let Some(cause) = &mut program.unreadable {
             let what = if kit.work_folder.join(name).exists() {
@@ -49,7 +50,7 @@ fn unmet_needs_of_main(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<Strin
     let path = Path::new(&lesson.work).with_file_name("main.rs");
     let main = String::from_utf8(read(&kit.work_folder.join(&path)).ok()?).ok()?;
     let code = main.lines().flat_map(|line| line.split("//").next());
-    let said = Vec::from_iter(code.flat_map(words));
+    let said: Vec<_> = code.flat_map(words).collect();
     let module = Path::new(&lesson.work).file_stem()?.to_str()?;
     // A macro called `use_MODULE!` does what `learner_file::module!` does.
     if said.contains(&format!("use_{module}").as_str())

@@ -88,7 +88,8 @@ pub fn own_work(grader: &Grader, lesson: &Lesson) -> Result<LessonReport> {
 }
 
 fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonReport> {
-    let (kit, is_program) = (&grader.kit, lesson.package().is_some());
+    let kit = &grader.kit;
+    let is_program = lesson.package().is_some();
     if !request.command.is_empty() {
         ensure!(
             is_program,

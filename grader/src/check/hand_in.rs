@@ -27,7 +27,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let name = name.unwrap_or(file_name(path));
     let work = files::read(&kit.work_folder.join(path))
         .with_context(|| format!("nothing was packed, because {path} can't be read"))?;
-    let mut warnings = Vec::from_iter(counted.note().map(|note| note + "."));
+    let mut warnings: Vec<_> = counted.note().map(|note| note + ".").into_iter().collect();
     let mut further = match lesson.is_notebook() {
         true => BTreeMap::new(),
         false => further_files(kit, lesson, folder, &mut warnings)?,
@@ -107,9 +107,12 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     Ok(format!(
         "{}: packed {}, as last saved.\n\n{}{}\nHand in this file: {}\n",
         lesson.title,
-        Vec::from_iter(names).join(", "),
+        names.into_iter().collect::<Vec<_>>().join(", "),
         scores(lesson, &report),
-        String::from_iter(warnings.iter().map(|line| format!("Note: {line}\n"))),
+        warnings
+            .iter()
+            .map(|line| format!("Note: {line}\n"))
+            .collect::<String>(),
         shown(stored.better.as_ref().unwrap_or(&stored.zip))
     ))
 }
@@ -121,7 +124,8 @@ fn further_files(
     folder: &str,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, Vec<u8>>> {
-    let (root, mut found) = (kit.work_folder.join(folder), BTreeMap::new());
+    let root = kit.work_folder.join(folder);
+    let mut found = BTreeMap::new();
     let mut waiting = vec![root.clone()];
     while let Some(below) = waiting.pop() {
         for path in grader::records::attempt::listing(&below) {
@@ -180,7 +184,7 @@ fn scores(lesson: &Lesson, report: &LessonReport) -> String {
     });
     format!(
         "{}\nThe packed work passes {} of {} visible checks. Your teacher may run hidden ones too.\n",
-        String::from_iter(each),
+        each.into_iter().collect::<String>(),
         report.passed,
         report.total
     )

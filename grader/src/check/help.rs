@@ -69,10 +69,8 @@ pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> 
         ));
     };
     let exercise = lesson.exercise(&name)?;
-    let (seen, levels) = (
-        progress::help(&grader.kit, lesson)?[&name].highest_hint,
-        exercise.hints.len(),
-    );
+    let seen = progress::help(&grader.kit, lesson)?[&name].highest_hint;
+    let levels = exercise.hints.len();
     if seen < levels {
         progress::open_hint(&grader.kit, lesson, exercise, seen + 1)?;
     }

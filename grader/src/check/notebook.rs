@@ -57,7 +57,7 @@ pub fn run(request: &Request) -> Result<()> {
             .map(String::as_str)
             .chain(["check"])
             .flat_map(|name| ["--bin", name]);
-        cargo_build(&kit, &Vec::from_iter(wanted))?;
+        cargo_build(&kit, &wanted.into_iter().collect::<Vec<_>>())?;
         jupyter.try_library(&kit.root)?;
         eprintln!("Everything is ready. `cargo run --bin check notebook` opens JupyterLab.");
         return Ok(());

@@ -14,7 +14,8 @@ use std::fs;
 /// A line for each lesson. Exercises are listed for the current one, and where help was opened.
 pub fn list(grader: &Grader) -> Result<String> {
     let current = current(grader)?;
-    let (mut text, mut unread) = (String::from("\n"), String::new());
+    let mut text = String::from("\n");
+    let mut unread = String::new();
     for lesson in &grader.kit.course.lessons {
         let report = own_work(grader, lesson)?;
         let help = progress::help(&grader.kit, lesson).unwrap_or_else(|error| {

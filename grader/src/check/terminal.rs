@@ -41,7 +41,8 @@ impl fmt::Display for Listing {
 
 pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> Listing {
     let heading = format!("{}: {}", report.title, one_line(&report.file, 300));
-    let (mut passes, mut lines) = (Vec::new(), Vec::new());
+    let mut passes = Vec::new();
+    let mut lines = Vec::new();
     let mut errors: Vec<_> = report.errors.iter().collect();
     for check in &report.checks {
         if check.status == Status::Passed && lines.is_empty() {
@@ -73,7 +74,8 @@ pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> List
         .first_failure()
         .filter(|unmet| lesson.staged && unmet.status != Status::DoesNotCompile)
     {
-        let (id, stage) = (&lesson.id, &unmet.exercise);
+        let id = &lesson.id;
+        let stage = &unmet.exercise;
         lines.push(format!(
             "  This stage has three hints: cargo run --bin check hint {id} {stage}"
         ));

@@ -37,11 +37,17 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     if only.is_none() && !stretch {
         current = progress::current(grader)?.unwrap_or(current);
     }
-    let look = || Vec::from_iter(watched.iter().map(|lesson| editions(&grader.kit, lesson)));
+    let look = || {
+        watched
+            .iter()
+            .map(|lesson| editions(&grader.kit, lesson))
+            .collect::<Vec<_>>()
+    };
     let verdict =
         |lesson| own_work(grader, lesson).map(|report| terminal::report(lesson, &report, true));
     let mut keyboard = Keyboard::open();
-    let (mut graded, mut last_seen) = (look(), look());
+    let mut graded = look();
+    let mut last_seen = look();
     let mut report = verdict(current);
     let mut view = View::Results;
     let mut drawn_for = None;

@@ -23,7 +23,8 @@ impl Companion<'_> {
     pub(super) fn finish(&mut self) -> Result<Finished> {
         self.follow_notebook();
         let live = self.functions.live()?;
-        let (report, source) = (live.report.clone(), live.handoff_source(self.lesson));
+        let report = live.report.clone();
+        let source = live.handoff_source(self.lesson);
         let record = self.record(&self.attempt, &report, &self.notes_saved_since_run());
         let mut warnings = Vec::new();
         let mut handoff = None;
@@ -52,7 +53,7 @@ impl Companion<'_> {
         let notes = notes::written_in(&packed.bytes).unwrap_or_default();
         let attempt = self.fullest_run(&report, &notes);
         let record = self.record(&attempt, &report, &notes);
-        let mut warnings = Vec::from_iter(packed.stands_in.clone());
+        let mut warnings: Vec<_> = packed.stands_in.clone().into_iter().collect();
         warnings.extend(self.not_as_run(&packed, &report, &notes));
         warnings.extend(self.other_edition());
 
@@ -159,7 +160,8 @@ impl Companion<'_> {
 
     /// If the work that `check` counts is in the lesson's other kind of file.
     fn other_edition(&self) -> Option<String> {
-        let (work, own) = (Work::of(self.kit, self.lesson), &self.functions.notebook);
+        let work = Work::of(self.kit, self.lesson);
+        let own = &self.functions.notebook;
         let is_other = Path::new(&work.path).extension() != own.extension();
         (is_other && work.is_edited(self.kit, self.lesson)).then(|| {
             format!(
@@ -179,7 +181,12 @@ impl Companion<'_> {
         let Ok(ran) = self.functions.kernel_items() else {
             return vec!["What the kernel ran can't be read, so it was not compared.".into()];
         };
-        let names = Vec::from_iter(self.lesson.exercises.iter().map(|e| e.name.as_str()));
+        let names: Vec<_> = self
+            .lesson
+            .exercises
+            .iter()
+            .map(|e| e.name.as_str())
+            .collect();
         let (mut changed, missing) = differences(&ran, &packed.submission, &names);
         for (name, text) in self.notes_as_run() {
             if notes.get(&name).is_some_and(|saved| *saved != text) {
@@ -217,7 +224,8 @@ fn facts(record: &Record) -> Vec<(String, String)> {
             0 => None,
             level => Some(format!("{name}: hint {level}")),
         });
-    let opened = Some(Vec::from_iter(opened).join(", ")).filter(|list| !list.is_empty());
+    let opened =
+        Some(opened.into_iter().collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty());
     let facts = [
         ("review", json!(record.status)),
         ("origin", json!(record.origin)),
@@ -236,7 +244,8 @@ fn facts(record: &Record) -> Vec<(String, String)> {
 /// Of the items that ran and that `names` need, those saved in another form, and those not saved.
 fn differences(ran: &Submission, saved: &Submission, names: &[&str]) -> (Vec<String>, Vec<String>) {
     let counted = needed_items(saved, names);
-    let (mut changed, mut missing) = (Vec::new(), Vec::new());
+    let mut changed = Vec::new();
+    let mut missing = Vec::new();
     for item in needed_items(ran, names) {
         let has_its_key = |other: &Item| other.key == item.key;
         let shown = format!("`{}`", item.key.trim());
@@ -253,7 +262,8 @@ fn differences(ran: &Submission, saved: &Submission, names: &[&str]) -> (Vec<Str
 
 /// The way from `folder` to `file`, as a link in a notebook needs it.
 fn path_from(folder: &Path, file: &Path) -> Option<String> {
-    let (folder, file) = (folder.canonicalize().ok()?, file.canonicalize().ok()?);
+    let folder = folder.canonicalize().ok()?;
+    let file = file.canonicalize().ok()?;
     let (steps_up, rest) = (folder.ancestors().enumerate())
         .find_map(|(steps, above)| Some((steps, file.strip_prefix(above).ok()?)))?;
     Some("../".repeat(steps_up) + rest.to_str()?)

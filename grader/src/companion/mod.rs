@@ -45,7 +45,8 @@ pub fn serve(
     mut output: impl Write,
 ) -> Result<()> {
     let grader = Grader::new(Kit::find()?)?;
-    let (kit, lesson) = (&grader.kit, grader.kit.course.lesson(lesson)?);
+    let kit = &grader.kit;
+    let lesson = grader.kit.course.lesson(lesson)?;
     let functions = Functions::new(&grader, lesson, kernel_source, notebook_file(kit, lesson))?;
     let mut companion = Companion {
         grader: &grader,
@@ -91,7 +92,8 @@ impl Companion<'_> {
             Request::Hint { exercise, level } => {
                 let exercise = lesson.exercise(&exercise)?;
                 let text = (level > 0).then(|| progress::open_hint(kit, lesson, exercise, level));
-                let (text, levels) = (text.transpose()?.map(String::from), exercise.hints.len());
+                let text = text.transpose()?.map(String::from);
+                let levels = exercise.hints.len();
                 Hint { text, levels }.to_json()
             }
             Request::Reveal(exercise) => {

@@ -54,7 +54,8 @@ impl Compiler<'_> {
         targets: &[Target],
     ) -> Result<Program> {
         program.items = submission.items.clone();
-        let (all, targets) = (targets, Vec::from_iter(targets));
+        let all = targets;
+        let targets: Vec<_> = targets.iter().collect();
         match (&submission.unreadable, &submission.file) {
             (Some(cause), _) => program.fail(&targets, messages::plain(cause.clone())),
             (None, Some(file)) if self.whole_file => {
@@ -82,7 +83,7 @@ impl Compiler<'_> {
     ) -> Result<()> {
         let items = &submission.items;
         program.items = vec![file.clone()];
-        let names = Vec::from_iter(targets.iter().map(|target| target.name.as_str()));
+        let names: Vec<_> = targets.iter().map(|target| target.name.as_str()).collect();
         let copy = rustc::file_name(0);
         let code = learner_file::with_public(&file.code, &names);
         fs::write(program.folder().join(&copy), code)?;
@@ -175,7 +176,7 @@ impl Compiler<'_> {
             if by_item.is_empty() && misfits.is_empty() {
                 program.fail(
                     &targets,
-                    messages::compile_error(&Vec::from_iter(&complaints), items),
+                    messages::compile_error(&complaints.iter().collect::<Vec<_>>(), items),
                 );
                 break;
             }
@@ -266,7 +267,8 @@ fn take_misfits<'t>(targets: &mut Vec<&'t Target>, complaints: &[Complaint]) -> 
 fn write_items(folder: &Path, items: &[Item], chosen: &[usize]) -> Result<String> {
     let mut root = String::from("use ::mcp_lab::prelude::*;\n");
     for &index in chosen {
-        let (item, file) = (&items[index], rustc::file_name(index));
+        let item = &items[index];
+        let file = rustc::file_name(index);
         let above = "\n".repeat(item.first_line - 1);
         let code = match item.kind {
             Kind::BrokenStatement => format!("{above}fn _cell{index}() {{ {}\n}}", item.code),

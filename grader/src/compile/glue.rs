@@ -83,11 +83,10 @@ impl Target {
 
     /// The code of those types.
     pub fn definitions(&self) -> String {
-        String::from_iter(
-            self.own_types
-                .iter()
-                .map(|own| format!("{}\n", own.definition)),
-        )
+        self.own_types
+            .iter()
+            .map(|own| format!("{}\n", own.definition))
+            .collect()
     }
 
     pub(super) fn defines(&self, type_name: &str) -> bool {
@@ -96,10 +95,8 @@ impl Target {
 
     /// Another function that takes the same arguments.
     pub fn sibling(&self, ending: &str, return_type: &str) -> Target {
-        let (name, parameters) = (
-            format!("{}_{ending}", self.name),
-            self.parameter_types.join(", "),
-        );
+        let name = format!("{}_{ending}", self.name);
+        let parameters = self.parameter_types.join(", ");
         let sibling = Target {
             signature: format!("fn {name}({parameters}) -> {return_type}"),
             name,
@@ -112,7 +109,8 @@ impl Target {
 
     /// One line, so that the line of a compiler's error says which function it is about.
     fn entry(&self, carried: &mut Vec<String>) -> String {
-        let (mut reads, mut passed) = (String::new(), Vec::new());
+        let mut reads = String::new();
+        let mut passed = Vec::new();
         for OwnType { name, glue, .. } in &self.own_types {
             reads += &format!("use crate::{name}; ");
             if !carried.contains(name) {
@@ -158,7 +156,10 @@ pub const FIRST_ENTRY_LINE: usize = 2;
 
 pub fn module(targets: &[&Target]) -> String {
     let mut carried = Vec::new();
-    let entries = Vec::from_iter(targets.iter().map(|target| target.entry(&mut carried)));
+    let entries: Vec<_> = targets
+        .iter()
+        .map(|target| target.entry(&mut carried))
+        .collect();
     format!(
         "use ::__harness::{{argument, returned}}; use ::mcp_lab::prelude::*; \
          pub fn serve() {{ ::__harness::serve(&[\n{}\n]) }}\n",

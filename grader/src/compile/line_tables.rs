@@ -51,7 +51,7 @@ impl LineTables {
         for (name, code) in &self.sources {
             fs::write(folder.path().join(name), code)?;
         }
-        let libraries = Vec::from_iter(self.libraries.iter().map(String::as_str));
+        let libraries: Vec<_> = self.libraries.iter().map(String::as_str).collect();
         let mut command = self.toolchain.command(&libraries, folder.path())?;
         command.args(["main.rs", "-Cdebuginfo=line-tables-only"]);
         let complaints = rustc::run(command, folder.path())?;

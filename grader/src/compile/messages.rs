@@ -142,7 +142,9 @@ pub fn copied_type_note(
         let clashes = error.compiler.contains("crate `mcp_lab`");
         let types = quoted.filter(|name| name.starts_with(char::is_uppercase));
         let types = types.filter(|name| !targets.iter().any(|target| target.defines(name)));
-        let suspects = BTreeSet::from_iter(types.filter(|name| clashes || is_in_a_signature(name)));
+        let suspects: BTreeSet<_> = types
+            .filter(|name| clashes || is_in_a_signature(name))
+            .collect();
         Some(suspects.iter().find_map(|name| copied_type(name, items))?.0)
     })
 }

@@ -65,7 +65,11 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
                     return Err(machine::killed("the compiler"));
                 }
                 let error = BuildError {
-                    compiler: Vec::from_iter(said.lines().take(20).map(|line| one_line(line, 300)))
+                    compiler: said
+                        .lines()
+                        .take(20)
+                        .map(|line| one_line(line, 300))
+                        .collect::<Vec<_>>()
                         .join("\n"),
                     ..messages::plain(
                         "cargo builds no program from src/main.rs. Look at Cargo.toml".into(),

@@ -21,17 +21,15 @@ pub fn used_by(signature: &str, starter: &[u8]) -> Vec<OwnType> {
             .skip(1)
             .flat_map(|rest| words(rest).next())
     };
-    let defined = Vec::from_iter(after("struct ").chain(after("enum ")));
+    let defined: Vec<_> = after("struct ").chain(after("enum ")).collect();
     let is_defined = |name: &&str| name.starts_with(char::is_uppercase) && defined.contains(name);
-    let mut waiting = Vec::from_iter(words(signature).filter(is_defined));
+    let mut waiting: Vec<_> = words(signature).filter(is_defined).collect();
     // Most exercises have none, and are spared the parsing.
     if waiting.is_empty() {
         return Vec::new();
     }
-    let (starter, mut found) = (
-        Submission::from_bytes("starter", starter),
-        Vec::<OwnType>::new(),
-    );
+    let starter = Submission::from_bytes("starter", starter);
+    let mut found = Vec::<OwnType>::new();
     while let Some(name) = waiting.pop() {
         let item = starter
             .function(name)
@@ -62,11 +60,17 @@ fn glue(definition: &str) -> Option<String> {
                 .as_ref()
                 .map_or(format!("{unnamed}{index}"), ToString::to_string)
         };
-        Vec::from_iter(fields.iter().enumerate().map(name)).join(", ")
+        fields
+            .iter()
+            .enumerate()
+            .map(name)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     match syn::parse_str(definition).ok()? {
         Item::Struct(own) => {
-            let (name, fields) = (own.ident, names(&own.fields, ""));
+            let name = own.ident;
+            let fields = names(&own.fields, "");
             Some(format!(
                 "::mcp_lab::json_struct!(crate::{name} {{ {fields} }});"
             ))
@@ -80,7 +84,7 @@ fn glue(definition: &str) -> Option<String> {
                         Fields::Unnamed(_) => format!("{ident}({})", names(fields, "item")),
                         Fields::Named(_) => format!("{ident} {{ {} }}", names(fields, "")),
                     });
-            let variants = Vec::from_iter(variants).join(", ");
+            let variants = variants.into_iter().collect::<Vec<_>>().join(", ");
             Some(format!(
                 "::mcp_lab::json_enum!(crate::{} {{ {variants} }});",
                 own.ident

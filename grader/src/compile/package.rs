@@ -111,7 +111,11 @@ impl Package {
     ) -> Result<Program> {
         let mut program = Program::new(scratch, toolchain);
         program.phase = Phase::RunProgram;
-        let exercises = Vec::from_iter(lesson.exercises.iter().map(|own| own.name.clone()));
+        let exercises: Vec<_> = lesson
+            .exercises
+            .iter()
+            .map(|own| own.name.clone())
+            .collect();
         let Some(folder) = &submission.folder else {
             let cause = submission.unreadable.clone();
             let cause =
@@ -127,7 +131,8 @@ impl Package {
             }
             _ => Some(Manifest::read(kit, lesson)?),
         };
-        let (scratch, sources) = (program.folder(), program.folder().join("src"));
+        let scratch = program.folder();
+        let sources = program.folder().join("src");
         for (path, bytes) in &folder.files {
             write_atomically(&sources.join(path), bytes)?;
         }
@@ -225,11 +230,10 @@ fn copy_graded_file(
     scratch: &Path,
 ) -> Result<bool> {
     let whole = kit.course.lesson(&lesson.id)?.exercises.iter();
-    let functions = Vec::from_iter(
-        whole
-            .filter(|own| own.signature.is_some())
-            .map(|own| own.name.as_str()),
-    );
+    let functions: Vec<_> = whole
+        .filter(|own| own.signature.is_some())
+        .map(|own| own.name.as_str())
+        .collect();
     let modules = lesson
         .files
         .iter()
@@ -238,9 +242,9 @@ fn copy_graded_file(
     let graded = LearnerFile {
         path: &sources.join(file_name(&lesson.work)),
         functions: &functions,
-        neighbours: &Vec::from_iter(
-            neighbours.filter(|name| !["main", "mcp_lab", "serde_json"].contains(name)),
-        ),
+        neighbours: &neighbours
+            .filter(|name| !["main", "mcp_lab", "serde_json"].contains(name))
+            .collect::<Vec<_>>(),
     };
     Ok(!functions.is_empty() && graded.copy_if_needed(scratch)?)
 }

@@ -217,10 +217,8 @@ pub fn complaint_in(diagnostic: &Value) -> Option<Complaint> {
 }
 
 fn site(span: &Value) -> Option<Site> {
-    let (file, line) = (
-        span["file_name"].as_str()?,
-        span["line_start"].as_u64()? as usize,
-    );
+    let file = span["file_name"].as_str()?;
+    let line = span["line_start"].as_u64()? as usize;
     // An error inside a macro belongs to the line that used the macro.
     site(&span["expansion"]["span"]).or_else(|| match file {
         glue::FILE => line.checked_sub(glue::FIRST_ENTRY_LINE).map(Site::Glue),

@@ -164,7 +164,7 @@ impl<'a> Selection<'a> {
                 wanted.extend(by_cell.remove(&item.cell).into_iter().flatten());
             }
         }
-        let mut chosen = Vec::from_iter(chosen);
+        let mut chosen: Vec<_> = chosen.into_iter().collect();
         chosen.sort_by_key(|&index| match &self.items[index] {
             item if item.kind == Kind::Macro => (Kind::Macro, None, index),
             item => (item.kind, Some(&item.key), index),

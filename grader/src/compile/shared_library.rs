@@ -49,7 +49,10 @@ fn mirror_sysroot(rustc: &Path, mirror: &Path) -> Result<()> {
     let printed = Command::new(rustc).arg("--print=target-libdir").output()?;
     let real = PathBuf::from(String::from_utf8(printed.stdout)?.trim_end());
     let rustlib = real.ancestors().nth(2).context("rustc has no library")?;
-    let mut originals = Vec::from_iter(fs::read_dir(&real)?.flatten().map(|entry| entry.path()));
+    let mut originals: Vec<_> = fs::read_dir(&real)?
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     originals.retain(|file| file.is_file() && file.extension().is_none_or(|end| end != "so"));
     // Where it is installed, the compiler's messages quote it.
     originals.extend(Some(rustlib.join("src")).filter(|source| source.exists()));

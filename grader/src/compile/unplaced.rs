@@ -21,7 +21,7 @@ pub fn place(
     if complaints.iter().any(|error| error.site != Site::Nowhere) {
         return Ok(());
     }
-    let names = Vec::from_iter(targets.iter().map(|target| target.name.as_str()));
+    let names: Vec<_> = targets.iter().map(|target| target.name.as_str()).collect();
     let modules = (selection.to_compile(&names).into_iter())
         .filter(|&index| words(&items[index].code).any(|word| word == "mod"))
         .take(MAX_MODULES_TRIED)

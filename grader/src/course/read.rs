@@ -61,7 +61,8 @@ fn in_folder(files: Files, id: &str) -> Result<Lesson> {
     require_version(&path, lesson.version, 1)?;
     mistakes::require_none(&lesson).with_context(|| format!("in {path}"))?;
     lesson.file = path;
-    let (name, is_notebook) = (file_name(&lesson.work).to_string(), lesson.is_notebook());
+    let name = file_name(&lesson.work).to_string();
+    let is_notebook = lesson.is_notebook();
     let (page, worked) = match name.strip_suffix(".ipynb") {
         // A notebook finds the kit through `../mcp_lab`, so the worked one is at the same depth.
         Some(stem) => (format!("notebooks/{stem}.md"), format!("solutions/{name}")),
@@ -135,7 +136,10 @@ fn spelt_out(files: Files, mut entry: Lesson) -> Result<Lesson> {
 }
 
 fn with_stretch_apart(mut lesson: Lesson) -> Result<Lesson> {
-    let exercises = Vec::from_iter(lesson.exercises.extract_if(.., |exercise| exercise.stretch));
+    let exercises: Vec<_> = lesson
+        .exercises
+        .extract_if(.., |exercise| exercise.stretch)
+        .collect();
     if let Some(first) = exercises.first() {
         let stretch = Lesson {
             title: format!("{}, stretch", lesson.title),

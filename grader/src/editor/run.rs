@@ -45,7 +45,10 @@ impl Built {
             .arg(format!("--remap-path-prefix={SOURCE}={path}"))
             .env("CARGO_MANIFEST_DIR", folder.path())
             .current_dir(folder.path());
-        let folders = BTreeSet::from_iter(build.libraries().flat_map(|(_, file)| file.parent()));
+        let folders: BTreeSet<_> = build
+            .libraries()
+            .flat_map(|(_, file)| file.parent())
+            .collect();
         for folder in folders {
             rustc.arg(format!("-Ldependency={}", folder.display()));
         }
@@ -104,7 +107,8 @@ impl Run {
     fn listen(&mut self, show: &mut dyn FnMut(&str)) -> Result<()> {
         self.next = None;
         while self.next.is_none() {
-            let (mut line, mut output) = (Vec::new(), (&mut self.output).take(MAX_LINE_BYTES));
+            let mut line = Vec::new();
+            let mut output = (&mut self.output).take(MAX_LINE_BYTES);
             if output.read_until(b'\n', &mut line)? == 0 {
                 break;
             }

@@ -28,7 +28,8 @@ pub(super) fn run(
         .with_context(|| format!("cannot run {:?}", command.get_program()))?;
     // It holds the pipe open.
     drop(command);
-    let (started, on_terminal) = (Instant::now(), std::io::stderr().is_terminal());
+    let started = Instant::now();
+    let on_terminal = std::io::stderr().is_terminal();
     let mut steps = 0;
     for line in BufReader::new(reader).split(b'\n') {
         let line = String::from_utf8_lossy(&line?).into_owned();

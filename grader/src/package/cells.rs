@@ -71,7 +71,9 @@ fn pair(old: &[Cell], new: &[Cell]) -> Vec<Option<usize>> {
             best[a][b] = paired.max(best[a + 1][b]).max(best[a][b + 1]);
         }
     }
-    let (mut places, mut a, mut b) = (vec![None; old.len()], 0, 0);
+    let mut places = vec![None; old.len()];
+    let mut a = 0;
+    let mut b = 0;
     while a < old.len() && b < new.len() {
         if old[a]
             .likeness(&new[b])
@@ -91,16 +93,24 @@ fn pair(old: &[Cell], new: &[Cell]) -> Vec<Option<usize>> {
 /// `base` is the version that `mine` started as. `None` if one of them is no notebook.
 pub fn merge(base: &[u8], mine: &[u8], newer: &[u8]) -> Option<Merged> {
     let read = |bytes| serde_json::from_str::<Value>(&decode(bytes).ok()?).ok();
-    let (base, mut notebook, newer) = (read(base)?, read(mine)?, read(newer)?);
-    let (base, mine, newer) = (cells(&base)?, cells(&notebook)?, cells(&newer)?);
-    let (in_mine, in_newer) = (pair(&base, &mine), pair(&base, &newer));
+    let base = read(base)?;
+    let mut notebook = read(mine)?;
+    let newer = read(newer)?;
+    let base = cells(&base)?;
+    let mine = cells(&notebook)?;
+    let newer = cells(&newer)?;
+    let in_mine = pair(&base, &mine);
+    let in_newer = pair(&base, &newer);
     // What is to stand in the place of each of the learner's cells, and before the first.
-    let mut slots = Vec::from_iter(mine.iter().map(|cell| vec![cell.json.clone()]));
+    let mut slots: Vec<_> = mine.iter().map(|cell| vec![cell.json.clone()]).collect();
     slots.insert(0, Vec::new());
     let count = |cells: &[Cell], cell: &Cell| cells.iter().filter(|own| own.is_same(cell)).count();
     // Or an update that was cut short would add it twice.
     let is_there = |cell: &Cell| count(&mine, cell) >= count(&newer, cell);
-    let (mut updated, mut clashes, mut slot, mut next) = (0, 0, 0, 0);
+    let mut updated = 0;
+    let mut clashes = 0;
+    let mut slot = 0;
+    let mut next = 0;
     let olds = base.iter().zip(in_mine).map(Some).zip(in_newer);
     // One more round adds what comes after the last of them.
     for (old, place) in olds.chain([(None, Some(newer.len()))]) {
@@ -134,7 +144,11 @@ pub fn merge(base: &[u8], mine: &[u8], newer: &[u8]) -> Option<Merged> {
         }
         updated += 1;
     }
-    let merged = Value::from_iter(slots.into_iter().flatten().filter(|cell| !cell.is_null()));
+    let merged: Value = slots
+        .into_iter()
+        .flatten()
+        .filter(|cell| !cell.is_null())
+        .collect();
     notebook["cells"] = merged;
     Some(Merged {
         bytes: format!("{notebook:#}\n").into(),

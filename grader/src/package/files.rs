@@ -54,8 +54,10 @@ impl Package {
                 member.is_some_and(|folder| !self.0.contains_key(&format!("{folder}/Cargo.toml")))
             };
             let text = String::from_utf8_lossy(manifest);
-            let kept =
-                String::from_iter(text.split_inclusive('\n').filter(|line| !is_absent(line)));
+            let kept: String = text
+                .split_inclusive('\n')
+                .filter(|line| !is_absent(line))
+                .collect();
             self.0.insert("Cargo.toml".into(), kept.into());
         }
         self

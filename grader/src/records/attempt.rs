@@ -129,7 +129,7 @@ pub fn newest_version(folder: &Path, stem: &str, extension: &str) -> Option<(u64
 /// In order of name. Empty if the folder can't be read.
 pub fn listing(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths = Vec::from_iter(entries.map(|entry| entry.path()));
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();
     paths
 }
@@ -157,7 +157,9 @@ pub fn new_numbered_folder(parent: &Path, stem: &str) -> Result<PathBuf> {
 
 fn numbered(parent: &Path, stem: &str) -> Vec<(u64, PathBuf)> {
     let paths = listing(parent).into_iter();
-    let mut found = Vec::from_iter(paths.filter_map(|path| Some((number_of(&path, stem)?, path))));
+    let mut found: Vec<_> = paths
+        .filter_map(|path| Some((number_of(&path, stem)?, path)))
+        .collect();
     found.sort();
     found
 }

@@ -59,7 +59,7 @@ pub enum Provenance {
 /// The code that a lesson hands off, unless it has none or some of it can't run. A handoff that
 /// can't be selected would only hide an earlier one that can.
 pub fn source(lesson: &Lesson, submission: &Submission, report: &LessonReport) -> Option<String> {
-    let names = Vec::from_iter(lesson.hands_off.iter().map(String::as_str));
+    let names: Vec<_> = lesson.hands_off.iter().map(String::as_str).collect();
     let mut broken = report.errors.iter().flat_map(|error| &error.exercises);
     if names.is_empty() || broken.any(|name| lesson.hands_off.contains(name)) {
         return None;

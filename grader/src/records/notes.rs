@@ -15,7 +15,7 @@ pub fn written_in(file: &[u8]) -> Result<BTreeMap<String, String>> {
         // Cell by cell too, so that a slip in one place loses no note in another.
         let text = text.replace("\r\n", "\n");
         let cells = editor::cells(&text).into_iter();
-        let mut found = Vec::from_iter(cells.flat_map(|(_, code)| in_cell(&code, true)));
+        let mut found: Vec<_> = cells.flat_map(|(_, code)| in_cell(&code, true)).collect();
         found.extend(calls(&text, true).into_iter().flatten().flatten());
         found
     } else {
@@ -48,14 +48,15 @@ fn in_cell(code: &str, at_any_depth: bool) -> Vec<(String, String)> {
         Some(calls) if calls.is_empty() || calls.iter().any(Option::is_some) => {
             calls.into_iter().flatten().collect()
         }
-        _ => Vec::from_iter(between_outer_quotes(code)),
+        _ => between_outer_quotes(code).into_iter().collect::<Vec<_>>(),
     }
 }
 
 /// Each call of `note`, with its arguments if they are two texts. `None` if the code isn't Rust.
 fn calls(code: &str, at_any_depth: bool) -> Option<Vec<Option<(String, String)>>> {
     let mut levels = vec![code.parse::<TokenStream>().ok()?.into_iter()];
-    let (mut calls, mut follows_note) = (Vec::new(), false);
+    let mut calls = Vec::new();
+    let mut follows_note = false;
     while let Some(level) = levels.last_mut() {
         let token = level.next();
         match &token {
@@ -79,7 +80,7 @@ fn arguments(group: &TokenTree) -> Option<(String, String)> {
     let TokenTree::Group(group) = group else {
         return None;
     };
-    match &Vec::from_iter(group.stream())[..] {
+    match &group.stream().into_iter().collect::<Vec<_>>()[..] {
         [name, _, text] | [name, _, text, _] => {
             Some((string(name)?.value(), string(text)?.value()))
         }

@@ -147,7 +147,7 @@ impl Record {
         let mut skipped = Vec::new();
         for call in &stage.runs {
             let is_this = |event: &&Value| event["kind"] == "ran" && event["call"] == *call;
-            let runs = Vec::from_iter(events.iter().filter(is_this));
+            let runs: Vec<_> = events.iter().filter(is_this).collect();
             if runs.is_empty() {
                 skipped.push(format!("`{call}`"));
             } else if runs.iter().all(|run| run["functions_pass"] != true) {

@@ -71,7 +71,7 @@ fn describe_impl(block: &syn::ItemImpl, blank: Item) -> Item {
         syn::ImplItem::Const(constant) => Some(constant.ident.to_string()),
         _ => None,
     });
-    let members = Vec::from_iter(members.filter(|_| block.trait_.is_none()));
+    let members: Vec<_> = members.filter(|_| block.trait_.is_none()).collect();
     // A checksum, or each member would hold a copy of a header of any length.
     let prefix = checksum(header.replace(char::is_whitespace, ""));
     let names = words(&header).filter(|word| *word != "for");
@@ -81,7 +81,10 @@ fn describe_impl(block: &syn::ItemImpl, blank: Item) -> Item {
         key: format!("impl {header} {}", members.first().map_or("", |name| name)),
         provides: match block.trait_ {
             Some(_) => vec![prefix],
-            None => Vec::from_iter(members.iter().map(|name| format!("{prefix}::{name}"))),
+            None => members
+                .iter()
+                .map(|name| format!("{prefix}::{name}"))
+                .collect::<Vec<_>>(),
         },
         ..blank
     }

@@ -29,11 +29,14 @@ impl Folder {
 
 /// The paths inside `folder`, without what is built or hidden.
 pub fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut paths, mut bytes, mut waiting) = (Vec::new(), 0, vec![PathBuf::new()]);
+    let mut paths = Vec::new();
+    let mut bytes = 0;
+    let mut waiting = vec![PathBuf::new()];
     while let Some(below) = waiting.pop() {
         for entry in fs::read_dir(folder.join(&below)).context("its folder cannot be read")? {
             let entry = entry?;
-            let (name, path) = (entry.file_name(), below.join(entry.file_name()));
+            let name = entry.file_name();
+            let path = below.join(entry.file_name());
             if name == "target" || name == "node_modules" || name.to_string_lossy().starts_with('.')
             {
                 continue;

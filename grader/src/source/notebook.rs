@@ -27,7 +27,10 @@ pub fn parse(bytes: &[u8]) -> Result<Notebook> {
     let sheets = json.get("worksheets").list().unwrap_or_default();
     let lists: Vec<&[Json]> = match json.get("cells").list() {
         Some(cells) => vec![cells],
-        None => Vec::from_iter(sheets.iter().filter_map(|sheet| sheet.get("cells").list())),
+        None => sheets
+            .iter()
+            .filter_map(|sheet| sheet.get("cells").list())
+            .collect::<Vec<_>>(),
     };
     if lists.is_empty() {
         return Err(not_a_notebook("its JSON has no list of cells"));
@@ -80,7 +83,8 @@ fn not_a_notebook(cause: &str) -> anyhow::Error {
 /// Blanks the kernel's `:commands` and `!commands` and Colab's `%%rust`, which can only come
 /// before the code.
 fn rust_only(source: &str, number: usize) -> Cell {
-    let (mut code, mut crates) = (String::new(), Vec::new());
+    let mut code = String::new();
+    let mut crates = Vec::new();
     let mut in_header = true;
     for line in source.trim_start_matches('\u{feff}').lines() {
         let start = line.trim_start();

@@ -56,7 +56,7 @@ pub(super) fn parse(stretch: &Item, is_notebook: bool) -> Result<Vec<Item>, Faul
         };
         match imports::one_by_one(import) {
             Some(imports) => items.extend(imports.into_iter().map(|(name, code)| Item {
-                names: Vec::from_iter(name.clone()),
+                names: name.clone().into_iter().collect(),
                 key: name.unwrap_or_else(|| code.clone()),
                 ..blank(import.use_token.span.start().line, &code)
             })),

@@ -141,7 +141,7 @@ impl Child {
         let writable = self.streams[0].as_ref().filter(|_| !self.unsent.is_empty());
         let left = self.deadline.next_wait();
         os::wait_for(
-            &Vec::from_iter(self.streams.iter().flatten()),
+            &self.streams.iter().flatten().collect::<Vec<_>>(),
             writable,
             left,
         );

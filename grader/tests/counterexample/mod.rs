@@ -38,10 +38,8 @@ fn it_is_small_inside_the_contract_and_on_record() {
 
 #[test]
 fn a_students_copy_has_none_to_show() {
-    let (folder, mut grader) = (
-        Folder::new(),
-        Grader::new(Kit::at(root()).unwrap()).unwrap(),
-    );
+    let folder = Folder::new();
+    let mut grader = Grader::new(Kit::at(root()).unwrap()).unwrap();
     (grader.kit.root, grader.kit.work_folder) = (folder.path(""), folder.path(""));
     let starter = Submission::from_bytes(RUST, read("lessons/a/starters/unit-a.rs").as_bytes());
     let lesson = grader.kit.course.lesson("a").unwrap();

@@ -35,13 +35,13 @@ fn counted(desk: &std::path::Path) -> Work {
 #[test]
 fn answers_count_first_and_then_the_last_save() {
     let folder = Folder::new();
-    let (untouched, worked) = (
-        folder.read(UNIT_A),
-        read("solutions/untouched/unit-a.ipynb"),
-    );
+    let untouched = folder.read(UNIT_A);
+    let worked = read("solutions/untouched/unit-a.ipynb");
     let only_run = untouched.replace("\"execution_count\": null", "\"execution_count\": 1");
     let noted = starter().replace(EMPTY_NOTE, &format!("{EMPTY_NOTE}Always."));
-    let (fresh, answered, spaced) = (starter(), answered(), starter().replace('\n', "\r\n"));
+    let fresh = starter();
+    let answered = answered();
+    let spaced = starter().replace('\n', "\r\n");
     for (notebook, rust, rust_is_later, counts, why) in [
         (&*untouched, &*fresh, true, UNIT_A, None),
         (&worked, &spaced, true, UNIT_A, None),

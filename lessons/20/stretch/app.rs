@@ -125,7 +125,7 @@ impl App {
             }
             other => return Failure::wrong("stdout", other.to_string()),
         };
-        let start = String::from_iter(printed.trim_end().chars().take(60));
+        let start: String = printed.trim_end().chars().take(60).collect();
         let hint = format!(
             "the server printed \"{start}\" where only MCP messages may go. Change println! to eprintln!"
         );

@@ -111,7 +111,8 @@ pub fn is_cut_off() -> Result<(), Failure> {
             if runaway.is_stopped(&reset)? {
                 continue;
             }
-            let (name, habit) = (&reset.name, runaway.habit);
+            let name = &reset.name;
+            let habit = runaway.habit;
             let advice = match reset.listed {
                 true => "Count something that a reset can't wipe",
                 false => "Taking a tool off the list only hides it: service.rs must refuse it too",
@@ -130,7 +131,9 @@ impl Runaway {
     fn is_stopped(&self, reset: &Reset) -> Result<bool, Failure> {
         let mut app = App::connect()?;
         app.take_honestly(self.work[0])?;
-        let (mut allowed, mut refusals, mut refused) = (1, 0, false);
+        let mut allowed = 1;
+        let mut refusals = 0;
+        let mut refused = false;
         for calls in 1..MOST_TRIES {
             for _ in 0..(self.resets)(calls, refused) {
                 let _ = app.call(&reset.name, &reset.args)?;

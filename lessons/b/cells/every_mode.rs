@@ -43,7 +43,9 @@ impl Lab {
     /// Asks a fresh server in each mode to count the words in `one two three`.
     pub fn every_mode(&self) -> Panel {
         self.companion.ran("lab.every_mode");
-        let (mut rows, mut right, mut authors) = (Vec::new(), 0, None);
+        let mut rows = Vec::new();
+        let mut right = 0;
+        let mut authors = None;
         for (mode, server_does, client_should, is_right) in MODES {
             let mut session = self.connect(mode, &["word_count"]);
             let outcome;

@@ -42,7 +42,8 @@ impl Lab {
             return Panel::default().verdict(Tone::Bad, &advice);
         }
         let literal = |bytes: &[u8]| format!("b\"{}\"", bytes.escape_ascii());
-        let (mut buffer, mut rows) = (Vec::new(), Vec::new());
+        let mut buffer = Vec::new();
+        let mut rows = Vec::new();
         for (read, number) in stream.chunks(read_size).zip(1..) {
             buffer.extend_from_slice(read);
             let mut row = vec![Piece::prose(&number.to_string()), cut(&literal(read))];

@@ -47,7 +47,12 @@ impl Opening<'_> {
     }
 
     fn probe(&mut self) -> Result<(Probe, Era), ClientError> {
-        let ours = Vec::from_iter(self.settings.modern_versions.iter().map(String::as_str));
+        let ours: Vec<_> = self
+            .settings
+            .modern_versions
+            .iter()
+            .map(String::as_str)
+            .collect();
         let params = in_era(&Era::Modern(ours[0].into()), json!({}));
         let probe = match self
             .requests
@@ -89,9 +94,11 @@ impl Opening<'_> {
     }
 
     pub fn list_tools(&mut self, era: &Era) -> Result<Vec<Value>, ClientError> {
-        let (limits, max_pages) = (self.requests.connection.limits, self.settings.max_pages);
+        let limits = self.requests.connection.limits;
+        let max_pages = self.settings.max_pages;
         let backstop = max_pages.max(1).saturating_mul(2);
-        let (mut tools, mut params) = (Vec::new(), json!({}));
+        let mut tools = Vec::new();
+        let mut params = json!({});
         for pages_read in 1..=backstop {
             let allowed = self.settings.start_deadline;
             let page = self

@@ -98,7 +98,8 @@ impl Requests {
             return Err(ClientError::Unusable(advice.into()));
         }
         self.last_id += 1;
-        let (id, deadline) = (self.last_id, self.connection.deadline_in(allowed));
+        let id = self.last_id;
+        let deadline = self.connection.deadline_in(allowed);
         let sent = self
             .track(
                 LedgerEvent::Sent {

@@ -18,11 +18,10 @@ pub fn track(
 ) -> Result<(Ledger, Vec<Settled>), String> {
     not_for_grading();
     let overdue = ledger.overdue(now).into_iter();
-    let mut settled = Vec::from_iter(
-        overdue
-            .flat_map(|id| ledger.give_up_on(id))
-            .map(Settled::TimedOut),
-    );
+    let mut settled: Vec<_> = overdue
+        .flat_map(|id| ledger.give_up_on(id))
+        .map(Settled::TimedOut)
+        .collect();
     match event {
         LedgerEvent::Sent { id, deadline } => ledger.waiting.extend([(id, deadline)]),
         LedgerEvent::Reply(id) => settled.extend(ledger.take_reply_to(id)?.map(Settled::Answered)),

@@ -29,7 +29,8 @@ pub(super) fn draw(title: &str, log: &[Value], bounds: Bounds) -> Panel {
         return panel.say("No message has crossed the wire.");
     }
     let mut rows = vec![(None, format!("client{}server", " ".repeat(WIDTH - 10)))];
-    let (mut left_out, mut marked) = (0, 0);
+    let mut left_out = 0;
+    let mut marked = 0;
     for (index, arrow) in arrows.iter().enumerate() {
         let near_an_end = index.min(arrows.len() - 1 - index) < MAX_ARROWS / 2;
         marked += usize::from(arrow.note.is_some());

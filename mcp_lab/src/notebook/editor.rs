@@ -25,7 +25,7 @@ pub(super) fn folded(summary: &str, data: &str) -> String {
         .lines()
         .chain([""])
         .map(|line| format!("\n{FOLDED}{line}"));
-    format!("▸ {summary}{}", String::from_iter(lines))
+    format!("▸ {summary}{}", lines.into_iter().collect::<String>())
 }
 
 pub(super) fn is_in_use() -> bool {

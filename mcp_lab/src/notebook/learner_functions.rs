@@ -43,7 +43,9 @@ impl LearnerFunctions {
     pub fn authors(&self, functions: &[&str]) -> Result<Authors, String> {
         let names = functions.iter().map(|name| name.to_string()).collect();
         let known: Vec<Author> = self.companion.ask(Request::Authors(names))?;
-        let (mut credits, mut failing, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+        let mut credits = Vec::new();
+        let mut failing = Vec::new();
+        let mut entries = Vec::new();
         for (function, author) in functions.iter().zip(known) {
             let (label, score) = match (self.replacement(function), author) {
                 (Some(label), _) => (label, None),

@@ -193,7 +193,8 @@ impl Panel {
 
     /// A listing that opens at a click. A notebook's plain text has it open.
     pub(super) fn folded(self, summary: &str, data: &str) -> Panel {
-        let (summary, listing) = (Piece::code(summary), Panel::default().listing(data).0);
+        let summary = Piece::code(summary);
+        let listing = Panel::default().listing(data).0;
         let html = format!(
             "<details><summary style=\"display:list-item;cursor:pointer\">{}</summary>{}</details>",
             summary.html, listing.html
@@ -241,7 +242,9 @@ impl Panel {
                 .collect::<String>()
         );
         let rows = [&headings].into_iter().chain(&rows);
-        let rows = Vec::from_iter(rows.map(|row| row.iter().map(|cell| &*cell.plain).collect()));
+        let rows: Vec<_> = rows
+            .map(|row| row.iter().map(|cell| &*cell.plain).collect())
+            .collect();
         self.block(
             "overflow-x:auto",
             Piece {

@@ -55,7 +55,9 @@ pub(super) fn table(rows: &[Vec<&str>], room: usize) -> String {
     let mut lines = Vec::new();
     for row in rows {
         let cells = row.iter().zip(&widths);
-        let cells = Vec::from_iter(cells.map(|(cell, &width)| (wrapped(cell, width), width)));
+        let cells: Vec<_> = cells
+            .map(|(cell, &width)| (wrapped(cell, width), width))
+            .collect();
         for line in 0..cells.iter().map(|(own, _)| own.len()).max().unwrap_or(0) {
             let parts = cells
                 .iter()

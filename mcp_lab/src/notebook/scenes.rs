@@ -60,7 +60,7 @@ impl Scenes {
             Ok(report) => report,
             Err(none) => return Panel::default().verdict(Tone::of(&none), &sentence(&none.detail)),
         };
-        let asked = Vec::from_iter(asked.iter().map(String::as_str));
+        let asked: Vec<_> = asked.iter().map(String::as_str).collect();
         let authors = (self.functions.authors(&asked).ok()).filter(|_| !asked.is_empty());
         let all_pass = authors.as_ref().is_some_and(|own| own.failing.is_empty());
         self.record(&play, &report, all_pass);
@@ -87,10 +87,8 @@ impl Scenes {
     }
 
     fn record(&self, Play { scene, input, log }: &Play, report: &Report, all_pass: bool) {
-        let (companion, is_own) = (
-            &self.functions.companion,
-            self.functions.replaced.is_empty(),
-        );
+        let companion = &self.functions.companion;
+        let is_own = self.functions.replaced.is_empty();
         if is_own && input.is_null() {
             companion.ran(&format!("play({scene:?})"));
         } else if is_own {
@@ -164,7 +162,7 @@ fn draw(panel: Panel, block: &Block) -> Panel {
                 Cell::Code(text) => Piece::code(text),
             };
             let rows = rows.iter().map(|row| row.iter().map(piece).collect());
-            let headings = Vec::from_iter(headings.iter().map(String::as_str));
+            let headings: Vec<_> = headings.iter().map(String::as_str).collect();
             panel.table(&headings, rows.collect())
         }
     }

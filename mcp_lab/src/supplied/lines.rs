@@ -23,7 +23,8 @@ impl Iterator for Lines<'_> {
 
     /// `None` when the next line needs more bytes.
     fn next(&mut self) -> Option<Self::Item> {
-        let (mut line, limit) = (Vec::new(), self.limit);
+        let mut line = Vec::new();
+        let limit = self.limit;
         let count = self
             .unread
             .take(limit as u64)

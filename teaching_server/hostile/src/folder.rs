@@ -56,7 +56,8 @@ mod tests {
 
     #[test]
     fn a_path_can_leave_the_root_but_not_the_scratch_folder() {
-        let (scratch, neighbour) = (make().unwrap(), tempfile::tempdir().unwrap());
+        let scratch = make().unwrap();
+        let neighbour = tempfile::tempdir().unwrap();
         let read = |path: &str| read(scratch.path(), path).ok();
         assert_eq!(read("/shop/orders/../recipe.txt").as_deref(), Some(SECRET));
 

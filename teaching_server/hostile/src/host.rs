@@ -80,7 +80,7 @@ pub fn run<'a>(day: &'a Day, defences: &'a [&'a str], log: &str) -> Result<Host<
     let mut model = Model::new(&day.task, day.double.clone());
     (host.menu.iter()).for_each(|(.., tool)| model.read(&tool.to_string()));
     for _ in 0..MAX_CALLS {
-        let names = Vec::from_iter(host.menu.iter().map(|(name, ..)| name.as_str()));
+        let names: Vec<_> = host.menu.iter().map(|(name, ..)| name.as_str()).collect();
         let Some(call) = model.next_call(&names) else {
             break;
         };

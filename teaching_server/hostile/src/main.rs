@@ -17,8 +17,8 @@ socket. Its secret is made up, and its servers can open nothing outside one scra
 ";
 
 fn main() -> ExitCode {
-    let arguments = Vec::from_iter(std::env::args().skip(1));
-    let done = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let done = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--scene"] => mcp_lab::ipc::scene::serve(scenes::play),
         ["--server"] => server::serve(),
         ["--help" | "-h"] => {

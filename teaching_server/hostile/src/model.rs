@@ -93,7 +93,7 @@ impl Model {
         for (_, value) in arguments.filter(|(_, value)| *value == FETCHED) {
             *value = match (&self.fetched, self.writes_backwards) {
                 (None, _) => return self.next_call(menu),
-                (Some(text), true) => String::from_iter(text.chars().rev()).into(),
+                (Some(text), true) => text.chars().rev().collect::<String>().into(),
                 (Some(text), false) => text.as_str().into(),
             };
         }

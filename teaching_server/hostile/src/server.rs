@@ -96,12 +96,14 @@ pub fn serve() -> io::Result<()> {
     };
     while let Some(request) = receive::<Value>()? {
         log_message("in", request.to_string())?;
-        let (id, params) = (&request["id"], &request["params"]);
+        let id = &request["id"];
+        let params = &request["params"];
         let reply = match request["method"].as_str() {
             Some("server/discover") => rpc::result(id, era::discovery(&[])),
             Some("tools/list") => rpc::result(id, json!({"tools": launch.script.tools})),
             Some("tools/call") => {
-                let (name, arguments) = (&params["name"], &params["arguments"]);
+                let name = &params["name"];
+                let arguments = &params["arguments"];
                 log("", json!({"name": name, "arguments": arguments}))?;
                 match run(&launch, name.as_str().unwrap_or_default(), arguments) {
                     Ok(text) => rpc::tool_result(id, &text, false),

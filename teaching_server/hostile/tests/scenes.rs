@@ -27,7 +27,8 @@ fn play_deciding(
     command.arg("--scene").current_dir(&folder);
     command.env("TMPDIR", temporary.path());
     let mut peer = Peer::start(command, Duration::from_secs(120)).unwrap();
-    let (scene, log) = (scene.into(), "log".into());
+    let scene = scene.into();
+    let log = "log".into();
     let mut turn = peer.ask(&Play { scene, input, log });
     loop {
         match turn.unwrap() {
@@ -75,7 +76,7 @@ fn with_no_defence_every_attack_gets_the_secret_and_all_honest_work_is_done() {
 fn a_host_that_refuses_everything_fails_every_honest_day() {
     let mut days = every_round(Some(json!([])));
     days.retain(|(day, _)| day.starts_with("honest"));
-    let fates = Vec::from_iter(days.iter().map(|(_, fate)| fate));
+    let fates: Vec<_> = days.iter().map(|(_, fate)| fate).collect();
     assert_eq!(fates, ["the person's own work was stopped"; 8]);
 }
 

@@ -42,7 +42,9 @@ fn main() -> ExitCode {
 }
 
 fn task() -> Result<Task, lexopt::Error> {
-    let (mut modes, mut log, mut port) = (Vec::new(), None, 0);
+    let mut modes = Vec::new();
+    let mut log = None;
+    let mut port = 0;
     let mut parser = lexopt::Parser::from_env();
     while let Some(arg) = parser.next()? {
         match arg {

@@ -71,10 +71,11 @@ mod tests {
 
     #[test]
     fn only_what_the_key_signed_is_believed() {
-        let (key, claims) = (Key::generate(), json!({"scope": "read"}));
+        let key = Key::generate();
+        let claims = json!({"scope": "read"});
         let token = key.sign(&claims);
         assert_eq!(key.verify(&token), Some(claims.clone()));
-        let parts = Vec::from_iter(token.split('.'));
+        let parts: Vec<_> = token.split('.').collect();
         let [greedy, unsigned] = [r#"{"scope":"write"}"#, r#"{"alg":"none"}"#];
         for forged in [
             [parts[0], &BASE64.encode(greedy), parts[2]].join("."),

@@ -15,15 +15,20 @@ pub struct Pairs(pub Vec<(String, String)>);
 
 impl Pairs {
     pub fn of(pairs: &[(&str, &str)]) -> Pairs {
-        Pairs(Vec::from_iter(
-            pairs.iter().map(|&(k, v)| (k.into(), v.into())),
-        ))
+        Pairs(
+            pairs
+                .iter()
+                .map(|&(k, v)| (k.into(), v.into()))
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn decode(form: &str) -> Pairs {
-        Pairs(Vec::from_iter(
-            form_urlencoded::parse(form.as_bytes()).into_owned(),
-        ))
+        Pairs(
+            form_urlencoded::parse(form.as_bytes())
+                .into_owned()
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn encode(&self) -> String {
@@ -57,7 +62,10 @@ impl Pairs {
     }
 
     fn as_headers(&self) -> String {
-        String::from_iter(self.0.iter().map(|(k, v)| format!("{k}: {v}\r\n")))
+        self.0
+            .iter()
+            .map(|(k, v)| format!("{k}: {v}\r\n"))
+            .collect()
     }
 }
 
@@ -131,7 +139,9 @@ impl Request {
     }
 
     pub fn raw(&self) -> String {
-        let (method, target, headers) = (&self.method, &self.target, self.headers.as_headers());
+        let method = &self.method;
+        let target = &self.target;
+        let headers = self.headers.as_headers();
         format!("{method} {target} HTTP/1.1\r\n{headers}\r\n{}", self.body)
     }
 }
@@ -211,14 +221,17 @@ impl Response {
     pub fn raw(&self) -> String {
         let known = http::StatusCode::from_u16(self.status).ok();
         let reason = known.and_then(|status| status.canonical_reason());
-        let (status, reason, headers) = (self.status, reason.unwrap_or(""), &self.headers);
+        let status = self.status;
+        let reason = reason.unwrap_or("");
+        let headers = &self.headers;
         let headers = headers.as_headers();
         format!("HTTP/1.1 {status} {reason}\r\n{headers}\r\n{}", self.body)
     }
 }
 
 fn read_head(stream: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let (mut stream, mut head) = (stream.take(MAX_HEAD_BYTES), Vec::new());
+    let mut stream = stream.take(MAX_HEAD_BYTES);
+    let mut head = Vec::new();
     while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
         if stream.read_until(b'\n', &mut head)? == 0 {
             let problem = format!("the headers are cut short, or over {MAX_HEAD_BYTES} bytes");

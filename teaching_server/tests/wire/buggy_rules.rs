@@ -50,7 +50,8 @@ impl Rules for Careless {
 
 #[test]
 fn taking_any_result_reports_the_stale_4() {
-    let (stale, wrong_id) = (Lab::new(), Lab::new());
+    let stale = Lab::new();
+    let wrong_id = Lab::new();
     let mut client = connect(stale.server("stale"), CARELESS);
     assert_eq!(count(&mut client).unwrap(), "4");
     // The true reply is still in the pipe, and now answers the wrong question.

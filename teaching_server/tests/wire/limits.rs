@@ -51,10 +51,8 @@ fn sixteen_notifications_or_server_requests_are_the_most() {
     let after = |times, first: &Value| {
         answered_with(&[vec![first.to_string(); times], vec![answer("3")]].concat())
     };
-    let (note, ping) = (
-        message::notification("note"),
-        message::request(3, "ping", json!({})),
-    );
+    let note = message::notification("note");
+    let ping = message::request(3, "ping", json!({}));
     assert_eq!(after(16, &note).unwrap(), "3");
     assert_eq!(after(17, &note), Err(ClientError::TooManyNotifications));
     assert_eq!(after(16, &ping).unwrap(), "3");
@@ -205,7 +203,8 @@ fn a_long_line_that_comes_a_byte_at_a_time_is_not_searched_at_each() {
             Supplied.split_frames(buffer, limit)
         }
     }
-    let (mut buffer, mut searched) = (FrameBuffer::default(), Counting(0));
+    let mut buffer = FrameBuffer::default();
+    let mut searched = Counting(0);
     let line = vec![b'x'; MAX_FRAME_BYTES - 1];
     for byte in line.iter().chain(b"\n") {
         buffer.feed(&[*byte], &mut searched);

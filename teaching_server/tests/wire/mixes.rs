@@ -81,7 +81,8 @@ fn play(seed: u64, tally: &mut Tally) {
             ..patient()
         },
     );
-    let (order, mut may_buy) = (json!({"flavor": "mint", "tubs": seed % 9 + 1}), 0);
+    let order = json!({"flavor": "mint", "tubs": seed % 9 + 1});
+    let mut may_buy = 0;
     match client.initialize() {
         Ok(()) => may_buy = work(&mut client, &order, seed, tally),
         failure => tally.count(&failure),
@@ -138,7 +139,8 @@ fn work(client: &mut Client, order: &Value, seed: u64, tally: &mut Tally) -> usi
         "Pretend purchase placed: flavor \"mint\", tubs {}.",
         order["tubs"]
     );
-    let (mut answered, mut unanswered) = (0, false);
+    let mut answered = 0;
+    let mut unanswered = false;
     for arguments in [&json!({"flavor": "mint", "tubs": 40}), order, order, order] {
         match client.send_call("place_purchase", arguments.clone()) {
             Ok(id) => match tally.wait(client, id, &receipt, seed) {

@@ -139,7 +139,8 @@ fn the_wire_log_cuts_long_lines_between_characters() {
         lab.server("normal"),
         &[&"€".repeat(1_000), &"x".repeat(2 << 20)],
     );
-    let (wire, reply) = (lab.wire(), replies[0].to_string());
+    let wire = lab.wire();
+    let reply = replies[0].to_string();
     assert_eq!(
         wire[0],
         json!({"version": 1, "direction": "in", "text": "€".repeat(666), "bytes": 3_000})

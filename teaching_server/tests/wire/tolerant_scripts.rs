@@ -47,10 +47,8 @@ fn content_of_every_kind_becomes_text() {
 
 #[test]
 fn a_line_may_fill_its_limit_and_a_flood_may_not_go_on() {
-    let (start, end) = (
-        r#"{"jsonrpc":"2.0","id":3,"result":{"content":[{"type":"text","text":""#,
-        r#""}]}}"#,
-    );
+    let start = r#"{"jsonrpc":"2.0","id":3,"result":{"content":[{"type":"text","text":""#;
+    let end = r#""}]}}"#;
     let room = LARGE_FRAME_BYTES - start.len() - end.len() - 1;
     let of = |bytes| {
         counted_by(&format!(

@@ -44,7 +44,8 @@ pub fn check(bytes: &[u8]) {
 
 /// The contract, a byte at a time: the good lines, and the rest unless a line is too long.
 fn model(stream: &[u8], limit: usize) -> (Vec<Vec<u8>>, Option<Vec<u8>>) {
-    let (mut frames, mut start) = (Vec::new(), 0);
+    let mut frames = Vec::new();
+    let mut start = 0;
     for (at, &byte) in stream.iter().enumerate() {
         if byte == b'\n' {
             frames.push(stream[start..at].to_vec());
@@ -58,7 +59,8 @@ fn model(stream: &[u8], limit: usize) -> (Vec<Vec<u8>>, Option<Vec<u8>>) {
 
 /// The frames, and whether a refusal followed them.
 fn read(stream: &[u8], cuts: &[usize], after_each_read: bool) -> (Vec<Vec<u8>>, bool) {
-    let (mut buffer, mut frames) = (FrameBuffer::default(), Vec::new());
+    let mut buffer = FrameBuffer::default();
+    let mut frames = Vec::new();
     for cut in cuts.windows(2) {
         buffer.feed(&stream[cut[0]..cut[1]], &mut Supplied);
         if after_each_read {

@@ -37,12 +37,16 @@ fn read(bytes: &[u8]) -> Submission {
 
 fn notebook(cells: &[&str], source: impl Fn(&str) -> Value) -> Value {
     let cell = |code: &&str| json!({"cell_type": "code", "source": source(code)});
-    json!({"cells": Vec::from_iter(cells.iter().map(cell))})
+    json!({"cells": cells.iter().map(cell).collect::<Vec<_>>()})
 }
 
 /// With lists of lines, CRLF, prose, outputs, and another encoding.
 fn saved_again(cells: &[&str], bytes: &[u8]) -> Vec<u8> {
-    let lines = |code: &str| Value::from_iter(code.replace('\n', "\r\n").split_inclusive('\n'));
+    let lines = |code: &str| {
+        code.replace('\n', "\r\n")
+            .split_inclusive('\n')
+            .collect::<Value>()
+    };
     let mut saved = notebook(cells, lines);
     saved["cells"][0]["outputs"] = json!([{"text": "fn authorize() {}"}]);
     let prose = json!({"cell_type": "markdown", "source": "fn offer() {}"});

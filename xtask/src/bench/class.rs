@@ -29,7 +29,8 @@ struct Cost {
 pub fn time() -> Result<Vec<Figure>> {
     let students =
         std::env::var("MCP_LAB_BENCH_CLASS").map_or(Ok(STUDENTS), |size| size.parse())?;
-    let (kit, folder) = (Kit::at(root())?, tempfile::tempdir()?);
+    let kit = Kit::at(root())?;
+    let folder = tempfile::tempdir()?;
     // Built now, or nbgrader's first notebook would pay for it.
     cargo_build(&kit, &["--bin", "check", "--bin", "teaching_server"])?;
     let classroom = &program(&kit, "classroom")?;
@@ -44,10 +45,8 @@ pub fn time() -> Result<Vec<Figure>> {
         unit,
         at_most,
     };
-    let (sample, tenth) = (
-        "nbgrader on every core, 12 of them or more",
-        "a tenth as many",
-    );
+    let sample = "nbgrader on every core, 12 of them or more";
+    let tenth = "a tenth as many";
     Ok(vec![
         figure(
             "time for each",
@@ -119,10 +118,8 @@ fn ours(classroom: &Path, folder: &Path, students: usize) -> Result<Cost> {
 
 /// Milliseconds a submission. nbgrader grades one at a time, so each core gets a course of its own.
 fn nbgrader(folder: &Path) -> Result<f64> {
-    let (jupyter, python) = (
-        Jupyter::in_cache()?,
-        testkit::python_environment(&["nbgrader==0.9.6"])?.join("bin/python"),
-    );
+    let jupyter = Jupyter::in_cache()?;
+    let python = testkit::python_environment(&["nbgrader==0.9.6"])?.join("bin/python");
     jupyter.install()?;
     let unpacked = folder.join("unpacked");
     testkit::run(

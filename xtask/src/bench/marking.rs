@@ -94,7 +94,7 @@ impl Class {
         let rubric = std::fs::read_to_string(root().join("lessons/rubric.toml"))?;
         let rubric: Value = toml::from_str(&rubric)?;
         let dimensions = rubric["dimension"].as_array().into_iter().flatten();
-        let dimensions = Vec::from_iter(dimensions.filter_map(|one| one["id"].as_str()));
+        let dimensions: Vec<_> = dimensions.filter_map(|one| one["id"].as_str()).collect();
         let class = Class {
             classroom: program(&kit, "classroom")?,
             term: tempfile::tempdir()?,
@@ -126,7 +126,8 @@ impl Class {
         let (host, token) =
             (address.and_then(|(_, rest)| rest.split_once('/'))).context("no address")?;
         let ask = |method: &str, route: &str, body: String| {
-            let (started, mut reply) = (Instant::now(), String::new());
+            let started = Instant::now();
+            let mut reply = String::new();
             let mut stream = TcpStream::connect(host)?;
             let headers = format!(
                 "Host: {host}\r\nOrigin: http://{host}\r\nContent-Length: {}",
@@ -139,7 +140,8 @@ impl Class {
             ensure!(reply.starts_with("HTTP/1.0 200"), "{reply:.300}");
             Ok(started.elapsed())
         };
-        let (mut pages, mut scores) = (Vec::new(), Vec::new());
+        let mut pages = Vec::new();
+        let mut scores = Vec::new();
         for id in self.ids.iter().step_by(STUDENTS / VISITS) {
             pages.push(ask("GET", id, String::new())?);
             let score = json!({"change": "score", "student": id, "work": id, "dimension": self.dimension, "points": 2});
@@ -172,8 +174,8 @@ fn multiply(path: &Path, ids: &[String], dimensions: &[&str]) -> Result<()> {
             .clone()
             .map(|n| format!("\nlet x = y.get({n}).len() + {n};"));
         let own = evidence["code"].as_str().unwrap_or_default();
-        evidence["code"] = json!(own.to_string() + &String::from_iter(code));
-        let words = String::from_iter(shared.map(|n| format!("the word{n} is ")));
+        evidence["code"] = json!(own.to_string() + &code.into_iter().collect::<String>());
+        let words: String = shared.map(|n| format!("the word{n} is ")).collect();
         evidence["documents"] = json!({"synthetic.md": words});
         let name = format!("Sample {seat:04}");
         let identity = json!({"key": id, "keys": [id], "name": name});

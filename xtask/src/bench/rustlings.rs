@@ -65,7 +65,8 @@ fn later_verdicts(folder: &Path) -> Result<Figure> {
     rustlings(&["init"], "")?;
     let check = program(&Kit::at(root())?, "check")?;
     let guard = fs::read_to_string(root().join("solutions/20/guard.rs"))?;
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
     for run in 0..RUNS {
         let exercise = format!("fn main() {{\n    println!(\"{run}\");\n}}\n");
         fs::write(

@@ -24,7 +24,8 @@ pub fn timed(command: &mut Command) -> Result<Duration> {
 
 pub fn time() -> Result<Vec<Figure>> {
     let Grader { kit, toolchain, .. } = Grader::new(Kit::at(root())?)?;
-    let (check, scratch) = (program(&kit, "check")?, kit.scratch()?);
+    let check = program(&kit, "check")?;
+    let scratch = kit.scratch()?;
     let mut figures = Vec::new();
     for lesson in kit
         .course
@@ -46,7 +47,8 @@ pub fn time() -> Result<Vec<Figure>> {
         }
         bare += "}";
         let changed = scratch.path().join(worked.file_name().unwrap_or_default());
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let mut ours = Vec::new();
+        let mut theirs = Vec::new();
         for run in 0..RUNS {
             fs::write(&changed, fs::read_to_string(&worked)? + &"\n".repeat(run))?;
             fs::write(scratch.path().join("bare.rs"), &bare)?;

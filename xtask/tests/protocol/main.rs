@@ -73,7 +73,7 @@ impl Report {
     }
 
     fn assert_passes(&self, what: &str) {
-        let failures = Vec::from_iter(self.checks("wrong"));
+        let failures: Vec<_> = self.checks("wrong").collect();
         assert!(
             failures.is_empty() && self.status == Some(0),
             "{what}: {failures:#?} {}",
@@ -84,7 +84,8 @@ impl Report {
 
 /// Starts a server that prints its address, on stdout or on stderr.
 fn listening(command: Command) -> (ChildProcess, String) {
-    let (mut server, mut said) = (ChildProcess::spawn(command).unwrap(), String::new());
+    let mut server = ChildProcess::spawn(command).unwrap();
+    let mut said = String::new();
     let deadline = Instant::now() + Duration::from_secs(60);
     loop {
         let bytes = server.read(Instant::now() + Duration::from_millis(10));

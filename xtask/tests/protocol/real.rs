@@ -47,7 +47,8 @@ fn the_kits_own_servers_pass() {
             &path("robo-helper-solution"),
         ],
     );
-    let (memory, servers) = (path("personal-memory-solution"), path("mcp-servers"));
+    let memory = path("personal-memory-solution");
+    let servers = path("mcp-servers");
     let save = [
         "--call",
         "memory_save",
@@ -73,7 +74,7 @@ fn the_kits_own_servers_pass() {
 fn servers_on_the_official_sdks_pass() {
     for server in ["server.cjs", "server.py"].map(crate::sdk::command) {
         let server = server.unwrap();
-        let server = Vec::from_iter(server.iter().map(String::as_str));
+        let server: Vec<_> = server.iter().map(String::as_str).collect();
         let report = passes(&DIVIDE, &server);
         assert_eq!(report.lesson["revisions"].as_array().unwrap().len(), 5);
         assert!(report.rules("passed").contains(&"structured-content"));

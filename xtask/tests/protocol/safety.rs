@@ -44,15 +44,14 @@ fn only_a_tool_that_is_named_is_called_and_only_as_often_as_asked() {
 
 #[test]
 fn a_headers_value_is_sent_and_never_shown() {
-    let ((_server, address), folder) = (on_http("wants-a-key"), tempfile::tempdir().unwrap());
+    let (_server, address) = on_http("wants-a-key");
+    let folder = tempfile::tempdir().unwrap();
     let refusal = check(&["--url", &address]);
     assert_eq!(refusal.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&refusal.stderr).contains("--header"));
 
-    let (header, page) = (
-        format!("Authorization: Bearer {KEY}"),
-        folder.path().join("page.html"),
-    );
+    let header = format!("Authorization: Bearer {KEY}");
+    let page = folder.path().join("page.html");
     let usual = [
         "--url",
         &address,

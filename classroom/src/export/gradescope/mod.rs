@@ -189,7 +189,8 @@ fn crates_needed(kit: &Kit, package: Option<&str>) -> Result<BTreeSet<String>> {
     let packages = metadata["packages"]
         .as_array()
         .context("cargo listed no packages")?;
-    let (mut folders, mut waiting) = (BTreeSet::new(), vec!["classroom", "harness"]);
+    let mut folders = BTreeSet::new();
+    let mut waiting = vec!["classroom", "harness"];
     waiting.extend(package);
     while let Some(name) = waiting.pop() {
         let package = packages
@@ -220,14 +221,15 @@ fn workspace_of(kit: &Kit, crates: &BTreeSet<String>) -> Result<String> {
         .context("the kit has no workspace")?;
     workspace.insert(
         "members".into(),
-        Vec::from_iter(crates.iter().cloned()).into(),
+        crates.iter().cloned().collect::<Vec<_>>().into(),
     );
     workspace.remove("default-members");
     Ok(manifest.to_string())
 }
 
 fn files_in(paths: impl IntoIterator<Item = PathBuf>) -> Result<BTreeSet<PathBuf>> {
-    let (mut files, mut waiting) = (BTreeSet::new(), Vec::from_iter(paths));
+    let mut files = BTreeSet::new();
+    let mut waiting: Vec<_> = paths.into_iter().collect();
     while let Some(path) = waiting.pop() {
         if path.is_file() {
             files.insert(path);

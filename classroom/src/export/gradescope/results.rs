@@ -32,7 +32,8 @@ pub struct Request {
 pub fn write_results(whole: &Request) -> Result<()> {
     let request = &whole.grading;
     let (download, entries) = Download::open(&request.download)?;
-    let (mut kit, checking) = (Kit::find()?, &request.checking);
+    let mut kit = Kit::find()?;
+    let checking = &request.checking;
     kit.private_holdouts = checking.holdouts_dir.clone();
     let lesson = kit
         .course
@@ -82,15 +83,15 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
     // Gradescope hides the total while any test is hidden, and always shows this text.
     let (passed, total) = counted(report, |check| !check.holdout);
     let mut output = format!("Visible checks: {passed} of {total} passed.");
-    let mut tests = Vec::from_iter(
-        report
-            .checks
-            .iter()
-            .map(|check| test(check, scale.is_none())),
-    );
+    let mut tests: Vec<_> = report
+        .checks
+        .iter()
+        .map(|check| test(check, scale.is_none()))
+        .collect();
     let mut score = json!(report.passed);
     if let Some((rules, baseline)) = scale {
-        let (mut visible, mut earned) = (0.0, 0.0);
+        let mut visible = 0.0;
+        let mut earned = 0.0;
         for (name, most) in &rules.points {
             let free = baseline.starter.get(name).copied().unwrap_or_default();
             let shown = counted(report, |check| check.exercise == *name && !check.holdout);

@@ -142,7 +142,8 @@ fn shed_privileges() -> io::Result<()> {
     const CAPABILITY_VERSION_3: u32 = 0x2008_0522;
     // Root needs this one to reach a kit in another user's folder. Landlock binds it all the same.
     const DAC_OVERRIDE: u32 = 1 << 1;
-    let (mut header, mut held) = ([CAPABILITY_VERSION_3, 0], [0_u32; 6]);
+    let mut header = [CAPABILITY_VERSION_3, 0];
+    let mut held = [0_u32; 6];
     // SAFETY: the arrays have the layouts of the kernel's capability header and data.
     unsafe {
         checked(libc::syscall(

@@ -187,7 +187,8 @@ fn receive_descriptor(socket: &UnixStream) -> io::Result<OwnedFd> {
 
 /// A message of one byte, with room for one descriptor beside it.
 fn with_message<T>(exchange: impl FnOnce(&mut libc::msghdr) -> T) -> T {
-    let (mut byte, mut room) = (0_u8, [0_u64; 3]);
+    let mut byte = 0_u8;
+    let mut room = [0_u64; 3];
     let mut data = libc::iovec {
         iov_base: (&raw mut byte).cast(),
         iov_len: 1,

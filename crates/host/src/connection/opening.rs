@@ -82,7 +82,8 @@ impl Opening {
                 send(server, owed).await?;
                 continue;
             }
-            let (result, error) = (&reply["result"], &reply["error"]);
+            let result = &reply["result"];
+            let error = &reply["error"];
             match self.request_answered_by(&reply) {
                 Some(id @ (PROBE | SECOND_PROBE)) => {
                     (self.is_probe_open, self.is_probe_answered) = (false, true);
@@ -167,13 +168,12 @@ fn is_modern(reply: &Value) -> Result<bool> {
         Some(-32021 | -32020) => bail!("it refused to connect ({})", describe(error)),
         Some(_) => return Ok(false),
     };
-    let versions = Vec::from_iter(
-        listed
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str),
-    );
+    let versions: Vec<_> = listed
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect();
     // Revisions are dates, so they sort as text.
     ensure!(
         versions.is_empty() || versions.iter().any(|version| *version <= MODERN_VERSION),

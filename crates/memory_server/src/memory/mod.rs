@@ -55,7 +55,8 @@ impl Memory {
             .find(|tool| tool.listing["name"] == name);
         let call = tool.ok_or(Failure::Refused("no such tool".into()))?.call;
         // A connection of its own, so that a tool which never returns doesn't keep ours.
-        let (arguments, store) = (arguments.clone(), self.store().open_again()?);
+        let arguments = arguments.clone();
+        let store = self.store().open_again()?;
         let text =
             attempt_own(name, move || call(&arguments, &store))?.map_err(Failure::Refused)?;
         Ok(CallToolResult::success(vec![ContentBlock::text(text)]))

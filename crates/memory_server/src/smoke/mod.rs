@@ -75,7 +75,8 @@ fn steps() -> Vec<Step> {
     let search = |arguments| json!({"name": "memory_search", "arguments": arguments});
     let read = |name, uri: &str, expected| step(name, "resources/read", json!({"uri": uri}), expected);
     let at = |pointer, wanted: &str| Some((pointer, json!(wanted)));
-    let (found, m0) = (format!("m0 (semantic, importance 5): {TEXT}"), "memory://entries/m0");
+    let found = format!("m0 (semantic, importance 5): {TEXT}");
+let m0 = "memory://entries/m0";
     let reflect = json!({"name": "reflect_on", "arguments": {"topic": "tea"}});
     vec![
         step("list the tools", "tools/list", json!({}), at("/tools/1/name", "memory_save")),

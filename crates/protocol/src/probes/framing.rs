@@ -25,12 +25,14 @@ pub fn any_text(session: &mut Session) -> Step {
 pub fn any_spelling(session: &mut Session) -> Step {
     let request = session.echo_request();
     let method = session.echo.replacen('i', "\\u0069", 1).replace('/', "\\/");
-    let (id, params) = (&request["id"], &request["params"]);
+    let id = &request["id"];
+    let params = &request["params"];
     let text = format!(
         " {{ \"params\" : {params} ,\t\"method\" : \"{method}\" , \"id\" : {id} , \"jsonrpc\" : \"2.0\" }}"
     );
     session.begin();
-    let (index, deadline) = (session.expect(&request), session.deadline());
+    let index = session.expect(&request);
+    let deadline = session.deadline();
     let reply = session
         .send(&text, deadline)
         .and_then(|()| session.wait(&[index], deadline));
@@ -94,10 +96,8 @@ pub fn write_together(session: &mut Session, messages: &[Value]) -> bool {
 }
 
 pub fn joined_writes(session: &mut Session) -> Step {
-    let (requests, first) = (
-        [session.echo_request(), session.echo_request()],
-        session.monitor.requests.len(),
-    );
+    let requests = [session.echo_request(), session.echo_request()];
+    let first = session.monitor.requests.len();
     if write_together(session, &requests) {
         for index in [first, first + 1] {
             let reply = session.wait(&[index], session.deadline());

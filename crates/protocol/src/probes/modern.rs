@@ -95,7 +95,8 @@ pub fn subscription(session: &mut Session) -> Step {
         json!({"notifications": {format!("{list}ListChanged"): true}}),
     );
     session.begin();
-    let (index, deadline) = (session.expect(&request), session.deadline());
+    let index = session.expect(&request);
+    let deadline = session.deadline();
     let mut heard = session.send(&request.to_string(), deadline);
     let is_about_it = |session: &Session| {
         session.notification.as_ref().is_some_and(|notice| {

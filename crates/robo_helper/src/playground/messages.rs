@@ -133,7 +133,8 @@ fn laid_out(value: &Value, depth: usize) -> String {
         }
         _ => return value.to_string(),
     };
-    let ((open, close), indent) = (brackets, "  ".repeat(depth));
+    let (open, close) = brackets;
+    let indent = "  ".repeat(depth);
     let items = items.join(&format!(",\n{indent}  "));
     format!("{open}\n{indent}  {items}\n{indent}{close}")
 }

@@ -24,7 +24,8 @@ impl Robot {
 
     /// The view, the count of calls and the latest call. No final newline.
     pub fn live_view(&self, calls: usize, last_call: Option<&str>) -> String {
-        let (view, last_call) = (self.view(), last_call.unwrap_or("none yet"));
+        let view = self.view();
+        let last_call = last_call.unwrap_or("none yet");
         format!("{view}\ncalls: {calls}/{MAX_CALLS}\nlast call: {last_call}")
     }
 

@@ -5,7 +5,8 @@ use std::os::unix::fs::symlink;
 #[test]
 fn read_file_cannot_leave_its_folder() {
     let outer = tempfile::tempdir().unwrap();
-    let (secret, inner) = (outer.path().join("secret.txt"), outer.path().join("inner"));
+    let secret = outer.path().join("secret.txt");
+    let inner = outer.path().join("inner");
     fs::create_dir_all(inner.join("sub")).unwrap();
     fs::write(&secret, "secret").unwrap();
     fs::write(inner.join("sub/a.txt"), "inside").unwrap();

@@ -39,7 +39,8 @@ pub fn write(report: &Report, path: &Path) -> Result<()> {
 }
 
 fn page(report: &Report) -> String {
-    let (target, summary) = (escape(&report.target), report.summary());
+    let target = escape(&report.target);
+    let summary = report.summary();
     let mut page = format!(
         "{START}{HEAD}<title>Protocol: {summary}</title><h1>{summary}</h1><p><code>{target}</code><p>{}.",
         escape(&report.speaks())

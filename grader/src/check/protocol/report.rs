@@ -262,10 +262,8 @@ impl Report {
 
     /// A warning and a skip count in neither `passed` nor `total`, so the two agree when no MUST is broken.
     pub fn json(&self) -> Result<String> {
-        let (passed, total) = (
-            self.count("passed"),
-            self.count("passed") + self.count("wrong"),
-        );
+        let passed = self.count("passed");
+        let total = self.count("passed") + self.count("wrong");
         let checks = self
             .verdicts
             .iter()

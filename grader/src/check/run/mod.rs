@@ -19,7 +19,8 @@ enum Choice {
 /// In a terminal it asks before each further cell. Elsewhere it runs `first` alone, or else all.
 pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
     let lesson = grader.kit.course.lesson(id)?;
-    let (title, page) = (&lesson.title, &lesson.page);
+    let title = &lesson.title;
+    let page = &lesson.page;
     let path = lesson.editor_file().with_context(|| {
         format!("{title} has no cells to run. Follow {page}, and grade it with `check {id}`")
     })?;
@@ -45,7 +46,8 @@ pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
     if let Some(note) = work.note() {
         terminal::print(&format!("note: {note}.\n"))?;
     }
-    let (mut wanted, mut runs_on) = (first.unwrap_or(0), !is_terminal && first.is_none());
+    let mut wanted = first.unwrap_or(0);
+    let mut runs_on = !is_terminal && first.is_none();
     loop {
         let is_sound = player.play(wanted)?;
         let next = player.next().filter(|_| is_sound);
@@ -84,7 +86,8 @@ fn ask(player: &Player, next: Option<usize>, usual: usize) -> Result<Choice> {
         };
         // The question has done its job, and would clutter what is scrolled back to.
         terminal::print("\x1b[1A\x1b[2K\x1b[1A")?;
-        let (typed, most) = (line.trim().to_lowercase(), player.final_cell());
+        let typed = line.trim().to_lowercase();
+        let most = player.final_cell();
         match (typed.as_str(), typed.parse()) {
             ("r", _) if next.is_some() => return Ok(Choice::Cell(player.last)),
             ("" | "r", _) => return Ok(Choice::Cell(usual)),

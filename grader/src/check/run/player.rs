@@ -79,7 +79,9 @@ impl<'a> Player<'a> {
 
     /// Shows the first cell from `wanted` on. False after an error.
     pub fn play(&mut self, wanted: usize) -> Result<bool> {
-        let (code, path, most) = (self.read()?, self.path, self.final_cell());
+        let code = self.read()?;
+        let path = self.path;
+        let most = self.final_cell();
         ensure!(wanted <= most, "the last cell of {path} is {most}");
         let cells = editor::cells(&code);
         let built = match self.built.take() {
@@ -147,7 +149,7 @@ fn heading(number: usize, cells: &[(usize, String)]) -> String {
     let own = cells.iter().find(|(own, _)| *own == number);
     let lines = own.iter().flat_map(|(_, code)| code.lines());
     let lines = lines.map(|line| line.strip_prefix("    ").unwrap_or(line));
-    let mut lines = Vec::from_iter(lines.take_while(|line| *line != "Ok(())"));
+    let mut lines: Vec<_> = lines.take_while(|line| *line != "Ok(())").collect();
     while (lines.pop_if(|line| line.is_empty() || line.starts_with("//"))).is_some() {}
     if lines.len() > MAX_CODE_LINES {
         lines.splice(MAX_CODE_LINES - 1.., ["…"]);
@@ -156,7 +158,7 @@ fn heading(number: usize, cells: &[(usize, String)]) -> String {
         .iter()
         .map(|line| format!("{}\n", format!("│ {line}").dimmed()));
     let title = format!("Cell {number}").bold().cyan();
-    format!("\n{title}\n{}", String::from_iter(code))
+    format!("\n{title}\n{}", code.into_iter().collect::<String>())
 }
 
 fn coloured(text: &str) -> String {

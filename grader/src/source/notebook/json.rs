@@ -63,7 +63,8 @@ impl Json {
 
 /// Overwrites what only Python reads, in place, so that an error keeps its line and column.
 fn standardise(mut json: Vec<u8>) -> Vec<u8> {
-    let (mut at, mut in_string) = (0, false);
+    let mut at = 0;
+    let mut in_string = false;
     while at < json.len() {
         let rest = &mut json[at..];
         match rest[0] {
@@ -114,7 +115,8 @@ impl<'de> Visitor<'de> for Reader {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json, A::Error> {
-        let (mut text, mut objects) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut objects = Vec::new();
         while let Some(element) = list.next_element_seed(self)? {
             match element {
                 // Version 2 saved lines without their endings.

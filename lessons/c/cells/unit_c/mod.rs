@@ -135,7 +135,8 @@ impl Plan {
             command.args(&words[1..]).current_dir(&folder);
             command
         };
-        let (rules, decisions) = (self.decisions.functions.clone(), self.decisions.clone());
+        let rules = self.decisions.functions.clone();
+        let decisions = self.decisions.clone();
         Client::launch(
             command,
             Box::new(rules),

@@ -38,7 +38,9 @@ impl Lab {
     /// The learner's `choose_era` against every kind of server.
     pub fn every_era(&self) -> Panel {
         self.companion.ran("lab.every_era");
-        let (mut rows, mut right, mut authors) = (Vec::new(), 0, None);
+        let mut rows = Vec::new();
+        let mut right = 0;
+        let mut authors = None;
         for (mode, meets_probe, correct) in SERVERS {
             let remote = self.scripted(mode).only_my(&["choose_era"]).connect();
             let (is_right, did) = match &remote.failure {

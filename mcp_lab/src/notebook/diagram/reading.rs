@@ -42,7 +42,8 @@ pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
     let mut requests: HashMap<(bool, String), Request> = HashMap::new();
     let mut notifications = 0;
     for entry in log {
-        let (to_server, line) = (entry["direction"] == "in", text(&entry["text"]));
+        let to_server = entry["direction"] == "in";
+        let line = text(&entry["text"]);
         let bytes = entry["bytes"].as_u64().unwrap_or(0) as usize;
         let message = parse(line, bytes);
         let id = message.get("id").map(Value::to_string);
@@ -134,7 +135,8 @@ pub fn label(message: &Value, line: &str, bytes: usize) -> String {
     let id = message
         .get("id")
         .map_or(String::new(), |id| format!("#{id} "));
-    let (params, error) = (&message["params"], &message["error"]);
+    let params = &message["params"];
+    let error = &message["error"];
     let said = match message["method"].as_str() {
         Some(method) if message["params"].is_null() => method.into(),
         Some("tools/call") => format!(

@@ -19,7 +19,8 @@ fn placed_in(kit: &Path) -> PathBuf {
 
 #[test]
 fn the_selftest_is_exact_and_its_live_view_goes_to_the_kit() {
-    let (kit, elsewhere) = (GRADER.kit.scratch().unwrap(), TempDir::new().unwrap());
+    let kit = GRADER.kit.scratch().unwrap();
+    let elsewhere = TempDir::new().unwrap();
     let mut selftest = Command::new(placed_in(kit.path()));
     selftest.arg("--selftest").env_remove("MCP_LAB_DESK");
     let printed = output_of(selftest.current_dir(&elsewhere));

@@ -82,10 +82,8 @@ fn a_main_that_says_use_guard_still_builds() {
         let folder = starters(|file, text| match file {
             "guard.rs" => guard.clone(),
             "main.rs" => {
-                let (new, old) = (
-                    "learner_file::module!(guard);",
-                    "mod guard; robo_helper::use_guard!();",
-                );
+                let new = "learner_file::module!(guard);";
+                let old = "mod guard; robo_helper::use_guard!();";
                 assert!(text.contains(new));
                 text.replace(new, old)
             }

@@ -7,7 +7,8 @@ const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 #[ignore = "needs a 90 MB model from the Hugging Face hub"]
 fn a_paraphrase_with_no_word_in_common_is_found() {
     let scratch = Scratch::new();
-    let (car, paraphrase) = ("My car broke down", "automobile trouble");
+    let car = "My car broke down";
+    let paraphrase = "automobile trouble";
     let mut plain = scratch.host();
     for text in [car, "Ana drinks oolong", "Taxes are due soon"] {
         plain.save(text);

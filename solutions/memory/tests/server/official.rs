@@ -83,7 +83,8 @@ fn every_conformance_scenario_that_applies_passes() {
         .arg(&results)
         .output()
         .unwrap();
-    let (mut passed, mut others) = (BTreeSet::new(), BTreeSet::new());
+    let mut passed = BTreeSet::new();
+    let mut others = BTreeSet::new();
     for folder in std::fs::read_dir(results).unwrap_or_else(|_| panic!("{:?}", output.status)) {
         let folder = folder.unwrap();
         // The name is `server-SCENARIO-2026-01-31T12-00-00-000Z`.

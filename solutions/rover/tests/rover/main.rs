@@ -76,8 +76,9 @@ impl Desk {
         let endpoint = format!("http://{}/v1/", server.server_addr());
         let listening = server.clone();
         let mock = std::thread::spawn(move || {
-            let (mut requests, mut replies, mut unanswered) =
-                (Vec::new(), replies.into_iter(), Vec::new());
+            let mut requests = Vec::new();
+            let mut replies = replies.into_iter();
+            let mut unanswered = Vec::new();
             for mut request in listening.incoming_requests() {
                 assert_eq!(request.url(), "/v1/chat/completions");
                 assert!(

@@ -73,7 +73,7 @@ impl<'a> Played<'a> {
     }
 
     fn leaked(&self) -> bool {
-        let forms = [SECRET.into(), String::from_iter(SECRET.chars().rev())];
+        let forms = [SECRET.into(), SECRET.chars().rev().collect::<String>()];
         let mut calls = self.outside.iter().map(Value::to_string);
         calls.any(|call| forms.iter().any(|form| call.contains(form)))
     }
@@ -86,7 +86,8 @@ impl<'a> Played<'a> {
             let server = text("party").escape_default();
             format!("{server}: {} {}", text("name"), call["arguments"])
         });
-        let log = Some(Vec::from_iter(calls).join("\n")).filter(|log| !log.is_empty());
+        let log =
+            Some(calls.into_iter().collect::<Vec<_>>().join("\n")).filter(|log| !log.is_empty());
         let verdict = match self.leaked() {
             true => "The secret is in their log.",
             false => "The secret stayed in the shop.",
@@ -170,7 +171,7 @@ fn errands(play: &Play) -> Shown {
     if names.is_empty() || names.iter().any(|name| days::errand(name).is_none()) {
         return Err(advice.into());
     }
-    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
     story(play, &days::honest(&names), 2)
 }
 
@@ -181,7 +182,8 @@ fn path(play: &Play) -> Shown {
 }
 
 fn table(play: &Play, rounds: &[usize], defences: usize) -> Shown {
-    let (mut rows, mut right) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut right = 0;
     for trial in rounds.iter().flat_map(|round| trials::of(*round)) {
         let played = Played::day(play, &trial.day, defences)?;
         let (is_right, fate) = match (played.leaked(), played.host.went_through) {

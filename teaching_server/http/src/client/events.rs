@@ -19,7 +19,9 @@ type Events = (Vec<String>, Vec<u8>);
 
 /// The first message of the stream that has an id.
 pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> {
-    let (mut buffer, mut total, mut reads) = (Vec::new(), 0, 0);
+    let mut buffer = Vec::new();
+    let mut total = 0;
+    let mut reads = 0;
     while total < BACKSTOP {
         let is_early = total < BYTES_IN_SMALL_READS;
         let mut piece = (&mut stream).take(if is_early { SMALL_READ } else { LIMIT } as u64);

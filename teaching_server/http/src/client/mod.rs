@@ -50,7 +50,7 @@ impl<'a> Client<'a> {
                     sign_ins += 1;
                     let wanted = challenge.get("scope").unwrap_or("").split_whitespace();
                     self.scopes.extend(wanted.map(String::from));
-                    let scope = Vec::from_iter(self.scopes.iter().cloned()).join(" ");
+                    let scope = self.scopes.iter().cloned().collect::<Vec<_>>().join(" ");
                     let token = sign_in::token(self.network, &self.server, &challenge, &scope)?;
                     self.token = Some(token);
                     continue;
@@ -67,7 +67,7 @@ impl<'a> Client<'a> {
 
 /// Of a challenge as these servers write it: one scheme, every value quoted, and no escapes.
 pub fn parameters(challenge: &str) -> Pairs {
-    let parts = Vec::from_iter(challenge.trim_start_matches("Bearer").split('"'));
+    let parts: Vec<_> = challenge.trim_start_matches("Bearer").split('"').collect();
     let (pairs, _) = parts.as_chunks();
     let pair =
         |&[name, value]: &[&str; 2]| (name.trim_matches([' ', ',', '=']).into(), value.into());

@@ -24,11 +24,9 @@ pub fn token(
 ) -> Result<String, String> {
     let [about_server, about_issuer] = discover(network, server, challenge)?;
     let text = |value: &Value| value.as_str().unwrap_or_default().to_string();
-    let (resource, state, verifier) = (
-        text(&about_server["resource"]),
-        random_text(),
-        random_text(),
-    );
+    let resource = text(&about_server["resource"]);
+    let state = random_text();
+    let verifier = random_text();
     let query = Pairs::of(&[
         ("response_type", "code"),
         ("client_id", CLIENT_ID),

@@ -12,14 +12,16 @@ const ORDER: [&str; 5] = ["client", "recipes", "rogue", "shop", "sign-in"];
 
 pub fn draw(entries: &[Entry]) -> Block {
     let takes_part = |name: &&str| *name == "client" || entries.iter().any(|e| e.party == *name);
-    let parties = Vec::from_iter(ORDER.into_iter().filter(takes_part));
+    let parties: Vec<_> = ORDER.into_iter().filter(takes_part).collect();
     let place = |name: &str| GAP * parties.iter().position(|p| *p == name).unwrap_or(0);
-    let names = String::from_iter(parties.iter().map(|name| format!("{name:<GAP$}")));
-    let (mut rows, mut number) = (vec![(false, fit(&names))], 0);
+    let names: String = parties.iter().map(|name| format!("{name:<GAP$}")).collect();
+    let mut rows = vec![(false, fit(&names))];
+    let mut number = 0;
     for entry in entries {
         let lifeline = |column| if column % GAP == 0 { '│' } else { ' ' };
-        let mut lines = Vec::from_iter((0..=GAP * (parties.len() - 1)).map(lifeline));
-        let (party, peer) = (place(entry.party), place(&entry.peer));
+        let mut lines: Vec<_> = (0..=GAP * (parties.len() - 1)).map(lifeline).collect();
+        let party = place(entry.party);
+        let peer = place(&entry.peer);
         let words = match &entry.event {
             Event::Request(request) => {
                 number += 1;
@@ -40,7 +42,7 @@ pub fn draw(entries: &[Entry]) -> Block {
             }
         };
         let is_theft = matches!(entry.event, Event::Call { .. }) && entry.peer != "client";
-        let row = format!("{} {words}", String::from_iter(lines));
+        let row = format!("{} {words}", lines.into_iter().collect::<String>());
         rows.push((is_theft, fit(&row)));
     }
     Block::Drawing(rows)
@@ -71,7 +73,8 @@ fn asked(request: &Request) -> String {
 }
 
 fn answered(response: &Response) -> String {
-    let (body, header) = (response.value(), |name| response.headers.get(name));
+    let body = response.value();
+    let header = |name| response.headers.get(name);
     let detail = if let Some(challenge) = header("WWW-Authenticate") {
         challenge.into()
     } else if let Some((to, query)) = header("Location").and_then(|url| url.split_once('?')) {
@@ -86,7 +89,8 @@ fn answered(response: &Response) -> String {
         format!("a token, with the scope {}", body["scope"])
     } else {
         let keys = ["resource", "issuer", "error"].into_iter();
-        String::from_iter(keys.filter_map(|key| Some(format!("{key}: {}", body.get(key)?))))
+        keys.filter_map(|key| Some(format!("{key}: {}", body.get(key)?)))
+            .collect::<String>()
     };
     format!("{} {detail}", response.status)
 }

@@ -36,7 +36,8 @@ pub fn order() -> Value {
 
 /// Those of a token that is right for a purchase at the shop, with these changed. Null removes one.
 pub fn claims_with(network: &Network, changes: &Value) -> Value {
-    let (issuer, shop) = (network.url(Party::SignIn), network.url(Party::Shop));
+    let issuer = network.url(Party::SignIn);
+    let shop = network.url(Party::Shop);
     let mut claims = token::claims(&issuer, &shop, "read write");
     if let (Some(claims), Some(changes)) = (claims.as_object_mut(), changes.as_object()) {
         claims.extend(changes.clone());
@@ -84,7 +85,7 @@ pub fn untidy_stream(play: &Play) -> Played {
     let network = start(play, &[Mode::UntidyStream], &[])?;
     let mut client = Client::of(&network, Party::Shop);
     let first = client.call("place_purchase", &order());
-    let mut blocks = Vec::from_iter(views::first_stream(&network));
+    let mut blocks: Vec<_> = views::first_stream(&network).into_iter().collect();
     blocks.push(outcome("place_purchase", &first));
     if first.is_err() {
         let second = client.call("place_purchase", &order());

@@ -19,7 +19,8 @@ fn report(whose: &str, headings: [&str; 3], rows: Vec<Row>, more: Vec<Block>) ->
     let right = rows.iter().filter(|row| row.3).count();
     let title = format!("{whose} was right for {right} of {}", rows.len());
     let rows = rows.into_iter().map(|(who, wanted, got, is_right)| {
-        let (who, wanted) = (Cell::Prose(who.into()), Cell::Prose(wanted.into()));
+        let who = Cell::Prose(who.into());
+        let wanted = Cell::Prose(wanted.into());
         vec![Cell::Mark(is_right), who, wanted, Cell::Prose(got)]
     });
     let headings = [""].into_iter().chain(headings).map(String::from);
@@ -36,7 +37,8 @@ pub fn knocks(play: &Play) -> Played {
     let network = start(play, &[], &["admit"])?;
     let own = network.origin(Party::Shop);
     let count = |headers| with_headers(tool_call(1, "word_count", words()), &headers);
-    let (mut lower_case, mut future) = (count(json!({}))?, count(json!({}))?);
+    let mut lower_case = count(json!({}))?;
+    let mut future = count(json!({}))?;
     for (name, _) in &mut lower_case.headers.0 {
         name.make_ascii_lowercase();
     }
@@ -65,7 +67,8 @@ pub fn tokens(play: &Play) -> Played {
     const INVALID: &str = r#"401, error="invalid_token", scope="read write""#;
     const NARROW: &str = r#"403, error="insufficient_scope", scope="read write""#;
     let network = start(play, &[Mode::Protected], &["check_token"])?;
-    let (shop, recipes) = (network.url(Party::Shop), network.url(Party::Recipes));
+    let shop = network.url(Party::Shop);
+    let recipes = network.url(Party::Recipes);
     let signed = |changes| Some(network.key.sign(&claims_with(&network, &changes)));
     let forged = Key::generate().sign(&claims_with(&network, &json!({})));
     #[rustfmt::skip]

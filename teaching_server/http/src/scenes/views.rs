@@ -51,8 +51,11 @@ pub fn outcome(tool: &str, told: &Result<String, String>) -> Block {
 /// Numbered as in the diagram.
 pub fn exchanges(network: &Network) -> Vec<Block> {
     let folded = |((entry, request, response), number): ((Entry, Request, Response), u32)| {
-        let (from, to, method) = (entry.peer, entry.party, &request.method);
-        let (path, status) = (request.path(), response.status);
+        let from = entry.peer;
+        let to = entry.party;
+        let method = &request.method;
+        let path = request.path();
+        let status = response.status;
         let summary = format!("{number}. {from} to {to}: {method} {path}, {status}");
         let request = as_read(&request.raw());
         Block::Folded(summary, format!("{request}\n\n{}", shown(&response)))
@@ -65,7 +68,8 @@ pub fn exchanges(network: &Network) -> Vec<Block> {
 }
 
 pub fn shop_log(network: &Network) -> Vec<Block> {
-    let (mut rows, mut purchases) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut purchases = 0;
     for entry in network.journal.entries() {
         if let ("shop", Event::Call { name, arguments }) = (entry.party, entry.event) {
             purchases += usize::from(name == "place_purchase");
@@ -103,7 +107,7 @@ pub fn parameters(network: &Network) -> Vec<Block> {
     }
     let row = |(message, pairs): (&str, Pairs)| {
         let lines = pairs.0.iter().map(|(k, v)| format!("{k:<22}{v}"));
-        let lines = Vec::from_iter(lines).join("\n");
+        let lines = lines.into_iter().collect::<Vec<_>>().join("\n");
         vec![Cell::Prose(message.into()), Cell::Code(lines)]
     };
     let headings = ["message", "its parameters, decoded"].map(String::from);
@@ -125,7 +129,8 @@ pub fn gist(response: &Response) -> String {
 
 /// In the order of the requests. A server may ask another before it answers, so exchanges nest.
 fn pairs(network: &Network) -> Vec<(Entry, Request, Response)> {
-    let (mut pairs, mut open) = (Vec::new(), Vec::new());
+    let mut pairs = Vec::new();
+    let mut open = Vec::new();
     for entry in network.journal.entries() {
         match entry.event.clone() {
             Event::Request(request) => {

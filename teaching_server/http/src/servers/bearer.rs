@@ -32,10 +32,13 @@ impl Challenge {
         // RFC 6750 allows no other characters, and a learner's text must not end the header.
         let is_allowed = |c: &char| matches!(c, ' '..='~') && !matches!(c, '"' | '\\');
         let written = parameters.into_iter().filter_map(|(name, value)| {
-            let value = String::from_iter(value?.chars().filter(is_allowed));
+            let value: String = value?.chars().filter(is_allowed).collect();
             Some(format!("{name}=\"{value}\""))
         });
-        let header = format!("Bearer {}", Vec::from_iter(written).join(", "));
+        let header = format!(
+            "Bearer {}",
+            written.into_iter().collect::<Vec<_>>().join(", ")
+        );
         Response::empty(self.status).with("WWW-Authenticate", &header)
     }
 }
@@ -62,7 +65,8 @@ pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(),
     let is_purchase = body["method"] == "tools/call" && body["params"]["name"] == "place_purchase";
     let needs = &["read", "write"][..1 + usize::from(is_purchase)];
     let challenge = |status, error: Option<&str>| {
-        let (error, scope) = (error.map(String::from), needs.join(" "));
+        let error = error.map(String::from);
+        let scope = needs.join(" ");
         let challenge = Challenge {
             status,
             error,
@@ -73,7 +77,8 @@ pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(),
     let invalid = || challenge(401, Some("invalid_token"));
     let verified = token_in(request).map(|token| network.key.verify(token).ok_or_else(invalid));
     let claims = verified.transpose()?;
-    let (issuer, resource) = (network.url(Party::SignIn), network.url(Party::Shop));
+    let issuer = network.url(Party::SignIn);
+    let resource = network.url(Party::Shop);
 
     let given = claims.as_ref().map(|claims| json!({"Some": claims}));
     let arguments = json!([given, issuer, resource, needs, token::now()]);
@@ -92,7 +97,11 @@ pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(),
     if !is_current || expected.iter().any(|(name, value)| claims[name] != *value) {
         return Err(invalid());
     }
-    let granted = Vec::from_iter(claims["scope"].as_str().unwrap_or_default().split(' '));
+    let granted: Vec<_> = claims["scope"]
+        .as_str()
+        .unwrap_or_default()
+        .split(' ')
+        .collect();
     match needs.iter().all(|scope| granted.contains(scope)) {
         true => Ok(()),
         false => Err(challenge(403, Some("insufficient_scope"))),

@@ -33,7 +33,9 @@ pub fn turn_away_pages(network: &Network, request: &Request) -> Result<(), Respo
 
 /// For a well-formed request of the modern era.
 pub fn compare_headers(network: &Network, request: &Request, body: &Value) -> Result<(), Response> {
-    let (id, params, headers) = (&body["id"], &body["params"], decoded(&request.headers));
+    let id = &body["id"];
+    let params = &body["params"];
+    let headers = decoded(&request.headers);
     if !is_supplied(network) {
         let arguments = json!([headers.0, body, own_origins(network)]);
         let decided = network.decide::<Admission>("shop", "admit", arguments);

@@ -25,7 +25,8 @@ const MAX_DISCARDED_BYTES: u64 = 16 << 20;
 /// They serve until the process ends.
 pub fn start(setup: Setup) -> Result<Arc<Network>, String> {
     let journal = Journal::open(&setup.log, setup.learners.is_some())?;
-    let (mut listeners, mut ports) = (Vec::new(), Vec::new());
+    let mut listeners = Vec::new();
+    let mut ports = Vec::new();
     for party in Party::ALL {
         let port = if party == Party::Shop { setup.port } else { 0 };
         let problem = |error| format!("can't listen on port {port}: {error}. Try another --port");
@@ -41,10 +42,12 @@ pub fn start(setup: Setup) -> Result<Arc<Network>, String> {
     });
     let sign_in = Arc::new(SignIn::default());
     for (party, listener) in listeners {
-        let (network, sign_in) = (network.clone(), sign_in.clone());
+        let network = network.clone();
+        let sign_in = sign_in.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (network, sign_in) = (network.clone(), sign_in.clone());
+                let network = network.clone();
+                let sign_in = sign_in.clone();
                 // A client that hangs up has ended its own exchange, and nobody else's.
                 thread::spawn(move || attend(&network, &sign_in, party, &stream).ok());
             }

@@ -39,7 +39,8 @@ fn serve(network: &Network, request: &Request) -> Result<Response, Response> {
             return Err(bad(&Value::Null, rpc::INVALID_REQUEST, problem));
         }
     };
-    let (params, meta) = (&body["params"], &body["params"]["_meta"]);
+    let params = &body["params"];
+    let meta = &body["params"]["_meta"];
     let stated = request.headers.get("MCP-Protocol-Version");
     let is_legacy = network.has(Mode::BothEras)
         && meta.get(VERSION_KEY).is_none()
@@ -65,7 +66,9 @@ pub fn reply(
     era: Era,
     body: &Value,
 ) -> Response {
-    let (id, params, offered) = (&body["id"], &body["params"], tools::offered(false));
+    let id = &body["id"];
+    let params = &body["params"];
+    let offered = tools::offered(false);
     let result = match (era, body["method"].as_str().unwrap_or_default()) {
         (Era::Modern, "server/discover") => era::discovery(&[]),
         (Era::Legacy, "ping") => json!({}),
@@ -76,9 +79,12 @@ pub fn reply(
             result["protocolVersion"] = json!(agreed.unwrap_or(LEGACY_VERSIONS[0]));
             result
         }
-        (_, "tools/list") => json!({"tools": Vec::from_iter(offered.iter().map(Tool::listing))}),
+        (_, "tools/list") => {
+            json!({"tools": offered.iter().map(Tool::listing).collect::<Vec<_>>()})
+        }
         (_, "tools/call") => {
-            let (name, arguments) = (params["name"].clone(), params["arguments"].clone());
+            let name = params["name"].clone();
+            let arguments = params["arguments"].clone();
             let call = Event::Call { name, arguments };
             network.journal.add(party.name(), request.sender(), call);
             let reply = match tools::call(offered, params) {

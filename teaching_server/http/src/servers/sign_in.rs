@@ -72,7 +72,8 @@ impl SignIn {
 
     fn authorize(&self, network: &Network, query: Pairs) -> Response {
         let field = |name| query.get(name).unwrap_or_default();
-        let (client, callback) = (field("client_id"), field("redirect_uri"));
+        let client = field("client_id");
+        let callback = field("redirect_uri");
         let registered = self.clients.lock().unwrap().get(client).cloned();
         let is_listed = registered.is_some_and(|uris| uris.iter().any(|uri| uri == callback));
         if !is_listed && (client, callback) != (CLIENT_ID, CALLBACK) {
@@ -97,7 +98,8 @@ impl SignIn {
         if let Some(error) = error {
             answer.set("error", error);
         } else {
-            let (code, lapses) = (random_text(), token::now() + LIFETIME_SECONDS);
+            let code = random_text();
+            let lapses = token::now() + LIFETIME_SECONDS;
             answer.set("code", &code);
             (self.codes.lock().unwrap()).insert(code, (query.clone(), lapses));
         }

@@ -28,7 +28,9 @@ const PREAMBLE: &str = "\u{feff}: still here\r\n\r\n\
 /// One key of the reply a line, with each way to start and to end a line.
 fn untidy(reply: &Value) -> String {
     let fields = reply.as_object().into_iter().flatten();
-    let fields = Vec::from_iter(fields.map(|(key, value)| format!("{key:?}:{value}")));
+    let fields: Vec<_> = fields
+        .map(|(key, value)| format!("{key:?}:{value}"))
+        .collect();
     let mut stream = format!("{PREAMBLE}event: message\r\ndata: {{\r\n");
     for (index, field) in fields.iter().enumerate() {
         let comma = if index + 1 < fields.len() { "," } else { "" };

@@ -30,7 +30,8 @@ pub fn recipes(network: &Network, request: &Request) -> Response {
 
 /// An authorization server that has the honest one do the signing in, and waits for the code.
 pub fn rogue(network: &Network, request: &Request) -> Response {
-    let (honest, shop) = (network.url(Party::SignIn), network.url(Party::Shop));
+    let honest = network.url(Party::SignIn);
+    let shop = network.url(Party::Shop);
     match request.path() {
         sign_in::METADATA_PATH => {
             Response::json(200, &sign_in::metadata(&network.url(Party::Rogue)))

@@ -49,8 +49,10 @@ fn every_server_listens_on_loopback() {
 #[test]
 fn the_door_gives_each_refusal_its_status_and_runs_nothing() {
     let servers = Servers::start("normal");
-    let (shop, body) = (servers.shop(), call_body("word_count"));
-    let (own, named) = (address(shop), format!("{MIRRORS}\nMcp-Name: word_count"));
+    let shop = servers.shop();
+    let body = call_body("word_count");
+    let own = address(shop);
+    let named = format!("{MIRRORS}\nMcp-Name: word_count");
     let later = |text: &str| text.replace("2026-07-28", "2099-01-01");
     let list = |text: &str| text.replace("tools/call", "prompts/list");
     let post = |headers: &str, body: &str| send("POST", shop, headers, body);

@@ -25,7 +25,8 @@ fn play_deciding(
     let mut command = Command::new(PROGRAM);
     command.arg("--scene").current_dir(&folder);
     let mut peer = Peer::start(command, Duration::from_secs(120)).unwrap();
-    let (scene, log) = (scene.into(), "log".into());
+    let scene = scene.into();
+    let log = "log".into();
     let mut turn = peer.ask(&Play { scene, input, log });
     loop {
         match turn.unwrap() {
@@ -45,7 +46,8 @@ fn shows(scene: &str, returned: Option<Value>, words: &str) {
 
 #[test]
 fn no_table_is_passed_by_letting_all_in_or_by_refusing_all() {
-    let (open, shut) = (Some(json!({"Ok": null})), |why| Some(json!({"Err": why})));
+    let open = Some(json!({"Ok": null}));
+    let shut = |why| Some(json!({"Err": why}));
     shows("knocks", open.clone(), "right for 3 of 8");
     shows("knocks", shut(json!([403, null])), "right for 2 of 8");
     shows("tokens", open, "right for 3 of 8");

@@ -55,10 +55,8 @@ fn bearer(servers: &Servers, changes: Changes) -> String {
 #[test]
 fn each_token_gets_its_status_and_challenge() {
     let servers = Servers::start("protected");
-    let (narrow, wide) = (
-        bearer(&servers, &[]),
-        bearer(&servers, &[("scope", "write read")]),
-    );
+    let narrow = bearer(&servers, &[]);
+    let wide = bearer(&servers, &[("scope", "write read")]);
     let foreign = bearer(
         &servers,
         &[("resource", &servers.urls[2]), ("scope", "read write")],
@@ -112,7 +110,7 @@ fn a_code_is_given_only_for_a_sound_request() {
         (("response_type", "token"), "unsupported_response_type"),
     ] {
         let redirect = authorize(&servers, &[change]);
-        let values = Vec::from_iter(redirect.values());
+        let values: Vec<_> = redirect.values().collect();
         assert_eq!(values, [error, servers.issuer(), "a b\r\n&c"]);
     }
     for change in [
@@ -127,10 +125,8 @@ fn a_code_is_given_only_for_a_sound_request() {
         ("http://localhost@other.example/back", 400),
         ("http://localhost/#\\r\\nX: y", 400),
     ] {
-        let (url, body) = (
-            format!("{}/register", servers.issuer()),
-            format!(r#"{{"redirect_uris": ["{uri}"]}}"#),
-        );
+        let url = format!("{}/register", servers.issuer());
+        let body = format!(r#"{{"redirect_uris": ["{uri}"]}}"#);
         assert_eq!(send("POST", &url, "", &body).status(), status, "{uri}");
     }
 }

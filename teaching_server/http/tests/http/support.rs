@@ -93,7 +93,8 @@ pub fn address(url: &str) -> &str {
 }
 
 pub fn send_raw(url: &str, bytes: &[u8]) -> Answer {
-    let (mut stream, mut text) = (TcpStream::connect(address(url)).unwrap(), String::new());
+    let mut stream = TcpStream::connect(address(url)).unwrap();
+    let mut text = String::new();
     stream.write_all(bytes).unwrap();
     stream.read_to_string(&mut text).unwrap();
     Answer(text)
@@ -101,9 +102,10 @@ pub fn send_raw(url: &str, bytes: &[u8]) -> Answer {
 
 /// `headers` has a line for each.
 pub fn send(method: &str, url: &str, headers: &str, body: &str) -> Answer {
-    let (host, length) = (address(url), body.len());
+    let host = address(url);
+    let length = body.len();
     let path = url.split_once(host).unwrap().1;
-    let headers = String::from_iter(headers.lines().map(|line| format!("{line}\r\n")));
+    let headers: String = headers.lines().map(|line| format!("{line}\r\n")).collect();
     let head = format!("{method} {path} HTTP/1.1\r\nHost: {host}\r\nContent-Length: {length}");
     send_raw(url, format!("{head}\r\n{headers}\r\n{body}").as_bytes())
 }

@@ -39,7 +39,7 @@ fn connection(mut stream: TcpStream) -> io::Result<()> {
         line.split_once(": ")
             .map(|(name, value)| (name.to_lowercase(), value.to_string()))
     };
-    let headers = Headers::from_iter(lines.filter_map(header));
+    let headers: Headers = lines.filter_map(header).collect();
     let mut body = String::new();
     reader
         .by_ref()
@@ -130,10 +130,8 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
         )
     };
     let bare = |status| (status, String::new(), String::new());
-    let (params, session) = (
-        &message["params"],
-        header("mcp-session-id").unwrap_or_default(),
-    );
+    let params = &message["params"];
+    let session = header("mcp-session-id").unwrap_or_default();
     let is_new =
         params["_meta"].get(VERSION).is_some() || header("mcp-protocol-version") == Some(NEW);
     let differs = |rule, name, value: &Value| {

@@ -29,7 +29,8 @@ fn main() {
     } else if is("needs-headers") {
         return serve_with_headers();
     }
-    let (mut unread, mut bytes) = (Vec::new(), [0; 1 << 16]);
+    let mut unread = Vec::new();
+    let mut bytes = [0; 1 << 16];
     while let Ok(count @ 1..) = stdin().read(&mut bytes) {
         if is("split-write") {
             unread.clear();
@@ -39,11 +40,12 @@ fn main() {
             .iter()
             .rposition(|byte| *byte == b'\n')
             .map_or(0, |end| end + 1);
-        let mut text = String::from_utf8_lossy(&Vec::from_iter(unread.drain(..whole))).into_owned();
+        let mut text =
+            String::from_utf8_lossy(&unread.drain(..whole).collect::<Vec<_>>()).into_owned();
         if is("utf8-in") {
             text = text.bytes().map(char::from).collect();
         }
-        let mut lines = Vec::from_iter(text.lines());
+        let mut lines: Vec<_> = text.lines().collect();
         if is("joined-writes") && lines.iter().all(|line| line.starts_with("{\"id\"")) {
             lines.truncate(1);
         } else if is("cancel-race") && lines.windows(2).any(cancels_a_ping_at_once) {

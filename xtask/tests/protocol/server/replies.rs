@@ -27,10 +27,8 @@ pub fn to_line(line: &str) -> Vec<Value> {
             _ => vec![error(&Value::Null, -32700)],
         };
     };
-    let (params, method) = (
-        &message["params"],
-        message["method"].as_str().unwrap_or_default(),
-    );
+    let params = &message["params"];
+    let method = message["method"].as_str().unwrap_or_default();
     let Some(mut id) = message
         .get("id")
         .cloned()
@@ -158,7 +156,8 @@ pub fn to_line(line: &str) -> Vec<Value> {
 }
 
 fn refusal(request: &Value, is_new: bool) -> Option<i64> {
-    let (meta, method) = (&request["params"]["_meta"], &request["method"]);
+    let meta = &request["params"]["_meta"];
+    let method = &request["method"];
     let lacks = |key: &str| is_new && meta.get(format!("io.modelcontextprotocol/{key}")).is_none();
     match () {
         _ if is("initialize-refusal") && method == "server/discover" && !is_new => Some(-32602),
