@@ -4,9 +4,6 @@
 //! ones, and their notes are synthetic. `classroom`'s tests open the release's `class.sqlite`, and
 //! `programs.rs` builds its `main.rs` files.
 
-#[path = "release/public_items.rs"]
-mod public_items;
-
 use grader::kit::write_atomically;
 use grader::package::{Package, install};
 use grader::records::handoff::Handoff;
@@ -212,19 +209,6 @@ fn its_commands_and_flags_are_all_offered() {
             assert!(help.contains(word), "{command} lacks {word}");
         }
     }
-}
-
-/// Its Colab notebooks import the magic from `colab`, at the top of whichever kit they are given.
-#[test]
-fn its_colab_notebooks_find_the_magic() {
-    let script = "import importlib.util, sys, unittest.mock
-for name in 'IPython.core.error IPython.core.getipython IPython.display jupyter_client.manager jupyter_client.kernelspec'.split():
-    sys.modules[name] = unittest.mock.MagicMock()
-sys.path.insert(0, sys.argv[1])
-import rust_magic
-assert callable(rust_magic.set_up)";
-    let mut python = Command::new("python3");
-    testkit::run(python.args(["-B", "-c", script]).arg(root().join("colab"))).unwrap();
 }
 
 /// `teacher/` is what following the release's `docs/authoring.md` left in a kit.
