@@ -17,6 +17,7 @@ mod lms_files;
 #[cfg(target_os = "linux")]
 mod machine_faults;
 mod markers;
+mod marking_guide;
 mod overrides;
 mod programs;
 mod records;
