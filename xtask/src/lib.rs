@@ -11,10 +11,8 @@ pub mod kernel;
 pub mod lesson_source;
 pub mod mutants;
 pub mod new_lesson;
-mod other_systems;
 pub mod outputs;
 mod review;
-mod scripts;
 pub mod test;
 
 use anyhow::Result;

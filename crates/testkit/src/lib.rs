@@ -1,4 +1,6 @@
-//! The outside programs that tests use, each installed on first use in the user's cache folder.
+//! Installs the outside programs that tests use, such as the official SDKs and a browser.
+//!
+//! Each is installed on first use, at a pinned version, in the user's cache folder.
 //!
 //! A test that calls one of these is marked `#[ignore]`, so that a plain `cargo test` installs
 //! nothing. `cargo xtask test` runs them all.
@@ -24,6 +26,7 @@ const NODE_PACKAGES: [&str; 5] = [
 ];
 const CONDA_RUST: &str = "1.96.0";
 
+/// Runs a command, and fails unless it exits with 0.
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command
         .status()
@@ -67,7 +70,7 @@ pub fn node_modules_with(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules"))
 }
 
-/// The conformance suite does not start on an older Node.
+/// Finds or installs Node 22 or later. The conformance suite does not start on an older one.
 pub fn node_22() -> Result<PathBuf> {
     let is_new = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)";
     if run(Command::new("node").args(["-e", is_new])).is_ok() {
@@ -81,7 +84,8 @@ pub fn node_22() -> Result<PathBuf> {
     Ok(folder.join("node/bin/node"))
 }
 
-/// A cargo that can check code for another system: rustup's, if it has that target.
+/// A cargo that can check code for another system. It is rustup's if that has the target, and
+/// otherwise conda-forge's.
 pub fn cargo_with_target(target: &str) -> Result<Command> {
     let mut rustc = Command::new("rustc");
     let folder = rustc
@@ -126,11 +130,12 @@ pub fn chromium() -> Result<PathBuf> {
     }
 }
 
-/// The first of `names` on the `PATH`. Root on Debian gets `package` installed if there is none.
+/// Finds the first of `names` on the `PATH`. If there is none, and this runs as root on Debian, it
+/// installs `package` first.
 pub fn system_program(names: &[&str], package: &str) -> Result<PathBuf> {
     let find = || names.iter().find_map(|name| on_path(name));
     if find().is_none() && on_path("apt-get").is_some() && grader::os::is_root() {
-        let _turn = take_turn("apt")?;
+        let _lock = lock("apt")?;
         run(Command::new("apt-get").args(["update", "-qq"]))?;
         let install = [
             "install",
@@ -166,7 +171,7 @@ fn installed_once(
 ) -> Result<PathBuf> {
     let name = format!("{kind}-{:.12}", checksum(packages.join(" ")));
     let folder = tools_folder()?.join(&name);
-    let _turn = take_turn(&name)?;
+    let _lock = lock(&name)?;
     if !folder.join("installed").exists() {
         fs::create_dir_all(&folder)?;
         install(&folder)?;
@@ -181,9 +186,9 @@ fn tools_folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Tests run side by side, and must not install the same thing at once.
-fn take_turn(name: &str) -> Result<fs::File> {
-    let lock = fs::File::create(tools_folder()?.join(format!("{name}.lock")))?;
-    lock.lock()?;
-    Ok(lock)
+/// Tests run in parallel, and this lock keeps two of them from installing the same thing at once.
+fn lock(name: &str) -> Result<fs::File> {
+    let file = fs::File::create(tools_folder()?.join(format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
 }

@@ -1,4 +1,6 @@
-//! The usual linter on all Python and JavaScript, and the usual type checker on all but tests.
+//! Lints all Python and JavaScript with ruff and eslint, and checks types with mypy and tsc.
+//!
+//! Tests need no type annotations, so the type checkers leave them out.
 
 use crate::{root, source_files};
 use anyhow::Result;
@@ -12,14 +14,14 @@ const NODE_TOOLS: [&str; 4] = [
     "typescript@5.9.3",
 ];
 
-/// Written beside the tools, which is where it can import them from.
+/// This is written into the tools' folder, because its imports are resolved from there.
 const ESLINT_CONFIG: &str = "import js from '@eslint/js';
 import globals from 'globals';
 export default [js.configs.recommended, { languageOptions: { globals: { ...globals.browser, ...globals.node } } }];
 ";
 
 pub fn check() -> Result<()> {
-    let (python, python_source) = files_ending(&["py"])?;
+    let (python, python_source) = files_with_extension(&["py"])?;
     let module = |arguments: &[&str], files: &[PathBuf]| {
         run(testkit::python()?.arg("-m").args(arguments), files)
     };
@@ -35,7 +37,7 @@ pub fn check() -> Result<()> {
         &python_source,
     )?;
 
-    let (javascript, javascript_source) = files_ending(&["cjs", "js", "mjs"])?;
+    let (javascript, javascript_source) = files_with_extension(&["cjs", "js", "mjs"])?;
     let tools = testkit::node_modules_with(&NODE_TOOLS)?;
     let config = tools.with_file_name("eslint.config.mjs");
     std::fs::write(&config, ESLINT_CONFIG)?;
@@ -45,7 +47,7 @@ pub fn check() -> Result<()> {
             .arg(config),
         &javascript,
     )?;
-    let strictly = [
+    let strict = [
         "--allowJs",
         "--checkJs",
         "--strict",
@@ -56,7 +58,7 @@ pub fn check() -> Result<()> {
         "force",
     ];
     run(
-        Command::new(tools.join(".bin/tsc")).args(strictly),
+        Command::new(tools.join(".bin/tsc")).args(strict),
         &javascript_source,
     )
 }
@@ -65,8 +67,8 @@ fn run(tool: &mut Command, files: &[PathBuf]) -> Result<()> {
     testkit::run(tool.args(files).current_dir(root()))
 }
 
-/// All of them, and those that aren't tests.
-fn files_ending(extensions: &[&str]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+/// Returns every file with one of these extensions, and then those of them that are not tests.
+fn files_with_extension(extensions: &[&str]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let mut all = source_files(root())?;
     all.retain(|file| {
         !file.starts_with("practical-work")

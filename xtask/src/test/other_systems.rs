@@ -1,4 +1,4 @@
-//! What can be tested from here of macOS and Windows: whether the learner's programs compile.
+//! Checks that the student bundle compiles for macOS, and that a build for Windows points to WSL.
 
 use crate::root;
 use anyhow::{Result, ensure};
@@ -13,7 +13,7 @@ pub fn check() -> Result<()> {
     windows()
 }
 
-/// Every crate of the student bundle, but those that a learner may have left unfinished.
+/// Checks every crate of the student bundle, except those that a learner may have left unfinished.
 fn macos() -> Result<()> {
     let mut check = testkit::cargo_with_target(MACOS)?;
     check.args(["check", "--locked", "--target", MACOS, "--target-dir"]);

@@ -1,0 +1,75 @@
+//! Asks cargo which crates and which files of tests the workspace has.
+
+use crate::root;
+use anyhow::{Context, Result};
+use mcp_lab::cargo::cargo;
+use serde::Deserialize;
+use std::collections::BTreeSet;
+use std::process::Command;
+
+/// The part of `cargo metadata`'s output that the tests need.
+#[derive(Deserialize)]
+pub struct Workspace {
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+    src_path: String,
+}
+
+impl Package {
+    fn is_built_from_learners_files(&self) -> bool {
+        self.targets
+            .iter()
+            .any(|target| target.src_path.contains("/practical-work/"))
+    }
+}
+
+impl Workspace {
+    pub fn read() -> Result<Workspace> {
+        let output = cargo()
+            .args(["metadata", "--no-deps", "--format-version=1"])
+            .current_dir(root())
+            .output()?;
+        serde_json::from_slice(&output.stdout).context("cargo cannot read the workspace")
+    }
+
+    /// A cargo command for every crate but the learner's, whose files may be unfinished.
+    ///
+    /// It always selects the same crates. Another selection would turn on other features, and
+    /// cargo would build the dependencies again.
+    pub fn cargo(&self, action: &str) -> Command {
+        let mut command = cargo();
+        command.args([action, "--workspace", "--locked"]);
+        command.current_dir(root());
+        for package in &self.packages {
+            if package.is_built_from_learners_files() {
+                command.args(["--exclude", &package.name]);
+            }
+        }
+        command
+    }
+
+    /// Options of `cargo test`, such as `--lib`, that between them select each test once.
+    pub fn test_targets(&self) -> Vec<String> {
+        let files: BTreeSet<_> = self
+            .packages
+            .iter()
+            .flat_map(|package| &package.targets)
+            .filter(|target| target.kind == ["test"])
+            .map(|target| format!("--test={}", target.name))
+            .collect();
+        // These are the shortest, so they fill the time that is left at the end.
+        let unit_tests = ["--lib", "--bins", "--doc"].map(String::from);
+        files.into_iter().chain(unit_tests).collect()
+    }
+}
