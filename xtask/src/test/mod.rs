@@ -1,8 +1,9 @@
 //! `cargo xtask test`: everything that CI runs.
 //!
 //! The work is divided into named steps, and `cargo xtask test STEP` runs one of them. The cheap
-//! steps come first, so that a slip is reported before the kernel is built. The slow ones share a
-//! queue, because many tests leave a processor idle while they wait on a clock.
+//! steps come first, so that a slip is reported before the kernel is built. Then everything is
+//! built. Last, the files of tests run from a queue, several at once, because many tests leave a
+//! processor idle while they wait on a clock.
 
 mod jobs;
 mod lints;
@@ -17,12 +18,13 @@ use grader::jupyter::Jupyter;
 use jobs::Job;
 use workspace::Workspace;
 
-const STEPS: [&str; 9] = [
+const STEPS: [&str; 10] = [
     "format",
     "generated",
     "scripts",
     "install",
     "clippy",
+    "build",
     "systems",
     "kernel",
     "tests",
@@ -45,24 +47,24 @@ pub fn run(only: &[&str]) -> Result<()> {
         Job::function("generated", generated),
         Job::function("scripts", scripts::check),
     ];
-    let mut slow = vec![
+    let builds = vec![
         Job::function("install", || Jupyter::in_cache()?.install()),
         Job::function("clippy", lints::clippy),
+        Job::function("build", build_tests),
         Job::function("systems", other_systems::check),
     ];
-    for target in workspace.test_targets() {
-        let needs_kernel = KERNEL_TESTS
-            .map(|name| format!("--test={name}"))
-            .contains(&target);
+    let mut tests = Vec::new();
+    for target in workspace.test_targets().into_iter().chain(["--doc".into()]) {
+        let needs_kernel = KERNEL_TESTS.contains(&target.trim_start_matches("--test="));
+        let step = if needs_kernel { "kernel" } else { "tests" };
         let mut test = workspace.cargo("test");
         test.args([&target, "--no-fail-fast", "--", "--include-ignored"]);
-        let step = if needs_kernel { "kernel" } else { "tests" };
-        slow.push(Job::command(step, &target, test));
+        tests.push(Job::command(step, &target, test));
     }
     // This one replaces a program that other tests run, so it waits until they are over.
     let last = vec![embeddings(&workspace)];
 
-    for mut jobs in [first, slow, last] {
+    for mut jobs in [first, builds, tests, last] {
         jobs.retain(|job| only.is_empty() || only.contains(&job.step));
         jobs::run(jobs)?;
     }
@@ -75,19 +77,23 @@ pub fn quick() -> Result<()> {
         Job::function("format", lints::format),
         Job::function("generated", generated),
         Job::function("clippy", lints::clippy),
+        Job::function("build", build_tests),
     ])?;
     let workspace = Workspace::read()?;
     let first_lesson = Kit::at(root())?.course.lessons.remove(0).id;
     let mut tests = Vec::new();
     for target in workspace.test_targets() {
-        if target != "--doc" {
-            let mut test = workspace.cargo("test");
-            test.args([&target, "--no-fail-fast"]);
-            test.env("MCP_LAB_LESSON", &first_lesson);
-            tests.push(Job::command("tests", &target, test));
-        }
+        let mut test = workspace.cargo("test");
+        test.args([&target, "--no-fail-fast"]);
+        test.env("MCP_LAB_LESSON", &first_lesson);
+        tests.push(Job::command("tests", &target, test));
     }
     jobs::run(tests)
+}
+
+/// Some tests run cargo themselves, and would have to wait for any build that was still going on.
+fn build_tests() -> Result<()> {
+    testkit::run(Workspace::read()?.cargo("test").arg("--no-run"))
 }
 
 fn generated() -> Result<()> {

@@ -24,6 +24,7 @@ struct Target {
     name: String,
     kind: Vec<String>,
     src_path: String,
+    test: bool,
 }
 
 impl Package {
@@ -59,17 +60,21 @@ impl Workspace {
         command
     }
 
-    /// Options of `cargo test`, such as `--lib`, that between them select each test once.
+    /// Options of `cargo test`, such as `--test=wire`, that between them select each test once.
+    /// The examples in doc comments are left out.
     pub fn test_targets(&self) -> Vec<String> {
-        let files: BTreeSet<_> = self
+        let options: BTreeSet<_> = self
             .packages
             .iter()
+            .filter(|package| !package.is_built_from_learners_files())
             .flat_map(|package| &package.targets)
-            .filter(|target| target.kind == ["test"])
-            .map(|target| format!("--test={}", target.name))
+            .filter(|target| target.test)
+            .map(|target| match target.kind[0].as_str() {
+                kind @ ("test" | "bin" | "example") => format!("--{kind}={}", target.name),
+                _ => "--lib".to_string(),
+            })
             .collect();
-        // These are the shortest, so they fill the time that is left at the end.
-        let unit_tests = ["--lib", "--bins", "--doc"].map(String::from);
-        files.into_iter().chain(unit_tests).collect()
+        // In this order the short unit tests come last, where they fill the time that is left.
+        options.into_iter().rev().collect()
     }
 }
