@@ -2,7 +2,7 @@
 
 use crate::age::Age;
 use crate::evidence::Evidence;
-use crate::standing::{Flag, Standing};
+use crate::status::{Flag, GradeStatus};
 use grader::LessonReport;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Outcome {
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub status: GradeStatus,
     /// Why nothing could be graded.
     pub reason: String,
     /// The file that counted.
@@ -41,9 +42,9 @@ pub struct Passed {
 }
 
 impl Outcome {
-    pub fn ungraded(standing: Standing, reason: String) -> Outcome {
+    pub fn ungraded(status: GradeStatus, reason: String) -> Outcome {
         Outcome {
-            standing,
+            status,
             reason,
             ..Outcome::default()
         }
@@ -51,12 +52,12 @@ impl Outcome {
 
     /// Whether work for the lesson was found, even if a fault has kept it from being graded.
     pub fn has_work(&self) -> bool {
-        self.report.is_some() || self.standing == Standing::GraderFault
+        self.report.is_some() || self.status == GradeStatus::GraderFault
     }
 }
 
 /// A variant's name, as files and columns spell it.
-pub fn code(variant: impl Serialize) -> String {
+pub fn stored_name(variant: impl Serialize) -> String {
     serde_json::json!(variant)
         .as_str()
         .unwrap_or_default()

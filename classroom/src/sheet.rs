@@ -1,7 +1,7 @@
 //! Writes CSV. A spreadsheet opens our own sheets as text, whatever a learner put in them.
 
 use crate::lms::cells::is_number;
-use crate::outcome::code;
+use crate::outcome::stored_name;
 use crate::store::Row;
 use anyhow::{Context, Result};
 use grader::course::Lesson;
@@ -86,7 +86,7 @@ pub fn results(row: &Row, lesson: &Lesson) -> Vec<String> {
     let mut cells = vec![
         row.student.name.clone(),
         blank_if_unknown(row.student.lms_id()),
-        code(outcome.standing),
+        stored_name(outcome.status),
     ];
     let by_exercise = lesson
         .exercises
@@ -99,7 +99,11 @@ pub fn results(row: &Row, lesson: &Lesson) -> Vec<String> {
         cells
             .extend([score.map(|score| score.0), score.map(|score| score.1)].map(blank_if_unknown));
     }
-    let flags: Vec<String> = outcome.flags.iter().map(|(flag, _)| code(flag)).collect();
+    let flags: Vec<String> = outcome
+        .flags
+        .iter()
+        .map(|(flag, _)| stored_name(flag))
+        .collect();
     let details: Vec<String> = outcome
         .flags
         .iter()

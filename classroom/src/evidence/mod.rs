@@ -11,7 +11,7 @@ pub use hand_in::HandIn;
 pub use saved_notebook::is_worked_example;
 
 use crate::intake::{Bundle, Choice};
-use crate::standing::Flag;
+use crate::status::Flag;
 use grader::compile::needed_items;
 use grader::course::Lesson;
 use grader::editor::is_editor_file;

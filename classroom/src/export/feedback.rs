@@ -2,7 +2,7 @@
 
 use crate::marks::{Mark, Verdict};
 use crate::pages::{page, results, unknown, working};
-use crate::standing::Flag;
+use crate::status::Flag;
 use crate::store::Row;
 use anyhow::{Context, Result};
 use grader::course::Lesson;
@@ -60,20 +60,20 @@ pub fn write_all(
     Ok(written.len())
 }
 
-/// Whether `file_name` and `whole` made this file.
+/// Whether `file_name` and `student_page` made this file.
 fn is_page(path: &Path) -> bool {
     let id = (path.to_str()).and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
     id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
         && fs::read_to_string(path).is_ok_and(|page| page.contains(": feedback for <bdi>"))
 }
 
-pub fn whole(title: &str, name: &str, synthetic: bool, body: Markup) -> String {
+pub fn student_page(title: &str, name: &str, synthetic: bool, body: Markup) -> String {
     let body = html! { main { h1 { (title) ": feedback for " bdi { (name) } } (body) } };
     page(&format!("{title}: feedback"), synthetic, body)
 }
 
 /// All about one piece of work. With no scheme, the rubric's total is the mark unless overridden.
-pub fn about(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Markup {
+pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Markup {
     let outcome = &row.outcome;
     let is_overridden = mark.lines.iter().any(|line| !line.private.is_empty());
     let has_mark = (under_scheme || is_overridden) && !matches!(mark.verdict, Verdict::Waiting(_));

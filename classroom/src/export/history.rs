@@ -1,8 +1,7 @@
 //! `history.csv`: who changed what, and when.
 
-use crate::lms::Roster;
+use crate::identity::{Roster, distinct_names};
 use crate::marks::amend::{effect, label};
-use crate::marks::{distinct_names, name_of};
 use crate::store::Store;
 use crate::store::history::History;
 use anyhow::Result;
@@ -25,7 +24,7 @@ pub fn rows(store: &Store, roster: &Roster) -> Result<Vec<Vec<String>>> {
         let name = names
             .get(subject)
             .cloned()
-            .or_else(|| name_of(subject, roster));
+            .or_else(|| roster.name_of_subject(subject));
         for change in &history.0 {
             let state = match history.undoing(change) {
                 Some(_) => "undone",

@@ -1,11 +1,11 @@
 //! `classroom export`: feedback pages, a plain CSV, and the facilitator's gradebook filled in.
 
 pub mod feedback;
-mod fill;
+mod gradebook;
 pub mod gradescope;
 pub mod history;
 
-pub use fill::{FilledColumn, Filling, write_for_lms};
+pub use gradebook::{FilledColumn, Filling, write_for_lms};
 
 use crate::marks::{Marking, Personal, Verdict};
 use crate::sheet;
@@ -30,10 +30,10 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
         let mark = marking.common_mark(&store, &row, &personal);
         let name = &row.student.name;
         unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
-        let body = feedback::about(&row, lesson, &mark, counts);
+        let body = feedback::work_sections(&row, lesson, &mark, counts);
         Ok((
             feedback::file_name(name, row.student.lms_id(), &row.id),
-            feedback::whole(&lesson.title, name, row.outcome.evidence.synthetic, body),
+            feedback::student_page(&lesson.title, name, row.outcome.evidence.synthetic, body),
         ))
     });
     let students = feedback::write_all(&pages, rendered)?;

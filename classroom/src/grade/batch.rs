@@ -3,10 +3,10 @@
 use super::Baseline;
 use super::one::{self, assess};
 use super::resubmission::{Arrival, scored_work};
-use crate::intake::{Bundle, Download, Pile};
+use crate::intake::{Bundle, Download, StudentFiles};
 use crate::marks::attempts;
 use crate::outcome::Outcome;
-use crate::standing::{Flag, Standing};
+use crate::status::{Flag, GradeStatus};
 use crate::store::Store;
 use anyhow::{Context, Result, anyhow};
 use grader::text::checksum;
@@ -31,20 +31,20 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub fn grade_all(&self, piles: &[(String, Pile)], jobs: usize) -> Result<()> {
+    pub fn grade_all(&self, students: &[(String, StudentFiles)], jobs: usize) -> Result<()> {
         let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left")?;
-        let bar = ProgressBar::new(piles.len() as u64).with_style(style);
+        let bar = ProgressBar::new(students.len() as u64).with_style(style);
         let next = AtomicUsize::new(0);
         let work = || {
-            while let Some((id, pile)) = piles.get(next.fetch_add(1, Relaxed)) {
-                self.grade(id, pile)
-                    .inspect_err(|_| next.store(piles.len(), Relaxed))?;
+            while let Some((id, files)) = students.get(next.fetch_add(1, Relaxed)) {
+                self.grade(id, files)
+                    .inspect_err(|_| next.store(students.len(), Relaxed))?;
                 bar.inc(1);
             }
             anyhow::Ok(())
         };
         let finished = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..jobs.clamp(1, piles.len()))
+            let workers: Vec<_> = (0..jobs.clamp(1, students.len()))
                 .map(|_| std::thread::Builder::new().spawn_scoped(scope, work))
                 .collect::<Result<_, _>>()?;
             workers
@@ -56,45 +56,45 @@ impl Batch<'_> {
     }
 
     /// Fails only if the machine can't read the work, or can't store the result.
-    fn grade(&self, id: &str, pile: &Pile) -> Result<()> {
+    fn grade(&self, id: &str, files: &StudentFiles) -> Result<()> {
         let store = || self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        let bundle = one::gather(&self.download, pile)?;
+        let bundle = one::gather(&self.download, files)?;
         let work = bundle
             .as_ref()
             .map_or_else(|limit| checksum(limit.to_string()), Bundle::fingerprint);
-        let stamp = format!("{} {}", self.stamp, pile.late);
+        let stamp = format!("{} {}", self.stamp, files.late);
         if store().is_graded(id, &work, &stamp)? {
             self.unchanged.fetch_add(1, Relaxed);
             return Ok(());
         }
         let mut outcome = match &bundle {
             Ok(bundle) => assess(self.grader, self.exam, bundle)?,
-            Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
+            Err(limit) => Outcome::ungraded(GradeStatus::Refused, format!("{limit:#}")),
         };
         outcome.evidence.synthetic |= self.download.is_synthetic();
         outcome.checks.clone_from(&self.baseline.version);
         outcome.starter.clone_from(&self.baseline.starter);
         outcome.first_graded = grader::records::now();
         outcome.download = self.path.to_string_lossy().into();
-        (outcome.file_time, outcome.came_zipped) = (pile.newest_time(), self.path.is_file());
-        if pile.late {
+        (outcome.file_time, outcome.came_zipped) = (files.newest_time(), self.path.is_file());
+        if files.late {
             outcome
                 .flags
                 .insert(0, (Flag::Late, "so marked by Canvas".into()));
         }
         // A fault may pass, so the next run tries again.
-        let stamp = if outcome.standing == Standing::GraderFault {
+        let stamp = if outcome.status == GradeStatus::GraderFault {
             ""
         } else {
             &stamp
         };
         let before = store().row(id)?;
         let bundle = bundle.unwrap_or_default();
-        let mut arrival = Arrival::new(work, outcome, pile, &bundle);
+        let mut arrival = Arrival::new(work, outcome, files, &bundle);
         if let Some(sign) = arrival.precedes(&before).filter(|_| !self.even_if_older) {
             let mut older = self.older.lock().unwrap_or_else(PoisonError::into_inner);
             older.push(format!("{}: {sign}", before.student.name));
-            attempts::note_left_out(&store(), &before, &arrival.work, &pile.student, sign)?;
+            attempts::note_left_out(&store(), &before, &arrival.work, &files.student, sign)?;
             return Ok(());
         }
         let scored = scored_work(&before, &arrival, &bundle);

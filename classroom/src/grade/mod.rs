@@ -7,11 +7,11 @@ mod resubmission;
 mod summary;
 
 pub use baseline::Baseline;
-pub use one::{assess, gather, read};
+pub use one::{assess, gather, read_evidence};
 
 use crate::intake::{self, Download};
 use crate::marks::attempts;
-use crate::standing::Standing;
+use crate::status::GradeStatus;
 use crate::store::{CHECKS, Store};
 use crate::{sandbox, sheet};
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -72,15 +72,16 @@ pub fn run(request: &Request) -> Result<()> {
         .key();
     let (download, entries) = Download::open(path)?;
     let title = path.file_stem().unwrap_or_default().to_string_lossy();
-    let piles = intake::piles(&download, entries, &title, kit.course.lesson(&lesson_id)?);
+    let students =
+        intake::split_by_student(&download, entries, &title, kit.course.lesson(&lesson_id)?);
     ensure!(
-        !piles.is_empty(),
+        !students.is_empty(),
         "{} has no submissions in it",
         path.display()
     );
     if !request.even_if_older
         && let Some(reason) =
-            one::wrong_download(&kit, kit.course.lesson(&lesson_id)?, &download, &piles)
+            one::wrong_download(&kit, kit.course.lesson(&lesson_id)?, &download, &students)
     {
         bail!(
             "most of {} is not work for lesson `{lesson_id}`, so nothing was changed. Check the lesson and \
@@ -110,7 +111,7 @@ pub fn run(request: &Request) -> Result<()> {
     let baseline = Baseline::of(&grader, &exam)?;
     store.set(CHECKS, &baseline.version)?;
     attempts::remember(&store)?;
-    let piles = store.enrol(piles)?;
+    let students = store.enrol(students)?;
 
     let batch = Batch {
         stamp: stamp(&grader, &exam, &baseline, checking.no_sandbox),
@@ -125,7 +126,7 @@ pub fn run(request: &Request) -> Result<()> {
         older: Mutex::default(),
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    batch.grade_all(&piles, request.jobs.unwrap_or(cores))?;
+    batch.grade_all(&students, request.jobs.unwrap_or(cores))?;
     let store = batch
         .store
         .into_inner()
@@ -140,7 +141,7 @@ pub fn run(request: &Request) -> Result<()> {
         &store,
         exam.lesson,
         out,
-        piles.len(),
+        students.len(),
         batch.unchanged.into_inner(),
         (batch.older.into_inner()).unwrap_or_else(PoisonError::into_inner),
     )?;
@@ -152,7 +153,7 @@ fn require_no_machine_fault(store: &Store) -> Result<()> {
     let mut waiting = 0;
     for row in store.rows()? {
         let outcome = row?.outcome;
-        let is_fault = outcome.standing == Standing::GraderFault;
+        let is_fault = outcome.status == GradeStatus::GraderFault;
         waiting += usize::from(is_fault && machine::is_blamed_by(&outcome.reason));
     }
     ensure!(

@@ -1,9 +1,11 @@
 //! One student's files, to their outcome.
 
 use crate::evidence::{Evidence, HandIn};
-use crate::intake::{Bundle, Choice, Download, Pile, choose, choose_program, describe, listed};
+use crate::intake::{
+    Bundle, Choice, Download, StudentFiles, choose, choose_program, describe, listed,
+};
 use crate::outcome::Outcome;
-use crate::standing::{Flag, Standing};
+use crate::status::{Flag, GradeStatus};
 use anyhow::{Error, Result, anyhow};
 use grader::course::Lesson;
 use grader::text::one_line;
@@ -23,13 +25,16 @@ pub fn assess(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> 
 }
 
 fn fault(error: &Error) -> Outcome {
-    Outcome::ungraded(Standing::GraderFault, one_line(&format!("{error:#}"), 300))
+    Outcome::ungraded(
+        GradeStatus::GraderFault,
+        one_line(&format!("{error:#}"), 300),
+    )
 }
 
 /// The inner error is a limit that the files passed. The outer one is a fault of the machine, which
 /// must not pass for a damaged or a refused upload.
-pub fn gather(download: &Download, pile: &Pile) -> Result<Result<Bundle>> {
-    let bundle = caught(|| Bundle::gather(download, pile));
+pub fn gather(download: &Download, files: &StudentFiles) -> Result<Result<Bundle>> {
+    let bundle = caught(|| Bundle::gather(download, files));
     let troubles = match &bundle {
         Ok(bundle) => [&bundle.damaged[..], &bundle.refused].concat(),
         Err(limit) => vec![format!("{limit:#}")],
@@ -56,7 +61,7 @@ pub fn caught<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
 }
 
 /// What there is to read in some files, none of which is run.
-pub fn read(kit: &Kit, lesson: &Lesson, bundle: &Bundle) -> Evidence {
+pub fn read_evidence(kit: &Kit, lesson: &Lesson, bundle: &Bundle) -> Evidence {
     let gather = |choice| Evidence::gather(&choice, bundle, kit, lesson);
     chosen(kit, lesson, bundle).map(gather).unwrap_or_default()
 }
@@ -66,14 +71,14 @@ pub fn wrong_download(
     kit: &Kit,
     lesson: &Lesson,
     download: &Download,
-    piles: &[Pile],
+    students: &[StudentFiles],
 ) -> Option<String> {
     let mut right = 0;
     let mut wrong = Vec::new();
-    for pile in piles {
-        match caught(|| Ok(chosen(kit, lesson, &Bundle::gather(download, pile)?).err())) {
+    for files in students {
+        match caught(|| Ok(chosen(kit, lesson, &Bundle::gather(download, files)?).err())) {
             Ok(None) => right += 1,
-            Ok(Some((Standing::WrongLesson, reason))) => wrong.push(reason),
+            Ok(Some((GradeStatus::WrongLesson, reason))) => wrong.push(reason),
             _ => {}
         }
         // The right download isn't read twice.
@@ -88,19 +93,19 @@ fn chosen<'a>(
     kit: &Kit,
     lesson: &'a Lesson,
     bundle: &'a Bundle,
-) -> Result<Choice<'a>, (Standing, String)> {
+) -> Result<Choice<'a>, (GradeStatus, String)> {
     // Several lessons have a `main.rs`, so only its hand-in can say which one it is for.
     let for_another = |hand_in: &HandIn| {
         let other = kit.course.lesson(&hand_in.lesson()?).ok()?;
         let reason = format!("this is {}, not {}", other.title, lesson.title);
-        (other.id != lesson.id).then_some((Standing::WrongLesson, reason))
+        (other.id != lesson.id).then_some((GradeStatus::WrongLesson, reason))
     };
-    let explained = |failure: (Standing, String)| {
+    let explained = |failure: (GradeStatus, String)| {
         let hand_in = bundle
             .files
             .iter()
             .find_map(|file| HandIn::around(file, bundle));
-        let hand_in = hand_in.filter(|_| failure.0 == Standing::NoWork);
+        let hand_in = hand_in.filter(|_| failure.0 == GradeStatus::NoWork);
         hand_in.as_ref().and_then(for_another).unwrap_or(failure)
     };
     if lesson.package().is_none() {
@@ -119,7 +124,7 @@ fn chosen<'a>(
 fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
     let choice = match chosen(&grader.kit, exam.lesson, bundle) {
         Ok(choice) => choice,
-        Err((standing, reason)) => return Outcome::ungraded(standing, reason),
+        Err((status, reason)) => return Outcome::ungraded(status, reason),
     };
     let evidence = Evidence::gather(&choice, bundle, &grader.kit, exam.lesson);
     let path = one_line(&choice.file.path, 150);
@@ -156,10 +161,10 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
         )
     });
     Outcome {
-        standing: if report.complete() {
-            Standing::Passed
+        status: if report.complete() {
+            GradeStatus::Passed
         } else {
-            Standing::Failed
+            GradeStatus::Failed
         },
         reason,
         file: path,

@@ -1,7 +1,7 @@
 //! What becomes of a student's result and scores when a download has other work of theirs.
 
 use crate::age::split_copy_number;
-use crate::intake::{Bundle, Pile};
+use crate::intake::{Bundle, StudentFiles};
 use crate::outcome::Outcome;
 use crate::store::Row;
 
@@ -14,13 +14,18 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    pub fn new(work: String, mut outcome: Outcome, pile: &Pile, bundle: &Bundle) -> Arrival {
+    pub fn new(
+        work: String,
+        mut outcome: Outcome,
+        files: &StudentFiles,
+        bundle: &Bundle,
+    ) -> Arrival {
         let times = bundle.files.iter().map(|file| file.modified);
         outcome.age.modified = times.max().unwrap_or(0);
         Arrival {
             work,
             outcome,
-            last_upload: pile.student.last_upload(),
+            last_upload: files.student.last_upload(),
         }
     }
 
@@ -31,9 +36,9 @@ impl Arrival {
         let is_from_canvas = self.last_upload > 0 && row.student.canvas_id.is_some();
         if row.work.is_empty() || row.work == self.work {
             None
-        } else if own.standing.is_no_attempt() && theirs.has_work() {
+        } else if own.status.is_no_attempt() && theirs.has_work() {
             Some("it has no work for this lesson")
-        } else if theirs.standing.is_no_attempt() && own.has_work() {
+        } else if theirs.status.is_no_attempt() && own.has_work() {
             None
         } else if self.last_upload > 0 && self.last_upload < row.student.last_upload() {
             Some("Canvas has a later upload")

@@ -15,13 +15,13 @@ pub fn print(
     unchanged: usize,
     mut older: Vec<String>,
 ) -> Result<()> {
-    let mut standings = BTreeMap::new();
+    let mut statuses = BTreeMap::new();
     let mut flags = BTreeMap::new();
     let mut ungraded = Vec::new();
     let mut synthetic = false;
     for row in store.rows()? {
         let row = row?;
-        *standings.entry(row.outcome.standing).or_insert(0) += 1;
+        *statuses.entry(row.outcome.status).or_insert(0) += 1;
         for (flag, _) in &row.outcome.flags {
             *flags.entry(*flag).or_insert(0) += 1;
         }
@@ -30,15 +30,15 @@ pub fn print(
             ungraded.push(format!("{}: {}", row.student.name, row.outcome.reason));
         }
     }
-    let students: usize = standings.values().sum();
+    let students: usize = statuses.values().sum();
     let label = if synthetic { " (synthetic)" } else { "" };
     let plural = if students == 1 { "" } else { "s" };
     say(&format!(
         "{}: {students} student{plural}{label}",
         lesson.title
     ));
-    for (standing, count) in standings {
-        say(&format!("{count:6}  {}", standing.label()));
+    for (status, count) in statuses {
+        say(&format!("{count:6}  {}", status.label()));
     }
     if unchanged > 0 {
         say(&format!(

@@ -1,8 +1,8 @@
 //! One student's files in memory, with their archives opened, within fixed limits.
 
 use super::download::{Content, Download, Entry, Top, entries_of, read_up_to};
-use super::labels::owners_among;
-use super::layout::Pile;
+use super::layout::StudentFiles;
+use crate::identity::count_lms_students;
 use anyhow::{Result, ensure};
 use grader::Kit;
 use grader::course::Lesson;
@@ -40,9 +40,9 @@ pub struct Bundle {
 
 impl Bundle {
     /// An error is a limit that was passed.
-    pub fn gather(download: &Download, pile: &Pile) -> Result<Bundle> {
+    pub fn gather(download: &Download, files: &StudentFiles) -> Result<Bundle> {
         let mut bundle = Bundle::default();
-        for (upload, entry) in &pile.entries {
+        for (upload, entry) in &files.entries {
             bundle.add("", entry, *upload, 0, &mut |most| {
                 download.read(&entry.content, most)
             })?;
@@ -180,8 +180,9 @@ impl Bundle {
             "it has over {MAX_FILES} entries"
         );
         let names = entries.iter().flat_map(|entry| &entry.path);
+        let names: Vec<&str> = names.map(String::as_str).collect();
         ensure!(
-            owners_among(names.map(String::as_str)) < 2,
+            count_lms_students(&names) < 2,
             "it looks like a whole class's download. Give that ZIP itself as PATH"
         );
         for entry in &entries {

@@ -5,7 +5,7 @@ use super::rank::{Authorship, Starter};
 use super::{Bundle, File};
 use crate::age::{self, Age};
 use crate::evidence::HandIn;
-use crate::standing::Standing;
+use crate::status::GradeStatus;
 use grader::course::Lesson;
 use grader::editor::is_editor_file;
 use grader::text::one_line;
@@ -37,7 +37,7 @@ pub fn choose<'a>(
     bundle: &'a Bundle,
     kit: &Kit,
     lesson: &'a Lesson,
-) -> Result<Choice<'a>, (Standing, String)> {
+) -> Result<Choice<'a>, (GradeStatus, String)> {
     let files: Vec<&File> = bundle
         .files
         .iter()
@@ -45,7 +45,7 @@ pub fn choose<'a>(
         .collect();
     if files.len() > MAX_CANDIDATES {
         return Err((
-            Standing::Refused,
+            GradeStatus::Refused,
             format!("it has over {MAX_CANDIDATES} notebooks and Rust files"),
         ));
     }
@@ -129,13 +129,13 @@ pub fn choose<'a>(
     }
     Err(if let Some(other) = other_lesson {
         (
-            Standing::WrongLesson,
+            GradeStatus::WrongLesson,
             format!("this is {}, not {}", other.title, lesson.title),
         )
     } else if !bundle.refused.is_empty() {
-        (Standing::Refused, listed(&bundle.refused))
+        (GradeStatus::Refused, listed(&bundle.refused))
     } else if !unreadable.is_empty() {
-        (Standing::Unreadable, listed(&unreadable))
+        (GradeStatus::Unreadable, listed(&unreadable))
     } else {
         let names: Vec<String> = bundle
             .files
@@ -148,7 +148,7 @@ pub fn choose<'a>(
             listed(&names)
         };
         (
-            Standing::NoWork,
+            GradeStatus::NoWork,
             format!(
                 "no notebook or Rust file for {} (found {found})",
                 lesson.title

@@ -4,7 +4,7 @@ use super::bundle::{Bundle, File};
 use super::choice::{Choice, describe, listed};
 use super::other_files::not_graded;
 use crate::age::{self, Age};
-use crate::standing::Standing;
+use crate::status::GradeStatus;
 use grader::course::{Lesson, file_name, folder_of};
 use grader::text::{decode, one_line};
 use grader::{Kit, Submission};
@@ -34,7 +34,7 @@ pub fn choose<'a>(
     bundle: &'a Bundle,
     kit: &Kit,
     lesson: &'a Lesson,
-) -> Result<Choice<'a>, (Standing, String)> {
+) -> Result<Choice<'a>, (GradeStatus, String)> {
     let names = lesson
         .files
         .iter()
@@ -92,9 +92,9 @@ pub fn choose<'a>(
     let Some(index) = latest(&marks) else {
         let wanted = starters.keys().copied().collect::<Vec<_>>().join(", ");
         return Err(match (&bundle.refused[..], &bundle.damaged[..]) {
-            ([], []) => (Standing::NoWork, format!("it has none of {wanted}")),
-            ([], damaged) => (Standing::Unreadable, listed(damaged)),
-            (refused, _) => (Standing::Refused, listed(refused)),
+            ([], []) => (GradeStatus::NoWork, format!("it has none of {wanted}")),
+            ([], damaged) => (GradeStatus::Unreadable, listed(damaged)),
+            (refused, _) => (GradeStatus::Refused, listed(refused)),
         });
     };
     let chosen = &attempts[index];

@@ -39,7 +39,7 @@ pub fn measured(kit: &Kit, lesson: &Lesson) -> String {
 fn flagged(kit: &Kit, lesson: &Lesson) -> (usize, usize) {
     let starter = Work::of(
         "",
-        &grade::read(kit, lesson, &Bundle::of_starter(kit, lesson)),
+        &grade::read_evidence(kit, lesson, &Bundle::of_starter(kit, lesson)),
     );
     let starter = prints::set(&prints::of_code(&starter.code), &[]);
     let mut flagged = 0;

@@ -79,10 +79,10 @@ pub fn run(folder: &Path) -> Result<()> {
             &evidence,
         ));
     }
-    let reference = grade::read(&kit, lesson, &Bundle::of_reference(&kit, lesson));
+    let reference = grade::read_evidence(&kit, lesson, &Bundle::of_reference(&kit, lesson));
     works.push(Work::of(REFERENCE, &reference));
     let files = Bundle::of_starter(&kit, lesson);
-    let mut starter = Work::of("", &grade::read(&kit, lesson, &files));
+    let mut starter = Work::of("", &grade::read_evidence(&kit, lesson, &files));
     // Students quote the questions.
     starter
         .notes

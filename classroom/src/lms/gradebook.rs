@@ -94,7 +94,7 @@ impl Gradebook {
     }
 
     /// Each row is a name, and a Canvas id or a blank.
-    pub(super) fn of_people(rows: Vec<Vec<String>>) -> Gradebook {
+    pub fn of_people(rows: Vec<Vec<String>>) -> Gradebook {
         Gradebook {
             kind: Kind::Canvas,
             header: vec!["Student".into(), "ID".into()],
@@ -201,7 +201,7 @@ impl Gradebook {
             .join(" ")
     }
 
-    pub fn known_as(&self, row: &[String]) -> String {
+    pub fn name_or_id(&self, row: &[String]) -> String {
         let name = Some(self.name(row)).filter(|name| !name.is_empty());
         name.or(self.id(row).map(String::from)).unwrap_or_default()
     }

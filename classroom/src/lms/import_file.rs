@@ -3,7 +3,7 @@
 //! Canvas's import and Moodle's grade import both take a blank cell as an order to erase the
 //! grade. So a file has a student only if it has a new grade for them in each of its columns.
 
-use super::fill::{Column, inert_html};
+use super::column::{Column, inert_html};
 use super::gradebook::Gradebook;
 use crate::sheet;
 use anyhow::{Context, Result, ensure};

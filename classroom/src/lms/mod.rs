@@ -1,12 +1,11 @@
 //! The CSV files of Canvas and Moodle: reading them, finding people in them, and filling them in.
 
 pub mod cells;
-pub mod fill;
+pub mod column;
 mod gradebook;
 pub mod import_file;
-mod matching;
 mod other_rows;
 mod worksheet;
 
-pub use gradebook::Gradebook;
-pub use matching::{Pairing, Roster};
+pub use gradebook::{Gradebook, Kind, LOGINS};
+pub use worksheet::{Worksheet, participant_word};

@@ -2,9 +2,9 @@
 
 use super::of_work::NOT_ALL_GRADED;
 use super::{Mark, UNDATED, UNSCORED, Verdict};
-use crate::intake::Student;
-use crate::lms::Roster;
-use crate::standing::Flag;
+use crate::identity::Roster;
+use crate::identity::Student;
+use crate::status::Flag;
 use crate::store::{Row, Store};
 
 /// Why there is no mark yet, and the next step. Unlike the mark's own words, this may quote the
@@ -35,7 +35,7 @@ pub fn for_mark(store: &Store, row: Option<&Row>, mark: &Mark) -> Option<String>
                 "{why} (in a download that `classroom grade` left out). Look at them, and override the mark"
             )
         }
-        _ if why == outcome.standing.label() => format!(
+        _ if why == outcome.status.label() => format!(
             "{why} ({}). Grade it again once it can be graded, or override the mark",
             outcome.reason
         ),

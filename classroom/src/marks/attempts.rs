@@ -4,8 +4,8 @@
 use super::Marking;
 use super::late::Arrival;
 use super::mark::Step;
-use crate::intake::Student;
-use crate::standing::Flag;
+use crate::identity::Student;
+use crate::status::Flag;
 use crate::store::{Listing, Row, Store};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -55,7 +55,7 @@ impl Attempt {
         let outcome = &row.outcome;
         let results = match &outcome.report {
             _ if row.has(Flag::WorkedExample) => Err("marked as the worked example".into()),
-            None => Err(outcome.standing.label().into()),
+            None => Err(outcome.status.label().into()),
             Some(report) => {
                 let mut results = BTreeMap::new();
                 for name in report.checks.iter().map(|check| &check.exercise) {

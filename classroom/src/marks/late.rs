@@ -3,7 +3,7 @@
 
 use crate::scheme::Scheme;
 use crate::scheme::time::{self, Period};
-use crate::standing::Flag;
+use crate::status::Flag;
 use crate::store::{Row, Store};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, Unit};

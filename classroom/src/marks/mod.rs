@@ -8,7 +8,6 @@ mod late;
 mod mark;
 mod notices;
 mod of_work;
-mod people;
 mod personal;
 mod sheet;
 pub mod sum;
@@ -16,17 +15,15 @@ mod times;
 
 pub use late::UNDATED;
 pub use mark::{Mark, Verdict};
-pub use people::{distinct_names, name_of, roster};
 pub use personal::Personal;
 pub use sheet::{Entry, Sheet};
 pub use sum::{Basis, UNSCORED};
 
-use crate::lms::Roster;
+use crate::identity::{Owners, Roster, RosterMatcher};
 use crate::store::history::SET_ASIDE;
 use crate::store::{Listing, Row, Store};
 use anyhow::Result;
 use jiff::Timestamp;
-use people::{Owners, Placer};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use times::Times;
@@ -34,7 +31,7 @@ use times::Times;
 /// Whose each piece of work is, and when it was due and came. People are rows of the roster.
 pub struct Marking {
     pub roster: Rc<Roster>,
-    owners: Owners,
+    pub owners: Owners,
     /// The latest deadline that the scheme or the LMS gave to each person.
     extensions: HashMap<usize, Timestamp>,
     times: Times,
@@ -53,7 +50,11 @@ impl Marking {
     /// With the scheme's roster, or else the class itself as one.
     pub fn of(store: &Store, class: &[Listing]) -> Result<Marking> {
         let students: Vec<_> = class.iter().map(|listing| &listing.student).collect();
-        Marking::with(store, class, roster(&store.scheme, &students)?.into())
+        Marking::with(
+            store,
+            class,
+            Roster::for_scheme(&store.scheme, &students)?.into(),
+        )
     }
 
     pub fn with(store: &Store, class: &[Listing], roster: Rc<Roster>) -> Result<Marking> {
@@ -69,11 +70,11 @@ impl Marking {
         }
         let is_trial = |one: &&Listing| roster.is_test_student(&one.student);
         set_aside.extend(class.iter().filter(is_trial).map(|one| &one.id));
-        let placer = Placer::new(&store.scheme, &store.rules.lesson, &roster)?;
-        let owners = placer.owners(class, &set_aside)?;
-        let times = Times::read(store, class, &placer, &owners)?;
+        let matcher = RosterMatcher::new(&store.scheme, &store.rules.lesson, &roster)?;
+        let owners = matcher.owners(class, &set_aside)?;
+        let times = Times::read(store, class, &matcher, &owners)?;
         let mut extensions = HashMap::new();
-        for &(person, due) in placer.extensions()?.iter().chain(&times.deadlines) {
+        for &(person, due) in matcher.extensions()?.iter().chain(&times.deadlines) {
             let latest = extensions.entry(person).or_insert(due);
             *latest = due.max(*latest);
         }
@@ -89,27 +90,21 @@ impl Marking {
     }
 
     pub fn people(&self, work: &str) -> Vec<usize> {
-        let owners = self
-            .owners
-            .counted
-            .get(work)
-            .and_then(|found| found.as_ref().ok());
-        owners.into_iter().flatten().copied().collect()
+        self.owners.people(work)
     }
 
     /// Who handed it in, whether or not it counts.
     pub fn senders(&self, work: &str) -> Vec<usize> {
-        let senders = self.owners.senders.get(work);
-        senders.into_iter().flatten().copied().collect()
+        self.owners.senders(work)
     }
 
     pub fn is_set_aside(&self, work: &str) -> bool {
-        !self.owners.counted.contains_key(work)
+        self.owners.is_set_aside(work)
     }
 
     /// Why this work's mark would reach nobody.
     pub fn unmatched(&self, work: &str) -> Option<&str> {
-        Some(self.owners.counted.get(work)?.as_ref().err()?)
+        self.owners.unmatched(work)
     }
 
     /// The assignment's maximum grade in the LMS, if Moodle's worksheet or the scheme says it.

@@ -4,7 +4,7 @@ use super::attempts::{Attempt, Attempts};
 use super::of_work::has_days_late;
 use super::{Mark, Marking, sum};
 use crate::scheme::{WhichAttempt, time};
-use crate::standing::Flag;
+use crate::status::Flag;
 use crate::store::history::{EXCUSED, MARK};
 use crate::store::{Row, Store};
 use jiff::{SignedDuration, Timestamp};

@@ -6,7 +6,7 @@ use super::mark::{EARLIER_COUNTS, Step, TWO_COMMENTS};
 use super::{Basis, Mark, Marking, Personal, Verdict, sum};
 use crate::rubric::rounded;
 use crate::scheme::{WhichAttempt, time};
-use crate::standing::Flag;
+use crate::status::Flag;
 use crate::store::history::{COMMENT, DAYS_LATE, SET_ASIDE};
 use crate::store::{Row, Store};
 use jiff::SignedDuration;

@@ -1,9 +1,8 @@
 //! Marks and excuses that were given to a person, whatever work turns out to be theirs.
 
-use super::people::Placer;
-use crate::lms::Roster;
+use crate::identity::{PersonKey, Roster, RosterMatcher};
 use crate::store::Store;
-use crate::store::history::{History, PERSON};
+use crate::store::history::History;
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -25,13 +24,17 @@ impl Personal {
         }
         let mut personal = Personal::default();
         for (subject, history) in by_subject {
-            let name = &subject[PERSON.len()..];
+            let Some(key) = PersonKey::from_subject(&subject) else {
+                continue;
+            };
+            let name = key.id_or_name();
             let people = match roster.find(name) {
                 Ok(person) => {
                     personal.subjects.entry(person).or_insert(subject.clone());
                     BTreeSet::from([person])
                 }
-                Err(_) => senders_called(name, store, roster)?,
+                Err(_) => RosterMatcher::new(&store.scheme, &store.rules.lesson, roster)?
+                    .senders_with_key(&key, &store.listings()?)?,
             };
             if people.is_empty() && !history.overrides("").is_empty() {
                 personal.strangers.insert(name.into());
@@ -53,24 +56,8 @@ impl Personal {
     pub fn take(&mut self, person: usize, roster: &Roster) -> Result<(String, History)> {
         let subject = match self.subjects.remove(&person) {
             Some(subject) => subject,
-            None => format!("{PERSON}{}", roster.key(person)?),
+            None => roster.person_key(person)?.to_subject(),
         };
         Ok((subject, self.histories.remove(&person).unwrap_or_default()))
     }
-}
-
-/// An override that was made before there was a roster is under the name or id in the download.
-fn senders_called(name: &str, store: &Store, roster: &Roster) -> Result<BTreeSet<usize>> {
-    let mut class = store.listings()?;
-    class.retain(|one| {
-        let student = &one.student;
-        student.name == name
-            || student.former_names.contains(name)
-            || student.canvas_id.as_deref() == Some(name)
-    });
-    let [only] = &class[..] else {
-        return Ok(BTreeSet::new());
-    };
-    let placer = Placer::new(&store.scheme, &store.rules.lesson, roster)?;
-    Ok(placer.senders(&only.student)?.unwrap_or_default())
 }

@@ -1,13 +1,10 @@
 //! Everyone's mark for one lesson, and what a person should look at.
 
 use super::attempts::{Occasion, remember_with};
-use super::people::{distinct_names, known_as};
 use super::sum::{self, Absence};
 use super::times::GradeInMoodle;
 use super::{Mark, Marking, Personal, advice};
-use crate::intake::Student;
-use crate::lms::cells::letters;
-use crate::scheme::Group;
+use crate::identity::{Student, distinct_names, may_be_undeclared_group};
 use crate::store::{CHECKS, Listing, Store};
 use anyhow::{Result, bail};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -205,14 +202,12 @@ impl Marking {
     /// Canvas names a group's file for the group, and gives it the id of one member.
     fn undeclared_group<'a>(&self, store: &Store, class: &'a [Listing]) -> Option<&'a Student> {
         let could_be_one = |one: &&Listing| {
-            let student = &one.student;
-            let has_its_name = |group: &Group| letters(&group.name) == letters(&student.name);
-            let is_declared = known_as(&store.scheme, student).is_some()
-                || store.scheme.groups.iter().any(has_its_name);
-            let has_other_name = |person| !self.roster.resembles(person, &student.name);
-            student.canvas_id.is_some()
-                && !is_declared
-                && matches!(self.people(&one.id)[..], [only] if has_other_name(only))
+            may_be_undeclared_group(
+                &one.student,
+                &self.people(&one.id),
+                &store.scheme,
+                &self.roster,
+            )
         };
         class.iter().find(could_be_one).map(|one| &one.student)
     }

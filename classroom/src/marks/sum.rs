@@ -5,7 +5,7 @@ use super::late::Lateness;
 use super::mark::{LATE_PENALTY, Mark, NONE_COUNTS, NOTHING, Step, Verdict, decided, of, within};
 use crate::rubric::rounded;
 use crate::scheme::{Base, time};
-use crate::standing::Flag;
+use crate::status::Flag;
 use crate::store::history::{DAYS_LATE, EXERCISE, History, SCORE};
 use crate::store::{Row, Scoring, Store};
 use jiff::Timestamp;

@@ -1,9 +1,8 @@
 //! The lesson's `times`: which work each row is about. No row goes unused without a word.
 
-use super::people::{Owners, Placer};
-use crate::intake::Student;
+use crate::identity::{Owners, Roster, RosterMatcher};
+use crate::lms::Gradebook;
 use crate::lms::cells::{number, plain};
-use crate::lms::{Gradebook, Roster};
 use crate::scheme::time::{Period, Reader};
 use crate::store::{Listing, Store};
 use anyhow::{Context, Result};
@@ -60,14 +59,14 @@ impl Times {
     pub fn read(
         store: &Store,
         class: &[Listing],
-        placer: &Placer,
+        matcher: &RosterMatcher,
         owners: &Owners,
     ) -> Result<Times> {
         let Some(path) = &store.rules.times else {
             return Ok(Times::default());
         };
         Gradebook::read(path)
-            .and_then(|book| Times::of(Roster::of(book), store, class, placer, owners))
+            .and_then(|book| Times::of(Roster::of(book), store, class, matcher, owners))
             .with_context(|| format!("cannot read the scheme's `times`, {}", path.display()))
     }
 
@@ -75,7 +74,7 @@ impl Times {
         file: Roster,
         store: &Store,
         class: &[Listing],
-        placer: &Placer,
+        matcher: &RosterMatcher,
         owners: &Owners,
     ) -> Result<Times> {
         let rows = cells(&file.book)?;
@@ -86,7 +85,7 @@ impl Times {
         let reader = Reader::new(store.scheme.zone(), store.scheme.date_order, &texts)?;
         let mut by_row: HashMap<usize, Vec<&String>> = HashMap::new();
         for one in class {
-            for row in file.place(&one.student).into_iter().flatten() {
+            for row in file.match_student(&one.student).into_iter().flatten() {
                 by_row.entry(row).or_default().push(&one.id);
             }
         }
@@ -106,11 +105,11 @@ impl Times {
                     .with_context(|| format!("in the row of `{name}`"))
             };
             let mut works = by_row.remove(&row).unwrap_or_default();
-            let senders = works.iter().filter_map(|work| owners.senders.get(*work));
-            let mut people: BTreeSet<usize> = senders.flatten().copied().collect();
+            let senders = works.iter().flat_map(|work| owners.senders(work));
+            let mut people: BTreeSet<usize> = senders.collect();
             // A download may call someone by their login, and this file by their name.
             if works.is_empty() {
-                people = people_in(&file, row, placer).unwrap_or_default();
+                people = matcher.people_in_row(&file, row).unwrap_or_default();
                 works = owners.work_of(&people);
             }
             if let Some(grade) = grade {
@@ -173,12 +172,4 @@ fn cells(book: &Gradebook) -> Result<Vec<Cells>> {
         }
     };
     Ok(book.rows.iter().map(cells_of).collect())
-}
-
-/// Those on the course whom a row stands for, unless its name and ids disagree.
-fn people_in(file: &Roster, row: usize, placer: &Placer) -> Option<BTreeSet<usize>> {
-    let by_name = placer.senders(&Student::named(&file.name(row))).ok()?;
-    let by_id = file.ids(row).flat_map(|id| placer.roster.find(id));
-    let mut found: BTreeSet<_> = by_id.map(|person| [person].into()).chain(by_name).collect();
-    found.pop_first().filter(|_| found.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use crate::pages::results::short_name;
 use crate::rubric::Rubric;
-use crate::standing::{Flag, Standing};
+use crate::status::{Flag, GradeStatus};
 use crate::store::Row;
 use grader::records::progress::Help;
 use grader::{LessonReport, Status};
@@ -20,7 +20,7 @@ pub struct Tally {
     /// The submissions that are neither of those. All that follows is about them.
     pub students: usize,
     pub graded: usize,
-    pub standings: BTreeMap<Standing, usize>,
+    pub standings: BTreeMap<GradeStatus, usize>,
     /// Those who did not connect, and those who did.
     pub connected: [usize; 2],
     /// By exercise and check. A holdout counts with the visible check of its name.
@@ -65,7 +65,7 @@ impl Tally {
             return;
         }
         self.students += 1;
-        *self.standings.entry(row.outcome.standing).or_default() += 1;
+        *self.standings.entry(row.outcome.status).or_default() += 1;
         if let Some(connected) = evidence.connected {
             self.connected[usize::from(connected)] += 1;
         }

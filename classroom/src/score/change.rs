@@ -160,7 +160,7 @@ impl Post {
             Change::Comment { text } => {
                 let stored = row.history.comment();
                 if stored != *text && seen.is_some_and(|seen| seen.comment != stored) {
-                    let last = row.history.last_words(COMMENT).pop();
+                    let last = row.history.current_changes(COMMENT).pop();
                     let who = last
                         .map(|change| change.author())
                         .filter(|who| *who != class.marker);
@@ -251,7 +251,7 @@ impl Post {
                     [one] => reason_for_keeping(class, one, &row.work),
                     _ => "settled a disagreement".into(),
                 };
-                let mut standing = to.1.last_words(field).into_iter();
+                let mut standing = to.1.current_changes(field).into_iter();
                 if kept.is_empty() && standing.any(|old| needs_reason(class, old)) {
                     amend::require_reason(&reason)?;
                 }
@@ -275,7 +275,7 @@ impl Post {
             dimension.name
         );
         let act = class.store.act(&class.marker, &row.work, "")?;
-        let mut standing = row.history.last_words(&field);
+        let mut standing = row.history.current_changes(&field);
         standing.retain(|change| change.value.is_some());
         let replaces = standing.iter().any(|old| act.may_replace(old));
         let stored = row.scores[index];

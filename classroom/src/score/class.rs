@@ -1,9 +1,10 @@
 //! The class as one marker's page needs it. It is read once, and then only what has changed, so
 //! that a page for one student costs about the same in a class of any size.
 
+use crate::identity::PersonKey;
 use crate::marks::{Marking, Personal};
 use crate::scheme;
-use crate::store::history::{Change, EXCUSED, History, MARK, PERSON, SET_ASIDE};
+use crate::store::history::{Change, EXCUSED, History, MARK, SET_ASIDE};
 use crate::store::{GRADINGS, Listing, Scoring, Store};
 use anyhow::Result;
 use grader::Kit;
@@ -99,7 +100,9 @@ impl<'a> Class<'a> {
             *self = Class::read(self.kit, &self.store.folder, Some(&self.marker))?;
         } else if let Some(last) = changes.last() {
             let changed: BTreeSet<&String> = changes.iter().map(|change| &change.subject).collect();
-            let is_personal = changed.iter().any(|subject| subject.starts_with(PERSON));
+            let is_personal = changed
+                .iter()
+                .any(|subject| PersonKey::from_subject(subject).is_some());
             let personal = Personal::read(&self.store, &self.marking.roster)?;
             for seat in &mut self.seats {
                 let has_own = |person| personal.history(person).is_some();
@@ -128,7 +131,7 @@ impl<'a> Class<'a> {
         let mut members = Vec::new();
         for (person, number) in self.marking.people(work).into_iter().zip(1..) {
             // Someone who can't be told from a namesake can have no override of their own.
-            let Ok(key) = roster.key(person) else {
+            let Ok(key) = roster.person_key(person) else {
                 continue;
             };
             let (subject, history) = personal.take(person, roster)?;
@@ -137,7 +140,7 @@ impl<'a> Class<'a> {
                 false => roster.name(person),
             };
             members.push(Member {
-                key,
+                key: key.id_or_name().into(),
                 name,
                 subject,
                 history,

@@ -47,7 +47,7 @@ impl Request<'_> {
         }
         // Another marker's view is only seen to disagree with one that is stored beside it.
         let has_another_view = |(_, history): &&Target| {
-            let standing = history.last_words(self.field);
+            let standing = history.current_changes(self.field);
             standing.iter().any(|old| !act.may_replace(old))
         };
         let chosen = *targets.iter().find(has_another_view).unwrap_or(&targets[0]);

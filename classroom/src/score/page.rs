@@ -5,7 +5,7 @@ use super::{evidence, panels};
 use crate::marks::amend;
 use crate::pages::{page, prose};
 use crate::rubric::Dimension;
-use crate::standing::Flag;
+use crate::status::Flag;
 use crate::store::Row;
 use crate::store::history::{EXCUSED, MARK};
 use anyhow::Result;
@@ -206,7 +206,7 @@ fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
         p.summary { "Mark: " b #summary {} }
         p.quiet.keys { @for (key, does) in keys { span { kbd { (key) } " " (does) } " " } }
         @if outcome.report.is_none() {
-            p.flag { b { "Nothing was graded: " (outcome.standing.label()) ". " } @if !hide_names { (outcome.reason) } }
+            p.flag { b { "Nothing was graded: " (outcome.status.label()) ". " } @if !hide_names { (outcome.reason) } }
         }
         @for (flag, detail) in outcome.flags.iter().filter(|(flag, _)| *flag != Flag::ScoredEarlierWork) {
             p.flag { b { (flag.label()) } @if !hide_names || !quote_names.contains(flag) { ": " (detail) } "." }

@@ -1,7 +1,8 @@
 //! Reading and adding to the record of what markers have done.
 
-use super::history::{COMMENT, Change, History, PERSON, SCORE};
+use super::history::{COMMENT, Change, History, SCORE};
 use super::{Store, scale};
+use crate::identity::PersonKey;
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
@@ -61,7 +62,10 @@ impl Store {
     }
 
     pub fn personal_changes(&self) -> Result<Vec<Change>> {
-        self.changes("subject >= ?1 AND subject < ?1 || char(1114111)", [PERSON])
+        self.changes(
+            "subject >= ?1 AND subject < ?1 || char(1114111)",
+            [PersonKey::SUBJECT_PREFIX],
+        )
     }
 
     /// False if it was there already.
@@ -106,14 +110,14 @@ impl Store {
 impl Act<'_> {
     /// Replaces the marker's own value, and leaves another's standing beside it.
     pub fn give(&self, to: (&str, &History), field: &str, value: Option<&str>) -> Result<()> {
-        let mut replaced = to.1.last_words(field);
+        let mut replaced = to.1.current_changes(field);
         replaced.retain(|change| self.may_replace(change));
         self.record(to.0, field, value, &replaced)
     }
 
     /// Replaces every value that stands.
     pub fn settle(&self, to: (&str, &History), field: &str, value: Option<&str>) -> Result<()> {
-        self.record(to.0, field, value, &to.1.last_words(field))
+        self.record(to.0, field, value, &to.1.current_changes(field))
     }
 
     /// Whether `change` is no other marker's view of this work.
@@ -126,7 +130,7 @@ impl Act<'_> {
     /// Every key is saved, so a draft makes way for the next wherever no text is lost by that.
     pub fn comment(&self, (subject, history): (&str, &History), text: &str) -> Result<()> {
         let value = Some(text).filter(|text| !text.is_empty());
-        let last = history.last_words(COMMENT);
+        let last = history.current_changes(COMMENT);
         match last[..] {
             [draft] if draft.text() != text && self.continues(draft, text, history) => {
                 (self.store.database).execute("DELETE FROM change WHERE id = ?", [&draft.id])?;

@@ -14,8 +14,6 @@ pub const SET_ASIDE: &str = "set_aside";
 pub const SCORE: &str = "score:";
 pub const EXERCISE: &str = "exercise:";
 pub const SAVED_COMMENT: &str = "saved:";
-/// Starts the subject of a change that is about one person, whatever work is theirs.
-pub const PERSON: &str = "person:";
 
 /// `change.sql` describes the fields.
 #[derive(Clone, Default)]
@@ -96,7 +94,7 @@ impl History {
     }
 
     /// The changes to `field` that nothing has replaced or undone, oldest first.
-    pub fn last_words(&self, field: &str) -> Vec<&Change> {
+    pub fn current_changes(&self, field: &str) -> Vec<&Change> {
         let (mut drafts, mut live): (Vec<&Change>, Vec<&Change>) = self
             .0
             .iter()
@@ -121,7 +119,7 @@ impl History {
 
     /// One change for each value that stands. A score for `work` outranks those for earlier work.
     pub fn values(&self, field: &str, work: &str) -> Vec<&Change> {
-        let mut standing = self.last_words(field);
+        let mut standing = self.current_changes(field);
         standing.retain(|change| change.value.is_some());
         standing.sort_by_key(|change| change.work != work);
         if field.starts_with(SCORE) && standing.first().is_some_and(|first| first.work == work) {
@@ -171,7 +169,7 @@ impl History {
     pub fn can_undo(&self, change: &Change) -> bool {
         match change.undoes {
             Some(_) => self.undoing(change).is_none(),
-            None => (self.last_words(&change.field).iter()).any(|own| own.id == change.id),
+            None => (self.current_changes(&change.field).iter()).any(|own| own.id == change.id),
         }
     }
 }

@@ -1,49 +1,62 @@
 //! Takes in what markers did on a copy of the class.
 
-use super::Store;
-use super::history::PERSON;
-use crate::intake::same_students;
+use super::{Listing, Store};
+use crate::identity::{Student, match_students};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::path::Path;
 
 impl Store {
-    /// Returns how many changes were new. The copy's markers lose nothing, and nor do ours.
+    /// Adds every change in the copy that this class lacks, and returns how many there were. No
+    /// change on either side is lost.
     pub fn merge(&self, folder: &Path) -> Result<usize> {
         let copy = Store::connect(folder, self.scheme.clone(), self.rules.clone())?;
-        let lesson = copy.lesson()?;
-        let own = self.lesson()?;
-        ensure!(lesson == own, "it holds lesson `{lesson}`, not `{own}`");
+        let their_lesson = copy.lesson()?;
+        let our_lesson = self.lesson()?;
+        ensure!(
+            their_lesson == our_lesson,
+            "it holds lesson `{their_lesson}`, not `{our_lesson}`"
+        );
         let theirs = copy.listings()?;
         let changes = copy.changes_after(0)?;
         self.atomically(|| {
             let ours = self.listings()?;
-            let everyone: Vec<_> = ours.iter().chain(&theirs).collect();
-            // A row may have been joined with another, or have been graded apart on each copy.
-            let mut rows = HashMap::new();
-            for places in same_students(&everyone.iter().map(|one| &one.student).collect::<Vec<_>>()) {
-                let (here, there) = places.split_at(places.partition_point(|&at| at < ours.len()));
-                for listing in there.iter().map(|&at| everyone[at]) {
-                    let same = here.iter().find(|&&at| ours[at].id == listing.id);
-                    let row = same.or(here.first().filter(|_| here.len() == 1));
-                    rows.insert(&listing.id, (row.map(|&at| &ours[at].id), listing));
-                }
-            }
+            let our_row_ids = match_rows(&ours, &theirs);
+            let names: HashMap<&String, &String> =
+                theirs.iter().map(|row| (&row.id, &row.student.name)).collect();
             let mut added = 0;
             for mut change in changes {
-                if !change.subject.starts_with(PERSON)
-                    && let Some((row, listing)) = rows.get(&change.subject)
-                {
-                    let name = &listing.student.name;
-                    change.subject.clone_from(row.with_context(|| {
+                // A change about a person or the whole class has the same subject in every copy.
+                if let Some(name) = names.get(&change.subject) {
+                    let our_id = our_row_ids.get(&change.subject).with_context(|| {
                         format!("it has marks for {name}, who has no row here. Grade their work here first")
-                    })?);
+                    })?;
+                    change.subject.clone_from(our_id);
                 }
                 added += usize::from(self.add(&change)?);
             }
             Ok(added)
         })
     }
+}
+
+/// Maps the id of each of their rows to the id of our row for the same student. The ids can differ
+/// if rows were joined on one side, or if each side graded the student from another file's name.
+fn match_rows(ours: &[Listing], theirs: &[Listing]) -> HashMap<String, String> {
+    let our_students: Vec<&Student> = ours.iter().map(|row| &row.student).collect();
+    let their_students: Vec<&Student> = theirs.iter().map(|row| &row.student).collect();
+    let mut ids = HashMap::new();
+    for same in match_students(&our_students, &their_students) {
+        let candidates: Vec<&String> = same.known.iter().map(|&index| &ours[index].id).collect();
+        for their_id in same.incoming.iter().map(|&index| &theirs[index].id) {
+            if candidates.contains(&their_id) {
+                ids.insert(their_id.clone(), their_id.clone());
+            } else if let [only] = candidates[..] {
+                ids.insert(their_id.clone(), only.clone());
+            }
+        }
+    }
+    ids
 }
 
 #[cfg(test)]

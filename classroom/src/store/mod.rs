@@ -9,8 +9,9 @@ mod rows;
 mod scale;
 mod upgrade;
 
+pub use crate::identity::Listing;
 pub use changes::Act;
-pub use rows::{Listing, Row, Scoring};
+pub use rows::{Row, Scoring};
 
 use crate::outcome::Outcome;
 use crate::rubric::Rubric;

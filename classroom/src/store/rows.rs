@@ -1,24 +1,15 @@
 //! Reading the class back, a student at a time, so that memory doesn't grow with it.
 
-use super::Store;
 use super::history::{History, SCORE};
+use super::{Listing, Store};
 use crate::evidence::Evidence;
-use crate::intake::Student;
+use crate::identity::Student;
 use crate::outcome::Outcome;
 use crate::rubric::{Rubric, Scores, rounded};
-use crate::standing::Flag;
+use crate::status::Flag;
 use anyhow::Result;
 use serde::Deserialize;
 use std::sync::Arc;
-
-/// Enough of a student for a list.
-pub struct Listing {
-    pub id: String,
-    pub student: Student,
-    pub work: String,
-    /// From 1, in the order in which the rows were made.
-    pub seat: u32,
-}
 
 pub struct Row {
     pub id: String,

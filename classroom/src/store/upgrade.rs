@@ -2,7 +2,7 @@
 
 use super::history::{COMMENT, Change};
 use super::{Store, scale};
-use crate::intake::{CanvasUser, Student, could_be_date, lms_label, plain_label};
+use crate::identity::{CanvasUser, Student, could_be_date, parse_lms_name, parse_plain_name};
 use anyhow::Result;
 use grader::text::{checksum, require_version};
 
@@ -92,7 +92,7 @@ fn upgraded(mut student: Student, file: &str) -> Student {
     student.keys.insert(student.key.clone());
     let name = student.name.clone();
     let Some(id) = student.canvas_id.clone() else {
-        if let Some(label) = lms_label(&format!("{name}.html"), true)
+        if let Some(label) = parse_lms_name(&format!("{name}.html"), true)
             && student.moodle_id.is_none()
         {
             student.keys.extend(label.student.keys);
@@ -100,7 +100,7 @@ fn upgraded(mut student: Student, file: &str) -> Student {
         }
         return student;
     };
-    let typed = lms_label(&format!("{name}_{id}_text.html"), true).unwrap_or_default();
+    let typed = parse_lms_name(&format!("{name}_{id}_text.html"), true).unwrap_or_default();
 
     // Any two numbers were taken for ids, even those of a date.
     let is_doubtful =
@@ -113,8 +113,8 @@ fn upgraded(mut student: Student, file: &str) -> Student {
     let top = file.split('/').next().unwrap_or(file);
     for lost_number in ["10", "1010"] {
         let whole = format!("{name}_{id}_{lost_number}_{top}");
-        if lms_label(&whole, true).is_none() {
-            let undated = plain_label(&whole, true).student.undated();
+        if parse_lms_name(&whole, true).is_none() {
+            let undated = parse_plain_name(&whole, true).student.without_date();
             student.keys.extend(undated.map(|student| student.key));
         }
     }

@@ -1,6 +1,7 @@
 //! `classroom override`: what the scoring page does, and also for someone who handed nothing in.
 
-use super::whom::{self, Whom, everyone};
+use super::term_roster;
+use crate::identity::{OverrideTarget, TargetFinder, distinct_names};
 use crate::marks::{Marking, Personal, Sheet, Verdict, amend};
 use crate::store::history::{Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
 use crate::store::{Listing, Store};
@@ -59,26 +60,32 @@ pub fn run(request: &Request) -> Result<()> {
     let store = Store::open(&kit, &request.dir)?;
     let marker = store.scheme.marker(request.marker.as_deref())?;
     let class = store.listings()?;
-    let marking = Marking::with(&store, &class, everyone(&kit, &store)?.into())?;
+    let marking = Marking::with(&store, &class, term_roster(&kit, &store)?.into())?;
     let Some(student) = &request.student else {
         return request.date_the_undated(&store, &marking, &marker);
     };
-    let find = if request.what.set_aside {
-        whom::sender
-    } else {
-        whom::owner
+    let finder = TargetFinder {
+        scheme: &store.scheme,
+        rules: &store.rules,
+        roster: &marking.roster,
+        owners: &marking.owners,
+        class: &class,
     };
-    let whom = find(&store, &class, &marking, student.trim())?;
+    let target = if request.what.set_aside {
+        finder.for_setting_aside(student.trim())?
+    } else {
+        finder.for_mark(student.trim())?
+    };
     let before = marking.draft(&store, &class)?;
     let removed = store.atomically(|| {
-        let subjects = request.subjects(&store, &marking, &whom)?;
-        let work = whom.work.map_or("", |work| &work.work);
+        let subjects = request.subjects(&store, &marking, &finder, &target)?;
+        let work = target.work.map_or("", |work| &work.work);
         request.apply(&store, &subjects, (&marker, work))
     })?;
     for one in removed {
         say(&format!("Removed {}.", one_line(&one, 300)));
     }
-    report(&store, &class, (marking, before), &whom)
+    report(&store, &class, (marking, before), &target)
 }
 
 impl Request {
@@ -86,7 +93,7 @@ impl Request {
     fn date_the_undated(&self, store: &Store, marking: &Marking, marker: &str) -> Result<()> {
         let typed = self.what.days_late.as_deref().unwrap_or_default();
         let days = amend::value(&store.rules, DAYS_LATE, typed, &self.reason)?;
-        let mut known = crate::marks::distinct_names(&store.listings()?, &marking.roster);
+        let mut known = distinct_names(&store.listings()?, &marking.roster);
         let mut names = Vec::new();
         store.atomically(|| {
             for row in store.rows()? {
@@ -128,28 +135,29 @@ impl Request {
         &self,
         store: &Store,
         marking: &Marking,
-        whom: &Whom,
+        finder: &TargetFinder,
+        target: &OverrideTarget,
     ) -> Result<Vec<(String, History)>> {
-        let owners = whom
+        let owners = target
             .work
             .map_or(Vec::new(), |work| marking.people(&work.id));
         let is_personal = self
             .field()
             .is_none_or(|field| [MARK, EXCUSED].contains(&field.as_str()));
-        let is_member = whom.person.is_some() && owners.len() > 1;
+        let is_member = target.person.is_some() && owners.len() > 1;
         if !is_personal {
-            let work = whom
+            let work = target
                 .work
                 .context("no work of theirs counts here, so give --mark or --excuse")?;
             ensure!(
                 !is_member,
                 "that would change the mark of everyone in `{}`. If you mean to, give that name. \
                  For one member, give --mark or --excuse",
-                whom::group_name(store, marking, work)
+                finder.group_name(work)
             );
         }
         let mut subjects = Vec::new();
-        if let Some(work) = whom.work.filter(|_| !is_member) {
+        if let Some(work) = target.work.filter(|_| !is_member) {
             subjects.push((work.id.clone(), store.history(&work.id)?));
         }
         let mut personal = Personal::read(store, &marking.roster)?;
@@ -157,9 +165,9 @@ impl Request {
         let can_be_named = |person: &usize| {
             owners != [*person]
                 || personal.history(*person).is_some()
-                || marking.roster.key(*person).is_ok()
+                || marking.roster.person_key(*person).is_ok()
         };
-        if let Some(person) = whom.person.filter(can_be_named) {
+        if let Some(person) = target.person.filter(can_be_named) {
             let place = if is_personal { 0 } else { subjects.len() };
             subjects.insert(place, personal.take(person, &marking.roster)?);
         }
@@ -177,7 +185,7 @@ impl Request {
         let field = self.field();
         let describe = |old: &Change| amend::describe(&store.rules, old);
         let settle = |(subject, history): &(String, History), field: &str, value| {
-            let mut standing = history.last_words(field).into_iter();
+            let mut standing = history.current_changes(field).into_iter();
             if let Some(other) = standing.find(|old| !act.may_replace(old) && !self.settle) {
                 bail!(
                     "{} has already decided this: {}. To replace that, add --settle",
@@ -237,13 +245,13 @@ fn report(
     store: &Store,
     class: &[Listing],
     (earlier, before): (Marking, Sheet),
-    whom: &Whom,
+    target: &OverrideTarget,
 ) -> Result<()> {
     let marking = Marking::with(store, class, earlier.roster.clone())?;
     let after = marking.draft(store, class)?;
     let personal = Personal::read(store, &marking.roster)?;
-    let mut meant: BTreeSet<_> = whom.person.into_iter().collect();
-    if let Some(Listing { id, .. }) = whom.work.filter(|_| meant.is_empty()) {
+    let mut meant: BTreeSet<_> = target.person.into_iter().collect();
+    if let Some(Listing { id, .. }) = target.work.filter(|_| meant.is_empty()) {
         meant.extend([marking.people(id), marking.senders(id)].concat());
     }
     let mut others = Vec::new();
@@ -256,7 +264,7 @@ fn report(
         let has_own = personal
             .history(person)
             .is_some_and(|own| !own.overrides("").is_empty());
-        if meant.contains(&person) && has_own && whom.person.is_none() {
+        if meant.contains(&person) && has_own && target.person.is_none() {
             say(&format!(
                 "{line}, by an override of their own. --clear with their name takes that away."
             ));
@@ -267,7 +275,7 @@ fn report(
         }
     }
     list("That changes other marks too:", &others);
-    if let Some(work) = whom.work
+    if let Some(work) = target.work
         && let Some(why) = marking.unmatched(&work.id)
     {
         let mark = marking.mark(store, &store.row(&work.id)?, &personal);

@@ -4,7 +4,7 @@ use super::to_do::ToDo;
 use super::total::Part;
 use crate::export::FilledColumn;
 use crate::lms::Gradebook;
-use crate::lms::fill::Column;
+use crate::lms::column::Column;
 use anyhow::{Result, bail, ensure};
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -4,8 +4,9 @@ use super::to_do::ToDo;
 use super::total::{Part, percent, total};
 use super::{classes, fill, page};
 use crate::export::{feedback, history, write_for_lms};
-use crate::lms::{Roster, import_file};
-use crate::marks::{self, Marking};
+use crate::identity::Roster;
+use crate::lms::import_file;
+use crate::marks::Marking;
 use crate::scheme::{self, Scheme};
 use crate::sheet::{self, blank_if_unknown};
 use crate::store::Store;
@@ -50,7 +51,7 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
     );
     let everyone = stores.iter().flat_map(|(class, _)| class);
     let students: Vec<_> = everyone.map(|listing| &listing.student).collect();
-    let roster = Rc::new(marks::roster(&scheme, &students)?);
+    let roster = Rc::new(Roster::for_scheme(&scheme, &students)?);
     let mut parts = Vec::new();
     for (class, store) in &stores {
         let marking = Marking::with(store, class, roster.clone())?;

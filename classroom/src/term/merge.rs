@@ -1,9 +1,7 @@
 //! `classroom merge`: takes in what markers did on their own copies.
 
-use super::classes;
-use super::whom::everyone;
+use super::{classes, term_roster};
 use crate::marks::amend::label;
-use crate::marks::name_of;
 use crate::store::history::History;
 use crate::store::{self, Store};
 use crate::terminal::{list, say};
@@ -82,12 +80,12 @@ fn disagreements(kit: &Kit, store: &Store) -> Result<Vec<String>> {
     for one in store.listings()? {
         add(&one.student.name, store.history(&one.id)?, &one.work, "");
     }
-    let roster = everyone(kit, store)?;
+    let roster = term_roster(kit, store)?;
     let people = store.personal_changes()?.into_iter();
     for subject in people.map(|change| change.subject).collect::<BTreeSet<_>>() {
         let advice = " (use `classroom override --settle`)";
         add(
-            &name_of(&subject, &roster).unwrap_or_default(),
+            &roster.name_of_subject(&subject).unwrap_or_default(),
             store.history(&subject)?,
             "",
             advice,

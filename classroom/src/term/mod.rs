@@ -7,13 +7,28 @@ pub mod merge;
 mod page;
 mod to_do;
 mod total;
-mod whom;
 
+use crate::identity::Roster;
 use crate::store::{self, Store};
 use anyhow::{Result, bail};
+use grader::Kit;
 use grader::records::attempt::listing;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+/// The scheme's roster. If it names none, the roster is made from every lesson of the term, so that
+/// it also has a student who handed nothing in for this one.
+fn term_roster(kit: &Kit, store: &Store) -> Result<Roster> {
+    let mut listings = store.listings()?;
+    if store.rules.counts && store.scheme.roster.is_none() {
+        let term = crate::scheme::beside(&store.folder)?.with_file_name("");
+        for folder in classes(&term)?.values() {
+            listings.extend(Store::open(kit, folder)?.listings()?);
+        }
+    }
+    let students: Vec<_> = listings.iter().map(|listing| &listing.student).collect();
+    Roster::for_scheme(&store.scheme, &students)
+}
 
 /// The folder of each lesson that has been graded.
 fn classes(term: &Path) -> Result<BTreeMap<String, PathBuf>> {

@@ -2,7 +2,7 @@
 
 use super::total::{Part, percent, total};
 use crate::export::feedback;
-use crate::lms::Roster;
+use crate::identity::Roster;
 use crate::marks::Verdict;
 use crate::pages::{unknown, working};
 use crate::scheme::Scheme;
@@ -55,16 +55,19 @@ pub fn render(
         @for (lesson, mark, row) in &lessons {
             h2.lesson id=(lesson.key()) { (lesson.title) ": " (working::verdict(mark)) }
             @match row {
-                Some(row) => (feedback::about(row, lesson, mark, true)),
+                Some(row) => (feedback::work_sections(row, lesson, mark, true)),
                 None if mark.verdict == Verdict::Excused => p { "You are excused from this lesson, so it is left out of your total." },
                 None if mark.is_for_work_set_aside() => (unknown("What you handed in was set aside, and doesn't count. Ask your teacher why.")),
                 None => (unknown("We have no work of yours for this lesson. If you handed some in, tell your teacher.")),
             }
         }
     };
-    let key = checksum(roster.key(person).unwrap_or_else(|_| person.to_string()));
+    let key = match roster.person_key(person) {
+        Ok(key) => checksum(key.id_or_name()),
+        Err(_) => checksum(person.to_string()),
+    };
     Ok((
         feedback::file_name(&name, roster.lasting_id(person), &key),
-        feedback::whole(&scheme.title, &name, synthetic, body),
+        feedback::student_page(&scheme.title, &name, synthetic, body),
     ))
 }

@@ -1,8 +1,8 @@
 //! `to-do.csv`: all in a term that needs a person.
 
 use super::total::Part;
-use crate::intake::Student;
-use crate::lms::Roster;
+use crate::identity::Roster;
+use crate::identity::Student;
 use crate::marks::{UNDATED, UNSCORED};
 use crate::scheme::Scheme;
 use crate::sheet;

@@ -61,7 +61,7 @@ fn canvas_is_filled_by_id_however_it_was_saved() {
         assert_eq!(std::fs::read(folder.path("book.csv")).unwrap(), saved);
         for line in [
             "orn: 3 is now 17.50",
-            "awayal: no row fits",
+            "awayal: nobody on the roster has this name or id",
             "Away, Al: no submission fits",
             "half: not fully scored",
             "eve: excused",
@@ -127,7 +127,7 @@ fn moodle_is_filled_by_number_or_by_a_name_that_only_one_person_has() {
     );
     assert_has(
         &folder.run("export out --gradebook book.csv --points 20"),
-        "Twin Name (6): more than one row fits",
+        "Twin Name (6): more than one person on the roster has this name or id",
     );
     assert_eq!(
         folder.read("out/gradebook-filled.csv"),

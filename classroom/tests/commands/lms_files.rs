@@ -133,7 +133,7 @@ fn moodles_namesakes_and_maximum_are_asked_about_until_they_are_known() {
     folder.grade("20", "in");
     folder.marks();
     folder.assert_to_do(&[
-        "Al Twin (6): this work is unmatched: more than one row fits. To say whose it is, add `\"6\" =",
+        "Al Twin (6): this work is unmatched: more than one person on the roster has this name or id. To say whose it is, add `\"6\" =",
         "Al Twin (7): this work is unmatched",
         "Al Twin (one@example.invalid): no submission fits",
         "Al Twin (two@example.invalid): no submission fits",

@@ -22,7 +22,10 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
         ),
         ("ada --clear --reason x", "no such override"),
         ("cy --days-late 1 --reason x", "no work of theirs"),
-        ("zed --excuse --reason x", "no row fits"),
+        (
+            "zed --excuse --reason x",
+            "nobody on the roster has this name or id",
+        ),
     ] {
         assert_has(&folder.refusal(&format!("override out {words}")), complaint);
     }

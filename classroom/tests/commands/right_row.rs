@@ -242,7 +242,7 @@ fn canvas_names_are_read_as_canvas_writes_them() {
             "1.00", "9.00", "2.00", "", "4.00", "", "3.00", "5.00", "", ""
         ]
     );
-    assert_has(&said, "testflo: the row with that number has another name");
+    assert_has(&said, "testflo: the person with this id has another name");
 }
 
 #[test]

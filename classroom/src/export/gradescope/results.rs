@@ -2,13 +2,13 @@
 
 use crate::export::feedback::to_student;
 use crate::grade::{self, Baseline, assess, confined_grader, proven_exam};
-use crate::intake::{Download, Pile};
+use crate::intake::{Download, StudentFiles};
 use crate::marks::sum::gain;
-use crate::outcome::{Outcome, code};
+use crate::outcome::{Outcome, stored_name};
 use crate::rubric::rounded;
 use crate::sandbox;
 use crate::scheme::Rules;
-use crate::standing::Standing;
+use crate::status::GradeStatus;
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use grader::{CheckResult, Grader, Kit, LessonReport, Status};
@@ -58,12 +58,12 @@ pub fn write_results(whole: &Request) -> Result<()> {
         Some(rules) => Some((rules, Baseline::of(&grader, &exam)?)),
         None => None,
     };
-    let outcome = match grade::gather(&download, &Pile::of_one_student(entries))? {
+    let outcome = match grade::gather(&download, &StudentFiles::unnamed(entries))? {
         Ok(bundle) => assess(&grader, &exam, &bundle)?,
-        Err(limit) => Outcome::ungraded(Standing::Refused, format!("{limit:#}")),
+        Err(limit) => Outcome::ungraded(GradeStatus::Refused, format!("{limit:#}")),
     };
     ensure!(
-        outcome.standing != Standing::GraderFault,
+        outcome.status != GradeStatus::GraderFault,
         "{}",
         outcome.reason
     );
@@ -120,7 +120,11 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
     for error in &report.errors {
         output += &format!("\n\n{}", error.compiler);
     }
-    let flags: Vec<String> = outcome.flags.iter().map(|(flag, _)| code(flag)).collect();
+    let flags: Vec<String> = outcome
+        .flags
+        .iter()
+        .map(|(flag, _)| stored_name(flag))
+        .collect();
     json!({
         "score": score,
         "output": output.trim_end(),

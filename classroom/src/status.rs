@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The `status` column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum GradeStatus {
     Passed,
     Failed,
     WrongLesson,
@@ -36,22 +36,22 @@ pub enum Flag {
     OffScale,
 }
 
-impl Standing {
+impl GradeStatus {
     /// Such files may be from the wrong download, so they are not the student's latest word.
     pub fn is_no_attempt(self) -> bool {
-        matches!(self, Standing::WrongLesson | Standing::NoWork)
+        matches!(self, GradeStatus::WrongLesson | GradeStatus::NoWork)
     }
 
     pub fn label(self) -> &'static str {
         match self {
-            Standing::Passed => "passed every check",
-            Standing::Failed => "failed some checks",
-            Standing::WrongLesson => "sent the wrong lesson",
-            Standing::Unreadable => "sent an unreadable file",
-            Standing::NoWork => "sent nothing to grade",
-            Standing::Refused => "sent files that were refused",
-            Standing::GraderFault => "met a fault of the grader",
-            Standing::Pending => "not graded yet",
+            GradeStatus::Passed => "passed every check",
+            GradeStatus::Failed => "failed some checks",
+            GradeStatus::WrongLesson => "sent the wrong lesson",
+            GradeStatus::Unreadable => "sent an unreadable file",
+            GradeStatus::NoWork => "sent nothing to grade",
+            GradeStatus::Refused => "sent files that were refused",
+            GradeStatus::GraderFault => "met a fault of the grader",
+            GradeStatus::Pending => "not graded yet",
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Puts a lesson's marks in the LMS's file, for `export --gradebook` and for `gradebook`.
 
-use crate::lms::fill::{Column, Grade, LOCKED, graded_without_work};
-use crate::lms::{Gradebook, Roster, import_file};
+use crate::identity::Roster;
+use crate::lms::column::{Column, Grade, LOCKED, graded_without_work};
+use crate::lms::{Gradebook, import_file};
 use crate::marks::{Basis, Entry, Marking, Sheet, Verdict};
 use crate::sheet;
 use crate::store::Store;
