@@ -271,48 +271,48 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 5. Follow the 401 ----------
 
-    cell(52)?;
+    cell(54)?;
     show(net.play("sign-in"));
 
-    cell(54)?;
+    cell(56)?;
     show(net.without("next_metadata").play("false-resource"));
 
-    cell(58)?;
+    cell(60)?;
     show(lab.grade("next_metadata"));
 
-    cell(59)?;
+    cell(61)?;
     show(lab.hint("next_metadata", 0));
 
-    cell(61)?;
+    cell(63)?;
     show(net.play("false-resource"));
 
-    cell(62)?;
+    cell(64)?;
     show(net.play("discoveries"));
 
     // ---------- 6. Transfer ----------
 
-    cell(65)?;
+    cell(67)?;
     show(net.without("trust_redirect").play("mix-up"));
 
-    cell(69)?;
+    cell(71)?;
     show(lab.grade("trust_redirect"));
 
-    cell(70)?;
+    cell(72)?;
     show(lab.hint("trust_redirect", 0));
 
-    cell(72)?;
+    cell(74)?;
     show(net.play("mix-up"));
 
-    cell(73)?;
+    cell(75)?;
     show(net.play("redirects"));
 
-    cell(75)?;
+    cell(77)?;
     show(lab.trial("trust_redirect", json!([
         [["code", "c1"], ["state", "k7"], ["iss", "https://id.example"]],
         "k7", "https://id.example", false,
     ])));
 
-    cell(76)?;
+    cell(78)?;
     // What mistake would your own case catch, what did you expect, and what came back?
     show(lab.note("own-case", r#"
 
@@ -320,10 +320,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 7. Connect ----------
 
-    cell(78)?;
+    cell(80)?;
     show(net.play("whole-flow"));
 
-    cell(80)?;
+    cell(82)?;
     // Trace the receipt back to the 403. What did each of your functions decide on the way?
     show(lab.note("connection", r#"
 
@@ -331,22 +331,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 8. Explain and hand in ----------
 
-    cell(85)?;
+    cell(87)?;
     // What happened, against what you predicted, and why?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(87)?;
+    cell(89)?;
     // What have you shown, and what have you not?
     show(lab.note("limit", r#"
 
 "#));
 
-    cell(89)?;
+    cell(91)?;
     show(lab.finish());
 
-    cell(91)?;
+    cell(93)?;
     show(lab.hand_in());
 
     Ok(())

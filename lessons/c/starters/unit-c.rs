@@ -11,12 +11,19 @@ use mcp_lab::notebook::*;
 use mcp_lab::notebook::unit_c::*;
 
 fn in_order(mut ledger: Ledger, event: LedgerEvent, _now: u64) -> Result<(Ledger, Vec<Settled>), String> {
-    let oldest = match event {
-        LedgerEvent::Sent { id, deadline } => { ledger.waiting.insert(id, deadline); None }
-        LedgerEvent::Reply(_) => ledger.waiting.pop_first(),
-        _ => None,
-    };
-    Ok((ledger, oldest.map(|(id, _)| Settled::Answered(id)).into_iter().collect()))
+    let mut settled = Vec::new();
+    match event {
+        LedgerEvent::Sent { id, deadline } => {
+            ledger.waiting.insert(id, deadline);
+        }
+        LedgerEvent::Reply(_) => {
+            if let Some((oldest, _)) = ledger.waiting.pop_first() {
+                settled.push(Settled::Answered(oldest));
+            }
+        }
+        _ => {}
+    }
+    Ok((ledger, settled))
 }
 
 /// Returns the ledger after `event`, and the waits that have just ended.
