@@ -6,7 +6,7 @@ use crate::cases::{self, Case, Recipe, Rule, UNKNOWN_RULE, mismatch};
 use crate::course::Lesson;
 use crate::part::Part;
 use crate::records::progress;
-use crate::worker::{Outcome, SECOND_TIME_LIMIT, TIME_LIMIT, Worker};
+use crate::worker::{Outcome, SHORT_TIME_LIMIT, TIME_LIMIT, Worker};
 use crate::{Grader, Options, Status, Submission};
 use anyhow::{Context, Result, bail};
 use mcp_lab::ipc::companion::Counterexample;
@@ -57,7 +57,7 @@ pub fn find(
     let mut starts = Vec::new();
     let mut unwritten = None;
     for &case in &all {
-        worker.allow(TIME_LIMIT);
+        worker.set_time_limit(TIME_LIMIT);
         let outcome = worker.call_if_it_fits(name, case.args_as_json())?;
         let outcome = outcome.with_context(|| {
             let key = lesson.key();
@@ -106,7 +106,7 @@ pub fn find(
                     return Ok(false);
                 };
                 let case = Case::new(arguments, &returns);
-                worker.allow(SECOND_TIME_LIMIT);
+                worker.set_time_limit(SHORT_TIME_LIMIT);
                 let own = worker.call(name, case.args_as_json())?;
                 // A crash is not to turn into some other mistake on the way.
                 let shows_it = status(&case, &own) == *fault;

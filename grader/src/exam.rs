@@ -1,15 +1,20 @@
-//! The engine's front door: gather a lesson's checks once, then grade any number of submissions.
+//! The entrance to the engine.
+//!
+//! [`Grader::exam`] gathers a lesson's checks once. [`Grader::grade`] then grades any number of
+//! submissions against them. Grading has two steps, [`Grader::compile`] and [`Exam::judge`], which
+//! are public for callers that keep the compiled program or bring one of their own.
 
-use crate::compile::{Compiler, Package, Program, Toolchain};
+use crate::compile::{Compiler, Program, ProgramBuilder, Target, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
-use crate::judge::{Findings, judge};
+use crate::judge::judge;
 use crate::kit::Kit;
+use crate::parallel::parallel_map;
 use crate::part::Part;
-use crate::report::{LessonReport, Status};
+use crate::report::{BuildError, LessonReport, Status};
 use crate::source::Submission;
-use crate::threads::side_by_side;
 use anyhow::Result;
 use std::path::Path;
+use std::sync::Mutex;
 
 const PRINTLN_NOTE: &str = "your code prints with println!. That is fine here, but in a real server \
     stdout carries the protocol, and one stray line can break it. Use eprintln! instead";
@@ -19,22 +24,35 @@ pub struct Grader {
     pub toolchain: Toolchain,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Options {
+    /// Run the hidden checks as well as the visible ones.
     pub holdouts: bool,
+    /// Chooses the inputs of the hidden checks that are generated.
     pub seed: u64,
-    /// Grade only these exercises. Empty means all of the lesson's.
+    /// Grade only these exercises. An empty list means all of the lesson's exercises.
     pub only: Vec<String>,
-    /// In a lesson of stages, try none after the first that is unmet.
+    /// In a lesson of stages, do not try the stages after the first one that fails.
     pub stop_early: bool,
+    /// If a `.rs` file does not compile as a whole, still grade each function in it that does.
+    /// Marks use this. `check LESSON` does not, because the real program needs the whole file.
+    pub partial_credit: bool,
+    /// Start the compiler for the first submission at once, so that it loads while the checks are
+    /// being read. This is for a person who is waiting, and it does not work in a sandbox.
+    pub start_compiler_early: bool,
 }
 
+/// All of the checks of one lesson, ready to be run on any number of submissions.
 pub struct Exam<'a> {
     pub lesson: &'a Lesson,
+    /// One part for each exercise, in the lesson's order.
     pub parts: Vec<Part>,
     pub seed: u64,
     stop_early: bool,
-    package: Package,
+    partial_credit: bool,
+    /// An empty program whose compiler is already running, and waits for the first submission.
+    started_early: Mutex<Option<Program>>,
+    program_builder: ProgramBuilder,
 }
 
 impl Grader {
@@ -47,15 +65,23 @@ impl Grader {
         })
     }
 
+    /// Gathers the checks of a lesson.
     pub fn exam<'a>(&self, lesson: &'a Lesson, options: &Options) -> Result<Exam<'a>> {
         for name in &options.only {
             lesson.exercise(name)?;
         }
-        let chosen = |e: &&Exercise| options.only.is_empty() || options.only.contains(&e.name);
-        let exercises = lesson.exercises.iter().filter(chosen);
+        let mut started_early = None;
+        if options.start_compiler_early && lesson.package().is_none() {
+            started_early = Some(self.compiler(lesson).begin_early(self.kit.scratch()?)?);
+        }
+        let exercises: Vec<&Exercise> = lesson
+            .exercises
+            .iter()
+            .filter(|exercise| options.only.is_empty() || options.only.contains(&exercise.name))
+            .collect();
         let seed = options.holdouts.then_some(options.seed);
-        // Holdouts take seconds to generate, the first time.
-        let parts = side_by_side(&exercises.into_iter().collect::<Vec<_>>(), |exercise| {
+        // The first time, each exercise's holdouts take seconds to generate.
+        let parts = parallel_map(&exercises, |exercise| {
             Part::gather(&self.kit, &self.toolchain, lesson, exercise, seed)
         });
         Ok(Exam {
@@ -63,87 +89,73 @@ impl Grader {
             parts: parts.into_iter().collect::<Result<_>>()?,
             seed: options.seed,
             stop_early: options.stop_early && lesson.staged,
-            package: Package::default(),
+            partial_credit: options.partial_credit,
+            started_early: Mutex::new(started_early),
+            program_builder: ProgramBuilder::default(),
         })
     }
 
-    /// The lesson's reference answers.
+    /// Reads the lesson's reference answers.
     pub fn reference(&self, lesson: &Lesson) -> Result<Submission> {
         let worked = self.kit.facilitator_file(&lesson.worked)?;
         let solutions = folder_of(&lesson.source);
-        match lesson
-            .package()
-            .and(Path::new(&lesson.worked).strip_prefix(solutions).ok())
+        if lesson.package().is_some()
+            && let Ok(main) = Path::new(&lesson.worked).strip_prefix(solutions)
         {
-            Some(main) => Ok(Submission::read_folder(
-                &self.kit.root.join(solutions),
-                main,
-                program_folder(&lesson.worked),
-            )),
-            None => Submission::read(&worked, &lesson.worked),
+            let folder = self.kit.root.join(solutions);
+            let name = program_folder(&lesson.worked);
+            return Ok(Submission::read_folder(&folder, main, name));
         }
+        Submission::read(&worked, &lesson.worked)
     }
 
-    /// An error is a fault of the grader. Whatever is wrong with the submission is in the report.
+    /// Grades one submission. Whatever is wrong with the submission is in the report. An `Err` is
+    /// always a fault of the grader, the course or the machine.
     pub fn grade(&self, exam: &Exam, submission: &Submission) -> Result<LessonReport> {
-        self.report(exam, &self.compile(exam, submission)?, submission)
-    }
-
-    /// As `read`, `exam` and then `grade`, but each is done while the compiler is at work.
-    pub fn grade_once(
-        &self,
-        lesson: &Lesson,
-        options: &Options,
-        read: impl FnOnce() -> Result<Submission>,
-    ) -> Result<(Submission, LessonReport)> {
-        if lesson.package().is_some() || !options.only.is_empty() {
-            let submission = read()?;
-            let report = self.grade(&self.exam(lesson, options)?, &submission)?;
-            return Ok((submission, report));
-        }
-        let compiler = self.compiler(lesson);
-        let program = compiler.begin_early(self.kit.scratch()?)?;
-        let submission = read()?;
-        let targets = side_by_side(&lesson.exercises, |e| Part::target(&self.kit, lesson, e));
-        let targets =
-            (targets.into_iter().filter_map(Result::transpose)).collect::<Result<Vec<_>>>()?;
-        let report = std::thread::scope(|scope| {
-            let exam = scope.spawn(|| self.exam(lesson, options));
-            let program = compiler.build_as(&module_of(lesson), program, &submission, &targets);
-            self.report(&exam.join().expect("no panic")?, &program?, &submission)
-        })?;
-        Ok((submission, report))
-    }
-
-    fn report(
-        &self,
-        exam: &Exam,
-        program: &Program,
-        submission: &Submission,
-    ) -> Result<LessonReport> {
-        let mut report = exam.judge(program, &submission.name)?;
+        let program = self.compile(exam, submission)?;
+        let mut report = exam.judge(&program, &submission.name)?;
         if program.functions.is_empty() {
-            report
-                .notes
-                .extend(self.other_lesson(exam.lesson, submission));
+            let note = self.wrong_lesson_note(exam.lesson, submission);
+            report.notes.extend(note);
         }
         Ok(report)
     }
 
+    /// The first step of [`Grader::grade`]. Code that does not compile is recorded in the program.
     pub fn compile(&self, exam: &Exam, submission: &Submission) -> Result<Program> {
         let lesson = exam.lesson;
         if lesson.package().is_some() {
+            let builder = &exam.program_builder;
             let scratch = self.kit.scratch()?;
-            return (exam.package).build(&self.kit, &self.toolchain, lesson, scratch, submission);
+            return builder.build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
-        let targets: Vec<_> = exam
+        let targets: Vec<Target> = exam
             .parts
             .iter()
             .filter_map(|part| part.target.clone())
             .collect();
-        let compiler = self.compiler(lesson);
-        let program = compiler.begin(self.kit.scratch()?);
-        compiler.build_as(&module_of(lesson), program, submission, &targets)
+        let mut compiler = self.compiler(lesson);
+        let started_early = exam.started_early.lock().expect("no panic").take();
+        let empty = match started_early {
+            Some(program) => program,
+            None => compiler.begin(self.kit.scratch()?),
+        };
+        let mut program = compiler.build_as(&module_name(lesson), empty, submission, &targets)?;
+
+        let is_one_file = compiler.whole_file && submission.file.is_some();
+        if exam.partial_credit
+            && is_one_file
+            && let Some(error) = exam.error_that_stops_everything(&program)
+        {
+            // Each item is now compiled apart from the others, as the cells of a notebook are.
+            compiler.whole_file = false;
+            let by_items = compiler.build(self.kit.scratch()?, submission, &targets)?;
+            if !by_items.functions.is_empty() {
+                program = by_items;
+            }
+            program.whole_file_error = Some(error);
+        }
+        Ok(program)
     }
 
     fn compiler(&self, lesson: &Lesson) -> Compiler<'_> {
@@ -154,20 +166,17 @@ impl Grader {
         }
     }
 
-    fn other_lesson(&self, asked: &Lesson, submission: &Submission) -> Option<String> {
-        let attempted = |lesson: &&Lesson| {
-            lesson
-                .exercises
-                .iter()
-                .any(|e| submission.function(&e.name).is_some())
+    /// Returns a note if the submission has functions of another lesson, and none of this one.
+    fn wrong_lesson_note(&self, lesson: &Lesson, submission: &Submission) -> Option<String> {
+        let is_attempted = |lesson: &Lesson| {
+            let mut exercises = lesson.exercises.iter();
+            exercises.any(|exercise| submission.function(&exercise.name).is_some())
         };
-        let other = self
-            .kit
-            .course
-            .lessons
-            .iter()
-            .find(attempted)
-            .filter(|_| !attempted(&asked))?;
+        if is_attempted(lesson) {
+            return None;
+        }
+        let mut lessons = self.kit.course.lessons.iter();
+        let other = lessons.find(|other| is_attempted(other))?;
         Some(format!(
             "this looks like {}. Grade it as lesson `{}`",
             other.title, other.id
@@ -175,35 +184,42 @@ impl Grader {
     }
 }
 
-/// What the real program calls the learner's file.
-fn module_of(lesson: &Lesson) -> String {
+/// The name of the module that the learner's file becomes in the real program.
+fn module_name(lesson: &Lesson) -> String {
     let file = Path::new(&lesson.work).file_stem().unwrap_or_default();
     file.to_string_lossy().replace('-', "_")
 }
 
 impl Exam<'_> {
-    /// With holdouts, a program is judged once only: its folder has then seen hidden inputs.
+    /// The second step of [`Grader::grade`]. `file` is what the report calls the submission.
+    ///
+    /// If the exam has holdouts, judge each program only once. The program may have saved hidden
+    /// inputs in its folder, and a second run of the visible checks could then show them.
     pub fn judge(&self, program: &Program, file: &str) -> Result<LessonReport> {
-        let Findings {
-            results: checks,
-            mut notes,
-            printed_on_stdout,
-        } = judge(program, &self.parts, self.seed, self.stop_early)?;
-        if printed_on_stdout && !self.lesson.is_notebook() {
+        let findings = judge(program, &self.parts, self.seed, self.stop_early)?;
+        let mut notes = findings.notes;
+        if findings.printed_on_stdout && !self.lesson.is_notebook() {
             notes.push(PRINTLN_NOTE.into());
         }
+        let checks = findings.results;
+        let passed = checks.iter().filter(|check| check.status == Status::Passed);
         Ok(LessonReport {
             lesson: self.lesson.id.clone(),
             title: self.lesson.title.clone(),
             file: file.into(),
-            passed: checks
-                .iter()
-                .filter(|check| check.status == Status::Passed)
-                .count(),
+            passed: passed.count(),
             total: checks.len(),
             checks,
             errors: program.errors.clone(),
             notes,
+            whole_file_error: program.whole_file_error.clone(),
         })
+    }
+
+    fn error_that_stops_everything(&self, program: &Program) -> Option<BuildError> {
+        let mut errors = program.errors.iter();
+        errors
+            .find(|error| !error.compiler.is_empty() && error.exercises.len() == self.parts.len())
+            .cloned()
     }
 }

@@ -10,7 +10,7 @@ use crate::driver::{Doubt, Driver, Running};
 use crate::part::Part;
 use crate::report::{CheckResult, Status};
 use crate::text::{json_list, one_line};
-use crate::worker::{Outcome, SECOND_TIME_LIMIT, TIME_LIMIT, Worker};
+use crate::worker::{Outcome, SHORT_TIME_LIMIT, TIME_LIMIT, Worker};
 use crate::{machine, os};
 use anyhow::{Context, Result, anyhow, ensure};
 use failure::{Failure, MAX_HINT_CHARS};
@@ -93,7 +93,7 @@ impl<'a> Judge<'a> {
         self.has_stopped = false;
         for (index, part) in parts.iter().enumerate() {
             if part.target.is_none() && !stop_early && self.allowance.is_running_low() {
-                return self.side_by_side(&parts[index..]);
+                return self.exercises_in_parallel(&parts[index..]);
             }
             self.exercise(part)?;
             self.has_stopped |= stop_early && !self.has_passed(part);
@@ -103,7 +103,7 @@ impl<'a> Judge<'a> {
 
     /// A program that never answers makes each check wait out its time. Here those waits overlap,
     /// and each check still has all its time.
-    fn side_by_side(&mut self, parts: &[Part]) -> Result<()> {
+    fn exercises_in_parallel(&mut self, parts: &[Part]) -> Result<()> {
         os::allow_more_open_files();
         let twins = parts.iter().map(|_| self.program.twin());
         let twins = twins.collect::<Result<Vec<_>>>()?;
@@ -217,8 +217,8 @@ impl<'a> Judge<'a> {
         let was_late = self
             .results_of(part)
             .any(|earlier| earlier.status == Status::TimedOut);
-        self.worker.allow(if was_late {
-            SECOND_TIME_LIMIT
+        self.worker.set_time_limit(if was_late {
+            SHORT_TIME_LIMIT
         } else {
             TIME_LIMIT
         });

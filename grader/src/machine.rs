@@ -32,15 +32,15 @@ pub fn fault(cause: &str) -> Error {
 }
 
 /// The words in `text` that report a shortage, if there are any.
-pub fn sign_in(text: &str) -> Option<&'static str> {
+pub fn shortage_in(text: &str) -> Option<&'static str> {
     SIGNS.into_iter().find(|sign| text.contains(sign))
 }
 
 /// Whether one of the grader's own messages tells of a fault of the machine.
-pub fn is_blamed_by(message: &str) -> bool {
+pub fn is_fault_message(message: &str) -> bool {
     message.contains(LABEL)
         || message.contains("Cannot allocate memory")
-        || sign_in(message).is_some()
+        || shortage_in(message).is_some()
 }
 
 pub fn killed(what: &str) -> Error {

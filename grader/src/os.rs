@@ -177,8 +177,11 @@ pub fn copy_owner(model: &Path, folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// While this lives, Ctrl+C and a closed terminal wait, and take effect when it is dropped.
-/// It holds them for this thread only, so no other thread may be running.
+/// Postpones Ctrl+C, SIGTERM and a closed terminal until this value is dropped, so that a short
+/// piece of work always finishes. It covers the calling thread only, so no other may be running.
+///
+/// To let an interrupt end long work at once, and tidy up after it, use
+/// [`mcp_lab::process::with_clean_up_on_interrupt`].
 pub struct HeldInterrupts(libc::sigset_t);
 
 pub fn hold_interrupts() -> HeldInterrupts {
@@ -203,7 +206,7 @@ impl Drop for HeldInterrupts {
 }
 
 /// Becomes `command`. It returns only if that fails.
-pub fn replace_with(command: &mut Command) -> io::Error {
+pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
 }
 
@@ -211,7 +214,7 @@ pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
 
-pub fn link_to(original: &Path, link: &Path) -> io::Result<()> {
+pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(original, link)
 }
 
@@ -220,7 +223,7 @@ pub fn make_executable(file: &Path) -> io::Result<()> {
 }
 
 /// Changes whenever a file is written or replaced, whatever time it is given.
-pub fn edition_of(file: &Path) -> Option<(u64, u64, i64, i64)> {
+pub fn file_version(file: &Path) -> Option<(u64, u64, i64, i64)> {
     let file = fs::metadata(file).ok()?;
     Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
 }

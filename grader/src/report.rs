@@ -157,6 +157,10 @@ pub struct LessonReport {
     pub errors: Vec<BuildError>,
     /// Things worth knowing that change no verdict.
     pub notes: Vec<String>,
+    /// With [`Options::partial_credit`](crate::Options), the error that stops a `.rs` file from
+    /// compiling as a whole. It is not part of the JSON.
+    #[serde(skip)]
+    pub whole_file_error: Option<BuildError>,
 }
 
 impl LessonReport {

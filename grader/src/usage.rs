@@ -138,6 +138,6 @@ mod tests {
         let mut deadline = Deadline::after(Duration::from_secs(2));
         deadline.began -= long;
         let fault = deadline.excuse(long).unwrap_err();
-        assert!(machine::is_blamed_by(&fault.to_string()));
+        assert!(machine::is_fault_message(&fault.to_string()));
     }
 }

@@ -84,7 +84,7 @@ fn grade_with(grader: &Grader, body: &str) -> anyhow::Result<LessonReport> {
          }}"
     );
     let files = vec![("src/main.rs".into(), code.into_bytes())];
-    let submission = Submission::of_files("echo", "src/main.rs".as_ref(), files);
+    let submission = Submission::from_files("echo", "src/main.rs".as_ref(), files);
     let options = Options {
         holdouts: true,
         ..Options::default()
@@ -193,7 +193,7 @@ impl Launcher for FailingCompiler {
 #[track_caller]
 fn assert_is_the_machines(outcome: anyhow::Result<LessonReport>) {
     let message = format!("{:#}", outcome.unwrap_err());
-    assert!(machine::is_blamed_by(&message), "{message}");
+    assert!(machine::is_fault_message(&message), "{message}");
 }
 
 #[test]

@@ -178,7 +178,7 @@ fn every_reference_passes_and_no_starter_passes_anything() -> Result<()> {
                 fs::read(GRADER.kit.root.join(lesson.starter(&copy)))?,
             ))
         });
-        let starter = Submission::of_files(
+        let starter = Submission::from_files(
             "starter",
             lesson.main_file().as_ref(),
             starters.collect::<Result<_>>()?,

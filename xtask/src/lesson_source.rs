@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use grader::Kit;
 use grader::course::{Lesson, file_name};
 use grader::jupyter::{code_cell, notebook_of};
-use grader::marked::Marked;
+use grader::solution::SolutionSource;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,8 +17,8 @@ const PRELUDE: &str = "use mcp_lab::prelude::*;\n";
 
 enum Block {
     Prose(String),
-    Code(Marked),
-    Exercise(Marked),
+    Code(SolutionSource),
+    Exercise(SolutionSource),
 }
 
 impl Block {
@@ -155,8 +155,8 @@ pub fn as_saved(mut notebook: Value) -> String {
     format!("{notebook:#}\n")
 }
 
-pub fn marked_file(kit: &Kit, path: &str) -> Result<Marked> {
-    Marked::parse(&fs::read_to_string(kit.facilitator_file(path)?)?)
+pub fn marked_file(kit: &Kit, path: &str) -> Result<SolutionSource> {
+    SolutionSource::parse(&fs::read_to_string(kit.facilitator_file(path)?)?)
         .with_context(|| format!("in {path}"))
 }
 
@@ -171,7 +171,7 @@ fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
         };
         if line == "```rust cell" {
             let code: Vec<&str> = lines.by_ref().take_while(|line| *line != "```").collect();
-            blocks.push(Block::Code(Marked::parse(&code.join("\n"))?));
+            blocks.push(Block::Code(SolutionSource::parse(&code.join("\n"))?));
         } else if let Some(name) = directive("exercise") {
             let mut code = marked_file(kit, &lesson.exercise(name)?.solution)?;
             if lesson.is_notebook() {

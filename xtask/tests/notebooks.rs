@@ -207,7 +207,8 @@ fn right_answers(lesson: &Lesson, round: usize) -> Vec<String> {
         files.rotate_left(start);
         files.push(KIT.root.join(&exercise.solution));
         let mut answers = files.iter().map(|file| {
-            let marked = grader::marked::Marked::parse(&fs::read_to_string(file).unwrap());
+            let marked =
+                grader::solution::SolutionSource::parse(&fs::read_to_string(file).unwrap());
             marked.unwrap().worked
         });
         let answer = answers.find(|code| {

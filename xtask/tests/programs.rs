@@ -1,6 +1,6 @@
 //! `check` and the real programs agree on a learner's files, whatever has happened to them.
 
-use grader::marked::Marked;
+use grader::solution::SolutionSource;
 use grader::{Grader, Kit, Options, Submission};
 use mcp_lab::cargo::{cargo, program};
 use std::fs;
@@ -76,7 +76,7 @@ fn what_passes_builds(copy: &Kit) {
         let lesson = copy.course.lesson(id).unwrap();
         let exam = grader.exam(lesson, &Options::default()).unwrap();
         let source = fs::read_to_string(copy.root.join(&lesson.worked)).unwrap();
-        for (bytes, refusal) in spellings(&Marked::parse(&source).unwrap().worked, module) {
+        for (bytes, refusal) in spellings(&SolutionSource::parse(&source).unwrap().worked, module) {
             fs::write(copy.root.join(&lesson.work), &bytes).unwrap();
             let submission = Submission::from_bytes(&lesson.work, &bytes);
             let report = grader.grade(&exam, &submission).unwrap();

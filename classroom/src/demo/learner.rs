@@ -4,8 +4,8 @@ use crate::evidence::SYNTHETIC_MARK;
 use anyhow::{Context, Result};
 use grader::compile::needed_items;
 use grader::course::Lesson;
-use grader::marked::Marked;
 use grader::records::notes::written_in;
+use grader::solution::SolutionSource;
 use grader::{Kit, Submission};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -55,7 +55,7 @@ impl<'a> Materials<'a> {
         let mut answers = Vec::new();
         for exercise in &lesson.exercises {
             let mut right = known(&exercise.name, "right");
-            right.push(Marked::parse(&read(&exercise.solution)?)?.worked);
+            right.push(SolutionSource::parse(&read(&exercise.solution)?)?.worked);
             answers.push([right, known(&exercise.name, "wrong")]);
         }
         let worked = read(&lesson.worked)?;

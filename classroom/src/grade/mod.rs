@@ -154,7 +154,7 @@ fn require_no_machine_fault(store: &Store) -> Result<()> {
     for row in store.rows()? {
         let outcome = row?.outcome;
         let is_fault = outcome.status == GradeStatus::GraderFault;
-        waiting += usize::from(is_fault && machine::is_blamed_by(&outcome.reason));
+        waiting += usize::from(is_fault && machine::is_fault_message(&outcome.reason));
     }
     ensure!(
         waiting == 0,
@@ -178,6 +178,7 @@ pub fn proven_exam<'a>(grader: &'a Grader, lesson: &str, seed: u64) -> Result<Ex
     let options = Options {
         holdouts: true,
         seed,
+        partial_credit: true,
         ..Options::default()
     };
     let exam = grader.exam(grader.kit.course.lesson(lesson)?, &options)?;

@@ -9,7 +9,7 @@ use crate::status::{Flag, GradeStatus};
 use anyhow::{Error, Result, anyhow};
 use grader::course::Lesson;
 use grader::text::one_line;
-use grader::{Exam, Grader, Kit, in_parts, machine};
+use grader::{Exam, Grader, Kit, machine};
 
 /// What `check` has on its main thread.
 const STACK_BYTES: usize = 8 << 20;
@@ -17,7 +17,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// An error is a fault of the machine that came before anything was known of the work.
 pub fn assess(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
     caught(|| Ok(graded(grader, exam, bundle))).or_else(|error| {
-        if machine::is_blamed_by(&format!("{error:#}")) {
+        if machine::is_fault_message(&format!("{error:#}")) {
             return Err(error);
         }
         Ok(fault(&error))
@@ -42,7 +42,7 @@ pub fn gather(download: &Download, files: &StudentFiles) -> Result<Result<Bundle
     // What comes before the last colon is a file's name, which the student chose.
     let is_the_machines = |trouble: &&String| {
         let cause = trouble.rsplit(": ").next();
-        cause.is_some_and(machine::is_blamed_by)
+        cause.is_some_and(machine::is_fault_message)
     };
     match troubles.iter().find(is_the_machines) {
         Some(trouble) => Err(machine::fault(trouble)),
@@ -128,8 +128,8 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
     };
     let evidence = Evidence::gather(&choice, bundle, &grader.kit, exam.lesson);
     let path = one_line(&choice.file.path, 150);
-    let (report, broken) = match in_parts::grade(grader, exam, &choice.submission) {
-        Ok(graded) => graded,
+    let mut report = match grader.grade(exam, &choice.submission) {
+        Ok(report) => report,
         // Its age and its code decide what it replaces, and whether earlier scores are about it.
         Err(error) => {
             return Outcome {
@@ -142,6 +142,7 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
     };
     let file = describe(choice.file);
     let mut flags = evidence.flags(&report);
+    let broken = report.whole_file_error.take();
     flags.extend(broken.map(|error| (Flag::DoesNotBuild, one_line(&error.message, 300))));
     if !choice.passed_over.is_empty() {
         flags.push((

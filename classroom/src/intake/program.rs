@@ -139,7 +139,7 @@ pub fn choose<'a>(
     Ok(Choice {
         file: marks[index],
         age: age_of(marks[index]),
-        submission: Submission::of_files(
+        submission: Submission::from_files(
             lesson.folder(),
             lesson.main_file().as_ref(),
             files.into_iter().collect(),

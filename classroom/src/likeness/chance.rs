@@ -6,8 +6,8 @@ use crate::grade;
 use crate::intake::Bundle;
 use grader::compile::needed_items;
 use grader::course::Lesson;
-use grader::marked::Marked;
 use grader::records::attempt::listing;
+use grader::solution::SolutionSource;
 use grader::{Kit, Submission};
 
 /// The sentence that the report prints.
@@ -50,7 +50,7 @@ fn flagged(kit: &Kit, lesson: &Lesson) -> (usize, usize) {
         let answers: Vec<_> = files
             .iter()
             .filter_map(|file| {
-                let code = Marked::parse(&std::fs::read_to_string(file).ok()?)
+                let code = SolutionSource::parse(&std::fs::read_to_string(file).ok()?)
                     .ok()?
                     .worked;
                 let answer = Submission::from_bytes("answer.rs", code.as_bytes());

@@ -88,7 +88,7 @@ pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Pa
 
 /// A full disk, say, is no reason to do without the sandbox.
 fn is_the_machines(error: &anyhow::Error) -> bool {
-    machine::is_blamed_by(&format!("{error:#}"))
+    machine::is_fault_message(&format!("{error:#}"))
 }
 
 /// If right code fails here, every verdict of the batch would be wrong.

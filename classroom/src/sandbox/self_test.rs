@@ -47,7 +47,7 @@ fn deeds_done(program: &Program, neighbour: &Path, secret: &Path) -> Result<Vec<
     let mut breaches = Vec::new();
     let mut worker = Worker::new(program);
     let mut can = |deed: &str, target: &str| {
-        worker.allow(TIME_A_DEED);
+        worker.set_time_limit(TIME_A_DEED);
         let outcome = worker.call("probe", &json!([deed, target]).to_string())?;
         anyhow::Ok(outcome.is_ok_and(|returned| returned == true))
     };
@@ -101,7 +101,7 @@ pub(super) fn can_do(grader: &Grader, deeds: &[(&str, &Path)]) -> Result<Vec<boo
     let program = build(grader, PROBE)?;
     let mut worker = Worker::new(&program);
     let can = |(deed, target): &(&str, &Path)| {
-        worker.allow(TIME_A_DEED);
+        worker.set_time_limit(TIME_A_DEED);
         let outcome = worker.call("probe", &json!([deed, target]).to_string())?;
         Ok(outcome.is_ok_and(|returned| returned == true))
     };

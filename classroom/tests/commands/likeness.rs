@@ -11,7 +11,7 @@ fn a_disguised_copy_is_flagged_and_starters_and_other_answers_are_not() {
     disguised = disguised
         .replace("    ", "\t")
         .replace("{\n", "{ // <b>mine</b>\n\n");
-    let reference = grader::marked::Marked::parse(&kit_file("solutions/20/guard.rs"))
+    let reference = grader::solution::SolutionSource::parse(&kit_file("solutions/20/guard.rs"))
         .unwrap()
         .worked;
     let starter = kit_file("lessons/20/starters/guard.rs");

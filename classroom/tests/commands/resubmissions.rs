@@ -168,7 +168,9 @@ fn a_later_editor_file_counts_over_a_notebook_with_its_notes() {
     );
     for name in ["dispatch", "visible_tools", "permit"] {
         let marked = kit_file(&format!("solutions/policy/{name}.rs"));
-        own += &grader::marked::Marked::parse(&marked).unwrap().worked;
+        own += &grader::solution::SolutionSource::parse(&marked)
+            .unwrap()
+            .worked;
     }
     let begun =
         kit_file("lessons/policy/starters/policy.ipynb").replace("pub fn permit", "fn permit");

@@ -170,7 +170,7 @@ fn results_from_two_versions_of_the_checks_are_not_mixed() {
 #[ignore = "slow"]
 fn one_error_costs_one_function_and_the_documents_reach_the_page() {
     let folder = Folder::new();
-    let right = grader::marked::Marked::parse(&kit_file("solutions/memory/memory.rs"))
+    let right = grader::solution::SolutionSource::parse(&kit_file("solutions/memory/memory.rs"))
         .unwrap()
         .worked;
     let (before, rest) = right.split_at(right.find("pub fn validate_uri").unwrap());

@@ -274,7 +274,7 @@ impl<'a> Oracle<'a> {
 
 /// `None` if the arguments don't fit the function's signature.
 fn call(worker: &mut Worker, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
-    worker.allow(TIME_LIMIT);
+    worker.set_time_limit(TIME_LIMIT);
     let outcome = worker.call_if_it_fits(function, &json_list(arguments))?;
     outcome.transpose().map_err(|stop| {
         let how = stop.describe(true);

@@ -97,14 +97,25 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
             lesson.title
         );
         startable(&request.command[0])?;
-        let program = Program::named(kit.scratch()?, &grader.toolchain, request.command.clone());
+        let program =
+            Program::from_command(kit.scratch()?, &grader.toolchain, request.command.clone());
         return grader.exam(lesson, &request.options)?.judge(
             &program,
             &request.command.join(" ".as_ref()).to_string_lossy(),
         );
     }
-    let read = || submission(grader, lesson, request);
-    let (submission, mut report) = grader.grade_once(lesson, &request.options, read)?;
+    let options = Options {
+        start_compiler_early: true,
+        ..request.options.clone()
+    };
+    // Somebody is waiting, so the checks and the submission are read at the same time.
+    let (submission, exam) = std::thread::scope(|scope| {
+        let exam = scope.spawn(|| grader.exam(lesson, &options));
+        let submission = submission(grader, lesson, request);
+        (submission, exam.join().expect("no panic"))
+    });
+    let submission = submission?;
+    let mut report = grader.grade(&exam?, &submission)?;
     if request.from.is_none() && !request.solutions && !is_program {
         let faults = files::program_faults(kit, lesson).into_iter();
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));

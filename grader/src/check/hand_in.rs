@@ -8,7 +8,7 @@ use grader::records::attempt::Attempt;
 use grader::records::submission::Record;
 use grader::records::{hand_in, notes};
 use grader::text::{checksum, one_line};
-use grader::{Grader, Kit, LessonReport, Options, Submission, in_parts};
+use grader::{Grader, Kit, LessonReport, Options, Submission};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -37,8 +37,11 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         Some(_) => files::own_submission(kit, lesson),
         None => Submission::from_bytes(path, &work),
     };
-    let exam = grader.exam(lesson, &Options::default())?;
-    let (report, broken) = in_parts::grade(grader, &exam, &submission)?;
+    let options = Options {
+        partial_credit: true,
+        ..Options::default()
+    };
+    let report = grader.grade(&grader.exam(lesson, &options)?, &submission)?;
 
     let written = notes::written_in(&work).unwrap_or_default();
     let record_of = |attempt: &Attempt| {
@@ -72,7 +75,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         &mut warnings,
     )?;
 
-    if broken.is_some() {
+    if report.whole_file_error.is_some() {
         warnings.push(format!(
             "{name} doesn't build as a whole, so only the functions that do are counted."
         ));

@@ -79,6 +79,5 @@ pub fn run(request: &Request) -> Result<()> {
     if os::is_root() {
         lab.arg("--allow-root");
     }
-    Err(os::replace_with(&mut lab))
-        .context("cannot start JupyterLab. Run `cargo run --bin check doctor`")
+    Err(os::exec(&mut lab)).context("cannot start JupyterLab. Run `cargo run --bin check doctor`")
 }

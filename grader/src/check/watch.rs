@@ -100,7 +100,7 @@ fn editions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
         });
         files = sources.map(|path| folder.join(path)).collect();
     }
-    files.iter().map(|file| os::edition_of(file)).collect()
+    files.iter().map(|file| os::file_version(file)).collect()
 }
 
 /// A passing fault, such as a file that can't be read yet, is no reason to stop watching.

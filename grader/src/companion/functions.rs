@@ -99,6 +99,7 @@ impl<'a> Functions<'a> {
             checks: Vec::new(),
             errors: Vec::new(),
             notes: vec![format!("the checks could not be run: {fault:#}")],
+            whole_file_error: None,
         })
     }
 

@@ -7,8 +7,8 @@ mod line_tables;
 mod messages;
 mod own_package;
 mod own_types;
-mod package;
 mod program;
+mod program_builder;
 mod rustc;
 mod selection;
 mod shared_library;
@@ -17,7 +17,7 @@ mod unplaced;
 
 pub use compiler::Compiler;
 pub use glue::Target;
-pub use package::Package;
 pub use program::Program;
+pub use program_builder::ProgramBuilder;
 pub use selection::needed_items;
 pub use toolchain::{Toolchain, fingerprint};

@@ -58,7 +58,7 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
             }
             None => {
                 let said = String::from_utf8_lossy(&build.output.stderr);
-                if let Some(sign) = machine::sign_in(&said) {
+                if let Some(sign) = machine::shortage_in(&said) {
                     let cause = format!("cargo said \"{sign}\". Mend that, and try again");
                     return Err(machine::fault(&cause));
                 } else if os::was_stopped(build.output.status) || said.contains("SIGKILL") {

@@ -31,15 +31,17 @@ pub struct Program {
     /// The functions that can be called, and where each is defined.
     pub functions: BTreeMap<String, Place>,
     pub errors: Vec<BuildError>,
+    /// Why a `.rs` file did not compile as a whole, if its functions were then tried one by one.
+    pub(crate) whole_file_error: Option<BuildError>,
     pub notes: Vec<String>,
 }
 
 impl Program {
     pub(super) fn new(folder: TempDir, toolchain: &Toolchain) -> Program {
-        Program::named(folder, toolchain, Vec::new())
+        Program::from_command(folder, toolchain, Vec::new())
     }
 
-    pub fn named(folder: TempDir, toolchain: &Toolchain, words: Vec<OsString>) -> Program {
+    pub fn from_command(folder: TempDir, toolchain: &Toolchain, words: Vec<OsString>) -> Program {
         Program {
             head_start: Mutex::default(),
             folder,
@@ -50,6 +52,7 @@ impl Program {
             line_tables: None,
             functions: BTreeMap::new(),
             errors: Vec::new(),
+            whole_file_error: None,
             notes: Vec::new(),
         }
     }
@@ -96,6 +99,7 @@ impl Program {
             phase: self.phase,
             functions: BTreeMap::new(),
             errors: self.errors.clone(),
+            whole_file_error: None,
             notes: Vec::new(),
         })
     }

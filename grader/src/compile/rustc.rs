@@ -165,7 +165,7 @@ impl Complaint {
             &self.rendered
         };
         let has_any = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
-        if let Some(sign) = machine::sign_in(said) {
+        if let Some(sign) = machine::shortage_in(said) {
             return Err(machine::fault(&format!(
                 "the compiler said \"{sign}\". Mend that, and try again"
             )));

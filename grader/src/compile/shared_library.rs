@@ -62,7 +62,7 @@ fn mirror_sysroot(rustc: &Path, mirror: &Path) -> Result<()> {
             .join("lib/rustlib")
             .join(original.strip_prefix(rustlib)?);
         fs::create_dir_all(link.with_file_name(""))?;
-        crate::os::link_to(&original, &link)?;
+        crate::os::symlink(&original, &link)?;
     }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use super::lesson::{Lesson, file_name, folder_of};
 use super::mistakes::{self, repeated};
+use crate::parallel::parallel_map;
 use crate::text::{decode, require_version};
-use crate::threads::side_by_side;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -29,7 +29,7 @@ pub fn lessons(files: Files) -> Result<Vec<Lesson>> {
         bail!("course.toml lists lesson `{id}` twice. Take one out");
     }
     // Every verdict waits for this.
-    let listed = side_by_side(&course.lessons, |id| in_folder(files, id)).into_iter();
+    let listed = parallel_map(&course.lessons, |id| in_folder(files, id)).into_iter();
     let spelt_out = course
         .spelt_out
         .into_iter()

@@ -78,7 +78,7 @@ impl<'a> Started<'a> {
                 self.look(meter);
                 Ok(Ok(id))
             }
-            Err(error) if machine::is_blamed_by(&error.to_string()) => Err(machine::fault(
+            Err(error) if machine::is_fault_message(&error.to_string()) => Err(machine::fault(
                 &format!("it cannot start the program ({error}). Mend that, and try again"),
             )),
             Err(error) => Ok(Err(error.to_string())),
@@ -144,7 +144,7 @@ impl<'a> Started<'a> {
         let status = child.exit_status(Instant::now());
         if !was_killed_by_us && status.is_some_and(os::was_killed) {
             self.doubt = Some(Doubt::Killed);
-        } else if machine::sign_in(&self.stderr).is_some() {
+        } else if machine::shortage_in(&self.stderr).is_some() {
             self.doubt = Some(Doubt::Shortage);
         }
         steps

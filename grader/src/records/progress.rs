@@ -72,7 +72,7 @@ pub fn show_counterexample(kit: &Kit, lesson: &Lesson, exercise: &Exercise) -> R
 
 pub fn reveal(kit: &Kit, lesson: &Lesson, exercise: &Exercise) -> Result<String> {
     let marked = std::fs::read_to_string(kit.facilitator_file(&exercise.solution)?)?;
-    let answer = crate::marked::Marked::parse(&marked)
+    let answer = crate::solution::SolutionSource::parse(&marked)
         .context("the solution's markers are broken")?
         .worked;
     append(

@@ -46,7 +46,7 @@ impl Submission {
     pub fn read_folder(folder: &Path, main: &Path, name: &str) -> Submission {
         match folder::read(folder) {
             Ok(files) => {
-                let mut submission = Submission::of_files(name, main, files);
+                let mut submission = Submission::from_files(name, main, files);
                 submission
                     .folder
                     .iter_mut()
@@ -57,7 +57,7 @@ impl Submission {
         }
     }
 
-    pub fn of_files(name: &str, main: &Path, files: folder::Files) -> Submission {
+    pub fn from_files(name: &str, main: &Path, files: folder::Files) -> Submission {
         let mut submission = Submission::unreadable(name, format!("it has no {}", main.display()));
         if files.iter().any(|(path, _)| path == main) {
             let folder = folder::Folder {

@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 /// The time for one check. A right answer needs a few milliseconds.
 pub const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// For a function that has already run out of time once, so that its other checks end soon.
-pub const SECOND_TIME_LIMIT: Duration = Duration::from_millis(400);
+pub const SHORT_TIME_LIMIT: Duration = Duration::from_millis(400);
 /// Not counted, so that many quick calls on a busy machine don't add up to the limit.
 const FREE_TIME_A_CALL: Duration = Duration::from_millis(50);
 const TIME_TO_START: Duration = Duration::from_secs(60);
@@ -66,7 +66,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Sets the time that the next calls share.
-    pub fn allow(&mut self, limit: Duration) {
+    pub fn set_time_limit(&mut self, limit: Duration) {
         (self.limit, self.spent) = (limit, Duration::ZERO);
     }
 
@@ -109,8 +109,8 @@ impl<'a> Worker<'a> {
         let mut again = Worker::new(self.program);
         for (index, (function, request)) in history.iter().enumerate() {
             let is_endless = stop.is_late() && index + 1 == history.len();
-            again.allow(if is_endless {
-                SECOND_TIME_LIMIT
+            again.set_time_limit(if is_endless {
+                SHORT_TIME_LIMIT
             } else {
                 self.limit
             });

@@ -96,7 +96,7 @@ impl Stop {
 
     /// Whether it panicked over a shortage, such as a full disk.
     pub(crate) fn names_a_shortage(&self) -> bool {
-        matches!(&self.cause, Cause::Panic(text) if machine::sign_in(text).is_some())
+        matches!(&self.cause, Cause::Panic(text) if machine::shortage_in(text).is_some())
     }
 
     /// The code chooses its message, its line and even its cause, and could spell out its arguments

@@ -1,7 +1,7 @@
 //! A learner's folder of our own, so that tests never read or change the real one.
 #![allow(dead_code, reason = "each test file uses its own part of this")]
 
-use grader::marked::Marked;
+use grader::solution::SolutionSource;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ pub fn read(path: &str) -> String {
 }
 
 pub fn solution(path: &str) -> String {
-    Marked::parse(&read(&format!("solutions/{path}.rs")))
+    SolutionSource::parse(&read(&format!("solutions/{path}.rs")))
         .unwrap()
         .worked
 }

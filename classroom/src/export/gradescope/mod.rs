@@ -10,7 +10,7 @@ use crate::scheme::{self, Rules, Scheme, template};
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
-use grader::compile::Package;
+use grader::compile::ProgramBuilder;
 use grader::compile::toolchain::cargo;
 use grader::course::{Lesson, file_name};
 use grader::kit::write_atomically;
@@ -154,7 +154,7 @@ pub fn write_zip(
 /// The program whose crates a student's own package may use. Empty if the lesson has none.
 fn program_with_crates(kit: &Kit, lesson: &Lesson) -> Result<String> {
     match lesson.package() {
-        Some(_) if lesson.has_manifest() => Package::binary_of(kit, lesson),
+        Some(_) if lesson.has_manifest() => ProgramBuilder::binary_of(kit, lesson),
         _ => Ok(String::new()),
     }
 }

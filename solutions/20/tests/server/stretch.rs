@@ -7,7 +7,7 @@ use grader::{LessonReport, Status};
 /// As `check 20 --stretch -- COMMAND` does.
 fn judge(command: &[&str]) -> LessonReport {
     let words = command.iter().map(Into::into).collect();
-    let program = Program::named(GRADER.kit.scratch().unwrap(), &GRADER.toolchain, words);
+    let program = Program::from_command(GRADER.kit.scratch().unwrap(), &GRADER.toolchain, words);
     stretch_exam().judge(&program, "a known server").unwrap()
 }
 

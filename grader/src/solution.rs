@@ -11,7 +11,7 @@
 use anyhow::{Result, bail, ensure};
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Marked {
+pub struct SolutionSource {
     pub worked: String,
     pub starter: String,
 }
@@ -23,9 +23,9 @@ enum Region {
     Starter,
 }
 
-impl Marked {
-    pub fn parse(source: &str) -> Result<Marked> {
-        let mut marked = Marked::default();
+impl SolutionSource {
+    pub fn parse(source: &str) -> Result<SolutionSource> {
+        let mut marked = SolutionSource::default();
         let mut region = Region::Shared;
         for (line, number) in source.lines().zip(1..) {
             match (region, line.trim()) {
@@ -60,12 +60,13 @@ impl Marked {
 
 #[cfg(test)]
 mod tests {
-    use super::Marked;
+    use super::SolutionSource;
 
     #[test]
     fn one_source_gives_both_versions() {
         let marked =
-            Marked::parse("a\n  // ANSWER\n  b\n  // STARTER\n  // // c\n  // END\nd").unwrap();
+            SolutionSource::parse("a\n  // ANSWER\n  b\n  // STARTER\n  // // c\n  // END\nd")
+                .unwrap();
         assert_eq!(marked.worked, "a\n  b\nd\n");
         assert_eq!(marked.starter, "a\n  // c\nd\n");
     }
@@ -77,7 +78,7 @@ mod tests {
             "b\n// END",
             "// ANSWER\n// STARTER\nb\n// END",
         ] {
-            assert!(Marked::parse(source).is_err(), "{source}");
+            assert!(SolutionSource::parse(source).is_err(), "{source}");
         }
     }
 }

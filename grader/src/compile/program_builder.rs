@@ -35,7 +35,7 @@ struct Binary {
 }
 
 #[derive(Default)]
-pub struct Package {
+pub struct ProgramBuilder {
     /// Built when a program first needs them.
     crates: Mutex<Option<Arc<Crates>>>,
 }
@@ -94,7 +94,7 @@ impl Crates {
     }
 }
 
-impl Package {
+impl ProgramBuilder {
     /// What `cargo build --bin` calls the program of the lesson's package.
     pub fn binary_of(kit: &Kit, lesson: &Lesson) -> Result<String> {
         let [binary] = Manifest::read(kit, lesson)?.bin;
