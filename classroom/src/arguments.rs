@@ -45,7 +45,7 @@ enum Command {
         lessons: Vec<String>,
     },
     /// Change a mark or excuse a student, with a reason
-    Override(term::amend::Request),
+    Override(term::override_command::Request),
     /// Take in what markers did on their copies of a lesson's folder, or of a term's
     Merge {
         dir: PathBuf,
@@ -117,7 +117,7 @@ pub fn run() -> Result<()> {
             no_browser,
         } => score::run(&dir, marker.as_deref(), port.unwrap_or(0), !no_browser),
         Command::Scheme { term, lessons } => scheme::template::run(&term, &lessons),
-        Command::Override(request) => term::amend::run(&request),
+        Command::Override(request) => term::override_command::run(&request),
         Command::Merge { dir, copies } => term::merge::run(&dir, &copies),
         Command::Gradebook { term, gradebook } => term::gradebook::run(&term, gradebook.as_deref()),
         Command::Likeness { dir } => likeness::run(&dir),

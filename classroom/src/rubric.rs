@@ -63,7 +63,7 @@ impl Rubric {
         let read = || {
             let written: Rubric = toml_file::read(&path)?;
             let mut rubric = Rubric::of(written.dimensions)?.with_known_notes(kit)?;
-            let most = rubric.most_points();
+            let most = rubric.max_points();
             if let Some(ready_at) = written.ready_at {
                 ensure!(
                     (0.0..=most).contains(&ready_at),
@@ -131,7 +131,7 @@ impl Rubric {
         Ok(self)
     }
 
-    pub fn most_points(&self) -> f64 {
+    pub fn max_points(&self) -> f64 {
         rounded(self.dimensions.iter().map(Dimension::best).sum())
     }
 
@@ -263,6 +263,6 @@ mod tests {
     fn the_kits_rubric_serves_a_course_of_one_lesson() {
         let mut kit = Kit::at(Kit::built_from()).unwrap();
         kit.course.lessons.truncate(1);
-        assert_eq!(Rubric::read(&kit).unwrap().most_points(), 10.0);
+        assert_eq!(Rubric::read(&kit).unwrap().max_points(), 10.0);
     }
 }

@@ -83,12 +83,12 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
             @if let Some(words) = to_student(*flag, detail) { p.flag { (words) } }
         }
         div.figures {
-            @if has_mark { div.card { b { (mark.words()) } "your mark" } }
+            @if has_mark { div.card { b { (mark.summary()) } "your mark" } }
             @if let Some(report) = &outcome.report {
                 div.card { b { (report.passed) " of " (report.total) } "checks passed" }
             }
             @if let Some(total) = row.total() {
-                div.card { b { (total) " of " (row.rubric.most_points()) } "on the rubric" }
+                div.card { b { (total) " of " (row.rubric.max_points()) } "on the rubric" }
             }
         }
         @if !row.comment.trim().is_empty() {

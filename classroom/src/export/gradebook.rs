@@ -3,7 +3,7 @@
 use crate::identity::Roster;
 use crate::lms::column::{Column, Grade, LOCKED, graded_without_work};
 use crate::lms::{Gradebook, import_file};
-use crate::marks::{Basis, Entry, Marking, Sheet, Verdict};
+use crate::marks::{Basis, Entry, MarkSheet, Marking, Verdict};
 use crate::sheet;
 use crate::store::Store;
 use crate::terminal::{list, say};
@@ -20,7 +20,7 @@ pub struct FilledColumn<'a> {
 }
 
 impl<'a> FilledColumn<'a> {
-    pub fn new(book: &Gradebook, mut column: Column, marks: &'a Sheet) -> FilledColumn<'a> {
+    pub fn new(book: &Gradebook, mut column: Column, marks: &'a MarkSheet) -> FilledColumn<'a> {
         let mut replaced = Vec::new();
         let mut refused = Vec::new();
         for (&person, entry) in &marks.entries {
@@ -102,7 +102,8 @@ impl Filling {
         import_file::require_other_than(folder, &self.gradebook)?;
         let rules = &store.rules;
         let class = store.listings()?;
-        let mut marking = Marking::with(store, &class, Roster::read(&self.gradebook)?.into())?;
+        let mut marking =
+            Marking::read_with_roster(store, &class, Roster::read(&self.gradebook)?.into())?;
         marking.basis = self.basis;
         let book = &marking.roster.book;
         let choose_column = || {

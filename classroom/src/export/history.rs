@@ -1,7 +1,7 @@
 //! `history.csv`: who changed what, and when.
 
 use crate::identity::{Roster, distinct_names};
-use crate::marks::amend::{effect, label};
+use crate::marks::overrides::{effect, label};
 use crate::store::Store;
 use crate::store::history::History;
 use anyhow::Result;

@@ -7,7 +7,7 @@ pub mod history;
 
 pub use gradebook::{FilledColumn, Filling, write_for_lms};
 
-use crate::marks::{Marking, Personal, Verdict};
+use crate::marks::{Marking, PersonalOverrides, Verdict};
 use crate::sheet;
 use crate::store::Store;
 use crate::terminal::say;
@@ -19,15 +19,15 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let kit = Kit::find()?;
     let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
-    let marking = Marking::of(&store, &store.listings()?)?;
-    let personal = Personal::read(&store, &marking.roster)?;
+    let marking = Marking::read(&store, &store.listings()?)?;
+    let personal = PersonalOverrides::read(&store, &marking.roster)?;
     let pages = folder.join("feedback");
     let scores = folder.join("scores.csv");
-    let counts = store.rules.counts;
+    let counts = store.rules.is_in_scheme;
     let mut unfinished = 0;
     let rendered = store.rows()?.map(|row| {
         let row = row?;
-        let mark = marking.common_mark(&store, &row, &personal);
+        let mark = marking.shared_mark(&store, &row, &personal);
         let name = &row.student.name;
         unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
         let body = feedback::work_sections(&row, lesson, &mark, counts);
@@ -51,13 +51,13 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     header.extend(further.map(String::from));
     let rows = store.rows()?.map(|row| {
         let row = row?;
-        let mark = marking.common_mark(&store, &row, &personal);
+        let mark = marking.shared_mark(&store, &row, &personal);
         let mut cells = sheet::results(&row, lesson);
         let points = row
             .scores
             .iter()
             .copied()
-            .chain([row.total(), Some(row.rubric.most_points())]);
+            .chain([row.total(), Some(row.rubric.max_points())]);
         cells.extend(points.map(sheet::blank_if_unknown));
         let notes = mark.remarks().collect::<Vec<_>>().join(". ");
         cells.extend([row.comment, mark.cell(), mark.out_of.to_string(), notes]);

@@ -94,7 +94,7 @@ impl Batch<'_> {
         if let Some(sign) = arrival.precedes(&before).filter(|_| !self.even_if_older) {
             let mut older = self.older.lock().unwrap_or_else(PoisonError::into_inner);
             older.push(format!("{}: {sign}", before.student.name));
-            attempts::note_left_out(&store(), &before, &arrival.work, &files.student, sign)?;
+            attempts::record_left_out(&store(), &before, &arrival.work, &files.student, sign)?;
             return Ok(());
         }
         let scored = scored_work(&before, &arrival, &bundle);

@@ -110,7 +110,7 @@ pub fn run(request: &Request) -> Result<()> {
     }
     let baseline = Baseline::of(&grader, &exam)?;
     store.set(CHECKS, &baseline.version)?;
-    attempts::remember(&store)?;
+    attempts::record_before_grading(&store)?;
     let students = store.enrol(students)?;
 
     let batch = Batch {
@@ -131,7 +131,7 @@ pub fn run(request: &Request) -> Result<()> {
         .store
         .into_inner()
         .unwrap_or_else(PoisonError::into_inner);
-    attempts::remember_graded(&store)?;
+    attempts::record_after_grading(&store)?;
     let rows = store
         .rows()?
         .map(|row| Ok(sheet::results(&row?, exam.lesson)));

@@ -65,7 +65,7 @@ pub fn print(
         .map(|(flag, count)| format!("{}: {count}", flag.label()))
         .collect();
     list("Flagged:", &flags);
-    if !store.scheme.lessons.is_empty() && !store.rules.counts {
+    if !store.scheme.lessons.is_empty() && !store.rules.is_in_scheme {
         say("\nThe scheme beside this folder doesn't list the lesson, so it is in no total.");
     }
     let marker = match store.scheme.markers.is_empty() {

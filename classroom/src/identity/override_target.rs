@@ -40,7 +40,7 @@ impl<'class> TargetFinder<'_, 'class> {
         let is_unmatched = |work: &Listing| self.owners.unmatched(&work.id).is_some();
         let person = match (self.roster.find(typed), named_work) {
             // With no scheme, the gradebook that is given to `export` may yet match this work.
-            (_, Some(work)) if is_unmatched(work) && !self.rules.counts => None,
+            (_, Some(work)) if is_unmatched(work) && !self.rules.is_in_scheme => None,
             (Ok(person), _) => Some(person),
             (Err(_), Some(work)) => match self.owners.senders(&work.id)[..] {
                 [sender] if !is_unmatched(work) => Some(sender),

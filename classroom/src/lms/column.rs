@@ -43,7 +43,7 @@ impl Column {
     ) -> Result<Column> {
         let heading = book.header[at].trim();
         let written = book.full_marks(at).unwrap_or("");
-        let fallback = known.or(rules.counts.then_some(rules.out_of));
+        let fallback = known.or(rules.is_in_scheme.then_some(rules.out_of));
         let points = given
             .or(number(written))
             .or(fallback.filter(|_| written.is_empty()))

@@ -1,6 +1,6 @@
 //! Adds to a line of the to-do list whatever a person needs in order to act on it.
 
-use super::of_work::NOT_ALL_GRADED;
+use super::submission::NOT_ALL_GRADED;
 use super::{Mark, UNDATED, UNSCORED, Verdict};
 use crate::identity::Roster;
 use crate::identity::Student;
@@ -48,7 +48,7 @@ pub fn for_mark(store: &Store, row: Option<&Row>, mark: &Mark) -> Option<String>
 pub fn for_unmatched(store: &Store, roster: &Roster, student: &Student, why: &str) -> String {
     // These two reasons end with a remedy of their own.
     let is_explained = student.is_anonymous() || why.starts_with("group `");
-    if !store.rules.counts || is_explained {
+    if !store.rules.is_in_scheme || is_explained {
         return why.into();
     }
     let key = student.lms_id().unwrap_or(&student.name);

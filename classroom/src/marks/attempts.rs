@@ -249,7 +249,7 @@ pub(super) fn remember_with(
 
 /// For use before a download is graded. It leaves `times` aside, since that may already be about
 /// the new download.
-pub fn remember(store: &Store) -> Result<()> {
+pub fn record_before_grading(store: &Store) -> Result<()> {
     let class = store.listings()?;
     let is_from_canvas = super::is_from_canvas(&class);
     remember_with(store, &class, Occasion::NewDownload, |row| {
@@ -258,15 +258,15 @@ pub fn remember(store: &Store) -> Result<()> {
 }
 
 /// For use after a download is graded.
-pub fn remember_graded(store: &Store) -> Result<()> {
+pub fn record_after_grading(store: &Store) -> Result<()> {
     store.set(LAST_GRADED, &Timestamp::now().to_string())?;
     let class = store.listings()?;
     // Grading needs neither the roster nor `times`. A fault in one is named when marks are made.
-    match Marking::of(store, &class) {
+    match Marking::read(store, &class) {
         Ok(marking) => remember_with(store, &class, Occasion::NewDownload, |row| {
             marking.attempt(store, row)
         }),
-        Err(_) => remember(store),
+        Err(_) => record_before_grading(store),
     }
 }
 
@@ -277,7 +277,7 @@ pub(super) fn last_graded(store: &Store) -> Result<Option<Timestamp>> {
 }
 
 /// Notes that other `work` came from the student in `row`, and was left out for this `reason`.
-pub fn note_left_out(
+pub fn record_left_out(
     store: &Store,
     row: &Row,
     work: &str,

@@ -69,7 +69,7 @@ impl Mark {
         }
     }
 
-    pub fn words(&self) -> String {
+    pub fn summary(&self) -> String {
         match &self.verdict {
             Verdict::Points(points) => of(*points, self.out_of),
             Verdict::Excused => "excused".into(),
@@ -105,7 +105,7 @@ impl Mark {
 
     /// What is out of the ordinary about it, for staff.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
-        let waiting = matches!(self.verdict, Verdict::Waiting(_)).then(|| self.words());
+        let waiting = matches!(self.verdict, Verdict::Waiting(_)).then(|| self.summary());
         let lines = self.lines.iter().filter_map(|line| {
             let step = format!("{} {}", line.what.replace('`', ""), line.figure);
             match line.private.as_str() {

@@ -2,22 +2,22 @@
 //! gets its marks from here.
 
 mod advice;
-pub mod amend;
+mod arithmetic;
 pub mod attempts;
 mod late;
 mod mark;
 mod notices;
-mod of_work;
+pub mod overrides;
 mod personal;
 mod sheet;
-pub mod sum;
+mod submission;
 mod times;
 
+pub use arithmetic::{Basis, UNSCORED, earned_share};
 pub use late::UNDATED;
 pub use mark::{Mark, Verdict};
-pub use personal::Personal;
-pub use sheet::{Entry, Sheet};
-pub use sum::{Basis, UNSCORED};
+pub use personal::PersonalOverrides;
+pub use sheet::{Entry, MarkSheet};
 
 use crate::identity::{Owners, Roster, RosterMatcher};
 use crate::store::history::SET_ASIDE;
@@ -48,16 +48,20 @@ fn is_from_canvas(class: &[Listing]) -> bool {
 
 impl Marking {
     /// With the scheme's roster, or else the class itself as one.
-    pub fn of(store: &Store, class: &[Listing]) -> Result<Marking> {
+    pub fn read(store: &Store, class: &[Listing]) -> Result<Marking> {
         let students: Vec<_> = class.iter().map(|listing| &listing.student).collect();
-        Marking::with(
+        Marking::read_with_roster(
             store,
             class,
             Roster::for_scheme(&store.scheme, &students)?.into(),
         )
     }
 
-    pub fn with(store: &Store, class: &[Listing], roster: Rc<Roster>) -> Result<Marking> {
+    pub fn read_with_roster(
+        store: &Store,
+        class: &[Listing],
+        roster: Rc<Roster>,
+    ) -> Result<Marking> {
         let changes = store.changes_to(SET_ASIDE)?.into_iter();
         let touched: BTreeSet<_> = changes.map(|change| change.subject).collect();
         let mut set_aside = BTreeSet::new();
@@ -119,15 +123,15 @@ impl Marking {
     }
 
     /// For a page or row that is about the work. It has a mark only if all its owners get that one.
-    pub fn common_mark(&self, store: &Store, row: &Row, personal: &Personal) -> Mark {
+    pub fn shared_mark(&self, store: &Store, row: &Row, personal: &PersonalOverrides) -> Mark {
         let mut mark = self.mark(store, row, personal);
         let differing = self.people(&row.id).into_iter().filter_map(|person| {
             let own = mark.clone().overridden(personal.history(person), &row.work);
             let name = self.roster.name(person);
-            (own.verdict != mark.verdict).then(|| format!("{name} has {}", own.words()))
+            (own.verdict != mark.verdict).then(|| format!("{name} has {}", own.summary()))
         });
         let differing = differing.into_iter().collect::<Vec<_>>().join(", and ");
-        if let Some(why) = self.unmatched(&row.id).filter(|_| store.rules.counts) {
+        if let Some(why) = self.unmatched(&row.id).filter(|_| store.rules.is_in_scheme) {
             mark.verdict = Verdict::Waiting(format!("this work is unmatched: {why}"));
         } else if !differing.is_empty() {
             mark.verdict = Verdict::Waiting(format!(

@@ -1,8 +1,8 @@
 //! Reasons to ask a person about a mark that stands all the same.
 
 use super::attempts::{Attempt, Attempts};
-use super::of_work::has_days_late;
-use super::{Mark, Marking, sum};
+use super::submission::has_days_late;
+use super::{Mark, Marking, arithmetic};
 use crate::scheme::{WhichAttempt, time};
 use crate::status::Flag;
 use crate::store::history::{EXCUSED, MARK};
@@ -95,7 +95,7 @@ impl Marking {
         attempts: &Attempts,
     ) -> Vec<String> {
         let mut others = Vec::new();
-        let lost_checks = mark.uses_checks && !sum::passes_all(present);
+        let lost_checks = mark.uses_checks && !arithmetic::passes_all(present);
         let is_penalised = mark.has_penalty() && !has_days_late(row);
         let detail = |wanted| {
             let mut flags = row.outcome.flags.iter();
@@ -113,7 +113,7 @@ impl Marking {
         }
         if let Some(claim) = detail(Flag::ClaimDisagrees)
             && mark.uses_checks
-            && sum::gains_nothing(present)
+            && arithmetic::gains_nothing(present)
         {
             others.push(format!(
                 "their code earns nothing, and may not be what they meant to send ({claim})"

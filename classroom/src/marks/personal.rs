@@ -7,7 +7,7 @@ use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 #[derive(Default)]
-pub struct Personal {
+pub struct PersonalOverrides {
     histories: HashMap<usize, History>,
     /// The subject that each person's changes are stored under, if the roster knows them by it.
     subjects: HashMap<usize, String>,
@@ -15,14 +15,14 @@ pub struct Personal {
     pub strangers: BTreeSet<String>,
 }
 
-impl Personal {
-    pub fn read(store: &Store, roster: &Roster) -> Result<Personal> {
+impl PersonalOverrides {
+    pub fn read(store: &Store, roster: &Roster) -> Result<PersonalOverrides> {
         let mut by_subject: BTreeMap<String, History> = BTreeMap::new();
         for change in store.personal_changes()? {
             let history = by_subject.entry(change.subject.clone()).or_default();
             history.0.push(change);
         }
-        let mut personal = Personal::default();
+        let mut personal = PersonalOverrides::default();
         for (subject, history) in by_subject {
             let Some(key) = PersonKey::from_subject(&subject) else {
                 continue;

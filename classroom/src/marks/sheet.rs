@@ -1,9 +1,9 @@
 //! Everyone's mark for one lesson, and what a person should look at.
 
+use super::arithmetic::{self, Absence};
 use super::attempts::{Occasion, remember_with};
-use super::sum::{self, Absence};
 use super::times::GradeInMoodle;
-use super::{Mark, Marking, Personal, advice};
+use super::{Mark, Marking, PersonalOverrides, advice};
 use crate::identity::{Student, distinct_names, may_be_undeclared_group};
 use crate::store::{CHECKS, Listing, Store};
 use anyhow::{Result, bail};
@@ -25,7 +25,7 @@ pub struct Entry {
 }
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct MarkSheet {
     /// By person.
     pub entries: BTreeMap<usize, Entry>,
     /// Work that fits nobody, each with the reason.
@@ -40,7 +40,7 @@ pub struct Sheet {
 
 impl Marking {
     /// Refuses a class whose results are from more than one version of the checks.
-    pub fn sheet(&self, store: &Store, class: &[Listing]) -> Result<Sheet> {
+    pub fn sheet(&self, store: &Store, class: &[Listing]) -> Result<MarkSheet> {
         remember_with(store, class, Occasion::TimesAlone, |row| {
             self.attempt(store, row)
         })?;
@@ -50,12 +50,12 @@ impl Marking {
     }
 
     /// The same marks, whatever their versions.
-    pub fn draft(&self, store: &Store, class: &[Listing]) -> Result<Sheet> {
+    pub fn draft(&self, store: &Store, class: &[Listing]) -> Result<MarkSheet> {
         let roster = &self.roster;
-        let personal = Personal::read(store, roster)?;
-        let mut sheet = Sheet {
+        let personal = PersonalOverrides::read(store, roster)?;
+        let mut sheet = MarkSheet {
             in_moodle: self.times.grades.clone(),
-            ..Sheet::default()
+            ..MarkSheet::default()
         };
         let names = distinct_names(class, roster);
         for Listing { id, student, .. } in class.iter().filter(|one| !self.is_set_aside(&one.id)) {
@@ -85,9 +85,9 @@ impl Marking {
     /// Adds an entry for each person whom the work with this id counts for.
     fn add_work(
         &self,
-        sheet: &mut Sheet,
+        sheet: &mut MarkSheet,
         store: &Store,
-        personal: &Personal,
+        personal: &PersonalOverrides,
         id: &str,
         name: &str,
     ) -> Result<()> {
@@ -108,7 +108,7 @@ impl Marking {
             let member = self.roster.distinct_name(person);
             let name = match people.len() {
                 1 => name.into(),
-                _ if store.rules.counts => format!("{member} (work from {name})"),
+                _ if store.rules.is_in_scheme => format!("{member} (work from {name})"),
                 _ => format!("{name} ({member})"),
             };
             // One person's own overrides are in the work's mark already.
@@ -130,7 +130,13 @@ impl Marking {
     }
 
     /// Adds an entry for each person who has none yet.
-    fn add_absent(&self, sheet: &mut Sheet, store: &Store, personal: &Personal, class: &[Listing]) {
+    fn add_absent(
+        &self,
+        sheet: &mut MarkSheet,
+        store: &Store,
+        personal: &PersonalOverrides,
+        class: &[Listing],
+    ) {
         let set_aside = class.iter().filter(|one| self.is_set_aside(&one.id));
         let set_aside: BTreeSet<usize> = set_aside.flat_map(|one| self.senders(&one.id)).collect();
         let doubt = match sheet.unmatched.is_empty() {
@@ -155,7 +161,7 @@ impl Marking {
                 ),
                 None => Absence::Nothing,
             };
-            let mark = sum::of_absence(store, self.due(store, &[person]), absence);
+            let mark = arithmetic::of_absence(store, self.due(store, &[person]), absence);
             let mark = mark.overridden(personal.history(person), "");
             let entry = Entry {
                 work: None,
@@ -168,7 +174,7 @@ impl Marking {
         }
     }
 
-    fn add_notices_on_the_class(&self, sheet: &mut Sheet, store: &Store) {
+    fn add_notices_on_the_class(&self, sheet: &mut MarkSheet, store: &Store) {
         let everyone = sheet.entries.len();
         let most_who = |test: fn(&Mark) -> bool| {
             let count = sheet.entries.values().filter(|one| test(&one.mark)).count();
@@ -215,7 +221,7 @@ impl Marking {
 
 /// Without a scheme, `--grade checks` takes each result as it is.
 fn require_one_version(store: &Store, mut graded: BTreeMap<String, Vec<String>>) -> Result<()> {
-    if graded.len() < 2 || !store.rules.counts {
+    if graded.len() < 2 || !store.rules.is_in_scheme {
         return Ok(());
     }
     graded.remove(&store.setting(CHECKS)?.unwrap_or_default());

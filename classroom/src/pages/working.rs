@@ -32,6 +32,6 @@ pub fn table(mark: &Mark, for_staff: bool) -> Markup {
 pub fn verdict(mark: &Mark) -> String {
     match mark.verdict {
         Verdict::Waiting(_) => "no mark yet".into(),
-        _ => mark.words(),
+        _ => mark.summary(),
     }
 }

@@ -6,7 +6,7 @@ mod observed;
 mod page;
 mod tally;
 
-use crate::marks::{Marking, Personal};
+use crate::marks::{Marking, PersonalOverrides};
 use crate::store::{Listing, Store};
 use crate::terminal::say;
 use anyhow::{Context, Result};
@@ -27,7 +27,7 @@ pub fn run(folder: &Path) -> Result<()> {
         .with_context(|| format!("cannot use {}", form.display()))?;
     let mut tally = Tally::new(&store.rules.rubric, lesson.package().is_some());
     let class = store.listings()?;
-    let marking = Marking::of(&store, &class)?;
+    let marking = Marking::read(&store, &class)?;
     for listing in &class {
         tally.add(&store.row(&listing.id)?, marking.is_set_aside(&listing.id));
     }
@@ -48,11 +48,11 @@ pub fn run(folder: &Path) -> Result<()> {
 /// Under a scheme, each person's mark as the gradebook has it. With none, each piece of work's.
 fn marks_of(store: &Store, class: &[Listing], marking: &Marking) -> Result<Marks> {
     let mut verdicts = Vec::new();
-    if store.rules.counts {
+    if store.rules.is_in_scheme {
         let entries = marking.draft(store, class)?.entries.into_values();
         verdicts.extend(entries.map(|entry| (entry.mark.verdict, entry.work.is_some())));
     } else {
-        let personal = Personal::read(store, &marking.roster)?;
+        let personal = PersonalOverrides::read(store, &marking.roster)?;
         for listing in class.iter().filter(|one| !marking.is_set_aside(&one.id)) {
             let row = store.row(&listing.id)?;
             if !row.outcome.evidence.worked_example {

@@ -187,7 +187,7 @@ fn spread(tally: &Tally, rubric: &Rubric) -> Markup {
             None => {}
             Some(_) if tally.totals.is_empty() => (unknown("Readiness is unknown: nobody is fully scored.")),
             Some(ready_at) => p {
-                b { (tally.ready(ready_at)) " of the " (tally.totals.len()) } " fully scored have " (ready_at) " or more out of " (rubric.most_points())
+                b { (tally.ready(ready_at)) " of the " (tally.totals.len()) } " fully scored have " (ready_at) " or more out of " (rubric.max_points())
                 ", which suggests readiness. Nobody has validated that cut-off."
             },
         }

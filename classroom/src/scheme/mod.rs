@@ -61,7 +61,7 @@ impl Group {
 }
 
 /// Where the scheme for the class in `folder` would be.
-pub fn beside(folder: &Path) -> Result<PathBuf> {
+pub fn path_for_class(folder: &Path) -> Result<PathBuf> {
     let whole = match folder.file_name() {
         Some(_) => std::path::absolute(folder)?,
         None => folder.canonicalize()?,

@@ -12,12 +12,12 @@ use std::sync::Arc;
 pub struct Rules {
     pub lesson: String,
     /// Whether a scheme names the lesson. If not, its mark is the rubric's total.
-    pub counts: bool,
+    pub is_in_scheme: bool,
     /// For each exercise, in the lesson's order.
     pub points: Vec<(String, f64)>,
     pub out_of: f64,
     /// The part of `out_of` that the checks give. The rubric gives the rest.
-    pub for_checks: f64,
+    pub checks_out_of: f64,
     pub rubric: Arc<Rubric>,
     pub due: Option<Timestamp>,
     /// The LMS's record of when each piece of work came.
@@ -32,10 +32,10 @@ impl Rules {
     pub fn without_scheme(lesson: &str, rubric: Arc<Rubric>) -> Rules {
         Rules {
             lesson: lesson.into(),
-            counts: false,
+            is_in_scheme: false,
             points: Vec::new(),
-            out_of: rubric.most_points(),
-            for_checks: 0.0,
+            out_of: rubric.max_points(),
+            checks_out_of: 0.0,
             rubric,
             due: None,
             times: None,
@@ -84,11 +84,11 @@ impl Rules {
             "`lms_out_of` must be above 0"
         );
         Ok(Rules {
-            counts: true,
+            is_in_scheme: true,
             points,
             out_of,
             // Both parts are rounded in a mark, and must still add up to `out_of`.
-            for_checks: match by_hand > 0.0 {
+            checks_out_of: match by_hand > 0.0 {
                 true => rounded(out_of * checks / (checks + by_hand)),
                 false => out_of,
             },
@@ -98,15 +98,15 @@ impl Rules {
         })
     }
 
-    pub fn for_rubric(&self) -> f64 {
-        self.out_of - self.for_checks
+    pub fn rubric_out_of(&self) -> f64 {
+        self.out_of - self.checks_out_of
     }
 
     /// What so many of the exercises' points are worth in the lesson's mark.
-    pub fn scaled(&self, earned: f64) -> f64 {
+    pub fn checks_part(&self, earned: f64) -> f64 {
         let all: f64 = self.points.iter().map(|(_, points)| points).sum();
         match all > 0.0 {
-            true => self.for_checks * earned / all,
+            true => self.checks_out_of * earned / all,
             false => 0.0,
         }
     }

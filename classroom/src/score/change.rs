@@ -1,8 +1,8 @@
 //! What the page posts.
 
 use super::class::{Class, Member, hiding};
-use super::overrides;
-use crate::marks::amend;
+use super::override_request;
+use crate::marks::overrides;
 use crate::rubric::Scores;
 use crate::scheme::Rules;
 use crate::store::Row;
@@ -209,7 +209,7 @@ impl Post {
                 histories.extend(members.iter().map(|member| &member.history));
                 let mut changes = histories.iter().flat_map(|history| &history.0);
                 if changes.any(|one| one.act == *undone && needs_reason(class, one)) {
-                    amend::require_reason(reason)?;
+                    overrides::require_reason(reason)?;
                 }
                 act(reason)?.undo(&histories, undone)?
             }
@@ -220,8 +220,8 @@ impl Post {
                 value,
                 reason,
             } => {
-                let value = amend::value(&store.rules, field, value, reason)?;
-                let request = overrides::Request {
+                let value = overrides::value(&store.rules, field, value, reason)?;
+                let request = override_request::Request {
                     field,
                     value: &value,
                     member: member.as_deref(),
@@ -253,7 +253,7 @@ impl Post {
                 };
                 let mut standing = to.1.current_changes(field).into_iter();
                 if kept.is_empty() && standing.any(|old| needs_reason(class, old)) {
-                    amend::require_reason(&reason)?;
+                    overrides::require_reason(&reason)?;
                 }
                 act(&reason)?.settle(to, field, kept.first().map(|_| text.as_str()))?
             }

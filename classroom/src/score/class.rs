@@ -2,7 +2,7 @@
 //! that a page for one student costs about the same in a class of any size.
 
 use crate::identity::PersonKey;
-use crate::marks::{Marking, Personal};
+use crate::marks::{Marking, PersonalOverrides};
 use crate::scheme;
 use crate::store::history::{Change, EXCUSED, History, MARK, SET_ASIDE};
 use crate::store::{GRADINGS, Listing, Scoring, Store};
@@ -52,7 +52,7 @@ impl<'a> Class<'a> {
         let hide_names = is_hiding(&store, &marker)?;
         let last_change = store.last_change()?;
         let mut listings = store.listings()?;
-        let marking = Marking::of(&store, &listings)?;
+        let marking = Marking::read(&store, &listings)?;
         match hide_names {
             true => number_instead(&mut listings),
             false => tell_namesakes_apart(&mut listings),
@@ -61,7 +61,7 @@ impl<'a> Class<'a> {
         let dealt = store.scheme.deal(last_seat.unwrap_or(0));
         // Someone with no share of their own oversees the whole class.
         let has_share = dealt.contains(&marker.as_str());
-        let personal = Personal::read(&store, &marking.roster)?;
+        let personal = PersonalOverrides::read(&store, &marking.roster)?;
         let mut seats = Vec::new();
         for one in listings {
             let owner = dealt.get(one.seat as usize - 1);
@@ -103,7 +103,7 @@ impl<'a> Class<'a> {
             let is_personal = changed
                 .iter()
                 .any(|subject| PersonKey::from_subject(subject).is_some());
-            let personal = Personal::read(&self.store, &self.marking.roster)?;
+            let personal = PersonalOverrides::read(&self.store, &self.marking.roster)?;
             for seat in &mut self.seats {
                 let has_own = |person| personal.history(person).is_some();
                 if changed.contains(&seat.id)
@@ -127,7 +127,7 @@ impl<'a> Class<'a> {
 
     pub fn members(&self, work: &str) -> Result<Vec<Member>> {
         let roster = &self.marking.roster;
-        let mut personal = Personal::read(&self.store, roster)?;
+        let mut personal = PersonalOverrides::read(&self.store, roster)?;
         let mut members = Vec::new();
         for (person, number) in self.marking.people(work).into_iter().zip(1..) {
             // Someone who can't be told from a namesake can have no override of their own.
@@ -151,7 +151,12 @@ impl<'a> Class<'a> {
 }
 
 impl Seat {
-    fn update(&mut self, store: &Store, marking: &Marking, personal: &Personal) -> Result<()> {
+    fn update(
+        &mut self,
+        store: &Store,
+        marking: &Marking,
+        personal: &PersonalOverrides,
+    ) -> Result<()> {
         let history = store.history(&self.id)?;
         let people = marking.people(&self.id).into_iter();
         let owners: Vec<Option<&History>> = people.map(|one| personal.history(one)).collect();
@@ -195,7 +200,11 @@ fn sources(store: &Store) -> Result<String> {
         .iter()
         .chain(&store.rules.times)
         .cloned();
-    let files = fingerprint(files.chain([scheme::beside(&store.folder)?]).collect());
+    let files = fingerprint(
+        files
+            .chain([scheme::path_for_class(&store.folder)?])
+            .collect(),
+    );
     Ok(files + &store.setting(GRADINGS)?.unwrap_or_default())
 }
 

@@ -2,7 +2,7 @@
 
 use super::class::{Class, Member, outdated_overrides};
 use super::panels::{question, settle};
-use crate::marks::amend::describe;
+use crate::marks::overrides::describe;
 use crate::marks::{Mark, Verdict};
 use crate::store::Row;
 use crate::store::history::{COMMENT, Change};

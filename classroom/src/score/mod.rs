@@ -5,7 +5,7 @@ mod class;
 mod earlier;
 mod evidence;
 mod guard;
-mod overrides;
+mod override_request;
 mod page;
 mod panels;
 

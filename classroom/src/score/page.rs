@@ -2,7 +2,7 @@
 
 use super::class::{Class, Seat};
 use super::{evidence, panels};
-use crate::marks::amend;
+use crate::marks::overrides;
 use crate::pages::{page, prose};
 use crate::rubric::Dimension;
 use crate::status::Flag;
@@ -145,7 +145,7 @@ fn comment(row: &Row) -> Markup {
 fn override_form(class: &Class, row: &Row) -> Result<Markup> {
     let rules = &class.store.rules;
     let members = class.members(&row.id)?;
-    let fields = amend::fields(rules);
+    let fields = overrides::fields(rules);
     let option = |field: &str, most: Option<f64>, member: Option<&String>, name: String| {
         html! {
             option value=(json!({"field": field, "member": member})) data-most=[most] { (name) }
@@ -154,7 +154,7 @@ fn override_form(class: &Class, row: &Row) -> Result<Markup> {
     Ok(html! {
         form #override .buttons autocomplete="off" {
             select aria-label="What to override" {
-                @for (field, most) in &fields { (option(field, *most, None, amend::label(rules, field))) }
+                @for (field, most) in &fields { (option(field, *most, None, overrides::label(rules, field))) }
                 @for member in members.iter().filter(|_| members.len() > 1) {
                     (option(MARK, Some(rules.out_of), Some(&member.key), format!("The mark, for {}", member.name)))
                     (option(EXCUSED, None, Some(&member.key), format!("Excused, for {}", member.name)))
@@ -199,7 +199,7 @@ fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
             (class.lesson.title)
             @if let Some(report) = &outcome.report { " · " (report.passed) " of " (report.total) " checks passed" }
             " · rubric " span #total { (panels::total(row)) }
-            @if rules.for_checks == rules.out_of { ", which doesn't count" }
+            @if rules.checks_out_of == rules.out_of { ", which doesn't count" }
             @if !hide_names && !outcome.file.is_empty() { " · " code { (outcome.file) } }
             @if let Some(marker) = &seat.elsewhere { " · " b { "in " (marker) "'s share" } }
         }

@@ -4,8 +4,8 @@
 use super::change::{WHOLE_CLASS, needs_reason, scale, version};
 use super::class::{Class, Member};
 use super::earlier;
-use crate::marks::amend::{describe, effect, label};
-use crate::marks::{Mark, Personal};
+use crate::marks::overrides::{describe, effect, label};
+use crate::marks::{Mark, PersonalOverrides};
 use crate::pages::working;
 use crate::scheme::time;
 use crate::store::Row;
@@ -21,7 +21,7 @@ const CHANGES_SHOWN: usize = 100;
 pub fn stored(class: &Class, row: &Row) -> Result<Value> {
     let store = &class.store;
     let members = class.members(&row.id)?;
-    let personal = Personal::read(store, &class.marking.roster)?;
+    let personal = PersonalOverrides::read(store, &class.marking.roster)?;
     let mark = class.marking.mark(store, row, &personal);
     let changes = changes(row, &members);
     let is_mine = |(change, history, _): &&Logged| {
@@ -44,7 +44,7 @@ pub fn stored(class: &Class, row: &Row) -> Result<Value> {
             },
         );
     }
-    add("summary", html! { (mark.words()) });
+    add("summary", html! { (mark.summary()) });
     add("earlier", earlier::notices(class, row, &mark, &members));
     add(
         "comments",
@@ -78,7 +78,7 @@ pub fn stored(class: &Class, row: &Row) -> Result<Value> {
 
 pub fn total(row: &Row) -> String {
     (row.total()).map_or("unfinished".into(), |total| {
-        format!("{total} of {}", row.rubric.most_points())
+        format!("{total} of {}", row.rubric.max_points())
     })
 }
 
@@ -132,8 +132,8 @@ fn marks(class: &Class, row: &Row, mark: &Mark, members: &[Member]) -> Markup {
         }
     };
     html! {
-        h2 { "The mark: " (mark.words()) }
-        @if let Some(why) = class.marking.unmatched(&row.id).filter(|_| class.store.rules.counts) {
+        h2 { "The mark: " (mark.summary()) }
+        @if let Some(why) = class.marking.unmatched(&row.id).filter(|_| class.store.rules.is_in_scheme) {
             p.flag { b { "This work is unmatched" } ", so its mark reaches nobody: " (why) "." }
         }
         (working::table(mark, true))
@@ -143,7 +143,7 @@ fn marks(class: &Class, row: &Row, mark: &Mark, members: &[Member]) -> Markup {
                 @let own = mark.clone().overridden(Some(&member.history), &row.work);
                 tr {
                     th { bdi { (member.name) } }
-                    td { (own.words()) }
+                    td { (own.summary()) }
                     td.quiet { @for given in member.history.overrides(&row.work) { (describe(&class.store.rules, given)) " " } }
                 }
             } }

@@ -43,7 +43,7 @@ impl Store {
     }
 
     pub fn open_or_create(kit: &Kit, folder: &Path, lesson: &str) -> Result<Store> {
-        let path = scheme::beside(folder)?;
+        let path = scheme::path_for_class(folder)?;
         let scheme = path.exists().then(|| Scheme::read(kit, &path));
         let scheme = scheme.transpose()?.unwrap_or_default();
         let rules = match scheme.rules(lesson) {
@@ -66,7 +66,7 @@ impl Store {
                 "{shown} is marked under a scheme, and {} is missing. Copy the term's whole folder",
                 path.display()
             ),
-            None if store.rules.counts => store.set(UNDER_SCHEME, "true")?,
+            None if store.rules.is_in_scheme => store.set(UNDER_SCHEME, "true")?,
             None => {}
         }
         Ok(store)

@@ -54,7 +54,7 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
     let roster = Rc::new(Roster::for_scheme(&scheme, &students)?);
     let mut parts = Vec::new();
     for (class, store) in &stores {
-        let marking = Marking::with(store, class, roster.clone())?;
+        let marking = Marking::read_with_roster(store, class, roster.clone())?;
         parts.push(Part {
             lesson: kit.course.lesson(&store.rules.lesson)?,
             marks: marking.sheet(store, class)?,

@@ -1,7 +1,7 @@
 //! `classroom merge`: takes in what markers did on their own copies.
 
 use super::{classes, term_roster};
-use crate::marks::amend::label;
+use crate::marks::overrides::label;
 use crate::store::history::History;
 use crate::store::{self, Store};
 use crate::terminal::{list, say};

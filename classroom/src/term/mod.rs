@@ -1,9 +1,9 @@
 //! A term: one folder, with `scheme.toml` and a folder for each lesson's class.
 
-pub mod amend;
 mod fill;
 pub mod gradebook;
 pub mod merge;
+pub mod override_command;
 mod page;
 mod to_do;
 mod total;
@@ -20,8 +20,8 @@ use std::path::{Path, PathBuf};
 /// it also has a student who handed nothing in for this one.
 fn term_roster(kit: &Kit, store: &Store) -> Result<Roster> {
     let mut listings = store.listings()?;
-    if store.rules.counts && store.scheme.roster.is_none() {
-        let term = crate::scheme::beside(&store.folder)?.with_file_name("");
+    if store.rules.is_in_scheme && store.scheme.roster.is_none() {
+        let term = crate::scheme::path_for_class(&store.folder)?.with_file_name("");
         for folder in classes(&term)?.values() {
             listings.extend(Store::open(kit, folder)?.listings()?);
         }

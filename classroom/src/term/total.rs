@@ -1,6 +1,6 @@
 //! A person's total, over the lessons that count.
 
-use crate::marks::{Sheet, Verdict};
+use crate::marks::{MarkSheet, Verdict};
 use crate::rubric::rounded;
 use crate::store::Store;
 use grader::course::Lesson;
@@ -9,7 +9,7 @@ use grader::course::Lesson;
 pub struct Part<'a> {
     pub lesson: &'a Lesson,
     pub store: &'a Store,
-    pub marks: Sheet,
+    pub marks: MarkSheet,
     /// The assignment's maximum grade in the LMS, if the scheme or `times` says it.
     pub lms_out_of: Option<f64>,
 }

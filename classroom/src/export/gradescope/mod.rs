@@ -50,7 +50,7 @@ pub fn write_zip(
         "{} already exists. Choose another --out",
         out.display()
     );
-    let beside = Some(scheme::beside(out)?).filter(|path| path.exists());
+    let beside = Some(scheme::path_for_class(out)?).filter(|path| path.exists());
     let scheme = scheme.or(beside.as_deref());
     let rules = scheme
         .map(|path| rules_in(&kit, path, &lesson.key()))
@@ -142,7 +142,7 @@ pub fn write_zip(
     match rules.zip(scheme) {
         Some((rules, path)) => say(&format!(
             "Set the autograder's points to {}, as {} gives the checks.",
-            rounded(rules.for_checks),
+            rounded(rules.checks_out_of),
             path.display()
         )),
         None => say("Each check is worth 1 point. To use a scheme's points, give --scheme FILE."),
@@ -162,7 +162,7 @@ fn program_with_crates(kit: &Kit, lesson: &Lesson) -> Result<String> {
 fn rules_in(kit: &Kit, path: &Path, lesson: &str) -> Result<Rules> {
     let rules = Scheme::read(kit, path)?.listed(lesson)?.clone();
     ensure!(
-        rules.for_checks > 0.0,
+        rules.checks_out_of > 0.0,
         "the scheme gives the checks of lesson `{lesson}` no weight, so an autograder could give no points"
     );
     Ok(rules)
@@ -173,7 +173,7 @@ fn points_only(rules: &Rules) -> String {
     format!(
         "version = 1\n\n[[lesson]]\nid = {:?}\nout_of = {:?}\nweights = {{ checks = 1 }}\npoints = {}\n",
         rules.lesson,
-        rules.for_checks,
+        rules.checks_out_of,
         template::points(rules.points.iter().map(|(name, points)| (name, *points)))
     )
 }

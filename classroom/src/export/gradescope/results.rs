@@ -3,7 +3,7 @@
 use crate::export::feedback::to_student;
 use crate::grade::{self, Baseline, assess, confined_grader, proven_exam};
 use crate::intake::{Download, StudentFiles};
-use crate::marks::sum::gain;
+use crate::marks::earned_share;
 use crate::outcome::{Outcome, stored_name};
 use crate::rubric::rounded;
 use crate::sandbox;
@@ -95,16 +95,19 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
         for (name, most) in &rules.points {
             let free = baseline.starter.get(name).copied().unwrap_or_default();
             let shown = counted(report, |check| check.exercise == *name && !check.holdout);
-            let points = most * gain(report.score(name), free.all);
-            (visible, earned) = (visible + most * gain(shown, free.visible), earned + points);
-            let [points, most] = [points, *most].map(|points| rounded(rules.scaled(points)));
+            let points = most * earned_share(report.score(name), free.all);
+            (visible, earned) = (
+                visible + most * earned_share(shown, free.visible),
+                earned + points,
+            );
+            let [points, most] = [points, *most].map(|points| rounded(rules.checks_part(points)));
             tests.push(json!({"name": format!("Points for {name}"), "score": points, "max_score": most, "visibility": "after_published"}));
         }
-        score = json!(rounded(rules.scaled(earned)));
+        score = json!(rounded(rules.checks_part(earned)));
         output += &format!(
             " On those alone, that is {} of {} points.",
-            rounded(rules.scaled(visible)),
-            rounded(rules.for_checks)
+            rounded(rules.checks_part(visible)),
+            rounded(rules.checks_out_of)
         );
     }
     output += &format!(

@@ -2,7 +2,7 @@
 
 use super::term_roster;
 use crate::identity::{OverrideTarget, TargetFinder, distinct_names};
-use crate::marks::{Marking, Personal, Sheet, Verdict, amend};
+use crate::marks::{MarkSheet, Marking, PersonalOverrides, Verdict, overrides};
 use crate::store::history::{Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
 use crate::store::{Listing, Store};
 use crate::terminal::{list, say};
@@ -60,7 +60,7 @@ pub fn run(request: &Request) -> Result<()> {
     let store = Store::open(&kit, &request.dir)?;
     let marker = store.scheme.marker(request.marker.as_deref())?;
     let class = store.listings()?;
-    let marking = Marking::with(&store, &class, term_roster(&kit, &store)?.into())?;
+    let marking = Marking::read_with_roster(&store, &class, term_roster(&kit, &store)?.into())?;
     let Some(student) = &request.student else {
         return request.date_the_undated(&store, &marking, &marker);
     };
@@ -92,7 +92,7 @@ impl Request {
     /// Work that comes later gets no override, so a person is asked about it afresh.
     fn date_the_undated(&self, store: &Store, marking: &Marking, marker: &str) -> Result<()> {
         let typed = self.what.days_late.as_deref().unwrap_or_default();
-        let days = amend::value(&store.rules, DAYS_LATE, typed, &self.reason)?;
+        let days = overrides::value(&store.rules, DAYS_LATE, typed, &self.reason)?;
         let mut known = distinct_names(&store.listings()?, &marking.roster);
         let mut names = Vec::new();
         store.atomically(|| {
@@ -160,7 +160,7 @@ impl Request {
         if let Some(work) = target.work.filter(|_| !is_member) {
             subjects.push((work.id.clone(), store.history(&work.id)?));
         }
-        let mut personal = Personal::read(store, &marking.roster)?;
+        let mut personal = PersonalOverrides::read(store, &marking.roster)?;
         // A mark or an excuse goes under the person, so it stays theirs if they join a group.
         let can_be_named = |person: &usize| {
             owners != [*person]
@@ -183,7 +183,7 @@ impl Request {
     ) -> Result<Vec<String>> {
         let act = store.act(marker, work, &self.reason)?;
         let field = self.field();
-        let describe = |old: &Change| amend::describe(&store.rules, old);
+        let describe = |old: &Change| overrides::describe(&store.rules, old);
         let settle = |(subject, history): &(String, History), field: &str, value| {
             let mut standing = history.current_changes(field).into_iter();
             if let Some(other) = standing.find(|old| !act.may_replace(old) && !self.settle) {
@@ -197,9 +197,10 @@ impl Request {
         };
         if let Some(field) = field.as_ref().filter(|_| !self.what.clear) {
             let typed = self.what.mark.as_deref().or(self.what.days_late.as_deref());
-            let value = amend::value(&store.rules, field, typed.unwrap_or_default(), &self.reason)?;
+            let value =
+                overrides::value(&store.rules, field, typed.unwrap_or_default(), &self.reason)?;
             if let Some(above) =
-                (subjects.iter()).find_map(|(_, all)| amend::outranking(all, field, work))
+                (subjects.iter()).find_map(|(_, all)| overrides::outranking(all, field, work))
             {
                 let option = match above.field.as_str() {
                     EXCUSED => " --excuse",
@@ -216,7 +217,7 @@ impl Request {
             }
             return settle(&subjects[0], field, Some(&value)).map(|()| Vec::new());
         }
-        amend::require_reason(&self.reason)?;
+        overrides::require_reason(&self.reason)?;
         let mut removed = Vec::new();
         for subject in subjects {
             let mut standing = subject.1.overrides(work);
@@ -244,12 +245,12 @@ impl Request {
 fn report(
     store: &Store,
     class: &[Listing],
-    (earlier, before): (Marking, Sheet),
+    (earlier, before): (Marking, MarkSheet),
     target: &OverrideTarget,
 ) -> Result<()> {
-    let marking = Marking::with(store, class, earlier.roster.clone())?;
+    let marking = Marking::read_with_roster(store, class, earlier.roster.clone())?;
     let after = marking.draft(store, class)?;
-    let personal = Personal::read(store, &marking.roster)?;
+    let personal = PersonalOverrides::read(store, &marking.roster)?;
     let mut meant: BTreeSet<_> = target.person.into_iter().collect();
     if let Some(Listing { id, .. }) = target.work.filter(|_| meant.is_empty()) {
         meant.extend([marking.people(id), marking.senders(id)].concat());
@@ -259,7 +260,7 @@ fn report(
         let name = one_line(&marking.roster.name(person), 200);
         let line = match &entry.mark.verdict {
             Verdict::Waiting(why) => format!("{name} has no mark yet: {why}"),
-            _ => format!("{name}: the mark is now {}", entry.mark.words()),
+            _ => format!("{name}: the mark is now {}", entry.mark.summary()),
         };
         let has_own = personal
             .history(person)
@@ -282,7 +283,7 @@ fn report(
         say(&format!(
             "The work from {} is unmatched, so its mark ({}) reaches nobody yet: {why}.",
             one_line(&work.student.name, 200),
-            mark.words()
+            mark.summary()
         ));
     }
     Ok(())

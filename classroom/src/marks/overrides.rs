@@ -13,7 +13,8 @@ const MAX_DAYS: f64 = 1_000.0;
 /// Each field that can be overridden in this lesson, with its greatest value if it takes one.
 pub fn fields(rules: &Rules) -> Vec<(String, Option<f64>)> {
     let mut fields = vec![(MARK.into(), Some(rules.out_of)), (EXCUSED.into(), None)];
-    let counted = (rules.points.iter()).filter(|(_, most)| *most > 0.0 && rules.for_checks > 0.0);
+    let counted =
+        (rules.points.iter()).filter(|(_, most)| *most > 0.0 && rules.checks_out_of > 0.0);
     fields.extend(counted.map(|(name, most)| (format!("{EXERCISE}{name}"), Some(*most))));
     fields.extend(
         rules

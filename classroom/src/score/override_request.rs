@@ -4,7 +4,7 @@
 //! their work's. `classroom override` may have used either, so the page looks at both.
 
 use super::class::{Class, Member};
-use crate::marks::amend;
+use crate::marks::overrides;
 use crate::store::history::{EXCUSED, History, MARK, SET_ASIDE};
 use crate::store::{Act, Row};
 use anyhow::{Context, Result, bail, ensure};
@@ -40,8 +40,8 @@ impl Request<'_> {
             }
         };
         for (_, history) in &targets {
-            if let Some(above) = amend::outranking(history, self.field, &row.work) {
-                let above = amend::describe(&class.store.rules, above);
+            if let Some(above) = overrides::outranking(history, self.field, &row.work) {
+                let above = overrides::describe(&class.store.rules, above);
                 bail!("that would change nothing while {above} stands. Remove that first");
             }
         }

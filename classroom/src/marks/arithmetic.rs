@@ -23,7 +23,7 @@ pub const UNSCORED: &str = "not fully scored";
 
 /// The share of an exercise that is earned: of the checks that the starter fails, how many are
 /// gained, less any that are lost.
-pub fn gain((passed, total): (usize, usize), by_starter: usize) -> f64 {
+pub fn earned_share((passed, total): (usize, usize), by_starter: usize) -> f64 {
     match total.saturating_sub(by_starter) {
         0 => f64::from(passed == total && total > 0),
         open => passed.saturating_sub(by_starter) as f64 / open as f64,
@@ -50,10 +50,10 @@ pub(super) fn of_attempt(
 ) -> Mark {
     let mut mark = Mark::new(store);
     let points = match basis {
-        Basis::Scheme if store.rules.counts => {
+        Basis::Scheme if store.rules.is_in_scheme => {
             // All three are tried, so that the working shows whatever is known.
             let checks = mark.checks(store, row, attempt);
-            let rubric = mark.rubric(row, attempt, store.rules.for_rubric());
+            let rubric = mark.rubric(row, attempt, store.rules.rubric_out_of());
             let earned = checks.and_then(|checks| Ok(checks + rounded(rubric?)));
             mark.less_penalty(store, row, earned, lateness)
         }
@@ -71,7 +71,7 @@ pub(super) fn of_attempt(
 
 /// Whether the rubric's part of an attempt's mark, if there is one, was given to that very work.
 pub(super) fn has_own_scores(store: &Store, row: &Row, attempt: &Attempt) -> bool {
-    store.rules.for_rubric() < 1e-9 || rubric_total_of(row, &attempt.work).is_some()
+    store.rules.rubric_out_of() < 1e-9 || rubric_total_of(row, &attempt.work).is_some()
 }
 
 /// The rubric's total as markers gave it while they were looking at `work`.
@@ -106,7 +106,7 @@ pub fn of_absence(store: &Store, due: Option<Timestamp>, absence: Absence) -> Ma
         (Absence::NotGraded, _) => waiting(
             ", and `times` says that they handed one in. Grade their work, or take their row out",
         ),
-        _ if !(store.rules.counts && store.scheme.missing_is_zero) => {
+        _ if !(store.rules.is_in_scheme && store.scheme.missing_is_zero) => {
             waiting(". Grade their work, or override the mark")
         }
         (_, Some(due)) => {
@@ -122,7 +122,7 @@ pub fn of_absence(store: &Store, due: Option<Timestamp>, absence: Absence) -> Ma
 impl Mark {
     fn checks(&mut self, store: &Store, row: &Row, attempt: &Attempt) -> Step<f64> {
         let rules = &store.rules;
-        if rules.for_checks == 0.0 {
+        if rules.checks_out_of == 0.0 {
             return Ok(0.0);
         }
         let counted = rules.points.iter().filter(|(_, most)| *most > 0.0);
@@ -131,9 +131,9 @@ impl Mark {
             .collect();
         let earned: f64 = each.into_iter().sum::<Step<f64>>()?;
         let all = rules.points.iter().map(|(_, most)| most).sum();
-        let points = rules.scaled(earned);
+        let points = rules.checks_part(earned);
         let how = format!("{} points", of(earned, all));
-        self.add("The checks", of(points, rules.for_checks), how);
+        self.add("The checks", of(points, rules.checks_out_of), how);
         // The exercises go below the row that they explain.
         self.lines.rotate_right(1);
         Ok(rounded(points))
@@ -158,7 +158,7 @@ impl Mark {
                 "`{name}` must be graded again, for the scheme to mark it. Run `classroom grade`"
             )
         })?;
-        let points = most * gain((passed, total), free);
+        let points = most * earned_share((passed, total), free);
         let mut how = format!("passes {passed} of {total} checks");
         if free > 0 && passed < total {
             how += &format!(". Points start above the {free} that the starter passes");
@@ -185,7 +185,7 @@ impl Mark {
         if attempt.work != row.work {
             total = rubric_total_of(row, &attempt.work).unwrap_or(total);
         }
-        let best = row.rubric.most_points();
+        let best = row.rubric.max_points();
         let points = most * total / best;
         self.add(
             "The rubric",

@@ -3,7 +3,7 @@
 use super::attempts::{Attempt, Attempts};
 use super::late::{Arrival, Deadline, Lateness, UNDATED};
 use super::mark::{EARLIER_COUNTS, Step, TWO_COMMENTS};
-use super::{Basis, Mark, Marking, Personal, Verdict, sum};
+use super::{Basis, Mark, Marking, PersonalOverrides, Verdict, arithmetic};
 use crate::rubric::rounded;
 use crate::scheme::{WhichAttempt, time};
 use crate::status::Flag;
@@ -19,7 +19,7 @@ const IMPLAUSIBLY_FAR: SignedDuration = SignedDuration::from_hours(300 * 24);
 
 impl Marking {
     /// Unless the work is a group's, this is its owner's own mark.
-    pub fn mark(&self, store: &Store, row: &Row, personal: &Personal) -> Mark {
+    pub fn mark(&self, store: &Store, row: &Row, personal: &PersonalOverrides) -> Mark {
         let mut mark = match Attempts::read(store, &row.id) {
             Ok(attempts) => self.before_overrides(store, row, &attempts),
             Err(error) => Mark::waiting(store, format!("{error:#}")),
@@ -66,13 +66,13 @@ impl Marking {
             self.require_sound_times(row, &present, attempts, &deadline)?;
             deadline.lateness(&present.arrival)
         });
-        let mut mark = sum::of_attempt(store, row, &present, self.basis, lateness);
+        let mut mark = arithmetic::of_attempt(store, row, &present, self.basis, lateness);
         let has_other_files = row.has(Flag::FilesSkipped) || attempts.left_out(row).is_some();
-        if has_other_files && mark.uses_checks && sum::gains_nothing(&present) {
+        if has_other_files && mark.uses_checks && arithmetic::gains_nothing(&present) {
             mark.verdict = Verdict::Waiting(NOT_ALL_GRADED.into());
             return mark;
         }
-        if store.rules.counts && self.basis == Basis::Scheme {
+        if store.rules.is_in_scheme && self.basis == Basis::Scheme {
             // The sign of its age was the student's to alter, and the LMS says otherwise.
             let has_new_time = attempts
                 .before(&present)
@@ -144,7 +144,8 @@ impl Marking {
     ) -> Mark {
         let policy = store.scheme.attempts;
         // While its lateness is unknown, an attempt is worth at most what it earned.
-        let without_penalty = |attempt| sum::of_attempt(store, row, attempt, self.basis, None);
+        let without_penalty =
+            |attempt| arithmetic::of_attempt(store, row, attempt, self.basis, None);
         let Some(at_most) = mark.points().or_else(|| without_penalty(present).points()) else {
             return mark;
         };
@@ -153,7 +154,7 @@ impl Marking {
             let lateness: Option<Lateness> = self
                 .deadline(store, row)
                 .map(|due| due.lateness(&attempt.arrival));
-            let mut own = sum::of_attempt(store, row, attempt, self.basis, lateness);
+            let mut own = arithmetic::of_attempt(store, row, attempt, self.basis, lateness);
             if attempt.may_be_a_slip {
                 own.notices.push(MAY_BE_A_SLIP.into());
             }
@@ -162,7 +163,7 @@ impl Marking {
             };
             let is_certain = own.points().is_some()
                 && attempt.checks == present.checks
-                && sum::has_own_scores(store, row, attempt);
+                && arithmetic::has_own_scores(store, row, attempt);
             if best.as_ref().is_none_or(|(most, _)| points >= *most) {
                 best = Some((points, is_certain.then_some(own)));
             }
