@@ -48,6 +48,11 @@ impl Kit {
         })
     }
 
+    /// Reads files by their paths in the kit. See [`ReadFile`](crate::course::ReadFile).
+    pub fn reader(&self) -> impl Fn(&str) -> Option<Vec<u8>> + Sync {
+        |path| read_file(&self.root.join(path))
+    }
+
     /// A folder for things that can be built again.
     pub fn build_folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.root.join("target/mcp-lab").join(name);
@@ -103,6 +108,11 @@ impl Kit {
         );
         Ok(file)
     }
+}
+
+/// `None` for anything but a readable file. Reading a named pipe could wait for ever.
+pub(crate) fn read_file(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| fs::read(path).ok())?
 }
 
 /// The user's cache folder for MCP Lab, shared by every copy of the kit.

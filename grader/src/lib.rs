@@ -33,6 +33,7 @@ pub mod records;
 pub mod report;
 pub mod solution;
 pub mod source;
+pub mod starters;
 pub mod text;
 mod usage;
 pub mod worker;

@@ -39,10 +39,8 @@ impl Part {
             return Ok(None);
         };
         // An author's new type is in the reference before it has reached the starter.
-        let sources = [exercise.solution.clone(), lesson.starter(&lesson.work)];
-        let source = sources
-            .iter()
-            .find_map(|path| std::fs::read(kit.root.join(path)).ok());
+        let reference = std::fs::read(kit.root.join(&exercise.solution));
+        let source = reference.or_else(|_| kit.starter(lesson, &lesson.work));
         let target = Target::parse(signature).with_context(|| format!("in {}", lesson.file))?;
         let name = &exercise.name;
         ensure!(

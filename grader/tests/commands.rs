@@ -4,7 +4,7 @@ mod common;
 mod counterexample;
 mod editor;
 
-use common::{Folder, GUARD, UNIT_A, eventually, guard_starting_with, read, solution};
+use common::{Folder, GUARD, UNIT_A, eventually, guard_starting_with, read, solution, untouched};
 use serde_json::Value;
 use std::fs;
 use std::io::Write;
@@ -163,7 +163,7 @@ fn a_bare_hint_is_for_the_lesson_being_worked_on() {
     let folder = Folder::new();
     folder.write(
         "notebooks/unit-b.ipynb",
-        read("lessons/b/starters/unit-b.ipynb") + "\n",
+        untouched("notebooks/unit-b.ipynb") + "\n",
     );
     assert!(
         folder
@@ -200,7 +200,7 @@ fn reset_keeps_every_version_that_it_replaces() {
                 .stdout
                 .contains(backup)
         );
-        assert_eq!(folder.read(GUARD), read(common::GUARD_STARTER));
+        assert_eq!(folder.read(GUARD), untouched(GUARD));
         assert_eq!(
             folder.read(&format!("practical-work/backups/{backup}/guard.rs")),
             work
@@ -209,7 +209,7 @@ fn reset_keeps_every_version_that_it_replaces() {
     fs::remove_file(folder.path(UNIT_A)).unwrap();
     assert!(folder.check("a").stdout.contains("check reset a"));
     folder.check("reset a");
-    assert_eq!(folder.read(UNIT_A), read("lessons/a/starters/unit-a.ipynb"));
+    assert_eq!(folder.read(UNIT_A), untouched("notebooks/unit-a.ipynb"));
 }
 
 #[test]
@@ -282,7 +282,7 @@ fn watch_follows_saves_of_every_kind_and_answers_keys() {
     // `write` saves by renaming, as many editors do.
     folder.write(GUARD, solution("20/guard"));
     shows("4/4 passed");
-    folder.write(UNIT_A, read("solutions/untouched/unit-a.ipynb"));
+    folder.write(UNIT_A, untouched("solutions/unit-a.ipynb"));
     shows("✓ offer");
     press(b"l");
     shows("Next: read notebooks/unit-b.md");

@@ -305,7 +305,7 @@ fn a_worse_zip_leaves_the_better_one_counting() {
     let good = HandedIn::by(&mut kernel, &folder).reply.zip;
     let bytes = fs::read(folder.path(&good)).unwrap();
 
-    folder.write(UNIT_A, common::read("lessons/a/starters/unit-a.ipynb"));
+    folder.write(UNIT_A, common::untouched("notebooks/unit-a.ipynb"));
     let worse = HandedIn::by(&mut kernel, &folder);
     worse.warns("`offer` passed 2 checks, and now passes 0");
     assert_eq!(worse.reply.better.unwrap().0, good);
@@ -328,7 +328,7 @@ fn a_worse_zip_leaves_the_better_one_counting() {
 #[test]
 fn worse_code_never_becomes_the_newest_handoff() {
     let folder = Folder::new();
-    folder.write(UNIT_A, common::read("lessons/a/starters/unit-a.ipynb"));
+    folder.write(UNIT_A, common::untouched("notebooks/unit-a.ipynb"));
     let newest = || {
         let file = grader::records::handoff::newest_in(&folder.path(LESSON));
         fs::read_to_string(file.unwrap()).unwrap()

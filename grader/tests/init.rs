@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, GUARD, read};
+use common::{Folder, GUARD, untouched};
 use grader::package::{Package, install};
 
 fn package(files: &[(&str, &str)]) -> Package {
@@ -100,7 +100,7 @@ fn init_gives_starters_and_a_students_course_stays_a_students() {
     let folder = Folder::new();
     assert_eq!(folder.check("init course --student").code, 0);
     let guard = format!("course/{GUARD}");
-    assert_eq!(folder.read(&guard), read(common::GUARD_STARTER));
+    assert_eq!(folder.read(&guard), untouched(GUARD));
     folder.write(&guard, "// mine");
     assert!(
         folder

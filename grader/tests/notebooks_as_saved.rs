@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, UNIT_A, notebook, read, solution};
+use common::{Folder, UNIT_A, notebook, solution, untouched};
 use grader::{LessonReport, Status};
 use serde_json::{Value, json};
 
@@ -62,7 +62,7 @@ fn assert_only_authorize_fails(report: &LessonReport, status: Status, words: &st
 
 #[test]
 fn encodings_line_endings_and_metadata_make_no_difference() {
-    let clean = read("solutions/untouched/unit-a.ipynb");
+    let clean = untouched("solutions/unit-a.ipynb");
     let expected = grade(&clean);
     assert_complete(&expected);
     let mut stripped: Value = serde_json::from_str(&clean).unwrap();
@@ -91,7 +91,7 @@ fn encodings_line_endings_and_metadata_make_no_difference() {
 
 #[test]
 fn what_only_pythons_json_reads_makes_no_difference() {
-    let clean = read("solutions/untouched/unit-a.ipynb");
+    let clean = untouched("solutions/unit-a.ipynb");
     let odd = format!(
         r#"[NaN, Infinity, -Infinity, 1e999, {}, "\ud83d", {{"\udc00": 1}}, {}{}]"#,
         "9".repeat(400),
@@ -146,7 +146,7 @@ fn older_versions_of_the_format_are_graded() {
 
 #[test]
 fn cells_can_be_reversed_and_duplicated() {
-    let mut saved: Value = serde_json::from_str(&read("solutions/untouched/unit-a.ipynb")).unwrap();
+    let mut saved: Value = serde_json::from_str(&untouched("solutions/unit-a.ipynb")).unwrap();
     let cells = saved["cells"].as_array_mut().unwrap();
     cells.reverse();
     cells.extend(cells.clone());
@@ -184,7 +184,7 @@ fn an_answer_in_prose_or_in_a_string_is_no_answer() {
 
 #[test]
 fn an_answer_cell_that_is_deleted_or_no_longer_code_is_named_as_that() {
-    let clean: Value = serde_json::from_str(&read("solutions/untouched/unit-a.ipynb")).unwrap();
+    let clean: Value = serde_json::from_str(&untouched("solutions/unit-a.ipynb")).unwrap();
     let is_answer = |cell: &Value| cell["source"].to_string().contains("pub fn authorize(");
     let cells = clean["cells"].as_array().unwrap();
     let index = cells.iter().position(is_answer).unwrap();
@@ -348,7 +348,7 @@ fn a_rust_file_with_a_syntax_error_in_one_function_has_the_others_graded() {
 
 #[test]
 fn a_file_that_is_not_a_notebook_is_told_why() {
-    let whole = read("lessons/a/starters/unit-a.ipynb");
+    let whole = untouched("notebooks/unit-a.ipynb");
     for (contents, cause) in [
         (&b""[..], "it is empty"),
         (&whole.as_bytes()[..2_000], "cut short"),
@@ -371,7 +371,7 @@ fn a_file_that_is_not_a_notebook_is_told_why() {
 
 #[test]
 fn the_other_units_notebook_is_recognised() {
-    let report = grade(read("lessons/b/starters/unit-b.ipynb"));
+    let report = grade(untouched("notebooks/unit-b.ipynb"));
     assert_eq!(
         report.notes,
         ["this looks like Unit B. Grade it as lesson `b`"]

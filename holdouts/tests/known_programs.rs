@@ -173,10 +173,7 @@ fn every_reference_passes_and_no_starter_passes_anything() -> Result<()> {
 
         let starters = lesson.sources_and_copies().into_iter().map(|(_, copy)| {
             let inside = copy[lesson.folder().len() + 1..].into();
-            Ok((
-                inside,
-                fs::read(GRADER.kit.root.join(lesson.starter(&copy)))?,
-            ))
+            Ok((inside, GRADER.kit.starter(lesson, &copy)?))
         });
         let starter = Submission::from_files(
             "starter",

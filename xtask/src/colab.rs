@@ -1,9 +1,9 @@
 //! A notebook's Colab edition: one set-up cell, then the same cells with `%%rust` on top.
 
-use crate::lesson_source::{as_lines, as_saved, joined};
 use anyhow::{Context, Result};
 use grader::Kit;
 use grader::jupyter::code_cell;
+use grader::starters::{as_lines, as_saved, joined};
 use serde_json::{Value, json};
 
 const INTRODUCTION: &str = "\

@@ -114,12 +114,6 @@ fn require_tracked(kit: &Kit, whole: &Package) -> Result<()> {
                 .then(|| format!("notebooks/colab/{}", file_name(&lesson.work))),
         );
     }
-    needed.extend(
-        kit.course
-            .untouched_twins()
-            .into_iter()
-            .map(|(_, twin)| twin),
-    );
     let is_litter = |path: &str| {
         file_name(path).starts_with('.') || path.ends_with('~') || path.ends_with(".lock")
     };

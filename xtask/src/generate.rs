@@ -1,85 +1,104 @@
-//! Writes the generated files, and tells whether they are stale.
+//! `cargo xtask generate`: writes the pages, notebooks and starters, and tells if they are stale.
 //!
-//! A file that a learner edits has an untouched twin in its lesson's `starters/`. Their being equal is
-//! what shows that the learner's copy may be replaced.
+//! People edit some of these files in place. Such a file is replaced only while it still has the
+//! checksum that it was generated with. The staleness check reads the list of checksums and not the
+//! file, so a learner's edits never fail a test.
 
-use crate::lesson_source::{Edition, LessonSource, marked_file};
 use crate::outputs::{self, Outputs};
-use crate::{colab, review};
+use crate::{colab, page, review};
 use anyhow::{Result, ensure};
 use grader::Kit;
+use grader::course::Lesson;
 use grader::kit::write_atomically;
-use std::collections::BTreeMap;
+use grader::starters::{self, Checksums, LessonSource, is_same_text};
 use std::fs;
 use std::process::Command;
 
 pub struct Generated {
     pub path: String,
     pub text: String,
-    /// The copy that nobody edits. It is `path` itself, unless people edit that in place.
-    pub untouched: String,
+    /// Whether people edit this file in place.
+    pub is_editable: bool,
 }
 
+/// Every generated file of the course, made from the sources as they are now.
 pub fn files(kit: &Kit) -> Result<Vec<Generated>> {
     let mut files = Vec::new();
-    let twins: BTreeMap<_, _> = kit.course.untouched_twins().into_iter().collect();
     for lesson in &kit.course.lessons {
-        let mut add = |path: &str, text| {
-            files.push(Generated {
-                path: path.into(),
-                text,
-                untouched: twins.get(path).map_or(path, String::as_str).into(),
-            })
-        };
-        let source = LessonSource::read(kit, lesson)?;
-        let shown = Outputs::stored(kit, &source).unwrap_or_default();
-        add(&lesson.page, source.page(&shown.cells));
-        if let Some(path) = lesson.editor_file() {
-            add(&path, source.editor_file(Edition::Student).text());
-            for (path, edition) in [
-                (&lesson.work, Edition::Student),
-                (&lesson.worked, Edition::Worked),
-            ] {
-                let local = source.notebook(edition);
-                // Colab edits a copy of its own, never this file.
-                add(&colab::path_of(path), colab::edition(kit, path, &local)?);
-                add(path, local);
-            }
-        } else {
-            for (source, copy) in lesson.sources_and_copies() {
-                add(&copy, marked_file(kit, &source)?.starter);
-            }
-        }
+        files.extend(files_of(kit, lesson)?);
     }
     Ok(files)
 }
 
-/// Git on some systems checks files out with CRLF.
-fn read(kit: &Kit, path: &str) -> Option<String> {
-    Some(String::from_utf8_lossy(&fs::read(kit.root.join(path)).ok()?).replace("\r\n", "\n"))
+/// The editable files come first and their checksums last, so an interrupted run can be repeated.
+fn files_of(kit: &Kit, lesson: &Lesson) -> Result<Vec<Generated>> {
+    let read = kit.reader();
+    let mut editable = Vec::new();
+    let mut fixed = Vec::new();
+    for path in lesson.editable_files() {
+        let text = starters::generate(&read, lesson, &path)?;
+        // A kit that came from an archive stores second copies, which must not fall behind.
+        let stored_copy = lesson.stored_copy(&path);
+        if kit.root.join(&stored_copy).exists() {
+            fixed.push((stored_copy, text.clone()));
+        }
+        // Colab edits an upload of this edition, and never the file itself.
+        if lesson.is_notebook() && path == lesson.work {
+            fixed.push((colab::path_of(&path), colab::edition(kit, &path, &text)?));
+        }
+        editable.push((path, text));
+    }
+    let source = LessonSource::read(&read, lesson)?;
+    let outputs = Outputs::stored(kit, &source).unwrap_or_default();
+    fixed.push((lesson.page.clone(), page::text(&source, &outputs.cells)));
+    let checksums = Checksums::of(editable.iter().map(|(path, text)| (&**path, &**text)));
+    fixed.push((Checksums::path(lesson), checksums.text));
+
+    let mut files = Vec::new();
+    for (group, is_editable) in [(editable, true), (fixed, false)] {
+        files.extend(group.into_iter().map(|(path, text)| Generated {
+            path,
+            text,
+            is_editable,
+        }));
+    }
+    Ok(files)
 }
 
 pub fn write(kit: &Kit) -> Result<()> {
     review::course(kit)?;
     outputs::update(kit, false)?;
-    for file in files(kit)? {
-        let present = read(kit, &file.path);
-        let untouched = read(kit, &file.untouched);
-        let mut targets = vec![(file.untouched.clone(), untouched.as_ref())];
-        if present.is_some() && present != untouched && present.as_ref() != Some(&file.text) {
-            println!(
-                "kept   {} (edited; the new version is {})",
-                file.path, file.untouched
-            );
-        } else if file.path != file.untouched {
-            targets.push((file.path.clone(), present.as_ref()));
-        }
-        for (path, _) in targets.iter().filter(|(_, old)| *old != Some(&file.text)) {
-            write_atomically(&kit.root.join(path), file.text.as_bytes())?;
-            println!("wrote  {path}");
+    for lesson in &kit.course.lessons {
+        for file in files_of(kit, lesson)? {
+            if is_current(kit, &file) {
+                continue;
+            }
+            let path = &file.path;
+            if file.is_editable && was_edited(kit, lesson, path) {
+                println!("kept   {path} (it was edited; move it away to get the new version)");
+            } else {
+                write_atomically(&kit.root.join(path), file.text.as_bytes())?;
+                println!("wrote  {path}");
+            }
         }
     }
     Ok(())
+}
+
+fn is_current(kit: &Kit, file: &Generated) -> bool {
+    let present = fs::read(kit.root.join(&file.path));
+    present.is_ok_and(|present| is_same_text(&present, file.text.as_bytes()))
+}
+
+fn was_edited(kit: &Kit, lesson: &Lesson, path: &str) -> bool {
+    let read = kit.reader();
+    let Some(present) = read(path) else {
+        return false;
+    };
+    // A lesson that was last generated by an earlier release has stored copies and no checksums.
+    let stored_copy = read(&lesson.stored_copy(path));
+    !Checksums::read(&read, lesson).has(path, &present)
+        && !stored_copy.is_some_and(|copy| is_same_text(&copy, &present))
 }
 
 /// A learner's edits never make this fail. With `as_committed`, committing them to the kit does.
@@ -87,28 +106,32 @@ pub fn check(kit: &Kit, as_committed: bool) -> Result<()> {
     review::course(kit)?;
     let mut stale = Vec::new();
     for lesson in kit.course.lessons.iter().filter(|one| one.is_notebook()) {
-        if Outputs::stored(kit, &LessonSource::read(kit, lesson)?).is_none() {
+        if Outputs::stored(kit, &LessonSource::read(&kit.reader(), lesson)?).is_none() {
             stale.push(outputs::path(lesson));
         }
     }
     for file in files(kit)? {
-        if read(kit, &file.untouched).as_ref() != Some(&file.text) {
-            stale.push(file.untouched.clone());
-        }
-        if as_committed && file.path != file.untouched {
-            let shown = Command::new("git")
-                .args(["show", &format!("HEAD:./{}", file.path)])
-                .current_dir(&kit.root)
-                .output()?;
-            if shown.stdout != file.text.as_bytes() {
-                stale.push(file.path);
-            }
+        let is_stale = if file.is_editable {
+            as_committed && !is_committed(kit, &file)?
+        } else {
+            !is_current(kit, &file)
+        };
+        if is_stale {
+            stale.push(file.path);
         }
     }
     ensure!(
         stale.is_empty(),
-        "stale: {}. Run `cargo xtask generate` and commit the result",
+        "these files no longer match their sources: {}. Run `cargo xtask generate` and commit the result",
         stale.join(", ")
     );
     Ok(())
+}
+
+fn is_committed(kit: &Kit, file: &Generated) -> Result<bool> {
+    let committed = Command::new("git")
+        .args(["show", &format!("HEAD:./{}", file.path)])
+        .current_dir(&kit.root)
+        .output()?;
+    Ok(committed.stdout == file.text.as_bytes())
 }

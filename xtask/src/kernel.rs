@@ -1,10 +1,10 @@
 //! Runs notebooks in the real kernel, in a copy of the kit so that no learner's file is touched.
 
-pub use crate::lesson_source::joined;
 use crate::{built_crates, generate, root, source_files};
 use anyhow::{Context, Result};
 use grader::Kit;
 use grader::jupyter::Jupyter;
+pub use grader::starters::joined;
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -5,13 +5,12 @@ pub mod built_crates;
 pub mod colab;
 pub mod crates;
 pub mod dist;
-pub mod editor_file;
 pub mod generate;
 pub mod kernel;
-pub mod lesson_source;
 pub mod mutants;
 pub mod new_lesson;
 pub mod outputs;
+mod page;
 mod review;
 pub mod test;
 

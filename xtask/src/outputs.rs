@@ -3,11 +3,11 @@
 //! Running them takes seconds, and ports and process ids differ each time. So the text is kept
 //! beside the lesson's source, and they run again only when their code changes.
 
-use crate::lesson_source::{Edition, LessonSource, as_saved};
 use anyhow::{Result, anyhow, ensure};
 use grader::course::{Lesson, folder_of};
 use grader::editor::Built;
 use grader::kit::write_atomically;
+use grader::starters::{Edition, LessonSource, as_saved};
 use grader::text::checksum;
 use grader::{Grader, Kit};
 use mcp_lab::ipc::editor::FOLDED;
@@ -89,7 +89,7 @@ pub fn update(kit: &Kit, again: bool) -> Result<()> {
 }
 
 fn update_one(kit: &Kit, lesson: &Lesson, again: bool) -> Result<()> {
-    let source = LessonSource::read(kit, lesson)?;
+    let source = LessonSource::read(&kit.reader(), lesson)?;
     if Outputs::stored(kit, &source).is_some() && !again {
         return Ok(());
     }

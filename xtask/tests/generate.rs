@@ -1,10 +1,10 @@
 //! Generating never costs a learner their work, and the staleness check can fail.
 
 use grader::kit::write_atomically;
+use grader::starters::LessonSource;
 use grader::{Grader, Kit};
 use std::fs;
 use tempfile::TempDir;
-use xtask::lesson_source::LessonSource;
 use xtask::outputs::Outputs;
 use xtask::{generate, root, source_files};
 
@@ -84,6 +84,12 @@ fn an_edited_file_is_neither_overwritten_nor_a_failure() {
     for path in edited {
         assert_eq!(read(&kit, path), "my work");
     }
+    // With no second copy on the disk, the untouched version comes from the source.
+    for file in generate::files(&kit).unwrap() {
+        if file.is_editable {
+            assert_eq!(kit.untouched(&file.path).unwrap(), file.text);
+        }
+    }
 }
 
 #[test]
@@ -143,7 +149,7 @@ fn every_editor_file_runs_to_its_end_as_its_page_shows() {
         .iter()
         .filter(|one| one.is_notebook())
     {
-        let source = LessonSource::read(&grader.kit, lesson).unwrap();
+        let source = LessonSource::read(&grader.kit.reader(), lesson).unwrap();
         assert_eq!(
             openings(Outputs::of_a_run(&grader, &source).unwrap()),
             openings(Outputs::stored(&grader.kit, &source).unwrap()),
@@ -158,7 +164,7 @@ fn check_run_shows_one_cell_and_names_the_learners_line() {
     let desk = TempDir::new().unwrap();
     let path = "practical-work/unit-a.rs";
     let check = mcp_lab::cargo::program(root(), "check").unwrap();
-    let starter = fs::read_to_string(root().join("lessons/a/starters/unit-a.rs")).unwrap();
+    let starter = Kit::at(root()).unwrap().untouched(path).unwrap();
     let mut cells = grader::editor::cells(&starter).into_iter();
     let (number, _) = cells
         .find(|(_, code)| code.contains("arrivals_beside"))

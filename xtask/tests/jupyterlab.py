@@ -18,7 +18,7 @@ chromium, python, kit = sys.argv[1:]
 desk = Path(os.environ["MCP_LAB_DESK"])
 expect.set_options(timeout=300_000)
 
-starter = json.loads(Path(kit, "lessons/a/starters/unit-a.ipynb").read_text())
+starter = json.loads(Path(kit, "notebooks/unit-a.ipynb").read_text())
 sources = ["".join(c["source"]) for c in starter["cells"] if c["cell_type"] == "code"]
 CELLS = {
     "first": sources[0].replace("../mcp_lab", f"{kit}/mcp_lab"),

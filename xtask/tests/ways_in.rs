@@ -103,11 +103,10 @@ fn a_colab_edition_runs_from_the_student_bundle_and_grades_like_a_local_one() {
     let cache = browser.join("a cache");
     fs::create_dir(&cache).unwrap();
     std::os::unix::fs::symlink(&built, cache.join(built.file_name().unwrap())).unwrap();
-    fs::copy(
-        root().join("solutions/colab/unit-a.ipynb"),
-        browser.join("open.ipynb"),
-    )
-    .unwrap();
+    let our_kit = grader::Kit::at(root()).unwrap();
+    let worked = our_kit.untouched("solutions/unit-a.ipynb").unwrap();
+    let for_colab = xtask::colab::edition(&our_kit, "unit-a.ipynb", &worked).unwrap();
+    fs::write(browser.join("open.ipynb"), for_colab).unwrap();
     let python = testkit::python_environment(&COLAB_PACKAGES)
         .unwrap()
         .join("bin/python");

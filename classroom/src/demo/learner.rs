@@ -64,7 +64,7 @@ impl<'a> Materials<'a> {
             .into_iter();
         Ok(Materials {
             lesson,
-            starter: read(&lesson.starter(&lesson.work))?,
+            starter: kit.untouched(&lesson.work)?,
             model_notes: notes
                 .map(|(name, text)| (name, text.replace('\n', " ")))
                 .collect(),

@@ -77,7 +77,7 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
         .iter()
         .find(|other| other.id != lesson.id && other.is_notebook())
     {
-        let work = std::fs::read_to_string(kit.root.join(other.starter(&other.work)))?;
+        let work = kit.untouched(&other.work)?;
         oddities.push(("Sample Elsewhere", one(name, work.as_bytes())));
     }
     if lesson.is_notebook() {

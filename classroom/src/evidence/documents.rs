@@ -17,8 +17,8 @@ pub fn names(lesson: &Lesson) -> impl Iterator<Item = &str> {
 pub fn read(bundle: &Bundle, work: &File, kit: &Kit, lesson: &Lesson) -> BTreeMap<String, String> {
     let mut documents = BTreeMap::new();
     for name in names(lesson) {
-        let starter = std::fs::read_to_string(kit.root.join(lesson.starter(name)));
-        let starter = starter.unwrap_or_default();
+        let starter = kit.starter(lesson, name).unwrap_or_default();
+        let starter = String::from_utf8(starter).unwrap_or_default();
         let text = |file: &File| {
             decode(&file.bytes).unwrap_or_else(|_| String::from_utf8_lossy(&file.bytes).into())
         };

@@ -61,22 +61,23 @@ impl Bundle {
         let whole = kit.course.lesson(&lesson.id).unwrap_or(lesson);
         let is_built_on = lesson.package().is_some() && whole.package().is_none();
         let file = |(_, copy): (String, String)| match is_built_on && copy == whole.work {
-            true => (whole.worked.clone(), copy),
-            false => (lesson.starter(&copy), copy),
+            true => (kit.reader()(&whole.worked), copy),
+            false => (kit.starter(lesson, &copy).ok(), copy),
         };
-        Bundle::of_kit_files(kit, lesson.sources_and_copies().into_iter().map(file))
+        Bundle::of_kit_files(lesson.sources_and_copies().into_iter().map(file))
     }
 
     /// The same, with the reference answers.
     pub fn of_reference(kit: &Kit, lesson: &Lesson) -> Bundle {
-        Bundle::of_kit_files(kit, lesson.sources_and_copies().into_iter())
+        let file = |(source, copy): (String, String)| (kit.reader()(&source), copy);
+        Bundle::of_kit_files(lesson.sources_and_copies().into_iter().map(file))
     }
 
-    /// Each is a path in the kit, and the path that a student would have it at.
-    fn of_kit_files(kit: &Kit, files: impl Iterator<Item = (String, String)>) -> Bundle {
-        let read = |(source, path)| {
+    /// Each is the contents of a file, if the kit has it, and the path that a student would have it at.
+    fn of_kit_files(files: impl Iterator<Item = (Option<Vec<u8>>, String)>) -> Bundle {
+        let read = |(bytes, path): (Option<Vec<u8>>, String)| {
             Some(File {
-                bytes: std::fs::read(kit.root.join(source)).ok()?,
+                bytes: bytes?,
                 path,
                 upload: 0,
                 modified: 0,

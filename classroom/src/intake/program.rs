@@ -40,12 +40,7 @@ pub fn choose<'a>(
         .iter()
         .map(String::as_str)
         .chain([file_name(&lesson.work)]);
-    let read = |name| {
-        (
-            name,
-            std::fs::read(kit.root.join(lesson.starter(name))).unwrap_or_default(),
-        )
-    };
+    let read = |name| (name, kit.starter(lesson, name).unwrap_or_default());
     let starters: BTreeMap<_, _> = names
         .filter(|name| name.ends_with(".rs"))
         .map(read)

@@ -31,7 +31,7 @@ pub struct Starter<'a> {
 
 impl<'a> Starter<'a> {
     pub fn read(kit: &'a Kit, lesson: &'a Lesson) -> Starter<'a> {
-        let bytes = std::fs::read(kit.root.join(lesson.starter(&lesson.work))).unwrap_or_default();
+        let bytes = kit.starter(lesson, &lesson.work).unwrap_or_default();
         Starter {
             code: answers(&Submission::from_bytes(&lesson.work, &bytes), lesson),
             kit,

@@ -82,10 +82,7 @@ fn a_file_or_folder_each() {
     // A whole copy of the kit: the solution in it is not this student's work.
     folder.put("in/kit/solutions/20/guard.rs", right_guard());
     folder.put("in/kit/practical-work/lesson20/guard.rs", &wrong);
-    folder.put(
-        "in/other.ipynb.json",
-        kit_file("lessons/a/starters/unit-a.ipynb"),
-    );
+    folder.put("in/other.ipynb.json", untouched("notebooks/unit-a.ipynb"));
     std::fs::create_dir(folder.path("in/nothing")).unwrap();
     let sheet = folder.grade("20", "in");
     assert_eq!(

@@ -14,7 +14,7 @@ fn a_disguised_copy_is_flagged_and_starters_and_other_answers_are_not() {
     let reference = grader::solution::SolutionSource::parse(&kit_file("solutions/20/guard.rs"))
         .unwrap()
         .worked;
-    let starter = kit_file("lessons/20/starters/guard.rs");
+    let starter = untouched("practical-work/lesson20/guard.rs");
     for (name, code) in [
         ("ada", own),
         ("bo", disguised),

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn service(edit: &str) -> String {
-    kit_file("lessons/20/starters/service.rs").replace("self.calls.clear();", edit)
+    untouched("practical-work/lesson20/service.rs").replace("self.calls.clear();", edit)
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn servers_and_clients_are_graded_in_the_sandbox_by_hand_or_on_the_sdk() {
             ),
             (
                 "untouched/src/main.rs".into(),
-                kit_file(&format!("lessons/{lesson}/starters/main.rs")),
+                untouched(&format!("practical-work/{lesson}/src/main.rs")),
             ),
             (
                 "crate/src/main.rs".into(),
@@ -143,7 +143,7 @@ fn servers_and_clients_are_graded_in_the_sandbox_by_hand_or_on_the_sdk() {
 #[ignore = "slow"]
 fn a_stretch_task_that_needs_a_database_runs_in_the_sandbox() {
     let folder = Folder::new();
-    let main = kit_file("lessons/memory/starters/main.rs").replace("::main(", "::main_with(");
+    let main = untouched("practical-work/memory/main.rs").replace("::main(", "::main_with(");
     let main = main.replace("    })\n}", "    }, vec![forget::tool()])\n}\nmod forget;");
     folder.put("in/a/main.rs", main);
     folder.put("in/a/memory.rs", kit_file("solutions/memory/memory.rs"));

@@ -55,7 +55,7 @@ fn hand_in(folder: &Folder, student: &str, notes_at_minute: &[(&str, u32)]) {
         Some(Provenance::SuppliedReference),
         &Default::default(),
     );
-    let starter = kit_file("lessons/b/starters/unit-b.ipynb");
+    let starter = untouched("notebooks/unit-b.ipynb");
     let contents = hand_in::Contents {
         lesson: "b",
         notebook: ("unit-b.ipynb", starter.as_bytes()),
@@ -78,7 +78,7 @@ fn a_record_is_evidence_and_its_absence_is_unknown() {
         &[("prediction", 4), ("stale", 21), ("prediction", 30)],
     );
     hand_in(&folder, "runall", &[("prediction", 0), ("stale", 0)]);
-    let starter = kit_file("lessons/b/starters/unit-b.ipynb");
+    let starter = untouched("notebooks/unit-b.ipynb");
     folder.put(
         "in/bare.ipynb",
         starter.replace(

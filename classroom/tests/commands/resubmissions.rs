@@ -36,7 +36,7 @@ fn an_older_download_replaces_nothing() {
     assert_has(&said, "ada: Canvas has a later upload");
     assert_has(&said, "Bo: it was graded before, and then replaced");
 
-    let other = kit_file("lessons/a/starters/unit-a.ipynb");
+    let other = untouched("notebooks/unit-a.ipynb");
     folder.put("other/ada_101_9002_unit-a.ipynb", &other);
     folder.put("other/cy.ipynb", &other);
     assert_has(
@@ -86,10 +86,7 @@ fn nor_does_one_that_was_never_graded() {
         [("bo", "passed"), ("cy", "passed"), ("testada", "passed")]
     );
 
-    folder.put(
-        "wrong/di.ipynb",
-        kit_file("lessons/a/starters/unit-a.ipynb"),
-    );
+    folder.put("wrong/di.ipynb", untouched("notebooks/unit-a.ipynb"));
     assert_eq!(folder.grade("20", "wrong")["di"]["status"], "wrong_lesson");
 
     // A late student's folder is no class, whatever their files are called.
@@ -103,11 +100,19 @@ fn nor_does_one_that_was_never_graded() {
 #[test]
 fn what_came_with_the_kit_never_outranks_a_students_own_notebook() {
     let folder = Folder::new();
-    let starter = kit_file("lessons/a/starters/unit-a.ipynb");
+    let starter = untouched("notebooks/unit-a.ipynb");
     let colab = kit_file("notebooks/colab/unit-a.ipynb");
     let edit = |notebook: &str, code: &str| notebook.replacen("todo!(", code, 1);
     let noted = starter.replacen(r##"\", r#\""##, r##"\", r#\"My guess."##, 1);
     let resaved = serde_json::from_str::<serde_json::Value>(&starter).unwrap();
+    let mut worked_in_colab: serde_json::Value =
+        untouched("solutions/unit-a.ipynb").parse().unwrap();
+    for cell in worked_in_colab["cells"].as_array_mut().unwrap() {
+        if cell["cell_type"] == "code" {
+            let lines = cell["source"].as_array_mut().unwrap();
+            lines.insert(0, "%%rust\n".into());
+        }
+    }
     let students = [
         ("colab", edit(&starter, "panic!("), colab.clone()),
         ("local", edit(&colab, "panic!("), starter.clone()),
@@ -117,7 +122,7 @@ fn what_came_with_the_kit_never_outranks_a_students_own_notebook() {
         (
             "worked",
             edit(&starter, "panic!("),
-            kit_file("solutions/colab/unit-a.ipynb"),
+            worked_in_colab.to_string(),
         ),
     ];
     for (name, own, other) in &students {
@@ -161,7 +166,7 @@ fn a_notebook_that_only_python_can_parse_is_graded_with_its_evidence() {
 #[test]
 fn a_later_editor_file_counts_over_a_notebook_with_its_notes() {
     let folder = Folder::new();
-    let starter = kit_file("lessons/policy/starters/policy.rs");
+    let starter = untouched("practical-work/policy.rs");
     let mut own = starter.replace(
         "\"prediction\", r#\"",
         "\"prediction\", r#\"The host decides.",
@@ -172,8 +177,7 @@ fn a_later_editor_file_counts_over_a_notebook_with_its_notes() {
             .unwrap()
             .worked;
     }
-    let begun =
-        kit_file("lessons/policy/starters/policy.ipynb").replace("pub fn permit", "fn permit");
+    let begun = untouched("notebooks/policy.ipynb").replace("pub fn permit", "fn permit");
     put_days_ago(&folder, "in/ada/notebooks/policy.ipynb", &begun, 2);
     put_days_ago(&folder, "in/ada/practical-work/policy.rs", &own, 1);
     put_days_ago(&folder, "in/bo/notebooks/policy.ipynb", &begun, 2);

@@ -74,7 +74,7 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         "roster.csv",
         format!("First name,Last name,Email address,Assignment: Lesson 20 (Real)\n{people}"),
     );
-    let starter = kit_file("lessons/20/starters/guard.rs");
+    let starter = untouched("practical-work/lesson20/guard.rs");
     for (owner, code) in [
         ("Team Red_7", &right_guard()),
         ("Cy Three_8", &right_guard()),
@@ -179,11 +179,11 @@ fn one_error_costs_one_function_and_the_documents_reach_the_page() {
     folder.put("in/ada/understanding (1).md", "Two <b>hosts</b>.");
     folder.put(
         "in/ada/EVALUATION.md",
-        kit_file("lessons/memory/starters/EVALUATION.md"),
+        untouched("practical-work/memory/EVALUATION.md"),
     );
     folder.put(
         "in/bo/memory.rs",
-        kit_file("lessons/memory/starters/memory.rs"),
+        untouched("practical-work/memory/memory.rs"),
     );
     folder.put(
         "scheme.toml",

@@ -17,6 +17,11 @@ pub fn kit_file(path: &str) -> String {
     fs::read_to_string(kit().join(path)).unwrap()
 }
 
+/// A learner's file or a worked notebook, as a fresh clone has it.
+pub fn untouched(path: &str) -> String {
+    grader::Kit::at(kit()).unwrap().untouched(path).unwrap()
+}
+
 pub fn right_guard() -> String {
     kit_file("holdouts/20/guard/right/one_match.rs")
 }

@@ -8,7 +8,7 @@ pub const DUE: &str = "due = 2025-10-03T17:00:00";
 pub const TEN_A_DAY: &str = "late.percent_a_day = 10";
 
 pub fn starter_guard() -> String {
-    kit_file("lessons/20/starters/guard.rs")
+    untouched("practical-work/lesson20/guard.rs")
 }
 
 /// A hand-in that was packed at `time`, by the student's clock.

@@ -35,7 +35,7 @@ fn so_is_a_program_in_another_language() {
     let folder = Folder::new();
     let scheme = "version = 1\n[[lesson]]\nid = 'server'\nweights.checks = 1";
     folder.put("scheme.toml", scheme);
-    let starter = kit_file("lessons/server/starters/main.rs");
+    let starter = untouched("practical-work/server/src/main.rs");
     let zip = zipped(&[("src/main.rs", starter.as_bytes())]);
     folder.put("in/Ada_1_assignsubmission_file/hand-in-server.zip", zip);
     folder.put("in/Ada_1_assignsubmission_file/abacus.py", "print(1)");

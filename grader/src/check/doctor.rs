@@ -212,7 +212,7 @@ fn grader(kit: &Kit) -> Result<String> {
         .find(|lesson| lesson.package().is_none())
         .context("no lesson has a function")?;
     let starter =
-        grader::Submission::read(&kit.root.join(lesson.starter(&lesson.work)), "the starter")?;
+        grader::Submission::from_bytes("the starter", &kit.starter(lesson, &lesson.work)?);
     let report = grader.grade(&grader.exam(lesson, &Default::default())?, &starter)?;
     if let Some(error) = report.errors.first() {
         anyhow::bail!("the starter does not compile: {}", error.message);

@@ -126,9 +126,8 @@ fn fault(
     path: &str,
     damage: impl Fn(&[u8]) -> Option<String>,
 ) -> Option<String> {
-    let starter = fs::read(kit.root.join(lesson.starter(path))).ok();
     let (state, keeps) = match read(&kit.work_folder.join(path)) {
-        Ok(bytes) if Some(&bytes) == starter.as_ref() => return None,
+        Ok(bytes) if kit.is_starter(lesson, path, &bytes) => return None,
         Ok(bytes) => (format!("can't be used: {}", damage(&bytes)?), true),
         Err(error) => (state(&error), error.kind() != ErrorKind::NotFound),
     };

@@ -152,10 +152,9 @@ fn further_files(
         }
     }
     for name in &lesson.files {
-        let starter = std::fs::read(kit.root.join(lesson.starter(name))).ok();
         match found.get(name) {
             None => warnings.push(format!("{folder}/{name} is missing.")),
-            own if name.ends_with(".md") && own == starter.as_ref() => {
+            Some(own) if name.ends_with(".md") && kit.is_starter(lesson, name, own) => {
                 warnings.push(format!("{name} has no answers in it yet."))
             }
             _ => {}

@@ -91,11 +91,11 @@ pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
     let edited_at = |lesson: &Lesson| {
         let path = Work::of(kit, lesson).path;
         let work = kit.work_folder.join(&path);
-        let starter = fs::read(kit.root.join(lesson.starter(&path))).ok();
-        fs::metadata(&work)
-            .and_then(|file| file.modified())
-            .ok()
-            .filter(|_| crate::files::read(&work).ok() != starter)
+        let is_starter = |bytes: Vec<u8>| kit.is_starter(lesson, &path, &bytes);
+        if crate::files::read(&work).is_ok_and(is_starter) {
+            return None;
+        }
+        fs::metadata(&work).and_then(|file| file.modified()).ok()
     };
     let mut lessons: Vec<&Lesson> = kit.course.lessons.iter().collect();
     lessons.sort_by_cached_key(|lesson| Reverse(edited_at(lesson)));

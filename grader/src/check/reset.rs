@@ -17,14 +17,9 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     let mut changed = Vec::new();
     for path in paths {
         let starter = (Some(&path) != stray.as_ref())
-            .then(|| fs::read(kit.root.join(lesson.starter(&path))))
+            .then(|| kit.starter(lesson, &path))
             .transpose()
-            .with_context(|| {
-                format!(
-                    "cannot read {}, so nothing was changed",
-                    lesson.starter(&path)
-                )
-            })?;
+            .context("nothing was changed")?;
         let work = read(&kit.work_folder.join(&path)).ok();
         if work != starter {
             changed.push((path, starter, work));
@@ -114,8 +109,7 @@ fn chosen<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
         let mut paths = lesson.own_files();
         // A teacher's lesson has no editor file until it is generated again.
         paths.retain(|path| {
-            Some(path) != lesson.editor_file().as_ref()
-                || kit.root.join(lesson.starter(path)).exists()
+            Some(path) != lesson.editor_file().as_ref() || kit.starter(lesson, path).is_ok()
         });
         paths.extend(stray_manifest(kit, lesson));
         paths

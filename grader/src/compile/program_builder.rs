@@ -123,7 +123,7 @@ impl ProgramBuilder {
             program.fail(&exercises, messages::plain(cause));
             return Ok(program);
         };
-        let starter = || fs::read(kit.root.join(lesson.starter("Cargo.toml"))).unwrap_or_default();
+        let starter = || kit.starter(lesson, "Cargo.toml").unwrap_or_default();
         let manifest = match (lesson.has_manifest(), &folder.place) {
             (true, Some(_)) if own_package::is_as_it_started(folder, &starter()) => None,
             (true, Some(place)) => {

@@ -182,9 +182,22 @@ impl Lesson {
         }
     }
 
-    /// The untouched copy of one of the learner's files.
-    pub fn starter(&self, path: &str) -> String {
-        format!("{}/{}", self.starters, file_name(path))
+    /// Where a bundle stores the untouched copy of an editable file. A git checkout has none.
+    pub fn stored_copy(&self, path: &str) -> String {
+        if self.is_notebook() && path == self.worked {
+            format!("solutions/untouched/{}", file_name(path))
+        } else {
+            format!("{}/{}", self.starters, file_name(path))
+        }
+    }
+
+    /// The generated files that people edit in place: the learner's, and any worked notebook.
+    pub fn editable_files(&self) -> Vec<String> {
+        let mut files = self.own_files();
+        if self.is_notebook() {
+            files.push(self.worked.clone());
+        }
+        files
     }
 
     pub fn is_notebook(&self) -> bool {

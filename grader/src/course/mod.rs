@@ -1,8 +1,8 @@
 //! The course: `course.toml` gives the order of the lessons, and each lesson's folder the rest.
 
 mod lesson;
-mod mistakes;
 mod read;
+mod validate;
 
 pub use lesson::{
     Exercise, Lesson, PlainWords, Prompt, Refusal, Stage, file_name, folder_of, program_folder,
@@ -10,17 +10,20 @@ pub use lesson::{
 
 use crate::text::nearest;
 use anyhow::{Result, bail};
-use mistakes::repeated;
+use validate::repeated;
+
+/// Gives the bytes at a path in the kit, or `None` if there is no such file. The kit may be on
+/// the disk or in memory.
+pub type ReadFile<'a> = &'a (dyn Fn(&str) -> Option<Vec<u8>> + Sync);
 
 pub struct Course {
     pub lessons: Vec<Lesson>,
 }
 
 impl Course {
-    /// `file` gives the bytes at a path in the kit, or `None` if there is no such file.
-    pub fn read(file: &(dyn Fn(&str) -> Option<Vec<u8>> + Sync)) -> Result<Course> {
+    pub fn read(read: ReadFile) -> Result<Course> {
         let course = Course {
-            lessons: read::lessons(file)?,
+            lessons: read::lessons(read)?,
         };
         // Hints and generated cases go by an exercise's name alone.
         let exercises = course.with_stretches().flat_map(|lesson| &lesson.exercises);
@@ -51,20 +54,6 @@ impl Course {
             .iter()
             .filter_map(|lesson| lesson.stretch.as_deref());
         self.lessons.iter().chain(stretches)
-    }
-
-    /// Each file that people edit in place, with the copy of it that nobody edits.
-    pub fn untouched_twins(&self) -> Vec<(String, String)> {
-        let mut twins = Vec::new();
-        for lesson in &self.lessons {
-            let copies = lesson.own_files().into_iter();
-            twins.extend(copies.map(|copy| (copy.clone(), lesson.starter(&copy))));
-            if lesson.is_notebook() {
-                let twin = format!("solutions/untouched/{}", file_name(&lesson.worked));
-                twins.push((lesson.worked.clone(), twin));
-            }
-        }
-        twins
     }
 
     /// Finds a lesson by its id, in any case.

@@ -1,7 +1,7 @@
 //! Reads the course's files, and fills in the paths that they leave out.
 
 use super::lesson::{Lesson, file_name, folder_of};
-use super::mistakes::{self, repeated};
+use super::validate::{self, repeated};
 use crate::parallel::parallel_map;
 use crate::text::{decode, require_version};
 use anyhow::{Context, Result, bail, ensure};
@@ -59,7 +59,7 @@ fn in_folder(files: Files, id: &str) -> Result<Lesson> {
         "{path} has no version. Put `version = 1` at its top"
     );
     require_version(&path, lesson.version, 1)?;
-    mistakes::require_none(&lesson).with_context(|| format!("in {path}"))?;
+    validate::require_none(&lesson).with_context(|| format!("in {path}"))?;
     lesson.file = path;
     let name = file_name(&lesson.work).to_string();
     let is_notebook = lesson.is_notebook();

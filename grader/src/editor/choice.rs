@@ -144,9 +144,8 @@ fn starters(kit: &Kit, lesson: &Lesson, path: &str) -> Vec<Vec<u8>> {
     let ending = format!("-{}", file_name(path));
     let mut files = listing(&kit.work_folder.join(EARLIER_STARTERS));
     files.retain(|file| file.to_string_lossy().ends_with(&ending));
-    files.push(kit.root.join(lesson.starter(path)));
-    let read = |file| fs::read(file).unwrap_or_default();
-    files.into_iter().map(read).collect()
+    let earlier = files.into_iter().filter_map(|file| fs::read(file).ok());
+    earlier.chain(kit.starter(lesson, path)).collect()
 }
 
 /// Of a notebook or a `.rs` file.

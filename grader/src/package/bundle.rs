@@ -23,7 +23,7 @@ impl Bundle {
         let bundle = Bundle::with_every_file_of(&manifest, root)?;
         // Someone may have worked in the bundle's folder. Their files give way to the starters,
         // and cargo rewrites its lock file by itself.
-        let twins = bundle.package.untouched_twins();
+        let twins = bundle.package.stored_copies();
         for (path, listed) in &manifest.0 {
             if !twins.contains_key(path) && path != "Cargo.lock" {
                 ensure!(

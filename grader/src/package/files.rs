@@ -2,7 +2,7 @@
 
 use super::links::without_links_to;
 use super::listing::{DATE, date_file_of_checkout, listing};
-use crate::course::Course;
+use crate::starters;
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -43,8 +43,16 @@ impl Package {
     /// With the untouched version of each file that people edit, and a workspace that names only
     /// the crates that are there.
     pub fn made_whole(mut self) -> Package {
-        for (path, twin) in self.untouched_twins() {
-            self.0.insert(path, self.0[&twin].clone());
+        let lessons = self.course().map_or(Vec::new(), |course| course.lessons);
+        for lesson in &lessons {
+            for path in lesson.editable_files() {
+                let read = |path: &str| self.0.get(path).cloned();
+                // A student's bundle has no worked notebook, and no source to make one from.
+                if let Ok(contents) = starters::untouched(&read, lesson, &path) {
+                    self.0.insert(lesson.stored_copy(&path), contents.clone());
+                    self.0.insert(path, contents);
+                }
+            }
         }
         if let Some(manifest) = self.0.get("Cargo.toml") {
             let is_absent = |line: &str| {
@@ -64,10 +72,13 @@ impl Package {
     }
 
     pub fn for_students(self) -> Package {
-        self.without(|path, _| {
-            NOT_FOR_STUDENTS.iter().any(|start| path.starts_with(start)) || path.contains("/tests/")
-        })
-        .made_whole()
+        // The starters must be stored before their sources in `solutions/` are left out.
+        self.made_whole()
+            .without(|path, _| {
+                NOT_FOR_STUDENTS.iter().any(|start| path.starts_with(start))
+                    || path.contains("/tests/")
+            })
+            .made_whole()
     }
 
     /// Leaves out some files, and the links that the pages have to them.
@@ -90,11 +101,15 @@ impl Package {
         String::from_utf8_lossy(self.0.get(path).map_or(&[], Vec::as_slice)).into()
     }
 
-    pub(super) fn untouched_twins(&self) -> BTreeMap<String, String> {
-        let course = self.course();
-        let twins = course.iter().flat_map(Course::untouched_twins);
-        twins
-            .filter(|(_, twin)| self.0.contains_key(twin))
-            .collect()
+    /// The path of each editable file, with the path of its untouched copy.
+    pub(super) fn stored_copies(&self) -> BTreeMap<String, String> {
+        let mut copies = BTreeMap::new();
+        for lesson in self.course().map_or(Vec::new(), |course| course.lessons) {
+            for path in lesson.editable_files() {
+                copies.insert(path.clone(), lesson.stored_copy(&path));
+            }
+        }
+        copies.retain(|_, copy| self.0.contains_key(copy));
+        copies
     }
 }

@@ -14,7 +14,7 @@ pub const DATE: &str = ".kit-date";
 pub const CARRIED: &str = "carried";
 
 /// Whether an installed `check` holds this file. Anyone can read a program's strings, so no holdout
-/// is among them. Files that people edit come from their twins.
+/// is among them. Files that people edit are made again by `Package::made_whole`.
 pub fn is_carried(path: &str) -> bool {
     let is_notebook = path.ends_with(".ipynb") && path.matches('/').count() == 1;
     !path.starts_with("holdouts/") && !path.starts_with("practical-work/") && !is_notebook

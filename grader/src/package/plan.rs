@@ -82,7 +82,7 @@ impl<'a> Plan<'a> {
                 plan.removals.insert(path.clone());
             }
         }
-        let twins = package.untouched_twins();
+        let twins = package.stored_copies();
         for (path, contents) in package.0.iter().filter(|(path, _)| !stays(path)) {
             require_installable(path)?;
             manifest.0.insert(path.clone(), checksum(contents));

@@ -5,10 +5,10 @@ use grader::solution::SolutionSource;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use tempfile::TempDir;
 
 pub const GUARD: &str = "practical-work/lesson20/guard.rs";
-pub const GUARD_STARTER: &str = "lessons/20/starters/guard.rs";
 pub const UNIT_A: &str = "notebooks/unit-a.ipynb";
 
 pub fn root() -> &'static Path {
@@ -17,6 +17,13 @@ pub fn root() -> &'static Path {
 
 pub fn read(path: &str) -> String {
     fs::read_to_string(root().join(path)).unwrap()
+}
+
+static KIT: LazyLock<grader::Kit> = LazyLock::new(|| grader::Kit::at(root()).unwrap());
+
+/// A learner's file or a worked notebook, as a fresh clone has it.
+pub fn untouched(path: &str) -> String {
+    KIT.untouched(path).unwrap()
 }
 
 pub fn solution(path: &str) -> String {
@@ -54,9 +61,9 @@ impl Folder {
     /// As a fresh clone has it.
     pub fn new() -> Folder {
         let folder = Folder(TempDir::new().unwrap());
-        for lesson in grader::Kit::at(root()).unwrap().course.lessons {
+        for lesson in &KIT.course.lessons {
             for path in lesson.own_files() {
-                folder.write(&path, read(&lesson.starter(&path)));
+                folder.write(&path, untouched(&path));
             }
         }
         folder

@@ -1,6 +1,6 @@
 //! `check counterexample`.
 
-use crate::common::{Folder, read, root, solution};
+use crate::common::{Folder, root, solution, untouched};
 use grader::{Grader, Kit, Submission};
 
 const RUST: &str = "practical-work/unit-a.rs";
@@ -41,7 +41,7 @@ fn a_students_copy_has_none_to_show() {
     let folder = Folder::new();
     let mut grader = Grader::new(Kit::at(root()).unwrap()).unwrap();
     (grader.kit.root, grader.kit.work_folder) = (folder.path(""), folder.path(""));
-    let starter = Submission::from_bytes(RUST, read("lessons/a/starters/unit-a.rs").as_bytes());
+    let starter = Submission::from_bytes(RUST, untouched("practical-work/unit-a.rs").as_bytes());
     let lesson = grader.kit.course.lesson("a").unwrap();
     let refusal = grader::counterexample::find(&grader, lesson, "authorize", &starter).err();
     assert!(

@@ -1,6 +1,6 @@
 //! A notebook lesson's editor file, and which of the two counts.
 
-use crate::common::{Folder, UNIT_A, notebook, read, root, solution};
+use crate::common::{Folder, UNIT_A, notebook, root, solution, untouched};
 use grader::Kit;
 use grader::editor::Work;
 use grader::package::{Package, install};
@@ -12,7 +12,7 @@ const RUST: &str = "practical-work/unit-a.rs";
 const EMPTY_NOTE: &str = "\"prediction\", r#\"\n";
 
 fn starter() -> String {
-    read("lessons/a/starters/unit-a.rs")
+    untouched("practical-work/unit-a.rs")
 }
 
 /// A later definition takes the place of an earlier one.
@@ -35,15 +35,15 @@ fn counted(desk: &std::path::Path) -> Work {
 #[test]
 fn answers_count_first_and_then_the_last_save() {
     let folder = Folder::new();
-    let untouched = folder.read(UNIT_A);
-    let worked = read("solutions/untouched/unit-a.ipynb");
-    let only_run = untouched.replace("\"execution_count\": null", "\"execution_count\": 1");
+    let unedited = folder.read(UNIT_A);
+    let worked = untouched("solutions/unit-a.ipynb");
+    let only_run = unedited.replace("\"execution_count\": null", "\"execution_count\": 1");
     let noted = starter().replace(EMPTY_NOTE, &format!("{EMPTY_NOTE}Always."));
     let fresh = starter();
     let answered = answered();
     let spaced = starter().replace('\n', "\r\n");
     for (notebook, rust, rust_is_later, counts, why) in [
-        (&*untouched, &*fresh, true, UNIT_A, None),
+        (&*unedited, &*fresh, true, UNIT_A, None),
         (&worked, &spaced, true, UNIT_A, None),
         (&only_run, &noted, false, RUST, None),
         (&worked, &noted, true, UNIT_A, Some("only it has answers")),
@@ -105,12 +105,7 @@ fn the_commands_find_it_and_a_broken_cell_costs_no_mark_or_note() {
 #[test]
 fn neither_a_stray_edit_nor_a_later_look_spoils_a_hand_in() {
     let folder = Folder::new();
-    save(
-        &folder,
-        UNIT_A,
-        &read("solutions/untouched/unit-a.ipynb"),
-        2,
-    );
+    save(&folder, UNIT_A, &untouched("solutions/unit-a.ipynb"), 2);
     folder.write(RUST, starter() + "// scratch");
     let refusal = folder.check("run a");
     assert!(refusal.code == 2 && refusal.stderr.contains("doesn't count"));
@@ -144,14 +139,14 @@ fn an_update_that_rewrites_the_notebook_does_not_make_it_count() {
     let mut package = whole.with_only(&["a".into()]).unwrap();
     let course = folder.path("course");
     install(&package, &course).unwrap();
-    let worked = read("solutions/untouched/unit-a.ipynb");
+    let worked = untouched("solutions/unit-a.ipynb");
     save(&folder, &format!("course/{UNIT_A}"), &worked, 2);
     save(&folder, &format!("course/{RUST}"), &answered(), 1);
     for twin in [
         "lessons/a/starters/unit-a.ipynb",
         "lessons/a/starters/unit-a.rs",
     ] {
-        let newer = read(twin).replace("Refreshers", "Reminders");
+        let newer = String::from_utf8_lossy(&package.0[twin]).replace("Refreshers", "Reminders");
         package.0.insert(twin.into(), newer.into());
     }
     let told = install(&package.made_whole(), &course)

@@ -174,12 +174,15 @@ fn nbgrader(folder: &Path) -> Result<f64> {
         let settings = "c.Execute.timeout = 900\nc.Execute.startup_timeout = 300\nc.ClearSolutions.enabled = False\n";
         write_atomically(&course.join("nbgrader_config.py"), settings.as_bytes())?;
         for_nbgrader(
-            &root().join("lessons/a/starters/unit-a.ipynb"),
+            &grader::Kit::at(root())?.untouched("notebooks/unit-a.ipynb")?,
             &course.join("source/a"),
         )?;
         testkit::run(&mut command(&course, "generate_assignment"))?;
         for (student, notebook) in sample.iter().enumerate() {
-            for_nbgrader(notebook, &course.join(format!("submitted/{student}/a")))?;
+            for_nbgrader(
+                &fs::read_to_string(notebook)?,
+                &course.join(format!("submitted/{student}/a")),
+            )?;
         }
         courses.push(course);
     }
@@ -204,9 +207,8 @@ fn is_grade_table(cell: &Value) -> bool {
 }
 
 /// The same notebook, with its grade tables marked as nbgrader's test cells.
-fn for_nbgrader(notebook: &Path, folder: &Path) -> Result<()> {
-    let text = fs::read_to_string(notebook)?
-        .replace("../mcp_lab", &root().join("mcp_lab").to_string_lossy());
+fn for_nbgrader(notebook: &str, folder: &Path) -> Result<()> {
+    let text = notebook.replace("../mcp_lab", &root().join("mcp_lab").to_string_lossy());
     let mut notebook: Value = serde_json::from_str(&text)?;
     let cells = notebook["cells"].as_array_mut().context("no cells")?;
     for cell in cells.iter_mut().filter(|cell| is_grade_table(cell)) {

@@ -120,11 +120,7 @@ pub fn write_zip(
         .iter()
         .filter(|_| lesson.package().is_some())
     {
-        add(
-            &format!("kit/{copy}"),
-            0o644,
-            &fs::read(kit.root.join(lesson.starter(copy)))?,
-        )?;
+        add(&format!("kit/{copy}"), 0o644, &kit.starter(lesson, copy)?)?;
     }
     for file in files_in(paths)? {
         add(

@@ -21,12 +21,16 @@ fn guard(name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
 }
 fn main() {} // no final newline";
 
+fn untouched(path: &str) -> String {
+    GRADER.kit.untouched(path).unwrap()
+}
+
 /// A folder with the starters, each passed through `edit`.
 fn starters(edit: impl Fn(&str, String) -> String) -> TempDir {
     let folder = GRADER.kit.scratch().unwrap();
     fs::create_dir_all(folder.path().join(FOLDER)).unwrap();
     for file in ["guard.rs", "main.rs", "service.rs", "tools.rs"] {
-        let text = edit(file, read(&format!("lessons/20/starters/{file}")));
+        let text = edit(file, untouched(&format!("practical-work/lesson20/{file}")));
         fs::write(folder.path().join(FOLDER).join(file), text).unwrap();
     }
     folder
@@ -51,7 +55,7 @@ fn the_untouched_starter_builds_and_says_where_to_begin() {
         .env("MCP_LAB_DESK", folder.path());
     let output = selftest.output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    let starter = read("lessons/20/starters/guard.rs");
+    let starter = untouched("practical-work/lesson20/guard.rs");
     let line = 1 + starter.lines().position(|l| l.contains("todo!")).unwrap();
     let refusal = format!("the guard is not written yet (see guard.rs, line {line})");
     let printed = String::from_utf8(output.stdout).unwrap();

@@ -1,6 +1,6 @@
 //! Lays out a notebook's cells as one `.rs` file, which `grader::editor` reads.
 
-use grader::course::Lesson;
+use crate::course::Lesson;
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::HashSet;
 use syn::parse::Parser;
@@ -44,7 +44,7 @@ impl<'a> EditorFile<'a> {
             .skip_while(is_for_kernel)
             .collect::<Vec<_>>()
             .join("\n");
-        // The compiler explains a cell that isn't Rust, when the outputs are made.
+        // If a cell is not valid Rust, the compiler reports it when the page's outputs are made.
         let statements = Block::parse_within.parse_str(&code).unwrap_or_default();
         let is_item = |statement: &&Stmt| matches!(statement, Stmt::Item(_));
         let leading = statements.iter().take_while(is_item);
@@ -113,7 +113,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {{
     }
 }
 
-/// But for the lines inside a text, which would change it.
+/// Indents each line, except those inside a string literal, whose value would change.
 fn indented(code: &str) -> String {
     let mut quoted = HashSet::new();
     let mut waiting: Vec<_> = code

@@ -1,21 +1,21 @@
-//! A lesson's one source, and the notebooks, editor file and page that are made from it.
+//! A lesson's one source, and the notebooks and the editor file that are made from it.
 //!
 //! The source is Markdown. A fence that opens with `rust cell` is a code cell, a line
 //! `<!-- exercise: NAME -->` is that exercise's function, and `<!-- hints: NAME -->` is its hints.
 
-use crate::editor_file::EditorFile;
+use super::editor_file::EditorFile;
+use crate::course::{Lesson, ReadFile};
+use crate::jupyter::{code_cell, notebook_of};
+use crate::solution::SolutionSource;
+use crate::text::decode;
 use anyhow::{Context, Result, ensure};
-use grader::Kit;
-use grader::course::{Lesson, file_name};
-use grader::jupyter::{code_cell, notebook_of};
-use grader::solution::SolutionSource;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
-use std::fs;
 
+const WORKED_BANNER: &str = "> **Worked example.** The answers and notes are filled in. The notes are synthetic: no learner wrote them.\n\n";
 const PRELUDE: &str = "use mcp_lab::prelude::*;\n";
 
-enum Block {
+/// One cell of the notebook.
+pub enum Block {
     Prose(String),
     Code(SolutionSource),
     Exercise(SolutionSource),
@@ -34,69 +34,25 @@ impl Block {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edition {
+    /// What a learner starts from.
     Student,
     /// The student's cells, with the answers to the exercises.
     Solved,
+    /// The answers to the exercises, and a model note for each prompt.
     Worked,
 }
 
 pub struct LessonSource<'a> {
     pub lesson: &'a Lesson,
-    blocks: Vec<Block>,
+    pub blocks: Vec<Block>,
 }
 
 impl<'a> LessonSource<'a> {
-    pub fn read(kit: &Kit, lesson: &'a Lesson) -> Result<Self> {
-        let text = fs::read_to_string(kit.facilitator_file(&lesson.source)?)?;
-        let blocks = blocks(kit, lesson, &text).with_context(|| format!("in {}", lesson.source))?;
+    pub fn read(read: ReadFile, lesson: &'a Lesson) -> Result<Self> {
+        let text = source_text(read, &lesson.source)?;
+        let blocks =
+            blocks(read, lesson, &text).with_context(|| format!("in {}", lesson.source))?;
         Ok(LessonSource { lesson, blocks })
-    }
-
-    /// `outputs` has the lines of each cell that the editor file runs.
-    pub fn page(&self, outputs: &[Vec<String>]) -> String {
-        let Lesson {
-            id, source, work, ..
-        } = self.lesson;
-        let mut parts = vec![format!(
-            "<!-- Generated from {source} by `cargo xtask generate`. -->"
-        )];
-        let mut shown = BTreeMap::new();
-        if let Some(rust) = self.lesson.editor_file() {
-            let file = file_name(work);
-            parts.push(format!(
-                "> **In JupyterLab**, open [{file}]({file}) with `cargo run --bin check notebook {id}`.
->
-> **In an editor**, with no kernel, read this page and write in [{rust}](../{rust}).
-> `cargo run --bin check run {id}` runs its cells one at a time: press Enter where this page says Shift+Enter, and pass
-> over what it says of the kernel. Add a cell's number to start there.
->
-> Each output here is folded, so that you can predict it first. It is from a real run, with right answers for the
-> functions and no notes written. A line with ▸ opens in JupyterLab or the terminal."
-            ));
-            shown.extend(
-                self.editor_file(Edition::Student)
-                    .cells
-                    .into_iter()
-                    .zip(outputs),
-            );
-        }
-        for (block, number) in self.blocks.iter().zip(1..) {
-            parts.push(match block {
-                Block::Prose(text) => text.trim().to_string(),
-                Block::Code(code) | Block::Exercise(code) => {
-                    format!("```rust\n{}```", code.starter)
-                }
-            });
-            if let Some(lines) = shown.get(&number).filter(|lines| !lines.is_empty()) {
-                let text = lines.join("\n");
-                let mut fence = String::from("```");
-                while text.contains(&fence) {
-                    fence.push('`');
-                }
-                parts.push(format!("<details><summary>Output of cell {number}</summary>\n\n{fence}text\n{text}\n{fence}\n\n</details>"));
-            }
-        }
-        parts.join("\n\n") + "\n"
     }
 
     pub fn editor_file(&self, edition: Edition) -> EditorFile<'a> {
@@ -124,8 +80,8 @@ impl<'a> LessonSource<'a> {
             let id = format!("{}-{number:02}", self.lesson.id);
             match block {
                 Block::Prose(text) => {
-                    let banner = "> **Worked example.** The answers and notes are filled in. The notes are synthetic: no learner wrote them.\n\n";
-                    let banner = if edition == Edition::Worked && number == 1 { banner } else { "" };
+                    let has_banner = edition == Edition::Worked && number == 1;
+                    let banner = if has_banner { WORKED_BANNER } else { "" };
                     json!({"cell_type": "markdown", "id": id, "metadata": {}, "source": as_lines(&format!("{banner}{text}"))})
                 }
                 code => code_cell(&id, as_lines(code.text(edition))),
@@ -150,17 +106,38 @@ pub fn joined(text: &Value) -> String {
     }
 }
 
+/// The text of a notebook's file, with its keys in the order that Jupyter saves them in.
 pub fn as_saved(mut notebook: Value) -> String {
     notebook.sort_all_objects();
     format!("{notebook:#}\n")
 }
 
-pub fn marked_file(kit: &Kit, path: &str) -> Result<SolutionSource> {
-    SolutionSource::parse(&fs::read_to_string(kit.facilitator_file(path)?)?)
-        .with_context(|| format!("in {path}"))
+fn source_text(read: ReadFile, path: &str) -> Result<String> {
+    let bytes = read(path).with_context(|| {
+        format!("this needs {path}, which is missing. A facilitator's copy of the kit has it")
+    })?;
+    decode(&bytes).with_context(|| format!("cannot read {path}"))
 }
 
-fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
+pub fn solution_file(read: ReadFile, path: &str) -> Result<SolutionSource> {
+    SolutionSource::parse(&source_text(read, path)?).with_context(|| format!("in {path}"))
+}
+
+/// The hints of an exercise, each folded so that the reader chooses when to see it.
+fn folded_hints(lesson: &Lesson, name: &str) -> Result<String> {
+    let stretch = lesson.stretch.as_deref();
+    let exercise = match stretch.and_then(|task| task.exercise(name).ok()) {
+        Some(exercise) => exercise,
+        None => lesson.exercise(name)?,
+    };
+    let mut text = String::new();
+    for (hint, level) in exercise.hints.iter().zip(1..) {
+        text += &format!("<details><summary>Hint {level}</summary>\n\n{hint}\n\n</details>\n\n");
+    }
+    Ok(text)
+}
+
+fn blocks(read: ReadFile, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
     let mut blocks = Vec::new();
     let mut lines = text.lines();
     let mut in_fence = false;
@@ -173,29 +150,16 @@ fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
             let code: Vec<&str> = lines.by_ref().take_while(|line| *line != "```").collect();
             blocks.push(Block::Code(SolutionSource::parse(&code.join("\n"))?));
         } else if let Some(name) = directive("exercise") {
-            let mut code = marked_file(kit, &lesson.exercise(name)?.solution)?;
+            let mut code = solution_file(read, &lesson.exercise(name)?.solution)?;
             if lesson.is_notebook() {
-                // The first cell has imported it.
+                // In a notebook, the first cell has already imported the prelude.
                 for version in [&mut code.worked, &mut code.starter] {
                     *version = version.replacen(PRELUDE, "", 1).trim_start().into();
                 }
             }
             blocks.push(Block::Exercise(code));
         } else if let Some(name) = directive("hints") {
-            let owner = lesson
-                .stretch
-                .as_deref()
-                .filter(|task| task.exercise(name).is_ok());
-            let hints = owner
-                .unwrap_or(lesson)
-                .exercise(name)?
-                .hints
-                .iter()
-                .zip(1..);
-            let folded = hints.map(|(hint, level)| {
-                format!("<details><summary>Hint {level}</summary>\n\n{hint}\n\n</details>\n\n")
-            });
-            blocks.push(Block::Prose(folded.collect()));
+            blocks.push(Block::Prose(folded_hints(lesson, name)?));
         } else {
             let is_directive = !in_fence
                 && line.starts_with("<!-- ")
@@ -203,7 +167,7 @@ fn blocks(kit: &Kit, lesson: &Lesson, text: &str) -> Result<Vec<Block>> {
                 && line.split(' ').count() == 4;
             ensure!(
                 !is_directive,
-                "`{line}` means nothing. Write `exercise:` or `hints:`"
+                "`{line}` is not a directive that the kit knows. Write `exercise:` or `hints:`"
             );
             in_fence ^= line.starts_with("```");
             // A heading starts a cell, so that JupyterLab can fold and list the sections.

@@ -1,5 +1,0 @@
-//! Abacus, an MCP server. `notebooks/server.md` has the stages.
-
-fn main() {
-    todo!()
-}
