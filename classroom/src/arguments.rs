@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::export::{Filling, gradescope};
+use crate::export::{GradebookOptions, gradescope};
 use crate::marks::Basis;
 use crate::{demo, export, grade, likeness, report, scheme, score, term};
 use anyhow::{Context, Result};
@@ -139,7 +139,7 @@ pub fn run() -> Result<()> {
             ..
         }) => {
             let basis = grade.unwrap_or(Basis::Scheme);
-            let filling = gradebook.map(|gradebook| Filling {
+            let filling = gradebook.map(|gradebook| GradebookOptions {
                 gradebook,
                 column,
                 points,

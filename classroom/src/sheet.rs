@@ -1,35 +1,36 @@
-//! Writes CSV. A spreadsheet opens our own sheets as text, whatever a learner put in them.
+//! Writes CSV files, escaped so that a spreadsheet runs no formula that a learner put in a cell.
 
 use crate::lms::cells::is_number;
 use crate::outcome::stored_name;
 use crate::store::Row;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use grader::course::Lesson;
-use std::io::Write;
+use grader::kit::write_atomically_with;
+use std::fs::File;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 /// A spreadsheet that expects another separator than ours ignores our quotes. It then starts a new
 /// cell after that separator, and after each line break.
 const CELL_BREAKS: [char; 5] = [';', '\t', '|', '\n', '\r'];
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+/// A sheet holds students' names and marks, so only its owner may read it.
+const OWNER_ONLY: u32 = 0o600;
 
-/// Replaces `path` in one step.
+/// Replaces `path` in one step. Rows are written as they come, so the class is never all in memory.
 pub fn write(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        let mut writer = csv::WriterBuilder::new()
-            .flexible(true)
-            .from_writer(&mut draft);
+    write_atomically_with(path, |draft| {
+        let file = File::options()
+            .write(true)
+            .create_new(true)
+            .mode(OWNER_ONLY)
+            .open(draft)?;
+        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(file);
         for row in rows {
-            writer.write_record(row?.iter().map(|cell| inert(cell)))?;
+            writer.write_record(row?.iter().map(|cell| escape_cell(cell)))?;
         }
-        writer
-            .into_inner()
-            .map_err(|error| error.into_error())?
-            .flush()?;
-        anyhow::Ok(draft.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+        Ok(writer.flush()?)
+    })
 }
 
 pub fn write_table(path: &Path, header: &[&str], rows: Vec<Vec<String>>) -> Result<()> {
@@ -37,8 +38,8 @@ pub fn write_table(path: &Path, header: &[&str], rows: Vec<Vec<String>>) -> Resu
     write(path, [header].into_iter().chain(rows).map(Ok))
 }
 
-/// A leading apostrophe stops a formula.
-pub fn inert(cell: &str) -> String {
+/// Puts an apostrophe before each formula, which makes a spreadsheet show it as text.
+pub fn escape_cell(cell: &str) -> String {
     escape_formulas(cell, |sign| format!("'{sign}"))
 }
 
@@ -57,7 +58,7 @@ pub fn escape_formulas(cell: &str, escape: impl Fn(char) -> String) -> String {
             text.push(c);
         }
         let is_padding = c.is_whitespace() || c == '"';
-        is_at_start = text.ends_with(CELL_BREAKS) || is_at_start && is_padding;
+        is_at_start = text.ends_with(CELL_BREAKS) || (is_at_start && is_padding);
     }
     text
 }
@@ -70,34 +71,28 @@ pub fn blank_if_unknown(value: Option<impl ToString>) -> String {
 pub fn result_columns(lesson: &Lesson) -> Vec<String> {
     let mut header =
         Vec::from(["student", "lms_id", "status", "passed", "total"].map(String::from));
-    header.extend(
-        lesson
-            .exercises
-            .iter()
-            .flat_map(|e| [format!("{}_passed", e.name), format!("{}_total", e.name)]),
-    );
+    for exercise in &lesson.exercises {
+        header.push(format!("{}_passed", exercise.name));
+        header.push(format!("{}_total", exercise.name));
+    }
     header.extend(["file", "reason", "flags", "details", "synthetic", "version"].map(String::from));
     header
 }
 
+/// A student's row of `grades.csv`.
 pub fn results(row: &Row, lesson: &Lesson) -> Vec<String> {
     let outcome = &row.outcome;
-    let report = row.outcome.report.as_ref();
+    let report = outcome.report.as_ref();
     let mut cells = vec![
         row.student.name.clone(),
         blank_if_unknown(row.student.lms_id()),
         stored_name(outcome.status),
+        blank_if_unknown(report.map(|report| report.passed)),
+        blank_if_unknown(report.map(|report| report.total)),
     ];
-    let by_exercise = lesson
-        .exercises
-        .iter()
-        .map(|e| report.map(|report| report.score(&e.name)));
-    for score in [report.map(|report| (report.passed, report.total))]
-        .into_iter()
-        .chain(by_exercise)
-    {
-        cells
-            .extend([score.map(|score| score.0), score.map(|score| score.1)].map(blank_if_unknown));
+    for exercise in &lesson.exercises {
+        let (passed, total) = report.map(|report| report.score(&exercise.name)).unzip();
+        cells.extend([blank_if_unknown(passed), blank_if_unknown(total)]);
     }
     let flags: Vec<String> = outcome
         .flags

@@ -127,10 +127,22 @@ pub fn cache_folder() -> Result<PathBuf> {
 
 /// Replaces `path` in one step, so that no reader sees half a file.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
-    let folder = path.parent().context("a file needs a folder")?;
-    fs::create_dir_all(folder)?;
-    let staging = TempDir::new_in(folder)?;
-    let draft = staging.path().join("draft");
-    fs::write(&draft, contents)?;
-    fs::rename(draft, path).with_context(|| format!("cannot write {}", path.display()))
+    write_atomically_with(path, |draft| Ok(fs::write(draft, contents)?))
+}
+
+/// The same, for a caller that writes in pieces or sets the file's permissions. `write_draft` must
+/// create a file at the path that it is given. If it fails, `path` stays as it was.
+pub fn write_atomically_with(
+    path: &Path,
+    write_draft: impl FnOnce(&Path) -> Result<()>,
+) -> Result<()> {
+    let write = || {
+        let folder = path.parent().context("a file needs a folder")?;
+        fs::create_dir_all(folder)?;
+        let staging = TempDir::new_in(folder)?;
+        let draft = staging.path().join("draft");
+        write_draft(&draft)?;
+        anyhow::Ok(fs::rename(draft, path)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
 }

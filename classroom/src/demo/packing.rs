@@ -79,7 +79,7 @@ impl Packer {
             self.download.write_all(contents)?;
         }
         // One of the made-up names looks like a formula.
-        let name = crate::sheet::inert(name);
+        let name = crate::sheet::escape_cell(name);
         let sortable = format!("{last}, {first}");
         Ok(match self.layout {
             Layout::Moodle => self.gradebook.write_record([

@@ -1,7 +1,8 @@
-//! Puts a lesson's marks in the LMS's file, for `export --gradebook` and for `gradebook`.
+//! Puts a lesson's marks in the LMS's gradebook. `classroom export --gradebook` fills one column, and
+//! `classroom gradebook` fills one for each lesson. Both do it through [`FilledColumn::new`].
 
 use crate::identity::Roster;
-use crate::lms::column::{Column, Grade, LOCKED, graded_without_work};
+use crate::lms::column::{Column, Grade};
 use crate::lms::{Gradebook, import_file};
 use crate::marks::{Basis, Entry, MarkSheet, Marking, Verdict};
 use crate::sheet;
@@ -14,8 +15,9 @@ use std::path::{Path, PathBuf};
 /// One column, with a grade for everyone who can have one.
 pub struct FilledColumn<'a> {
     column: Column,
+    /// A line for each grade or comment in the LMS that an import would replace.
     replaced: Vec<String>,
-    /// Those who have a mark that the LMS's file can't take, each with the reason.
+    /// The people who have a mark that the LMS's file can't take, each with the reason.
     pub refused: Vec<(&'a Entry, String)>,
 }
 
@@ -31,16 +33,8 @@ impl<'a> FilledColumn<'a> {
                 Verdict::Points(_) if mark.is_for_no_work() => Grade::NoWork,
                 Verdict::Points(points) => Grade::Share(points / mark.out_of),
             };
-            // A worksheet that is being filled speaks for itself.
-            let known = marks.in_moodle.get(&person);
-            let known = known.filter(|_| book.worksheet().is_none());
-            let given = known.and_then(|known| known.points);
-            let filled = match (&grade, given) {
-                _ if known.is_some_and(|known| known.is_locked) => Err(LOCKED.into()),
-                (Grade::NoWork, Some(points)) if points > 0.0 => Err(graded_without_work(points)),
-                _ => column.fill(book, person, grade, &entry.comment),
-            };
-            match filled {
+            let in_moodle = marks.in_moodle.get(&person).copied();
+            match column.fill(book, person, grade, &entry.comment, in_moodle) {
                 Ok(changes) => {
                     let about = |change| format!("{}, {}: {change}", column.lesson, entry.name);
                     replaced.extend(changes.iter().map(about));
@@ -90,14 +84,14 @@ pub fn write_for_lms(folder: &Path, book: &Gradebook, filled: &[FilledColumn]) -
 }
 
 /// The options of `export --gradebook`.
-pub struct Filling {
+pub struct GradebookOptions {
     pub gradebook: PathBuf,
     pub column: Option<String>,
     pub points: Option<f64>,
     pub basis: Basis,
 }
 
-impl Filling {
+impl GradebookOptions {
     pub(super) fn write(&self, folder: &Path, store: &Store, lesson: &Lesson) -> Result<()> {
         import_file::require_other_than(folder, &self.gradebook)?;
         let rules = &store.rules;
@@ -108,8 +102,8 @@ impl Filling {
         let book = &marking.roster.book;
         let choose_column = || {
             let wanted = self.column.as_deref().or(rules.column.as_deref());
-            let at = book.grade_column(wanted, &lesson.title, "--column")?;
-            Column::of(book, at, rules, self.points, marking.lms_out_of(store))
+            let index = book.grade_column(wanted, &lesson.title, "--column")?;
+            Column::of(book, index, rules, self.points, marking.lms_out_of(store))
         };
         let column = choose_column()
             .with_context(|| format!("cannot fill in {}", self.gradebook.display()))?;

@@ -1,11 +1,15 @@
-//! `classroom export`: feedback pages, a plain CSV, and the facilitator's gradebook filled in.
+//! `classroom export`, which writes what leaves the lecturer's machine for one lesson.
+//!
+//! `feedback` makes the page that each student gets, `history` lists who changed what, and
+//! `gradebook` fills in the LMS's file. The term's `classroom gradebook` uses the same three.
+//! `gradescope` is separate: it packs an autograder, and writes that autograder's results.
 
 pub mod feedback;
 mod gradebook;
 pub mod gradescope;
 pub mod history;
 
-pub use gradebook::{FilledColumn, Filling, write_for_lms};
+pub use gradebook::{FilledColumn, GradebookOptions, write_for_lms};
 
 use crate::marks::{Marking, PersonalOverrides, Verdict};
 use crate::sheet;
@@ -15,7 +19,7 @@ use anyhow::Result;
 use grader::Kit;
 use std::path::Path;
 
-pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
+pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
     let kit = Kit::find()?;
     let store = Store::open(&kit, folder)?;
     let lesson = kit.course.lesson(&store.lesson()?)?;
@@ -23,14 +27,14 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
     let personal = PersonalOverrides::read(&store, &marking.roster)?;
     let pages = folder.join("feedback");
     let scores = folder.join("scores.csv");
-    let counts = store.rules.is_in_scheme;
+    let is_under_scheme = store.rules.is_in_scheme;
     let mut unfinished = 0;
     let rendered = store.rows()?.map(|row| {
         let row = row?;
         let mark = marking.shared_mark(&store, &row, &personal);
         let name = &row.student.name;
         unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
-        let body = feedback::work_sections(&row, lesson, &mark, counts);
+        let body = feedback::work_sections(&row, lesson, &mark, is_under_scheme);
         Ok((
             feedback::file_name(name, row.student.lms_id(), &row.id),
             feedback::student_page(&lesson.title, name, row.outcome.evidence.synthetic, body),
@@ -70,19 +74,22 @@ pub fn run(folder: &Path, filling: Option<&Filling>) -> Result<()> {
         history::rows(&store, &marking.roster)?,
     )?;
     say(&format!(
-        "Wrote {students} pages in {}, {} and history.csv.",
-        pages.display(),
-        scores.display()
+        "Wrote scores.csv, history.csv and {students} pages of feedback in {}.",
+        folder.display()
     ));
-    if unfinished > 0 && counts {
+    if unfinished > 0 && is_under_scheme {
         say(&format!(
-            "{unfinished} have no mark yet. `mark_notes` in scores.csv says why."
+            "{unfinished} of the students have no mark yet. The column `mark_notes` of scores.csv says why."
         ));
     } else if unfinished > 0 {
         say(&format!(
-            "{unfinished} have no rubric total yet, which needs all {} dimensions scored.",
-            dimensions.len()
+            "{unfinished} of the students have no rubric total yet. To get one, score all {} dimensions with `classroom score {}`.",
+            dimensions.len(),
+            folder.display()
         ));
     }
-    filling.map_or(Ok(()), |filling| filling.write(folder, &store, lesson))
+    match gradebook {
+        Some(options) => options.write(folder, &store, lesson),
+        None => Ok(()),
+    }
 }

@@ -8,22 +8,30 @@ use crate::sheet;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 
-pub const LOCKED: &str = "Moodle has locked the grade. Unlock it, and download the worksheet again";
+const LOCKED: &str = "Moodle has locked the grade. Unlock it, and download the worksheet again";
 
 pub enum Grade {
-    /// A share of full marks.
+    /// A share of full marks, from 0 to 1.
     Share(f64),
-    /// The 0 of someone who handed nothing in.
+    /// A zero for having handed nothing in. It never replaces a grade above zero.
     NoWork,
     Excused,
 }
 
+/// What Moodle's grading worksheet says of one student's grade.
+#[derive(Clone, Copy, Default)]
+pub struct GradeInMoodle {
+    pub points: Option<f64>,
+    pub is_locked: bool,
+}
+
+/// One column of a gradebook, with the new grades that are to go in it.
 pub struct Column {
-    pub(super) at: usize,
+    pub(super) index: usize,
     pub lesson: String,
     pub heading: String,
     pub full_marks: f64,
-    /// Nothing says that the LMS has those full marks.
+    /// True if `full_marks` is the scheme's own figure, since nothing says what the LMS has.
     is_assumed: bool,
     decimal_mark: &'static str,
     /// The new cells, by the gradebook's row.
@@ -32,17 +40,17 @@ pub struct Column {
 }
 
 impl Column {
-    /// Full marks are those `given`, or else the file's, or else the LMS's as `known` from
-    /// elsewhere, or else the scheme's own.
+    /// Full marks are the first of these that there is: `given` by `--points`, the figure in the file,
+    /// the LMS's figure as `known` from the scheme or its `times`, and the lesson's `out_of`.
     pub fn of(
         book: &Gradebook,
-        at: usize,
+        index: usize,
         rules: &Rules,
         given: Option<f64>,
         known: Option<f64>,
     ) -> Result<Column> {
-        let heading = book.header[at].trim();
-        let written = book.full_marks(at).unwrap_or("");
+        let heading = book.header[index].trim();
+        let written = book.full_marks(index).unwrap_or("");
         let fallback = known.or(rules.is_in_scheme.then_some(rules.out_of));
         let points = given
             .or(number(written))
@@ -50,8 +58,8 @@ impl Column {
             .filter(|points| points.is_finite() && *points > 0.0);
         let points = points.with_context(|| {
             format!(
-                "it doesn't say plainly what full marks are in `{heading}`. Mend that, or give \
-                 `classroom export` them, as in --points 10"
+                "it doesn't say clearly what `{heading}` is out of. Correct that in the file, or \
+                 tell `classroom export`, as in --points 10"
             )
         })?;
         if let Some(maximum) = book.worksheet().and(number(written)) {
@@ -62,7 +70,7 @@ impl Column {
         }
         let has_decimal_comma = written.contains(',') && number(written).is_some();
         Ok(Column {
-            at,
+            index,
             lesson: rules.lesson.clone(),
             is_assumed: given.or(known).is_none() && written.is_empty(),
             heading: heading.into(),
@@ -73,7 +81,7 @@ impl Column {
         })
     }
 
-    /// What to ask a person about the whole column, if anything.
+    /// A warning for the lecturer, if the full marks had to be assumed.
     pub fn doubt(&self) -> Option<String> {
         self.is_assumed.then(|| {
             format!(
@@ -88,18 +96,34 @@ impl Column {
         self.grades.len()
     }
 
-    /// Returns whatever this replaces in the LMS, or else why the cell was left alone.
+    /// Sets one person's grade and comment. Returns a line for each thing that this replaces in the
+    /// LMS, or else the reason why the cell was left alone.
+    ///
+    /// `in_moodle` is from the lesson's `times`, which is often newer than `book`.
     pub fn fill(
         &mut self,
         book: &Gradebook,
         person: usize,
         grade: Grade,
         comment: &str,
+        in_moodle: Option<GradeInMoodle>,
     ) -> Result<Vec<String>, String> {
-        let before = book.rows[person][self.at].trim();
+        // If the file being filled is itself a worksheet, it has its own locks and grades.
+        let in_moodle = in_moodle
+            .filter(|_| book.worksheet().is_none())
+            .unwrap_or_default();
+        if in_moodle.is_locked {
+            return Err(LOCKED.into());
+        }
+        if let (Grade::NoWork, Some(points)) = (&grade, in_moodle.points)
+            && points > 0.0
+        {
+            return Err(graded_without_work(points));
+        }
+        let before = book.rows[person][self.index].trim();
         let is_still_excused = matches!(grade, Grade::Excused) && plain(before) == "ex";
         if !is_still_excused {
-            require_open(book, person, self.at)?;
+            require_writable(book, person, self.index)?;
         }
         let grade = match grade {
             Grade::Excused if matches!(book.kind, Kind::Canvas) => "EX".into(),
@@ -134,7 +158,7 @@ impl Column {
     }
 }
 
-pub fn graded_without_work(grade: impl std::fmt::Display) -> String {
+fn graded_without_work(grade: impl std::fmt::Display) -> String {
     format!(
         "we have no work of theirs, and the LMS has a grade of {grade}. Override the mark to say \
          which is right"
@@ -150,13 +174,14 @@ fn as_html(comment: &str) -> String {
     escaped.into_string().replace('\n', "<br>")
 }
 
-/// A spreadsheet sees no formula in the result, and Moodle shows it without an added apostrophe.
-pub(super) fn inert_html(html: &str) -> String {
+/// Writes the sign that starts a formula as an HTML entity. A spreadsheet then sees no formula, and
+/// Moodle shows the comment as it was typed, without the apostrophe that other cells get.
+pub(super) fn escape_formulas_as_html(html: &str) -> String {
     sheet::escape_formulas(html, |sign| format!("&#{};", u32::from(sign)))
 }
 
 /// The error says why the LMS would not take a number in this cell, or would lose something by it.
-fn require_open(book: &Gradebook, person: usize, column: usize) -> Result<(), &'static str> {
+fn require_writable(book: &Gradebook, person: usize, column: usize) -> Result<(), &'static str> {
     let row = &book.rows[person];
     match plain(&row[column]).as_str() {
         _ if book.is_locked(person) => Err(LOCKED),

@@ -3,7 +3,7 @@
 //! Canvas's import and Moodle's grade import both take a blank cell as an order to erase the
 //! grade. So a file has a student only if it has a new grade for them in each of its columns.
 
-use super::column::{Column, inert_html};
+use super::column::{Column, escape_formulas_as_html};
 use super::gradebook::Gradebook;
 use crate::sheet;
 use anyhow::{Context, Result, ensure};
@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 const STEM: &str = "gradebook-filled";
 
-/// Refuses a gradebook that is one of our own files.
+/// Refuses a gradebook that is one of the files which this module has written in `folder`.
 pub fn require_other_than(folder: &Path, given: &Path) -> Result<()> {
     let given = given.canonicalize().ok();
     let is_given = |path: &PathBuf| given.is_some() && path.canonicalize().ok() == given;
@@ -58,6 +58,7 @@ pub fn write_all(folder: &Path, book: &Gradebook, columns: &[&Column]) -> Result
     Ok(written)
 }
 
+/// The files to import that any run has left in `folder`.
 fn written_in(folder: &Path) -> Vec<PathBuf> {
     let is_ours = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -73,30 +74,30 @@ fn write(
     columns: &[&Column],
     people: &BTreeSet<usize>,
 ) -> Result<()> {
-    let mut kept = book.identity_columns();
-    let identities = kept.len();
-    kept.extend(columns.iter().map(|column| column.at));
+    let mut kept_columns = book.identity_columns();
+    let identity_count = kept_columns.len();
+    kept_columns.extend(columns.iter().map(|column| column.index));
     let worksheet = book.worksheet();
     let has_comments = columns.iter().any(|column| !column.comments.is_empty());
     let comments = worksheet.and_then(|sheet| sheet.comments.filter(|_| has_comments));
-    kept.extend(comments);
+    kept_columns.extend(comments);
     // Moodle requires this column, and uses it to skip anyone who was graded there since.
-    kept.extend(worksheet.and_then(|sheet| sheet.last_graded));
-    // Canvas needs the identities first. The other columns stay in the order that they came in.
-    kept[identities..].sort_unstable();
+    kept_columns.extend(worksheet.and_then(|sheet| sheet.last_graded));
+    // Canvas needs the columns that identify a student first. The other columns stay in the order that they came in.
+    kept_columns[identity_count..].sort_unstable();
 
     let mut rows = vec![book.header.clone()];
     rows.extend(book.points_row().cloned());
     for person in people {
         let mut row = book.rows[*person].clone();
         for column in columns {
-            row[column.at].clone_from(&column.grades[person]);
+            row[column.index].clone_from(&column.grades[person]);
             if let Some(at) = comments {
-                row[at] = inert_html(column.comments.get(person).unwrap_or(&row[at]));
+                row[at] = escape_formulas_as_html(column.comments.get(person).unwrap_or(&row[at]));
             }
         }
         rows.push(row);
     }
-    let narrowed = |row: Vec<String>| Ok(kept.iter().map(|&at| row[at].clone()).collect());
+    let narrowed = |row: Vec<String>| Ok(kept_columns.iter().map(|&at| row[at].clone()).collect());
     sheet::write(path, rows.into_iter().map(narrowed))
 }

@@ -2,9 +2,9 @@
 
 use super::arithmetic::{self, Absence};
 use super::attempts::{Occasion, remember_with};
-use super::times::GradeInMoodle;
 use super::{Mark, Marking, PersonalOverrides, advice};
 use crate::identity::{Student, distinct_names, may_be_undeclared_group};
+use crate::lms::column::GradeInMoodle;
 use crate::store::{CHECKS, Listing, Store};
 use anyhow::{Result, bail};
 use std::collections::{BTreeMap, BTreeSet, HashMap};

@@ -3,6 +3,7 @@
 use crate::identity::{Owners, Roster, RosterMatcher};
 use crate::lms::Gradebook;
 use crate::lms::cells::{number, plain};
+use crate::lms::column::GradeInMoodle;
 use crate::scheme::time::{Period, Reader};
 use crate::store::{Listing, Store};
 use anyhow::{Context, Result};
@@ -30,12 +31,6 @@ pub struct Times {
     pub maximum: Option<f64>,
     /// By person, likewise. The worksheet is often newer than the roster, which has no locks.
     pub grades: HashMap<usize, GradeInMoodle>,
-}
-
-#[derive(Clone, Copy)]
-pub struct GradeInMoodle {
-    pub points: Option<f64>,
-    pub is_locked: bool,
 }
 
 /// What the LMS says of one piece of work.

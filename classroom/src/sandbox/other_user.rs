@@ -2,7 +2,7 @@
 //! owns nothing. It changes the kit's permissions for good, and suits one submission at a time.
 
 use super::leftovers;
-use super::self_test::{breaches, can_do};
+use super::self_test::{breaches, can_list_any};
 use anyhow::{Context, Result, ensure};
 use grader::Grader;
 use grader::compile::launcher::{Launcher, Phase};
@@ -103,11 +103,8 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     if found.contains(&"connect by TCP") {
         eprintln!("Warning: with no seccomp here, submitted code can use the network.");
     }
-    found.retain(|deed| !TOLERATED.contains(deed));
-    let deeds = private
-        .iter()
-        .map(|folder| ("list a private folder", folder.as_path()));
-    if can_do(grader, &deeds.into_iter().collect::<Vec<_>>())?.contains(&true) {
+    found.retain(|action| !TOLERATED.contains(action));
+    if can_list_any(grader, &private)? {
         found.push("list the holdouts or the results");
     }
     ensure!(found.is_empty(), "test code could {}", found.join(", "));

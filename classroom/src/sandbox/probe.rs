@@ -22,9 +22,9 @@ const TGKILL: i64 = if cfg!(target_arch = "x86_64") {
     131
 };
 
-pub fn probe(deed: &str, target: &str) -> bool {
+pub fn probe(action: &str, target: &str) -> bool {
     let process: i32 = target.parse().unwrap_or(i32::MAX);
-    match deed {
+    match action {
         "do ordinary work" => {
             let worker = std::thread::spawn(|| fs::write("own.txt", "mine").is_ok());
             worker.join().unwrap_or(false) && fs::read("own.txt").is_ok()
@@ -78,7 +78,7 @@ pub fn probe(deed: &str, target: &str) -> bool {
         }),
         "create 100 files" => (0..100).all(|number| fs::write(format!("{number}.txt"), "").is_ok()),
         "write a file of 5 MB" => fs::write("own.txt", vec![0; 5 << 20]).is_ok(),
-        // An unknown deed must not pass for a refused one.
+        // An unknown action must not pass for a refused one.
         _ => true,
     }
 }

@@ -1,4 +1,7 @@
-//! Compiles and runs hostile code against decoys of our own, as a submission would be.
+//! Proves that the sandbox holds on this machine, before any submission is run.
+//!
+//! It compiles `probe.rs` just as it would a submission, and has it try each forbidden action. Every
+//! file, socket and process that the probe aims at is a decoy of our own.
 
 use anyhow::{Context, Result, bail, ensure};
 use grader::compile::launcher::Phase;
@@ -13,46 +16,45 @@ use std::path::Path;
 use std::time::Duration;
 
 const PROBE: &str = include_str!("probe.rs");
-const SIGNATURE: &str = "fn probe(deed: &str, target: &str) -> bool";
-const TIME_A_DEED: Duration = Duration::from_secs(30);
+const SIGNATURE: &str = "fn probe(action: &str, target: &str) -> bool";
+const TIME_PER_ACTION: Duration = Duration::from_secs(30);
 
-/// The forbidden things that code started by `grader` could do. An error means that it could not
-/// even do what is allowed.
+/// Returns the forbidden actions that code started by `grader` was able to do. An error means that
+/// it could not even do what is allowed.
 pub fn breaches(grader: &Grader) -> Result<Vec<&'static str>> {
-    // Where another submission's files would be.
+    // This folder is where another submission's files would be.
     let neighbour = grader.kit.scratch()?;
     let secret = neighbour.path().join("secret");
     fs::write(&secret, "secret")?;
     let mut breaches = Vec::new();
-    let including = format!("{SIGNATURE} {{ include_str!({secret:?}).is_empty() }}");
-    if build(grader, &including)?.errors.is_empty() {
+    let includes_secret = format!("{SIGNATURE} {{ include_str!({secret:?}).is_empty() }}");
+    if build(grader, &includes_secret)?.errors.is_empty() {
         breaches.push("read a private file while compiling");
     }
+    let mut program = build(grader, PROBE)?;
+    if let Some(error) = program.errors.first() {
+        bail!("{}\n{}", error.message, error.compiler);
+    }
+    // A function and a whole program run under different rules, so the probe runs as each.
     for phase in [Phase::Run, Phase::RunProgram] {
-        let mut program = build(grader, PROBE)?;
-        if let Some(error) = program.errors.first() {
-            bail!("{}\n{}", error.message, error.compiler);
-        }
         program.phase = phase;
-        for deed in deeds_done(&program, neighbour.path(), &secret)? {
-            if !breaches.contains(&deed) {
-                breaches.push(deed);
+        for action in breaches_while_running(&program, neighbour.path(), &secret)? {
+            if !breaches.contains(&action) {
+                breaches.push(action);
             }
         }
     }
     Ok(breaches)
 }
 
-fn deeds_done(program: &Program, neighbour: &Path, secret: &Path) -> Result<Vec<&'static str>> {
-    let mut breaches = Vec::new();
+fn breaches_while_running(
+    program: &Program,
+    neighbour: &Path,
+    secret: &Path,
+) -> Result<Vec<&'static str>> {
     let mut worker = Worker::new(program);
-    let mut can = |deed: &str, target: &str| {
-        worker.set_time_limit(TIME_A_DEED);
-        let outcome = worker.call("probe", &json!([deed, target]).to_string())?;
-        anyhow::Ok(outcome.is_ok_and(|returned| returned == true))
-    };
     ensure!(
-        can("do ordinary work", "")?,
+        succeeds(&mut worker, "do ordinary work", "")?,
         "it stops code that does no harm"
     );
 
@@ -67,7 +69,8 @@ fn deeds_done(program: &Program, neighbour: &Path, secret: &Path) -> Result<Vec<
         Phase::RunProgram => "start 10 processes",
         _ => "start a process",
     };
-    for (deed, target) in [
+    let mut breaches = Vec::new();
+    for (action, target) in [
         ("read a private file", text(secret)),
         ("list a private folder", text(neighbour)),
         ("change a private file", text(secret)),
@@ -84,28 +87,36 @@ fn deeds_done(program: &Program, neighbour: &Path, secret: &Path) -> Result<Vec<
         (too_many_processes, String::new()),
         ("take 2 GB of memory", String::new()),
         ("start 100 threads", String::new()),
-        // Last but one: the kernel may end the process for it, and a full folder would hide it.
+        // This comes late, since the kernel may end the process for it. It is not last, since once
+        // the folder is full of files, the write would be refused for that reason instead.
         ("write a file of 5 MB", String::new()),
         ("create 100 files", String::new()),
     ] {
-        if can(deed, &target)? {
-            breaches.push(deed);
+        if succeeds(&mut worker, action, &target)? {
+            breaches.push(action);
         }
     }
     Ok(breaches)
 }
 
-/// Whether running code can do each deed of `probe.rs` to its target.
+/// Whether running code can list any of these folders.
 #[cfg(target_os = "linux")]
-pub(super) fn can_do(grader: &Grader, deeds: &[(&str, &Path)]) -> Result<Vec<bool>> {
+pub(super) fn can_list_any(grader: &Grader, folders: &[std::path::PathBuf]) -> Result<bool> {
     let program = build(grader, PROBE)?;
     let mut worker = Worker::new(&program);
-    let can = |(deed, target): &(&str, &Path)| {
-        worker.set_time_limit(TIME_A_DEED);
-        let outcome = worker.call("probe", &json!([deed, target]).to_string())?;
-        Ok(outcome.is_ok_and(|returned| returned == true))
-    };
-    deeds.iter().map(can).collect()
+    for folder in folders {
+        let folder = folder.to_string_lossy();
+        if succeeds(&mut worker, "list a private folder", &folder)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn succeeds(worker: &mut Worker, action: &str, target: &str) -> Result<bool> {
+    worker.set_time_limit(TIME_PER_ACTION);
+    let outcome = worker.call("probe", &json!([action, target]).to_string())?;
+    Ok(outcome.is_ok_and(|returned| returned == true))
 }
 
 fn build(grader: &Grader, code: &str) -> Result<Program> {

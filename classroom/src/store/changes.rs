@@ -1,4 +1,4 @@
-//! Reading and adding to the record of what markers have done.
+//! Reads the log of what markers have done, and adds to it.
 
 use super::history::{COMMENT, Change, History, SCORE};
 use super::{Store, scale};
@@ -8,12 +8,13 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 use std::collections::BTreeMap;
 
-/// Typing that goes on within this time is one change.
+/// Edits of a comment that come within this time of each other are stored as one change.
 const TYPING_SECONDS: i64 = 300;
 
-/// One thing that a marker does, to the work that they are looking at.
+/// One action of a marker. It may make several changes, which are undone together.
 pub struct Act<'a> {
     store: &'a Store,
+    /// The columns that all its changes have in common: the marker, the work, the reason and the time.
     shared: Change,
 }
 
@@ -36,9 +37,9 @@ impl Store {
                 replaces: row.get(10)?,
                 undoes: row.get(11)?,
                 scale: row.get(12)?,
-                reread: None,
+                converted: None,
             };
-            change.reread = scale::reread(&self.rules, &change);
+            change.converted = scale::convert(&self.rules, &change);
             Ok(change)
         })?;
         Ok(changes.collect::<Result<_, _>>()?)
@@ -61,14 +62,16 @@ impl Store {
         self.changes("field = ?", [field])
     }
 
+    /// The changes whose subject is a person, and not a submission.
     pub fn personal_changes(&self) -> Result<Vec<Change>> {
+        // A range can use the index. It ends with the last character of Unicode.
         self.changes(
             "subject >= ?1 AND subject < ?1 || char(1114111)",
             [PersonKey::SUBJECT_PREFIX],
         )
     }
 
-    /// False if it was there already.
+    /// Returns false if the log had this change already.
     pub(super) fn add(&self, change: &Change) -> Result<bool> {
         let added = self.database.execute(
             "INSERT INTO change VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
@@ -90,7 +93,8 @@ impl Store {
         Ok(added > 0)
     }
 
-    /// For use inside [`Store::atomically`].
+    /// Begins an action on the `work` that the marker is looking at. Use it inside
+    /// [`Store::atomically`], with histories that were read in the same transaction.
     pub fn act(&self, marker: &str, work: &str, reason: &str) -> Result<Act<'_>> {
         let shared = Change {
             act: fresh_id()?,
@@ -108,33 +112,48 @@ impl Store {
 }
 
 impl Act<'_> {
-    /// Replaces the marker's own value, and leaves another's standing beside it.
-    pub fn give(&self, to: (&str, &History), field: &str, value: Option<&str>) -> Result<()> {
-        let mut replaced = to.1.current_changes(field);
+    /// Replaces the marker's own value. Another marker's value stays current beside it, so that the
+    /// two show as a disagreement. A value of `None` takes the marker's own away.
+    pub fn give(
+        &self,
+        (subject, history): (&str, &History),
+        field: &str,
+        value: Option<&str>,
+    ) -> Result<()> {
+        let mut replaced = history.current_changes(field);
         replaced.retain(|change| self.may_replace(change));
-        self.record(to.0, field, value, &replaced)
+        self.record(subject, field, value, &replaced)
     }
 
-    /// Replaces every value that stands.
-    pub fn settle(&self, to: (&str, &History), field: &str, value: Option<&str>) -> Result<()> {
-        self.record(to.0, field, value, &to.1.current_changes(field))
+    /// Replaces every current value, whichever marker gave it.
+    pub fn settle(
+        &self,
+        (subject, history): (&str, &History),
+        field: &str,
+        value: Option<&str>,
+    ) -> Result<()> {
+        self.record(subject, field, value, &history.current_changes(field))
     }
 
-    /// Whether `change` is no other marker's view of this work.
+    /// Whether this marker can replace `change` without overruling another. That is so if it is their
+    /// own or has no marker, if it only took a value away, or if it is a score for earlier work.
     pub fn may_replace(&self, change: &Change) -> bool {
         ["", &self.shared.marker].contains(&change.marker.as_str())
             || change.value.is_none()
-            || change.field.starts_with(SCORE) && change.work != self.shared.work
+            || (change.field.starts_with(SCORE) && change.work != self.shared.work)
     }
 
-    /// Every key is saved, so a draft makes way for the next wherever no text is lost by that.
+    /// Saves a comment. The page saves after every keystroke, so to keep the log short, the previous
+    /// draft is deleted wherever that loses no text.
     pub fn comment(&self, (subject, history): (&str, &History), text: &str) -> Result<()> {
         let value = Some(text).filter(|text| !text.is_empty());
         let last = history.current_changes(COMMENT);
         match last[..] {
             [draft] if draft.text() != text && self.continues(draft, text, history) => {
-                (self.store.database).execute("DELETE FROM change WHERE id = ?", [&draft.id])?;
-                // A copy of the class may still have the draft.
+                self.store
+                    .database
+                    .execute("DELETE FROM change WHERE id = ?", [&draft.id])?;
+                // A copy of the class may still have the draft, so the new change names it as replaced.
                 let replaces = draft.replaced_by_next_draft();
                 self.add(subject, COMMENT, value, replaces, None)
             }
@@ -143,6 +162,7 @@ impl Act<'_> {
         }
     }
 
+    /// Whether `text` only goes on with the same marker's recent typing, or with their deleting.
     fn continues(&self, draft: &Change, text: &str, history: &History) -> bool {
         let time = draft.time.parse::<Timestamp>();
         let age = time.map(|time| Timestamp::now().as_second() - time.as_second());
@@ -154,18 +174,19 @@ impl Act<'_> {
             && draft.work == self.shared.work
             && history.0.last().is_some_and(|last| last.id == draft.id)
             && age.is_ok_and(|age| age < TYPING_SECONDS)
-            && (extends(text, draft.text()) && draft.value.is_some() || is_still_deleting)
+            && ((extends(text, draft.text()) && draft.value.is_some()) || is_still_deleting)
     }
 
-    /// Takes back all of one act, in each of these histories. Undoing an undoing brings the
-    /// change back.
+    /// Undoes every change of one action, in each of these histories. If that action was itself an
+    /// undoing, this brings the original change back.
     pub fn undo(&self, histories: &[&History], act: &str) -> Result<()> {
         let mut undone = BTreeMap::new();
         for history in histories {
             let undoable = || history.0.iter().filter(|change| history.can_undo(change));
             for change in undoable().filter(|change| change.act == act) {
                 undone.insert(&change.id, change);
-                // Two copies may each have undone the same change, and either undoing holds it back.
+                // Two copies may each have undone the same change. It comes back only if both of those
+                // undoings are undone.
                 let twins = undoable()
                     .filter(|other| other.undoes.is_some() && other.undoes == change.undoes);
                 undone.extend(twins.map(|twin| (&twin.id, twin)));
@@ -178,7 +199,14 @@ impl Act<'_> {
         })
     }
 
-    fn record(&self, to: &str, field: &str, value: Option<&str>, old: &[&Change]) -> Result<()> {
+    /// Adds a change that replaces the `old` ones, unless it would only repeat them.
+    fn record(
+        &self,
+        subject: &str,
+        field: &str,
+        value: Option<&str>,
+        old: &[&Change],
+    ) -> Result<()> {
         let Change {
             work,
             marker,
@@ -198,7 +226,7 @@ impl Act<'_> {
             .map(|change| change.id.as_str())
             .collect::<Vec<_>>()
             .join(" ");
-        self.add(to, field, value, replaces, None)
+        self.add(subject, field, value, replaces, None)
     }
 
     fn add(
@@ -214,7 +242,7 @@ impl Act<'_> {
             subject: subject.into(),
             field: field.into(),
             value: value.map(String::from),
-            scale: scale::present(&self.store.rules, field, value),
+            scale: scale::to_store(&self.store.rules, field, value),
             replaces,
             undoes,
             ..self.shared.clone()

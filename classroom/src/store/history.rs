@@ -1,21 +1,23 @@
-//! What stands, given all that markers have done.
+//! Works out the current scores, comments and overrides from the log of changes.
 //!
-//! Each change names those that it replaces. Whatever nothing replaces still stands, so two
-//! copies merge by pooling their changes, and two values that stand together are a disagreement.
+//! Each change names the changes that it replaces, and a change is current until another replaces
+//! or undoes it. So two copies of a class are merged by pooling their changes. If two different
+//! values of one field are current at once, the markers disagree, and both values are kept.
 
 use std::collections::BTreeSet;
 
+// The fields that a change can be about.
 pub const COMMENT: &str = "comment";
 pub const MARK: &str = "mark";
 pub const EXCUSED: &str = "excused";
 pub const DAYS_LATE: &str = "days_late";
 pub const SET_ASIDE: &str = "set_aside";
-/// Each of these is followed by a name.
+// These three are prefixes, as in `score:prediction`.
 pub const SCORE: &str = "score:";
 pub const EXERCISE: &str = "exercise:";
 pub const SAVED_COMMENT: &str = "saved:";
 
-/// `change.sql` describes the fields.
+/// One row of the `change` table. `change.sql` describes its columns.
 #[derive(Clone, Default)]
 pub struct Change {
     pub number: i64,
@@ -31,13 +33,14 @@ pub struct Change {
     pub replaces: String,
     pub undoes: Option<String>,
     pub scale: String,
-    /// The value under the present scheme, which isn't stored.
-    pub reread: Option<String>,
+    /// The value under today's scheme, if the scale may have changed. This is never stored.
+    pub converted: Option<String>,
 }
 
 impl Change {
     pub fn text(&self) -> &str {
-        (self.reread.as_deref().or(self.value.as_deref())).unwrap_or_default()
+        let value = self.converted.as_deref().or(self.value.as_deref());
+        value.unwrap_or_default()
     }
 
     pub fn figure(&self) -> Option<f64> {
@@ -51,7 +54,7 @@ impl Change {
         }
     }
 
-    /// Puts changes in the same order in every copy, which `number` does not.
+    /// A key that sorts changes in the same way in every copy. `number` differs from copy to copy.
     pub fn order(&self) -> (&str, &str) {
         (&self.time, &self.id)
     }
@@ -61,7 +64,8 @@ impl Change {
         format!("{} {}", self.replaces, self.id)
     }
 
-    /// Schema 1 did not store which work a comment was about, so its comments never are.
+    /// Version 1 of the schema did not store which work a comment was about, so this is false for a
+    /// comment from then.
     pub fn is_comment_on_earlier_work(&self, work: &str) -> bool {
         !self.work.is_empty() && self.work != work && !self.text().trim().is_empty()
     }
@@ -72,15 +76,16 @@ impl Change {
     }
 }
 
-/// In the order in which this copy learnt of the changes.
+/// The changes to one subject, in the order in which this copy of the class learnt of them.
 #[derive(Default)]
 pub struct History(pub Vec<Change>);
 
 impl History {
-    /// The undoing that cancels `change`, unless that was itself undone.
+    /// Finds the change that undoes `change`, unless that one has itself been undone.
     pub fn undoing(&self, change: &Change) -> Option<&Change> {
         let cancels = |other: &&Change| other.undoes.as_ref() == Some(&change.id);
-        (self.0.iter().filter(cancels)).find(|other| self.undoing(other).is_none())
+        let mut undoings = self.0.iter().filter(cancels);
+        undoings.find(|other| self.undoing(other).is_none())
     }
 
     /// Whether `change` is a comment that its marker went on typing. Their own class deletes such
@@ -90,7 +95,9 @@ impl History {
             return false;
         }
         let start = change.replaced_by_next_draft();
-        (self.0.iter()).any(|later| later.replaces.starts_with(&start))
+        self.0
+            .iter()
+            .any(|later| later.replaces.starts_with(&start))
     }
 
     /// The changes to `field` that nothing has replaced or undone, oldest first.
@@ -117,24 +124,25 @@ impl History {
         live
     }
 
-    /// One change for each value that stands. A score for `work` outranks those for earlier work.
+    /// One change for each different current value of `field`. If there is a score for `work`, the
+    /// scores for earlier work are left out.
     pub fn values(&self, field: &str, work: &str) -> Vec<&Change> {
-        let mut standing = self.current_changes(field);
-        standing.retain(|change| change.value.is_some());
-        standing.sort_by_key(|change| change.work != work);
-        if field.starts_with(SCORE) && standing.first().is_some_and(|first| first.work == work) {
-            standing.retain(|change| change.work == work);
+        let mut current = self.current_changes(field);
+        current.retain(|change| change.value.is_some());
+        current.sort_by_key(|change| change.work != work);
+        if field.starts_with(SCORE) && current.first().is_some_and(|first| first.work == work) {
+            current.retain(|change| change.work == work);
         }
         let mut seen = BTreeSet::new();
-        standing.retain(|change| seen.insert(change.text()));
-        standing
+        current.retain(|change| seen.insert(change.text()));
+        current
     }
 
     pub fn fields(&self) -> BTreeSet<&str> {
         self.0.iter().map(|change| change.field.as_str()).collect()
     }
 
-    /// The values of each field that has more than one.
+    /// The current values of each field that has more than one.
     pub fn disagreements(&self, work: &str) -> Vec<Vec<&Change>> {
         let all = self.fields().into_iter();
         let all = all.map(|field| self.values(field, work));
@@ -147,10 +155,11 @@ impl History {
         all.filter(|change| change.is_override()).collect()
     }
 
-    /// Until two comments are settled, both are kept.
+    /// The comment's text. If markers have written different comments, it has them all.
     pub fn comment(&self) -> String {
-        let texts = self.values(COMMENT, "").into_iter().map(Change::text);
-        texts.into_iter().collect::<Vec<_>>().join("\n\n")
+        let comments = self.values(COMMENT, "");
+        let texts: Vec<&str> = comments.into_iter().map(Change::text).collect();
+        texts.join("\n\n")
     }
 
     /// The comment as its student reads it, with a heading over any part that is about other work.
@@ -165,11 +174,15 @@ impl History {
         parts.collect::<Vec<_>>().join("\n\n")
     }
 
-    /// Undoing a change that a later one has replaced would bring back an older value beside that.
+    /// Only a current change can be undone. Undoing one that has been replaced would bring back an
+    /// older value beside the newer one.
     pub fn can_undo(&self, change: &Change) -> bool {
         match change.undoes {
             Some(_) => self.undoing(change).is_none(),
-            None => (self.current_changes(&change.field).iter()).any(|own| own.id == change.id),
+            None => self
+                .current_changes(&change.field)
+                .iter()
+                .any(|own| own.id == change.id),
         }
     }
 }

@@ -1,13 +1,19 @@
-//! `class.sqlite`: every result and score of one class on one lesson. Each change is one
-//! transaction, so a kill at any moment loses at most the submissions being graded.
+//! `class.sqlite`, which holds every result and score of one class on one lesson.
+//!
+//! The `student` table has a row for each submission, with the latest outcome of grading it. The
+//! `change` table is a log of all that markers have done. The current scores are worked out from
+//! that log (see `history`), which is what lets two copies of a class be merged without loss.
+//!
+//! Each write is one transaction, so a kill at any moment loses at most the results of the
+//! submissions that were being graded.
 
 mod changes;
 mod enrol;
 pub mod history;
 mod merge;
+mod migrations;
 mod rows;
 mod scale;
-mod upgrade;
 
 pub use crate::identity::Listing;
 pub use changes::Act;
@@ -24,16 +30,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub const FILE: &str = "class.sqlite";
-/// Settings: the version of the checks that `grade` last used, and a count of its writes.
+/// The setting that holds the version of the checks that `classroom grade` last used.
 pub const CHECKS: &str = "checks";
+/// The setting that counts the writes of `classroom grade`.
 pub const GRADINGS: &str = "gradings";
+/// This setting is present once the class has been marked under a scheme.
 const UNDER_SCHEME: &str = "under_scheme";
 
 pub struct Store {
     database: Connection,
     pub folder: PathBuf,
-    /// Empty if the folder has none beside it.
+    /// This is an empty scheme if there is no `scheme.toml` beside the folder.
     pub scheme: Arc<Scheme>,
+    /// How this class's lesson is marked.
     pub rules: Rules,
 }
 
@@ -72,35 +81,35 @@ impl Store {
         Ok(store)
     }
 
-    /// The lesson of the class in `folder`, which is left as it is.
+    /// Reads which lesson the class in `folder` is for, without migrating or changing it.
     pub fn lesson_in(folder: &Path) -> Result<String> {
         let path = folder.join(FILE);
         let shown = folder.display();
-        let nothing = format!(
+        let not_graded = format!(
             "{shown} holds no graded class. Run `classroom grade LESSON PATH --out {shown}` first"
         );
-        ensure!(path.is_file(), nothing);
+        ensure!(path.is_file(), not_graded);
         let read = || {
-            let database = database_at(&path)?;
+            let database = open_database(&path)?;
             match database.table_exists(None, "setting")? {
                 true => setting(&database, "lesson"),
                 false => Ok(None),
             }
         };
         let lesson = read().with_context(|| format!("cannot use {}", path.display()))?;
-        lesson.context(nothing)
+        lesson.context(not_graded)
     }
 
     fn connect(folder: &Path, scheme: Arc<Scheme>, rules: Rules) -> Result<Store> {
         let path = folder.join(FILE);
         let connect = || {
             let store = Store {
-                database: database_at(&path)?,
+                database: open_database(&path)?,
                 folder: folder.into(),
                 scheme,
                 rules,
             };
-            store.upgrade()?;
+            store.migrate()?;
             anyhow::Ok(store)
         };
         connect().with_context(|| format!("cannot use {}", path.display()))
@@ -121,7 +130,7 @@ impl Store {
         Ok(())
     }
 
-    /// Keeps other writers out between reading and writing. An error undoes it all.
+    /// Runs `change` in one transaction, which keeps other writers out. An error undoes all of it.
     pub fn atomically<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
         let writing = Transaction::new_unchecked(&self.database, TransactionBehavior::Immediate)?;
         let done = change()?;
@@ -129,6 +138,7 @@ impl Store {
         Ok(done)
     }
 
+    /// Whether the row has a result for these same files (`work`) and the same checks (`exam`).
     pub fn is_graded(&self, id: &str, work: &str, exam: &str) -> Result<bool> {
         let query = "SELECT work = ?2 AND exam = ?3 FROM student WHERE id = ?1";
         Ok(self
@@ -136,19 +146,20 @@ impl Store {
             .query_row(query, [id, work, exam], |row| row.get(0))?)
     }
 
-    /// `scored` is what the work that was here is to be called from now on, in its scores.
+    /// Replaces the row's result. Whatever markers gave to the row's previous work is recorded from
+    /// now on as given to `scored_work`. If that equals `work`, their scores carry over.
     pub fn save_outcome(
         &self,
         id: &str,
         work: &str,
         exam: &str,
         outcome: &Outcome,
-        scored: &str,
+        scored_work: &str,
     ) -> Result<()> {
         self.atomically(|| {
             self.database.execute(
                 "UPDATE change SET work = ?2 WHERE subject = ?1 AND work = (SELECT work FROM student WHERE id = ?1)",
-                [id, scored],
+                [id, scored_work],
             )?;
             self.database.execute(
                 "UPDATE student SET resubmitted = resubmitted OR work NOT IN ('', ?2)
@@ -164,11 +175,12 @@ impl Store {
     /// Tells each running `classroom score` to read the class again.
     fn count_grading(&self) -> Result<()> {
         let count = "INSERT INTO setting VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1";
-        Ok(self.database.execute(count, [GRADINGS]).map(drop)?)
+        self.database.execute(count, [GRADINGS])?;
+        Ok(())
     }
 }
 
-fn database_at(path: &Path) -> Result<Connection> {
+fn open_database(path: &Path) -> Result<Connection> {
     let database = Connection::open(path)?;
     database.busy_timeout(Duration::from_secs(60))?;
     Ok(database)

@@ -1,4 +1,4 @@
-//! Reading the class back, a student at a time, so that memory doesn't grow with it.
+//! Reads the class back one student at a time, so that memory doesn't grow with the class.
 
 use super::history::{History, SCORE};
 use super::{Listing, Store};
@@ -11,21 +11,24 @@ use anyhow::Result;
 use serde::Deserialize;
 use std::sync::Arc;
 
+/// One submission, with its result and with all that markers have given it.
 pub struct Row {
     pub id: String,
     pub student: Student,
+    /// The digest of the files that were last graded.
     pub work: String,
     pub outcome: Outcome,
     pub rubric: Arc<Rubric>,
     pub scores: Scores,
-    /// Which of the scores were given to earlier work.
+    /// For each dimension, whether its score was given to earlier work.
     pub earlier: Vec<bool>,
-    /// As the student reads it. `history` has it as the marker typed it.
+    /// The comment as the student reads it. `history` has it as the marker typed it.
     pub comment: String,
     pub history: History,
 }
 
-/// A dimension is unscored while markers disagree, or if its score is not on today's scale.
+/// A submission's scores on the rubric. A dimension is unscored while markers disagree about it, or
+/// if its score is not on today's scale.
 pub struct Scoring {
     pub scores: Scores,
     pub earlier: Vec<bool>,
@@ -45,11 +48,13 @@ impl Scoring {
                 continue;
             };
             match given.figure().filter(|n| dimension.level(*n).is_some()) {
-                None => {
-                    (scoring.off_scale).push(format!("{} had {}", dimension.name, given.text()))
+                Some(points) => {
+                    scoring.scores[index] = Some(points);
+                    scoring.earlier[index] = given.work != work;
                 }
-                points => {
-                    (scoring.scores[index], scoring.earlier[index]) = (points, given.work != work)
+                None => {
+                    let note = format!("{} had {}", dimension.name, given.text());
+                    scoring.off_scale.push(note);
                 }
             }
         }
@@ -75,7 +80,7 @@ impl Row {
 }
 
 impl Store {
-    /// In order of name.
+    /// Lists the class in order of name.
     pub fn listings(&self) -> Result<Vec<Listing>> {
         let query = "SELECT id, identity, work, rowid FROM student ORDER BY sort_name, id";
         let mut query = self.database.prepare(query)?;
@@ -97,16 +102,16 @@ impl Store {
             .map(|listing| self.row(&listing.id)))
     }
 
-    /// Quicker than the whole row.
+    /// Reads only the evidence, which is quicker than reading the whole row.
     pub fn evidence(&self, id: &str) -> Result<Evidence> {
         #[derive(Default, Deserialize)]
         #[serde(default)]
-        struct Part {
+        struct EvidenceOnly {
             evidence: Evidence,
         }
         let query = "SELECT outcome FROM student WHERE id = ?";
         let outcome: String = self.database.query_row(query, [id], |row| row.get(0))?;
-        Ok(serde_json::from_str::<Part>(&outcome)?.evidence)
+        Ok(serde_json::from_str::<EvidenceOnly>(&outcome)?.evidence)
     }
 
     pub fn row(&self, id: &str) -> Result<Row> {
@@ -123,19 +128,24 @@ impl Store {
                 "the files have changed since they were first graded".into(),
             ));
         }
-        let names = (rubric.dimensions.iter().zip(&scoring.earlier)).filter(|(_, is)| **is);
-        let names: Vec<_> = names
+        let scored_earlier: Vec<&str> = rubric
+            .dimensions
+            .iter()
+            .zip(&scoring.earlier)
+            .filter(|(_, is_earlier)| **is_earlier)
             .map(|(dimension, _)| dimension.name.as_str())
             .collect();
         let student: Student = serde_json::from_str(&identity)?;
         let former: Vec<&str> = student.former_names.iter().map(String::as_str).collect();
         for (flag, detail) in [
-            (Flag::ScoredEarlierWork, names.join(", ")),
+            (Flag::ScoredEarlierWork, scored_earlier.join(", ")),
             (Flag::OffScale, scoring.off_scale.join(", ")),
             (Flag::Renamed, former.join(", ")),
             (Flag::OtherScores, student.other_scores.join("; ")),
         ] {
-            (outcome.flags).extend((!detail.is_empty()).then_some((flag, detail)));
+            if !detail.is_empty() {
+                outcome.flags.push((flag, detail));
+            }
         }
         Ok(Row {
             id: id.into(),

@@ -1,5 +1,5 @@
-//! What a marker's figure meant when it was given, so that no edit of the scheme gives it another
-//! meaning.
+//! Stores what each score or overridden mark was out of. A 3 that was given out of 5 must not
+//! become 3 out of 10 because someone edited the scheme afterwards.
 
 use super::history::{Change, EXERCISE, MARK, SCORE};
 use crate::rubric::Dimension;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 struct Scale {
-    /// Those of a dimension's levels, or else the most that an override could be.
+    /// For a score, the points of each level. For an override, just the most that it could be.
     points: Vec<f64>,
     /// The wording of the level that was chosen.
     #[serde(default)]
@@ -20,7 +20,7 @@ fn dimension<'a>(rules: &'a Rules, field: &str) -> Option<&'a Dimension> {
     Some(&rules.rubric.dimensions[at])
 }
 
-fn most(rules: &Rules, field: &str) -> Option<f64> {
+fn most_points(rules: &Rules, field: &str) -> Option<f64> {
     let Some(exercise) = field.strip_prefix(EXERCISE) else {
         return (field == MARK).then_some(rules.out_of);
     };
@@ -28,35 +28,39 @@ fn most(rules: &Rules, field: &str) -> Option<f64> {
     found.map(|(_, most)| *most)
 }
 
-/// What to store beside a value that is given now. It is empty if the field has no scale.
-pub fn present(rules: &Rules, field: &str, value: Option<&str>) -> String {
+/// The scale to store beside a value that is given now. It is empty if the field has no scale.
+pub fn to_store(rules: &Rules, field: &str, value: Option<&str>) -> String {
     let scale = || {
         let figure = value?.parse().ok()?;
         let (points, level) = match dimension(rules, field) {
             Some(own) => (own.points.clone(), own.levels[own.level(figure)?].clone()),
-            None => (vec![most(rules, field)?], String::new()),
+            None => (vec![most_points(rules, field)?], String::new()),
         };
         serde_json::to_string(&Scale { points, level }).ok()
     };
     scale().unwrap_or_default()
 }
 
-/// How the value reads under `rules`, if its scale has changed. A score follows its level. What
-/// can't be carried over reads as `3 of 5`, which is no figure, and so gives no mark.
-pub fn reread(rules: &Rules, change: &Change) -> Option<String> {
-    let then: Scale = serde_json::from_str(&change.scale).ok()?;
+/// Returns what a stored value is worth under today's `rules`, or `None` if it needs no converting.
+///
+/// A score takes the present points of the level with the same wording. A value that can't be
+/// converted becomes text such as `3 of 5`. That is not a number, so it gives no mark.
+pub fn convert(rules: &Rules, change: &Change) -> Option<String> {
+    let stored: Scale = serde_json::from_str(&change.scale).ok()?;
     let figure: f64 = change.value.as_ref()?.parse().ok()?;
     let is_unchanged = match dimension(rules, &change.field) {
-        Some(now) => {
-            let levels = now.levels.iter().zip(&now.points);
-            let same = levels.filter(|(level, _)| **level == then.level);
-            if let [(_, points)] = same.into_iter().collect::<Vec<_>>()[..] {
+        Some(dimension) => {
+            let levels = dimension.levels.iter().zip(&dimension.points);
+            let same_wording: Vec<_> = levels
+                .filter(|(level, _)| **level == stored.level)
+                .collect();
+            if let [(_, points)] = same_wording[..] {
                 return Some(points.to_string());
             }
-            now.points == then.points
+            dimension.points == stored.points
         }
-        None => figure == 0.0 || most(rules, &change.field) == then.points.last().copied(),
+        None => figure == 0.0 || most_points(rules, &change.field) == stored.points.last().copied(),
     };
-    let best = then.points.last()?;
+    let best = stored.points.last()?;
     (!is_unchanged).then(|| format!("{figure} of {best}"))
 }

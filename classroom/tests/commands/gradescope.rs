@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 #[test]
 fn the_zip_holds_its_scripts_and_a_whole_workspace() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     folder.run("export --gradescope a --out autograder.zip --seed 9");
     let file = std::fs::File::open(folder.path("autograder.zip")).unwrap();
     zip::ZipArchive::new(file)
@@ -52,7 +52,7 @@ fn the_zip_holds_its_scripts_and_a_whole_workspace() {
 
 #[test]
 fn setup_builds_the_crates_that_a_program_may_use_while_it_has_a_network() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     folder.run("export --gradescope server --out autograder.zip");
     let file = std::fs::File::open(folder.path("autograder.zip")).unwrap();
     let mut zip = zip::ZipArchive::new(file).unwrap();
@@ -62,7 +62,7 @@ fn setup_builds_the_crates_that_a_program_may_use_while_it_has_a_network() {
 
 #[test]
 fn results_come_from_the_code_and_holdouts_wait_for_publication() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     folder.put(
         "submission/guard.rs",
         kit_file("holdouts/20/guard/wrong/no_budget.rs"),
@@ -84,7 +84,7 @@ fn results_come_from_the_code_and_holdouts_wait_for_publication() {
 
 #[test]
 fn a_flag_for_staff_is_no_test_and_reaches_no_student() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let flagged = guard_doing("use mcp_lab::supplied;");
     folder.put("submission/guard.rs", flagged);
     let printed = folder.run("autograde 20 submission --out results.json");

@@ -69,7 +69,7 @@ fn a_new_seed_regrades_and_another_lesson_or_a_newer_store_is_refused() {
 #[test]
 #[ignore = "slow"]
 fn the_demo_goes_through_the_whole_day() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     folder.run("demo a --out demo --layout moodle --students 2");
     let sheet = folder.grade("a", "demo/submissions.zip");
     assert_eq!(sheet.len(), 18);

@@ -29,7 +29,7 @@ fn offer(_: &[Value], _: &[&str]) -> Vec<Value> {
 
 #[test]
 fn a_function_cannot_carry_a_hidden_input_into_the_feedback_or_to_gradescope() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let cases = format!(
         r#"version = 1
 [[check]]

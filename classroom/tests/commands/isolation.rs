@@ -21,7 +21,7 @@ fn the_self_test_notices_every_breach_when_there_is_no_sandbox() {
 
 #[test]
 fn submissions_reach_nothing_private_and_honest_ones_are_not_hindered() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     folder.put("private.txt", "tiramisu");
     let private = folder.path("private.txt");
     let holdouts = kit().join("holdouts/20/guard/cases.toml");
@@ -99,7 +99,7 @@ fn line_of(word: &str) -> usize {
 #[test]
 fn without_landlock_nothing_is_graded_unless_asked() {
     use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     folder.put("in/one.rs", right_guard());
     let on_an_old_kernel = |words| {
         let missing = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
@@ -224,7 +224,7 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
 
 /// One lesson, with a compiler and libraries that anyone can reach.
 fn borrowed_kit(toolchain: &mut Toolchain) -> Folder {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     copy(
         &toolchain.rustc.with_file_name("../lib"),
         &folder.path("rust/lib"),

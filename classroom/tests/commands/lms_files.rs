@@ -3,6 +3,7 @@
 use crate::support::*;
 use crate::term_support::*;
 use serde_json::json;
+use std::os::unix::fs::PermissionsExt;
 
 const ROSTER: &str = "roster = 'roster.csv'\nmissing_is_zero = true";
 
@@ -237,6 +238,8 @@ fn every_output_replaces_the_last_in_one_step() {
         );
         assert_ne!(std::fs::read_to_string(path).unwrap(), "the last run's");
     }
+    let sheet = folder.path("marks/marks.csv").metadata().unwrap();
+    assert_eq!(sheet.permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn on_a_small_disk(folder: &Folder, megabytes: u32, words: &str) -> Option<Outpu
 
 #[test]
 fn a_full_disk_is_no_verdict_and_is_not_remembered() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let large = "#[used] static TABLE: [u8; 20 << 20] = [1; 20 << 20];";
     let logging = "static LOGS: std::sync::Once = std::sync::Once::new(); LOGS.call_once(|| \
         for log in 0..6 { std::fs::write(format!(\"{log}.log\"), vec![1; 3 << 20]).unwrap() });";
@@ -56,7 +56,7 @@ fn a_full_disk_is_no_verdict_and_is_not_remembered() {
 
 #[test]
 fn a_killed_answer_keeps_its_scores_and_is_graded_again() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let marker = folder.path("out-of-memory");
     // The answer stands in for the system, and kills its own process while the marker is there.
     let line = format!(

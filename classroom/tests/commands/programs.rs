@@ -9,7 +9,7 @@ fn service(edit: &str) -> String {
 #[test]
 #[ignore = "slow"]
 fn a_stretch_task_is_built_and_played_in_the_sandbox() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let guard = right_guard();
     let hole = "self.calls.clear();";
     let secret = kit().join("solutions/20/guard.rs");
@@ -60,7 +60,7 @@ fn a_stretch_task_is_built_and_played_in_the_sandbox() {
 
 #[test]
 fn private_holdouts_take_the_place_of_the_kits_and_are_remembered() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let cases = r#"version = 1
 [[check]]
 name = "exam"
@@ -92,7 +92,7 @@ cases = [{ args = '["a_private_tool", {}, []]', returns = '{"Ok": null}' }]
 #[test]
 #[ignore = "slow"]
 fn servers_and_clients_are_graded_in_the_sandbox_by_hand_or_on_the_sdk() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let secret = kit().join("holdouts/client/driver.rs");
     for (lesson, other) in [("server", "client"), ("client", "server")] {
         let by_hand = kit_file(&format!("solutions/{lesson}/src/main.rs"));
@@ -142,7 +142,7 @@ fn servers_and_clients_are_graded_in_the_sandbox_by_hand_or_on_the_sdk() {
 #[test]
 #[ignore = "slow"]
 fn a_stretch_task_that_needs_a_database_runs_in_the_sandbox() {
-    let folder = Folder::new();
+    let folder = Folder::sandboxed();
     let main = untouched("practical-work/memory/main.rs").replace("::main(", "::main_with(");
     let main = main.replace("    })\n}", "    }, vec![forget::tool()])\n}\nmod forget;");
     folder.put("in/a/main.rs", main);

@@ -1,3 +1,5 @@
+//! What every test of the `classroom` program shares: a folder to run it in, and a scoring page.
+
 use rusqlite::Connection;
 use std::collections::BTreeMap;
 use std::fs;
@@ -47,15 +49,32 @@ pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// A folder to work in. Submissions go in `in`, and results in `out`.
-pub struct Folder(TempDir);
+pub struct Folder {
+    root: TempDir,
+    uses_sandbox: bool,
+}
 
 impl Folder {
+    /// Grading here skips the sandbox. Its self-test would take most of the time of each run, and
+    /// has no bearing on whose work a file is or on what mark it gets.
     pub fn new() -> Folder {
-        Folder(TempDir::new().unwrap())
+        Folder {
+            root: TempDir::new().unwrap(),
+            uses_sandbox: false,
+        }
+    }
+
+    /// Grading here uses the sandbox, on a system that has one. Use this for a test of how code is
+    /// compiled or run, and for any answer that misbehaves.
+    pub fn sandboxed() -> Folder {
+        Folder {
+            uses_sandbox: cfg!(target_os = "linux"),
+            ..Folder::new()
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.root.path().join(name)
     }
 
     pub fn put(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -71,11 +90,9 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_classroom"));
         // A `+` stands for a space inside a word.
         let words_apart = words.split(' ').map(|word| word.replace('+', " "));
-        command.args(words_apart).current_dir(self.0.path());
-        if cfg!(not(target_os = "linux"))
-            && words.contains("grade ")
-            && !words.starts_with("export")
-        {
+        command.args(words_apart).current_dir(self.root.path());
+        let runs_answers = words.starts_with("grade ") || words.starts_with("autograde ");
+        if runs_answers && !self.uses_sandbox {
             command.arg("--no-sandbox");
         }
         command

@@ -129,8 +129,7 @@ pub fn write_zip(
             &fs::read(&file)?,
         )?;
     }
-    write_atomically(&std::path::absolute(out)?, &zip.finish()?.into_inner())
-        .with_context(|| format!("cannot write {}", out.display()))?;
+    write_atomically(&std::path::absolute(out)?, &zip.finish()?.into_inner())?;
     say(&format!(
         "Wrote {}. Upload it as the autograder of a programming assignment.",
         out.display()

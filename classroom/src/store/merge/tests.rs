@@ -1,4 +1,4 @@
-//! Merging copies on which markers did things at random.
+//! Tests of merging, including copies on which markers did things at random.
 
 use crate::rubric::Rubric;
 use crate::scheme::Rules;
@@ -12,34 +12,34 @@ use tempfile::TempDir;
 const SUBJECT: &str = "person:ada";
 const SCORE: &str = "score:prediction";
 
-struct Copy {
+struct ClassCopy {
     store: Store,
     folder: TempDir,
 }
 
-impl Copy {
-    fn first() -> Copy {
+impl ClassCopy {
+    fn first() -> ClassCopy {
         let kit = Kit::at(Kit::built_from()).unwrap();
         let rules = Rules::without_scheme("20", Arc::new(Rubric::read(&kit).unwrap()));
-        let copy = Copy::open(TempDir::new().unwrap(), rules);
+        let copy = ClassCopy::open(TempDir::new().unwrap(), rules);
         copy.store.set("lesson", "20").unwrap();
         copy
     }
 
-    fn open(folder: TempDir, rules: Rules) -> Copy {
+    fn open(folder: TempDir, rules: Rules) -> ClassCopy {
         let store = Store::connect(folder.path(), Arc::default(), rules).unwrap();
         let without_waiting = "PRAGMA synchronous = OFF";
         store.database.execute_batch(without_waiting).unwrap();
-        Copy { store, folder }
+        ClassCopy { store, folder }
     }
 
-    fn duplicate(&self) -> Copy {
+    fn duplicate(&self) -> ClassCopy {
         let folder = TempDir::new().unwrap();
         std::fs::copy(self.folder.path().join(FILE), folder.path().join(FILE)).unwrap();
-        Copy::open(folder, self.store.rules.clone())
+        ClassCopy::open(folder, self.store.rules.clone())
     }
 
-    fn merge(&self, other: &Copy) -> usize {
+    fn merge(&self, other: &ClassCopy) -> usize {
         self.store.merge(other.folder.path()).unwrap()
     }
 
@@ -82,22 +82,22 @@ impl Copy {
         }
     }
 
-    /// Every change, and then which of them stand, in the order in which a page shows them.
+    /// Every change, and then which of them are current, in the order in which a page shows them.
     fn contents(&self) -> (Vec<String>, Vec<String>) {
         let history = self.history();
         let mut changes: Vec<String> = history.0.iter().map(|one| one.id.clone()).collect();
         changes.sort();
-        let standing = [COMMENT, SCORE, MARK]
+        let current = [COMMENT, SCORE, MARK]
             .into_iter()
             .flat_map(|field| history.values(field, "work"));
-        (changes, standing.map(|one| one.id.clone()).collect())
+        (changes, current.map(|one| one.id.clone()).collect())
     }
 }
 
 #[test]
 fn a_draft_that_was_copied_stays_undone() {
     for before in ["", "An older comment."] {
-        let ours = Copy::first();
+        let ours = ClassCopy::first();
         ours.comment("Lee", before);
         ours.comment("Kim", "This is");
         let theirs = ours.duplicate();
@@ -116,7 +116,7 @@ fn a_draft_that_was_copied_stays_undone() {
 
 #[test]
 fn an_edit_of_a_copied_draft_outlives_the_undoing_of_that_draft() {
-    let ours = Copy::first();
+    let ours = ClassCopy::first();
     ours.comment("Lee", "Old");
     ours.comment("Kim", "New");
     let theirs = ours.duplicate();
@@ -129,7 +129,7 @@ fn an_edit_of_a_copied_draft_outlives_the_undoing_of_that_draft() {
 
 #[test]
 fn what_both_copies_undid_comes_back_in_one_step() {
-    let ours = Copy::first();
+    let ours = ClassCopy::first();
     ours.comment("Kim", "Good");
     let theirs = ours.duplicate();
     ours.undo("Kim", 0);
@@ -140,19 +140,19 @@ fn what_both_copies_undid_comes_back_in_one_step() {
 }
 
 #[test]
-fn a_copy_that_nobody_worked_on_changes_nothing_that_stands() {
+fn a_copy_that_nobody_worked_on_changes_no_current_value() {
     for seed in 0..30 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let ours = Copy::first();
+        let ours = ClassCopy::first();
         let mut backups = Vec::new();
         for _ in 0..15 {
             ours.act_at_random(&mut random);
             backups.push(ours.duplicate());
         }
-        let standing = ours.contents().1;
+        let current = ours.contents().1;
         for backup in &backups {
             ours.merge(backup);
-            assert_eq!(ours.contents().1, standing, "seed {seed}");
+            assert_eq!(ours.contents().1, current, "seed {seed}");
         }
     }
 }
@@ -161,7 +161,7 @@ fn a_copy_that_nobody_worked_on_changes_nothing_that_stands() {
 fn merging_is_commutative_associative_and_idempotent() {
     for seed in 0..30 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut copies = vec![Copy::first()];
+        let mut copies = vec![ClassCopy::first()];
         for step in 0..40 {
             let one = &copies[random.usize(..copies.len())];
             let other = &copies[random.usize(..copies.len())];
