@@ -37,6 +37,7 @@ pub mod starters;
 pub mod text;
 mod usage;
 pub mod worker;
+pub mod wrong_answers;
 
 pub use exam::{Exam, Grader, Options};
 pub use kit::{Kit, cache_folder};

@@ -69,7 +69,8 @@ fn names_a_fault(arguments: &Value, known: &[(&str, bool)]) -> Value {
     }
     let invalid = known.iter().filter(|known| !known.1).map(|known| known.0);
     let unlisted = keys(arguments).filter(|key| known.iter().all(|known| known.0 != *key));
-    json!({"$names": Vec::from_iter(invalid.chain(unlisted))})
+    let names: Vec<_> = invalid.chain(unlisted).collect();
+    json!({"$names": names})
 }
 
 fn are_entries(entries: &[Value]) -> bool {

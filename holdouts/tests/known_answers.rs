@@ -1,12 +1,17 @@
 //! Tests the cases themselves, by grading answers whose verdicts are known.
+//!
+//! `MCP_LAB_LESSON=ID` limits the tests to one lesson. The tests that name particular exercises of
+//! the kit take no notice of it, and so they are marked as slow.
 
 use anyhow::{Context, Result, ensure};
 use grader::course::{Exercise, Lesson};
-use grader::{Exam, Grader, Kit, LessonReport, Options, Status, Submission, cases};
+use grader::records::attempt::listing;
+use grader::wrong_answers::WrongAnswer;
+use grader::{CheckResult, Exam, Grader, Kit, LessonReport, Options, Status, Submission, cases};
 use mcp_lab::prelude::Value;
 use mcp_lab::values::{FromJson, ToJson};
-use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, OnceLock};
 use std::{fs, thread};
 
 const NEAR_MISSES: &str = "near misses";
@@ -15,53 +20,99 @@ const CANNOT_TELL: &str = "this check can't tell which rule is broken";
 static GRADER: LazyLock<Grader> =
     LazyLock::new(|| Grader::new(Kit::find().unwrap()).expect("the grader starts"));
 
+/// This compiles nothing, so it is the quick test to run after changing a reference answer.
 #[test]
-fn every_wrong_answer_earns_its_hint() -> Result<()> {
-    grade_every("wrong", |source, report| {
-        header(source, "Mistake")?;
-        let earns = header(source, "Earns")?;
-        let failure = report.first_failure().context("it passed every check")?;
-        let shown = failure.example.as_ref().map(ToString::to_string);
-        let has_matcher = ["$contains", "$names", "$prose"]
-            .map(|key| shown.iter().any(|text| text.contains(key)));
-        ensure!(!has_matcher.contains(&true), "it is shown {shown:?}");
-        let earned = match failure.status {
-            Status::Wrong if earns == NEAR_MISSES => failure.message.starts_with(CANNOT_TELL),
-            Status::Wrong => failure.message == earns,
-            // The rest of a crash's message is the standard library's wording.
-            Status::Crashed => failure.message.starts_with(earns),
-            _ => false,
-        };
-        ensure!(
-            earned,
-            "wanted `{earns}`, got `{}: {}`",
-            failure.name,
-            failure.message
-        );
-        Ok(())
+fn every_edit_matches_its_base() -> Result<()> {
+    let mut answers = Vec::new();
+    for lesson in lessons() {
+        let own = GRADER.kit.wrong_answers(lesson)?;
+        answers.extend(own.into_iter().map(|answer| (lesson, answer)));
+    }
+    try_all(answers, |(lesson, answer)| {
+        answer.submission(&GRADER, lesson).map(drop)
     })
 }
 
 #[test]
-fn every_right_answer_passes() -> Result<()> {
-    grade_every("right", |_, report| passes(report))
+fn every_wrong_answer_earns_its_hint() -> Result<()> {
+    let mut answers = Vec::new();
+    for (lesson, exercise) in functions() {
+        let mut own = GRADER.kit.wrong_answers(lesson)?;
+        own.retain(|answer| answer.exercise == exercise.name);
+        ensure!(
+            !own.is_empty(),
+            "`{}` needs at least one wrong answer. Add one to holdouts/{}/mistakes.toml",
+            exercise.name,
+            lesson.id
+        );
+        answers.extend(own.into_iter().map(|answer| (lesson, answer)));
+    }
+    try_all(answers, |(lesson, answer)| {
+        let submission = answer.submission(&GRADER, lesson)?;
+        let failure = first_failure(&answer.exercise, &submission);
+        let verdict = failure.and_then(|failure| earns_its_hint(&answer, &failure));
+        verdict.with_context(|| answer.place())
+    })
+}
+
+/// Runs the holdouts only if the visible checks pass, since most mistakes fail a visible check.
+fn first_failure(name: &str, submission: &Submission) -> Result<CheckResult> {
+    let visible = exam_of(name, false);
+    let program = GRADER.compile(visible, submission)?;
+    let mut report = visible.judge(&program, &submission.name)?;
+    if report.complete() {
+        report = exam(name).judge(&program, &submission.name)?;
+    }
+    let failure = report.first_failure().cloned();
+    failure.context("it passed every check")
+}
+
+fn earns_its_hint(answer: &WrongAnswer, failure: &CheckResult) -> Result<()> {
+    let shown = failure.example.as_ref().map(ToString::to_string);
+    let shown = shown.unwrap_or_default();
+    for shorthand in ["$contains", "$names", "$prose"] {
+        ensure!(!shown.contains(shorthand), "it is shown {shown:?}");
+    }
+    let earns = &answer.earns;
+    let earned = match failure.status {
+        Status::Wrong if earns == NEAR_MISSES => failure.message.starts_with(CANNOT_TELL),
+        Status::Wrong => failure.message == *earns || failure.rule.as_ref() == Some(earns),
+        // The rest of a crash's message is the standard library's wording.
+        Status::Crashed => failure.message.starts_with(earns),
+        _ => false,
+    };
+    ensure!(
+        earned,
+        "wanted `{earns}`, got `{}: {}`",
+        failure.name,
+        failure.message
+    );
+    Ok(())
 }
 
 #[test]
-fn every_reference_answer_passes() -> Result<()> {
-    let exercises = functions();
-    for exercise in exercises {
-        let source = fs::read_to_string(GRADER.kit.root.join(&exercise.solution))?;
-        passes(&grade(&exam(&exercise.name)?, &source)?)?;
+fn every_right_answer_and_every_reference_passes() -> Result<()> {
+    let mut answers = Vec::new();
+    for (lesson, exercise) in functions() {
+        let folder = GRADER.kit.known_answers(lesson, &exercise.name, "right");
+        let mut files = listing(&folder);
+        files.retain(|file| file.extension().is_some_and(|ending| ending == "rs"));
+        let folder = folder.display();
+        ensure!(!files.is_empty(), "{folder} needs at least one answer");
+        files.push(GRADER.kit.root.join(&exercise.solution));
+        answers.extend(files.into_iter().map(|file| (&exercise.name, file)));
     }
-    Ok(())
+    try_all(answers, |(name, file)| {
+        let report = grade(exam(name), &fs::read_to_string(&file)?)?;
+        passes(&report).with_context(|| file.display().to_string())
+    })
 }
 
 /// A case outside the contract could fail a right answer.
 #[test]
 fn every_written_case_is_inside_its_contract() -> Result<()> {
-    for exercise in functions() {
-        let undefined = &exam(&exercise.name)?.parts[0].undefined;
+    for (_, exercise) in functions() {
+        let undefined = &exam(&exercise.name).parts[0].undefined;
         ensure!(undefined.is_empty(), "{}: {undefined:#?}", exercise.name);
     }
     Ok(())
@@ -69,10 +120,15 @@ fn every_written_case_is_inside_its_contract() -> Result<()> {
 
 #[test]
 fn every_holdout_rule_has_a_visible_case() -> Result<()> {
-    for exercise in functions() {
-        let exam = exam(&exercise.name)?;
+    for (_, exercise) in functions() {
+        let exam = exam(&exercise.name);
         let part = &exam.parts[0];
-        let visible = Vec::from_iter(part.visible.cases.iter().flat_map(|check| &check.rules));
+        let visible: Vec<_> = part
+            .visible
+            .cases
+            .iter()
+            .flat_map(|check| &check.rules)
+            .collect();
         let written = part
             .holdouts
             .cases
@@ -89,6 +145,7 @@ fn every_holdout_rule_has_a_visible_case() -> Result<()> {
 
 /// One mistake of each kind that the engine varies inputs for.
 #[test]
+#[ignore = "slow"]
 fn near_misses_alone_catch_what_nobody_wrote_a_case_for() -> Result<()> {
     for (name, mistake) in [
         ("route", "trims_the_name"),
@@ -101,32 +158,30 @@ fn near_misses_alone_catch_what_nobody_wrote_a_case_for() -> Result<()> {
         ("spend_approval", "drops_doubted"),
         ("read_entry", "mends_line_ends"),
     ] {
-        let file = known(name, "wrong")?.join(format!("{mistake}.rs"));
-        let report = grade(&exam(name)?, &fs::read_to_string(&file)?)?;
+        let lesson = lesson_of(name);
+        let answer = GRADER
+            .kit
+            .wrong_answer(lesson, &format!("{name}.{mistake}"))?;
+        let report = grade(exam(name), &answer.code(&GRADER.kit, lesson)?)?;
         let mut checks = report.checks.iter();
         let check = checks.rfind(|check| check.name.ends_with(NEAR_MISSES));
         let caught = check.filter(|check| check.status == Status::Wrong);
-        let caught = caught.with_context(|| format!("the near misses passed {file:?}"))?;
+        let caught = caught.with_context(|| format!("the near misses passed {name}.{mistake}"))?;
         // A written check fails too, and has the rule.
         let hint = &caught.message;
         ensure!(
             hint.starts_with(CANNOT_TELL) && hint.ends_with("other failures first"),
-            "{file:?}: {hint}"
+            "{name}.{mistake}: {hint}"
         );
     }
     Ok(())
 }
 
 #[test]
+#[ignore = "slow"]
 fn another_seed_keeps_every_case_and_adds_at_most_one_to_a_rule() -> Result<()> {
-    let usual = exam("authorize")?;
-    let options = Options {
-        holdouts: true,
-        only: vec!["authorize".into()],
-        seed: 8231,
-        ..Options::default()
-    };
-    let other = GRADER.exam(usual.lesson, &options)?;
+    let usual = exam("authorize");
+    let other = new_exam("authorize", true, 8231)?;
     let inputs_by_rule = |exam: &Exam| -> Vec<(bool, Vec<String>)> {
         let checks = exam.parts[0].holdouts.cases.iter();
         let inputs = |rule: &cases::Rule| {
@@ -135,7 +190,7 @@ fn another_seed_keeps_every_case_and_adds_at_most_one_to_a_rule() -> Result<()> 
         };
         checks.flat_map(|check| &check.rules).map(inputs).collect()
     };
-    let usual = inputs_by_rule(&usual);
+    let usual = inputs_by_rule(usual);
     let other = inputs_by_rule(&other);
     assert_eq!(usual.len(), other.len());
     assert!(usual != other, "the seed changed nothing");
@@ -147,6 +202,7 @@ fn another_seed_keeps_every_case_and_adds_at_most_one_to_a_rule() -> Result<()> 
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_supplied_functions_agree_with_every_case() -> Result<()> {
     use mcp_lab::decisions::supplied::*;
     use mcp_lab::supplied::*;
@@ -174,7 +230,7 @@ fn the_supplied_functions_agree_with_every_case() -> Result<()> {
         }),
     ];
     for (name, call) in functions {
-        for case in exam(name)?.parts[0].cases() {
+        for case in exam(name).parts[0].cases() {
             let agrees = cases::mismatch(&case.returns(), &call(&case.args())).is_none();
             ensure!(agrees, "{name}: {}", case.args_as_json());
         }
@@ -183,8 +239,9 @@ fn the_supplied_functions_agree_with_every_case() -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<()> {
-    let mut fixed = exam("authorize")?;
+    let mut fixed = new_exam("authorize", true, 0)?;
     let part = &mut fixed.parts[0];
     part.holdouts.cases = cases::read(&GRADER.kit.root.join("holdouts/a/authorize/cases.toml"))?;
     let accepted: Vec<String> = part
@@ -201,85 +258,85 @@ fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<(
     );
     passes(&grade(&fixed, &table)?)?;
 
-    let report = grade(&exam("authorize")?, &table)?;
+    let report = grade(exam("authorize"), &table)?;
     let failure = report.first_failure().context("the table passed")?;
     assert_eq!((failure.holdout, failure.status), (true, Status::Wrong));
     Ok(())
 }
 
-/// Grades each file in every exercise's `kind` folder, and reports all that `expect` objects to.
-fn grade_every(kind: &str, expect: fn(&str, &LessonReport) -> Result<()>) -> Result<()> {
-    let exercises = functions();
-    let exams = exercises.map(|exercise| Ok((&exercise.name, exam(&exercise.name)?)));
-    let exams = exams.collect::<Result<Vec<_>>>()?;
-    let mut answers = Vec::new();
-    for (name, exam) in &exams {
-        let files = rust_files(&known(name, kind)?)?;
-        answers.extend(files.into_iter().map(|file| (exam, file)));
-    }
-
-    let waiting = Mutex::new(answers);
+/// Runs `test` on all the items, on every core, and reports all the failures together.
+fn try_all<T: Send>(items: Vec<T>, test: impl Fn(T) -> Result<()> + Sync) -> Result<()> {
+    let waiting = Mutex::new(items);
     let next = || waiting.lock().unwrap().pop();
-    let mismatches = Mutex::new(Vec::new());
-    let work = || {
-        while let Some((exam, file)) = next() {
-            let verdict = || {
-                let source = fs::read_to_string(&file)?;
-                expect(&source, &grade(exam, &source)?)
-            };
-            if let Err(error) = verdict() {
-                mismatches
-                    .lock()
-                    .unwrap()
-                    .push(format!("{}: {error:#}", file.display()));
-            }
-        }
-    };
+    let failures = Mutex::new(Vec::new());
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(work);
+            scope.spawn(|| {
+                while let Some(item) = next() {
+                    if let Err(error) = test(item) {
+                        failures.lock().unwrap().push(format!("{error:#}"));
+                    }
+                }
+            });
         }
     });
-    let mut mismatches = mismatches.into_inner()?;
-    mismatches.sort();
-    ensure!(mismatches.is_empty(), "\n{}", mismatches.join("\n"));
+    let mut failures = failures.into_inner()?;
+    failures.sort();
+    ensure!(failures.is_empty(), "\n{}", failures.join("\n"));
     Ok(())
 }
 
-/// Of the lesson that `MCP_LAB_LESSON` names, or else of all.
-fn functions() -> impl Iterator<Item = &'static Exercise> {
+/// The lesson that `MCP_LAB_LESSON` names, or else all of them, with their stretch tasks.
+fn lessons() -> impl Iterator<Item = &'static Lesson> {
     let course = &GRADER.kit.course;
-    let only = std::env::var("MCP_LAB_LESSON")
-        .ok()
-        .map(|id| course.lesson(&id).unwrap());
-    let lessons = course
+    let only = std::env::var("MCP_LAB_LESSON").ok();
+    let only = only.map(|id| course.lesson(&id).unwrap());
+    course
         .with_stretches()
-        .filter(move |lesson| only.is_none_or(|only| only.id == lesson.id));
-    let exercises = lessons.flat_map(|lesson| &lesson.exercises);
-    exercises.filter(|exercise| exercise.signature.is_some())
+        .filter(move |lesson| only.is_none_or(|only| only.id == lesson.id))
 }
 
-fn lesson_of(name: &str) -> Result<&'static Lesson> {
-    let lesson = GRADER
-        .kit
-        .course
-        .with_stretches()
-        .find(|lesson| lesson.exercise(name).is_ok());
-    lesson.with_context(|| format!("no lesson has {name}"))
+/// The function exercises of those lessons.
+fn functions() -> impl Iterator<Item = (&'static Lesson, &'static Exercise)> {
+    lessons()
+        .flat_map(|lesson| lesson.exercises.iter().map(move |own| (lesson, own)))
+        .filter(|(_, exercise)| exercise.signature.is_some())
 }
 
-fn known(name: &str, kind: &str) -> Result<PathBuf> {
-    Ok(GRADER.kit.known_answers(lesson_of(name)?, name, kind))
+fn lesson_of(name: &str) -> &'static Lesson {
+    let mut lessons = GRADER.kit.course.with_stretches();
+    let lesson = lessons.find(|lesson| lesson.exercise(name).is_ok());
+    lesson.unwrap_or_else(|| panic!("no lesson has {name}"))
 }
 
 /// All the checks of one exercise, holdouts included.
-fn exam(name: &str) -> Result<Exam<'static>> {
+fn exam(name: &str) -> &'static Exam<'static> {
+    exam_of(name, true)
+}
+
+/// The tests share each exam, so that its holdouts are generated and read only once.
+fn exam_of(name: &str, holdouts: bool) -> &'static Exam<'static> {
+    type Exams = HashMap<&'static str, [OnceLock<Exam<'static>>; 2]>;
+    static EXAMS: LazyLock<Exams> = LazyLock::new(|| {
+        let lessons = GRADER.kit.course.with_stretches();
+        lessons
+            .flat_map(|lesson| &lesson.exercises)
+            .map(|exercise| (exercise.name.as_str(), Default::default()))
+            .collect()
+    });
+    let [visible, whole] = &EXAMS[name];
+    let slot = if holdouts { whole } else { visible };
+    slot.get_or_init(|| new_exam(name, holdouts, 0).unwrap())
+}
+
+fn new_exam(name: &str, holdouts: bool, seed: u64) -> Result<Exam<'static>> {
     let options = Options {
-        holdouts: true,
+        holdouts,
+        seed,
         only: vec![name.into()],
         ..Options::default()
     };
-    GRADER.exam(lesson_of(name)?, &options)
+    GRADER.exam(lesson_of(name), &options)
 }
 
 fn grade(exam: &Exam, source: &str) -> Result<LessonReport> {
@@ -290,30 +347,12 @@ fn grade(exam: &Exam, source: &str) -> Result<LessonReport> {
 }
 
 fn passes(report: &LessonReport) -> Result<()> {
-    let failures: Vec<String> = (report.checks.iter())
+    let failures: Vec<String> = report
+        .checks
+        .iter()
         .filter(|check| check.status != Status::Passed)
         .map(|check| format!("{}: {}", check.name, check.message))
         .collect();
     ensure!(failures.is_empty(), "it failed {failures:?}");
     Ok(())
-}
-
-fn header<'a>(source: &'a str, label: &str) -> Result<&'a str> {
-    let prefix = format!("// {label}: ");
-    let text = source.lines().find_map(|line| line.strip_prefix(&prefix));
-    text.filter(|text| !text.is_empty())
-        .with_context(|| format!("it needs a `{prefix}…` line"))
-}
-
-fn rust_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let files: Vec<PathBuf> = (fs::read_dir(folder).into_iter().flatten().flatten())
-        .map(|entry| entry.path())
-        .filter(|file| file.extension().is_some_and(|end| end == "rs"))
-        .collect();
-    ensure!(
-        !files.is_empty(),
-        "{} needs at least one answer",
-        folder.display()
-    );
-    Ok(files)
 }

@@ -162,8 +162,11 @@ fn the_gradescope_zip_sets_itself_up_and_grades() {
         0,
     );
     xtask::built_crates::lend_to(&home.join("source/kit")).unwrap();
-    let answer = fs::read(root().join("holdouts/20/guard/wrong/no_budget.rs")).unwrap();
-    grader::kit::write_atomically(&home.join("submission/guard.rs"), &answer).unwrap();
+    let kit = grader::Kit::at(root()).unwrap();
+    let lesson = kit.course.lesson("20").unwrap();
+    let mistake = kit.wrong_answer(lesson, "no_budget").unwrap();
+    let answer = mistake.code(&kit, lesson).unwrap();
+    grader::kit::write_atomically(&home.join("submission/guard.rs"), answer.as_bytes()).unwrap();
     fs::create_dir(home.join("results")).unwrap();
     // Only the folder differs from Gradescope's.
     for name in ["setup.sh", "run_autograder"] {

@@ -35,15 +35,15 @@ pub struct Learner {
 impl<'a> Materials<'a> {
     pub fn read(kit: &Kit, lesson: &'a Lesson) -> Result<Materials<'a>> {
         let read = |path: &str| anyhow::Ok(fs::read_to_string(kit.facilitator_file(path)?)?);
-        let known = |exercise: &str, kind: &str| {
-            let files = fs::read_dir(kit.known_answers(lesson, exercise, kind))
+        let right_answers = |exercise: &str| {
+            let files = fs::read_dir(kit.known_answers(lesson, exercise, "right"))
                 .into_iter()
                 .flatten();
             let mut answers: Vec<String> = files
                 .filter_map(|file| fs::read_to_string(file.ok()?.path()).ok())
                 .collect();
             answers.sort();
-            // Their opening comments give the mistake away.
+            // Their opening comments would show that no student wrote them.
             let unlabelled = |code: &String| {
                 code.lines()
                     .skip_while(|line| line.starts_with("//"))
@@ -52,11 +52,17 @@ impl<'a> Materials<'a> {
             };
             answers.iter().map(unlabelled).collect::<Vec<_>>()
         };
+        let mut mistakes = kit.wrong_answers(lesson)?;
+        mistakes.sort_by_key(|answer| format!("{}.", answer.mistake));
         let mut answers = Vec::new();
         for exercise in &lesson.exercises {
-            let mut right = known(&exercise.name, "right");
+            let mut right = right_answers(&exercise.name);
             right.push(SolutionSource::parse(&read(&exercise.solution)?)?.worked);
-            answers.push([right, known(&exercise.name, "wrong")]);
+            let wrong = mistakes
+                .iter()
+                .filter(|answer| answer.exercise == exercise.name)
+                .map(|answer| answer.code(kit, lesson));
+            answers.push([right, wrong.collect::<Result<_>>()?]);
         }
         let worked = read(&lesson.worked)?;
         let notes = written_in(worked.as_bytes())

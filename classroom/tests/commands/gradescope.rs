@@ -63,10 +63,10 @@ fn setup_builds_the_crates_that_a_program_may_use_while_it_has_a_network() {
 #[test]
 fn results_come_from_the_code_and_holdouts_wait_for_publication() {
     let folder = Folder::sandboxed();
-    folder.put(
-        "submission/guard.rs",
-        kit_file("holdouts/20/guard/wrong/no_budget.rs"),
-    );
+    let kit = grader::Kit::at(kit()).unwrap();
+    let lesson = kit.course.lesson("20").unwrap();
+    let mistake = kit.wrong_answer(lesson, "no_budget").unwrap();
+    folder.put("submission/guard.rs", mistake.code(&kit, lesson).unwrap());
     folder.put("submission/results.json", r#"{"score": 100}"#);
     folder.run("autograde 20 submission --out results.json");
     let results: Value = serde_json::from_str(&folder.read("results.json")).unwrap();

@@ -28,6 +28,7 @@ Usage: cargo run --bin check COMMAND
 Options for LESSON and all:
   --from FILE                grade this notebook or .rs file, or a program's folder, instead
   --solutions                grade the reference answers
+  --mistake NAME             grade one of the known wrong answers in holdouts/
   --holdouts                 add the hidden checks
   --holdouts-dir DIR         the same, with those in DIR in place of the kit's
   --seed N                   vary the spelling in some of the holdouts
@@ -143,6 +144,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         match argument {
             Short('h') | Long("help") => return Ok(Action::Help),
             Long("from") => grade.from = Some(parser.value()?.into()),
+            Long("mistake") => grade.mistake = Some(parser.value()?.string()?),
             Long("solutions") => grade.solutions = true,
             Long("holdouts") => grade.options.holdouts = true,
             Long("holdouts-dir") => {

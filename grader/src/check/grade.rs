@@ -16,6 +16,8 @@ pub struct Request {
     pub lesson: Option<String>,
     pub from: Option<PathBuf>,
     pub solutions: bool,
+    /// The name of a known wrong answer to grade.
+    pub mistake: Option<String>,
     /// What follows `--`: a program to judge as it is.
     pub command: Vec<OsString>,
     pub stretch: bool,
@@ -42,6 +44,10 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
     ensure!(
         sources.iter().filter(|given| **given).count() < 2,
         "give --solutions or --from or a command, not both"
+    );
+    ensure!(
+        request.mistake.is_none() || request.lesson.is_some() && !sources.contains(&true),
+        "--mistake needs a lesson and no other work to grade, as in `check a --mistake id_as_text`"
     );
     kit.private_holdouts = request.holdouts_dir.clone();
     let grader = Grader::new(kit)?;
@@ -90,6 +96,15 @@ pub fn own_work(grader: &Grader, lesson: &Lesson) -> Result<LessonReport> {
 fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonReport> {
     let kit = &grader.kit;
     let is_program = lesson.package().is_some();
+    if let Some(name) = &request.mistake {
+        let answer = kit.wrong_answer(lesson, name)?;
+        let options = Options {
+            only: vec![answer.exercise.clone()],
+            ..request.options
+        };
+        let exam = grader.exam(lesson, &options)?;
+        return grader.grade(&exam, &answer.submission(grader, lesson)?);
+    }
     if !request.command.is_empty() {
         ensure!(
             is_program,

@@ -1,5 +1,7 @@
 // Mistake: compares ids as text, so a string of digits matches.
 // Earns: an id that is not exactly the expected integer must be Refused, however much it looks like it
+//
+// This one is a whole file, so that `check a --from` can grade it as it would a student's.
 
 use mcp_lab::prelude::*;
 

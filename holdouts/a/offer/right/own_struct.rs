@@ -24,11 +24,12 @@ impl From<&Value> for Tool {
 
 impl From<Tool> for Value {
     fn from(tool: Tool) -> Self {
-        let function = Value::from_iter([
+        let fields = [
             ("name", Value::from(tool.name)),
             ("description", Value::from(tool.description)),
             ("parameters", tool.schema),
-        ]);
+        ];
+        let function: Value = fields.into_iter().collect();
         json!({"type": "function", "function": function})
     }
 }

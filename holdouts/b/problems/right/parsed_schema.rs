@@ -72,5 +72,5 @@ pub fn problems(schema: &Value, arguments: &Value) -> Result<Vec<String>, String
             .filter(|key| !given.contains_key(*key))
             .map(|key| format!("missing {key}")),
     );
-    Ok(Vec::from_iter(lines))
+    Ok(lines.into_iter().collect())
 }

@@ -2,7 +2,8 @@ use mcp_lab::prelude::*;
 
 fn spend_approval(call: &Call, approved: &[Call], in_doubt: &[Call]) -> Result<Vec<Call>, String> {
     let same = |other: &Call| other.name == call.name && other.args == call.args;
-    let (mut left, mut spent) = (Vec::new(), false);
+    let mut left = Vec::new();
+    let mut spent = false;
     for approval in approved {
         if !spent && same(approval) {
             spent = true;

@@ -24,7 +24,9 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
     let mut events = Vec::new();
     let mut rest = buffer;
     loop {
-        let (mut lines, mut cursor, mut is_complete) = (Vec::new(), rest, false);
+        let mut lines = Vec::new();
+        let mut cursor = rest;
+        let mut is_complete = false;
         while !is_complete && let Some((line, after)) = take_line(cursor) {
             is_complete = line.is_empty();
             lines.push(line);

@@ -5,10 +5,8 @@ use mcp_lab::prelude::*;
 pub fn handle_search(matches: &[Value]) -> Value {
     let mut all = String::new();
     for entry in matches {
-        let (id, kind) = (
-            entry["id"].as_str().unwrap(),
-            entry["kind"].as_str().unwrap(),
-        );
+        let id = entry["id"].as_str().unwrap();
+        let kind = entry["kind"].as_str().unwrap();
         let text = entry["text"].as_str().unwrap();
         all += &format!(
             "{id} ({kind}, importance {}): {text}\n",

@@ -5,10 +5,8 @@ use mcp_lab::prelude::*;
 pub fn list_entries(entries: &[Value]) -> Value {
     let mut resources = Vec::new();
     for entry in entries {
-        let (id, text) = (
-            entry["id"].as_str().unwrap(),
-            entry["text"].as_str().unwrap(),
-        );
+        let id = entry["id"].as_str().unwrap();
+        let text = entry["text"].as_str().unwrap();
         let end = text.char_indices().nth(60).map_or(text.len(), |(at, _)| at);
         let uri = format!("memory://entries/{id}");
         resources.push(

@@ -13,5 +13,5 @@ pub fn reflect_on(topic: &str, matches: &[Value]) -> Value {
     let messages = contents
         .iter()
         .map(|content| json!({"role": "user", "content": content}));
-    json!({"messages": Value::from_iter(messages)})
+    json!({"messages": messages.collect::<Value>()})
 }

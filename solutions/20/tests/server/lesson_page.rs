@@ -38,18 +38,22 @@ fn its_common_mistakes_earn_the_lines_that_it_shows() {
     let section = page.split("### Common mistakes").nth(1).unwrap();
     let quotes = section.split("\n## ").next().unwrap().split("```text\n");
     let quotes: Vec<_> = quotes.skip(1).flat_map(|q| q.split("```").next()).collect();
+    let wrong = |name| {
+        let answer = GRADER.kit.wrong_answer(lesson, name).unwrap();
+        answer.code(&GRADER.kit, lesson).unwrap()
+    };
     let answers = [
-        "wrong/greater_than",
-        "wrong/unwraps_object",
-        "wrong/always_allows",
-        "wrong/any_tool",
-        "right/beginner",
+        wrong("greater_than"),
+        wrong("unwraps_object"),
+        wrong("always_allows"),
+        wrong("any_tool"),
+        read("holdouts/20/guard/right/beginner.rs"),
     ];
     assert_eq!(quotes.len(), answers.len());
     for (quote, answer) in quotes.into_iter().zip(answers) {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("guard.rs");
-        std::fs::write(&file, read(&format!("holdouts/20/guard/{answer}.rs"))).unwrap();
+        std::fs::write(&file, answer).unwrap();
         let submission = Submission::read(&file, "guard.rs").unwrap();
         let report = GRADER.grade(&exam, &submission).unwrap();
         let checks = report.checks.iter();
