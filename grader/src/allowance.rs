@@ -1,4 +1,7 @@
-//! The limits on a submission as a whole, whatever its lesson's checks allow it one by one.
+//! The limits on the total time and disk space that one submission may use.
+//!
+//! Each check also has a time limit of its own. These totals stop a submission from being just
+//! inside that limit in every check, and so holding up a whole class.
 
 use crate::compile::Program;
 use crate::os;
@@ -9,23 +12,25 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// For all of a submission's checks. A right function needs a second, and a right program about 30.
-const TIME: Duration = Duration::from_secs(150);
-/// Past this, a program's remaining stages are tried side by side.
-const TIME_IN_TURN: Duration = Duration::from_secs(60);
+/// The time for all of a submission's checks. Right functions need one second, and a right
+/// program needs about 30.
+const TOTAL_TIME: Duration = Duration::from_secs(150);
+/// When a program has used this much time, its remaining stages are run in parallel.
+const MAX_SEQUENTIAL_TIME: Duration = Duration::from_secs(60);
 /// A check that took this long to fail was waiting for something, and the next ones may wait too.
 const SLOW_FAILURE: Duration = Duration::from_secs(3);
-/// For each further check of a program that has failed slowly and has passed nothing.
-const SECOND_PROCESSOR_TIME: Duration = Duration::from_secs(2);
+/// The processor time for each later check of a program that has failed slowly and passed nothing.
+const PROCESSOR_TIME_AFTER_STALL: Duration = Duration::from_secs(2);
 const MAX_WRITTEN_MEGABYTES: u64 = 32;
 
-/// What a submission has used. A clone shares its count of bytes, and has a clock of its own.
+/// What a submission has used so far. Clones share the count of bytes, but each counts its own time.
 #[derive(Clone, Default)]
 pub(crate) struct Allowance {
-    /// A command that the learner names may be slow to start, and is theirs to interrupt.
+    /// A command that the learner typed has no limit. It may be slow to start, and they can stop it.
     is_unlimited: bool,
     spent: Duration,
     has_passed: bool,
+    /// Whether any check has failed slowly.
     has_stalled: bool,
     written: Arc<AtomicU64>,
 }
@@ -38,12 +43,13 @@ pub(crate) enum Overrun {
     Disk,
 }
 
-/// Measures one check.
+/// Measures what one check uses, and says when it has gone over a limit.
 pub(crate) struct Meter {
     allowance: Allowance,
     began: Instant,
-    /// How long the grader's own thread had queued for a processor by then.
+    /// How long the grader's own thread had waited for a processor when the check began.
     queued: Duration,
+    /// The time that is not charged, because a busy machine took it.
     excused: Duration,
     /// The processor time of the learner's programs.
     pub running: Duration,
@@ -57,7 +63,7 @@ pub(crate) struct Writes {
 }
 
 impl Writes {
-    /// Leaves out what is in the folder already, such as a driver's files.
+    /// Starts counting. Files that are in the folder already, such as a driver's, are not counted.
     pub fn from_now(program: &Program) -> Writes {
         Writes {
             sizes_before: program.file_sizes(),
@@ -84,31 +90,32 @@ impl Allowance {
         }
     }
 
+    /// Adds a finished check to the totals.
     pub fn charge(&mut self, meter: &Meter, has_passed: bool) {
         let spent = meter.spent();
         self.spent += spent;
         self.has_passed |= has_passed;
-        // On a busy machine, most of the time of a driver that polls is excused.
+        // The wall clock counts too, since on a busy machine a polling driver is hardly charged.
         let is_slow = spent > SLOW_FAILURE || meter.elapsed() > SLOW_FAILURE * 4;
         self.has_stalled |= is_slow && !has_passed;
     }
 
-    /// Takes in a clone whose checks ran at the same time as those of other clones.
+    /// Merges a clone back in. Clones run in parallel, so only the longest time counts.
     pub fn join(&mut self, other: &Allowance) {
         self.spent = self.spent.max(other.spent);
         self.has_passed |= other.has_passed;
     }
 
-    /// Whether the checks are taking so long that their waits should overlap.
+    /// Whether the checks are taking so long that the rest should be run in parallel.
     pub fn is_running_low(&self) -> bool {
-        !self.is_unlimited && (self.has_stalled || self.spent > TIME_IN_TURN)
+        !self.is_unlimited && (self.has_stalled || self.spent > MAX_SEQUENTIAL_TIME)
     }
 }
 
 impl Meter {
-    /// Leaves out time that was lost to other programs.
-    pub fn excuse(&mut self, held_up: Duration) {
-        self.excused += held_up;
+    /// Does not charge the check for this time, which was lost to other programs.
+    pub fn excuse(&mut self, time_lost: Duration) {
+        self.excused += time_lost;
     }
 
     /// Charges for what the code has added to its folder since that was last counted.
@@ -134,14 +141,14 @@ impl Meter {
 
     pub fn overrun(&self) -> Option<Overrun> {
         let allowance = &self.allowance;
-        // Half of what is left, so that one endless check leaves time for the others.
-        let time = TIME.saturating_sub(allowance.spent) / 2;
-        let is_hopeless = allowance.has_stalled && !allowance.has_passed;
+        // A check may use half of what is left, so an endless one leaves time for the others.
+        let time = TOTAL_TIME.saturating_sub(allowance.spent) / 2;
+        let only_stalls = allowance.has_stalled && !allowance.has_passed;
         if allowance.is_unlimited {
             None
         } else if allowance.written.load(Relaxed) > MAX_WRITTEN_MEGABYTES << 20 {
             Some(Overrun::Disk)
-        } else if is_hopeless && self.running > SECOND_PROCESSOR_TIME {
+        } else if only_stalls && self.running > PROCESSOR_TIME_AFTER_STALL {
             Some(Overrun::Processor)
         } else if self.elapsed() > time && self.spent() > time {
             Some(Overrun::Time)
@@ -171,7 +178,7 @@ impl Overrun {
             Overrun::Time => format!(
                 "timed out: all the checks share {} s, and this one used half of what was left. \
                  Look for what makes the code slow",
-                TIME.as_secs()
+                TOTAL_TIME.as_secs()
             ),
             Overrun::Processor => {
                 "timed out while it kept a processor busy. Is there a loop that never ends?".into()

@@ -1,11 +1,13 @@
-//! The grader's side of a lesson's driver, which `mcp_lab::driver` describes.
+//! Builds and runs a lesson's driver.
 //!
-//! A driver is the course's own code, so it is compiled once and runs unconfined. The learner's
-//! code is started from here, through the launcher.
+//! A driver is a program, written by the lesson's author, that checks what a table of cases cannot.
+//! `mcp_lab::driver` is the library that it uses. It is trusted, so it runs outside any sandbox.
+//! It never touches the learner's code itself. It sends requests to the grader, which calls the
+//! learner's function or starts their program through the launcher.
 
-mod started;
+mod processes;
 
-pub(crate) use started::Doubt;
+pub(crate) use processes::Suspicion;
 
 use crate::allowance::{Meter, Overrun};
 use crate::compile::{Program, Toolchain, fingerprint};
@@ -15,8 +17,8 @@ use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
 use mcp_lab::ipc::driver::{Failure, Order, Request};
 use mcp_lab::ipc::{self, Message};
+use processes::Processes;
 use serde_json::Value;
-use started::Started;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -24,13 +26,13 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
 
-/// Any executable holds a few given letters somewhere.
-const SHORTEST_SENTENCE: usize = 12;
+/// A shorter text than this could be found in any executable by chance.
+const MIN_TEXT_BYTES: usize = 12;
 
 pub struct Driver {
     pub(crate) source: PathBuf,
     executable: PathBuf,
-    /// Changes when its code does.
+    /// A checksum that changes whenever the driver's code does.
     pub stamp: String,
 }
 
@@ -57,15 +59,15 @@ impl Driver {
                 stamp,
             }
         };
-        // Exercises that share a driver are gathered side by side.
-        let turn = fs::File::create(listing.with_extension("lock"))?;
-        turn.lock()?;
+        // Exercises are gathered in parallel, and several of them may share this driver.
+        let lock = fs::File::create(listing.with_extension("lock"))?;
+        lock.lock()?;
         let known = current();
         if known.executable.exists() {
             return Ok(known);
         }
         kit.sweep_old("drivers")?;
-        // Beside its last place, since a file can be renamed only within one disk.
+        // It is built inside `folder`, because a file can be renamed only within one disk.
         let scratch = TempDir::new_in(&folder)?;
         let mut rustc = Command::new(&toolchain.rustc);
         toolchain.link(&mut rustc, &["fastrand", "mcp_lab", "serde_json"]);
@@ -80,10 +82,10 @@ impl Driver {
             .current_dir(&scratch)
             .output()
             .context("cannot start rustc")?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
+        let errors = String::from_utf8_lossy(&output.stderr);
         ensure!(
             output.status.success(),
-            "cannot compile {}:\n{complaint}",
+            "cannot compile {}:\n{errors}",
             source.display()
         );
         write_atomically(&listing, &fs::read(scratch.path().join("driver.d"))?)?;
@@ -94,16 +96,16 @@ impl Driver {
     }
 
     /// Whether `text` is written out in the driver's code.
-    pub(crate) fn has_sentence(&self, text: &str) -> bool {
+    pub(crate) fn contains_text(&self, text: &str) -> bool {
         let code = fs::read(&self.executable).unwrap_or_default();
-        text.len() >= SHORTEST_SENTENCE && String::from_utf8_lossy(&code).contains(text)
+        text.len() >= MIN_TEXT_BYTES && String::from_utf8_lossy(&code).contains(text)
     }
 
     pub(crate) fn start<'a>(
         &'a self,
         program: &'a Program,
         exercise: &'a str,
-    ) -> Result<Running<'a>> {
+    ) -> Result<RunningDriver<'a>> {
         let mut child = Command::new(&self.executable)
             .arg(exercise)
             .stdin(Stdio::piped())
@@ -111,7 +113,7 @@ impl Driver {
             .spawn()
             .with_context(|| format!("cannot start {}", self.source.display()))?;
         let requests = BufReader::new(child.stdout.take().context("it has no stdout")?);
-        Ok(Running {
+        Ok(RunningDriver {
             driver: self,
             program,
             exercise,
@@ -121,7 +123,7 @@ impl Driver {
     }
 }
 
-pub(crate) struct Running<'a> {
+pub(crate) struct RunningDriver<'a> {
     pub driver: &'a Driver,
     program: &'a Program,
     exercise: &'a str,
@@ -134,65 +136,65 @@ pub(crate) struct Done {
     /// The names of its checks, or its remarks.
     pub texts: Vec<String>,
     pub failure: Option<Failure>,
-    /// Of the learner's program that was closed last.
+    /// The stderr of the learner's process that was closed last.
     pub stderr: String,
-    pub doubt: Option<Doubt>,
+    pub suspicion: Option<Suspicion>,
 }
 
-/// Calls the exercise's function. `None` if that stopped.
+/// Calls the exercise's function. It gives `None` if the function crashed or timed out.
 type Caller<'a> = &'a mut dyn FnMut(&[Value], &mut Meter) -> Result<Option<Value>>;
 
-impl Running<'_> {
-    /// Answers the driver's requests until it has carried out the order, or is cut short.
+impl RunningDriver<'_> {
+    /// Sends an order, and answers the driver's requests until it is done or a limit is reached.
     pub fn order(
         &mut self,
         order: Order,
         meter: &mut Meter,
         call: Caller,
     ) -> Result<Result<Done, Overrun>> {
-        let mut started = Started::new(self.program);
+        let mut processes = Processes::new(self.program);
         let mut own_usage = Usage::start();
         self.send(&order)?;
         loop {
             let request = self.receive()?;
-            started.look_if_due(meter);
+            processes.sample_if_due(meter);
             if own_usage.is_due() {
-                meter.excuse(own_usage.look([self.child.id()]));
+                meter.excuse(own_usage.sample([self.child.id()]));
             }
             if let Some(overrun) = meter.overrun() {
-                started.close_all(meter);
+                processes.close_all(meter);
                 // The driver is in the middle of this order, so the next one needs a new process.
                 *self = self.driver.start(self.program, self.exercise)?;
                 return Ok(Err(overrun));
             }
             match request {
                 Request::Done { texts, failure } => {
-                    started.close_all(meter);
+                    processes.close_all(meter);
                     return Ok(Ok(Done {
                         texts,
                         failure,
-                        doubt: started.doubt(meter),
-                        stderr: started.stderr,
+                        suspicion: processes.suspicion(meter),
+                        stderr: processes.stderr,
                     }));
                 }
                 Request::Call(arguments) => self.send(&call(&arguments, meter)?),
                 Request::Start {
                     arguments,
                     environment,
-                } => self.send(&started.start(arguments, environment, meter)?),
+                } => self.send(&processes.start(arguments, environment, meter)?),
                 Request::Write {
                     program,
                     bytes,
                     millis,
-                } => self.send(&started.write(program, &bytes, Duration::from_millis(millis))?),
+                } => self.send(&processes.write(program, &bytes, Duration::from_millis(millis))?),
                 Request::Read { program, millis } => {
-                    self.send(&started.read(program, Duration::from_millis(millis), meter)?)
+                    self.send(&processes.read(program, Duration::from_millis(millis), meter)?)
                 }
-                Request::Stderr(program) => self.send(&started.stderr_of(program)),
-                Request::CloseInput(program) => self.send(&started.close_input(program)),
-                Request::ExitStatus(program) => self.send(&started.exit_status(program)),
+                Request::Stderr(program) => self.send(&processes.stderr_of(program)),
+                Request::CloseInput(program) => self.send(&processes.close_input(program)),
+                Request::ExitStatus(program) => self.send(&processes.exit_status(program)),
                 Request::Folder => self.send(&self.program.folder().to_string_lossy().into_owned()),
-                Request::Close(program) => self.send(&started.close(program, meter)),
+                Request::Close(program) => self.send(&processes.close(program, meter)),
             }?;
         }
     }
@@ -218,7 +220,7 @@ impl Running<'_> {
     }
 }
 
-impl Drop for Running<'_> {
+impl Drop for RunningDriver<'_> {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();

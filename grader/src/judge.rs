@@ -1,12 +1,14 @@
-//! Runs a lesson's checks against the learner's compiled code. No verdict is reached in that
-//! code's own process.
+//! Runs a lesson's checks against the learner's compiled code, and gives each check its verdict.
+//!
+//! A check is either a table of cases, which is compared here, or one of a driver's checks. Either
+//! way, the verdict is decided outside the process that runs the learner's code.
 
 mod failure;
 
 use crate::allowance::{Allowance, Meter, Writes};
 use crate::cases::{Check, example, mismatch};
 use crate::compile::{Program, Target};
-use crate::driver::{Doubt, Driver, Running};
+use crate::driver::{Driver, RunningDriver, Suspicion};
 use crate::part::Part;
 use crate::report::{CheckResult, Status};
 use crate::text::{json_list, one_line};
@@ -17,7 +19,7 @@ use failure::{Failure, MAX_HINT_CHARS};
 use mcp_lab::ipc::driver::{self, Order};
 use std::thread;
 
-const PRINTED_BYTES_A_CHECK: usize = 2_000;
+const PRINTED_BYTES_PER_CHECK: usize = 2_000;
 
 /// What a judge has found so far.
 #[derive(Default)]
@@ -34,32 +36,32 @@ struct Judge<'a> {
     allowance: Allowance,
     /// Whether the checks being run are the hidden ones. It never goes back to false.
     is_hidden: bool,
-    /// Whether checks are from now on listed, and not run.
+    /// Whether the remaining checks are only listed, because an earlier stage has failed.
     has_stopped: bool,
-    /// What the present check has printed: by its failing call alone, if it has one.
+    /// What the code has printed in the current check. If a call fails, it is that call's output.
     printed: String,
-    /// Of functions. A program's are counted as it runs.
+    /// The files that functions have written. The driver counts those of a whole program.
     writes: Writes,
     found: Findings,
 }
 
-/// Every visible check is over before the code gets its first hidden input. So it can't carry one
-/// into anything that a learner is shown, whatever it keeps in its memory or in its folder.
+/// Runs every visible check before the code gets its first hidden input. So the code cannot copy a
+/// hidden input into anything that a learner is shown, whatever it keeps in memory or in files.
 pub(crate) fn judge(
     program: &Program,
     parts: &[Part],
     seed: u64,
     stop_early: bool,
 ) -> Result<Findings> {
-    let allowance = if program.is_named() {
+    let allowance = if program.is_command() {
         Allowance::unlimited()
     } else {
         Allowance::default()
     };
     let mut judge = Judge::new(program, seed, allowance);
-    judge.exercises(parts, stop_early)?;
-    judge.hide();
-    judge.exercises(parts, stop_early)?;
+    judge.run_exercises(parts, stop_early)?;
+    judge.start_holdouts();
+    judge.run_exercises(parts, stop_early)?;
     let mut found = judge.found;
     let place = |result: &CheckResult| parts.iter().position(|part| part.name == result.exercise);
     found.results.sort_by_key(place);
@@ -84,38 +86,38 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn hide(&mut self) {
+    fn start_holdouts(&mut self) {
         self.is_hidden = true;
         self.worker.has_seen_hidden = true;
     }
 
-    fn exercises(&mut self, parts: &[Part], stop_early: bool) -> Result<()> {
+    fn run_exercises(&mut self, parts: &[Part], stop_early: bool) -> Result<()> {
         self.has_stopped = false;
         for (index, part) in parts.iter().enumerate() {
             if part.target.is_none() && !stop_early && self.allowance.is_running_low() {
-                return self.exercises_in_parallel(&parts[index..]);
+                return self.run_in_parallel(&parts[index..]);
             }
-            self.exercise(part)?;
+            self.run_exercise(part)?;
             self.has_stopped |= stop_early && !self.has_passed(part);
         }
         Ok(())
     }
 
-    /// A program that never answers makes each check wait out its time. Here those waits overlap,
-    /// and each check still has all its time.
-    fn exercises_in_parallel(&mut self, parts: &[Part]) -> Result<()> {
+    /// A program that never answers makes every check wait until its time limit. Running the checks
+    /// in parallel shortens the total, and still gives each check its full time.
+    fn run_in_parallel(&mut self, parts: &[Part]) -> Result<()> {
         os::allow_more_open_files();
-        let twins = parts.iter().map(|_| self.program.twin());
-        let twins = twins.collect::<Result<Vec<_>>>()?;
+        let copies = parts.iter().map(|_| self.program.duplicate());
+        let copies = copies.collect::<Result<Vec<_>>>()?;
         let finished = thread::scope(|scope| {
             let mut threads = Vec::new();
-            for (part, twin) in parts.iter().zip(&twins) {
-                let mut judge = Judge::new(twin, self.seed, self.allowance.clone());
+            for (part, copy) in parts.iter().zip(&copies) {
+                let mut judge = Judge::new(copy, self.seed, self.allowance.clone());
                 if self.is_hidden {
-                    judge.hide();
+                    judge.start_holdouts();
                 }
                 threads.push(thread::Builder::new().spawn_scoped(scope, move || {
-                    judge.exercise(part)?;
+                    judge.run_exercise(part)?;
                     anyhow::Ok((judge.found, judge.allowance))
                 })?);
             }
@@ -131,7 +133,7 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    fn exercise(&mut self, part: &Part) -> Result<()> {
+    fn run_exercise(&mut self, part: &Part) -> Result<()> {
         let (checks, label) = if self.is_hidden {
             (&part.holdouts, "holdout: ")
         } else {
@@ -141,16 +143,17 @@ impl<'a> Judge<'a> {
             for check in &checks.cases {
                 let name = format!("{}: {label}{}", part.name, check.name);
                 self.record(part, name, |judge, meter| {
-                    judge.cases(part, target, check, meter)
+                    judge.run_cases(part, target, check, meter)
                 })?;
             }
         }
         if let Some(driver) = &checks.driver {
-            self.drive(part, driver, label)?;
+            self.run_driver(part, driver, label)?;
         }
         Ok(())
     }
 
+    /// Runs one check if it can be run, and adds its result to the findings.
     fn record(
         &mut self,
         part: &Part,
@@ -177,7 +180,7 @@ impl<'a> Judge<'a> {
         } else if self.has_stopped {
             result.status = Status::NotWritten;
             result.message = "not tried: an earlier stage comes first".into();
-        } else if let Some(failure) = self.run_fairly(part, run)? {
+        } else if let Some(failure) = self.run_with_retry(part, run)? {
             failure.write_to(&mut result);
         }
         let printed = std::mem::take(&mut self.printed);
@@ -188,23 +191,23 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    /// A failure that the machine may have caused gets a second try, and is an error if the
-    /// machine is still the likely cause.
-    fn run_fairly(
+    /// Runs a check, and runs it again if the machine may have made it fail. If the machine is still
+    /// the likely cause, the result is an error and not a verdict.
+    fn run_with_retry(
         &mut self,
         part: &Part,
         mut run: impl FnMut(&mut Self, &mut Meter) -> Result<Option<Failure>>,
     ) -> Result<Option<Failure>> {
         let first = self.run_once(part, &mut run)?;
-        if first.as_ref().and_then(Failure::doubt).is_none() {
+        if first.as_ref().and_then(Failure::suspicion).is_none() {
             return Ok(first);
         }
         let second = self.run_once(part, &mut run)?;
-        match second.as_ref().and_then(Failure::doubt) {
-            Some(Doubt::OutOfMemory) => return Err(machine::killed("a process")),
-            Some(Doubt::Starved) => return Err(machine::too_busy()),
-            Some(Doubt::Shortage) => machine::require_ample_room(self.program.folder())?,
-            Some(Doubt::Killed | Doubt::Slowed) | None => {}
+        match second.as_ref().and_then(Failure::suspicion) {
+            Some(Suspicion::OutOfMemory) => return Err(machine::killed("a process")),
+            Some(Suspicion::Starved) => return Err(machine::too_busy()),
+            Some(Suspicion::Shortage) => machine::require_ample_room(self.program.folder())?,
+            Some(Suspicion::Killed | Suspicion::Slowed) | None => {}
         }
         Ok(second)
     }
@@ -214,10 +217,10 @@ impl<'a> Judge<'a> {
         part: &Part,
         run: &mut impl FnMut(&mut Self, &mut Meter) -> Result<Option<Failure>>,
     ) -> Result<Option<Failure>> {
-        let was_late = self
+        let has_timed_out = self
             .results_of(part)
             .any(|earlier| earlier.status == Status::TimedOut);
-        self.worker.set_time_limit(if was_late {
+        self.worker.set_time_limit(if has_timed_out {
             SHORT_TIME_LIMIT
         } else {
             TIME_LIMIT
@@ -228,7 +231,7 @@ impl<'a> Judge<'a> {
             return Ok(Some(overrun.into()));
         }
         let outcome = run(self, &mut meter);
-        // A driver, too, is most likely to stop because the disk is full.
+        // This covers an error as well as a failure, since a full disk can also stop a driver.
         if !matches!(outcome, Ok(None)) {
             machine::require_health(self.program.folder())?;
         }
@@ -250,7 +253,7 @@ impl<'a> Judge<'a> {
             .all(|result| result.status == Status::Passed)
     }
 
-    /// `None` if the arguments don't fit the function's signature.
+    /// Calls a function once. Returns `None` if the arguments do not fit its signature.
     fn call(
         &mut self,
         function: &str,
@@ -258,15 +261,15 @@ impl<'a> Judge<'a> {
         meter: &mut Meter,
     ) -> Result<Option<Outcome>> {
         let outcome = self.worker.call_if_it_fits(function, arguments)?;
-        meter.excuse(self.worker.held_up);
+        meter.excuse(self.worker.time_lost);
         self.found.printed_on_stdout |= self.worker.printed.on_stdout && !self.is_hidden;
-        if self.printed.len() < PRINTED_BYTES_A_CHECK {
+        if self.printed.len() < PRINTED_BYTES_PER_CHECK {
             self.printed += &self.worker.printed.start;
         }
         Ok(outcome)
     }
 
-    fn cases(
+    fn run_cases(
         &mut self,
         part: &Part,
         target: &Target,
@@ -293,14 +296,15 @@ impl<'a> Judge<'a> {
                     example: Some(example(target, part.plain_words.as_ref(), case, returned)),
                     stop: outcome.err(),
                     messages: Vec::new(),
-                    doubt: None,
+                    suspicion: None,
                 }));
             }
         }
         Ok(None)
     }
 
-    fn drive(&mut self, part: &Part, driver: &Driver, label: &str) -> Result<()> {
+    /// Asks a driver for the names of its checks, and runs each of them.
+    fn run_driver(&mut self, part: &Part, driver: &Driver, label: &str) -> Result<()> {
         let mut running = driver.start(self.program, &part.name)?;
         let mut unlimited = Allowance::unlimited().meter();
         let listed = running.order(Order::List, &mut unlimited, &mut |_, _| Ok(None))?;
@@ -313,7 +317,7 @@ impl<'a> Judge<'a> {
         );
         for (index, name) in names.iter().enumerate() {
             self.record(part, format!("{label}{name}"), |judge, meter| {
-                judge.driven_check(part, &mut running, index, meter)
+                judge.run_driver_check(part, &mut running, index, meter)
             })?;
         }
         // A hidden driver's remarks could quote what the code did with a hidden input.
@@ -329,10 +333,10 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    fn driven_check(
+    fn run_driver_check(
         &mut self,
         part: &Part,
-        running: &mut Running,
+        running: &mut RunningDriver,
         index: usize,
         meter: &mut Meter,
     ) -> Result<Option<Failure>> {
@@ -354,20 +358,20 @@ impl<'a> Judge<'a> {
             Ok(done) => done,
             Err(overrun) => return Ok(Some(overrun.into())),
         };
-        // A function that crashed has failed, whatever the driver made of that.
+        // A function that crashed has failed, even if the driver did not say so.
         let crashed = stop.as_ref().map(|_| driver::Failure::wrong("runs", ""));
         let Some(mut failure) = done.failure.or(crashed).map(Failure::from) else {
             return Ok(None);
         };
         if failure.status != Status::NotWritten {
-            let start = done.stderr.len().saturating_sub(PRINTED_BYTES_A_CHECK);
+            let start = done.stderr.len().saturating_sub(PRINTED_BYTES_PER_CHECK);
             self.printed += &done.stderr[done.stderr.ceil_char_boundary(start)..];
         }
         if self.is_hidden {
             failure.keep_public_hint(part.visible.driver.as_ref());
         }
         failure.stop = stop;
-        failure.doubt = done.doubt;
+        failure.suspicion = done.suspicion;
         Ok(Some(failure))
     }
 }

@@ -1,4 +1,16 @@
-//! The grading engine. `docs/architecture.md` follows an answer through it.
+//! The grading engine, and the other code that the `check` command is made of.
+//!
+//! The engine knows no lesson. It reads the lessons from the [`Kit`], and takes a learner's work
+//! through four modules:
+//!
+//! 1. [`source`] reads a file, a notebook or a folder into a [`Submission`].
+//! 2. [`compile`] builds a program from as much of the submission as will compile.
+//! 3. [`worker`] calls that program's functions in a child process. For an exercise that needs more
+//!    than a table of cases, the lesson's [`driver`] decides what to call or to send.
+//! 4. `judge` compares each result with the expected one, and fills in a [`LessonReport`].
+//!
+//! Expected values never leave the grader's process, so nothing that a learner's code prints can
+//! make a check pass. [`Grader::grade`] runs steps 2 to 4, and `docs/architecture.md` says more.
 //!
 //! ```no_run
 //! use grader::{Grader, Kit, Options, Submission};

@@ -1,4 +1,7 @@
-//! Faults of the machine, such as a full disk. Each is an error, and never a verdict on anyone's work.
+//! Recognises faults of the machine, such as a full disk or a lack of memory.
+//!
+//! Right code can fail on such a machine. So each fault is returned as an error, and never becomes
+//! a verdict on anyone's work.
 
 use crate::os;
 use anyhow::{Error, Result, anyhow};
@@ -8,8 +11,8 @@ use std::thread;
 
 const LABEL: &str = "a fault of this machine, and not of the work";
 
-/// The system's own words for a lack of disk space, open files or processes, and SQLite's.
-const SIGNS: [&str; 7] = [
+/// How the system and SQLite report a lack of disk space, open files or processes.
+const SHORTAGES: [&str; 7] = [
     "No space left on device",
     "Disk quota exceeded",
     "disk is full",
@@ -19,21 +22,21 @@ const SIGNS: [&str; 7] = [
     "Resource temporarily unavailable",
 ];
 
-/// With less free space than this, an honest program may fail to write its files.
-const LEAST_MEGABYTES: u64 = 4;
-/// With this much, no other submission can have filled the disk for a moment.
+/// With less free space than this, a right program may fail to write its files.
+const MIN_MEGABYTES: u64 = 4;
+/// With this much free space, another submission cannot have filled the disk even for a moment.
 const AMPLE_MEGABYTES: u64 = 256;
-/// As many threads and pipes as a small client needs.
+/// A small client needs about this many threads and pipes.
 const SPARE_THREADS: usize = 8;
 
-/// `cause` says what went wrong and what to do about it.
+/// Makes the error for a fault of the machine. `cause` says what went wrong and what to do about it.
 pub fn fault(cause: &str) -> Error {
     anyhow!("{LABEL}: {cause}")
 }
 
 /// The words in `text` that report a shortage, if there are any.
 pub fn shortage_in(text: &str) -> Option<&'static str> {
-    SIGNS.into_iter().find(|sign| text.contains(sign))
+    SHORTAGES.into_iter().find(|words| text.contains(words))
 }
 
 /// Whether one of the grader's own messages tells of a fault of the machine.
@@ -54,9 +57,9 @@ pub fn too_busy() -> Error {
     fault("it is too busy to time the code fairly. Close other programs, and try again")
 }
 
-/// Fails if an honest program that ran in `folder` now could fail for lack of something.
+/// Fails if a right program that ran in `folder` now could fail for lack of something.
 pub(crate) fn require_health(folder: &Path) -> Result<()> {
-    require_megabytes(folder, LEAST_MEGABYTES)?;
+    require_megabytes(folder, MIN_MEGABYTES)?;
     try_ordinary_work(folder).map_err(|error| {
         fault(&format!(
             "it has no file or thread to spare ({error}). Free some, and try again"
@@ -64,7 +67,8 @@ pub(crate) fn require_health(folder: &Path) -> Result<()> {
     })
 }
 
-/// For code that has twice complained of a shortage, which may have passed by now.
+/// A stricter test, for code that has twice reported a shortage. The shortage may be over by now,
+/// so the code is blamed only if the disk is far from full.
 pub(crate) fn require_ample_room(folder: &Path) -> Result<()> {
     require_megabytes(folder, AMPLE_MEGABYTES)
 }
@@ -79,9 +83,10 @@ fn require_megabytes(folder: &Path, wanted: u64) -> Result<()> {
     }
 }
 
-/// A quota, or a limit on open files or on processes, shows only when something is tried.
+/// Writes a file and starts some threads. That is the only way to find out that a quota, or a
+/// limit on open files or on processes, has been reached.
 fn try_ordinary_work(folder: &Path) -> io::Result<()> {
-    // The learner's code may have changed the permissions of its own folder.
+    // The parent is used, because the learner's code may have changed its own folder's permissions.
     let parent = folder.parent().unwrap_or(folder);
     tempfile::tempfile_in(parent)?.write_all(&[0; 8192])?;
     thread::scope(|scope| {

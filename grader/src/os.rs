@@ -1,4 +1,4 @@
-//! Every call that this crate makes to the operating system, beyond files and plain processes.
+//! The calls to the operating system that `std` does not offer in a portable form.
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Resource, Signal, getrlimit, setrlimit};
@@ -14,7 +14,7 @@ use std::time::Duration;
 
 pub use std::os::unix::net::UnixStream as Socket;
 
-/// Our end, which never blocks, and the child's.
+/// Returns two connected sockets: ours, which never blocks, and one to give to a child.
 pub fn socket_pair() -> io::Result<(Socket, OwnedFd)> {
     let (ours, theirs) = Socket::pair()?;
     ours.set_nonblocking(true)?;
@@ -35,7 +35,7 @@ pub fn wait_for(readable: &[&Socket], writable: Option<&Socket>, time: Duration)
     );
 }
 
-/// Starts `command` in a process group of its own, for [`kill_group`].
+/// Starts `command` in a process group of its own, so that [`kill_group`] can end all of it.
 pub fn spawn_group(command: &mut Command) -> io::Result<Child> {
     command.process_group(0).spawn()
 }
@@ -58,7 +58,7 @@ pub fn end_children() {
         let status = fs::read(format!("/proc/{pid}/status")).unwrap_or_default();
         String::from_utf8_lossy(&status).contains(&format!("\nPPid:\t{}\n", std::process::id()))
     };
-    // Each round takes one generation.
+    // Each round kills one generation, whose orphans then become our children.
     for _ in 0..100 {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
@@ -83,13 +83,13 @@ pub fn was_killed(status: ExitStatus) -> bool {
     status.signal() == Some(Signal::KILL.as_raw())
 }
 
-/// Whether a compiler was ended by someone else, or by a file that the disk had no room for.
+/// Whether a process was ended from outside, or crashed on a mapped file because the disk is full.
 pub fn was_stopped(status: ExitStatus) -> bool {
     let signals = [Signal::KILL, Signal::TERM, Signal::BUS].map(Signal::as_raw);
     status.signal().is_some_and(|own| signals.contains(&own))
 }
 
-/// How a child that has closed its streams came to end. `None` if it is still running.
+/// The exit status of a child that has closed its streams, or `None` if it is still running.
 pub fn last_status(child: &mut Child) -> Option<ExitStatus> {
     // The signal changes nothing for a process that is ending already.
     let _ = rustix::process::kill_process(Pid::from_child(child), Signal::TERM);
@@ -120,7 +120,7 @@ pub struct Thread {
     pub queued: Duration,
     /// How many times it has been given a processor.
     pub turns: u64,
-    /// Whether all that it needs now is a processor, or the disk.
+    /// Whether it could run now, and waits only for a processor or for the disk.
     pub is_ready: bool,
 }
 
@@ -158,7 +158,7 @@ pub fn own_time_queued() -> Duration {
     thread.unwrap_or_default().queued
 }
 
-/// Many systems start a program with room for 256 or 1,024 open files, and let it ask for more.
+/// Raises the limit on open files, which many systems start at only 256 or 1,024.
 pub fn allow_more_open_files() {
     const WANTED: u64 = 10_000;
     let mut limit = getrlimit(Resource::Nofile);
@@ -168,7 +168,7 @@ pub fn allow_more_open_files() {
     }
 }
 
-/// Gives `folder` the owner of `model`, which may be the user whom a sandbox runs code as.
+/// Gives `folder` the same owner as `model`. A sandbox may run code as that user.
 pub fn copy_owner(model: &Path, folder: &Path) -> io::Result<()> {
     let owner = fs::metadata(model)?.uid();
     if fs::metadata(folder)?.uid() != owner {
@@ -205,7 +205,7 @@ impl Drop for HeldInterrupts {
     }
 }
 
-/// Becomes `command`. It returns only if that fails.
+/// Replaces this process with `command`. It returns only if that fails.
 pub fn exec(command: &mut Command) -> io::Error {
     command.exec()
 }
@@ -222,7 +222,7 @@ pub fn make_executable(file: &Path) -> io::Result<()> {
     fs::set_permissions(file, Permissions::from_mode(0o755))
 }
 
-/// Changes whenever a file is written or replaced, whatever time it is given.
+/// A value that changes whenever the file is written or replaced, even if its time is set back.
 pub fn file_version(file: &Path) -> Option<(u64, u64, i64, i64)> {
     let file = fs::metadata(file).ok()?;
     Some((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
@@ -234,14 +234,14 @@ pub fn free_bytes(folder: &Path) -> Option<u64> {
     (disk.f_blocks > 0).then(|| disk.f_bavail.saturating_mul(disk.f_frsize))
 }
 
-/// Rows and columns. `None` if the output is not a terminal, or one that doesn't know its size.
+/// The terminal's rows and columns, or `None` if the output is not a terminal of a known size.
 pub fn screen_size() -> Option<(usize, usize)> {
     let size = termios::tcgetwinsize(io::stdout()).ok()?;
     (size.ws_row > 0 && size.ws_col > 0).then_some((size.ws_row.into(), size.ws_col.into()))
 }
 
-/// While this lives, keys arrive without Enter and are not echoed. Ctrl+C is a key like any other,
-/// so that `drop` gets to restore the terminal.
+/// Until this value is dropped, keys arrive without Enter and are not echoed. Ctrl+C arrives as an
+/// ordinary key and does not end the process, so `drop` can always restore the terminal.
 pub struct SingleKeys(Termios);
 
 impl SingleKeys {

@@ -1,4 +1,4 @@
-//! Everything that judges one exercise, gathered from the lesson's folder and from the holdouts.
+//! The checks of one exercise, gathered from the lesson's folder and from the holdouts.
 
 use crate::cases::{self, Case, Check};
 use crate::compile::{Target, Toolchain};
@@ -7,9 +7,11 @@ use crate::driver::Driver;
 use crate::kit::Kit;
 use anyhow::{Context, Result, ensure};
 
+/// The part of an [`Exam`](crate::Exam) that checks one exercise.
 pub struct Part {
+    /// The exercise's name.
     pub name: String,
-    /// `None` for a program.
+    /// The function to call. It is `None` if the exercise is a whole program.
     pub target: Option<Target>,
     pub(crate) plain_words: Option<PlainWords>,
     pub visible: Checks,
@@ -18,6 +20,7 @@ pub struct Part {
     pub undefined: Vec<String>,
 }
 
+/// An exercise is checked by tables of cases, by a driver, or by both.
 #[derive(Default)]
 pub struct Checks {
     pub cases: Vec<Check>,
@@ -25,7 +28,7 @@ pub struct Checks {
 }
 
 impl Part {
-    /// The visible ones, then the holdouts.
+    /// Every case: first the visible ones, and then the holdouts.
     pub fn cases(&self) -> impl Iterator<Item = &Case> {
         let checks = self.visible.cases.iter().chain(&self.holdouts.cases);
         checks
@@ -33,12 +36,12 @@ impl Part {
             .flat_map(|rule| &rule.cases)
     }
 
-    /// `None` for a program.
+    /// The function that an exercise asks for, or `None` if it asks for a whole program.
     pub fn target(kit: &Kit, lesson: &Lesson, exercise: &Exercise) -> Result<Option<Target>> {
         let Some(signature) = &exercise.signature else {
             return Ok(None);
         };
-        // An author's new type is in the reference before it has reached the starter.
+        // The solution is tried first, because it may have a type that the author has just added.
         let reference = std::fs::read(kit.root.join(&exercise.solution));
         let source = reference.or_else(|_| kit.starter(lesson, &lesson.work));
         let target = Target::parse(signature).with_context(|| format!("in {}", lesson.file))?;
@@ -55,7 +58,8 @@ impl Part {
         Ok(Some(target))
     }
 
-    /// With a misspelt `refusal`, generated cases would demand the reference's own words, or none.
+    /// Fails if no visible case matches the exercise's `refusal` setting. If that were misspelt,
+    /// generated cases would demand the reference's exact words, or would accept any words.
     pub fn require_refusal_is_seen(
         lesson: &Lesson,
         exercise: &Exercise,
@@ -86,7 +90,7 @@ impl Part {
         Ok(())
     }
 
-    /// With a `seed`, the holdouts too.
+    /// Reads the visible checks. If a `seed` is given, it reads and generates the holdouts too.
     pub(crate) fn gather(
         kit: &Kit,
         toolchain: &Toolchain,

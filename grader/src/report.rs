@@ -1,4 +1,5 @@
-//! What grading found. This is also the `--json` output, so fields are only ever added.
+//! The results of grading. These types are also the `--json` output, which other programs read, so
+//! a field may be added but never renamed or removed.
 
 use mcp_lab::driver::Line;
 use mcp_lab::notebook::{Panel, evidence};
@@ -53,7 +54,7 @@ pub struct InWords {
 }
 
 impl Example {
-    /// What to show under the hint: labels of one width, each with its text.
+    /// The lines to show under the hint. Each is a label, padded to the same width, and its text.
     pub fn lines(&self) -> Vec<(&'static str, &str)> {
         let lines = match &self.in_words {
             Some(words) => vec![
@@ -114,15 +115,12 @@ pub struct WireMessage {
 }
 
 impl From<Line> for WireMessage {
-    fn from(
-        Line {
-            from_client,
-            head,
-            text,
-        }: Line,
-    ) -> WireMessage {
-        let from = if from_client { "client" } else { "server" }.into();
-        WireMessage { from, head, text }
+    fn from(line: Line) -> WireMessage {
+        WireMessage {
+            from: if line.from_client { "client" } else { "server" }.into(),
+            head: line.head,
+            text: line.text,
+        }
     }
 }
 
@@ -176,14 +174,13 @@ impl LessonReport {
 
     /// How many of one exercise's checks passed, and how many it has.
     pub fn score(&self, exercise: &str) -> (usize, usize) {
-        let own = || {
-            self.checks
-                .iter()
-                .filter(|check| check.exercise == exercise)
-        };
-        (
-            own().filter(|check| check.status == Status::Passed).count(),
-            own().count(),
-        )
+        let checks = self
+            .checks
+            .iter()
+            .filter(|check| check.exercise == exercise);
+        let passed = checks
+            .clone()
+            .filter(|check| check.status == Status::Passed);
+        (passed.count(), checks.count())
     }
 }

@@ -1,4 +1,7 @@
-//! Source with its answers marked, which gives both the worked version and the starter.
+//! Splits a solution's source into the worked version and the learner's starter.
+//!
+//! Lines between `// ANSWER` and `// STARTER` go only into the worked version. Lines between
+//! `// STARTER` and `// END` go only into the starter, without their `// `. Other lines go into both.
 //!
 //! ```text
 //! // ANSWER
@@ -25,7 +28,7 @@ enum Region {
 
 impl SolutionSource {
     pub fn parse(source: &str) -> Result<SolutionSource> {
-        let mut marked = SolutionSource::default();
+        let mut split = SolutionSource::default();
         let mut region = Region::Shared;
         for (line, number) in source.lines().zip(1..) {
             match (region, line.trim()) {
@@ -36,17 +39,17 @@ impl SolutionSource {
                     bail!("line {number}: `{marker}` is out of order")
                 }
                 (Region::Shared, _) => {
-                    marked.worked += &format!("{line}\n");
-                    marked.starter += &format!("{line}\n");
+                    split.worked += &format!("{line}\n");
+                    split.starter += &format!("{line}\n");
                 }
-                (Region::Answer, _) => marked.worked += &format!("{line}\n"),
-                (Region::Starter, "//") => marked.starter.push('\n'),
+                (Region::Answer, _) => split.worked += &format!("{line}\n"),
+                (Region::Starter, "//") => split.starter.push('\n'),
                 (Region::Starter, text) => {
                     ensure!(
                         text.starts_with("// "),
                         "line {number}: a starter's lines begin with `// `"
                     );
-                    marked.starter += &format!("{}\n", line.replacen("// ", "", 1));
+                    split.starter += &format!("{}\n", line.replacen("// ", "", 1));
                 }
             }
         }
@@ -54,7 +57,7 @@ impl SolutionSource {
             region == Region::Shared,
             "the last `// ANSWER` has no `// END`"
         );
-        Ok(marked)
+        Ok(split)
     }
 }
 
@@ -64,11 +67,11 @@ mod tests {
 
     #[test]
     fn one_source_gives_both_versions() {
-        let marked =
+        let split =
             SolutionSource::parse("a\n  // ANSWER\n  b\n  // STARTER\n  // // c\n  // END\nd")
                 .unwrap();
-        assert_eq!(marked.worked, "a\n  b\nd\n");
-        assert_eq!(marked.starter, "a\n  // c\nd\n");
+        assert_eq!(split.worked, "a\n  b\nd\n");
+        assert_eq!(split.starter, "a\n  // c\nd\n");
     }
 
     #[test]

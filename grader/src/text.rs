@@ -8,38 +8,39 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
 }
 
 /// Makes a learner's text safe for one line of a report: short, and with no control characters.
-pub fn one_line(text: &str, most_chars: usize) -> String {
+pub fn one_line(text: &str, max_chars: usize) -> String {
     let mut line = String::new();
-    for character in text.chars().take(most_chars) {
+    for character in text.chars().take(max_chars) {
         match character {
-            // A report's marks are the grader's alone.
+            // Only the grader may print a tick, or code could fake a passed check.
             '✓' => line.extend(character.escape_unicode()),
             _ if character.is_control() => line.extend(character.escape_default()),
             _ => line.push(character),
         }
     }
-    if text.chars().nth(most_chars).is_some() {
+    if text.chars().nth(max_chars).is_some() {
         line.push_str("...");
     }
     line
 }
 
-/// By `Value`'s own printing, which is optimised even in a learner's build.
+/// Writes the values as a JSON list. Each is printed by `Value`'s own code, because that is
+/// optimised even in a learner's build and a generic `serde_json::to_string` is not.
 pub fn json_list(items: &[Value]) -> String {
     let items: Vec<_> = items.iter().map(Value::to_string).collect();
     format!("[{}]", items.join(","))
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// The candidate that `typed` is most likely a misspelling of.
 pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     candidates
         .map(|name| (strsim::damerau_levenshtein(typed, name), name))
-        .filter(|(slips, name)| *slips <= 2 && *slips < typed.len().max(name.len()))
-        .min_by_key(|(slips, _)| *slips)
+        .filter(|(edits, name)| *edits <= 2 && *edits < typed.len().max(name.len()))
+        .min_by_key(|(edits, _)| *edits)
         .map(|(_, name)| name)
 }
 
-/// The words in `code` that could be names, those in strings and comments included: a format
+/// The words in `code` that could be names. Strings and comments are included, because a format
 /// string can name a constant.
 pub fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c: char| !c.is_alphanumeric() && c != '_')

@@ -1,52 +1,55 @@
-//! How long some processes have run, and how long a busy machine has kept them from running.
+//! Measures how long some processes have run, and how long a busy machine has kept them waiting.
+//!
+//! The time that they lose to other programs is added to their time limit. Without that, right
+//! code could time out only because many submissions were being graded at once.
 
 use crate::{machine, os};
 use anyhow::Result;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-/// How often a long wait is broken off to look at the processes. A look costs as much as a quick call.
-pub const LOOK_EVERY: Duration = Duration::from_millis(100);
-/// However busy the machine is, a wait ends. It then ends as a fault, and not as a timeout.
-const MAX_HELD_UP: Duration = Duration::from_secs(120);
+/// How often the processes are sampled during a long wait. A sample costs as much as a quick call.
+pub const SAMPLE_EVERY: Duration = Duration::from_millis(100);
+/// When this much time has been lost, the wait ends as a fault of the machine, not as a timeout.
+const MAX_TIME_LOST: Duration = Duration::from_secs(120);
 
 pub struct Usage {
-    looked: Instant,
-    /// Each thread as it was at the last look, by its id.
+    last_sample: Instant,
+    /// Each thread as it was at the last sample, by its id.
     threads: HashMap<u32, os::Thread>,
     /// The processor time that they have had.
     pub running: Duration,
     /// The time that they have lost to other programs.
-    pub held_up: Duration,
+    pub time_lost: Duration,
 }
 
 impl Usage {
     pub fn start() -> Usage {
         Usage {
-            looked: Instant::now(),
+            last_sample: Instant::now(),
             threads: HashMap::new(),
             running: Duration::ZERO,
-            held_up: Duration::ZERO,
+            time_lost: Duration::ZERO,
         }
     }
 
     /// How long a thread has had to wait for each turn on a processor, on average.
-    pub fn wait_for_a_turn(&self) -> Duration {
+    pub fn average_wait(&self) -> Duration {
         let threads = self.threads.values();
         let queued: Duration = threads.clone().map(|thread| thread.queued).sum();
         let turns: u64 = threads.map(|thread| thread.turns).sum();
-        // A wait that has not yet ended is known only to `held_up`.
-        queued.max(self.held_up).div_f64(turns.max(1) as f64)
+        // `queued` leaves out a wait that has not ended yet, and `time_lost` includes it.
+        queued.max(self.time_lost).div_f64(turns.max(1) as f64)
     }
 
     pub fn is_due(&self) -> bool {
-        self.looked.elapsed() >= LOOK_EVERY
+        self.last_sample.elapsed() >= SAMPLE_EVERY
     }
 
-    /// Returns the time that these processes and their children have lost since the last look.
-    pub fn look(&mut self, processes: impl IntoIterator<Item = u32>) -> Duration {
+    /// Returns the time that these processes and their children have lost since the last sample.
+    pub fn sample(&mut self, processes: impl IntoIterator<Item = u32>) -> Duration {
         let now = Instant::now();
-        let elapsed = now - std::mem::replace(&mut self.looked, now);
+        let elapsed = now - std::mem::replace(&mut self.last_sample, now);
         self.count(elapsed, processes.into_iter().flat_map(os::threads_of))
     }
 
@@ -62,15 +65,15 @@ impl Usage {
                 queued += elapsed;
             }
         }
-        // Code that had a whole processor lost nothing, though its own threads queued for it.
-        let held_up = queued.min(elapsed.saturating_sub(running));
+        // Code that had a whole processor lost no time, even if its own threads waited for each other.
+        let time_lost = queued.min(elapsed.saturating_sub(running));
         self.running += running;
-        self.held_up += held_up;
-        held_up
+        self.time_lost += time_lost;
+        time_lost
     }
 }
 
-/// A time limit that is put off by as long as the machine holds the code up.
+/// A time limit that is extended by the time that the code loses to other programs.
 pub struct Deadline {
     began: Instant,
     time: Duration,
@@ -90,15 +93,15 @@ impl Deadline {
         (self.time + self.excused).saturating_sub(self.began.elapsed())
     }
 
-    /// How long to wait before the next look.
+    /// How long to wait before the next sample.
     pub fn next_wait(&self) -> Duration {
-        self.left().min(LOOK_EVERY)
+        self.left().min(SAMPLE_EVERY)
     }
 
-    pub fn excuse(&mut self, held_up: Duration) -> Result<()> {
-        // A look may cover some time from before this wait began.
-        self.excused = (self.excused + held_up).min(self.began.elapsed());
-        if self.excused > MAX_HELD_UP {
+    pub fn excuse(&mut self, time_lost: Duration) -> Result<()> {
+        // A sample may cover some time from before this wait began.
+        self.excused = (self.excused + time_lost).min(self.began.elapsed());
+        if self.excused > MAX_TIME_LOST {
             return Err(machine::too_busy());
         }
         Ok(())
@@ -134,7 +137,7 @@ mod tests {
 
     #[test]
     fn a_wait_that_is_held_up_for_minutes_ends_as_a_fault() {
-        let long = MAX_HELD_UP + Duration::from_secs(1);
+        let long = MAX_TIME_LOST + Duration::from_secs(1);
         let mut deadline = Deadline::after(Duration::from_secs(2));
         deadline.began -= long;
         let fault = deadline.excuse(long).unwrap_err();

@@ -50,7 +50,7 @@ pub fn stop(cause: Cause) -> ! {
         send(&Report::Stopping(cause));
         send_place_from_backtrace();
     }
-    os::leave()
+    os::exit_now()
 }
 
 fn send_place_from_backtrace() {

@@ -3,12 +3,12 @@
 use mcp_lab::prelude::Value;
 use mcp_lab::values::{FromJson, ToJson};
 
-/// `None` if the argument is missing, or has another type.
+/// Reads one argument. Returns `None` if it is missing, or has another type.
 pub fn argument<'a, T: FromJson<'a>>(given: &'a [Value], index: usize) -> Option<T> {
     T::from_json(given.get(index)?)
 }
 
-/// Takes the value, so that the code to drop it is here too.
+/// Converts a result. It takes the value, so that the code that drops it is precompiled too.
 pub fn returned<T: ToJson>(value: T) -> Option<Value> {
     Some(value.to_json())
 }

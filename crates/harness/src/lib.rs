@@ -1,6 +1,6 @@
-//! The thin main that the grader links to a learner's functions.
+//! The small `main` that the grader links to a learner's functions, so that it can call them.
 //!
-//! The program only computes. It reads `[function, [arguments]]` lines from a private socket and
+//! The resulting program reads `[function, [arguments]]` lines from a private socket and
 //! answers each with what the function returned, or with why and where it stopped. It never
 //! learns what was expected, so nothing it prints or exits with can make a pass.
 
@@ -39,5 +39,5 @@ pub fn serve(entries: &[(&str, Entry)]) {
         let _ = std::io::stdout().flush();
         send(&returned.map_or(Report::Misfit, Report::Returned));
     }
-    os::leave();
+    os::exit_now();
 }

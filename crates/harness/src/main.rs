@@ -1,4 +1,5 @@
-//! An answer with no function. The grader has cargo build it, for the sake of its libraries.
+//! An answer with no functions. The grader asks cargo to build it, because that builds exactly the
+//! libraries that every real answer is linked with.
 
 fn main() {
     harness::serve(&[]);

@@ -11,12 +11,12 @@ const HANDLER_STACK_BYTES: usize = 1 << 20;
 
 static ON_STOP: OnceLock<fn(Cause) -> !> = OnceLock::new();
 
-/// Has `report` called for an exit, an abort, a stack overflow, and the grader's own signal.
+/// Arranges for `report` to be called on an exit, an abort, a stack overflow or the grader's signal.
 pub fn on_stop(report: fn(Cause) -> !) {
     ON_STOP.get_or_init(|| report);
     lower_limit(libc::RLIMIT_STACK as _, STACK_BYTES);
     lower_limit(libc::RLIMIT_CORE as _, 0);
-    // A stack overflow leaves no room for its own handler.
+    // The handlers get a stack of their own, since there is no room left after a stack overflow.
     let spare = Vec::<u8>::with_capacity(HANDLER_STACK_BYTES).leak();
     // SAFETY: the structures are fully set, the spare stack is never freed, and the handlers
     // have the signatures that the system calls them with.
@@ -66,12 +66,13 @@ fn stop(cause: Cause) {
 }
 
 /// Ends the process without running `on_exit`.
-pub fn leave() -> ! {
+pub fn exit_now() -> ! {
     // SAFETY: `_exit` may be called from anywhere.
     unsafe { libc::_exit(0) }
 }
 
-/// Leaves a silent pipe as standard input, so that code which reads it is found waiting there.
+/// Takes the grader's socket from standard input, and puts a pipe there that nobody writes to. Code
+/// that reads the keyboard then waits, and the grader can report that as the cause.
 pub fn take_socket_from_stdin() -> Socket {
     let socket = std::io::stdin().as_fd().try_clone_to_owned();
     let (silent, never_written) = std::io::pipe().expect("a pipe for standard input");
@@ -81,7 +82,7 @@ pub fn take_socket_from_stdin() -> Socket {
     socket.expect("the grader's socket").into()
 }
 
-/// An endless loop must not outlive a grader that was killed.
+/// Ends this process group soon after the grader ends, so that no endless loop is left running.
 pub fn end_with_parent() {
     let parent = std::os::unix::process::parent_id();
     std::thread::spawn(move || {

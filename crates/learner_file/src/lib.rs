@@ -1,5 +1,5 @@
-//! Makes a learner's file a module, in one way for the grader and for the real programs, so that a
-//! file builds exactly when `check` can compile it.
+//! Turns a learner's file into a module. The grader and the real programs both use this crate, so a
+//! file builds in its program exactly when `check` can compile it.
 //!
 //! A program's build script calls [`LearnerFile::prepare`], and its `main.rs` calls [`module!`]. Most files are
 //! compiled where they are. One that is UTF-16, or that lacks a `pub`, is compiled from a copy with
@@ -17,7 +17,7 @@ use std::{env, fs, io};
 /// The `cfg` that tells [`module!`] to use the copy.
 pub const FROM_COPY: &str = "from_copy";
 
-/// What `check` and the program both say of a file that reaches outside itself.
+/// The message that `check` and the program both give if the file depends on another file or crate.
 pub const GRADED_ALONE: &str = "Your file is graded alone, with std, serde_json and mcp_lab. \
     Move the code that it needs into it, inside `mod name { … }` if you like";
 
@@ -44,7 +44,7 @@ pub struct LearnerFile<'a> {
 }
 
 impl LearnerFile<'_> {
-    /// The whole of a build script.
+    /// Does all that the program's build script needs to do.
     pub fn prepare(&self) -> io::Result<()> {
         let shown = self.path.strip_prefix("../..").unwrap_or(self.path);
         println!("cargo::rerun-if-changed={}", self.path.display());

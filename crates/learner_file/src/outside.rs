@@ -4,7 +4,7 @@ use crate::tokens::tokens;
 
 const DEFINING: [&str; 6] = ["mod", "as", "fn", "struct", "enum", "type"];
 
-/// The first such name, and its line. `neighbours` are the program's other modules and crates.
+/// Returns the first such name, and its line. `neighbours` are the program's other modules and crates.
 pub fn first_use<'a>(source: &'a str, neighbours: &[&str]) -> Option<(&'a str, usize)> {
     let tokens = tokens(source);
     let texts: Vec<_> = tokens.iter().map(|token| token.text).collect();
@@ -13,7 +13,7 @@ pub fn first_use<'a>(source: &'a str, neighbours: &[&str]) -> Option<(&'a str, u
         (neighbours.contains(&name) || name == "learner_file") && !texts.windows(2).any(defines)
     };
     let index = (0..texts.len()).find(|&index| match texts.split_at(index) {
-        // Code that is switched off, such as `#[cfg(test)] mod tests;`, is missed by nobody.
+        // Code that is switched off, such as `#[cfg(test)] mod tests;`, is never compiled.
         ([.., "test", ")", "]", "mod"], _) => false,
         ([.., "mod"], [_, ";", ..]) => true,
         (_, ["include" | "include_str" | "include_bytes", "!", "(", ..]) => true,

@@ -1,4 +1,4 @@
-//! Rust's words and marks. Unlike a parser, this also reads code that has a mistake in it.
+//! Splits Rust into tokens. Unlike a parser, this also reads code that has a mistake in it.
 
 use rustc_lexer::TokenKind;
 
@@ -9,7 +9,7 @@ pub struct Token<'a> {
     pub depth: usize,
 }
 
-/// Without comments and spaces.
+/// The tokens of `source`, leaving out comments and spaces.
 pub fn tokens(source: &str) -> Vec<Token<'_>> {
     use TokenKind::*;
     let shebang = source.starts_with("#!").then_some(source);

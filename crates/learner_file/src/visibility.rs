@@ -1,4 +1,5 @@
-//! Supplies the `pub` that a module needs and a file on its own does not.
+//! Adds a missing `pub`. A learner may leave it out, but their file is compiled as a module, and
+//! its functions are called from outside that module.
 
 use crate::tokens::tokens;
 
@@ -61,7 +62,10 @@ fn starts_private_item(texts: &[&str]) -> bool {
     let is_qualifier = |text: &&&str| QUALIFIERS.contains(text) || text.starts_with('"');
     match texts {
         ["crate", ..] => false,
-        _ => (texts.iter().find(|text| !is_qualifier(text))).is_some_and(|t| KEYWORDS.contains(t)),
+        _ => texts
+            .iter()
+            .find(|text| !is_qualifier(text))
+            .is_some_and(|t| KEYWORDS.contains(t)),
     }
 }
 

@@ -1,9 +1,9 @@
-//! Compiles what can be compiled, and works out whose fault each error is.
+//! Compiles as much of a submission as it can, and works out which exercise each error belongs to.
 
 use super::line_tables::LineTables;
-use super::rustc::{self, Complaint, Rustc, Site};
+use super::rustc::{self, Diagnostic, Rustc, Site};
 use super::selection::Selection;
-use super::{Program, Target, Toolchain, glue, messages, unplaced};
+use super::{Program, Target, Toolchain, glue, locate, messages};
 use crate::source::{Item, Kind, Submission};
 use crate::text::words;
 use anyhow::{Result, bail};
@@ -13,18 +13,20 @@ use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
 
-/// Each round settles something about a broken item; real notebooks need two or three.
+/// The most times that one submission is compiled. A real notebook with errors needs two or three.
 const MAX_ROUNDS: usize = 30;
 
 pub struct Compiler<'a> {
     pub toolchain: &'a Toolchain,
     /// The crates that the code may use, beside `std`.
     pub libraries: &'a [&'a str],
-    /// A `.rs` file that a real program includes must compile as it stands.
+    /// Whether a `.rs` file must compile as a whole, as it must when a real program includes it.
+    /// Otherwise only the items that the exercises need are compiled.
     pub whole_file: bool,
 }
 
 impl Compiler<'_> {
+    /// Builds a program in `folder` that can call each of the `targets`.
     pub fn build(
         &self,
         folder: TempDir,
@@ -34,28 +36,30 @@ impl Compiler<'_> {
         self.build_as("answers", self.begin(folder), submission, targets)
     }
 
+    /// Makes an empty program, for [`Compiler::build_as`] to fill.
     pub fn begin(&self, folder: TempDir) -> Program {
         Program::new(folder, self.toolchain)
     }
 
-    /// For when there is other work to do before `build_as`. A sandbox would refuse it its input.
+    /// Like [`Compiler::begin`], but it also starts `rustc`, which loads while the caller does other
+    /// work. That compiler waits by reading `/dev/stdin`, which a sandbox does not allow.
     pub fn begin_early(&self, folder: TempDir) -> Result<Program> {
         let mut program = self.begin(folder);
-        program.head_start = Rustc::start_early(self.command(&program)?, program.folder())?.into();
+        program.waiting_compiler =
+            Rustc::start_early(self.command(&program)?, program.folder())?.into();
         Ok(program)
     }
 
-    /// `module` is the name that the real program has for a whole file.
+    /// Compiles the submission into `program`. A whole file becomes a module called `module`.
     pub fn build_as(
         &self,
         module: &str,
         mut program: Program,
         submission: &Submission,
-        targets: &[Target],
+        all_targets: &[Target],
     ) -> Result<Program> {
         program.items = submission.items.clone();
-        let all = targets;
-        let targets: Vec<_> = targets.iter().collect();
+        let targets: Vec<&Target> = all_targets.iter().collect();
         match (&submission.unreadable, &submission.file) {
             (Some(cause), _) => program.fail(&targets, messages::plain(cause.clone())),
             (None, Some(file)) if self.whole_file => {
@@ -66,13 +70,14 @@ impl Compiler<'_> {
             }
             _ => self.build_items(&mut program, submission, targets)?,
         }
-        let copy = messages::copied_type_note(&program.errors, all, &submission.items);
-        program.notes.extend(copy);
-        let later = LineTables::of(program.folder(), self.toolchain, self.libraries)?;
-        program.line_tables = Some(later);
+        let note = messages::copied_type_note(&program.errors, all_targets, &submission.items);
+        program.notes.extend(note);
+        let line_tables = LineTables::of(program.folder(), self.toolchain, self.libraries)?;
+        program.line_tables = Some(line_tables);
         Ok(program)
     }
 
+    /// Compiles the whole file. An error in it fails every target.
     fn build_file(
         &self,
         program: &mut Program,
@@ -89,21 +94,21 @@ impl Compiler<'_> {
         fs::write(program.folder().join(&copy), code)?;
         let root = glue::root_for(module, &copy);
         while !targets.is_empty() {
-            let complaints = self.compile(program, &root, &targets)?;
-            let own: Vec<&Complaint> = complaints
+            let diagnostics = self.compile(program, &root, &targets)?;
+            let in_file: Vec<&Diagnostic> = diagnostics
                 .iter()
                 .filter(|c| !matches!(c.site, Site::Glue(_)))
                 .collect();
-            if !own.is_empty() {
-                program.fail(&targets, messages::compile_error(&own, &program.items));
+            if !in_file.is_empty() {
+                program.fail(&targets, messages::compile_error(&in_file, &program.items));
                 break;
             }
             let place = |target: &Target| file.place_of_function(&target.name);
-            if complaints.is_empty() {
+            if diagnostics.is_empty() {
                 program.functions = targets.iter().map(|t| (t.name.clone(), place(t))).collect();
                 break;
             }
-            for target in take_misfits(&mut targets, &complaints) {
+            for target in take_uncallable(&mut targets, &diagnostics) {
                 let error = match items.iter().any(|item| item.defines(&target.name)) {
                     true => messages::other_signature(target, place(target), items),
                     false => messages::missing(target, submission),
@@ -114,6 +119,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
+    /// Compiles only the items that the targets need, and leaves out more after each failure.
     fn build_items(
         &self,
         program: &mut Program,
@@ -121,14 +127,17 @@ impl Compiler<'_> {
         mut targets: Vec<&Target>,
     ) -> Result<()> {
         let items = &submission.items;
-        let mut lacking = None;
+        let mut missing_crate = None;
         let mut selection =
             Selection::new(items, targets.iter().map(|t| t.name.as_str()).collect());
         for round in 1.. {
             let mut places = BTreeMap::new();
             targets.retain(|&target| {
                 let name = &target.name;
-                if let Some(index) = selection.definition(name).or_else(|| selection.maker(name)) {
+                if let Some(index) = selection
+                    .definition(name)
+                    .or_else(|| selection.possible_source(name))
+                {
                     places.insert(name.clone(), items[index].place_of_function(name));
                 } else {
                     let error = selection.refusal_of(name).cloned();
@@ -147,40 +156,40 @@ impl Compiler<'_> {
                 let root = write_items(program.folder(), items, chosen)?;
                 self.compile(program, &root, targets)
             };
-            let mut complaints = compile(&selection.to_compile(&names), &targets)?;
-            if complaints.is_empty() {
+            let mut diagnostics = compile(&selection.to_compile(&names), &targets)?;
+            if diagnostics.is_empty() {
                 program.functions = places;
                 break;
             }
-            unplaced::place(&mut complaints, items, &selection, &targets, compile)?;
-            lacking = lacking.or_else(|| self.lacking_crate(submission, &complaints));
-            selection.agrees_with_kernel = lacking.is_none();
-            let mut by_item: BTreeMap<usize, Vec<&Complaint>> = BTreeMap::new();
-            for complaint in &complaints {
-                if let Site::Item { index, .. } = complaint.site
+            locate::find_items(&mut diagnostics, items, &selection, &targets, compile)?;
+            missing_crate = missing_crate.or_else(|| self.missing_crate(submission, &diagnostics));
+            selection.agrees_with_kernel = missing_crate.is_none();
+            let mut by_item: BTreeMap<usize, Vec<&Diagnostic>> = BTreeMap::new();
+            for diagnostic in &diagnostics {
+                if let Site::Item { index, .. } = diagnostic.site
                     && index < items.len()
                 {
-                    by_item.entry(index).or_default().push(complaint);
+                    by_item.entry(index).or_default().push(diagnostic);
                 }
             }
-            let misfits = if by_item.is_empty() {
-                take_misfits(&mut targets, &complaints)
+            let uncallable = if by_item.is_empty() {
+                take_uncallable(&mut targets, &diagnostics)
             } else {
                 Vec::new()
             };
             if round == MAX_ROUNDS {
-                targets.extend(misfits);
+                targets.extend(uncallable);
                 program.fail(&targets, messages::too_many_errors());
                 break;
             }
-            if by_item.is_empty() && misfits.is_empty() {
+            if by_item.is_empty() && uncallable.is_empty() {
                 program.fail(
                     &targets,
-                    messages::compile_error(&complaints.iter().collect::<Vec<_>>(), items),
+                    messages::compile_error(&diagnostics.iter().collect::<Vec<_>>(), items),
                 );
                 break;
             }
-            for target in misfits {
+            for target in uncallable {
                 let error = match selection.definition(&target.name) {
                     Some(_) => {
                         messages::other_signature(target, places[&target.name].clone(), items)
@@ -196,13 +205,19 @@ impl Compiler<'_> {
         }
         let built: Vec<&str> = program.functions.keys().map(String::as_str).collect();
         program.notes.extend(selection.notes(&built));
-        let lacking = lacking.filter(|_| !program.errors.is_empty());
-        program.notes.extend(lacking.map(messages::lacking_crate));
+        let missing_crate = missing_crate.filter(|_| !program.errors.is_empty());
+        program
+            .notes
+            .extend(missing_crate.map(messages::missing_crate));
         Ok(())
     }
 
-    /// A crate that the notebook gave its kernel, and that the compiler has just missed.
-    fn lacking_crate<'s>(&self, notebook: &'s Submission, errors: &[Complaint]) -> Option<&'s str> {
+    /// Finds a crate that the notebook added to its kernel with `:dep`, and that the errors name.
+    fn missing_crate<'s>(
+        &self,
+        notebook: &'s Submission,
+        errors: &[Diagnostic],
+    ) -> Option<&'s str> {
         let unresolved = errors
             .iter()
             .filter(|error| error.rendered.contains("crate"));
@@ -225,21 +240,21 @@ impl Compiler<'_> {
         program: &Program,
         root: &str,
         targets: &[&Target],
-    ) -> Result<Vec<Complaint>> {
+    ) -> Result<Vec<Diagnostic>> {
         let run = |root: &str, targets: &[&Target]| {
             fs::write(program.folder().join("main.rs"), root)?;
             fs::write(program.folder().join(glue::FILE), glue::module(targets))?;
-            let waiting = program.head_start.lock().expect("no panic").take();
+            let waiting = program.waiting_compiler.lock().expect("no panic").take();
             match waiting {
                 Some(rustc) => rustc.finish(),
                 None => rustc::run(self.command(program)?, program.folder()),
             }
         };
-        let complaints = run(root, targets)?;
+        let diagnostics = run(root, targets)?;
         // A missing linker or a full disk must never be reported as the learner's mistake.
-        if complaints
+        if diagnostics
             .iter()
-            .any(|complaint| matches!(complaint.site, Site::Nowhere | Site::GaveUp))
+            .any(|diagnostic| matches!(diagnostic.site, Site::Nowhere | Site::GaveUp))
             && let Some(fault) = run(glue::MAIN, &[])?.first()
         {
             bail!(
@@ -247,20 +262,27 @@ impl Compiler<'_> {
                 fault.rendered
             );
         }
-        Ok(complaints)
+        Ok(diagnostics)
     }
 }
 
 /// Removes and returns the targets that can't be called as their contracts say.
-fn take_misfits<'t>(targets: &mut Vec<&'t Target>, complaints: &[Complaint]) -> Vec<&'t Target> {
-    let mut index = 0..;
-    let blamed = |_: &mut &Target| {
-        let site = index.next().map(Site::Glue);
-        complaints
+fn take_uncallable<'t>(
+    targets: &mut Vec<&'t Target>,
+    diagnostics: &[Diagnostic],
+) -> Vec<&'t Target> {
+    let mut uncallable = Vec::new();
+    for (index, target) in std::mem::take(targets).into_iter().enumerate() {
+        if diagnostics
             .iter()
-            .any(|complaint| Some(complaint.site) == site)
-    };
-    targets.extract_if(.., blamed).collect()
+            .any(|error| error.site == Site::Glue(index))
+        {
+            uncallable.push(target);
+        } else {
+            targets.push(target);
+        }
+    }
+    uncallable
 }
 
 /// Saves each item at its own line in a file of its own, and returns a root that includes them.

@@ -1,11 +1,12 @@
-//! The few lines of Rust that connect a learner's function to the harness.
+//! Generates the glue: the few lines of Rust that turn a case's JSON into a call of the learner's
+//! function, and its result back into JSON.
 
 use super::own_types::{self, OwnType};
 use crate::text::words;
 use anyhow::{Context, Result, bail};
 use syn::spanned::Spanned;
 
-/// The usual types that have no JSON, each with what to use in its place.
+/// Common types that a case cannot hold, each with advice on what to use in its place.
 const UNKNOWN_TYPES: [(&[&str], &str); 3] = [
     (
         &["u8", "i8", "i16", "isize", "u128", "i128", "f32"],
@@ -58,13 +59,14 @@ impl Target {
         })
     }
 
-    /// With the types that the lesson's `source` defines for it.
+    /// Adds the structs and enums that the signature needs, from the lesson's `source`.
     pub fn with_types_from(mut self, source: &[u8]) -> Target {
         self.own_types = own_types::used_by(&self.signature, source);
         self
     }
 
-    /// Such a type would otherwise be reported as the learner's mistake.
+    /// Fails if the signature has a type that a case cannot hold. That is the author's mistake, and
+    /// would otherwise be reported as the learner's.
     pub fn require_known_types(&self) -> Result<()> {
         let code = format!("{}\n{}", self.signature, self.definitions());
         let lines = code.lines().flat_map(|line| line.split("//").next());
@@ -81,7 +83,7 @@ impl Target {
         Ok(())
     }
 
-    /// The code of those types.
+    /// The source of the structs and enums that the exercise defines.
     pub fn definitions(&self) -> String {
         self.own_types
             .iter()
@@ -93,7 +95,7 @@ impl Target {
         self.own_types.iter().any(|own| own.name == type_name)
     }
 
-    /// Another function that takes the same arguments.
+    /// A function called `NAME_ending`, which takes the same arguments as this one.
     pub fn sibling(&self, ending: &str, return_type: &str) -> Target {
         let name = format!("{}_{ending}", self.name);
         let parameters = self.parameter_types.join(", ");
@@ -103,18 +105,19 @@ impl Target {
             return_type: return_type.into(),
             ..self.clone()
         };
-        // It has no use for a type that only this function's result has.
+        // This drops any type that only the original function's result needed.
         sibling.with_types_from(self.definitions().as_bytes())
     }
 
-    /// One line, so that the line of a compiler's error says which function it is about.
-    fn entry(&self, carried: &mut Vec<String>) -> String {
+    /// The glue for this function. It is one line, so an error's line number identifies the function.
+    /// `converted` lists the types whose JSON conversions an earlier entry has already written.
+    fn entry(&self, converted: &mut Vec<String>) -> String {
         let mut reads = String::new();
         let mut passed = Vec::new();
         for OwnType { name, glue, .. } in &self.own_types {
             reads += &format!("use crate::{name}; ");
-            if !carried.contains(name) {
-                carried.push(name.clone());
+            if !converted.contains(name) {
+                converted.push(name.clone());
                 reads += glue;
             }
         }
@@ -143,7 +146,7 @@ impl Target {
 
 pub const FILE: &str = "glue.rs";
 
-/// Follows the learner's code in the crate's root, which lets the glue call private functions.
+/// The end of the crate's root. The glue is a child module, so it can call private functions.
 pub const MAIN: &str = "\n#[path = \"glue.rs\"] mod __glue; fn main() { __glue::serve() }\n";
 
 /// A root that declares a whole file as `learner_file::module!` does in the real program.
@@ -155,10 +158,10 @@ pub fn root_for(module: &str, file: &str) -> String {
 pub const FIRST_ENTRY_LINE: usize = 2;
 
 pub fn module(targets: &[&Target]) -> String {
-    let mut carried = Vec::new();
+    let mut converted = Vec::new();
     let entries: Vec<_> = targets
         .iter()
-        .map(|target| target.entry(&mut carried))
+        .map(|target| target.entry(&mut converted))
         .collect();
     format!(
         "use ::__harness::{{argument, returned}}; use ::mcp_lab::prelude::*; \

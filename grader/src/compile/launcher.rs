@@ -1,4 +1,4 @@
-//! How the two processes that touch a learner's code get started. A sandbox plugs in here.
+//! Decides how the compiler and the compiled answer are started. A sandbox implements [`Launcher`].
 
 use anyhow::Result;
 use std::path::Path;
@@ -18,7 +18,7 @@ pub trait Launcher: Send + Sync {
     fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command>;
 }
 
-/// For a learner's own code on their own machine.
+/// Starts processes with no sandbox. This is for a learner's own code on their own machine.
 pub struct Direct;
 
 impl Launcher for Direct {

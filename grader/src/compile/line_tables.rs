@@ -1,6 +1,7 @@
-//! A second build of an answer, whose backtraces name lines.
+//! Builds an answer a second time, with the debug information that gives a backtrace its lines.
 //!
-//! Line tables are a fifth of the compiler's work, and only a crash or a timeout needs them.
+//! Those line tables are a fifth of the compiler's work, and only a crash or a timeout needs them.
+//! So the first build leaves them out.
 
 use super::{Toolchain, rustc};
 use anyhow::{Result, ensure};
@@ -13,13 +14,13 @@ use tempfile::TempDir;
 pub struct LineTables {
     toolchain: Toolchain,
     libraries: Vec<String>,
-    /// Taken out of the folder before the answer runs, since it may write to any file there.
+    /// The sources are moved into memory before the answer runs, since it could change the files.
     sources: Vec<(OsString, Vec<u8>)>,
     built: OnceLock<Option<TempDir>>,
 }
 
 impl LineTables {
-    /// For the answer that has just been compiled in `folder`.
+    /// Keeps what is needed to rebuild the answer that has just been compiled in `folder`.
     pub fn of(folder: &Path, toolchain: &Toolchain, libraries: &[&str]) -> Result<LineTables> {
         let mut sources = Vec::new();
         for entry in fs::read_dir(folder)?.flatten() {
@@ -41,7 +42,7 @@ impl LineTables {
         Some(self.built.get()?.as_ref()?.path())
     }
 
-    /// A failure costs a line number and never the verdict, so it is not reported.
+    /// Makes the second build, once. A failure costs only a line number, so it is not reported.
     pub fn build_beside(&self, first: &Path) {
         self.built.get_or_init(|| self.build(first).ok());
     }
@@ -54,8 +55,8 @@ impl LineTables {
         let libraries: Vec<_> = self.libraries.iter().map(String::as_str).collect();
         let mut command = self.toolchain.command(&libraries, folder.path())?;
         command.args(["main.rs", "-Cdebuginfo=line-tables-only"]);
-        let complaints = rustc::run(command, folder.path())?;
-        ensure!(complaints.is_empty(), "it compiled once, and not again");
+        let diagnostics = rustc::run(command, folder.path())?;
+        ensure!(diagnostics.is_empty(), "it compiled once, and not again");
         for (name, _) in &self.sources {
             fs::remove_file(folder.path().join(name))?;
         }

@@ -1,7 +1,7 @@
 //! What a learner reads when a function can't be run.
 
 use super::glue::Target;
-use super::rustc::{Complaint, Site, with_labels};
+use super::rustc::{Diagnostic, Site, with_labels};
 use crate::report::{BuildError, Place};
 use crate::source::{Item, Kind, Submission};
 use crate::text::{nearest, one_line, words};
@@ -22,20 +22,20 @@ pub fn plain(message: String) -> BuildError {
     }
 }
 
-pub fn compile_error(complaints: &[&Complaint], items: &[Item]) -> BuildError {
-    let first = complaints[0];
+pub fn compile_error(diagnostics: &[&Diagnostic], items: &[Item]) -> BuildError {
+    let first = diagnostics[0];
     let site = match first.site {
         Site::Item { index, line } => items.get(index).map(|item| (item, line)),
         _ => None,
     };
     let place = site.map(|(item, line)| item.place(line));
-    // Past its syntax error, a cell has errors that come only of being compiled outside a kernel.
+    // Only a broken cell's first error is real. The others come from compiling it outside a kernel.
     let is_broken_cell = site.is_some_and(|(item, _)| item.is_broken_cell());
-    let shown = complaints
+    let shown = diagnostics
         .iter()
         .take(if is_broken_cell { 1 } else { MAX_ERRORS_SHOWN });
     let rendered: String = shown
-        .map(|complaint| with_labels(&complaint.rendered, items))
+        .map(|diagnostic| with_labels(&diagnostic.rendered, items))
         .collect();
     let mut lines: Vec<String> = rendered
         .trim_end()
@@ -57,7 +57,7 @@ pub fn compile_error(complaints: &[&Complaint], items: &[Item]) -> BuildError {
     }
 }
 
-/// By the compiler's wording. If that changes, only our advice is lost.
+/// This depends on the compiler's wording. If that changes, only a sentence of advice is lost.
 fn needs_another_file(message: &str) -> bool {
     let signs = [
         "file not found for module",
@@ -102,15 +102,16 @@ pub fn other_signature(target: &Target, place: Place, items: &[Item]) -> BuildEr
     }
 }
 
-/// The learner's own type called `name`. However exact a copy it is, it is not the kit's type.
+/// Finds the learner's own type called `name`, and explains that even an exact copy of one of the
+/// kit's types is a different type.
 fn copied_type(name: &str, items: &[Item]) -> Option<(String, Place)> {
     let declares = |line: &str| {
         let line = line.split("//").next().unwrap_or(line);
         let is_alias_of_ours = line.contains("mcp_lab::") || line.contains("= serde_json::");
         let mut pairs = words(line).zip(words(line).skip(1));
         pairs.any(|pair| match pair {
-            ("struct" | "enum", own) => own == name,
-            ("type", own) => own == name && !is_alias_of_ours,
+            ("struct" | "enum", declared) => declared == name,
+            ("type", declared) => declared == name && !is_alias_of_ours,
             _ => false,
         })
     };
@@ -127,7 +128,7 @@ fn copied_type(name: &str, items: &[Item]) -> Option<(String, Place)> {
     Some((message, place))
 }
 
-/// For a compile error that a copy of one of the kit's types may have caused.
+/// Returns a note if a copy of one of the kit's types may have caused one of the errors.
 pub fn copied_type_note(
     errors: &[BuildError],
     targets: &[Target],
@@ -166,7 +167,7 @@ pub fn missing(target: &Target, submission: &Submission) -> BuildError {
         item.code.lines().any(declares)
     });
     let advice = match (nearest(name, named().map(|item| item.key.as_str())), nested) {
-        // A block comment belongs to the item below it.
+        // An item's code includes the block comment above it, and the function may be in there.
         (_, Some(outer)) if !outer.code.trim_start().starts_with("/*") => {
             format!(
                 "Move it out of the item around it ({})",
@@ -192,7 +193,7 @@ pub fn earlier_counts(name: &str, counted: &Place, error: &BuildError) -> String
     )
 }
 
-pub fn lacking_crate(name: &str) -> String {
+pub fn missing_crate(name: &str) -> String {
     format!(
         "the notebook uses `{}`. {NO_OTHER_CRATE}",
         one_line(name, 100)

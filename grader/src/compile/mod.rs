@@ -1,9 +1,19 @@
-//! From a submission to a program that can be started.
+//! Turns a submission into a [`Program`] that can be started.
+//!
+//! For function exercises, [`Compiler`] links the learner's code to the harness through a few
+//! generated lines, the `glue`. If there is an error, `selection` drops the item at fault and the
+//! rest is compiled again, so one broken function does not cost the others their marks.
+//! For a program exercise, [`ProgramBuilder`] builds the learner's whole folder.
+//!
+//! Both call `rustc` directly, because that is much faster than cargo. The libraries are built once
+//! and kept by the [`Toolchain`]. Every process that reads or runs a learner's code is started
+//! through a [`launcher::Launcher`], which is where a sandbox is added.
 
 mod compiler;
 mod glue;
 pub mod launcher;
 mod line_tables;
+mod locate;
 mod messages;
 mod own_package;
 mod own_types;
@@ -13,7 +23,6 @@ mod rustc;
 mod selection;
 mod shared_library;
 pub mod toolchain;
-mod unplaced;
 
 pub use compiler::Compiler;
 pub use glue::Target;

@@ -1,4 +1,4 @@
-//! A program whose folder is a cargo package of the learner's own.
+//! Builds a program with cargo, for a learner who has changed its `Cargo.toml` or added a library.
 
 use super::messages;
 use super::program::Program;
@@ -20,8 +20,9 @@ pub fn parse(manifest: &[u8]) -> Option<toml::Table> {
     decode(manifest).ok()?.parse().ok()
 }
 
-/// Whether cargo would do no more than one call of `rustc` does, which is much the quicker.
-pub fn is_as_it_started(folder: &Folder, starter: &[u8]) -> bool {
+/// Whether the package still has the starter's manifest and layout. One call of `rustc` can then
+/// build it, which is much quicker than cargo.
+pub fn matches_starter(folder: &Folder, starter: &[u8]) -> bool {
     let is_utf8 = folder
         .file("Cargo.toml")
         .is_some_and(|bytes| str::from_utf8(bytes).is_ok());
@@ -31,14 +32,15 @@ pub fn is_as_it_started(folder: &Folder, starter: &[u8]) -> bool {
     is_utf8 && !has_more && manifest(folder) == parse(starter)
 }
 
-/// With the learner's own cargo, in their own folder. So this is never for a stranger's code.
+/// Runs the learner's own cargo in their own folder. That runs build scripts with no sandbox, so
+/// it must never be used on someone else's code.
 pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Result<()> {
-    // Named, or cargo would take the nearest manifest above for a missing one.
     let notice = format!(
         "Building {}. New crates can take a few minutes, once.",
         place.display()
     );
     let build = with_notice(notice, || {
+        // The manifest is named, because if it were missing cargo would use one in a folder above.
         Build::attempt(place, &["--manifest-path", "Cargo.toml"])
     })?;
     let error = build.errors().next();
@@ -51,10 +53,10 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
             std::fs::hard_link(&built, &kept)
                 .or_else(|_| std::fs::copy(&built, &kept).map(drop))?;
         }
-        None => match error.and_then(rustc::complaint_in) {
-            Some(complaint) => {
-                complaint.require_sound_machine(program.folder())?;
-                program.fail(exercises, messages::compile_error(&[&complaint], &[]));
+        None => match error.and_then(rustc::parse_diagnostic) {
+            Some(diagnostic) => {
+                diagnostic.require_code_is_at_fault(program.folder())?;
+                program.fail(exercises, messages::compile_error(&[&diagnostic], &[]));
             }
             None => {
                 let said = String::from_utf8_lossy(&build.output.stderr);

@@ -1,4 +1,4 @@
-//! The structs and enums that an exercise brings in its starter, and the glue that carries them.
+//! Finds the structs and enums that an exercise's starter defines, and writes their JSON conversions.
 
 use crate::source::Submission;
 use crate::text::words;
@@ -7,7 +7,7 @@ use syn::{Fields, Item};
 #[derive(Clone)]
 pub struct OwnType {
     pub name: String,
-    /// As the starter has it.
+    /// The type's source, as the starter has it.
     pub definition: String,
     /// A call of `json_struct!` or `json_enum!`.
     pub glue: String,
@@ -24,7 +24,7 @@ pub fn used_by(signature: &str, starter: &[u8]) -> Vec<OwnType> {
     let defined: Vec<_> = after("struct ").chain(after("enum ")).collect();
     let is_defined = |name: &&str| name.starts_with(char::is_uppercase) && defined.contains(name);
     let mut waiting: Vec<_> = words(signature).filter(is_defined).collect();
-    // Most exercises have none, and are spared the parsing.
+    // Most exercises have no such type, so the starter need not be parsed.
     if waiting.is_empty() {
         return Vec::new();
     }
@@ -84,7 +84,7 @@ fn glue(definition: &str) -> Option<String> {
                         Fields::Unnamed(_) => format!("{ident}({})", names(fields, "item")),
                         Fields::Named(_) => format!("{ident} {{ {} }}", names(fields, "")),
                     });
-            let variants = variants.into_iter().collect::<Vec<_>>().join(", ");
+            let variants = variants.collect::<Vec<_>>().join(", ");
             Some(format!(
                 "::mcp_lab::json_enum!(crate::{} {{ {variants} }});",
                 own.ident

@@ -19,12 +19,12 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 pub struct Program {
-    /// A compiler that waits for the sources.
-    pub(super) head_start: Mutex<Option<Rustc>>,
+    /// A compiler that was started early, and is waiting for the sources.
+    pub(super) waiting_compiler: Mutex<Option<Rustc>>,
     folder: TempDir,
     launcher: Arc<dyn Launcher>,
     /// A command to run as it is, in place of anything that was built.
-    named: Vec<OsString>,
+    given_command: Vec<OsString>,
     pub(super) items: Vec<Item>,
     pub(super) line_tables: Option<LineTables>,
     pub phase: Phase,
@@ -41,12 +41,13 @@ impl Program {
         Program::from_command(folder, toolchain, Vec::new())
     }
 
+    /// A program that is run by the given command, and is not built from a submission.
     pub fn from_command(folder: TempDir, toolchain: &Toolchain, words: Vec<OsString>) -> Program {
         Program {
-            head_start: Mutex::default(),
+            waiting_compiler: Mutex::default(),
             folder,
             launcher: toolchain.launcher.clone(),
-            named: words,
+            given_command: words,
             phase: Phase::Run,
             items: Vec::new(),
             line_tables: None,
@@ -61,11 +62,11 @@ impl Program {
         self.folder.path()
     }
 
-    pub(crate) fn is_named(&self) -> bool {
-        !self.named.is_empty()
+    pub(crate) fn is_command(&self) -> bool {
+        !self.given_command.is_empty()
     }
 
-    /// Each file that running code can write to, apart from its own executable.
+    /// The size of each file that running code can write to, apart from its own executable.
     pub(crate) fn file_sizes(&self) -> HashMap<PathBuf, u64> {
         let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
         let folders = [self.folder()].into_iter().chain(with_lines);
@@ -83,17 +84,17 @@ impl Program {
     }
 
     /// The same whole program in a new folder, so that two checks can run it at the same time.
-    pub(crate) fn twin(&self) -> Result<Program> {
+    pub(crate) fn duplicate(&self) -> Result<Program> {
         let folder = TempDir::new_in(self.folder().with_file_name(""))?;
         for name in [rustc::PROGRAM, "src"] {
             link_all(&self.folder().join(name), &folder.path().join(name))?;
         }
         os::copy_owner(self.folder(), folder.path())?;
         Ok(Program {
-            head_start: Mutex::default(),
+            waiting_compiler: Mutex::default(),
             folder,
             launcher: self.launcher.clone(),
-            named: self.named.clone(),
+            given_command: self.given_command.clone(),
             items: Vec::new(),
             line_tables: None,
             phase: self.phase,
@@ -106,22 +107,27 @@ impl Program {
 
     /// From now on, `command` starts a build that can say at which line it stopped.
     pub fn add_line_tables(&self) {
-        if let Some(later) = &self.line_tables {
-            later.build_beside(self.folder());
+        if let Some(line_tables) = &self.line_tables {
+            line_tables.build_beside(self.folder());
         }
     }
 
     pub fn has_line_tables(&self) -> bool {
-        self.line_tables.iter().any(|own| own.folder().is_some())
+        self.line_tables
+            .iter()
+            .any(|tables| tables.folder().is_some())
     }
 
     pub fn command(&self) -> Result<Command> {
         let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
         let folder = with_lines.unwrap_or(self.folder());
         let built = folder.join(rustc::PROGRAM);
-        let program = self.named.first().map_or(built.as_path(), Path::new);
+        let program = self
+            .given_command
+            .first()
+            .map_or(built.as_path(), Path::new);
         let mut command = self.launcher.command(self.phase, program, folder)?;
-        match self.named.split_first() {
+        match self.given_command.split_first() {
             // It runs as it would in the shell that it was typed in.
             Some((_, arguments)) => command.args(arguments).envs(std::env::vars_os()),
             None => command
@@ -143,6 +149,7 @@ impl Program {
         Some(self.items.get(index)?.place(line))
     }
 
+    /// Records that these exercises cannot run. Exercises with the same error share one entry.
     pub(super) fn fail(&mut self, exercises: &[impl AsRef<str>], mut error: BuildError) {
         let names = exercises.iter().map(|name| name.as_ref().to_string());
         let same = |known: &&mut BuildError| {
@@ -159,13 +166,14 @@ impl Program {
     }
 }
 
-/// The program has run in the folder of `from`, so a symbolic link there is never followed.
+/// Copies a file or a folder by hard links. Symbolic links are never followed, because the
+/// learner's program has already run there and could have made them.
 fn link_all(from: &Path, to: &Path) -> io::Result<()> {
     match fs::symlink_metadata(from) {
         Ok(about) if about.is_dir() => {
             fs::create_dir(to)?;
-            for own in listing(from) {
-                link_all(&own, &to.join(own.file_name().unwrap_or_default()))?;
+            for entry in listing(from) {
+                link_all(&entry, &to.join(entry.file_name().unwrap_or_default()))?;
             }
             os::copy_owner(from, to)
         }

@@ -34,14 +34,15 @@ struct Binary {
     name: String,
 }
 
+/// Builds the submissions of one program lesson, and shares the lesson's crates among them.
 #[derive(Default)]
 pub struct ProgramBuilder {
-    /// Built when a program first needs them.
+    /// The crates are built when a submission first needs them.
     crates: Mutex<Option<Arc<Crates>>>,
 }
 
 struct Crates {
-    /// Inside the toolchain's own folder, which a sandbox lets the compiler read.
+    /// This is inside the toolchain's folder, because a sandbox lets the compiler read only there.
     libraries: TempDir,
     /// Each file of a crate that the learner may name, with that name.
     externs: BTreeMap<PathBuf, String>,
@@ -65,7 +66,8 @@ impl Manifest {
 
 impl Crates {
     fn build(kit: &Kit, toolchain: &Toolchain, manifest: &Manifest) -> Result<Crates> {
-        // The learner's own command, so that it shares their build. Only the crates need compile.
+        // This is the command that the learner runs, so it shares their build. The program itself
+        // may fail to compile, since only its crates are needed.
         let binary = &manifest.bin[0].name;
         let notice = format!("Building the crates of {binary}. This takes a few minutes, once.");
         let build = with_notice(notice, || {
@@ -73,7 +75,7 @@ impl Crates {
         })?;
         let libraries = TempDir::new_in(&toolchain.libraries)?;
         let kept = |file: &Path| libraries.path().join(file.file_name().unwrap_or_default());
-        // Every file, since a library needs the procedural macros that it was built with.
+        // Every file is kept, since a library needs the procedural macros that it was built with.
         for (_, file) in build.files().filter(|(_, file)| file.extension().is_some()) {
             if !kept(file).exists() {
                 fs::hard_link(file, kept(file))
@@ -83,10 +85,10 @@ impl Crates {
         let mut externs = BTreeMap::new();
         for name in manifest.crates() {
             let files = build.library_for_programs(&kit.root, &name)?;
-            let complaint = String::from_utf8_lossy(&build.output.stderr);
+            let errors = String::from_utf8_lossy(&build.output.stderr);
             ensure!(
                 !files.is_empty(),
-                "cargo did not build `{name}`, which {binary} needs\n{complaint}"
+                "cargo did not build `{name}`, which {binary} needs\n{errors}"
             );
             externs.extend(files.into_iter().map(|file| (kept(file), name.clone())));
         }
@@ -114,7 +116,7 @@ impl ProgramBuilder {
         let exercises: Vec<_> = lesson
             .exercises
             .iter()
-            .map(|own| own.name.clone())
+            .map(|exercise| exercise.name.clone())
             .collect();
         let Some(folder) = &submission.folder else {
             let cause = submission.unreadable.clone();
@@ -125,7 +127,7 @@ impl ProgramBuilder {
         };
         let starter = || kit.starter(lesson, "Cargo.toml").unwrap_or_default();
         let manifest = match (lesson.has_manifest(), &folder.place) {
-            (true, Some(_)) if own_package::is_as_it_started(folder, &starter()) => None,
+            (true, Some(_)) if own_package::matches_starter(folder, &starter()) => None,
             (true, Some(place)) => {
                 return own_package::build(&mut program, &exercises, place).map(|()| program);
             }
@@ -137,7 +139,7 @@ impl ProgramBuilder {
             write_atomically(&sources.join(path), bytes)?;
         }
         let offered = manifest.as_ref().map(Manifest::crates).unwrap_or_default();
-        let is_named = |name: &String| {
+        let is_used = |name: &String| {
             let mut code = folder
                 .files
                 .iter()
@@ -148,8 +150,8 @@ impl ProgramBuilder {
                 })
         };
         // The toolchain has serde_json, which is all that most packages of a learner's own need.
-        let manifest = manifest.filter(|_| !lesson.has_manifest() || offered.iter().any(is_named));
-        // Every file must exist before the command does, since a launcher may open them to its user.
+        let manifest = manifest.filter(|_| !lesson.has_manifest() || offered.iter().any(is_used));
+        // All files are written before the command is made, since a launcher may then change their owner.
         let has_copy = copy_graded_file(kit, lesson, &offered, &sources, scratch)?;
         let crates = manifest
             .map(|manifest| self.crates(kit, toolchain, &manifest))
@@ -192,10 +194,10 @@ impl ProgramBuilder {
             );
         if let Some(first) = rustc::run(command, scratch)?.first() {
             // A missing linker or a full disk must never be reported as the learner's mistake.
-            let is_theirs =
+            let is_in_their_code =
                 first.has_line || first.site == Site::GaveUp || first.message.contains(".rs");
             ensure!(
-                is_theirs,
+                is_in_their_code,
                 "cannot build the program. Run `check doctor`.\n{}",
                 first.rendered
             );
@@ -221,7 +223,8 @@ impl ProgramBuilder {
     }
 }
 
-/// A stretch task's program holds the file that the lesson grades alone. True if it needed a copy.
+/// A stretch task's program includes the file that the main lesson grades alone. This prepares that
+/// file as the program's build script would, and returns whether it made a copy.
 fn copy_graded_file(
     kit: &Kit,
     lesson: &Lesson,
@@ -231,8 +234,8 @@ fn copy_graded_file(
 ) -> Result<bool> {
     let whole = kit.course.lesson(&lesson.id)?.exercises.iter();
     let functions: Vec<_> = whole
-        .filter(|own| own.signature.is_some())
-        .map(|own| own.name.as_str())
+        .filter(|exercise| exercise.signature.is_some())
+        .map(|exercise| exercise.name.as_str())
         .collect();
     let modules = lesson
         .files

@@ -1,4 +1,4 @@
-//! One run of the compiler, and what it complained about.
+//! Runs `rustc` once, and reads its errors.
 
 use super::glue;
 use crate::source::Item;
@@ -15,7 +15,7 @@ use std::time::Duration;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const MAX_OUTPUT_BYTES: u64 = 2 << 20;
 pub const PROGRAM: &str = "answer";
-/// As rustc, gcc and clang each put it.
+/// How rustc, gcc and clang each report that the linker was killed.
 const LINKER_WAS_KILLED: [&str; 6] = [
     "(SIGKILL)",
     "(SIGTERM)",
@@ -41,7 +41,8 @@ pub enum Site {
     GaveUp,
 }
 
-pub struct Complaint {
+/// One of the compiler's errors.
+pub struct Diagnostic {
     pub site: Site,
     /// Whether it points at a line of any file.
     pub has_line: bool,
@@ -49,7 +50,8 @@ pub struct Complaint {
     pub rendered: String,
 }
 
-/// Compiler messages, panics and backtraces all name this file, which leads back to the item.
+/// The file that holds the item with this index. Compiler messages, panics and backtraces all name
+/// the file, which is how they are traced back to the item.
 pub fn file_name(index: usize) -> String {
     format!("learner-{index}.rs")
 }
@@ -60,8 +62,8 @@ pub fn item_and_line(place: &str) -> Option<(usize, usize)> {
     Some((index.parse().ok()?, rest.split(':').next()?.parse().ok()?))
 }
 
-/// Runs the compiler's `command` in `folder`. No complaints means that the program is there.
-pub fn run(command: Command, folder: &Path) -> Result<Vec<Complaint>> {
+/// Runs the compiler's `command` in `folder`. An empty list means that the program was built.
+pub fn run(command: Command, folder: &Path) -> Result<Vec<Diagnostic>> {
     Rustc::start(command, folder)?.finish()
 }
 
@@ -71,11 +73,12 @@ pub struct Rustc {
 }
 
 impl Rustc {
-    /// It takes 10 ms to load, which can pass while its sources are still being prepared.
+    /// Starts the compiler before its sources exist, because it takes 10 ms to load. Returns `None`
+    /// on a system where it cannot be made to wait.
     pub fn start_early(mut command: Command, folder: &Path) -> Result<Option<Rustc>> {
         // It waits for more arguments until `finish` closes its input.
         command.arg("@/dev/stdin");
-        // Somebody is waiting, and left to itself it would give a small program one core.
+        // Somebody is waiting, and by default the compiler uses only one core for a small program.
         command.arg("-Ccodegen-units=3");
         let can_wait = Path::new("/dev/stdin").exists();
         can_wait.then(|| Rustc::start(command, folder)).transpose()
@@ -98,7 +101,7 @@ impl Rustc {
         })
     }
 
-    pub fn finish(mut self) -> Result<Vec<Complaint>> {
+    pub fn finish(mut self) -> Result<Vec<Diagnostic>> {
         let rustc = &mut self.process;
         drop(rustc.stdin.take());
         let stderr = rustc.stderr.take().context("rustc has no stderr")?;
@@ -137,25 +140,25 @@ impl Rustc {
             return Ok(vec![gave_up("compiling it took over 60 s", "")]);
         };
         let output = String::from_utf8_lossy(&output);
-        let mut complaints: Vec<Complaint> = output.lines().filter_map(complaint).collect();
-        if complaints.is_empty() {
-            complaints.push(gave_up("the compiler gave up on it", &output));
+        let mut diagnostics: Vec<Diagnostic> = output.lines().filter_map(parse_line).collect();
+        if diagnostics.is_empty() {
+            diagnostics.push(gave_up("the compiler gave up on it", &output));
         }
-        for complaint in &complaints {
-            complaint.require_sound_machine(&self.folder)?;
+        for diagnostic in &diagnostics {
+            diagnostic.require_code_is_at_fault(&self.folder)?;
         }
-        Ok(complaints)
+        Ok(diagnostics)
     }
 }
 
-impl Complaint {
+impl Diagnostic {
     /// Fails if the machine or the kit is to blame for this, and not the code.
-    pub fn require_sound_machine(&self, folder: &Path) -> Result<()> {
+    pub fn require_code_is_at_fault(&self, folder: &Path) -> Result<()> {
         // Only the grader tells the compiler where a library is.
         if self.message.starts_with("extern location for") {
             bail!("the kit's libraries are out of reach: {}", self.message);
         }
-        // An error at a line is about the code, and may quote any words in it.
+        // An error with a line is about the code. It may quote any words, so they are not searched.
         if self.has_line && !self.message.starts_with("couldn't read") {
             return Ok(());
         }
@@ -180,7 +183,7 @@ impl Complaint {
     }
 }
 
-/// One that was started early may turn out to have nothing to compile.
+/// A compiler that was started early is still running if there turned out to be nothing to compile.
 impl Drop for Rustc {
     fn drop(&mut self) {
         let _ = self.process.kill();
@@ -188,8 +191,8 @@ impl Drop for Rustc {
     }
 }
 
-fn gave_up(message: &str, rendered: &str) -> Complaint {
-    Complaint {
+fn gave_up(message: &str, rendered: &str) -> Diagnostic {
+    Diagnostic {
         site: Site::GaveUp,
         has_line: false,
         message: message.into(),
@@ -197,18 +200,18 @@ fn gave_up(message: &str, rendered: &str) -> Complaint {
     }
 }
 
-fn complaint(line: &str) -> Option<Complaint> {
-    complaint_in(&serde_json::from_str(line).ok()?)
+fn parse_line(line: &str) -> Option<Diagnostic> {
+    parse_diagnostic(&serde_json::from_str(line).ok()?)
 }
 
-pub fn complaint_in(diagnostic: &Value) -> Option<Complaint> {
+pub fn parse_diagnostic(diagnostic: &Value) -> Option<Diagnostic> {
     let message = diagnostic["message"].as_str()?;
     if diagnostic["level"] != "error" || message.starts_with("aborting due to") {
         return None;
     }
     let mut spans: Vec<&Value> = diagnostic["spans"].as_array()?.iter().collect();
     spans.sort_by_key(|span| span["is_primary"] != true);
-    Some(Complaint {
+    Some(Diagnostic {
         has_line: !spans.is_empty(),
         site: spans.into_iter().find_map(site).unwrap_or(Site::Nowhere),
         message: message.into(),

@@ -1,16 +1,18 @@
-//! Which items get compiled: the newest sound definition of each thing that a target needs.
+//! Chooses the items to compile: the newest working definition of each thing that a target needs.
 //!
-//! A kernel refuses a cell that doesn't compile and keeps what it had. This does the same, one
-//! round of compiler errors at a time.
+//! A notebook may define a function several times. The kernel refuses a cell that does not compile,
+//! and keeps the earlier definition. The grader never runs a notebook, so it finds the same result
+//! by compiling, refusing the items that have errors, and compiling again. `in_effect` holds the
+//! kernel's rules for which definition wins, and `blame` decides which items to refuse.
 
 mod blame;
-mod standing;
+mod in_effect;
 
 use super::messages;
 use crate::report::BuildError;
 use crate::source::{Item, Kind, Submission};
 use crate::text::words;
-use standing::slot;
+use in_effect::slot;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub struct Selection<'a> {
@@ -18,7 +20,8 @@ pub struct Selection<'a> {
     targets: Vec<&'a str>,
     /// Items that don't compile, with the reason.
     refused: BTreeMap<usize, BuildError>,
-    doubts: BTreeMap<usize, blame::Doubt>,
+    /// Items that failed, and are being tried again without some later items.
+    retrials: BTreeMap<usize, blame::Retrial>,
     /// False if the kernel had a crate that we lack. It may then have accepted what we refuse, so
     /// an earlier copy must not be graded instead.
     pub agrees_with_kernel: bool,
@@ -30,22 +33,24 @@ impl<'a> Selection<'a> {
             items,
             targets,
             refused: BTreeMap::new(),
-            doubts: BTreeMap::new(),
+            /// Items that failed, and are being tried again without some later items.
+            retrials: BTreeMap::new(),
             agrees_with_kernel: true,
         }
     }
 
-    /// Items that are refused or left out on trial, with the reason.
+    /// The items that are refused, or are left out for a retrial, each with the reason.
     fn set_aside(&self) -> BTreeMap<usize, &BuildError> {
-        let on_trial = self.doubts.values().flat_map(|doubt| {
-            let trial = doubt.trials.last().into_iter().flatten();
-            trial.map(|index| (index, &doubt.first_error))
+        let on_trial = self.retrials.values().flat_map(|retrial| {
+            let trial = retrial.trials.last().into_iter().flatten();
+            trial.map(|index| (index, &retrial.first_error))
         });
         let all = on_trial.chain(&self.refused);
         all.map(|(index, error)| (*index, error)).collect()
     }
 
-    /// `main` is ours, and the library's version of a function is not the learner's answer.
+    /// The grader supplies its own `main`. And importing the library's version of an exercise's
+    /// function is not an answer.
     fn is_ignored(&self, item: &Item) -> bool {
         match item.kind {
             Kind::Import if words(&item.code).nth(1) == Some("mcp_lab") => {
@@ -62,20 +67,21 @@ impl<'a> Selection<'a> {
             .collect()
     }
 
-    fn standing(&self) -> BTreeSet<usize> {
+    fn in_effect(&self) -> BTreeSet<usize> {
         let mut candidates = self.candidates();
         if self.agrees_with_kernel {
             let cells = self.set_aside().into_keys().map(|i| self.items[i].cell);
-            return standing::resolve(self.items, &candidates, &cells.collect());
+            return in_effect::resolve(self.items, &candidates, &cells.collect());
         }
         candidates.extend(self.refused.keys());
         candidates.sort();
-        let mut standing = standing::resolve(self.items, &candidates, &HashSet::new());
-        standing.retain(|i| !self.refused.contains_key(i));
-        standing
+        let mut in_effect = in_effect::resolve(self.items, &candidates, &HashSet::new());
+        in_effect.retain(|i| !self.refused.contains_key(i));
+        in_effect
     }
 
-    /// What stands, and each broken cell that has the last word on a name and no message yet.
+    /// The items in effect. A cell with a syntax error is added if it is the last to define some
+    /// name, until the compiler has given its message.
     fn live(&self) -> BTreeSet<usize> {
         let mut last = HashMap::new();
         for (index, item) in self.items.iter().enumerate() {
@@ -85,7 +91,7 @@ impl<'a> Selection<'a> {
         }
         let unexplained =
             |i: &usize| self.items[*i].is_broken_cell() && !self.refused.contains_key(i);
-        let mut live = self.standing();
+        let mut live = self.in_effect();
         live.extend(last.into_values().filter(unexplained));
         live
     }
@@ -96,17 +102,18 @@ impl<'a> Selection<'a> {
     }
 
     /// A module or macro call from which `name` might come. Only the compiler can tell.
-    pub fn maker(&self, name: &str) -> Option<usize> {
+    pub fn possible_source(&self, name: &str) -> Option<usize> {
         let mut live = self.live().into_iter();
         live.rfind(|&index| self.items[index].might_make(name))
     }
 
     /// The items that `names` need, in an order that doesn't depend on the order of the cells.
     pub fn needed_by(&self, names: &[&str]) -> Vec<usize> {
-        self.gather(names, |item| item.kind == Kind::Unparsed)
+        self.with_dependencies(names, |item| item.kind == Kind::Unparsed)
     }
 
-    /// The same, and the rest of each cell that changes a definition: an error there undoes it.
+    /// The items that `names` need. If a cell changes a definition, all of that cell is added,
+    /// because an error anywhere in it would have made the kernel refuse the change.
     pub fn to_compile(&self, names: &[&str]) -> Vec<usize> {
         let mut first_copies = HashMap::new();
         for item in self.items.iter().rev() {
@@ -118,19 +125,23 @@ impl<'a> Selection<'a> {
         };
         let changing = self.items.iter().filter(|item| changes(item));
         let mut cells: HashSet<usize> = changing.map(|item| item.cell).collect();
-        for (repeat, first) in standing::repeated_blocks(self.items) {
+        for (repeat, first) in in_effect::repeated_blocks(self.items) {
             let repeat = &self.items[repeat];
             let first = &self.items[first];
             if first.cell != repeat.cell && first.code != repeat.code {
                 cells.insert(repeat.cell);
             }
         }
-        self.gather(names, |item| {
+        self.with_dependencies(names, |item| {
             item.kind == Kind::Unparsed || cells.contains(&item.cell)
         })
     }
 
-    fn gather(&self, names: &[&str], comes_with_its_cell: impl Fn(&Item) -> bool) -> Vec<usize> {
+    fn with_dependencies(
+        &self,
+        names: &[&str],
+        comes_with_its_cell: impl Fn(&Item) -> bool,
+    ) -> Vec<usize> {
         let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
         let mut by_cell: HashMap<usize, Vec<usize>> = HashMap::new();
         let mut wanted = Vec::new();
@@ -181,7 +192,7 @@ impl<'a> Selection<'a> {
         Some(last?.1)
     }
 
-    /// Tells of each newer definition that doesn't count, so that no edit is ignored in silence.
+    /// A note for each newer definition that does not count, so that the learner knows of it.
     pub fn notes(&self, names: &[&str]) -> Vec<String> {
         let set_aside = self.set_aside();
         let passed_over = self.needed_by(names).into_iter().filter_map(|index| {

@@ -2,24 +2,24 @@
 
 use crate::allowance::Overrun;
 use crate::cases::UNKNOWN_RULE;
-use crate::driver::{Doubt, Driver};
+use crate::driver::{Driver, Suspicion};
 use crate::report::{CheckResult, Example, Status, WireMessage};
 use crate::text::one_line;
 use crate::worker::Stop;
 use mcp_lab::ipc::driver;
 
-/// A driver's hint may quote the learner's program.
+/// A driver's hint is cut to this length, because it may quote the learner's program.
 pub const MAX_HINT_CHARS: usize = 600;
 
 pub struct Failure {
     pub status: Status,
     pub rule: String,
-    /// For a hidden check, only ever the course's own words.
+    /// For a hidden check, this holds only text that the course's author wrote.
     pub hint: String,
     pub stop: Option<Stop>,
     pub example: Option<Example>,
     pub messages: Vec<WireMessage>,
-    pub doubt: Option<Doubt>,
+    pub suspicion: Option<Suspicion>,
 }
 
 impl From<Overrun> for Failure {
@@ -31,7 +31,7 @@ impl From<Overrun> for Failure {
             stop: None,
             example: None,
             messages: Vec::new(),
-            doubt: None,
+            suspicion: None,
         }
     }
 }
@@ -50,16 +50,16 @@ impl From<driver::Failure> for Failure {
             stop: None,
             example: None,
             messages: failure.lines.into_iter().map(Into::into).collect(),
-            doubt: None,
+            suspicion: None,
         }
     }
 }
 
 impl Failure {
-    /// A hidden driver's hint may quote its input, or what the program wrote. So it is kept only
-    /// if the `visible` driver, which learners have, holds that very text.
+    /// A hidden driver's hint may quote a hidden input, or what the program wrote. So the hint is
+    /// kept only if the same text is in the `visible` driver, which learners can already read.
     pub fn keep_public_hint(&mut self, visible: Option<&Driver>) {
-        if visible.is_some_and(|driver| driver.has_sentence(&self.hint)) {
+        if visible.is_some_and(|driver| driver.contains_text(&self.hint)) {
             return;
         }
         self.hint = match self.status {
@@ -70,12 +70,13 @@ impl Failure {
         };
     }
 
-    pub fn doubt(&self) -> Option<Doubt> {
+    pub fn suspicion(&self) -> Option<Suspicion> {
         let names_a_shortage = self.stop.as_ref().is_some_and(Stop::names_a_shortage);
-        self.doubt.or(names_a_shortage.then_some(Doubt::Shortage))
+        self.suspicion
+            .or(names_a_shortage.then_some(Suspicion::Shortage))
     }
 
-    /// A hidden check's result gets its status and its rule, and nothing that the code wrote.
+    /// Fills in `result`. A hidden check gets a status and a rule, but nothing that the code wrote.
     pub fn write_to(self, result: &mut CheckResult) {
         let is_visible = !result.holdout;
         result.status = self.stop.as_ref().map_or(self.status, Stop::status);

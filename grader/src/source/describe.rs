@@ -1,11 +1,11 @@
-//! What a parsed statement defines.
+//! Works out the kind and the names of the item that a parsed statement defines.
 
 use super::item::{Item, Kind};
 use crate::text::{checksum, words};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-/// Fills in the kind, names and key of `blank`, unless the statement leaves nothing behind.
+/// Fills in the kind, names and key of `blank`. Returns `None` if the statement defines nothing.
 pub(super) fn describe(statement: &syn::Stmt, blank: Item, is_notebook: bool) -> Option<Item> {
     let (kind, names): (Kind, Vec<String>) = match statement {
         syn::Stmt::Item(syn::Item::Impl(block)) => return Some(describe_impl(block, blank)),
@@ -72,7 +72,7 @@ fn describe_impl(block: &syn::ItemImpl, blank: Item) -> Item {
         _ => None,
     });
     let members: Vec<_> = members.filter(|_| block.trait_.is_none()).collect();
-    // A checksum, or each member would hold a copy of a header of any length.
+    // The header can be of any length, so each member holds its checksum and not a copy.
     let prefix = checksum(header.replace(char::is_whitespace, ""));
     let names = words(&header).filter(|word| *word != "for");
     Item {
@@ -90,7 +90,7 @@ fn describe_impl(block: &syn::ItemImpl, blank: Item) -> Item {
     }
 }
 
-/// `List<'a>` and `List<'_>` are one type.
+/// Removes the names of lifetimes, because `List<'a>` and `List<'_>` are the same type.
 fn without_lifetimes(header: &str) -> String {
     let mut pieces = header.split('\'');
     let first = pieces.next();

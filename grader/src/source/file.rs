@@ -1,4 +1,4 @@
-//! What any file must be before it is read as code or as a notebook.
+//! Checks a file's size and encoding, before it is read as code or as a notebook.
 
 use anyhow::{Context, Result, ensure};
 
@@ -16,7 +16,7 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
         "it is a ZIP archive. Unpack it first"
     );
     let text = learner_file::decode(bytes)
-        // UTF-16 with no byte-order mark.
+        // A zero byte at the start means UTF-16 with no byte-order mark, which is not supported.
         .filter(|text| !text.chars().take(2).any(|letter| letter == '\0'))
         .context("it is not UTF-8 text. Save the notebook or .rs file as UTF-8")?;
     ensure!(

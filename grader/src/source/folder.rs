@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// A real one has four, of a few kilobytes each.
+/// A real program has about four files, of a few kilobytes each.
 const MAX_FILES: usize = 500;
 const MAX_BYTES: u64 = 8 << 20;
 
@@ -13,10 +13,10 @@ pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
 #[derive(Clone)]
 pub struct Folder {
-    /// The program's root, among the files.
+    /// The path of the program's `main.rs`, which is one of the files.
     pub main: PathBuf,
     pub files: Files,
-    /// Where it is on disk. A class's submissions have no such place.
+    /// Where the folder is on disk. It is `None` for a submission that came from an archive.
     pub place: Option<PathBuf>,
 }
 
@@ -27,7 +27,7 @@ impl Folder {
     }
 }
 
-/// The paths inside `folder`, without what is built or hidden.
+/// The files inside `folder`, leaving out hidden files and build output.
 pub fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     let mut bytes = 0;

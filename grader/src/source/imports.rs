@@ -2,7 +2,7 @@
 
 use syn::UseTree;
 
-/// Each name gets its own copy of the path, so a longer one is left in one piece.
+/// An import with a longer path is not taken apart, because each name would get a copy of the path.
 const MAX_PATH_BYTES: usize = 500;
 
 /// The name that an import binds, if any, and its code.

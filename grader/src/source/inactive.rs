@@ -1,14 +1,14 @@
-//! Functions that are written where they don't count, so that a verdict can say so.
+//! Finds functions in Markdown cells and in comments, so that a verdict can say why they do not count.
 
 use super::item::MAX_ITEMS;
 use super::notebook::SavedCell;
 use super::recovery::declared_name;
 use std::collections::HashMap;
 
-/// By a function's name, where it is and what to do about that.
+/// Maps each such function's name to a message that says where it is and what to do.
 pub(super) fn in_cells(cells: &[SavedCell]) -> HashMap<String, String> {
     let found = cells.iter().zip(1..).flat_map(|(cell, number)| {
-        // A fence in prose holds an example.
+        // Code between ``` fences is an example in the lesson's text, and not the learner's answer.
         let unfenced = cell.source.split("```").step_by(2).flat_map(str::lines);
         unfenced.filter_map(move |line| {
             let code = line.trim_start_matches([' ', '\t', '/', '*']);

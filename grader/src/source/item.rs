@@ -3,7 +3,7 @@
 use crate::report::Place;
 use crate::text::one_line;
 
-/// A worked unit has about ten.
+/// The most items that a submission may have. A finished unit has about ten.
 pub(super) const MAX_ITEMS: usize = 2_000;
 
 /// A run of code that is accepted or refused as one: a notebook's cell, or a `.rs` file.
@@ -16,16 +16,16 @@ pub struct Cell {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
-    /// First, because a macro must come before its uses.
+    /// A `macro_rules!` definition. It sorts first, because a macro must come before its uses.
     Macro,
-    /// Always compiled: a trait or a glob is used without being named.
+    /// A `use` item. It is always compiled, since a trait or a glob is used without being named.
     Import,
-    /// Compiled when something that is compiled names it.
+    /// A function, type, constant or module. It is compiled if other compiled code names it.
     Named,
-    /// An `impl` block, which comes along with any of its `names`. In a `.rs` file also a macro
-    /// call, which has none and always comes along.
+    /// An `impl` block, which is compiled whenever one of its `names` is needed. A macro call in a
+    /// `.rs` file also has this kind. It has no names, and is always compiled.
     Attachment,
-    /// Text that `syn` could not parse. The compiler gets the last word on it.
+    /// Text that `syn` could not parse. The compiler decides whether it is an error.
     Unparsed,
     /// A notebook's cell with a syntax error, from the item that has the error. It replaces
     /// nothing, and is compiled only to get the compiler's message.
@@ -37,7 +37,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub kind: Kind,
-    /// Its own name first. A trait's methods follow, since a caller need not name the trait.
+    /// The item's own name comes first. A trait's methods follow, since a caller need not name the trait.
     pub names: Vec<String>,
     /// A later item with the same key replaces this one, unless they are attachments.
     pub key: String,
@@ -46,7 +46,8 @@ pub struct Item {
     pub cell: usize,
     pub label: String,
     pub first_line: usize,
-    /// What an `impl` block provides, which no other may: `List::len`, or `Display for List`.
+    /// What an `impl` block provides, such as `List::len` or `Display for List`. No two blocks that
+    /// provide the same thing can be compiled together.
     pub(crate) provides: Vec<String>,
 }
 
@@ -76,7 +77,8 @@ impl Item {
         matches!(self.kind, Kind::BrokenItem | Kind::BrokenStatement)
     }
 
-    /// Whether the kernel's `live` came from this item. It drops the comments that open a cell.
+    /// Whether the kernel's item `live` came from this one. Only the ends are compared, because the
+    /// kernel drops the comments at the top of a cell.
     pub fn ran_as(&self, live: &Item) -> bool {
         self.key == live.key && self.code.ends_with(&live.code)
     }

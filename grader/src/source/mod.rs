@@ -1,4 +1,11 @@
-//! A learner's file, read into the items that its functions are compiled from.
+//! Reads a learner's file, notebook or folder into a [`Submission`], without running any of it.
+//!
+//! A notebook's code cells are parsed with `syn`. Their items, such as functions, types and imports,
+//! are kept with their cell and line, and their statements are dropped. Text that does not parse is
+//! kept too, so that the compiler can explain the mistake.
+//!
+//! The input may come from anyone, so its size and its depth of nesting are limited. Content that
+//! cannot be read is not an `Err`. It becomes a submission that fails every check with the reason.
 
 mod describe;
 mod file;

@@ -13,7 +13,7 @@ pub struct Notebook {
 }
 
 pub struct SavedCell {
-    /// `code`, `markdown` or `raw`, as a rule.
+    /// Usually `code`, `markdown` or `raw`.
     pub cell_type: String,
     pub source: String,
     /// The plain text of each value or display. What was printed is left out.
@@ -30,7 +30,7 @@ pub fn parse(bytes: &[u8]) -> Result<Notebook> {
         None => sheets
             .iter()
             .filter_map(|sheet| sheet.get("cells").list())
-            .collect::<Vec<_>>(),
+            .collect(),
     };
     if lists.is_empty() {
         return Err(not_a_notebook("its JSON has no list of cells"));

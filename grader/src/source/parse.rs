@@ -2,7 +2,7 @@
 
 use super::item::{Cell, Item, MAX_ITEMS};
 use super::recovery;
-use super::syntax::{self, Fault};
+use super::syntax::{self, ParseError};
 use crate::text::words;
 use anyhow::{Result, anyhow, ensure};
 
@@ -22,10 +22,10 @@ pub(super) fn items(cells: &[Cell], is_notebook: bool) -> Result<Vec<Item>> {
             };
             match syntax::parse(&whole, is_notebook) {
                 Ok(found) => items.extend(found),
-                Err(Fault::Syntax(rest)) if is_notebook => {
+                Err(ParseError::Syntax(rest)) if is_notebook => {
                     items.extend(recovery::broken_cell(whole, rest))
                 }
-                Err(_) => items.extend(recovery::salvage(&whole, is_notebook)),
+                Err(_) => items.extend(recovery::split_into_items(&whole, is_notebook)),
             }
             ensure!(
                 items.len() <= MAX_ITEMS,

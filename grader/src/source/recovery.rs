@@ -1,16 +1,16 @@
-//! What can be said of code that doesn't parse.
+//! Guesses the items in code that does not parse, from its keywords and its indentation.
 
 use super::item::{Item, Kind, MAX_ITEMS};
 use super::syntax::parse;
 use crate::text::words;
 use std::collections::BTreeSet;
 
-const NAMING: [&str; 9] = [
+const NAMING_KEYWORDS: [&str; 9] = [
     "fn", "struct", "enum", "union", "const", "static", "type", "trait", "mod",
 ];
 
 pub(super) fn starts_item(word: &str) -> bool {
-    NAMING.contains(&word) || ["use", "impl", "macro_rules", "extern"].contains(&word)
+    NAMING_KEYWORDS.contains(&word) || ["use", "impl", "macro_rules", "extern"].contains(&word)
 }
 
 /// The `name` in a line such as `pub fn name(`.
@@ -20,8 +20,8 @@ pub(super) fn declared_name(line: &str) -> Option<&str> {
     }
     let is_modifier = |word: &&str| ["pub", "crate", "super", "async", "unsafe"].contains(word);
     let mut rest = words(line).skip_while(is_modifier);
-    rest.next().filter(|word| NAMING.contains(word))?;
-    rest.find(|word| !NAMING.contains(word) && *word != "mut")
+    rest.next().filter(|word| NAMING_KEYWORDS.contains(word))?;
+    rest.find(|word| !NAMING_KEYWORDS.contains(word) && *word != "mut")
 }
 
 /// Every name that follows `fn` outside a comment, wherever it is in its line.
@@ -44,7 +44,8 @@ fn opens_item(line: &str) -> bool {
             .is_some_and(|word| word == "pub" || starts_item(word))
 }
 
-/// The kernel refuses such a cell whole. It matters only if it was meant to define something.
+/// Makes one item of a cell that has a syntax error, since the kernel refuses all of such a cell.
+/// Returns `None` if the cell was not meant to define anything.
 pub(super) fn broken_cell(whole: Item, faulty_statement: Option<usize>) -> Option<Item> {
     let declared = whole.code.lines().filter_map(declared_name);
     let names: BTreeSet<&str> = declared.chain(function_names(&whole.code)).collect();
@@ -66,9 +67,9 @@ pub(super) fn broken_cell(whole: Item, faulty_statement: Option<usize>) -> Optio
     })
 }
 
-/// Cuts code at its margin, so that an error stays with the item that it is in. In a notebook the
-/// pieces still fall together.
-pub(super) fn salvage(broken: &Item, is_notebook: bool) -> Vec<Item> {
+/// Splits code wherever an item starts at the left margin, so that an error affects only the item
+/// that it is in. In a notebook, the pieces of one cell are still refused together.
+pub(super) fn split_into_items(broken: &Item, is_notebook: bool) -> Vec<Item> {
     let mut items = Vec::new();
     for (first_line, code) in pieces(&broken.code) {
         let piece = Item {

@@ -11,7 +11,7 @@ use std::io::Read;
 use std::path::Path;
 
 const MAX_CODE_BYTES: usize = 1 << 20;
-/// Each item is compiled at its own line, below as many empty ones.
+/// Lines are limited because each item is compiled in a file that is padded down to its own line.
 const MAX_LINES: usize = 20_000;
 
 pub struct Submission {
@@ -21,7 +21,7 @@ pub struct Submission {
     pub items: Vec<Item>,
     /// The whole text, if this is a `.rs` file.
     pub file: Option<Item>,
-    /// For a program: the path of its `main.rs`, and all its files.
+    /// All of the files, if this is a program.
     pub folder: Option<folder::Folder>,
     /// Why this is neither Rust nor a notebook. Every check then fails with this message.
     pub unreadable: Option<String>,
@@ -33,7 +33,7 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// Fails only if the file can't be opened. What is wrong inside it is a verdict.
+    /// Reads a file. This fails only if it cannot be opened: bad contents are reported as a verdict.
     pub fn read(path: &Path, name: &str) -> Result<Submission> {
         let mut bytes = Vec::new();
         std::fs::File::open(path)
@@ -42,15 +42,14 @@ impl Submission {
         Ok(Submission::from_bytes(name, &bytes))
     }
 
-    /// A program's folder, with its root at `main`. One that is too large, or lacks that, is a verdict.
+    /// Reads a program's folder. If it is too large, or has no `main` file, that is the verdict.
     pub fn read_folder(folder: &Path, main: &Path, name: &str) -> Submission {
         match folder::read(folder) {
             Ok(files) => {
                 let mut submission = Submission::from_files(name, main, files);
-                submission
-                    .folder
-                    .iter_mut()
-                    .for_each(|own| own.place = Some(folder.into()));
+                if let Some(read) = &mut submission.folder {
+                    read.place = Some(folder.into());
+                }
                 submission
             }
             Err(error) => Submission::unreadable(name, format!("{error:#}")),
@@ -65,12 +64,13 @@ impl Submission {
                 files,
                 place: None,
             };
-            (submission.folder, submission.unreadable) = (Some(folder), None);
+            submission.folder = Some(folder);
+            submission.unreadable = None;
         }
         submission
     }
 
-    /// Goes by the contents, since files get renamed.
+    /// Reads a `.rs` file or a notebook. A notebook is recognised even if it has been renamed.
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Submission {
         Submission::parse(name, bytes)
             .unwrap_or_else(|error| Submission::unreadable(name, format!("{error:#}")))
@@ -132,27 +132,27 @@ impl Submission {
         self.name = saved.name.clone();
         self.file = None;
         self.inactive = saved.inactive.clone();
-        // A function that is saved as code has only not been run yet.
+        // A function that is saved in a code cell needs no advice: its cell has just not been run.
         self.inactive
             .retain(|name, _| saved.function(name).is_none());
         let declared_at = |item: &Item| item.place_of_function(item.own_name()).line;
-        let twins: Vec<_> = saved
+        let saved_items: Vec<_> = saved
             .items
             .iter()
-            .map(|twin| (twin, declared_at(twin)))
+            .map(|saved| (saved, declared_at(saved)))
             .collect();
         for item in &mut self.items {
-            let same = twins.iter().rfind(|(twin, _)| twin.ran_as(item));
-            let before_an_edit = twins.iter().rfind(|(twin, _)| twin.key == item.key);
+            let same = saved_items.iter().rfind(|(saved, _)| saved.ran_as(item));
+            let before_an_edit = saved_items.iter().rfind(|(saved, _)| saved.key == item.key);
             let name = one_line(item.own_name(), 100);
             (item.label, item.first_line) = match (same, before_an_edit) {
-                (Some((twin, line)), _) => {
+                (Some((saved, line)), _) => {
                     let above = declared_at(item) - item.first_line;
-                    (twin.label.clone(), line.saturating_sub(above).max(1))
+                    (saved.label.clone(), line.saturating_sub(above).max(1))
                 }
-                // What stands above it in the edited cell is unknown.
-                (None, Some((twin, _))) => (
-                    format!("{}, counting from the start of `{name}`", twin.label),
+                // The cell has been edited since it was saved, so the item's line in it is unknown.
+                (None, Some((saved, _))) => (
+                    format!("{}, counting from the start of `{name}`", saved.label),
                     1,
                 ),
                 (None, None) => (

@@ -11,18 +11,19 @@ const MAX_NESTING: usize = 2_000;
 /// `syn` takes quadratic time over a number. The longest `u128` is 128 binary digits.
 const MAX_NUMBER_BYTES: usize = 300;
 
-pub(super) enum Fault {
-    /// With the byte at which the faulty statement starts, unless brackets or quotes are unpaired.
+pub(super) enum ParseError {
+    /// A syntax error, with the byte at which its statement starts. That is unknown if brackets or
+    /// quotes are unpaired.
     Syntax(Option<usize>),
-    /// Perhaps sound, but not safe to parse.
-    TooMuch,
+    /// The code may be valid, but parsing it could take too long or overflow the stack.
+    TooComplex,
 }
 
-/// Stops soon after `MAX_ITEMS`.
-pub(super) fn parse(stretch: &Item, is_notebook: bool) -> Result<Vec<Item>, Fault> {
-    let tokens: TokenStream = stretch.code.parse().map_err(|_| Fault::Syntax(None))?;
-    if is_too_much(tokens.clone(), MAX_NESTING) {
-        return Err(Fault::TooMuch);
+/// Returns the items in `stretch`. It stops soon after `MAX_ITEMS`, which the caller reports.
+pub(super) fn parse(stretch: &Item, is_notebook: bool) -> Result<Vec<Item>, ParseError> {
+    let tokens: TokenStream = stretch.code.parse().map_err(|_| ParseError::Syntax(None))?;
+    if is_too_complex(tokens.clone(), MAX_NESTING) {
+        return Err(ParseError::TooComplex);
     }
     let cell_syntax = |input: ParseStream| {
         syn::Attribute::parse_inner(input)?;
@@ -30,7 +31,7 @@ pub(super) fn parse(stretch: &Item, is_notebook: bool) -> Result<Vec<Item>, Faul
     };
     let statements = cell_syntax.parse2(tokens.clone());
     let mut items = Vec::new();
-    for statement in statements.map_err(|_| Fault::Syntax(first_faulty_statement(tokens)))? {
+    for statement in statements.map_err(|_| ParseError::Syntax(first_faulty_statement(tokens)))? {
         if items.len() > MAX_ITEMS {
             break;
         }
@@ -82,8 +83,8 @@ fn first_faulty_statement(tokens: TokenStream) -> Option<usize> {
     start
 }
 
-/// A test, or one of the placeholders that `cells.py` gives the kernel. Such an item must not
-/// replace one that is built.
+/// Whether this is a test, or one of the placeholders that `cells.py` gives the kernel. Neither is
+/// compiled, so neither may replace an item of the same name.
 fn is_never_built(statement: &syn::Stmt) -> bool {
     let attributes = match statement {
         syn::Stmt::Item(syn::Item::Fn(item)) => &item.attrs,
@@ -101,13 +102,13 @@ fn is_never_built(statement: &syn::Stmt) -> bool {
 
 /// Whether there is a huge number, or more levels of nesting than `allowed`.
 /// Each token since the last `;` may have opened a level, as in `!!!!x`.
-fn is_too_much(tokens: TokenStream, allowed: usize) -> bool {
+fn is_too_complex(tokens: TokenStream, allowed: usize) -> bool {
     let mut depth = 0;
     tokens.into_iter().any(|token| {
         depth += 1;
         match token {
             _ if depth > allowed => true,
-            TokenTree::Group(group) => is_too_much(group.stream(), allowed - depth),
+            TokenTree::Group(group) => is_too_complex(group.stream(), allowed - depth),
             TokenTree::Literal(literal) => {
                 let text = literal.to_string();
                 text.len() > MAX_NUMBER_BYTES && text.starts_with(|c: char| c.is_ascii_digit())

@@ -21,7 +21,7 @@ pub struct Printed {
 
 pub(super) enum Event {
     Message(Report),
-    Late,
+    TimedOut,
     Flood,
     Garbled,
     Ended,
@@ -76,8 +76,8 @@ impl Child {
     }
 
     /// The time that it has lost to other programs since this was last asked.
-    pub fn take_held_up(&mut self) -> Duration {
-        std::mem::take(&mut self.usage.held_up)
+    pub fn take_time_lost(&mut self) -> Duration {
+        std::mem::take(&mut self.usage.time_lost)
     }
 
     /// For a process whose socket has closed.
@@ -117,12 +117,12 @@ impl Child {
             let was_due = self.deadline.left().is_zero();
             self.exchange()?;
             if was_due || self.usage.is_due() {
-                let held_up = self.usage.look([self.process.id()]);
-                self.deadline.excuse(held_up)?;
+                let time_lost = self.usage.sample([self.process.id()]);
+                self.deadline.excuse(time_lost)?;
             }
             let has_line = self.unread[searched..].contains(&b'\n');
             if was_due && !has_line && self.deadline.left().is_zero() {
-                return Ok(Event::Late);
+                return Ok(Event::TimedOut);
             }
         }
     }

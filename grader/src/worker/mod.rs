@@ -20,12 +20,12 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// For a function that has already run out of time once, so that its other checks end soon.
 pub const SHORT_TIME_LIMIT: Duration = Duration::from_millis(400);
 /// Not counted, so that many quick calls on a busy machine don't add up to the limit.
-const FREE_TIME_A_CALL: Duration = Duration::from_millis(50);
+const FREE_TIME_PER_CALL: Duration = Duration::from_millis(50);
 const TIME_TO_START: Duration = Duration::from_secs(60);
 const TIME_TO_REPORT: Duration = Duration::from_secs(3);
 /// What one call may print. Large arguments raise it, since debug lines may print every byte.
 const MAX_PRINTED_BYTES: usize = 1 << 20;
-const PRINTED_BYTES_AN_ARGUMENT_BYTE: usize = 100;
+const PRINTED_BYTES_PER_ARGUMENT_BYTE: usize = 100;
 /// How much of a process's past is kept, to be run again on the way to a crash.
 const MAX_HISTORY_BYTES: usize = 1 << 20;
 
@@ -44,7 +44,7 @@ pub struct Worker<'a> {
     /// What the last call printed.
     pub printed: Printed,
     /// How much of the last call's time was lost to other programs.
-    pub(crate) held_up: Duration,
+    pub(crate) time_lost: Duration,
     /// Once the code has been given a hidden input, no error quotes it and no line is looked for.
     pub(crate) has_seen_hidden: bool,
 }
@@ -60,7 +60,7 @@ impl<'a> Worker<'a> {
             spent: Duration::ZERO,
             overflows: HashMap::new(),
             printed: Printed::default(),
-            held_up: Duration::ZERO,
+            time_lost: Duration::ZERO,
             has_seen_hidden: false,
         }
     }
@@ -94,7 +94,7 @@ impl<'a> Worker<'a> {
                 // The second build is the grader's own work.
                 let building = Instant::now();
                 self.program.add_line_tables();
-                self.held_up += building.elapsed();
+                self.time_lost += building.elapsed();
                 self.find_line(stop, &history)?;
             }
             if stop.is_overflow() {
@@ -108,16 +108,16 @@ impl<'a> Worker<'a> {
     fn find_line(&mut self, stop: &mut Stop, history: &[(String, String)]) -> Result<()> {
         let mut again = Worker::new(self.program);
         for (index, (function, request)) in history.iter().enumerate() {
-            let is_endless = stop.is_late() && index + 1 == history.len();
+            let is_endless = stop.is_timeout() && index + 1 == history.len();
             again.set_time_limit(if is_endless {
                 SHORT_TIME_LIMIT
             } else {
                 self.limit
             });
             let outcome = again.send(function, request)?;
-            self.held_up += again.held_up;
+            self.time_lost += again.time_lost;
             if let Some(Err(second)) = outcome {
-                stop.learn_from(second);
+                stop.take_line_from(second);
                 break;
             }
         }
@@ -125,17 +125,17 @@ impl<'a> Worker<'a> {
     }
 
     fn send(&mut self, function: &str, request: &str) -> Result<Option<Outcome>> {
-        self.held_up = Duration::ZERO;
+        self.time_lost = Duration::ZERO;
         let mut child = match self.child.take() {
             Some(child) => child,
             None => self.start()?,
         };
-        let most_printed = MAX_PRINTED_BYTES + PRINTED_BYTES_AN_ARGUMENT_BYTE * request.len();
+        let most_printed = MAX_PRINTED_BYTES + PRINTED_BYTES_PER_ARGUMENT_BYTE * request.len();
         let mut stop = Stop::new(self.program.functions.get(function).cloned());
         let started = Instant::now();
         child.begin(
             request.into(),
-            self.limit.saturating_sub(self.spent) + FREE_TIME_A_CALL,
+            self.limit.saturating_sub(self.spent) + FREE_TIME_PER_CALL,
         );
         let returned = loop {
             match child.next(most_printed)? {
@@ -145,7 +145,7 @@ impl<'a> Worker<'a> {
                 }
                 Event::Message(Report::Returned(value)) => break Some(value),
                 Event::Message(report) => {
-                    if stop.hear(report, self.program) {
+                    if stop.record(report, self.program) {
                         if let Some(known) =
                             self.overflows.get(function).filter(|_| stop.is_overflow())
                         {
@@ -155,9 +155,9 @@ impl<'a> Worker<'a> {
                         child.wait_longer(TIME_TO_REPORT);
                     }
                 }
-                Event::Late | Event::Flood if stop.is_final() => break None,
-                event @ (Event::Late | Event::Flood) => {
-                    stop.decide(if matches!(event, Event::Late) {
+                Event::TimedOut | Event::Flood if stop.is_final() => break None,
+                event @ (Event::TimedOut | Event::Flood) => {
+                    stop.set_cause(if matches!(event, Event::TimedOut) {
                         Cause::Time
                     } else {
                         Cause::Flood
@@ -165,7 +165,7 @@ impl<'a> Worker<'a> {
                     child.ask_where(TIME_TO_REPORT);
                 }
                 Event::Garbled => {
-                    stop.decide(Cause::Garbled);
+                    stop.set_cause(Cause::Garbled);
                     break None;
                 }
                 Event::Ended if !stop.is_final() && child.was_killed() => {
@@ -174,12 +174,14 @@ impl<'a> Worker<'a> {
                 Event::Ended => break None,
             }
         };
-        let held_up = child.take_held_up();
-        self.held_up += held_up;
-        self.spent += started.elapsed().saturating_sub(FREE_TIME_A_CALL + held_up);
+        let time_lost = child.take_time_lost();
+        self.time_lost += time_lost;
+        self.spent += started
+            .elapsed()
+            .saturating_sub(FREE_TIME_PER_CALL + time_lost);
         self.printed = child.take_printed();
         if self.printed.bytes > most_printed {
-            stop.decide(Cause::Flood);
+            stop.set_cause(Cause::Flood);
         }
         match returned {
             Some(value) if !stop.is_final() => {
@@ -196,7 +198,7 @@ impl<'a> Worker<'a> {
         let mut child = Child::spawn(self.program)?;
         child.begin(Vec::new(), TIME_TO_START);
         let event = child.next(MAX_PRINTED_BYTES)?;
-        self.held_up = child.take_held_up();
+        self.time_lost = child.take_time_lost();
         match event {
             Event::Message(Report::Ready) => Ok(child),
             Event::Ended if child.was_killed() => Err(machine::killed("the answer's process")),

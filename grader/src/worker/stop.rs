@@ -1,4 +1,4 @@
-//! Why a function gave no answer, in words for the learner.
+//! Why a function stopped without returning a value, and how to tell the learner.
 
 use crate::compile::Program;
 use crate::machine;
@@ -7,6 +7,7 @@ use crate::text::one_line;
 use mcp_lab::ipc::harness::{Cause, Report};
 use std::mem::discriminant;
 
+/// A call that ended in a crash, a timeout or a `todo!()`.
 #[derive(Clone, Debug)]
 pub struct Stop {
     cause: Cause,
@@ -25,7 +26,7 @@ impl Stop {
         }
     }
 
-    /// A panic is not final, since the learner's code may catch it.
+    /// Whether the cause is settled. A panic is not final, since the learner's code may catch it.
     pub(super) fn is_final(&self) -> bool {
         !matches!(self.cause, Cause::Vanished | Cause::Panic(_))
     }
@@ -39,34 +40,37 @@ impl Stop {
         !self.is_exact && !matches!(self.cause, Cause::Vanished | Cause::Garbled)
     }
 
-    pub(super) fn is_late(&self) -> bool {
+    pub(super) fn is_timeout(&self) -> bool {
         self.cause == Cause::Time
     }
 
     /// Takes the line from a second run, if that stopped in the same way.
-    pub(super) fn learn_from(&mut self, again: Stop) {
+    pub(super) fn take_line_from(&mut self, again: Stop) {
         let is_alike = discriminant(&self.cause) == discriminant(&again.cause);
         if is_alike {
-            (self.place, self.is_exact) = (again.place, again.is_exact);
-        } else if self.is_late() && again.cause == Cause::Stdin {
+            self.place = again.place;
+            self.is_exact = again.is_exact;
+        } else if self.is_timeout() && again.cause == Cause::Stdin {
             *self = again;
         }
     }
 
-    pub(super) fn decide(&mut self, cause: Cause) {
+    pub(super) fn set_cause(&mut self, cause: Cause) {
         if !self.is_final() {
             self.cause = cause;
         }
     }
 
-    /// Takes in one of the harness's messages. True if that settled the cause.
-    pub(super) fn hear(&mut self, report: Report, program: &Program) -> bool {
+    /// Records one of the harness's messages. Returns true if that message settled the cause.
+    pub(super) fn record(&mut self, report: Report, program: &Program) -> bool {
         let was_final = self.is_final();
-        // A line that came with a panic, since caught, says nothing of a later stop.
+        // If an earlier panic was caught, its line is not the line of this new stop.
         self.is_exact &= !matches!(report, Report::Stopping(_));
         match report {
-            Report::Stopping(Cause::Panic(text)) => self.decide(Cause::Panic(one_line(&text, 200))),
-            Report::Stopping(cause) => self.decide(cause),
+            Report::Stopping(Cause::Panic(text)) => {
+                self.set_cause(Cause::Panic(one_line(&text, 200)))
+            }
+            Report::Stopping(cause) => self.set_cause(cause),
             Report::At { place, in_stdin } => {
                 self.is_exact = true;
                 self.place = program.place(&place).or(self.place.take());
@@ -99,8 +103,8 @@ impl Stop {
         matches!(&self.cause, Cause::Panic(text) if machine::shortage_in(text).is_some())
     }
 
-    /// The code chooses its message, its line and even its cause, and could spell out its arguments
-    /// in any of them. So a holdout's report, which may not quote it, has only the status.
+    /// Describes the stop. For a holdout, `may_quote` is false and only the status is given. The
+    /// code controls its message, its line and even its cause, and could leak an input through any.
     pub fn describe(&self, may_quote: bool) -> String {
         if !may_quote {
             return match self.status() {
@@ -128,8 +132,8 @@ impl Stop {
                 "crashed with a stack overflow".into(),
                 ". Does it call itself for ever?",
             ),
-            Cause::Memory(most) => (
-                format!("crashed with over {most} MB of memory in use"),
+            Cause::Memory(limit) => (
+                format!("crashed with over {limit} MB of memory in use"),
                 ". Does something grow without end?",
             ),
             Cause::Flood => (

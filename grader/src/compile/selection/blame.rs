@@ -1,24 +1,25 @@
-//! From one round of compiler errors to the items that are refused.
+//! Decides which items to refuse, after a run of the compiler has given errors.
 
-use super::{Selection, standing};
+use super::{Selection, in_effect};
 use crate::report::BuildError;
 use crate::source::Kind;
 use crate::text::words;
 use std::collections::{BTreeMap, HashSet};
 
-/// An item fails, perhaps only because later cells changed what some of its names mean.
-pub struct Doubt {
+/// An item that failed, perhaps only because a later cell changed the meaning of a name that it
+/// uses. It is compiled again without those later items before it is refused.
+pub struct Retrial {
     pub first_error: BuildError,
-    /// The items in the last of these are left out, to see whether that helps.
+    /// The sets of later items that are still to be left out. The last set is being tried now.
     pub trials: Vec<Vec<usize>>,
 }
 
 impl Selection<'_> {
     /// Takes note of one round's errors, by item.
     pub fn blame(&mut self, mut errors: BTreeMap<usize, BuildError>) {
-        // Other errors may be only the echo of a syntax error, or of an item left out on trial.
+        // Syntax errors and retrials are dealt with first, because they can cause the other errors.
         let comes_first = |index: &usize| {
-            self.items[*index].kind >= Kind::Unparsed || self.doubts.contains_key(index)
+            self.items[*index].kind >= Kind::Unparsed || self.retrials.contains_key(index)
         };
         let mut first: Vec<usize> = errors.keys().copied().filter(comes_first).collect();
         if first.is_empty() {
@@ -30,22 +31,25 @@ impl Selection<'_> {
         }
     }
 
-    /// The failing items that use nothing from another cell that fails, or else the first.
+    /// The failing items that use nothing from another failing cell, and so are at fault themselves.
+    /// If there are none, the first failing item is returned.
     fn independent(&self, failing: Vec<usize>) -> Vec<usize> {
         let cells: HashSet<usize> = failing.iter().map(|&i| self.items[i].cell).collect();
-        let mut sure = failing.clone();
-        sure.retain(|&index| {
+        let mut at_fault = failing.clone();
+        at_fault.retain(|&index| {
             let item = &self.items[index];
             let used: HashSet<&str> = words(&item.code).collect();
-            let mut suspects = (self.items.iter())
+            let mut suspects = self
+                .items
+                .iter()
                 .filter(|other| other.cell != item.cell && cells.contains(&other.cell));
             item.kind == Kind::Import
                 || !suspects.any(|other| other.names.iter().any(|name| used.contains(&**name)))
         });
-        if sure.is_empty() {
-            sure.extend(failing.first());
+        if at_fault.is_empty() {
+            at_fault.extend(failing.first());
         }
-        sure
+        at_fault
     }
 
     fn blame_one(&mut self, index: usize, error: BuildError) {
@@ -56,33 +60,33 @@ impl Selection<'_> {
             }
             return;
         }
-        let doubt = match self.doubts.remove(&index) {
-            Some(mut doubt) => {
-                doubt.trials.pop();
-                doubt
+        let retrial = match self.retrials.remove(&index) {
+            Some(mut retrial) => {
+                retrial.trials.pop();
+                retrial
             }
-            None => Doubt {
+            None => Retrial {
                 first_error: self.root_cause(error),
                 trials: self.trials(index),
             },
         };
-        if doubt.trials.is_empty() {
+        if retrial.trials.is_empty() {
             // Its exact copies would fail too, each in a round of its own.
             for copy in (0..=index).filter(|&i| self.items[i].code == item.code) {
-                self.refused.insert(copy, doubt.first_error.clone());
+                self.refused.insert(copy, retrial.first_error.clone());
             }
         } else {
-            self.doubts.insert(index, doubt);
+            self.retrials.insert(index, retrial);
         }
     }
 
-    /// What later cells define under the names that this item uses: each alone, then those that
-    /// replace something, then all.
+    /// The sets of later items to leave out, from among those that define a name that this item uses.
+    /// They are tried from the end: each item alone, then those that replace something, then all.
     fn trials(&self, index: usize) -> Vec<Vec<usize>> {
         let item = &self.items[index];
         let used: HashSet<&str> = words(&item.code).collect();
         // A method can be called without naming its type.
-        let repeated = standing::repeated_blocks(self.items);
+        let repeated = in_effect::repeated_blocks(self.items);
         let mut all = self.candidates();
         all.retain(|other| {
             let is_repeat = repeated.contains_key(other);
@@ -92,11 +96,11 @@ impl Selection<'_> {
                 && !self.targets.iter().any(|target| other.defines(target))
                 && !other.is_broken_cell()
         });
-        let earlier = self.items[..index].iter().filter_map(standing::slot);
+        let earlier = self.items[..index].iter().filter_map(in_effect::slot);
         let earlier: HashSet<_> = earlier.collect();
         let mut replacements = all.clone();
         replacements.retain(|other| {
-            let slot = standing::slot(&self.items[*other]);
+            let slot = in_effect::slot(&self.items[*other]);
             repeated.contains_key(other) || slot.is_some_and(|slot| earlier.contains(&slot))
         });
         let live = self.live();
@@ -108,7 +112,7 @@ impl Selection<'_> {
         trials
     }
 
-    /// "Cannot find `helper`" is no help when the cause is an error in `helper`.
+    /// Replaces an error such as "cannot find `helper`" with the error that got `helper` refused.
     fn root_cause(&self, error: BuildError) -> BuildError {
         let is_missing = |name: &String| {
             error.message.contains(&format!("`{name}`")) && self.definition(name).is_none()

@@ -5,7 +5,7 @@
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-/// The value of any other key is skipped.
+/// The keys whose values are kept. The value of any other key is skipped.
 const KEYS: [&str; 9] = [
     "cells",
     "cell_type",
@@ -19,7 +19,8 @@ const KEYS: [&str; 9] = [
     "code",
 ];
 
-/// A `serde_json::Value` would take 20 times the file's size in memory.
+/// The parts of a notebook's JSON that the grader needs. A whole `serde_json::Value` would take 20
+/// times the file's size in memory.
 pub(super) enum Json {
     /// A text, or a list of its lines.
     Text(String),

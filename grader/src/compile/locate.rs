@@ -1,28 +1,31 @@
 //! Finds the item behind an error that names none, such as the linker's or one in a `#[path]` file.
 
 use super::Target;
-use super::rustc::{Complaint, Site};
+use super::rustc::{Diagnostic, Site};
 use super::selection::Selection;
 use crate::source::Item;
 use crate::text::words;
 use anyhow::Result;
 
-/// Each costs a run of the compiler.
+/// Each module that is tried costs one run of the compiler.
 const MAX_MODULES_TRIED: usize = 8;
 
-/// Compiles each module alone, then each target, and gives the errors to the first that repeats them.
-pub fn place(
-    complaints: &mut [Complaint],
+/// Compiles each module alone, and then each target alone. The first one that gives the same
+/// errors again is recorded as their site.
+pub fn find_items(
+    diagnostics: &mut [Diagnostic],
     items: &[Item],
     selection: &Selection,
     targets: &[&Target],
-    compile: impl Fn(&[usize], &[&Target]) -> Result<Vec<Complaint>>,
+    compile: impl Fn(&[usize], &[&Target]) -> Result<Vec<Diagnostic>>,
 ) -> Result<()> {
-    if complaints.iter().any(|error| error.site != Site::Nowhere) {
+    if diagnostics.iter().any(|error| error.site != Site::Nowhere) {
         return Ok(());
     }
     let names: Vec<_> = targets.iter().map(|target| target.name.as_str()).collect();
-    let modules = (selection.to_compile(&names).into_iter())
+    let modules = selection
+        .to_compile(&names)
+        .into_iter()
         .filter(|&index| words(&items[index].code).any(|word| word == "mod"))
         .take(MAX_MODULES_TRIED)
         .map(|index| (index, vec![index], None));
@@ -33,10 +36,11 @@ pub fn place(
     for (index, chosen, target) in modules.chain(functions) {
         let alone = compile(&chosen, target.as_slice())?;
         let mut placed = false;
-        for error in complaints.iter_mut() {
+        for error in diagnostics.iter_mut() {
             if alone.iter().any(|again| again.message == error.message) {
                 let line = items[index].first_line;
-                (error.site, placed) = (Site::Item { index, line }, true);
+                error.site = Site::Item { index, line };
+                placed = true;
             }
         }
         if placed {

@@ -10,16 +10,17 @@ use mcp_lab::process::{ChildProcess, PipeError};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-/// Code is slowed when it loses at least this long, and `SLOWED_RATIO` times as long as it ran.
+/// Code counts as slowed if it loses at least this much time to other programs, and also loses
+/// `SLOWED_RATIO` times as long as it ran.
 const SLOWED_FOR: Duration = Duration::from_secs(1);
 const SLOWED_RATIO: u32 = 20;
-/// An endless loop that sleeps is slowed too, on a machine that is merely busy. Only with waits this
-/// long for each turn could right code use up a whole time limit.
-const HOPELESS_WAIT: Duration = Duration::from_millis(100);
+/// Right code can use up a whole time limit only if it waits this long for each turn on a processor.
+/// Being slowed is not enough, since on a busy machine an endless loop that sleeps is slowed too.
+const STARVED_WAIT: Duration = Duration::from_millis(100);
 
 /// A reason to think that the machine made a check fail, and not the code.
 #[derive(Clone, Copy)]
-pub(crate) enum Doubt {
+pub(crate) enum Suspicion {
     /// The code complained of a full disk or the like.
     Shortage,
     /// Something killed it, which may have been the code itself.
@@ -32,7 +33,7 @@ pub(crate) enum Doubt {
     Starved,
 }
 
-pub(super) struct Started<'a> {
+pub(super) struct Processes<'a> {
     program: &'a Program,
     children: HashMap<u32, ChildProcess>,
     usage: Usage,
@@ -40,21 +41,21 @@ pub(super) struct Started<'a> {
     kills_before: u64,
     /// Whether the driver was last told that a program had not yet answered, or not yet ended.
     is_awaited: bool,
-    doubt: Option<Doubt>,
-    /// Of the process that was closed last.
+    suspicion: Option<Suspicion>,
+    /// The stderr of the process that was closed last.
     pub stderr: String,
 }
 
-impl<'a> Started<'a> {
+impl<'a> Processes<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Started {
+        Processes {
             program,
             children: HashMap::new(),
             usage: Usage::start(),
             writes: Writes::default(),
             kills_before: os::kills_for_memory(),
             is_awaited: false,
-            doubt: None,
+            suspicion: None,
             stderr: String::new(),
         }
     }
@@ -75,7 +76,7 @@ impl<'a> Started<'a> {
             Ok(child) => {
                 let id = child.id();
                 self.children.insert(id, child);
-                self.look(meter);
+                self.sample(meter);
                 Ok(Ok(id))
             }
             Err(error) if machine::is_fault_message(&error.to_string()) => Err(machine::fault(
@@ -107,7 +108,7 @@ impl<'a> Started<'a> {
             let outcome = child.read(Instant::now() + deadline.next_wait());
             self.is_awaited = matches!(outcome, Err(PipeError::Deadline));
             if self.is_awaited {
-                deadline.excuse(self.look_if_due(meter))?;
+                deadline.excuse(self.sample_if_due(meter))?;
             }
             if !self.is_awaited || deadline.left().is_zero() || meter.overrun().is_some() {
                 return for_driver(outcome);
@@ -131,9 +132,9 @@ impl<'a> Started<'a> {
         Some(status?.code().unwrap_or(-1))
     }
 
-    /// Returns the steps that it took.
+    /// Ends a process, and returns the steps that were needed, such as closing its input.
     pub fn close(&mut self, id: u32, meter: &mut Meter) -> Vec<String> {
-        self.look(meter);
+        self.sample(meter);
         let Some(mut child) = self.children.remove(&id) else {
             return Vec::new();
         };
@@ -143,9 +144,9 @@ impl<'a> Started<'a> {
         let was_killed_by_us = steps.iter().any(|step| step.contains("SIGKILL"));
         let status = child.exit_status(Instant::now());
         if !was_killed_by_us && status.is_some_and(os::was_killed) {
-            self.doubt = Some(Doubt::Killed);
+            self.suspicion = Some(Suspicion::Killed);
         } else if machine::shortage_in(&self.stderr).is_some() {
-            self.doubt = Some(Doubt::Shortage);
+            self.suspicion = Some(Suspicion::Shortage);
         }
         steps
     }
@@ -157,36 +158,36 @@ impl<'a> Started<'a> {
         }
     }
 
-    /// Returns the time that the processes have lost to a busy machine since the last look.
-    pub fn look_if_due(&mut self, meter: &mut Meter) -> Duration {
+    /// Returns the time that the processes have lost to a busy machine since the last sample.
+    pub fn sample_if_due(&mut self, meter: &mut Meter) -> Duration {
         if self.usage.is_due() && !self.children.is_empty() {
-            self.look(meter)
+            self.sample(meter)
         } else {
             Duration::ZERO
         }
     }
 
-    fn look(&mut self, meter: &mut Meter) -> Duration {
-        let held_up = self.usage.look(self.children.keys().copied());
-        meter.excuse(held_up);
+    fn sample(&mut self, meter: &mut Meter) -> Duration {
+        let time_lost = self.usage.sample(self.children.keys().copied());
+        meter.excuse(time_lost);
         meter.running = self.usage.running;
         meter.count_writes(&mut self.writes, self.program);
-        held_up
+        time_lost
     }
 
-    pub fn doubt(&self, meter: &Meter) -> Option<Doubt> {
-        let held_up = self.usage.held_up;
-        let is_slowed = held_up > SLOWED_FOR
-            && held_up > self.usage.running * SLOWED_RATIO
-            && held_up * 3 > meter.elapsed();
+    pub fn suspicion(&self, meter: &Meter) -> Option<Suspicion> {
+        let time_lost = self.usage.time_lost;
+        let is_slowed = time_lost > SLOWED_FOR
+            && time_lost > self.usage.running * SLOWED_RATIO
+            && time_lost * 3 > meter.elapsed();
         if os::kills_for_memory() > self.kills_before {
-            Some(Doubt::OutOfMemory)
-        } else if is_slowed && self.is_awaited && self.usage.wait_for_a_turn() > HOPELESS_WAIT {
-            Some(Doubt::Starved)
+            Some(Suspicion::OutOfMemory)
+        } else if is_slowed && self.is_awaited && self.usage.average_wait() > STARVED_WAIT {
+            Some(Suspicion::Starved)
         } else if is_slowed {
-            self.doubt.or(Some(Doubt::Slowed))
+            self.suspicion.or(Some(Suspicion::Slowed))
         } else {
-            self.doubt
+            self.suspicion
         }
     }
 }
