@@ -8,7 +8,7 @@ use crate::compile::{Compiler, Program, ProgramBuilder, Target, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
 use crate::judge::judge;
 use crate::kit::Kit;
-use crate::parallel::parallel_map;
+use crate::parallel::{join, parallel_map};
 use crate::part::Part;
 use crate::report::{BuildError, LessonReport, Status};
 use crate::source::Submission;
@@ -37,20 +37,21 @@ pub struct Options {
     /// If a `.rs` file does not compile as a whole, still grade each function in it that does.
     /// Marks use this. `check LESSON` does not, because the real program needs the whole file.
     pub partial_credit: bool,
-    /// Start the compiler for the first submission at once, so that it loads while the checks are
-    /// being read. This is for a person who is waiting, and it does not work in a sandbox.
-    pub start_compiler_early: bool,
+    /// Somebody is waiting for one verdict. The compiler is then started at once, and the checks
+    /// are read by [`Grader::grade`] while it works. This does not work in a sandbox.
+    pub interactive: bool,
 }
 
 /// All of the checks of one lesson, ready to be run on any number of submissions.
 pub struct Exam<'a> {
     pub lesson: &'a Lesson,
-    /// One part for each exercise, in the lesson's order.
+    /// One part for each exercise, in the lesson's order. It is empty in an interactive exam.
     pub parts: Vec<Part>,
     pub seed: u64,
-    stop_early: bool,
-    partial_credit: bool,
-    /// An empty program whose compiler is already running, and waits for the first submission.
+    options: Options,
+    /// The functions that a submission must define.
+    targets: Vec<Target>,
+    /// In an interactive exam, an empty program whose compiler is waiting for the submission.
     started_early: Mutex<Option<Program>>,
     program_builder: ProgramBuilder,
 }
@@ -70,29 +71,41 @@ impl Grader {
         for name in &options.only {
             lesson.exercise(name)?;
         }
-        let mut started_early = None;
-        if options.start_compiler_early && lesson.package().is_none() {
-            started_early = Some(self.compiler(lesson).begin_early(self.kit.scratch()?)?);
-        }
         let exercises: Vec<&Exercise> = lesson
             .exercises
             .iter()
             .filter(|exercise| options.only.is_empty() || options.only.contains(&exercise.name))
             .collect();
+        let mut exam = Exam {
+            lesson,
+            parts: Vec::new(),
+            seed: options.seed,
+            options: options.clone(),
+            targets: Vec::new(),
+            started_early: Mutex::default(),
+            program_builder: ProgramBuilder::default(),
+        };
+        exam.options.interactive &= lesson.package().is_none();
+        if exam.options.interactive {
+            let program = self.compiler(lesson).begin_early(self.kit.scratch()?)?;
+            exam.started_early = Mutex::new(Some(program));
+            for exercise in exercises {
+                let target = Part::target(&self.kit, lesson, exercise)?;
+                exam.targets.extend(target);
+            }
+            return Ok(exam);
+        }
         let seed = options.holdouts.then_some(options.seed);
         // The first time, each exercise's holdouts take seconds to generate.
         let parts = parallel_map(&exercises, |exercise| {
             Part::gather(&self.kit, &self.toolchain, lesson, exercise, seed)
         });
-        Ok(Exam {
-            lesson,
-            parts: parts.into_iter().collect::<Result<_>>()?,
-            seed: options.seed,
-            stop_early: options.stop_early && lesson.staged,
-            partial_credit: options.partial_credit,
-            started_early: Mutex::new(started_early),
-            program_builder: ProgramBuilder::default(),
-        })
+        for part in parts {
+            let part = part?;
+            exam.targets.extend(part.target.clone());
+            exam.parts.push(part);
+        }
+        Ok(exam)
     }
 
     /// Reads the lesson's reference answers.
@@ -112,7 +125,18 @@ impl Grader {
     /// Grades one submission. Whatever is wrong with the submission is in the report. An `Err` is
     /// always a fault of the grader, the course or the machine.
     pub fn grade(&self, exam: &Exam, submission: &Submission) -> Result<LessonReport> {
-        let program = self.compile(exam, submission)?;
+        let (with_checks, program) = if exam.options.interactive {
+            let options = Options {
+                interactive: false,
+                ..exam.options.clone()
+            };
+            let read_checks = || self.exam(exam.lesson, &options);
+            let (with_checks, program) = join(read_checks, || self.compile(exam, submission));
+            (Some(with_checks?), program?)
+        } else {
+            (None, self.compile(exam, submission)?)
+        };
+        let exam = with_checks.as_ref().unwrap_or(exam);
         let mut report = exam.judge(&program, &submission.name)?;
         if program.functions.is_empty() {
             let note = self.wrong_lesson_note(exam.lesson, submission);
@@ -129,27 +153,23 @@ impl Grader {
             let scratch = self.kit.scratch()?;
             return builder.build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
-        let targets: Vec<Target> = exam
-            .parts
-            .iter()
-            .filter_map(|part| part.target.clone())
-            .collect();
+        let targets = &exam.targets;
         let mut compiler = self.compiler(lesson);
         let started_early = exam.started_early.lock().expect("no panic").take();
         let empty = match started_early {
             Some(program) => program,
             None => compiler.begin(self.kit.scratch()?),
         };
-        let mut program = compiler.build_as(&module_name(lesson), empty, submission, &targets)?;
+        let mut program = compiler.build_as(&module_name(lesson), empty, submission, targets)?;
 
         let is_one_file = compiler.whole_file && submission.file.is_some();
-        if exam.partial_credit
+        if exam.options.partial_credit
             && is_one_file
             && let Some(error) = exam.error_that_stops_everything(&program)
         {
             // Each item is now compiled apart from the others, as the cells of a notebook are.
             compiler.whole_file = false;
-            let by_items = compiler.build(self.kit.scratch()?, submission, &targets)?;
+            let by_items = compiler.build(self.kit.scratch()?, submission, targets)?;
             if !by_items.functions.is_empty() {
                 program = by_items;
             }
@@ -196,7 +216,12 @@ impl Exam<'_> {
     /// If the exam has holdouts, judge each program only once. The program may have saved hidden
     /// inputs in its folder, and a second run of the visible checks could then show them.
     pub fn judge(&self, program: &Program, file: &str) -> Result<LessonReport> {
-        let findings = judge(program, &self.parts, self.seed, self.stop_early)?;
+        assert!(
+            !self.options.interactive,
+            "an interactive exam has no checks until `Grader::grade` reads them"
+        );
+        let stop_early = self.options.stop_early && self.lesson.staged;
+        let findings = judge(program, &self.parts, self.seed, stop_early)?;
         let mut notes = findings.notes;
         if findings.printed_on_stdout && !self.lesson.is_notebook() {
             notes.push(PRINTLN_NOTE.into());
@@ -219,7 +244,7 @@ impl Exam<'_> {
     fn error_that_stops_everything(&self, program: &Program) -> Option<BuildError> {
         let mut errors = program.errors.iter();
         errors
-            .find(|error| !error.compiler.is_empty() && error.exercises.len() == self.parts.len())
+            .find(|error| !error.compiler.is_empty() && error.exercises.len() == self.targets.len())
             .cloned()
     }
 }

@@ -12,9 +12,9 @@ use crate::driver::{Driver, RunningDriver, Suspicion};
 use crate::part::Part;
 use crate::report::{CheckResult, Status};
 use crate::text::{json_list, one_line};
-use crate::worker::{Outcome, SHORT_TIME_LIMIT, TIME_LIMIT, Worker};
+use crate::worker::{Reply, SHORT_TIME_LIMIT, TIME_LIMIT, Worker};
 use crate::{machine, os};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use failure::{Failure, MAX_HINT_CHARS};
 use mcp_lab::ipc::driver::{self, Order};
 use std::thread;
@@ -253,20 +253,21 @@ impl<'a> Judge<'a> {
             .all(|result| result.status == Status::Passed)
     }
 
-    /// Calls a function once. Returns `None` if the arguments do not fit its signature.
+    /// Calls a function once. See [`Worker::call_expecting`] for `expected`.
     fn call(
         &mut self,
         function: &str,
         arguments: &str,
+        expected: Option<&str>,
         meter: &mut Meter,
-    ) -> Result<Option<Outcome>> {
-        let outcome = self.worker.call_if_it_fits(function, arguments)?;
+    ) -> Result<Reply> {
+        let reply = self.worker.call_expecting(function, arguments, expected)?;
         meter.excuse(self.worker.time_lost);
         self.found.printed_on_stdout |= self.worker.printed.on_stdout && !self.is_hidden;
         if self.printed.len() < PRINTED_BYTES_PER_CHECK {
             self.printed += &self.worker.printed.start;
         }
-        Ok(outcome)
+        Ok(reply)
     }
 
     fn run_cases(
@@ -281,9 +282,12 @@ impl<'a> Judge<'a> {
                 if let Some(overrun) = meter.overrun() {
                     return Ok(Some(overrun.into()));
                 }
-                let outcome = self
-                    .call(&part.name, case.args_as_json(), meter)?
-                    .with_context(|| check.misfit(rule, index, &target.signature))?;
+                let arguments = case.args_as_json();
+                let outcome = match self.call(&part.name, arguments, case.exact_result(), meter)? {
+                    Reply::AsExpected => continue,
+                    Reply::Finished(outcome) => outcome,
+                    Reply::Misfit => bail!(check.misfit(rule, index, &target.signature)),
+                };
                 let returned = outcome.as_ref().ok();
                 if returned.is_some_and(|value| mismatch(&case.returns(), value).is_none()) {
                     continue;
@@ -347,8 +351,8 @@ impl<'a> Judge<'a> {
             seed: self.seed,
         };
         let done = running.order(order, meter, &mut |arguments, meter| {
-            let outcome = self.call(&part.name, &json_list(arguments), meter)?;
-            let outcome = outcome.with_context(|| {
+            let reply = self.call(&part.name, &json_list(arguments), None, meter)?;
+            let outcome = reply.into_outcome().with_context(|| {
                 let name = &part.name;
                 format!("{source} calls `{name}` with arguments that don't fit its signature")
             })?;

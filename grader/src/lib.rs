@@ -39,7 +39,7 @@ pub mod kit;
 pub mod machine;
 pub mod os;
 pub mod package;
-mod parallel;
+pub mod parallel;
 pub mod part;
 pub mod records;
 pub mod report;

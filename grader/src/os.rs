@@ -154,8 +154,9 @@ fn thread_at(folder: &Path) -> Option<Thread> {
 
 /// How long the calling thread has waited for a processor. Zero on systems that don't say.
 pub fn own_time_queued() -> Duration {
-    let thread = thread_at(Path::new("/proc/thread-self"));
-    thread.unwrap_or_default().queued
+    let times = fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    let queued = times.split(' ').nth(1).and_then(|time| time.parse().ok());
+    Duration::from_nanos(queued.unwrap_or(0))
 }
 
 /// Raises the limit on open files, which many systems start at only 256 or 1,024.

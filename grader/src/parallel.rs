@@ -1,6 +1,15 @@
-//! Runs one function over a short list, on all of the processor's cores.
+//! Two small helpers that share work among the processor's cores.
 
 use std::thread;
+
+/// Runs `first` on a new thread and `second` on this one, and returns both results.
+pub fn join<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let thread = scope.spawn(first);
+        let second = second();
+        (thread.join().expect("the work does not panic"), second)
+    })
+}
 
 /// Like `items.iter().map(work).collect()`, but each core takes an equal share of the items.
 pub fn parallel_map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {

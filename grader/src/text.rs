@@ -43,8 +43,30 @@ pub fn nearest<'a>(typed: &str, candidates: impl Iterator<Item = &'a str>) -> Op
 /// The words in `code` that could be names. Strings and comments are included, because a format
 /// string can name a constant.
 pub fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
+    // `str::split` would be shorter, but it is ten times slower in an unoptimised build.
+    let bytes = code.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let mut start = at;
+        while at < bytes.len() {
+            let (is_in_word, width) = match bytes[at] {
+                b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => (true, 1),
+                0..=0x7f => (false, 1),
+                _ => {
+                    let character = code[at..].chars().next()?;
+                    (character.is_alphanumeric(), character.len_utf8())
+                }
+            };
+            if !is_in_word && at > start {
+                break;
+            }
+            at += width;
+            if !is_in_word {
+                start = at;
+            }
+        }
+        (at > start).then(|| &code[start..at])
+    })
 }
 
 pub fn checksum(bytes: impl AsRef<[u8]>) -> String {
@@ -57,4 +79,18 @@ pub fn require_version(what: &str, found: u64, newest_known: u64) -> Result<()> 
         "{what} has format version {found}, and this kit reads up to {newest_known}. Update the kit"
     );
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::words;
+
+    #[test]
+    fn words_are_runs_of_letters_digits_and_underscores_in_any_script() {
+        for code in ["", " ", "a", "fn a_1(é: 名)->✓b✓", "🦀🦀x y\u{a0}z9 "] {
+            let pieces = code.split(|c: char| !c.is_alphanumeric() && c != '_');
+            let expected: Vec<&str> = pieces.filter(|word| !word.is_empty()).collect();
+            assert_eq!(words(code).collect::<Vec<_>>(), expected);
+        }
+    }
 }

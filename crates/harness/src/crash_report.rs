@@ -18,8 +18,12 @@ static HAS_LINES: AtomicBool = AtomicBool::new(false);
 static BEGUN: AtomicBool = AtomicBool::new(false);
 
 pub fn send(report: &Report) {
+    send_line(&mcp_lab::ipc::encode(report));
+}
+
+pub fn send_line(line: &str) {
     if let Some(mut grader) = GRADER.get() {
-        let _ = grader.write_all(mcp_lab::ipc::encode(report).as_bytes());
+        let _ = grader.write_all(line.as_bytes());
     }
 }
 

@@ -1,4 +1,4 @@
-//! The generic part of the glue between a case's JSON and a learner's function.
+//! The functions that the generated glue calls, to read a case's arguments and to convert a result.
 
 use mcp_lab::prelude::Value;
 use mcp_lab::values::{FromJson, ToJson};
@@ -6,6 +6,16 @@ use mcp_lab::values::{FromJson, ToJson};
 /// Reads one argument. Returns `None` if it is missing, or has another type.
 pub fn argument<'a, T: FromJson<'a>>(given: &'a [Value], index: usize) -> Option<T> {
     T::from_json(given.get(index)?)
+}
+
+/// Borrows an argument of type `&Value`, which [`argument`] would have to copy.
+pub fn value_argument(given: &[Value], index: usize) -> Option<&Value> {
+    given.get(index)
+}
+
+/// Borrows an argument of type `&[Value]`, which [`argument`] would have to copy.
+pub fn list_argument(given: &[Value], index: usize) -> Option<&[Value]> {
+    Some(given.get(index)?.as_array()?)
 }
 
 /// Converts a result. It takes the value, so that the code that drops it is precompiled too.

@@ -8,19 +8,19 @@ mod crash_report;
 mod glue;
 mod memory;
 mod os;
-pub mod precompiled;
 
-use crash_report::{GRADER, send};
-use mcp_lab::ipc::harness::Report;
+use crash_report::{GRADER, send, send_line};
+use mcp_lab::ipc::harness::{Report, returned_line};
 use mcp_lab::prelude::Value;
 use std::io::{BufRead, BufReader, Write};
 
-pub use glue::{argument, returned};
+pub use glue::{argument, list_argument, returned, value_argument};
 
 /// Calls one function. `None` means that the arguments don't fit its signature.
 pub type Entry = fn(&[Value]) -> Option<Value>;
 
-/// Answers the grader's calls until it hangs up.
+/// Answers the grader's calls until it hangs up. The grader waits for each reply before it sends
+/// the next call.
 pub fn serve(entries: &[(&str, Entry)]) {
     let grader = GRADER.get_or_init(os::take_socket_from_stdin);
     os::end_with_parent();
@@ -37,7 +37,11 @@ pub fn serve(entries: &[(&str, Entry)]) {
         };
         // An unfinished `print!` line belongs to this call, not the next.
         let _ = std::io::stdout().flush();
-        send(&returned.map_or(Report::Misfit, Report::Returned));
+        match returned {
+            Some(value) => send_line(&returned_line(&value.to_string())),
+            None => send(&Report::Misfit),
+        }
+        os::wait_for_input(grader);
     }
     os::exit_now();
 }

@@ -82,6 +82,18 @@ pub fn take_socket_from_stdin() -> Socket {
     socket.expect("the grader's socket").into()
 }
 
+/// Sleeps until the socket has something to read. A plain `read` would wait too, but Linux also
+/// wakes it each time the grader takes a reply, which doubles the switches between processes.
+pub fn wait_for_input(socket: &Socket) {
+    let mut watched = libc::pollfd {
+        fd: socket.as_raw_fd(),
+        events: libc::POLLIN,
+        revents: 0,
+    };
+    // SAFETY: the pointer is to one live `pollfd`, and the count is one.
+    unsafe { libc::poll(&mut watched, 1, -1) };
+}
+
 /// Ends this process group soon after the grader ends, so that no endless loop is left running.
 pub fn end_with_parent() {
     let parent = std::os::unix::process::parent_id();

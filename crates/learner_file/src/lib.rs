@@ -88,7 +88,42 @@ impl LearnerFile<'_> {
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// Text from UTF-8 with or without a byte-order mark, or from the UTF-16 that Windows tools save.
+///
+/// `encoding_rs` does the same, but it would add seconds to a learner's first build.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!is_malformed).then(|| text.into())
+    let (utf16, to_unit): (_, fn([u8; 2]) -> u16) = match bytes {
+        [0xff, 0xfe, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => (rest, u16::from_be_bytes),
+        _ => return String::from_utf8(bytes.strip_prefix(BOM).unwrap_or(bytes).to_vec()).ok(),
+    };
+    let (pairs, []) = utf16.as_chunks() else {
+        return None;
+    };
+    let units: Vec<u16> = pairs.iter().copied().map(to_unit).collect();
+    String::from_utf16(&units).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn each_encoding_gives_the_same_text_and_damaged_text_gives_none() {
+        let text = "é 🦀";
+        let with_mark = format!("\u{feff}{text}");
+        let little: Vec<u8> = with_mark
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        let big: Vec<u8> = with_mark
+            .encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect();
+        for bytes in [text.as_bytes(), with_mark.as_bytes(), &little, &big] {
+            assert_eq!(decode(bytes).as_deref(), Some(text));
+            // Both cuts fall inside the last character.
+            assert_eq!(decode(&bytes[..bytes.len() - 1]), None);
+            assert_eq!(decode(&bytes[..bytes.len() - 2]), None);
+        }
+    }
 }

@@ -106,6 +106,11 @@ impl Case {
         serde_json::from_str(&self.args).expect("it was written from a list")
     }
 
+    /// The expected result as JSON text, unless it may hold a matcher such as `$contains`.
+    pub fn exact_result(&self) -> Option<&str> {
+        (!self.returns.contains('$')).then_some(&self.returns)
+    }
+
     pub fn returns(&self) -> Value {
         self.returns.parse().expect("it was written from a value")
     }

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use grader::compile::Program;
 use grader::course::Lesson;
 use grader::editor::Work;
+use grader::parallel::join;
 use grader::{Grader, Kit, LessonReport, Options, Submission};
 use serde::Serialize;
 use std::ffi::{OsStr, OsString};
@@ -120,15 +121,13 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         );
     }
     let options = Options {
-        start_compiler_early: true,
+        interactive: true,
         ..request.options.clone()
     };
-    // Somebody is waiting, so the checks and the submission are read at the same time.
-    let (submission, exam) = std::thread::scope(|scope| {
-        let exam = scope.spawn(|| grader.exam(lesson, &options));
-        let submission = submission(grader, lesson, request);
-        (submission, exam.join().expect("no panic"))
-    });
+    let (exam, submission) = join(
+        || grader.exam(lesson, &options),
+        || submission(grader, lesson, request),
+    );
     let submission = submission?;
     let mut report = grader.grade(&exam?, &submission)?;
     if request.from.is_none() && !request.solutions && !is_program {

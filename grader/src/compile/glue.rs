@@ -122,24 +122,28 @@ impl Target {
             }
         }
         for (index, kind) in self.parameter_types.iter().enumerate() {
-            let (owned, borrow) = match kind.strip_prefix('&') {
+            let (reader, borrow) = match kind.strip_prefix('&') {
+                Some("Value") => ("value_argument".into(), ""),
+                Some("[Value]") => ("list_argument".into(), ""),
                 Some(slice) if slice.starts_with('[') => {
-                    (format!("Vec<{}>", &slice[1..slice.len() - 1]), "&*")
+                    let item = &slice[1..slice.len() - 1];
+                    (format!("argument::<Vec<{item}>>"), "&*")
                 }
-                Some("str") | None => (kind.clone(), ""),
-                Some(inner) => (inner.into(), "&"),
+                Some("str") | None => (format!("argument::<{kind}>"), ""),
+                Some(inner) => (format!("argument::<{inner}>"), "&"),
             };
-            reads += &format!(
-                "let Some(a{index}) = argument::<{owned}>(given, {index}) else {{ return None }}; "
-            );
+            reads +=
+                &format!("let Some(a{index}) = {reader}(given, {index}) else {{ return None }}; ");
             passed.push(format!("{borrow}a{index}"));
         }
         let Target {
             name, return_type, ..
         } = self;
         let passed = passed.join(", ");
+        // A named function compiles faster than a closure.
         format!(
-            "(\"{name}\", |given| {{ {reads}returned::<{return_type}>(crate::{name}({passed})) }}),"
+            "(\"{name}\", {{ fn call(given: &[Value]) -> Option<Value> {{ \
+             {reads}returned::<{return_type}>(crate::{name}({passed})) }} call as __Entry }}),"
         )
     }
 }
@@ -164,7 +168,8 @@ pub fn module(targets: &[&Target]) -> String {
         .map(|target| target.entry(&mut converted))
         .collect();
     format!(
-        "use ::__harness::{{argument, returned}}; use ::mcp_lab::prelude::*; \
+        "use ::__harness::{{Entry as __Entry, argument, list_argument, returned, value_argument}}; \
+         use ::mcp_lab::prelude::*; \
          pub fn serve() {{ ::__harness::serve(&[\n{}\n]) }}\n",
         entries.join("\n")
     )

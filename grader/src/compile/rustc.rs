@@ -115,7 +115,7 @@ impl Rustc {
         let mut usage = Usage::start();
         let output = loop {
             match finished.recv_timeout(deadline.next_wait()) {
-                Err(RecvTimeoutError::Timeout) => deadline.excuse(usage.look([rustc.id()]))?,
+                Err(RecvTimeoutError::Timeout) => deadline.excuse(usage.sample([rustc.id()]))?,
                 output => break output.ok(),
             }
             if deadline.left().is_zero() {

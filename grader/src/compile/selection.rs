@@ -33,7 +33,6 @@ impl<'a> Selection<'a> {
             items,
             targets,
             refused: BTreeMap::new(),
-            /// Items that failed, and are being tried again without some later items.
             retrials: BTreeMap::new(),
             agrees_with_kernel: true,
         }

@@ -1,26 +1,34 @@
-//! The harness, its libraries and `std`, linked once into one file that every answer loads.
+//! Links the harness, its libraries and `std` once, into one file that every answer loads.
 //!
-//! Linking them into each answer would be a third of the time to a verdict.
+//! Linking them into each answer would take a third of the time to a verdict.
 
+use super::Toolchain;
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const SOURCE: &str = "pub use __harness::*; extern crate fastrand;";
+/// The library's root, from the top of the kit.
+const SOURCE: &str = "crates/harness/src/shared.rs";
 
-/// Where it is, in a toolchain's folder of libraries. Only Linux has one.
+/// The library's path in a toolchain's folder of libraries. It is built only on Linux.
 pub fn path(libraries: &Path) -> PathBuf {
     libraries.join("libshared.so")
 }
 
-/// `linking` is the compiler, told where the harness is.
-pub fn build(mut linking: Command, rustc: &Path, libraries: &Path) -> Result<()> {
-    mirror_sysroot(rustc, &libraries.join("sysroot"))?;
-    fs::write(libraries.join("shared.rs"), SOURCE)?;
-    let output = linking
+/// Builds the library from the crates that cargo has already built for `toolchain`.
+pub fn build(kit_root: &Path, toolchain: &Toolchain) -> Result<()> {
+    let libraries = &toolchain.libraries;
+    mirror_sysroot(&toolchain.rustc, &libraries.join("sysroot"))?;
+    // A build that was interrupted may have left an incomplete library.
+    let _ = fs::remove_file(path(libraries));
+    fs::copy(kit_root.join(SOURCE), libraries.join("shared.rs"))?;
+    let mut rustc = Command::new(&toolchain.rustc);
+    toolchain.link(&mut rustc, &["fastrand", "mcp_lab"]);
+    toolchain.add_extern(&mut rustc, "harness", "harness");
+    let output = rustc
         .args(["shared.rs", "--crate-type=dylib", "-Cstrip=debuginfo"])
-        // Its calls to itself then need no look-up each time that an answer starts.
+        // With this flag, the library's calls to itself are not looked up whenever an answer starts.
         .arg("-Clink-arg=-Wl,-Bsymbolic-functions")
         .current_dir(libraries)
         .output()?;
@@ -32,7 +40,7 @@ pub fn build(mut linking: Command, rustc: &Path, libraries: &Path) -> Result<()>
     Ok(())
 }
 
-/// What the compiler needs in order to link an answer to it.
+/// The compiler's arguments for linking an answer to the library.
 pub fn arguments(libraries: &Path) -> [String; 4] {
     [
         format!("--extern=__harness={}", path(libraries).display()),
@@ -43,8 +51,8 @@ pub fn arguments(libraries: &Path) -> [String; 4] {
     ]
 }
 
-/// Links to all of Rust's own library but `libstd.so`. Where the compiler can see that file it
-/// insists on using it, and its allocator would then escape the harness's cap on memory.
+/// Makes a folder of links to Rust's standard library, without `libstd.so`. If the compiler can see
+/// that file it always uses it, and allocations would then bypass the harness's limit on memory.
 fn mirror_sysroot(rustc: &Path, mirror: &Path) -> Result<()> {
     let printed = Command::new(rustc).arg("--print=target-libdir").output()?;
     let real = PathBuf::from(String::from_utf8(printed.stdout)?.trim_end());
@@ -54,7 +62,7 @@ fn mirror_sysroot(rustc: &Path, mirror: &Path) -> Result<()> {
         .map(|entry| entry.path())
         .collect();
     originals.retain(|file| file.is_file() && file.extension().is_none_or(|end| end != "so"));
-    // Where it is installed, the compiler's messages quote it.
+    // If the source of `std` is installed, the compiler's messages quote from it.
     originals.extend(Some(rustlib.join("src")).filter(|source| source.exists()));
     let _ = fs::remove_dir_all(mirror);
     for original in originals {

@@ -21,17 +21,18 @@ const SOURCES: [&str; 4] = ["mcp_lab", "crates/harness", "Cargo.toml", "Cargo.lo
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Toolchain {
-    /// The compiler itself, not rustup's stand-in for it.
+    /// The path of the real compiler. The `rustc` on the `PATH` is rustup's proxy, which is slower.
     pub rustc: PathBuf,
-    /// A folder with `libNAME.rlib` and perhaps `libNAME.rmeta` for each library, and the shared one.
+    /// A folder with `libNAME.rlib` and perhaps `libNAME.rmeta` for each library, and the shared library.
     pub libraries: PathBuf,
-    /// Changes when the compiler or the libraries' sources do.
+    /// A checksum that changes whenever the compiler or the libraries' sources do.
     pub stamp: String,
     #[serde(skip, default = "launcher::direct")]
     pub launcher: Arc<dyn Launcher>,
 }
 
 impl Toolchain {
+    /// Finds the libraries that were built before, or builds them if they are missing or stale.
     pub fn prepare(kit: &Kit) -> Result<Toolchain> {
         let folder = kit.build_folder("libraries")?;
         let record = folder.join("toolchain.json");
@@ -56,10 +57,10 @@ impl Toolchain {
 
     fn build(kit: &Kit, folder: &Path) -> Result<Toolchain> {
         let rustc = find_rustc(&kit.root)?;
-        // Named by a program and not as a package, it shares its crates with the build of `check`.
+        // With `--bin`, cargo chooses the same features as for `check`, and so reuses its crates.
         let build = cargo_build(kit, &["--bin", "empty-answer"])?;
         let stamp = stamp(kit, &rustc);
-        // Copies, because cargo may rebuild its own files while an answer is being linked.
+        // The files are copied, because cargo may rebuild its own files while an answer is being linked.
         let libraries = folder.join(&stamp);
         fs::create_dir_all(&libraries)?;
         for (name, file) in build.libraries() {
@@ -73,11 +74,7 @@ impl Toolchain {
             launcher: launcher::direct(),
         };
         if cfg!(all(target_os = "linux", target_env = "gnu")) {
-            // A build that was interrupted may have left one.
-            let _ = fs::remove_file(toolchain.shared_library());
-            let mut linking = Command::new(&toolchain.rustc);
-            toolchain.link(&mut linking, &["fastrand", "harness"]);
-            shared_library::build(linking, &toolchain.rustc, &toolchain.libraries)?;
+            shared_library::build(&kit.root, &toolchain)?;
         }
         Ok(toolchain)
     }
@@ -87,7 +84,7 @@ impl Toolchain {
         shared_library::path(&self.libraries)
     }
 
-    /// `rustc`, told where the named libraries are.
+    /// A `rustc` command, made by the launcher, that may use the named libraries.
     pub fn command(&self, libraries: &[&str], scratch: &Path) -> Result<Command> {
         let mut rustc = self
             .launcher
@@ -96,21 +93,27 @@ impl Toolchain {
         Ok(rustc)
     }
 
+    /// Adds the arguments that let `rustc` find the named libraries.
     pub(crate) fn link(&self, rustc: &mut Command, libraries: &[&str]) {
         rustc.args(["--edition", "2024"]);
         rustc.arg(format!("-Ldependency={}", self.libraries.display()));
         for &name in libraries {
-            if name == "harness" && self.shared_library().exists() {
+            if name != "harness" {
+                self.add_extern(rustc, name, name);
+            } else if self.shared_library().exists() {
                 rustc.args(shared_library::arguments(&self.libraries));
-                continue;
+            } else {
+                // A real program has no harness, so an answer must not find one by that name.
+                self.add_extern(rustc, name, "__harness");
             }
-            // A real program has no harness, so an answer must not find one by that name.
-            let known_as = if name == "harness" { "__harness" } else { name };
-            for kind in LIBRARY_KINDS {
-                let file = self.libraries.join(format!("lib{name}.{kind}"));
-                if file.exists() {
-                    rustc.arg(format!("--extern={known_as}={}", file.display()));
-                }
+        }
+    }
+
+    pub(super) fn add_extern(&self, rustc: &mut Command, library: &str, known_as: &str) {
+        for kind in LIBRARY_KINDS {
+            let file = self.libraries.join(format!("lib{library}.{kind}"));
+            if file.exists() {
+                rustc.arg(format!("--extern={known_as}={}", file.display()));
             }
         }
     }
@@ -153,7 +156,7 @@ fn stamp(kit: &Kit, rustc: &Path) -> String {
     fingerprint(sources.chain([rustc.into()]).collect())
 }
 
-/// Changes when any file at or below these paths does.
+/// A checksum of the name, size and time of every file at or below these paths.
 pub fn fingerprint(mut waiting: Vec<PathBuf>) -> String {
     let mut facts = Vec::new();
     while let Some(path) = waiting.pop() {

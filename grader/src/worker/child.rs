@@ -4,7 +4,6 @@ use crate::compile::Program;
 use crate::os::{self, Socket};
 use crate::usage::{Deadline, Usage};
 use anyhow::{Context, Result};
-use mcp_lab::ipc::{self, harness::Report};
 use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::process;
 use std::time::Duration;
@@ -12,18 +11,23 @@ use std::time::Duration;
 const MAX_MESSAGE_BYTES: usize = 2 << 20;
 const PRINTED_BYTES_KEPT: usize = 2_000;
 
+/// What the code printed, on stdout and stderr together.
 #[derive(Clone, Default)]
 pub struct Printed {
+    /// The first `PRINTED_BYTES_KEPT` bytes.
     pub start: String,
     pub bytes: usize,
     pub on_stdout: bool,
 }
 
 pub(super) enum Event {
-    Message(Report),
+    /// One line from the harness.
+    Line(Vec<u8>),
     TimedOut,
+    /// The code has printed too much.
     Flood,
-    Garbled,
+    /// A line from the harness is too long to be read.
+    Overlong,
     Ended,
 }
 
@@ -33,6 +37,8 @@ pub(super) struct Child {
     streams: [Option<Socket>; 3],
     unsent: Vec<u8>,
     unread: Vec<u8>,
+    /// Space for one read, which is kept so that it need not be cleared for every call.
+    buffer: Vec<u8>,
     printed: Printed,
     deadline: Deadline,
     usage: Usage,
@@ -59,6 +65,7 @@ impl Child {
             streams,
             unsent: Vec::new(),
             unread: Vec::new(),
+            buffer: vec![0; 1 << 16],
             printed: Printed::default(),
             deadline: Deadline::after(Duration::ZERO),
             usage: Usage::start(),
@@ -66,6 +73,7 @@ impl Child {
         })
     }
 
+    /// Queues a request, and starts the time that the process has to answer it.
     pub fn begin(&mut self, request: Vec<u8>, time: Duration) {
         self.unsent = request;
         self.wait_longer(time);
@@ -80,7 +88,7 @@ impl Child {
         std::mem::take(&mut self.usage.time_lost)
     }
 
-    /// For a process whose socket has closed.
+    /// Whether the process was killed from outside. Ask this only after its socket has closed.
     pub fn was_killed(&mut self) -> bool {
         os::last_status(&mut self.process).is_some_and(os::was_killed)
     }
@@ -96,24 +104,25 @@ impl Child {
         std::mem::take(&mut self.printed)
     }
 
-    pub fn next(&mut self, most_printed: usize) -> Result<Event> {
+    /// Sends what is queued, and waits until there is something to report.
+    pub fn next(&mut self, max_printed: usize) -> Result<Event> {
         let mut searched = 0;
         loop {
             if self.unread[searched..].contains(&b'\n') {
                 let mut line = Vec::new();
                 self.unread.as_slice().read_until(b'\n', &mut line)?;
                 self.unread.drain(..line.len());
-                return Ok(ipc::decode(&line).map_or(Event::Garbled, Event::Message));
+                return Ok(Event::Line(line));
             }
             searched = self.unread.len();
             if searched > MAX_MESSAGE_BYTES {
-                return Ok(Event::Garbled);
+                return Ok(Event::Overlong);
             } else if self.streams[0].is_none() {
                 return Ok(Event::Ended);
-            } else if self.printed.bytes > most_printed && !self.asked_where {
+            } else if self.printed.bytes > max_printed && !self.asked_where {
                 return Ok(Event::Flood);
             }
-            // Reading comes before the verdict, in case it was the grader that was held up.
+            // The streams are read once more after the deadline, in case the grader itself was late.
             let was_due = self.deadline.left().is_zero();
             self.exchange()?;
             if was_due || self.usage.is_due() {
@@ -145,11 +154,11 @@ impl Child {
             writable,
             left,
         );
-        let mut buffer = [0; 1 << 16];
-        // The socket comes first, so that whatever was printed before a reply is read with it.
+        let buffer = &mut self.buffer[..];
+        // The socket is read first, so that all that was printed before a reply is read with it.
         for (index, slot) in self.streams.iter_mut().enumerate() {
             let Some(stream) = slot else { continue };
-            match stream.read(&mut buffer) {
+            match stream.read(buffer) {
                 Err(error)
                     if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 Ok(0) | Err(_) => *slot = None,

@@ -39,5 +39,10 @@ pub enum Cause {
     Vanished,
 }
 
+/// The line for [`Report::Returned`], made from the value's JSON text without copying the value.
+pub fn returned_line(json: &str) -> String {
+    format!("{{\"Returned\":{json}}}\n")
+}
+
 crate::json_enum!(Report { Ready, Returned(value), Misfit, Stopping(cause), At { place, in_stdin } });
 crate::json_enum!(Cause { Panic(text), Exit, Abort, Stack, Memory(most), Time, Stdin, Flood, Garbled, Vanished });

@@ -32,10 +32,13 @@ pub(super) enum Json {
 
 impl Json {
     pub fn parse(text: &str) -> serde_json::Result<Json> {
-        let standard = standardise(text.into());
-        let mut input = serde_json::Deserializer::from_slice(&standard);
-        let json = Reader { key: "" }.deserialize(&mut input)?;
-        input.end().map(|()| json)
+        let read = |bytes: &[u8]| {
+            let mut input = serde_json::Deserializer::from_slice(bytes);
+            let json = Reader { key: "" }.deserialize(&mut input)?;
+            input.end().map(|()| json)
+        };
+        // Nearly every notebook is standard JSON, and is spared the slow pass over its bytes.
+        read(text.as_bytes()).or_else(|_| read(&standardise(text.into())))
     }
 
     /// Of two equal keys, the last counts.
