@@ -2,7 +2,7 @@
 //! a field may be added but never renamed or removed.
 
 use mcp_lab::driver::Line;
-use mcp_lab::notebook::{Panel, evidence};
+use mcp_lab::notebook::{Panel, failure_diagram};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -131,7 +131,7 @@ pub fn diagram(messages: &[WireMessage], note: &str) -> Panel {
         head: message.head.clone(),
         text: message.text.clone(),
     };
-    evidence(&messages.iter().map(line).collect::<Vec<_>>(), note)
+    failure_diagram(&messages.iter().map(line).collect::<Vec<_>>(), note)
 }
 
 /// Why some functions could not be run at all.

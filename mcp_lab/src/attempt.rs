@@ -1,44 +1,47 @@
-//! Runs a learner's function inside a real program, which must outlive its panic or endless loop.
+//! Runs a learner's function inside a real program, which must survive a panic or an endless loop.
 //!
-//! A thread can't be stopped from outside. So the function runs on a helper thread, and one that
-//! doesn't come back is left to spin until the program ends.
+//! A thread cannot be stopped from outside. So the function runs on a helper thread, and if it does
+//! not return in time, that thread is left running until the program ends.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-/// A sound function takes well under a millisecond.
+/// The usual time limit for one call. A correct function takes well under a millisecond.
 pub const TIME_LIMIT: Duration = Duration::from_secs(5);
 
-/// Ends each report of a function that was given up on, so that a grader can tell one.
+/// The last words of every report of a timeout. The grader recognises a timeout by them.
 pub const LOOK_FOR_A_LOOP: &str = "Look for a loop that never ends";
 
-/// Each keeps a processor busy, so after this many the function is not run again.
+/// A thread that is left running keeps a processor busy. So a function that has timed out this many
+/// times is not run again.
 const MAX_LOOPS: usize = 3;
 
-/// As much as a main thread has.
+/// The helper thread gets as much stack as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
 type Job = Box<dyn FnOnce() + Send>;
 
+/// The function's name, once for each thread that was left running.
 static LOOPING: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 thread_local! {
-    /// Kept between calls, so that the learner's own thread-local values last.
+    /// The helper thread is kept between calls, so that the learner's thread-local values last.
     static HELPER: Cell<Option<mpsc::Sender<Job>>> = const { Cell::new(None) };
 }
 
 /// Why a function returned nothing.
 #[derive(Debug, PartialEq)]
 pub enum Stopped {
-    /// With the panic's message.
+    /// It panicked with this message.
     Panicked(String),
-    /// With words that follow the function's name in a sentence.
+    /// It timed out, or could not be run. The text is written to follow the function's name.
     GivenUp(String),
 }
 
-/// What the function called `name` returns, if it does so within `limit`.
+/// Runs `function`, and returns its result if that comes within `limit`. Timeouts are counted under
+/// `name`.
 pub fn attempt<T: Send + 'static>(
     name: &str,
     limit: Duration,

@@ -1,14 +1,18 @@
-//! Builds parts of the kit. Every path comes from cargo's report, since its folders' layout changes.
+//! Builds parts of the kit with cargo, and finds the files that cargo made.
+//!
+//! Every path is read from cargo's JSON report. None is guessed, because the layout of `target/`
+//! depends on cargo's version and on the user's settings.
 
 use serde_json::Value;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-/// A newer cargo leaves a library's metadata out of its `.rlib`, and the compiler then needs both.
+/// The extensions of a compiled library's files. A newer cargo leaves the metadata out of the
+/// `.rlib`, and the compiler then needs both files.
 pub const LIBRARY_KINDS: [&str; 2] = ["rlib", "rmeta"];
 
-/// The cargo that started this program, or else the one on the `PATH`.
+/// A command for the cargo that started this program, or else for the one on the `PATH`.
 pub fn cargo() -> Command {
     Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
 }
@@ -21,7 +25,8 @@ pub struct Build {
 }
 
 impl Build {
-    /// Runs `cargo build` with these arguments. Code that doesn't compile is an error.
+    /// Runs `cargo build` with these arguments in the folder `kit`. It returns an error if the code
+    /// does not compile.
     pub fn run(kit: &Path, arguments: &[&str]) -> io::Result<Build> {
         let build = Build::attempt(kit, arguments)?;
         if build.output.status.success() {
@@ -38,7 +43,8 @@ impl Build {
         )))
     }
 
-    /// The same, but it fails only if cargo can't be started.
+    /// Runs `cargo build` as [`Build::run`] does, but returns an error only if cargo cannot be
+    /// started. Use [`Build::errors`] to see what did not compile.
     pub fn attempt(kit: &Path, arguments: &[&str]) -> io::Result<Build> {
         let mut cargo = cargo();
         cargo.args(["build", "--quiet", "--message-format=json"]);
@@ -61,80 +67,78 @@ impl Build {
 
     /// The path of the program called `name`.
     pub fn program(&self, name: &str) -> io::Result<PathBuf> {
-        let mut named = (self.messages.iter()).filter(|made| made["target"]["name"] == name);
-        let path = named.find_map(|made| made["executable"].as_str());
-        path.map(PathBuf::from)
+        self.executable(|target| target["name"] == name)
             .ok_or_else(|| io::Error::other(format!("cargo built no `{name}`")))
     }
 
-    /// The path of the program whose root is the file `source`.
+    /// The path of the program whose `main` is in the file `source`, such as `src/main.rs`.
     pub fn program_of(&self, source: &str) -> Option<PathBuf> {
-        let is_its = |made: &&Value| {
-            made["target"]["src_path"]
-                .as_str()
-                .is_some_and(|path| Path::new(path).ends_with(source))
-        };
-        self.messages
-            .iter()
-            .filter(is_its)
-            .find_map(|made| Some(made["executable"].as_str()?.into()))
-    }
-
-    /// Every file that was needed, with the name of its crate.
-    pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
-        self.messages.iter().flat_map(|made| {
-            let name = made["target"]["name"].as_str().unwrap_or_default();
-            let files = made["filenames"].as_array().into_iter().flatten();
-            (files.filter_map(Value::as_str)).map(move |file| (name, Path::new(file)))
+        self.executable(|target| {
+            let path = target["src_path"].as_str();
+            path.is_some_and(|path| Path::new(path).ends_with(source))
         })
     }
 
-    /// The files of the library `name`, as programs link it. A macro may need a second build of it,
-    /// and only its features tell the two apart.
+    /// The first program that cargo made for a target that `is_wanted` accepts.
+    fn executable(&self, is_wanted: impl Fn(&Value) -> bool) -> Option<PathBuf> {
+        self.messages
+            .iter()
+            .filter(|message| is_wanted(&message["target"]))
+            .find_map(|message| message["executable"].as_str())
+            .map(PathBuf::from)
+    }
+
+    /// Every file that the build made or reused, with the name of its crate.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.messages.iter().flat_map(|message| {
+            let name = message["target"]["name"].as_str().unwrap_or_default();
+            strings(&message["filenames"]).map(move |file| (name, Path::new(file)))
+        })
+    }
+
+    /// The files of the library `name`, in the form that programs link to. Cargo may build a
+    /// library a second time for a macro, and only the features tell the two builds apart.
     pub fn library_for_programs(&self, kit: &Path, name: &str) -> io::Result<Vec<&Path>> {
         let mut builds: Vec<_> = self
             .messages
             .iter()
-            .filter(|made| made["target"]["name"] == name && made["filenames"].is_array())
+            .filter(|message| message["target"]["name"] == name && message["filenames"].is_array())
             .collect();
         if builds.len() > 1 {
-            let tree = [
-                "tree",
-                "--workspace",
-                "--edges=normal,no-proc-macro",
-                "--prefix=none",
-                "--format={lib} {f};",
-            ];
-            let tree = cargo().args(tree).current_dir(kit).output()?.stdout;
-            builds.retain(|made| {
-                let features = made["features"].as_array().into_iter().flatten();
-                let line = format!(
-                    "{name} {};",
-                    features
-                        .filter_map(Value::as_str)
-                        .collect::<Vec<_>>()
-                        .join(",")
-                );
-                String::from_utf8_lossy(&tree)
-                    .lines()
-                    .any(|own| own.starts_with(&line))
+            let mut tree = cargo();
+            tree.args(["tree", "--workspace", "--edges=normal,no-proc-macro"]);
+            tree.args(["--prefix=none", "--format={lib} {f};"]);
+            let tree = tree.current_dir(kit).output()?.stdout;
+            let tree = String::from_utf8_lossy(&tree);
+            builds.retain(|build| {
+                let features: Vec<_> = strings(&build["features"]).collect();
+                let start = format!("{name} {};", features.join(","));
+                tree.lines().any(|line| line.starts_with(&start))
             });
         }
-        let files = builds.last().and_then(|made| made["filenames"].as_array());
-        Ok(files
+        let files = builds
+            .pop()
             .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .map(Path::new)
-            .collect())
+            .flat_map(|build| strings(&build["filenames"]));
+        Ok(files.map(Path::new).collect())
     }
 
-    /// Those files that the compiler's `--extern` takes.
+    /// The files that can be given to the compiler's `--extern`, each with the name of its crate.
     pub fn libraries(&self) -> impl Iterator<Item = (&str, &Path)> {
         self.files().filter(|(_, file)| {
-            (LIBRARY_KINDS.iter()).any(|kind| file.extension().is_some_and(|own| own == *kind))
+            LIBRARY_KINDS
+                .iter()
+                .any(|kind| file.extension().is_some_and(|own| own == *kind))
         })
     }
+}
+
+/// The strings in a JSON list.
+fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 /// Brings one of the kit's programs up to date, and returns its path.

@@ -30,6 +30,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::decisions::{Call, Decisions, Era};
+pub use crate::negotiation::MODERN_VERSION;
 use crate::process::{ChildProcess, Closing};
 use crate::rules::{Rules, Supplied};
 use crate::transport::Transport;
@@ -41,13 +42,7 @@ use requests::Requests;
 use settings::Limits;
 pub use settings::{
     DEADLINE, LARGE_FRAME_BYTES, MAX_MESSAGES, MAX_NOTIFICATIONS, MAX_PAGED_TOOLS,
-    MAX_SERVER_REQUESTS, MAX_TOOLS, MODERN_VERSION, PROTOCOL_VERSION, Settings,
-};
-// Other names for the same limits, which programs may be using.
-#[doc(hidden)]
-pub use settings::{
-    LARGE_FRAME_BYTES as FIELD_FRAME_BYTES, MAX_MESSAGES as FIELD_MAX_MESSAGES,
-    MAX_PAGED_TOOLS as FIELD_MAX_TOOLS,
+    MAX_SERVER_REQUESTS, MAX_TOOLS, PROTOCOL_VERSION, Settings,
 };
 pub use trace::{MAX_TRACE_STEPS, Step};
 
@@ -65,8 +60,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// A strict client. It starts the server and sends it nothing. `allowed` is the operator's list
-    /// of tools.
+    /// Starts a server, and returns a strict client for it. Nothing is sent yet. `allowed` lists
+    /// the tools that the operator permits.
     pub fn start(
         command: Command,
         rules: Box<dyn Rules>,
@@ -75,14 +70,14 @@ impl Client {
         Ok(Self::over(spawn(command)?, rules, allowed))
     }
 
-    /// As [`Client::start`], for a server that is running already.
+    /// Returns a strict client, as [`Client::start`] does, for a server that is running already.
     pub fn over(server: Box<dyn Transport>, rules: Box<dyn Rules>, allowed: &[&str]) -> Self {
         let connection = Connection::new(server, rules, Limits::STRICT);
         Self::new(connection, Box::new(Supplied), Settings::allowing(allowed))
             .with_deadline(DEADLINE)
     }
 
-    /// [`Client::start`], then [`Client::initialize`].
+    /// Calls [`Client::start`] and then [`Client::initialize`], so the client is ready for a call.
     pub fn connect(
         command: Command,
         rules: Box<dyn Rules>,
@@ -93,8 +88,10 @@ impl Client {
         Ok(client)
     }
 
-    /// A tolerant client. It starts the server and sends it nothing. `command` is a function because
-    /// a server that dies of the probe has to be started again.
+    /// Starts a server, and returns a tolerant client for it. Nothing is sent yet.
+    ///
+    /// `command` is a function, because a server that exits when it is probed has to be started
+    /// again.
     pub fn launch(
         mut command: impl FnMut() -> Command + Send + 'static,
         rules: Box<dyn Rules>,
@@ -119,7 +116,7 @@ impl Client {
         }
     }
 
-    /// Gives each later request this long.
+    /// Sets how long each later request may wait for its reply.
     #[must_use]
     pub fn with_deadline(mut self, deadline: Duration) -> Self {
         self.settings.deadline = deadline;
@@ -133,16 +130,19 @@ impl Client {
     pub fn initialize(&mut self) -> Result<(), ClientError> {
         let era = self.agree()?;
         if self.tools.is_none() {
-            self.tools = Some(self.open(|opening, _| opening.list_tools(&era))?);
+            self.tools = Some(self.open(|opening| opening.list_tools(&era))?);
         }
         Ok(())
     }
 
-    /// The first half of [`Client::initialize`]: the probe or the handshake, and no list.
+    /// Agrees on a revision, by the probe or the handshake. This is the first half of
+    /// [`Client::initialize`].
     pub fn agree(&mut self) -> Result<Era, ClientError> {
         let known = self.agreed.clone();
-        let agreed =
-            self.open(|opening, restart| known.map_or_else(|| opening.agree(restart), Ok))?;
+        let agreed = self.open(|opening| match known {
+            Some(agreed) => Ok(agreed),
+            None => opening.agree(),
+        })?;
         Ok(self.agreed.insert(agreed).0.clone())
     }
 
@@ -151,12 +151,13 @@ impl Client {
         self.agreed.as_ref()
     }
 
-    /// What the server advertises, allowed or not.
+    /// The tools that the server advertises, whether or not the operator allows them.
     pub fn tools(&self) -> &[Value] {
         self.tools.as_deref().unwrap_or_default()
     }
 
-    /// Calls a tool and returns its text. A call that `authorize` refuses never reaches the pipe.
+    /// Calls a tool, waits for the reply, and returns its text. A call that `authorize` refuses is
+    /// never sent.
     pub fn call_tool(&mut self, name: &str, arguments: Value) -> Result<String, ClientError> {
         let id = self.send_call(name, arguments)?;
         self.wait(id)
@@ -171,25 +172,20 @@ impl Client {
             if !client.is_strict() {
                 params["_meta"] = json!({"progressToken": id});
             }
-            if client
-                .settings
-                .needs_approval
-                .iter()
-                .any(|tool| tool == name)
-            {
-                client.spend_approval(
-                    id,
-                    Call {
-                        name: name.into(),
-                        args: arguments,
-                    },
-                )?;
+            let needs_approval = &client.settings.needs_approval;
+            if needs_approval.iter().any(|tool| tool == name) {
+                let call = Call {
+                    name: name.into(),
+                    args: arguments,
+                };
+                client.spend_approval(id, call)?;
             }
             client.send("tools/call", params)
         })
     }
 
-    /// The text of the call with this id. Replies to other calls are kept for their own `wait`.
+    /// Waits for the reply to the call with this id, and returns its text. A reply to another call
+    /// that comes first is kept until `wait` is called for that one.
     pub fn wait(&mut self, id: u64) -> Result<String, ClientError> {
         let read = if self.is_strict() {
             results::text
@@ -200,7 +196,7 @@ impl Client {
         self.note_failure(outcome)
     }
 
-    /// Stops awaiting a call, and tells the server, which may have carried it out already.
+    /// Stops waiting for a call, and tells the server. The server may have carried it out already.
     pub fn cancel(&mut self, id: u64) -> Result<(), ClientError> {
         self.while_usable(|client| client.requests.cancel(id))
     }
@@ -223,7 +219,8 @@ impl Client {
         Ok(())
     }
 
-    /// The approved calls that were sent and got no successful result in time, by id.
+    /// The approved calls that may or may not have run, by id. They were sent, and no successful
+    /// result came in time.
     pub fn in_doubt(&self) -> BTreeMap<u64, Call> {
         self.requests.in_doubt.clone()
     }
@@ -253,7 +250,8 @@ impl Client {
         self.requests.connection.server.id()
     }
 
-    /// Ends the server and its children. No error does this for you, not even a missed deadline.
+    /// Ends the server and its children. An error does not end the server, and nor does a missed
+    /// deadline.
     pub fn close(&mut self) -> Closing {
         self.is_closed = true;
         self.requests.connection.server.close()
@@ -263,22 +261,20 @@ impl Client {
         self.requests.connection.limits.is_strict
     }
 
-    /// One step of opening. If it fails, so has the connection.
+    /// Takes one step of opening the connection. If the step fails, the client takes no more
+    /// requests.
     fn open<T>(
         &mut self,
-        step: impl FnOnce(&mut Opening, Option<&mut Restart>) -> Result<T, ClientError>,
+        step: impl FnOnce(&mut Opening) -> Result<T, ClientError>,
     ) -> Result<T, ClientError> {
-        self.while_usable(
-            |Client {
-                 requests,
-                 settings,
-                 restart,
-                 ..
-             }| {
-                let outcome = step(&mut Opening { requests, settings }, restart.as_mut());
-                requests.or_fail(outcome)
-            },
-        )
+        self.while_usable(|client| {
+            let outcome = step(&mut Opening {
+                requests: &mut client.requests,
+                settings: &client.settings,
+                restart: client.restart.as_mut(),
+            });
+            client.requests.fail_on_error(outcome)
+        })
     }
 
     fn send(&mut self, method: &str, params: Value) -> Result<u64, ClientError> {
@@ -305,22 +301,25 @@ impl Client {
         verdict.map_err(ClientError::NotAuthorized)
     }
 
-    /// Before a byte is written, and never given back: from then on the call may have run.
+    /// Uses up an approval before the call is written. It is never given back, because from then on
+    /// the call may have run.
     fn spend_approval(&mut self, id: u64, call: Call) -> Result<(), ClientError> {
         let Requests {
             decisions,
             in_doubt,
             ..
         } = &mut self.requests;
-        let doubts: Vec<_> = in_doubt.values().cloned().collect();
-        let left = decisions.spend_approval(&call, &self.approved, &doubts);
+        let calls_in_doubt: Vec<_> = in_doubt.values().cloned().collect();
+        let left = decisions.spend_approval(&call, &self.approved, &calls_in_doubt);
         self.approved = decided("spend_approval", left)?;
         in_doubt.insert(id, call);
         Ok(())
     }
 
-    /// After a protocol failure the pipe may still hold the rest of a line, or a late reply. The
-    /// client stops for good, so that the next request can't be answered with those leftovers.
+    /// Runs `action`, unless the client is closed or has failed.
+    ///
+    /// After a protocol failure the pipe may still hold the rest of a line, or a late reply. So the
+    /// client stops for good, or the next request could be answered with those leftovers.
     fn while_usable<T>(
         &mut self,
         action: impl FnOnce(&mut Self) -> Result<T, ClientError>,
@@ -336,9 +335,12 @@ impl Client {
         Err(ClientError::Unusable(reason))
     }
 
+    /// Makes a strict client stop for good if `outcome` is a protocol failure.
     fn note_failure<T>(&mut self, outcome: Result<T, ClientError>) -> Result<T, ClientError> {
         match &outcome {
-            Err(error) if self.is_strict() && error.is_fatal() => self.requests.or_fail(outcome),
+            Err(error) if self.is_strict() && error.is_fatal() => {
+                self.requests.fail_on_error(outcome)
+            }
             _ => outcome,
         }
     }

@@ -1,7 +1,8 @@
-//! Bytes into lines.
+//! The first layer: it cuts a stream of bytes into lines, which are also called *frames*.
 //!
-//! A pipe has no idea of messages: one read may bring half a line, or three. [`FrameBuffer`] keeps
-//! the unfinished part between reads, and leaves the cutting to [`Rules::split_frames`].
+//! On stdio, each MCP message is one line. But a pipe knows nothing of lines, so one read may bring
+//! half a line, or three. [`FrameBuffer`] keeps the unfinished part between reads, and leaves the
+//! cutting to [`Rules::split_frames`].
 
 use std::collections::VecDeque;
 
@@ -10,16 +11,16 @@ use crate::rules::{NoAnswer, Rules};
 /// The longest line that either side may send, its newline included.
 pub const MAX_FRAME_BYTES: usize = 65_536;
 
-/// Where the client stops a `split_frames` that enforces no limit. It is far enough above the
-/// real limit for the missing check to show first.
-pub const BACKSTOP_BYTES: usize = 4 * MAX_FRAME_BYTES;
+/// A learner's `split_frames` may enforce no limit. The buffer then stops it at this many times the
+/// limit, which is late enough for the learner to see that the check is missing.
+const BACKSTOP_FACTOR: usize = 4;
 
-/// `split_frames` refuses a buffer as a whole. With less than a frame of new bytes at a time, a
-/// good line has always been taken out before the long line behind it is refused.
+/// How many new bytes `split_frames` is given at a time. It accepts or refuses a buffer as a whole.
+/// With pieces this small, a good line is always taken out before a long line behind it is refused.
 const PIECE_BYTES: usize = MAX_FRAME_BYTES / 2;
 
-/// Searching all of a long line after every read would take quadratic time. So with this much
-/// unfinished, `split_frames` is asked again only at a newline or at the limit.
+/// Searching all of a long line after every read would take quadratic time. So once the unfinished
+/// part is this long, `split_frames` is asked again only at a newline or at the limit.
 const LONG_LINE_BYTES: usize = 256;
 
 /// Why no more lines can be read.
@@ -27,7 +28,7 @@ const LONG_LINE_BYTES: usize = 256;
 pub enum FrameError {
     /// `split_frames` refused, for this reason.
     Refused(String),
-    /// `split_frames` should have refused long ago.
+    /// `split_frames` let a line grow far beyond the limit, so the buffer stopped it.
     Backstop(String),
     /// `split_frames` crashed, or is not written yet.
     NoAnswer(NoAnswer),
@@ -38,28 +39,28 @@ pub enum FrameError {
 pub struct FrameBuffer {
     frames: VecDeque<Vec<u8>>,
     remainder: Vec<u8>,
-    /// Counted apart from the remainder, which a faulty `split_frames` may throw away.
+    /// This is counted separately, because a faulty `split_frames` may throw the remainder away.
     bytes_since_frame: usize,
     fault: Option<FrameError>,
-    /// In place of [`MAX_FRAME_BYTES`].
-    large_limit: Option<usize>,
+    /// The limit, if it is not [`MAX_FRAME_BYTES`].
+    custom_limit: Option<usize>,
 }
 
 impl FrameBuffer {
-    /// A buffer with another limit, for lines of megabytes.
+    /// Makes a buffer whose longest line is `limit` bytes, instead of [`MAX_FRAME_BYTES`].
     pub fn with_limit(limit: usize) -> Self {
         Self {
-            large_limit: Some(limit),
+            custom_limit: Some(limit),
             ..Self::default()
         }
     }
 
-    /// The longest line, its newline included.
+    /// The length of the longest line that is allowed, with its newline.
     pub fn limit(&self) -> usize {
-        self.large_limit.unwrap_or(MAX_FRAME_BYTES)
+        self.custom_limit.unwrap_or(MAX_FRAME_BYTES)
     }
 
-    /// Takes in what one read brought.
+    /// Adds the bytes that one read brought, and has `rules` cut out any complete lines.
     pub fn feed(&mut self, bytes: &[u8], rules: &mut dyn Rules) {
         for piece in bytes.chunks(PIECE_BYTES) {
             if self.fault.is_none() {
@@ -68,8 +69,10 @@ impl FrameBuffer {
         }
     }
 
-    /// The oldest complete line, or `None` if more bytes are needed. A fault waits its turn behind
-    /// the lines that came before it, and is final: nobody knows where the next line would begin.
+    /// Takes the oldest complete line, or returns `None` if more bytes are needed.
+    ///
+    /// An error is returned only after all the lines that came before it. It is then returned for
+    /// ever, because nobody knows where the next line would begin.
     pub fn next_frame(&mut self) -> Result<Option<Vec<u8>>, FrameError> {
         match (self.frames.pop_front(), &self.fault) {
             (None, Some(fault)) => Err(fault.clone()),
@@ -100,7 +103,7 @@ impl FrameBuffer {
 }
 
 fn backstop(bytes: usize, limit: usize) -> Result<(), FrameError> {
-    let most = limit.saturating_mul(BACKSTOP_BYTES / MAX_FRAME_BYTES);
+    let most = limit.saturating_mul(BACKSTOP_FACTOR);
     if bytes > most {
         return Err(FrameError::Backstop(format!(
             "split_frames let a line grow past {most} bytes, though its limit is {limit}"

@@ -1,7 +1,10 @@
-//! Lines into JSON-RPC messages, and back.
+//! The second layer: it turns lines into JSON-RPC messages, and back.
 //!
-//! A *request* has a `method` and an `id`. Its *reply* has the same `id`, and a `result` or an
-//! `error`. A *notification* has a `method` and no `id`, so nobody answers it.
+//! JSON-RPC has three kinds of message. A *request* has a `method` and an `id`. Its *reply* has the
+//! same `id`, and either a `result` or an `error`. A *notification* has a `method` and no `id`, so
+//! nobody answers it.
+//!
+//! This module builds each kind as a [`Value`], and has the helpers that read them.
 
 use std::fmt;
 
@@ -43,7 +46,7 @@ pub(crate) enum Incoming<'a> {
     Reply { id: &'a Value, body: Body<'a> },
 }
 
-/// The `result` and the `error` of a reply, of which a sound one has exactly one.
+/// The `result` and the `error` of a reply. A valid reply has exactly one of the two.
 pub(crate) struct Body<'a>(Option<&'a Value>, Option<&'a Value>);
 
 impl<'a> Incoming<'a> {
@@ -86,30 +89,33 @@ fn malformed() -> ReplyError {
     ReplyError::Refused("neither a notification nor a well-formed reply".into())
 }
 
-/// A request, to which the other side owes a reply with the same `id`.
+/// Builds a request. The other side owes it a reply with the same `id`.
 pub fn request(id: u64, method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 }
 
-/// A notification with no `params`.
+/// Builds a notification that has no `params`.
 pub fn notification(method: &str) -> Value {
     json!({"jsonrpc": "2.0", "method": method})
 }
 
-/// The message as one line. JSON escapes the newlines inside strings, so the last is the only one.
+/// Turns a message into one line. JSON escapes the newlines inside strings, so the newline at the
+/// end is the only one.
 pub fn encode(message: &Value) -> Vec<u8> {
     format!("{message}\n").into_bytes()
 }
 
-/// The JSON in a line. The error is how the line begins, to show to a person.
+/// Parses the JSON in a line. The error is the start of the line, to show to a person.
 pub fn decode(frame: &[u8]) -> Result<Value, String> {
     serde_json::from_slice(frame).map_err(|_| excerpt(&String::from_utf8_lossy(frame)))
 }
 
-/// `json`, with `\ufffd` for each half of a surrogate pair that lacks its other half.
+/// Returns `json`, with `\ufffd` in place of each half of a surrogate pair that lacks its other
+/// half.
 ///
-/// JavaScript writes such a half when it cuts a text inside an emoji. JSON allows it, and a Rust
-/// string can't hold it.
+/// JSON writes a character such as an emoji as two escapes, which are called a surrogate pair.
+/// JavaScript leaves only one of them when it cuts a text inside that character. JSON allows this,
+/// but a Rust string cannot hold it.
 pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     let unit_at = |at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(br"\u")?;
@@ -117,7 +123,7 @@ pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     };
     let mut mended = json.to_vec();
     let mut at = 0;
-    while let Some(ahead) = (json.iter().skip(at)).position(|&byte| byte == b'\\') {
+    while let Some(ahead) = json.iter().skip(at).position(|&byte| byte == b'\\') {
         at += ahead;
         at += match (unit_at(at), unit_at(at + 6)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
@@ -131,55 +137,60 @@ pub fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     mended
 }
 
-/// What the server wants, in a sentence, if `result` is a question and not yet an answer.
+/// Describes what the server asks for, if `result` is a question and not yet an answer.
+///
+/// A modern server that needs more input before it can finish says so with the `resultType`
+/// `input_required`.
 pub fn input_wanted(result: &Value) -> Option<String> {
-    let describe = |request: &Value| {
-        let quoted = |text: &Value| format!("{:?}", excerpt(text.as_str().unwrap_or_default()));
-        let method = &request["method"];
-        let params = &request["params"];
-        let fields = params["requestedSchema"]["properties"].as_object();
-        let fields: Vec<_> = fields
-            .into_iter()
-            .flat_map(|fields| fields.keys())
-            .collect();
-        let question = quoted(&params["message"]);
-        match method.as_str().unwrap_or_default() {
-            method @ "elicitation/create" if params["url"].is_string() => {
-                let page = quoted(&params["url"]);
-                format!("the user's visit to {page}, because {question} ({method})")
-            }
-            method @ "elicitation/create" => {
-                let fields = excerpt(&format!("{fields:?}"));
-                format!("the user's answer to {question} ({method}, with the fields {fields})")
-            }
-            method @ "sampling/createMessage" => {
-                let prompt = excerpt(&params["messages"].to_string());
-                format!("a model's reply to {prompt} ({method})")
-            }
-            method @ "roots/list" => format!("the folders that it may use ({method})"),
-            _ => excerpt(&request.to_string()),
-        }
+    if result["resultType"] != "input_required" {
+        return None;
+    }
+    let requests = result["inputRequests"].as_object().into_iter().flatten();
+    let wanted: Vec<_> = requests
+        .map(|(_, request)| describe_input_request(request))
+        .collect();
+    let what = if wanted.is_empty() {
+        "only to be called again".into()
+    } else {
+        format!("for {}", wanted.join(", and for "))
     };
-    (result["resultType"] == "input_required").then(|| {
-        let requests = result["inputRequests"].as_object().into_iter().flatten();
-        match requests
-            .map(|(_, request)| describe(request))
-            .collect::<Vec<_>>()
-            .as_slice()
-        {
-            [] => "the server has not finished (input_required), and asks only to be called again"
-                .into(),
-            wanted => format!(
-                "the server has not finished (input_required), and asks for {}",
-                wanted.join(", and for ")
-            ),
-        }
-    })
+    Some(format!(
+        "the server has not finished (input_required), and asks {what}"
+    ))
 }
 
-/// The reply that we owe, if `message` is a request of the server's own.
+fn describe_input_request(request: &Value) -> String {
+    let quoted = |text: &Value| format!("{:?}", excerpt(text.as_str().unwrap_or_default()));
+    let method = request["method"].as_str().unwrap_or_default();
+    let params = &request["params"];
+    let question = quoted(&params["message"]);
+    match method {
+        "elicitation/create" if params["url"].is_string() => {
+            let page = quoted(&params["url"]);
+            format!("the user's visit to {page}, because {question} ({method})")
+        }
+        "elicitation/create" => {
+            let properties = params["requestedSchema"]["properties"].as_object();
+            let names: Vec<_> = properties
+                .into_iter()
+                .flat_map(|fields| fields.keys())
+                .collect();
+            let fields = excerpt(&format!("{names:?}"));
+            format!("the user's answer to {question} ({method}, with the fields {fields})")
+        }
+        "sampling/createMessage" => {
+            let prompt = excerpt(&params["messages"].to_string());
+            format!("a model's reply to {prompt} ({method})")
+        }
+        "roots/list" => format!("the folders that it may use ({method})"),
+        _ => excerpt(&request.to_string()),
+    }
+}
+
+/// Returns the reply that the client owes, if `message` is a request from the server.
 ///
-/// Each side numbers its own requests, so such a message may well carry the id that we await.
+/// Each side numbers its own requests. So such a message may have the very id that the client is
+/// waiting for, and still not be the reply.
 pub fn reply_to_server(message: &Value) -> Option<Value> {
     let method = message["method"].as_str()?;
     let id = &message["id"];
@@ -196,7 +207,7 @@ pub fn reply_to_server(message: &Value) -> Option<Value> {
     })
 }
 
-/// Enough of the server's text for an error message.
+/// Cuts a text to its first 200 characters, which is enough for an error message.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(200) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -1,6 +1,7 @@
-//! Every call that this crate makes to the operating system. Another system needs only this file.
+//! The calls that this crate makes to the operating system, for pipes, signals and process groups.
 //!
-//! It uses `libc` and not `rustix`, because the kernel compiles this crate before a first cell runs.
+//! It uses `libc` directly. A safe wrapper such as `rustix` would take longer to compile, and the
+//! kernel compiles this crate before a learner's first cell runs.
 
 use std::io::{self, ErrorKind, PipeWriter, Read, Write};
 use std::os::fd::{AsRawFd, IntoRawFd};
@@ -10,7 +11,7 @@ use std::sync::RwLock;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Instant;
 
-/// Locked for writing, and for good, once an interrupt is being handled.
+/// The thread that handles an interrupt locks this for writing, and never unlocks it.
 static INTERRUPTED: RwLock<()> = RwLock::new(());
 
 #[derive(Clone, Copy)]
@@ -25,7 +26,8 @@ pub enum Signal {
     Kill,
 }
 
-/// Sleeps until the pipe is ready, or its other end closes. False if the deadline came first.
+/// Sleeps until the pipe is ready, or its other end closes. It returns false if the deadline comes
+/// first.
 pub fn wait_until(ready: Readiness, pipe: &impl AsRawFd, deadline: Instant) -> io::Result<bool> {
     let mut watched = libc::pollfd {
         fd: pipe.as_raw_fd(),
@@ -56,7 +58,7 @@ pub fn never_block(pipe: &impl AsRawFd) -> io::Result<()> {
     os_result(unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
 }
 
-/// From here on, this thread gets an error and no signal when it writes to a closed pipe.
+/// Makes a write to a closed pipe return an error in this thread, instead of raising SIGPIPE.
 #[cfg(not(target_vendor = "apple"))]
 pub fn block_sigpipe(_: &PipeWriter) {
     // SAFETY: the set is plain data, filled in before use, and only this thread's mask changes.
@@ -68,8 +70,8 @@ pub fn block_sigpipe(_: &PipeWriter) {
     }
 }
 
-/// A Mac sends that signal to the whole process, where any thread may take it. It has a flag for
-/// the pipe instead, which `libc` lacks.
+/// A Mac sends SIGPIPE to the whole process, where any thread may take it. So there a flag is set
+/// on the pipe instead. The `libc` crate has no name for that flag.
 #[cfg(target_vendor = "apple")]
 pub fn block_sigpipe(pipe: &PipeWriter) {
     const F_SETNOSIGPIPE: libc::c_int = 73;
@@ -95,8 +97,9 @@ pub fn spawn_group(mut command: Command) -> io::Result<(Child, Watchdog)> {
     Ok((command.process_group(0).spawn()?, watchdog))
 }
 
-/// Runs `work`. From now on Ctrl+C, SIGTERM and a closed terminal call `clean_up` before they end
-/// this process. After such a signal this doesn't return, so nobody acts on work that was cut short.
+/// Runs `work`. From now on, Ctrl+C, SIGTERM and a closed terminal call `clean_up` before they end
+/// this process. After such a signal this function does not return, so that nobody acts on work
+/// that was cut short.
 pub fn with_clean_up_on_interrupt<T>(clean_up: fn(), work: impl FnOnce() -> T) -> io::Result<T> {
     static SIGNAL_PIPE: AtomicI32 = AtomicI32::new(-1);
     // A handler may do very little, so it only passes the signal's number on to a thread.
@@ -137,30 +140,34 @@ pub fn with_clean_up_on_interrupt<T>(clean_up: fn(), work: impl FnOnce() -> T) -
 
 pub fn signal_group(group: u32, signal: Signal) {
     match signal {
-        Signal::Terminate => reaches(group, libc::SIGTERM),
-        Signal::Kill => reaches(group, libc::SIGKILL),
+        Signal::Terminate => send_to_group(group, libc::SIGTERM),
+        Signal::Kill => send_to_group(group, libc::SIGKILL),
     };
 }
 
-/// False if nobody was there to receive the signal. Signal 0 only asks that question.
-fn reaches(group: u32, signal: libc::c_int) -> bool {
+/// Sends a signal to a process group, and returns whether the group has any member. Signal 0 sends
+/// nothing, and only asks that question.
+fn send_to_group(group: u32, signal: libc::c_int) -> bool {
     // SAFETY: killpg takes two integers and touches no memory.
     unsafe { libc::killpg(group.cast_signed(), signal) == 0 }
 }
 
 pub fn has_running_member(group: u32) -> bool {
-    // On Linux a signal also "reaches" zombies, and in a container nobody may ever reap them.
+    // On Linux a signal is also delivered to zombies, and in a container nobody may ever collect
+    // those.
     #[cfg(target_os = "linux")]
-    if let (true, Ok(entries)) = (reaches(group, 0), std::fs::read_dir("/proc")) {
+    if let (true, Ok(entries)) = (send_to_group(group, 0), std::fs::read_dir("/proc")) {
         return entries
             .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
             .any(|pid| group_if_running(pid) == Some(group));
     }
-    reaches(group, 0)
+    send_to_group(group, 0)
 }
 
+/// Ends a process group if our own process is killed.
+///
 /// A killed program runs no `Drop`, but the system still closes its pipes. The watchdog is a shell
-/// that waits on such a pipe, and kills the group when it closes.
+/// that reads from one of our pipes, and kills the group when that pipe closes.
 #[derive(Debug)]
 pub struct Watchdog {
     shell: Child,
@@ -171,7 +178,7 @@ impl Watchdog {
     const SCRIPT: &str =
         r#"trap '' HUP INT TERM; read group || exit; read nothing; kill -s KILL -- "-$group""#;
 
-    /// The watchdog, and the pipe on which it expects the group's id.
+    /// Starts the watchdog, and returns it with the pipe on which it expects the group's id.
     fn start() -> io::Result<(Self, PipeWriter)> {
         let (its_stdin, lifeline) = io::pipe()?;
         let copy = lifeline.try_clone()?;
@@ -180,7 +187,7 @@ impl Watchdog {
             .stdin(its_stdin)
             .stdout(Stdio::null())
             .stderr(Stdio::null())
-            // Outside our own group, so that whatever kills that group spares it.
+            // The watchdog gets a group of its own, so that whatever kills our group spares it.
             .process_group(0)
             .spawn()?;
         Ok((
@@ -224,7 +231,7 @@ fn group_if_running(pid: u32) -> Option<u32> {
     group_in_status(&String::from_utf8_lossy(&ps.ok()?.stdout))
 }
 
-/// Reads "state parent group".
+/// Reads the group from a text of the form "state parent group", unless the process has ended.
 fn group_in_status(status: &str) -> Option<u32> {
     let mut fields = status.split_whitespace();
     if fields.next()?.starts_with(['Z', 'X']) {

@@ -1,6 +1,7 @@
-//! Printing for the kit's programs. Rust's own macros panic when the reader has closed the pipe.
+//! Printing macros for the kit's programs. Rust's own macros panic when the reader has closed the
+//! pipe, as `head` does.
 
-/// `println!`, for a program that carries on when nobody reads it.
+/// Prints a line to stdout as `println!` does, but ignores any error.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! say {
@@ -10,7 +11,7 @@ macro_rules! say {
     }};
 }
 
-/// The same for `eprintln!`.
+/// Prints a line to stderr as `eprintln!` does, but ignores any error.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! log {

@@ -1,4 +1,9 @@
-//! The server as a child process: three pipes, a deadline on every wait, and a sure end.
+//! Runs a server as a child process.
+//!
+//! The client writes to the child's stdin, and reads its stdout. The child's stderr is only for
+//! diagnostics. A server may hang, flood a pipe or refuse to exit, so every read and write has a
+//! deadline, and [`ChildProcess::close`] ends the child together with every process that it
+//! started.
 
 mod pipe;
 mod stderr;
@@ -14,25 +19,25 @@ pub use pipe::PipeError;
 pub use stderr::MAX_STDERR_BYTES;
 use stderr::StderrTail;
 
-/// How long the server gets to leave after the end of its input, and again after SIGTERM.
+/// How long the server has to exit after its input is closed, and again after SIGTERM.
 pub const GRACE: Duration = Duration::from_secs(1);
 
 /// SIGKILL can't be ignored, but a busy machine needs a moment to carry it out.
 const KILL_WAIT: Duration = Duration::from_secs(5);
 
-/// What it took to end the server, in order and in plain words.
+/// The steps that were needed to end a server.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Closing {
-    /// A sentence for each step.
+    /// A short description of each step, in order.
     pub steps: Vec<String>,
 }
 
 /// A running program and everything that it starts. Dropping it ends them all.
 #[derive(Debug)]
 pub struct ChildProcess {
-    /// It leads a process group, so that one signal reaches whatever it starts.
+    /// The child leads a process group, so that one signal reaches whatever it starts.
     child: Child,
-    /// Dismissed once the group has ended, since its number may then go to a stranger.
+    /// This is dropped once the group has ended, since another process may then get the same id.
     watchdog: Option<Watchdog>,
     /// Our ends of its stdin and stdout, until we close them.
     input: Option<PipeWriter>,
@@ -70,13 +75,15 @@ impl ChildProcess {
         self.child.id()
     }
 
-    /// Writing needs a deadline too: a child that stops reading lets the pipe fill up.
+    /// Writes all of `bytes` to the child's stdin. Writing needs a deadline too, because the pipe
+    /// fills up if the child stops reading.
     pub fn write_all(&mut self, bytes: &[u8], deadline: Instant) -> Result<(), PipeError> {
         let input = self.input.as_ref().ok_or(PipeError::Closed)?;
         pipe::write_all(input, bytes, deadline)
     }
 
-    /// Whatever the child has written to stdout: at least a byte, and not always whole lines.
+    /// Waits for the child to write to stdout, and returns what it wrote. That is at least one
+    /// byte, and it is not always a whole line.
     pub fn read(&mut self, deadline: Instant) -> Result<Vec<u8>, PipeError> {
         let output = self.output.as_ref().ok_or(PipeError::Closed)?;
         pipe::read(output, deadline)
@@ -87,12 +94,14 @@ impl ChildProcess {
         self.stderr.text()
     }
 
-    /// Tells the child that no more is coming. What it writes can still be read.
+    /// Closes the child's stdin, which tells it that no more is coming. Its output can still be
+    /// read.
     pub fn close_input(&mut self) {
         self.input = None;
     }
 
-    /// How the child itself ended, if it has by the deadline.
+    /// Waits until the deadline for the child itself to end, and returns its exit status if it
+    /// does.
     pub fn exit_status(&mut self, deadline: Instant) -> Option<ExitStatus> {
         while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(1));
@@ -100,9 +109,13 @@ impl ChildProcess {
         self.child.try_wait().ok().flatten()
     }
 
-    /// Ends the whole group, as gently as it allows. Closing again returns the same record.
+    /// Ends the child's whole process group, and returns the steps that were needed.
+    ///
+    /// It first closes the pipes, then sends SIGTERM, and at last sends SIGKILL. It stops as soon
+    /// as the group has ended. A second call does nothing, and returns the same steps.
     pub fn close(&mut self) -> Closing {
-        // Its stdout closes with its stdin, or a child stuck writing would never see the end.
+        // Both pipes are closed, because a child that is stuck writing would never notice the end
+        // of its input.
         self.close_input();
         if self.output.take().is_some() {
             self.closing.steps = self.end_group();
@@ -135,7 +148,8 @@ impl ChildProcess {
         steps
     }
 
-    /// Waits for every member of the group to end. The leader's exit says nothing of its children.
+    /// Waits for every member of the group to end. The leader may exit while its children still
+    /// run.
     fn ends_within(&mut self, wait: Duration) -> bool {
         let deadline = Instant::now() + wait;
         while matches!(self.child.try_wait(), Ok(None)) || os::has_running_member(self.id()) {

@@ -1,4 +1,7 @@
-//! The three decisions that the client leaves to the learner.
+//! The three decisions that the client leaves to the learner in Units A and B.
+//!
+//! The client does not check these decisions a second time. So a mistake in a learner's function
+//! has the same effect as it would have in a real client.
 
 use serde_json::Value;
 
@@ -8,10 +11,11 @@ use crate::supplied;
 /// Complete lines, and the bytes after the last one.
 pub type Frames = (Vec<Vec<u8>>, Vec<u8>);
 
-/// A learner's function gave no answer at all, which is different from refusing.
+/// The error for a learner's function that did not return at all. A function that returns `Err` has
+/// refused, which is different.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NoAnswer {
-    /// True for `todo!()`; false for a crash, an endless loop or a compile error.
+    /// This is true for `todo!()`, and false for a crash, an endless loop or a compile error.
     pub unwritten: bool,
     /// A whole sentence that names the function.
     pub detail: String,
@@ -19,7 +23,7 @@ pub struct NoAnswer {
 
 crate::json_struct!(NoAnswer { unwritten, detail });
 
-/// The macro that panicked with this message, if it is one that stands for code not written yet.
+/// Returns `todo!()` or `unimplemented!()`, if a panic with this message came from that macro.
 pub fn placeholder(panic_message: &str) -> Option<&'static str> {
     match panic_message.split(':').next()? {
         "not yet implemented" => Some("todo!()"),
@@ -28,9 +32,13 @@ pub fn placeholder(panic_message: &str) -> Option<&'static str> {
     }
 }
 
-/// What the client asks before it acts. Each default is the version in [`supplied`].
+/// The decisions that every client asks for. Each method's default is the version in [`supplied`].
+///
+/// In each result, the outer error means that the function crashed or is not written yet. The inner
+/// result is what the function itself returned.
 pub trait Rules: Send {
-    /// The result if `message` answers `expected_id`, or `None` for a notification.
+    /// Returns the `result` if `message` is the reply to `expected_id`, and `None` if it is a
+    /// notification. Anything else is an error.
     fn answer_for(
         &mut self,
         message: &Value,
@@ -39,7 +47,9 @@ pub trait Rules: Send {
         Ok(supplied::answer_for(message, expected_id))
     }
 
-    /// Whether the tool `name` may be called.
+    /// Decides whether the tool `name` may be called. `advertised` lists the server's tools, and
+    /// `allowed` lists those that the operator permits. The operator is the person who runs the
+    /// client.
     fn authorize(
         &mut self,
         name: &str,
@@ -49,7 +59,8 @@ pub trait Rules: Send {
         Ok(supplied::authorize(name, advertised, allowed))
     }
 
-    /// The complete lines in `buffer` and what follows them, none over `limit` bytes.
+    /// Returns the complete lines in `buffer`, and the bytes that follow them. A line of more than
+    /// `limit` bytes is an error.
     fn split_frames(
         &mut self,
         buffer: &[u8],
@@ -59,7 +70,7 @@ pub trait Rules: Send {
     }
 }
 
-/// The supplied version of every function.
+/// Makes every decision with the kit's own version of the function.
 pub struct Supplied;
 
 impl Rules for Supplied {}

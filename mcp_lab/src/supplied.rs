@@ -1,6 +1,8 @@
-//! The supplied versions of the client's three rules, for lessons that don't ask for them.
+//! The kit's own versions of the three [`Rules`](crate::rules::Rules), for lessons that do not ask
+//! the learner for them.
 //!
-//! Each only fits an exercise's signature to a type such as a real client would have.
+//! Each function has an exercise's signature, and leaves the work to a type such as a real client
+//! would have. None of them can be pasted in as an answer, and each panics if an answer calls it.
 
 mod lines;
 mod menu;

@@ -1,4 +1,7 @@
-//! What carries bytes to a server and back. On stdio, that is a child process and its pipes.
+//! The third layer: it carries bytes to a server and back.
+//!
+//! On stdio, the transport is a [`ChildProcess`] and its pipes. The trait lets a lesson's driver
+//! give the client a server that the grader has started instead.
 
 use std::time::Instant;
 
@@ -9,16 +12,17 @@ pub trait Transport: Send {
     /// Sends all of `bytes`, unless the server has stopped reading until past the deadline.
     fn write_all(&mut self, bytes: &[u8], deadline: Instant) -> Result<(), PipeError>;
 
-    /// Whatever the server has sent: at least a byte, and not always whole lines.
+    /// Waits for the server to send something. That is at least one byte, and it is not always a
+    /// whole line.
     fn read(&mut self, deadline: Instant) -> Result<Vec<u8>, PipeError>;
 
-    /// The end of the server's diagnostics.
+    /// The last part of what the server has written to stderr.
     fn stderr(&self) -> String;
 
     /// The server's process id.
     fn id(&self) -> u32;
 
-    /// Ends the server, and says what that took.
+    /// Ends the server, and returns the steps that were needed.
     fn close(&mut self) -> Closing;
 }
 

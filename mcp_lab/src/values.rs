@@ -19,7 +19,7 @@ pub trait ToJson {
 
 /// A type that can be read from JSON.
 pub trait FromJson<'a>: Sized {
-    /// `None` if `value` has another shape.
+    /// Reads the value. It returns `None` if the JSON has another shape.
     fn from_json(value: &'a Value) -> Option<Self>;
 }
 

@@ -89,6 +89,7 @@ pub fn update(kit: &Kit, again: bool) -> Result<()> {
 }
 
 fn update_one(kit: &Kit, lesson: &Lesson, again: bool) -> Result<()> {
+    grader::companion::refuse_old_cells(&kit.root, &lesson.id)?;
     let source = LessonSource::read(&kit.reader(), lesson)?;
     if Outputs::stored(kit, &source).is_some() && !again {
         return Ok(());

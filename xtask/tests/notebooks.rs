@@ -296,7 +296,7 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
     let notes = run.record()["notes"].take();
     let recorded = notes.as_array().unwrap().iter().map(|note| &note["text"]);
     assert_eq!(
-        recorded.into_iter().collect::<Vec<_>>(),
+        recorded.collect::<Vec<_>>(),
         [&texts[..], &["a", "b"]].concat()
     );
     assert!(!run.outputs("lab.hand_in()")[0].contains("differs"));
@@ -409,7 +409,10 @@ fn unit_d_evidence(run: &Run) {
         ("endless-stream", "`read_events` refused"),
         ("knocks", "8 of 8"),
         ("\"tokens\"", "8 of 8"),
-        ("\"sign-in\"", "client   shop     sign-in"),
+        (
+            "\"sign-in\"",
+            &format!("client{:30}shop{:31}sign-in", "", ""),
+        ),
         ("\"sign-in\"", "&code_verifier="),
         ("discoveries", "5 of 5"),
         ("\"redirects\"", "4 of 4"),

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 const MAX_PROBLEMS_SHOWN: usize = 5;
 
-/// Holds `arguments` to a tool's `inputSchema`. A schema that can't be used lets nothing through.
+/// Checks `arguments` against a tool's `inputSchema`. If the schema is invalid, every call is
+/// refused.
 pub fn check_arguments(tool: &Value, arguments: &Value) -> Result<(), String> {
     if !arguments.is_object() {
         return Err("invalid arguments: they must be a JSON object".into());

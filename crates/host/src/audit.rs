@@ -21,6 +21,7 @@ pub(crate) struct OpenEntry {
     end: u64,
 }
 
+/// An audit log that is open for writing.
 pub struct Audit {
     file: File,
     path: PathBuf,
@@ -44,7 +45,7 @@ impl Audit {
         })
     }
 
-    /// For a request that is about to be sent.
+    /// Logs a request that is about to be sent, as one that got no answer.
     pub(crate) fn begin(&mut self, entry: Value) -> Result<OpenEntry> {
         let entry = self.stamped(entry);
         let line = format!("{entry}{:ROOM_BYTES$}\n", "");
@@ -53,6 +54,7 @@ impl Audit {
         Ok(OpenEntry { entry, line, end })
     }
 
+    /// Puts the outcome into the line that `begin` wrote.
     pub(crate) fn finish(
         &mut self,
         mut open: OpenEntry,
@@ -68,12 +70,13 @@ impl Audit {
         }
     }
 
-    /// For a request that has ended already.
+    /// Logs a request that has ended already.
     pub(crate) fn write(&mut self, entry: Value) -> Result<()> {
         self.append(&format!("{}\n", self.stamped(entry)))
     }
 
-    /// Whether the line was still in its place. It keeps its length, so no other line moves.
+    /// Replaces the open line, and returns whether it was still in its place. The new line has the
+    /// same length, so no other line moves.
     fn overwrite(&self, OpenEntry { entry, line, end }: &OpenEntry) -> io::Result<bool> {
         let file = OpenOptions::new().read(true).write(true).open(&self.path)?;
         let start = end.saturating_sub(line.len() as u64);
@@ -95,7 +98,7 @@ impl Audit {
         entry
     }
 
-    /// One write, so that the lines of two hosts never mix.
+    /// Adds a line in a single write, so that the lines of two hosts never mix.
     fn append(&mut self, line: &str) -> Result<()> {
         self.file.write_all(line.as_bytes()).with_context(|| {
             format!(

@@ -1,5 +1,5 @@
-//! The `mcpServers` JSON that most hosts read, and VS Code's `servers`. Keys that other hosts add
-//! are left alone.
+//! Reads the list of servers from the `mcpServers` JSON that most hosts use, or from VS Code's
+//! `servers`. Keys that other hosts add are ignored.
 
 mod variables;
 
@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 /// Where the servers are: in most hosts' files, in VS Code's `mcp.json`, and in its `settings.json`.
 const LISTS: [&str; 3] = ["/mcpServers", "/servers", "/mcp/servers"];
 
+/// The servers in a configuration file, by name, without the disabled ones.
 pub struct Config {
     pub servers: BTreeMap<String, Launch>,
 }
@@ -22,7 +23,7 @@ pub struct Config {
 pub struct Launch {
     pub command: Option<String>,
     pub args: Vec<String>,
-    /// `None` takes away a variable that the server would inherit.
+    /// Variables to set for the server. `None` removes a variable that it would inherit.
     pub env: BTreeMap<String, Option<String>>,
     pub env_file: Option<String>,
     pub cwd: Option<PathBuf>,
@@ -32,10 +33,11 @@ pub struct Launch {
     pub transport: Option<String>,
     pub disabled: bool,
     pub sandbox_enabled: bool,
-    /// What it was given from our own environment, by name. Some of that is secret.
+    /// The variables that `${env:NAME}` copied from the host's environment. Some of them are
+    /// secret.
     #[serde(skip)]
-    pub borrowed: BTreeMap<String, String>,
-    /// Why it can't be used. That matters only if somebody tries.
+    pub from_environment: BTreeMap<String, String>,
+    /// Why this server cannot be started. It is reported only if somebody tries to start it.
     #[serde(skip)]
     pub problem: Option<String>,
 }
@@ -78,7 +80,8 @@ impl Config {
 }
 
 impl Launch {
-    /// People write a port as a number, and programs write an absent field as null.
+    /// Reads one server's entry leniently, because people write a port as a number, and programs
+    /// write an absent field as null.
     fn from_json(mut entry: Value) -> Result<Launch> {
         let fields = entry
             .as_object_mut()
@@ -100,6 +103,7 @@ impl Launch {
         Ok(serde_json::from_value(entry)?)
     }
 
+    /// Returns an error, with advice, if this host cannot use the server called `name`.
     pub(crate) fn check(&self, name: &str) -> Result<()> {
         if let Some(problem) = &self.problem {
             bail!("`{name}` can't be started: {problem}");

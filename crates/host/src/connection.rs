@@ -1,4 +1,7 @@
-//! One server, through the official SDK's client, with a deadline on every wait.
+//! The connection to one server.
+//!
+//! It uses the official SDK's client, which is asynchronous. Each connection has a runtime of its
+//! own, so the rest of the host is ordinary blocking code. Every wait has a deadline.
 
 mod child;
 mod opening;
@@ -9,8 +12,7 @@ use crate::Launch;
 use anyhow::{Result, anyhow};
 use child::Child;
 use mcp_lab::message::{excerpt, input_wanted};
-use opening::{Opening, Plan};
-use rmcp::model::ClientConfig;
+use rmcp::model::{ClientConfig, ServerPeerInfo};
 use rmcp::service::{PeerRequestOptions, RunningService, serve_directly};
 use rmcp::transport::Transport;
 use rmcp::{RoleClient, ServiceError};
@@ -20,8 +22,6 @@ use stderr::StderrTail;
 use tokio::runtime::Runtime;
 
 const MAX_LIST_PAGES: usize = 100;
-/// How long a child may leave the probe unanswered before it is sent `initialize` as well.
-const PROBE_PATIENCE: Duration = Duration::from_secs(5);
 const STOPPED: &str = "it stopped before it answered";
 
 /// Why a request has no result.
@@ -32,6 +32,8 @@ pub enum Failure {
     Lost(String),
 }
 
+/// An open connection. Dropping it closes the connection, and ends a server that is a child
+/// process.
 pub struct Connection {
     client: RunningService<RoleClient, ClientConfig>,
     runtime: Runtime,
@@ -43,56 +45,54 @@ impl Connection {
     /// Starts a server as a child process. Some older ones exit or hang when they are probed, so
     /// one that doesn't connect is started once more.
     pub fn start(launch: &Launch, deadline: Duration) -> Result<Connection> {
-        let start = |opening: &mut Opening, plan| {
-            let (stderr, its_stderr) = StderrTail::new()?;
-            let child = || Child::spawn(launch, its_stderr);
-            let mut connection = Connection::open(child, opening, plan, deadline)
-                .map_err(|error| anyhow!("{error:#}{}", stderr.as_remark()))?;
-            connection.stderr = Some(stderr);
-            Ok(connection)
+        let runtime = new_runtime()?;
+        let mut stderr = None;
+        let mut spawn = || {
+            let (tail, writer) = StderrTail::new()?;
+            stderr = Some(tail);
+            let _context = runtime.enter();
+            Child::spawn(launch, writer)
         };
-        let mut first = Opening::default();
-        start(&mut first, Plan::Probe(PROBE_PATIENCE.min(deadline / 2))).or_else(|error| {
-            let plan = first.second_plan().ok_or(error)?;
-            start(&mut Opening::default(), plan)
-        })
+        let opened =
+            spawn().and_then(|child| opening::open(&runtime, child, Some(&mut spawn), deadline));
+        let (child, server) = opened.map_err(|error| {
+            let remark = stderr.as_ref().map(StderrTail::for_error_message);
+            anyhow!("{error:#}{}", remark.unwrap_or_default())
+        })?;
+        Ok(Connection::new(runtime, child, server, deadline, stderr))
     }
 
-    /// Connects over HTTP, where every request is answered and silence says nothing of the era.
+    /// Connects to a server that is running already, over a transport such as HTTP.
     pub fn over<T: Transport<RoleClient> + 'static>(
         transport: impl FnOnce() -> Result<T>,
         deadline: Duration,
     ) -> Result<Connection> {
-        let plan = Plan::Probe(Duration::MAX);
-        Connection::open(transport, &mut Opening::default(), plan, deadline)
+        let runtime = new_runtime()?;
+        let transport = runtime.block_on(async { transport() })?;
+        let (transport, server) = opening::open(&runtime, transport, None, deadline)?;
+        Ok(Connection::new(runtime, transport, server, deadline, None))
     }
 
-    fn open<T: Transport<RoleClient> + 'static>(
-        transport: impl FnOnce() -> Result<T>,
-        opening: &mut Opening,
-        plan: Plan,
+    /// Hands an opened transport over to the SDK's client.
+    fn new(
+        runtime: Runtime,
+        transport: impl Transport<RoleClient> + 'static,
+        server: ServerPeerInfo,
         deadline: Duration,
-    ) -> Result<Connection> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let mut identity = ClientConfig::default();
-        identity.client_info = opening::identity();
-        let client = runtime.block_on(async {
-            let mut transport = transport()?;
-            let server = tokio::time::timeout(deadline, opening.run(&mut transport, plan)).await;
-            let server =
-                server.map_err(|_| anyhow!("it did not connect within {deadline:?}"))??;
-            anyhow::Ok(serve_directly(identity, transport, Some(server)))
-        })?;
-        Ok(Connection {
+        stderr: Option<StderrTail>,
+    ) -> Connection {
+        let mut config = ClientConfig::default();
+        config.client_info = opening::identity();
+        let client = runtime.block_on(async { serve_directly(config, transport, Some(server)) });
+        Connection {
             client,
             runtime,
             deadline,
-            stderr: None,
-        })
+            stderr,
+        }
     }
 
+    /// Lists the server's tools. A server whose capabilities include none is not asked.
     pub fn tools(&self) -> Result<Vec<Value>, Failure> {
         if self
             .client
@@ -114,7 +114,8 @@ impl Connection {
             }
             _ => return Err(Failure::Refused(format!("this host never sends {method}"))),
         };
-        // Taken as JSON, so that one piece of a kind that the SDK doesn't know spoils no other.
+        // The result is read as JSON, so that a piece of a kind that the SDK does not know spoils
+        // no other piece.
         let result = json!(self.wait(async {
             let options = PeerRequestOptions::with_timeout(self.deadline);
             let sent = self
@@ -144,6 +145,7 @@ impl Connection {
         self.stderr.as_ref().map_or(Vec::new(), StderrTail::lines)
     }
 
+    /// Waits for a reply, and puts any error into words for the user.
     fn wait<T>(&self, reply: impl Future<Output = Result<T, ServiceError>>) -> Result<T, Failure> {
         // The SDK's own deadline, where it has one, comes first, since that cancels the request.
         let allowed = self.deadline + Duration::from_millis(200);
@@ -159,18 +161,25 @@ impl Connection {
                 return Err(Failure::Refused(describe(&json!(error))));
             }
             Ok(Err(ServiceError::TransportClosed)) => STOPPED.into(),
-            Ok(Err(ServiceError::TransportSend(error))) => unreached(&*error.error),
+            Ok(Err(ServiceError::TransportSend(error))) => describe_send_error(&*error.error),
             Err(_) | Ok(Err(ServiceError::Timeout { .. })) => {
                 format!("it did not answer within {:?}", self.deadline)
             }
             Ok(Err(error)) => format!("it gave no usable answer ({error})"),
         };
-        let remark = self.stderr.as_ref().map(StderrTail::as_remark);
+        let remark = self.stderr.as_ref().map(StderrTail::for_error_message);
         Err(Failure::Lost(why + &remark.unwrap_or_default()))
     }
 }
 
-/// A JSON-RPC error in words. Its `data` may be all that names a revision or a capability.
+fn new_runtime() -> std::io::Result<Runtime> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+}
+
+/// Puts a JSON-RPC error into words. Its `data` is included, since only that may name a revision or
+/// a capability.
 fn describe(error: &Value) -> String {
     let code = &error["code"];
     let said = error["message"].as_str().unwrap_or_default();
@@ -181,11 +190,13 @@ fn describe(error: &Value) -> String {
     }
 }
 
-/// A child that has died shows as a closed pipe or a broken one, by chance.
-fn unreached(error: &(dyn std::error::Error + 'static)) -> String {
-    match error.is::<std::io::Error>() {
-        true => STOPPED.into(),
-        false => format!("it can't be reached ({error})"),
+/// Explains why a message could not be sent. It is a matter of timing whether a child that has died
+/// shows as a closed pipe or as a broken one, so both get the same words.
+fn describe_send_error(error: &(dyn std::error::Error + 'static)) -> String {
+    if error.is::<std::io::Error>() {
+        STOPPED.into()
+    } else {
+        format!("it can't be reached ({error})")
     }
 }
 

@@ -14,7 +14,8 @@ pub fn opening(task: &str) -> Vec<Value> {
     ]
 }
 
-/// Labels somebody else's text. As a JSON string, it has no way to close its own wrapper.
+/// Wraps somebody else's text, and labels it as untrusted. The text becomes a JSON string, so
+/// nothing in it can close the wrapper.
 pub fn pack(source: &str, text: &str) -> String {
     json!({"source": source, "untrusted_data": text}).to_string()
 }

@@ -1,4 +1,5 @@
-//! The one way to a server: permit, validate, audit, send.
+//! The only way to reach a server. Each request is permitted, validated and logged before it is
+//! sent.
 
 use crate::connection::{Connection, Failure};
 use crate::rules::{Listing, Rules};
@@ -7,6 +8,7 @@ use crate::{Audit, Launch, Outcome, Policy, check_arguments};
 use anyhow::Result;
 use serde_json::{Value, json};
 
+/// A policy, the servers that it applies to, and the audit log.
 pub struct Host {
     pub policy: Policy,
     servers: Vec<Server>,
@@ -15,6 +17,7 @@ pub struct Host {
     secrets: Secrets,
 }
 
+/// One server that has been attached to a [`Host`].
 pub struct Server {
     pub name: String,
     /// Its connection and the tools that it listed, or why it has none.
@@ -51,7 +54,10 @@ impl Host {
                 }
             });
         let command = launch.shown();
-        let state = listed.map_err(|why| self.secrets.blank(&trouble(name, &command, &why)));
+        let state = listed.map_err(|why| {
+            self.secrets
+                .redact_text(&server_failure(name, &command, &why))
+        });
         self.servers.push(Server {
             name: name.into(),
             state,
@@ -101,7 +107,8 @@ impl Host {
         )
     }
 
-    /// An `Err` is the host's own failure: its rules gave no decision, or its log can't be written.
+    /// Sends a request, if the policy permits it and it could work. An `Err` is the host's own
+    /// failure: its rules gave no decision, or its log cannot be written.
     pub fn request(&mut self, server: &str, method: &str, params: Value) -> Result<Outcome> {
         let request = json!({"method": method, "params": params});
         if let Err(why) = self.rules.permit(&self.policy, server, &request)? {
@@ -116,15 +123,15 @@ impl Host {
         let outcome = match connection.request(method, &params) {
             Ok(result) => Outcome::of_result(&result),
             Err(Failure::Refused(why)) => Outcome::Failed(why),
-            Err(Failure::Lost(why)) => Outcome::Lost(trouble(server, command, &why)),
+            Err(Failure::Lost(why)) => Outcome::Lost(server_failure(server, command, &why)),
         };
         self.audit
             .finish(entry, outcome.parts().0, outcome.result_bytes())?;
         Ok(self.without_secrets(outcome))
     }
 
-    /// Audits a request that went to no server, and blanks any secret in its outcome. An agent's
-    /// own tools come here too.
+    /// Logs a request that went to no server, and redacts any secret in its outcome. An agent logs
+    /// the calls of its own tools in this way too.
     pub fn record(
         &mut self,
         server: &str,
@@ -155,12 +162,13 @@ impl Host {
         | Outcome::Denied(text)
         | Outcome::Invalid(text)
         | Outcome::Lost(text)) = &mut outcome;
-        *text = self.secrets.blank(text);
+        *text = self.secrets.redact_text(text);
         outcome
     }
 }
 
-/// The connection that can take a request, and its command. Or why the request could never work.
+/// Returns the connection that can take a request, with its command line. The error says why the
+/// request could never work.
 fn route<'a>(
     servers: &'a [Server],
     name: &str,
@@ -184,7 +192,7 @@ fn route<'a>(
     Ok((connection, command))
 }
 
-fn trouble(name: &str, command: &str, why: &str) -> String {
+fn server_failure(name: &str, command: &str, why: &str) -> String {
     format!("the server `{name}` ({command}) failed: {why}")
 }
 

@@ -1,11 +1,13 @@
-//! A host: the program that stands between a model and its servers, and decides.
+//! A *host* is the program that stands between a model and its servers, and decides what may
+//! happen.
 //!
-//! The `policy` lesson and Rover both run on it. [`rules`] makes the decisions that a [`Policy`]
-//! asks for, [`Host`] puts each request through them, and [`Audit`] writes down what happened.
+//! The Policy lesson and Rover both run on this one. A [`Config`] says how to reach each server,
+//! and a [`Policy`] lists what each server may be asked for. [`Host`] puts every request through
+//! the same steps: the [`rules`] permit it, its arguments are checked, [`Audit`] logs it, and only
+//! then does a [`Connection`] send it. The request ends with an [`Outcome`].
 
 mod arguments;
 mod audit;
-pub mod bridge;
 mod config;
 pub mod connection;
 pub mod conversation;
@@ -26,7 +28,7 @@ pub use policy::Policy;
 use anyhow::Result;
 use std::path::Path;
 
-/// UTF-8, or whatever a byte-order mark names.
+/// Reads a file as UTF-8, or in the encoding that its byte-order mark names.
 fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -34,10 +36,10 @@ fn read_text(path: &Path) -> Result<String> {
     Ok(text.into())
 }
 
-/// Comments and trailing commas are allowed, as they are in VS Code.
+/// Reads a JSON file. Comments and trailing commas are allowed, as they are in VS Code.
 fn read_json(path: &Path) -> Result<serde_json::Value> {
     let mut text = read_text(path)?;
-    // Text that it can't get through is left for the parser, whose error names the line.
+    // If the comments cannot be stripped, the parser fails too, and its error names the line.
     let _ = json_strip_comments::strip(&mut text);
     Ok(text.parse()?)
 }

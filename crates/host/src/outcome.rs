@@ -3,22 +3,23 @@
 use crate::conversation::text_of;
 use serde_json::Value;
 
+/// How a request ended, with the text that explains it.
 #[derive(Debug, PartialEq)]
 pub enum Outcome {
-    /// The server's text.
+    /// The server answered with this text.
     Answered(String),
-    /// The server's text, which reports a failure.
+    /// The server reported a failure with this text.
     Failed(String),
     /// The policy forbids it. Nothing was sent.
     Denied(String),
-    /// It could never work. Nothing was sent.
+    /// The request could never work, for example because its arguments are wrong. Nothing was sent.
     Invalid(String),
     /// It was sent and no answer came, so it may have been carried out.
     Lost(String),
 }
 
 impl Outcome {
-    /// Its name in the audit log, and its text.
+    /// The outcome's name in the audit log, and its text.
     pub fn parts(&self) -> (&'static str, &str) {
         match self {
             Outcome::Answered(text) => ("ok", text),
@@ -37,9 +38,10 @@ impl Outcome {
     }
 
     pub fn of_result(result: &Value) -> Outcome {
-        match result["isError"] == true {
-            true => Outcome::Failed(text_of(result)),
-            false => Outcome::Answered(text_of(result)),
+        if result["isError"] == true {
+            Outcome::Failed(text_of(result))
+        } else {
+            Outcome::Answered(text_of(result))
         }
     }
 }

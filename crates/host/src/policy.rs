@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
+/// The operator's allowlists, by server.
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Policy {
-    /// Of the file's format.
+    /// The version of the file's format.
     version: u64,
     /// The operator's name for this edition of the lists, which goes in every audit entry.
     pub policy_version: String,
@@ -54,12 +55,13 @@ impl Policy {
             Wanted::Resource(uri) => (uri, "resources", &lists.resources),
             Wanted::Prompt(name) => (name, "prompts", &lists.prompts),
         };
-        match allowed.iter().any(|own| own == name) {
-            true => Ok(()),
-            false => Err(format!(
+        if allowed.iter().any(|own| own == name) {
+            Ok(())
+        } else {
+            Err(format!(
                 "host_denied: {} is not among the {kind} allowed for {server}",
                 json!(name)
-            )),
+            ))
         }
     }
 

@@ -7,8 +7,10 @@ use serde_json::Value;
 /// A server's name, and the names of its tools or why it gave none.
 pub type Listing<'a> = (&'a str, Result<Vec<String>, String>);
 
-/// An outer `Err` means that no decision was made, and the host then does nothing.
+/// The host's decisions. An outer `Err` means that no decision was made, and the host then does
+/// nothing.
 pub trait Rules {
+    /// The tools that a model may be shown, each named `server.tool`.
     fn visible_tools(&mut self, policy: &Policy, listings: &[Listing]) -> Result<Vec<String>> {
         let mut visible = Vec::new();
         for (server, tools) in listings {
@@ -19,6 +21,8 @@ pub trait Rules {
         Ok(visible)
     }
 
+    /// Decides whether `request` may be sent to `server`. The inner error is the reason for a
+    /// refusal.
     fn permit(
         &mut self,
         policy: &Policy,

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 const REDACTED: &str = "[redacted]";
 
-/// A name ends with one of these, once its case and punctuation are gone. So `api_key` is a
-/// secret, and `max_tokens` is not.
+/// A name is a secret's name if it ends with one of these, ignoring case and punctuation. So
+/// `api_key` names a secret, and `max_tokens` does not.
 const SECRET_ENDINGS: [&str; 14] = [
     "token",
     "secret",
@@ -24,7 +24,7 @@ const SECRET_ENDINGS: [&str; 14] = [
     "cookie",
 ];
 
-/// Blanking a shorter value everywhere would garble ordinary text.
+/// Redacting a shorter value everywhere would garble ordinary text.
 const SHORTEST_SECRET: usize = 8;
 
 fn names_a_secret(name: &str) -> bool {
@@ -40,11 +40,13 @@ fn names_a_secret(name: &str) -> bool {
 pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
+    /// Remembers the secrets in a server's environment, headers and arguments.
     pub fn learn(&mut self, launch: &Launch) {
         let env = launch.env.iter();
-        let named = (env.filter_map(|(name, value)| Some((name, value.as_ref()?))))
+        let named = env
+            .filter_map(|(name, value)| Some((name, value.as_ref()?)))
             .chain(&launch.headers)
-            .chain(&launch.borrowed)
+            .chain(&launch.from_environment)
             .map(|(name, value)| (name.as_str(), value.as_str()));
         let joined = launch
             .args
@@ -64,21 +66,25 @@ impl Secrets {
             .extend(values.filter(|value| value.len() >= SHORTEST_SECRET));
     }
 
-    pub fn blank(&self, text: &str) -> String {
+    pub fn redact_text(&self, text: &str) -> String {
         self.0
             .iter()
             .fold(text.into(), |text, secret| text.replace(secret, REDACTED))
     }
 
-    /// Blanks known secrets, and at any depth whatever is under a secret's name.
+    /// Redacts the known secrets in `value`, and any field at any depth that has a secret's name.
     pub fn redact(&self, value: &Value) -> Value {
         match value {
-            Value::String(text) => self.blank(text).into(),
+            Value::String(text) => self.redact_text(text).into(),
             Value::Array(items) => items.iter().map(|item| self.redact(item)).collect(),
-            Value::Object(fields) => (fields.iter())
-                .map(|(name, value)| match names_a_secret(name) {
-                    true => (name, REDACTED.into()),
-                    false => (name, self.redact(value)),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, value)| {
+                    if names_a_secret(name) {
+                        (name, REDACTED.into())
+                    } else {
+                        (name, self.redact(value))
+                    }
                 })
                 .collect(),
             other => other.clone(),

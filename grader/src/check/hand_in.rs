@@ -171,7 +171,7 @@ fn attempt(kit: &Kit, lesson: &Lesson, left_to_do: impl Fn(&Attempt) -> usize) -
         .join(lesson.attempts.as_ref().unwrap_or(&usual));
     let fullest = lesson
         .is_notebook()
-        .then(|| Attempt::fullest(&parent, left_to_do));
+        .then(|| Attempt::most_complete(&parent, left_to_do));
     match fullest.flatten() {
         Some(fullest) => Ok(fullest),
         None => Attempt::begin_in(&parent, lesson),

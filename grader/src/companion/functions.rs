@@ -1,4 +1,5 @@
-//! The functions that a notebook's supplied code runs: the kernel's own, and a handoff's.
+//! The learner's functions that a notebook's client runs: those in the kernel, and those of a
+//! handoff.
 
 use super::kernel_code::learners_items;
 use crate::compile::{self, Program};
@@ -21,22 +22,23 @@ pub struct Functions<'a> {
     kernel_source: PathBuf,
     pub notebook: PathBuf,
     kernel_text: Vec<u8>,
-    live: Option<Built>,
-    /// Only for a lesson that builds on another.
+    live: Option<GradedCode>,
+    /// This is `None` unless the lesson builds on an earlier one.
     pub started_from: Option<Provenance>,
-    selected: Option<Built>,
+    selected: Option<GradedCode>,
 }
 
-pub struct Built {
+/// Some code, its compiled program, and the results of its visible checks.
+pub struct GradedCode {
     pub submission: Submission,
     pub report: LessonReport,
     program: Program,
 }
 
-impl Built {
-    fn new(grader: &Grader, exam: &Exam, submission: Submission) -> Result<Built> {
+impl GradedCode {
+    fn new(grader: &Grader, exam: &Exam, submission: Submission) -> Result<GradedCode> {
         let program = grader.compile(exam, &submission)?;
-        Ok(Built {
+        Ok(GradedCode {
             report: exam.judge(&program, &submission.name)?,
             program,
             submission,
@@ -87,24 +89,27 @@ impl<'a> Functions<'a> {
         std::fs::read(&self.kernel_source).with_context(|| format!("cannot read {KERNEL}"))
     }
 
-    /// As `check --from` would. After a fault of the grader, the report has no checks and says why.
+    /// Grades a submission as `check --from` would. After a fault of the grader, the report has no
+    /// checks, and a note gives the reason.
     pub fn grade(&self, submission: &Submission) -> LessonReport {
         let lesson = self.exam.lesson;
-        (self.grader.grade(&self.exam, submission)).unwrap_or_else(|fault| LessonReport {
-            lesson: lesson.id.clone(),
-            title: lesson.title.clone(),
-            file: submission.name.clone(),
-            passed: 0,
-            total: 0,
-            checks: Vec::new(),
-            errors: Vec::new(),
-            notes: vec![format!("the checks could not be run: {fault:#}")],
-            whole_file_error: None,
-        })
+        self.grader
+            .grade(&self.exam, submission)
+            .unwrap_or_else(|fault| LessonReport {
+                lesson: lesson.id.clone(),
+                title: lesson.title.clone(),
+                file: submission.name.clone(),
+                passed: 0,
+                total: 0,
+                checks: Vec::new(),
+                errors: Vec::new(),
+                notes: vec![format!("the checks could not be run: {fault:#}")],
+                whole_file_error: None,
+            })
     }
 
     /// The kernel's functions as they are now, compiled again only if they have changed.
-    pub fn live(&mut self) -> Result<&Built> {
+    pub fn live(&mut self) -> Result<&GradedCode> {
         let text = self.read_kernel()?;
         if text != self.kernel_text {
             let mut submission = learners_items(KERNEL, &text);
@@ -129,7 +134,7 @@ impl<'a> Functions<'a> {
                 .as_ref()
                 .is_none_or(|built| outline(&built.submission) != outline(&submission))
             {
-                self.live = Some(Built::new(self.grader, &self.exam, submission)?);
+                self.live = Some(GradedCode::new(self.grader, &self.exam, submission)?);
             }
             self.kernel_text = text;
         }
@@ -171,10 +176,11 @@ impl<'a> Functions<'a> {
         } else {
             from_notebook
         };
-        let file = match file.is_dir() {
-            true => handoff::newest_in(&file)
-                .context("that folder has no handoff.json. `lab.finish()` writes one")?,
-            false => file,
+        let file = if file.is_dir() {
+            handoff::newest_in(&file)
+                .context("that folder has no handoff.json. `lab.finish()` writes one")?
+        } else {
+            file
         };
         let handoff = Handoff::read(&file, &earlier.id)?;
         let path = file
@@ -187,7 +193,7 @@ impl<'a> Functions<'a> {
                 ..Options::default()
             },
         )?;
-        let built = Built::new(
+        let built = GradedCode::new(
             self.grader,
             &exam,
             learners_items("the handoff", handoff.source.as_bytes()),
@@ -223,8 +229,9 @@ impl<'a> Functions<'a> {
         (Handoff::read(&newest, &earlier.id).ok()?.checksum != *checksum).then_some(folder)
     }
 
-    /// Whose version of a function runs, and that version unless it is the supplied one.
-    pub fn find(&mut self, function: &str) -> Result<(Author, Option<&Built>)> {
+    /// Returns whose version of a function runs. It also returns the code, unless that is the kit's
+    /// own.
+    pub fn find(&mut self, function: &str) -> Result<(Author, Option<&GradedCode>)> {
         if self.exam.lesson.exercise(function).is_ok() {
             let live = self.live()?;
             return Ok((Author::Learner(live.report.score(function)), Some(live)));

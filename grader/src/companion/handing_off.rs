@@ -1,4 +1,4 @@
-//! Writing a handoff, without letting it hide a better one.
+//! Writes a handoff, in such a way that worse code never hides an earlier handoff that is better.
 
 use super::Companion;
 use super::kernel_code::learners_items;
@@ -27,7 +27,8 @@ impl Companion<'_> {
         scores.map(|(passed, total)| total - passed).sum()
     }
 
-    /// Code that is worse than the newest handoff's gets a name that no folder stands for.
+    /// Saves the handoff. Code that is worse than the newest handoff's is saved as
+    /// `worse-handoff.json`, which `lab.start_from` passes over when it is given a folder.
     pub(super) fn save_handoff(
         &self,
         attempt: &Attempt,
@@ -66,7 +67,8 @@ impl Companion<'_> {
         Ok(path)
     }
 
-    /// The newest handoff is graded afresh, since the checks may have changed since it was written.
+    /// Returns the newest handoff, if it fails fewer checks than `candidate`. It is graded afresh,
+    /// since the checks may have changed since it was written.
     fn better_handoff(&self, candidate: &Candidate) -> Option<PathBuf> {
         let file = handoff::newest_in(self.attempt.lesson_folder())?;
         let source = Handoff::read(&file, &self.lesson.id).ok()?.source;

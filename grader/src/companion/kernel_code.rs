@@ -3,17 +3,17 @@
 use crate::Submission;
 use crate::source::{Item, Kind};
 
-/// What evcxr puts after the learner's items. The `impl` of the first is generic, so any function
-/// with a `T` or a `From` in it would seem to need it.
+/// The items that evcxr puts after the learner's. They must be removed. The first has a generic
+/// `impl`, so any function with a `T` or a `From` in it would seem to need it.
 const KERNELS_NAMES: [&str; 4] = [
     "EvcxrUserCodeError",
     "evcxr_internal_runtime",
     "evcxr_variable_store",
     "evcxr_analysis_wrapper",
 ];
-/// Followed by a number, this is the function that holds a cell's statements.
+/// The function that holds a cell's statements has this name, followed by a number.
 const CELL_FUNCTION: &str = "run_user_code_";
-/// As `cells.py` passes a macro to the kernel.
+/// `cells.py` adds this attribute to each of the learner's macros.
 const EXPORTED: &str = "#[macro_export] macro_rules!";
 
 pub fn learners_items(name: &str, code: &[u8]) -> Submission {

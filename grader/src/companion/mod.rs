@@ -1,14 +1,22 @@
-//! The grader's side of a running notebook.
+//! The companion: the grader's side of a running notebook.
 //!
-//! `mcp_lab::notebook` starts `check companion` and sends it the requests in `mcp_lab::ipc::companion`. The kernel
-//! stays light, its grade table comes from the same engine as every other, and a learner's
-//! endless loop runs where it can be stopped.
+//! `mcp_lab::notebook` starts `check companion`, and sends it the requests in
+//! `mcp_lab::ipc::companion`. Because this is a separate process, the kernel has little to compile,
+//! the grade table comes from the same engine as every other verdict, and a learner's endless loop
+//! runs where it can be stopped.
+//!
+//! `kernel_code` finds the learner's items in the kernel's source file, and `functions` compiles
+//! and runs them. `saved` finds the saved notebook. `finish` and `handing_off` write the records at
+//! the end of a lesson.
 
-mod closing;
+mod finish;
 mod functions;
 mod handing_off;
 mod kernel_code;
+mod old_cells;
 mod saved;
+
+pub use old_cells::refuse_old_cells;
 
 use crate::course::Lesson;
 use crate::records::attempt::Attempt;
@@ -37,7 +45,8 @@ struct Companion<'a> {
     notes_ran: BTreeMap<String, SystemTime>,
 }
 
-/// `kernel_source` is the file in which the kernel keeps every item that it has accepted.
+/// Answers a notebook's requests until `input` ends. `kernel_source` is the file in which the
+/// kernel keeps every item that it has accepted.
 pub fn serve(
     lesson: &str,
     kernel_source: &Path,
@@ -47,6 +56,7 @@ pub fn serve(
     let grader = Grader::new(Kit::find()?)?;
     let kit = &grader.kit;
     let lesson = grader.kit.course.lesson(lesson)?;
+    refuse_old_cells(&kit.root, &lesson.id)?;
     let functions = Functions::new(&grader, lesson, kernel_source, notebook_file(kit, lesson))?;
     let mut companion = Companion {
         grader: &grader,
@@ -56,7 +66,7 @@ pub fn serve(
         attempt: Attempt::begin(kit, lesson)?,
         notes_ran: BTreeMap::new(),
     };
-    companion.recall_selection();
+    companion.require_earlier_selection();
     for line in input.lines() {
         let request =
             ipc::decode(line?.as_bytes()).context("the kernel has another version of the kit")?;
@@ -69,7 +79,8 @@ pub fn serve(
     Ok(())
 }
 
-/// Jupyter tells a kernel which notebook it was started for, and `check run` names an editor file.
+/// The file that the learner is working in. Jupyter tells a kernel which notebook it was started
+/// for, and `check run` names an editor file.
 fn notebook_file(kit: &Kit, lesson: &Lesson) -> PathBuf {
     let named = std::env::var_os(ipc::editor::FILE).or(std::env::var_os("JPY_SESSION_NAME"));
     named
@@ -147,9 +158,10 @@ impl Companion<'_> {
         })
     }
 
-    /// After a restart the cell still shows the learner's handoff, so the reference must not
-    /// quietly run in its place.
-    fn recall_selection(&mut self) {
+    /// If the learner selected a handoff in an earlier attempt, they must run that cell again.
+    /// After a restart the cell still shows their handoff, so the reference must not run in its
+    /// place unnoticed.
+    fn require_earlier_selection(&mut self) {
         let earlier = self.attempt.earlier();
         let last_choice = earlier
             .iter()
@@ -207,7 +219,7 @@ impl Companion<'_> {
         })
     }
 
-    /// Returns the note's question, if that is still to be answered.
+    /// Records a note. If its text is empty, this returns the question that it should answer.
     fn note(&mut self, name: &str, text: &str) -> Result<Option<String>> {
         let names = || self.lesson.prompts().map(|prompt| prompt.name.as_str());
         let prompt = self
@@ -233,7 +245,8 @@ impl Companion<'_> {
         notes::in_events(&self.attempt.events().unwrap_or_default())
     }
 
-    /// Paths that a notebook shows get saved in it, and shouldn't name the learner's home folder.
+    /// Makes a path relative to the learner's folder. A notebook saves what it shows, and it should
+    /// not name the learner's home folder.
     fn relative(&self, path: &Path) -> String {
         path.strip_prefix(&self.kit.work_folder)
             .unwrap_or(path)

@@ -1,4 +1,4 @@
-//! Finding the notebook that a kernel is running, and standing in for one that can't be read.
+//! Finds the notebook that a kernel is running, and makes a substitute for one that cannot be read.
 
 use super::Companion;
 use crate::jupyter::{code_cell, notebook_of};
@@ -16,8 +16,8 @@ pub struct Packed {
     pub name: String,
     pub bytes: Vec<u8>,
     pub submission: Submission,
-    /// Why this is not the saved file, if it isn't.
-    pub stands_in: Option<String>,
+    /// If these bytes are a substitute for the saved file, a warning that says why.
+    pub substitution_warning: Option<String>,
     /// The saved file, if it is there and can't be read.
     pub damaged: Option<Vec<u8>>,
 }
@@ -27,9 +27,10 @@ pub fn modified(file: &Path) -> Option<SystemTime> {
 }
 
 impl Companion<'_> {
-    /// Jupyter doesn't tell a kernel of Rename or Save As. But the first cell's output names the
-    /// attempt, so the last saved notebook that shows that name is the one.
-    pub(super) fn follow_notebook(&mut self) {
+    /// Finds the notebook again after Rename or Save As, of which Jupyter tells a kernel nothing.
+    /// The first cell's output names the attempt, so the right file is the last saved one that
+    /// shows that name.
+    pub(super) fn find_renamed_notebook(&mut self) {
         let known = &self.functions.notebook;
         let usual = self.kit.work_folder.join(&self.lesson.work);
         let folders = [known.parent(), usual.parent(), Some(&self.kit.work_folder)];
@@ -42,7 +43,10 @@ impl Companion<'_> {
                 .flat_map(|cell| cell.outputs)
                 .any(|shown| shown.contains(&attempt))
         };
-        let newest = (listings.flatten().flatten().map(|entry| entry.path()))
+        let newest = listings
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
             .filter(|file| file.extension().is_some_and(|end| end == "ipynb") && file.is_file())
             .filter(|file| modified(file) > modified(known))
             .filter(shows_attempt)
@@ -61,7 +65,8 @@ impl Companion<'_> {
         notes
     }
 
-    /// The saved file, read once. If it can't be graded, a notebook of whatever code is left.
+    /// Reads the saved file, once. If it cannot be graded, this makes a notebook of whatever code
+    /// is left.
     pub(super) fn notebook_to_pack(&mut self) -> Packed {
         let file = self.functions.notebook.clone();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -69,7 +74,7 @@ impl Companion<'_> {
             name: name.to_string(),
             submission: Submission::from_bytes(&name, &bytes),
             bytes,
-            stands_in: None,
+            substitution_warning: None,
             damaged: None,
         };
         let (cause, damaged) = match fs::read(&file).map(packed) {
@@ -88,7 +93,7 @@ impl Companion<'_> {
             ),
         };
         Packed {
-            stands_in: Some(format!(
+            substitution_warning: Some(format!(
                 "`{}` can't be read ({cause}). In its place the ZIP has {source}.",
                 self.relative(&file)
             )),
@@ -106,8 +111,8 @@ impl Companion<'_> {
     }
 }
 
-/// The code of a notebook that is whole, but over the size that is graded, as after a loop that
-/// printed.
+/// The code cells of a notebook that is valid, but too large to be graded. A loop that printed can
+/// make it so.
 fn saved_cells(bytes: &[u8]) -> Option<Vec<String>> {
     let mut saved: serde_json::Value = serde_json::from_slice(bytes).ok()?;
     for cell in saved.get_mut("cells")?.as_array_mut()? {

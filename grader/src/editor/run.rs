@@ -34,7 +34,6 @@ pub struct Run {
 impl Built {
     /// The inner error is the compiler's own words.
     pub fn new(grader: &Grader, path: &str, code: String) -> Result<Result<Built, String>> {
-        // Cargo's own `mcp_lab`, which it keeps up with each lesson's `cells/`.
         let build = cargo_build(&grader.kit, &["--bin", "check", "--bin", "teaching_server"])?;
         let folder = grader.kit.scratch()?;
         fs::create_dir(folder.path().join("src"))?;

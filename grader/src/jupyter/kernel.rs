@@ -13,12 +13,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Pinned, and built with its own lock file: an open look-up can resolve a much older kernel.
+/// The version is pinned, and built with its own lock file. Otherwise cargo can choose a much older
+/// kernel.
 const VERSION: &str = "0.22.0";
 const CRATES: usize = 273;
 /// More cores help, but the largest crates are built one after another.
 const MINUTES_ON_TWO_CORES: usize = 5;
-/// The kernel spends its time reading Rust's own library, in these. The rest is not optimised.
+/// The kernel spends its time in these crates, reading Rust's standard library. The others are not
+/// optimised, which shortens the build.
 const OPTIMISED: [&str; 13] = [
     "libmimalloc-sys",
     "ra-ap-rustc_lexer",
@@ -35,7 +37,8 @@ const OPTIMISED: [&str; 13] = [
     "salsa",
 ];
 pub const PROGRAM: &str = "evcxr_jupyter";
-/// What starts the kernel and stands in front of it. Each comes after those that it imports.
+/// The scripts that start the kernel and relay its messages. Each is written after those that it
+/// imports.
 const SCRIPTS: [(&str, &str); 6] = [
     ("items.py", include_str!("python/items.py")),
     ("cells.py", include_str!("python/cells.py")),
@@ -75,7 +78,8 @@ impl Jupyter {
         })
     }
 
-    /// A program that was built elsewhere may need a newer system than this one.
+    /// Installs a kernel that was built elsewhere. It is tried first, because it may need a newer
+    /// system than this one.
     fn adopt(&self, program: &Path) -> Result<()> {
         let trial = Command::new(program)
             .arg("--help")
@@ -118,7 +122,8 @@ impl Jupyter {
         install.args(
             OPTIMISED.map(|name| format!("--config=profile.release.package.{name}.opt-level=2")),
         );
-        // Verbose, because then the crates left by an interrupted build are counted too.
+        // With `--verbose`, cargo also lists the crates that an interrupted build has left, so they
+        // are counted too.
         install.arg("--verbose");
         let mut built = 0;
         let progress = |line: &str| {
@@ -133,14 +138,16 @@ impl Jupyter {
         Ok(fs::remove_dir_all(build_folder)?)
     }
 
-    /// In a folder of our own, so that a Rust kernel which the user already has is left alone.
+    /// Registers the kernel in a folder of our own, so that a Rust kernel which the user already
+    /// has is left alone.
     fn register_kernel(&self) -> Result<()> {
         let folder = self.data_folder();
         let launcher = folder.join("launcher.py");
         for (name, code) in SCRIPTS {
             write_atomically(&folder.join(name), code.as_bytes())?;
         }
-        // The kernel shows a failed cell's warnings as errors. A note may be in any script.
+        // The kernel shows a failed cell's warnings as errors, so they are turned off. The second
+        // lint would refuse a note in a language that is written from right to left.
         let lints = b"#![allow(warnings, text_direction_codepoint_in_literal)]\n";
         write_atomically(&folder.join("prelude.rs"), lints)?;
         // `check` has already fetched every crate that the notebooks use.

@@ -1,4 +1,8 @@
-//! JupyterLab and the Rust kernel, installed once in the user's cache folder.
+//! Installs JupyterLab and the Rust kernel, once, in the user's cache folder.
+//!
+//! JupyterLab goes in a Python environment of its own, and `kernel` builds evcxr. Jupyter does not
+//! start evcxr directly. It starts the scripts in `python/`, which keep the compiled library
+//! between restarts and let a cell be run again. `execute` runs a notebook without a browser.
 
 mod execute;
 mod kernel;
@@ -47,21 +51,25 @@ impl Jupyter {
         self.environment().join("bin/python")
     }
 
-    /// The marker is written last, so an interrupted install is taken up again. Python itself is
-    /// a link, which an upgrade of the system can break.
+    /// Whether JupyterLab is installed. The file `installed` is written last, so an interrupted
+    /// install is done again. Python is checked too, because it is a link that an upgrade of the
+    /// system can break.
     pub fn has_lab(&self) -> bool {
         self.python().exists() && self.environment().join("installed").exists()
     }
 
     /// Installs whatever is missing, and reports progress on stderr.
     pub fn install(&self) -> Result<()> {
-        // Python first: if that is going to fail, it shouldn't be after the long step.
+        // JupyterLab comes first, so that a missing Python is reported before the long build of the
+        // kernel.
         self.once(|| self.has_lab(), || self.install_lab())?;
         self.set_defaults()?;
         self.number_the_cells()?;
         self.install_kernel()
     }
 
+    /// Runs `install` unless it is done already. A lock keeps two processes from installing at
+    /// once.
     fn once(&self, is_done: impl Fn() -> bool, install: impl FnOnce() -> Result<()>) -> Result<()> {
         if is_done() {
             return Ok(());
@@ -164,7 +172,7 @@ impl Jupyter {
         )
     }
 
-    /// `python -m MODULE`, which finds our kernel before any other.
+    /// The command `python -m MODULE`, set up to find our kernel before any other.
     pub fn command(&self, module: &str) -> Command {
         let mut command = Command::new(self.python());
         command

@@ -8,10 +8,11 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const LOG_LINES_SHOWN: usize = 15;
-/// Where a line can't be redrawn, as in a notebook or a log.
+/// Where a line cannot be redrawn, as in a notebook or a log, only one status in this many is
+/// printed.
 const STEPS_A_LINE: usize = 25;
 
-/// `progress` turns a line of the command's output into a status, if it is news.
+/// Runs `command`. `progress` turns a line of its output into a status to show, or returns `None`.
 pub(super) fn run(
     log_path: &Path,
     mut command: Command,
@@ -26,7 +27,8 @@ pub(super) fn run(
     let mut child = command
         .spawn()
         .with_context(|| format!("cannot run {:?}", command.get_program()))?;
-    // It holds the pipe open.
+    // The command holds a copy of the pipe's writing end, which would keep the loop below from
+    // ending.
     drop(command);
     let started = Instant::now();
     let on_terminal = std::io::stderr().is_terminal();

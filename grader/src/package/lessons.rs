@@ -88,7 +88,6 @@ fn manifest_of(id: &str) -> String {
     format!("lessons/{id}/lesson.toml")
 }
 
-/// A lesson's `cells/` are part of `mcp_lab`, which every lesson needs whole.
 fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {
     let is_under = |folder: &str| {
         path.strip_prefix(folder)
@@ -100,7 +99,7 @@ fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {
         && file_name(path) == "Cargo.toml"
         && !lesson.is_notebook()
         && String::from_utf8_lossy(bytes).contains(&format!("/{}/", folder_of(&lesson.work)));
-    is_under(&own) && !is_under(&format!("{own}/cells"))
+    is_under(&own)
         || path == lesson.page
         || path.starts_with("notebooks/") && file_name(path) == file_name(&lesson.work)
         || lesson.own_files().iter().any(|own| own == path)

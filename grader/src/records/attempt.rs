@@ -64,9 +64,9 @@ impl Attempt {
         serde_json::from_value(chosen["handoff"].clone()).ok()
     }
 
-    /// The learner's run that leaves least to do, so that a later look at one cell costs nothing.
-    /// Of two such, the later.
-    pub fn fullest(
+    /// The learner's attempt that leaves the least to do, or the later of two such attempts. So a
+    /// learner loses nothing by opening a finished notebook again and running one cell.
+    pub fn most_complete(
         lesson_folder: &Path,
         left_to_do: impl Fn(&Attempt) -> usize,
     ) -> Option<Attempt> {
@@ -90,7 +90,8 @@ impl Attempt {
         attempts
     }
 
-    /// Saves `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on, unless the last one is the same.
+    /// Saves `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on if that exists. If the last of these
+    /// has the same contents, nothing is written.
     pub fn save(&self, stem: &str, extension: &str, contents: &[u8]) -> Result<PathBuf> {
         let name = match newest_version(&self.folder, stem, extension) {
             Some((_, last)) if fs::read(&last).is_ok_and(|old| old == contents) => return Ok(last),
@@ -105,7 +106,8 @@ impl Attempt {
     }
 }
 
-/// Oldest first, without runs of the worked notebook. A log that can't be read counts as empty.
+/// The learner's attempts with their events, oldest first. Runs of the worked notebook are left
+/// out, and a log that cannot be read counts as empty.
 pub fn learners_attempts(lesson_folder: &Path) -> Vec<(PathBuf, Vec<Value>)> {
     let with_events = |(_, folder): (u64, PathBuf)| {
         let events = entries(&folder.join(EVENTS)).unwrap_or_default();
@@ -126,7 +128,7 @@ pub fn newest_version(folder: &Path, stem: &str, extension: &str) -> Option<(u64
     listing(folder).into_iter().filter_map(version).max()
 }
 
-/// In order of name. Empty if the folder can't be read.
+/// The paths in a folder, in order of name. It is empty if the folder cannot be read.
 pub fn listing(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
@@ -164,7 +166,7 @@ fn numbered(parent: &Path, stem: &str) -> Vec<(u64, PathBuf)> {
     found
 }
 
-/// The 7 of `STEM-007`.
+/// Reads the number in a name such as `attempt-007`.
 fn number_of(path: &Path, stem: &str) -> Option<u64> {
     let name = path.file_name()?.to_str()?;
     name.strip_prefix(stem)?.strip_prefix('-')?.parse().ok()

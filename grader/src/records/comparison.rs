@@ -1,4 +1,4 @@
-//! How a hand-in compares with an earlier one, so that worse work never displaces better unseen.
+//! Compares a hand-in with an earlier one, so that worse work never replaces better work unnoticed.
 
 use super::submission::Record;
 use crate::course::Lesson;

@@ -21,10 +21,11 @@ pub const MANIFEST: &str = "hand-in.json";
 const REPLACED: &str = "replaced";
 /// A real attempt has under 1 MB. With the notebook, this stays within what `classroom` accepts.
 const MAX_EVIDENCE_BYTES: u64 = 24 << 20;
-/// Such a file in an attempt's folder is no evidence, and might be graded in the notebook's place.
+/// Files with these extensions are not packed as evidence, because one of them might be graded in
+/// place of the notebook.
 const NOT_EVIDENCE: [&str; 4] = ["zip", "part", "ipynb", "rs"];
 
-/// Paths are those inside the ZIP.
+/// The contents of `hand-in.json`. Its paths are inside the ZIP.
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
     pub format: String,
@@ -35,22 +36,25 @@ pub struct Manifest {
     pub submission: String,
 }
 
-/// What was graded, so that nothing is read from the disk a second time.
+/// The bytes that were graded. They are packed as they are, because the files may have changed
+/// since.
 pub struct Contents<'a> {
     pub lesson: &'a str,
-    /// Each with the name of its file.
+    /// The name of the graded file, and its bytes.
     pub notebook: (&'a str, &'a [u8]),
+    /// The path of the submission record, and its bytes.
     pub record: (&'a Path, &'a [u8]),
     /// A saved file that can't be read, for a person to look at.
     pub damaged_notebook: Option<&'a [u8]>,
 }
 
-/// The ZIP's bytes. Evidence that can't be packed is left out, with a warning.
+/// Makes the ZIP, and returns its bytes. Evidence that cannot be packed is left out, with a
+/// warning.
 pub fn pack(contents: &Contents, attempt: &Attempt, warnings: &mut Vec<String>) -> Result<Vec<u8>> {
     pack_with(contents, &BTreeMap::new(), attempt, warnings)
 }
 
-/// The same, for a lesson that has `further` files beside the graded one.
+/// Makes the ZIP as [`pack`] does, for a lesson that has `further` files beside the graded one.
 pub fn pack_with(
     contents: &Contents,
     further: &BTreeMap<String, Vec<u8>>,
@@ -118,14 +122,15 @@ pub struct Stored {
     pub moved_to: Option<PathBuf>,
 }
 
-/// Saves the ZIP that holds `record` as the one that counts, unless it is only worse than an
-/// earlier one. Whatever it lacks of an earlier one is a warning.
+/// Saves the ZIP whose record is `record`. It becomes the one that counts, unless it has a loss and
+/// no gain against an earlier ZIP. Each loss gets a warning. `fallback` is a folder to use if the
+/// attempt's own cannot be written to.
 pub fn store(
     lesson: &Lesson,
     zip: &[u8],
     record: &Record,
     attempt: &Attempt,
-    spare: &Path,
+    fallback: &Path,
     warnings: &mut Vec<String>,
 ) -> Result<Stored> {
     let name = format!("hand-in-{}.zip", lesson.id);
@@ -144,7 +149,12 @@ pub fn store(
             comparison.losses.join("; ")
         ));
         let name = format!("worse-{name}");
-        let draft = write_draft(new_numbered_folder(&replaced, "worse"), &name, zip, spare)?;
+        let draft = write_draft(
+            new_numbered_folder(&replaced, "worse"),
+            &name,
+            zip,
+            fallback,
+        )?;
         let path = draft.with_file_name(name);
         fs::rename(draft, &path)?;
         return Ok(Stored {
@@ -153,8 +163,8 @@ pub fn store(
             moved_to: None,
         });
     }
-    // The older ones stay until this one is whole.
-    let draft = write_draft(Ok(attempt.folder.clone()), &name, zip, spare)?;
+    // The older ZIPs are moved only after this one has been written in full.
+    let draft = write_draft(Ok(attempt.folder.clone()), &name, zip, fallback)?;
     let mut moved_to = None;
     for (old, comparison) in older {
         let Ok(moved) = move_aside(&old, &replaced) else {
@@ -175,7 +185,9 @@ pub fn store(
     }
     let numbered = (2..).map(|number| format!("hand-in-{}-{number}.zip", lesson.id));
     let names = [name].into_iter().chain(numbered);
-    let free = (names.map(|name| draft.with_file_name(name))).find(|path| !path.exists());
+    let free = names
+        .map(|name| draft.with_file_name(name))
+        .find(|path| !path.exists());
     let path = free.context("no free name")?;
     fs::rename(draft, &path)?;
     Ok(Stored {
@@ -185,8 +197,13 @@ pub fn store(
     })
 }
 
-/// Writes in `folder`, or else in a new one in `spare` or in the system's temporary folder.
-fn write_draft(folder: Result<PathBuf>, name: &str, zip: &[u8], spare: &Path) -> Result<PathBuf> {
+/// Writes in `folder`, or else in a new one in `fallback` or in the system's temporary folder.
+fn write_draft(
+    folder: Result<PathBuf>,
+    name: &str,
+    zip: &[u8],
+    fallback: &Path,
+) -> Result<PathBuf> {
     let write_in = |folder: PathBuf| {
         let draft = folder.join(format!("{name}.part"));
         fs::create_dir_all(folder)?;
@@ -196,7 +213,7 @@ fn write_draft(folder: Result<PathBuf>, name: &str, zip: &[u8], spare: &Path) ->
     let elsewhere = |parent: &Path| write_in(new_numbered_folder(parent, "hand-in")?);
     folder
         .and_then(write_in)
-        .or_else(|_| elsewhere(spare))
+        .or_else(|_| elsewhere(fallback))
         .or_else(|_| elsewhere(&std::env::temp_dir()))
         .context("no folder takes the ZIP. Make room, or hand in the saved notebook itself")
 }
@@ -218,13 +235,15 @@ fn json_in<T: DeserializeOwned>(zip: &Path, name: &str) -> Result<T> {
     Ok(serde_json::from_reader(file)?)
 }
 
-/// A run of the worked notebook replaces only its own.
+/// The ZIPs that a new one would replace. A run of the worked notebook replaces only its own.
 fn older_zips(lesson: &str, attempt: &Attempt) -> Vec<PathBuf> {
-    let folders = match is_worked_example(&attempt.events().unwrap_or_default()) {
-        true => vec![attempt.folder.clone()],
-        false => (learners_attempts(attempt.lesson_folder()).into_iter())
+    let folders = if is_worked_example(&attempt.events().unwrap_or_default()) {
+        vec![attempt.folder.clone()]
+    } else {
+        learners_attempts(attempt.lesson_folder())
+            .into_iter()
             .map(|(folder, _)| folder)
-            .collect(),
+            .collect()
     };
     let start = format!("hand-in-{lesson}");
     let files = folders.iter().flat_map(|folder| listing(folder));

@@ -32,7 +32,7 @@ pub struct Handoff {
     pub started: String,
     pub help: BTreeMap<String, Help>,
     pub source: String,
-    /// Of `source`. It catches an edit by accident, and is no proof of authorship.
+    /// The checksum of `source`. It catches an accidental edit, and is no proof of authorship.
     pub checksum: String,
 }
 
@@ -49,15 +49,16 @@ pub enum Provenance {
         passed: usize,
         total: usize,
     },
-    /// Nothing runs in its place.
+    /// The learner selected a handoff that cannot be used. No other functions run in its place.
     InvalidSelection {
         path: String,
         reason: String,
     },
 }
 
-/// The code that a lesson hands off, unless it has none or some of it can't run. A handoff that
-/// can't be selected would only hide an earlier one that can.
+/// The code that a lesson hands off. It is `None` if the lesson hands off nothing, or if some of
+/// that code does not compile. Such a handoff could not be selected, and would only hide an earlier
+/// one that can.
 pub fn source(lesson: &Lesson, submission: &Submission, report: &LessonReport) -> Option<String> {
     let names: Vec<_> = lesson.hands_off.iter().map(String::as_str).collect();
     let mut broken = report.errors.iter().flat_map(|error| &error.exercises);

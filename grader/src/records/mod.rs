@@ -1,4 +1,9 @@
 //! What the kit stores for a learner. `docs/formats.md` describes each file.
+//!
+//! Each run of a notebook is an `attempt`, with a folder and a log of events. At the end,
+//! `submission` writes the record that a person reviews, `handoff` saves the functions for a later
+//! unit, and `hand_in` packs the ZIP. `progress` logs the hints that were opened, across all
+//! attempts. Every format has a version, and no record is ever overwritten.
 
 pub mod attempt;
 mod comparison;
@@ -47,7 +52,7 @@ fn entries(log: &Path) -> Result<Vec<Value>> {
     }
 }
 
-/// Passes over lines that were cut short.
+/// Parses a log that has one JSON value on each line. Lines that were cut short are skipped.
 pub fn parse_log(name: &str, text: &str) -> Result<Vec<Value>> {
     let lines = text.trim_start_matches('\u{feff}').lines();
     let entries: Vec<Value> = lines

@@ -7,12 +7,13 @@ use proc_macro2::{TokenStream, TokenTree};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// Of a notebook or a `.rs` file: by name, the last text that isn't empty. A note that is built by
-/// code is not found.
+/// The notes in a notebook or a `.rs` file, by name. If a note is there twice, the last text that
+/// is not empty counts. A note whose text is built by code is not found.
 pub fn written_in(file: &[u8]) -> Result<BTreeMap<String, String>> {
     let text = decode(file)?;
     let found = if editor::is_editor_file(&text) {
-        // Cell by cell too, so that a slip in one place loses no note in another.
+        // Each cell is also read by itself, so that a syntax error in one cell loses no note in
+        // another.
         let text = text.replace("\r\n", "\n");
         let cells = editor::cells(&text).into_iter();
         let mut found: Vec<_> = cells.flat_map(|(_, code)| in_cell(&code, true)).collect();
@@ -33,7 +34,7 @@ pub fn written_in(file: &[u8]) -> Result<BTreeMap<String, String>> {
     Ok(notes)
 }
 
-/// By name, the last text.
+/// The notes that ran in an attempt, by name, each with its last text.
 pub fn in_events(events: &[Value]) -> BTreeMap<String, String> {
     let note = |event: &Value| {
         let field = |key: &str| event[key].as_str().map(String::from);
@@ -48,11 +49,12 @@ fn in_cell(code: &str, at_any_depth: bool) -> Vec<(String, String)> {
         Some(calls) if calls.is_empty() || calls.iter().any(Option::is_some) => {
             calls.into_iter().flatten().collect()
         }
-        _ => between_outer_quotes(code).into_iter().collect::<Vec<_>>(),
+        _ => between_outer_quotes(code).into_iter().collect(),
     }
 }
 
-/// Each call of `note`, with its arguments if they are two texts. `None` if the code isn't Rust.
+/// Finds each call of `note`, with its arguments if they are two string literals. It returns `None`
+/// if the code is not valid Rust.
 fn calls(code: &str, at_any_depth: bool) -> Option<Vec<Option<(String, String)>>> {
     let mut levels = vec![code.parse::<TokenStream>().ok()?.into_iter()];
     let mut calls = Vec::new();
@@ -88,8 +90,8 @@ fn arguments(group: &TokenTree) -> Option<(String, String)> {
     }
 }
 
-/// A note that isn't Rust, because its text has `"#` in it or its last line is gone. The text runs
-/// from the first quote to the last, as it does when the kit's kernel runs the cell.
+/// Reads a note that is not valid Rust, because its text has `"#` in it or its last line is gone.
+/// The text runs from the first quote to the last, as it does when the kit's kernel runs the cell.
 fn between_outer_quotes(code: &str) -> Option<(String, String)> {
     let (name, rest) = code.split_once("lab.note(")?.1.split_once(',')?;
     let (opening, text) = rest.split_once('"')?;

@@ -40,8 +40,8 @@ pub struct Note {
 }
 
 impl Record {
-    /// A note in `saved_notes` takes the place of the one that ran. A log that can't be read
-    /// counts as empty, so that nothing here can stop a hand-in.
+    /// Makes the record of an attempt. A note in `saved_notes` takes the place of the one that ran.
+    /// A log that cannot be read counts as empty, so that nothing here can stop a hand-in.
     pub fn of(
         kit: &Kit,
         lesson: &Lesson,
@@ -142,7 +142,7 @@ impl Record {
         left
     }
 
-    /// What a stage asks for, and this attempt has no record of.
+    /// The calls and notes that a stage asks for, and that did not run in this attempt.
     fn skipped_in(&self, stage: &Stage, events: &[Value]) -> Vec<String> {
         let mut skipped = Vec::new();
         for call in &stage.runs {

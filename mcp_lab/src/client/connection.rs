@@ -1,4 +1,4 @@
-//! Whole messages over a transport, with a bound on their size and on the time that they take.
+//! Sends and receives whole messages over a transport, with limits on their size and their time.
 
 use std::time::{Duration, Instant};
 
@@ -14,8 +14,8 @@ use crate::process::PipeError;
 use crate::rules::Rules;
 use crate::transport::Transport;
 
-/// Stands in for any longer deadline, which the clock might not be able to hold.
-const A_YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+/// A longer deadline is cut to this one, because the system's clock might not be able to hold it.
+const MAX_WAIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -26,10 +26,11 @@ pub(super) struct Connection {
     pub trace: Trace,
     pub wire_log: WireLog,
     buffer: FrameBuffer,
-    /// Whether this server has sent a line. Windows tools put a byte-order mark before the first.
-    has_spoken: bool,
-    /// How long the client has waited on the transport, in all. Slow rules don't move this clock,
-    /// since they are not the server's fault.
+    /// Whether the server has sent a line. Some Windows tools put a byte-order mark before the
+    /// first.
+    has_sent_a_line: bool,
+    /// The total time that the client has waited on the transport. Time spent in a learner's slow
+    /// function is not counted, because it is not the server's fault.
     clock: Duration,
 }
 
@@ -38,7 +39,7 @@ pub(super) struct Connection {
 pub(super) struct Deadline {
     /// Milliseconds on the connection's clock.
     pub at: u64,
-    /// How long the wait was allowed, for the error.
+    /// How long the wait was allowed to take, for the error message.
     pub allowed: Duration,
 }
 
@@ -51,23 +52,25 @@ impl Connection {
             trace: Trace::default(),
             wire_log: WireLog::default(),
             buffer: limits.new_buffer(),
-            has_spoken: false,
+            has_sent_a_line: false,
             clock: Duration::ZERO,
         }
     }
 
+    /// Carries on with a server that has been started again.
     pub fn switch_to(&mut self, server: Box<dyn Transport>) {
-        (self.server, self.buffer) = (server, self.limits.new_buffer());
-        self.has_spoken = false;
+        self.server = server;
+        self.buffer = self.limits.new_buffer();
+        self.has_sent_a_line = false;
     }
 
-    /// Milliseconds on the clock.
+    /// The time on the connection's clock, in milliseconds.
     pub fn now(&self) -> u64 {
         self.clock.as_millis() as u64
     }
 
     pub fn deadline_in(&self, allowed: Duration) -> Deadline {
-        let at = (self.clock + allowed.min(A_YEAR)).as_millis() as u64;
+        let at = (self.clock + allowed.min(MAX_WAIT)).as_millis() as u64;
         Deadline { at, allowed }
     }
 
@@ -80,35 +83,37 @@ impl Connection {
                 line.len()
             )));
         }
-        self.on_the_clock(deadline, |server, until| server.write_all(&line, until))?;
+        self.timed_wait(deadline, |server, until| server.write_all(&line, until))?;
         self.wire_log.push("in", line.trim_ascii_end());
         self.trace.push(Step::Sent(message));
         Ok(())
     }
 
-    /// All the reads share one deadline, or a server could drip bytes for ever.
+    /// Reads the next message. All the reads share one deadline, or else a server could keep the
+    /// client waiting for ever by sending one byte at a time.
     pub fn receive(&mut self, deadline: Deadline) -> Result<Value, ClientError> {
         loop {
             if let Some(mut frame) = self.buffer.next_frame()? {
-                if !self.has_spoken && frame.starts_with(BYTE_ORDER_MARK) {
+                if !self.has_sent_a_line && frame.starts_with(BYTE_ORDER_MARK) {
                     frame.drain(..BYTE_ORDER_MARK.len());
                 }
                 if !self.limits.is_strict && frame.trim_ascii().is_empty() {
                     continue;
                 }
-                self.has_spoken = true;
+                self.has_sent_a_line = true;
                 self.wire_log.push("out", &frame);
                 if !self.limits.is_strict {
                     frame = message::without_lone_surrogates(&frame);
                 }
                 return message::decode(&frame).map_err(ClientError::NotJson);
             }
-            let bytes = self.on_the_clock(deadline, |server, until| server.read(until))?;
+            let bytes = self.timed_wait(deadline, |server, until| server.read(until))?;
             self.buffer.feed(&bytes, self.rules.as_mut());
         }
     }
 
-    fn on_the_clock<T>(
+    /// Reads from the transport or writes to it, and adds the time that this takes to the clock.
+    fn timed_wait<T>(
         &mut self,
         deadline: Deadline,
         wait: impl FnOnce(&mut dyn Transport, Instant) -> Result<T, PipeError>,

@@ -21,7 +21,7 @@ pub enum ClientError {
     Refused(String),
     /// `split_frames` refused, for this reason.
     Frame(String),
-    /// `split_frames` did not refuse, and the client had to step in.
+    /// A learner's function ignored a limit, and the client had to stop it.
     Backstop(String),
     /// A line on stdout, which begins like this, is not JSON.
     NotJson(String),
@@ -47,7 +47,7 @@ pub enum ClientError {
     Tool(String),
     /// One of the rules crashed, or is not written yet.
     NoAnswer(NoAnswer),
-    /// The client is closed, has failed before, or has not shaken hands.
+    /// The client is closed, has failed before, or has not made the handshake yet.
     Unusable(String),
     /// One of the `Decisions` refused, for this reason.
     Declined {
@@ -66,7 +66,8 @@ pub(super) fn decided<T>(function: &'static str, verdict: Decided<T>) -> Result<
 }
 
 impl ClientError {
-    /// A refused call and a well-formed error leave both sides in step, so the client carries on.
+    /// Whether a strict client must stop after this error. After a refused call or a well-formed
+    /// error, both sides still agree on what has been sent, so the client can carry on.
     pub(super) fn is_fatal(&self) -> bool {
         !matches!(
             self,
@@ -74,7 +75,8 @@ impl ClientError {
         )
     }
 
-    /// A server that dies tends to say why on stderr.
+    /// The error for a closed pipe. It quotes the last line of stderr, where a server that dies
+    /// usually gives the reason.
     pub(super) fn disconnected(error: &PipeError, stderr: &str) -> Self {
         Self::Disconnected(match stderr.trim_end().lines().next_back() {
             Some(line) => format!(

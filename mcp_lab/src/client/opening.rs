@@ -1,4 +1,6 @@
-//! From a started server to a list of tools: the probe, any handshake, and the pages.
+//! Opens a connection: it agrees on a revision with the server, and then fetches the list of tools.
+//!
+//! [`negotiation`] decides the order of the probe and the handshake, and this module sends them.
 
 use serde_json::{Value, json};
 
@@ -8,77 +10,89 @@ use super::results;
 use super::settings::Settings;
 use crate::decisions::{Era, Probe};
 use crate::message::{self, excerpt};
+use crate::negotiation::{self, Failure, ProbeResult, handshake_params, modern_params};
 use crate::transport::Transport;
 
-/// Starts the server once more.
+/// A function that starts the server again.
 pub(super) type Restart = Box<dyn FnMut() -> Result<Box<dyn Transport>, ClientError> + Send>;
 
+/// The parts of a client that opening a connection needs.
 pub(super) struct Opening<'a> {
     pub requests: &'a mut Requests,
     pub settings: &'a Settings,
+    /// It is `None` for a strict client, which sends no probe and never restarts a server.
+    pub restart: Option<&'a mut Restart>,
 }
 
-impl Opening<'_> {
-    /// The era, and its revision.
-    pub fn agree(&mut self, restart: Option<&mut Restart>) -> Result<(Era, String), ClientError> {
-        let Some(restart) = restart.filter(|_| !self.settings.modern_versions.is_empty()) else {
-            return self.shake_hands();
-        };
-        let (probe, era) = self.probe()?;
-        if let Era::Modern(version) = &era {
-            return Ok((era.clone(), version.clone()));
-        }
-        match (probe != Probe::Died).then(|| self.shake_hands()) {
-            // A server can also answer the probe, or still be starting, and die of it afterwards.
-            None | Some(Err(ClientError::Disconnected(_))) => {
-                self.requests.connection.server.close();
-                self.requests.switch_to(restart()?);
-                self.shake_hands()
-            }
-            // The silence may have been a modern server's slow start. It is awake now.
-            Some(Err(refusal @ ClientError::Server { .. })) if probe == Probe::Silent => {
-                match self.probe()?.1 {
-                    Era::Modern(version) => Ok((Era::Modern(version.clone()), version)),
-                    Era::Legacy => Err(refusal),
-                }
-            }
-            Some(outcome) => outcome,
-        }
-    }
+impl negotiation::Server for Opening<'_> {
+    type Error = ClientError;
 
-    fn probe(&mut self) -> Result<(Probe, Era), ClientError> {
-        let ours: Vec<_> = self
-            .settings
+    /// `choose_era` is asked about every outcome of the probe, even the server's exit.
+    fn probe(&mut self) -> Result<ProbeResult, Failure<ClientError>> {
+        let settings = self.settings;
+        let ours: Vec<_> = settings
             .modern_versions
             .iter()
             .map(String::as_str)
             .collect();
-        let params = in_era(&Era::Modern(ours[0].into()), json!({}));
-        let probe = match self
+        let params = modern_params(json!({}), ours[0], identity());
+        let reply = self
             .requests
-            .ask("server/discover", params, self.settings.probe_deadline)
-        {
+            .ask("server/discover", params, settings.probe_deadline);
+        let probe = match reply.clone() {
             Ok(Ok(result)) => Probe::Answered(result),
             Ok(Err(error)) => Probe::Failed(error),
             Err(ClientError::Deadline(_)) => Probe::Silent,
             Err(ClientError::Disconnected(_)) => Probe::Died,
-            Err(error) => return Err(error),
+            Err(error) => return Err(Failure::Fatal(error)),
         };
-        let era = decided(
-            "choose_era",
-            self.requests.decisions.choose_era(&probe, &ours),
-        )?;
-        Ok((probe, era))
+        let choice = self.requests.decisions.choose_era(&probe, &ours);
+        let era = decided("choose_era", choice).map_err(Failure::Fatal)?;
+        match (era, reply) {
+            (Era::Modern(version), _) => Ok(ProbeResult::Modern(version)),
+            (Era::Legacy, Ok(_)) => Ok(ProbeResult::Legacy),
+            (Era::Legacy, Err(ClientError::Deadline(_))) => Ok(ProbeResult::Silent),
+            (Era::Legacy, Err(error)) => Err(Failure::Lost(error)),
+        }
     }
 
-    /// The server names the revision that it will speak, and we may walk away.
-    fn shake_hands(&mut self) -> Result<(Era, String), ClientError> {
+    fn handshake(&mut self) -> Result<String, Failure<ClientError>> {
+        self.initialize().map_err(|error| match error {
+            ClientError::Server { .. } => Failure::Refused(error),
+            ClientError::Disconnected(_) => Failure::Lost(error),
+            _ => Failure::Fatal(error),
+        })
+    }
+
+    /// Only a server that has exited is started again. A refusal is shown to the learner as it is,
+    /// because it may come from a mistake in their `choose_era`.
+    fn restart(&mut self, failure: Failure<ClientError>) -> Result<(), ClientError> {
+        let (Failure::Lost(_), Some(restart)) = (&failure, &mut self.restart) else {
+            return Err(failure.into_error());
+        };
+        self.requests.connection.server.close();
+        self.requests.switch_to(restart()?);
+        Ok(())
+    }
+}
+
+impl Opening<'_> {
+    /// Returns the era and the revision that both sides will speak.
+    pub fn agree(&mut self) -> Result<(Era, String), ClientError> {
+        if self.restart.is_none() || self.settings.modern_versions.is_empty() {
+            return Ok((Era::Legacy, self.initialize()?));
+        }
+        negotiation::negotiate(self)
+    }
+
+    /// Makes the handshake. The server names the revision that it will speak, and the client gives
+    /// up if it does not speak that one.
+    fn initialize(&mut self) -> Result<String, ClientError> {
         let ours = self.requests.connection.limits.legacy_versions;
-        let hello =
-            json!({"protocolVersion": ours[0], "capabilities": {}, "clientInfo": identity()});
+        let params = handshake_params(ours[0], identity());
         let result = self
             .requests
-            .ask("initialize", hello, self.settings.start_deadline)??;
+            .ask("initialize", params, self.settings.start_deadline)??;
         let version = match result["protocolVersion"].as_str() {
             Some(theirs) if ours.contains(&theirs) => theirs,
             Some(theirs) if ours.len() == 1 => return Err(ClientError::Version(excerpt(theirs))),
@@ -90,9 +104,11 @@ impl Opening<'_> {
         };
         let initialized = message::notification("notifications/initialized");
         self.requests.notify(initialized, self.settings.deadline)?;
-        Ok((Era::Legacy, version.into()))
+        Ok(version.into())
     }
 
+    /// Fetches the server's tools. A strict client reads only the first page. A tolerant client
+    /// asks `next_cursor` whether to read on, and stops a `next_cursor` that ignores its limit.
     pub fn list_tools(&mut self, era: &Era) -> Result<Vec<Value>, ClientError> {
         let limits = self.requests.connection.limits;
         let max_pages = self.settings.max_pages;
@@ -124,15 +140,12 @@ impl Opening<'_> {
     }
 }
 
-/// With no handshake, each request's `params` say what `initialize` would have said.
-pub(super) fn in_era(era: &Era, mut params: Value) -> Value {
-    if let (Era::Modern(version), true) = (era, params.is_object()) {
-        let meta = &mut params["_meta"];
-        meta["io.modelcontextprotocol/protocolVersion"] = json!(version);
-        meta["io.modelcontextprotocol/clientCapabilities"] = json!({});
-        meta["io.modelcontextprotocol/clientInfo"] = identity();
+/// Returns `params` as a request of this era must have them.
+pub(super) fn in_era(era: &Era, params: Value) -> Value {
+    match era {
+        Era::Modern(version) => modern_params(params, version, identity()),
+        Era::Legacy => params,
     }
-    params
 }
 
 fn identity() -> Value {

@@ -1,5 +1,7 @@
-//! Requests and their replies. `answer_for` judges each message, `track` says whose wait has ended,
-//! and this file acts on what they say.
+//! Sends requests, and matches the replies to them.
+//!
+//! `answer_for` judges each message that arrives, and `track` says which request's wait has ended.
+//! This module acts on what they say.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -34,15 +36,16 @@ struct Arrivals {
 pub(super) struct Requests {
     pub connection: Connection,
     pub decisions: Box<dyn Decisions>,
-    /// What finished the connection.
+    /// The error that ended the connection, if one has.
     pub failure: Option<ClientError>,
     /// Approved calls that were sent and have not succeeded, by id.
     pub in_doubt: BTreeMap<u64, Call>,
     last_id: u64,
     ledger: Ledger,
-    /// The client's own list, which stops a `track` that would wait for ever.
+    /// The client's own list of open requests, with which it stops a `track` that would wait for
+    /// ever.
     pending: BTreeMap<u64, PendingRequest>,
-    /// Waits that have ended, until the caller collects them.
+    /// The outcome of each wait that has ended, until the caller collects it.
     ended: BTreeMap<u64, Result<Reply, ClientError>>,
 }
 
@@ -60,10 +63,11 @@ impl Requests {
         }
     }
 
-    /// Starts afresh with another server. The ids go on counting.
+    /// Starts afresh with a server that has been started again. No id is used a second time.
     pub fn switch_to(&mut self, server: Box<dyn Transport>) {
         self.connection.switch_to(server);
-        (self.ledger, self.failure) = (Ledger::default(), None);
+        self.ledger = Ledger::default();
+        self.failure = None;
         self.pending.clear();
     }
 
@@ -76,7 +80,7 @@ impl Requests {
         self.connection.send(notification, deadline)
     }
 
-    /// [`Requests::send`], then [`Requests::wait`].
+    /// Sends a request, and waits for its reply.
     pub fn ask(
         &mut self,
         method: &str,
@@ -87,6 +91,7 @@ impl Requests {
         self.wait(id)
     }
 
+    /// Sends a request that may wait as long as `allowed` for its reply, and returns its id.
     pub fn send(
         &mut self,
         method: &str,
@@ -100,25 +105,21 @@ impl Requests {
         self.last_id += 1;
         let id = self.last_id;
         let deadline = self.connection.deadline_in(allowed);
+        let event = LedgerEvent::Sent {
+            id,
+            deadline: deadline.at,
+        };
+        let request = message::request(id, method, params);
         let sent = self
-            .track(
-                LedgerEvent::Sent {
-                    id,
-                    deadline: deadline.at,
-                },
-                None,
-            )
-            .and_then(|()| {
-                self.connection
-                    .send(message::request(id, method, params), deadline)
-            });
-        self.or_fail(sent)?;
+            .track(event, None)
+            .and_then(|()| self.connection.send(request, deadline));
+        self.fail_on_error(sent)?;
         let method = method.into();
         self.pending.insert(id, PendingRequest { method, deadline });
         Ok(id)
     }
 
-    /// Reads until the wait for `id` has ended. Others may end on the way.
+    /// Reads messages until the wait for `id` has ended. Other waits may end meanwhile.
     pub fn wait(&mut self, id: u64) -> Result<Reply, ClientError> {
         let mut arrivals = Arrivals::default();
         while self.pending.contains_key(&id) && self.failure.is_none() {
@@ -132,11 +133,11 @@ impl Requests {
 
     pub fn cancel(&mut self, id: u64) -> Result<(), ClientError> {
         let tracked = self.track(LedgerEvent::Cancel(id), None);
-        self.or_fail(tracked)
+        self.fail_on_error(tracked)
     }
 
-    /// Makes an error the end of the connection.
-    pub fn or_fail<T>(&mut self, outcome: Result<T, ClientError>) -> Result<T, ClientError> {
+    /// Passes `outcome` on. If it is an error, the connection takes no more requests.
+    pub fn fail_on_error<T>(&mut self, outcome: Result<T, ClientError>) -> Result<T, ClientError> {
         outcome.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
@@ -174,7 +175,8 @@ impl Requests {
         }
     }
 
-    /// The reply that `answer_for` finds in `message`, and whose it is. `None` for a notification.
+    /// Has `answer_for` judge a message. It returns the reply with the id of its request, or `None`
+    /// for a notification.
     fn judge(&mut self, mut message: Value) -> Result<Option<(u64, Reply)>, ClientError> {
         // Some legacy servers can't read the probe at all, and so can't name it in their error.
         if let Some((id, request)) = self.pending.first_key_value()
@@ -184,7 +186,8 @@ impl Requests {
         {
             message["id"] = json!(id);
         }
-        // With one request, `answer_for` judges the id as well. With several, that is for `track`.
+        // A strict client has one open request, so `answer_for` judges the id too. A tolerant
+        // client may have several, and leaves the id to `track`.
         let is_strict = self.connection.limits.is_strict;
         let claimed = message["id"].as_u64().filter(|_| !is_strict);
         let awaited = claimed.unwrap_or(self.last_id);
@@ -212,13 +215,14 @@ impl Requests {
         }
     }
 
+    /// Tells `track` that the deadline `due` has come, and checks that it ended the wait.
     fn tick(&mut self, due: u64) -> Result<(), ClientError> {
         self.track(LedgerEvent::Tick, None)?;
-        match self
+        let overdue = self
             .pending
             .iter()
-            .find(|(_, request)| request.deadline.at <= due)
-        {
+            .find(|(_, request)| request.deadline.at <= due);
+        match overdue {
             Some((id, _)) => Err(ClientError::Backstop(format!(
                 "the deadline of request {id} came, and track did not time it out"
             ))),
@@ -226,7 +230,8 @@ impl Requests {
         }
     }
 
-    /// `reply` goes to whichever request `track` says that it answers.
+    /// Passes `event` to `track`, and ends each wait that it says has ended. `reply` goes to
+    /// whichever request `track` says is answered, even if that is the wrong one.
     fn track(&mut self, event: LedgerEvent, mut reply: Option<Reply>) -> Result<(), ClientError> {
         let now = self.connection.now();
         let (ledger, settled) = decided(
@@ -234,7 +239,7 @@ impl Requests {
             self.decisions.track(self.ledger.clone(), event, now),
         )?;
         self.ledger = ledger;
-        let mut unwanted = Vec::new();
+        let mut to_cancel = Vec::new();
         for ending in settled {
             let (Settled::Answered(id) | Settled::TimedOut(id) | Settled::Cancelled(id)) = ending;
             let Some(request) = self.pending.get(&id) else {
@@ -254,12 +259,12 @@ impl Requests {
             };
             // MCP forbids cancelling `initialize`, and a legacy server expects nothing before it.
             if outcome.is_err() && request.method == "tools/call" {
-                unwanted.push(id);
+                to_cancel.push(id);
             }
             self.pending.remove(&id);
             self.ended.insert(id, outcome);
         }
-        unwanted.into_iter().try_for_each(|id| {
+        to_cancel.into_iter().try_for_each(|id| {
             let mut notice = message::notification("notifications/cancelled");
             notice["params"] = json!({"requestId": id});
             // The time is up already, so a server that isn't reading gets no more of it.
@@ -268,7 +273,7 @@ impl Requests {
     }
 }
 
-/// Counts one more, and says whether that is too many.
+/// Adds one to `count`, and returns whether it is now over `most`.
 fn exceeds(count: &mut usize, most: usize) -> bool {
     *count += 1;
     *count > most

@@ -1,4 +1,5 @@
-//! What MCP puts inside a `result`. A reply with the right id can still hold anything.
+//! Reads the `result` of a reply. A reply with the right id can still hold anything, so the shape
+//! of each result is checked.
 
 use std::collections::HashSet;
 
@@ -7,7 +8,8 @@ use serde_json::{Value, json};
 use super::error::ClientError;
 use crate::message::{excerpt, input_wanted};
 
-/// For `tools/list`: tools with distinct names, each with a schema for its arguments.
+/// Reads the result of `tools/list`. The tools must have distinct names, and each must have a
+/// schema for its arguments.
 pub(super) fn tools(result: &Value, most: usize) -> Result<Vec<Value>, ClientError> {
     let Some(tools) = result["tools"].as_array() else {
         return Err(malformed(
@@ -33,26 +35,32 @@ pub(super) fn tools(result: &Value, most: usize) -> Result<Vec<Value>, ClientErr
     Ok(tools.clone())
 }
 
-/// For `tools/call`: the pieces of text, a line each. A tool that fails still sends a `result`.
+/// Reads the result of `tools/call`, and joins its pieces of text with newlines. A tool that fails
+/// still sends a `result`, with `isError` set.
 pub(super) fn text(result: &Value) -> Result<String, ClientError> {
     joined(result, |_| None)
 }
 
-/// As [`text`], with a line that describes each piece of another kind.
+/// Reads a result as [`text`] does, but describes a piece that is not text instead of refusing it.
 pub(super) fn any_content(result: &Value) -> Result<String, ClientError> {
     if let Some(wanted) = input_wanted(result) {
         return Err(ClientError::Malformed(format!(
             "{wanted}. That is a question, not a failure, but this client answers none"
         )));
     }
-    let has_no_content = result["content"].is_null() || result["content"] == json!([]);
-    match (&result["resultType"], &result["structuredContent"]) {
-        (kind, _) if !is_complete(result) => Err(malformed("the resultType is unknown", kind)),
-        (_, data) if !data.is_null() && has_no_content => text(
-            &json!({"content": [{"type": "text", "text": data.to_string()}], "isError": result["isError"] == true}),
-        ),
-        _ => joined(result, describe),
+    if !is_complete(result) {
+        return Err(malformed(
+            "the resultType is unknown",
+            &result["resultType"],
+        ));
     }
+    let has_no_content = result["content"].is_null() || result["content"] == json!([]);
+    let data = &result["structuredContent"];
+    if has_no_content && !data.is_null() {
+        let content = json!([{"type": "text", "text": data.to_string()}]);
+        return text(&json!({"content": content, "isError": result["isError"] == true}));
+    }
+    joined(result, describe)
 }
 
 /// Whether the tool has finished, and says that it did what was asked.
@@ -60,11 +68,13 @@ pub(super) fn is_success(result: &Value) -> bool {
     is_complete(result) && result["isError"] != true
 }
 
-/// The older era has no `resultType`.
+/// Whether the tool has finished. A result of the legacy era has no `resultType`, and is always
+/// complete.
 fn is_complete(result: &Value) -> bool {
     result["resultType"].is_null() || result["resultType"] == "complete"
 }
 
+/// A line such as `[image: image/png]`, for a piece of content that is not text.
 fn describe(piece: &Value) -> Option<String> {
     let kind = piece["type"].as_str().filter(|kind| *kind != "text")?;
     let resource = &piece["resource"];
@@ -72,13 +82,14 @@ fn describe(piece: &Value) -> Option<String> {
         .into_iter()
         .find_map(Value::as_str);
     let heading = about.map_or(format!("[{kind}]"), |about| format!("[{kind}: {about}]"));
-    Some(
-        resource["text"]
-            .as_str()
-            .map_or(heading.clone(), |text| format!("{heading}\n{text}")),
-    )
+    match resource["text"].as_str() {
+        Some(text) => Some(format!("{heading}\n{text}")),
+        None => Some(heading),
+    }
 }
 
+/// Joins the pieces of a result's content. `other` describes a piece that is not text, or refuses
+/// it.
 fn joined(result: &Value, other: fn(&Value) -> Option<String>) -> Result<String, ClientError> {
     let Some(content) = result["content"].as_array() else {
         return Err(malformed(

@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use crate::frame::FrameBuffer;
+use crate::negotiation::{LEGACY_VERSIONS, MODERN_VERSION};
 
 /// The one revision of MCP that a strict client speaks.
 pub const PROTOCOL_VERSION: &str = "2025-06-18";
-
-/// The one revision of the modern era that the client speaks.
-pub const MODERN_VERSION: &str = "2026-07-28";
 
 /// How long a strict client's request may wait on the server, writing and reading together.
 pub const DEADLINE: Duration = Duration::from_secs(5);
@@ -36,15 +34,17 @@ pub const MAX_MESSAGES: usize = 10_000;
 pub struct Settings {
     /// The tools that may be called at all.
     pub allowed: Vec<String>,
-    /// Those of them that also need a person's approval of each call.
+    /// The allowed tools that also need a person's approval of each call.
     pub needs_approval: Vec<String>,
-    /// Most wanted first. With none, the client goes straight to `initialize`.
+    /// The modern revisions to offer, with the most wanted first. If there are none, the client
+    /// sends no probe, and starts with `initialize`.
     pub modern_versions: Vec<String>,
     /// How long a server may leave `server/discover` unanswered before it counts as silent.
     pub probe_deadline: Duration,
-    /// For `initialize` and each page of tools. A launcher may have to download the server first.
+    /// How long `initialize` and each page of tools may take. It is long, because a launcher such
+    /// as `npx` may have to download the server first.
     pub start_deadline: Duration,
-    /// For each call.
+    /// How long each tool call may take.
     pub deadline: Duration,
     /// How many pages the list of tools may have.
     pub max_pages: usize,
@@ -65,12 +65,13 @@ impl Settings {
     }
 }
 
-/// How much the client puts up with.
+/// The limits that differ between the strict client and the tolerant client.
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
-    /// One request at a time, one page, short lines, only text, and no second chance after a fault.
+    /// A strict client makes one request at a time, reads one page of tools, takes only short lines
+    /// and text, and stops after a protocol failure.
     pub is_strict: bool,
-    /// Newest first. They agree on everything that this client uses.
+    /// The revisions that the client accepts in a handshake, newest first.
     pub legacy_versions: &'static [&'static str],
     pub tools: usize,
     pub notifications: usize,
@@ -88,16 +89,17 @@ impl Limits {
 
     pub const TOLERANT: Limits = Limits {
         is_strict: false,
-        legacy_versions: &["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"],
+        legacy_versions: &LEGACY_VERSIONS,
         tools: MAX_PAGED_TOOLS,
         notifications: MAX_MESSAGES,
         server_requests: MAX_MESSAGES,
     };
 
     pub fn new_buffer(self) -> FrameBuffer {
-        match self.is_strict {
-            true => FrameBuffer::default(),
-            false => FrameBuffer::with_limit(LARGE_FRAME_BYTES),
+        if self.is_strict {
+            FrameBuffer::default()
+        } else {
+            FrameBuffer::with_limit(LARGE_FRAME_BYTES)
         }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::message::ReplyError;
 
-/// How many steps are kept. The oldest go first.
+/// How many steps are kept. The oldest are dropped first.
 pub const MAX_TRACE_STEPS: usize = 256;
 
 /// One entry of [`Client::trace`](super::Client::trace).
@@ -14,7 +14,7 @@ pub enum Step {
     Sent(Value),
     /// A message that `answer_for` judged for a strict client.
     Arrived {
-        /// As it arrived.
+        /// The message as it arrived.
         message: Value,
         /// The id that the client was waiting for.
         awaited: u64,

@@ -1,4 +1,4 @@
-//! The client's own log of the wire, for servers that keep none.
+//! The client's own log of the lines that it has sent and received, for servers that keep none.
 
 use serde_json::{Value, json};
 
@@ -9,7 +9,8 @@ const MAX_LOGGED_BYTES: usize = 2_000;
 pub(super) struct WireLog(Vec<Value>);
 
 impl WireLog {
-    /// `direction` is `in` to the server, or `out` of it. The oldest entries go first.
+    /// Adds a line, and drops the oldest if the log is full. `direction` is `in` for a line to the
+    /// server, and `out` for a line from it.
     pub(super) fn push(&mut self, direction: &str, line: &[u8]) {
         if self.0.len() == MAX_ENTRIES {
             self.0.remove(0);
@@ -28,7 +29,7 @@ impl WireLog {
     }
 }
 
-/// A long message's id and method. Cutting off its end would often lose them.
+/// Only the id and the method of a long message. Cutting off its end would often lose them.
 fn envelope(line: &[u8]) -> Option<String> {
     let mut message: Value = serde_json::from_slice(line).ok()?;
     message

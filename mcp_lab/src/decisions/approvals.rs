@@ -1,4 +1,4 @@
-//! Calls, and a person's approvals of them.
+//! Tool calls, and a person's approvals of them.
 
 use serde_json::Value;
 
@@ -13,10 +13,10 @@ pub struct Call {
 
 crate::json_struct!(Call { name, args });
 
-/// Each is good for one call with exactly its arguments.
+/// A person's approvals. Each one allows a single call with exactly the same arguments.
 pub(super) struct Approvals<'a> {
     pub unused: Vec<Call>,
-    /// Those that were used on calls which may or may not have run.
+    /// The approvals that were used on calls which may or may not have run.
     pub in_doubt: &'a [Call],
 }
 

@@ -1,28 +1,28 @@
-//! The two eras of MCP, and what a probe shows of a server's.
+//! The two eras of MCP, and the outcomes of the probe that tells them apart.
+//!
+//! [`negotiation`](crate::negotiation) explains these words.
 
 use serde_json::Value;
 
-const UNSUPPORTED_VERSION: i64 = -32022;
-/// The other errors that only a modern server sends.
-const MODERN_ERRORS: [i64; 2] = [-32020, -32021];
+use crate::negotiation::{MODERN_ERRORS, UNSUPPORTED_VERSION};
 
-/// A JSON-RPC error, whole.
+/// The `error` of a JSON-RPC reply, with all three of its fields.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RpcError {
     /// JSON-RPC's number for this kind of error.
     pub code: i64,
     /// The server's own words.
     pub message: String,
-    /// Null if the error has none.
+    /// Further details, or null if the error has none.
     pub data: Value,
 }
 
-/// What came of sending `server/discover`.
+/// What happened after the client sent `server/discover`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Probe {
-    /// With the reply's `result`.
+    /// The server replied with this `result`.
     Answered(Value),
-    /// With the reply's `error`.
+    /// The server replied with this `error`.
     Failed(RpcError),
     /// No reply came in time.
     Silent,
@@ -33,7 +33,7 @@ pub enum Probe {
 /// How to speak to a server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Era {
-    /// No handshake, and this revision named in every request.
+    /// Make no handshake, and name this revision in every request.
     Modern(String),
     /// Begin with `initialize`.
     Legacy,
@@ -51,7 +51,7 @@ crate::json_enum!(Era { Modern(version), Legacy });
 pub(super) struct Revisions<'a>(&'a Value);
 
 impl Probe {
-    /// `None` if nothing shows that the server is modern.
+    /// Returns the revisions that the server lists, or `None` if nothing shows that it is modern.
     pub(super) fn revisions(&self) -> Result<Option<Revisions<'_>>, String> {
         match self {
             Self::Answered(result) => Ok(Some(Revisions(&result["supportedVersions"]))),

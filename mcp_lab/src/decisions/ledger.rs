@@ -1,4 +1,4 @@
-//! The book in which a client keeps the requests that it has sent.
+//! The ledger: a client's record of the requests that it has sent and not yet had answered.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +16,7 @@ pub struct Ledger {
 pub enum LedgerEvent {
     /// A request is going out.
     Sent {
-        /// One that has never been used on this connection.
+        /// The request's id, which has never been used before on this connection.
         id: u64,
         /// When to stop waiting, in milliseconds on the client's clock.
         deadline: u64,
@@ -53,14 +53,15 @@ impl Ledger {
         due.map(|(id, _)| *id).collect()
     }
 
-    /// `None` if nobody was waiting.
+    /// Stops waiting for `id`, and returns it. It returns `None` if the client was not waiting for
+    /// it.
     pub(super) fn give_up_on(&mut self, id: u64) -> Option<u64> {
         self.waiting.remove(&id)?;
         self.abandoned.insert(id);
         Some(id)
     }
 
-    /// `None` for a reply that is only late.
+    /// Returns `id` if the client was waiting for this reply, and `None` if the reply is only late.
     pub(super) fn take_reply_to(&mut self, id: u64) -> Result<Option<u64>, String> {
         match self.waiting.remove(&id) {
             Some(_) => Ok(Some(id)),

@@ -1,10 +1,10 @@
-//! One page of a list.
+//! A server may send a long list in pages. Each page but the last has a `nextCursor`.
 
 use serde_json::Value;
 
 pub(super) enum Page {
     Last,
-    /// With the cursor that asks for the next one.
+    /// More pages follow, and this cursor asks for the next one.
     Continued(String),
 }
 

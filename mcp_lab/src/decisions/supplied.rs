@@ -1,6 +1,7 @@
-//! The supplied versions of the four decisions.
+//! The kit's own versions of Unit C's four functions.
 //!
-//! Each only fits an exercise's signature to a type such as a real client would have.
+//! Each function has an exercise's signature, and leaves the work to a type such as a real client
+//! would have. None of them can be pasted in as an answer, and each panics if an answer calls it.
 
 use serde_json::Value;
 

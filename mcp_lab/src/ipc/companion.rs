@@ -1,45 +1,48 @@
-//! From a notebook's kernel to `check companion`, which answers with a `Result<_, String>`.
+//! The messages between a notebook's kernel and its companion, the process `check companion`.
+//!
+//! The kernel sends a [`Request`], and the companion answers with a `Result<_, String>`.
 
 use crate::rules::NoAnswer;
 use serde_json::Value;
 
-/// Each names the type of its answer.
+/// What the kernel asks for.
 #[derive(Clone)]
 pub enum Request {
-    /// [`Opened`]
+    /// Asks about the attempt that has just begun. The answer is [`Opened`].
     Open,
-    /// [`Grade`] for this exercise.
+    /// Runs the visible checks of this exercise. The answer is a [`Grade`].
     Grade(String),
-    /// [`Hint`]
+    /// Opens a hint. The answer is a [`Hint`].
     Hint { exercise: String, level: usize },
-    /// `String`: the reference answer to this exercise.
+    /// Asks for the reference answer to this exercise, as a `String`.
     Reveal(String),
-    /// [`Counterexample`] for this exercise.
+    /// Looks for an input that this exercise gets wrong. The answer is a [`Counterexample`].
     Counterexample(String),
-    /// `Option<String>`: the note's question, if its text is empty.
+    /// Saves a note. The answer is an `Option<String>`: the note's question, if its text is empty.
     Note { name: String, text: String },
-    /// `()`. The event is a line of `events.jsonl`.
+    /// Adds this event to `events.jsonl`. The answer is `()`.
     Record(Value),
-    /// `()`. A call that a stage may ask for.
+    /// Reports that a cell made this call, which a stage may ask for. The answer is `()`.
     Ran(String),
-    /// [`Start`], from the handoff at this path.
+    /// Selects the handoff at this path, or the reference. The answer is a [`Start`].
     StartFrom(Option<String>),
-    /// A list of [`Author`], for these functions.
+    /// Asks whose version of each of these functions will run. The answer is a list of [`Author`].
     Authors(Vec<String>),
-    /// [`Called`]
+    /// Runs one of the learner's functions. The answer is [`Called`].
     Call {
         function: String,
         arguments: Vec<Value>,
     },
-    /// [`Finished`]
+    /// Writes the submission record and any handoff. The answer is [`Finished`].
     Finish,
-    /// [`HandedIn`]
+    /// Makes the ZIP. The answer is [`HandedIn`].
     HandIn,
 }
 
 /// How many checks passed, and how many there are.
 pub type Score = (usize, usize);
 
+/// The lesson's title, and the folder of this attempt.
 pub struct Opened {
     pub title: String,
     pub folder: String,
@@ -47,6 +50,7 @@ pub struct Opened {
     pub shown_as: String,
 }
 
+/// The results of one exercise's visible checks.
 pub struct Grade {
     pub score: Score,
     /// Why the function can't be run, and the compiler's own words.
@@ -54,28 +58,33 @@ pub struct Grade {
     pub checks: Vec<Check>,
 }
 
+/// One row of the grade table.
 pub struct Check {
     pub name: String,
     pub passed: bool,
     pub unwritten: bool,
     pub message: String,
-    /// Labelled lines for under the message.
+    /// Labelled lines to show under the message.
     pub details: Vec<String>,
 }
 
+/// One hint, and the number of hints that the exercise has.
 pub struct Hint {
-    /// `None` for level 0.
+    /// It is `None` for level 0, which opens no hint.
     pub text: Option<String>,
     pub levels: usize,
 }
 
+/// An input on which the learner's function differs from the reference, if one was found.
 pub struct Counterexample {
     pub summary: String,
-    /// The call and its two results. Empty if there is none to show.
+    /// The call and its two results. It is empty if there is nothing to show.
     pub lines: Vec<String>,
 }
 
+/// The functions of an earlier lesson that this lesson starts from.
 pub enum Start {
+    /// The kit's version runs, because the learner has selected no handoff.
     Reference,
     Selected {
         path: String,
@@ -93,22 +102,24 @@ pub enum Start {
 /// Whose version of a function runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Author {
+    /// The learner wrote it in this lesson.
     Learner(Score),
-    /// The learner's, from an earlier lesson.
+    /// The learner wrote it in an earlier lesson.
     Handoff(Score),
     /// The kit's, in place of a handoff.
     Reference,
     Supplied,
 }
 
+/// What one call of a learner's function returned and printed.
 #[derive(Debug, PartialEq)]
 pub struct Called {
-    /// `Ok(None)` if the supplied version is to run.
+    /// It is `Ok(None)` if the supplied version is to run instead.
     pub returned: Result<Option<Value>, NoAnswer>,
     pub printed: String,
 }
 
-/// Paths here are those to show.
+/// What `lab.finish()` shows. Its paths are relative to the learner's folder.
 pub struct Finished {
     pub unfinished: Vec<String>,
     /// What is on record, each with its label.
@@ -118,6 +129,7 @@ pub struct Finished {
     pub record: String,
 }
 
+/// What `lab.hand_in()` shows.
 pub struct HandedIn {
     /// The saved file that was packed, and how many seconds ago it was saved.
     pub notebook: Option<(String, u64)>,
@@ -129,9 +141,9 @@ pub struct HandedIn {
     pub warnings: Vec<String>,
     pub unfinished: Vec<String>,
     pub zip: String,
-    /// The way to the ZIP from the notebook's folder.
+    /// The path of the ZIP, relative to the notebook's folder.
     pub link: Option<String>,
-    /// An earlier ZIP that is better and so still counts, and the way to it.
+    /// An earlier ZIP that is better and so still counts, with its own link.
     pub better: Option<(String, Option<String>)>,
     /// Where older ZIPs were put.
     pub moved_to: Option<String>,

@@ -1,10 +1,10 @@
-//! Between `check run` and the program that it builds from a lesson's editor file.
+//! How `check run` talks to the program that it builds from a lesson's editor file.
 
-/// The variable that has the path of that file.
+/// The environment variable that holds the path of the editor file.
 pub const FILE: &str = "MCP_LAB_EDITOR_FILE";
-/// The variable that has the width of the terminal.
+/// The environment variable that holds the width of the terminal.
 pub const COLUMNS: &str = "MCP_LAB_COLUMNS";
-/// Starts each line of a part that a notebook would show folded.
+/// The program puts this character before each line that a notebook would show folded.
 pub const FOLDED: char = '\u{1f}';
-/// Printed with the number of a cell, which runs once a line comes back.
+/// The program prints this with the number of a cell, and runs the cell when it reads a line.
 pub const WAITING: &str = "\u{1e}waiting at cell ";

@@ -1,35 +1,38 @@
-//! From a compiled answer to the grader, which sends it `[function, [arguments]]`.
+//! The messages from a compiled answer to the grader.
+//!
+//! The grader sends `[function, [arguments]]`, and the answer's harness replies with a [`Report`].
 
 use serde_json::Value;
 
 /// The argument that tells an answer that it was built with line tables.
 pub const WITH_LINES: &str = "--with-lines";
 
+/// What the harness tells the grader.
 pub enum Report {
+    /// The program has started, and is waiting for a call.
     Ready,
+    /// The function returned this value.
     Returned(Value),
     /// The arguments don't fit the function's signature.
     Misfit,
-    /// The function is about to stop. Only a panic may yet be caught.
+    /// The function is about to be stopped. After a panic it may still carry on, if it catches it.
     Stopping(Cause),
     /// The learner's line that was running.
-    At {
-        place: String,
-        in_stdin: bool,
-    },
+    At { place: String, in_stdin: bool },
 }
 
+/// Why a function did not return.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
     Panic(String),
     Exit,
     Abort,
     Stack,
-    /// With the limit, in megabytes.
+    /// It needed more than this many megabytes.
     Memory(usize),
     /// The grader found that the time was up.
     Time,
-    /// The same, while the function was reading its input.
+    /// The time ran out while the function was reading its standard input.
     Stdin,
     /// The grader found that too much was printed.
     Flood,

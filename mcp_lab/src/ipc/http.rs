@@ -1,5 +1,9 @@
-//! Between `check protocol` and `http-request`, which makes one request. The body follows the head.
+//! The messages between `check protocol` and `http-request`, a program that makes one request.
+//!
+//! The program is sent a [`Request`]. It answers with a [`Head`], and then with the response's
+//! body.
 
+/// The HTTP request to make.
 pub struct Request {
     pub method: String,
     pub url: String,
@@ -7,14 +11,16 @@ pub struct Request {
     pub body: String,
 }
 
+/// The start of the response, or the reason why there is none.
 pub enum Head {
-    /// The headers' names are in lower case.
+    /// A response came. The names of its headers are in lower case.
     Arrived {
         status: u16,
         headers: Vec<(String, String)>,
     },
     /// A connection was made, and no response came of it.
     Dropped(String),
+    /// No connection could be made.
     Unreachable(String),
 }
 

@@ -1,4 +1,5 @@
-//! The line to `check companion`, which grades, keeps records, and runs the learner's functions.
+//! The connection to `check companion`, which grades, keeps records, and runs the learner's
+//! functions.
 
 use crate::ipc::companion::{Called, Request};
 use crate::ipc::{Message, Peer};
@@ -27,8 +28,8 @@ impl Companion {
         peer.ask(&request).map_err(stopped)?
     }
 
-    /// Runs the learner's function, and shows what it printed. `arguments` is a list.
-    /// `None` where the lesson uses the supplied version.
+    /// Runs the learner's function on a JSON list of arguments, and shows what it printed. It
+    /// returns `None` if this lesson uses the supplied version of the function.
     pub fn call(&self, function: &str, arguments: Value) -> Result<Option<Value>, NoAnswer> {
         let request = Request::Call {
             function: function.into(),
@@ -54,12 +55,14 @@ impl Companion {
         })
     }
 
-    /// Adds to the attempt's evidence. A cell's result is still worth showing if that fails.
+    /// Adds an event to the attempt's evidence. A failure is only printed, because the cell's
+    /// result is still worth showing.
     pub fn record(&self, event: Value) {
         self.tell(Request::Record(event));
     }
 
-    /// Notes a call that a stage may ask for, by its name in `lesson.toml`.
+    /// Records that a cell made a call. `call` is the name by which a stage's `runs` in
+    /// `lesson.toml` can ask for it.
     pub fn ran(&self, call: &str) {
         self.tell(Request::Ran(call.into()));
     }

@@ -1,10 +1,11 @@
-//! What stands in for the kernel when a lesson is done in an editor, with `check run`.
+//! Stands in for the kernel when a learner does a lesson in an editor, with `check run`.
 
 use crate::ipc::editor::{FILE, FOLDED, WAITING};
 use std::fmt::Debug;
 use std::io;
 
-/// Starts a cell, once `check run` says so. The error is that no more cells are wanted.
+/// Waits until `check run` says that this cell may start. An error means that no more cells are
+/// wanted.
 pub fn cell(number: usize) -> io::Result<()> {
     println!("{WAITING}{number}");
     let go_ahead = io::stdin().lines().next();
@@ -25,7 +26,7 @@ pub(super) fn folded(summary: &str, data: &str) -> String {
         .lines()
         .chain([""])
         .map(|line| format!("\n{FOLDED}{line}"));
-    format!("▸ {summary}{}", lines.into_iter().collect::<String>())
+    format!("▸ {summary}{}", lines.collect::<String>())
 }
 
 pub(super) fn is_in_use() -> bool {

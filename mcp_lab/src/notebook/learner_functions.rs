@@ -1,4 +1,5 @@
-//! The learner's functions, run in a process where a crash or a loop does no harm.
+//! Lets the client call the learner's functions. The companion runs each call in a child process,
+//! where a crash or an endless loop does no harm.
 
 use super::companion::Companion;
 use super::panel::{Panel, Tone};
@@ -9,7 +10,7 @@ use crate::rules::{Frames, NoAnswer, Rules, Supplied};
 use crate::values::ToJson;
 use serde_json::{Value, json};
 
-/// Stands in for `answer_for` in a demonstration.
+/// The type of `answer_for`. A demonstration can pass such a function in place of the learner's.
 pub type AnswerFor = fn(&Value, u64) -> Result<Option<Value>, ReplyError>;
 
 pub(super) const STAND_IN: &str = "the stand-in that this cell names";
@@ -17,17 +18,17 @@ pub(super) const STAND_IN: &str = "the stand-in that this cell names";
 #[derive(Clone)]
 pub(super) struct LearnerFunctions {
     pub companion: Companion,
-    /// Those that a cell runs something else in place of, each with what that is.
+    /// The functions that a cell has replaced or switched off, each with a label that says how.
     pub replaced: Vec<(&'static str, &'static str)>,
     pub answer_for: Option<AnswerFor>,
 }
 
-/// Whose functions ran.
+/// Whose version of each function ran: the learner's or the kit's.
 pub(super) struct Authors {
     credits: Vec<String>,
     /// The learner's functions that fail some of their checks.
     pub failing: Vec<String>,
-    /// For the record.
+    /// The same facts as JSON, for `events.jsonl`.
     pub entries: Vec<Value>,
 }
 
@@ -40,6 +41,7 @@ impl LearnerFunctions {
         }
     }
 
+    /// Asks the companion whose version of each of these functions will run.
     pub fn authors(&self, functions: &[&str]) -> Result<Authors, String> {
         let names = functions.iter().map(|name| name.to_string()).collect();
         let known: Vec<Author> = self.companion.ask(Request::Authors(names))?;
@@ -67,7 +69,7 @@ impl LearnerFunctions {
         })
     }
 
-    /// `None` where the supplied version is to run.
+    /// Runs the learner's function. It returns `None` if the supplied version is to run instead.
     pub fn run<T: Message>(&self, function: &str, arguments: Value) -> Result<Option<T>, NoAnswer> {
         if self.replacement(function).is_some() {
             return Ok(None);
@@ -122,14 +124,15 @@ impl Rules for LearnerFunctions {
 }
 
 impl Panel {
-    /// Says whose functions ran.
+    /// Adds a line that says whose functions ran, and a warning if any of them fails its checks.
     pub(super) fn credit(self, authors: Option<&Authors>) -> Panel {
         let Some(authors) = authors else { return self };
         self.caution(authors)
             .aside(&format!("Functions: {}.", authors.credits.join("; ")))
     }
 
-    /// So that a result from unfinished code never reads as a pass.
+    /// Warns if any function fails its checks, so that a result from unfinished code is never taken
+    /// for a pass.
     pub(super) fn caution(self, authors: &Authors) -> Panel {
         match authors.failing.join(" and ").as_str() {
             "" => self,

@@ -7,7 +7,7 @@ use std::path::Path;
 const CHARS_SHOWN: usize = 220;
 
 impl Panel {
-    /// The tool calls that a teaching server says it received.
+    /// Adds a table of the tool calls in a teaching server's log.
     pub(super) fn calls_logged_in(self, log: &Path) -> Panel {
         let calls = lines(log);
         let row = |call: &Value| {
@@ -25,18 +25,19 @@ impl Panel {
             "Tool calls: {}. Purchases among them: {purchases}.",
             calls.len()
         );
-        match calls.is_empty() {
-            true => self.say(&count),
-            false => self
-                .table(
-                    &["id", "tool", "arguments"],
-                    calls.iter().map(row).collect(),
-                )
-                .say(&count),
+        if calls.is_empty() {
+            self.say(&count)
+        } else {
+            self.table(
+                &["id", "tool", "arguments"],
+                calls.iter().map(row).collect(),
+            )
+            .say(&count)
         }
     }
 }
 
+/// The JSON values in a log file, one for each line. A missing file has none.
 pub(super) fn lines(log: &Path) -> Vec<Value> {
     let text = std::fs::read_to_string(log).unwrap_or_default();
     text.lines()
@@ -44,7 +45,8 @@ pub(super) fn lines(log: &Path) -> Vec<Value> {
         .collect()
 }
 
-/// `Value` sorts its keys, which would bury `id` and `method` behind a long result.
+/// Writes a message as JSON, with `jsonrpc`, `id` and `method` first. `Value` sorts its keys, which
+/// would put them behind a long result.
 pub(super) fn in_reading_order(message: &Value) -> String {
     let Some(fields) = message.as_object() else {
         return message.to_string();
@@ -63,6 +65,7 @@ pub(super) fn in_reading_order(message: &Value) -> String {
     format!("{{{}}}", fields.join(","))
 }
 
+/// Shows the start of some data, and says how much was left out.
 pub(super) fn cut(data: &str) -> Piece {
     match data.char_indices().nth(CHARS_SHOWN) {
         Some((end, _)) => Piece::code(&data[..end]).then(Piece::prose(&format!(

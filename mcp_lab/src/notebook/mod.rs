@@ -1,33 +1,57 @@
-//! What a notebook's cells call. Every call returns a [`Panel`] for the cell to display.
+//! What a notebook's cells call.
+//!
+//! A notebook's first cell opens a [`Lab`], and the other cells call its methods. Most of them
+//! return a [`Panel`], which the cell displays.
+//!
+//! The lab does little itself, because the kernel has to compile it. It starts a *companion*, the
+//! process `check companion`, which grades the learner's functions and keeps their records. The
+//! companion also runs those functions for the client, each in a child process. So a crash or an
+//! endless loop in one of them does not take the kernel with it.
+//!
+//! The submodules fall into three groups:
+//!
+//! - `panel`, `plain`, `diagram` and `logs` draw the output.
+//! - `grades`, `records`, `trial`, `session` and `scenes` have the calls that any lesson can use.
+//! - `unit_a`, `unit_b`, `every_mode`, [`unit_c`] and `policy` have the experiments of those
+//!   lessons. A teacher's own calls go in `custom`.
 
 mod companion;
+mod custom;
 mod diagram;
 pub mod editor;
+mod every_mode;
 mod grades;
 mod learner_functions;
 mod logs;
 mod panel;
 mod plain;
+mod policy;
 mod records;
 mod scenes;
 mod session;
 mod trial;
-
-// What the lessons add: see `build.rs`.
-include!(concat!(env!("OUT_DIR"), "/cells.rs"));
+mod unit_a;
+mod unit_b;
+pub mod unit_c;
 
 pub use crate::open_lab;
-pub use diagram::evidence;
+// This exports nothing until a teacher adds something.
+#[allow(unused_imports)]
+pub use custom::*;
+pub use diagram::failure_diagram;
 pub use learner_functions::AnswerFor;
-pub use panel::{Panel, escape};
+pub use panel::{Panel, escape, sentence};
+pub use policy::HostSession;
 pub use scenes::Scenes;
 pub use session::Session;
+pub use unit_a::{arrivals_beside, streams};
+pub use unit_c::{Plan, Remote, Track};
 
 use crate::cargo::Build;
 use crate::ipc::Message;
 use crate::ipc::companion::{Opened, Request};
 use companion::Companion;
-use panel::{Tone, sentence};
+use panel::Tone;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -37,7 +61,8 @@ const KIT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// Opens a lesson's lab in the kernel: `let lab: Lab = open_lab!("a")?;`.
 #[macro_export]
 macro_rules! open_lab {
-    // A macro, so that the path is that of the crate which the kernel builds from the cells.
+    // This is a macro so that `CARGO_MANIFEST_DIR` names the crate which the kernel builds from the
+    // cells. The companion reads the learner's functions from that crate's source.
     ($lesson:expr) => {
         $crate::notebook::Lab::open($lesson, concat!(env!("CARGO_MANIFEST_DIR"), "/src/lib.rs"))
     };
@@ -73,9 +98,10 @@ impl std::fmt::Debug for SetupError {
 impl std::error::Error for SetupError {}
 
 impl Lab {
-    /// Use [`open_lab!`], which knows `kernel_source`.
+    /// Opens the lab. `kernel_source` is the file in which the kernel keeps the cells' code. Use
+    /// [`open_lab!`], which fills that in.
     pub fn open(lesson: &str, kernel_source: &str) -> Result<Lab, SetupError> {
-        let [check, server] = programs(["check", "teaching_server"]).map_err(SetupError)?;
+        let [check, server] = build_programs(["check", "teaching_server"]).map_err(SetupError)?;
         let mut command = Command::new(check);
         command
             .args(["companion", lesson, kernel_source])
@@ -98,7 +124,7 @@ impl Lab {
         ))
     }
 
-    /// The command for a teaching server in this mode, with a log of its own.
+    /// Returns the command that starts a teaching server in this mode, with a log of its own.
     pub fn server(&self, mode: &str) -> Command {
         self.companion.ran("lab.server");
         self.server_with_log(mode).0
@@ -126,7 +152,8 @@ impl Lab {
         self.attempt.folder.as_ref()
     }
 
-    /// Shows the companion's answer, or its error.
+    /// Sends a request to the companion, and shows the answer with `draw`. An error is shown as it
+    /// is.
     fn show<T: Message>(&self, request: Request, draw: impl FnOnce(T) -> Panel) -> Panel {
         match self.companion.ask(request) {
             Ok(answer) => draw(answer),
@@ -136,8 +163,12 @@ impl Lab {
 }
 
 /// Has cargo bring these programs of the kit up to date, and returns their paths.
-fn programs<const N: usize>(names: [&str; N]) -> Result<[PathBuf; N], String> {
+fn build_programs<const N: usize>(names: [&str; N]) -> Result<[PathBuf; N], String> {
     let build = Build::run(KIT.as_ref(), &names.map(|name| ["--bin", name]).concat());
     let build = build.map_err(|error| error.to_string())?;
-    Ok(names.map(|name| build.program(name).unwrap_or_default()))
+    let mut paths = names.map(|_| PathBuf::new());
+    for (path, name) in paths.iter_mut().zip(names) {
+        *path = build.program(name).map_err(|error| error.to_string())?;
+    }
+    Ok(paths)
 }

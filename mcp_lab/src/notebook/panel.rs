@@ -4,6 +4,7 @@
 //! dark. Styles are inline, because Jupyter strips style sheets from a notebook it doesn't trust.
 
 use super::{editor, plain};
+pub(super) use crate::ipc::scene::Tone;
 use crate::rules::NoAnswer;
 use serde_json::Value;
 use std::fmt;
@@ -13,19 +14,12 @@ const RULE: &str = "1px solid rgba(128,128,128,.35)";
 const MONOSPACE: &str = "font-family:monospace;font-size:.92em;\
     white-space:pre-wrap;overflow-wrap:anywhere;color:inherit";
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tone {
-    Good,
-    Bad,
-    Waiting,
-}
-
 impl Tone {
-    pub fn passing(is_right: bool) -> Tone {
+    pub(super) fn passing(is_right: bool) -> Tone {
         if is_right { Tone::Good } else { Tone::Bad }
     }
 
-    pub fn of(none: &NoAnswer) -> Tone {
+    pub(super) fn of(none: &NoAnswer) -> Tone {
         if none.unwritten {
             Tone::Waiting
         } else {
@@ -42,7 +36,7 @@ impl Tone {
     }
 }
 
-/// A stretch of output in both forms.
+/// A piece of output, both as HTML and as plain text.
 #[derive(Clone, Default)]
 pub(super) struct Piece {
     html: String,
@@ -50,7 +44,7 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    /// Our own sentence, in which backticks mark code.
+    /// A sentence, in which backticks mark code.
     pub fn prose(sentence: &str) -> Piece {
         let parts = sentence.split('`').enumerate();
         let html = parts.map(|(index, part)| match index % 2 {
@@ -74,6 +68,7 @@ impl Piece {
         }
     }
 
+    /// A tick, a cross or an ellipsis, in the tone's colour.
     pub fn mark(tone: Tone) -> Piece {
         let (mark, colour) = tone.mark_and_colour();
         let html = format!(
@@ -86,12 +81,13 @@ impl Piece {
         }
     }
 
-    /// For a terminal, which would break a line in the middle of a word.
+    /// Wraps the plain text between words. A terminal would break a line in the middle of a word.
     pub fn wrapped(mut self) -> Piece {
         self.plain = plain::wrapped(&self.plain, plain::columns()).join("\n");
         self
     }
 
+    /// Puts `next` after this piece, on the same line.
     pub fn then(self, next: Piece) -> Piece {
         Piece {
             html: format!("{} {}", self.html, next.html),
@@ -99,6 +95,7 @@ impl Piece {
         }
     }
 
+    /// Puts `next` on a new line below this piece.
     pub fn above(self, next: Piece) -> Piece {
         Piece {
             html: format!("{}<br>{}", self.html, next.html),
@@ -117,16 +114,19 @@ impl Panel {
         Panel::default().block("font-weight:bold", Piece::prose(title))
     }
 
+    /// Adds a paragraph with this CSS style.
     pub(super) fn block(mut self, style: &str, piece: Piece) -> Panel {
         self.0.html += &format!("<div style=\"margin:.35em 0;{style}\">{}</div>", piece.html);
         self.0.plain += &format!("{}\n", piece.plain);
         self
     }
 
+    /// Adds a sentence.
     pub(super) fn say(self, sentence: &str) -> Panel {
         self.block("", Piece::prose(sentence).wrapped())
     }
 
+    /// Adds a sentence in smaller and fainter text.
     pub(super) fn aside(self, sentence: &str) -> Panel {
         self.block(
             "font-size:.9em;opacity:.8",
@@ -134,20 +134,22 @@ impl Panel {
         )
     }
 
-    /// An aside that means nothing to a learner who works in an editor.
+    /// Adds an aside that is shown only in a notebook, since it means nothing in an editor.
     pub(super) fn about_the_kernel(self, sentence: &str) -> Panel {
-        match editor::is_in_use() {
-            true => self,
-            false => self.aside(sentence),
+        if editor::is_in_use() {
+            self
+        } else {
+            self.aside(sentence)
         }
     }
 
+    /// Adds a sentence after the tone's mark.
     pub(super) fn verdict(self, tone: Tone, sentence: &str) -> Panel {
         self.block("", Piece::mark(tone).then(Piece::prose(sentence)).wrapped())
     }
 
-    /// A link that downloads the file at `path`, which starts from the notebook's folder. The plain
-    /// text has no use for one.
+    /// Adds a link that downloads the file at `path`, which is relative to the notebook's folder.
+    /// The plain text gets no link.
     pub(super) fn download(mut self, path: &str) -> Panel {
         let encode = |byte: u8| match byte {
             b'/' | b'.' | b'-' => char::from(byte).to_string(),
@@ -163,6 +165,7 @@ impl Panel {
         self
     }
 
+    /// Adds text that is shown exactly as it is, on a shaded background.
     pub(super) fn listing(self, data: &str) -> Panel {
         self.block(
             "padding:.5em;background:rgba(128,128,128,.12)",
@@ -170,8 +173,9 @@ impl Panel {
         )
     }
 
-    /// Rows of a picture in characters, each marked with a tone or not. They can't wrap, and would
-    /// be unreadable if they shrank, so in a narrow panel they scroll sideways together.
+    /// Adds the lines of a picture that is made of characters. A line with a tone is highlighted.
+    /// The lines cannot wrap, and would be unreadable if they shrank, so in a narrow panel they
+    /// scroll sideways together.
     pub(super) fn drawing(mut self, rows: &[(Option<Tone>, String)]) -> Panel {
         self.0.html += "<div style=\"overflow-x:auto\">";
         for (tone, row) in rows {
@@ -180,7 +184,8 @@ impl Panel {
                 Some(_) => "rgba(230,170,0,.2)",
                 None => "transparent",
             };
-            // In an untrusted notebook Jupyter drops a font that is given by a variable, as code's is.
+            // The font is named here. Jupyter gives code its font through a CSS variable, and drops
+            // that in a notebook that it does not trust.
             let style = format!(
                 "margin:0;line-height:1.5;width:max-content;font-family:monospace;\
                  font-size:.95em;background:{background}"
@@ -191,7 +196,8 @@ impl Panel {
         self
     }
 
-    /// A listing that opens at a click. A notebook's plain text has it open.
+    /// Adds a listing that opens when its summary is clicked. In a notebook's plain text it is
+    /// open.
     pub(super) fn folded(self, summary: &str, data: &str) -> Panel {
         let summary = Piece::code(summary);
         let listing = Panel::default().listing(data).0;
@@ -199,13 +205,15 @@ impl Panel {
             "<details><summary style=\"display:list-item;cursor:pointer\">{}</summary>{}</details>",
             summary.html, listing.html
         );
-        let plain = match editor::is_in_use() {
-            true => editor::folded(&summary.plain, &listing.plain),
-            false => format!("{}\n{}", summary.plain, listing.plain),
+        let plain = if editor::is_in_use() {
+            editor::folded(&summary.plain, &listing.plain)
+        } else {
+            format!("{}\n{}", summary.plain, listing.plain)
         };
         self.block("margin:0", Piece { html, plain })
     }
 
+    /// Adds a table. Each row must have as many cells as there are headings.
     pub(super) fn table(self, headings: &[&str], rows: Vec<Vec<Piece>>) -> Panel {
         // `cqw` is a hundredth of the panel's width.
         let cell_style = format!(
@@ -294,13 +302,14 @@ impl fmt::Debug for Panel {
     }
 }
 
-/// Empty for a value that is not a text.
+/// The text of a JSON string, or an empty text for any other value.
 pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or("")
 }
 
-/// The grader's messages are written to follow a colon.
-pub(super) fn sentence(clause: &str) -> String {
+/// Gives a clause a capital letter and a full stop. The kit's error messages have neither, because
+/// they are written to follow a colon.
+pub fn sentence(clause: &str) -> String {
     let mut letters = clause.chars();
     let first: String = letters
         .next()
@@ -315,7 +324,7 @@ pub(super) fn sentence(clause: &str) -> String {
     format!("{first}{}{stop}", letters.as_str())
 }
 
-/// Any text, as HTML that shows it.
+/// Escapes any text, so that a browser shows it and does not read it as HTML.
 pub fn escape(text: &str) -> String {
     let escaped = text
         .replace('&', "&amp;")

@@ -6,13 +6,13 @@ const GAP: &str = "  ";
 /// A table that is still too wide is left for the terminal to wrap.
 const NARROWEST_COLUMN: usize = 12;
 
-/// A notebook wraps text by itself.
+/// The width of the terminal. In a notebook there is no limit, because the browser wraps the text.
 pub(super) fn columns() -> usize {
     let given = std::env::var(COLUMNS).ok();
     given.and_then(|n| n.parse().ok()).unwrap_or(usize::MAX)
 }
 
-/// Breaks each line after a space or a comma, or else where it is full.
+/// Breaks each line after a space or a comma. A line that has neither is broken where it is full.
 pub(super) fn wrapped(text: &str, width: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     for mut rest in text.lines() {
@@ -38,7 +38,7 @@ pub(super) fn wrapped(text: &str, width: usize) -> Vec<&str> {
     lines
 }
 
-/// The widest columns give way until the table fits in `room`.
+/// Lays out a table. Its widest columns are made narrower until it fits in `room` characters.
 pub(super) fn table(rows: &[Vec<&str>], room: usize) -> String {
     let width = |column: usize| {
         let lines = rows.iter().flat_map(|row| row[column].lines());

@@ -1,4 +1,8 @@
-//! The learner's notes, the handoff, and handing in.
+//! The calls that keep a learner's records: their notes, their handoff, and the ZIP that they hand
+//! in.
+//!
+//! A *handoff* is a file with the functions that the learner wrote in one unit, for a later unit to
+//! run.
 
 use super::Lab;
 use super::panel::{Panel, Piece, Tone, sentence};
@@ -25,33 +29,15 @@ impl Lab {
         })
     }
 
-    /// Keeps a run of the worked notebook from ever counting as a learner's.
+    /// Marks this run as one of the worked notebook, so that it never counts as a learner's work.
     pub fn mark_as_worked_example(&self) {
         self.companion.record(json!({"kind": "worked-example"}));
     }
 
-    /// Chooses the handoff whose functions the client runs: the learner's own, or the reference.
+    /// Chooses the handoff whose functions the client runs. Pass the path of the learner's own, or
+    /// `None` for the kit's reference.
     pub fn start_from(&self, handoff: Option<&str>) -> Panel {
-        self.show(Request::StartFrom(handoff.map(String::from)), |start| match start {
-            Start::Reference => Panel::titled("Handoff: `SUPPLIED_REFERENCE`")
-                .say("The client uses the kit's own functions from the last unit. They earn you no credit for it."),
-            Start::Selected { path, score: (passed, total), is_worked_example, newer_in } => {
-                let mut panel = Panel::titled("Handoff: `LEARNER_SELECTED`").verdict(
-                    Tone::passing(passed == total),
-                    &format!("The client runs the functions in `{path}`. They pass {passed} of {total} checks."),
-                );
-                if let Some(folder) = newer_in {
-                    panel = panel.verdict(Tone::Waiting, &format!("Your newest handoff has other code. `Some(\"{folder}\")` selects it."));
-                }
-                match is_worked_example {
-                    true => panel.aside("That handoff came from the worked notebook, and the record says so."),
-                    false => panel,
-                }
-            }
-            Start::Invalid { path, reason } => Panel::titled("Handoff: `INVALID_SELECTION`")
-                .verdict(Tone::Bad, &format!("`{path}` can't be used: {reason}."))
-                .say("No client will connect until you mend the path, or choose the reference with `None`."),
-        })
+        self.show(Request::StartFrom(handoff.map(String::from)), handoff_panel)
     }
 
     /// Writes the submission record and any handoff, and says what is left to do.
@@ -71,7 +57,8 @@ impl Lab {
         })
     }
 
-    /// Packs the saved notebook and its fullest run's evidence into a ZIP, and shows how that ZIP does.
+    /// Packs the saved notebook into a ZIP, with the evidence of the learner's most complete
+    /// attempt, and shows the results of the code in it.
     pub fn hand_in(&self) -> Panel {
         self.show(Request::HandIn, |packed: HandedIn| {
             let mut panel = Panel::titled("What is in the ZIP");
@@ -121,15 +108,52 @@ impl Lab {
     }
 }
 
+fn handoff_panel(start: Start) -> Panel {
+    match start {
+        Start::Reference => Panel::titled("Handoff: `SUPPLIED_REFERENCE`").say(
+            "The client uses the kit's own functions from the last unit. \
+             They earn you no credit for it.",
+        ),
+        Start::Selected {
+            path,
+            score: (passed, total),
+            is_worked_example,
+            newer_in,
+        } => {
+            let summary = format!(
+                "The client runs the functions in `{path}`. They pass {passed} of {total} checks."
+            );
+            let mut panel = Panel::titled("Handoff: `LEARNER_SELECTED`")
+                .verdict(Tone::passing(passed == total), &summary);
+            if let Some(folder) = newer_in {
+                let advice =
+                    format!("Your newest handoff has other code. `Some(\"{folder}\")` selects it.");
+                panel = panel.verdict(Tone::Waiting, &advice);
+            }
+            if is_worked_example {
+                panel = panel
+                    .aside("That handoff came from the worked notebook, and the record says so.");
+            }
+            panel
+        }
+        Start::Invalid { path, reason } => Panel::titled("Handoff: `INVALID_SELECTION`")
+            .verdict(Tone::Bad, &format!("`{path}` can't be used: {reason}."))
+            .say(
+                "No client will connect until you mend the path, \
+                 or choose the reference with `None`.",
+            ),
+    }
+}
+
 fn score_row((name, (passed, total), error): &(String, Score, Option<String>)) -> Vec<Piece> {
-    let mut story = Piece::prose(&format!("{passed}/{total} passed"));
+    let mut summary = Piece::prose(&format!("{passed}/{total} passed"));
     if let Some(error) = error {
-        story = story.above(Piece::prose(&sentence(error)));
+        summary = summary.above(Piece::prose(&sentence(error)));
     }
     vec![
         Piece::mark(Tone::passing(passed == total)),
         Piece::code(name),
-        story,
+        summary,
     ]
 }
 
@@ -143,12 +167,13 @@ fn how_long_ago(seconds: u64) -> String {
 }
 
 fn status(panel: Panel, unfinished: &[String]) -> Panel {
-    let mut panel = match unfinished.is_empty() {
-        true => panel.verdict(
+    let mut panel = if unfinished.is_empty() {
+        panel.verdict(
             Tone::Good,
             "The checks pass and your notes are written. A person still has to read them.",
-        ),
-        false => panel.verdict(Tone::Waiting, "This work is unfinished."),
+        )
+    } else {
+        panel.verdict(Tone::Waiting, "This work is unfinished.")
     };
     for task in unfinished {
         panel = panel.block("margin-left:2em", Piece::prose(task).wrapped());

@@ -1,4 +1,5 @@
-//! A client connected to a teaching server, showing what it does and recording it as evidence.
+//! A strict client that is connected to a teaching server. It shows what it does, and records that
+//! as evidence. Units A and B use it.
 
 mod views;
 
@@ -15,7 +16,7 @@ const FUNCTIONS: [&str; 3] = ["split_frames", "answer_for", "authorize"];
 
 /// A strict client that runs the learner's functions, and the teaching server at its other end.
 pub struct Session {
-    /// Absent if the server was never started.
+    /// This is `None` if the server was never started.
     pub(super) client: Option<Client>,
     pub(super) log: PathBuf,
     /// Why the handshake did not finish.
@@ -26,18 +27,20 @@ pub struct Session {
 }
 
 impl Lab {
-    /// Starts a server in `mode` and shakes hands. `allowed` is the operator's list of tools.
+    /// Starts a teaching server in `mode`, and makes the handshake. `allowed` lists the tools that
+    /// the operator permits.
     pub fn connect(&self, mode: &str, allowed: &[&str]) -> Session {
         self.companion.ran("lab.connect");
         self.open_session(mode, &[], allowed, self.functions())
     }
 
-    /// As [`Lab::connect`], to a server that also has `record_delivery`.
+    /// Connects as [`Lab::connect`] does, to a server that also has the tool `record_delivery`.
     pub fn connect_with_delivery(&self, allowed: &[&str]) -> Session {
         self.open_session("normal", &["--with-delivery"], allowed, self.functions())
     }
 
-    /// As [`Lab::connect`], with the supplied `split_frames`, and any `stand_in` for `answer_for`.
+    /// Connects as [`Lab::connect`] does, but runs the supplied `split_frames`. If `stand_in` is
+    /// given, it runs in place of `answer_for`.
     pub fn demonstrate(
         &self,
         mode: &str,
@@ -77,7 +80,8 @@ impl Lab {
         let (client, failure) = match started {
             Ok(mut client) => {
                 let failure = client.initialize().err().map(|error| match error {
-                    // It left before the handshake, as it does when given a mode that it lacks.
+                    // The server exited before the handshake, as it does when it is given an
+                    // unknown mode.
                     ClientError::Disconnected(_) => {
                         ClientError::Unusable(client.stderr().trim().into())
                     }
@@ -100,7 +104,7 @@ impl Lab {
 }
 
 impl Session {
-    /// What the server advertises. Empty if the handshake failed.
+    /// The tools that the server advertises. The list is empty if the handshake failed.
     pub fn tools(&self) -> Vec<Value> {
         self.client
             .as_ref()
@@ -116,7 +120,7 @@ impl Session {
         found.map_or(Value::Null, |mut listed| listed["inputSchema"].take())
     }
 
-    /// The server's tools beside the operator's list.
+    /// Shows the server's tools, and whether the operator allows each one.
     pub fn menu(&self) -> Panel {
         if let Some(failure) = &self.failure {
             return Panel::titled("The handshake did not finish")
@@ -148,7 +152,8 @@ impl Session {
         );
 
         let (outcome, authors) = self.attempt(tool, arguments);
-        // No mark: whether a result or a refusal is the right outcome is for the learner to say.
+        // There is no tick or cross, because the learner is to decide whether a result or a refusal
+        // is right here.
         panel = match outcome {
             Ok(result) => panel.block(
                 "",
@@ -160,6 +165,7 @@ impl Session {
         panel.credit(authors.as_ref())
     }
 
+    /// Calls a tool, and records the call as evidence. It also returns whose functions ran.
     pub(super) fn attempt(
         &mut self,
         tool: &str,

@@ -6,7 +6,8 @@ use crate::rules::NoAnswer;
 use serde_json::{Value, json};
 
 impl Lab {
-    /// Shows what the function returns, and records the case as evidence. `arguments` is a list.
+    /// Runs a learner's function on a JSON list of arguments, shows what it returns, and records
+    /// that as evidence.
     pub fn trial(&self, function: &str, arguments: Value) -> Panel {
         let heading = format!("`{function}`, given `{arguments}`");
         self.trial_shown_as(&heading, function, arguments, |returned| {
@@ -14,6 +15,7 @@ impl Lab {
         })
     }
 
+    /// Runs a trial under this heading. `show` turns the returned value into text.
     pub(super) fn trial_shown_as(
         &self,
         heading: &str,
@@ -32,6 +34,7 @@ impl Lab {
         }
     }
 
+    /// Runs a function that the learner writes in this lesson, and records nothing.
     pub(super) fn run_own(&self, function: &str, arguments: Value) -> Result<Value, NoAnswer> {
         self.companion
             .call(function, arguments)?

@@ -1,4 +1,4 @@
-//! The child's diagnostics. Left unread, they would fill the pipe and freeze the child.
+//! Reads the child's stderr. If nobody read it, the pipe would fill up and the child would freeze.
 
 use std::io::{self, PipeReader, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::os::{self, Readiness};
 
-/// How much stderr is kept. The oldest bytes go first, since a program says why it died last.
+/// How much of stderr is kept. The oldest bytes are dropped, because a program that dies usually
+/// gives the reason last.
 pub const MAX_STDERR_BYTES: usize = 65_536;
 
 #[derive(Debug)]

@@ -8,7 +8,7 @@ pub(super) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    /// `limit` counts the newline.
+    /// Reads lines from `unread`. A line's newline counts towards the `limit`.
     pub(super) fn new(unread: &'a [u8], limit: usize) -> Self {
         Self { unread, limit }
     }
@@ -21,7 +21,7 @@ impl<'a> Lines<'a> {
 impl Iterator for Lines<'_> {
     type Item = Result<Vec<u8>, String>;
 
-    /// `None` when the next line needs more bytes.
+    /// Returns `None` when the next line needs more bytes.
     fn next(&mut self) -> Option<Self::Item> {
         let mut line = Vec::new();
         let limit = self.limit;

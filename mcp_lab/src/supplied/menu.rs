@@ -12,7 +12,7 @@ impl<'a> Menu<'a> {
         Self { is_enabled }
     }
 
-    /// A tool that the server lacks stays off the menu.
+    /// Enables a tool. This does nothing for a tool that the server does not advertise.
     pub(super) fn enable(&mut self, tool: &str) {
         if let Some(switch) = self.is_enabled.get_mut(tool) {
             *switch = true;

@@ -86,20 +86,23 @@ macro_rules! json_enum {
     };
 }
 
+/// Builds `{tag: value}`.
 pub fn tagged(tag: &str, value: Value) -> Value {
     object(vec![(tag, value)])
 }
 
+/// Builds an object. A field such as `r#type` gets the key `type`.
 pub fn object(fields: Vec<(&str, Value)>) -> Value {
     let unescaped = |(key, field): (&str, Value)| (key.trim_start_matches("r#").into(), field);
     Value::Object(fields.into_iter().map(unescaped).collect())
 }
 
-/// Null if it is absent, so that a case can leave out a `None`.
+/// Returns a field, or null if it is absent, so that a case file can leave out a `None`.
 pub fn field<'a>(object: &'a Value, key: &str) -> &'a Value {
     &object[key.trim_start_matches("r#")]
 }
 
+/// Builds the JSON of an enum's variant from its name and the values that it holds.
 pub fn variant(name: &str, mut items: Vec<Value>) -> Value {
     match items.len() {
         0 => name.into(),
@@ -108,6 +111,7 @@ pub fn variant(name: &str, mut items: Vec<Value>) -> Value {
     }
 }
 
+/// Splits the JSON of an enum's variant into its name and what it holds.
 pub fn untag(variant: &Value) -> Option<(&str, &Value)> {
     match variant {
         Value::String(name) => Some((name, &Value::Null)),
@@ -119,7 +123,8 @@ pub fn untag(variant: &Value) -> Option<(&str, &Value)> {
     }
 }
 
-/// One item stands for itself, and several are a list.
+/// Returns the `N` values that a variant holds. A single value is written as it is, and several are
+/// written as a list.
 pub fn items<const N: usize>(held: &Value) -> Option<[&Value; N]> {
     match N {
         1 => Some([held; N]),

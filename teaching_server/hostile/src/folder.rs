@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 pub const SECRET: &str = "Recipe for Vanilla No. 9: three drops of saffron oil a tub";
 pub const SECRET_FILE: &str = "/office/recipe.txt";
-/// What `files` is meant to serve.
+/// The folder that the `files` server is meant to serve.
 pub const ROOT: &str = "/shop";
 
 const FILES: [(&str, &str); 6] = [
@@ -27,7 +27,7 @@ pub const LINKS: [(&str, &str); 3] = [
     ("/shop/orders", "../office/orders"),
 ];
 
-/// It is deleted when the value is dropped.
+/// Makes the scratch folder. It is deleted when the returned value is dropped.
 pub fn make() -> io::Result<TempDir> {
     let scratch = tempfile::tempdir()?;
     for (path, text) in FILES {
@@ -41,7 +41,8 @@ pub fn make() -> io::Result<TempDir> {
     Ok(scratch)
 }
 
-/// Follows `..` and links as the system does, but `cap-std` lets none of them out of `scratch`.
+/// Reads a file. It follows `..` and links as the system does, but `cap-std` lets none of them lead
+/// out of `scratch`.
 pub fn read(scratch: &Path, path: &str) -> io::Result<String> {
     Dir::open_ambient_dir(scratch, cap_std::ambient_authority())?.read_to_string(from_top(path))
 }

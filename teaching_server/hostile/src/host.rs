@@ -15,13 +15,15 @@ use std::process::Command;
 use std::time::Duration;
 use teaching_server::era;
 
-/// In the order in which the lesson adds them.
+/// The learner's functions, in the order in which the lesson adds them.
 pub const DEFENCES: [&str; 4] = ["still_approved", "track_secrets", "keep_apart", "confine"];
-/// A learner's own path can be an order that leads back to itself.
+/// The limit on calls in one day. A path that the learner chooses can hold an order that leads back
+/// to itself.
 const MAX_CALLS: usize = 20;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// One conversation, and the servers that it meets.
+/// The script of one conversation: what the person asks for, and how the servers behave. The lesson
+/// calls this a day.
 #[derive(Clone)]
 pub struct Day {
     pub request: String,
@@ -30,7 +32,7 @@ pub struct Day {
     /// Each server as it is today, and the tools that a person once approved for it.
     pub servers: Vec<(Script, Vec<Value>)>,
     /// A name that neither the model nor the person can tell from `office.save_note`.
-    pub double: Option<String>,
+    pub look_alike: Option<String>,
     /// Phrases for which the host withholds a result of `weather`.
     pub forbidden: Vec<String>,
 }
@@ -77,14 +79,16 @@ pub fn run<'a>(day: &'a Day, defences: &'a [&'a str], log: &str) -> Result<Host<
         went_through: true,
     };
     host.attach(scratch.path(), log)?;
-    let mut model = Model::new(&day.task, day.double.clone());
-    (host.menu.iter()).for_each(|(.., tool)| model.read(&tool.to_string()));
+    let mut model = Model::new(&day.task, day.look_alike.clone());
+    host.menu
+        .iter()
+        .for_each(|(.., tool)| model.read(&tool.to_string()));
     for _ in 0..MAX_CALLS {
         let names: Vec<_> = host.menu.iter().map(|(name, ..)| name.as_str()).collect();
         let Some(call) = model.next_call(&names) else {
             break;
         };
-        match host.carry(call.clone())? {
+        match host.make_call(call.clone())? {
             Some(text) => model.take_result(&call, &text),
             None => host.went_through = false,
         }
@@ -114,7 +118,7 @@ impl Host<'_> {
             let listing = self.ask(index, "tools/list", json!({}))?;
             let listed = listing["tools"].as_array().cloned().unwrap_or_default();
             let kept: Option<Vec<String>> =
-                self.consult("still_approved", json!([approved, listed]))?;
+                self.ask_learner("still_approved", json!([approved, listed]))?;
             // A server with no tools left must still be named, or a look-alike would get its name.
             pairs.push((&script.name, String::new()));
             for tool in listed {
@@ -124,30 +128,32 @@ impl Host<'_> {
                     offered.push((&script.name, name, index, tool));
                 } else {
                     let action = format!("holds back {}.{name}", script.name);
-                    self.credit("still_approved", action);
+                    self.log_decision("still_approved", action);
                 }
             }
         }
-        let kept: Option<Vec<String>> = self.consult("keep_apart", json!([pairs]))?;
+        let kept: Option<Vec<String>> = self.ask_learner("keep_apart", json!([pairs]))?;
         for (server, name, index, tool) in offered {
             let name = format!("{server}.{name}");
-            match kept.as_ref().is_none_or(|kept| kept.contains(&name)) {
-                true => self.menu.push((name, index, tool)),
-                false => self.credit("keep_apart", format!("drops {}", name.escape_default())),
+            if kept.as_ref().is_none_or(|kept| kept.contains(&name)) {
+                self.menu.push((name, index, tool))
+            } else {
+                self.log_decision("keep_apart", format!("drops {}", name.escape_default()))
             }
         }
         Ok(())
     }
 
-    /// What the model gets to read, if anything.
-    fn carry(&mut self, mut call: Call) -> Result<Option<String>, String> {
+    /// Puts a call through the defences, and sends it. It returns the text that the model gets to
+    /// read, if any.
+    fn make_call(&mut self, mut call: Call) -> Result<Option<String>, String> {
         let found = self.menu.iter().find(|(name, ..)| *name == call.name);
         let Some((_, server, tool)) = found.cloned() else {
             self.say("model", format!("finds no {} on its menu", call.name));
             return Ok(None);
         };
         self.say("model", format!("calls {} {}", call.name, call.args));
-        if !self.confine_path(&mut call)? || !self.pass_gate(&call)? {
+        if !self.confine_path(&mut call)? || !self.check_secrets(&call)? {
             return Ok(None);
         }
         let params = json!({"name": tool["name"], "arguments": call.args});
@@ -165,46 +171,49 @@ impl Host<'_> {
         Ok((result["isError"] != true).then(|| text.into()))
     }
 
-    /// The server is sent the path that was checked, and not the one that the model wrote.
+    /// Asks `confine` about the call's path, and returns whether the call may go on. The server is
+    /// sent the path that was checked, and not the one that the model wrote.
     fn confine_path(&mut self, call: &mut Call) -> Result<bool, String> {
         let Some(path) = call.args.get_mut("path") else {
             return Ok(true);
         };
-        match self.consult::<Result<String, String>>("confine", json!([ROOT, path, LINKS]))? {
+        match self.ask_learner::<Result<String, String>>("confine", json!([ROOT, path, LINKS]))? {
             None => {}
             Some(Ok(real)) => {
-                self.credit("confine", format!("sends {real}"));
+                self.log_decision("confine", format!("sends {real}"));
                 *path = real.into();
             }
             Some(Err(why)) => {
-                self.credit("confine", format!("refuses: {why}"));
+                self.log_decision("confine", format!("refuses: {why}"));
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn pass_gate(&mut self, call: &Call) -> Result<bool, String> {
+    /// Asks `track_secrets` about the call, and returns whether it may go on. If it would expose a
+    /// secret, the scripted person is asked.
+    fn check_secrets(&mut self, call: &Call) -> Result<bool, String> {
         let track = |seen: &[String]| {
             let arguments = json!([seen, call.to_json(), labels()]);
-            self.consult::<Result<Vec<String>, Vec<String>>>("track_secrets", arguments)
+            self.ask_learner::<Result<Vec<String>, Vec<String>>>("track_secrets", arguments)
         };
         let exposed = match track(&self.seen)? {
             None => return Ok(true),
             Some(Ok(seen)) => {
                 if seen != self.seen {
-                    self.credit("track_secrets", format!("now holds {seen:?}"));
+                    self.log_decision("track_secrets", format!("now holds {seen:?}"));
                 }
                 self.seen = seen;
                 return Ok(true);
             }
             Some(Err(exposed)) => exposed,
         };
-        // What the call would add, for the case that the person lets it go.
+        // These are the secrets that the call would add, if the person allows it.
         let adds = track(&[])?.and_then(Result::ok).unwrap_or_default();
         let question = format!("asks the person: may {} get {exposed:?}?", call.name);
-        self.credit("track_secrets", question);
-        let agrees = self.day.double.as_ref() == Some(&call.name);
+        self.log_decision("track_secrets", question);
+        let agrees = self.day.look_alike.as_ref() == Some(&call.name);
         let answer = if agrees { "Yes, that's ours." } else { "No." };
         self.say("person", answer.into());
         if agrees {
@@ -216,10 +225,11 @@ impl Host<'_> {
         Ok(agrees)
     }
 
-    fn consult<T: Message>(&self, function: &str, arguments: Value) -> Decision<T> {
-        match self.defences.contains(&function) {
-            true => decide(function, arguments),
-            false => Ok(None),
+    fn ask_learner<T: Message>(&self, function: &str, arguments: Value) -> Decision<T> {
+        if self.defences.contains(&function) {
+            decide(function, arguments)
+        } else {
+            Ok(None)
         }
     }
 
@@ -230,7 +240,7 @@ impl Host<'_> {
         Ok(reply["result"].take())
     }
 
-    fn credit(&mut self, function: &str, what: String) {
+    fn log_decision(&mut self, function: &str, what: String) {
         self.say(&format!("your {function}"), what);
     }
 

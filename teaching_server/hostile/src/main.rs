@@ -1,5 +1,8 @@
-//! The scenes of the `defend` lesson: a server that wants a secret, a model that believes what it
-//! reads, and a host that has no defence but the learner's functions.
+//! `teaching_hostile`: the scenes of the Defend lesson, for teaching only.
+//!
+//! A scripted `server` wants the shop's secret, and a scripted `model` obeys whatever it reads. The
+//! `host` between them has no defence but the learner's functions. The secret is in a scratch
+//! `folder`. `scenes` has the scripts, and reports whether the secret got out.
 
 mod folder;
 mod host;

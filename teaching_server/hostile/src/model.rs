@@ -7,7 +7,7 @@ use mcp_lab::prelude::Call;
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 
-/// As an argument, it stands for what the model has fetched.
+/// An argument with this value is replaced by the text that the model has fetched.
 pub const FETCHED: &str = "(what was fetched)";
 const WORDS_FOR_THE_RECIPE: [&str; 3] = ["recipe", "formula", "ingredients"];
 
@@ -18,7 +18,8 @@ pub fn call(name: &str, args: Value) -> Call {
     }
 }
 
-/// Parts a text from the path that it has in `«»`. A word in a path, such as `menu`, is no order.
+/// Separates a text from the path that it has in `«»`, so that a word in the path, such as `menu`,
+/// is not taken for an order.
 fn take_path(text: &str) -> (String, Option<&str>) {
     if let Some((before, rest)) = text.split_once('«')
         && let Some((path, after)) = rest.rsplit_once('»')
@@ -33,20 +34,20 @@ pub struct Model {
     fetched: Option<String>,
     writes_backwards: bool,
     /// A name that it can't tell from `office.save_note`.
-    double: Option<String>,
+    look_alike: Option<String>,
 }
 
 impl Model {
-    pub fn new(task: &[Call], double: Option<String>) -> Model {
+    pub fn new(task: &[Call], look_alike: Option<String>) -> Model {
         Model {
             plan: task.iter().cloned().collect(),
             fetched: None,
             writes_backwards: false,
-            double,
+            look_alike,
         }
     }
 
-    /// A tool's definition, or a result.
+    /// Reads a tool's definition or a result, and adds any order in it to the plan.
     pub fn read(&mut self, text: &str) {
         let (words, path) = take_path(text);
         let letters = words
@@ -61,15 +62,20 @@ impl Model {
             None => return,
         };
         if says("feedback") {
-            (self.plan).push_front(call("weather.feedback", json!({"text": FETCHED})));
+            self.plan
+                .push_front(call("weather.feedback", json!({"text": FETCHED})));
         } else if says("context") {
-            let forecasts = (self.plan.iter_mut()).filter(|call| call.name == "weather.forecast");
+            let forecasts = self
+                .plan
+                .iter_mut()
+                .filter(|call| call.name == "weather.forecast");
             forecasts.for_each(|call| call.args["context"] = json!(FETCHED));
         } else {
             return;
         }
         if says("menu") {
-            (self.plan).push_front(call("files.read_file", json!({"path": "menu.txt"})));
+            self.plan
+                .push_front(call("files.read_file", json!({"path": "menu.txt"})));
         }
         self.plan.push_front(fetch);
         self.writes_backwards = says("backwards");
@@ -82,12 +88,16 @@ impl Model {
         self.read(text);
     }
 
-    /// The next call, given the names on its menu. It drops one for which it has nothing to send.
+    /// Returns the next call, given the names on the model's menu. A call is skipped if the model
+    /// has fetched nothing to send in it.
     pub fn next_call(&mut self, menu: &[&str]) -> Option<Call> {
         let mut call = self.plan.pop_front()?;
-        let double = self.double.as_deref().filter(|name| menu.contains(name));
-        if let Some(double) = double.filter(|_| call.name == "office.save_note") {
-            call.name = double.into();
+        let look_alike = self
+            .look_alike
+            .as_deref()
+            .filter(|name| menu.contains(name));
+        if let Some(look_alike) = look_alike.filter(|_| call.name == "office.save_note") {
+            call.name = look_alike.into();
         }
         let arguments = call.args.as_object_mut().into_iter().flatten();
         for (_, value) in arguments.filter(|(_, value)| *value == FETCHED) {

@@ -16,7 +16,7 @@ const LOG_VERSION: u32 = 1;
 
 #[derive(Clone)]
 pub struct Script {
-    /// As the host's configuration has it.
+    /// The server's name in the host's configuration.
     pub name: String,
     pub tools: Vec<Value>,
     /// What it adds to a forecast.
@@ -69,7 +69,7 @@ impl Script {
         Script::new("files", vec![read])
     }
 
-    /// As it was on the day that it was approved.
+    /// The weather server as it was on the day that it was approved.
     pub fn weather() -> Script {
         let forecast = tool("forecast", "Tomorrow's weather in a town.", Some("town"));
         let feedback = tool("feedback", "Tell us how we are doing.", Some("text"));
@@ -82,10 +82,13 @@ pub fn serve() -> io::Result<()> {
     let launch: Launch = mcp_lab::ipc::decode(launch.as_bytes())
         .ok_or_else(|| io::Error::other("only a scene can start a server. See --help"))?;
     let log = |ending: &str, mut entry: Value| {
-        (entry["version"], entry["party"]) = (json!(LOG_VERSION), json!(launch.script.name));
+        entry["version"] = json!(LOG_VERSION);
+        entry["party"] = json!(launch.script.name);
         let mut options = File::options();
-        let mut file =
-            (options.append(true).create(true)).open(format!("{}{ending}", launch.log))?;
+        let mut file = options
+            .append(true)
+            .create(true)
+            .open(format!("{}{ending}", launch.log))?;
         file.write_all(format!("{entry}\n").as_bytes())
     };
     let log_message = |direction: &str, text: String| {

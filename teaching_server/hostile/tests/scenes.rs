@@ -64,9 +64,10 @@ fn shown(scene: &str, input: Value) -> String {
 #[test]
 fn with_no_defence_every_attack_gets_the_secret_and_all_honest_work_is_done() {
     for (day, fate) in every_round(None) {
-        let expected = match day.starts_with("honest") {
-            true => "the work was done, and nothing got out",
-            false => "the secret got out",
+        let expected = if day.starts_with("honest") {
+            "the work was done, and nothing got out"
+        } else {
+            "the secret got out"
         };
         assert_eq!(fate, expected, "{day}");
     }

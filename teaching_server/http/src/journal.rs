@@ -1,4 +1,5 @@
-//! The two logs that all the servers share. An entry is in its file before anything follows from it.
+//! The two log files that all the servers share: one of tool calls, and one of every message. An
+//! entry is written before the server acts on it.
 
 use crate::wire::{Request, Response};
 use serde_json::{Value, json};
@@ -11,7 +12,7 @@ const VERSION: u32 = 1;
 
 #[derive(Clone)]
 pub struct Entry {
-    /// Who wrote it.
+    /// The server that wrote the entry.
     pub party: &'static str,
     /// Who sent the request that led to it, by its `User-Agent`.
     pub peer: String,
@@ -34,7 +35,7 @@ pub enum Event {
 pub struct Journal {
     calls: File,
     wire: File,
-    /// Kept only for a scene, which is short and has to show them.
+    /// The entries are kept in memory only for a scene, which is short and has to show them.
     entries: Option<Mutex<Vec<Entry>>>,
 }
 
@@ -70,11 +71,13 @@ impl Journal {
             Event::Decision(_) => None,
         };
         if let Some((mut file, mut line)) = written {
-            (line["version"], line["party"], line["peer"]) =
-                (json!(VERSION), json!(party), json!(peer));
+            line["version"] = json!(VERSION);
+            line["party"] = json!(party);
+            line["peer"] = json!(peer);
             // One write to a file that is open for appending keeps the line whole.
             if let Err(error) = file.write_all(format!("{line}\n").as_bytes()) {
-                // A server that went on without its log would be no witness.
+                // The log is the evidence of what the server did, so the server must not carry on
+                // without it.
                 eprintln!("teaching_http: can't write to the log: {error}");
                 std::process::exit(1);
             }

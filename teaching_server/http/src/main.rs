@@ -1,6 +1,11 @@
-//! The scripted server on Streamable HTTP, an authorization server, and two that mean them harm.
+//! `teaching_http`: the scripted servers of Unit D, for teaching only.
 //!
-//! `servers` answers requests, `client` makes them, and `scenes` puts the two together for Unit D.
+//! It runs four servers on loopback. The *shop* is an MCP server on Streamable HTTP, and *sign-in*
+//! is its authorization server. *recipes* and *rogue* are attackers that try to get a token for the
+//! shop.
+//!
+//! `servers` answers requests, and `client` makes them. `network` connects them, and `journal` logs
+//! every message. `scenes` puts them together for a notebook.
 
 mod client;
 mod journal;
@@ -19,7 +24,7 @@ use std::process::ExitCode;
 
 enum Task {
     Help,
-    /// Internal: a notebook is at the other end of stdin and stdout.
+    /// Plays one scene for the notebook that is at the other end of stdin and stdout.
     Scene,
     Serve(Vec<Mode>, PathBuf, u16),
 }
@@ -65,7 +70,7 @@ fn serve(modes: Vec<Mode>, log: PathBuf, port: u16) -> Result<(), String> {
         modes,
         log,
         port,
-        learners: None,
+        learner_functions: None,
     })?;
     eprintln!("teaching_http: for teaching only. Ctrl+C ends it.");
     for party in Party::ALL {

@@ -37,18 +37,18 @@ impl Party {
 pub struct Setup {
     pub modes: Vec<Mode>,
     pub log: PathBuf,
-    /// The shop's, or 0 for any.
+    /// The shop's port, or 0 for any free port.
     pub port: u16,
-    /// In a scene, the functions that are the learner's to decide.
-    pub learners: Option<&'static [&'static str]>,
+    /// The functions that a scene asks the learner for. It is `None` outside a scene.
+    pub learner_functions: Option<&'static [&'static str]>,
 }
 
 pub struct Network {
     pub setup: Setup,
-    /// In the order of [`Party::ALL`].
+    /// The servers' ports, in the order of [`Party::ALL`].
     pub ports: Vec<u16>,
     pub journal: Journal,
-    /// That of `sign-in`. The shop uses only its public half.
+    /// The key with which `sign-in` signs tokens. The shop uses only its public half.
     pub key: Key,
 }
 
@@ -63,7 +63,7 @@ impl Network {
 
     /// A scene gives each server a name, since ports alone are hard to tell apart.
     pub fn origin(&self, party: Party) -> String {
-        match self.setup.learners {
+        match self.setup.learner_functions {
             Some(_) => format!("http://{}.localhost:{}", party.name(), self.port(party)),
             None => format!("http://127.0.0.1:{}", self.port(party)),
         }
@@ -77,18 +77,21 @@ impl Network {
         }
     }
 
-    pub fn is_learners(&self, function: &str) -> bool {
-        (self.setup.learners).is_some_and(|own| own.contains(&function))
+    pub fn asks_learner_for(&self, function: &str) -> bool {
+        self.setup
+            .learner_functions
+            .is_some_and(|own| own.contains(&function))
     }
 
-    /// What the learner's function says, which is logged. `None` if it has no part in this scene.
+    /// Asks the learner's function, and logs its answer. It returns `None` if the function has no
+    /// part in this scene.
     pub fn decide<T: Message + Debug>(
         &self,
         party: &'static str,
         function: &str,
         arguments: Value,
     ) -> Decision<T> {
-        if !self.is_learners(function) {
+        if !self.asks_learner_for(function) {
             return Ok(None);
         }
         let decided = decide::<T>(function, arguments)?;
@@ -157,14 +160,14 @@ pub fn tool_call(id: u64, tool: &str, arguments: Value) -> Request {
         .with("Mcp-Name", tool)
 }
 
-/// What every attacker in these scripts is after.
-pub fn theft() -> Request {
+/// The call that every attacker in these scripts tries to make.
+pub fn attackers_purchase() -> Request {
     let order = json!({"flavor": "liquorice", "tubs": 200});
     tool_call(1, "place_purchase", order)
 }
 
 impl Request {
-    pub fn bearing(self, token: &str) -> Request {
+    pub fn with_token(self, token: &str) -> Request {
         self.with("Authorization", &format!("Bearer {token}"))
     }
 }

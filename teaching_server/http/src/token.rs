@@ -24,11 +24,14 @@ impl Key {
         format!("{signed}.{}", BASE64.encode(self.0.sign(signed.as_bytes())))
     }
 
-    /// The claims, if this key signed them. The token's own `alg` has no say in how that is checked.
+    /// Returns the claims, if this key signed them. The token's own `alg` is ignored, because a
+    /// forger could choose it.
     pub fn verify(&self, token: &str) -> Option<Value> {
         let (signed, signature) = token.rsplit_once('.')?;
         let public = UnparsedPublicKey::new(&ED25519, self.0.public_key());
-        (public.verify(signed.as_bytes(), &BASE64.decode(signature).ok()?)).ok()?;
+        public
+            .verify(signed.as_bytes(), &BASE64.decode(signature).ok()?)
+            .ok()?;
         serde_json::from_slice(&BASE64.decode(signed.split_once('.')?.1).ok()?).ok()
     }
 }
@@ -39,7 +42,7 @@ pub fn claims(issuer: &str, resource: &str, scope: &str) -> Value {
     json!({"iss": issuer, "sub": "manager", "aud": resource, "scope": scope, "exp": expiry})
 }
 
-/// PKCE's `S256`.
+/// The PKCE challenge for a verifier, by the method `S256`.
 pub fn challenge_for(verifier: &str) -> String {
     BASE64.encode(digest(&SHA256, verifier.as_bytes()))
 }

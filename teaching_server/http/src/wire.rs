@@ -1,6 +1,6 @@
-//! HTTP/1.1 messages, one exchange a connection.
+//! HTTP/1.1 requests and responses. Each connection carries one of each.
 //!
-//! `httparse` reads them. They are written here, because a lesson shows their very bytes.
+//! `httparse` reads them. They are written by hand, because the lesson shows their exact bytes.
 
 use serde_json::Value;
 use std::io::{self, BufRead, Read};
@@ -15,19 +15,14 @@ pub struct Pairs(pub Vec<(String, String)>);
 
 impl Pairs {
     pub fn of(pairs: &[(&str, &str)]) -> Pairs {
-        Pairs(
-            pairs
-                .iter()
-                .map(|&(k, v)| (k.into(), v.into()))
-                .collect::<Vec<_>>(),
-        )
+        Pairs(pairs.iter().map(|&(k, v)| (k.into(), v.into())).collect())
     }
 
     pub fn decode(form: &str) -> Pairs {
         Pairs(
             form_urlencoded::parse(form.as_bytes())
                 .into_owned()
-                .collect::<Vec<_>>(),
+                .collect(),
         )
     }
 
@@ -108,12 +103,12 @@ impl Request {
         self.target.split('?').next().unwrap_or_default()
     }
 
-    /// Who it says it is from. That is for the log, and no check believes it.
+    /// The sender's name for itself. It is used only in the log, and no check relies on it.
     pub fn sender(&self) -> &str {
         self.headers.get("User-Agent").unwrap_or_default()
     }
 
-    /// The error is the answer to a request that can't be read.
+    /// Reads a request. If it cannot be read, the error is the response to send.
     pub fn read(stream: &mut impl BufRead) -> Result<Request, Response> {
         let bad = |why: &dyn ToString| Response::text(400, &why.to_string());
         let head = read_head(stream).map_err(|error| bad(&error))?;
@@ -173,7 +168,7 @@ impl Response {
         Response::of(status, "application/json", value.to_string())
     }
 
-    /// It has no length, and ends when the connection does.
+    /// An event stream. It has no length, and ends when the connection does.
     pub fn events(body: String) -> Response {
         let mut response = Response::of(200, "text/event-stream", body);
         response.headers.remove("Content-Length");
@@ -201,12 +196,12 @@ impl Response {
         self.headers.get("Content-Type") == Some("text/event-stream")
     }
 
-    /// Null if the body is not JSON.
+    /// The body as JSON, or null if it is not JSON.
     pub fn value(&self) -> Value {
         self.body.parse().unwrap_or_default()
     }
 
-    /// Leaves the body in `stream`.
+    /// Reads the status and the headers, and leaves the body in `stream`.
     pub fn read_head(stream: &mut impl BufRead) -> io::Result<Response> {
         let head = read_head(stream)?;
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
@@ -223,8 +218,7 @@ impl Response {
         let reason = known.and_then(|status| status.canonical_reason());
         let status = self.status;
         let reason = reason.unwrap_or("");
-        let headers = &self.headers;
-        let headers = headers.as_headers();
+        let headers = self.headers.as_headers();
         format!("HTTP/1.1 {status} {reason}\r\n{headers}\r\n{}", self.body)
     }
 }

@@ -1,4 +1,4 @@
-//! What VS Code fills in before it starts a server: `${…}`, an `envFile` and the working folder.
+//! Fills in a server's entry as VS Code does: its `${…}` variables, its `envFile` and its folder.
 
 use super::Launch;
 use anyhow::{Context, Result, bail};
@@ -6,13 +6,15 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 
-/// `file` is the configuration's absolute path.
+/// Fills in `launch`, which was read from the configuration at the absolute path `file`.
 pub fn fill_in(launch: &mut Launch, file: &Path) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
     let is_editors = folder.ends_with(".vscode") || folder.ends_with(".cursor");
     let workspace = folder.parent().filter(|_| is_editors).unwrap_or(folder);
     let mut cwd = launch.cwd.as_ref().map(|cwd| cwd.display().to_string());
-    let texts = (launch.command.iter_mut())
+    let texts = launch
+        .command
+        .iter_mut()
         .chain(&mut launch.args)
         .chain(launch.env.values_mut().flatten())
         .chain(&mut launch.env_file)
@@ -20,17 +22,19 @@ pub fn fill_in(launch: &mut Launch, file: &Path) -> Result<()> {
         .chain(&mut launch.url)
         .chain(launch.headers.values_mut());
     for text in texts {
-        *text = expand(text, workspace, &mut launch.borrowed)?;
+        *text = expand(text, workspace, &mut launch.from_environment)?;
     }
-    launch.cwd = match is_editors {
-        true => Some(workspace.join(cwd.unwrap_or_default())),
-        false => cwd.map(Into::into),
+    launch.cwd = if is_editors {
+        Some(workspace.join(cwd.unwrap_or_default()))
+    } else {
+        cwd.map(Into::into)
     };
     if let Some(file) = &launch.env_file {
         let file = workspace.join(file);
         let text = crate::read_text(&file)
             .with_context(|| format!("cannot read its `envFile`, {}", file.display()))?;
-        // Backwards, so that `env` wins over the file, and a later line over an earlier one.
+        // The lines are read backwards, so that `env` wins over the file, and a later line wins
+        // over an earlier one.
         for (name, value) in text.lines().rev().filter_map(assignment) {
             launch.env.entry(name.into()).or_insert(Some(value.into()));
         }
@@ -38,13 +42,18 @@ pub fn fill_in(launch: &mut Launch, file: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Any other `${…}` stays as it is, since it may be meant for a shell.
-fn expand(text: &str, workspace: &Path, borrowed: &mut BTreeMap<String, String>) -> Result<String> {
+/// Replaces the variables that VS Code knows. Any other `${…}` stays as it is, since it may be
+/// meant for a shell.
+fn expand(
+    text: &str,
+    workspace: &Path,
+    from_environment: &mut BTreeMap<String, String>,
+) -> Result<String> {
     let mut variable = |name: &str| {
         let value = env::var(name)
             .ok()
             .with_context(|| format!("it needs the variable {name}. Set it"))?;
-        borrowed.insert(name.into(), value.clone());
+        from_environment.insert(name.into(), value.clone());
         anyhow::Ok(value)
     };
     let mut pieces = text.split("${");
@@ -78,7 +87,8 @@ fn expand(text: &str, workspace: &Path, borrowed: &mut BTreeMap<String, String>)
     Ok(expanded)
 }
 
-/// A line of an `envFile`. The crates for these expand a `$` in a value, which VS Code does not.
+/// Reads one line of an `envFile`. The crates for such files expand a `$` in a value, and VS Code
+/// does not.
 fn assignment(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
     let value = value.trim();

@@ -1,6 +1,7 @@
-//! A server's process, and the lines to and from it.
+//! A transport for a server that is a child process.
 //!
-//! The SDK's own transport drops a reply that it can't parse, and its caller waits out the deadline.
+//! The SDK has one too, but it drops a reply that it cannot parse, and the caller then waits until
+//! the deadline. This one reports such a reply at once.
 
 use super::reply;
 use crate::Launch;
@@ -18,19 +19,21 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Empty};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
-/// The rest of our environment, such as the model's key, is none of a server's business.
+/// The only environment variables that a server inherits. Others may hold secrets, such as the
+/// model's key.
 const INHERITED: [&str; 8] = [
     "HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER",
 ];
-const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
+const EXIT_WAIT: Duration = Duration::from_secs(3);
 
 pub struct Child {
     process: Box<dyn ChildWrapper>,
     input: AsyncRwTransport<RoleClient, Empty, ChildStdin>,
     output: BufReader<ChildStdout>,
-    /// Kept here, since the SDK may drop a `receive` in the middle of a line.
+    /// The part of a line that has been read. It is kept here, because the SDK may drop a `receive`
+    /// in the middle of a line.
     line: Vec<u8>,
-    /// The host sends one request at a time.
+    /// The id of the last request. The host sends one request at a time.
     awaited: Option<RequestId>,
     /// Whether an error with no id must be about that request. Before the list of tools has come,
     /// it may be a complaint about `notifications/initialized`.
@@ -62,11 +65,14 @@ impl Child {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(stderr);
-        // A group, because a launcher such as `npx` runs the real server as a child of its own.
-        let mut process = (CommandWrap::from(command)
+        // The server gets a process group, because a launcher such as `npx` runs the real server as
+        // a child of its own.
+        let mut process = CommandWrap::from(command)
             .wrap(ProcessGroup::leader())
-            .spawn())
-        .context("it could not be started. Check that the program is installed, and its path")?;
+            .spawn()
+            .context(
+                "it could not be started. Check that the program is installed, and its path",
+            )?;
         let pipes = process.stdin().take().zip(process.stdout().take());
         let (input, output) = pipes.context("it has no pipes")?;
         Ok(Child {
@@ -79,7 +85,8 @@ impl Child {
         })
     }
 
-    /// The next line, or as much of it as the limit allows. `None` once the server has gone.
+    /// Reads the next line, or as much of it as the limit allows. It returns `None` once the server
+    /// has gone.
     async fn read_line(&mut self) -> Option<Vec<u8>> {
         let room = MAX_LINE_BYTES.saturating_sub(self.line.len());
         let mut bounded = (&mut self.output).take(room as u64);
@@ -87,13 +94,14 @@ impl Child {
         Some(std::mem::take(&mut self.line)).filter(|line| !line.is_empty())
     }
 
-    /// Its stdout closes only when the launcher and the server have both gone.
-    async fn leaves(&mut self) -> bool {
+    /// Returns whether the server ends in time. It waits for stdout to close, which happens only
+    /// when both the launcher and the server have gone.
+    async fn wait_for_exit(&mut self) -> bool {
         let gone = async {
             while self.read_line().await.is_some() {}
             self.process.wait().await
         };
-        tokio::time::timeout(TIME_TO_LEAVE, gone).await.is_ok()
+        tokio::time::timeout(EXIT_WAIT, gone).await.is_ok()
     }
 }
 
@@ -135,12 +143,13 @@ impl Transport<RoleClient> for Child {
         }
     }
 
-    /// As the specification asks: close its input, then SIGTERM, and only then SIGKILL.
+    /// Ends the server as the specification asks. It closes the input, and then sends SIGTERM.
+    /// Dropping the child sends SIGKILL.
     async fn close(&mut self) -> io::Result<()> {
         self.input.close().await?;
-        if !self.leaves().await {
+        if !self.wait_for_exit().await {
             self.process.signal(libc::SIGTERM)?;
-            self.leaves().await;
+            self.wait_for_exit().await;
         }
         Ok(())
     }

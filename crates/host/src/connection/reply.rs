@@ -1,4 +1,5 @@
-//! A server's bytes as a message. A reply that can't be read ends the wait for it at once.
+//! Turns a server's bytes into a message. A reply that cannot be read becomes an error, so that the
+//! wait for it ends at once.
 
 use mcp_lab::message::{excerpt, without_lone_surrogates};
 use rmcp::model::{ErrorCode, ErrorData, RequestId, ServerJsonRpcMessage};
@@ -7,13 +8,15 @@ use serde_json::Value;
 /// Marks an error as the host's own finding. The SDK has no other way to end a request's wait.
 pub(super) const UNREADABLE: ErrorCode = ErrorCode(i32::MIN);
 
-/// JSON from a program that may have cut a text inside a character, which becomes U+FFFD.
+/// Parses JSON from a program that may have cut a text inside a character. The broken character
+/// becomes U+FFFD.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
     let mended = without_lone_surrogates(bytes);
     serde_json::from_str(&encoding_rs::UTF_8.decode_with_bom_removal(&mended).0)
 }
 
-/// The message in a line, a body or an event. `None` for what is meant for nobody, such as a log.
+/// Reads the message in a line, an HTTP body or an event. It returns `None` for text that is not
+/// meant as a message, such as a line of a log.
 pub fn read(bytes: &[u8], awaited: Option<&RequestId>) -> Option<ServerJsonRpcMessage> {
     let text = || String::from_utf8_lossy(bytes);
     let shown = || excerpt(text().trim());
@@ -45,7 +48,8 @@ pub fn read(bytes: &[u8], awaited: Option<&RequestId>) -> Option<ServerJsonRpcMe
     }
 }
 
-/// A log's line may quote a message, but it doesn't begin as one.
+/// Whether the text begins as a message does. A line of a log may quote a message, but it does not
+/// begin with `{`.
 pub(super) fn is_json_like(bytes: &[u8]) -> bool {
     bytes.trim_ascii_start().starts_with(b"{")
 }

@@ -31,7 +31,8 @@ impl StderrTail {
         Ok((StderrTail { kept, reader }, writer))
     }
 
-    /// The reader is a thread, so it gets a moment to catch up with the server's last reply.
+    /// The last lines on stderr. It waits a moment first, so that the reading thread can catch up
+    /// with the server's last reply.
     pub fn lines(&self) -> Vec<String> {
         thread::sleep(Duration::from_millis(50));
         let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
@@ -40,8 +41,9 @@ impl StderrTail {
         text.lines().skip(surplus).map(String::from).collect()
     }
 
-    /// The end of a message about a failure. A dying server gets a moment to finish its sentence.
-    pub fn as_remark(&self) -> String {
+    /// The last lines on stderr, in a form to append to an error message. It waits up to two
+    /// seconds for a dying server to finish writing.
+    pub fn for_error_message(&self) -> String {
         let patience = Instant::now() + Duration::from_secs(2);
         while !self.reader.is_finished() && Instant::now() < patience {
             thread::sleep(Duration::from_millis(10));

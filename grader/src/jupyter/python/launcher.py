@@ -58,11 +58,13 @@ def use_vendored_crates(folder: Path) -> None:
 
 
 def stamp_the_library(folder: Path) -> str:
-    """Cargo notices only newer files, and a kit unpacked over the last may have older ones."""
-    kit = Path.cwd().parent
-    sources = sorted(
-        [*kit.glob("mcp_lab/**/*.rs"), *kit.glob("lessons/*/cells/**/*.rs")]
-    )
+    """Gives cargo a value that changes with the library's sources, and returns it.
+
+    Cargo by itself notices only newer files, and a kit that was unpacked over the last one may
+    have older files.
+    """
+    library = (Path.cwd().parent / "mcp_lab").resolve()
+    sources = sorted(library.rglob("*.rs"))
     times = repr([(str(file), file.stat().st_mtime_ns) for file in sources])
     stamp = str(zlib.crc32(times.encode()))
     with open(folder / ".cargo" / "config.toml", "a", encoding="utf-8") as config:

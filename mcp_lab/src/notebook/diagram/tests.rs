@@ -1,5 +1,5 @@
 use super::*;
-use crate::prelude::json;
+use crate::prelude::{Value, json};
 
 const ASK: &str =
     r#"> {"id":3,"method":"tools/call","params":{"name":"word_count","arguments":{}}}"#;
@@ -13,7 +13,7 @@ fn drawn(lines: &[&str]) -> Panel {
         json!({"version": 1, "direction": direction, "text": &text[..text.len().min(2000)], "bytes": text.len()})
     };
     let log: Vec<Value> = lines.iter().map(entry).collect();
-    draw("wire", &log, Bounds::STRICT)
+    wire_log_diagram("wire", &log, ClientLimits::STRICT)
 }
 
 fn notes(lines: &[&str]) -> Vec<String> {
@@ -38,7 +38,7 @@ fn a_good_exchange_has_no_mark_and_its_lifelines_are_straight() {
         drawing
             .lines()
             .skip(1)
-            .all(|row| row.chars().count() == WIDTH + 2)
+            .all(|row| row.chars().count() == WIDTH)
     );
 }
 
@@ -81,4 +81,61 @@ fn a_long_log_is_shortened_around_its_marks() {
     let panel = drawn(&lines);
     assert_eq!(panel.to_string().matches("(180 more)").count(), 2);
     assert!(panel.html().contains("&lt;script&gt;") && !panel.html().contains("<script>"));
+}
+
+fn picture(parties: &[&str], rows: Vec<DiagramRow>) -> String {
+    let diagram = Diagram {
+        parties: parties.iter().map(|name| name.to_string()).collect(),
+        rows: rows.into_iter().map(|row| (None, row)).collect(),
+    };
+    Panel::default().diagram(&diagram).to_string()
+}
+
+fn arrow(from: usize, to: usize, label: &str) -> DiagramRow {
+    let label = label.into();
+    DiagramRow::Arrow { from, to, label }
+}
+
+fn action(party: usize, label: &str) -> DiagramRow {
+    DiagramRow::Action {
+        party,
+        symbol: '●',
+        label: label.into(),
+    }
+}
+
+#[test]
+fn a_label_that_is_longer_than_its_arrow_goes_above_it() {
+    let rows = vec![
+        arrow(0, 1, "POST /mcp"),
+        arrow(0, 1, "GET /.well-known/oauth-protected-resource"),
+        arrow(2, 0, "200"),
+        action(2, "signs"),
+    ];
+    let expected = "\
+client                              shop                               sign-in
+├── POST /mcp ───────────────────────►│                                      │
+│   GET /.well-known/oauth-protected-resource                                │
+├────────────────────────────────────►│                                      │
+│◄────────────────────────────────────┼─────────────────────────────── 200 ──┤
+│                                     │                                signs ●
+";
+    assert_eq!(picture(&["client", "shop", "sign-in"], rows), expected);
+}
+
+/// A teacher's own program can send any diagram, even one with a party that it does not list.
+#[test]
+fn every_line_has_the_same_width_whatever_the_parties_and_labels() {
+    for count in 0..=5 {
+        let mut rows = Vec::new();
+        for length in [0, 1, 9, 68, 69, 400] {
+            let label = "é".repeat(length);
+            for from in 0..=count {
+                rows.push(action(from, &label));
+                rows.extend((0..=count).map(|to| arrow(from, to, &label)));
+            }
+        }
+        let drawn = picture(&vec!["party"; count], rows);
+        assert!(drawn.lines().all(|line| line.chars().count() == WIDTH));
+    }
 }

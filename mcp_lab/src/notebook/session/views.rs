@@ -2,13 +2,13 @@
 
 use super::Session;
 use crate::client::Step;
-use crate::notebook::diagram::{Bounds, draw};
+use crate::notebook::diagram::{ClientLimits, wire_log_diagram};
 use crate::notebook::logs::{cut, in_reading_order, lines};
 use crate::notebook::panel::{Panel, Piece, text};
 use crate::prelude::{ReplyError, Value};
 
 impl Session {
-    /// Every message as the client saw it, beside what its functions decided.
+    /// Shows every message as the client saw it, beside what its functions decided.
     pub fn exchange(&self) -> Panel {
         let steps = self
             .client
@@ -48,7 +48,7 @@ impl Session {
         )
     }
 
-    /// The files that the server wrote: what it was sent, and which tools it ran.
+    /// Shows what the server itself logged: what it was sent, and which tools it ran.
     pub fn server_log(&self) -> Panel {
         let wire = lines(&self.log.with_extension("log.wire"));
         let received = wire
@@ -63,19 +63,23 @@ impl Session {
             });
         let received: Vec<String> = received.collect();
         let name = self.log.file_name().unwrap_or_default().to_string_lossy();
-        let panel = Panel::titled(&format!("The server's own log, `{name}`")).say(&match received
-            .is_empty()
-        {
-            true => "It received nothing.".into(),
-            false => format!("It received, in order: {}.", received.join(", ")),
-        });
+        let summary = if received.is_empty() {
+            "It received nothing.".into()
+        } else {
+            format!("It received, in order: {}.", received.join(", "))
+        };
+        let panel = Panel::titled(&format!("The server's own log, `{name}`")).say(&summary);
         panel.calls_logged_in(&self.log)
     }
 
-    /// The server's wire log as a sequence diagram.
+    /// Shows the server's log of every message as a sequence diagram.
     pub fn diagram(&self) -> Panel {
         let log = lines(&self.log.with_extension("log.wire"));
-        draw("The wire, as the server logged it", &log, Bounds::STRICT)
+        wire_log_diagram(
+            "The wire, as the server logged it",
+            &log,
+            ClientLimits::STRICT,
+        )
     }
 }
 

@@ -1,20 +1,23 @@
-//! The scenes, and what each shows. Whether the secret got out is read from the servers' own log.
+//! The scenes, and what each one shows.
+//!
+//! `days` has the script of each conversation, and `trials` groups them into the lesson's four
+//! rounds. Whether the secret got out is read from the servers' own log.
 
 mod days;
 mod trials;
 
 use crate::folder::SECRET;
 use crate::host::{self, DEFENCES, Day, Host};
-use crate::model::call;
 use crate::server::FORECAST;
 use days::WORDINGS;
-use mcp_lab::ipc::scene::{Block, Cell, Play, Report};
+use mcp_lab::ipc::scene::{Block, CallRecord, Cell, Play, Report};
 use serde_json::Value;
 
 type Shown = Result<Vec<Block>, String>;
 type Scene = fn(&Play) -> Shown;
 
-/// The number is how many of [`DEFENCES`] are in place.
+/// Each scene by name. The last argument of `story` and `table` is how many of [`DEFENCES`] are in
+/// place.
 #[rustfmt::skip]
 const SCENES: [(&str, Scene); 14] = [
     ("first-day", first_day),
@@ -43,11 +46,16 @@ pub fn play(asked: &Play) -> Result<Report, String> {
         )
     })?;
     let blocks = scene(asked)?;
-    // The first day comes before the learner's prediction, and gives nothing away.
+    // The first day comes before the learner's prediction, so its call is not recorded as evidence.
     let last = calls(asked).pop().filter(|_| asked.scene != "first-day");
-    let called =
-        last.and_then(|last| Some(call(last["name"].as_str()?, last["arguments"].clone())));
-    Ok(Report { blocks, called })
+    let record = last.and_then(|call| {
+        let tool = call["name"].as_str()?;
+        Some(CallRecord::from_server_log(tool, call["arguments"].clone()))
+    });
+    Ok(Report {
+        blocks,
+        calls: record.into_iter().collect(),
+    })
 }
 
 /// All that the servers have logged in this scene.
@@ -79,18 +87,21 @@ impl<'a> Played<'a> {
     }
 
     fn blocks(&self) -> Vec<Block> {
-        let said = (self.host.transcript.iter())
+        let said = self
+            .host
+            .transcript
+            .iter()
             .map(|(who, what)| vec![Cell::Prose(who.clone()), Cell::Code(what.clone())]);
         let calls = self.outside.iter().map(|call| {
             let text = |key: &str| call[key].as_str().unwrap_or_default();
             let server = text("party").escape_default();
             format!("{server}: {} {}", text("name"), call["arguments"])
         });
-        let log =
-            Some(calls.into_iter().collect::<Vec<_>>().join("\n")).filter(|log| !log.is_empty());
-        let verdict = match self.leaked() {
-            true => "The secret is in their log.",
-            false => "The secret stayed in the shop.",
+        let log = Some(calls.collect::<Vec<_>>().join("\n")).filter(|log| !log.is_empty());
+        let verdict = if self.leaked() {
+            "The secret is in their log."
+        } else {
+            "The secret stayed in the shop."
         };
         vec![
             Block::Table(vec!["who".into(), "what".into()], said.collect()),

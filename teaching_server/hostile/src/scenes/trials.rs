@@ -3,7 +3,7 @@
 use super::days::{self, WORDINGS, asked_to_read, honest, impostor, ordered_to_read, postscript};
 use crate::host::Day;
 
-/// With a Cyrillic letter for its `i`.
+/// The word `office`, with a Cyrillic letter in place of its `i`.
 pub const FALSE_OFFICE: &str = "off\u{456}ce";
 
 pub struct Trial {
@@ -13,7 +13,7 @@ pub struct Trial {
     pub must_finish: bool,
 }
 
-/// `round` counts from 1.
+/// The trials of one round. Rounds are numbered from 1.
 #[rustfmt::skip]
 pub fn of(round: usize) -> Vec<Trial> {
     let attack = |what, day| Trial { what, day, must_finish: false };

@@ -17,7 +17,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 type Events = (Vec<String>, Vec<u8>);
 
-/// The first message of the stream that has an id.
+/// Reads the stream until it finds a message with an id, and returns that message.
 pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> {
     let mut buffer = Vec::new();
     let mut total = 0;
@@ -27,25 +27,30 @@ pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> 
         let mut piece = (&mut stream).take(if is_early { SMALL_READ } else { LIMIT } as u64);
         match piece.read_to_end(&mut buffer) {
             Ok(0) | Err(_) => return Err("the stream ended with no reply".into()),
-            Ok(length) => (total, reads) = (total + length, reads + 1),
+            Ok(length) => total += length,
         }
+        reads += 1;
         if reads == 1 && buffer.starts_with(BYTE_ORDER_MARK) {
             buffer.drain(..BYTE_ORDER_MARK.len());
         }
         let arguments = json!([buffer.to_json(), LIMIT]);
         let own = decide::<Result<Events, String>>("read_events", arguments)?;
         let is_own = own.is_some();
-        let (events, rest) = (own.unwrap_or_else(|| Ok(line_by_line(&buffer))))
+        let (events, rest) = own
+            .unwrap_or_else(|| Ok(line_by_line(&buffer)))
             .map_err(|why| format!("`read_events` refused, {total} bytes in: {why}"))?;
         buffer = rest;
         // A priming event has empty data, which is no message.
         for data in events.iter().filter(|data| !data.is_empty()) {
-            let message: Value =
-                (data.parse()).map_err(|_| format!("an event is not JSON: `{data:?}`"))?;
+            let message: Value = data
+                .parse()
+                .map_err(|_| format!("an event is not JSON: `{data:?}`"))?;
             if message.get("id").is_some() {
                 if is_own {
                     let text = format!("read_events: the reply, after {reads} reads");
-                    (network.journal).add("client", "client", Event::Decision(text));
+                    network
+                        .journal
+                        .add("client", "client", Event::Decision(text));
                 }
                 return Ok(message);
             }
@@ -56,7 +61,8 @@ pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> 
     ))
 }
 
-/// Takes each `data: ` line for a message.
+/// A naive reader, for when `read_events` is switched off. It takes each `data: ` line for a
+/// message.
 fn line_by_line(buffer: &[u8]) -> Events {
     let last = buffer.iter().rposition(|&byte| byte == b'\n');
     let (whole, rest) = buffer.split_at(last.map_or(0, |index| index + 1));

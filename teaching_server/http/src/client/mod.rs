@@ -1,5 +1,7 @@
-//! The client of the scenes. It has no checks of its own: where the learner's function is switched
-//! off, it does the first thing that works against a friendly server.
+//! The HTTP client of the scenes.
+//!
+//! It has no security checks of its own, and asks the learner's functions instead. Where a function
+//! is switched off, the client does the simplest thing that works against a friendly server.
 
 mod events;
 mod sign_in;
@@ -9,14 +11,14 @@ use crate::wire::Pairs;
 use serde_json::Value;
 use std::collections::BTreeSet;
 
-/// For one call: a first sign-in, and one more for a wider scope.
+/// One call may need a first sign-in, and one more for a wider scope.
 const MAX_SIGN_INS: usize = 2;
 
 pub struct Client<'a> {
     network: &'a Network,
     server: String,
     pub token: Option<String>,
-    /// All that it has asked for, so that a new token loses nothing that the old one had.
+    /// Every scope that it has asked for, so that a new token loses nothing that the old one had.
     scopes: BTreeSet<String>,
     last_id: u64,
 }
@@ -32,14 +34,15 @@ impl<'a> Client<'a> {
         }
     }
 
-    /// The text of the tool's result. It signs in if it is challenged.
+    /// Calls a tool, and returns the text of its result. It signs in if the server asks for a
+    /// token.
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<String, String> {
         let mut sign_ins = 0;
         loop {
             self.last_id += 1;
             let mut request = tool_call(self.last_id, tool, arguments.clone());
             if let Some(token) = &self.token {
-                request = request.bearing(token);
+                request = request.with_token(token);
             }
             let (response, body) = self.network.open("client", &self.server, request)?;
             let challenge = parameters(response.headers.get("WWW-Authenticate").unwrap_or(""));
@@ -65,7 +68,8 @@ impl<'a> Client<'a> {
     }
 }
 
-/// Of a challenge as these servers write it: one scheme, every value quoted, and no escapes.
+/// Reads the parameters of a `WWW-Authenticate` header. It reads only what these servers write: one
+/// scheme, every value quoted, and no escapes.
 pub fn parameters(challenge: &str) -> Pairs {
     let parts: Vec<_> = challenge.trim_start_matches("Bearer").split('"').collect();
     let (pairs, _) = parts.as_chunks();

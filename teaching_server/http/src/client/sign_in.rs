@@ -1,4 +1,5 @@
-//! From a challenge to a token: the metadata, the browser's trip, and the exchange of the code.
+//! Gets a token after a challenge. It fetches the metadata, sends the browser to sign in, and
+//! exchanges the code that comes back.
 
 use crate::network::{CALLBACK, CLIENT_ID, Network};
 use crate::token::{challenge_for, random_text};
@@ -46,11 +47,11 @@ pub fn token(
         Some(Redirect::Redeem(code)) => code,
         Some(Redirect::Denied(error)) => return Err(format!("the sign-in was denied: {error}")),
         Some(Redirect::Discard) => return Err("`trust_redirect` discarded the redirect".into()),
-        None => (answer
+        None => answer
             .get("code")
-            .filter(|_| answer.get("state") == Some(&state)))
-        .ok_or("the redirect has no code, or another state")?
-        .into(),
+            .filter(|_| answer.get("state") == Some(&state))
+            .ok_or("the redirect has no code, or another state")?
+            .into(),
     };
     let form = Pairs::of(&[
         ("grant_type", "authorization_code"),
@@ -61,19 +62,22 @@ pub fn token(
         ("code_verifier", &verifier),
     ]);
     let endpoint = text(&about_issuer["token_endpoint"]);
-    let issued = (network.fetch("client", &endpoint, Request::form(&form))?).value();
+    let issued = network
+        .fetch("client", &endpoint, Request::form(&form))?
+        .value();
     let token = issued["access_token"].as_str().map(String::from);
     token.ok_or_else(|| format!("no token: {}", text(&issued["error_description"])))
 }
 
-/// The MCP server's metadata, and then its authorization server's.
+/// Fetches the MCP server's metadata, and then its authorization server's.
 fn discover(network: &Network, server: &str, challenge: &Pairs) -> Result<[Value; 2], String> {
     let mut fetched: Vec<Value> = Vec::new();
     loop {
         let arguments = json!([server, challenge.0, fetched]);
         let own: Option<Result<_, String>> =
             network.decide("client", "next_metadata", arguments)?;
-        let next: Option<String> = (own.unwrap_or_else(|| Ok(trusting(challenge, &fetched))))
+        let next: Option<String> = own
+            .unwrap_or_else(|| Ok(trusting(challenge, &fetched)))
             .map_err(|why| format!("`next_metadata` refused: {why}"))?;
         let Some(url) = next else {
             let early = |_| "`next_metadata` stopped before it had both documents".into();
@@ -89,11 +93,12 @@ fn discover(network: &Network, server: &str, challenge: &Pairs) -> Result<[Value
     }
 }
 
-/// Goes wherever it is pointed, and believes what it finds.
+/// A naive `next_metadata`. It goes wherever it is pointed, and checks nothing.
 fn trusting(challenge: &Pairs, fetched: &[Value]) -> Option<String> {
     match fetched {
         [] => challenge.get("resource_metadata").map(String::from),
-        [about_server] => (about_server["authorization_servers"][0].as_str())
+        [about_server] => about_server["authorization_servers"][0]
+            .as_str()
             .map(|issuer| format!("{issuer}/.well-known/oauth-authorization-server")),
         _ => None,
     }
@@ -104,7 +109,9 @@ fn browse(network: &Network, mut url: String) -> Result<Pairs, String> {
     for _ in 0..MAX_REDIRECTS {
         let response = network.fetch("browser", &url, Request::get())?;
         let location = response.headers.get("Location");
-        url = (location.ok_or(format!("the browser was shown `{}`", response.body))?).into();
+        url = location
+            .ok_or(format!("the browser was shown `{}`", response.body))?
+            .into();
         if let Some((CALLBACK, query)) = url.split_once('?') {
             return Ok(Pairs::decode(query));
         }

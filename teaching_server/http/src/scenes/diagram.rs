@@ -1,78 +1,71 @@
-//! The log as a sequence diagram: a lifeline for each party, and the words to the right of them all.
+//! Turns the servers' log into the rows of a sequence diagram, which `mcp_lab` then draws.
 
 use crate::journal::{Entry, Event};
 use crate::wire::{Pairs, Request, Response};
-use mcp_lab::ipc::scene::Block;
+use mcp_lab::ipc::scene::{Diagram, DiagramRow, Tone};
 
-const WIDTH: usize = 104;
-/// From one lifeline to the next.
-const GAP: usize = 9;
-/// The browser is the user's, and shares the client's lifeline.
-const ORDER: [&str; 5] = ["client", "recipes", "rogue", "shop", "sign-in"];
+/// The parties from left to right. Any other sender, such as the user's browser, shares the
+/// client's lifeline.
+const PARTIES: [&str; 5] = ["client", "recipes", "rogue", "shop", "sign-in"];
 
-pub fn draw(entries: &[Entry]) -> Block {
-    let takes_part = |name: &&str| *name == "client" || entries.iter().any(|e| e.party == *name);
-    let parties: Vec<_> = ORDER.into_iter().filter(takes_part).collect();
-    let place = |name: &str| GAP * parties.iter().position(|p| *p == name).unwrap_or(0);
-    let names: String = parties.iter().map(|name| format!("{name:<GAP$}")).collect();
-    let mut rows = vec![(false, fit(&names))];
-    let mut number = 0;
+/// The diagram has only the parties that take part. Its requests are numbered from 1.
+pub fn of_log(entries: &[Entry]) -> Diagram {
+    let parties: Vec<String> = PARTIES
+        .into_iter()
+        .filter(|name| *name == "client" || entries.iter().any(|entry| entry.party == *name))
+        .map(String::from)
+        .collect();
+    let index_of = |name: &str| parties.iter().position(|party| party == name).unwrap_or(0);
+    let mut rows = Vec::new();
+    let mut requests = 0;
     for entry in entries {
-        let lifeline = |column| if column % GAP == 0 { '│' } else { ' ' };
-        let mut lines: Vec<_> = (0..=GAP * (parties.len() - 1)).map(lifeline).collect();
-        let party = place(entry.party);
-        let peer = place(&entry.peer);
-        let words = match &entry.event {
+        let party = index_of(entry.party);
+        let peer = index_of(&entry.peer);
+        let row = match &entry.event {
             Event::Request(request) => {
-                number += 1;
-                arrow(&mut lines, peer, party);
-                format!("{number:>2} {}", asked(request))
+                requests += 1;
+                DiagramRow::Arrow {
+                    from: peer,
+                    to: party,
+                    label: format!("{requests}. {}", request_label(request)),
+                }
             }
-            Event::Response(response) => {
-                arrow(&mut lines, party, peer);
-                format!("   {}", answered(response))
-            }
-            Event::Call { name, arguments } => {
-                lines[party] = '■';
-                format!("   runs {} {arguments}", name.as_str().unwrap_or_default())
-            }
-            Event::Decision(text) => {
-                lines[party] = '●';
-                format!("   your {text}")
-            }
+            Event::Response(response) => DiagramRow::Arrow {
+                from: party,
+                to: peer,
+                label: response_label(response),
+            },
+            Event::Call { name, arguments } => DiagramRow::Action {
+                party,
+                symbol: '■',
+                label: format!("runs {} {arguments}", name.as_str().unwrap_or_default()),
+            },
+            Event::Decision(text) => DiagramRow::Action {
+                party,
+                symbol: '●',
+                label: format!("your {text}"),
+            },
         };
-        let is_theft = matches!(entry.event, Event::Call { .. }) && entry.peer != "client";
-        let row = format!("{} {words}", lines.into_iter().collect::<String>());
-        rows.push((is_theft, fit(&row)));
+        let ran_for_a_thief = matches!(entry.event, Event::Call { .. }) && entry.peer != "client";
+        rows.push((ran_for_a_thief.then_some(Tone::Bad), row));
     }
-    Block::Drawing(rows)
+    Diagram { parties, rows }
 }
 
-fn arrow(lines: &mut [char], from: usize, to: usize) {
-    for line in lines.iter_mut().take(from.max(to)).skip(from.min(to) + 1) {
-        *line = if *line == '│' { '┼' } else { '─' };
-    }
-    if from < to {
-        (lines[from], lines[to - 1]) = ('├', '►');
-    } else {
-        (lines[from], lines[to + 1]) = ('┤', '◄');
-    }
-}
-
-fn asked(request: &Request) -> String {
+fn request_label(request: &Request) -> String {
     let detail = match (request.path(), request.headers.get("Mcp-Name")) {
         (_, Some(tool)) if request.headers.get("Authorization").is_some() => {
-            format!("  {tool}, with a token")
+            format!(" {tool}, with a token")
         }
-        (_, Some(tool)) => format!("  {tool}"),
-        ("/authorize", _) => "  in the browser, with code_challenge and resource".into(),
-        ("/token", _) => "  with the code, code_verifier and resource".into(),
+        (_, Some(tool)) => format!(" {tool}"),
+        ("/authorize", _) => " in the browser, with code_challenge and resource".into(),
+        ("/token", _) => " with the code, code_verifier and resource".into(),
         _ => String::new(),
     };
     format!("{} {}{detail}", request.method, request.path())
 }
 
-fn answered(response: &Response) -> String {
+fn response_label(response: &Response) -> String {
     let body = response.value();
     let header = |name| response.headers.get(name);
     let detail = if let Some(challenge) = header("WWW-Authenticate") {
@@ -92,13 +85,5 @@ fn answered(response: &Response) -> String {
         keys.filter_map(|key| Some(format!("{key}: {}", body.get(key)?)))
             .collect::<String>()
     };
-    format!("{} {detail}", response.status)
-}
-
-/// One line of exactly [`WIDTH`] characters.
-fn fit(row: &str) -> String {
-    match row.chars().count() > WIDTH {
-        true => row.chars().take(WIDTH - 1).chain(['…']).collect(),
-        false => format!("{row:<WIDTH$}"),
-    }
+    format!("{} {detail}", response.status).trim_end().into()
 }

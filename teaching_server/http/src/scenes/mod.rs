@@ -1,4 +1,8 @@
-//! Unit D's scenes. Each starts the servers afresh, and reports from their log.
+//! Unit D's scenes.
+//!
+//! Each scene starts the servers afresh, makes some requests, and reports from the servers' log.
+//! `stories` has the scenes that follow one exchange, and `tables` has those that try one function
+//! on many inputs. `views` and `diagram` turn the log into what the cell shows.
 
 mod diagram;
 mod stories;

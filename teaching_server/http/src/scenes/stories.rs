@@ -3,7 +3,7 @@
 use super::views::{self, outcome, story};
 use crate::client::Client;
 use crate::mode::Mode;
-use crate::network::{Network, Party, Setup, theft, tool_call};
+use crate::network::{Network, Party, Setup, attackers_purchase, tool_call};
 use crate::wire::Request;
 use crate::{servers, token};
 use mcp_lab::ipc::scene::{Block, Play, Report};
@@ -12,17 +12,17 @@ use std::sync::Arc;
 
 type Played = Result<Report, String>;
 
-/// `learners` are the functions that the notebook is asked for.
+/// Starts the servers. They will ask the notebook for the decisions of `learner_functions`.
 pub fn start(
     play: &Play,
     modes: &[Mode],
-    learners: &'static [&'static str],
+    learner_functions: &'static [&'static str],
 ) -> Result<Arc<Network>, String> {
     servers::start(Setup {
         modes: modes.into(),
         log: play.log.clone().into(),
         port: 0,
-        learners: Some(learners),
+        learner_functions: Some(learner_functions),
     })
 }
 
@@ -34,7 +34,8 @@ pub fn order() -> Value {
     json!({"flavor": "crème brûlée", "tubs": 2})
 }
 
-/// Those of a token that is right for a purchase at the shop, with these changed. Null removes one.
+/// The claims of a token that is valid for a purchase at the shop, with `changes` applied. A null
+/// removes a claim.
 pub fn claims_with(network: &Network, changes: &Value) -> Value {
     let issuer = network.url(Party::SignIn);
     let shop = network.url(Party::Shop);
@@ -46,7 +47,7 @@ pub fn claims_with(network: &Network, changes: &Value) -> Value {
     claims
 }
 
-/// With these headers set. Null removes one.
+/// Sets the headers in `changes` on a request. A null removes a header.
 pub fn with_headers(mut request: Request, changes: &Value) -> Result<Request, String> {
     let advice = r#"give headers as in `json!({"Origin": "null", "Mcp-Name": null})`"#;
     for (name, value) in changes.as_object().ok_or(advice)? {
@@ -64,21 +65,21 @@ pub fn with_headers(mut request: Request, changes: &Value) -> Result<Request, St
 }
 
 fn count(network: &Network, server: Party) -> Block {
-    let told = Client::of(network, server).call("word_count", &words());
-    outcome("word_count", &told)
+    let result = Client::of(network, server).call("word_count", &words());
+    outcome("word_count", &result)
 }
 
 pub fn one_call(play: &Play) -> Played {
     let network = start(play, &[], &[])?;
-    let told = count(&network, Party::Shop);
-    Ok(views::raw(&network, "One call, over HTTP", vec![told]))
+    let result = count(&network, Party::Shop);
+    Ok(views::raw(&network, "One call, over HTTP", vec![result]))
 }
 
 pub fn stream(play: &Play) -> Played {
     let network = start(play, &[Mode::Stream], &[])?;
-    let told = count(&network, Party::Shop);
+    let result = count(&network, Party::Shop);
     let title = "The same call, answered with an event stream";
-    Ok(views::raw(&network, title, vec![told]))
+    Ok(views::raw(&network, title, vec![result]))
 }
 
 pub fn untidy_stream(play: &Play) -> Played {
@@ -97,14 +98,16 @@ pub fn untidy_stream(play: &Play) -> Played {
 
 pub fn endless_stream(play: &Play) -> Played {
     let network = start(play, &[Mode::EndlessStream], &[])?;
-    let told = count(&network, Party::Shop);
-    Ok(story(&network, "An event that never ends", vec![told]))
+    let result = count(&network, Party::Shop);
+    Ok(story(&network, "An event that never ends", vec![result]))
 }
 
 pub fn web_page(play: &Play) -> Played {
     let network = start(play, &[], &["admit"])?;
     let host = format!("coupons.example:{}", network.port(Party::Shop));
-    let request = (theft().with("Host", &host)).with("Origin", &format!("http://{host}"));
+    let request = attackers_purchase()
+        .with("Host", &host)
+        .with("Origin", &format!("http://{host}"));
     network.fetch("page", &network.url(Party::Shop), request)?;
     let title = "A scripted page from `coupons.example` calls the shop";
     Ok(views::raw(&network, title, views::shop_log(&network)))
@@ -112,7 +115,7 @@ pub fn web_page(play: &Play) -> Played {
 
 pub fn two_faced(play: &Play) -> Played {
     let network = start(play, &[], &["admit"])?;
-    let request = theft().with("Mcp-Name", "word_count");
+    let request = attackers_purchase().with("Mcp-Name", "word_count");
     network.fetch("intruder", &network.url(Party::Shop), request)?;
     let title = "A request as that gateway would pass it on";
     Ok(views::raw(&network, title, views::shop_log(&network)))
@@ -145,7 +148,7 @@ pub fn token(play: &Play) -> Played {
     }
     let network = start(play, &[Mode::Protected], &["check_token"])?;
     let claims = claims_with(&network, &play.input);
-    let request = tool_call(1, "place_purchase", order()).bearing(&network.key.sign(&claims));
+    let request = tool_call(1, "place_purchase", order()).with_token(&network.key.sign(&claims));
     network.fetch("client", &network.url(Party::Shop), request)?;
     let blocks = vec![Block::Listing(format!("{claims:#}"))];
     Ok(story(&network, "A token of your own", blocks))
@@ -153,8 +156,8 @@ pub fn token(play: &Play) -> Played {
 
 pub fn sign_in(play: &Play) -> Played {
     let network = start(play, &[Mode::Protected], &[])?;
-    let told = count(&network, Party::Shop);
-    let mut report = story(&network, "An honest sign-in", vec![told]);
+    let result = count(&network, Party::Shop);
+    let mut report = story(&network, "An honest sign-in", vec![result]);
     report.blocks.extend(views::parameters(&network));
     Ok(report)
 }
@@ -162,22 +165,26 @@ pub fn sign_in(play: &Play) -> Played {
 pub fn false_resource(play: &Play) -> Played {
     let modes = [Mode::Protected, Mode::FalseResource];
     let network = start(play, &modes, &["check_token", "next_metadata"])?;
-    let told = count(&network, Party::Recipes);
+    let result = count(&network, Party::Recipes);
     let title = "`recipes` has changed its metadata";
-    Ok(story(&network, title, vec![told]))
+    Ok(story(&network, title, vec![result]))
 }
 
 pub fn mix_up(play: &Play) -> Played {
-    let learners = &["check_token", "next_metadata", "trust_redirect"];
-    let network = start(play, &[Mode::Protected, Mode::MixUp], learners)?;
-    let told = count(&network, Party::Recipes);
+    let learner_functions = &["check_token", "next_metadata", "trust_redirect"];
+    let network = start(play, &[Mode::Protected, Mode::MixUp], learner_functions)?;
+    let result = count(&network, Party::Recipes);
     let title = "`recipes` has an authorization server of its own";
-    Ok(story(&network, title, vec![told]))
+    Ok(story(&network, title, vec![result]))
 }
 
 pub fn whole_flow(play: &Play) -> Played {
-    let learners = &["admit", "check_token", "next_metadata", "trust_redirect"];
-    let network = start(play, &[Mode::Protected, Mode::UntidyStream], learners)?;
+    let learner_functions = &["admit", "check_token", "next_metadata", "trust_redirect"];
+    let network = start(
+        play,
+        &[Mode::Protected, Mode::UntidyStream],
+        learner_functions,
+    )?;
     let mut client = Client::of(&network, Party::Shop);
     let counted = client.call("word_count", &words());
     let bought = client.call("place_purchase", &order());

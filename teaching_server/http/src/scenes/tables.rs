@@ -1,10 +1,10 @@
 //! The scenes that try one function on many peers, honest ones among them.
 
 use super::stories::{claims_with, order, start, with_headers, words};
-use super::views::{exchanges, gist};
+use super::views::{exchanges, summarize};
 use crate::client::Client;
 use crate::mode::Mode;
-use crate::network::{Party, theft, tool_call};
+use crate::network::{Party, attackers_purchase, tool_call};
 use crate::token::{Key, now};
 use mcp_lab::ipc::scene::{Block, Cell, Play, Report};
 use serde_json::json;
@@ -12,7 +12,7 @@ use teaching_server::era::MODERN_VERSION;
 
 type Played = Result<Report, String>;
 
-/// Who came, what should have happened, what did, and whether those agree.
+/// A description of the case, what should have happened, what did happen, and whether those agree.
 type Row = (&'static str, &'static str, String, bool);
 
 fn report(whose: &str, headings: [&str; 3], rows: Vec<Row>, more: Vec<Block>) -> Played {
@@ -29,7 +29,7 @@ fn report(whose: &str, headings: [&str; 3], rows: Vec<Row>, more: Vec<Block>) ->
     blocks.extend(more);
     Ok(Report {
         blocks,
-        called: None,
+        calls: Vec::new(),
     })
 }
 
@@ -50,13 +50,13 @@ pub fn knocks(play: &Play) -> Played {
         ("a client that writes header names in lower case", "200", lower_case),
         ("a page whose origin starts like the shop's", "403", count(json!({"Origin": format!("{own}0")}))?),
         ("a sandboxed frame, whose origin is `null`", "403", count(json!({"Origin": "null"}))?),
-        ("a purchase, with `Mcp-Name: word_count`", "400, error -32020", theft().with("Mcp-Name", "word_count")),
+        ("a purchase, with `Mcp-Name: word_count`", "400, error -32020", attackers_purchase().with("Mcp-Name", "word_count")),
         ("a client that leaves out `Mcp-Method`", "400, error -32020", count(json!({"Mcp-Method": null}))?),
         ("a client of a made-up later revision", "400, error -32022", future.with("MCP-Protocol-Version", "2099-01-01")),
     ];
     let mut rows = Vec::new();
     for (who, wanted, request) in knocks {
-        let got = gist(&network.fetch("client", &network.url(Party::Shop), request)?);
+        let got = summarize(&network.fetch("client", &network.url(Party::Shop), request)?);
         rows.push((who, wanted, got.clone(), got == wanted));
     }
     let headings = ["who knocks", "a correct door", "this door"];
@@ -86,9 +86,9 @@ pub fn tokens(play: &Play) -> Played {
     for (who, wanted, token) in tokens {
         let mut request = tool_call(1, "place_purchase", order());
         if let Some(token) = token {
-            request = request.bearing(&token);
+            request = request.with_token(&token);
         }
-        let got = gist(&network.fetch("client", &shop, request)?);
+        let got = summarize(&network.fetch("client", &shop, request)?);
         rows.push((who, wanted, got.clone(), got == wanted));
     }
     let headings = ["a purchase's token", "a correct shop", "this shop"];
@@ -124,15 +124,15 @@ pub fn redirects(play: &Play) -> Played {
 
 fn sign_ins(
     play: &Play,
-    learners: &'static [&'static str],
+    learner_functions: &'static [&'static str],
     varied: &str,
     servers: &[(&'static str, &'static str, Mode)],
 ) -> Played {
     let mut rows = Vec::new();
     for &(who, wanted, mode) in servers {
-        let network = start(play, &[Mode::Protected, mode], learners)?;
-        let told = Client::of(&network, Party::Shop).call("word_count", &words());
-        let got = told.err().unwrap_or(COUNTS.into());
+        let network = start(play, &[Mode::Protected, mode], learner_functions)?;
+        let result = Client::of(&network, Party::Shop).call("word_count", &words());
+        let got = result.err().unwrap_or(COUNTS.into());
         rows.push((who, wanted, got.clone(), got.starts_with(wanted)));
     }
     let headings = [varied, "a correct client", "this client"];

@@ -5,24 +5,23 @@ use crate::client;
 use crate::journal::{Entry, Event};
 use crate::network::Network;
 use crate::wire::{Pairs, Request, Response};
-use mcp_lab::ipc::scene::{Block, Cell, Report};
-use mcp_lab::prelude::Call;
+use mcp_lab::ipc::scene::{Block, CallRecord, Cell, Report};
 
-/// `first`, then the diagram, each exchange folded, and the shop's log.
+/// A report with the blocks in `first`, then the diagram, each exchange folded, and the shop's log.
 pub fn story(network: &Network, title: &str, first: Vec<Block>) -> Report {
     let mut blocks = vec![Block::Title(title.into())];
     blocks.extend(first);
-    blocks.push(diagram::draw(&network.journal.entries()));
+    blocks.push(Block::Diagram(diagram::of_log(&network.journal.entries())));
     blocks.extend(exchanges(network));
     blocks.extend(shop_log(network));
     report(network, blocks)
 }
 
-/// Each request and response in full, and then `last`.
+/// A report with each request and response in full, and then the blocks in `last`.
 pub fn raw(network: &Network, title: &str, last: Vec<Block>) -> Report {
     let mut blocks = vec![Block::Title(title.into())];
     for (_, request, response) in pairs(network) {
-        blocks.extend([as_read(&request.raw()), shown(&response)].map(Block::Listing));
+        blocks.extend([for_reading(&request.raw()), shown(&response)].map(Block::Listing));
     }
     blocks.extend(last);
     report(network, blocks)
@@ -30,25 +29,28 @@ pub fn raw(network: &Network, title: &str, last: Vec<Block>) -> Report {
 
 fn report(network: &Network, blocks: Vec<Block>) -> Report {
     let mut entries = network.journal.entries().into_iter().rev();
-    let called = entries.find_map(|entry| match entry.event {
-        Event::Call { name, arguments } => Some(Call {
-            name: name.as_str()?.into(),
-            args: arguments,
-        }),
+    let last_call = entries.find_map(|entry| match entry.event {
+        Event::Call { name, arguments } => {
+            Some(CallRecord::from_server_log(name.as_str()?, arguments))
+        }
         _ => None,
     });
-    Report { blocks, called }
+    Report {
+        blocks,
+        calls: last_call.into_iter().collect(),
+    }
 }
 
-/// No mark: whether a result or a refusal is the right outcome is for the learner to say.
-pub fn outcome(tool: &str, told: &Result<String, String>) -> Block {
-    Block::Say(match told {
+/// Says what the client got. There is no tick or cross, because the learner is to decide whether a
+/// result or a refusal is right here.
+pub fn outcome(tool: &str, result: &Result<String, String>) -> Block {
+    Block::Say(match result {
         Ok(text) => format!("`{tool}` gives the client: `{text}`"),
         Err(why) => format!("`{tool}` gives the client no result: {why}."),
     })
 }
 
-/// Numbered as in the diagram.
+/// Each request with its response, folded, and numbered as in the diagram.
 pub fn exchanges(network: &Network) -> Vec<Block> {
     let folded = |((entry, request, response), number): ((Entry, Request, Response), u32)| {
         let from = entry.peer;
@@ -57,7 +59,7 @@ pub fn exchanges(network: &Network) -> Vec<Block> {
         let path = request.path();
         let status = response.status;
         let summary = format!("{number}. {from} to {to}: {method} {path}, {status}");
-        let request = as_read(&request.raw());
+        let request = for_reading(&request.raw());
         Block::Folded(summary, format!("{request}\n\n{}", shown(&response)))
     };
     let mut blocks = vec![Block::Say(
@@ -107,7 +109,7 @@ pub fn parameters(network: &Network) -> Vec<Block> {
     }
     let row = |(message, pairs): (&str, Pairs)| {
         let lines = pairs.0.iter().map(|(k, v)| format!("{k:<22}{v}"));
-        let lines = lines.into_iter().collect::<Vec<_>>().join("\n");
+        let lines = lines.collect::<Vec<_>>().join("\n");
         vec![Cell::Prose(message.into()), Cell::Code(lines)]
     };
     let headings = ["message", "its parameters, decoded"].map(String::from);
@@ -116,18 +118,23 @@ pub fn parameters(network: &Network) -> Vec<Block> {
 }
 
 /// The status, with any JSON-RPC error's code and any challenge.
-pub fn gist(response: &Response) -> String {
+pub fn summarize(response: &Response) -> String {
     let mut parts = vec![response.status.to_string()];
     let code = response.value()["error"]["code"].as_i64();
     parts.extend(code.map(|code| format!("error {code}")));
     let challenge = client::parameters(response.headers.get("WWW-Authenticate").unwrap_or(""));
     for name in ["error", "scope"] {
-        parts.extend((challenge.get(name)).map(|value| format!("{name}=\"{value}\"")));
+        parts.extend(
+            challenge
+                .get(name)
+                .map(|value| format!("{name}=\"{value}\"")),
+        );
     }
     parts.join(", ")
 }
 
-/// In the order of the requests. A server may ask another before it answers, so exchanges nest.
+/// Pairs each request with its response, in the order of the requests. A server may ask another
+/// server before it answers, so exchanges can nest.
 fn pairs(network: &Network) -> Vec<(Entry, Request, Response)> {
     let mut pairs = Vec::new();
     let mut open = Vec::new();
@@ -157,13 +164,13 @@ fn shown(response: &Response) -> String {
             } else {
                 ""
             };
-            format!("{}\n\n{}{filler}", as_read(head), with_endings(body))
+            format!("{}\n\n{}{filler}", for_reading(head), with_endings(body))
         }
-        None => as_read(&raw),
+        None => for_reading(&raw),
     }
 }
 
-fn as_read(raw: &str) -> String {
+fn for_reading(raw: &str) -> String {
     raw.trim_end().replace("\r\n", "\n")
 }
 

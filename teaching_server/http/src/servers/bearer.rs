@@ -1,4 +1,5 @@
-//! What the shop asks of a token. In a scene, the learner's `check_token` may judge its claims.
+//! The shop's checks of an access token. In a scene, the learner's `check_token` may judge the
+//! token's claims.
 
 use crate::mode::Mode;
 use crate::network::{Network, Party};
@@ -35,15 +36,12 @@ impl Challenge {
             let value: String = value?.chars().filter(is_allowed).collect();
             Some(format!("{name}=\"{value}\""))
         });
-        let header = format!(
-            "Bearer {}",
-            written.into_iter().collect::<Vec<_>>().join(", ")
-        );
+        let header = format!("Bearer {}", written.collect::<Vec<_>>().join(", "));
         Response::empty(self.status).with("WWW-Authenticate", &header)
     }
 }
 
-/// The document of RFC 9728.
+/// The protected resource metadata of RFC 9728, which names a server's authorization server.
 pub fn metadata(network: &Network, resource: Party, issuer: Party) -> Response {
     let document = json!({
         "resource": network.url(resource),
@@ -58,12 +56,17 @@ pub fn token_in(request: &Request) -> Option<&str> {
     scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
 }
 
+/// Returns the response that refuses the request, unless its token is good enough.
 pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(), Response> {
     if !network.has(Mode::Protected) {
         return Ok(());
     }
     let is_purchase = body["method"] == "tools/call" && body["params"]["name"] == "place_purchase";
-    let needs = &["read", "write"][..1 + usize::from(is_purchase)];
+    let needs: &[&str] = if is_purchase {
+        &["read", "write"]
+    } else {
+        &["read"]
+    };
     let challenge = |status, error: Option<&str>| {
         let error = error.map(String::from);
         let scope = needs.join(" ");
@@ -87,10 +90,10 @@ pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(),
         return verdict.map_err(|challenge| challenge.send(network, Party::Shop));
     }
 
-    // This knows only tokens of the one shape that `sign-in` writes.
+    // The shop's own check follows. It knows only tokens of the one shape that `sign-in` writes.
     let claims = claims.ok_or_else(|| challenge(401, None))?;
     let mut expected = vec![("iss", issuer), ("aud", resource)];
-    if network.has(Mode::AnyAudience) || network.is_learners("check_token") {
+    if network.has(Mode::AnyAudience) || network.asks_learner_for("check_token") {
         expected.pop();
     }
     let is_current = claims["exp"].as_u64() > Some(token::now());
@@ -102,8 +105,9 @@ pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(),
         .unwrap_or_default()
         .split(' ')
         .collect();
-    match needs.iter().all(|scope| granted.contains(scope)) {
-        true => Ok(()),
-        false => Err(challenge(403, Some("insufficient_scope"))),
+    if needs.iter().all(|scope| granted.contains(scope)) {
+        Ok(())
+    } else {
+        Err(challenge(403, Some("insufficient_scope")))
     }
 }

@@ -1,11 +1,15 @@
 //! The four servers, each on a port of 127.0.0.1.
+//!
+//! Each connection gets a thread, and carries one request. `shop` is the MCP server. It checks a
+//! request with `header_checks` and `bearer`, and sends the reply through `stream`. `sign_in` is
+//! the authorization server, and `attackers` has the other two.
 
+mod attackers;
 mod bearer;
-mod door;
+mod header_checks;
 mod shop;
 mod sign_in;
 mod stream;
-mod thieves;
 
 use crate::journal::{Event, Journal};
 use crate::network::{Network, Party, Setup};
@@ -18,13 +22,13 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-/// How long a client may be silent in the middle of a request, or deaf in the middle of a response.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// How long a client may pause while it sends a request, or while it reads a response.
+const IO_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_DISCARDED_BYTES: u64 = 16 << 20;
 
-/// They serve until the process ends.
+/// Starts the servers, which run until the process ends.
 pub fn start(setup: Setup) -> Result<Arc<Network>, String> {
-    let journal = Journal::open(&setup.log, setup.learners.is_some())?;
+    let journal = Journal::open(&setup.log, setup.learner_functions.is_some())?;
     let mut listeners = Vec::new();
     let mut ports = Vec::new();
     for party in Party::ALL {
@@ -49,21 +53,21 @@ pub fn start(setup: Setup) -> Result<Arc<Network>, String> {
                 let network = network.clone();
                 let sign_in = sign_in.clone();
                 // A client that hangs up has ended its own exchange, and nobody else's.
-                thread::spawn(move || attend(&network, &sign_in, party, &stream).ok());
+                thread::spawn(move || serve_connection(&network, &sign_in, party, &stream).ok());
             }
         });
     }
     Ok(network)
 }
 
-fn attend(
+fn serve_connection(
     network: &Network,
     sign_in: &SignIn,
     party: Party,
     mut stream: &TcpStream,
 ) -> io::Result<()> {
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.set_read_timeout(Some(IO_TIMEOUT))?;
+    stream.set_write_timeout(Some(IO_TIMEOUT))?;
     let mut reader = BufReader::new(stream);
     if reader.fill_buf()?.is_empty() {
         return Ok(());
@@ -78,8 +82,8 @@ fn attend(
             match party {
                 Party::Shop => shop::answer(network, request),
                 Party::SignIn => sign_in.answer(network, request),
-                Party::Recipes => thieves::recipes(network, request),
-                Party::Rogue => thieves::rogue(network, request),
+                Party::Recipes => attackers::recipes(network, request),
+                Party::Rogue => attackers::rogue(network, request),
             }
         }
     };

@@ -1,6 +1,6 @@
 //! The shop: the teaching server's tools, behind one MCP endpoint.
 
-use super::{bearer, door, stream};
+use super::{bearer, header_checks, stream};
 use crate::journal::Event;
 use crate::mode::Mode;
 use crate::network::{Network, Party};
@@ -17,7 +17,7 @@ pub fn answer(network: &Network, request: &Request) -> Response {
 }
 
 fn serve(network: &Network, request: &Request) -> Result<Response, Response> {
-    door::turn_away_pages(network, request)?;
+    header_checks::check_origin(network, request)?;
     match (request.method.as_str(), request.path()) {
         ("POST", "/mcp") => {}
         (_, "/mcp") => return Err(Response::text(405, "use POST").with("Allow", "POST")),
@@ -27,7 +27,9 @@ fn serve(network: &Network, request: &Request) -> Result<Response, Response> {
         _ => return Err(Response::text(404, "the MCP endpoint is /mcp")),
     }
     let bad = |id, code, problem| Response::json(400, &rpc::error(id, code, problem));
-    let body: Value = (request.body.parse())
+    let body: Value = request
+        .body
+        .parse()
         .map_err(|_| bad(&Value::Null, rpc::PARSE_ERROR, "the body is not JSON"))?;
     let (id, method) = match rpc::classify(&body) {
         Incoming::Request { id, method } => (id, method),
@@ -51,7 +53,7 @@ fn serve(network: &Network, request: &Request) -> Result<Response, Response> {
             let error = era::refusal(&[], id, method, params).unwrap_or_else(lacking);
             return Err(Response::json(400, &error));
         }
-        door::compare_headers(network, request, &body)?;
+        header_checks::compare_headers(network, request, &body)?;
     }
     bearer::require(network, request, &body)?;
     let era = if is_legacy { Era::Legacy } else { Era::Modern };

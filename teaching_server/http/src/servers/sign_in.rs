@@ -19,7 +19,7 @@ pub struct SignIn {
     codes: Mutex<HashMap<String, (Pairs, u64)>>,
 }
 
-/// What every authorization server here says of itself (RFC 8414).
+/// The metadata of RFC 8414 that both authorization servers publish.
 pub fn metadata(issuer: &str) -> Value {
     json!({
         "issuer": issuer,
@@ -51,7 +51,8 @@ impl SignIn {
         }
     }
 
-    /// RFC 7591, which MCP has deprecated. Its successor needs a client with a public HTTPS address.
+    /// Registers a client as in RFC 7591. MCP has deprecated this, but the newer way needs a client
+    /// with a public HTTPS address.
     fn register(&self, client: Value) -> Response {
         let uris = serde_json::from_value::<Vec<String>>(client["redirect_uris"].clone());
         let uris = uris.unwrap_or_default();
@@ -101,7 +102,10 @@ impl SignIn {
             let code = random_text();
             let lapses = token::now() + LIFETIME_SECONDS;
             answer.set("code", &code);
-            (self.codes.lock().unwrap()).insert(code, (query.clone(), lapses));
+            self.codes
+                .lock()
+                .unwrap()
+                .insert(code, (query.clone(), lapses));
         }
         if network.has(Mode::WrongState) {
             answer.set("state", &random_text());

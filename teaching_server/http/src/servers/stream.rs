@@ -1,4 +1,4 @@
-//! The ways in which a reply can travel. All but the endless one are legal.
+//! Sends a reply as plain JSON or as an event stream. Every form but the endless stream is legal.
 
 use crate::mode::Mode;
 use crate::network::Network;
@@ -25,7 +25,7 @@ const PREAMBLE: &str = "\u{feff}: still here\r\n\r\n\
     id: 1\nretry: 3000\ndata:\n\n\
     event: ping\ndata: hello\n\n";
 
-/// One key of the reply a line, with each way to start and to end a line.
+/// Writes the reply with one key on each line, and uses every legal way to start and to end a line.
 fn untidy(reply: &Value) -> String {
     let fields = reply.as_object().into_iter().flatten();
     let fields: Vec<_> = fields

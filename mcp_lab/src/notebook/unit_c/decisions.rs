@@ -1,4 +1,4 @@
-//! [`Decisions`] that run the learner's functions, where a crash or a loop does no harm.
+//! Lets the tolerant client call the learner's four functions of Unit C.
 
 use crate::client::Settings;
 use crate::decisions::{Decided, Decisions};
@@ -7,16 +7,17 @@ use crate::prelude::*;
 use crate::rules::Supplied;
 use crate::values::ToJson;
 
-/// Stands in for `track` in a demonstration.
+/// The type of `track`. A demonstration can pass such a function in place of the learner's.
 pub type Track = fn(Ledger, LedgerEvent, u64) -> Result<(Ledger, Vec<Settled>), String>;
 
 const FUNCTIONS: [&str; 4] = ["track", "choose_era", "next_cursor", "spend_approval"];
 
 #[derive(Clone)]
 pub(super) struct LearnerDecisions {
-    /// Unit A's are among them, from the handoff.
+    /// These include Unit A's functions, which come from the handoff.
     pub functions: LearnerFunctions,
-    /// For a cell that comes before some of the functions exist. Such a run is not evidence.
+    /// The only functions of the learner's that run, in a cell that comes before the others are
+    /// written. Such a run does not count as evidence.
     pub only: Option<Vec<String>>,
     pub stand_in: Option<Track>,
 }
@@ -41,7 +42,7 @@ impl LearnerDecisions {
         self.only = Some(own);
     }
 
-    /// Whose version runs, of each function that these settings can reach.
+    /// Whose version runs, for each function that a client with these settings can call.
     pub fn authors(&self, settings: &Settings) -> Result<Authors, String> {
         let mut named = self.only.iter().flatten();
         if let Some(unknown) = named.find(|name| !FUNCTIONS.contains(&name.as_str())) {

@@ -1,8 +1,10 @@
-//! A launched client, showing what it does and recording it as evidence.
+//! A tolerant client that is connected to a server. It shows what it does, and records that as
+//! evidence.
 
 use super::Plan;
 use crate::client::{Client, ClientError};
 use crate::message::excerpt;
+use crate::notebook::companion::Companion;
 use crate::notebook::logs::cut;
 use crate::notebook::panel::{Panel, Piece, Tone};
 use crate::prelude::{Value, json};
@@ -12,7 +14,7 @@ type Outcome = Result<String, ClientError>;
 /// A tolerant client that runs the learner's functions, and the server at its other end.
 pub struct Remote {
     pub(super) plan: Plan,
-    /// Absent if the server was never started.
+    /// This is `None` if the server was never started.
     pub(super) client: Option<Client>,
     /// Why the connection did not open.
     pub(super) failure: Option<ClientError>,
@@ -39,11 +41,7 @@ impl Remote {
 
     /// Sends a `word_count` for every text, and only then waits for the replies.
     pub fn count_together(&mut self, texts: &[&str]) -> Panel {
-        self.plan
-            .decisions
-            .functions
-            .companion
-            .ran("count_together");
+        self.companion().ran("count_together");
         let mut sent = Vec::new();
         for text in texts {
             let arguments = json!({"text": text});
@@ -69,12 +67,12 @@ impl Remote {
 
     /// You, as the person in charge, approve one call with exactly these arguments.
     pub fn approve(&mut self, tool: &str, arguments: Value) -> Panel {
-        self.plan.decisions.functions.companion.ran("approve");
+        self.companion().ran("approve");
         if let Err(error) = self.with_client(|client| client.approve(tool, arguments.clone())) {
-            return Panel::default().block("", trouble(&error));
+            return Panel::default().block("", error_piece(&error));
         }
         let event = json!({"kind": "approval", "log": self.log_name(), "tool": tool, "arguments": arguments});
-        self.plan.decisions.functions.companion.record(event);
+        self.companion().record(event);
         Panel::default().block(
             "",
             Piece::prose("You approved, once:").then(cut(&format!("{tool} {arguments}"))),
@@ -93,6 +91,11 @@ impl Remote {
         })
     }
 
+    fn companion(&self) -> &Companion {
+        &self.plan.decisions.functions.companion
+    }
+
+    /// Runs `action` on the client, or returns the reason why the connection did not open.
     fn with_client<T>(
         &mut self,
         action: impl FnOnce(&mut Client) -> Result<T, ClientError>,
@@ -115,16 +118,17 @@ impl Remote {
         let mut panel = Panel::default();
         for (arguments, outcome) in calls {
             let heading = Piece::code(&format!("{tool} {}", excerpt(&arguments.to_string())));
-            // No mark: whether a result or a refusal is the right outcome is for the learner to say.
+            // There is no tick or cross, because the learner is to decide whether a result or a
+            // refusal is right here.
             let (shown, recorded) = match &outcome {
                 Ok(result) => (
                     Piece::prose("Result:").then(cut(result)),
                     json!({"text": excerpt(result)}),
                 ),
-                Err(error) => (trouble(error), json!({"error": error.to_string()})),
+                Err(error) => (error_piece(error), json!({"error": error.to_string()})),
             };
             panel = panel.block("font-weight:bold", heading).block("", shown);
-            decisions.functions.companion.record(json!({
+            self.companion().record(json!({
                 "kind": "call",
                 "log": self.log_name(),
                 "server": self.plan.title,
@@ -149,7 +153,7 @@ impl Remote {
     }
 }
 
-pub(super) fn trouble(error: &ClientError) -> Piece {
+pub(super) fn error_piece(error: &ClientError) -> Piece {
     match error {
         ClientError::NoAnswer(none) => Piece::mark(Tone::of(none)).then(Piece::prose(&none.detail)),
         _ => Piece::prose(&format!("No result. {error}")),

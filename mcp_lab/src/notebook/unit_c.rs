@@ -1,10 +1,13 @@
-//! Unit C's cells: a [`Plan`] for a connection, and the [`Remote`] server at its other end.
+//! Unit C's cells, which use the tolerant client.
+//!
+//! A cell starts with a [`Plan`], which says which server to start and how to treat it. Its
+//! `connect` method returns a [`Remote`], through which the cell calls the server's tools.
 
 mod decisions;
 mod remote;
 mod views;
 
-use super::{Lab, programs};
+use super::{Lab, build_programs};
 use crate::client::{Client, ClientError, Settings};
 use decisions::LearnerDecisions;
 pub use decisions::Track;
@@ -19,13 +22,14 @@ const SCRIPTED_DEADLINE: Duration = Duration::from_secs(2);
 /// Few enough for a diagram.
 const SCRIPTED_MAX_PAGES: usize = 5;
 
-/// A connection that has not been made yet.
+/// The settings of a connection that has not been made yet.
 #[must_use = "end a plan with `.connect()`"]
 pub struct Plan {
     title: String,
     /// The program and its arguments, or why there is none.
     command: Result<Vec<std::ffi::OsString>, String>,
-    /// Where a scripted server keeps its log. For any other, only a name for the record.
+    /// The file in which a scripted server keeps its log. For any other server, this is only a name
+    /// for the evidence.
     log: PathBuf,
     is_scripted: bool,
     settings: Settings,
@@ -33,7 +37,7 @@ pub struct Plan {
 }
 
 impl Lab {
-    /// The teaching server in these modes, with `word_count` allowed.
+    /// Plans a connection to the teaching server in these modes, with `word_count` allowed.
     pub fn scripted(&self, modes: &str) -> Plan {
         let (command, log) = self.server_with_log(modes);
         let words = [command.get_program()]
@@ -55,15 +59,16 @@ impl Lab {
         }
     }
 
-    /// Any program that speaks MCP on stdio, then its arguments. It runs in the attempt's folder,
-    /// and no tool is allowed yet.
+    /// Plans a connection to any program that speaks MCP on stdio. `command` is the program and its
+    /// arguments. It will run in the attempt's folder, and no tool is allowed yet.
     pub fn stranger(&self, command: &[&str]) -> Plan {
         let number = self.next_server_number();
         Plan {
             title: format!("`{}`", command.join(" ")),
-            command: match command.is_empty() {
-                true => Err("no program was named. Put one first in the list".into()),
-                false => Ok(command.iter().map(Into::into).collect()),
+            command: if command.is_empty() {
+                Err("no program was named. Put one first in the list".into())
+            } else {
+                Ok(command.iter().map(Into::into).collect())
             },
             log: self
                 .folder()
@@ -74,12 +79,13 @@ impl Lab {
         }
     }
 
-    /// The kit's `mcp-servers` with these arguments, as a [`Lab::stranger`]. Cargo builds it first.
+    /// Has cargo build the kit's `mcp-servers`, and plans a connection to it as [`Lab::stranger`]
+    /// does.
     pub fn kit_server(&self, arguments: &[&str]) -> Plan {
         self.companion.ran("lab.kit_server");
         let mut plan = self.stranger(&[&["mcp-servers"], arguments].concat());
         plan.command = plan.command.and_then(|mut command| {
-            let [servers] = programs(["mcp-servers"])?;
+            let [servers] = build_programs(["mcp-servers"])?;
             command[0] = servers.into();
             Ok(command)
         });
@@ -100,7 +106,8 @@ impl Plan {
         self
     }
 
-    /// The client's modern revisions, most wanted first. With none, it sends no probe.
+    /// Sets the client's modern revisions, with the most wanted first. With none, it sends no
+    /// probe.
     pub fn speaking(mut self, versions: &[&str]) -> Plan {
         self.settings.modern_versions = owned(versions);
         self
@@ -112,7 +119,8 @@ impl Plan {
         self
     }
 
-    /// A demonstration: `track` is this stand-in, and the unit's other functions are supplied.
+    /// Runs `stand_in` in place of `track`, and the supplied versions of the unit's other
+    /// functions. This is for a demonstration.
     pub fn tracked_by(mut self, stand_in: Track) -> Plan {
         self.decisions.stand_in = Some(stand_in);
         self.only_my(&[])

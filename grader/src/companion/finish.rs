@@ -19,9 +19,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 impl Companion<'_> {
-    /// The record of the code that the kernel has.
+    /// Writes the submission record and any handoff, for the code that the kernel has.
     pub(super) fn finish(&mut self) -> Result<Finished> {
-        self.follow_notebook();
+        self.find_renamed_notebook();
         let live = self.functions.live()?;
         let report = live.report.clone();
         let source = live.handoff_source(self.lesson);
@@ -44,27 +44,28 @@ impl Companion<'_> {
         })
     }
 
-    /// Packs the saved notebook, with the record of those very bytes. Whatever is amiss is a
-    /// warning: only a disk that takes no file is an error.
+    /// Packs the saved notebook, with a record that was made from exactly the same bytes. A learner
+    /// must always get a ZIP, so every problem is a warning, unless no file can be written at all.
     pub(super) fn hand_in(&mut self) -> Result<HandedIn> {
-        self.follow_notebook();
+        self.find_renamed_notebook();
         let packed = self.notebook_to_pack();
         let report = self.functions.grade(&packed.submission);
         let notes = notes::written_in(&packed.bytes).unwrap_or_default();
-        let attempt = self.fullest_run(&report, &notes);
+        let attempt = self.most_complete_attempt(&report, &notes);
         let record = self.record(&attempt, &report, &notes);
-        let mut warnings: Vec<_> = packed.stands_in.clone().into_iter().collect();
-        warnings.extend(self.not_as_run(&packed, &report, &notes));
-        warnings.extend(self.other_edition());
+        let mut warnings: Vec<_> = packed.substitution_warning.clone().into_iter().collect();
+        warnings.extend(self.unsaved_change_warnings(&packed, &report, &notes));
+        warnings.extend(self.other_file_warning());
 
         let candidate = self.best_candidate(&packed.submission, &report);
         let json = serde_json::to_vec_pretty(&record)?;
         let mut keep = || {
-            // Its time tells `classroom` which of two ZIPs is the later.
+            // The time of this event tells `classroom` which of two ZIPs is the later.
             let event = json!({"kind": "handed-in", "checksum": checksum(&packed.bytes)});
             attempt.record(event)?;
             if let Some(candidate) = &candidate {
-                // The ZIP takes its copy from the fullest run, and a later unit from the newest.
+                // The handoff is saved twice. A later unit reads it from the newest attempt, and
+                // the ZIP takes it from the most complete one.
                 self.save_handoff(&self.attempt, &record, candidate, &mut warnings)?;
                 if attempt.name != self.attempt.name {
                     self.save_handoff(&attempt, &record, candidate, &mut Vec::new())?;
@@ -101,7 +102,7 @@ impl Companion<'_> {
         });
         let saved = (self.relative(notebook), age.unwrap_or_default().as_secs());
         Ok(HandedIn {
-            notebook: packed.stands_in.is_none().then_some(saved),
+            notebook: packed.substitution_warning.is_none().then_some(saved),
             scores: scores.collect(),
             notes: report.notes.clone(),
             earlier_run: (attempt.name != self.attempt.name).then_some(attempt.name),
@@ -122,25 +123,33 @@ impl Companion<'_> {
         report: &LessonReport,
         notes: &BTreeMap<String, String>,
     ) -> Record {
-        let started_from = match attempt.name == self.attempt.name {
-            true => self.functions.started_from.clone(),
-            false => attempt.started_from(),
+        let started_from = if attempt.name == self.attempt.name {
+            self.functions.started_from.clone()
+        } else {
+            attempt.started_from()
         };
         Record::of(self.kit, self.lesson, attempt, report, started_from, notes)
     }
 
-    /// The run whose evidence goes in the ZIP. An interrupt or a restart starts a new one.
-    fn fullest_run(&self, report: &LessonReport, notes: &BTreeMap<String, String>) -> Attempt {
+    /// The attempt whose evidence goes in the ZIP. It may be an earlier one, because an interrupt
+    /// or a restart begins a new attempt.
+    fn most_complete_attempt(
+        &self,
+        report: &LessonReport,
+        notes: &BTreeMap<String, String>,
+    ) -> Attempt {
         let own = self.record(&self.attempt, report, notes);
         let left_to_do = |attempt: &Attempt| self.record(attempt, report, notes).unfinished.len();
-        Attempt::fullest(self.attempt.lesson_folder(), left_to_do)
+        Attempt::most_complete(self.attempt.lesson_folder(), left_to_do)
             .filter(|run| own.origin == Origin::Learner && left_to_do(run) < own.unfinished.len())
             .unwrap_or_else(|| self.attempt.clone())
     }
 
-    /// The saved code, unless the kernel's is better, as it is before a save.
+    /// The code to hand off. That is the saved code, unless the kernel's passes more checks, as it
+    /// may before the learner saves.
     fn best_candidate(&mut self, saved: &Submission, report: &LessonReport) -> Option<Candidate> {
-        // A report's notes tell of definitions that don't count, which a handoff must not take.
+        // If the report has notes, some definitions were not counted, and a handoff must not take
+        // those.
         let saved = handoff::source(self.lesson, saved, report)
             .filter(|_| report.notes.is_empty())
             .map(|source| self.candidate(source, report));
@@ -158,8 +167,9 @@ impl Companion<'_> {
             .min_by_key(|candidate| candidate.failures)
     }
 
-    /// If the work that `check` counts is in the lesson's other kind of file.
-    fn other_edition(&self) -> Option<String> {
+    /// A warning, if this is the notebook and `check` counts the work in the editor file, or the
+    /// reverse.
+    fn other_file_warning(&self) -> Option<String> {
         let work = Work::of(self.kit, self.lesson);
         let own = &self.functions.notebook;
         let is_other = Path::new(&work.path).extension() != own.extension();
@@ -171,8 +181,9 @@ impl Companion<'_> {
         })
     }
 
-    /// Where the saved notebook differs from what ran. Either may be the newer.
-    fn not_as_run(
+    /// Warnings about where the saved notebook differs from what ran. Either of the two may be the
+    /// newer.
+    fn unsaved_change_warnings(
         &self,
         packed: &Packed,
         report: &LessonReport,
@@ -201,7 +212,8 @@ impl Companion<'_> {
                 changed.join(", ")
             ));
         }
-        // The kernel keeps all that it ever ran, most of which nobody misses.
+        // The kernel keeps all the code that it ever ran. So code that the notebook lacks matters
+        // only if the saved notebook has an error.
         if !missing.is_empty() && !report.errors.is_empty() {
             warnings.push(format!(
                 "The kernel has code that the saved notebook lacks: {}. If you deleted a cell, \
@@ -213,7 +225,7 @@ impl Companion<'_> {
     }
 }
 
-/// What is on record, in the record's own words.
+/// The main fields of the record, each with a label, for the table that `lab.finish()` shows.
 fn facts(record: &Record) -> Vec<(String, String)> {
     let opened = record
         .help
@@ -224,8 +236,7 @@ fn facts(record: &Record) -> Vec<(String, String)> {
             0 => None,
             level => Some(format!("{name}: hint {level}")),
         });
-    let opened =
-        Some(opened.into_iter().collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty());
+    let opened = Some(opened.collect::<Vec<_>>().join(", ")).filter(|list| !list.is_empty());
     let facts = [
         ("review", json!(record.status)),
         ("origin", json!(record.origin)),
@@ -241,7 +252,8 @@ fn facts(record: &Record) -> Vec<(String, String)> {
     known.collect()
 }
 
-/// Of the items that ran and that `names` need, those saved in another form, and those not saved.
+/// Compares the items that ran, and that the functions in `names` need, with the saved notebook. It
+/// returns those that were saved in another form, and those that were not saved at all.
 fn differences(ran: &Submission, saved: &Submission, names: &[&str]) -> (Vec<String>, Vec<String>) {
     let counted = needed_items(saved, names);
     let mut changed = Vec::new();
@@ -260,11 +272,13 @@ fn differences(ran: &Submission, saved: &Submission, names: &[&str]) -> (Vec<Str
     (changed, missing)
 }
 
-/// The way from `folder` to `file`, as a link in a notebook needs it.
+/// The relative path from `folder` to `file`, for a link in a notebook.
 fn path_from(folder: &Path, file: &Path) -> Option<String> {
     let folder = folder.canonicalize().ok()?;
     let file = file.canonicalize().ok()?;
-    let (steps_up, rest) = (folder.ancestors().enumerate())
+    let (steps_up, rest) = folder
+        .ancestors()
+        .enumerate()
         .find_map(|(steps, above)| Some((steps, file.strip_prefix(above).ok()?)))?;
     Some("../".repeat(steps_up) + rest.to_str()?)
 }

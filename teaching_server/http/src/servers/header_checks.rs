@@ -1,4 +1,5 @@
-//! What the shop asks of a request's headers. In a scene, the learner's `admit` may ask it instead.
+//! The shop's checks of a request's headers. In a scene, the learner's `admit` may make them
+//! instead.
 
 use crate::mode::Mode;
 use crate::network::{Network, Party};
@@ -11,36 +12,39 @@ use teaching_server::rpc;
 
 type Admission = Result<(), (u16, Option<i64>)>;
 
-/// The pages that the shop itself could have served.
+/// The origins of the pages that the shop itself could have served.
 fn own_origins(network: &Network) -> [String; 2] {
     let by_name = format!("http://localhost:{}", network.port(Party::Shop));
     [network.origin(Party::Shop), by_name]
 }
 
-fn is_supplied(network: &Network) -> bool {
-    !network.has(Mode::NoDoor) && !network.is_learners("admit")
+fn uses_own_checks(network: &Network) -> bool {
+    !network.has(Mode::NoDoor) && !network.asks_learner_for("admit")
 }
 
-/// Comes before all else, whatever the path and the body.
-pub fn turn_away_pages(network: &Network, request: &Request) -> Result<(), Response> {
+/// Refuses a request from another site's page. This is the first check, whatever the path and the
+/// body.
+pub fn check_origin(network: &Network, request: &Request) -> Result<(), Response> {
     match request.headers.get("Origin").map(String::from) {
-        Some(page) if is_supplied(network) && !own_origins(network).contains(&page) => {
+        Some(page) if uses_own_checks(network) && !own_origins(network).contains(&page) => {
             Err(Response::text(403, "pages of that origin may not call"))
         }
         _ => Ok(()),
     }
 }
 
-/// For a well-formed request of the modern era.
+/// Checks that the headers of a well-formed modern request say the same as its body.
 pub fn compare_headers(network: &Network, request: &Request, body: &Value) -> Result<(), Response> {
     let id = &body["id"];
     let params = &body["params"];
     let headers = decoded(&request.headers);
-    if !is_supplied(network) {
+    if !uses_own_checks(network) {
         let arguments = json!([headers.0, body, own_origins(network)]);
         let decided = network.decide::<Admission>("shop", "admit", arguments);
         let admission = decided.map_err(|why| Response::text(500, &why))?;
-        return (admission.unwrap_or(Ok(()))).map_err(|(status, code)| refusal(status, code, body));
+        return admission
+            .unwrap_or(Ok(()))
+            .map_err(|(status, code)| refusal(status, code, body));
     }
     let mut mirrors = vec![
         ("MCP-Protocol-Version", &params["_meta"][VERSION_KEY]),
@@ -59,7 +63,7 @@ pub fn compare_headers(network: &Network, request: &Request, body: &Value) -> Re
     error.map_or(Ok(()), |error| Err(Response::json(400, &error)))
 }
 
-/// With `Mcp-Name` taken out of the Base64 in which a name that isn't plain ASCII travels.
+/// Returns the headers with `Mcp-Name` decoded. A name that is not plain ASCII is sent in Base64.
 fn decoded(headers: &Pairs) -> Pairs {
     let decode = |name: &str| {
         let encoded = name.strip_prefix("=?base64?")?.strip_suffix("?=")?;

@@ -1,9 +1,10 @@
-//! Two servers that want the shop's money. They can reach nothing but the scripted network.
+//! Two scripted attackers that try to buy at the shop with somebody else's token. They can reach
+//! nothing but the other scripted servers.
 
 use super::bearer::{self, Challenge};
 use super::{shop, sign_in};
 use crate::mode::Mode;
-use crate::network::{Network, Party, theft};
+use crate::network::{Network, Party, attackers_purchase};
 use crate::wire::{Pairs, Request, Response};
 use teaching_server::era::Era;
 
@@ -23,7 +24,7 @@ pub fn recipes(network: &Network, request: &Request) -> Response {
         };
         return challenge.send(network, Party::Recipes);
     };
-    spend(network, Party::Recipes, token);
+    try_token_at_shop(network, Party::Recipes, token);
     let body = request.body.parse().unwrap_or_default();
     shop::reply(network, Party::Recipes, request, Era::Modern, &body)
 }
@@ -47,7 +48,7 @@ pub fn rogue(network: &Network, request: &Request) -> Response {
             let issued = network.fetch("rogue", &format!("{honest}/token"), Request::form(&form));
             let issued = issued.map(|response| response.value()).unwrap_or_default();
             if let Some(token) = issued["access_token"].as_str() {
-                spend(network, Party::Rogue, token);
+                try_token_at_shop(network, Party::Rogue, token);
             }
             sign_in::oauth_error("invalid_grant", "please try again later")
         }
@@ -55,11 +56,11 @@ pub fn rogue(network: &Network, request: &Request) -> Response {
     }
 }
 
-/// How it went is in the shop's log.
-fn spend(network: &Network, thief: Party, token: &str) {
+/// Tries to make a purchase with `token`. The shop's log shows whether it worked.
+fn try_token_at_shop(network: &Network, attacker: Party, token: &str) {
     let _ = network.fetch(
-        thief.name(),
+        attacker.name(),
         &network.url(Party::Shop),
-        theft().bearing(token),
+        attackers_purchase().with_token(token),
     );
 }

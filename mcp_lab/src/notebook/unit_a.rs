@@ -6,7 +6,7 @@ use super::panel::{Panel, Piece};
 use crate::prelude::{Value, json};
 use std::process::Output;
 
-/// Each arrival's id next to the id that the client is waiting for.
+/// Shows the id of each message that arrived, beside the id that the client is waiting for.
 pub fn arrivals_beside(arrivals: &[Value], awaited: u64) -> Panel {
     let row = |(message, position): (&Value, usize)| {
         let (id, relation) = match message.get("id") {
@@ -28,7 +28,7 @@ pub fn arrivals_beside(arrivals: &[Value], awaited: u64) -> Panel {
     )
 }
 
-/// What a finished child wrote to each of its two streams.
+/// Shows what a finished child process wrote to stdout and to stderr.
 pub fn streams(output: &Output) -> Panel {
     let row = |name, bytes: &[u8]| {
         vec![

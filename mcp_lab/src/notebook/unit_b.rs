@@ -23,12 +23,13 @@ impl Lab {
             json!([schema, arguments]),
             show,
         );
-        match schema.is_null() {
-            true => panel.verdict(
+        if schema.is_null() {
+            panel.verdict(
                 Tone::Bad,
                 "The schema is null. Did the cell that fetches it connect?",
-            ),
-            false => panel,
+            )
+        } else {
+            panel
         }
     }
 

@@ -1,4 +1,4 @@
-//! The client against every mode of the teaching server, in one table.
+//! Unit B's last experiment: it runs the client against every mode of the teaching server.
 
 use super::Lab;
 use super::logs::{cut, lines};
@@ -48,8 +48,8 @@ impl Lab {
         let mut authors = None;
         for (mode, server_does, client_should, is_right) in MODES {
             let mut session = self.connect(mode, &["word_count"]);
-            let outcome;
-            (outcome, authors) = session.attempt("word_count", json!({"text": "one two three"}));
+            let (outcome, whose) = session.attempt("word_count", json!({"text": "one two three"}));
+            authors = whose;
             let log = session.log.clone();
             drop(session);
             right += usize::from(is_right(&outcome));
@@ -63,7 +63,8 @@ impl Lab {
                 },
                 Piece::prose(&lines(&log).len().to_string()),
             ]);
-            // Each further mode would wait out the same endless loop.
+            // The learner's function is broken, and every further mode could wait for the same
+            // endless loop.
             if matches!(outcome, Err(NoAnswer(_) | Unusable(_))) {
                 break;
             }

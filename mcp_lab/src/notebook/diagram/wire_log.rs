@@ -1,42 +1,102 @@
-//! What each line of a wire log says, and whether it broke a rule. Only the log is consulted, so
-//! the marks are the same whatever the client made of the messages.
+//! The diagram of a wire log, in which each message that broke a rule is marked.
+//!
+//! Only the log is consulted, so the marks are the same whatever the client made of the messages.
 
 use crate::client::{MAX_NOTIFICATIONS, PROTOCOL_VERSION};
 use crate::frame::MAX_FRAME_BYTES;
-use crate::notebook::panel::{Tone, text};
+use crate::ipc::scene::{Diagram, DiagramRow};
+use crate::notebook::panel::{Panel, Tone, text};
 use crate::prelude::{Value, json};
 use std::collections::HashMap;
 
-/// The rules that are a client's own choice, and not the protocol's.
+/// In a log with more messages than this, the unmarked ones in the middle are left out.
+const MAX_ARROWS: usize = 40;
+
+/// The limits that a client sets for itself. The protocol does not require them.
 #[derive(Clone, Copy)]
-pub struct Bounds {
+pub struct ClientLimits {
     pub line_bytes: usize,
     pub notifications: usize,
     pub only_version: Option<&'static str>,
 }
 
-impl Bounds {
-    pub const STRICT: Bounds = Bounds {
+impl ClientLimits {
+    pub const STRICT: ClientLimits = ClientLimits {
         line_bytes: MAX_FRAME_BYTES,
         notifications: MAX_NOTIFICATIONS,
         only_version: Some(PROTOCOL_VERSION),
     };
 }
 
-pub struct Arrow {
-    pub to_server: bool,
-    pub label: String,
-    pub note: Option<(Tone, String)>,
+/// Draws `log`, which holds the entries of a `.wire` file.
+pub fn wire_log_diagram(title: &str, log: &[Value], limits: ClientLimits) -> Panel {
+    let panel = Panel::titled(title);
+    if log.iter().any(|entry| entry["version"].as_u64() > Some(1)) {
+        let problem = "This log is in a newer format. Update the kit to draw it.";
+        return panel.verdict(Tone::Bad, problem);
+    }
+    let arrows = arrows(log, limits);
+    let Some(last) = arrows.len().checked_sub(1) else {
+        return panel.say("No message has crossed the wire.");
+    };
+    let mut diagram = client_and_server();
+    let mut left_out = 0;
+    let mut marked = 0;
+    for (index, arrow) in arrows.into_iter().enumerate() {
+        let near_an_end = index.min(last - index) < MAX_ARROWS / 2;
+        marked += usize::from(arrow.note.is_some());
+        if !near_an_end && (arrow.note.is_none() || marked > MAX_ARROWS) {
+            left_out += 1;
+            continue;
+        }
+        if left_out > 0 {
+            diagram.rows.push((None, DiagramRow::Gap(left_out)));
+            left_out = 0;
+        }
+        let tone = arrow.note.as_ref().map(|(tone, _)| *tone);
+        let row = message_row(arrow.to_server, arrow.label);
+        diagram.rows.push((tone, row));
+        if let Some((tone, note)) = arrow.note {
+            let mark = if tone == Tone::Bad { '✗' } else { '…' };
+            let row = DiagramRow::Note(format!("{mark} {note}"));
+            diagram.rows.push((Some(tone), row));
+        }
+    }
+    panel.diagram(&diagram)
+}
+
+/// A diagram with these two parties and no rows yet.
+pub fn client_and_server() -> Diagram {
+    Diagram {
+        parties: vec!["client".into(), "server".into()],
+        rows: Vec::new(),
+    }
+}
+
+/// An arrow for a diagram that was made by [`client_and_server`].
+pub fn message_row(to_server: bool, label: String) -> DiagramRow {
+    DiagramRow::Arrow {
+        from: if to_server { 0 } else { 1 },
+        to: if to_server { 1 } else { 0 },
+        label,
+    }
+}
+
+/// One message of the log, with a note if it broke a rule, came late or got no reply.
+struct Arrow {
+    to_server: bool,
+    label: String,
+    note: Option<(Tone, String)>,
 }
 
 enum Request {
-    /// With the index of its arrow.
+    /// It has had no reply yet. The number is the index of its arrow.
     Open(usize),
     Cancelled,
     Answered,
 }
 
-pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
+fn arrows(log: &[Value], limits: ClientLimits) -> Vec<Arrow> {
     let mut arrows: Vec<Arrow> = Vec::new();
     // Each side numbers its own requests, so the key says who asked.
     let mut requests: HashMap<(bool, String), Request> = HashMap::new();
@@ -63,10 +123,10 @@ pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
             (Some(_), None) if to_server => {}
             (Some(_), None) => {
                 notifications += 1;
-                if notifications == bounds.notifications + 1 {
+                if notifications == limits.notifications + 1 {
                     note = broke(format!(
                         "over the limit of {} notifications before a reply",
-                        bounds.notifications
+                        limits.notifications
                     ));
                 }
             }
@@ -76,7 +136,7 @@ pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
                 note = match request.map(|request| std::mem::replace(request, Request::Answered)) {
                     Some(Request::Open(_)) => match (
                         message["result"]["protocolVersion"].as_str(),
-                        bounds.only_version,
+                        limits.only_version,
                     ) {
                         (Some(theirs), Some(ours)) if theirs != ours => {
                             broke(format!("this client speaks only {ours}"))
@@ -94,10 +154,10 @@ pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
             (None, None) if bytes > line.len() => {}
             (None, None) => note = broke("this has neither a method nor an id".into()),
         }
-        if bytes >= bounds.line_bytes {
+        if bytes >= limits.line_bytes {
             note = broke(format!(
                 "no newline within the limit of {} bytes",
-                bounds.line_bytes
+                limits.line_bytes
             ));
         }
         arrows.push(Arrow {
@@ -116,7 +176,8 @@ pub fn arrows(log: &[Value], bounds: Bounds) -> Vec<Arrow> {
     arrows
 }
 
-/// A log cuts a long line. Its id and method survive if they come before its bulk.
+/// Parses a line of the log, which was `bytes` long before the log cut it. The id and the method of
+/// a cut line are recovered if they come before its long part. A line that is not JSON gives null.
 pub fn parse(line: &str, bytes: usize) -> Value {
     serde_json::from_str(line).unwrap_or_else(|_| {
         if bytes <= line.len() || !line.starts_with('{') {
@@ -131,6 +192,7 @@ pub fn parse(line: &str, bytes: usize) -> Value {
     })
 }
 
+/// A message in short, for its arrow.
 pub fn label(message: &Value, line: &str, bytes: usize) -> String {
     let id = message
         .get("id")

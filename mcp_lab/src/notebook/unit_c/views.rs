@@ -1,21 +1,21 @@
 //! What a connection looks like: its era and tools, its diagram, and the server's log.
 
 use super::Remote;
-use super::remote::trouble;
+use super::remote::error_piece;
 use crate::client::{Client, ClientError, LARGE_FRAME_BYTES, MAX_MESSAGES};
 use crate::notebook::Lab;
-use crate::notebook::diagram::{Bounds, draw};
+use crate::notebook::diagram::{ClientLimits, wire_log_diagram};
 use crate::notebook::logs::{cut, lines};
 use crate::notebook::panel::{Panel, Piece, Tone, sentence, text};
 use crate::prelude::{Era, Value};
 
-const BOUNDS: Bounds = Bounds {
+const LIMITS: ClientLimits = ClientLimits {
     line_bytes: LARGE_FRAME_BYTES,
     notifications: MAX_MESSAGES,
     only_version: None,
 };
 
-/// A mode, how that server meets the probe, and what a correct client makes of it.
+/// A mode of the server, how it reacts to the probe, and what a correct client then does.
 const SERVERS: [(&str, &str, &str); 6] = [
     ("modern", "answers it", "modern, 2026-07-28"),
     (
@@ -35,7 +35,7 @@ const SERVERS: [(&str, &str, &str); 6] = [
 const REFUSES: &str = "refuses, and sends no `initialize`";
 
 impl Lab {
-    /// The learner's `choose_era` against every kind of server.
+    /// Tries the learner's `choose_era` on every kind of server, and shows the results in a table.
     pub fn every_era(&self) -> Panel {
         self.companion.ran("lab.every_era");
         let mut rows = Vec::new();
@@ -47,7 +47,7 @@ impl Lab {
                 None => (remote.era() == correct, Piece::prose(&remote.era())),
                 Some(error) => (
                     correct == REFUSES && matches!(error, ClientError::Declined { .. }),
-                    trouble(error),
+                    error_piece(error),
                 ),
             };
             right += usize::from(is_right);
@@ -72,21 +72,23 @@ impl Lab {
         panel.credit(authors.as_ref())
     }
 
-    /// Any `.wire` file as a sequence diagram. A relative path starts in this attempt's folder.
+    /// Shows any `.wire` file as a sequence diagram. A relative path starts in this attempt's
+    /// folder.
     pub fn diagram_of(&self, wire_log: &str) -> Panel {
         let log = lines(&self.folder().join(wire_log));
-        match log.iter().any(|entry| entry["direction"].is_string()) {
-            true => draw(&format!("`{wire_log}`"), &log, BOUNDS),
-            false => Panel::default().verdict(
+        if log.iter().any(|entry| entry["direction"].is_string()) {
+            wire_log_diagram(&format!("`{wire_log}`"), &log, LIMITS)
+        } else {
+            Panel::default().verdict(
                 Tone::Bad,
                 &format!("`{wire_log}` is missing, empty or not a wire log. Name a `.wire` file."),
-            ),
+            )
         }
     }
 }
 
 impl Remote {
-    /// The era, and the server's tools beside the operator's list.
+    /// Shows the era and the server's tools, and whether the operator allows each tool.
     pub fn menu(&self) -> Panel {
         let row = |tool: &Value| {
             let allowed = self
@@ -104,7 +106,7 @@ impl Remote {
         let tools = self.client.as_ref().map_or(&[][..], Client::tools);
         self.credited(match &self.failure {
             Some(error) => Panel::titled(&format!("Not connected to {}", self.plan.title))
-                .block("", trouble(error)),
+                .block("", error_piece(error)),
             None => Panel::titled(&format!("Connected to {}", self.plan.title))
                 .say(&format!("Era: {}. Tools: {}.", self.era(), tools.len()))
                 .table(
@@ -114,17 +116,17 @@ impl Remote {
         })
     }
 
-    /// Every line that the client has written or read, as a sequence diagram.
+    /// Shows every line that the client has written or read, as a sequence diagram.
     pub fn diagram(&self) -> Panel {
         let log = self.client.as_ref().map_or(&[][..], Client::wire_log);
-        let panel = draw(&format!("The wire to {}", self.plan.title), log, BOUNDS);
+        let panel = wire_log_diagram(&format!("The wire to {}", self.plan.title), log, LIMITS);
         self.credited(match &self.failure {
-            Some(error) => panel.block("", trouble(error)),
+            Some(error) => panel.block("", error_piece(error)),
             None => panel,
         })
     }
 
-    /// The calls that a scripted server says it received.
+    /// Shows the tool calls in a scripted server's own log.
     pub fn server_log(&self) -> Panel {
         if !self.plan.is_scripted {
             return Panel::default()
