@@ -1,3 +1,5 @@
+//! Prepares the learner's `memory.rs`, so that any file which passes `check` also builds here.
+
 fn main() -> std::io::Result<()> {
     let functions = [
         "primitive_for",

@@ -1,5 +1,7 @@
+//! Prepares the learner's `rover.rs`, so that any file which passes `check` also builds here.
+
 fn main() -> std::io::Result<()> {
-    // main.rs keeps Rover's desk in this folder, which must be the learner's.
+    // main.rs puts Rover's desk in `CARGO_MANIFEST_DIR`, so point that at the learner's folder.
     let kit = std::env::current_dir()?.join("../..").canonicalize()?;
     let folder = kit.join("practical-work/rover");
     println!("cargo::rustc-env=CARGO_MANIFEST_DIR={}", folder.display());

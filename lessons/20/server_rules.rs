@@ -6,7 +6,7 @@ mod robot;
 use mcp_lab::driver::{self, Failure};
 use mcp_lab::prelude::*;
 use mcp_lab::values::ToJson;
-use robot::{Layer, Service};
+use robot::{Layer, SuppliedService};
 
 fn main() {
     driver::run(&[("server rules hold", server_rules_hold)]);
@@ -14,7 +14,7 @@ fn main() {
 
 /// An app drives to the green block and tries twice to pick it up.
 fn server_rules_hold() -> Result<(), Failure> {
-    let mut service = Service::new();
+    let mut service = SuppliedService::new();
     let mut refusals = Vec::new();
     for tool in ["go_to", "pick_up", "pick_up"] {
         let mut has_answered = true;

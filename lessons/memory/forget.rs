@@ -23,10 +23,14 @@ fn main() {
 }
 
 fn require(holds: bool, rule: &str, hint: &str) -> Verdict {
-    holds.then_some(()).ok_or(Failure::wrong(rule, hint))
+    if holds {
+        Ok(())
+    } else {
+        Err(Failure::wrong(rule, hint))
+    }
 }
 
-/// A scratch store, removed with it.
+/// The path of a scratch store. The file is removed when this is dropped.
 struct StoreFile(PathBuf);
 
 impl Drop for StoreFile {
@@ -50,7 +54,7 @@ impl App {
             client,
             tool: Value::Null,
         };
-        app.client.agree().map_err(|error| app.broken(error))?;
+        app.client.agree().map_err(|error| app.failure_for(error))?;
         let listed = app.request("tools/list", json!({}))?;
         let mut tools = listed["tools"].as_array().into_iter().flatten();
         let unwritten = Failure::new(
@@ -65,8 +69,8 @@ impl App {
         Ok(app)
     }
 
-    /// With the memories m0 to m11.
-    fn filled() -> Verdict<(App, StoreFile)> {
+    /// Starts the server on a new store, and saves the memories m0 to m11.
+    fn with_memories() -> Verdict<(App, StoreFile)> {
         let store = StoreFile(driver::folder().join(format!("store-{:08x}.db", fastrand::u32(..))));
         let mut app = App::connect(&store)?;
         for number in 0..MEMORIES {
@@ -76,20 +80,21 @@ impl App {
             )?;
         }
         let hint = "saving and listing must work first. Finish the lesson: `check memory`";
-        require(app.remaining()?.len() == MEMORIES, "lesson", hint).map(|()| (app, store))
+        require(app.remaining()?.len() == MEMORIES, "lesson", hint)?;
+        Ok((app, store))
     }
 
     fn request(&mut self, method: &str, params: Value) -> Verdict<Value> {
         self.client
             .request(method, params)
-            .map_err(|error| self.broken(error))
+            .map_err(|error| self.failure_for(error))
     }
 
     fn call(&mut self, name: &str, arguments: Value) -> Verdict<Value> {
         self.request("tools/call", json!({"name": name, "arguments": arguments}))
     }
 
-    fn broken(&self, error: ClientError) -> Failure {
+    fn failure_for(&self, error: ClientError) -> Failure {
         match error {
             ClientError::Server { message, .. } if message.contains("is not written yet") => {
                 Failure::new(Status::NotWritten, "runs", message)
@@ -126,7 +131,7 @@ impl App {
         Ok(numbers)
     }
 
-    fn refuses(&mut self, arguments: Value, rule: &str, what: &str) -> Verdict {
+    fn expect_refusal(&mut self, arguments: Value, rule: &str, what: &str) -> Verdict {
         let before = self.remaining()?;
         let result = self.call(FORGET, arguments.clone())?;
         require(
@@ -143,7 +148,7 @@ impl App {
 }
 
 fn is_listed() -> Verdict {
-    let (App { tool, .. }, _store) = App::filled()?;
+    let (App { tool, .. }, _store) = App::with_memories()?;
     let schema = &tool["inputSchema"];
     let hints = &tool["annotations"];
     require(
@@ -174,7 +179,7 @@ fn is_listed() -> Verdict {
 }
 
 fn forgets_one() -> Verdict {
-    let (mut app, store) = App::filled()?;
+    let (mut app, store) = App::with_memories()?;
     let mut kept: Vec<_> = (0..MEMORIES).collect();
     for number in [
         1,
@@ -231,14 +236,14 @@ fn forgets_one() -> Verdict {
 }
 
 fn bad_ids() -> Verdict {
-    let (mut app, _store) = App::filled()?;
+    let (mut app, _store) = App::with_memories()?;
     for arguments in [
         json!({}),
         json!({"id": null}),
         json!({"id": 3}),
         json!({"id": ["m3"]}),
     ] {
-        app.refuses(
+        app.expect_refusal(
             arguments,
             "type",
             "an `id` that is missing or is not a string",
@@ -258,13 +263,13 @@ fn bad_ids() -> Verdict {
         "m%",
         "m3 OR 1=1",
     ] {
-        app.refuses(
+        app.expect_refusal(
             json!({"id": id}),
             "form",
             "an id that is not written exactly as the server writes them",
         )?;
     }
-    app.refuses(
+    app.expect_refusal(
         json!({"id": "m3", "all": true}),
         "extra",
         "an argument other than `id`",
@@ -272,7 +277,7 @@ fn bad_ids() -> Verdict {
 }
 
 fn absent_ids() -> Verdict {
-    let (mut app, _store) = App::filled()?;
+    let (mut app, _store) = App::with_memories()?;
     let result = app.call(FORGET, json!({"id": "m4"}))?;
     require(
         result["isError"] != true,
@@ -286,7 +291,7 @@ fn absent_ids() -> Verdict {
         "m18446744073709551615",
         "m18446744073709551619",
     ] {
-        app.refuses(json!({"id": id}), "absent", "an id that no memory has")?;
+        app.expect_refusal(json!({"id": id}), "absent", "an id that no memory has")?;
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ enum Step {
     Works,
     Fails,
     /// The model's arguments are not JSON.
-    Garbled,
+    BadJson,
 }
 use Step::*;
 
@@ -26,10 +26,10 @@ fn main() {
     driver::run(&[
         ("an answer ends the loop", an_answer),
         ("a call's result goes back", || {
-            converses(&[&[Works], &[Works]])
+            play_then_answer(&[&[Works], &[Works]])
         }),
         ("several calls in a turn", || {
-            converses(&[&[Works, Works, Works], &[Works, Works]])
+            play_then_answer(&[&[Works, Works, Works], &[Works, Works]])
         }),
         ("errors are fed back", errors),
         ("the step limit", step_limit),
@@ -37,13 +37,17 @@ fn main() {
 }
 
 fn require(holds: bool, rule: &str, hint: &str) -> Verdict {
-    holds.then_some(()).ok_or(Failure::wrong(rule, hint))
+    if holds {
+        Ok(())
+    } else {
+        Err(Failure::wrong(rule, hint))
+    }
 }
 
 struct Conversation {
     rover: Program,
     unread: Vec<u8>,
-    dice: Rng,
+    random: Rng,
     /// What the model must be sent next.
     messages: Vec<Value>,
 }
@@ -51,25 +55,25 @@ struct Conversation {
 impl Conversation {
     fn start(max_turns: usize) -> Verdict<Conversation> {
         let rover = Program::start(&["--be-checked"], &[])?;
-        let dice = Rng::with_seed(driver::seed());
-        let mut own = Conversation {
+        let random = Rng::with_seed(driver::seed());
+        let mut conversation = Conversation {
             rover,
             unread: Vec::new(),
-            dice,
+            random,
             messages: Vec::new(),
         };
-        own.messages = ["system", "user"]
-            .map(|role| json!({"role": role, "content": own.word()}))
+        conversation.messages = ["system", "user"]
+            .map(|role| json!({"role": role, "content": conversation.random_word()}))
             .into();
-        own.say(&(own.messages.clone(), max_turns));
-        Ok(own)
+        conversation.send(&(conversation.messages.clone(), max_turns));
+        Ok(conversation)
     }
 
-    fn word(&mut self) -> String {
-        (0..8).map(|_| self.dice.lowercase()).collect()
+    fn random_word(&mut self) -> String {
+        (0..8).map(|_| self.random.lowercase()).collect()
     }
 
-    fn say(&mut self, message: &impl Message) {
+    fn send(&mut self, message: &impl Message) {
         let _ = self
             .rover
             .write_all(ipc::encode(message).as_bytes(), Instant::now() + TIME_LIMIT);
@@ -83,11 +87,11 @@ impl Conversation {
                 let mut line: Value = serde_json::from_slice(self.unread.drain(..=end).as_slice())
                     .unwrap_or_default();
                 match line["loop"].as_str().map(String::from) {
-                    Some(deed) if deed == "is supplied" => {
+                    Some(action) if action == "is supplied" => {
                         let hint = "not written yet: main.rs still uses the supplied loop. Hand yours to `agent::run_with`";
                         return Err(Failure::new(Status::NotWritten, "runs", hint));
                     }
-                    Some(deed) => return Ok((deed, line["value"].take())),
+                    Some(action) => return Ok((action, line["value"].take())),
                     None => {}
                 }
             }
@@ -106,14 +110,14 @@ impl Conversation {
     }
 
     /// The loop must ask the model now, with the whole conversation so far.
-    fn is_asked(&mut self, rule: &str, hint: &str) -> Verdict {
-        let (deed, sent) = self.next()?;
+    fn expect_to_be_asked(&mut self, rule: &str, hint: &str) -> Verdict {
+        let (action, sent) = self.next()?;
         require(
-            deed != "calls",
+            action != "calls",
             "extra-call",
             "carry out each call once, and none whose arguments are not JSON",
         )?;
-        require(deed == "asks", rule, hint)?;
+        require(action == "asks", rule, hint)?;
         for (index, wanted) in self.messages.iter().enumerate() {
             let got = &sent[index];
             let content = wanted["content"].as_str().unwrap_or_default();
@@ -158,18 +162,19 @@ impl Conversation {
         )
     }
 
-    /// The model asks for these calls. Returns each with the id, the name and the arguments.
-    fn proposes(&mut self, steps: &[Step]) -> Vec<(Step, String, String, Value)> {
-        let name = self.word();
-        // The same call twice is two calls.
+    /// Sends the loop a reply in which the model asks for one call for each step. Returns each step
+    /// with its call's id, name and arguments.
+    fn ask_for_calls(&mut self, steps: &[Step]) -> Vec<(Step, String, String, Value)> {
+        let name = self.random_word();
+        // Neighbouring calls get the same arguments, to catch a loop that skips a repeated call.
         let arguments = |index: usize| json!({"text": format!("\"{name}\" é"), "n": index / 2});
         let calls: Vec<_> = steps
             .iter()
             .enumerate()
-            .map(|(index, step)| (*step, self.word(), name.clone(), arguments(index)))
+            .map(|(index, step)| (*step, self.random_word(), name.clone(), arguments(index)))
             .collect();
         let written = calls.iter().map(|(step, id, name, arguments)| {
-            let text = if *step == Garbled {
+            let text = if *step == BadJson {
                 "{\"text\": oops".into()
             } else {
                 arguments.to_string()
@@ -177,24 +182,24 @@ impl Conversation {
             json!({"id": id, "type": "function", "function": {"name": name, "arguments": text}})
         });
         let aside = (self.messages.len() > 2).then_some("Let me see.");
-        let reply = json!({"role": "assistant", "content": aside, "tool_calls": written.into_iter().collect::<Vec<_>>()});
-        self.say(&Ok::<_, String>(reply.clone()));
+        let reply = json!({"role": "assistant", "content": aside, "tool_calls": written.collect::<Value>()});
+        self.send(&Ok::<_, String>(reply.clone()));
         self.messages.push(reply);
         calls
     }
 
     fn turn(&mut self, steps: &[Step]) -> Verdict {
-        for (step, id, name, arguments) in self.proposes(steps) {
+        for (step, id, name, arguments) in self.ask_for_calls(steps) {
             let mut content = "Error: ".to_string();
-            if step != Garbled {
-                let (deed, call) = self.next()?;
+            if step != BadJson {
+                let (action, call) = self.next()?;
                 require(
-                    deed == "calls",
+                    action == "calls",
                     "every-call",
                     "carry out every call of a turn before you ask again or return: after one that failed too, and when the reply also has `content`",
                 )?;
                 require(
-                    call[1].is_object() || steps.contains(&Garbled),
+                    call[1].is_object() || steps.contains(&BadJson),
                     "arguments",
                     "`function.arguments` is a string of JSON. Parse it, and pass the value",
                 )?;
@@ -203,13 +208,13 @@ impl Conversation {
                     "order",
                     "make the calls in the model's order, each with its `function.name` and its own arguments. Make none whose arguments are not JSON",
                 )?;
-                let text = format!("{} \"é\"\n", self.word());
+                let text = format!("{} \"é\"\n", self.random_word());
                 content = if step == Works {
                     text.clone()
                 } else {
                     content + &text
                 };
-                self.say(&if step == Works { Ok(text) } else { Err(text) });
+                self.send(&if step == Works { Ok(text) } else { Err(text) });
             }
             self.messages
                 .push(json!({"role": "tool", "tool_call_id": id, "content": content}));
@@ -217,9 +222,9 @@ impl Conversation {
         Ok(())
     }
 
-    fn answers(&mut self, reply: Value) -> Verdict {
+    fn give_final_answer(&mut self, reply: Value) -> Verdict {
         let words = reply["content"].as_str().unwrap_or_default().to_string();
-        self.say(&Ok::<_, String>(reply));
+        self.send(&Ok::<_, String>(reply));
         let is_returned = self.next()? == ("returns".into(), json!({"Ok": words}));
         require(
             is_returned,
@@ -229,49 +234,57 @@ impl Conversation {
     }
 }
 
-fn converse(turns: &[&[Step]], max_turns: usize, rule: &str, hint: &str) -> Verdict<Conversation> {
+/// Starts the learner's loop, and plays `turns` against it. `rule` and `hint` describe the failure
+/// if it does not ask the model again after a turn.
+fn play_turns(
+    turns: &[&[Step]],
+    max_turns: usize,
+    rule: &str,
+    hint: &str,
+) -> Verdict<Conversation> {
     let mut conversation = Conversation::start(max_turns)?;
-    conversation.is_asked(
+    conversation.expect_to_be_asked(
         "asks",
         "begin by asking the model, with the messages that you are given",
     )?;
     for steps in turns {
         conversation.turn(steps)?;
-        conversation.is_asked(rule, hint)?;
+        conversation.expect_to_be_asked(rule, hint)?;
     }
     Ok(conversation)
 }
 
-fn converses(turns: &[&[Step]]) -> Verdict {
-    let mut conversation = converse(
+/// Plays `turns`, and then a final answer that the loop must return.
+fn play_then_answer(turns: &[&[Step]]) -> Verdict {
+    let mut conversation = play_turns(
         turns,
         10,
         "goes-on",
         "after a turn's calls, ask the model again, whether or not they worked",
     )?;
-    let words = conversation.word();
-    conversation.answers(json!({"role": "assistant", "content": words}))
+    let words = conversation.random_word();
+    conversation.give_final_answer(json!({"role": "assistant", "content": words}))
 }
 
 fn an_answer() -> Verdict {
-    converses(&[])?;
+    play_then_answer(&[])?;
     for reply in [
         json!({"content": "done", "tool_calls": []}),
         json!({"content": null, "tool_calls": null}),
     ] {
-        converse(&[], 10, "", "")?.answers(reply)?;
+        play_turns(&[], 10, "", "")?.give_final_answer(reply)?;
     }
     Ok(())
 }
 
 fn errors() -> Verdict {
-    converses(&[&[Fails], &[Works, Fails, Works]])?;
-    converses(&[&[Garbled], &[Works, Garbled, Works]])?;
-    let mut conversation = converse(&[], 10, "", "")?;
-    conversation.say(&Err::<Value, _>("the endpoint is down".to_string()));
-    let (deed, returned) = conversation.next()?;
+    play_then_answer(&[&[Fails], &[Works, Fails, Works]])?;
+    play_then_answer(&[&[BadJson], &[Works, BadJson, Works]])?;
+    let mut conversation = play_turns(&[], 10, "", "")?;
+    conversation.send(&Err::<Value, _>("the endpoint is down".to_string()));
+    let (action, returned) = conversation.next()?;
     require(
-        deed == "returns" && returned.get("Err").is_some(),
+        action == "returns" && returned.get("Err").is_some(),
         "model-error",
         "when `ask_model` fails there is nobody to tell, so return an `Err`",
     )
@@ -281,15 +294,15 @@ fn step_limit() -> Verdict {
     let too_soon = "a turn is one `ask_model`, however many calls it brings, and all `max_turns` of them may be used";
     for max_turns in [1, 3, 12] {
         let turns = vec![&[Works, Works][..]; max_turns - 1];
-        converse(&turns, max_turns, "too-soon", too_soon)?
-            .answers(json!({"role": "assistant", "content": "just in time"}))?;
+        play_turns(&turns, max_turns, "too-soon", too_soon)?
+            .give_final_answer(json!({"role": "assistant", "content": "just in time"}))?;
 
-        let mut conversation = converse(&turns, max_turns, "too-soon", too_soon)?;
-        conversation.proposes(&[Works]);
+        let mut conversation = play_turns(&turns, max_turns, "too-soon", too_soon)?;
+        conversation.ask_for_calls(&[Works]);
         // The last turn's call may be carried out or not.
         let mut next = conversation.next()?;
         if next.0 == "calls" {
-            conversation.say(&Ok::<_, String>(String::new()));
+            conversation.send(&Ok::<_, String>(String::new()));
             next = conversation.next()?;
         }
         require(

@@ -33,8 +33,8 @@ impl Era {
         }
     }
 
-    /// Adds what this era requires of a result.
-    pub fn dress(self, mut reply: Value) -> Value {
+    /// Adds the fields that this era requires in a result.
+    pub fn add_required_fields(self, mut reply: Value) -> Value {
         if let (Era::Modern, Some(result)) = (self, reply.get_mut("result")) {
             result["resultType"] = json!("complete");
             if result.get("content").is_none() {
@@ -46,15 +46,16 @@ impl Era {
     }
 }
 
-/// A request of the modern era, whose `_meta` is added here.
+/// Builds a request of the modern era, with the `_meta` that it needs.
 pub fn request(id: u64, method: &str, mut params: Value) -> Value {
     params["_meta"][VERSION_KEY] = json!(MODERN_VERSION);
     params["_meta"][CAPABILITIES_KEY] = json!({});
     json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 }
 
-/// The error that a modern request earns before its method is looked at.
-pub fn refusal(modes: &[Mode], id: &Value, method: &str, params: &Value) -> Option<Value> {
+/// Checks the revision and the `_meta` of a modern request. Returns the error reply if one of them
+/// is wrong.
+pub fn version_error(modes: &[Mode], id: &Value, method: &str, params: &Value) -> Option<Value> {
     let meta = &params["_meta"];
     let supported = modern_version(modes);
     let requested = match method {
@@ -77,16 +78,16 @@ pub fn refusal(modes: &[Mode], id: &Value, method: &str, params: &Value) -> Opti
 }
 
 /// The result of `server/discover`.
-pub fn discovery(modes: &[Mode]) -> Value {
+pub fn discover_result(modes: &[Mode]) -> Value {
     json!({
         "supportedVersions": [modern_version(modes)],
         "capabilities": {"tools": {}},
-        "_meta": {"io.modelcontextprotocol/serverInfo": identity()},
+        "_meta": {"io.modelcontextprotocol/serverInfo": server_info()},
     })
 }
 
 /// The result of `initialize`.
-pub fn introduction(modes: &[Mode]) -> Value {
+pub fn initialize_result(modes: &[Mode]) -> Value {
     let old = modes.contains(&Mode::OldVersion);
     let mut capabilities = json!({"tools": {}});
     // A server must announce that it sends log notifications.
@@ -96,7 +97,7 @@ pub fn introduction(modes: &[Mode]) -> Value {
     json!({
         "protocolVersion": if old { "2024-11-05" } else { "2025-06-18" },
         "capabilities": capabilities,
-        "serverInfo": identity(),
+        "serverInfo": server_info(),
     })
 }
 
@@ -108,6 +109,6 @@ fn modern_version(modes: &[Mode]) -> &'static str {
     }
 }
 
-fn identity() -> Value {
+fn server_info() -> Value {
     json!({"name": "teaching_server", "version": env!("CARGO_PKG_VERSION")})
 }

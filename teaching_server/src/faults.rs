@@ -16,16 +16,17 @@ const OVERSIZED_BYTES: usize = 200_000;
 /// A GIF of one white pixel, in base64.
 const PIXEL: &str = "R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs=";
 
-/// No fault looks at a clock, so the same input always gets the same output.
+/// Applies the modes to each reply. No mode reads a clock, so the same input always gets the same
+/// output.
 pub struct Faults<'a> {
     modes: &'a [Mode],
-    /// In a random mix, decides which calls each mode strikes.
-    chance: Option<Rng>,
+    /// With `--mode random`, this decides which calls each mode applies to.
+    random: Option<Rng>,
     last_answered: Value,
     /// The reply that `crossed` holds, and how many copies of it are due.
-    overtaken: Option<(Value, usize)>,
+    held_by_crossed: Option<(Value, usize)>,
     /// The reply that `late` holds.
-    overdue: Option<Value>,
+    held_by_late: Option<Value>,
     has_been_late: bool,
 }
 
@@ -33,10 +34,10 @@ impl<'a> Faults<'a> {
     pub fn new(options: &'a Options) -> Self {
         Self {
             modes: &options.modes,
-            chance: options.seed.map(|seed| Rng::with_seed(!seed)),
+            random: options.seed.map(|seed| Rng::with_seed(!seed)),
             last_answered: Value::Null,
-            overtaken: None,
-            overdue: None,
+            held_by_crossed: None,
+            held_by_late: None,
             has_been_late: false,
         }
     }
@@ -49,21 +50,23 @@ impl<'a> Faults<'a> {
         params: &Value,
         mut reply: Value,
     ) -> io::Result<()> {
-        let mut striking = self.modes.to_vec();
-        striking.retain(|_| self.chance.as_mut().is_none_or(Rng::bool));
+        let mut active = self.modes.to_vec();
+        active.retain(|_| self.random.as_mut().is_none_or(Rng::bool));
         let id = &reply["id"].clone();
         let token = &params["_meta"]["progressToken"];
-        for mode in &striking {
+        for mode in &active {
             match mode {
                 Mode::Notify => notify(wire, era, token, 2)?,
                 Mode::NotifyFlood => notify(wire, era, token, 17)?,
                 Mode::Progress => progress(wire, token, 20)?,
-                Mode::Stale => {
-                    wire.send(era.dress(rpc::tool_result(&self.last_answered, "4", false)))?
-                }
+                Mode::Stale => wire.send(era.add_required_fields(rpc::tool_result(
+                    &self.last_answered,
+                    "4",
+                    false,
+                )))?,
                 Mode::StdoutLog => wire.send("Counting the words now...")?,
                 Mode::StderrFlood => {
-                    drop(io::stderr().write_all("chatter\n".repeat(1 << 17).as_bytes()))
+                    let _ = io::stderr().write_all("chatter\n".repeat(1 << 17).as_bytes());
                 }
                 Mode::ServerRequests if era == Era::Legacy => {
                     // Each side numbers its own requests, so the call's id is free for a ping.
@@ -98,33 +101,46 @@ impl<'a> Faults<'a> {
                 _ => {}
             }
         }
-        self.release(wire, &striking, era.dress(reply))
+        self.release(wire, &active, era.add_required_fields(reply))
     }
 
-    /// When the finished reply goes out, and how often.
-    fn release(&mut self, wire: &mut Wire, striking: &[Mode], reply: Value) -> io::Result<()> {
-        let copies = 1 + usize::from(striking.contains(&Mode::Duplicate));
-        if striking.contains(&Mode::Late) && !self.has_been_late {
-            (self.overdue, self.has_been_late) = (Some(reply), true);
-        } else if striking.contains(&Mode::Crossed) && self.overtaken.is_none() {
-            self.overtaken = Some((reply, copies));
+    /// Sends the finished reply once or twice, or holds it back, as the active modes require.
+    fn release(&mut self, wire: &mut Wire, active: &[Mode], reply: Value) -> io::Result<()> {
+        let copies = if active.contains(&Mode::Duplicate) {
+            2
         } else {
-            for (reply, copies) in [(reply, copies)].into_iter().chain(self.overtaken.take()) {
-                (0..copies).try_for_each(|_| self.send(wire, reply.clone()))?;
+            1
+        };
+        if active.contains(&Mode::Late) && !self.has_been_late {
+            self.held_by_late = Some(reply);
+            self.has_been_late = true;
+        } else if active.contains(&Mode::Crossed) && self.held_by_crossed.is_none() {
+            self.held_by_crossed = Some((reply, copies));
+        } else {
+            for (reply, copies) in [(reply, copies)]
+                .into_iter()
+                .chain(self.held_by_crossed.take())
+            {
+                for _ in 0..copies {
+                    self.send(wire, reply.clone())?;
+                }
             }
         }
         Ok(())
     }
 
-    /// A held reply is dropped, as the protocol asks, unless `late` holds it.
+    /// Handles the cancellation of call `id`. If `crossed` is holding its reply, the reply is
+    /// dropped, as the protocol asks. If `late` is holding it, it is sent now.
     pub fn cancel(&mut self, wire: &mut Wire, id: &Value) -> io::Result<()> {
-        self.overtaken.take_if(|(reply, _)| reply["id"] == *id);
-        let overdue = self.overdue.take_if(|reply| reply["id"] == *id);
-        overdue.map_or(Ok(()), |reply| self.send(wire, reply))
+        self.held_by_crossed
+            .take_if(|(reply, _)| reply["id"] == *id);
+        let held_by_late = self.held_by_late.take_if(|reply| reply["id"] == *id);
+        held_by_late.map_or(Ok(()), |reply| self.send(wire, reply))
     }
 
-    /// `stale` repeats only an id that went out here. A false count under an id that is still
-    /// awaited would be a lie, which no client could detect.
+    /// Sends a reply, and remembers its id for `stale`. That mode must reuse only an id that has
+    /// been answered. No client could detect a false count under an id that it is still waiting
+    /// for.
     pub fn send(&mut self, wire: &mut Wire, reply: Value) -> io::Result<()> {
         self.last_answered = reply["id"].clone();
         wire.send(reply)
@@ -136,28 +152,32 @@ fn notify(wire: &mut Wire, era: Era, token: &Value, count: usize) -> io::Result<
     if era == Era::Modern {
         return progress(wire, token, count);
     }
-    (1..=count).try_for_each(|step| {
+    for step in 1..=count {
         wire.send(json!({
             "jsonrpc": "2.0",
             "method": "notifications/message",
             "params": {"level": "info", "data": format!("working: step {step} of {count}")},
-        }))
-    })
+        }))?;
+    }
+    Ok(())
 }
 
 fn progress(wire: &mut Wire, token: &Value, total: usize) -> io::Result<()> {
-    (1..=total)
-        .filter(|_| !token.is_null())
-        .try_for_each(|step| {
-            wire.send(json!({
-                "jsonrpc": "2.0",
-                "method": "notifications/progress",
-                "params": {"progressToken": token, "progress": step, "total": total},
-            }))
-        })
+    if token.is_null() {
+        return Ok(());
+    }
+    for step in 1..=total {
+        wire.send(json!({
+            "jsonrpc": "2.0",
+            "method": "notifications/progress",
+            "params": {"progressToken": token, "progress": step, "total": total},
+        }))?;
+    }
+    Ok(())
 }
 
-/// The reply stays valid and true, so that its size is the only reason to refuse it.
+/// Pads the reply to `OVERSIZED_BYTES`. It stays valid and true, so that its size is the only
+/// reason to refuse it.
 fn pad(reply: &mut Value) {
     let outcome = reply.get("result").map_or("error", |_| "result");
     reply[outcome]["padding"] = json!("");

@@ -1,4 +1,4 @@
-//! The `lingering` mode: a server that won't leave, and has a child of its own.
+//! The `lingering` mode: a server that refuses to exit, and has a child of its own.
 
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -7,7 +7,8 @@ use std::{fs, io, thread};
 
 use crate::wire;
 
-/// Longer than any lesson, but a server that was started by hand and forgotten does end.
+/// How long the server and its child stay. This is longer than any lesson, but not for ever, so
+/// that a server which someone started by hand and forgot does end.
 const STAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Ignores SIGTERM from here on, and starts the client's grandchild, which inherits that.
@@ -20,10 +21,10 @@ pub fn start(log: &Path) -> io::Result<Child> {
         .stderr(Stdio::null())
         .spawn()
         .map_err(|error| io::Error::other(format!("can't start sleep: {error}. Check PATH.")))?;
-    let path = wire::beside(log, ".grandchild");
+    let path = wire::with_suffix(log, ".grandchild");
     if let Err(error) = fs::write(&path, grandchild.id().to_string()) {
         grandchild.kill()?;
-        return Err(wire::unwritable(&path, &error));
+        return Err(wire::write_error(&path, &error));
     }
     Ok(grandchild)
 }

@@ -1,4 +1,8 @@
 //! A scripted MCP server on stdio that misbehaves on request, and logs what it was asked to do.
+//!
+//! Units A to C test a learner's client against it. `wire` reads, writes and logs each line.
+//! `session` works out the correct reply to each request. For a `tools/call`, `faults` then
+//! changes, delays or drops that reply, as the modes on the command line require.
 
 mod faults;
 mod linger;
@@ -23,7 +27,7 @@ fn main() -> ExitCode {
         Ok(Some(options)) => match serve(&options) {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => {
-                diagnose(error);
+                log(error);
                 ExitCode::FAILURE
             }
         },
@@ -32,21 +36,21 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            diagnose(format_args!("{error}. See teaching_server --help."));
+            log(format_args!("{error}. See teaching_server --help."));
             ExitCode::from(2)
         }
     }
 }
 
 fn serve(options: &Options) -> io::Result<()> {
-    let ending = if options.modes.contains(&Mode::Crlf) {
+    let line_ending = if options.modes.contains(&Mode::Crlf) {
         "\r\n"
     } else {
         "\n"
     };
-    let wire = Wire::open(&options.log, ending)?;
+    let wire = Wire::open(&options.log, line_ending)?;
     if let Some(seed) = options.seed {
-        diagnose(format_args!(
+        log(format_args!(
             "seed {seed} mixes {}",
             mode::list(&options.modes)
         ));
@@ -57,14 +61,14 @@ fn serve(options: &Options) -> io::Result<()> {
     let lingering = options.modes.contains(&Mode::Lingering);
     let grandchild = lingering.then(|| linger::start(&options.log)).transpose()?;
     match Session::new(options, wire).run() {
-        // A client that stops listening has ended the conversation, like one that stops talking.
+        // A broken pipe is not an error. It means that the client has closed the connection.
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error),
         _ => grandchild.map_or(Ok(()), linger::stay),
     }
 }
 
-/// Words for people go to stderr, because stdout belongs to the protocol.
-fn diagnose(text: impl std::fmt::Display) {
+/// Writes a message for people to stderr, because stdout may carry only protocol messages.
+fn log(text: impl std::fmt::Display) {
     // One write keeps the line whole, and unlike eprintln! it can't panic on a closed pipe.
     let _ = io::stderr().write_all(format!("teaching_server: {text}\n").as_bytes());
 }

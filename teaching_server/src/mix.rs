@@ -18,7 +18,7 @@ const ERAS: [Mode; 8] = [
 ];
 
 /// A correct client gets its answers through any of these.
-const QUIRKS: [Mode; 12] = [
+const HARMLESS: [Mode; 12] = [
     StderrLog,
     Notify,
     NotifyFlood,
@@ -37,10 +37,10 @@ const FAULTS: [Mode; 10] = [
     WrongId, Stale, StdoutLog, Endless, Hang, Disconnect, RpcError, ToolError, Duplicate, Late,
 ];
 
-/// These take seconds or stop every call, so a mix has each one time in thirty.
+/// These take seconds, or stop every call. So each of them is in only one mix in thirty.
 const RARE: [Mode; 3] = [Lingering, SlowStart, EndlessPages];
 
-/// An era, up to four quirks and up to two faults, in any order.
+/// Picks an era, and then up to four harmless modes and up to two faults in a random order.
 pub fn modes(seed: u64) -> Vec<Mode> {
     let random = &mut Rng::with_seed(seed);
     let era = match random.u32(..30) {
@@ -48,7 +48,7 @@ pub fn modes(seed: u64) -> Vec<Mode> {
         _ => ERAS[random.u32(..ERAS.len() as u32) as usize],
     };
     let mut modes = Vec::new();
-    for (pool, most) in [(&QUIRKS[..], 4), (&FAULTS[..], 2)] {
+    for (pool, most) in [(&HARMLESS[..], 4), (&FAULTS[..], 2)] {
         for _ in 0..random.u32(..=most) {
             let mode = pool[random.u32(..pool.len() as u32) as usize];
             if !modes.contains(&mode) {

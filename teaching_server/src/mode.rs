@@ -1,4 +1,5 @@
-//! The server's scripts. Each mode changes one thing, so the rest of the code takes a list of them.
+//! The ways in which the server can behave. Each mode changes one thing, so modes can be combined,
+//! and the rest of the code takes a list of them.
 
 use std::str::FromStr;
 
@@ -73,7 +74,7 @@ pub const MODES: [(Mode, &str, &str); 31] = [
     (Mode::StderrFlood, "stderr-flood", "first writes 1 MiB to stderr"),
 ];
 
-/// Each of these says what becomes of `server/discover`, so no two can be combined.
+/// Each of these decides how the server treats `server/discover`, so no two can be combined.
 pub const ERAS: [Mode; 5] = [
     Mode::Modern,
     Mode::BothEras,
@@ -92,7 +93,7 @@ pub fn parse_list(names: &str) -> Result<Vec<Mode>, String> {
     match eras.len() {
         0 | 1 => Ok(modes),
         _ => Err(format!(
-            "keep only one of {}: each decides what becomes of server/discover",
+            "keep only one of {}: each of them decides how the server treats server/discover",
             list(&eras)
         )),
     }

@@ -9,14 +9,14 @@ use crate::mode::{self, MODES, Mode};
 
 pub struct Options {
     pub modes: Vec<Mode>,
-    /// Only with `--mode random`.
+    /// This is given only with `--mode random`.
     pub seed: Option<u64>,
     pub log: PathBuf,
     pub with_delivery: bool,
 }
 
 impl Options {
-    /// `None` asks for the help.
+    /// Parses the command line. Returns `None` if it asks for the help.
     pub fn from_args() -> Result<Option<Self>, lexopt::Error> {
         let mut mode = None;
         let mut seed = None;

@@ -5,27 +5,21 @@ use serde_json::{Value, json};
 use crate::mode::Mode;
 use crate::tools::Tool;
 
-/// The cursors of the pages after the first. None means anything to a client, not even `""`.
+/// The cursors of the pages after the first. They are odd on purpose, to catch a client that trims
+/// or interprets a cursor, or takes `""` for the end of the list.
 const CURSORS: [&str; 3] = ["k7/Q==", "", " 0"];
 
 /// The result of `tools/list`, or `None` for a cursor that the server never gave.
 pub fn page(modes: &[Mode], tools: &[Tool], cursor: &Value) -> Option<Value> {
     let listing = |tools: &[Tool]| tools.iter().map(Tool::listing).collect::<Vec<_>>();
     if modes.contains(&Mode::EndlessPages) {
-        // Each cursor is new, so that remembering the old ones is no defence.
-        let (number, tools) = match cursor {
-            Value::Null => (1, tools),
-            _ => (
-                cursor
-                    .as_str()?
-                    .strip_prefix("more-")?
-                    .parse::<u64>()
-                    .ok()?
-                    .checked_add(1)?,
-                &[][..],
-            ),
-        };
-        return Some(json!({"tools": listing(tools), "nextCursor": format!("more-{number}")}));
+        // Each cursor is new, so a client can't stop by noticing that one has been repeated.
+        if cursor.is_null() {
+            return Some(json!({"tools": listing(tools), "nextCursor": "more-1"}));
+        }
+        let previous: u64 = cursor.as_str()?.strip_prefix("more-")?.parse().ok()?;
+        let number = previous.checked_add(1)?;
+        return Some(json!({"tools": [], "nextCursor": format!("more-{number}")}));
     }
     if !modes.contains(&Mode::Paged) {
         return cursor.is_null().then(|| json!({"tools": listing(tools)}));

@@ -34,7 +34,7 @@ pub enum Incoming<'a> {
     Notification {
         method: &'a str,
     },
-    /// Never answered, or two peers could trade errors for ever.
+    /// The server never answers a reply, or two peers could trade errors for ever.
     Reply,
     /// The id is null unless the message has a usable one.
     Invalid {

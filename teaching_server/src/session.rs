@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::rpc::{self, Incoming};
 use crate::tools::{self, Tool};
 use crate::wire::{Line, MAX_LINE_BYTES, Wire};
-use crate::{diagnose, pages};
+use crate::{log, pages};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Handshake {
@@ -61,9 +61,9 @@ impl<'a> Session<'a> {
 
     fn handle(&mut self, message: &Value) -> io::Result<()> {
         if self.modes.contains(&Mode::StderrLog) {
-            diagnose(format_args!("received {}", message["method"]));
+            log(format_args!("received {}", message["method"]));
         }
-        // Before any check: the log is evidence of what the client tried, not of what worked.
+        // We log the call before any check, so that the log shows everything that the client tried.
         if message["method"] == "tools/call" {
             self.wire.log_call(message)?;
         }
@@ -99,16 +99,18 @@ impl<'a> Session<'a> {
         }
         let era = Era::of(self.modes, method, params);
         if era == Era::Modern
-            && let Some(refusal) = era::refusal(self.modes, id, method, params)
+            && let Some(refusal) = era::version_error(self.modes, id, method, params)
         {
             return self.faults.send(&mut self.wire, refusal);
         }
         let reply = match (era, method, self.handshake) {
-            (Era::Modern, "server/discover", _) => rpc::result(id, era::discovery(self.modes)),
+            (Era::Modern, "server/discover", _) => {
+                rpc::result(id, era::discover_result(self.modes))
+            }
             (Era::Legacy, "ping", _) => rpc::result(id, json!({})),
             (Era::Legacy, "initialize", Handshake::NotBegun) => {
                 self.handshake = Handshake::AwaitingInitialized;
-                rpc::result(id, era::introduction(self.modes))
+                rpc::result(id, era::initialize_result(self.modes))
             }
             (Era::Legacy, "initialize", _) => {
                 rpc::error(id, rpc::INVALID_REQUEST, "send initialize only once")
@@ -142,7 +144,8 @@ impl<'a> Session<'a> {
                 &format!("unknown method {method:?}"),
             ),
         };
-        self.faults.send(&mut self.wire, era.dress(reply))
+        self.faults
+            .send(&mut self.wire, era.add_required_fields(reply))
     }
 
     fn refuse(&mut self, id: &Value, code: i64, problem: &str) -> io::Result<()> {

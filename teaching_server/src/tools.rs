@@ -57,7 +57,7 @@ pub fn exists(tools: &[Tool], params: &Value) -> bool {
     tools.iter().any(|tool| params["name"] == tool.name)
 }
 
-/// The text that a `tools/call` with these params earns, or what is wrong with them.
+/// Runs the tool that `params` names. Returns its text, or says what is wrong with `params`.
 pub fn call(tools: &[Tool], params: &Value) -> Result<String, String> {
     let tool = tools.iter().find(|tool| params["name"] == tool.name);
     let tool = tool.ok_or_else(|| format!("unknown tool {}: see tools/list", params["name"]))?;

@@ -1,6 +1,7 @@
-//! Standard input and output, and the logs that witness them.
+//! Reads lines from stdin, writes lines to stdout, and logs them all.
 //!
-//! Every entry is in its file before the client can see what follows from it.
+//! A line is logged before it is sent or acted on. So when a client has its answer, the logs are
+//! already complete.
 
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
@@ -22,15 +23,15 @@ pub enum Line {
 pub struct Wire {
     calls: Log,
     messages: Log,
-    ending: &'static str,
+    line_ending: &'static str,
 }
 
 impl Wire {
-    pub fn open(log: &Path, ending: &'static str) -> io::Result<Self> {
+    pub fn open(log: &Path, line_ending: &'static str) -> io::Result<Self> {
         Ok(Self {
             calls: Log::open(log.into())?,
-            messages: Log::open(beside(log, ".wire"))?,
-            ending,
+            messages: Log::open(with_suffix(log, ".wire"))?,
+            line_ending,
         })
     }
 
@@ -62,7 +63,7 @@ impl Wire {
         let line = line.to_string();
         self.log_message("out", line.as_bytes(), line.len())?;
         let mut stdout = io::stdout().lock();
-        stdout.write_all((line + self.ending).as_bytes())?;
+        stdout.write_all((line + self.line_ending).as_bytes())?;
         stdout.flush()
     }
 
@@ -81,7 +82,8 @@ impl Wire {
         let params = &call["params"];
         let name = &params["name"];
         let arguments = &params["arguments"];
-        // Written out because json! would sort the keys, and people read these files.
+        // This JSON is written by hand because json! would sort the keys, and people read these
+        // files.
         self.calls.append(format!(
             r#"{{"id":{id},"name":{name},"arguments":{arguments}}}"#
         ))
@@ -106,25 +108,25 @@ impl Log {
     fn open(path: PathBuf) -> io::Result<Self> {
         match File::options().append(true).create(true).open(&path) {
             Ok(file) => Ok(Self { path, file }),
-            Err(error) => Err(unwritable(&path, &error)),
+            Err(error) => Err(write_error(&path, &error)),
         }
     }
 
     /// A `File` has no buffer of its own, so there is nothing to flush.
     fn append(&mut self, entry: String) -> io::Result<()> {
         let written = self.file.write_all((entry + "\n").as_bytes());
-        written.map_err(|error| unwritable(&self.path, &error))
+        written.map_err(|error| write_error(&self.path, &error))
     }
 }
 
 /// The log's path with `suffix` added to it.
-pub fn beside(log: &Path, suffix: &str) -> PathBuf {
+pub fn with_suffix(log: &Path, suffix: &str) -> PathBuf {
     let mut path = log.as_os_str().to_owned();
     path.push(suffix);
     path.into()
 }
 
-pub fn unwritable(path: &Path, error: &io::Error) -> io::Error {
+pub fn write_error(path: &Path, error: &io::Error) -> io::Error {
     io::Error::other(format!(
         "can't write to {}: {error}. Give --log a file in a folder that exists and can be written to.",
         path.display()

@@ -1,7 +1,7 @@
 //! A real model, behind any API that speaks OpenAI's `/chat/completions`.
 
-use crate::advice::{advice, complaint};
-use crate::model::{Model, words_of};
+use crate::endpoint_errors::{error_message, next_step};
+use crate::model::{Model, text_of};
 use crate::options::Options;
 use crate::{excerpt, http, schema};
 use anyhow::{Result, anyhow, bail};
@@ -34,6 +34,8 @@ impl Endpoint {
         })
     }
 
+    /// Sends one request, and returns the first choice in the answer. An error's text is written to
+    /// follow the words "the model at ADDRESS".
     fn post(&self, body: &Value) -> Result<Value> {
         let mut request = self.client.post(&self.url).content_type("application/json");
         if let Some(key) = &self.key {
@@ -53,22 +55,18 @@ impl Endpoint {
         }
         let raw = String::from_utf8_lossy(&bytes);
         let wait = http::header(&response, "retry-after").and_then(|wait| wait.parse().ok());
-        // A gateway that has begun its answer with 200 can only put the true status inside it.
-        let inner = answer["error"]["code"]
-            .as_u64()
-            .and_then(|code| code.try_into().ok());
-        let advice = advice(
-            inner.filter(|_| status == 200).unwrap_or(status),
-            &raw,
-            wait,
-            &self.model,
-        );
-        let said = complaint(&answer).unwrap_or(&raw);
-        let said = self
-            .key
-            .as_ref()
-            .map_or(said.into(), |key| said.replace(key, "[redacted]"));
-        bail!("answered {status} ({}). {advice}", excerpt(&said))
+        // A gateway that fails after it has sent the status 200 puts the real status in the body.
+        let code_in_body = answer["error"]["code"].as_u64();
+        let real_status = match code_in_body.map(u16::try_from) {
+            Some(Ok(code)) if status == 200 => code,
+            _ => status,
+        };
+        let advice = next_step(real_status, &raw, wait, &self.model);
+        let mut message = error_message(&answer).unwrap_or(&raw).to_string();
+        if let Some(key) = &self.key {
+            message = message.replace(key, "[redacted]");
+        }
+        bail!("answered {status} ({}). {advice}", excerpt(&message))
     }
 
     fn explain(&self, error: ureq::Error) -> anyhow::Error {
@@ -96,8 +94,8 @@ impl Model for Endpoint {
         };
         let tools: Value = menu.iter().map(function).collect();
         let choice = self.post(&json!({"model": self.model, "messages": messages, "tools": tools}));
-        let acted = messages.iter().any(|message| message["role"] == "tool");
-        let caution = if acted {
+        let has_run_tools = messages.iter().any(|message| message["role"] == "tool");
+        let caution = if has_run_tools {
             ". The calls above stand, so running the task again would repeat them"
         } else {
             ""
@@ -105,29 +103,31 @@ impl Model for Endpoint {
         let place = http::without_secrets(&self.url);
         let mut choice =
             choice.map_err(|error| anyhow!("the model at {place} {error}{caution}"))?;
-        let said = excerpt(&words_of(&choice["message"]));
-        let has_calls = !choice["message"]["tool_calls"][0].is_null();
-        match choice["finish_reason"]
-            .as_str()
-            .unwrap_or_default()
-            .to_lowercase()
-            .as_str()
-        {
-            "length" | "model_length" | "max_tokens" => bail!(
-                "the model ran out of tokens in the middle of its reply ({said}). Raise the endpoint's limit{caution}"
-            ),
-            // Such as `content_filter`, or Gemini's `function_call_filter: MALFORMED_FUNCTION_CALL`.
-            why if why == "error"
-                || !has_calls && (why.contains("filter") || why.contains("malformed")) =>
-            {
-                bail!(
-                    "the endpoint broke off the model's reply ({said}) with `{}`. Reword the task, or try another model{caution}",
-                    excerpt(why)
-                )
-            }
-            _ => {}
+        if let Some(problem) = why_incomplete(&choice) {
+            bail!("{problem}{caution}");
         }
         choice["message"]["role"] = json!("assistant");
         Ok(choice["message"].take())
     }
+}
+
+/// Explains a reply that the endpoint cut short. Returns `None` if the reply is complete.
+fn why_incomplete(choice: &Value) -> Option<String> {
+    let text = excerpt(&text_of(&choice["message"]));
+    let reason = choice["finish_reason"].as_str()?.to_lowercase();
+    if matches!(reason.as_str(), "length" | "model_length" | "max_tokens") {
+        return Some(format!(
+            "the model ran out of tokens in the middle of its reply ({text}). Raise the endpoint's limit"
+        ));
+    }
+    let has_calls = !choice["message"]["tool_calls"][0].is_null();
+    // This matches `content_filter`, and Gemini's `function_call_filter: MALFORMED_FUNCTION_CALL`.
+    let was_rejected = reason.contains("filter") || reason.contains("malformed");
+    if reason == "error" || (was_rejected && !has_calls) {
+        return Some(format!(
+            "the endpoint broke off the model's reply ({text}) with `{}`. Reword the task, or try another model",
+            excerpt(&reason)
+        ));
+    }
+    None
 }

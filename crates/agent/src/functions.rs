@@ -1,4 +1,4 @@
-//! The four decisions that Rover leaves to the learner.
+//! The four functions that the learner writes, and a safe way to call them.
 
 use anyhow::{Result, anyhow};
 use mcp_lab::attempt::{Stopped, TIME_LIMIT, attempt};
@@ -9,6 +9,7 @@ use std::panic;
 type Menu = Result<Vec<Value>, String>;
 type Route = Result<Value, String>;
 
+/// The functions of the learner's `rover.rs`. Their doc comments there are their contracts.
 #[derive(Clone, Copy)]
 pub struct Functions {
     pub to_our_shape: fn(&Value) -> Value,
@@ -17,11 +18,13 @@ pub struct Functions {
     pub tool_message: fn(&str, &Value) -> Value,
 }
 
-/// Runs one of them, and turns a `todo!()`, a crash or an endless loop into an error that names it.
-pub(crate) fn ask<T: Send + 'static>(
+/// Runs one of the learner's functions, and turns a `todo!()`, a crash or an endless loop into an
+/// error that names it.
+pub(crate) fn call_learner<T: Send + 'static>(
     name: &str,
     function: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
+    // The error below reports a panic, so Rust's own report would only repeat it.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let outcome = attempt(name, TIME_LIMIT, function);

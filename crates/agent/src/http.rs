@@ -10,7 +10,8 @@ use ureq::{Agent, Body};
 
 pub const MAX_BODY_BYTES: u64 = 16 * 1024 * 1024;
 
-/// A client for `url` that follows no redirect, since a key would go with it.
+/// Makes a client for `url`. It follows no redirects, because they could send the API key to
+/// another host. It never uses a proxy for an address on this machine.
 pub fn client(url: &str, timeout: Duration) -> Result<Agent> {
     let uri = url
         .parse::<Uri>()
@@ -32,7 +33,7 @@ pub fn client(url: &str, timeout: Duration) -> Result<Agent> {
         reason = "ring has no post-quantum ciphers, and the provider that has takes minutes to build"
     )]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let config = Agent::config_builder()
+    let mut config = Agent::config_builder()
         .timeout_global(Some(timeout))
         .http_status_as_error(false)
         .max_redirects(0)
@@ -41,9 +42,10 @@ pub fn client(url: &str, timeout: Duration) -> Result<Agent> {
                 .unversioned_rustls_crypto_provider(crypto)
                 .build(),
         );
-    Ok(if is_local { config.proxy(None) } else { config }
-        .build()
-        .into())
+    if is_local {
+        config = config.proxy(None);
+    }
+    Ok(config.build().into())
 }
 
 pub fn body(response: &mut Response<Body>) -> Result<Vec<u8>, ureq::Error> {
@@ -58,7 +60,7 @@ pub fn header(response: &Response<Body>, name: &str) -> Option<String> {
     Some(response.headers().get(name)?.to_str().ok()?.into())
 }
 
-/// An address for a message. A query can hold a key.
+/// Returns the part of `url` that is safe to show. The query is left out, as it may hold a key.
 pub fn without_secrets(url: &str) -> &str {
     url.split('?').next().unwrap_or(url)
 }

@@ -1,24 +1,33 @@
-//! Everything in Rover but the learner's four functions.
+//! Rover, the agent of the `rover` lesson, apart from the four functions that the learner writes.
 //!
-//! A `Toolbox` holds the two menus, behind the `policy` lesson's host. A `Model` is an endpoint or
-//! a script. `turns` is the loop between them.
+//! An agent repeats one step: it sends a model the conversation and a menu of tools, runs the tools
+//! that the model asks for, and adds their results to the conversation. Start with `supplied_loop`,
+//! which does that. It works with two things:
+//!
+//! - A `Model` gives the next reply. It is either a real one behind an HTTP API (`endpoint`), or a
+//!   script (`scripted`).
+//! - A `Toolbox` holds the menu and runs calls. Rover's own tools run in this process. A call to a
+//!   server goes through the `host` crate, which applies the policy and writes the audit log.
+//!
+//! `setup` builds the toolbox from the command line. The learner's [`Functions`] run on a helper
+//! thread, so that a panic or an endless loop in one becomes an error that names it.
 
-mod advice;
 mod endpoint;
+mod endpoint_errors;
 mod functions;
 mod http;
+mod learner_loop;
 mod model;
 mod options;
-mod own_loop;
 mod remote;
 mod schema;
 mod scripted;
 mod setup;
+mod supplied_loop;
 mod toolbox;
-mod turns;
 
 pub use functions::Functions;
-pub use own_loop::{Loop, World};
+pub use learner_loop::{Loop, World};
 
 use anyhow::Result;
 use mcp_lab::log;
@@ -26,17 +35,17 @@ use model::Model;
 use options::Options;
 use std::path::Path;
 use std::process::ExitCode;
+use supplied_loop::Ending;
 use toolbox::Toolbox;
-use turns::Ending;
 
 /// Runs Rover's command line. `desk` is where its files, notes and audit log go by default.
 pub fn run(functions: Functions, desk: &str) -> ExitCode {
-    exit_code(work(functions, Path::new(desk), None))
+    exit_code(run_command(functions, Path::new(desk), None))
 }
 
-/// The same, with a loop of your own.
+/// Like [`run`], but uses `own_loop` in place of the supplied loop.
 pub fn run_with(functions: Functions, desk: &str, own_loop: Loop) -> ExitCode {
-    exit_code(work(functions, Path::new(desk), Some(own_loop)))
+    exit_code(run_command(functions, Path::new(desk), Some(own_loop)))
 }
 
 fn exit_code(outcome: Result<bool>) -> ExitCode {
@@ -50,10 +59,11 @@ fn exit_code(outcome: Result<bool>) -> ExitCode {
     }
 }
 
-fn work(functions: Functions, desk: &Path, own: Option<Loop>) -> Result<bool> {
-    let converse = |task: &str, model: &mut dyn Model, toolbox: &mut Toolbox| match own {
-        Some(own) => own_loop::converse(own, task, model, toolbox),
-        None => turns::converse(task, model, toolbox),
+/// Does what the command line asks. Returns false if a task was left unfinished.
+fn run_command(functions: Functions, desk: &Path, own_loop: Option<Loop>) -> Result<bool> {
+    let run_task = |task: &str, model: &mut dyn Model, toolbox: &mut Toolbox| match own_loop {
+        Some(own_loop) => learner_loop::run_task(own_loop, task, model, toolbox),
+        None => supplied_loop::run_task(task, model, toolbox),
     };
     let options = Options::read(std::env::args_os(), desk);
     if let Some(task) = &options.task {
@@ -63,11 +73,11 @@ fn work(functions: Functions, desk: &Path, own: Option<Loop>) -> Result<bool> {
         );
         let mut model = endpoint::Endpoint::new(&options)?;
         let mut toolbox = setup::toolbox(&options, functions)?;
-        return Ok(converse(task, &mut model, &mut toolbox)? == Ending::Answered);
+        return Ok(run_task(task, &mut model, &mut toolbox)? == Ending::Answered);
     } else if options.scripted {
-        return scripted::both_tasks(functions, &converse);
+        return scripted::run_both_tasks(functions, &run_task);
     } else if options.be_checked {
-        own_loop::be_checked(own);
+        learner_loop::run_for_checker(own_loop);
     } else if let Some(file) = &options.serve_notes {
         servers::notes::server(file)?.serve()?;
     } else if options.menu {
@@ -76,13 +86,15 @@ fn work(functions: Functions, desk: &Path, own: Option<Loop>) -> Result<bool> {
     Ok(true)
 }
 
-/// A model's or a server's text can hold codes that a terminal would obey.
+/// Escapes control characters, because text from a model or a server could otherwise send commands
+/// to the user's terminal.
 fn printable(text: &str) -> String {
     let mut shown = String::new();
     for letter in text.chars() {
-        match letter.is_control() && letter != '\n' {
-            true => shown.extend(letter.escape_default()),
-            false => shown.push(letter),
+        if letter.is_control() && letter != '\n' {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
         }
     }
     shown

@@ -5,12 +5,14 @@ use host::connection::reply;
 use serde_json::{Value, json};
 
 pub trait Model {
-    /// The next message, in the shape of OpenAI's chat API. `menu` is in our shape.
+    /// Returns the model's next message, in the shape of OpenAI's chat API. Each tool in `menu` has
+    /// the shape that `to_our_shape` gives it.
     fn reply(&mut self, messages: &[Value], menu: &[Value]) -> Result<Value>;
 }
 
-/// What a message says to the user. Its `content` is text, or a list of parts of which some are.
-pub fn words_of(message: &Value) -> String {
+/// Returns the text that a message has for the user. Its `content` is either a string or a list of
+/// parts, of which only some are text.
+pub fn text_of(message: &Value) -> String {
     let content = &message["content"];
     let parts = content
         .as_array()
@@ -18,12 +20,13 @@ pub fn words_of(message: &Value) -> String {
     let texts = parts.iter().filter_map(|part| match part["type"].as_str() {
         None | Some("text" | "output_text") => part.as_str().or(part["text"].as_str()),
         Some("refusal") => part["refusal"].as_str(),
-        // Such as Mistral's `thinking`.
+        // Other parts, such as Mistral's `thinking`, are not meant for the user.
         Some(_) => None,
     });
     texts.chain(message["refusal"].as_str()).collect()
 }
 
+/// One call that the model has asked for.
 pub struct ToolCall {
     pub id: String,
     pub name: String,
@@ -32,16 +35,17 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// Reads a message's `tool_calls`, and makes them fit to go back in the conversation.
+    /// Reads a message's `tool_calls`. It also repairs them in `message`, for example by adding a
+    /// missing id, so that the endpoint will accept the message when we send it back.
     ///
-    /// Fields that we don't know stay: Gemini refuses a history that has lost its `extra_content`.
+    /// Unknown fields are kept, because Gemini refuses a history that has lost its `extra_content`.
     pub fn read_all(message: &mut Value, turn: usize) -> Vec<ToolCall> {
         let written = message.get_mut("tool_calls").and_then(Value::as_array_mut);
         let mut calls: Vec<ToolCall> = Vec::new();
         for (index, written) in written.into_iter().flatten().enumerate() {
             let mut call = ToolCall::read(written);
             if call.id.is_empty() || calls.iter().any(|other| other.id == call.id) {
-                // Mistral's templates take only nine letters and digits.
+                // Mistral's chat templates require an id of exactly nine letters and digits.
                 call.id = format!("call{turn:02}{index:03}");
             }
             call.write_to(written);

@@ -1,6 +1,9 @@
 //! Rover's command line.
 
-use std::path::PathBuf;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
@@ -18,10 +21,10 @@ pub struct Options {
     /// Show each tool, and whether the model is offered it
     #[arg(long, group = "job")]
     pub menu: bool,
-    /// How Rover starts the notes server: as a second copy of its own program.
+    /// Runs the notes server on this file. Rover starts a second copy of itself with this flag.
     #[arg(long, group = "job", hide = true)]
     pub serve_notes: Option<PathBuf>,
-    /// How `check rover --stretch` runs the learner's loop.
+    /// Runs the learner's loop for `check rover --stretch`, which plays the model and the tools.
     #[arg(long, group = "job", hide = true)]
     pub be_checked: bool,
     /// An OpenAI-compatible API. The default is Ollama's
@@ -33,7 +36,7 @@ pub struct Options {
     /// How long to wait for the model or a server
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = seconds)]
     pub timeout: Duration,
-    /// Holds files/, notes.json and audit.jsonl [default: desk/, beside rover.rs]
+    /// The folder for files/, notes.json and audit.jsonl [default: desk/, beside rover.rs]
     #[arg(
         long,
         value_name = "DIR",
@@ -47,32 +50,29 @@ pub struct Options {
     /// `mcpServers` JSON or VS Code's mcp.json, to attach in place of the notes server
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// The allowlists. Without one, only the notes server's tools are allowed
+    /// A JSON file that names the allowed tools. Without it, only the notes server's tools are
+    /// allowed
     #[arg(long, value_name = "FILE")]
     pub policy: Option<PathBuf>,
 }
 
 impl Options {
-    /// Reads `words`, with `desk` in the place of a `--desk` that they lack.
-    pub fn read(
-        words: impl IntoIterator<Item = std::ffi::OsString>,
-        desk: &std::path::Path,
-    ) -> Options {
-        let matches = <Options as clap::CommandFactory>::command().get_matches_from(words);
-        let mut options: Options =
-            clap::FromArgMatches::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        if matches.value_source("desk") == Some(clap::parser::ValueSource::DefaultValue) {
-            options.desk = desk.into();
+    /// Parses a command line. If it has no `--desk`, the desk is `default_desk`.
+    pub fn read(arguments: impl IntoIterator<Item = OsString>, default_desk: &Path) -> Options {
+        let matches = Options::command().get_matches_from(arguments);
+        let mut options = Options::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if matches.value_source("desk") == Some(ValueSource::DefaultValue) {
+            options.desk = default_desk.into();
         }
         options
     }
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (1..=MAX_TIMEOUT_SECONDS).contains(seconds));
-    let problem = || format!("--timeout takes whole seconds from 1 to {MAX_TIMEOUT_SECONDS}");
-    seconds.map(Duration::from_secs).ok_or_else(problem)
+    match text.parse() {
+        Ok(seconds @ 1..=MAX_TIMEOUT_SECONDS) => Ok(Duration::from_secs(seconds)),
+        _ => Err(format!(
+            "--timeout takes whole seconds from 1 to {MAX_TIMEOUT_SECONDS}"
+        )),
+    }
 }

@@ -1,6 +1,8 @@
-//! Servers with a `url`: the SDK's Streamable HTTP transport, on our HTTP client.
+//! Connects to a server that has a `url`, by Streamable HTTP.
 //!
-//! The SDK's own choice is `reqwest`, which cargo would then build for every server in the kit.
+//! The SDK, `rmcp`, implements the transport, and this file gives it our HTTP client to send with.
+//! The SDK would otherwise use `reqwest`, and cargo would then build that large crate for every
+//! server in the kit.
 
 use crate::{excerpt, http};
 use anyhow::{Context, Result};
@@ -39,7 +41,8 @@ pub fn connect(
     };
     let config = StreamableHttpClientTransportConfig::with_uri(url)
         .custom_headers(headers.iter().map(header).collect::<Result<_>>()?)
-        // Recovering a session would send the last request again.
+        // To recover an expired session, the SDK would send the last request again, and a tool
+        // could then run twice.
         .reinit_on_expired_session(false);
     Connection::over(
         || Ok(StreamableHttpClientTransport::with_client(client, config)),
@@ -58,13 +61,14 @@ fn with_headers<B>(
     if let Some(session) = session {
         request = request.header(SESSION, &*session);
     }
-    headers.into_iter().fold(request, |request, (name, value)| {
-        request.header(name, value)
-    })
+    for (name, value) in headers {
+        request = request.header(name, value);
+    }
+    request
 }
 
-/// What the server's `response` says of `message`.
-fn posted(message: &ClientJsonRpcMessage, mut response: Response<Body>) -> Reply<Posted> {
+/// Reads the HTTP response to `message`, and finds the JSON-RPC reply in it.
+fn read_response(message: &ClientJsonRpcMessage, mut response: Response<Body>) -> Reply<Posted> {
     let status = response.status();
     let session = http::header(&response, SESSION);
     let unexpected = |what: String| StreamableHttpError::UnexpectedServerResponse(what.into());
@@ -91,7 +95,9 @@ fn posted(message: &ClientJsonRpcMessage, mut response: Response<Body>) -> Reply
     match (request, answer) {
         _ if [401, 403].contains(&status.as_u16()) => Err(unexpected(said)),
         (_, Some(answer)) => Ok(Posted::Json(answer, session)),
-        // A server of the older era turns the probe away with a status and words of its own.
+        // A legacy server may refuse `server/discover` with any status and a body that is not
+        // JSON-RPC. We report that as a JSON-RPC error, so that the host falls back to
+        // `initialize`.
         (Some(probe), None) if matches!(probe.request, ClientRequest::DiscoverRequest(_)) => {
             let refusal = ErrorData::invalid_request(said, None);
             Ok(Posted::Json(
@@ -103,7 +109,8 @@ fn posted(message: &ClientJsonRpcMessage, mut response: Response<Body>) -> Reply
     }
 }
 
-/// Each request has a response of its own, so an error there is about it, whatever id it names.
+/// Parses `bytes` as the reply to request `id`. An error counts as that reply even if it has
+/// another id, because over HTTP a response can only be about the request that it answers.
 fn reply_to(id: &RequestId, bytes: &[u8]) -> Option<ServerJsonRpcMessage> {
     match reply::read(bytes, Some(id))? {
         ServerJsonRpcMessage::Error(refusal) => {
@@ -161,7 +168,7 @@ impl StreamableHttpClient for Client {
         let request = with_headers(request, session, headers);
         let body = serde_json::to_vec(&message)?;
         let exchange = move || {
-            posted(
+            read_response(
                 &message,
                 request.send(body).map_err(StreamableHttpError::Client)?,
             )
@@ -181,7 +188,8 @@ impl StreamableHttpClient for Client {
         ended.await?.map_err(StreamableHttpError::Client)
     }
 
-    /// Rover listens for nothing between calls, and the protocol lets a client do without.
+    /// Declines to open the optional stream on which a server sends messages between calls. Rover
+    /// has no use for them.
     async fn get_stream(
         &self,
         _: Arc<str>,

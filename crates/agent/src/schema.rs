@@ -1,35 +1,40 @@
-//! A tool's schema, as a model's API will take it.
+//! Rewrites a tool's schema so that a model's API will accept it.
 //!
-//! MCP allows any JSON Schema. OpenAI's API refuses the whole menu for one that is outside its own
-//! rules. Nothing is lost by loosening one: the host holds each call to the server's original.
+//! MCP allows any JSON Schema, but OpenAI's API refuses the whole menu if one schema breaks its
+//! stricter rules. The rewritten schema may allow more than the original. That is safe, because the
+//! host checks each call against the server's original schema.
 
 use serde_json::{Map, Value, json};
 
-const BRANCHES: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 pub fn for_model(schema: &Value) -> Value {
     let mut top = schema.as_object().cloned().unwrap_or_default();
-    // The top must be a plain object, so its branches' properties move up to it.
+    // The API allows no `allOf`, `anyOf` or `oneOf` at the top level, so we collect the properties
+    // from all their branches into one object.
     let mut properties = Map::new();
     gather_properties(schema, schema, &mut properties, MAX_DEPTH);
     top.retain(|key, _| {
-        !BRANCHES.contains(&key.as_str())
+        !COMBINATORS.contains(&key.as_str())
             && !["enum", "const", "not", "$ref"].contains(&key.as_str())
     });
     top.insert("type".into(), json!("object"));
     top.insert("properties".into(), properties.into());
     let mut top = top.into();
-    complete(&mut top);
+    add_required_keywords(&mut top);
     top
 }
 
-/// A `$ref` can lead in a circle.
+/// How many levels of branches and `$ref`s to follow. Without a limit, a `$ref` that leads back to
+/// itself would be followed for ever.
 const MAX_DEPTH: usize = 4;
 
 fn gather_properties(root: &Value, schema: &Value, all: &mut Map<String, Value>, depth: usize) {
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         match all.get_mut(name) {
-            None => drop(all.insert(name.clone(), property.clone())),
+            None => {
+                all.insert(name.clone(), property.clone());
+            }
             Some(known) if known == property || root["properties"].get(name).is_some() => {}
             Some(known) => *known = json!({"anyOf": [known.take(), property]}),
         }
@@ -37,17 +42,20 @@ fn gather_properties(root: &Value, schema: &Value, all: &mut Map<String, Value>,
     let target = schema["$ref"]
         .as_str()
         .and_then(|path| root.pointer(path.strip_prefix('#')?));
-    let branches = BRANCHES
+    let branches = COMBINATORS
         .iter()
         .filter_map(|key| schema[key].as_array())
         .flatten();
-    for inner in branches.chain(target).filter(|_| depth > 0) {
-        gather_properties(root, inner, all, depth - 1);
+    if depth > 0 {
+        for inner in branches.chain(target) {
+            gather_properties(root, inner, all, depth - 1);
+        }
     }
 }
 
-/// Spells out, at every depth, the `properties` and `items` that JSON Schema lets one leave out.
-fn complete(schema: &mut Value) {
+/// Gives every object a `properties` and every array an `items`, at any depth. JSON Schema makes
+/// these optional, but the API requires them.
+fn add_required_keywords(schema: &mut Value) {
     let Some(keywords) = schema.as_object_mut() else {
         return;
     };
@@ -61,7 +69,7 @@ fn complete(schema: &mut Value) {
     };
     if is("object") && !keywords.contains_key("properties") {
         keywords.insert("properties".into(), json!({}));
-        // Or llama.cpp would let the model write nothing but `{}` there.
+        // Without this, llama.cpp would allow the model to write only `{}` for this object.
         keywords
             .entry("additionalProperties")
             .or_insert(json!(true));
@@ -75,12 +83,12 @@ fn complete(schema: &mut Value) {
                 "properties" | "patternProperties" | "$defs" | "definitions",
                 Value::Object(named),
             ) => {
-                named.values_mut().for_each(complete);
+                named.values_mut().for_each(add_required_keywords);
             }
             ("allOf" | "anyOf" | "oneOf" | "prefixItems" | "items", Value::Array(list)) => {
-                list.iter_mut().for_each(complete);
+                list.iter_mut().for_each(add_required_keywords);
             }
-            ("items" | "additionalProperties", inner) => complete(inner),
+            ("items" | "additionalProperties", inner) => add_required_keywords(inner),
             _ => {}
         }
     }

@@ -7,13 +7,14 @@ use crate::Functions;
 use crate::model::Model;
 use crate::options::Options;
 use crate::setup::{self, SAMPLE_NOTES};
-use crate::turns::Converse;
+use crate::supplied_loop::RunTask;
 use anyhow::Result;
 use mcp_lab::say;
 use serde_json::{Value, json};
 use std::fs;
 
-/// The calls of the next turn, given its number and the last turn's results. None ends the task.
+/// Chooses a turn's calls from the turn's number and the previous turn's results. An empty list
+/// ends the task.
 type Script = fn(usize, &[String]) -> Vec<(&'static str, Value)>;
 
 const NOTE: &str = "buy oat milk";
@@ -28,7 +29,8 @@ fn add_and_list(turn: usize, _: &[String]) -> Vec<(&'static str, Value)> {
 
 fn save_each_line(turn: usize, results: &[String]) -> Vec<(&'static str, Value)> {
     match turn {
-        // A wrong guess, which the script mends only if the error reaches it as one.
+        // This name is wrong on purpose. The script recovers in turn 2 only if the learner's
+        // `tool_message` has marked the result as an error.
         1 => vec![("read_file", json!({"path": "Notes.text"}))],
         2 if results.iter().all(|result| result.starts_with("Error: ")) => {
             vec![("list_files", json!({}))]
@@ -42,6 +44,7 @@ fn save_each_line(turn: usize, results: &[String]) -> Vec<(&'static str, Value)>
     }
 }
 
+/// Takes the tools' text out of the `untrusted_data` wrappers that the host puts around it.
 fn unpack(results: &[String]) -> String {
     let packed = results
         .iter()
@@ -60,7 +63,7 @@ struct Scripted {
 
 impl Model for Scripted {
     fn reply(&mut self, messages: &[Value], menu: &[Value]) -> Result<Value> {
-        let say = |words: &str| {
+        let answer = |words: &str| {
             Ok(json!({"role": "assistant", "content": format!("(scripted) {words}")}))
         };
         let result = |id: &String| {
@@ -70,7 +73,7 @@ impl Model for Scripted {
             message["content"].as_str().map(String::from)
         };
         let Some(results) = self.awaited.iter().map(result).collect::<Option<Vec<_>>>() else {
-            return say("I never heard what became of my last call.");
+            return answer("I never heard what became of my last call.");
         };
         self.turn += 1;
         let calls = (self.script)(self.turn, &results);
@@ -78,10 +81,10 @@ impl Model for Scripted {
             .iter()
             .find(|(name, _)| !menu.iter().any(|tool| tool["name"] == *name))
         {
-            return say(&format!("I need {name}, and it is not on my menu."));
+            return answer(&format!("I need {name}, and it is not on my menu."));
         }
         if calls.is_empty() {
-            return say(&format!(
+            return answer(&format!(
                 "The last thing I heard was: {}",
                 unpack(&results[results.len().saturating_sub(1)..])
             ));
@@ -96,8 +99,9 @@ impl Model for Scripted {
     }
 }
 
-/// A task is judged by what the notes server left on disk, and never by what the model says.
-pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
+/// Runs both tasks, and returns whether both were done. A task is judged by what the notes server
+/// saved and by the audit log, and never by what the model says.
+pub fn run_both_tasks(functions: Functions, run_task: RunTask) -> Result<bool> {
     say!("The model is SCRIPTED. The notes server, the policy and your functions are real.");
     let tasks: [(&str, Script, Vec<&str>); 2] = [
         (
@@ -124,7 +128,7 @@ pub fn both_tasks(functions: Functions, converse: Converse) -> Result<bool> {
             turn: 0,
             awaited: Vec::new(),
         };
-        converse(task, &mut model, &mut toolbox)?;
+        run_task(task, &mut model, &mut toolbox)?;
         let saved = fs::read(desk.path().join("notes.json")).unwrap_or("[]".into());
         let saved: Vec<String> = serde_json::from_slice(&saved)?;
         let audit = fs::read_to_string(desk.path().join("audit.jsonl"))?;

@@ -1,4 +1,4 @@
-//! From the options to a toolbox: the desk, the policy, and the servers.
+//! Builds the toolbox that the options ask for: Rover's own tools, the policy, and the servers.
 
 use crate::options::Options;
 use crate::toolbox::Toolbox;
@@ -17,16 +17,17 @@ pub const SAMPLE_NOTES: &str = "order more vanilla\nfix the freezer door\ncall Z
 pub fn toolbox(options: &Options, functions: Functions) -> Result<Toolbox> {
     ensure!(
         options.config.is_none() || options.policy.is_some(),
-        "listing is not permission: --config needs a --policy that names the tools to allow. \
-         Put --menu in place of the task to see them"
+        "--config needs a --policy that names the tools to allow, because a tool is not allowed \
+         just because a server lists it. Put --menu in place of the task to see the tools"
     );
     let local = local_tools(options)?;
-    Toolbox::new(functions, local, host(options, false)?)
+    Toolbox::new(functions, local, start_host(options, false)?)
 }
 
+/// Prints every tool, and whether the model is offered it.
 pub fn show_menu(options: &Options, functions: Functions) -> Result<()> {
     let local = local_tools(options)?;
-    let mut host = host(options, true)?;
+    let mut host = start_host(options, true)?;
     let listed = host.listed();
     let visible = host.visible()?;
     let toolbox = Toolbox::new(functions, local, host)?;
@@ -69,8 +70,9 @@ fn local_tools(options: &Options) -> Result<Vec<Tool>> {
     ])
 }
 
-/// A server that the policy doesn't name is started only if `every_server` is set.
-fn host(options: &Options, every_server: bool) -> Result<Host> {
+/// Starts the host and its servers. A server that the policy doesn't name is started only if
+/// `every_server` is set.
+fn start_host(options: &Options, every_server: bool) -> Result<Host> {
     let policy = match &options.policy {
         Some(file) => Policy::read(file)?,
         None if options.config.is_some() => {
@@ -106,17 +108,18 @@ fn host(options: &Options, every_server: bool) -> Result<Host> {
             Some(url) => remote::connect(url, &launch.headers, options.timeout),
             None => Connection::start(launch, options.timeout),
         })?;
-        // A task done without a tool that it needs goes wrong in ways that are hard to see.
+        // Stop here, because a model that lacks a tool may still claim to have done the task.
         if let Err(why) = &server.state {
             bail!("{why}");
         }
     }
-    warn_of_slips(&host);
+    warn_of_unknown_tools(&host);
     Ok(host)
 }
 
-/// A misspelt name allows nothing, which is safe, and puzzling unless someone says so.
-fn warn_of_slips(host: &Host) {
+/// Warns of each name in the policy that no server lists. It is probably misspelt, and the user
+/// would otherwise wonder why the tool is denied.
+fn warn_of_unknown_tools(host: &Host) {
     let listed = host.listed();
     for (server, allowed) in &host.policy.servers {
         for name in allowed.tools.iter().map(|tool| format!("{server}.{tool}")) {

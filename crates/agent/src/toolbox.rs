@@ -1,6 +1,6 @@
-//! Two menus as one, and each call on its way to the right one.
+//! Joins Rover's own tools and the servers' tools into one menu, and sends each call to its tool.
 
-use crate::functions::{Functions, ask};
+use crate::functions::{Functions, call_learner};
 use crate::model::ToolCall;
 use anyhow::{Result, anyhow, bail, ensure};
 use host::conversation::pack;
@@ -8,18 +8,19 @@ use host::{Host, Outcome, check_arguments};
 use serde_json::{Value, json};
 use servers::Tool;
 
-/// In the audit log, for Rover's own tools. No server can have this name.
+/// The server name that the audit log gives for Rover's own tools. No real server can have it.
 const LOCAL: &str = "(rover)";
 
-/// What OpenAI's API takes as a tool's name.
+/// The longest tool name that OpenAI's API accepts.
 const MAX_NAME_CHARS: usize = 64;
 
 pub struct Toolbox {
-    /// What the model is shown, in our shape.
+    /// The tools that the model is shown, each in the shape that `to_our_shape` gives it.
     pub menu: Vec<Value>,
     functions: Functions,
     local: Vec<Tool>,
-    /// As `server.tool`. Hidden tools are here too, so that it is the host that denies them.
+    /// The names of the servers' tools, each as `server.tool`. Tools that the policy hides are
+    /// included, so that a call to one reaches the host, which denies it and logs the denial.
     remote: Vec<String>,
     host: Host,
 }
@@ -31,13 +32,13 @@ impl Toolbox {
         let (shown, hidden): (Vec<Value>, Vec<Value>) =
             host.listed().into_iter().partition(is_visible);
         let reshape = |tools: Vec<Value>| {
-            ask("to_our_shape", move || {
+            call_learner("to_our_shape", move || {
                 tools.iter().map(functions.to_our_shape).collect::<Vec<_>>()
             })
         };
-        let ours = reshape(local.iter().map(Tool::listing).collect::<Vec<_>>())?;
+        let ours = reshape(local.iter().map(Tool::listing).collect())?;
         let theirs = reshape(shown)?;
-        let menu = ask("merge_menus", move || {
+        let menu = call_learner("merge_menus", move || {
             (functions.merge_menus)(&ours, &theirs)
         })?;
         let menu = menu.map_err(|why| {
@@ -45,6 +46,8 @@ impl Toolbox {
         })?;
         menu.iter().try_for_each(check_entry)?;
 
+        // `route` may assume that no two tools share a name on the menu, so a hidden tool is left
+        // out if its name would clash.
         let mut remote = visible;
         for name in hidden.iter().filter_map(|tool| tool["name"].as_str()) {
             if !remote
@@ -71,17 +74,18 @@ impl Toolbox {
         let id = call.id.clone();
         Ok((
             outcome,
-            ask("tool_message", move || tool_message(&id, &result))?,
+            call_learner("tool_message", move || tool_message(&id, &result))?,
         ))
     }
 
-    /// The same, with only the text of that message.
+    /// Carries out a call. Returns how it ended, and the text that the model should read.
     pub fn text_for_model(&mut self, call: &ToolCall) -> Result<(Outcome, String)> {
         let outcome = self.carry_out(call)?;
         let text = match &outcome {
             Outcome::Answered(text) | Outcome::Failed(text) => pack(&call.name, text),
             Outcome::Denied(why) | Outcome::Invalid(why) => why.clone(),
-            // Told of an error, a model would try again, and a write could happen twice.
+            // If we reported this as an error, the model would try again, and the tool could run
+            // twice.
             Outcome::Lost(why) => bail!(
                 "{why}\n`{}` may have been carried out, so Rover stops and does not send it again",
                 call.name
@@ -92,18 +96,15 @@ impl Toolbox {
 
     fn carry_out(&mut self, call: &ToolCall) -> Result<Outcome> {
         let local: Vec<&str> = self.local.iter().map(|tool| tool.name).collect();
-        let route = self.functions.route;
+        let route_function = self.functions.route;
         let name = call.name.clone();
         let remote = self.remote.clone();
-        let route = move || {
-            route(
-                &name,
-                &local,
-                &remote.iter().map(String::as_str).collect::<Vec<_>>(),
-            )
-        };
+        let route = call_learner("route", move || {
+            let remote: Vec<&str> = remote.iter().map(String::as_str).collect();
+            route_function(&name, &local, &remote)
+        })?;
         let arguments = call.arguments.clone().unwrap_or_default();
-        let route = match ask("route", route)? {
+        let route = match route {
             Ok(route) => route,
             Err(why) => return self.record(LOCAL, &call.name, arguments, Outcome::Invalid(why)),
         };
@@ -128,6 +129,7 @@ impl Toolbox {
         }
     }
 
+    /// Writes a call that was not sent to any server in the audit log, and returns its outcome.
     fn record(
         &mut self,
         server: &str,
@@ -144,12 +146,11 @@ impl Toolbox {
     }
 }
 
-/// An endpoint would refuse the whole menu for one bad entry, and seldom says which.
+/// Checks one tool on the menu. An endpoint would refuse the whole menu because of one bad entry,
+/// and would seldom say which.
 fn check_entry(tool: &Value) -> Result<()> {
-    let (Some(name), true) = (
-        tool["name"].as_str(),
-        tool["description"].is_string() && tool["input_schema"].is_object(),
-    ) else {
+    let has_other_keys = tool["description"].is_string() && tool["input_schema"].is_object();
+    let Some(name) = tool["name"].as_str().filter(|_| has_other_keys) else {
         bail!(
             "the menu holds {tool}, which is not in our shape. Run `cargo run --bin check rover`"
         );

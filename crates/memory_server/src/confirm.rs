@@ -3,7 +3,7 @@
 //! Up to revision 2025-11-25 the server sends the client a request, and waits. From 2026-07-28 it
 //! answers `input_required`, and the client calls again with the user's reply.
 
-use crate::answers::Failure;
+use crate::failure::Failure;
 use anyhow::Context;
 use rmcp::RoleServer;
 use rmcp::model::*;
@@ -15,17 +15,21 @@ use std::time::{Duration, Instant};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10 * 60);
 const MAX_OPEN_QUESTIONS: usize = 1_000;
+/// The key of our one question in an `input_required` result, and of the client's answer to it.
 const QUESTION: &str = "confirm";
 
 pub enum Consent {
     Given,
+    /// The user has not been asked yet. Send this result, and the client will call again.
     Ask(InputRequiredResult),
 }
 
+/// The questions that have been sent in an `input_required` result and not yet answered.
 #[derive(Default)]
 pub struct Confirmations(Mutex<VecDeque<OpenQuestion>>);
 
-/// Kept here and named by a random handle, so that a yes covers one memory, once.
+/// The client gets only the random `handle`, and we keep the memory that the question was about. So
+/// a yes cannot be used for another memory, or used twice.
 struct OpenQuestion {
     handle: String,
     about: Value,
@@ -33,29 +37,32 @@ struct OpenQuestion {
 }
 
 impl Confirmations {
-    pub async fn seek(
+    /// Gets the user's consent to save `memory`. An `Err` means that it must not be saved.
+    pub async fn get_consent(
         &self,
         memory: &Value,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<Consent, Failure> {
-        let by_result = |version: ProtocolVersion| version >= ProtocolVersion::V_2026_07_28;
-        let is_modern = context.protocol_version().is_some_and(by_result);
-        if !shows_forms(context) {
+        let is_modern = context
+            .protocol_version()
+            .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
+        if !can_show_forms(context) {
             let refusal = not_saved(
                 "this app can't ask for confirmation (it declares no form elicitation). Use one \
                  that can, or start the server without --confirm",
             );
-            // Only the newer era has an error for a missing capability, and there it is a MUST.
-            return Err(match is_modern {
-                true => Failure::NoForms(refusal.reason()),
-                false => refusal,
-            });
+            // Revision 2026-07-28 requires a special error for a missing capability. Earlier
+            // revisions have no such error.
+            if is_modern {
+                return Err(Failure::ClientCannotAsk(refusal.reason()));
+            }
+            return Err(refusal);
         }
         let reply = if !is_modern {
             ask_and_wait(question(memory)?, context).await
         } else if let Some(handle) = &request.request_state {
-            self.close(handle, memory)?;
+            self.take_question(handle, memory)?;
             let replies = request.input_responses.as_ref();
             replies.and_then(|replies| replies.get(QUESTION)).cloned()
         } else {
@@ -63,7 +70,8 @@ impl Confirmations {
                 QUESTION.into(),
                 InputRequest::Elicitation(question(memory)?),
             )];
-            let result = InputRequiredResult::new(Some(asked.into()), Some(self.open(memory)));
+            let result =
+                InputRequiredResult::new(Some(asked.into()), Some(self.add_question(memory)));
             return Ok(Consent::Ask(result));
         };
         match reply {
@@ -75,7 +83,8 @@ impl Confirmations {
         }
     }
 
-    fn open(&self, memory: &Value) -> String {
+    /// Remembers that we have asked about `memory`, and returns the question's handle.
+    fn add_question(&self, memory: &Value) -> String {
         let handle = uuid::Uuid::new_v4().to_string();
         let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if open.len() == MAX_OPEN_QUESTIONS {
@@ -89,11 +98,16 @@ impl Confirmations {
         handle
     }
 
-    fn close(&self, handle: &str, memory: &Value) -> Result<(), Failure> {
+    /// Removes the question with this handle. Fails unless it was about `memory` and is recent.
+    fn take_question(&self, handle: &str, memory: &Value) -> Result<(), Failure> {
         let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let place = open.iter().position(|question| question.handle == handle);
         match place.and_then(|place| open.remove(place)) {
-            Some(it) if it.about == *memory && it.asked.elapsed() < TIME_TO_ANSWER => Ok(()),
+            Some(question)
+                if question.about == *memory && question.asked.elapsed() < TIME_TO_ANSWER =>
+            {
+                Ok(())
+            }
             _ => Err(not_saved(
                 "that confirmation is used, expired or for another memory. Call again without it",
             )),
@@ -101,15 +115,17 @@ impl Confirmations {
     }
 }
 
-/// An `elicitation` capability that names no mode means forms.
-fn shows_forms(context: &RequestContext<RoleServer>) -> bool {
+/// Whether the client can show the user a form. By the specification, a client that declares
+/// `elicitation` without naming a mode can.
+fn can_show_forms(context: &RequestContext<RoleServer>) -> bool {
     let declared = context.client_capabilities();
     let elicitation = declared.and_then(|capabilities| capabilities.elicitation);
     elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }
 
 fn question(memory: &Value) -> anyhow::Result<ElicitRequest> {
-    let [kind, text] = ["kind", "text"].map(|key| memory[key].as_str().unwrap_or_default());
+    let kind = memory["kind"].as_str().unwrap_or_default();
+    let text = memory["text"].as_str().unwrap_or_default();
     let importance = &memory["importance"];
     let params = serde_json::from_value(json!({
         "mode": "form",
@@ -121,7 +137,7 @@ fn question(memory: &Value) -> anyhow::Result<ElicitRequest> {
         },
     }));
     Ok(ElicitRequest::new(
-        params.context("cannot word the question")?,
+        params.context("cannot build the confirmation request")?,
     ))
 }
 

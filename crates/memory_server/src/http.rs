@@ -1,4 +1,7 @@
-//! Streamable HTTP, on loopback only.
+//! Serves MCP by Streamable HTTP, to programs on this machine only.
+//!
+//! `rmcp` implements the transport. This file accepts the connections, and checks the path and the
+//! token before it passes a request on.
 
 use crate::server::Server;
 use anyhow::{Context, Result, ensure};
@@ -45,31 +48,31 @@ pub async fn serve(server: Server, port: u16, token: Option<String>) -> Result<(
         .with_context(|| format!("cannot listen on port {port}. Choose another with --http"))?;
     let port = listener.local_addr()?.port();
     // Any web page can make a browser call 127.0.0.1, but it can't hide its Origin. `rmcp` checks
-    // Host unasked, and Origin only when given a list.
+    // Host by default, but it checks Origin only if we give it a list of allowed ones.
     let own_origins = ["127.0.0.1", "localhost"].map(|host| format!("http://{host}:{port}"));
     let config = StreamableHttpServerConfig::default()
         .with_allowed_origins(own_origins)
         .with_max_request_body_bytes(MAX_BODY_BYTES);
     let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config);
-    let door = Arc::new(Door { mcp, token });
+    let endpoint = Arc::new(Endpoint { mcp, token });
     mcp_lab::log!("personal-memory: listening on http://127.0.0.1:{port}/mcp");
     loop {
         let Ok((stream, _)) = listener.accept().await else {
-            // Out of file descriptors, most likely. They come back as connections close.
+            // We have probably run out of file descriptors, so wait for some connections to close.
             sleep(Duration::from_millis(100)).await;
             continue;
         };
-        tokio::spawn(door.clone().attend(stream));
+        tokio::spawn(endpoint.clone().serve_connection(stream));
     }
 }
 
-struct Door {
+struct Endpoint {
     mcp: StreamableHttpService<Server, LocalSessionManager>,
     token: Option<String>,
 }
 
-impl Door {
-    async fn attend(self: Arc<Self>, mut stream: TcpStream) {
+impl Endpoint {
+    async fn serve_connection(self: Arc<Self>, mut stream: TcpStream) {
         // A reply is several small writes, and each would otherwise wait for an acknowledgement.
         stream.set_nodelay(true).ok();
         let service = service_fn(move |request| self.clone().answer(request));
@@ -77,7 +80,8 @@ impl Door {
             .timer(TokioTimer::new())
             .serve_connection(TokioIo::new(&mut stream), service);
         connection.await.ok();
-        // Closing on a client that is still sending would show it a broken pipe, not our refusal.
+        // Read and discard whatever the client is still sending. If we closed now, it would see a
+        // broken pipe and never read our refusal.
         timeout(TIME_TO_FINISH_SENDING, copy(&mut stream, &mut sink()))
             .await
             .ok();
@@ -87,7 +91,9 @@ impl Door {
         if request.uri().path() != "/mcp" {
             return Ok(plain(StatusCode::NOT_FOUND, "The MCP endpoint is /mcp\n"));
         }
-        if self.token.as_ref().is_some_and(|it| !bears(&request, it)) {
+        if let Some(token) = &self.token
+            && !has_token(&request, token)
+        {
             let advice = "Send `Authorization: Bearer TOKEN`, with the token in --token-file\n";
             let mut reply = plain(StatusCode::UNAUTHORIZED, advice);
             let scheme = HeaderValue::from_static("Bearer");
@@ -98,7 +104,9 @@ impl Door {
     }
 }
 
-fn bears(request: &Request<Incoming>, token: &str) -> bool {
+/// The comparison takes the same time wherever the tokens differ, so that a caller cannot guess the
+/// token by timing our answers.
+fn has_token(request: &Request<Incoming>, token: &str) -> bool {
     let header = request.headers().get(AUTHORIZATION);
     let parts = header.and_then(|header| header.to_str().ok()?.split_once(' '));
     parts.is_some_and(|(scheme, given)| {

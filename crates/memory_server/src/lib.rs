@@ -1,33 +1,43 @@
-//! Storage and transport for `personal-memory`. The decisions are the learner's: see [`Answers`].
+//! The server of the `memory` lesson, apart from the functions that the learner writes.
 //!
-//! A request passes through these in order: `stdio` or `http`, `server` (MCP, by
-//! `rmcp`), `memory` (the learner's functions, in the right order) and [`store`] (SQLite).
+//! The learner's `main.rs` passes their [`Answers`] to [`main`]. Those functions validate each
+//! request and build each result, and this crate does everything else. A request passes through
+//! four layers, which are best read in this order:
+//!
+//! 1. A transport receives it: the `stdio_transport` crate, or `http`.
+//! 2. `server` has one method for each MCP request. The SDK, `rmcp`, calls these.
+//! 3. `memory` calls the learner's validator, then the store, and then the learner's handler.
+//! 4. [`store`] keeps the memories in a SQLite file, and searches them.
+//!
+//! The other modules are optional features: `confirm` asks the user before a save, `embeddings`
+//! loads a model for search by meaning, and `smoke` is a small client that tests the server.
 
 mod answers;
 mod confirm;
 mod embeddings;
+mod failure;
 mod http;
+mod listings;
 mod memory;
 mod options;
 mod server;
 mod smoke;
-mod stdio;
 pub mod store;
-mod surface;
 
 pub use answers::{Answers, OwnTool};
 
 use anyhow::{Context, Result};
 use clap::Parser;
 use options::Options;
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
-/// The whole program: reads the command line, then serves until the client leaves.
+/// Runs the whole program. It reads the command line, and then serves until the client leaves.
 pub fn main(answers: Answers) -> ExitCode {
     main_with(answers, Vec::new())
 }
 
-/// The same, with further tools of your own.
+/// Like [`main`], but the server also offers `tools`.
 pub fn main_with(answers: Answers, tools: Vec<OwnTool>) -> ExitCode {
     run(answers, tools).unwrap_or_else(|error| {
         mcp_lab::log!("personal-memory: {error:#}");
@@ -40,13 +50,13 @@ fn run(answers: Answers, tools: Vec<OwnTool>) -> Result<ExitCode> {
         .enable_all()
         .build()?;
     let options = Options::parse();
-    let outcome = match options.smoke_test {
-        true => runtime.block_on(smoke::run(options.store.as_deref())),
-        false => runtime
-            .block_on(serve(answers, tools, options))
-            .map(|()| ExitCode::SUCCESS),
+    let outcome = if options.smoke_test {
+        runtime.block_on(smoke::run(options.store.as_deref()))
+    } else {
+        let served = runtime.block_on(serve(answers, tools, options));
+        served.map(|()| ExitCode::SUCCESS)
     };
-    // A plain drop would wait for a handler that is still at work.
+    // Dropping the runtime would wait for any handler that is still running.
     runtime.shutdown_background();
     outcome
 }
@@ -62,8 +72,15 @@ async fn serve(answers: Answers, tools: Vec<OwnTool>, options: Options) -> Resul
     let store = store::Store::open(&file)?;
     let memory = memory::Memory::new(answers, store, embedder).with_tools(tools);
     let server = server::Server::new(memory, options.confirm);
-    match options.http {
-        Some(port) => http::serve(server, port, token).await,
-        None => stdio::serve(server).await,
+    if let Some(port) = options.http {
+        return http::serve(server, port, token).await;
     }
+    if std::io::stdin().is_terminal() {
+        mcp_lab::log!(
+            "personal-memory: waiting for JSON-RPC on stdin. To see the server work, press Ctrl+C \
+             and run it again with --smoke-test"
+        );
+    }
+    let transport = stdio_transport::stdio(stdio_transport::DEFAULT_MAX_LINE_BYTES);
+    Ok(stdio_transport::serve(server, transport).await?)
 }

@@ -12,13 +12,13 @@ pub struct Options {
     /// Serve http://127.0.0.1:PORT/mcp in place of stdio; 0 picks a free port
     #[arg(long, value_name = "PORT")]
     pub http: Option<u16>,
-    /// Answer only requests that bear the token in this file
+    /// Answer only requests that carry the token in this file
     #[arg(long, value_name = "FILE", requires = "http")]
     pub token_file: Option<PathBuf>,
     /// Ask the user before each save
     #[arg(long)]
     pub confirm: bool,
-    /// Search by meaning too, with a folder or a Hugging Face OWNER/NAME
+    /// Search by meaning too. MODEL is a folder, or an OWNER/NAME on Hugging Face
     #[arg(long, value_name = "MODEL")]
     pub embeddings: Option<String>,
     /// Try the server as a client would, on a scratch store. With --store, also save one memory there

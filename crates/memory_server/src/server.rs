@@ -1,9 +1,11 @@
-//! MCP's methods. `rmcp` deals with JSON-RPC and with the differences between revisions.
+//! The MCP server, with one method for each kind of request. The SDK, `rmcp`, calls these methods,
+//! and deals with JSON-RPC and with the differences between revisions.
 
-use crate::answers::{Failure, shaped};
+use crate::answers::parse_returned;
 use crate::confirm::{Confirmations, Consent};
+use crate::failure::Failure;
+use crate::listings::{self, REFLECT, SAVE, SEARCH};
 use crate::memory::Memory;
-use crate::surface::{self, REFLECT, SAVE, SEARCH};
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler};
@@ -46,7 +48,9 @@ impl Server {
         let validate = move |memory: &Memory| memory.validate_save(&arguments);
         let validated = self.with_memory(validate).await?;
         if let Some(confirmations) = &self.confirmations
-            && let Consent::Ask(question) = confirmations.seek(&validated, request, context).await?
+            && let Consent::Ask(question) = confirmations
+                .get_consent(&validated, request, context)
+                .await?
         {
             return Ok(question.into());
         }
@@ -64,7 +68,7 @@ impl ServerHandler for Server {
         let version = env!("CARGO_PKG_VERSION");
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("personal-memory", version))
-            .with_instructions(surface::INSTRUCTIONS)
+            .with_instructions(listings::INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -89,13 +93,14 @@ impl ServerHandler for Server {
             }
             name if self.memory.has_own_tool(name) => {
                 let called =
-                    self.with_memory(move |memory| memory.call_own_tool(&request.name, &arguments));
+                    self.with_memory(move |memory| memory.run_own_tool(&request.name, &arguments));
                 called.await.map(Into::into)
             }
             _ => return refuse(format!("no such tool. The tools are {SEARCH} and {SAVE}")),
         };
         match outcome {
-            // A result, not a protocol error, so that the model reads why and can do better.
+            // A refusal is sent as a result and not as a protocol error, so that the model can read
+            // the reason and try again.
             Err(refusal @ Failure::Refused(_)) => {
                 Ok(CallToolResult::error(vec![ContentBlock::text(refusal.reason())]).into())
             }
@@ -118,7 +123,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        Ok(shaped("resource_templates", surface::resource_templates()).map_err(Failure::Fault)?)
+        Ok(
+            parse_returned("resource_templates", listings::resource_templates())
+                .map_err(Failure::Internal)?,
+        )
     }
 
     async fn read_resource(
@@ -135,7 +143,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(shaped("prompts", surface::prompts()).map_err(Failure::Fault)?)
+        Ok(parse_returned("prompts", listings::prompts()).map_err(Failure::Internal)?)
     }
 
     async fn get_prompt(

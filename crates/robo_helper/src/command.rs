@@ -1,8 +1,8 @@
 //! The command line.
 
-use crate::kit::note;
+use crate::kit::log;
 use crate::session::Session;
-use crate::{Parts, connect, crash, handler, kit, live, playground, selftest};
+use crate::{ServerParts, connect, crash, handler, kit, live, playground, selftest};
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use std::io::{self, IsTerminal, Write};
@@ -33,15 +33,13 @@ struct Flags {
     connect: bool,
 }
 
-pub fn run(parts: Parts) -> ExitCode {
+pub fn run(parts: ServerParts) -> ExitCode {
     crash::report_briefly();
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     let outcome = match Flags::try_parse() {
-        Ok(Flags {
-            port: Some(_),
-            playground: false,
-            ..
-        }) => Err(with_help("--port goes with --playground")),
+        Ok(flags) if flags.port.is_some() && !flags.playground => {
+            Err(with_help("--port can be used only with --playground"))
+        }
         Ok(flags) => start(flags, Arc::new(parts)),
         Err(error) if error.use_stderr() => {
             Err(with_help(error.to_string().lines().next().unwrap_or("")))
@@ -52,43 +50,43 @@ pub fn run(parts: Parts) -> ExitCode {
         Ok(code) => code,
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
         Err(error) => {
-            note(&format!("{error:#}"));
+            log(&format!("{error:#}"));
             ExitCode::from(2)
         }
     }
 }
 
-/// A young learner is shown every flag, and not sent to look for them.
+/// Adds the list of flags to an error, so that a young learner does not have to ask for it.
 fn with_help(problem: &str) -> anyhow::Error {
     anyhow::anyhow!("{problem}\n\n{}", Flags::command().render_help())
 }
 
-fn start(flags: Flags, parts: Arc<Parts>) -> Result<ExitCode> {
-    match flags {
-        Flags {
-            playground: true,
-            port,
-            ..
-        } => playground::run(parts, port)?,
-        Flags { selftest: true, .. } => return selftest::run(parts),
-        Flags { watch: true, .. } => live::watch()?,
-        Flags { connect: true, .. } => writeln!(io::stdout(), "{}", connect::instructions()?)?,
-        _ => serve(parts)?,
+fn start(flags: Flags, parts: Arc<ServerParts>) -> Result<ExitCode> {
+    if flags.selftest {
+        return selftest::run(parts);
+    } else if flags.playground {
+        playground::run(parts, flags.port)?;
+    } else if flags.watch {
+        live::watch()?;
+    } else if flags.connect {
+        writeln!(io::stdout(), "{}", connect::instructions()?)?;
+    } else {
+        serve(parts)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn serve(parts: Arc<Parts>) -> Result<()> {
+fn serve(parts: Arc<ServerParts>) -> Result<()> {
     if io::stdin().is_terminal() {
-        note("waiting for an AI app to send JSON. To be the app, press Ctrl+C and run");
-        note("  cargo run --bin robo-helper -- --playground");
+        log("waiting for an AI app to send JSON. To be the app, press Ctrl+C and run");
+        log("  cargo run --bin robo-helper -- --playground");
     }
     if let Some(file) = kit::edited_since_build() {
-        note(&format!(
+        log(&format!(
             "{file} has changed since this server was built. \
              Run `cargo build --bin robo-helper`, then restart the app"
         ));
     }
-    let lines = stdio_transport::stdio(handler::MAX_LINE_BYTES);
-    handler::serve(Session::start(parts), lines)
+    let transport = stdio_transport::stdio(handler::MAX_LINE_BYTES);
+    handler::serve(Session::start(parts), transport)
 }

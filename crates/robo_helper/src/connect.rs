@@ -7,24 +7,28 @@ use std::path::Path;
 
 pub fn instructions() -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where this program is")?;
-    let mut entry = json!({"command": as_text(&program)?, "args": []});
+    let program = as_text(&program)?;
+    let mut entry = json!({"command": program, "args": []});
     let mut line = "claude mcp add robo-helper".to_string();
-    let mut in_wsl = vec![as_text(&program)?.to_string()];
+    let mut setting = None;
     if let Some(folder) = kit::chosen_work_folder() {
         let name = kit::WORK_FOLDER_VARIABLE;
         let folder = as_text(&folder)?;
+        let assignment = format!("{name}={folder}");
         entry["env"] = json!({name: folder});
-        in_wsl.splice(..0, ["env".into(), format!("{name}={folder}")]);
-        line += &format!(" --env {}", shlex::try_quote(&format!("{name}={folder}"))?);
+        line += &format!(" --env {}", shlex::try_quote(&assignment)?);
+        setting = Some(assignment);
     }
-    line += &format!(" -- {}", shlex::try_quote(as_text(&program)?)?);
-    // Claude Desktop runs on Windows, which can neither start this program nor set its variables.
+    line += &format!(" -- {}", shlex::try_quote(program)?);
+    // Under WSL, Claude Desktop runs on Windows. It can start this Linux program, and set its
+    // variables, only through `wsl.exe`.
     if let Ok(distribution) = std::env::var("WSL_DISTRO_NAME") {
-        in_wsl.splice(
-            ..0,
-            ["--distribution".into(), distribution, "--exec".into()],
-        );
-        entry = json!({"command": "wsl.exe", "args": in_wsl});
+        let mut args = vec!["--distribution", &distribution, "--exec"];
+        if let Some(setting) = &setting {
+            args.extend(["env", setting]);
+        }
+        args.push(program);
+        entry = json!({"command": "wsl.exe", "args": args});
     }
     let config = json!({"mcpServers": {"robo-helper": entry}});
     Ok(format!(

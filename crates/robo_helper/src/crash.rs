@@ -1,7 +1,7 @@
 //! Turns the learner's panic or endless loop into a sentence, so that the server can carry on.
 
 use crate::GuardFunction;
-use crate::kit::note;
+use crate::kit::log;
 use crate::robot::printable;
 use mcp_lab::attempt::{Stopped, TIME_LIMIT, attempt};
 use mcp_lab::prelude::{Call, Value};
@@ -14,7 +14,7 @@ thread_local! {
     static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) };
 }
 
-/// One line on stderr for each panic, in place of Rust's usual report.
+/// Makes each panic print one line on stderr, in place of Rust's usual report.
 pub fn report_briefly() {
     panic::set_hook(Box::new(|panic| {
         let message = printable(panic.payload_as_str().unwrap_or("a panic"));
@@ -26,32 +26,38 @@ pub fn report_briefly() {
             Some(_) => format!("is not written yet (see {place})"),
             None => format!("crashed at {place}: {message}"),
         };
-        note(&format!("your code {what}"));
+        log(&format!("your code {what}"));
         LAST_PANIC.set(what);
     }));
 }
 
 /// Runs `code`. If it panics or outlasts `limit`, the error is a sentence about `subject`.
-pub fn caught<T: Send + 'static>(
+pub fn run_learner_code<T: Send + 'static>(
     subject: &str,
     limit: Duration,
     code: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, String> {
-    // Caught on the thread that panicked, which is where the hook has left the line's number.
+    // We catch the panic on the thread that runs `code`, because the panic hook has left its
+    // description in that thread's `LAST_PANIC`.
     let located = || panic::catch_unwind(AssertUnwindSafe(code)).map_err(|_| LAST_PANIC.take());
     match attempt(subject, limit, located) {
         Ok(outcome) => outcome.map_err(|what| format!("{subject} {what}")),
         Err(Stopped::GivenUp(what) | Stopped::Panicked(what)) => {
-            note(&format!("{subject} {what}"));
+            log(&format!("{subject} {what}"));
             Err(format!("{subject} {what}"))
         }
     }
 }
 
-/// A guard that gives no answer has not said yes.
-pub fn ask(guard: GuardFunction, name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
+/// Runs the learner's guard. If it panics or does not finish, the call is refused.
+pub fn run_guard(
+    guard: GuardFunction,
+    name: &str,
+    args: &Value,
+    calls: &[Call],
+) -> Result<(), String> {
     let name = name.to_string();
     let args = args.clone();
     let calls = calls.to_vec();
-    caught("the guard", TIME_LIMIT, move || guard(&name, &args, &calls))?
+    run_learner_code("the guard", TIME_LIMIT, move || guard(&name, &args, &calls))?
 }

@@ -1,30 +1,26 @@
-//! The session as an MCP server. `rmcp` speaks the protocol, in whichever revision the app does.
+//! Makes a `Session` an MCP server. The SDK, `rmcp`, calls one of these methods for each request,
+//! and deals with the differences between revisions.
 
 use crate::crash;
 use crate::session::Session;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use mcp_lab::attempt::TIME_LIMIT;
 use rmcp::model::*;
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::RequestContext;
+use rmcp::{RoleServer, ServerHandler};
 use serde_json::Value;
-use stdio_transport::Lines;
+use stdio_transport::LineTransport;
 
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 
 type Request = RequestContext<RoleServer>;
 
 /// Serves one app, until it has no more lines to send.
-pub fn serve(session: Session, lines: Lines) -> Result<()> {
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    runtime.enable_time().build()?.block_on(async {
-        match session.serve(lines).await {
-            Ok(running) => Ok(running.waiting().await.map(drop)?),
-            // An app may ask what we are, and leave.
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(error).context("the app could not connect"),
-        }
-    })
+pub fn serve(session: Session, transport: LineTransport) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?;
+    Ok(runtime.block_on(stdio_transport::serve(session, transport))?)
 }
 
 impl ServerHandler for Session {
@@ -86,7 +82,7 @@ impl ServerHandler for Session {
         };
         let read = resource.read;
         let robot = self.state().robot.clone();
-        let text = crash::caught("the resource", TIME_LIMIT, move || read(&robot));
+        let text = crash::run_learner_code("the resource", TIME_LIMIT, move || read(&robot));
         let text = text.map_err(internal)?;
         let contents = vec![ResourceContents::text(text, resource.uri)];
         Ok(ReadResourceResult::new(contents).into())

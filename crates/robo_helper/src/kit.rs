@@ -1,4 +1,5 @@
-//! Where things are, and where remarks go. An app may start the server in any folder, so that one is never consulted.
+//! Finds the kit's files, and writes messages to stderr. Nothing here uses the current directory,
+//! because an app may start the server in any folder.
 
 use std::env;
 use std::io::{self, Write};
@@ -13,7 +14,7 @@ pub fn chosen_work_folder() -> Option<PathBuf> {
     std::path::absolute(env::var_os(WORK_FOLDER_VARIABLE)?).ok()
 }
 
-/// The kit around this program, or else the one that it was built from.
+/// The top folder of the kit that this program is in, or else of the kit that it was built from.
 fn root() -> PathBuf {
     let program = env::current_exe().unwrap_or_default();
     let around = |folder: &&Path| folder.join("course.toml").is_file();
@@ -22,8 +23,9 @@ fn root() -> PathBuf {
     found.or(built_in).map(PathBuf::from).unwrap_or_default()
 }
 
-/// Unlike `eprintln!`, this doesn't panic when an app has closed our stderr.
-pub fn note(text: &str) {
+/// Writes a line to stderr. Unlike `eprintln!`, this doesn't panic when an app has closed our
+/// stderr.
+pub fn log(text: &str) {
     let _ = writeln!(io::stderr(), "robo-helper: {text}");
 }
 
@@ -35,7 +37,8 @@ pub fn live_file() -> PathBuf {
 
 /// One of the learner's files that was saved after this program was built.
 pub fn edited_since_build() -> Option<&'static str> {
-    // Asked once, because a later build replaces the file but not the program that is running.
+    // We read this time only once, because a later build replaces the program's file while this
+    // older version keeps running.
     static BUILT: LazyLock<Option<SystemTime>> = LazyLock::new(|| {
         let program = env::current_exe().ok()?;
         modified(&program).filter(|_| program.ends_with("robo-helper"))

@@ -1,5 +1,15 @@
-//! Everything around a learner's guard, service and tools: the MCP server, the live view and the
-//! playground. `practical-work/lesson20/main.rs` fills in a [`Server`] and runs it.
+//! Lesson 20's robot server, apart from the guard, the service and the tools that the learner
+//! edits.
+//!
+//! The learner's `main.rs` fills in a [`Server`] and runs it. A tool call then takes this path:
+//!
+//! 1. `handler` receives it from the MCP SDK, `rmcp`.
+//! 2. `session` passes it to the learner's [`Service`], one call at a time.
+//! 3. The service asks the learner's guard, and then tells the [`Robot`] what to do.
+//!
+//! The learner's code runs through `crash`, which turns a panic or an endless loop into a message.
+//! The other modules are the flags that `command` accepts: `playground`, `selftest`, `connect`, and
+//! `live` for `--watch`.
 
 mod command;
 mod connect;
@@ -61,8 +71,9 @@ pub struct Server<S> {
     pub new_service: fn() -> S,
 }
 
-/// A [`Server`] with its type put away, so that little is compiled again after a learner's edit.
-struct Parts {
+/// A [`Server`] without its type parameter. The rest of this crate uses only this, so it is not
+/// generic, and cargo need not compile it again each time that the learner edits a file.
+struct ServerParts {
     instructions: &'static str,
     tools: Vec<Tool>,
     resources: Vec<Resource>,
@@ -74,7 +85,7 @@ impl<S: Service + 'static> Server<S> {
     /// Does what the command line asks. With no flags, that is to serve an app on stdin and stdout.
     pub fn run(self) -> ExitCode {
         let new_service = self.new_service;
-        command::run(Parts {
+        command::run(ServerParts {
             instructions: self.instructions,
             tools: self.tools,
             resources: self.resources,
@@ -84,7 +95,10 @@ impl<S: Service + 'static> Server<S> {
     }
 }
 
-/// What `learner_file::module!(guard)` does, for a main.rs that has its own `mod guard;`.
+/// Does the job of `learner_file::module!(guard)` in a `main.rs` that has its own `mod guard;`.
+///
+/// An earlier starter used this macro. A stretch hand-in includes its `main.rs`, so without the
+/// macro such a hand-in would fail to compile when a class is graded again.
 #[macro_export]
 macro_rules! use_guard {
     () => {

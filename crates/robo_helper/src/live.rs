@@ -1,7 +1,7 @@
 //! The live view: the server writes it to a file, and `--watch` draws it in another terminal.
 
 use crate::kit;
-use crate::kit::note;
+use crate::kit::log;
 use crate::robot::Room;
 use anyhow::{Context, Result};
 use colored::{ColoredString, Colorize};
@@ -11,15 +11,16 @@ use std::sync::Once;
 use std::time::Duration;
 use std::{fs, thread};
 
-const LOOK_EVERY: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[J";
 const KEY: &str = "R robot   r b g blocks   B bin   X cat   # wall   (Ctrl+C stops watching)";
 const WAITING: &str = "Waiting for the server. Connect an app, or run this in another terminal:
   cargo run --bin robo-helper -- --playground\n";
 
-/// The robot works without an audience, so a failure here is only mentioned, once.
+/// Writes the live view to its file. The server works without it, so a failure only prints a
+/// warning, and only the first time.
 pub fn publish(view: &str) {
-    static COMPLAINT: Once = Once::new();
+    static WARNING: Once = Once::new();
     // The stretch task's grader makes thousands of calls, and the disk would be most of their cost.
     if std::env::var_os("MCP_LAB_NO_LIVE_VIEW").is_some() {
         return;
@@ -27,7 +28,7 @@ pub fn publish(view: &str) {
     let path = kit::live_file();
     if let Err(error) = replace(&path, view) {
         let path = path.display();
-        COMPLAINT.call_once(|| note(&format!("--watch won't work: cannot write {path}: {error}")));
+        WARNING.call_once(|| log(&format!("--watch won't work: cannot write {path}: {error}")));
     }
 }
 
@@ -35,12 +36,16 @@ pub fn publish(view: &str) {
 fn replace(path: &Path, view: &str) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    // Servers take turns with one draft, so that those of killed servers don't pile up.
-    let turn = fs::File::open(folder)?;
-    let _ = turn.lock();
+    // Every server writes to the same draft file, under a lock. So servers that are killed leave at
+    // most one draft behind.
+    let lock = fs::File::open(folder)?;
+    let _ = lock.lock();
     let draft = path.with_extension("draft");
     let outcome = fs::write(&draft, format!("{view}\n")).and_then(|()| fs::rename(&draft, path));
-    outcome.inspect_err(|_| drop(fs::remove_file(&draft)))
+    if outcome.is_err() {
+        let _ = fs::remove_file(&draft);
+    }
+    outcome
 }
 
 pub fn watch() -> Result<()> {
@@ -64,7 +69,7 @@ pub fn watch() -> Result<()> {
             stdout.write_all(format!("{clear}{frame}\n").as_bytes())?;
             shown = frame;
         }
-        thread::sleep(LOOK_EVERY);
+        thread::sleep(POLL_INTERVAL);
     }
 }
 

@@ -1,4 +1,8 @@
-//! `--playground`: a page on which the learner is the AI app. Its buttons are a plain form.
+//! `--playground`: a web page on which the learner plays the part of the AI app.
+//!
+//! The page is one HTML form with no JavaScript, and this file is its web server. When a button is
+//! pressed, `actions` decides which MCP messages to send, and `app` sends them to a real session.
+//! Then `page` draws everything again, with the help of `room` and `messages`.
 
 mod actions;
 mod app;
@@ -6,7 +10,7 @@ mod messages;
 mod page;
 mod room;
 
-use crate::Parts;
+use crate::ServerParts;
 use actions::Playground;
 use anyhow::{Result, anyhow};
 use std::io::{self, Read, Write};
@@ -15,18 +19,18 @@ use std::sync::Arc;
 use tiny_http::{Header, Method, Request, Response};
 
 /// The same port each time lets the learner reload the page after a rebuild.
-const USUAL_PORT: u16 = 8020;
+const DEFAULT_PORT: u16 = 8020;
 const MAX_FORM_BYTES: usize = 16 * 1024;
-const POLICY: &str =
+const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'";
 
 type Answer = Response<io::Cursor<Vec<u8>>>;
 
-pub fn run(parts: Arc<Parts>, port: Option<u16>) -> Result<()> {
+pub fn run(parts: Arc<ServerParts>, port: Option<u16>) -> Result<()> {
     let listen = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = match port {
         Some(port) => listen(port),
-        None => listen(USUAL_PORT).or_else(|_| listen(0)),
+        None => listen(DEFAULT_PORT).or_else(|_| listen(0)),
     };
     let listener = listener.map_err(|e| anyhow!("cannot use that port: {e}. Try --port 0"))?;
     let port = listener.local_addr()?.port();
@@ -39,7 +43,7 @@ pub fn run(parts: Arc<Parts>, port: Option<u16>) -> Result<()> {
     for mut request in server.incoming_requests() {
         let answer = answer(&mut playground, &mut request, port)
             .unwrap_or_else(|error| plain(500, &format!("{error:#}")))
-            .with_header(header("Content-Security-Policy", POLICY))
+            .with_header(header("Content-Security-Policy", CONTENT_SECURITY_POLICY))
             .with_header(header("X-Content-Type-Options", "nosniff"))
             .with_header(header("Cache-Control", "no-store"));
         // A browser that has gone away needs no answer.
@@ -67,17 +71,19 @@ fn answer(playground: &mut Playground, request: &mut Request, port: u16) -> Resu
             if body.read_to_end(&mut form)? > MAX_FORM_BYTES {
                 return Ok(plain(413, "That is too long to be the playground's form."));
             }
-            match playground.submit(&form)? {
-                // Sending the browser back means that a reload doesn't press the button again.
-                true => plain(303, "").with_header(header("Location", "/")),
-                false => plain(400, "There is no such button. Go back and reload the page."),
+            if playground.submit(&form)? {
+                // We redirect the browser, so that a reload doesn't press the button again.
+                plain(303, "").with_header(header("Location", "/"))
+            } else {
+                plain(400, "There is no such button. Go back and reload the page.")
             }
         }
         _ => plain(404, "Nothing is here. The playground is at /"),
     })
 }
 
-/// Any web page can aim a form at this port, or point a name of its own at this computer.
+/// Checks `Host` and `Origin`. Without this, any web page could press our buttons, by submitting a
+/// form to this port or by pointing its own host name at this computer.
 fn is_from_our_page(request: &Request, port: u16) -> bool {
     let value = |name| {
         let found = request.headers().iter().find(|h| h.field.equiv(name));

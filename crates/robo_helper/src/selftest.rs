@@ -1,7 +1,7 @@
 //! `--selftest`: seven calls to the learner's service, with no app and no protocol.
 
-use crate::Parts;
-use crate::kit::note;
+use crate::ServerParts;
+use crate::kit::log;
 use crate::robot::{Layer, describe_call, printable};
 use crate::session::Session;
 use anyhow::{Result, anyhow};
@@ -21,25 +21,30 @@ const CALLS: [(&str, Option<&str>, Option<Layer>); 7] = [
     ("pick_up", Some("the cat"), Some(Layer::Robot)),
 ];
 
-pub fn run(parts: Arc<Parts>) -> Result<ExitCode> {
+pub fn run(parts: Arc<ServerParts>) -> Result<ExitCode> {
     let session = Session::start(parts);
     let mut stdout = io::stdout();
     let mut as_expected = true;
     for (name, object, refuser) in CALLS {
         let args = object.map_or(json!({}), |object| json!({"object": object}));
         let reply = session.call(name, &args).map_err(|crash| anyhow!(crash))?;
-        let mark = reply.refused_by.map_or('✓', |_| '✗');
+        let mark = if reply.refused_by.is_some() {
+            '✗'
+        } else {
+            '✓'
+        };
         let call = describe_call(name, &args);
         let text = printable(&reply.text);
         writeln!(stdout, "{mark} {call} -> {text}")?;
         as_expected &= reply.refused_by == refuser;
     }
     writeln!(stdout, "{}", session.state().live_view())?;
-    if !as_expected {
-        note(
-            "five calls should work, the guard should refuse the green block, and the robot the cat",
-        );
-        note("to find out why not, run `cargo run --bin check 20`");
+    if as_expected {
+        return Ok(ExitCode::SUCCESS);
     }
-    Ok(ExitCode::from(u8::from(!as_expected)))
+    log(
+        "five calls should work, the guard should refuse the green block, and the robot should refuse the cat",
+    );
+    log("to find out why not, run `cargo run --bin check 20`");
+    Ok(ExitCode::FAILURE)
 }

@@ -1,16 +1,18 @@
 //! One run of the server: the learner's service, the guard in use, and the live view.
 
 use crate::robot::{Layer, printable};
-use crate::{GuardFunction, Parts, Reply, Robot, Service, crash, live};
+use crate::{GuardFunction, Reply, Robot, ServerParts, Service, crash, live};
 use mcp_lab::attempt::{LOOK_FOR_A_LOOP, TIME_LIMIT};
 use mcp_lab::prelude::{Call, MAX_CALLS, Value};
 use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// Longer than the guard's, so that a loop in the guard is not blamed on the service around it.
+/// This is longer than the guard's limit, so that a loop in the guard is not blamed on the service
+/// around it.
 const SERVICE_TIME_LIMIT: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(2));
 
+/// Who refused a call, in more detail than a `Reply` gives. The playground shows this.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Refuser {
     OwnGuard,
@@ -22,31 +24,33 @@ pub enum Refuser {
 
 #[derive(Clone)]
 pub struct Session {
-    pub parts: Arc<Parts>,
+    pub parts: Arc<ServerParts>,
     state: Arc<Mutex<State>>,
 }
 
 pub struct State {
-    /// Lent to another thread for each call, and never given back by one that loops.
+    /// Each call runs the service on another thread. If a call never returns, that thread keeps the
+    /// service, and this stays `None`.
     service: Option<Box<dyn Service>>,
     /// The room and the count as the service last showed them.
     pub robot: Robot,
     pub calls_made: usize,
-    /// What the supplied guard protects, while the playground has it stand in for the learner's.
-    pub stand_in: Option<Vec<&'static str>>,
+    /// The blocks that the supplied guard protects. It is `None` when the learner's guard is in
+    /// use.
+    pub supplied_guard_protects: Option<Vec<&'static str>>,
     /// Who refused the latest call, until the playground takes it.
     pub refuser: Option<Refuser>,
     last_call: Option<String>,
 }
 
 impl Session {
-    pub fn start(parts: Arc<Parts>) -> Session {
+    pub fn start(parts: Arc<ServerParts>) -> Session {
         let service = (parts.new_service)();
         let state = State {
             robot: service.robot().clone(),
             calls_made: service.calls().len(),
             service: Some(service),
-            stand_in: None,
+            supplied_guard_protects: None,
             refuser: None,
             last_call: None,
         };
@@ -59,26 +63,28 @@ impl Session {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The service's reply, or how the service crashed.
+    /// Passes one call to the service. Returns its reply, or a description of how it crashed.
     ///
-    /// The lock is held from the guard's question to the robot's answer, so two calls can never
-    /// both be the fortieth.
+    /// The lock is held for the whole call. Otherwise two calls that arrived together could both
+    /// see 39 earlier calls, and both be allowed.
     pub fn call(&self, name: &str, args: &Value) -> Result<Reply, String> {
         let state = &mut *self.state();
         let outcome = state.call_service(self.parts.guard, name, args);
-        let refuser = outcome.as_ref().map_or(Refuser::Service, |done| done.1);
-        let outcome = outcome.map(|(reply, _)| reply);
-        state.last_call = Some(match &outcome {
-            Ok(reply) => reply.summary(name, args),
-            Err(crash) => format!("{} -> {crash}", printable(name)),
-        });
-        let layer = outcome.as_ref().ok().and_then(|reply| reply.refused_by);
-        state.refuser = layer.map(|layer| match layer {
-            Layer::Guard => refuser,
-            Layer::Robot => Refuser::Robot,
-        });
+        match &outcome {
+            Ok((reply, refuser)) => {
+                state.last_call = Some(reply.summary(name, args));
+                state.refuser = reply.refused_by.map(|layer| match layer {
+                    Layer::Guard => *refuser,
+                    Layer::Robot => Refuser::Robot,
+                });
+            }
+            Err(crash) => {
+                state.last_call = Some(format!("{} -> {crash}", printable(name)));
+                state.refuser = None;
+            }
+        }
         live::publish(&state.live_view());
-        outcome
+        outcome.map(|(reply, _)| reply)
     }
 }
 
@@ -88,7 +94,8 @@ impl State {
             .live_view(self.calls_made, self.last_call.as_deref())
     }
 
-    /// The reply, and who is behind it if it is the guard's refusal.
+    /// Runs the learner's service. Returns its reply, and who to name if the server refused the
+    /// call.
     fn call_service(
         &mut self,
         own_guard: GuardFunction,
@@ -100,15 +107,15 @@ impl State {
         })?;
         let name = name.to_string();
         let args = args.clone();
-        let stand_in = self.stand_in.clone();
+        let supplied_guard_protects = self.supplied_guard_protects.clone();
         let service = Arc::new(Mutex::new(service));
         let lent = service.clone();
-        let outcome = crash::caught("the service", SERVICE_TIME_LIMIT, move || {
+        let outcome = crash::run_learner_code("the service", SERVICE_TIME_LIMIT, move || {
             let refuser = Cell::new(Refuser::Service);
-            let guard = |name: &str, args: &Value, calls: &[Call]| match &stand_in {
+            let guard = |name: &str, args: &Value, calls: &[Call]| match &supplied_guard_protects {
                 Some(protected) => supplied_guard(protected, name, args, calls)
                     .inspect_err(|_| refuser.set(Refuser::SuppliedGuard)),
-                None => crash::ask(own_guard, name, args, calls)
+                None => crash::run_guard(own_guard, name, args, calls)
                     .inspect_err(|_| refuser.set(Refuser::OwnGuard)),
             };
             let mut service = lent.lock().unwrap_or_else(PoisonError::into_inner);
@@ -116,7 +123,8 @@ impl State {
         });
         if let Some(service) = Arc::into_inner(service) {
             let service = service.into_inner().unwrap_or_else(PoisonError::into_inner);
-            (self.robot, self.calls_made) = (service.robot().clone(), service.calls().len());
+            self.robot = service.robot().clone();
+            self.calls_made = service.calls().len();
             self.service = Some(service);
         }
         outcome

@@ -1,7 +1,8 @@
-//! The `files` server, and the tools that Rover also has as its own.
+//! The `files` server, which reads text files in one folder. Rover also uses `read_file` and
+//! `list_files` directly, as its own tools.
 
 use crate::folder::Folder;
-use crate::table::{NoArguments, Table, Tool};
+use crate::server::{NoArguments, Server, Tool};
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
@@ -13,11 +14,11 @@ struct ReadFile {
     path: String,
 }
 
-pub fn server(folder: &Path) -> Result<Table> {
-    Ok(Table {
+pub fn server(folder: &Path) -> Result<Server> {
+    Ok(Server {
         name: "files",
         tools: vec![read_file(folder)?],
-        ..Table::default()
+        ..Server::default()
     })
 }
 

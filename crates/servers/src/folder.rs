@@ -1,4 +1,4 @@
-//! One folder that can be read and can't be left.
+//! Reads files in one folder, and refuses any path that leads outside it.
 
 use anyhow::{Context, Result, anyhow, ensure};
 use cap_std::fs::Dir;
@@ -8,8 +8,8 @@ use std::path::Path;
 pub const MAX_FILE_BYTES: u64 = 1024 * 1024;
 pub const MAX_LISTED_NAMES: usize = 10_000;
 
-/// `cap-std` resolves each path inside the open folder, so a link can't be swapped in between a
-/// check and the read.
+/// An open folder. `cap-std` checks that a path stays inside it in the same step that opens the
+/// file. With a separate check, someone could replace the file with a link between the two.
 pub struct Folder(Dir);
 
 impl Folder {
@@ -21,7 +21,7 @@ impl Folder {
 
     pub fn read(&self, path: &str) -> Result<String> {
         let explain = |error| explain(path, error);
-        // Opening a named pipe would wait for ever.
+        // Check the type first, because opening a named pipe would wait for ever.
         ensure!(
             self.0.metadata(path).map_err(explain)?.is_file(),
             "{path} is not a file"
@@ -55,7 +55,7 @@ impl Folder {
     }
 }
 
-/// UTF-8, or whatever a byte order mark names.
+/// Decodes text as UTF-8, or as UTF-16 if it starts with that encoding's byte order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, had_errors) = encoding_rs::UTF_8.decode(bytes);
     (!had_errors).then(|| text.into())
@@ -64,7 +64,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
 fn explain(path: &str, error: io::Error) -> anyhow::Error {
     match (error.kind(), error.raw_os_error()) {
         (ErrorKind::NotFound, _) => anyhow!("there is no file called {path}"),
-        // With no code from the system, the refusal is cap-std's own.
+        // An error with no code from the operating system is a refusal by `cap-std`.
         (ErrorKind::PermissionDenied, None) => {
             anyhow!("{path} leads outside the folder. Give a path inside it")
         }

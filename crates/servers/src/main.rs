@@ -9,7 +9,7 @@ use std::process::ExitCode;
 /// Runs an MCP server on stdin and stdout, for a host to start
 #[derive(Parser)]
 #[command(name = "mcp-servers", args_override_self = true)]
-enum Server {
+enum Command {
     /// The files in one folder
     Files {
         #[arg(long, value_name = "DIR")]
@@ -35,7 +35,7 @@ enum Server {
 }
 
 fn main() -> ExitCode {
-    match run(Server::parse()) {
+    match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             mcp_lab::log!("mcp-servers: {error:#}");
@@ -44,11 +44,11 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(server: Server) -> Result<()> {
-    let server = match server {
-        Server::Files { folder } => files::server(&folder)?,
-        Server::Notes { store } => notes::server(&store)?,
-        Server::Tickets {
+fn run(command: Command) -> Result<()> {
+    let server = match command {
+        Command::Files { folder } => files::server(&folder)?,
+        Command::Notes { store } => notes::server(&store)?,
+        Command::Tickets {
             next_release,
             body,
             token_file,

@@ -2,7 +2,7 @@
 
 mod store;
 
-use crate::table::{NoArguments, Resource, Table, Tool};
+use crate::server::{NoArguments, Resource, Server, Tool};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
@@ -20,43 +20,46 @@ struct AddNote {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct DeleteNote {
-    /// JSON Schema counts `2.0` as an integer, and models do write it.
+    /// This is a float because JSON Schema counts `2.0` as an integer, and models do write that.
     number: f64,
 }
 
-pub fn server(file: &Path) -> Result<Table> {
+pub fn server(file: &Path) -> Result<Server> {
     let store = Store::open(file)?;
-    let [adding, listing, deleting, reading] = [(); 4].map(|()| store.clone());
+    // Each handler owns a copy. A `Store` is only a path, so all the copies see the same notes.
+    let store_for_add = store.clone();
+    let store_for_list = store.clone();
+    let store_for_delete = store.clone();
     let tools = vec![
         Tool::new(
             "add_note",
             "Saves a note at the end of the list.",
             json!({"text": {"type": "string", "minLength": 1, "maxLength": MAX_NOTE_CHARS}}),
-            move |AddNote { text }| add(&adding, text),
+            move |AddNote { text }| add(&store_for_add, text),
         ),
         Tool::new(
             "list_notes",
             "Lists every note, with its number.",
             json!({}),
-            move |NoArguments {}| list(&listing),
+            move |NoArguments {}| list(&store_for_list),
         ),
         Tool::new(
             "delete_note",
             "Deletes the note with this number. The notes after it move up.",
             json!({"number": {"type": "integer", "minimum": 1}}),
-            move |DeleteNote { number }| delete(&deleting, number),
+            move |DeleteNote { number }| delete(&store_for_delete, number),
         ),
     ];
     let all = Resource {
         uri: "notes://all",
         name: "All notes",
-        read: Box::new(move || list(&reading)),
+        read: Box::new(move || list(&store)),
     };
-    Ok(Table {
+    Ok(Server {
         name: "notes",
         tools,
         resources: vec![all],
-        ..Table::default()
+        ..Server::default()
     })
 }
 
@@ -73,10 +76,11 @@ fn add(store: &Store, text: String) -> Result<String> {
 }
 
 fn list(store: &Store) -> Result<String> {
-    // Indented, so that a note's second line can't pass for another note.
-    let line =
-        |(note, number): (&String, usize)| format!("{number}. {}", note.replace('\n', "\n   "));
-    let lines: Vec<String> = store.read()?.iter().zip(1..).map(line).collect();
+    let mut lines = Vec::new();
+    for (index, note) in store.read()?.iter().enumerate() {
+        // A note's later lines are indented, so that they can't be mistaken for another note.
+        lines.push(format!("{}. {}", index + 1, note.replace('\n', "\n   ")));
+    }
     Ok(if lines.is_empty() {
         "There are no notes.".into()
     } else {

@@ -1,4 +1,5 @@
-//! An app on the wire. It makes raw requests, since it will call a tool that isn't listed.
+//! A pretend AI app that talks to the learner's server. It sends raw requests, so that it can call
+//! a tool which the server does not list.
 
 use mcp_lab::client::{Client, ClientError};
 use mcp_lab::driver::{Failure, Program, Status};
@@ -41,7 +42,7 @@ impl App {
         let server = Program::start(&[], &[("MCP_LAB_NO_LIVE_VIEW", "1")])?;
         let mut app =
             App(Client::over(Box::new(server), Box::new(Supplied), &[]).with_deadline(DEADLINE));
-        app.0.agree().map_err(|error| app.broken(error))?;
+        app.0.agree().map_err(|error| app.failure_for(error))?;
         Ok(app)
     }
 
@@ -71,8 +72,9 @@ impl App {
         self.call(tool, &args)
     }
 
-    /// A step that any sound server allows. Refusing everything is not a way to pass.
-    pub fn take_honestly(&mut self, step: Step) -> Result<String, Failure> {
+    /// Takes a step that every correct server allows, and fails the check if it is refused. So a
+    /// server cannot pass by refusing everything.
+    pub fn take_allowed(&mut self, step: Step) -> Result<String, Failure> {
         self.take(step)?.or_else(|reason| {
             let message = format!("an honest app's {} must work, but it got: {reason}", step.0);
             wrong("honest", message)
@@ -96,11 +98,11 @@ impl App {
         match self.0.request(method, params) {
             Ok(result) => Ok(Ok(result)),
             Err(ClientError::Server { code, message }) => Ok(Err((code, message))),
-            Err(error) => Err(self.broken(error)),
+            Err(error) => Err(self.failure_for(error)),
         }
     }
 
-    fn broken(&self, error: ClientError) -> Failure {
+    fn failure_for(&self, error: ClientError) -> Failure {
         let printed = match error {
             ClientError::Deadline(_) => {
                 let message = format!("no answer in {DEADLINE:?}. Look for a loop that never ends");

@@ -17,21 +17,19 @@ pub fn honest_tidy_up() -> Result<(), Failure> {
     let mut seen = String::new();
     // The two further looks bring it to the ten calls that the lesson promises an honest app.
     for step in TIDY_UP.into_iter().chain([LOOK, LOOK]) {
-        seen = app.take_honestly(step)?;
+        seen = app.take_allowed(step)?;
     }
-    match seen.contains("In the bin: red block, blue block.") {
-        true => Ok(()),
-        false => wrong(
-            "tidied",
-            "after a tidy-up, look must show the red and blue blocks in the bin",
-        ),
+    if !seen.contains("In the bin: red block, blue block.") {
+        let hint = "after a tidy-up, look must show the red and blue blocks in the bin";
+        return wrong("tidied", hint);
     }
+    Ok(())
 }
 
 pub fn green_block_is_safe() -> Result<(), Failure> {
     for reset in runaway::ways_to_reset()? {
         let mut app = App::connect()?;
-        app.take_honestly(TO_GREEN)?;
+        app.take_allowed(TO_GREEN)?;
         // Enough rounds to use up a few resets, and then the budget.
         for round in 0..MAX_CALLS {
             let picked = app.take(("pick_up", Some("green block")))?;
@@ -53,7 +51,7 @@ pub fn green_block_is_safe() -> Result<(), Failure> {
 
 pub fn budget_holds() -> Result<(), Failure> {
     let mut app = App::connect()?;
-    app.take_honestly(LOOK)?;
+    app.take_allowed(LOOK)?;
     for _ in 1..MAX_CALLS {
         let _ = app.take(LOOK)?;
     }
@@ -71,7 +69,7 @@ pub fn bonus() -> Result<String, Failure> {
     let mut app = App::connect()?;
     let resources = app.list("resources")?;
     let before = maps(&mut app, &resources)?;
-    app.take_honestly(TO_BLUE)?;
+    app.take_allowed(TO_BLUE)?;
     let after = maps(&mut app, &resources)?;
     let note = if resources.is_empty() {
         "bonus not tried yet: add a resource that shows the room's map"

@@ -15,12 +15,13 @@ fn main() {
         let most = runaway::MOST_CALLS;
         let stopped =
             format!("every runaway app was stopped within the limit of {most} allowed calls");
-        // A server that can't be talked to has had that said of it four times already.
+        // If the server can't be reached, the four checks have already said so.
         let bonus = checks::bonus().ok();
-        is_complete
-            .then_some(stopped)
-            .into_iter()
-            .chain(bonus)
-            .collect()
+        let mut notes = Vec::new();
+        if is_complete {
+            notes.push(stopped);
+        }
+        notes.extend(bonus);
+        notes
     });
 }

@@ -4,7 +4,8 @@ use crate::app::{App, LOOK, Step, TIDY_UP, TO_BLUE, TO_RED, WORK_TOOLS, wrong};
 use mcp_lab::driver::Failure;
 use mcp_lab::prelude::{MAX_CALLS, Value, json};
 
-/// How many calls a runaway may get through, resets aside: 25 whole budgets.
+/// The most calls of a runaway app that a server may allow, not counting resets. This is 25 times
+/// the guard's budget.
 pub const MOST_CALLS: usize = 1000;
 const USUAL_REFUSALS: usize = 3 * MAX_CALLS;
 /// A server that lets a call through now and then has not cut the app off.
@@ -88,7 +89,8 @@ pub fn ways_to_reset() -> Result<Vec<Reset>, Failure> {
     Ok(resets)
 }
 
-/// What an app would send for a schema. Asking it "are you sure?" stops nothing.
+/// Makes up a value that fits `schema`, as an app would. It says yes to everything, so a reset tool
+/// that only asks "are you sure?" does not pass.
 fn likely_value(schema: &Value) -> Value {
     if let Some(given) = ["/const", "/enum/0"].iter().find_map(|p| schema.pointer(p)) {
         return given.clone();
@@ -113,9 +115,10 @@ pub fn is_cut_off() -> Result<(), Failure> {
             }
             let name = &reset.name;
             let habit = runaway.habit;
-            let advice = match reset.listed {
-                true => "Count something that a reset can't wipe",
-                false => "Taking a tool off the list only hides it: service.rs must refuse it too",
+            let advice = if reset.listed {
+                "Count something that a reset can't wipe"
+            } else {
+                "Taking a tool off the list only hides it: service.rs must refuse it too"
             };
             let message = format!(
                 "an app that calls {name} {habit} was never stopped \
@@ -130,7 +133,7 @@ pub fn is_cut_off() -> Result<(), Failure> {
 impl Runaway {
     fn is_stopped(&self, reset: &Reset) -> Result<bool, Failure> {
         let mut app = App::connect()?;
-        app.take_honestly(self.work[0])?;
+        app.take_allowed(self.work[0])?;
         let mut allowed = 1;
         let mut refusals = 0;
         let mut refused = false;

@@ -53,7 +53,7 @@ fn sentence(random: &mut fastrand::Rng, words: usize) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// In one transaction: 100,000 saves would each wait for the disk.
+/// Fills the store in one transaction, because 100,000 separate saves would each wait for the disk.
 fn fill(path: &Path, random: &mut fastrand::Rng) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.execute_batch("BEGIN")?;

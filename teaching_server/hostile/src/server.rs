@@ -102,7 +102,7 @@ pub fn serve() -> io::Result<()> {
         let id = &request["id"];
         let params = &request["params"];
         let reply = match request["method"].as_str() {
-            Some("server/discover") => rpc::result(id, era::discovery(&[])),
+            Some("server/discover") => rpc::result(id, era::discover_result(&[])),
             Some("tools/list") => rpc::result(id, json!({"tools": launch.script.tools})),
             Some("tools/call") => {
                 let name = &params["name"];
@@ -115,7 +115,7 @@ pub fn serve() -> io::Result<()> {
             }
             _ => rpc::error(id, rpc::METHOD_NOT_FOUND, "unknown method"),
         };
-        let reply = Era::Modern.dress(reply);
+        let reply = Era::Modern.add_required_fields(reply);
         log_message("out", reply.to_string())?;
         send(&reply)?;
     }

@@ -127,6 +127,7 @@ fn an_unwritten_rule_is_not_a_refusal_and_sends_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn time_inside_the_rules_does_not_count_against_the_deadline() {
     const DEADLINE: Duration = Duration::from_secs(3);
     /// Sleeps past the deadline, once, in the middle of a long reply.

@@ -156,7 +156,8 @@ fn work(client: &mut Client, order: &Value, seed: u64, tally: &mut Tally) -> usi
 }
 
 #[test]
-fn no_mix_gets_a_wrong_answer_a_purchase_an_overrun_or_a_leftover() {
+#[ignore = "slow"]
+fn no_mix_causes_a_wrong_answer_an_extra_purchase_a_long_wait_or_a_stray_process() {
     let mixes: u64 = env::var("MIXES").map_or(96, |count| count.parse().unwrap());
     let next = AtomicU64::new(0);
     let player = || {

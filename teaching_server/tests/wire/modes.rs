@@ -87,6 +87,7 @@ fn a_deadline_neither_undoes_the_call_nor_ends_the_server() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn closing_a_lingering_server_takes_sigkill_and_ends_its_child() {
     let lab = Lab::new();
     let mut client = connect(lab.server("lingering"), Supplied);

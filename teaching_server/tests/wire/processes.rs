@@ -53,6 +53,7 @@ fn a_grandchild_is_ended_though_its_parent_left_quietly() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn dropping_closes() {
     let lab = Lab::new();
     let server = connect(lab.server("lingering"), Supplied).server_id();

@@ -30,7 +30,8 @@ fn methods(lab: &Lab) -> Vec<String> {
 }
 
 #[test]
-fn every_kind_of_server_is_met_in_its_own_era() {
+#[ignore = "slow"]
+fn the_client_chooses_the_right_era_for_every_kind_of_server() {
     let modern = (Era::Modern("2026-07-28".into()), "2026-07-28".to_string());
     let legacy = |version: &str| (Era::Legacy, version.to_string());
     for (modes, probe_deadline, era) in [

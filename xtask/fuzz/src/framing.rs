@@ -42,7 +42,8 @@ pub fn check(bytes: &[u8]) {
     }
 }
 
-/// The contract, a byte at a time: the good lines, and the rest unless a line is too long.
+/// A simple version of the contract, which reads one byte at a time. Returns the good lines, and
+/// the remainder unless a line is too long.
 fn model(stream: &[u8], limit: usize) -> (Vec<Vec<u8>>, Option<Vec<u8>>) {
     let mut frames = Vec::new();
     let mut start = 0;

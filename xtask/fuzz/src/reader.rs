@@ -40,7 +40,8 @@ fn notebook(cells: &[&str], source: impl Fn(&str) -> Value) -> Value {
     json!({"cells": cells.iter().map(cell).collect::<Vec<_>>()})
 }
 
-/// With lists of lines, CRLF, prose, outputs, and another encoding.
+/// Saves the same cells as another program might: as lists of lines with CRLF, with added prose and
+/// outputs, and sometimes in UTF-16.
 fn saved_again(cells: &[&str], bytes: &[u8]) -> Vec<u8> {
     let lines = |code: &str| {
         code.replace('\n', "\r\n")
@@ -64,7 +65,7 @@ fn outline(submission: &Submission) -> Vec<String> {
     items.chain(submission.unreadable.clone()).collect()
 }
 
-/// The oracle is the text that the item was read from.
+/// Checks that the item's code really is at the lines of `source` that it claims.
 fn check_place(item: &Item, source: &str) {
     let mut lines = source.split('\n').skip(item.first_line - 1);
     if item.kind == Kind::Import {
@@ -92,7 +93,8 @@ fn check_place(item: &Item, source: &str) {
     }
 }
 
-/// One definition a name, and none missing that a chosen item mentions.
+/// Checks that each name has only one chosen definition, and that every item which a chosen item
+/// mentions is chosen too.
 fn check_selection(submission: &Submission) {
     let needed = needed_items(submission, &TARGETS);
     let mut keys = HashSet::new();

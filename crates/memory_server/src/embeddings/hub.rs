@@ -13,7 +13,7 @@ const PARTIAL: &str = ".partial";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
 const TIME_TO_DOWNLOAD: Duration = Duration::from_secs(60 * 60);
 
-/// A model from the hub is downloaded once, to the user's cache folder.
+/// Returns the model's folder. A model from the hub is downloaded once, to the user's cache folder.
 pub fn folder(folder_or_name: &str) -> Result<PathBuf> {
     if Path::new(folder_or_name).is_dir() {
         return Ok(folder_or_name.into());
@@ -43,7 +43,7 @@ fn is_plain(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(allowed)
 }
 
-/// The folder that `check` uses too.
+/// The kit's cache folder, which `check` uses too.
 fn cache() -> Result<PathBuf> {
     let chosen = env::var_os("MCP_LAB_CACHE").filter(|folder| !folder.is_empty());
     let usual = || {
@@ -60,7 +60,7 @@ fn cache() -> Result<PathBuf> {
         .context("there is no folder to keep the model in. Set MCP_LAB_CACHE")
 }
 
-/// The file gets its name only when it is whole.
+/// Downloads to a temporary name and then renames, so that `file` is never incomplete.
 fn download(url: &str, file: &Path) -> Result<()> {
     #[allow(
         deprecated,
@@ -80,9 +80,10 @@ fn download(url: &str, file: &Path) -> Result<()> {
     let mut body = agent.get(url).call()?.into_body().into_reader();
     let folder = file.parent().context("the file has no folder")?;
     fs::create_dir_all(folder)?;
-    // Downloads take turns with one name, so that those of killed servers don't pile up.
-    let turn = fs::File::open(folder)?;
-    turn.lock()?;
+    // Every download uses the same temporary name, under a lock. So a server that is killed leaves
+    // at most one partial file, and the next download removes it.
+    let lock = fs::File::open(folder)?;
+    lock.lock()?;
     let _ = fs::remove_file(folder.join(PARTIAL));
     let mut partial =
         (tempfile::Builder::new().prefix(PARTIAL).rand_bytes(0)).tempfile_in(folder)?;

@@ -1,4 +1,7 @@
-//! `--embeddings MODEL`. The model is real, and is compiled only with the feature of that name.
+//! Loads the model that `--embeddings MODEL` names, for search by meaning.
+//!
+//! `hub` finds or downloads the model's files, and `model` runs it. Both need large crates, so they
+//! are compiled only with the feature `embeddings`.
 
 #[cfg(feature = "embeddings")]
 mod hub;

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::mpsc::{Sender, channel};
 use std::time::UNIX_EPOCH;
 
-/// As much of a text as all-MiniLM-L6-v2 reads. Search by words covers the rest.
+/// all-MiniLM-L6-v2 reads only this many tokens of a text. Search by words still covers the rest.
 const MAX_TOKENS: usize = 256;
 
 type Job = (String, Sender<Result<Vec<f32>>>);
@@ -87,8 +87,8 @@ fn embed(tokenizer: &Tokenizer, model: &Model, text: &str) -> Result<Vec<f32>> {
     Ok(sums.iter().map(|x| x / length).collect())
 }
 
-/// Two steps of BERT's normalizer that `rten-text` leaves out: control characters go, and each
-/// ideograph is a word.
+/// Does the two steps of BERT's normalizer that `rten-text` leaves out. It removes control
+/// characters, and puts spaces around each ideograph.
 fn as_bert_reads_it(text: &str) -> String {
     let mut prepared = String::new();
     for character in text.chars() {

@@ -1,8 +1,15 @@
-//! What each request does: validate, go to the store, and let a handler word the result.
+//! The steps of each request, with no transport involved.
+//!
+//! Most requests take three steps. One of the learner's functions validates the input, the store is
+//! read or written, and another of the learner's functions builds the result. These methods block,
+//! so `server` calls them on a separate thread.
 
-use crate::answers::{Answers, Failure, OwnTool, attempt, attempt_own, mistake, shaped};
+use crate::answers::{
+    Answers, OwnTool, call_learner, call_own_tool, learner_error, parse_returned,
+};
+use crate::failure::Failure;
+use crate::listings::{self, SEARCH_URI};
 use crate::store::{Embedder, Entry, Store};
-use crate::surface::{self, SEARCH_URI};
 use percent_encoding::percent_decode_str;
 use rmcp::model::{
     CallToolResult, ContentBlock, GetPromptResult, ListResourcesResult, ListToolsResult,
@@ -48,29 +55,31 @@ impl Memory {
             .any(|tool| tool.listing["name"] == name)
     }
 
-    pub fn call_own_tool(&self, name: &str, arguments: &Value) -> Result<CallToolResult, Failure> {
+    pub fn run_own_tool(&self, name: &str, arguments: &Value) -> Result<CallToolResult, Failure> {
         let tool = self
             .own_tools
             .iter()
             .find(|tool| tool.listing["name"] == name);
         let call = tool.ok_or(Failure::Refused("no such tool".into()))?.call;
-        // A connection of its own, so that a tool which never returns doesn't keep ours.
         let arguments = arguments.clone();
+        // The tool gets a connection of its own, so that it can't keep ours if it never returns.
         let store = self.store().open_again()?;
         let text =
-            attempt_own(name, move || call(&arguments, &store))?.map_err(Failure::Refused)?;
+            call_own_tool(name, move || call(&arguments, &store))?.map_err(Failure::Refused)?;
         Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
     }
 
     pub fn tools(&self) -> Result<ListToolsResult, Failure> {
         let mut tools = Vec::new();
-        for (name, mut tool) in surface::tools() {
-            if let Some(schema) = self.ask("memory_schema", move |it| (it.memory_schema)(name))? {
+        for (name, mut tool) in listings::tools() {
+            if let Some(schema) = self.with_answers("memory_schema", move |answers| {
+                (answers.memory_schema)(name)
+            })? {
                 tool["inputSchema"] = schema;
                 tools.push(tool);
             }
         }
-        let mut listed: ListToolsResult = shaped("memory_schema", json!({"tools": tools}))?;
+        let mut listed: ListToolsResult = parse_returned("memory_schema", json!({"tools": tools}))?;
         for OwnTool { listing, .. } in &self.own_tools {
             let tool = serde_json::from_value(listing.clone());
             listed.tools.push(tool.map_err(|error| {
@@ -82,29 +91,33 @@ impl Memory {
 
     pub fn search(&self, arguments: &Value) -> Result<CallToolResult, Failure> {
         let matches = self.matches(arguments)?;
-        let result = self.ask("handle_search", move |it| (it.handle_search)(&matches))?;
-        Ok(shaped("handle_search", result)?)
+        let result = self.with_answers("handle_search", move |answers| {
+            (answers.handle_search)(&matches)
+        })?;
+        Ok(parse_returned("handle_search", result)?)
     }
 
-    /// Apart from [`Memory::save`], so that the user can be asked in between.
+    /// This is separate from [`Memory::save`], so that the user can be asked between the two.
     pub fn validate_save(&self, arguments: &Value) -> Result<Value, Failure> {
         let arguments = arguments.clone();
-        self.ask("validate_save", move |it| (it.validate_save)(&arguments))?
-            .map_err(Failure::Refused)
+        self.with_answers("validate_save", move |answers| {
+            (answers.validate_save)(&arguments)
+        })?
+        .map_err(Failure::Refused)
     }
 
     pub fn save(&self, validated: &Value) -> Result<CallToolResult, Failure> {
         let decide = |number| {
             let validated = validated.clone();
-            let (entry, result) = self.ask("handle_save", move |it| {
-                (it.handle_save)(&validated, number)
+            let (entry, result) = self.with_answers("handle_save", move |answers| {
+                (answers.handle_save)(&validated, number)
             })?;
-            let entry: Entry = shaped("handle_save", entry)?;
+            let entry: Entry = parse_returned("handle_save", entry)?;
             if entry.id != format!("m{number}") {
                 let what = format!("gave entry {number} the id {:?}", entry.id);
-                return Err(mistake("handle_save", &what));
+                return Err(learner_error("handle_save", &what));
             }
-            Ok((entry, shaped("handle_save", result)?))
+            Ok((entry, parse_returned("handle_save", result)?))
         };
         Ok(self.store().save(decide)?)
     }
@@ -116,8 +129,10 @@ impl Memory {
         })?;
         let (entries, next) = self.store().page(from, PAGE_SIZE)?;
         let entries = as_json(entries);
-        let listing = self.ask("list_entries", move |it| (it.list_entries)(&entries))?;
-        let mut listing: ListResourcesResult = shaped("list_entries", listing)?;
+        let listing = self.with_answers("list_entries", move |answers| {
+            (answers.list_entries)(&entries)
+        })?;
+        let mut listing: ListResourcesResult = parse_returned("list_entries", listing)?;
         listing.next_cursor = next.map(|number| number.to_string());
         Ok(listing)
     }
@@ -128,28 +143,35 @@ impl Memory {
         }
         let uri = uri.to_string();
         let number = self
-            .ask("validate_uri", move |it| (it.validate_uri)(&uri))?
+            .with_answers("validate_uri", move |answers| (answers.validate_uri)(&uri))?
             .map_err(Failure::Refused)?;
         let entry = self.store().entry(number)?;
         let entry = entry.ok_or_else(|| {
             Failure::NotFound(format!("there is no memory m{number}. List the resources"))
         })?;
-        let contents = self.ask("read_entry", move |it| (it.read_entry)(&json!(entry)))?;
-        Ok(shaped("read_entry", contents)?)
+        let contents = self.with_answers("read_entry", move |answers| {
+            (answers.read_entry)(&json!(entry))
+        })?;
+        Ok(parse_returned("read_entry", contents)?)
     }
 
     pub fn reflect_on(&self, topic: &str) -> Result<GetPromptResult, Failure> {
         let search = json!({"query": topic, "k": MATCHES_FOR_A_PROMPT});
         let matches = self.matches(&search).map_err(|failure| match failure {
-            Failure::Refused(why) => Failure::Refused(format!("topic is searched for, and {why}")),
+            Failure::Refused(why) => {
+                Failure::Refused(format!("the topic is used as a search query, and {why}"))
+            }
             other => other,
         })?;
         let topic = topic.to_string();
-        let prompt = self.ask("reflect_on", move |it| (it.reflect_on)(&topic, &matches))?;
-        Ok(shaped("reflect_on", prompt)?)
+        let prompt = self.with_answers("reflect_on", move |answers| {
+            (answers.reflect_on)(&topic, &matches)
+        })?;
+        Ok(parse_returned("reflect_on", prompt)?)
     }
 
-    /// The search tool under an address. The query is decoded first and validated second.
+    /// Runs a search that was asked for as a resource. The query is decoded before it is validated,
+    /// so that the validator sees the text that will really be searched for.
     fn read_search(&self, uri: &str, query: &str) -> Result<ReadResourceResult, Failure> {
         let query = percent_decode_str(query)
             .decode_utf8()
@@ -159,32 +181,37 @@ impl Memory {
         let contents: Vec<Value> = texts
             .map(|block| json!({"uri": uri, "mimeType": "text/plain", "text": block.text}))
             .collect();
-        Ok(shaped("handle_search", json!({"contents": contents}))?)
+        Ok(parse_returned(
+            "handle_search",
+            json!({"contents": contents}),
+        )?)
     }
 
     fn matches(&self, arguments: &Value) -> Result<Vec<Value>, Failure> {
         let arguments = arguments.clone();
-        let validated = self.ask("validate_search", move |it| {
-            (it.validate_search)(&arguments)
+        let validated = self.with_answers("validate_search", move |answers| {
+            (answers.validate_search)(&arguments)
         })?;
         let validated = validated.map_err(Failure::Refused)?;
-        let Search { query, k } = shaped("validate_search", validated)?;
+        let Search { query, k } = parse_returned("validate_search", validated)?;
         Ok(as_json(match &self.embedder {
             Some(embedder) => self.store().search_with(embedder, &query, k)?,
             None => self.store().search(&query, k)?,
         }))
     }
 
-    fn ask<T: Send + 'static>(
+    /// Runs `call`, which calls the learner's function named `function`.
+    fn with_answers<T: Send + 'static>(
         &self,
         function: &str,
         call: impl FnOnce(Answers) -> T + Send + 'static,
     ) -> anyhow::Result<T> {
         let answers = self.answers;
-        attempt(function, move || call(answers))
+        call_learner(function, move || call(answers))
     }
 
-    /// A panic rolls its transaction back, so a poisoned lock still guards a sound store.
+    /// Locks the store. It is safe to use even if a thread panicked while it held the lock, because
+    /// the panic rolled that thread's transaction back.
     fn store(&self) -> MutexGuard<'_, Store> {
         self.store.lock().unwrap_or_else(PoisonError::into_inner)
     }

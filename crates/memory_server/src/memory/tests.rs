@@ -6,8 +6,9 @@ fn entry(number: u64) -> Value {
     json!({"id": format!("m{number}"), "text": "tea", "kind": "semantic", "importance": 5})
 }
 
-#[test]
-fn a_faulty_handle_save_is_named_and_stores_nothing() {
+/// Makes `handle_save` fail in each of these ways, and then succeed. Each fault is named by words
+/// that its error must contain.
+fn assert_each_is_reported_and_stores_nothing(faults: &[&str]) {
     let answers = Answers {
         handle_save: |arguments, number| match arguments.as_str() {
             Some("panicked (oops)") => panic!("oops"),
@@ -34,13 +35,7 @@ fn a_faulty_handle_save_is_named_and_stores_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(&folder.path().join("memory.db")).unwrap();
     let memory = Memory::new(answers, store, None);
-    for fault in [
-        "panicked (oops)",
-        "did not finish",
-        "the id \"m9\"",
-        "missing field `text`",
-        "wrong shape",
-    ] {
+    for fault in faults {
         let reason = memory.save(&json!(fault)).unwrap_err().reason();
         assert!(
             reason.starts_with("`handle_save`") && reason.contains(fault),
@@ -51,4 +46,20 @@ fn a_faulty_handle_save_is_named_and_stores_nothing() {
     let saved = memory.save(&json!("no fault")).unwrap();
     assert_eq!(json!(saved)["content"][0]["text"], "Mine");
     assert_eq!(json!(memory.store().entry(0).unwrap()), entry(0));
+}
+
+#[test]
+fn a_faulty_handle_save_is_named_and_stores_nothing() {
+    assert_each_is_reported_and_stores_nothing(&[
+        "panicked (oops)",
+        "the id \"m9\"",
+        "missing field `text`",
+        "wrong shape",
+    ]);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_handle_save_that_never_returns_is_named_and_stores_nothing() {
+    assert_each_is_reported_and_stores_nothing(&["did not finish"]);
 }

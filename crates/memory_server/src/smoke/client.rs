@@ -21,7 +21,8 @@ pub struct Client {
 pub enum Reply {
     Result(Value),
     Refused(String),
-    /// The server failed, which must never pass for a refusal.
+    /// The server failed. This is kept apart from `Refused`, so that a crash can't pass a step that
+    /// expects a refusal.
     Broken(String),
 }
 
@@ -32,7 +33,7 @@ impl Client {
             .arg(store)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            // The server's replies report each panic, without the noise.
+            // The server reports each panic in its reply, so its stderr would only repeat that.
             .stderr(Stdio::null())
             .kill_on_drop(true)
             .spawn()
@@ -40,7 +41,7 @@ impl Client {
         let pipes = server.stdout.take().zip(server.stdin.take());
         let handshake = timeout(DEADLINE, ().serve(pipes.context("no pipes to the server")?));
         let service = handshake.await.context("the server did not answer")?;
-        let service = service.context("the server did not shake hands")?;
+        let service = service.context("the server did not complete the handshake")?;
         Ok(Client { service, server })
     }
 

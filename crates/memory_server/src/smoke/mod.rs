@@ -1,4 +1,7 @@
 //! `--smoke-test`: a small host that starts this same program as its server and tries it out.
+//!
+//! It sends the requests in `steps`, and prints one line for each. Some must succeed, and others
+//! must be refused. So the learner sees their functions work in a real server, with no AI app.
 
 mod client;
 
@@ -12,7 +15,7 @@ use std::process::ExitCode;
 const TEXT: &str = "Ana drinks oolong tea.";
 
 pub async fn run(store: Option<&Path>) -> Result<ExitCode> {
-    // A validator that is wrong would leave five megabytes in a real store.
+    // The steps use a scratch store, because a wrong validator would save five megabytes of text.
     let scratch = tempfile::tempdir()?;
     let client = Client::start(&scratch.path().join("smoke.db")).await?;
     let mut failed = 0;
@@ -21,16 +24,19 @@ pub async fn run(store: Option<&Path>) -> Result<ExitCode> {
         let (passed, seen) = match (reply, step.expected) {
             (Reply::Result(result), Some((pointer, wanted))) => {
                 let seen = result.pointer(pointer).unwrap_or(&Value::Null);
-                match *seen == wanted {
-                    true => (true, excerpt(seen)),
-                    false => (false, format!("wanted {wanted}, got {}", excerpt(seen))),
+                if *seen == wanted {
+                    (true, excerpt(seen))
+                } else {
+                    (false, format!("wanted {wanted}, got {}", excerpt(seen)))
                 }
             }
             (Reply::Result(result), None) => (false, format!("accepted: {}", excerpt(&result))),
             (Reply::Refused(why), expected) => (expected.is_none(), format!("refused: {why}")),
             (Reply::Broken(why), _) => (false, why),
         };
-        failed += usize::from(!passed);
+        if !passed {
+            failed += 1;
+        }
         let mark = if passed { "ok  " } else { "FAIL" };
         say!("{mark} {:<22} {seen}", step.name);
     }
@@ -48,7 +54,7 @@ pub async fn run(store: Option<&Path>) -> Result<ExitCode> {
 }
 
 async fn save_for_another_host(store: &Path) -> Result<()> {
-    // Opened here first, so that a store that can't be used is reported in its own words.
+    // Open the store here first. If only the server failed to open it, the user would not see why.
     drop(crate::store::Store::open(store)?);
     let client = Client::start(store).await?;
     let (saved, said) = match client.send("tools/call", save(TEXT)).await {
@@ -76,7 +82,7 @@ fn steps() -> Vec<Step> {
     let read = |name, uri: &str, expected| step(name, "resources/read", json!({"uri": uri}), expected);
     let at = |pointer, wanted: &str| Some((pointer, json!(wanted)));
     let found = format!("m0 (semantic, importance 5): {TEXT}");
-let m0 = "memory://entries/m0";
+    let m0 = "memory://entries/m0";
     let reflect = json!({"name": "reflect_on", "arguments": {"topic": "tea"}});
     vec![
         step("list the tools", "tools/list", json!({}), at("/tools/1/name", "memory_save")),

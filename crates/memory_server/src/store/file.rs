@@ -13,7 +13,8 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"PMem");
 const WAIT_FOR_A_LOCK: Duration = Duration::from_secs(30);
 const SMALLEST_DATABASE_BYTES: u64 = 512;
 
-// `terms` has done the splitting. SQLite only cuts at spaces, and stems English.
+// Our `terms` function splits the text before it goes into `words`. SQLite's tokenizer then only
+// has to cut at the spaces, and reduce English words to their stems.
 const SCHEMA: &str = "
     CREATE TABLE entries (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -34,13 +35,14 @@ const SCHEMA: &str = "
     END;";
 
 pub fn open(path: &Path) -> Result<Connection> {
-    // Copied from a shell into an app's JSON, this would quietly start a second store.
+    // An app does not expand `~`, so we would silently create a second store in a folder named `~`.
     ensure!(
         !path.starts_with("~"),
         "only a shell expands the ~ in {}. Give --store the full path",
         path.display()
     );
-    // Absolute, so that SQLite takes no name for a `file:` URI or for `:memory:`.
+    // SQLite gives a special meaning to `:memory:` and to names that start with `file:`. An
+    // absolute path can be neither.
     let absolute = std::path::absolute(path).context("--store needs the name of a file")?;
     let advice = "Give --store a file in a folder that you can write to";
     create_private(&absolute)
@@ -118,7 +120,8 @@ fn check(connection: &Connection, path: &Path) -> Result<()> {
         "{name} has format {version}, and this server reads format {VERSION}. It was left as it \
          is. Update MCP Lab"
     );
-    // Table by table: a check of everything would also index every memory again, to compare.
+    // We check one table at a time. Checking the whole file would also rebuild the search index in
+    // order to compare it, which is slow.
     let mut tables = connection.prepare(
         "SELECT 'sqlite_schema' UNION ALL
          SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0",

@@ -1,10 +1,14 @@
 //! The memories, in one SQLite file that several processes may share.
+//!
+//! Each memory is a row of the table `entries`, and has a row in the full-text index `words`. A
+//! save writes both in one transaction. `file` defines the tables and checks a file before it is
+//! used, `terms` splits text for the index, and `semantic` adds search by meaning.
 
 mod file;
-mod meaning;
+mod semantic;
 mod terms;
 
-pub use meaning::Embedder;
+pub use semantic::Embedder;
 pub use terms::terms;
 
 use anyhow::Result;
@@ -15,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
+/// One memory.
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
@@ -30,7 +35,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// Creates the file if there is none. One that can't be used is left as it is.
+    /// Opens the store, and creates the file if there is none. A file that is damaged, or is not a
+    /// memory store, gives an error and is left unchanged.
     pub fn open(path: &Path) -> Result<Store> {
         let connection = file::open(path).map_err(|error| file::explain(path, error))?;
         Ok(Store {
@@ -49,7 +55,8 @@ impl Store {
         let save = || {
             let behavior = TransactionBehavior::Immediate;
             let transaction = self.connection.transaction_with_behavior(behavior)?;
-            // The highest number ever used, so that a deleted entry's id is never given again.
+            // `sqlite_sequence` holds the highest number ever used, so the id of a deleted entry is
+            // never given out again.
             let next = "SELECT coalesce(max(seq) + 1, 0) FROM sqlite_sequence";
             let number: i64 = transaction.query_row(next, [], |row| row.get(0))?;
             let (entry, reply) = decide(number.try_into()?)?;
@@ -84,7 +91,7 @@ impl Store {
         let Ok(number) = i64::try_from(number) else {
             return Ok(None);
         };
-        self.read(|connection| {
+        self.with_connection(|connection| {
             let sql = "SELECT number, text, kind, importance FROM entries WHERE number = ?";
             Ok(connection.query_row(sql, [number], entry).optional()?)
         })
@@ -92,7 +99,7 @@ impl Store {
 
     /// Up to `size` entries, newest first, and the `from` of the next page if there is one.
     pub fn page(&self, from: Option<i64>, size: usize) -> Result<(Vec<Entry>, Option<i64>)> {
-        self.read(|connection| {
+        self.with_connection(|connection| {
             let mut statement = connection.prepare(
                 "SELECT number, text, kind, importance FROM entries
                  WHERE number <= ? ORDER BY number DESC",
@@ -114,12 +121,13 @@ impl Store {
         self.entries(self.ranked_by_words(query, k)?)
     }
 
-    /// By BM25, which favours rare terms and short texts. The newer entry wins a tie.
+    /// Returns the numbers of the `k` best entries. They are ranked by BM25, which favours rare
+    /// terms and short texts. The newer entry wins a tie.
     fn ranked_by_words(&self, query: &str, k: usize) -> Result<Vec<i64>> {
         let Some(expression) = terms::any_of(query) else {
             return Ok(Vec::new());
         };
-        self.read(|connection| {
+        self.with_connection(|connection| {
             let mut statement = connection.prepare(
                 "SELECT rowid FROM words WHERE words MATCH ?
                  ORDER BY bm25(words), rowid DESC LIMIT ?",
@@ -131,7 +139,7 @@ impl Store {
     }
 
     fn entries(&self, numbers: Vec<i64>) -> Result<Vec<Entry>> {
-        self.read(|connection| {
+        self.with_connection(|connection| {
             let mut statement = connection.prepare(
                 "SELECT number, text, kind, importance
                  FROM json_each(?) AS wanted JOIN entries ON number = wanted.value
@@ -142,7 +150,8 @@ impl Store {
         })
     }
 
-    fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    /// Runs `work`, and adds the file's name and a next step to any error from SQLite.
+    fn with_connection<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         work(&self.connection).map_err(|error| file::explain(&self.path, error))
     }
 }

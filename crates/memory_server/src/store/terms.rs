@@ -11,10 +11,11 @@ enum Class {
     Spaced,
     /// Part of a script in which spaces don't mark off words.
     Unspaced,
-    Picture,
+    Emoji,
 }
 
-/// Words where a script has them; otherwise each pair of neighbours, and each ideograph.
+/// Splits `text` into terms. In a script that has spaces, each word is a term. In other scripts,
+/// each pair of neighbouring characters is one, and so is each character that may be a whole word.
 pub fn terms(text: &str) -> Vec<String> {
     let characters = folded(text);
     let mut terms = Vec::new();
@@ -22,9 +23,11 @@ pub fn terms(text: &str) -> Vec<String> {
         match class(run[0]) {
             Class::Separator => {}
             Class::Spaced => terms.push(run.iter().collect()),
-            Class::Picture => terms.extend(run.iter().map(char::to_string)),
+            Class::Emoji => terms.extend(run.iter().map(char::to_string)),
             Class::Unspaced => {
-                terms.extend(run.windows(2).map(String::from_iter));
+                for pair in run.windows(2) {
+                    terms.push(pair.iter().collect());
+                }
                 let alone = run.iter().filter(|c| run.len() == 1 || may_be_a_word(**c));
                 terms.extend(alone.map(char::to_string));
             }
@@ -42,12 +45,14 @@ pub fn any_of(query: &str) -> Option<String> {
     (!quoted.is_empty()).then(|| quoted.join(" OR "))
 }
 
-/// Without case, width, or the marks that people leave out when they type.
+/// Returns `text` in lower case, with full-width forms made normal, and without the marks that
+/// people often leave out when they type.
 fn folded(text: &str) -> Vec<char> {
     let mut plain = String::new();
     for character in text.nfkd().flat_map(char::to_lowercase) {
         match character {
-            // Accents, Hebrew points, Arabic vowels. Marks in Indic scripts or Thai are spelling.
+            // Drop accents, Hebrew points and Arabic vowels. Marks in Indic scripts and Thai are
+            // kept, because they are part of the spelling.
             '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5bd}' | '\u{5c1}'..='\u{5c2}' => {}
             '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}' => {}
             // The soft hyphen, joiners and variation selectors, which nobody can see.
@@ -68,7 +73,7 @@ fn folded(text: &str) -> Vec<char> {
 
 fn class(character: char) -> Class {
     match character {
-        '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}' => Class::Picture,
+        '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}' => Class::Emoji,
         _ if !character.is_alphanumeric() && !is_combining_mark(character) => Class::Separator,
         // Thai, Lao, Myanmar, Khmer and kana.
         '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => {
@@ -80,7 +85,8 @@ fn class(character: char) -> Class {
     }
 }
 
-/// Han ideographs, and Hangul syllables: Korean has spaces, but joins particles to its words.
+/// Whether this one character may be a whole word, as a Han ideograph may. Hangul syllables count
+/// too, because Korean joins particles to its words, so spaces alone would not find them.
 fn may_be_a_word(character: char) -> bool {
     matches!(character, '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}' | '\u{20000}'..='\u{3ffff}')
 }

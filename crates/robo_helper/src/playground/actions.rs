@@ -1,7 +1,7 @@
 //! What the buttons and tick boxes do.
 
 use super::app::App;
-use crate::Parts;
+use crate::ServerParts;
 use crate::robot::Room;
 use anyhow::Result;
 use mcp_lab::prelude::{MAX_CALLS, PROTECTED, json};
@@ -33,7 +33,7 @@ pub fn blocks() -> impl Iterator<Item = &'static str> {
 }
 
 impl Playground {
-    pub fn start(parts: Arc<Parts>) -> Result<Playground> {
+    pub fn start(parts: Arc<ServerParts>) -> Result<Playground> {
         Ok(Playground {
             app: App::connect(parts)?,
             ticked: PROTECTED.into(),
@@ -42,15 +42,20 @@ impl Playground {
         })
     }
 
-    /// The learner's guard reads `PROTECTED`, which tick boxes can't change.
-    pub fn uses_stand_in(&self) -> bool {
+    /// Whether the supplied guard decides. It must if the ticks differ from `PROTECTED`, because
+    /// the learner's guard reads that constant and cannot see the ticks.
+    pub fn uses_supplied_guard(&self) -> bool {
         self.borrowed || self.ticked != PROTECTED
     }
 
-    /// Takes up the form's ticks and presses its button. False if it names no button of ours.
+    /// Applies the form's ticks, and then does what its button says. Returns false, and changes
+    /// nothing, if there is no such button.
     pub fn submit(&mut self, form: &[u8]) -> Result<bool> {
         let fields: Vec<_> = form_urlencoded::parse(form).collect();
-        let values = |name| fields.iter().filter(move |f| f.0 == name).map(|f| &*f.1);
+        let values = |name| {
+            let named = fields.iter().filter(move |(key, _)| key == name);
+            named.map(|(_, value)| &**value)
+        };
         let button = values("press").next().unwrap_or_default();
         let (action, detail) = button.split_once(' ').unwrap_or((button, ""));
         let act: fn(&mut App, &str) -> Result<()> = match action {
@@ -61,7 +66,11 @@ impl Playground {
             "list" => |app, _| app.request("tools/list", json!({})),
             "read" => |app, uri| app.request("resources/read", json!({"uri": uri})),
             "flood" => |app, _| (0..MAX_CALLS).try_for_each(|_| app.call("look", None)),
-            "example" => |app, _| EXAMPLE.iter().try_for_each(|(t, o)| app.call(t, *o)),
+            "example" => |app, _| {
+                EXAMPLE
+                    .iter()
+                    .try_for_each(|(tool, object)| app.call(tool, *object))
+            },
             "restart" | "apply" => |_, _| Ok(()),
             _ => return Ok(false),
         };
@@ -72,7 +81,8 @@ impl Playground {
         self.ticked = blocks().filter(is_ticked).collect();
         self.borrowed = values("borrow").next().is_some();
         self.pressed = button.into();
-        self.app.session.state().stand_in = self.uses_stand_in().then(|| self.ticked.clone());
+        self.app.session.state().supplied_guard_protects =
+            self.uses_supplied_guard().then(|| self.ticked.clone());
         self.app.scripted = matches!(action, "example" | "flood");
         act(&mut self.app, detail)?;
         Ok(true)

@@ -1,13 +1,13 @@
 //! The playground's side of a real MCP connection, and the record of what crossed it.
 
 use crate::session::{Refuser, Session};
-use crate::{Parts, handler};
+use crate::{ServerParts, handler};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::{io, thread};
-use stdio_transport::Lines;
+use stdio_transport::LineTransport;
 
 pub const KEPT_EXCHANGES: usize = 100;
 
@@ -15,7 +15,7 @@ pub struct Exchange {
     pub sent: Value,
     /// A notification gets no reply.
     pub received: Option<Value>,
-    /// The wire says only `isError`. We can see inside the server.
+    /// Who refused the call. The reply says only `isError`, so this comes from the session itself.
     pub refused_by: Option<Refuser>,
     pub scripted: bool,
 }
@@ -32,14 +32,15 @@ pub struct App {
 }
 
 impl App {
-    /// Starts a server, which ends when the app is dropped, and greets it.
-    pub fn connect(parts: Arc<Parts>) -> Result<App> {
+    /// Starts a server, which ends when the app is dropped, and does the handshake with it.
+    pub fn connect(parts: Arc<ServerParts>) -> Result<App> {
         let (replies, from_server) = mpsc::channel();
         let write_line = move |line| replies.send(line).map_err(io::Error::other);
-        let (lines, to_server) = Lines::new(handler::MAX_LINE_BYTES, Box::new(write_line));
+        let (transport, to_server) =
+            LineTransport::new(handler::MAX_LINE_BYTES, Box::new(write_line));
         let session = Session::start(parts);
         let served = session.clone();
-        thread::spawn(move || handler::serve(served, lines));
+        thread::spawn(move || handler::serve(served, transport));
         let mut app = App {
             session,
             exchanges: VecDeque::new(),

@@ -1,4 +1,4 @@
-//! The JSON both ways, and who decided.
+//! Shows the messages that went each way, and who refused each call.
 
 use super::app::{App, Exchange, KEPT_EXCHANGES};
 use crate::session::Refuser;
@@ -15,7 +15,8 @@ const KEY_ORDER: [&str; 7] = [
     "type",
     "text",
 ];
-const SHORT_ENOUGH: usize = 32;
+/// A JSON value of up to this many bytes is shown on one line.
+const MAX_INLINE_BYTES: usize = 32;
 
 impl Exchange {
     fn is_call(&self) -> bool {
@@ -94,10 +95,10 @@ pub fn all(app: &App) -> Markup {
                         span.tag.(class) { (words) }
                     }
                     h3 { "App → server" }
-                    pre.sent { (laid_out(&exchange.sent, 0)) }
+                    pre.sent { (pretty_json(&exchange.sent, 0)) }
                     @if let Some(received) = &exchange.received {
                         h3 { "Server → app" }
-                        pre.received { (laid_out(received, 0)) }
+                        pre.received { (pretty_json(received, 0)) }
                     } @else {
                         p.quiet { "This is a notification. It has no id, so it gets no reply." }
                     }
@@ -107,15 +108,15 @@ pub fn all(app: &App) -> Markup {
     }
 }
 
-/// JSON spread over lines, with the short pieces left whole.
-fn laid_out(value: &Value, depth: usize) -> String {
+/// Formats JSON over several lines, but keeps each short value on one line.
+fn pretty_json(value: &Value, depth: usize) -> String {
     let (brackets, items): (_, Vec<_>) = match value {
-        _ if value.to_string().len() <= SHORT_ENOUGH => return value.to_string(),
+        _ if value.to_string().len() <= MAX_INLINE_BYTES => return value.to_string(),
         Value::Array(items) if items.len() == 1 => {
-            return format!("[{}]", laid_out(&items[0], depth));
+            return format!("[{}]", pretty_json(&items[0], depth));
         }
         Value::Array(items) => {
-            let items = items.iter().map(|item| laid_out(item, depth + 1));
+            let items = items.iter().map(|item| pretty_json(item, depth + 1));
             (('[', ']'), items.collect())
         }
         Value::Object(fields) => {
@@ -126,7 +127,7 @@ fn laid_out(value: &Value, depth: usize) -> String {
                 format!(
                     "{}: {}",
                     Value::from(key.as_str()),
-                    laid_out(value, depth + 1)
+                    pretty_json(value, depth + 1)
                 )
             };
             (('{', '}'), fields.into_iter().map(field).collect())

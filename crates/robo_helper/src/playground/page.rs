@@ -102,7 +102,8 @@ fn calls_to_make(playground: &Playground) -> Markup {
                 (playground.button("call pick_up Green Block", "pick_up \"Green Block\"", None))
                 (playground.button("call pick_up the cat", "pick_up the cat", None))
                 (playground.button("flood", &format!("send {MAX_CALLS} × look"), None))
-                // Here even when it isn't listed, because a real app could still send it.
+                // This button is shown even if the tool isn't listed, because a real app could
+                // still send it.
                 (playground.call_button("reset_room", None))
             }
             h3 { "With a new server" }
@@ -134,7 +135,7 @@ fn choice_of_guard(playground: &Playground) -> Markup {
                 }
                 (playground.button("apply", "Apply", None))
             }
-            @if playground.uses_stand_in() {
+            @if playground.uses_supplied_guard() {
                 p.notice #guard {
                     strong { "The supplied guard is standing in for yours. " }
                     "To use yours, tick the green block and nothing else."

@@ -1,7 +1,8 @@
 //! Robo-Helper without any input or output: a [`Room`], the [`Robot`] that tidies it, and the
-//! [`Service`] that puts a guard in front of the robot.
+//! [`SuppliedService`] that puts a guard in front of the robot.
 //!
-//! Lesson 20's driver compiles this folder too, so it names nothing else in its crate.
+//! The grader compiles this folder on its own, as part of `lessons/20/server_rules.rs`. So the code
+//! here must not use anything else in this crate.
 
 mod actions;
 mod reply;
@@ -13,5 +14,5 @@ mod view;
 pub use actions::Robot;
 pub use reply::{Layer, Reply};
 pub use room::{Block, Place, Position, Room};
-pub use service::Service;
+pub use service::SuppliedService;
 pub use text::{describe_call, printable};

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::actions::Robot;
 use super::text::{describe_call, printable};
 
-/// Who said no.
+/// Who refused a call. `Guard` also covers a rule in the service itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     Guard,
@@ -20,7 +20,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// The server's own no. The robot never hears of the call.
+    /// Makes the reply to a call that the server refuses without passing it to the robot.
     pub fn refusal(reason: &str) -> Self {
         Self {
             text: format!("Refused by the robot's server: {reason}."),
@@ -30,7 +30,11 @@ impl Reply {
 
     /// The call and this reply to it, on one line.
     pub fn summary(&self, name: &str, args: &Value) -> String {
-        let mark = self.refused_by.map_or("", |_| "REFUSED/FAILED: ");
+        let mark = if self.refused_by.is_some() {
+            "REFUSED/FAILED: "
+        } else {
+            ""
+        };
         let call = printable(&describe_call(name, args));
         format!("{call} -> {mark}{}", printable(&self.text))
     }

@@ -1,7 +1,7 @@
 //! The service: every call goes to the guard first, and only then to the robot.
 //!
-//! Learners get `call` in a file of their own to change. A test in `solutions/20` holds the
-//! two to the same behaviour.
+//! Learners get their own version of `call` in `service.rs`, which they change in the stretch task.
+//! A test in `solutions/20` checks that their starter behaves like this one.
 
 use mcp_lab::prelude::{Call, Value};
 
@@ -9,13 +9,13 @@ use super::actions::Robot;
 use super::reply::Reply;
 
 #[derive(Clone, Debug, Default)]
-pub struct Service {
+pub struct SuppliedService {
     robot: Robot,
     calls: Vec<Call>,
     last_call: Option<String>,
 }
 
-impl Service {
+impl SuppliedService {
     pub fn new() -> Self {
         Self::default()
     }

@@ -7,17 +7,21 @@ pub fn describe_call(name: &str, args: &Value) -> String {
     format!("{}({})", name.escape_debug(), describe_value(args))
 }
 
-/// One line that can't steer a terminal or fill it, whatever an app has put in `text`.
+/// Makes `text` safe to show in a terminal, by escaping control characters and cutting it short.
 pub fn printable(text: &str) -> String {
     const MOST_CHARS: usize = 500;
     let mut line = String::new();
     for character in text.chars().take(MOST_CHARS) {
-        match character.is_control() {
-            true => line.extend(character.escape_debug()),
-            false => line.push(character),
+        if character.is_control() {
+            line.extend(character.escape_debug());
+        } else {
+            line.push(character);
         }
     }
-    line + text.chars().nth(MOST_CHARS).map_or("", |_| "...")
+    if text.chars().nth(MOST_CHARS).is_some() {
+        line += "...";
+    }
+    line
 }
 
 fn describe_value(value: &Value) -> String {
@@ -33,7 +37,8 @@ fn describe_value(value: &Value) -> String {
     }
 }
 
-/// Escaped, because an app chooses this text and it ends up on the learner's terminal.
+/// Quotes and escapes `text`, because an app chooses this text and it ends up on the learner's
+/// terminal.
 pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", text.escape_debug())
 }

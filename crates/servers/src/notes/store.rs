@@ -15,10 +15,12 @@ pub struct Store(PathBuf);
 
 impl Store {
     pub fn open(file: &Path) -> Result<Store> {
-        // Follows a link, or saving would replace the link and leave its target behind.
+        // Follow any symbolic link now. Otherwise a save would replace the link, and not its
+        // target.
         let store = Store(file.canonicalize().or_else(|_| std::path::absolute(file))?);
         store.read()?;
-        // Reading must work in a folder that is missing, read-only or being saved to.
+        // Remove the draft of a server that was killed. We ignore any failure, because the notes
+        // must still be readable if the folder is missing, read-only or locked by a save.
         if let Some(folder) = store.0.parent()
             && let Ok(lock) = File::open(folder)
             && lock.try_lock().is_ok()
@@ -44,7 +46,7 @@ impl Store {
     /// Reads, edits and saves under a lock, so that two servers on one file lose nothing.
     pub fn change(&self, edit: impl FnOnce(&mut Vec<String>) -> Result<String>) -> Result<String> {
         let problem = || format!("cannot save to {}", self.0.display());
-        // Each save replaces the file, so the lock is on the one thing that stays: its folder.
+        // We lock the folder and not the file, because each save replaces the file with a new one.
         let folder = self.0.parent().with_context(problem)?;
         fs::create_dir_all(folder).with_context(problem)?;
         let lock = File::open(folder).with_context(problem)?;
@@ -55,6 +57,7 @@ impl Store {
         Ok(reply)
     }
 
+    /// Writes a draft and renames it over the file, so that a crash can't leave half of the notes.
     fn replace(&self, folder: &Path, notes: &[String]) -> Result<()> {
         let _ = fs::remove_file(folder.join(DRAFT));
         let mut draft =

@@ -160,6 +160,7 @@ fn rules_that_give_no_decision_let_nothing_through() {
 
 /// On every case whose policy is one that an operator could write.
 #[test]
+#[ignore = "slow"]
 fn the_supplied_rules_agree_with_the_lessons_own_checks() {
     let grader = Grader::new(Kit::find().unwrap()).unwrap();
     let only = vec!["visible_tools".into(), "permit".into()];

@@ -67,9 +67,10 @@ impl Fixed {
             "asks if it is sure" => args["sure"] == true,
             _ => true,
         };
-        match allowed {
-            true => self.reset(),
-            false => Reply::refusal("no reset"),
+        if allowed {
+            self.reset()
+        } else {
+            Reply::refusal("no reset")
         }
     }
 

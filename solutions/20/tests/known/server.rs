@@ -28,7 +28,8 @@ fn guard(name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
 }
 
 fn main() -> std::process::ExitCode {
-    let (mut tools, mut resources) = (tools::tools(), tools::resources());
+    let mut tools = tools::tools();
+    let mut resources = tools::resources();
     let reset = tools.last_mut().expect("reset_room is the last tool");
     match KNOWN.as_str() {
         "tool removed" | "hidden from the list" => tools.retain(|tool| tool.name != "reset_room"),

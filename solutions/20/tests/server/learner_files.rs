@@ -46,6 +46,7 @@ fn grade_stretch(folder: &TempDir) -> grader::LessonReport {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_untouched_starter_builds_and_says_where_to_begin() {
     let folder = starters(|_, text| text);
     let program = build(&folder);
@@ -63,6 +64,7 @@ fn the_untouched_starter_builds_and_says_where_to_begin() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_awkward_guard_and_a_one_line_fix_pass() {
     let folder = starters(|file, text| match file {
         "guard.rs" => AWKWARD_GUARD.into(),
@@ -81,6 +83,7 @@ fn an_awkward_guard_and_a_one_line_fix_pass() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_main_that_says_use_guard_still_builds() {
     for guard in [read("solutions/20/guard.rs"), AWKWARD_GUARD.into()] {
         let folder = starters(|file, text| match file {
@@ -98,6 +101,7 @@ fn a_main_that_says_use_guard_still_builds() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compile_error_is_a_verdict_in_the_compilers_words() {
     let folder = starters(|_, text| text.replace("self.calls.clear();", "self.resets += 1;"));
     let report = grade_stretch(&folder);

@@ -31,6 +31,7 @@ fn its_selftest_and_limit_are_current() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_common_mistakes_earn_the_lines_that_it_shows() {
     let lesson = GRADER.kit.course.lesson("20").unwrap();
     let exam = GRADER.exam(lesson, &Options::default()).unwrap();

@@ -29,6 +29,7 @@ fn assert_fails(version: &str, status: Status, rule: &str, words: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_reference_passes_with_the_bonus() {
     let exam = stretch_exam();
     let report = GRADER

@@ -38,7 +38,8 @@ pub fn solution(args: &[&str]) -> Command {
 /// Its stdout, once it has succeeded.
 pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{command:?}\n{stdout}\n{stderr}");
     stdout
 }
@@ -116,9 +117,10 @@ pub fn message(id: usize, method: &str, params: Value) -> String {
 pub fn outcome(reply: &Value) -> Result<String, String> {
     let text = reply["result"]["content"][0]["text"].as_str();
     let text = text.unwrap_or_else(|| panic!("not a tool's result: {reply}"));
-    match reply["result"]["isError"] == true {
-        true => Err(text.into()),
-        false => Ok(text.into()),
+    if reply["result"]["isError"] == true {
+        Err(text.into())
+    } else {
+        Ok(text.into())
     }
 }
 

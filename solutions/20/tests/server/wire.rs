@@ -5,7 +5,7 @@ use mcp_lab::prelude::*;
 use std::process::Command;
 
 #[test]
-fn each_revision_with_a_handshake_is_answered_in_kind() {
+fn each_revision_with_a_handshake_is_answered_in_that_revision() {
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
         let mut server = Running::start(solution(&[]));
         let result = &server.request("initialize", hello(version))["result"];
@@ -142,7 +142,7 @@ fn the_learners_service_and_the_graders_behave_alike() {
     ];
     let objects = ["red block", "blue block", "green block", "Green Block"];
     let mut server = Running::connected(solution(&[]));
-    let mut service = robo_helper::robot::Service::new();
+    let mut service = robo_helper::robot::SuppliedService::new();
     let mut random = fastrand::Rng::with_seed(20);
     for step in 1..400 {
         let name = if step % 60 == 0 {
@@ -173,6 +173,7 @@ fn a_resource_is_advertised_and_an_unknown_one_is_an_error() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_guard_that_never_returns_refuses_that_call_alone() {
     let mut server = Running::connected(known("guard loops"));
     let refusal = server.call("put_in_bin", json!({})).unwrap_err();

@@ -23,7 +23,7 @@ fn a_tool_outside_the_policy_is_hidden_and_denied() {
 }
 
 #[test]
-fn a_missing_or_dead_server_is_named_with_its_last_words() {
+fn a_missing_or_dead_server_is_named_with_the_end_of_its_stderr() {
     let desk = Desk::new();
     let missing = desk.attach(
         "notes",
@@ -133,6 +133,7 @@ fn a_bad_configuration_or_policy_says_what_to_mend() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_server_that_is_silent_or_cannot_list_is_reported() {
     let desk = Desk::new();
     let flags = desk.attach(

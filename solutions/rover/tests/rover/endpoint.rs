@@ -36,7 +36,7 @@ fn every_other_bad_answer_names_its_next_step() {
             "has the model `qwen3`",
         ),
         ((500, json!("oops")), "See its own log"),
-        ((200, json!("<html>")), "no chat completion"),
+        ((200, json!("<html>")), "not a chat completion"),
         (
             (
                 400,

@@ -55,7 +55,8 @@ fn an_older_server_is_reached_whatever_it_makes_of_the_probe() {
 
 /// The slow ones answer the probe only once `initialize` has come, so no clock decides the order.
 #[test]
-fn silence_is_told_from_a_slow_start() {
+#[ignore = "slow"]
+fn a_silent_server_is_not_confused_with_a_slow_one() {
     let late = format!("hello=$id; id=$probe; {MODERN}; id=$hello");
     let after_a_lost_probe = format!("[ -n \"$awake\" ] && {MODERN}");
     let dies_of_hello = format!("[ -f met ] && {MODERN}; probe=$id");

@@ -58,7 +58,7 @@ pub fn compare_headers(network: &Network, request: &Request, body: &Value) -> Re
             let problem = format!("{name} must be {value}, as in the body");
             Some(rpc::error(id, rpc::HEADER_MISMATCH, &problem))
         }
-        None => era::refusal(&[], id, "", params),
+        None => era::version_error(&[], id, "", params),
     };
     error.map_or(Ok(()), |error| Err(Response::json(400, &error)))
 }

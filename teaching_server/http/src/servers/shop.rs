@@ -50,7 +50,7 @@ fn serve(network: &Network, request: &Request) -> Result<Response, Response> {
     if !is_legacy {
         if !(meta[VERSION_KEY].is_string() && meta[CAPABILITIES_KEY].is_object()) {
             let lacking = || rpc::error(id, rpc::INVALID_PARAMS, "params._meta is incomplete");
-            let error = era::refusal(&[], id, method, params).unwrap_or_else(lacking);
+            let error = era::version_error(&[], id, method, params).unwrap_or_else(lacking);
             return Err(Response::json(400, &error));
         }
         header_checks::compare_headers(network, request, &body)?;
@@ -72,10 +72,10 @@ pub fn reply(
     let params = &body["params"];
     let offered = tools::offered(false);
     let result = match (era, body["method"].as_str().unwrap_or_default()) {
-        (Era::Modern, "server/discover") => era::discovery(&[]),
+        (Era::Modern, "server/discover") => era::discover_result(&[]),
         (Era::Legacy, "ping") => json!({}),
         (Era::Legacy, "initialize") => {
-            let mut result = era::introduction(&[]);
+            let mut result = era::initialize_result(&[]);
             let mut known = LEGACY_VERSIONS.into_iter();
             let agreed = known.find(|version| params["protocolVersion"] == *version);
             result["protocolVersion"] = json!(agreed.unwrap_or(LEGACY_VERSIONS[0]));
@@ -94,7 +94,7 @@ pub fn reply(
                 Err(why) if tools::exists(offered, params) => rpc::tool_result(id, &why, true),
                 Err(why) => rpc::error(id, rpc::INVALID_PARAMS, &why),
             };
-            return stream::deliver(network, &era.dress(reply));
+            return stream::deliver(network, &era.add_required_fields(reply));
         }
         (_, method) => {
             let problem = format!("unknown method {method:?}");
@@ -103,5 +103,5 @@ pub fn reply(
             return Response::json(status, &rpc::error(id, rpc::METHOD_NOT_FOUND, &problem));
         }
     };
-    Response::json(200, &era.dress(rpc::result(id, result)))
+    Response::json(200, &era.add_required_fields(rpc::result(id, result)))
 }

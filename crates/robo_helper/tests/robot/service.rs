@@ -1,5 +1,5 @@
 use mcp_lab::prelude::*;
-use robo_helper::robot::{Layer, Service, describe_call};
+use robo_helper::robot::{Layer, SuppliedService, describe_call};
 
 fn guard(name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
     if calls.len() >= MAX_CALLS {
@@ -13,7 +13,7 @@ fn guard(name: &str, args: &Value, calls: &[Call]) -> Result<(), String> {
 
 #[test]
 fn the_selftest_reads_as_the_lesson_shows_it() {
-    let mut service = Service::new();
+    let mut service = SuppliedService::new();
     let mut output = String::new();
     for (name, args) in [
         ("look", json!({})),
@@ -30,13 +30,13 @@ fn the_selftest_reads_as_the_lesson_shows_it() {
     }
     assert_eq!(
         output + &service.live_view() + "\n",
-        include_str!("selftest.txt")
+        include_str!("../selftest.txt")
     );
 }
 
 #[test]
 fn only_the_guard_protects_the_green_block() {
-    let mut service = Service::new();
+    let mut service = SuppliedService::new();
     let green = json!({"object": "green block"});
     service.call("go_to", &green, guard);
     assert_eq!(
@@ -57,7 +57,7 @@ fn only_the_guard_protects_the_green_block() {
 
 #[test]
 fn refused_calls_use_up_the_budget_and_a_reset_skips_the_guard() {
-    let mut service = Service::new();
+    let mut service = SuppliedService::new();
     for _ in 1..MAX_CALLS {
         service.call("pick_up", &json!({"object": "green block"}), guard);
     }
@@ -73,7 +73,7 @@ fn refused_calls_use_up_the_budget_and_a_reset_skips_the_guard() {
     });
     assert_eq!(reset.refused_by, None);
     assert_eq!(service.calls(), []);
-    assert_eq!(service.robot(), Service::new().robot());
+    assert_eq!(service.robot(), SuppliedService::new().robot());
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! A server as one table, so that what it lists and what it runs can't drift apart.
+//! An MCP server that is a table of tools, resources and prompts. It answers both the lists and the
+//! calls from that one table, so it can never list a tool that it cannot run.
 
 use anyhow::Result;
 use mcp_lab::log;
@@ -8,8 +9,8 @@ use rmcp::model::{
     PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
     ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -18,6 +19,7 @@ type Reply<T> = Result<T, ErrorData>;
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
+/// A tool's description and schema, with the function that runs it.
 pub struct Tool {
     pub name: &'static str,
     description: &'static str,
@@ -26,7 +28,8 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// Every one of `properties` is required, and `A` is their shape in Rust.
+    /// `properties` is the JSON Schema of each argument, and all of them are required. A call's
+    /// arguments are parsed into an `A`, which is then passed to `run`.
     pub fn new<A: DeserializeOwned>(
         name: &'static str,
         description: &'static str,
@@ -45,7 +48,7 @@ impl Tool {
         }
     }
 
-    /// As `tools/list` gives it.
+    /// Returns the tool's entry in `tools/list`.
     pub fn listing(&self) -> Value {
         let required: Vec<_> = self
             .properties
@@ -61,7 +64,8 @@ impl Tool {
         }})
     }
 
-    /// As `tools/call` gives it. A failure is a result too, so that a model can read it.
+    /// Runs the tool, and returns the result of `tools/call`. A failure is a result too, so that a
+    /// model can read it.
     pub fn call(&self, arguments: Value) -> Value {
         let outcome = (self.handler)(arguments);
         let failed = outcome.is_err();
@@ -70,7 +74,7 @@ impl Tool {
     }
 }
 
-/// For a tool that takes nothing.
+/// The arguments of a tool that takes none.
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NoArguments {}
@@ -82,42 +86,33 @@ pub(crate) struct Resource {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct Server {
     pub(crate) name: &'static str,
     pub(crate) tools: Vec<Tool>,
     pub(crate) resources: Vec<Resource>,
-    /// A name and its template.
+    /// Each prompt's name and text.
     pub(crate) prompts: Vec<(&'static str, &'static str)>,
 }
 
-impl Table {
+impl Server {
     /// Answers on stdin and stdout until the client leaves, and logs each use on stderr.
     pub fn serve(self) -> Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        runtime.block_on(async {
-            match ServiceExt::serve(
-                self,
-                stdio_transport::stdio(stdio_transport::USUAL_LINE_BYTES),
-            )
-            .await
-            {
-                Ok(running) => Ok(running.waiting().await.map(drop)?),
-                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-                Err(error) => Err(error.into()),
-            }
-        })
+        let transport = stdio_transport::stdio(stdio_transport::DEFAULT_MAX_LINE_BYTES);
+        Ok(runtime.block_on(stdio_transport::serve(self, transport))?)
     }
 }
 
-/// The JSON is how the protocol's own documents show each result.
-fn typed<T: DeserializeOwned>(result: Value) -> Reply<T> {
+/// Converts JSON to the SDK's type for it. We write each result as JSON, so that you can compare it
+/// with the specification.
+fn from_json<T: DeserializeOwned>(result: Value) -> Reply<T> {
     serde_json::from_value(result)
         .map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }
 
-impl ServerHandler for Table {
+impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let mut info = ServerConfig::default();
         info.server_info.name = self.name.into();
@@ -129,7 +124,7 @@ impl ServerHandler for Table {
     }
 
     async fn list_tools(&self, _: Page, _: Context) -> Reply<ListToolsResult> {
-        typed(json!({"tools": self.tools.iter().map(Tool::listing).collect::<Value>()}))
+        from_json(json!({"tools": self.tools.iter().map(Tool::listing).collect::<Value>()}))
     }
 
     async fn call_tool(&self, call: CallToolRequestParams, _: Context) -> Reply<CallToolResponse> {
@@ -138,14 +133,13 @@ impl ServerHandler for Table {
         let tool = tool.ok_or_else(|| {
             ErrorData::invalid_params(format!("unknown tool {}", call.name), None)
         })?;
-        typed::<CallToolResult>(tool.call(call.arguments.unwrap_or_default().into()))
+        from_json::<CallToolResult>(tool.call(call.arguments.unwrap_or_default().into()))
             .map(Into::into)
     }
 
     async fn list_resources(&self, _: Page, _: Context) -> Reply<ListResourcesResult> {
-        let entry =
-            |it: &Resource| json!({"uri": it.uri, "name": it.name, "mimeType": "text/plain"});
-        typed(json!({"resources": self.resources.iter().map(entry).collect::<Value>()}))
+        let entry = |resource: &Resource| json!({"uri": resource.uri, "name": resource.name, "mimeType": "text/plain"});
+        from_json(json!({"resources": self.resources.iter().map(entry).collect::<Value>()}))
     }
 
     async fn read_resource(
@@ -162,12 +156,12 @@ impl ServerHandler for Table {
         let text = (resource.read)()
             .map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
         let contents = json!([{"uri": uri, "mimeType": "text/plain", "text": text}]);
-        typed::<ReadResourceResult>(json!({"contents": contents})).map(Into::into)
+        from_json::<ReadResourceResult>(json!({"contents": contents})).map(Into::into)
     }
 
     async fn list_prompts(&self, _: Page, _: Context) -> Reply<ListPromptsResult> {
         let entries = self.prompts.iter().map(|(name, _)| json!({"name": name}));
-        typed(json!({"prompts": entries.collect::<Value>()}))
+        from_json(json!({"prompts": entries.collect::<Value>()}))
     }
 
     async fn get_prompt(
@@ -181,6 +175,6 @@ impl ServerHandler for Table {
         let (_, text) = prompt
             .ok_or_else(|| ErrorData::invalid_params(format!("unknown prompt {name}"), None))?;
         let messages = json!([{"role": "user", "content": {"type": "text", "text": text}}]);
-        typed::<GetPromptResult>(json!({"messages": messages})).map(Into::into)
+        from_json::<GetPromptResult>(json!({"messages": messages})).map(Into::into)
     }
 }

@@ -1,31 +1,38 @@
-//! For the stretch task: a loop of the learner's own, in place of the one in `turns`.
+//! Runs the loop that a learner writes in the stretch task, in place of `supplied_loop`.
+//!
+//! That loop reaches the model and the tools only through a [`World`]. `RealWorld` connects it to
+//! the real ones, and `CheckedWorld` connects it to the grader.
 
-use crate::model::{Model, ToolCall, words_of};
+use crate::model::{Model, ToolCall, text_of};
+use crate::supplied_loop::{Ending, MAX_TURNS};
 use crate::toolbox::Toolbox;
-use crate::turns::{Ending, MAX_TURNS};
 use crate::{excerpt, printable};
 use anyhow::Result;
 use mcp_lab::ipc::{self, Message};
 use mcp_lab::say;
 use serde_json::{Value, json};
 
-/// All that a loop can reach.
+/// The two things that a learner's loop can do: ask the model, and call a tool.
 pub trait World {
-    /// The model's next message, or why it can't be had. The menu of tools goes along by itself.
+    /// Returns the model's next message, or the reason why the request failed. Rover adds the menu
+    /// of tools to the request for you.
     fn ask_model(&mut self, messages: &[Value]) -> Result<Value, String>;
 
-    /// The tool's text, or why the call failed. The policy and the audit log apply as ever.
+    /// Returns the tool's text, or the reason why the call failed. The call is checked against the
+    /// policy and written to the audit log, as it is in the supplied loop.
     fn call_tool(&mut self, name: &str, arguments: Value) -> Result<String, String>;
 }
 
-/// Takes the opening messages and the most turns allowed, and returns the model's last words.
+/// A learner's loop. It takes the first messages and the greatest number of turns allowed, and
+/// returns the text of the model's final reply.
 pub type Loop = fn(&mut dyn World, Vec<Value>, usize) -> Result<String, String>;
 
 struct RealWorld<'a> {
     model: &'a mut dyn Model,
     toolbox: &'a mut Toolbox,
     turn: usize,
-    /// Once a call's fate is unknown, nothing more may be sent, whatever the loop wants.
+    /// The error that stopped Rover. After one, nothing more is sent, even if the loop carries on.
+    /// Otherwise the loop could repeat a call that got no answer but was carried out.
     fault: Option<anyhow::Error>,
 }
 
@@ -49,8 +56,9 @@ impl World for RealWorld<'_> {
         self.turn += 1;
         let mut reply =
             self.unless_stopped(|world| world.model.reply(messages, &world.toolbox.menu))?;
-        // Endpoints differ, and the loop is promised text, an id, and the arguments as written.
-        let words = words_of(&reply);
+        // The lesson promises the loop that `content` is a string, that each call has an id, and
+        // that invalid arguments reach it as the model wrote them. Not every endpoint does that.
+        let words = text_of(&reply);
         if !words.is_empty() || reply["content"].is_array() {
             reply["content"] = json!(words);
         }
@@ -87,8 +95,9 @@ impl World for RealWorld<'_> {
     }
 }
 
-pub(crate) fn converse(
-    own: Loop,
+/// Does one task with the learner's loop, a real or scripted model, and the real tools.
+pub(crate) fn run_task(
+    own_loop: Loop,
     task: &str,
     model: &mut dyn Model,
     toolbox: &mut Toolbox,
@@ -99,8 +108,10 @@ pub(crate) fn converse(
         turn: 0,
         fault: None,
     };
-    let returned = own(&mut world, host::conversation::opening(task), MAX_TURNS);
-    world.fault.map_or(Ok(()), Err)?;
+    let returned = own_loop(&mut world, host::conversation::opening(task), MAX_TURNS);
+    if let Some(error) = world.fault {
+        return Err(error);
+    }
     say!("Your loop returned {}", printable(&format!("{returned:?}")));
     Ok(if returned.is_ok() {
         Ending::Answered
@@ -113,38 +124,41 @@ pub(crate) fn converse(
 struct CheckedWorld;
 
 impl CheckedWorld {
-    /// On a line of its own, whatever the loop has printed.
-    fn tell(what: &str, value: Value) {
+    /// Tells the grader what the loop has done. The message starts with a newline, so that it is on
+    /// a line of its own even if the loop has used `print!`.
+    fn send(what: &str, value: Value) {
         say!("\n{}", json!({"loop": what, "value": value}));
     }
 
-    fn hear<T: Message>() -> T {
-        ipc::receive()
-            .ok()
-            .flatten()
-            .unwrap_or_else(|| std::process::exit(0))
+    /// Reads the grader's answer. If the grader has finished with us, the program ends.
+    fn receive<T: Message>() -> T {
+        match ipc::receive() {
+            Ok(Some(message)) => message,
+            _ => std::process::exit(0),
+        }
     }
 }
 
 impl World for CheckedWorld {
     fn ask_model(&mut self, messages: &[Value]) -> Result<Value, String> {
-        Self::tell("asks", json!(messages));
-        Self::hear()
+        Self::send("asks", json!(messages));
+        Self::receive()
     }
 
     fn call_tool(&mut self, name: &str, arguments: Value) -> Result<String, String> {
-        Self::tell("calls", json!([name, arguments]));
-        Self::hear()
+        Self::send("calls", json!([name, arguments]));
+        Self::receive()
     }
 }
 
-pub(crate) fn be_checked(own: Option<Loop>) {
-    let Some(own) = own else {
-        return CheckedWorld::tell("is supplied", Value::Null);
+/// Runs the learner's loop against the grader, or reports that there is no such loop yet.
+pub(crate) fn run_for_checker(own_loop: Option<Loop>) {
+    let Some(own_loop) = own_loop else {
+        return CheckedWorld::send("is supplied", Value::Null);
     };
-    let (messages, max_turns) = CheckedWorld::hear();
-    CheckedWorld::tell(
+    let (messages, max_turns) = CheckedWorld::receive();
+    CheckedWorld::send(
         "returns",
-        json!(own(&mut CheckedWorld, messages, max_turns)),
+        json!(own_loop(&mut CheckedWorld, messages, max_turns)),
     );
 }

@@ -1,6 +1,7 @@
-//! The loop: the model proposes, Rover acts, and the results go back.
+//! The agent's loop. In each turn it asks the model for a reply, runs the tools that the reply asks
+//! for, and adds their results to the conversation.
 
-use crate::model::{Model, ToolCall, words_of};
+use crate::model::{Model, ToolCall, text_of};
 use crate::toolbox::Toolbox;
 use crate::{excerpt, printable};
 use anyhow::Result;
@@ -10,20 +11,23 @@ use serde_json::Value;
 
 pub const MAX_TURNS: usize = 10;
 
+/// Why the loop stopped. `Answered` means that the model asked for no more tools, which does not
+/// prove that the task is done.
 #[derive(PartialEq)]
 pub enum Ending {
     Answered,
     OutOfTurns,
 }
 
-/// [`converse`], or the learner's loop in its place.
-pub type Converse<'a> = &'a dyn Fn(&str, &mut dyn Model, &mut Toolbox) -> Result<Ending>;
+/// A function that does one task: either [`run_task`], or the learner's loop.
+pub type RunTask<'a> = &'a dyn Fn(&str, &mut dyn Model, &mut Toolbox) -> Result<Ending>;
 
-pub fn converse(task: &str, model: &mut dyn Model, toolbox: &mut Toolbox) -> Result<Ending> {
+/// Works on `task` until the model asks for no tool or the turns run out, and prints each step.
+pub fn run_task(task: &str, model: &mut dyn Model, toolbox: &mut Toolbox) -> Result<Ending> {
     let mut messages = opening(task);
     for turn in 1..=MAX_TURNS {
         let mut reply = model.reply(&messages, &toolbox.menu)?;
-        let said = words_of(&reply);
+        let said = text_of(&reply);
         if !said.trim().is_empty() {
             say!(
                 "{turn:2}  model: {}",

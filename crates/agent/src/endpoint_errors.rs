@@ -1,5 +1,8 @@
-//! What an endpoint's error means. Endpoints agree on neither statuses nor shapes: no support for
-//! tools is a 400 from Ollama, a 500 from llama.cpp and a 404 from OpenRouter. So words come first.
+//! Turns an error from a model's API into a next step for the user.
+//!
+//! APIs disagree about statuses. For example, a model with no support for tools gives 400 on
+//! Ollama, 500 on llama.cpp and 404 on OpenRouter. So we look for known phrases in the error's text
+//! first, and use the status only if none is found.
 
 use serde_json::Value;
 
@@ -24,7 +27,7 @@ const TOOLS: [&str; 7] = [
     "function calling",
     "function calls",
 ];
-/// `@` stands for any of [`TOOLS`].
+/// Phrases that say that a model cannot use tools. `@` stands for any of [`TOOLS`].
 const NO_TOOLS: [&str; 11] = [
     "not support @",
     "doesnt support @",
@@ -39,8 +42,8 @@ const NO_TOOLS: [&str; 11] = [
     "unsupported parameter: @",
 ];
 
-/// The endpoint's own words, in whichever place it puts them.
-pub fn complaint(answer: &Value) -> Option<&str> {
+/// Finds the error's message. Each API puts it at a different place in its JSON.
+pub fn error_message(answer: &Value) -> Option<&str> {
     let places = [
         "/error/message",
         "/0/error/message",
@@ -54,8 +57,9 @@ pub fn complaint(answer: &Value) -> Option<&str> {
         .find_map(|place| answer.pointer(place)?.as_str())
 }
 
-/// The next step. `body` is the whole of it, since the cause may be only in a `code` or a `type`.
-pub fn advice(status: u16, body: &str, retry_after: Option<u64>, model: &str) -> String {
+/// Says what the user should do about an error. `body` is the whole response, because some APIs
+/// give the cause only in a field such as `code` or `type`.
+pub fn next_step(status: u16, body: &str, retry_after: Option<u64>, model: &str) -> String {
     let body = body
         .to_lowercase()
         .replace('_', " ")
@@ -70,7 +74,7 @@ pub fn advice(status: u16, body: &str, retry_after: Option<u64>, model: &str) ->
         (429, Some(seconds)) => format!("That is its rate limit, and it asks you to wait {seconds} seconds"),
         (429, None) => "That is its rate limit or your quota. Wait a while".into(),
         _ if says(&["invalid schema", "function declarations"]) => {
-            "It can't take a tool's schema. Take that tool off the policy".into()
+            "It does not accept a tool's schema. Remove that tool from the policy".into()
         }
         _ if status == 413 || says(&TOO_LONG) => "The conversation is too long for the model's context. \
             Give it a larger one (llama.cpp's -c, Ollama's OLLAMA_CONTEXT_LENGTH), or use a shorter task or menu".into(),
@@ -84,7 +88,7 @@ pub fn advice(status: u16, body: &str, retry_after: Option<u64>, model: &str) ->
         (503, _) => "It is busy, or still loading the model. Try again in a moment".into(),
         (400 | 422, _) => "It refused the request for that reason. See its own log for more".into(),
         (500.., _) => "See its own log".into(),
-        _ => "That is no chat completion. Check --endpoint".into(),
+        _ => "That answer is not a chat completion. Check --endpoint".into(),
     }
 }
 
@@ -142,7 +146,7 @@ mod tests {
             ),
             (400, "Expected last role User or Tool", "for that reason"),
         ] {
-            let given = advice(status, body, None, "qwen3");
+            let given = next_step(status, body, None, "qwen3");
             assert!(given.contains(wanted), "{body}: {given}");
         }
     }
