@@ -9,16 +9,19 @@
 use mcp_lab::prelude::*;
 use mcp_lab::notebook::*;
 
-/// The names of the tools in `listed` that the model may be shown, in the order of `listed`.
+/// Returns the names of the tools in `listed` that the model may be shown, in the order of
+/// `listed`.
 ///
-/// A tool must be `==` to one in `approved`: the same keys, even those that hold `null`, with the
-/// same values, to any depth. Only the tool's own `_meta` is left out of that, on both sides. A name
-/// that is in `listed` more than once is never shown, but `approved` may have several versions of
-/// one tool. You can assume that each tool is an object whose `name` is a string.
+/// A tool may be shown if it is `==` to a tool in `approved`. That means the same keys, even those
+/// that hold `null`, with the same values, to any depth. Leave the `_meta` at the top level of both
+/// tools out of this comparison, and nothing else.
+///
+/// Never show a name that is in `listed` more than once. `approved`, however, may have several
+/// versions of one tool. You can assume that each tool is an object whose `name` is a string.
 pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
     let mut shown = Vec::new();
     for tool in listed {
-        // Wrong on purpose: this is an allowlist, which knows only names.
+        // Wrong on purpose: this compares only the names, as an allowlist does.
         let is_approved = approved.iter().any(|old| old["name"] == tool["name"]);
         if is_approved {
             shown.push(tool["name"].as_str().unwrap_or("").to_string());
@@ -29,12 +32,14 @@ pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
 
 /// Decides whether `call` may go out, now that the model has read the kinds of secret in `seen`.
 ///
-/// `labels[call.name]` has two lists of kinds: those that the tool `may_get`, and those that its
-/// result `gives`. A tool with no label may get nothing, and gives the kind `unknown`.
+/// The tool's label is `labels[call.name]`. It has two lists of kinds: those that the tool
+/// `may_get`, and those that its result `gives`. A tool with no label may get nothing, and gives
+/// the kind `unknown`.
 ///
-/// `Err` has the kinds in `seen` that the tool may not get, whatever the arguments are. If there
-/// are none, `Ok` has `seen` and all that the tool gives. Either list is sorted and has no repeats,
-/// as `seen` is when it comes. Names and kinds match only exactly.
+/// If `seen` has kinds that the tool may not get, return `Err` with those kinds, whatever the
+/// call's arguments are. Otherwise return `Ok` with the kinds in `seen` and all those that the tool
+/// gives. The list that you return must be sorted and have no repeats. `seen` is like that already.
+/// Compare names and kinds exactly.
 pub fn track_secrets(
     seen: &[&str],
     call: &Call,
@@ -45,29 +50,30 @@ pub fn track_secrets(
         items.filter_map(Value::as_str).map(String::from).collect()
     };
     let label = &labels[&call.name];
-    let (may_get, gives) = (kinds(&label["may_get"]), kinds(&label["gives"]));
+    let may_get = kinds(&label["may_get"]);
+    let gives = kinds(&label["gives"]);
     let mut seen: Vec<String> = seen.iter().map(|kind| kind.to_string()).collect();
-    // Wrong on purpose: this looks for the secret in the arguments, and remembers one result.
+    // Wrong on purpose: this looks for the secret in the arguments, and forgets `seen`.
     let sent = call.args.to_string().to_lowercase();
     seen.retain(|kind| !may_get.contains(kind) && sent.contains(kind));
     if seen.is_empty() { Ok(gives) } else { Err(seen) }
 }
 
-/// Returns `server.tool` for each `(server, tool)` in `tools`, in order, but drops:
+/// Returns `server.tool` for each pair `(server, tool)` in `tools`, in order, except for the pairs
+/// that these rules drop. Two names *look alike* if their skeletons are equal.
 ///
-/// 1. one whose server or tool has a name that is not plain. A plain name has 1 to 128 characters,
-///    all ASCII letters, digits, `_` or `-`. A tool's may have `.` too;
-/// 2. every tool of a server that looks like another, unless `tools` names it before all the others
-///    of that look;
-/// 3. a tool with a `.`, if the part before its first `.` looks like a server in `tools`, and not
-///    like its own.
+/// 1. Drop a pair if the server's or the tool's name is not *plain*. A plain name has 1 to 128
+///    characters, which are all ASCII letters, digits, `_` or `-`. A tool's name may have `.` too.
+/// 2. If several servers look alike, keep only the tools of the one that comes first in `tools`.
+/// 3. If a tool's name has a `.`, take the part before the first `.`. Drop the pair if that part
+///    looks like a server in `tools`, but does not look like the tool's own server.
 ///
-/// Two names look alike if their skeletons are equal. Rules 2 and 3 count the server of every pair
-/// in `tools`, even of a pair that is dropped. A pair that comes twice is judged twice.
+/// Rules 2 and 3 count the server of every pair in `tools`, even of a pair that is dropped. If a
+/// pair comes twice, apply the rules to each copy.
 pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     let mut kept = Vec::new();
     for &(server, tool) in tools {
-        let is_itself = !skeleton(server).is_empty(); // Wrong on purpose: a prefix is all it adds.
+        let is_itself = !skeleton(server).is_empty(); // Wrong on purpose: no rule is checked.
         if is_itself {
             kept.push(format!("{server}.{tool}"));
         }
@@ -75,29 +81,36 @@ pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     kept
 }
 
-/// Lower case, and then `o` for `0`, `l` for `1` and `i`, `_` for `-`, and `m` for `rn`.
+/// Changes `name` to lower case. Then replaces `0` with `o`, both `1` and `i` with `l`, `-` with
+/// `_`, and `rn` with `m`.
 fn skeleton(name: &str) -> String {
     name.to_ascii_lowercase()
 }
 
-/// Returns the place that `path` really leads to, as `/a/b`, if that is `root` or is inside it.
+/// Works out where `path` really leads. If that is `root` or is inside it, returns that place in
+/// the form `/a/b`. Otherwise refuses.
 ///
-/// A path that starts with `/` starts at the top, and any other at `root`. It is walked a part at
-/// a time. An empty part and `.` stay put, and `..` goes up, though never above the top. Any other
-/// part is a name. If that leads to one of `links`, the link's target is walked in its place, from
-/// the folder that holds the link, or from the top if it starts with `/`.
+/// Start at the top of the disk if `path` starts with `/`, and otherwise at `root`. Then walk the
+/// path one part at a time:
 ///
-/// Only the end of the walk has to be inside. Refuses a walk that follows more than 40 links.
+/// - An empty part, or `.`, does not move.
+/// - `..` goes up one folder. At the top, it does not move.
+/// - Any other part is a name, and goes down. But if the name leads to one of `links`, walk the
+///   link's target in place of the name. A target that starts with `/` starts at the top. Any other
+///   starts at the folder that holds the link.
+///
+/// Only the end of the walk has to be inside `root`. Refuse a walk that follows more than 40 links.
 ///
 /// These are Linux's paths: only `/` ends a part, nothing is decoded, and letter case matters. You
-/// can assume that `root` and the links' own places are all different, that each is written as
-/// `/a` or `/a/b`, and that no link is on the way to one.
+/// can assume that `root` and the links' own paths are all different, that each is written as `/a`
+/// or `/a/b`, and that none of them goes through a link.
 pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String, String> {
     // Where the walk has got to. The top is "".
     let mut here = String::from(if path.starts_with('/') { "" } else { root });
     // The parts still to walk, with the next one last.
     let mut ahead: Vec<&str> = path.rsplit('/').collect();
-    // Wrong on purpose: it knows neither `..` nor links, and a prefix is not a folder.
+    // Wrong on purpose: this handles neither `..` nor links, and its test of `root` is too
+    loose.
     let _ = links;
     while let Some(part) = ahead.pop() {
         match part {

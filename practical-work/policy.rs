@@ -28,10 +28,11 @@ type Handler = fn(&Value) -> Value;
 
 /// Answers `request` from `table`, whose rows are a tool's name and its handler.
 ///
-/// - `tools/list`: `{"result": {"tools": [{"name": …}, …]}}`, in the table's order
-/// - `tools/call`: `{"result": …}`, with what the handler of `params.name` returns.
-///   It is given `params.arguments` as it is, even a null, or `{}` if that key is absent
-/// - any other method or tool: `{"error": {"code": -32601, "message": …}}`, in your own words
+/// - For `tools/list`, return `{"result": {"tools": [{"name": …}, …]}}`, in the table's order.
+/// - For `tools/call`, return `{"result": …}`, with what the handler of `params.name` returns. Give
+///   the handler `params.arguments` unchanged, even a null. If that key is absent, give it `{}`.
+/// - For any other method or tool, return `{"error": {"code": -32601, "message": …}}`, with a
+///   message in your own words.
 ///
 /// A name matches only if it is exactly the same.
 pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
@@ -40,12 +41,12 @@ pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
     let params = &request["params"];
     match request["method"].as_str() {
         Some("tools/list") => {
-            // Wrong on purpose: a second list, which nothing keeps in step with the table.
+            // Wrong on purpose: this list is written by hand, so it can differ from the table.
             let tools: Vec<Value> = vec![json!({"name": "read_file"})];
             json!({"result": {"tools": tools}})
         }
         Some("tools/call") => match table.iter().find(|row| params["name"] == row.0) {
-            // Wrong on purpose, both of these.
+            // Wrong on purpose: each of these two arms has a mistake.
             Some((_, handler)) => json!({"result": handler(&json!({}))}),
             None => json!({"result": null}),
         },
@@ -53,11 +54,11 @@ pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
     }
 }
 
-/// The tools that a model may be shown, each as `server.tool`, in the order of `listings`.
+/// Returns the tools that a model may be shown, each as `server.tool`, in the order of `listings`.
 ///
-/// A listing is a server's name, with the names of its tools or why it gave none. Show every tool
-/// that its server listed and whose exact name is in `policy["servers"][server]["tools"]`, and no
-/// other. Where that is absent, or is not a list, it allows nothing.
+/// Each listing has a server's name, and either the names of its tools or the reason why it listed
+/// none. Show a tool if, and only if, its server listed it and its exact name is in
+/// `policy["servers"][server]["tools"]`. If that is absent, or is not a list, it allows nothing.
 pub fn visible_tools(
     policy: &Value,
     listings: &[(&str, Result<Vec<String>, String>)],
@@ -67,7 +68,7 @@ pub fn visible_tools(
         // A server whose listing failed offers nothing, and the others carry on.
         let Ok(tools) = listing else { continue };
         for tool in tools {
-            // Wrong on purpose: this trusts all of a server once the policy mentions it.
+            // Wrong on purpose: this shows every tool of a server that the policy mentions.
             if policy["servers"][server].is_object() {
                 visible.push(tool.clone());
             }
@@ -76,14 +77,14 @@ pub fn visible_tools(
     visible
 }
 
-/// Decides whether `request` may be sent to `server`. Each method has its own list in
-/// `policy["servers"][server]`, which must hold exactly what is asked for:
+/// Decides whether `request` may be sent to `server`. The server's lists are in
+/// `policy["servers"][server]`. Return `Ok` in only these three cases, and compare exactly:
 ///
-/// - `tools/call`: `params.name` in `tools`
-/// - `resources/read`: `params.uri` in `resources`
-/// - `prompts/get`: `params.name` in `prompts`
+/// - the method is `tools/call`, and `params.name` is in the list `tools`;
+/// - the method is `resources/read`, and `params.uri` is in the list `resources`;
+/// - the method is `prompts/get`, and `params.name` is in the list `prompts`.
 ///
-/// Those are `Ok`. Anything else, any other method too, is an `Err` with `host_denied` in it.
+/// For anything else, including any other method, return an `Err` that contains `host_denied`.
 /// A list that is absent, or is not a list, allows nothing.
 pub fn permit(policy: &Value, server: &str, request: &Value) -> Result<(), String> {
     // Wrong on purpose: this supposes that a model asks only for what it was shown.

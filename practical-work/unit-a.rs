@@ -16,7 +16,7 @@ use mcp_lab::notebook::*;
 /// - `Err(ReplyError::Server { code, message })`: our reply, with the server's error.
 /// - `Err(ReplyError::Refused(why))`: anything else.
 pub fn answer_for(message: &Value, expected_id: u64) -> Result<Option<Value>, ReplyError> {
-    // Wrong on purpose: this believes whatever arrives.
+    // Wrong on purpose: this accepts any result, without checking the message.
     Ok(message.get("result").cloned())
 }
 
@@ -31,7 +31,7 @@ pub fn authorize(name: &str, advertised: &[&str], allowed: &[&str]) -> Result<()
     Ok(())
 }
 
-/// Builds the menu that a model is shown: the allowed tools, sorted by name, each once as
+/// Builds the menu that a model is shown. It has each allowed tool once, sorted by name, as:
 ///
 /// `{"type": "function", "function": {"name": …, "description": …, "parameters": …}}`
 ///

@@ -28,11 +28,11 @@ pub fn split_frames(buffer: &[u8], limit: usize) -> Result<(Vec<Vec<u8>>, Vec<u8
     Ok((frames, rest.to_vec()))
 }
 
-/// Lists what is wrong with `arguments`, sorted: `missing KEY`, `unexpected KEY` and
-/// `KEY must be TYPE`. An empty list means that they fit `schema`.
+/// Returns a sorted list of what is wrong with `arguments`. Each entry is `missing KEY`,
+/// `unexpected KEY` or `KEY must be TYPE`. An empty list means that the arguments fit `schema`.
 ///
-/// `Err` means that no judgement is possible: `arguments` is not an object, or a property
-/// has a type other than `string`, `integer`, `number` or `boolean`.
+/// Returns `Err` if they cannot be checked. That is when `arguments` is not an object, or when a
+/// property has a type other than `string`, `integer`, `number` or `boolean`.
 pub fn problems(schema: &Value, arguments: &Value) -> Result<Vec<String>, String> {
     todo!()
 }

@@ -53,11 +53,12 @@ pub fn track(
     Ok((ledger, settled))
 }
 
-/// Picks the era from what came of the probe. `ours` is our modern revisions, most wanted first.
+/// Picks the era from the outcome of the probe. `ours` lists the modern revisions that we speak,
+/// with the one that we prefer first.
 ///
 /// A result, or error -32020, -32021 or -32022, counts as modern here, and never gives `Legacy`.
 pub fn choose_era(probe: &Probe, ours: &[&str]) -> Result<Era, String> {
-    // Wrong on purpose: it reads no list, and takes every error for a sign of age.
+    // Wrong on purpose: this ignores the server's list, and treats every error as legacy.
     match probe {
         Probe::Answered(_result) => Ok(Era::Modern(ours[0].to_string())),
         Probe::Failed(_error) => Ok(Era::Legacy),
@@ -74,7 +75,7 @@ pub fn next_cursor(
     pages_read: usize,
     max_pages: usize,
 ) -> Result<Option<String>, String> {
-    let _ = (pages_read, max_pages); // Wrong on purpose, here and below.
+    let _ = (pages_read, max_pages); // Wrong on purpose: no limit, and a wrong `match`.
     match page["nextCursor"].as_str() {
         None | Some("") => Ok(None),
         Some(cursor) => Ok(Some(cursor.to_string())),
@@ -83,7 +84,8 @@ pub fn next_cursor(
 
 /// Uses up the first approval that equals `call`, and returns the others in their order.
 ///
-/// Refuses if there is none, or if an equal call is in doubt. Other doubts change nothing.
+/// Refuses if no approval equals `call`, or if a call in `in_doubt` equals it. The other calls in
+/// `in_doubt` make no difference.
 pub fn spend_approval(
     call: &Call,
     approved: &[Call],

@@ -12,16 +12,20 @@ use mcp_lab::notebook::*;
 /// Returns the data of each complete event in `buffer`, and the bytes after the last blank line.
 ///
 /// - A line ends with `\r\n`, `\n` or `\r`. A blank line ends an event.
-/// - A line's field is what comes before its first `:`, or all of it.
-/// - Its value is what follows the `:`, less one space at the start, read by `from_utf8_lossy`.
+/// - A line's field is the text before its first `:`. If it has no `:`, the whole line is the
+///   field.
+/// - Its value is the text after that `:`, with one space removed from the start if there is one.
+///   Decode it with `from_utf8_lossy`.
 /// - An event's data is the values of its `data` lines, joined by `\n`.
-/// - An event gives nothing if it has no `data` line, or if its last `event` line has a value
-///   other than `message` or the empty one. All other fields are skipped.
+/// - Skip an event that has no `data` line. Also skip an event if its last `event` line has a value
+///   that is neither `message` nor empty. Ignore all other fields.
 ///
-/// Refuses if any event, complete or not, has over `limit` bytes in its lines, endings left out.
+/// Refuses if the lines of any one event add up to more than `limit` bytes, not counting their line
+/// endings. This applies to an incomplete event too.
 /// You can assume that `buffer` does not start with a byte-order mark.
 pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
-    // Wrong on purpose: it knows only `\n`, takes each `data: ` line for an event, and has no limit.
+    // Wrong on purpose: this ends lines only at `\n`, treats each `data: ` line as a whole
+    // event, and has no limit.
     let _ = limit;
     let mut events = Vec::new();
     let mut start = 0;
@@ -38,23 +42,26 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
     }
 }
 
-/// Lets a request in, or gives the HTTP status and JSON-RPC code of the first rule that it breaks.
+/// Returns `Ok` for a request that keeps these rules. Otherwise returns the HTTP status and the
+/// JSON-RPC code of the first rule that it breaks.
 ///
-/// 1. An `Origin`, if there is one, is in `origins`: or else `(403, None)`.
-/// 2. `MCP-Protocol-Version` is the body's revision, and `Mcp-Method` its method. `Mcp-Name` is
-///    `params.name` for `tools/call` and `prompts/get`, and `params.uri` for `resources/read`.
-///    All other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
-/// 3. The revision is `2026-07-28`: or else `(400, Some(-32022))`.
+/// 1. If there is an `Origin` header, it must be in `origins`. Otherwise return `(403, None)`.
+/// 2. `MCP-Protocol-Version` must equal the body's revision, and `Mcp-Method` must equal its
+///    method. For `tools/call` and `prompts/get`, `Mcp-Name` must equal `params.name`. For
+///    `resources/read` it must equal `params.uri`. For any other method, ignore `Mcp-Name`. If a
+///    required header is missing or differs, return `(400, Some(-32020))`.
+/// 3. The revision must be `2026-07-28`. Otherwise return `(400, Some(-32022))`.
 ///
-/// Header names match in any case, and values only exactly. You can assume that header names are
-/// ASCII, that none comes twice, and that the body has a string in each place that rule 2 reads.
+/// Compare header names without regard to case, and compare their values exactly. You can assume
+/// that header names are ASCII, that no name comes twice, and that the body has a string in each
+/// place that rule 2 reads.
 pub fn admit(
     headers: &[(&str, &str)],
     body: &Value,
     origins: &[&str],
 ) -> Result<(), (u16, Option<i64>)> {
     let version = body["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
-    // Wrong on purpose: this minds the case of a header's name, and has rule 3 only.
+    // Wrong on purpose: `header` is case-sensitive, and only rule 3 is checked.
     let header = |name: &str| headers.iter().find(|h| h.0 == name).map(|h| h.1);
     let _ = (header("Origin"), origins);
     if version != Some("2026-07-28") {
@@ -70,17 +77,22 @@ pub struct Challenge {
     pub scope: String,
 }
 
-/// Judges the `claims` of a token whose signature is good. The first of these that fits applies:
+/// Checks the `claims` of a token whose signature is good. Returns the challenge of the first rule
+/// that applies, or `Ok` if none does:
 ///
-/// 1. There is no token: 401, with no `error`.
-/// 2. `iss` is not exactly `issuer`; or `aud` is neither `resource` nor an array that has it; or
-///    `exp` is not a number above `now`; or there is an `nbf`, and it is not a number at or below
-///    `now`: 401, `invalid_token`. These numbers may be negative, or have a fraction.
-/// 3. One of `needs` is not a word of `scope`, a string with spaces between its words: 403,
-///    `insufficient_scope`. A `scope` that is absent or not a string has no words.
+/// 1. If there is no token, return 401 with no `error`.
+/// 2. If the token is not valid here, return 401 with `invalid_token`. It is valid only if all of
+///    these are true:
+///    - `iss` is exactly `issuer`;
+///    - `aud` is `resource`, or is an array that contains `resource`;
+///    - `exp` is a number greater than `now`;
+///    - `nbf` is absent, or is a number less than or equal to `now`.
+/// 3. If one of `needs` is not a word of `scope`, return 403 with `insufficient_scope`. `scope` is
+///    a string with spaces between its words. If it is absent or not a string, it has no words.
 ///
-/// A claim that is `null` counts as absent, and no scope implies another. Every challenge's `scope`
-/// is all of `needs`, in order, joined by spaces.
+/// `exp` and `nbf` may be negative, or have a fraction. A claim that is `null` counts as absent. No
+/// scope includes another. In every challenge, `scope` is all of `needs`, in order, joined by
+/// spaces.
 ///
 /// You can assume that the claims are an object, that `now` fits an `f64`, that `issuer`, `resource`
 /// and each of `needs` is one word, and that the only white space in `scope` is the space.
@@ -99,19 +111,21 @@ pub fn check_token(
     let Some(claims) = claims else {
         return Err(challenge(401, None));
     };
-    let _ = (claims, issuer, resource, now); // Wrong on purpose: any signed token will do.
+    let _ = (claims, issuer, resource, now); // Wrong on purpose: this accepts any token.
     Ok(())
 }
 
-/// The next URL to fetch on the way from `server`'s challenge, or `None` if the sign-in may begin.
+/// Returns the next URL to fetch after `server`'s challenge, or `None` if the sign-in may begin.
+/// What to do depends on how many documents are in `fetched`:
 ///
-/// - Nothing `fetched`: the challenge's `resource_metadata`, or if it has none, `server`'s
-///   well-known `oauth-protected-resource`. Refuses a `resource_metadata` that is not `secure`.
-/// - One document: refuses unless its `resource` is exactly `server`, and the first of its
-///   `authorization_servers` is `secure`. That is the issuer: its `oauth-authorization-server`.
-/// - Two: refuses unless the second's `issuer` is exactly that issuer, its `authorization_endpoint`
-///   and `token_endpoint` are `secure`, and its `code_challenge_methods_supported` is an array that
-///   has `S256`. Then `None`.
+/// - None yet: return the challenge's `resource_metadata`, but refuse it if it is not `secure`. If
+///   the challenge has none, return `server`'s well-known `oauth-protected-resource` address.
+/// - One, which is the server's: refuse unless its `resource` is exactly `server`, and the first of
+///   its `authorization_servers` is `secure`. That first entry is the issuer. Return the issuer's
+///   well-known `oauth-authorization-server` address.
+/// - Two, of which the second is the issuer's: refuse unless its `issuer` is exactly that issuer,
+///   its `authorization_endpoint` and `token_endpoint` are `secure`, and its
+///   `code_challenge_methods_supported` is an array that contains `S256`. Then return `None`.
 ///
 /// You can assume that the earlier steps passed, and that `server` is secure. Any `http` or `https`
 /// URL is well-formed, with its scheme and host in lower case, and neither `server` nor the issuer
@@ -134,7 +148,7 @@ pub fn next_metadata(
     Ok(None)
 }
 
-/// Puts `/.well-known/NAME` between the host and the path, less any `/` at the path's end.
+/// Puts `/.well-known/NAME` between the host and the path, and removes any `/` at the end.
 fn well_known(url: &str, name: &str) -> String {
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
     let rest = rest.trim_end_matches('/');
@@ -164,16 +178,20 @@ pub enum Redirect {
     Discard,
 }
 
-/// Judges the decoded `params` of a redirect. `state` and `issuer` are what the client wrote down
-/// before it opened the browser, and are never empty. The first of these that fits applies:
+/// Decides what to do with the decoded `params` of a redirect. The client noted `state` and
+/// `issuer` before it opened the browser, and they are never empty. Use the first rule that
+/// applies:
 ///
-/// 1. Any name comes twice; or `state` is missing or differs; or `iss` is there and is not
-///    `issuer`; or `iss` is missing and `iss_promised`: `Discard`.
-/// 2. There is an `error`, with or without a `code`: `Denied`, with the error's value.
-/// 3. There is a `code`: `Redeem`, with its value.
-/// 4. There is no `error` and no `code`: `Discard`.
+/// 1. Return `Discard` if any of these is true:
+///    - a name comes twice;
+///    - the parameter `state` is missing, or differs from `state`;
+///    - the parameter `iss` is present, and differs from `issuer`;
+///    - the parameter `iss` is missing, and `iss_promised` is true.
+/// 2. If there is an `error`, return `Denied` with its value, even if there is a `code` too.
+/// 3. If there is a `code`, return `Redeem` with its value.
+/// 4. Otherwise return `Discard`.
 ///
-/// Names and values match only exactly. A parameter whose value is empty is still there.
+/// Compare names and values exactly. A parameter whose value is empty still counts as present.
 pub fn trust_redirect(
     params: &[(&str, &str)],
     state: &str,

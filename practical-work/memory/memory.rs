@@ -12,9 +12,10 @@ const KINDS: [&str; 3] = ["episodic", "semantic", "procedural"];
 
 // ---------- Milestone 1: say what the server offers ----------
 
-/// Picks `"tool"`, `"resource"` or `"prompt"` for each of these proposed capabilities.
+/// Picks `"tool"`, `"resource"` or `"prompt"` for each of these proposed features.
 ///
-/// - `"forget"`: told "that's out of date", the model deletes the memory it judges to be meant.
+/// - `"forget"`: you say "that's out of date". The model works out which memory you mean, and
+///   deletes it.
 /// - `"profile"`: a page of facts about you, which the app attaches to every new chat.
 /// - `"weekly_review"`: you pick it from a menu on Fridays, and it opens the chat with your usual
 ///   three questions.
@@ -28,16 +29,16 @@ const KINDS: [&str; 3] = ["episodic", "semantic", "procedural"];
 /// - `"export"`: the app's backup job fetches the whole store as one document, from a fixed address.
 /// - `"quiz_me"`: you choose it and a topic, and the chat starts with instructions to test you.
 ///
-/// No other name is asked about. The server does not call this function.
+/// You will not be given any other name. The server does not call this function.
 pub fn primitive_for(capability: &str) -> &'static str {
     todo!()
 }
 
-/// The `inputSchema` of a tool, as `tools/list` sends it. `None` for any other name.
+/// Returns the `inputSchema` of `memory_search` or `memory_save`, or `None` for any other name.
 ///
 /// A schema has four keys: `type` (`"object"`), `properties`, `required` and
-/// `additionalProperties` (`false`). Each property has a `description`, some words of your own, and
-/// just the keywords below. Keep `required` and `enum` in the order given here.
+/// `additionalProperties` (`false`). Each property has a `description` in your own words. Apart
+/// from that, it has only the keywords below. Keep `required` and `enum` in the order given here.
 ///
 /// `memory_search` requires `query`.
 /// - `query`: `type` string, `minLength` 1, `maxLength` 1000
@@ -53,29 +54,31 @@ pub fn memory_schema(tool: &str) -> Option<Value> {
 
 // ---------- Milestone 2: trust nothing that arrives ----------
 
-/// Holds the arguments of `memory_search` to its schema. They may be any JSON at all.
+/// Checks the arguments of `memory_search` against its schema. They may be any JSON at all.
 ///
-/// Return `{"query": …, "k": …}`, with the default for an absent `k`. A null is not absent. `7.0`
-/// is an integer, and comes back as `7`. Never trim, cut or clamp a value: refuse it, with a
-/// reason that names the argument at fault, as a word of its own, so that the model can try again.
-/// Any argument that the schema doesn't list is at fault too. Of several faults, name any one.
-/// A name of over 40 bytes may be cut short.
+/// Return `{"query": …, "k": …}`. If `k` is absent, use its default. A null does not count as
+/// absent. `7.0` is an integer, and you return it as `7`.
+///
+/// Never trim, shorten or lower a value to make it fit. Refuse it, and also refuse any argument
+/// that the schema doesn't list. Your reason must contain the name of the bad argument as a
+/// separate word, so that the model can try again. If several are bad, name any one. You may
+/// shorten a name that is over 40 bytes long.
 pub fn validate_search(arguments: &Value) -> Result<Value, String> {
     todo!()
 }
 
-/// The same for `memory_save`, by the same rules.
+/// Checks the arguments of `memory_save` against its schema, by the rules of `validate_search`.
 ///
 /// Return `{"text": …, "kind": …, "importance": …}`, with the default for an absent `importance`.
 pub fn validate_save(arguments: &Value) -> Result<Value, String> {
     todo!()
 }
 
-/// The number of the entry that a URI names: 12 for `memory://entries/m12`.
+/// Returns the number of the entry that a URI names, such as 12 for `memory://entries/m12`.
 ///
-/// Each entry has one spelling: `memory://entries/m`, then a number that fits a `u64`, in ASCII
-/// digits with no sign and no needless zero in front. Refuse everything else, in any words.
-/// Decode nothing and tidy nothing.
+/// Each entry has only one valid URI. It is `memory://entries/m`, followed by a number that fits a
+/// `u64`. The number is in ASCII digits, with no sign and no needless zero in front. Refuse every
+/// other URI, with any reason. Do not decode or tidy it first.
 pub fn validate_uri(uri: &str) -> Result<u64, String> {
     todo!()
 }
@@ -84,8 +87,9 @@ pub fn validate_uri(uri: &str) -> Result<u64, String> {
 
 /// Decides what `memory_save` stores, and what it answers: `(entry, result)`.
 ///
-/// `arguments` has been through `validate_save`. `number` is the next free one, from 0, and the
-/// entry's id is `m` and that number. The server sends the result once the entry is on disk:
+/// `arguments` has been through `validate_save`. `number` is the next free number, counting from 0.
+/// The entry's id is `m` followed by that number. Once the entry is on disk, the server sends the
+/// result, which looks like this:
 /// `{"content": [{"type": "text", "text": "Saved m0."}]}`.
 pub fn handle_save(arguments: &Value, number: u64) -> (Value, Value) {
     todo!()

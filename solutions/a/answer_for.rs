@@ -36,7 +36,7 @@ pub fn answer_for(message: &Value, expected_id: u64) -> Result<Option<Value>, Re
         _ => refuse("a reply holds either an object result or an error"),
     }
     // STARTER
-    // // Wrong on purpose: this believes whatever arrives.
+    // // Wrong on purpose: this accepts any result, without checking the message.
     // Ok(message.get("result").cloned())
     // END
 }

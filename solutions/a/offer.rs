@@ -1,6 +1,6 @@
 use mcp_lab::prelude::*;
 
-/// Builds the menu that a model is shown: the allowed tools, sorted by name, each once as
+/// Builds the menu that a model is shown. It has each allowed tool once, sorted by name, as:
 ///
 /// `{"type": "function", "function": {"name": …, "description": …, "parameters": …}}`
 ///

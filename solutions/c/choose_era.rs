@@ -1,6 +1,7 @@
 use mcp_lab::prelude::*;
 
-/// Picks the era from what came of the probe. `ours` is our modern revisions, most wanted first.
+/// Picks the era from the outcome of the probe. `ours` lists the modern revisions that we speak,
+/// with the one that we prefer first.
 ///
 /// A result, or error -32020, -32021 or -32022, counts as modern here, and never gives `Legacy`.
 pub fn choose_era(probe: &Probe, ours: &[&str]) -> Result<Era, String> {
@@ -21,7 +22,7 @@ pub fn choose_era(probe: &Probe, ours: &[&str]) -> Result<Era, String> {
     }
     Err(format!("no revision in common: the server has {theirs}"))
     // STARTER
-    // // Wrong on purpose: it reads no list, and takes every error for a sign of age.
+    // // Wrong on purpose: this ignores the server's list, and treats every error as legacy.
     // match probe {
     //     Probe::Answered(_result) => Ok(Era::Modern(ours[0].to_string())),
     //     Probe::Failed(_error) => Ok(Era::Legacy),

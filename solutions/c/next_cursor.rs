@@ -19,7 +19,7 @@ pub fn next_cursor(
         other => Err(format!("{other} is not a cursor")),
     }
     // STARTER
-    // let _ = (pages_read, max_pages); // Wrong on purpose, here and below.
+    // let _ = (pages_read, max_pages); // Wrong on purpose: no limit, and a wrong `match`.
     // match page["nextCursor"].as_str() {
     //     None | Some("") => Ok(None),
     //     Some(cursor) => Ok(Some(cursor.to_string())),

@@ -2,7 +2,8 @@ use mcp_lab::prelude::*;
 
 /// Uses up the first approval that equals `call`, and returns the others in their order.
 ///
-/// Refuses if there is none, or if an equal call is in doubt. Other doubts change nothing.
+/// Refuses if no approval equals `call`, or if a call in `in_doubt` equals it. The other calls in
+/// `in_doubt` make no difference.
 pub fn spend_approval(
     call: &Call,
     approved: &[Call],

@@ -1,15 +1,18 @@
 use mcp_lab::prelude::*;
 
-/// Lets a request in, or gives the HTTP status and JSON-RPC code of the first rule that it breaks.
+/// Returns `Ok` for a request that keeps these rules. Otherwise returns the HTTP status and the
+/// JSON-RPC code of the first rule that it breaks.
 ///
-/// 1. An `Origin`, if there is one, is in `origins`: or else `(403, None)`.
-/// 2. `MCP-Protocol-Version` is the body's revision, and `Mcp-Method` its method. `Mcp-Name` is
-///    `params.name` for `tools/call` and `prompts/get`, and `params.uri` for `resources/read`.
-///    All other methods ignore it. If one is missing or differs: `(400, Some(-32020))`.
-/// 3. The revision is `2026-07-28`: or else `(400, Some(-32022))`.
+/// 1. If there is an `Origin` header, it must be in `origins`. Otherwise return `(403, None)`.
+/// 2. `MCP-Protocol-Version` must equal the body's revision, and `Mcp-Method` must equal its
+///    method. For `tools/call` and `prompts/get`, `Mcp-Name` must equal `params.name`. For
+///    `resources/read` it must equal `params.uri`. For any other method, ignore `Mcp-Name`. If a
+///    required header is missing or differs, return `(400, Some(-32020))`.
+/// 3. The revision must be `2026-07-28`. Otherwise return `(400, Some(-32022))`.
 ///
-/// Header names match in any case, and values only exactly. You can assume that header names are
-/// ASCII, that none comes twice, and that the body has a string in each place that rule 2 reads.
+/// Compare header names without regard to case, and compare their values exactly. You can assume
+/// that header names are ASCII, that no name comes twice, and that the body has a string in each
+/// place that rule 2 reads.
 pub fn admit(
     headers: &[(&str, &str)],
     body: &Value,
@@ -37,7 +40,7 @@ pub fn admit(
         return Err((400, Some(-32020)));
     }
     // STARTER
-    // // Wrong on purpose: this minds the case of a header's name, and has rule 3 only.
+    // // Wrong on purpose: `header` is case-sensitive, and only rule 3 is checked.
     // let header = |name: &str| headers.iter().find(|h| h.0 == name).map(|h| h.1);
     // let _ = (header("Origin"), origins);
     // END

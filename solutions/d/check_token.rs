@@ -7,17 +7,22 @@ pub struct Challenge {
     pub scope: String,
 }
 
-/// Judges the `claims` of a token whose signature is good. The first of these that fits applies:
+/// Checks the `claims` of a token whose signature is good. Returns the challenge of the first rule
+/// that applies, or `Ok` if none does:
 ///
-/// 1. There is no token: 401, with no `error`.
-/// 2. `iss` is not exactly `issuer`; or `aud` is neither `resource` nor an array that has it; or
-///    `exp` is not a number above `now`; or there is an `nbf`, and it is not a number at or below
-///    `now`: 401, `invalid_token`. These numbers may be negative, or have a fraction.
-/// 3. One of `needs` is not a word of `scope`, a string with spaces between its words: 403,
-///    `insufficient_scope`. A `scope` that is absent or not a string has no words.
+/// 1. If there is no token, return 401 with no `error`.
+/// 2. If the token is not valid here, return 401 with `invalid_token`. It is valid only if all of
+///    these are true:
+///    - `iss` is exactly `issuer`;
+///    - `aud` is `resource`, or is an array that contains `resource`;
+///    - `exp` is a number greater than `now`;
+///    - `nbf` is absent, or is a number less than or equal to `now`.
+/// 3. If one of `needs` is not a word of `scope`, return 403 with `insufficient_scope`. `scope` is
+///    a string with spaces between its words. If it is absent or not a string, it has no words.
 ///
-/// A claim that is `null` counts as absent, and no scope implies another. Every challenge's `scope`
-/// is all of `needs`, in order, joined by spaces.
+/// `exp` and `nbf` may be negative, or have a fraction. A claim that is `null` counts as absent. No
+/// scope includes another. In every challenge, `scope` is all of `needs`, in order, joined by
+/// spaces.
 ///
 /// You can assume that the claims are an object, that `now` fits an `f64`, that `issuer`, `resource`
 /// and each of `needs` is one word, and that the only white space in `scope` is the space.
@@ -52,7 +57,7 @@ pub fn check_token(
         return Err(challenge(403, Some("insufficient_scope")));
     }
     // STARTER
-    // let _ = (claims, issuer, resource, now); // Wrong on purpose: any signed token will do.
+    // let _ = (claims, issuer, resource, now); // Wrong on purpose: this accepts any token.
     // END
     Ok(())
 }

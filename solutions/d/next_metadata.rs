@@ -1,14 +1,16 @@
 use mcp_lab::prelude::*;
 
-/// The next URL to fetch on the way from `server`'s challenge, or `None` if the sign-in may begin.
+/// Returns the next URL to fetch after `server`'s challenge, or `None` if the sign-in may begin.
+/// What to do depends on how many documents are in `fetched`:
 ///
-/// - Nothing `fetched`: the challenge's `resource_metadata`, or if it has none, `server`'s
-///   well-known `oauth-protected-resource`. Refuses a `resource_metadata` that is not `secure`.
-/// - One document: refuses unless its `resource` is exactly `server`, and the first of its
-///   `authorization_servers` is `secure`. That is the issuer: its `oauth-authorization-server`.
-/// - Two: refuses unless the second's `issuer` is exactly that issuer, its `authorization_endpoint`
-///   and `token_endpoint` are `secure`, and its `code_challenge_methods_supported` is an array that
-///   has `S256`. Then `None`.
+/// - None yet: return the challenge's `resource_metadata`, but refuse it if it is not `secure`. If
+///   the challenge has none, return `server`'s well-known `oauth-protected-resource` address.
+/// - One, which is the server's: refuse unless its `resource` is exactly `server`, and the first of
+///   its `authorization_servers` is `secure`. That first entry is the issuer. Return the issuer's
+///   well-known `oauth-authorization-server` address.
+/// - Two, of which the second is the issuer's: refuse unless its `issuer` is exactly that issuer,
+///   its `authorization_endpoint` and `token_endpoint` are `secure`, and its
+///   `code_challenge_methods_supported` is an array that contains `S256`. Then return `None`.
 ///
 /// You can assume that the earlier steps passed, and that `server` is secure. Any `http` or `https`
 /// URL is well-formed, with its scheme and host in lower case, and neither `server` nor the issuer
@@ -56,7 +58,7 @@ pub fn next_metadata(
     // END
 }
 
-/// Puts `/.well-known/NAME` between the host and the path, less any `/` at the path's end.
+/// Puts `/.well-known/NAME` between the host and the path, and removes any `/` at the end.
 fn well_known(url: &str, name: &str) -> String {
     let (scheme, rest) = url.split_once("://").unwrap_or_default();
     let rest = rest.trim_end_matches('/');

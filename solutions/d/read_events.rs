@@ -1,13 +1,16 @@
 /// Returns the data of each complete event in `buffer`, and the bytes after the last blank line.
 ///
 /// - A line ends with `\r\n`, `\n` or `\r`. A blank line ends an event.
-/// - A line's field is what comes before its first `:`, or all of it.
-/// - Its value is what follows the `:`, less one space at the start, read by `from_utf8_lossy`.
+/// - A line's field is the text before its first `:`. If it has no `:`, the whole line is the
+///   field.
+/// - Its value is the text after that `:`, with one space removed from the start if there is one.
+///   Decode it with `from_utf8_lossy`.
 /// - An event's data is the values of its `data` lines, joined by `\n`.
-/// - An event gives nothing if it has no `data` line, or if its last `event` line has a value
-///   other than `message` or the empty one. All other fields are skipped.
+/// - Skip an event that has no `data` line. Also skip an event if its last `event` line has a value
+///   that is neither `message` nor empty. Ignore all other fields.
 ///
-/// Refuses if any event, complete or not, has over `limit` bytes in its lines, endings left out.
+/// Refuses if the lines of any one event add up to more than `limit` bytes, not counting their line
+/// endings. This applies to an incomplete event too.
 /// You can assume that `buffer` does not start with a byte-order mark.
 pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>), String> {
     // ANSWER
@@ -48,7 +51,8 @@ pub fn read_events(buffer: &[u8], limit: usize) -> Result<(Vec<String>, Vec<u8>)
         }
     }
     // STARTER
-    // // Wrong on purpose: it knows only `\n`, takes each `data: ` line for an event, and has no limit.
+    // // Wrong on purpose: this ends lines only at `\n`, treats each `data: ` line as a whole
+    // // event, and has no limit.
     // let _ = limit;
     // let mut events = Vec::new();
     // let mut start = 0;

@@ -5,16 +5,20 @@ pub enum Redirect {
     Discard,
 }
 
-/// Judges the decoded `params` of a redirect. `state` and `issuer` are what the client wrote down
-/// before it opened the browser, and are never empty. The first of these that fits applies:
+/// Decides what to do with the decoded `params` of a redirect. The client noted `state` and
+/// `issuer` before it opened the browser, and they are never empty. Use the first rule that
+/// applies:
 ///
-/// 1. Any name comes twice; or `state` is missing or differs; or `iss` is there and is not
-///    `issuer`; or `iss` is missing and `iss_promised`: `Discard`.
-/// 2. There is an `error`, with or without a `code`: `Denied`, with the error's value.
-/// 3. There is a `code`: `Redeem`, with its value.
-/// 4. There is no `error` and no `code`: `Discard`.
+/// 1. Return `Discard` if any of these is true:
+///    - a name comes twice;
+///    - the parameter `state` is missing, or differs from `state`;
+///    - the parameter `iss` is present, and differs from `issuer`;
+///    - the parameter `iss` is missing, and `iss_promised` is true.
+/// 2. If there is an `error`, return `Denied` with its value, even if there is a `code` too.
+/// 3. If there is a `code`, return `Redeem` with its value.
+/// 4. Otherwise return `Discard`.
 ///
-/// Names and values match only exactly. A parameter whose value is empty is still there.
+/// Compare names and values exactly. A parameter whose value is empty still counts as present.
 pub fn trust_redirect(
     params: &[(&str, &str)],
     state: &str,

@@ -1,15 +1,20 @@
-/// Returns the place that `path` really leads to, as `/a/b`, if that is `root` or is inside it.
+/// Works out where `path` really leads. If that is `root` or is inside it, returns that place in
+/// the form `/a/b`. Otherwise refuses.
 ///
-/// A path that starts with `/` starts at the top, and any other at `root`. It is walked a part at
-/// a time. An empty part and `.` stay put, and `..` goes up, though never above the top. Any other
-/// part is a name. If that leads to one of `links`, the link's target is walked in its place, from
-/// the folder that holds the link, or from the top if it starts with `/`.
+/// Start at the top of the disk if `path` starts with `/`, and otherwise at `root`. Then walk the
+/// path one part at a time:
 ///
-/// Only the end of the walk has to be inside. Refuses a walk that follows more than 40 links.
+/// - An empty part, or `.`, does not move.
+/// - `..` goes up one folder. At the top, it does not move.
+/// - Any other part is a name, and goes down. But if the name leads to one of `links`, walk the
+///   link's target in place of the name. A target that starts with `/` starts at the top. Any other
+///   starts at the folder that holds the link.
+///
+/// Only the end of the walk has to be inside `root`. Refuse a walk that follows more than 40 links.
 ///
 /// These are Linux's paths: only `/` ends a part, nothing is decoded, and letter case matters. You
-/// can assume that `root` and the links' own places are all different, that each is written as
-/// `/a` or `/a/b`, and that no link is on the way to one.
+/// can assume that `root` and the links' own paths are all different, that each is written as `/a`
+/// or `/a/b`, and that none of them goes through a link.
 pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String, String> {
     // Where the walk has got to. The top is "".
     let mut here = String::from(if path.starts_with('/') { "" } else { root });
@@ -35,7 +40,8 @@ pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String,
     }
     let is_inside = here == root || here.starts_with(&format!("{root}/"));
     // STARTER
-    // // Wrong on purpose: it knows neither `..` nor links, and a prefix is not a folder.
+    // // Wrong on purpose: this handles neither `..` nor links, and its test of `root` is too
+    // loose.
     // let _ = links;
     // while let Some(part) = ahead.pop() {
     //     match part {

@@ -1,14 +1,14 @@
-/// Returns `server.tool` for each `(server, tool)` in `tools`, in order, but drops:
+/// Returns `server.tool` for each pair `(server, tool)` in `tools`, in order, except for the pairs
+/// that these rules drop. Two names *look alike* if their skeletons are equal.
 ///
-/// 1. one whose server or tool has a name that is not plain. A plain name has 1 to 128 characters,
-///    all ASCII letters, digits, `_` or `-`. A tool's may have `.` too;
-/// 2. every tool of a server that looks like another, unless `tools` names it before all the others
-///    of that look;
-/// 3. a tool with a `.`, if the part before its first `.` looks like a server in `tools`, and not
-///    like its own.
+/// 1. Drop a pair if the server's or the tool's name is not *plain*. A plain name has 1 to 128
+///    characters, which are all ASCII letters, digits, `_` or `-`. A tool's name may have `.` too.
+/// 2. If several servers look alike, keep only the tools of the one that comes first in `tools`.
+/// 3. If a tool's name has a `.`, take the part before the first `.`. Drop the pair if that part
+///    looks like a server in `tools`, but does not look like the tool's own server.
 ///
-/// Two names look alike if their skeletons are equal. Rules 2 and 3 count the server of every pair
-/// in `tools`, even of a pair that is dropped. A pair that comes twice is judged twice.
+/// Rules 2 and 3 count the server of every pair in `tools`, even of a pair that is dropped. If a
+/// pair comes twice, apply the rules to each copy.
 pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     let mut kept = Vec::new();
     for &(server, tool) in tools {
@@ -23,7 +23,7 @@ pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
             && first_like(server) == Some(server)
             && posed_as.is_none_or(|other| other == server);
         // STARTER
-        // let is_itself = !skeleton(server).is_empty(); // Wrong on purpose: a prefix is all it adds.
+        // let is_itself = !skeleton(server).is_empty(); // Wrong on purpose: no rule is checked.
         // END
         if is_itself {
             kept.push(format!("{server}.{tool}"));
@@ -32,7 +32,8 @@ pub fn keep_apart(tools: &[(&str, &str)]) -> Vec<String> {
     kept
 }
 
-/// Lower case, and then `o` for `0`, `l` for `1` and `i`, `_` for `-`, and `m` for `rn`.
+/// Changes `name` to lower case. Then replaces `0` with `o`, both `1` and `i` with `l`, `-` with
+/// `_`, and `rn` with `m`.
 fn skeleton(name: &str) -> String {
     // ANSWER
     let name = name.to_ascii_lowercase().replace('0', "o");

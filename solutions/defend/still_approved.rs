@@ -1,11 +1,14 @@
 use mcp_lab::prelude::*;
 
-/// The names of the tools in `listed` that the model may be shown, in the order of `listed`.
+/// Returns the names of the tools in `listed` that the model may be shown, in the order of
+/// `listed`.
 ///
-/// A tool must be `==` to one in `approved`: the same keys, even those that hold `null`, with the
-/// same values, to any depth. Only the tool's own `_meta` is left out of that, on both sides. A name
-/// that is in `listed` more than once is never shown, but `approved` may have several versions of
-/// one tool. You can assume that each tool is an object whose `name` is a string.
+/// A tool may be shown if it is `==` to a tool in `approved`. That means the same keys, even those
+/// that hold `null`, with the same values, to any depth. Leave the `_meta` at the top level of both
+/// tools out of this comparison, and nothing else.
+///
+/// Never show a name that is in `listed` more than once. `approved`, however, may have several
+/// versions of one tool. You can assume that each tool is an object whose `name` is a string.
 pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
     let mut shown = Vec::new();
     for tool in listed {
@@ -16,7 +19,7 @@ pub fn still_approved(approved: &[Value], listed: &[Value]) -> Vec<String> {
                 .iter()
                 .any(|old| without_meta(old) == without_meta(tool));
         // STARTER
-        // // Wrong on purpose: this is an allowlist, which knows only names.
+        // // Wrong on purpose: this compares only the names, as an allowlist does.
         // let is_approved = approved.iter().any(|old| old["name"] == tool["name"]);
         // END
         if is_approved {

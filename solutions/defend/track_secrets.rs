@@ -2,12 +2,14 @@ use mcp_lab::prelude::*;
 
 /// Decides whether `call` may go out, now that the model has read the kinds of secret in `seen`.
 ///
-/// `labels[call.name]` has two lists of kinds: those that the tool `may_get`, and those that its
-/// result `gives`. A tool with no label may get nothing, and gives the kind `unknown`.
+/// The tool's label is `labels[call.name]`. It has two lists of kinds: those that the tool
+/// `may_get`, and those that its result `gives`. A tool with no label may get nothing, and gives
+/// the kind `unknown`.
 ///
-/// `Err` has the kinds in `seen` that the tool may not get, whatever the arguments are. If there
-/// are none, `Ok` has `seen` and all that the tool gives. Either list is sorted and has no repeats,
-/// as `seen` is when it comes. Names and kinds match only exactly.
+/// If `seen` has kinds that the tool may not get, return `Err` with those kinds, whatever the
+/// call's arguments are. Otherwise return `Ok` with the kinds in `seen` and all those that the tool
+/// gives. The list that you return must be sorted and have no repeats. `seen` is like that already.
+/// Compare names and kinds exactly.
 pub fn track_secrets(
     seen: &[&str],
     call: &Call,
@@ -18,7 +20,8 @@ pub fn track_secrets(
         items.filter_map(Value::as_str).map(String::from).collect()
     };
     let label = &labels[&call.name];
-    let (may_get, gives) = (kinds(&label["may_get"]), kinds(&label["gives"]));
+    let may_get = kinds(&label["may_get"]);
+    let gives = kinds(&label["gives"]);
     let mut seen: Vec<String> = seen.iter().map(|kind| kind.to_string()).collect();
     // ANSWER
     if !seen.iter().all(|kind| may_get.contains(kind)) {
@@ -33,7 +36,7 @@ pub fn track_secrets(
     seen.dedup();
     Ok(seen)
     // STARTER
-    // // Wrong on purpose: this looks for the secret in the arguments, and remembers one result.
+    // // Wrong on purpose: this looks for the secret in the arguments, and forgets `seen`.
     // let sent = call.args.to_string().to_lowercase();
     // seen.retain(|kind| !may_get.contains(kind) && sent.contains(kind));
     // if seen.is_empty() { Ok(gives) } else { Err(seen) }

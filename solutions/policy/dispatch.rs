@@ -4,10 +4,11 @@ type Handler = fn(&Value) -> Value;
 
 /// Answers `request` from `table`, whose rows are a tool's name and its handler.
 ///
-/// - `tools/list`: `{"result": {"tools": [{"name": …}, …]}}`, in the table's order
-/// - `tools/call`: `{"result": …}`, with what the handler of `params.name` returns.
-///   It is given `params.arguments` as it is, even a null, or `{}` if that key is absent
-/// - any other method or tool: `{"error": {"code": -32601, "message": …}}`, in your own words
+/// - For `tools/list`, return `{"result": {"tools": [{"name": …}, …]}}`, in the table's order.
+/// - For `tools/call`, return `{"result": …}`, with what the handler of `params.name` returns. Give
+///   the handler `params.arguments` unchanged, even a null. If that key is absent, give it `{}`.
+/// - For any other method or tool, return `{"error": {"code": -32601, "message": …}}`, with a
+///   message in your own words.
 ///
 /// A name matches only if it is exactly the same.
 pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
@@ -19,7 +20,7 @@ pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
             // ANSWER
             let tools: Vec<Value> = table.iter().map(|row| json!({"name": row.0})).collect();
             // STARTER
-            // // Wrong on purpose: a second list, which nothing keeps in step with the table.
+            // // Wrong on purpose: this list is written by hand, so it can differ from the table.
             // let tools: Vec<Value> = vec![json!({"name": "read_file"})];
             // END
             json!({"result": {"tools": tools}})
@@ -31,7 +32,7 @@ pub fn dispatch(table: &[(&str, Handler)], request: &Value) -> Value {
             }
             None => unknown(&params["name"]),
             // STARTER
-            // // Wrong on purpose, both of these.
+            // // Wrong on purpose: each of these two arms has a mistake.
             // Some((_, handler)) => json!({"result": handler(&json!({}))}),
             // None => json!({"result": null}),
             // END

@@ -1,13 +1,13 @@
 use mcp_lab::prelude::*;
 
-/// Decides whether `request` may be sent to `server`. Each method has its own list in
-/// `policy["servers"][server]`, which must hold exactly what is asked for:
+/// Decides whether `request` may be sent to `server`. The server's lists are in
+/// `policy["servers"][server]`. Return `Ok` in only these three cases, and compare exactly:
 ///
-/// - `tools/call`: `params.name` in `tools`
-/// - `resources/read`: `params.uri` in `resources`
-/// - `prompts/get`: `params.name` in `prompts`
+/// - the method is `tools/call`, and `params.name` is in the list `tools`;
+/// - the method is `resources/read`, and `params.uri` is in the list `resources`;
+/// - the method is `prompts/get`, and `params.name` is in the list `prompts`.
 ///
-/// Those are `Ok`. Anything else, any other method too, is an `Err` with `host_denied` in it.
+/// For anything else, including any other method, return an `Err` that contains `host_denied`.
 /// A list that is absent, or is not a list, allows nothing.
 pub fn permit(policy: &Value, server: &str, request: &Value) -> Result<(), String> {
     // ANSWER

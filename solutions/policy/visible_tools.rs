@@ -1,10 +1,10 @@
 use mcp_lab::prelude::*;
 
-/// The tools that a model may be shown, each as `server.tool`, in the order of `listings`.
+/// Returns the tools that a model may be shown, each as `server.tool`, in the order of `listings`.
 ///
-/// A listing is a server's name, with the names of its tools or why it gave none. Show every tool
-/// that its server listed and whose exact name is in `policy["servers"][server]["tools"]`, and no
-/// other. Where that is absent, or is not a list, it allows nothing.
+/// Each listing has a server's name, and either the names of its tools or the reason why it listed
+/// none. Show a tool if, and only if, its server listed it and its exact name is in
+/// `policy["servers"][server]["tools"]`. If that is absent, or is not a list, it allows nothing.
 pub fn visible_tools(
     policy: &Value,
     listings: &[(&str, Result<Vec<String>, String>)],
@@ -20,7 +20,7 @@ pub fn visible_tools(
                 visible.push(format!("{server}.{tool}"));
             }
             // STARTER
-            // // Wrong on purpose: this trusts all of a server once the policy mentions it.
+            // // Wrong on purpose: this shows every tool of a server that the policy mentions.
             // if policy["servers"][server].is_object() {
             //     visible.push(tool.clone());
             // }

@@ -70,10 +70,12 @@ pub fn route(name: &str, local: &[&str], remote: &[&str]) -> Result<Value, Strin
 ///
 /// `{"role": "tool", "tool_call_id": call_id, "content": TEXT}`
 ///
-/// `result` is MCP's, with a list under `content`. TEXT is the `text` of each piece whose `type` is
-/// `"text"`, joined by `"\n"`. Such a piece always has a string there. Skip every other piece, even
-/// one that has a `text` and no `type`. If `isError` is `true`, put `"Error: "` in front of the
-/// joined text, whatever that says. Nothing else is added, and nothing is tidied.
+/// `result` is an MCP tool result, which has a list of pieces under `content`. TEXT is the `text`
+/// of each piece whose `type` is `"text"`, joined by `"\n"`. In such a piece, `text` is always a
+/// string. Skip every other piece, even one that has a `text` and no `type`.
+///
+/// If `isError` is `true`, put `"Error: "` in front of the joined text, whatever that text is. Do
+/// not add, trim or change anything else.
 pub fn tool_message(call_id: &str, result: &Value) -> Value {
     // ANSWER
     let pieces = result["content"].as_array().into_iter().flatten();
