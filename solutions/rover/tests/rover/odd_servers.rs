@@ -138,7 +138,7 @@ fn all_that_a_result_says_reaches_the_model() {
 #[test]
 fn a_reply_that_is_no_result_ends_the_wait_at_once() {
     let question = r#"reply '"result":{"resultType":"input_required","inputRequests":{"a":{"method":"elicitation/create","params":{"message":"Sure?","requestedSchema":{"type":"object","properties":{}}}}}}'"#;
-    for (on_call, code, why) in [
+    let cases = [
         (
             r#"reply '"result":{"structuredContent":NaN}'"#,
             2,
@@ -157,9 +157,15 @@ fn a_reply_that_is_no_result_ends_the_wait_at_once() {
         ),
         ("id=null; refuse -32700", 0, "error: error -32700"),
         (question, 0, "the user's answer to \"Sure?\""),
-    ] {
-        call(&Desk::new(), shell_server(&["t"], on_call), "60").ended(code, &[why]);
-    }
+    ];
+    // The cases run together, because after an error Rover waits two seconds for more stderr.
+    std::thread::scope(|scope| {
+        for (on_call, code, why) in cases {
+            scope.spawn(move || {
+                call(&Desk::new(), shell_server(&["t"], on_call), "60").ended(code, &[why]);
+            });
+        }
+    });
 }
 
 #[test]
