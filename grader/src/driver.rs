@@ -70,7 +70,10 @@ impl Driver {
         // It is built inside `folder`, because a file can be renamed only within one disk.
         let scratch = TempDir::new_in(&folder)?;
         let mut rustc = Command::new(&toolchain.rustc);
-        toolchain.link(&mut rustc, &["fastrand", "mcp_lab", "serde_json"]);
+        toolchain.link(
+            &mut rustc,
+            &["fastrand", "mcp_lab", "mcp_lab_protocol", "serde_json"],
+        );
         rustc.args([
             "--crate-name=driver",
             "--emit=link,dep-info",

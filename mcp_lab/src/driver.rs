@@ -188,7 +188,7 @@ impl Failure {
         }
     }
 
-    /// With the messages that show it.
+    /// Adds the messages that show the failure.
     pub fn shown_by(self, lines: &[Line]) -> Failure {
         Failure {
             lines: lines.into(),
@@ -204,14 +204,14 @@ impl Failure {
 
 fn ask<T: Message>(request: &Request) -> T {
     let answer = ipc::send(request).and_then(|()| ipc::receive());
-    // With the grader gone, there is nobody to report to.
+    // If the grader has gone, there is nobody to report to.
     answer
         .ok()
         .flatten()
         .unwrap_or_else(|| std::process::exit(2))
 }
 
-/// Rounded up, so that the deadline has passed when the grader says that it has.
+/// Rounds up, so that the deadline has passed when the grader says that it has.
 fn millis_until(deadline: Instant) -> u64 {
     deadline
         .saturating_duration_since(Instant::now())

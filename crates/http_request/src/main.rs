@@ -79,7 +79,8 @@ fn send(request: Request) -> Result<Response<Body>, Error> {
     }
 }
 
-/// MCP's way to put any text in the headers that mirror a request's body.
+/// Encodes a header that mirrors the request's body in Base64, as MCP requires, if its value is not
+/// plain ASCII.
 fn encoded(name: &str, value: String) -> String {
     let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte))
         && value.trim() == value

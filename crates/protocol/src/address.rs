@@ -1,4 +1,5 @@
-//! Whether an address is one that only a page in the user's own browser could carry an attack to.
+//! Tells whether a server's address is local. A local server must check `Origin`, because a web
+//! page in the user's own browser could otherwise reach it.
 
 use std::net::{IpAddr, ToSocketAddrs};
 

@@ -1,33 +1,32 @@
 //! A server on Streamable HTTP: its headers, its session and its two kinds of response.
 
 use crate::json;
-use crate::link::{Heard, Lost};
+use crate::outcome::{NoReply, Received};
 use crate::record::Record;
 use crate::response::Response;
-use crate::rules::MODERN;
+use crate::wire::request::{MODERN, VERSION_KEY};
 use mcp_lab::ipc::http::Request;
 use serde_json::Value;
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const MAX_EVENT_IDS: usize = 10_000;
 const UNENDED_EVENT: &str = "the last event has no blank line after it, so no client receives it";
-/// For a server that is crashing to finish doing so.
-const TIME_TO_FALL: Duration = Duration::from_millis(300);
+/// How long a server that is crashing is given to close its port.
+const TIME_TO_CRASH: Duration = Duration::from_millis(300);
 
 #[derive(Clone)]
 pub struct Endpoint {
     pub url: String,
-    /// The user's own. Their values go to the server, and nowhere else.
+    /// The headers that the user gave. Their values go to the server, and nowhere else.
     pub headers: Vec<(String, String)>,
     /// The kit's `http-request`.
     pub program: PathBuf,
 }
 
 /// A header to send in place of the usual one, or with `None` to leave out.
-pub type Edit<'a> = (&'a str, Option<&'a str>);
+pub type HeaderEdit<'a> = (&'a str, Option<&'a str>);
 
 pub struct Http {
     pub endpoint: Endpoint,
@@ -36,7 +35,7 @@ pub struct Http {
     pub agreed: Option<&'static str>,
     /// `Mcp-Param-…` headers, for the next request.
     pub parameters: Vec<(String, String)>,
-    /// To the last request.
+    /// The response to the last request.
     pub response: Option<Response>,
     /// The further messages of a batch.
     queued: VecDeque<Value>,
@@ -62,7 +61,12 @@ impl Http {
     }
 
     /// Sends a message, whose response is the one to read from now on.
-    pub fn post(&mut self, record: &mut Record, body: &str, deadline: Instant) -> Result<(), Lost> {
+    pub fn post(
+        &mut self,
+        record: &mut Record,
+        body: &str,
+        deadline: Instant,
+    ) -> Result<(), NoReply> {
         self.response = None;
         self.polling_since = None;
         self.response = Some(self.send(record, "POST", body, &[], deadline)?);
@@ -75,9 +79,9 @@ impl Http {
         record: &mut Record,
         method: &str,
         body: &str,
-        edits: &[Edit],
+        edits: &[HeaderEdit],
         deadline: Instant,
-    ) -> Result<Response, Lost> {
+    ) -> Result<Response, NoReply> {
         let message: Value = serde_json::from_str(body).unwrap_or_default();
         let params = &message["params"];
         let mut headers = Vec::new();
@@ -135,57 +139,58 @@ impl Http {
             body: body.into(),
         };
         let response = Response::to(&self.endpoint.program, &request, deadline);
-        if !matches!(response, Err(Lost::Unreachable(_))) {
-            record.last_delivered = record.step.last().cloned();
+        if !matches!(response, Err(NoReply::Unreachable(_))) {
+            record.last_delivered = record.evidence.last().cloned();
         }
         let response = response?;
         let may_be_forbidden = method == "DELETE" || edits.iter().any(|edit| edit.0 == "Origin");
-        match hindrance(&response) {
-            Some(Lost::Unjudged(_)) if may_be_forbidden => Ok(response),
-            Some(lost) if response.status >= 400 || edits.is_empty() && method == "POST" => {
-                Err(lost)
+        match blocking_response(&response) {
+            Some(NoReply::Unjudged(_)) if may_be_forbidden => Ok(response),
+            Some(no_reply) if response.status >= 400 || edits.is_empty() && method == "POST" => {
+                Err(no_reply)
             }
             _ => Ok(response),
         }
     }
 
     /// The next message in answer to the last request.
-    pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Heard {
+    pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Received {
         loop {
             let polling_ends = self.polling_since.map(|since| since + self.time_to_poll);
             match self.next_in_response(record, polling_ends.unwrap_or(deadline)) {
                 Ok(Some(message)) => return Ok(message),
                 Ok(None) => self.resume(record)?,
-                Err(Lost::Silence) => return Err(self.silence(record)),
-                Err(lost) => return Err(lost),
+                Err(NoReply::Silence) => return Err(self.silence(record)),
+                Err(no_reply) => return Err(no_reply),
             }
         }
     }
 
-    /// A stream that stays open may have sent its reply, and never ended the event.
-    fn silence(&self, record: &mut Record) -> Lost {
+    /// Explains a silence. A stream that stays open may have sent its reply without the blank line
+    /// that ends an event.
+    fn silence(&self, record: &mut Record) -> NoReply {
         match &self.response {
             Some(response) if response.has_unended_event() => {
-                record.heard(&response.head(), &response.since_event);
-                Lost::Ended(UNENDED_EVENT.into())
+                record.received(&response.head(), &response.since_event);
+                NoReply::ResponseEnded(UNENDED_EVENT.into())
             }
-            _ => Lost::Silence,
+            _ => NoReply::Silence,
         }
     }
 
-    /// `None` at the end of the response.
+    /// Returns the next message of the current response, or `None` at its end.
     pub fn next_in_response(
         &mut self,
         record: &mut Record,
         deadline: Instant,
-    ) -> Result<Option<Value>, Lost> {
+    ) -> Result<Option<Value>, NoReply> {
         while self.queued.is_empty() {
-            let response = self.response.as_mut().ok_or(Lost::Silence)?;
+            let response = self.response.as_mut().ok_or(NoReply::Silence)?;
             let Some(event) = response.next(deadline)? else {
                 return Ok(None);
             };
-            record.heard(&response.head(), &event.data);
-            // A stream that is taken up again may start by repeating where it stands.
+            record.received(&response.head(), &event.data);
+            // A resumed stream may start by repeating the id that it was resumed from.
             if let Some(id) = &event.id
                 && event.id != response.resumed_from
                 && self.session.is_some()
@@ -198,8 +203,8 @@ impl Http {
             if event.is_message() {
                 self.parse(record, &event.data)?;
             } else if event.data.trim_ascii().is_empty() {
-                record.set_aside();
-            } else if let Some(line) = record.step.last_mut() {
+                record.exclude_last_message();
+            } else if let Some(line) = record.evidence.last_mut() {
                 line.head += &format!(", event: {}", mcp_lab::message::excerpt(&event.kind));
             }
         }
@@ -207,8 +212,8 @@ impl Http {
     }
 
     /// Queues the messages of a body, or of an event.
-    fn parse(&mut self, record: &mut Record, data: &[u8]) -> Result<(), Lost> {
-        let response = self.response.as_ref().ok_or(Lost::Silence)?;
+    fn parse(&mut self, record: &mut Record, data: &[u8]) -> Result<(), NoReply> {
+        let response = self.response.as_ref().ok_or(NoReply::Silence)?;
         let head = response.head();
         let text = json::text_to_parse(data)?;
         let mut is_last = !response.is_stream();
@@ -224,11 +229,11 @@ impl Http {
         };
         let is_success = response.status < 300;
         if !is_success && messages.iter().all(|own| own.get("jsonrpc").is_none()) {
-            return Err(Lost::Ended(format!(
+            return Err(NoReply::ResponseEnded(format!(
                 "the response was {head}, with no JSON-RPC error in it"
             )));
         } else if json::is_unfinished_message(data) && !self.is_up() {
-            return Err(Lost::Ended("the response broke off".into()));
+            return Err(NoReply::ResponseEnded("the response broke off".into()));
         }
         if messages.is_empty()
             && let Some(invalid) = json::invalid_message(&text)?
@@ -238,9 +243,9 @@ impl Http {
         }
         record.judge("body-json", fault);
         if messages.is_empty() && is_last {
-            return Err(Lost::Explained);
+            return Err(NoReply::AlreadyRecorded);
         } else if messages.is_empty() {
-            record.set_aside();
+            record.exclude_last_message();
             return Ok(());
         }
         let is_utf8 = str::from_utf8(data).is_ok();
@@ -257,20 +262,20 @@ impl Http {
         Ok(())
     }
 
-    /// Before 2026-07-28 a server may close a stream early, and as often as it likes, for the client
-    /// to take it up again.
-    fn resume(&mut self, record: &mut Record) -> Result<(), Lost> {
-        let response = self.response.as_ref().ok_or(Lost::Silence)?;
+    /// Resumes a stream that ended before its reply. Before 2026-07-28, a server may close a stream
+    /// early as often as it likes, and the client must then ask for the rest.
+    fn resume(&mut self, record: &mut Record) -> Result<(), NoReply> {
+        let response = self.response.as_ref().ok_or(NoReply::Silence)?;
         let can_resume = record.revision != MODERN && response.is_stream();
         let id = response.last_event.clone().filter(|_| can_resume);
         if id.is_none() || response.has_unended_event() {
-            record.heard(&response.head(), &response.since_event);
+            record.received(&response.head(), &response.since_event);
         }
         let Some(id) = id else {
             if response.has_unended_event() {
-                return Err(Lost::Ended(UNENDED_EVENT.into()));
+                return Err(NoReply::ResponseEnded(UNENDED_EVENT.into()));
             }
-            return Err(Lost::Ended(format!(
+            return Err(NoReply::ResponseEnded(format!(
                 "the response ({}) ended with no reply in it",
                 response.head()
             )));
@@ -278,11 +283,11 @@ impl Http {
         let retry = response.retry;
         let deadline = *self.polling_since.get_or_insert_with(Instant::now) + self.time_to_poll;
         if retry > self.time_to_poll {
-            return Err(Lost::Unjudged(format!(
+            return Err(NoReply::Unjudged(format!(
                 "the server asks us to come back in {retry:?}. Give a longer --timeout"
             )));
         } else if Instant::now() + retry >= deadline {
-            return Err(Lost::Silence);
+            return Err(NoReply::Silence);
         }
         std::thread::sleep(retry);
         let edits = [("Last-Event-ID", Some(id.as_str()))];
@@ -294,7 +299,7 @@ impl Http {
         Ok(())
     }
 
-    /// The rules about a response that has brought its reply.
+    /// Judges the status and the headers of a response that has brought its reply.
     pub fn judge_response(&self, record: &mut Record, reply: &Value) {
         let Some(response) = &self.response else {
             return;
@@ -324,7 +329,7 @@ impl Http {
 
     /// Whether anything still takes connections at the address.
     pub fn is_up(&self) -> bool {
-        std::thread::sleep(TIME_TO_FALL);
+        std::thread::sleep(TIME_TO_CRASH);
         let request = Request {
             method: "OPTIONS".into(),
             url: self.endpoint.url.clone(),
@@ -333,31 +338,32 @@ impl Http {
         };
         let deadline = Instant::now() + Duration::from_secs(10);
         let response = Response::to(&self.endpoint.program, &request, deadline);
-        !matches!(response, Err(Lost::Unreachable(_)))
+        !matches!(response, Err(NoReply::Unreachable(_)))
     }
 }
 
-/// A lawful response that keeps us from the reply.
-fn hindrance(response: &Response) -> Option<Lost> {
+/// Recognises a response that is valid HTTP but keeps us from the reply, such as a redirect or a
+/// 401.
+fn blocking_response(response: &Response) -> Option<NoReply> {
     let status = response.status;
     let challenge = response.header("www-authenticate").unwrap_or_default();
     let encoding = response.header("content-encoding").unwrap_or("identity");
     Some(match status {
-        300..=399 => Lost::Obstacle(format!(
+        300..=399 => NoReply::CannotContinue(format!(
             "the server redirects ({status}) to {}, and only the address that you give is contacted. Give that one, if you trust it",
             response.header("location").unwrap_or("no address")
         )),
-        401 => Lost::Unjudged("the server wants authorization (401). Give --header 'Authorization: Bearer TOKEN', with a token that it takes".into()),
-        403 if challenge.contains("insufficient_scope") => Lost::Unjudged(format!(
+        401 => NoReply::Unjudged("the server wants authorization (401). Give --header 'Authorization: Bearer TOKEN', with a token that it takes".into()),
+        403 if challenge.contains("insufficient_scope") => NoReply::Unjudged(format!(
             "the server wants a wider scope (403, {challenge}). Give --header a token that has it"
         )),
-        403 => Lost::Unjudged("the server forbids us (403). Check the address, and any --header".into()),
-        429 => Lost::Obstacle("the server asks us to slow down (429). Try again later".into()),
-        502..=504 => Lost::Unjudged(format!(
+        403 => NoReply::Unjudged("the server forbids us (403). Check the address, and any --header".into()),
+        429 => NoReply::CannotContinue("the server asks us to slow down (429). Try again later".into()),
+        502..=504 => NoReply::Unjudged(format!(
             "the server, or a gateway before it, is unavailable ({status}). Look in its log, and try again"
         )),
         // `http-request` has undone gzip, and taken its header away.
-        _ if !["", "identity"].contains(&encoding) => Lost::Unjudged(format!(
+        _ if !["", "identity"].contains(&encoding) => NoReply::Unjudged(format!(
             "the response has Content-Encoding: {encoding}, and we asked only for gzip. Have the server heed Accept-Encoding"
         )),
         _ => return None,

@@ -1,14 +1,16 @@
-//! The server's bytes as JSON: how much of it we take, and what counts as a message.
+//! Reads the server's bytes as JSON. This sets the limits on a message's size, and explains why a
+//! text is not valid JSON.
 
-use crate::link::Lost;
+use crate::outcome::NoReply;
 use serde_json::Value;
 
-/// A real message of a megabyte is large.
+/// This is far above real messages, where one megabyte is large.
 pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
-/// Once it is parsed, even the smallest object takes about 700 bytes.
+/// Even the smallest object takes about 700 bytes once it is parsed, so their number is limited
+/// too.
 const MAX_OBJECTS_AND_LISTS: usize = 300_000;
 const MAX_VALUES: usize = 2_000_000;
-/// The parser goes no deeper.
+/// `serde_json` refuses anything that is nested deeper than this.
 const MAX_DEPTH: usize = 127;
 
 const BATCH_REVISION: &str = "2025-03-26";
@@ -51,13 +53,13 @@ impl Outline {
     }
 }
 
-fn beyond_limit(what: &str) -> Lost {
-    Lost::Unjudged(format!(
+fn beyond_limit(what: &str) -> NoReply {
+    NoReply::Unjudged(format!(
         "a message has {what}, which is more than check protocol reads"
     ))
 }
 
-pub fn too_long() -> Lost {
+pub fn too_long() -> NoReply {
     beyond_limit(&format!("over {} MB", MAX_MESSAGE_BYTES >> 20))
 }
 
@@ -69,7 +71,7 @@ pub fn is_unfinished_message(bytes: &[u8]) -> bool {
 
 /// The bytes as a text that is safe to parse. The specification sets no limits, so a message
 /// beyond ours is left unjudged.
-pub fn text_to_parse(bytes: &[u8]) -> Result<String, Lost> {
+pub fn text_to_parse(bytes: &[u8]) -> Result<String, NoReply> {
     let outline = Outline::of(bytes);
     if outline.objects_and_lists > MAX_OBJECTS_AND_LISTS {
         return Err(beyond_limit(&format!(
@@ -80,20 +82,21 @@ pub fn text_to_parse(bytes: &[u8]) -> Result<String, Lost> {
     } else if outline.deepest > MAX_DEPTH {
         return Err(beyond_limit(&format!("over {MAX_DEPTH} levels")));
     }
-    let mended = mcp_lab::message::without_lone_surrogates(bytes);
-    Ok(String::from_utf8_lossy(&mended).into_owned())
+    let repaired = mcp_lab::message::without_lone_surrogates(bytes);
+    Ok(String::from_utf8_lossy(&repaired).into_owned())
 }
 
 /// A text that was meant as a message, and is not JSON.
 pub struct Invalid {
     /// What is wrong, and where.
     pub detail: String,
-    /// Whether it was meant as a reply, so that no other is worth waiting for.
+    /// Whether it was meant as a reply. If it was, there is no point in waiting for another.
     pub is_reply: bool,
 }
 
-/// Why a text that looks like one message can't be parsed. It is an error if the reason is ours.
-pub fn invalid_message(text: &str) -> Result<Option<Invalid>, Lost> {
+/// Explains why a text that looks like one message cannot be parsed. Returns an error if the text
+/// is valid JSON that is beyond our parser's limits.
+pub fn invalid_message(text: &str) -> Result<Option<Invalid>, NoReply> {
     let starts_as_message = text
         .trim_start_matches([' ', '\t', '\r', '\n', '['])
         .starts_with('{');
@@ -137,7 +140,7 @@ pub fn invalid_message(text: &str) -> Result<Option<Invalid>, Lost> {
     }))
 }
 
-/// A log line may be JSON too.
+/// Whether a JSON value is meant as a message. A log line may be JSON too.
 pub fn is_message(value: &Value) -> bool {
     let parts = ["id", "method", "result", "error"];
     value.get("jsonrpc").is_some()
@@ -150,7 +153,8 @@ pub fn batch(text: &str) -> Option<Vec<Value>> {
     (!messages.is_empty() && messages.iter().all(is_message)).then_some(messages)
 }
 
-/// The reply to `initialize` is already in the revision that it agrees to.
+/// Describes the fault if this revision allows no batches. The reply to `initialize` counts as part
+/// of the revision that it agrees to.
 pub fn batch_fault(messages: &[Value], revision: &str) -> Option<String> {
     let agrees = |message: &Value| message["result"]["protocolVersion"] == BATCH_REVISION;
     let is_allowed = revision == BATCH_REVISION || messages.iter().any(agrees);

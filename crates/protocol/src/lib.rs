@@ -1,32 +1,34 @@
-//! Judges any MCP server by the specification. `rules.md` has the rules.
+//! Judges an MCP server by the specification. `rules.md` lists the rules, and is read as data.
 //!
-//! `opening` finds the server's revisions, and opens a `session` in each, over `stdio` or `http`.
-//! The `probes` then send what puts a rule to the test, while the `monitor` judges every message
-//! that comes back. All that they find goes on the `record`.
+//! The crate has two layers. [`wire`] holds the rules about messages, and does no input or output.
+//! The drivers of the Server and Client lessons use it too, so that each rule is written once.
+//!
+//! The rest of the crate is [`judge`], which is what `check protocol` runs. `opening` finds out
+//! which revisions the server speaks, and opens a `session` in each, over `stdio` or `http`. A
+//! probe is a function that sends the requests which put a rule to the test, and `probes` holds
+//! them all. Each message that comes back also passes through [`wire::Monitor`]. Every result goes
+//! into the `record`, with the messages that are its evidence. When a reply never comes,
+//! `missing_reply` decides which rule to blame.
 
 mod address;
-mod blame;
 mod discovery;
 mod http;
 mod json;
-mod link;
-mod monitor;
+mod missing_reply;
 mod opening;
+mod outcome;
 mod probes;
 mod record;
-mod reply;
 mod response;
 mod rules;
 mod run;
-pub mod schema;
 mod session;
-mod shape;
 mod stdio;
-mod uri;
 mod versions;
+pub mod wire;
 
 pub use http::Endpoint;
-pub use record::{Breach, Finding, Line};
+pub use record::{Finding, Line, Violation};
 pub use rules::{RULES, Rule};
 
 use serde_json::Value;
@@ -47,17 +49,18 @@ pub enum Server {
 pub struct Call {
     pub tool: String,
     pub arguments: Value,
-    /// Whether it is made only in the newest revision that lists the tool, and not in each.
+    /// If true, the call is made only in the newest revision that lists the tool.
     pub is_once: bool,
 }
 
 pub struct Options<'a> {
     pub server: Server,
-    /// No other listed tool is called.
+    /// The calls to make. No other tool that the server lists is called.
     pub calls: Vec<Call>,
     /// Prompts to get with these arguments, in place of made-up ones.
     pub prompts: Vec<(String, Value)>,
-    /// For the server's first reply. The other limits are in proportion.
+    /// How long the server may take to give its first reply. The other limits are in proportion to
+    /// it.
     pub timeout: Duration,
     /// Finds the kit's `schema-check`, which is built only if an output schema is met.
     pub schema_check: &'a dyn Fn() -> Result<PathBuf, String>,
@@ -65,26 +68,27 @@ pub struct Options<'a> {
 
 pub struct Judgement {
     pub server_name: String,
-    /// The newest first.
+    /// The revisions that the server speaks, the newest first.
     pub revisions: Vec<&'static str>,
-    /// One for each rule, in the table's order.
+    /// One finding for each rule, in the order of `rules.md`.
     pub findings: Vec<Finding>,
     pub notes: Vec<String>,
     /// What could not be judged, and why. The server has passed only if this is empty.
     pub unjudged: Vec<String>,
 }
 
-/// An error means that the server could not be started or reached, and is no verdict on it.
+/// Judges the server in each revision that it speaks. An error means that the server could not be
+/// started or reached, so it is not a verdict.
 pub fn judge(options: &Options) -> Result<Judgement, String> {
     let mut run = run::Run::new(options);
     opening::judge_every_revision(&mut run);
-    run.settle_stop();
+    run.record_unexplained_stop();
     let was_cut_short = run.is_over();
-    if let Some(obstacle) = run.obstacle.take() {
+    if let Some(fatal_error) = run.fatal_error.take() {
         if run.revisions.is_empty() {
-            return Err(obstacle);
+            return Err(fatal_error);
         }
-        run.unjudged.insert(0, obstacle);
+        run.unjudged.insert(0, fatal_error);
     } else if run.is_out_of_time() && run.has_started() {
         run.leave_unjudged(
             "the run was cut short. If the server is only slow, give a longer --timeout".into(),
@@ -93,27 +97,7 @@ pub fn judge(options: &Options) -> Result<Judgement, String> {
     if !was_cut_short && !run.revisions.is_empty() {
         probes::calls::report_calls_not_made(&mut run);
     }
-    let transport = if run.is_http() { "HTTP" } else { "stdio" };
-    let untried = run.record.findings.iter_mut();
-    for Finding {
-        rule,
-        skipped,
-        hindrance,
-        ..
-    } in untried.filter(|finding| finding.held.is_empty() && finding.breach.is_none())
-    {
-        match rule.transport() {
-            _ if hindrance.is_some() => *skipped = hindrance.take().unwrap_or_default(),
-            Some(own) if own != transport => *skipped = format!("only for {own}"),
-            _ if run.revisions.is_empty() => *skipped = "the server never opened".into(),
-            _ if !run.revisions.iter().any(|revision| rule.is_in(revision)) => {
-                *skipped = "not in the revisions that it speaks".into()
-            }
-            _ if !skipped.is_empty() => {}
-            _ if was_cut_short => *skipped = "the run was cut short".into(),
-            _ => *skipped = "the occasion never came".into(),
-        }
-    }
+    explain_untested_rules(&mut run, was_cut_short);
     run.revisions.sort_by(|a, b| b.cmp(a));
     Ok(Judgement {
         server_name: run.server_name,
@@ -122,4 +106,31 @@ pub fn judge(options: &Options) -> Result<Judgement, String> {
         notes: run.notes,
         unjudged: run.unjudged,
     })
+}
+
+/// Gives a reason to each rule that no message put to the test.
+fn explain_untested_rules(run: &mut run::Run, was_cut_short: bool) {
+    let transport = if run.is_http() { "HTTP" } else { "stdio" };
+    for finding in &mut run.record.findings {
+        if !finding.held.is_empty() || finding.violation.is_some() {
+            continue;
+        }
+        let rule = finding.rule;
+        finding.skipped = if let Some(why) = finding.blocked_by.take() {
+            why
+        } else if let Some(other) = rule.transport().filter(|own| *own != transport) {
+            format!("only for {other}")
+        } else if run.revisions.is_empty() {
+            "the server never opened".into()
+        } else if !run.revisions.iter().any(|revision| rule.is_in(revision)) {
+            "not in the revisions that it speaks".into()
+        } else if !finding.skipped.is_empty() {
+            // A probe has given a more exact reason.
+            continue;
+        } else if was_cut_short {
+            "the run was cut short".into()
+        } else {
+            "the occasion never came".into()
+        };
+    }
 }

@@ -1,14 +1,16 @@
 //! Finds the revisions that a server speaks, and opens a session in each.
 
 use crate::discovery::discover;
-use crate::link::{Broken, Lost, Step};
+use crate::outcome::{ConnectionUnusable, NoReply, ProbeResult};
 use crate::probes::{self, LISTS};
-use crate::reply::{result_of, told};
-use crate::rules::{LEGACY, MODERN, UNKNOWN_VERSION};
+use crate::rules::UNKNOWN_VERSION;
 use crate::run::Run;
-use crate::session::{Link, Session, handshake};
-use crate::shape;
-use crate::versions::judge_versions;
+use crate::session::{Session, Transport, handshake};
+use crate::versions::{Handshake, judge_versions};
+use crate::wire::opening::agreed_revision;
+use crate::wire::reply::{describe, result_of};
+use crate::wire::request::{LEGACY, MODERN, SERVER_INFO_KEY};
+use crate::wire::results;
 use serde_json::{Value, json};
 
 pub fn judge_every_revision(run: &mut Run) {
@@ -19,7 +21,7 @@ pub fn judge_every_revision(run: &mut Run) {
             probes::run_all(session, true, &|run| open_modern(run, capabilities));
         }
     }
-    let mut answers = Vec::new();
+    let mut handshakes = Vec::new();
     for asked in LEGACY.into_iter().chain([UNKNOWN_VERSION]) {
         if run.is_over() {
             break;
@@ -32,10 +34,8 @@ pub fn judge_every_revision(run: &mut Run) {
         let Ok((mut session, reply)) = initialize(run, asked, rule) else {
             break;
         };
-        let evidence = session.record().step.clone();
-        let agreed = LEGACY
-            .into_iter()
-            .find(|known| reply["result"]["protocolVersion"] == *known);
+        let evidence = session.record().evidence.clone();
+        let agreed = agreed_revision(&reply);
         match agreed.filter(|agreed| !session.run.revisions.contains(agreed)) {
             Some(agreed) => {
                 let is_first = session.run.revisions.iter().all(|judged| *judged == MODERN);
@@ -46,10 +46,10 @@ pub fn judge_every_revision(run: &mut Run) {
                         if result_of(&reply).is_none() {
                             let why = format!(
                                 "a second initialize got {}, so {agreed} was judged only in part",
-                                told(&reply)
+                                describe(&reply)
                             );
                             session.close(false).leave_unjudged(why);
-                            return Err(Broken);
+                            return Err(ConnectionUnusable);
                         }
                         finish_handshake(session, agreed, &reply)
                     });
@@ -60,9 +60,13 @@ pub fn judge_every_revision(run: &mut Run) {
                 session.close(false);
             }
         }
-        answers.push((asked, reply, evidence));
+        handshakes.push(Handshake {
+            asked,
+            reply,
+            evidence,
+        });
     }
-    judge_versions(run, answers);
+    judge_versions(run, handshakes);
     if run.record.is_broken("opens") {
         probes::framing::length_headers(run);
     } else if discovered.is_some() && !run.is_over() {
@@ -85,57 +89,53 @@ fn judge_refusal(session: &mut Session, asked: &str, reply: &Value) {
     {
         session.run.leave_unjudged(format!(
             "initialize for {asked} could not be judged: it got {}. The server must take a new client, and agree to its version or offer another",
-            told(reply)
+            describe(reply)
         ));
     }
 }
 
-fn open_modern<'a, 'o>(run: &'a mut Run<'o>, capabilities: &Value) -> Step<Session<'a, 'o>> {
+fn open_modern<'a, 'o>(run: &'a mut Run<'o>, capabilities: &Value) -> ProbeResult<Session<'a, 'o>> {
     let mut session = Session::start(run, MODERN)?;
     session.capabilities = capabilities.clone();
-    let opened = (|| {
-        probes::modern::unknown_version(&mut session)?;
-        let list = LISTS.iter().find(|list| session.declares(list.capability));
-        let before = list
-            .map(|list| session.ask("answered", list.method, json!({})))
-            .transpose()?;
-        let evidence = session.record().step.clone();
-        let reply = session.ask("answered", "server/discover", json!({}))?;
-        session.record().judge("opens", None);
-        let result = &reply["result"];
-        session.record().judge(
-            "discover-shape",
-            shape::DISCOVER.fault(result, "the result", MODERN),
-        );
-        session.record().judge(
-            "discover-names-server",
-            shape::NAMED.fault(result, "the result", MODERN),
-        );
-        name_server(
-            session.run,
-            &result["_meta"]["io.modelcontextprotocol/serverInfo"],
-        );
-        if let Some((list, before)) = list.zip(before) {
-            let is_served = result_of(&before).is_some();
-            if is_served || result_of(&session.ask("answered", list.method, json!({}))?).is_some() {
-                session.record().step = evidence;
-                session.record().require(
-                    "stateless",
-                    is_served,
-                    "this is served only after server/discover",
-                );
-            }
+    let opened = probe_modern_opening(&mut session);
+    close_on_error(session, opened)
+}
+
+/// Asks for a list before `server/discover`, since a server must serve it without any opening.
+fn probe_modern_opening(session: &mut Session) -> ProbeResult {
+    probes::modern::unknown_version(session)?;
+    let list = LISTS.iter().find(|list| session.declares(list.capability));
+    let before = list
+        .map(|list| session.ask("answered", list.method, json!({})))
+        .transpose()?;
+    let evidence = session.record().evidence.clone();
+    let reply = session.ask("answered", "server/discover", json!({}))?;
+    let result = &reply["result"];
+    let record = session.record();
+    record.judge("opens", None);
+    record.judge_shape(&results::DISCOVER, result);
+    record.judge_shape(&results::NAMES_SERVER, result);
+    name_server(session.run, &result["_meta"][SERVER_INFO_KEY]);
+    if let Some((list, before)) = list.zip(before) {
+        let is_served = result_of(&before).is_some();
+        if is_served || result_of(&session.ask("answered", list.method, json!({}))?).is_some() {
+            let record = session.record();
+            record.evidence = evidence;
+            record.require(
+                "stateless",
+                is_served,
+                "this is served only after server/discover",
+            );
         }
-        Ok(())
-    })();
-    unless_broken(session, opened)
+    }
+    Ok(())
 }
 
 fn initialize<'a, 'o>(
     run: &'a mut Run<'o>,
     version: &'static str,
     rule: &str,
-) -> Step<(Session<'a, 'o>, Value)> {
+) -> ProbeResult<(Session<'a, 'o>, Value)> {
     let mut session = Session::start(
         run,
         if version == UNKNOWN_VERSION {
@@ -145,18 +145,23 @@ fn initialize<'a, 'o>(
         },
     )?;
     let request = session.request("initialize", handshake(version));
-    session.begin();
+    session.start_evidence();
     let attempt = session.attempt(&request, session.deadline());
     // A server that opens in another way may refuse this one by its status alone.
     let status = session.response().map(|response| response.status);
     let reply = match status.filter(|status| *status >= 400 && !session.run.revisions.is_empty()) {
-        Some(status) if !matches!(attempt, Err(Lost::Unjudged(_))) => {
+        Some(status) if !matches!(attempt, Err(NoReply::Unjudged(_))) => {
             let bare = json!({"error": {"code": status, "message": "an HTTP status"}});
-            attempt.ok().or(session.stray.take()).or(Some(bare))
+            attempt
+                .ok()
+                .or(session.unmatched_reply.take())
+                .or(Some(bare))
         }
-        _ => attempt.map_err(|lost| session.blame(rule, lost)).ok(),
+        _ => attempt
+            .map_err(|no_reply| session.record_no_reply(rule, no_reply))
+            .ok(),
     };
-    if let Link::Http(http) = &mut session.link {
+    if let Transport::Http(http) = &mut session.transport {
         http.session = http
             .response
             .as_ref()
@@ -165,7 +170,9 @@ fn initialize<'a, 'o>(
     }
     match reply {
         Some(reply) => Ok((session, reply)),
-        None => unless_broken(session, Err(Broken)).map(|session| (session, Value::Null)),
+        None => {
+            close_on_error(session, Err(ConnectionUnusable)).map(|session| (session, Value::Null))
+        }
     }
 }
 
@@ -173,17 +180,14 @@ fn finish_handshake<'a, 'o>(
     mut session: Session<'a, 'o>,
     agreed: &'static str,
     reply: &Value,
-) -> Step<Session<'a, 'o>> {
+) -> ProbeResult<Session<'a, 'o>> {
     let result = &reply["result"];
     session.record().revision = agreed;
     session.record().judge("opens", None);
-    session.record().judge(
-        "initialize-shape",
-        shape::INITIALIZE.fault(result, "the result", agreed),
-    );
+    session.record().judge_shape(&results::INITIALIZE, result);
     name_server(session.run, &result["serverInfo"]);
     session.capabilities = result["capabilities"].clone();
-    if let Link::Http(http) = &mut session.link {
+    if let Transport::Http(http) = &mut session.transport {
         http.agreed = Some(agreed);
         if let Some(id) = &http.session {
             let is_visible = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_graphic());
@@ -194,23 +198,26 @@ fn finish_handshake<'a, 'o>(
             );
         }
     }
-    // Until ping is known to work, a list stands in for it.
+    // Until `ping` is known to work, a list is used as the harmless request.
     if let Some(list) = LISTS.iter().find(|list| session.declares(list.capability))
         && !session.record().has_held("ping")
     {
-        session.echo = list.method;
+        session.harmless_method = list.method;
     }
-    session.begin();
+    session.start_evidence();
     let opened = session
         .notify("answered", "notifications/initialized", None)
         .and_then(|()| {
             probes::http::judge_acceptance(&mut session, false);
-            session.goes_on("answered")
+            session.require_still_answering("answered")
         });
-    unless_broken(session, opened)
+    close_on_error(session, opened)
 }
 
-fn unless_broken<'a, 'o>(session: Session<'a, 'o>, opened: Step) -> Step<Session<'a, 'o>> {
+fn close_on_error<'a, 'o>(
+    session: Session<'a, 'o>,
+    opened: ProbeResult,
+) -> ProbeResult<Session<'a, 'o>> {
     match opened {
         Ok(()) => Ok(session),
         Err(broken) => {
@@ -221,7 +228,9 @@ fn unless_broken<'a, 'o>(session: Session<'a, 'o>, opened: Step) -> Step<Session
 }
 
 fn name_server(run: &mut Run, info: &Value) {
-    if let (true, Some(name)) = (run.server_name.is_empty(), info["name"].as_str()) {
+    if run.server_name.is_empty()
+        && let Some(name) = info["name"].as_str()
+    {
         run.server_name = format!("{name} {}", info["version"].as_str().unwrap_or_default());
     }
 }

@@ -1,15 +1,19 @@
 //! What has been learnt about each rule, and the messages that are its evidence.
 
-use crate::rules::{self, MODERN, RULES, Rule, Symptom};
+use crate::rules::{self, RULES, Rule, Symptom};
+use crate::wire::RuleResult;
+use crate::wire::request::MODERN;
+use crate::wire::results::ShapeRule;
 pub use mcp_lab::driver::Line;
 use serde_json::Value;
 
-/// Enough of a message to show, with room for a secret that must be found whole to be hidden.
+/// How much of a message is kept. This is more than a report shows, because a secret can be hidden
+/// only if the whole of it is there to be found.
 pub const MAX_KEPT_BYTES: usize = 16_000;
 const MAX_LINES: usize = 6;
 
 #[derive(Clone)]
-pub struct Breach {
+pub struct Violation {
     pub revisions: Vec<&'static str>,
     /// What the server did, the first time.
     pub detail: String,
@@ -23,11 +27,12 @@ pub struct Finding {
     pub rule: &'static Rule,
     /// The revisions in which the rule was put to the test and held.
     pub held: Vec<&'static str>,
-    pub breach: Option<Breach>,
+    pub violation: Option<Violation>,
     /// Why it was never put to the test.
     pub skipped: String,
-    /// What kept us from testing it where it applied. This outranks any other reason.
-    pub(crate) hindrance: Option<String>,
+    /// What stopped us from testing the rule where it applied. If this is set, it is reported in
+    /// place of `skipped`.
+    pub(crate) blocked_by: Option<String>,
 }
 
 #[derive(Clone)]
@@ -35,12 +40,13 @@ pub struct Record {
     pub findings: Vec<Finding>,
     /// The revision that is being judged.
     pub revision: &'static str,
-    /// The messages of the present step.
-    pub step: Vec<Line>,
+    /// The messages of the current probe. If a rule is broken now, they are shown with the failure.
+    pub evidence: Vec<Line>,
     /// The last HTTP request that reached the server.
     pub last_delivered: Option<Line>,
-    /// Whether the last message of the step is beside the point, unless it breaks a rule itself.
-    last_is_aside: bool,
+    /// If true, the last message is dropped from the evidence when the next one comes. Until then
+    /// it can still be the evidence of a rule that it breaks itself.
+    last_is_excluded: bool,
 }
 
 impl Record {
@@ -48,16 +54,16 @@ impl Record {
         let untried = |rule| Finding {
             rule,
             held: Vec::new(),
-            breach: None,
+            violation: None,
             skipped: String::new(),
-            hindrance: None,
+            blocked_by: None,
         };
         Record {
             findings: RULES.iter().map(untried).collect(),
             revision: MODERN,
-            step: Vec::new(),
+            evidence: Vec::new(),
             last_delivered: None,
-            last_is_aside: false,
+            last_is_excluded: false,
         }
     }
 
@@ -65,29 +71,29 @@ impl Record {
         self.push(true, head, text);
     }
 
-    pub fn heard(&mut self, head: &str, text: &[u8]) {
+    pub fn received(&mut self, head: &str, text: &[u8]) {
         self.push(false, head, text);
     }
 
     /// Leaves the last message out of any later evidence.
-    pub fn set_aside(&mut self) {
-        self.last_is_aside = true;
+    pub fn exclude_last_message(&mut self) {
+        self.last_is_excluded = true;
     }
 
-    /// Drops a message that was set aside.
-    pub fn tidy(&mut self) {
-        if std::mem::take(&mut self.last_is_aside) {
-            self.step.pop();
+    /// Drops the last message from the evidence, if it was excluded.
+    pub fn drop_excluded_message(&mut self) {
+        if std::mem::take(&mut self.last_is_excluded) {
+            self.evidence.pop();
         }
     }
 
     fn push(&mut self, from_client: bool, head: &str, text: &[u8]) {
-        self.tidy();
-        if self.step.len() >= MAX_LINES {
-            self.step.remove(1);
+        self.drop_excluded_message();
+        if self.evidence.len() >= MAX_LINES {
+            self.evidence.remove(1);
         }
         let text = String::from_utf8_lossy(&text[..text.len().min(MAX_KEPT_BYTES)]).into();
-        self.step.push(Line {
+        self.evidence.push(Line {
             from_client,
             head: head.into(),
             text,
@@ -95,26 +101,36 @@ impl Record {
     }
 
     pub fn applies(&self, id: &str) -> bool {
-        RULES[rules::index(id)].is_in(self.revision)
+        rules::find(id).is_in(self.revision)
     }
 
     pub fn is_broken(&self, id: &str) -> bool {
-        self.findings[rules::index(id)].breach.is_some()
+        self.findings[rules::index(id)].violation.is_some()
     }
 
     /// Whether the rule has been put to the test in the present revision, and was never broken.
     pub fn has_held(&self, id: &str) -> bool {
         let finding = &self.findings[rules::index(id)];
-        finding.breach.is_none() && finding.held.contains(&self.revision)
+        finding.violation.is_none() && finding.held.contains(&self.revision)
     }
 
-    /// A rule that the present revision lacks is left as it is.
+    /// Records that the rule held, or that it was broken in the way that `fault` describes. This
+    /// does nothing if the current revision does not have the rule.
     pub fn judge(&mut self, id: &str, fault: Option<String>) {
         self.enter(id, fault.map(|detail| (Symptom::Message, detail)));
     }
 
-    /// The rule is broken because a reply never came.
-    pub fn lost(&mut self, id: &str, symptom: Symptom, detail: &str) {
+    /// Records the result of one of the rules in `wire`.
+    pub fn add(&mut self, judged: RuleResult) {
+        self.judge(judged.rule, judged.fault);
+    }
+
+    pub fn judge_shape(&mut self, rule: &ShapeRule, result: &Value) {
+        self.add(rule.judge(result, self.revision));
+    }
+
+    /// Records that the rule was broken because a reply never came.
+    pub fn fail_for_no_reply(&mut self, id: &str, symptom: Symptom, detail: &str) {
         self.enter(id, Some((symptom, detail.into())));
     }
 
@@ -127,13 +143,13 @@ impl Record {
             None => &mut finding.held,
             Some((symptom, mut detail)) => {
                 shorten(&mut detail);
-                let first = || Breach {
+                let first = || Violation {
                     revisions: Vec::new(),
                     cause: finding.rule.cause(symptom, &detail),
                     detail,
-                    lines: self.step.clone(),
+                    lines: self.evidence.clone(),
                 };
-                &mut finding.breach.get_or_insert_with(first).revisions
+                &mut finding.violation.get_or_insert_with(first).revisions
             }
         };
         if !revisions.contains(&self.revision) {
@@ -145,19 +161,27 @@ impl Record {
         self.judge(id, (!holds).then(|| otherwise.into()));
     }
 
-    pub fn broke(&mut self, id: &str, detail: &str) {
+    pub fn fail(&mut self, id: &str, detail: &str) {
         self.require(id, false, detail);
     }
 
-    /// A reply that fits no request is judged later, so its evidence is cut back to end with it.
-    pub fn broke_by_stray(&mut self, id: &str, stray: &Value) {
-        let whole = self.step.clone();
-        let is_it = |line: &Line| line.text.parse().is_ok_and(|own: Value| own == *stray);
+    /// Records that the rule was broken by a reply whose id matches no request. That is decided
+    /// some time after the reply came, so the evidence is cut back to end with the reply.
+    pub fn fail_for_unmatched_reply(&mut self, id: &str, unmatched_reply: &Value) {
+        let whole = self.evidence.clone();
+        let is_it = |line: &Line| {
+            line.text
+                .parse()
+                .is_ok_and(|own: Value| own == *unmatched_reply)
+        };
         if let Some(place) = whole.iter().rposition(is_it) {
-            self.step.truncate(place + 1);
+            self.evidence.truncate(place + 1);
         }
-        self.broke(id, &format!("a reply came with the id {}", stray["id"]));
-        self.step = whole;
+        self.fail(
+            id,
+            &format!("a reply came with the id {}", unmatched_reply["id"]),
+        );
+        self.evidence = whole;
     }
 
     pub fn skip(&mut self, ids: &[&str], why: &str) {

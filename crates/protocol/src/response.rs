@@ -1,7 +1,7 @@
 //! One HTTP response, as the kit's `http-request` passes it on: a body, or a stream of events.
 
 use crate::json::{self, MAX_MESSAGE_BYTES};
-use crate::link::Lost;
+use crate::outcome::NoReply;
 use crate::record::MAX_KEPT_BYTES;
 use mcp_lab::ipc::{self, http::Head, http::Request};
 use mcp_lab::process::{ChildProcess, PipeError};
@@ -20,7 +20,8 @@ pub struct Event {
 }
 
 impl Event {
-    /// An event of another kind, such as `ping`, is no part of MCP, and nor is an empty one.
+    /// Whether the event carries an MCP message. An empty event does not, and nor does one of
+    /// another kind, such as `ping`.
     pub fn is_message(&self) -> bool {
         ["", "message"].contains(&self.kind.as_str()) && !self.data.trim_ascii().is_empty()
     }
@@ -29,10 +30,10 @@ impl Event {
 pub struct Response {
     pub status: u16,
     headers: Vec<(String, String)>,
-    /// The id of the event after which this response takes a stream up again.
+    /// If this response resumes a stream, this is the id of the last event before it.
     pub resumed_from: Option<String>,
     pub last_event: Option<String>,
-    /// How long the server asks us to wait before we take a stream up again.
+    /// How long the server asks us to wait before we resume a stream.
     pub retry: Duration,
     /// What a stream has sent since its last whole event, as evidence.
     pub since_event: Vec<u8>,
@@ -45,10 +46,10 @@ pub struct Response {
 }
 
 impl Response {
-    pub fn to(program: &Path, request: &Request, deadline: Instant) -> Result<Response, Lost> {
+    pub fn to(program: &Path, request: &Request, deadline: Instant) -> Result<Response, NoReply> {
         let process = ChildProcess::spawn(Command::new(program));
         let mut process = process.map_err(|error| {
-            Lost::Obstacle(format!("cannot start {}: {error}", program.display()))
+            NoReply::CannotContinue(format!("cannot start {}: {error}", program.display()))
         })?;
         let _ = process.write_all(ipc::encode(request).as_bytes(), deadline);
         let mut unread = Vec::new();
@@ -56,14 +57,14 @@ impl Response {
             if let Some(end) = unread.iter().position(|byte| *byte == b'\n') {
                 break end;
             }
-            unread.extend(process.read(deadline).map_err(|_| Lost::Silence)?);
+            unread.extend(process.read(deadline).map_err(|_| NoReply::Silence)?);
         };
-        let head = ipc::decode(&unread[..=end]).ok_or(Lost::Silence)?;
+        let head = ipc::decode(&unread[..=end]).ok_or(NoReply::Silence)?;
         match head {
-            Head::Unreachable(why) => Err(Lost::Unreachable(format!(
+            Head::Unreachable(why) => Err(NoReply::Unreachable(format!(
                 "cannot reach the server: {why}. Check the address, and that it is running"
             ))),
-            Head::Dropped(why) => Err(Lost::Ended(format!(
+            Head::Dropped(why) => Err(NoReply::ResponseEnded(format!(
                 "the connection gave no HTTP response ({why})"
             ))),
             Head::Arrived { status, headers } => Ok(Response {
@@ -83,7 +84,7 @@ impl Response {
         }
     }
 
-    /// `name` is in lower case.
+    /// Returns a header's value. `name` must be in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|(own, _)| own == name);
         found.map(|(_, value)| value.as_str())
@@ -117,7 +118,7 @@ impl Response {
     }
 
     /// The next event, or the whole of any other body. `None` at the end.
-    pub fn next(&mut self, deadline: Instant) -> Result<Option<Event>, Lost> {
+    pub fn next(&mut self, deadline: Instant) -> Result<Option<Event>, NoReply> {
         let is_stream = self.is_stream();
         while !self.has_ended {
             if is_stream && let Some(event) = self.next_buffered() {
@@ -129,14 +130,14 @@ impl Response {
             }
             match self.process.read(deadline) {
                 Ok(bytes) => self.unread.extend(bytes),
-                Err(PipeError::Deadline) => return Err(Lost::Silence),
+                Err(PipeError::Deadline) => return Err(NoReply::Silence),
                 Err(_) => self.has_ended = true,
             }
         }
         let data = Vec::from(std::mem::take(&mut self.unread));
         let has_failed = |status: ExitStatus| !status.success();
         if !is_stream && self.process.exit_status(deadline).is_some_and(has_failed) {
-            return Err(Lost::Ended(format!(
+            return Err(NoReply::ResponseEnded(format!(
                 "the body of the response ({}) broke off, or could not be decoded",
                 self.head()
             )));

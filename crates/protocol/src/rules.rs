@@ -1,12 +1,10 @@
 //! The table of rules, read from `rules.md`.
 
+use crate::wire::request::{LEGACY, MODERN};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-/// The revision that has no handshake.
-pub const MODERN: &str = "2026-07-28";
-/// Those that open with `initialize`, the newest first. Dates compare as texts do.
-pub const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+/// A version that never existed, to see what a server does with one that it cannot know.
 pub const UNKNOWN_VERSION: &str = "1999-01-01";
 
 pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
@@ -33,12 +31,16 @@ pub static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     rules
 });
 
-/// A rule's place in the table.
+/// Returns a rule's position in the table. An unknown id is a bug, so it panics.
 pub fn index(id: &str) -> usize {
     static INDEXES: LazyLock<BTreeMap<&str, usize>> =
         LazyLock::new(|| RULES.iter().map(|rule| rule.id).zip(0..).collect());
     let found = INDEXES.get(id);
     *found.unwrap_or_else(|| panic!("rules.md has no rule `{id}`"))
+}
+
+pub fn find(id: &str) -> &'static Rule {
+    &RULES[index(id)]
 }
 
 /// How a broken rule showed itself.
@@ -48,7 +50,7 @@ pub enum Symptom {
     Message,
     Silence,
     Exit,
-    /// It fits no usual cause.
+    /// The rule was broken in a way that has no usual cause.
     Other,
 }
 
@@ -60,7 +62,7 @@ pub struct Rule {
     pub text: &'static str,
     sections: &'static str,
     cause: &'static str,
-    /// The evidence for which the cause is shown.
+    /// The last column of the table, which says for which evidence the cause is shown.
     signs: &'static str,
 }
 
@@ -69,7 +71,7 @@ impl Rule {
         self.level.starts_with("MUST")
     }
 
-    /// The usual cause, if what was seen points to it.
+    /// Returns the usual cause, if what was seen points to it.
     pub fn cause(&self, symptom: Symptom, detail: &str) -> Option<&'static str> {
         let is_supported = self.signs.split("; ").any(|sign| match sign {
             "message" => symptom == Symptom::Message,
@@ -90,15 +92,16 @@ impl Rule {
         }
     }
 
-    /// The one transport that it is about, if any.
+    /// Returns the transport that the rule is about, or `None` if it is about both.
     pub fn transport(&self) -> Option<&'static str> {
         ["stdio", "HTTP"]
             .into_iter()
             .find(|name| self.group.ends_with(name))
     }
 
-    /// Where `revision` states it, or else the newest revision that does.
-    pub fn address(&self, revision: &str) -> String {
+    /// Returns the section of the specification that states the rule. It is in `revision` if that
+    /// has the rule, and otherwise in the newest revision that does.
+    pub fn specification_url(&self, revision: &str) -> String {
         let mut candidates = [revision, MODERN].into_iter().chain(LEGACY);
         let revision = candidates
             .find(|revision| self.is_in(revision))

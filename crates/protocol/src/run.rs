@@ -1,6 +1,6 @@
 //! One judgement of one server: what has been found so far, and how much time is left.
 
-use crate::blame::Stop;
+use crate::missing_reply::UnexplainedStop;
 use crate::record::Record;
 use crate::rules;
 use crate::{Options, Server};
@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// A server could give us a new thing to remark on with every reply.
+/// A server could cause a new note with every reply, so only this many are kept.
 const MAX_REMARKS: usize = 20;
 
 pub struct Run<'o> {
@@ -17,26 +17,26 @@ pub struct Run<'o> {
     pub revisions: Vec<&'static str>,
     pub server_name: String,
     pub notes: Vec<String>,
-    /// Why no judgement can go on.
-    pub obstacle: Option<String>,
+    /// Why the run had to end, if it did.
+    pub fatal_error: Option<String>,
     /// What could not be judged, and why.
     pub unjudged: Vec<String>,
     /// The indexes of the user's calls that have been made in some revision.
     pub calls_made: HashSet<usize>,
-    /// Those of them that no further revision may make again.
+    /// The indexes of the calls that must not be made again in another revision.
     pub calls_not_to_repeat: HashSet<usize>,
     pub tools_that_worked: HashSet<String>,
-    /// The first few, for a message.
+    /// The first few of the server's tools, to show if the user names one that is not listed.
     pub tool_names: BTreeSet<String>,
     pub requests_made: u64,
-    /// Spent on replies that never came.
-    pub wasted: Duration,
-    /// Spent on the user's own calls, which don't count against the run's limit.
-    pub excused: Duration,
+    /// The time spent waiting for replies that never came.
+    pub time_without_replies: Duration,
+    /// The time spent on the user's own calls, which does not count against the run's limit.
+    pub time_in_user_calls: Duration,
     /// Whether an HTTP server has stopped for good.
     pub is_down: bool,
     pub schema_check: Option<Result<PathBuf, String>>,
-    pub stop: Option<Stop>,
+    pub unexplained_stop: Option<UnexplainedStop>,
     slowest_start: Option<Duration>,
     began: Instant,
 }
@@ -49,18 +49,18 @@ impl<'o> Run<'o> {
             revisions: Vec::new(),
             server_name: String::new(),
             notes: Vec::new(),
-            obstacle: None,
+            fatal_error: None,
             unjudged: Vec::new(),
             calls_made: HashSet::new(),
             calls_not_to_repeat: HashSet::new(),
             tools_that_worked: HashSet::new(),
             tool_names: BTreeSet::new(),
             requests_made: 0,
-            wasted: Duration::ZERO,
-            excused: Duration::ZERO,
+            time_without_replies: Duration::ZERO,
+            time_in_user_calls: Duration::ZERO,
             is_down: false,
             schema_check: None,
-            stop: None,
+            unexplained_stop: None,
             slowest_start: None,
             began: Instant::now(),
         }
@@ -70,8 +70,9 @@ impl<'o> Run<'o> {
         matches!(self.options.server, Server::Url(_))
     }
 
-    /// A server's first start may have to fetch or build it, and gets the whole timeout. One that
-    /// was slow with its first reply gets longer for the others.
+    /// Returns how long to wait for an ordinary reply. The first reply gets the whole timeout,
+    /// because the command may have to fetch or build the server. If that reply was slow, the later
+    /// ones get longer too.
     pub fn time_to_answer(&self) -> Duration {
         let timeout = self.options.timeout;
         match self.slowest_start {
@@ -80,14 +81,15 @@ impl<'o> Run<'o> {
         }
     }
 
-    /// For a call, a list, a resource or a prompt. By default this is the minute that the official
-    /// TypeScript client waits.
+    /// Returns how long to wait for a call, a list, a resource or a prompt. By default this is the
+    /// minute that the official TypeScript client waits.
     pub fn time_to_work(&self) -> Duration {
         self.options.timeout * 3
     }
 
-    /// A server that is slow to start, as on a busy machine, is as slow to stop.
-    pub fn time_to_leave(&self) -> Duration {
+    /// Returns how long to wait for the server to exit. A server that was slow to start, as on a
+    /// busy machine, is given longer.
+    pub fn time_to_exit(&self) -> Duration {
         Duration::from_secs(2)
             + self
                 .slowest_start
@@ -105,27 +107,28 @@ impl<'o> Run<'o> {
 
     pub fn is_out_of_time(&self) -> bool {
         let timeout = self.options.timeout;
-        self.wasted > timeout / 2 || self.began.elapsed() > timeout * 9 + self.excused
+        self.time_without_replies > timeout / 2
+            || self.began.elapsed() > timeout * 9 + self.time_in_user_calls
     }
 
     pub fn is_over(&self) -> bool {
-        self.obstacle.is_some() || self.is_down || self.is_out_of_time()
+        self.fatal_error.is_some() || self.is_down || self.is_out_of_time()
     }
 
     pub fn note(&mut self, remark: String) {
         add_once(&mut self.notes, remark);
     }
 
-    /// Something that was to be judged was not, so the run can't end in a pass.
+    /// Records that something could not be judged, so that the run cannot end in a pass.
     pub fn leave_unjudged(&mut self, why: String) {
         add_once(&mut self.unjudged, why);
     }
 
-    /// The rule applies, and we could not put it to the test.
+    /// Records that a rule applies, but that we could not put it to the test.
     pub fn cannot_judge(&mut self, rule: &str, why: &str) {
-        self.record.findings[rules::index(rule)].hindrance = Some(why.into());
+        self.record.findings[rules::index(rule)].blocked_by = Some(why.into());
         let remark = format!("{rule} could not be judged: {why}");
-        if rules::RULES[rules::index(rule)].is_must() {
+        if rules::find(rule).is_must() {
             self.leave_unjudged(remark);
         } else {
             self.note(remark);

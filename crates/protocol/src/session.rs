@@ -1,74 +1,71 @@
 //! One connection to the server, in one revision: requests go out, and every message is inspected.
 
-use crate::http::{Http, VERSION_KEY};
-use crate::link::{Heard, Lost, Step};
-use crate::monitor::{Kind, Monitor, Request};
-use crate::record::Record;
-use crate::reply::told;
-use crate::rules::MODERN;
+use crate::http::Http;
+use crate::outcome::{NoReply, ProbeResult, Received};
+use crate::record::{Line, Record};
 use crate::run::Run;
 use crate::stdio::Stdio;
+use crate::wire::reply::describe;
+use crate::wire::request::{self, CLIENT_INFO_KEY, MODERN};
+use crate::wire::{MessageKind, Monitor, NeededCapability};
 use crate::{Server, response::Response};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
 
-pub const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
-pub const CLIENT_KEY: &str = "io.modelcontextprotocol/clientInfo";
-pub const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
-/// For a reply that may never come, once a later request has had its own.
-pub const GRACE: Duration = Duration::from_millis(150);
-/// Between two writes that are meant to be read apart, so that one fault is not taken for another.
-pub const APART: Duration = Duration::from_millis(10);
+/// How long to wait for a reply that may never come, once a later request has been answered.
+pub const LATE_REPLY_WAIT: Duration = Duration::from_millis(150);
+/// The pause between two writes that the server should read separately. Without it, a server that
+/// mishandles joined writes would be blamed under the wrong rule.
+pub const PAUSE_BETWEEN_WRITES: Duration = Duration::from_millis(10);
 const STREAM_ENDS_WITHIN: Duration = Duration::from_secs(1);
 
-pub enum Link {
+pub enum Transport {
     Stdio(Box<Stdio>),
     Http(Box<Http>),
 }
 
 pub struct Session<'a, 'o> {
     pub run: &'a mut Run<'o>,
-    pub link: Link,
+    pub transport: Transport,
     pub monitor: Monitor,
     pub capabilities: Value,
     /// A harmless method that the server is known to answer.
-    pub echo: &'static str,
-    /// Whether that method has had a result, so that an error for it is a sign of something.
-    pub echo_works: bool,
+    pub harmless_method: &'static str,
+    /// Whether that method has ever had a result. Only then does an error for it show a fault.
+    pub harmless_method_works: bool,
     started: Instant,
     has_answered: bool,
-    /// What `wait` has gathered: each reply by its request's index, the last stray and the last notification.
+    /// The replies that have come and have not been taken yet, each with its request's index.
     replies: Vec<(usize, Value)>,
-    pub stray: Option<Value>,
+    pub unmatched_reply: Option<Value>,
     pub notification: Option<Value>,
+    /// The capabilities that notifications have needed, each with the first such notification.
+    needed_capabilities: Vec<(NeededCapability, Vec<Line>)>,
 }
 
 impl<'a, 'o> Session<'a, 'o> {
-    pub fn start(run: &'a mut Run<'o>, revision: &'static str) -> Step<Self> {
+    pub fn start(run: &'a mut Run<'o>, revision: &'static str) -> ProbeResult<Self> {
         run.record.revision = revision;
-        let link = match &run.options.server {
-            Server::Url(endpoint) => Ok(Link::Http(Box::new(Http::new(
+        let transport = match &run.options.server {
+            Server::Url(endpoint) => Ok(Transport::Http(Box::new(Http::new(
                 endpoint,
                 run.time_to_work(),
             )))),
-            Server::Command(words) => Stdio::start(words).map(Box::new).map(Link::Stdio),
+            Server::Command(words) => Stdio::start(words).map(Box::new).map(Transport::Stdio),
         };
         Ok(Session {
-            link: link.map_err(|lost| run.blame("opens", lost, ""))?,
+            transport: transport.map_err(|no_reply| run.record_no_reply("opens", no_reply, ""))?,
             run,
             monitor: Monitor::default(),
             capabilities: Value::Null,
-            echo: if revision == MODERN {
-                "server/discover"
-            } else {
-                "ping"
-            },
-            echo_works: false,
+            harmless_method: request::harmless_method(revision),
+            harmless_method_works: false,
             started: Instant::now(),
             has_answered: false,
             replies: Vec::new(),
-            stray: None,
+            unmatched_reply: None,
             notification: None,
+            needed_capabilities: Vec::new(),
         })
     }
 
@@ -88,83 +85,71 @@ impl<'a, 'o> Session<'a, 'o> {
 
     /// The response to the last request, if this is HTTP.
     pub fn response(&self) -> Option<&Response> {
-        match &self.link {
-            Link::Http(http) => http.response.as_ref(),
-            Link::Stdio(_) => None,
+        match &self.transport {
+            Transport::Http(http) => http.response.as_ref(),
+            Transport::Stdio(_) => None,
         }
     }
 
     /// A request with a new id, and the `_meta` that its revision needs.
     pub fn request(&mut self, method: &str, mut params: Value) -> Value {
         if self.is_modern() {
-            params["_meta"][VERSION_KEY] = MODERN.into();
-            params["_meta"][CAPABILITIES_KEY] = json!({});
-            params["_meta"][CLIENT_KEY] = client_info();
+            request::add_required_meta(&mut params);
+            params["_meta"][CLIENT_INFO_KEY] = client_info();
         }
         self.run.requests_made += 1;
         mcp_lab::message::request(self.run.requests_made, method, params)
     }
 
-    pub fn echo_request(&mut self) -> Value {
-        self.request(self.echo, json!({}))
+    pub fn harmless_request(&mut self) -> Value {
+        self.request(self.harmless_method, json!({}))
     }
 
-    /// Starts a new piece of evidence.
-    pub fn begin(&mut self) {
-        self.record().tidy();
-        self.record().step.clear();
+    /// Forgets the messages so far, so that a failure shows only those that follow.
+    pub fn start_evidence(&mut self) {
+        self.record().drop_excluded_message();
+        self.record().evidence.clear();
         self.replies.clear();
         self.monitor.has_notified = false;
-        (self.stray, self.notification) = (None, None);
-    }
-
-    /// Makes a request known before it is sent, and gives its index.
-    pub fn expect(&mut self, request: &Value) -> usize {
-        self.monitor.requests.push(Request {
-            id: request["id"].clone(),
-            method: request["method"].as_str().unwrap_or_default().into(),
-            token: request["params"]["_meta"]["progressToken"].clone(),
-            progress: None,
-            filter: request["params"]["notifications"].clone(),
-            is_in_our_version: request["params"]["_meta"][VERSION_KEY] == MODERN,
-            is_answered: false,
-        });
-        self.monitor.requests.len() - 1
+        self.unmatched_reply = None;
+        self.notification = None;
     }
 
     /// Sends a line, or a POST whose response is the one to read from now on.
-    pub fn send(&mut self, text: &str, deadline: Instant) -> Result<(), Lost> {
+    pub fn send(&mut self, text: &str, deadline: Instant) -> Result<(), NoReply> {
         let record = &mut self.run.record;
-        match &mut self.link {
-            Link::Stdio(stdio) => {
+        match &mut self.transport {
+            Transport::Stdio(stdio) => {
                 record.sent("", text.as_bytes());
                 stdio.write(format!("{text}\n").as_bytes(), deadline);
                 Ok(())
             }
-            Link::Http(http) => http.post(record, text, deadline),
+            Transport::Http(http) => http.post(record, text, deadline),
         }
     }
 
-    pub fn notify(&mut self, rule: &str, method: &str, params: Option<Value>) -> Step {
+    pub fn notify(&mut self, rule: &str, method: &str, params: Option<Value>) -> ProbeResult {
         let mut message = mcp_lab::message::notification(method);
         if let Some(params) = params {
             message["params"] = params;
         }
-        self.monitor.has_notified = matches!(self.link, Link::Stdio(_));
+        self.monitor.has_notified = matches!(self.transport, Transport::Stdio(_));
         let sent = self.send(&message.to_string(), self.deadline());
-        std::thread::sleep(APART);
-        sent.map_err(|lost| self.blame(rule, lost))
+        std::thread::sleep(PAUSE_BETWEEN_WRITES);
+        sent.map_err(|no_reply| self.record_no_reply(rule, no_reply))
     }
 
-    /// One request and its reply, as a piece of evidence. If no reply comes, that breaks `rule`.
-    pub fn ask(&mut self, rule: &str, method: &str, params: Value) -> Step<Value> {
+    /// Starts new evidence, sends a request and returns its reply. If no reply comes, `rule` is
+    /// broken.
+    pub fn ask(&mut self, rule: &str, method: &str, params: Value) -> ProbeResult<Value> {
         let request = self.request(method, params);
-        self.begin();
+        self.start_evidence();
         self.exchange(rule, &request)
     }
 
-    /// The same, added to the present evidence. A server may take long over what it offers.
-    pub fn exchange(&mut self, rule: &str, request: &Value) -> Step<Value> {
+    /// Sends a request and returns its reply, and adds both to the current evidence. A list gets
+    /// the longer time limit, because a server may need real work to make it.
+    pub fn exchange(&mut self, rule: &str, request: &Value) -> ProbeResult<Value> {
         let is_work = ["answered", "cursor-accepted"].contains(&rule)
             && request["method"]
                 .as_str()
@@ -174,33 +159,33 @@ impl<'a, 'o> Session<'a, 'o> {
             false => self.deadline(),
         };
         let reply = self.attempt(request, deadline);
-        self.settle(rule, reply)
+        self.require_reply(rule, reply)
     }
 
-    pub fn attempt(&mut self, request: &Value, deadline: Instant) -> Heard {
-        let index = self.expect(request);
+    pub fn attempt(&mut self, request: &Value, deadline: Instant) -> Received {
+        let index = self.monitor.expect(request);
         self.send(&request.to_string(), deadline)?;
         self.wait(&[index], deadline)
     }
 
     /// Shows that the server still answers after whatever was just sent.
-    pub fn goes_on(&mut self, rule: &str) -> Step {
-        let request = self.echo_request();
+    pub fn require_still_answering(&mut self, rule: &str) -> ProbeResult {
+        let request = self.harmless_request();
         let reply = self.exchange(rule, &request)?;
-        self.require_echo(rule, &reply);
+        self.require_harmless_result(rule, &reply);
         Ok(())
     }
 
-    /// A request that differs from the usual one in a lawful way must fare no worse.
-    pub fn require_echo(&mut self, rule: &str, reply: &Value) {
-        if self.echo_works && reply.get("result").is_none() {
+    /// Requires a result for a harmless request that was sent in an unusual but valid way.
+    pub fn require_harmless_result(&mut self, rule: &str, reply: &Value) {
+        if self.harmless_method_works && reply.get("result").is_none() {
             self.record()
-                .broke(rule, &format!("it gave {}", told(reply)));
+                .fail(rule, &format!("it gave {}", describe(reply)));
         }
     }
 
-    pub fn settle(&mut self, rule: &str, reply: Heard) -> Step<Value> {
-        let reply = reply.map_err(|lost| self.blame(rule, lost))?;
+    pub fn require_reply(&mut self, rule: &str, reply: Received) -> ProbeResult<Value> {
+        let reply = reply.map_err(|no_reply| self.record_no_reply(rule, no_reply))?;
         self.record().judge(rule, None);
         Ok(reply)
     }
@@ -210,7 +195,7 @@ impl<'a, 'o> Session<'a, 'o> {
     }
 
     /// Reads until one of these requests has its reply.
-    pub fn wait(&mut self, awaited: &[usize], mut deadline: Instant) -> Heard {
+    pub fn wait(&mut self, awaited: &[usize], mut deadline: Instant) -> Received {
         let began = Instant::now();
         loop {
             if let Some(place) = self
@@ -218,96 +203,124 @@ impl<'a, 'o> Session<'a, 'o> {
                 .iter()
                 .position(|(index, _)| awaited.contains(index))
             {
-                if let Some(stray) = self.stray.take_if(|_| !self.monitor.has_sent_garbage) {
-                    self.record().broke_by_stray("reply-id", &stray);
+                if let Some(unmatched_reply) = self
+                    .unmatched_reply
+                    .take_if(|_| !self.monitor.has_sent_garbage)
+                {
+                    self.record()
+                        .fail_for_unmatched_reply("reply-id", &unmatched_reply);
                 }
                 return Ok(self.replies.remove(place).1);
             }
             self.listen(deadline)
-                .inspect_err(|_| self.run.wasted += began.elapsed())?;
-            if self.stray.is_some() && !self.monitor.has_sent_garbage {
-                deadline = deadline.min(Instant::now() + GRACE);
+                .inspect_err(|_| self.run.time_without_replies += began.elapsed())?;
+            if self.unmatched_reply.is_some() && !self.monitor.has_sent_garbage {
+                deadline = deadline.min(Instant::now() + LATE_REPLY_WAIT);
             }
         }
     }
 
-    /// Takes in one message.
-    pub fn listen(&mut self, deadline: Instant) -> Result<(), Lost> {
+    /// Receives one message, judges it, and keeps it for whoever is waiting for it.
+    pub fn listen(&mut self, deadline: Instant) -> Result<(), NoReply> {
         let record = &mut self.run.record;
-        let message = match &mut self.link {
-            Link::Stdio(stdio) => stdio.next(record, deadline)?,
-            Link::Http(http) => http.next(record, deadline)?,
+        let message = match &mut self.transport {
+            Transport::Stdio(stdio) => stdio.next(record, deadline)?,
+            Transport::Http(http) => http.next(record, deadline)?,
         };
-        match self.monitor.inspect(record, &message) {
-            Kind::Reply(index) => {
+        match self.inspect(&message) {
+            MessageKind::Reply(index) => {
                 if !std::mem::replace(&mut self.has_answered, true) {
                     self.run.started_in(self.started.elapsed());
                 }
-                let is_echo = self.monitor.requests[index].method == self.echo;
-                self.echo_works |= is_echo && message.get("result").is_some();
+                let is_harmless = self.monitor.method(index) == self.harmless_method;
+                self.harmless_method_works |= is_harmless && message.get("result").is_some();
                 self.finish_response(&message);
                 self.replies.push((index, message));
                 return Ok(());
             }
-            Kind::Stray => {
-                self.stray = Some(message);
+            MessageKind::UnmatchedReply => {
+                self.unmatched_reply = Some(message);
                 return Ok(());
             }
-            Kind::Request(reply) => match &mut self.link {
-                Link::Stdio(stdio) => stdio.write(&mcp_lab::message::encode(&reply), deadline),
-                Link::Http(http) => drop(http.send(
-                    &mut record.clone(),
+            MessageKind::Request(reply) => match &mut self.transport {
+                Transport::Stdio(stdio) => stdio.write(&mcp_lab::message::encode(&reply), deadline),
+                Transport::Http(http) => drop(http.send(
+                    &mut self.run.record.clone(),
                     "POST",
                     &reply.to_string(),
                     &[],
                     deadline,
                 )?),
             },
-            Kind::Notification => self.notification = Some(message),
-            Kind::Noise => {}
+            MessageKind::Notification => self.notification = Some(message),
+            MessageKind::Ignored => {}
         }
-        record.set_aside();
+        self.record().exclude_last_message();
         Ok(())
+    }
+
+    /// Gives a message to the monitor, and records what it finds.
+    fn inspect(&mut self, message: &Value) -> MessageKind {
+        let record = &mut self.run.record;
+        let inspection = self.monitor.inspect(message, record.revision);
+        for judged in inspection.results {
+            record.add(judged);
+        }
+        if let Some(needed) = inspection.needed_capability
+            && self
+                .needed_capabilities
+                .iter()
+                .all(|(known, _)| *known != needed)
+        {
+            let evidence = record.evidence.last().cloned().into_iter().collect();
+            self.needed_capabilities.push((needed, evidence));
+        }
+        inspection.kind
     }
 
     /// Judges the HTTP response that has brought `reply`, and whatever follows that in it.
     fn finish_response(&mut self, reply: &Value) {
         let record = &mut self.run.record;
-        let Link::Http(http) = &mut self.link else {
+        let Transport::Http(http) = &mut self.transport else {
             return;
         };
         http.judge_response(record, reply);
-        // A stream that was taken up again may stay open for other messages.
+        // A stream that was resumed may stay open for other messages.
         let should_end = |own: &Response| own.is_stream() && own.resumed_from.is_none();
         if !http.response.as_ref().is_some_and(should_end) || record.is_broken("stream-ends") {
             return;
         }
-        let evidence = record.step.clone();
+        let evidence = record.evidence.clone();
         let deadline = Instant::now() + STREAM_ENDS_WITHIN;
         let has_ended = loop {
-            match http.next_in_response(record, deadline) {
-                Ok(Some(message)) => _ = self.monitor.inspect(record, &message),
+            let Transport::Http(http) = &mut self.transport else {
+                return;
+            };
+            match http.next_in_response(&mut self.run.record, deadline) {
+                Ok(Some(message)) => _ = self.inspect(&message),
                 ending => break ending.is_ok(),
             }
         };
-        record.tidy();
-        record.step = evidence;
+        let record = self.record();
+        record.drop_excluded_message();
+        record.evidence = evidence;
         let detail = "the stream was still open a second later";
         record.require("stream-ends", has_ended, detail);
     }
 
-    /// Ends the connection as a client should. A sound one has its last rules judged.
-    pub fn close(mut self, is_sound: bool) -> &'a mut Run<'o> {
-        self.begin();
-        let deadline = Instant::now() + self.run.time_to_leave();
-        match &mut self.link {
-            Link::Stdio(stdio) if is_sound && !self.run.record.is_broken("shutdown") => {
+    /// Ends the connection as a client should. If it is still usable, the rules about shutting down
+    /// are judged too.
+    pub fn close(mut self, is_usable: bool) -> &'a mut Run<'o> {
+        self.start_evidence();
+        let deadline = Instant::now() + self.run.time_to_exit();
+        match &mut self.transport {
+            Transport::Stdio(stdio) if is_usable && !self.run.record.is_broken("shutdown") => {
                 stdio.process.close_input();
                 while self.listen(deadline).is_ok() {}
-                if let Link::Stdio(stdio) = &mut self.link {
+                if let Transport::Stdio(stdio) = &mut self.transport {
                     let has_ended = stdio.process.exit_status(deadline).is_some();
                     stdio.judge_leftover(&mut self.run.record);
-                    self.begin();
+                    self.start_evidence();
                     self.record().require(
                         "shutdown",
                         has_ended,
@@ -315,28 +328,34 @@ impl<'a, 'o> Session<'a, 'o> {
                     );
                 }
             }
-            Link::Http(http) if http.session.is_some() && !self.run.is_down => {
+            Transport::Http(http) if http.session.is_some() && !self.run.is_down => {
                 drop(http.send(&mut self.run.record, "DELETE", "", &[], deadline))
             }
             _ => {}
         }
-        if is_sound {
+        if is_usable {
             self.record().judge("stays-up", None);
         }
         if self.capabilities.is_object() {
-            self.monitor
-                .judge_session(&mut self.run.record, &self.capabilities);
+            let record = &mut self.run.record;
+            for (needed, evidence) in self.needed_capabilities {
+                record.evidence = evidence;
+                record.add(needed.judge(&self.capabilities));
+            }
+            for rule in Monitor::PROHIBITIONS {
+                record.judge(rule, None);
+            }
         }
-        drop(self.link);
+        drop(self.transport);
         self.run
     }
 }
 
-pub fn client_info() -> Value {
+fn client_info() -> Value {
     json!({"name": "mcp-lab-check", "version": env!("CARGO_PKG_VERSION")})
 }
 
 /// The `params` of `initialize`.
 pub fn handshake(version: &str) -> Value {
-    json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client_info()})
+    request::initialize_params(version, client_info())
 }

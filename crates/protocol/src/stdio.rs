@@ -1,8 +1,10 @@
-//! A server on stdio: bytes into messages, with the rules of framing judged on the way.
+//! Talks to a server on stdio. It splits the server's output into messages, and judges the rules of
+//! framing as it does so.
 
 use crate::json::{self, MAX_MESSAGE_BYTES};
-use crate::link::{Heard, Lost};
+use crate::outcome::{NoReply, Received};
 use crate::record::Record;
+use crate::wire::envelope::{self, BadLine};
 use mcp_lab::process::{ChildProcess, PipeError};
 use serde_json::{Deserializer, Value};
 use std::collections::VecDeque;
@@ -25,12 +27,12 @@ pub struct Stdio {
 }
 
 impl Stdio {
-    pub fn start(words: &[OsString]) -> Result<Stdio, Lost> {
+    pub fn start(words: &[OsString]) -> Result<Stdio, NoReply> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
         let process = ChildProcess::spawn(command).map_err(|error| {
             let program = words[0].display();
-            Lost::Obstacle(format!(
+            NoReply::CannotContinue(format!(
                 "cannot start `{program}`: {error}. Give the program and each of its arguments as a word of its own"
             ))
         })?;
@@ -44,16 +46,16 @@ impl Stdio {
         })
     }
 
-    /// A failure shows when the reply doesn't come.
+    /// A failed write is ignored here, because it shows later as a missing reply.
     pub fn write(&mut self, bytes: &[u8], deadline: Instant) {
         let _ = self.process.write_all(bytes, deadline);
     }
 
-    pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Heard {
+    pub fn next(&mut self, record: &mut Record, deadline: Instant) -> Received {
         loop {
             // One read can bring hundreds of messages, and each may cost us a write that blocks.
             if Instant::now() >= deadline {
-                return Err(Lost::Silence);
+                return Err(NoReply::Silence);
             } else if let Some(message) = self.queued.pop_front() {
                 return Ok(message);
             } else if let Some(line) = self.lines.pop_front() {
@@ -62,15 +64,15 @@ impl Stdio {
                 return Err(self.skip_long_line(record));
             } else {
                 match self.process.read(deadline) {
-                    Ok(bytes) => self.cut(&bytes),
-                    Err(PipeError::Deadline) => return Err(Lost::Silence),
-                    Err(_) => return Err(self.ending()),
+                    Ok(bytes) => self.split_into_lines(&bytes),
+                    Err(PipeError::Deadline) => return Err(NoReply::Silence),
+                    Err(_) => return Err(self.describe_exit()),
                 }
             }
         }
     }
 
-    fn cut(&mut self, bytes: &[u8]) {
+    fn split_into_lines(&mut self, bytes: &[u8]) {
         self.last_spoke = Some(Instant::now());
         // Most reads of a long message have no newline, and this finds that out far faster.
         if !self.is_skipping && !bytes.contains(&b'\n') {
@@ -88,32 +90,51 @@ impl Stdio {
         }
     }
 
-    fn skip_long_line(&mut self, record: &mut Record) -> Lost {
+    fn skip_long_line(&mut self, record: &mut Record) -> NoReply {
         let start = std::mem::take(&mut self.unfinished);
         self.is_skipping = true;
-        record.heard("", &start);
+        record.received("", &start);
         if json::is_unfinished_message(&start) {
             return json::too_long();
         }
         let detail = format!("a line passed {} MB with no end", MAX_MESSAGE_BYTES >> 20);
-        record.broke("newline", &detail);
-        Lost::Explained
+        record.fail("newline", &detail);
+        NoReply::AlreadyRecorded
     }
 
-    /// Takes what it can from a faulty line, so that one fault doesn't hide the server's others.
-    fn parse(&mut self, record: &mut Record, line: &[u8]) -> Result<(), Lost> {
-        record.heard("", line);
+    /// Judges one line, and queues the messages in it.
+    fn parse(&mut self, record: &mut Record, line: &[u8]) -> Result<(), NoReply> {
+        record.received("", line);
         record.require(
             "utf8-out",
             str::from_utf8(line).is_ok(),
             "this line has bytes that are not UTF-8",
         );
         if is_length_header(line) {
-            record.broke("no-headers", "this line is a header");
-            return Err(Lost::Explained);
+            record.fail("no-headers", "this line is a header");
+            return Err(NoReply::AlreadyRecorded);
         }
         let text = json::text_to_parse(line)?;
-        if let Some(messages) = json::batch(&text) {
+        match envelope::read_line(text.as_bytes()) {
+            Ok(message) if json::is_message(&message) => {
+                for rule in ["stdout-clean", "one-line", "no-headers", "newline"] {
+                    record.judge(rule, None);
+                }
+                self.queued.push_back(message);
+                Ok(())
+            }
+            Err(BadLine::OpeningBrace) => {
+                record.fail("one-line", "this line has only the opening brace");
+                Err(NoReply::AlreadyRecorded)
+            }
+            _ => self.parse_unusual_line(record, &text),
+        }
+    }
+
+    /// Judges a line that is not exactly one message. It takes any messages that it can find there,
+    /// so that one fault does not hide the server's other faults.
+    fn parse_unusual_line(&mut self, record: &mut Record, text: &str) -> Result<(), NoReply> {
+        if let Some(messages) = json::batch(text) {
             record.judge(
                 "stdout-clean",
                 json::batch_fault(&messages, record.revision),
@@ -130,44 +151,38 @@ impl Stdio {
             && error.as_ref().is_some_and(|error| error.is_eof())
             && messages.is_empty()
         {
-            let detail = match rest.trim() {
-                "{" => "this line has only the opening brace",
-                _ => "this line ends in the middle of its JSON",
-            };
-            record.broke("one-line", detail);
-            return Err(Lost::Explained);
+            record.fail("one-line", "this line ends in the middle of its JSON");
+            return Err(NoReply::AlreadyRecorded);
         }
         if error.is_some()
-            && let Some(invalid) = json::invalid_message(&text)?
+            && let Some(invalid) = json::invalid_message(text)?
         {
-            record.broke("stdout-clean", &invalid.detail);
+            record.fail("stdout-clean", &invalid.detail);
             if invalid.is_reply {
-                return Err(Lost::Explained);
+                return Err(NoReply::AlreadyRecorded);
             }
-            record.set_aside();
+            record.exclude_last_message();
             return Ok(());
         }
         messages.retain(json::is_message);
-        let fault = match () {
-            _ if text.trim().is_empty() => Some("it printed an empty line"),
-            _ if text.starts_with('\u{feff}') => Some("this line starts with a byte-order mark"),
-            _ if messages.is_empty() => Some("this line is not a JSON-RPC message"),
-            _ if !is_clean_start || error.is_some() => {
-                Some("this line has other text beside its message")
-            }
-            _ => None,
+        let fault = if text.trim().is_empty() {
+            Some("it printed an empty line")
+        } else if text.starts_with('\u{feff}') {
+            Some("this line starts with a byte-order mark")
+        } else if messages.is_empty() {
+            Some("this line is not a JSON-RPC message")
+        } else if !is_clean_start || error.is_some() {
+            Some("this line has other text beside its message")
+        } else {
+            None
         };
-        // What we had sent has no part in this.
-        let earlier = fault.map(|_| {
-            record
-                .step
-                .drain(..record.step.len() - 1)
-                .collect::<Vec<_>>()
-        });
+        // The line alone is the evidence, because what we had sent did not cause this fault.
+        let this_line = record.evidence.last().cloned().into_iter().collect();
+        let whole_evidence = std::mem::replace(&mut record.evidence, this_line);
         record.judge("stdout-clean", fault.map(String::from));
-        record.step.splice(..0, earlier.unwrap_or_default());
+        record.evidence = whole_evidence;
         if messages.is_empty() {
-            record.set_aside();
+            record.exclude_last_message();
         } else {
             record.judge("one-line", None);
             record.judge("no-headers", None);
@@ -181,7 +196,8 @@ impl Stdio {
         Ok(())
     }
 
-    /// Once no more is to come. True if what is left over was meant as a message.
+    /// Judges any bytes that have no newline after them, once no more output is expected. Returns
+    /// true if they were meant as a message.
     pub fn judge_leftover(&mut self, record: &mut Record) -> bool {
         // A server that is still writing was only cut off by our deadline.
         let is_writing = self
@@ -193,34 +209,34 @@ impl Stdio {
         let left = std::mem::take(&mut self.unfinished);
         let is_message = left.trim_ascii_start().starts_with(b"{");
         if !left.is_empty() {
-            record.heard("", &left);
+            record.received("", &left);
             let rule = if is_message {
                 "newline"
             } else {
                 "stdout-clean"
             };
-            record.broke(rule, "no newline ever followed this");
+            record.fail(rule, "no newline ever followed this");
         }
         is_message
     }
 
-    fn ending(&mut self) -> Lost {
+    fn describe_exit(&mut self) -> NoReply {
         let status = self
             .process
             .exit_status(Instant::now() + Duration::from_millis(200));
         let how = match status {
-            Some(status) => format!("the server ended ({status}){}", self.last_complaint()),
+            Some(status) => format!("the server ended ({status}){}", self.stderr_summary()),
             None => "the server closed its output".into(),
         };
         match status.and_then(|status| status.code()) {
             Some(code) if NOT_RUNNABLE.contains(&code) && self.last_spoke.is_none() => {
-                Lost::Obstacle(format!("cannot start the command: {how}"))
+                NoReply::CannotContinue(format!("cannot start the command: {how}"))
             }
-            _ => Lost::Exited(how),
+            _ => NoReply::Exited(how),
         }
     }
 
-    pub fn last_complaint(&self) -> String {
+    pub fn stderr_summary(&self) -> String {
         let stderr = self.process.stderr();
         let lines = || {
             stderr

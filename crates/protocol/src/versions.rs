@@ -1,76 +1,74 @@
-//! What the replies to `initialize` say of how a server negotiates.
+//! Compares the replies to `initialize`, to judge how a server chooses its version.
 
 use crate::Line;
-use crate::reply::{result_of, told};
-use crate::rules::{LEGACY, MODERN, UNKNOWN_VERSION};
+use crate::rules::UNKNOWN_VERSION;
 use crate::run::Run;
-use crate::shape;
+use crate::wire::reply::{describe, result_of};
+use crate::wire::request::{LEGACY, MODERN};
+use crate::wire::{opening, results};
 use serde_json::Value;
 
-/// `answers` has each version that we asked for, with the reply and the messages.
-pub fn judge_versions(run: &mut Run, answers: Vec<(&'static str, Value, Vec<Line>)>) {
-    let latest = run
-        .revisions
-        .iter()
-        .copied()
-        .filter(|own| *own != MODERN)
-        .max();
-    let record = &mut run.record;
-    let Some(latest) = latest else {
-        if let Some((_, reply, evidence)) = answers.into_iter().next() {
-            record.step = evidence;
-            if run.revisions.is_empty() {
-                record.revision = LEGACY[0];
-                match result_of(&reply).map(|result| (result, &result["protocolVersion"])) {
-                    Some((_, Value::String(version))) => record.broke(
-                        "opens",
-                        &format!("it speaks only \"{version}\", which is no revision of MCP"),
-                    ),
-                    Some((result, _)) => record.judge(
-                        "initialize-shape",
-                        shape::INITIALIZE.fault(result, "the result", LEGACY[0]),
-                    ),
-                    None => record.broke(
-                        "opens",
-                        &format!("it refused both. initialize got {}", told(&reply)),
-                    ),
-                }
-            } else if result_of(&reply).is_none() {
-                record.revision = MODERN;
-                record.require(
-                    "initialize-refusal",
-                    reply["error"].to_string().contains(MODERN),
-                    &format!("it gave {}", told(&reply)),
-                );
-            }
+/// One `initialize` request, and what became of it.
+pub struct Handshake {
+    /// The version that we asked for.
+    pub asked: &'static str,
+    pub reply: Value,
+    pub evidence: Vec<Line>,
+}
+
+pub fn judge_versions(run: &mut Run, handshakes: Vec<Handshake>) {
+    let legacy = run.revisions.iter().filter(|revision| **revision != MODERN);
+    let Some(&latest) = legacy.max() else {
+        if let Some(first) = handshakes.into_iter().next() {
+            judge_failed_handshake(run, first);
         }
         return;
     };
-    for (asked, reply, evidence) in answers {
-        let offered = &reply["result"]["protocolVersion"];
-        let gave = told(&reply);
-        (record.step, record.revision) = (evidence, latest);
+    let record = &mut run.record;
+    for Handshake {
+        asked,
+        reply,
+        evidence,
+    } in handshakes
+    {
+        record.evidence = evidence;
+        record.revision = latest;
         if asked == UNKNOWN_VERSION {
-            record.require(
-                "version-honest",
-                offered != asked,
-                &format!("it agreed to {asked}, which never existed"),
-            );
-            if let Some(offered) = offered.as_str().filter(|offered| *offered != asked) {
-                record.require(
-                    "version-latest",
-                    offered >= latest,
-                    &format!("it offered {offered}, and speaks {latest}"),
-                );
+            record.add(opening::version_honest(asked, &reply));
+            let offered = reply["result"]["protocolVersion"].as_str();
+            if let Some(offered) = offered.filter(|offered| *offered != asked) {
+                let detail = format!("it offered {offered}, and speaks {latest}");
+                record.require("version-latest", offered >= latest, &detail);
             }
         } else if run.revisions.contains(&asked) {
-            let gave = offered.as_str().map_or(gave, String::from);
             record.revision = asked;
-            record.require(
-                "version-kept",
-                offered == asked,
-                &format!("it offers {asked} to others, and asked for that it gave {gave}"),
-            );
+            record.add(opening::version_kept(asked, &reply));
         }
+    }
+}
+
+/// Judges a server that agreed to no legacy revision. That is allowed if it speaks the modern one.
+fn judge_failed_handshake(run: &mut Run, handshake: Handshake) {
+    let record = &mut run.record;
+    let reply = &handshake.reply;
+    record.evidence = handshake.evidence;
+    if !run.revisions.is_empty() {
+        if result_of(reply).is_none() {
+            record.revision = MODERN;
+            let names_version = reply["error"].to_string().contains(MODERN);
+            let detail = format!("it gave {}", describe(reply));
+            record.require("initialize-refusal", names_version, &detail);
+        }
+        return;
+    }
+    record.revision = LEGACY[0];
+    if let Some(version) = reply["result"]["protocolVersion"].as_str() {
+        let detail = format!("it speaks only \"{version}\", which is no revision of MCP");
+        record.fail("opens", &detail);
+    } else if let Some(result) = result_of(reply) {
+        record.judge_shape(&results::INITIALIZE, result);
+    } else {
+        let detail = format!("it refused both. initialize got {}", describe(reply));
+        record.fail("opens", &detail);
     }
 }

@@ -1,6 +1,7 @@
-//! `check protocol` tells a valid schema without this program. Here it is held to the real validator.
+//! `protocol::wire::schema` judges schemas without a validator crate. These tests compare it with a
+//! real validator.
 
-use protocol::schema::{fault, outside_reference};
+use protocol::wire::schema::{broken_keyword, fault, outside_reference};
 use serde_json::{Value, json};
 
 const KEYWORDS: &str = "type properties patternProperties definitions dependentSchemas required \
@@ -84,4 +85,32 @@ fn with_no_dialect_named_an_older_revision_may_mean_any() {
         assert!(fault(&older, "it", "2025-11-25").is_some());
     }
     assert!(fault(&json!({"minimum": "0"}), "it", "2024-11-05").is_some());
+}
+
+#[test]
+fn the_small_validator_agrees_on_each_keyword_that_it_knows() {
+    let field_schemas = json!([
+        true, false, {"type": "integer"}, {"type": "number"}, {"type": ["string", "null"]},
+        {"const": 3}, {"enum": [2, "a"]}, {"minimum": 3}, {"maximum": 2.5}, {"exclusiveMinimum": 3},
+        {"exclusiveMaximum": 3}, {"multipleOf": 2}, {"minProperties": 1}, {"maxProperties": 0},
+        {"required": ["a"]}, {"additionalProperties": false}, {"not": {"type": "integer"}},
+        {"properties": {"a": {"type": "string"}}}, {"allOf": [{"minimum": 2}, {"maximum": 2}]},
+        {"anyOf": [{"const": 2}, {"type": "string"}]}, {"oneOf": [{"minimum": 2}, {"minimum": 3}]},
+        {"$ref": "#/$defs/text"},
+    ]);
+    let fields = json!([null, true, 2, 2.5, 3, 3.0, "a", [], {}, {"a": 1}]);
+    for field_schema in field_schemas.as_array().unwrap() {
+        let schema =
+            json!({"$defs": {"text": {"type": "string"}}, "properties": {"n": field_schema}});
+        let validator = jsonschema::validator_for(&schema).unwrap();
+        for field in fields.as_array().unwrap() {
+            let value = json!({"n": field});
+            let fits = broken_keyword(&schema, &value).is_none();
+            assert_eq!(
+                fits,
+                validator.is_valid(&value),
+                "{field} in {field_schema}"
+            );
+        }
+    }
 }

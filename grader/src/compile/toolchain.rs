@@ -17,7 +17,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-const SOURCES: [&str; 4] = ["mcp_lab", "crates/harness", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 5] = [
+    "mcp_lab",
+    "crates/harness",
+    "crates/protocol",
+    "Cargo.toml",
+    "Cargo.lock",
+];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Toolchain {

@@ -1,7 +1,13 @@
-//! The ten stages: scripted servers, played against the learner's client.
+//! The driver of the Client lesson. In each of ten stages it plays several scripted servers against
+//! the learner's client. Every stage has a server that gives a true answer, so that a client cannot
+//! pass by giving up.
 //!
-//! Every stage has a server that gives a true answer, so that a client can't pass by giving up.
+//! A `script` says how one server behaves. `trial` starts the client once for each script, and
+//! gives it a `relay` as its server. `server`, `tools` and `peer` then follow the script, and judge
+//! each message from the client, using the rules in `mcp_lab_protocol::wire`. When the client has
+//! ended, `verdict` judges its output, its exit status and its clean-up.
 
+mod inputs;
 mod peer;
 mod relay;
 mod script;
@@ -9,14 +15,13 @@ mod server;
 mod tools;
 mod trial;
 mod verdict;
-mod words;
 
-pub use words::hide;
+pub use inputs::hide;
 
+use inputs::PAGES;
 use mcp_lab::driver::Failure;
-use script::{BadContent, Ending::*, Habit::*, List, Noise, OtherId, Script};
+use script::{BadContent, Behaviour::*, Ending::*, List, Noise, OtherId, Script};
 use trial::{polite_scripts, run};
-use words::PAGES;
 
 type Verdict = Result<(), Failure>;
 
@@ -61,7 +66,7 @@ fn no_answer() -> Verdict {
 
 fn pieces() -> Verdict {
     run([
-        Script::with(Dribbles),
+        Script::with(WritesInPieces),
         Script::ending(AnswersAtLength),
         Script::ending(AnswersWithSeparators),
         Script::ending(AnswersInParts),
@@ -120,32 +125,32 @@ fn wrong_id() -> Verdict {
 }
 
 fn no_child_left() -> Verdict {
-    let lingering = Script::with(Lingers);
+    let ignores_shutdown = Script::with(IgnoresShutdown);
     run([
-        lingering,
+        ignores_shutdown,
         Script {
             ending: ToolFails,
-            ..lingering
+            ..ignores_shutdown
         },
         Script {
             ending: RefusesCall,
-            ..lingering
+            ..ignores_shutdown
         },
         Script {
             ending: SendsBadContent(BadContent::Null),
-            ..lingering
+            ..ignores_shutdown
         },
         Script {
             list: List::LacksTool,
-            ..lingering
+            ..ignores_shutdown
         },
         // A client may fail on these lines, but not by a way out that skips its clean-up.
         Script {
             ending: AnswersAfterStrayLines,
-            ..lingering
+            ..ignores_shutdown
         },
     ])?;
-    // A pause of the machine can look like a wait, so each way out is tried twice.
+    // A pause of the machine can look like a wait, so success and failure are each tried twice.
     for ending in [Answers, ToolFails, Answers, ToolFails] {
         lets_it_save(Script {
             ending,
@@ -155,7 +160,8 @@ fn no_child_left() -> Verdict {
     Ok(())
 }
 
-/// It runs alone, so that a client which doesn't wait can't seem to by being slow.
+/// Runs the script alone, because a client that is slowed down by other copies could seem to wait
+/// when it does not.
 fn lets_it_save(script: Script) -> Verdict {
     match run([script]) {
         // On a busy machine, a server may be killed before it has had a turn to see its input end.
@@ -172,11 +178,11 @@ fn silence() -> Verdict {
         Script::ending(NeverAnswers(Noise::EndlessLine)),
         Script {
             ending: FallsSilent,
-            ..Script::with(Lingers)
+            ..Script::with(IgnoresShutdown)
         },
         Script {
             ending: NeverAnswers(Noise::Pings),
-            ..Script::with(Lingers)
+            ..Script::with(IgnoresShutdown)
         },
         Script {
             ending: NeverAnswers(Noise::Logs),

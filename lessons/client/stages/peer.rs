@@ -1,10 +1,12 @@
-//! The scripted server's end of the wire: how it hears and speaks, and its log of what happened.
+//! The scripted server's end of the connection. It reads and writes messages, and keeps a log of
+//! what happened.
 
+use super::inputs::Inputs;
 use super::relay::{STDERR, STDOUT, write_packet};
-use super::script::{Habit, Script};
-use super::words::Words;
+use super::script::{Behaviour, Script};
 use mcp_lab::driver::{Failure, Line};
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::{envelope, errors};
 use std::collections::HashSet;
 use std::fs::File;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -15,9 +17,9 @@ use std::time::{Duration, Instant};
 const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// One run of the client, in which the server may be started more than once.
-pub struct Scene {
+pub struct Scenario {
     pub script: Script,
-    pub words: Words,
+    pub inputs: Inputs,
     pub log: Mutex<Log>,
 }
 
@@ -26,45 +28,46 @@ pub struct Log {
     pub lines: Vec<Line>,
     pub fault: Option<Failure>,
     pub first_start: Option<Instant>,
-    /// Just before the server last wrote anything.
-    pub last_spoke: Option<Instant>,
-    pub first_heard: Option<Instant>,
+    /// The time just before the server last wrote anything.
+    pub last_write: Option<Instant>,
+    pub first_read: Option<Instant>,
     pub has_asked_for_list: bool,
     pub has_listed_tool: bool,
     pub calls: usize,
     pub is_new_era: bool,
-    /// Set by the trial, to let a lingering server go.
+    /// The trial sets this when it ends, so that a server which ignores shutdown can end too.
     pub is_over: bool,
 }
 
-impl Scene {
+impl Scenario {
     pub fn log(&self) -> MutexGuard<'_, Log> {
         self.log.lock().expect("no panic")
     }
 }
 
 #[derive(PartialEq)]
-pub enum Stage {
-    New,
+pub enum Handshake {
+    NotStarted,
     Initializing,
     Initialized,
 }
 
-/// Wherever a method returns `None`, the server ends.
+/// One start of the scripted server. When a method returns `None`, the server ends.
 pub struct Peer<'a> {
-    pub scene: &'a Scene,
+    pub scenario: &'a Scenario,
     pub input: Receiver<Vec<u8>>,
     pub output: File,
     pub unread: Vec<u8>,
-    pub stage: Stage,
+    pub handshake: Handshake,
     /// The ids that the client has used.
     pub ids: HashSet<Value>,
     /// The rest of a message whose start has been sent.
-    pub unsaid: String,
+    pub unsent: String,
     /// How many times it has pinged the client.
     pub pings: usize,
-    /// What came while the server waited for a reply of its own, the oldest last.
-    pub held: Vec<Value>,
+    /// The client's requests that came while the server was waiting for a reply of its own. The
+    /// oldest is last.
+    pub postponed: Vec<Value>,
 }
 
 pub fn request(id: &Value, method: &str) -> String {
@@ -72,8 +75,8 @@ pub fn request(id: &Value, method: &str) -> String {
 }
 
 impl Peer<'_> {
-    pub fn note(&self, from_client: bool, head: &str, text: &str) {
-        let lines = &mut self.scene.log().lines;
+    pub fn add_evidence(&self, from_client: bool, head: &str, text: &str) {
+        let lines = &mut self.scenario.log().lines;
         lines.push(Line {
             from_client,
             head: head.into(),
@@ -83,7 +86,7 @@ impl Peer<'_> {
     }
 
     pub fn require(&self, holds: bool, rule: &str, hint: &str) -> Option<()> {
-        let mut log = self.scene.log();
+        let mut log = self.scenario.log();
         if !holds && log.fault.is_none() {
             log.fault = Some(Failure::wrong(rule, hint).shown_by(&log.lines));
         }
@@ -91,12 +94,12 @@ impl Peer<'_> {
     }
 
     pub fn packet(&mut self, kind: u8, bytes: &[u8]) {
-        self.scene.log().last_spoke = Some(Instant::now());
+        self.scenario.log().last_write = Some(Instant::now());
         let _ = write_packet(&mut self.output, kind, bytes);
     }
 
-    pub fn say(&mut self, text: &str) {
-        self.note(false, "", text);
+    pub fn send_line(&mut self, text: &str) {
+        self.add_evidence(false, "", text);
         self.packet(STDOUT, format!("{text}\n").as_bytes());
     }
 
@@ -110,7 +113,7 @@ impl Peer<'_> {
                 Err(RecvTimeoutError::Disconnected) if self.unread.is_empty() => return None,
                 Err(_) if self.unread.is_empty() => {}
                 _ => {
-                    self.note(true, "", &String::from_utf8_lossy(&self.unread));
+                    self.add_evidence(true, "", &String::from_utf8_lossy(&self.unread));
                     return self
                         .require(
                             false,
@@ -121,22 +124,22 @@ impl Peer<'_> {
                 }
             }
         };
-        self.scene
+        self.scenario
             .log()
-            .first_heard
+            .first_read
             .get_or_insert_with(Instant::now);
         let line: Vec<u8> = self.unread.drain(..=end).collect();
-        self.note(true, "", String::from_utf8_lossy(&line).trim_end());
-        let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+        self.add_evidence(true, "", String::from_utf8_lossy(&line).trim_end());
+        let message: Value = envelope::read_line(&line).unwrap_or_default();
         self.require(
-            message["jsonrpc"] == "2.0",
+            envelope::jsonrpc(&message).holds(),
             "json-rpc",
             "each line to the server is one whole JSON object, with \"jsonrpc\": \"2.0\"",
         )?;
         Some(message)
     }
 
-    /// False once the client has closed its end.
+    /// Waits, and keeps any input that comes. Returns false once the client has closed its end.
     pub fn pause(&mut self, time: Duration) -> bool {
         sleep(time);
         self.unread.extend(self.input.try_iter().flatten());
@@ -146,25 +149,26 @@ impl Peer<'_> {
     }
 
     pub fn refuse(&mut self, id: &Value, error: Value) -> Option<()> {
-        self.say(&json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string());
+        self.send_line(&json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string());
         Some(())
     }
 
     pub fn result(&self, id: &Value, mut result: Value) -> String {
-        if self.scene.log().is_new_era && result.get("resultType").is_none() {
+        if self.scenario.log().is_new_era && result.get("resultType").is_none() {
             result["resultType"] = "complete".into();
         }
         json!({"jsonrpc": "2.0", "id": id, "result": result}).to_string()
     }
 
     pub fn log_message(&self) -> String {
-        let params = json!({"level": "info", "data": self.scene.words.decoy});
+        let params = json!({"level": "info", "data": self.scenario.inputs.decoy});
         json!({"jsonrpc": "2.0", "method": "notifications/message", "params": params}).to_string()
     }
 
-    /// One of each kind. The last looks like the reply to `id`, to a client that only searches it.
+    /// Returns one notification of each kind. A client that searches the text, and does not parse
+    /// it, takes the last for the reply to `id`.
     fn notifications(&self, id: &Value) -> [String; 4] {
-        let decoy = &self.scene.words.decoy;
+        let decoy = &self.scenario.inputs.decoy;
         let progress = json!({"progressToken": decoy, "progress": 1, "message": decoy});
         let like_a_reply = json!({"id": id, "result": {}, "error": decoy});
         [
@@ -177,14 +181,15 @@ impl Peer<'_> {
         ]
     }
 
-    /// A result, sent in the way of the script's habit.
+    /// Sends a result, in the way that the script's behaviour says.
     pub fn reply(&mut self, id: &Value, result: Value) -> Option<()> {
         let reply = self.result(id, result);
-        let may_ask = self.stage == Stage::Initialized;
-        match self.scene.script.habit {
-            Habit::Dribbles => {
-                self.note(false, "a few bytes at a time", &reply);
-                // Once inside each character of several bytes.
+        let may_ask = self.handshake == Handshake::Initialized;
+        match self.scenario.script.behaviour {
+            Behaviour::WritesInPieces => {
+                self.add_evidence(false, "a few bytes at a time", &reply);
+                // The reply is split inside each character that has several bytes, and after each
+                // closing brace.
                 for piece in format!("{reply}\n")
                     .as_bytes()
                     .split_inclusive(|byte| *byte >= 0xC0 || *byte == b'}')
@@ -194,10 +199,10 @@ impl Peer<'_> {
                 }
                 return Some(());
             }
-            Habit::Notifies(count) => {
+            Behaviour::Notifies(count) => {
                 let kinds = self.notifications(id);
                 // Logs are all that a server may send during the handshake.
-                let kinds = if self.stage == Stage::Initializing {
+                let kinds = if self.handshake == Handshake::Initializing {
                     &kinds[..1]
                 } else {
                     &kinds
@@ -206,32 +211,32 @@ impl Peer<'_> {
                     1 => String::new(),
                     _ => format!("the first of {count} notifications"),
                 };
-                self.note(false, &head, &kinds[0]);
-                self.note(false, "in the same write", &reply);
+                self.add_evidence(false, &head, &kinds[0]);
+                self.add_evidence(false, "in the same write", &reply);
                 let lines = kinds.iter().cycle().take(count).chain([&reply]);
                 let lines: String = lines.map(|line| format!("{line}\n")).collect();
                 self.packet(STDOUT, lines.as_bytes());
                 return Some(());
             }
-            Habit::NotifiesAfterwards => {
+            Behaviour::NotifiesAfterwards => {
                 self.finish_line();
-                self.say_and_begin(&reply, self.log_message());
+                self.send_with_half_of(&reply, self.log_message());
                 return Some(());
             }
-            Habit::PingsAfterwards if may_ask => {
+            Behaviour::PingsAfterwards if may_ask => {
                 let own = json!("afterwards");
-                if !self.unsaid.is_empty() {
+                if !self.unsent.is_empty() {
                     self.finish_line();
                     self.wait_for_reply(&own, "ping")?;
-                } else if self.scene.log().has_listed_tool && self.pings == 0 {
-                    self.say_and_begin(&reply, request(&own, "ping"));
+                } else if self.scenario.log().has_listed_tool && self.pings == 0 {
+                    self.send_with_half_of(&reply, request(&own, "ping"));
                     return Some(());
                 }
             }
-            Habit::Pings if self.stage == Stage::Initializing => {
+            Behaviour::Pings if self.handshake == Handshake::Initializing => {
                 self.ask(&json!("early"), "ping")?
             }
-            Habit::Pings if may_ask => {
+            Behaviour::Pings if may_ask => {
                 self.ask(id, "ping")?;
                 // 0 and "" are false in some languages, and "900" looks like a number.
                 let odd = [json!(0), json!(""), json!("900"), json!(-1)];
@@ -241,49 +246,49 @@ impl Peer<'_> {
                     }
                 }
             }
-            Habit::AsksTheUnknown if may_ask => {
+            Behaviour::AsksTheUnknown if may_ask => {
                 self.ask(id, "example/unheard_of")?;
                 // Every JavaScript object has this key, so a table of handlers seems to have it too.
                 self.ask(&json!(format!("own-{}", self.ids.len())), "constructor")?;
             }
-            Habit::FillsStderr => {
-                self.note(false, "on stderr", "400 KB of log lines");
+            Behaviour::FillsStderr => {
+                self.add_evidence(false, "on stderr", "400 KB of log lines");
                 self.packet(
                     STDERR,
                     "warning: this is only a log line\n"
                         .repeat(12_500)
                         .as_bytes(),
                 );
-                let content = json!([{"type": "text", "text": self.scene.words.decoy}]);
+                let content = json!([{"type": "text", "text": self.scenario.inputs.decoy}]);
                 let logged = self.result(id, json!({"content": content}));
-                self.note(false, "on stderr", &logged);
+                self.add_evidence(false, "on stderr", &logged);
                 self.packet(STDERR, format!("{logged}\n").as_bytes());
             }
             _ => {}
         }
-        self.say(&reply);
+        self.send_line(&reply);
         Some(())
     }
 
     /// Sends `reply` and the first half of `next` in one write.
-    fn say_and_begin(&mut self, reply: &str, mut next: String) {
-        self.unsaid = next.split_off(next.len() / 2);
-        self.note(false, "", reply);
-        self.note(false, "in the same write", &next);
+    fn send_with_half_of(&mut self, reply: &str, mut next: String) {
+        self.unsent = next.split_off(next.len() / 2);
+        self.add_evidence(false, "", reply);
+        self.add_evidence(false, "in the same write", &next);
         self.packet(STDOUT, format!("{reply}\n{next}").as_bytes());
     }
 
     fn finish_line(&mut self) {
-        let rest = std::mem::take(&mut self.unsaid);
+        let rest = std::mem::take(&mut self.unsent);
         if !rest.is_empty() {
-            self.note(false, "the rest of that line", &rest);
+            self.add_evidence(false, "the rest of that line", &rest);
             self.packet(STDOUT, format!("{rest}\n").as_bytes());
         }
     }
 
-    /// A request of the server's own, whose reply it waits for.
+    /// Sends a request of the server's own, and judges the client's reply.
     pub fn ask(&mut self, id: &Value, method: &str) -> Option<()> {
-        self.say(&request(id, method));
+        self.send_line(&request(id, method));
         self.wait_for_reply(id, method)
     }
 
@@ -296,7 +301,7 @@ impl Peer<'_> {
                 "reply",
                 "a reply has no `method`",
             )?;
-            self.held.insert(0, reply);
+            self.postponed.insert(0, reply);
             reply = self.receive()?;
         }
         self.require(
@@ -305,7 +310,7 @@ impl Peer<'_> {
             "your reply has the very id of the server's request, of the same type",
         )?;
         self.require(
-            reply.get("result").is_none() || reply.get("error").is_none(),
+            !envelope::has_result_and_error(&reply),
             "reply",
             "a reply has a `result` or an `error`. Leave the other key out: null is not the same",
         )?;
@@ -319,7 +324,8 @@ impl Peer<'_> {
             );
         }
         self.require(
-            reply["error"]["code"] == -32601 && reply["error"]["message"].is_string(),
+            errors::UNKNOWN_METHOD.matches(&reply)
+                && envelope::error_shape(&reply["error"]).holds(),
             "unknown-request",
             "answer a method that you don't have with an `error`: the code -32601, and a message",
         )

@@ -16,10 +16,11 @@ const NAME: &str = "scripted-server-";
 /// A client may start its server again, as some do after `server/discover`.
 const MAX_STARTS: usize = 4;
 const MAX_PACKET_BYTES: usize = 2 << 20;
-/// More than a client can send in its time by asking for pages, or this would end its loop for it.
+/// This is more than a client can send within its time limit by asking for pages. A lower limit
+/// would end an endless loop for the client, and hide that fault.
 const MAX_INPUT_BYTES: usize = 64 << 20;
 
-/// What a packet is for.
+/// The first byte of a packet is one of these, and says what the packet is for.
 pub const STDIN: u8 = b'i';
 pub const END_OF_STDIN: u8 = b'z';
 pub const STDOUT: u8 = b'o';
@@ -42,7 +43,7 @@ fn read_packet(pipe: &mut File) -> Option<(u8, Vec<u8>)> {
     pipe.read_exact(&mut bytes).ok().map(|()| (kind, bytes))
 }
 
-fn beside(program: &Path, start: usize, ending: &str) -> PathBuf {
+fn pipe_path(program: &Path, start: usize, ending: &str) -> PathBuf {
     program.with_extension(format!("{start}.{ending}"))
 }
 
@@ -56,15 +57,15 @@ pub fn take_over_if_started_as_one() {
     }
 }
 
-/// It runs until the driver closes its pipe.
+/// Passes bytes in both directions until the driver closes its pipe.
 fn relay(program: &Path) -> io::Result<()> {
     let start =
-        (0..MAX_STARTS).find(|start| File::create_new(beside(program, *start, "taken")).is_ok());
+        (0..MAX_STARTS).find(|start| File::create_new(pipe_path(program, *start, "taken")).is_ok());
     let start = start.ok_or(io::ErrorKind::QuotaExceeded)?;
     let mut up = File::options()
         .write(true)
-        .open(beside(program, start, "up"))?;
-    let mut down = File::open(beside(program, start, "down"))?;
+        .open(pipe_path(program, start, "up"))?;
+    let mut down = File::open(pipe_path(program, start, "down"))?;
     // This stays open to the end, since its closing is how the driver sees the relay die.
     let _alive = up.try_clone()?;
     thread::spawn(move || {
@@ -92,12 +93,12 @@ fn relay(program: &Path) -> io::Result<()> {
 /// The driver's side: a relay that is ready to be started.
 pub struct Relay {
     pub program: PathBuf,
-    life: Arc<Mutex<Life>>,
+    state: Arc<Mutex<RelayState>>,
 }
 
 /// What the driver has seen of a relay's processes.
 #[derive(Clone, Copy, Default)]
-pub struct Life {
+pub struct RelayState {
     pub running: usize,
     pub input_has_ended: bool,
     /// When the last of them was seen to have gone.
@@ -105,7 +106,9 @@ pub struct Life {
 }
 
 impl Relay {
-    /// Each time that it starts, `serve` gets its input, which stops when its stdin does, and its pipe.
+    /// Puts a copy of the relay in `folder`. Each time that a client starts it, `serve` runs on a
+    /// new thread. `serve` receives the relay's stdin through the channel, and writes packets to
+    /// the file.
     pub fn place(
         folder: &Path,
         serve: impl Fn(Receiver<Vec<u8>>, File) + Clone + Send + 'static,
@@ -113,7 +116,7 @@ impl Relay {
         let program = folder.join(format!("{NAME}{:08x}", fastrand::u32(..)));
         fs::copy(std::env::current_exe()?, &program)?;
         let pipes = (0..MAX_STARTS)
-            .flat_map(|start| ["up", "down"].map(|ending| beside(&program, start, ending)));
+            .flat_map(|start| ["up", "down"].map(|ending| pipe_path(&program, start, ending)));
         if !Command::new("mkfifo").args(pipes).status()?.success() {
             return Err(io::Error::other(
                 "mkfifo failed: keep the kit on a disk that has named pipes",
@@ -121,34 +124,34 @@ impl Relay {
         }
         let relay = Relay {
             program,
-            life: Arc::default(),
+            state: Arc::default(),
         };
         let program = relay.program.clone();
-        let life = relay.life.clone();
+        let state = relay.state.clone();
         thread::spawn(move || {
             for start in 0..MAX_STARTS {
-                // This waits for a relay.
-                let mut up = File::open(beside(&program, start, "up"))?;
+                // Opening a named pipe blocks until a relay opens the other end.
+                let mut up = File::open(pipe_path(&program, start, "up"))?;
                 let down = File::options()
                     .write(true)
-                    .open(beside(&program, start, "down"))?;
+                    .open(pipe_path(&program, start, "down"))?;
                 let serve = serve.clone();
-                let life = life.clone();
+                let state = state.clone();
                 let (input, received) = channel();
-                life.lock().expect("no panic").running += 1;
+                state.lock().expect("no panic").running += 1;
                 thread::spawn(move || serve(received, down));
                 thread::spawn(move || {
                     let mut input = Some(input);
                     let mut room = MAX_INPUT_BYTES;
                     while let Some((kind, bytes)) = read_packet(&mut up) {
-                        life.lock().expect("no panic").input_has_ended |= kind == END_OF_STDIN;
+                        state.lock().expect("no panic").input_has_ended |= kind == END_OF_STDIN;
                         room = room.saturating_sub(bytes.len() + 1);
                         input = input
                             .filter(|input| kind == STDIN && room > 0 && input.send(bytes).is_ok());
                     }
-                    let mut life = life.lock().expect("no panic");
-                    life.running -= 1;
-                    life.ended = Some(Instant::now());
+                    let mut state = state.lock().expect("no panic");
+                    state.running -= 1;
+                    state.ended = Some(Instant::now());
                 });
             }
             io::Result::Ok(())
@@ -156,15 +159,15 @@ impl Relay {
         Ok(relay)
     }
 
-    pub fn life(&self) -> Life {
-        *self.life.lock().expect("no panic")
+    pub fn state(&self) -> RelayState {
+        *self.state.lock().expect("no panic")
     }
 }
 
 impl Drop for Relay {
     fn drop(&mut self) {
         let own = (0..MAX_STARTS).flat_map(|start| {
-            ["up", "down", "taken"].map(|ending| beside(&self.program, start, ending))
+            ["up", "down", "taken"].map(|ending| pipe_path(&self.program, start, ending))
         });
         for file in own.chain([self.program.clone()]) {
             let _ = fs::remove_file(file);

@@ -1,10 +1,10 @@
 //! What a scripted server will do, and what a client must make of that.
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Habit {
+pub enum Behaviour {
     Polite,
     /// Writes a few bytes at a time.
-    Dribbles,
+    WritesInPieces,
     /// Sends this many notifications before each reply, in the same write.
     Notifies(usize),
     /// Follows each reply with half of a notification, in the same write.
@@ -18,7 +18,7 @@ pub enum Habit {
     FillsStderr,
     PrintsBanner,
     /// Ignores the end of its input, and SIGTERM.
-    Lingers,
+    IgnoresShutdown,
     /// Takes a moment to exit, once its input has ended.
     SavesItsWork,
     /// Exits when it has read the first request.
@@ -102,32 +102,32 @@ pub enum Noise {
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Script {
-    pub habit: Habit,
+    pub behaviour: Behaviour,
     pub list: List,
     pub ending: Ending,
 }
 
 pub enum Expected {
-    /// With the rule and the hint for a client that gives up.
+    /// The client must print the answer. The rule and the hint are for a client that gives up.
     Answer(&'static str, &'static str),
-    /// With those for a client that exits with 0.
+    /// The client must fail. The rule and the hint are for a client that exits with 0.
     NoAnswer(&'static str, &'static str),
-    /// The server broke the protocol, and then answered. A strict client is right too.
+    /// The server broke the protocol and then answered, so the client may print the answer or fail.
     Either,
 }
 
 impl Script {
     pub fn ending(ending: Ending) -> Script {
         Script {
-            habit: Habit::Polite,
+            behaviour: Behaviour::Polite,
             list: List::OnePage,
             ending,
         }
     }
 
-    pub fn with(habit: Habit) -> Script {
+    pub fn with(behaviour: Behaviour) -> Script {
         Script {
-            habit,
+            behaviour,
             ..Script::ending(Ending::Answers)
         }
     }
@@ -140,8 +140,8 @@ impl Script {
     }
 
     pub fn expected(self, is_new_era: bool) -> Expected {
-        use {Ending::*, Expected::*, Habit::*};
-        match (self.habit, self.list, self.ending) {
+        use {Behaviour::*, Ending::*, Expected::*};
+        match (self.behaviour, self.list, self.ending) {
             (NeverSpeaks, ..) | (.., FallsSilent) => NoAnswer(
                 "silent",
                 "the server has gone silent. Give up after 5 s, with a status that is not 0",
@@ -224,7 +224,7 @@ impl Script {
             (.., AnswersSlowly) => {
                 Answer("slow", "this server took 3 s. Wait 5 s before you give up")
             }
-            (Dribbles, ..) => Answer(
+            (WritesInPieces, ..) => Answer(
                 "dribble",
                 "a reply can come a few bytes at a time. Gather them up to the newline, and only then decode",
             ),
@@ -248,7 +248,7 @@ impl Script {
                 "stderr",
                 "the server is stuck writing to a full stderr. Keep reading that pipe, or don't make it one, and keep it apart from stdout",
             ),
-            (Lingers, ..) => Answer(
+            (IgnoresShutdown, ..) => Answer(
                 "lingers",
                 "this server ignores the end of its input, and SIGTERM. Wait a moment for it, and then kill it",
             ),

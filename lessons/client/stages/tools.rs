@@ -1,9 +1,9 @@
 //! The scripted server's list, and its one real tool. `None` ends the server.
 
-use super::peer::{Peer, Scene, request};
+use super::inputs::PAGES;
+use super::peer::{Peer, Scenario, request};
 use super::relay::STDOUT;
-use super::script::{BadContent, Ending, Habit, List, Noise, OtherId};
-use super::words::PAGES;
+use super::script::{BadContent, Behaviour, Ending, List, Noise, OtherId};
 use mcp_lab::prelude::{Value, json};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -13,8 +13,8 @@ const STALL: Duration = Duration::from_secs(8);
 const BETWEEN_NOISES: Duration = Duration::from_millis(200);
 
 pub fn list(peer: &mut Peer, id: &Value, cursor: Option<&Value>) -> Option<()> {
-    let Scene { script, words, .. } = peer.scene;
-    peer.scene.log().has_asked_for_list = true;
+    let Scenario { script, inputs, .. } = peer.scenario;
+    peer.scenario.log().has_asked_for_list = true;
     peer.require(
         cursor != Some(&Value::Null),
         "null-cursor",
@@ -23,7 +23,7 @@ pub fn list(peer: &mut Peer, id: &Value, cursor: Option<&Value>) -> Option<()> {
     let page = match (cursor, script.list) {
         (None, _) => Some(0),
         (Some(cursor), List::Paged { .. } | List::Endless) => {
-            cursor.as_str().and_then(|cursor| words.page_of(cursor))
+            cursor.as_str().and_then(|cursor| inputs.page_of(cursor))
         }
         _ => None,
     };
@@ -35,7 +35,7 @@ pub fn list(peer: &mut Peer, id: &Value, cursor: Option<&Value>) -> Option<()> {
     let page = page?;
     let (has_tool, has_more) = match script.list {
         List::Refused => {
-            return peer.refuse(id, json!({"code": -32603, "message": words.decoy}));
+            return peer.refuse(id, json!({"code": -32603, "message": inputs.decoy}));
         }
         List::OnePage => (true, false),
         List::LacksTool | List::LacksInheritedKey => (false, false),
@@ -46,39 +46,39 @@ pub fn list(peer: &mut Peer, id: &Value, cursor: Option<&Value>) -> Option<()> {
             (false, true)
         }
     };
-    if script.habit == Habit::Stalls {
+    if script.behaviour == Behaviour::Stalls {
         let end = Instant::now() + STALL;
         while Instant::now() < end {
             make_noise(peer, Noise::Logs)?;
         }
     }
-    let name = &words.tool;
-    let mut names = words.near_misses(page);
+    let name = &inputs.tool;
+    let mut names = inputs.near_misses(page);
     if has_tool {
-        names.insert(words.place * names.len() / 2, name.clone());
-        peer.scene.log().has_listed_tool = true;
+        names.insert(inputs.place * names.len() / 2, name.clone());
+        peer.scenario.log().has_listed_tool = true;
     }
     let tool = |own: &String| json!({"name": own, "description": format!("Not always {name}."), "inputSchema": {"type": "object"}});
     let mut result = json!({"tools": names.iter().map(tool).collect::<Value>()});
-    if peer.scene.log().is_new_era {
+    if peer.scenario.log().is_new_era {
         result["ttlMs"] = 0.into();
         result["cacheScope"] = "private".into();
     }
     if has_more {
-        result["nextCursor"] = words.cursor(page + 1).into();
+        result["nextCursor"] = inputs.cursor(page + 1).into();
     }
     peer.reply(id, result)
 }
 
 pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
-    let Scene { script, words, .. } = peer.scene;
-    peer.scene.log().calls += 1;
+    let Scenario { script, inputs, .. } = peer.scenario;
+    peer.scenario.log().calls += 1;
     let (calls, has_listed_tool, is_new_era) = {
-        let log = peer.scene.log();
+        let log = peer.scenario.log();
         (log.calls, log.has_listed_tool, log.is_new_era)
     };
     peer.require(
-        params["name"] == words.tool,
+        params["name"] == inputs.tool,
         "name",
         "call the tool whose name is exactly TOOL",
     )?;
@@ -93,13 +93,13 @@ pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
         "call the tool once. A call that got no good reply may still have been carried out",
     )?;
     peer.require(
-        params["arguments"] == words.arguments,
+        params["arguments"] == inputs.arguments,
         "arguments",
         "`arguments` is ARGUMENTS, parsed and otherwise unchanged: an object, and not a string",
     )?;
     let piece = |text: &String| json!({"type": "text", "text": text});
-    let mut answer = json!({"content": words.texts.iter().map(piece).collect::<Value>()});
-    let decoy = json!({"content": [piece(&words.decoy)]});
+    let mut answer = json!({"content": inputs.texts.iter().map(piece).collect::<Value>()});
+    let decoy = json!({"content": [piece(&inputs.decoy)]});
     match script.ending {
         Ending::SaysNoError => answer["isError"] = false.into(),
         Ending::AnswersInParts => {
@@ -115,32 +115,32 @@ pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
         }
         Ending::AnswersAfterStrayLines => {
             for line in ["42", "null", "[]", "Working on it"] {
-                peer.say(line);
+                peer.send_line(line);
             }
         }
         Ending::AnswersSlowly => sleep(Duration::from_secs(3)),
         Ending::AnswersAnotherFirst(other) => {
-            peer.say(&peer.result(&other_id(peer, id, other), decoy))
+            peer.send_line(&peer.result(&other_id(peer, id, other), decoy))
         }
         Ending::AnswersOnlyAnother => {
-            peer.say(&peer.result(&other_id(peer, id, OtherId::Next), decoy));
+            peer.send_line(&peer.result(&other_id(peer, id, OtherId::Next), decoy));
             return None;
         }
         Ending::ToolFails => answer = json!({"content": decoy["content"], "isError": true}),
         Ending::RefusesCall => {
-            return peer.refuse(id, json!({"code": -32603, "message": words.decoy}));
+            return peer.refuse(id, json!({"code": -32603, "message": inputs.decoy}));
         }
         Ending::NeedsInput if is_new_era => {
-            let question = json!({"method": "elicitation/create", "params": {"message": words.decoy, "requestedSchema": {"type": "object", "properties": {}}}});
+            let question = json!({"method": "elicitation/create", "params": {"message": inputs.decoy, "requestedSchema": {"type": "object", "properties": {}}}});
             answer = json!({"resultType": "input_required", "inputRequests": {"sure": question}});
         }
-        Ending::SendsBadContent(BadContent::Text) => answer = json!({"content": words.decoy}),
+        Ending::SendsBadContent(BadContent::Text) => answer = json!({"content": inputs.decoy}),
         Ending::SendsBadContent(BadContent::EmptyObject) => answer = json!({"content": {}}),
         Ending::SendsBadContent(BadContent::Null) => answer = json!({"content": null}),
         Ending::Dies => return None,
         Ending::DiesInMidLine => {
             let whole = peer.result(id, decoy);
-            peer.note(false, "and then it died", &whole[..whole.len() - 2]);
+            peer.add_evidence(false, "and then it died", &whole[..whole.len() - 2]);
             peer.packet(STDOUT, &whole.as_bytes()[..whole.len() - 2]);
             return None;
         }
@@ -149,7 +149,7 @@ pub fn call(peer: &mut Peer, id: &Value, params: &Value) -> Option<()> {
             if noise == Noise::EndlessLine {
                 let start =
                     r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"data":""#;
-                peer.note(false, "and then a few more bytes, for ever", start);
+                peer.add_evidence(false, "and then a few more bytes, for ever", start);
                 peer.packet(STDOUT, start.as_bytes());
             }
             loop {
@@ -176,15 +176,15 @@ fn other_id(peer: &Peer, id: &Value, other: OtherId) -> Value {
 
 fn make_noise(peer: &mut Peer, noise: Noise) -> Option<()> {
     peer.pause(BETWEEN_NOISES).then_some(())?;
-    let is_new_era = peer.scene.log().is_new_era;
+    let is_new_era = peer.scenario.log().is_new_era;
     match noise {
         Noise::EndlessLine => peer.packet(STDOUT, b"and on "),
         Noise::Pings if !is_new_era => {
             peer.pings += 1;
             let id = json!(format!("own-{}", peer.pings));
-            peer.say(&request(&id, "ping"));
+            peer.send_line(&request(&id, "ping"));
         }
-        Noise::Logs | Noise::Pings => peer.say(&peer.log_message()),
+        Noise::Logs | Noise::Pings => peer.send_line(&peer.log_message()),
     }
     Some(())
 }

@@ -4,40 +4,42 @@
 //! wait, with each time taken early at its start and late at its end.
 
 use super::peer::Log;
-use super::script::{Ending, Expected, Habit, List};
+use super::script::{Behaviour, Ending, Expected, List};
 use super::trial::Trial;
 use mcp_lab::driver::{Failure, Status};
 use mcp_lab::transport::Transport;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-/// For a server to act on the end of its input or on a signal, and for stderr to reach the grader.
+/// How long to wait for a server to act on the end of its input or on a signal, and for stderr to
+/// reach the grader.
 const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
-/// The contract's 5 s of silence, less what a coarse timer may take off it.
-const LEAST_PATIENCE: Duration = Duration::from_millis(4_900);
-/// The same, for the tenth of a second that a server gets to exit by itself.
-const LEAST_GRACE: Duration = Duration::from_millis(90);
+/// The lesson's page asks for a wait of 5 s. A coarse timer may make that a little shorter.
+const MIN_WAIT_FOR_REPLY: Duration = Duration::from_millis(4_900);
+/// The page gives a server a tenth of a second to exit by itself. A coarse timer may shorten that
+/// too.
+const MIN_WAIT_FOR_EXIT: Duration = Duration::from_millis(90);
 
 type Verdict = Result<(), Failure>;
 
 pub fn verdict(trial: &Trial) -> Verdict {
     if trial.status.is_some() {
-        comes_true(|| trial.relay.life().running == 0);
+        wait_until(|| trial.relay.state().running == 0);
     }
-    let mut log = trial.scene.log();
+    let mut log = trial.scenario.log();
     if let Some(fault) = log.fault.take() {
         return Err(fault);
     }
     require_started(trial, &log)?;
-    let expected = trial.scene.script.expected(log.is_new_era);
+    let expected = trial.scenario.script.expected(log.is_new_era);
     require_outcome(trial, &log, &expected)
-        .and_then(|()| require_patience(trial, &log, &expected))
+        .and_then(|()| require_long_enough_wait(trial, &log, &expected))
         .and_then(|()| require_clean_up(trial, &log))
         .and_then(|()| require_reason(trial, &expected))
         .map_err(|failure| failure.shown_by(&log.lines))
 }
 
-fn comes_true(holds: impl Fn() -> bool) -> bool {
+fn wait_until(holds: impl Fn() -> bool) -> bool {
     let deadline = Instant::now() + TIME_TO_SETTLE;
     while !holds() && Instant::now() < deadline {
         sleep(Duration::from_millis(2));
@@ -75,10 +77,12 @@ fn require_started(trial: &Trial, log: &Log) -> Verdict {
 fn require_outcome(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
     // What was never flushed may still go out when the client gives up and closes the pipe.
     let was_heard = log
-        .first_heard
-        .is_some_and(|heard| heard - trial.started < LEAST_PATIENCE || log.has_asked_for_list);
+        .first_read
+        .is_some_and(|heard| heard - trial.started < MIN_WAIT_FOR_REPLY || log.has_asked_for_list);
     require(
-        was_heard || trial.status == Some(0) || trial.scene.script.habit != Habit::Polite,
+        was_heard
+            || trial.status == Some(0)
+            || trial.scenario.script.behaviour != Behaviour::Polite,
         "flush",
         "no message reached the server in time. End each one with a newline, and flush the pipe",
     )?;
@@ -100,17 +104,17 @@ fn require_outcome(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
 }
 
 fn require_true_answer(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
-    let script = trial.scene.script;
-    let words = &trial.scene.words;
+    let script = trial.scenario.script;
+    let inputs = &trial.scenario.inputs;
     let printed = String::from_utf8_lossy(&trial.printed).replace("\r\n", "\n");
     require(
-        !printed.contains(&words.decoy),
+        !printed.contains(&inputs.decoy),
         "decoy",
         "the output has text from a message that is not the reply to your call. That reply comes on the server's stdout, with the call's id and no method",
     )?;
-    let Some(extra) = text_around(&printed, &words.texts) else {
+    let Some(extra) = text_around(&printed, &inputs.texts) else {
         let is_about_this_server = log.calls == 0
-            || script.habit != Habit::Polite
+            || script.behaviour != Behaviour::Polite
             || matches!(
                 script.ending,
                 Ending::AnswersInParts | Ending::AnswersWithSeparators
@@ -124,7 +128,7 @@ fn require_true_answer(trial: &Trial, log: &Log, expected: &Expected) -> Verdict
         });
     };
     require(
-        words
+        inputs
             .texts
             .iter()
             .all(|text| text.is_empty() || !extra.contains(text)),
@@ -138,7 +142,7 @@ fn require_true_answer(trial: &Trial, log: &Log, expected: &Expected) -> Verdict
     )
 }
 
-/// All else that was printed, if the texts were, in order.
+/// If all the texts were printed, in order, returns everything else that was printed.
 fn text_around(printed: &str, texts: &[String]) -> Option<String> {
     let mut around = String::new();
     let mut rest = printed;
@@ -150,19 +154,22 @@ fn text_around(printed: &str, texts: &[String]) -> Option<String> {
     Some(around + rest)
 }
 
-fn require_patience(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
-    let script = trial.scene.script;
-    if script.habit == Habit::NeverSpeaks || script.ending == Ending::FallsSilent {
-        let waited = trial.relay.life().ended.unwrap_or_else(Instant::now) - trial.started;
+fn require_long_enough_wait(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
+    let script = trial.scenario.script;
+    if script.behaviour == Behaviour::NeverSpeaks || script.ending == Ending::FallsSilent {
+        let waited = trial.relay.state().ended.unwrap_or_else(Instant::now) - trial.started;
         require(
-            waited >= LEAST_PATIENCE,
+            waited >= MIN_WAIT_FOR_REPLY,
             "slow",
             "the client gave up on a silent server in under 5 s. It may only have been slow, so wait for 5 s",
         )?;
     }
     let may_stop_at_the_start = matches!(
-        script.habit,
-        Habit::NeverSpeaks | Habit::RefusesHandshake | Habit::DiesAtOnce | Habit::Stalls
+        script.behaviour,
+        Behaviour::NeverSpeaks
+            | Behaviour::RefusesHandshake
+            | Behaviour::DiesAtOnce
+            | Behaviour::Stalls
     );
     let gave_up_early = matches!(expected, Expected::NoAnswer(..))
         && !may_stop_at_the_start
@@ -175,36 +182,39 @@ fn require_patience(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
 }
 
 fn require_clean_up(trial: &Trial, log: &Log) -> Verdict {
-    let life = trial.relay.life();
+    let state = trial.relay.state();
     require(
-        life.running == 0,
+        state.running == 0,
         "child",
         "the client has gone, and its server is still running. On every way out, close its stdin, wait a moment, and kill it",
     )?;
-    if trial.scene.script.habit != Habit::SavesItsWork {
+    if trial.scenario.script.behaviour != Behaviour::SavesItsWork {
         return Ok(());
     }
-    let grace = life
+    let grace = state
         .ended
-        .zip(log.last_spoke)
+        .zip(log.last_write)
         .map(|(ended, spoke)| ended - spoke);
     require(
-        grace >= Some(LEAST_GRACE),
+        grace >= Some(MIN_WAIT_FOR_EXIT),
         "grace",
         "the server was ended while it was saving its work. Close its stdin, and give it at least a tenth of a second to exit before any signal",
     )?;
     require(
-        life.input_has_ended,
+        state.input_has_ended,
         "close-first",
         "the server was ended with its stdin still open, so it never knew to save its work. Close that first, and then wait",
     )
 }
 
-/// Stage 2 asks for a reason, from a client whose server did nothing else to it.
+/// Requires a reason on stderr, as stage 2 asks. This applies only to the scripts of that stage,
+/// where the server does nothing else that is unusual.
 fn require_reason(trial: &Trial, expected: &Expected) -> Verdict {
-    let script = trial.scene.script;
-    let is_of_stage_2 = matches!(script.habit, Habit::Polite | Habit::RefusesHandshake)
-        && matches!(script.list, List::OnePage | List::LacksTool | List::Refused)
+    let script = trial.scenario.script;
+    let is_of_stage_2 = matches!(
+        script.behaviour,
+        Behaviour::Polite | Behaviour::RefusesHandshake
+    ) && matches!(script.list, List::OnePage | List::LacksTool | List::Refused)
         && matches!(
             script.ending,
             Ending::Answers | Ending::ToolFails | Ending::RefusesCall
@@ -213,7 +223,7 @@ fn require_reason(trial: &Trial, expected: &Expected) -> Verdict {
         return Ok(());
     }
     require(
-        comes_true(|| !trial.client.stderr().trim().is_empty()),
+        wait_until(|| !trial.client.stderr().trim().is_empty()),
         "say-why",
         "when there is no answer, say why on stderr",
     )

@@ -1,21 +1,24 @@
-//! An app on the wire. It holds every message to the rules of the first stages.
+//! The app's end of the connection to the learner's server. Every message that it receives must
+//! keep the rules of the first two stages.
 
 use super::inputs::is_hidden;
-use super::schema::is_same;
 use mcp_lab::driver::{Failure, Line, Program, Status};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab::process::PipeError;
 use mcp_lab::transport::Transport;
+use mcp_lab_protocol::wire::envelope::{self, BadLine};
+use mcp_lab_protocol::wire::reply::is_complete;
+use mcp_lab_protocol::wire::request::{self, LEGACY, MODERN};
+use mcp_lab_protocol::wire::{errors, is_same, results};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-pub const OLD: &str = "2025-11-25";
-pub const NEW: &str = "2026-07-28";
+/// Abacus speaks the newest revision of each era.
+pub const OLD: &str = LEGACY[0];
+pub const NEW: &str = MODERN;
 pub const ERAS: [&str; 2] = [OLD, NEW];
-pub const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
-/// The rule that two threads break by writing at once, whatever they were asked.
+/// The rule that is broken when two threads write at once. It can be broken during any request.
 pub const MIXED_LINE: &str = "one-writer";
 
 const TIME_TO_START: Duration = Duration::from_secs(10);
@@ -24,20 +27,14 @@ pub const TIME_TO_ANSWER: Duration = Duration::from_secs(4);
 const TIME_TO_EXIT: Duration = Duration::from_secs(8);
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_NOTIFICATIONS: usize = 1_000;
-/// More than this come only from a loop that takes the end of its input for a bad line.
-const MAX_LAST_REPLIES: usize = 20;
-const CACHED: [&str; 5] = [
-    "server/discover",
-    "tools/list",
-    "resources/list",
-    "resources/read",
-    "prompts/list",
-];
+/// A server sends more than this after its input ends only if it takes that end for a bad line, in
+/// a loop.
+const MAX_REPLIES_AFTER_CLOSE: usize = 20;
 
 pub type Verdict<T = ()> = Result<T, Failure>;
 
-/// A notification, until it is given an id.
-pub fn message(method: &str, params: Value) -> Value {
+/// Builds a notification. The caller adds an id to make it a request.
+fn message(method: &str, params: Value) -> Value {
     let mut message = json!({"jsonrpc": "2.0", "method": method});
     // The older era lets a message leave them out, and real apps do.
     if params != json!({}) {
@@ -46,15 +43,33 @@ pub fn message(method: &str, params: Value) -> Value {
     message
 }
 
+/// Returns the lesson's rule and hint for a line that is not one message.
+fn hint_for(bad_line: BadLine) -> (&'static str, &'static str) {
+    match bad_line {
+        BadLine::OpeningBrace => (
+            "one-line",
+            "a message is one line, so don't pretty-print it",
+        ),
+        BadLine::SeveralMessages => (
+            MIXED_LINE,
+            "two messages are on one line. Let only one thread at a time write to stdout: hold a lock for the whole line, with its newline",
+        ),
+        BadLine::Other => (
+            "stdout",
+            "stdout is for messages alone, as JSON in UTF-8. Print anything else to stderr",
+        ),
+    }
+}
+
 pub struct App {
     pub era: &'static str,
     pub server: Program,
-    /// What a failure is shown with.
+    /// The recent messages, which are shown with a failure.
     pub lines: Vec<Line>,
     pub notifications: Vec<Value>,
     /// The server's list of tools, once it has been asked for.
     pub tools: Vec<Value>,
-    /// Whether a reply with no id may be about a notification of ours.
+    /// Whether we have just sent a notification, which a reply with no id would then be about.
     has_notified: bool,
     has_heard: bool,
     unread: Vec<u8>,
@@ -62,7 +77,7 @@ pub struct App {
 }
 
 impl App {
-    /// A new server, to which nothing has been said.
+    /// Starts the server, and sends it nothing.
     pub fn start(era: &'static str) -> Verdict<App> {
         Ok(App {
             era,
@@ -77,7 +92,8 @@ impl App {
         })
     }
 
-    /// A new server, with the reply to the request that its era opens with.
+    /// Starts the server and opens the connection. Returns the reply to `initialize` or
+    /// `server/discover` too.
     pub fn open(era: &'static str) -> Verdict<(App, Value)> {
         let mut app = App::start(era)?;
         if era == NEW {
@@ -94,14 +110,11 @@ impl App {
 
     pub fn initialize(&mut self, version: &str) -> Verdict<Value> {
         let client = json!({"name": "check", "version": "1"});
-        self.ask(
-            "initialize",
-            json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client}),
-        )
+        self.ask("initialize", request::initialize_params(version, client))
     }
 
-    /// A new server that has declared `capability`.
-    pub fn with(capability: &str, era: &'static str) -> Verdict<App> {
+    /// Starts the server, opens the connection, and requires that it declares `capability`.
+    pub fn with_capability(capability: &str, era: &'static str) -> Verdict<App> {
         let (app, reply) = App::open(era)?;
         if !reply["result"]["capabilities"][capability].is_object() {
             let hint = format!(
@@ -122,7 +135,7 @@ impl App {
             .ok_or_else(|| self.failure(Status::Wrong, rule, hint))
     }
 
-    /// The same, for a value that is shown unless the check is a holdout.
+    /// Requires this value. The hint says what it should be, unless the check is a holdout.
     pub fn require_equal(&self, got: &Value, wanted: Value, rule: &str, hint: &str) -> Verdict {
         let here = if is_hidden() {
             String::new()
@@ -134,8 +147,7 @@ impl App {
 
     pub fn request(&mut self, method: &str, mut params: Value) -> Value {
         if self.era == NEW {
-            params["_meta"][VERSION] = NEW.into();
-            params["_meta"][CAPABILITIES] = json!({});
+            request::add_required_meta(&mut params);
         }
         self.requests += 1;
         // Every part of a server must cope with both types of id.
@@ -148,17 +160,12 @@ impl App {
         request
     }
 
-    /// A request that any server of this era has a result for.
-    pub fn simplest_request(&mut self) -> Value {
-        let method = if self.era == NEW {
-            "server/discover"
-        } else {
-            "ping"
-        };
-        self.request(method, json!({}))
+    /// Builds a request that every server of this era must give a result for.
+    pub fn harmless_request(&mut self) -> Value {
+        self.request(request::harmless_method(self.era), json!({}))
     }
 
-    pub fn note(&mut self, from_client: bool, head: &str, text: &str) {
+    pub fn add_evidence(&mut self, from_client: bool, head: &str, text: &str) {
         let text = text.chars().take(2_000).collect();
         self.lines.push(Line {
             from_client,
@@ -170,7 +177,7 @@ impl App {
         }
     }
 
-    /// A server that has stopped reading shows when its reply doesn't come.
+    /// A failed write is ignored here, because it shows later as a missing reply.
     pub fn write(&mut self, bytes: &[u8]) {
         let _ = self
             .server
@@ -178,11 +185,11 @@ impl App {
     }
 
     pub fn send(&mut self, text: &str) {
-        self.note(true, "", text);
+        self.add_evidence(true, "", text);
         self.write(format!("{text}\n").as_bytes());
     }
 
-    /// It stays in the evidence of the next request.
+    /// Sends a notification. If the next request fails, the notification is shown with it.
     pub fn notify(&mut self, method: &str, params: Value) {
         self.lines.clear();
         self.send(&message(method, params).to_string());
@@ -206,7 +213,7 @@ impl App {
         let reply = self.next_reply()?;
         if std::mem::take(&mut self.has_notified) {
             self.require(
-                !reply["id"].is_null(),
+                envelope::notification_silence(&reply).holds(),
                 "notification",
                 "a message with no id is a notification, and gets no reply at all",
             )?;
@@ -222,18 +229,18 @@ impl App {
     /// Sends a notification, which must get no reply.
     pub fn ignores(&mut self, method: &str, params: Value) -> Verdict {
         self.notify(method, params);
-        let request = self.simplest_request();
+        let request = self.harmless_request();
         self.exchange(&request).map(drop)
     }
 
-    /// The result of a request that must succeed.
+    /// Sends a request that must succeed, and returns its result.
     pub fn result(&mut self, method: &str, params: Value) -> Verdict<Value> {
         let reply = self.ask(method, params)?;
         self.result_in(method, &reply)
     }
 
     pub fn result_in(&self, method: &str, reply: &Value) -> Verdict<Value> {
-        if reply["error"]["code"] == -32601 {
+        if errors::UNKNOWN_METHOD.matches(reply) {
             return Err(self.failure(
                 Status::NotWritten,
                 "method",
@@ -247,22 +254,28 @@ impl App {
             &format!("this `{method}` is a sound request, and must get a result"),
         )?;
         self.require(
-            result.get("nextCursor").is_none_or(Value::is_string),
+            results::NEXT_CURSOR.judge(result, self.era).holds(),
             "cursor",
             "`nextCursor` is a string. On the last page, leave it out: null is not the same",
         )?;
         if self.era == NEW {
             self.require(
-                result["resultType"] == "complete",
+                is_complete(result),
                 "result-type",
                 "in 2026-07-28 every result has \"resultType\": \"complete\"",
             )?;
-            let has_hints = result["ttlMs"].is_u64()
-                && (result["cacheScope"] == "public" || result["cacheScope"] == "private");
+        }
+        if self.era == NEW
+            && let Some(hints) = results::cache_hints(method, result)
+        {
             let hint = format!(
                 "in 2026-07-28 the result of `{method}` has `ttlMs`, a whole number, and `cacheScope`, \"public\" or \"private\""
             );
-            self.require(has_hints || !CACHED.contains(&method), "cache-hints", &hint)?;
+            self.require(
+                hints.holds() && result["ttlMs"].is_u64(),
+                "cache-hints",
+                &hint,
+            )?;
         }
         Ok(result.clone())
     }
@@ -279,7 +292,7 @@ impl App {
         })
     }
 
-    /// The next reply, if it comes in time. Notifications are kept for later.
+    /// Returns the next reply, if it comes in time. Notifications are kept in `notifications`.
     pub fn reply_by(&mut self, deadline: Instant) -> Verdict<Option<Value>> {
         while let Some(message) = self.message_by(deadline)? {
             if message.get("method").is_none() {
@@ -317,32 +330,20 @@ impl App {
 
     fn message_in(&mut self, line: &[u8]) -> Verdict<Value> {
         let text = String::from_utf8_lossy(line);
-        self.note(false, "", text.trim_end());
+        self.add_evidence(false, "", text.trim_end());
         self.has_heard = true;
-        let message: Value = serde_json::from_slice(line).unwrap_or_default();
+        let message = envelope::read_line(line).map_err(|bad_line| {
+            let (rule, hint) = hint_for(bad_line);
+            self.failure(Status::Wrong, rule, hint)
+        })?;
         self.require(
-            line.trim_ascii() != b"{",
-            "one-line",
-            "a message is one line, so don't pretty-print it",
-        )?;
-        self.require(
-            message.is_object() || text.matches("\"jsonrpc\"").count() < 2,
-            MIXED_LINE,
-            "two messages are on one line. Let only one thread at a time write to stdout: hold a lock for the whole line, with its newline",
-        )?;
-        self.require(
-            message.is_object(),
-            "stdout",
-            "stdout is for messages alone, as JSON in UTF-8. Print anything else to stderr",
-        )?;
-        self.require(
-            message["jsonrpc"] == "2.0",
+            envelope::jsonrpc(&message).holds(),
             "jsonrpc",
             "every message has \"jsonrpc\": \"2.0\"",
         )?;
         if message.get("method").is_some() {
             self.require(
-                message.get("id").is_none(),
+                envelope::notification_no_id(&message).holds(),
                 "no-id",
                 "a reply has no method, and a notification has no id",
             )?;
@@ -353,24 +354,17 @@ impl App {
             )?;
             self.notifications.push(message.clone());
         } else {
-            let is_sound = match (message.get("result"), message.get("error")) {
-                (Some(result), None) => result.is_object(),
-                (None, Some(error)) => {
-                    let has_words = error["message"]
-                        .as_str()
-                        .is_some_and(|text| !text.is_empty());
-                    error["code"].is_i64() && has_words
-                }
-                _ => false,
-            };
-            self.require(is_sound, "reply", "a reply has a `result`, which is an object, or else an `error` with a whole number as its `code` and a sentence as its `message`. It never has both")?;
+            let is_well_formed =
+                envelope::is_well_formed_reply(&message) && message["error"]["message"] != "";
+            self.require(is_well_formed, "reply", "a reply has a `result`, which is an object, or else an `error` with a whole number as its `code` and a sentence as its `message`. It never has both")?;
         }
         Ok(message)
     }
 
-    /// Says goodbye to a server that owes no reply.
+    /// Ends the input of a server that has answered every request. It must exit with no further
+    /// reply.
     pub fn finish(mut self) -> Verdict {
-        let replies = self.last_replies()?;
+        let replies = self.close_and_read_replies()?;
         self.require(
             replies.is_empty(),
             "id",
@@ -379,7 +373,7 @@ impl App {
     }
 
     /// Ends the server's input, and returns the replies that it sends before it exits.
-    pub fn last_replies(&mut self) -> Verdict<Vec<Value>> {
+    pub fn close_and_read_replies(&mut self) -> Verdict<Vec<Value>> {
         self.server.close_input();
         let hint = "when stdin ends, the app has gone. Leave the loop and exit, even if a call is still running";
         let deadline = Instant::now() + TIME_TO_EXIT;
@@ -393,10 +387,11 @@ impl App {
             if message.get("method").is_none() {
                 replies.push(message);
             }
-            self.require(replies.len() < MAX_LAST_REPLIES, "exit", hint)?;
+            self.require(replies.len() < MAX_REPLIES_AFTER_CLOSE, "exit", hint)?;
         };
         let has_closed = !matches!(end, PipeError::Deadline);
-        // A busy machine may have put the deadline off, and a process closes stdout before it ends.
+        // A process closes stdout a moment before it exits, and a busy machine may have used up the
+        // first deadline. So the wait for the exit gets a new one.
         let deadline = Instant::now() + TIME_TO_ANSWER;
         while self.server.exit_status().is_none() {
             self.require(has_closed && Instant::now() < deadline, "exit", hint)?;

@@ -1,9 +1,10 @@
 //! The arguments that every tool must refuse.
 
 use super::app::{App, Verdict};
-use super::inputs::{dice, word};
-use super::tools::{MOST, require_text};
+use super::inputs::{seeded_rng, word};
+use super::tools::{MAX_NUMBER, require_text};
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::reply::is_tool_error;
 
 pub const OUT_OF_RANGE: &str = "a number outside 0 to 1000 gets a result with \"isError\": true";
 
@@ -11,19 +12,19 @@ pub fn refuses(app: &mut App, params: Value, rule: &str, hint: &str) -> Verdict 
     let reply = app.ask("tools/call", params)?;
     app.require(reply.get("error").is_none(), "as-result", "a bad argument gets a result with \"isError\": true, which the model reads, and not a JSON-RPC error")?;
     let result = app.result_in("tools/call", &reply)?;
-    app.require(result["isError"] == true, rule, hint)?;
+    app.require(is_tool_error(&reply), rule, hint)?;
     require_text(app, &result)
 }
 
 /// Each kind of bad value: its rule, its hint, and examples that are near to `good`.
 fn bad_values(good: u64) -> [(&'static str, &'static str, Value); 5] {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     let near = good as f64;
     [
         (
             "type",
             "an argument that is not a number gets a result with \"isError\": true",
-            json!([word(&mut dice), null, [good], [], {}, ""]),
+            json!([word(&mut rng), null, [good], [], {}, ""]),
         ),
         (
             "boolean",
@@ -45,8 +46,8 @@ fn bad_values(good: u64) -> [(&'static str, &'static str, Value); 5] {
             OUT_OF_RANGE,
             json!([
                 -1,
-                -dice.i64(2..1_000),
-                MOST + 1,
+                -rng.i64(2..1_000),
+                MAX_NUMBER + 1,
                 (1 << 32) + good,
                 i64::MAX,
                 u64::MAX,
@@ -56,7 +57,7 @@ fn bad_values(good: u64) -> [(&'static str, &'static str, Value); 5] {
     ]
 }
 
-/// Every kind of bad value, in each of the tool's arguments in turn.
+/// Sends every kind of bad value, in each of the tool's arguments in turn.
 pub fn refuses_bad_arguments(app: &mut App, name: &str, keys: &[&str]) -> Verdict {
     refuses(
         app,
@@ -64,8 +65,9 @@ pub fn refuses_bad_arguments(app: &mut App, name: &str, keys: &[&str]) -> Verdic
         "no-arguments",
         "a call with no `arguments` gets a result with \"isError\": true",
     )?;
-    // It is small, so that a `count` which takes a bad value for it still ends in time.
-    let good = dice().u64(2..9);
+    // The valid value is small, so that a `count` which accepts a bad value near it still ends in
+    // time.
+    let good = seeded_rng().u64(2..9);
     for key in keys.iter().rev() {
         let others = keys.iter().filter(|other| *other != key);
         let arguments: Value = others.map(|other| (*other, good)).collect();
@@ -84,23 +86,24 @@ pub fn refuses_bad_arguments(app: &mut App, name: &str, keys: &[&str]) -> Verdic
         }
     }
     if let [first, second] = keys {
-        spares_the_sound_argument(app, name, second, first)?;
-        spares_the_sound_argument(app, name, first, second)?;
+        blames_the_right_argument(app, name, second, first)?;
+        blames_the_right_argument(app, name, first, second)?;
     }
     Ok(())
 }
 
-/// The words are the learner's, and Rust's SDK often names no argument. So a complaint fails only if
-/// it names the sound argument alone, in the very words that it has when that one is at fault.
-fn spares_the_sound_argument(app: &mut App, name: &str, bad: &str, sound: &str) -> Verdict {
+/// Checks that a complaint does not blame the wrong argument. The learner chooses the wording, and
+/// Rust's SDK often names no argument. So a complaint fails only if it names just the valid
+/// argument, and is the same text that the server sends when that argument is at fault.
+fn blames_the_right_argument(app: &mut App, name: &str, bad: &str, valid: &str) -> Verdict {
     for value in [
         None,
         Some(json!("six")),
         Some(json!(2.5)),
-        Some(json!(MOST + 1)),
+        Some(json!(MAX_NUMBER + 1)),
     ] {
-        let mut complaint = |bad: &str, sound: &str| -> Verdict<String> {
-            let mut arguments = json!({sound: 6});
+        let mut complaint = |bad: &str, valid: &str| -> Verdict<String> {
+            let mut arguments = json!({valid: 6});
             if let Some(value) = &value {
                 arguments[bad] = value.clone();
             }
@@ -108,12 +111,12 @@ fn spares_the_sound_argument(app: &mut App, name: &str, bad: &str, sound: &str) 
             let text = reply["result"]["content"][0]["text"].as_str();
             Ok(text.unwrap_or_default().to_lowercase())
         };
-        let other_way_round = complaint(sound, bad)?;
-        let text = complaint(bad, sound)?;
+        let other_way_round = complaint(valid, bad)?;
+        let text = complaint(bad, valid)?;
         let is_misleading =
-            text == other_way_round && surely_names(&text, sound) && !may_name(&text, bad);
+            text == other_way_round && surely_names(&text, valid) && !may_name(&text, bad);
         let hint = format!(
-            "`{bad}` is at fault here, and the complaint names only `{sound}`. Tell the model which argument to mend"
+            "`{bad}` is at fault here, and the complaint names only `{valid}`. Tell the model which argument to mend"
         );
         app.require(!is_misleading, "which-argument", &hint)?;
     }
@@ -137,8 +140,9 @@ fn may_name(text: &str, key: &str) -> bool {
         .any(|word| word == key)
 }
 
-/// Parsers differ on these: one refuses the line, and another gives a float. So any refusal will do,
-/// or none. That leaves replies that may never come, so this is the last use of the server.
+/// Sends infinity and NaN. One JSON parser refuses such a line and another reads a float, so any
+/// refusal passes, and so does silence. We then cannot know which replies are still to come, so
+/// this must be the last use of the server.
 pub fn survives_what_is_not_finite(mut app: App) -> Verdict {
     app.lines.clear();
     for number in ["1e999", "NaN"] {
@@ -146,11 +150,11 @@ pub fn survives_what_is_not_finite(mut app: App) -> Verdict {
         let request = app.request("tools/call", params);
         app.send(&request.to_string().replace("\"HERE\"", number));
     }
-    let last = app.simplest_request();
+    let last = app.harmless_request();
     app.send(&last.to_string());
     let require_refusal = |app: &App, reply: &Value| {
         app.require(
-            reply.get("error").is_some() || reply["result"]["isError"] == true,
+            reply.get("error").is_some() || is_tool_error(reply),
             "not-finite",
             "infinity and NaN are not whole numbers, so they have no product",
         )
@@ -162,7 +166,7 @@ pub fn survives_what_is_not_finite(mut app: App) -> Verdict {
         }
         require_refusal(&app, &reply)?;
     }
-    for reply in app.last_replies()? {
+    for reply in app.close_and_read_replies()? {
         require_refusal(&app, &reply)?;
     }
     Ok(())

@@ -1,12 +1,13 @@
 //! Stages 8 and 9: the times tables, and the quiz.
 
 use super::app::{App, ERAS, NEW, Verdict};
-use super::inputs::{INHERITED_KEYS, awkward_text, dice, word};
+use super::inputs::{INHERITED_KEYS, awkward_text, seeded_rng, word};
+use super::json_rpc::blame_on;
 use super::opening::checks_meta;
-use super::tools::needs_params;
-use super::wire::because;
+use super::tools::refuses_missing_params;
 use mcp_lab::driver::Status;
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::{errors, shape};
 use std::collections::HashSet;
 
 const TABLES: u64 = 99;
@@ -16,31 +17,24 @@ fn uri(number: u64) -> String {
     format!("abacus://tables/{number}")
 }
 
-/// A page's URIs, and its cursor.
+/// Returns the URIs on one page, and the cursor of the next page.
 fn page(app: &mut App, cursor: Option<&str>) -> Verdict<(Vec<String>, Option<String>)> {
     let result = app.result(
         "resources/list",
         cursor.map_or(json!({}), |cursor| json!({"cursor": cursor})),
     )?;
-    let address = |resource: &Value| {
-        resource["name"]
-            .as_str()
-            .and(resource["uri"].as_str())
-            .map(String::from)
-    };
-    let uris = result["resources"]
-        .as_array()
-        .and_then(|list| list.iter().map(address).collect::<Option<Vec<_>>>());
     app.require(
-        uris.is_some(),
+        shape::RESOURCES.has_required_fields(&result),
         "resources",
         "the result has `resources`, a list, and each has a `uri` and a `name`",
     )?;
+    let resources = result["resources"].as_array().into_iter().flatten();
+    let uris = resources.filter_map(|resource| resource["uri"].as_str());
     let next = result["nextCursor"].as_str().map(String::from);
-    Ok((uris.unwrap_or_default(), next))
+    Ok((uris.map(String::from).collect(), next))
 }
 
-/// Each page, with the cursor that asks for it.
+/// Returns each page's URIs, with the cursor that asks for that page.
 fn pages(app: &mut App) -> Verdict<Vec<(Option<String>, Vec<String>)>> {
     let mut pages = Vec::new();
     let mut seen = HashSet::new();
@@ -52,7 +46,7 @@ fn pages(app: &mut App) -> Verdict<Vec<(Option<String>, Vec<String>)>> {
             Ok((uris, next))
         });
         let (uris, next) = match cursor.as_deref() {
-            Some("") => outcome.map_err(because("cursor", "an empty `nextCursor` is a cursor like any other, so the app sent it back. On the last page, leave the key out"))?,
+            Some("") => outcome.map_err(blame_on("cursor", "an empty `nextCursor` is a cursor like any other, so the app sent it back. On the last page, leave the key out"))?,
             _ => outcome?,
         };
         pages.push((cursor, uris));
@@ -85,10 +79,11 @@ fn reads(app: &mut App, number: u64) -> Verdict {
     )
 }
 
-fn lacks(app: &mut App, address: &str) -> Verdict {
-    let code = app.ask("resources/read", json!({"uri": address}))?["error"]["code"].take();
+fn refuses_unknown_uri(app: &mut App, address: &str) -> Verdict {
+    let reply = app.ask("resources/read", json!({"uri": address}))?;
     // The SDKs differ on the older era, so either code passes there.
-    let is_right = code == -32602 || code == -32002 && app.era != NEW;
+    let is_right = errors::UNKNOWN_RESOURCE.matches(&reply)
+        || errors::UNKNOWN_RESOURCE_IN_LEGACY.matches(&reply) && app.era != NEW;
     app.require(
         is_right,
         "not-found",
@@ -97,9 +92,9 @@ fn lacks(app: &mut App, address: &str) -> Verdict {
 }
 
 pub fn resource_and_prompt() -> Verdict {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     for era in ERAS {
-        let mut app = App::with("resources", era)?;
+        let mut app = App::with_capability("resources", era)?;
         checks_meta(&mut app, "resources/list", json!({}))?;
         checks_meta(&mut app, "resources/read", json!({"uri": uri(1)}))?;
         let listed: Vec<String> = pages(&mut app)?
@@ -114,11 +109,11 @@ pub fn resource_and_prompt() -> Verdict {
         for number in 1..=12 {
             reads(&mut app, number)?;
         }
-        let unlisted = [0, 13, dice.u64(1_000..)].map(uri);
+        let unlisted = [0, 13, rng.u64(1_000..)].map(uri);
         for address in unlisted.iter().filter(|own| !listed.contains(own)) {
-            lacks(&mut app, address)?;
+            refuses_unknown_uri(&mut app, address)?;
         }
-        // Some language's way to read a number takes each of these for one.
+        // Each of these is read as a number, or as a key, by the usual function of some language.
         for ending in [
             "seven",
             "7/8",
@@ -134,7 +129,7 @@ pub fn resource_and_prompt() -> Verdict {
             "٧",
             "constructor",
         ] {
-            lacks(&mut app, &format!("abacus://tables/{ending}"))?;
+            refuses_unknown_uri(&mut app, &format!("abacus://tables/{ending}"))?;
         }
         for address in [
             "abacus://chairs/7",
@@ -142,12 +137,12 @@ pub fn resource_and_prompt() -> Verdict {
             "7",
             "constructor",
         ] {
-            lacks(&mut app, address)?;
+            refuses_unknown_uri(&mut app, address)?;
         }
-        needs_params(&mut app, "resources/read")?;
+        refuses_missing_params(&mut app, "resources/read")?;
         app.finish()?;
 
-        let mut app = App::with("prompts", era)?;
+        let mut app = App::with_capability("prompts", era)?;
         checks_meta(&mut app, "prompts/list", json!({}))?;
         let params = json!({"name": "quiz", "arguments": {"topic": "sevens"}});
         checks_meta(&mut app, "prompts/get", params)?;
@@ -158,7 +153,7 @@ pub fn resource_and_prompt() -> Verdict {
 }
 
 fn quiz(app: &mut App) -> Verdict {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     let result = app.result("prompts/list", json!({}))?;
     let named = |list: &Value, name: &str| {
         list.as_array()?
@@ -176,7 +171,7 @@ fn quiz(app: &mut App) -> Verdict {
     let is_required =
         named(&prompt["arguments"], "topic").is_some_and(|topic| topic["required"] == true);
     app.require(is_required, "topic", "the prompt's `arguments` are a list, not a schema, with {\"name\": \"topic\", \"required\": true} in it")?;
-    for topic in [word(&mut dice), awkward_text(&mut dice)] {
+    for topic in [word(&mut rng), awkward_text(&mut rng)] {
         let result = app.result(
             "prompts/get",
             json!({"name": "quiz", "arguments": {"topic": topic}}),
@@ -193,8 +188,8 @@ fn quiz(app: &mut App) -> Verdict {
             "the message's text has the topic in it, exactly as it was given",
         )?;
     }
-    let unheard_of = word(&mut dice);
-    for name in [&unheard_of, "Quiz", "quiz_all"]
+    let unknown_name = word(&mut rng);
+    for name in [&unknown_name, "Quiz", "quiz_all"]
         .into_iter()
         .chain(INHERITED_KEYS)
     {
@@ -203,7 +198,7 @@ fn quiz(app: &mut App) -> Verdict {
             json!({"name": name, "arguments": {"topic": "sevens"}}),
         )?;
         app.require(
-            reply["error"]["code"] == -32602,
+            errors::UNKNOWN_PROMPT.matches(&reply),
             "unknown-prompt",
             "a prompt that you don't list gets error -32602",
         )?;
@@ -214,17 +209,17 @@ fn quiz(app: &mut App) -> Verdict {
     ] {
         let reply = app.ask("prompts/get", params)?;
         app.require(
-            reply["error"]["code"] == -32602,
+            errors::MISSING_PROMPT_ARGUMENT.matches(&reply),
             "no-topic",
             "`quiz` without its topic gets error -32602",
         )?;
     }
-    needs_params(app, "prompts/get")
+    refuses_missing_params(app, "prompts/get")
 }
 
 pub fn paging() -> Verdict {
     for era in ERAS {
-        let mut app = App::with("resources", era)?;
+        let mut app = App::with_capability("resources", era)?;
         let pages = pages(&mut app)?;
         let mut listed: Vec<String> = pages.iter().flat_map(|(_, uris)| uris.clone()).collect();
         if listed.len() == 12 && pages.len() == 1 {
@@ -252,10 +247,10 @@ pub fn paging() -> Verdict {
         for number in 13..=TABLES {
             reads(&mut app, number)?;
         }
-        lacks(&mut app, &uri(TABLES + 1))?;
+        refuses_unknown_uri(&mut app, &uri(TABLES + 1))?;
         app.finish()?;
 
-        let mut app = App::with("resources", era)?;
+        let mut app = App::with_capability("resources", era)?;
         for (cursor, uris) in pages.iter().rev().chain(&pages) {
             let params = cursor
                 .as_ref()
@@ -277,20 +272,20 @@ pub fn paging() -> Verdict {
 
 /// None of these is a position among the tables, however a server counts them.
 fn refuses_bad_cursors(app: &mut App, given: &[String]) -> Verdict {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     let bad = [
-        format!("?{}", word(&mut dice)),
+        format!("?{}", word(&mut rng)),
         String::new(),
-        format!("-{}", dice.u8(1..20)),
-        dice.u32(10_000..).to_string(),
-        format!("{}.5", dice.u8(1..4)),
-        format!("{}?{}", dice.u8(1..4), word(&mut dice)),
+        format!("-{}", rng.u8(1..20)),
+        rng.u32(10_000..).to_string(),
+        format!("{}.5", rng.u8(1..4)),
+        format!("{}?{}", rng.u8(1..4), word(&mut rng)),
         "constructor".into(),
     ];
     for cursor in bad.iter().filter(|cursor| !given.contains(cursor)) {
         let reply = app.ask("resources/list", json!({"cursor": cursor}))?;
         app.require(
-            reply["error"]["code"] == -32602,
+            errors::INVALID_CURSOR.matches(&reply),
             "bad-cursor",
             "a cursor that you could never have given gets error -32602. That includes an empty one, a number that is no position in the list, and a text that only starts with a number",
         )?;
@@ -298,7 +293,7 @@ fn refuses_bad_cursors(app: &mut App, given: &[String]) -> Verdict {
     Ok(())
 }
 
-/// Some language's way to read a number takes each of these for a cursor that the server gave.
+/// Sends other spellings of a numeric cursor, each of which some language reads as the same number.
 fn refuses_respelled_cursors(app: &mut App, given: &[String]) -> Verdict {
     let is_number = |cursor: &&String| cursor.parse::<u64>().is_ok();
     let Some(number) = given.iter().find(is_number) else {
@@ -316,7 +311,7 @@ fn refuses_respelled_cursors(app: &mut App, given: &[String]) -> Verdict {
     for cursor in respelled.iter().filter(|cursor| !given.contains(cursor)) {
         let reply = app.ask("resources/list", json!({"cursor": cursor}))?;
         app.require(
-            reply["error"]["code"] == -32602,
+            errors::INVALID_CURSOR.matches(&reply),
             "cursor-spelling",
             "you could never have given this cursor, so it gets error -32602, even if your language can read it as a number. Compare the whole text, as you do for a URI",
         )?;

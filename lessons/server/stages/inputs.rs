@@ -1,4 +1,4 @@
-//! Where the checks' numbers and words come from.
+//! Draws the numbers and words that the checks send.
 
 use fastrand::Rng;
 use std::sync::OnceLock;
@@ -8,7 +8,8 @@ pub const INHERITED_KEYS: [&str; 3] = ["constructor", "toString", "__proto__"];
 
 static SALT: OnceLock<u64> = OnceLock::new();
 
-/// For the holdouts: other inputs and more of them, and no hint that gives one away.
+/// The holdouts' driver calls this first. It changes the inputs, makes more of them, and keeps
+/// expected values out of the hints.
 pub fn hide(salt: u64) {
     SALT.get_or_init(|| salt);
 }
@@ -17,7 +18,7 @@ pub fn is_hidden() -> bool {
     SALT.get().is_some()
 }
 
-pub fn dice() -> Rng {
+pub fn seeded_rng() -> Rng {
     Rng::with_seed(mcp_lab::driver::seed() ^ SALT.get().unwrap_or(&0))
 }
 
@@ -25,14 +26,15 @@ pub fn rounds() -> usize {
     if is_hidden() { 40 } else { 10 }
 }
 
-pub fn word(dice: &mut Rng) -> String {
-    (0..6).map(|_| dice.lowercase()).collect()
+pub fn word(rng: &mut Rng) -> String {
+    (0..6).map(|_| rng.lowercase()).collect()
 }
 
-/// With something in it that breaks JSON which is built by pasting texts together, and something
-/// that a template, a trim or a count of UTF-16 units would change.
-pub fn awkward_text(dice: &mut Rng) -> String {
-    let first = word(dice);
-    let second = word(dice).to_uppercase();
+/// Returns a text that is easily damaged. Its quotes break JSON that is built by pasting texts
+/// together, and other parts of it would be changed by a template, a trim or a count of UTF-16
+/// units.
+pub fn awkward_text(rng: &mut Rng) -> String {
+    let first = word(rng);
+    let second = word(rng).to_uppercase();
     format!(" {first} \"é茶🧮\" \\ <$&> {{0}} %s\n{second} ")
 }

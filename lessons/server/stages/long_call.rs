@@ -3,13 +3,15 @@
 //! A busy machine can only make a count slower. So the clock is used to prove that one was too
 //! quick, or that all were far too slow. Any other wait is measured in the server's own counts.
 
-use super::app::{App, ERAS, TIME_TO_ANSWER, Verdict, message};
+use super::app::{App, ERAS, TIME_TO_ANSWER, Verdict};
 use super::arguments::refuses_bad_arguments;
-use super::inputs::{dice, word};
+use super::inputs::{seeded_rng, word};
+use super::json_rpc::blame_on;
 use super::opening::checks_meta;
-use super::tools::{MOST, listed, worked};
-use super::wire::because;
+use super::tools::{MAX_NUMBER, listed_tool, successful_result};
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::reply::is_tool_error;
+use mcp_lab_protocol::wire::request::{cancellation, is_progress_of};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -18,7 +20,7 @@ const SHORTEST_STEP: Duration = Duration::from_millis(80);
 /// Even on a busy machine, the quickest of several counts does better than this.
 const LONGEST_STEP: Duration = Duration::from_millis(450);
 
-/// A call to `count`. A null token is none.
+/// One call to `count`. If `token` is null, the call asks for no progress.
 struct Count {
     to: u64,
     token: Value,
@@ -46,18 +48,19 @@ impl Count {
     }
 
     fn cancellation(&self) -> String {
-        message("notifications/cancelled", json!({"requestId": self.id()})).to_string()
+        cancellation(self.id()).to_string()
     }
 
-    /// The progress that has come with its token.
+    /// Returns the progress notifications that have come with this call's token.
     fn reports(&self, app: &App) -> Vec<Value> {
-        let own = all_reports(app).filter(|report| report["params"]["progressToken"] == self.token);
+        let own =
+            all_reports(app).filter(|report| is_progress_of(&self.request, &report["params"]));
         own.cloned().collect()
     }
 
     /// Judges its reply, and the progress that came before that.
     fn require_done(&self, app: &mut App, reply: &Value) -> Verdict {
-        let text = worked(app, "count", reply)?["content"][0]["text"].take();
+        let text = successful_result(app, "count", reply)?["content"][0]["text"].take();
         app.require_equal(
             &text,
             json!(self.to.to_string()),
@@ -91,8 +94,8 @@ impl Count {
 
     fn show_with(&self, app: &mut App, report: &Value) {
         app.lines.clear();
-        app.note(true, "", &self.request.to_string());
-        app.note(false, "", &report.to_string());
+        app.add_evidence(true, "", &self.request.to_string());
+        app.add_evidence(false, "", &report.to_string());
     }
 }
 
@@ -103,21 +106,21 @@ fn all_reports(app: &App) -> impl Iterator<Item = &Value> {
 }
 
 pub fn progress() -> Verdict {
-    let mut dice = dice();
-    let mut leaving = Vec::new();
+    let mut rng = seeded_rng();
+    let mut exiting = Vec::new();
     for era in ERAS {
-        let mut app = App::with("tools", era)?;
+        let mut app = App::with_capability("tools", era)?;
         let params = json!({"name": "count", "arguments": {"to": 1}});
         checks_meta(&mut app, "tools/call", params)?;
-        listed(&mut app, "count", &["to"])?;
+        listed_tool(&mut app, "count", &["to"])?;
         let steps = [
-            counts_alone(&mut app, 2, json!(word(&mut dice)))? / 2,
+            counts_alone(&mut app, 2, json!(word(&mut rng)))? / 2,
             counts_alone(&mut app, 1, json!(0))?,
             counts_alone(&mut app, 1, json!(""))?,
             counts_alone(&mut app, 1, Value::Null)?,
         ];
         app.require(steps.iter().any(|step| *step < LONGEST_STEP), "pace", "`count` waits a tenth of a second before each number, and every count took several times as long")?;
-        counts_alone(&mut app, 0, json!(dice.u32(500..)))?;
+        counts_alone(&mut app, 0, json!(rng.u32(500..)))?;
         refuses_bad_arguments(&mut app, "count", &["to"])?;
         let long = runs_beside_other_work(&mut app)?;
         cancels(&mut app, &long)?;
@@ -125,18 +128,18 @@ pub fn progress() -> Verdict {
         keeps_ids_apart(&mut app)?;
 
         app.lines.clear();
-        Count::start(&mut app, MOST, Value::Null);
+        Count::start(&mut app, MAX_NUMBER, Value::Null);
         // A server may take seconds to leave, so the next era goes on meanwhile.
         app.server.close_input();
-        leaving.push(app);
+        exiting.push(app);
     }
-    for mut app in leaving {
-        app.last_replies()?;
+    for mut app in exiting {
+        app.close_and_read_replies()?;
     }
     Ok(())
 }
 
-/// Returns how long it took.
+/// Runs and judges one count while nothing else is running. Returns how long it took.
 fn counts_alone(app: &mut App, to: u64, token: Value) -> Verdict<Duration> {
     app.notifications.clear();
     app.lines.clear();
@@ -165,7 +168,7 @@ fn counts_alone(app: &mut App, to: u64, token: Value) -> Verdict<Duration> {
                 "no-token",
                 "a call with no `progressToken` gets no progress",
             )?;
-            app.require(message["params"]["progressToken"] == count.token, "token", "progress carries the very `progressToken` of the call, of the same type. It is in the call's `_meta`, and is not its id")?;
+            app.require(is_progress_of(&count.request, &message["params"]), "token", "progress carries the very `progressToken` of the call, of the same type. It is in the call's `_meta`, and is not its id")?;
             require_pace(app, to.min(count.reports(app).len() as u64))?;
         }
     };
@@ -183,13 +186,19 @@ fn require_known(app: &App, reply: &Value, running: &[&Count]) -> Verdict {
     )
 }
 
-/// Judges each of the counts as it ends. `lost` is the rule and the hint for one that never does.
-fn wait_for(app: &mut App, counts: &[&Count], cancelled: &[&Count], lost: (&str, &str)) -> Verdict {
+/// Judges each of the counts as it ends. `no_reply` is the rule and the hint for a count that never
+/// ends.
+fn wait_for(
+    app: &mut App,
+    counts: &[&Count],
+    cancelled: &[&Count],
+    no_reply: (&str, &str),
+) -> Verdict {
     let mut running = counts.to_vec();
     while !running.is_empty() {
         let Some(reply) = app.reply_by(Instant::now() + TIME_TO_ANSWER)? else {
-            app.note(true, "this got no reply", &running[0].request.to_string());
-            return app.require(false, lost.0, lost.1);
+            app.add_evidence(true, "this got no reply", &running[0].request.to_string());
+            return app.require(false, no_reply.0, no_reply.1);
         };
         app.require(
             cancelled.iter().all(|count| *count.id() != reply["id"]),
@@ -204,15 +213,16 @@ fn wait_for(app: &mut App, counts: &[&Count], cancelled: &[&Count], lost: (&str,
     Ok(())
 }
 
-/// Returns the long count that it starts, which is still running.
+/// Starts a long count, and checks that other requests are answered meanwhile. Returns that count,
+/// which is still running.
 fn runs_beside_other_work(app: &mut App) -> Verdict<Count> {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     app.notifications.clear();
     app.lines.clear();
-    let mut long = Count::new(app, MOST, json!(word(&mut dice)));
+    let mut long = Count::new(app, MAX_NUMBER, json!(word(&mut rng)));
     long.request["id"] = json!(0);
     app.send(&long.request.to_string());
-    goes_on(
+    wait_for_progress(
         app,
         &long,
         1,
@@ -221,17 +231,17 @@ fn runs_beside_other_work(app: &mut App) -> Verdict<Count> {
             "a count to 1000 takes 100 s. Send each number's progress when you reach it, and flush stdout",
         ),
     )?;
-    answers_meanwhile(app).map_err(because("meanwhile", "`count` takes a tenth of a second for each number, and other requests are answered meanwhile"))?;
+    answers_meanwhile(app).map_err(blame_on("meanwhile", "`count` takes a tenth of a second for each number, and other requests are answered meanwhile"))?;
 
     let at_once = (
         "at-once",
         "two counts may run at once, each with its own id, token and number. Neither waits for the other, or ends it",
     );
     app.lines.truncate(1);
-    let first = Count::start(app, 2, json!(dice.u32(500..).to_string()));
-    let second = Count::start(app, 1, json!(dice.u32(500..)));
-    wait_for(app, &[&first, &second], &[], at_once).map_err(because(at_once.0, at_once.1))?;
-    goes_on(app, &long, 1, at_once)?;
+    let first = Count::start(app, 2, json!(rng.u32(500..).to_string()));
+    let second = Count::start(app, 1, json!(rng.u32(500..)));
+    wait_for(app, &[&first, &second], &[], at_once).map_err(blame_on(at_once.0, at_once.1))?;
+    wait_for_progress(app, &long, 1, at_once)?;
 
     let over = (
         "over",
@@ -239,9 +249,9 @@ fn runs_beside_other_work(app: &mut App) -> Verdict<Count> {
     );
     app.lines.truncate(1);
     app.send(&second.cancellation());
-    answers_meanwhile(app).map_err(because(over.0, over.1))?;
+    answers_meanwhile(app).map_err(blame_on(over.0, over.1))?;
     // One report may have been on its way already.
-    goes_on(app, &long, 2, over)?;
+    wait_for_progress(app, &long, 2, over)?;
     Ok(long)
 }
 
@@ -252,13 +262,18 @@ fn answers_meanwhile(app: &mut App) -> Verdict {
 }
 
 /// Waits for this many more numbers from a count that is far from its end.
-fn goes_on(app: &mut App, count: &Count, numbers: usize, (rule, hint): (&str, &str)) -> Verdict {
+fn wait_for_progress(
+    app: &mut App,
+    count: &Count,
+    numbers: usize,
+    (rule, hint): (&str, &str),
+) -> Verdict {
     let wanted = count.reports(app).len() + numbers;
     let deadline = Instant::now() + TIME_TO_ANSWER;
     while count.reports(app).len() < wanted {
         let message = app.message_by(deadline)?.unwrap_or_default();
         app.require(
-            message["result"]["isError"] != true,
+            !is_tool_error(&message),
             "good-call",
             "these arguments are sound, so `isError` is false or left out",
         )?;
@@ -270,7 +285,7 @@ fn goes_on(app: &mut App, count: &Count, numbers: usize, (rule, hint): (&str, &s
 
 fn cancels(app: &mut App, long: &Count) -> Verdict {
     // `brief` would end before `kept` does, so a reply to it has time to come.
-    let kept = Count::new(app, 6, json!(dice().u32(1..500)));
+    let kept = Count::new(app, 6, json!(seeded_rng().u32(1..500)));
     let mut brief = Count::new(app, 4, Value::Null);
     brief.request["id"] = json!("");
     let lines = [
@@ -281,7 +296,7 @@ fn cancels(app: &mut App, long: &Count) -> Verdict {
     ];
     app.lines.truncate(1);
     for line in &lines {
-        app.note(true, "", line);
+        app.add_evidence(true, "", line);
     }
     app.write(format!("{}\n", lines.join("\n")).as_bytes());
     let only_that = (
@@ -294,13 +309,13 @@ fn cancels(app: &mut App, long: &Count) -> Verdict {
     let second_number = &kept.reports(app)[1];
     let late = all_reports(app)
         .skip_while(|report| *report != second_number)
-        .filter(|report| report["params"]["progressToken"] == long.token)
+        .filter(|report| is_progress_of(&long.request, &report["params"]))
         .nth(1)
         .cloned();
     if let Some(report) = late {
         app.lines.truncate(1);
-        app.note(true, "", &long.cancellation());
-        app.note(false, "", &report.to_string());
+        app.add_evidence(true, "", &long.cancellation());
+        app.add_evidence(false, "", &report.to_string());
         app.require(
             false,
             "stops",
@@ -310,9 +325,10 @@ fn cancels(app: &mut App, long: &Count) -> Verdict {
     Ok(())
 }
 
-/// Neither is cancelled, since Python's SDK takes a cancellation of "7" for one of 7.
+/// Runs two counts whose ids differ only in type. Neither is cancelled, because Python's SDK takes
+/// a cancellation of "7" for one of 7.
 fn keeps_ids_apart(app: &mut App) -> Verdict {
-    let number = dice().u32(100_000..1_000_000);
+    let number = seeded_rng().u32(100_000..1_000_000);
     app.notifications.clear();
     app.lines.clear();
     let counts = [(3, json!(number)), (1, json!(number.to_string()))].map(|(to, id)| {
@@ -321,24 +337,25 @@ fn keeps_ids_apart(app: &mut App) -> Verdict {
         app.send(&count.request.to_string());
         count
     });
-    let lost = (
+    let no_reply = (
         "id-type",
         "7 and \"7\" are different ids, so these are two counts, and each gets its reply. Keep an id as the JSON value that it is, and don't turn it into a text",
     );
-    wait_for(app, &counts.each_ref(), &[], lost)
+    wait_for(app, &counts.each_ref(), &[], no_reply)
 }
 
-/// Long tokens, and a pause in reading, fill the pipe while several counts have a line to write.
-/// The requests themselves fit in a pipe, so a server that is stuck writing can't hold them up.
+/// Checks that threads do not mix their lines. Long tokens and a pause in reading fill the pipe
+/// while several counts have a line to write. The requests themselves fit in a pipe, so we can send
+/// them all even if the server is stuck writing.
 fn takes_turns_to_write(app: &mut App) -> Verdict {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     app.notifications.clear();
     app.lines.clear();
-    let counts = [(); 4].map(|()| Count::start(app, 3, json!(word(&mut dice).repeat(1_600))));
+    let counts = [(); 4].map(|()| Count::start(app, 3, json!(word(&mut rng).repeat(1_600))));
     sleep(Duration::from_millis(350));
-    let lost = (
+    let no_reply = (
         "later-count",
         "a count that starts after another was cancelled runs to its end",
     );
-    wait_for(app, &counts.each_ref(), &[], lost)
+    wait_for(app, &counts.each_ref(), &[], no_reply)
 }

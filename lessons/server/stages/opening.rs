@@ -1,16 +1,21 @@
 //! Stage 3: how each era opens.
 
-use super::app::{App, CAPABILITIES, NEW, OLD, VERSION, Verdict};
-use super::inputs::{dice, word};
-use super::wire::keeps_to_json_rpc;
+use super::app::{App, NEW, OLD, Verdict};
+use super::inputs::{seeded_rng, word};
+use super::json_rpc::follows_json_rpc;
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::errors::{MISSING_META, UNSUPPORTED_VERSION};
+use mcp_lab_protocol::wire::opening::{agreed_revision, unsupported_version_data, version_kept};
+use mcp_lab_protocol::wire::reply::is_complete;
+use mcp_lab_protocol::wire::request::{
+    CAPABILITIES_KEY, LEGACY, SERVER_INFO_KEY, VERSION_KEY, remove_meta,
+};
+use mcp_lab_protocol::wire::shape;
 
-const WITH_A_HANDSHAKE: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", OLD];
-
-/// A date from before MCP, and one that is still to come.
+/// Returns two versions that do not exist: a date from before MCP, and one in the future.
 fn unknown_versions() -> [String; 2] {
-    let mut dice = dice();
-    [dice.u8(10..24), dice.u8(40..99)].map(|year| format!("20{year}-01-01"))
+    let mut rng = seeded_rng();
+    [rng.u8(10..24), rng.u8(40..99)].map(|year| format!("20{year}-01-01"))
 }
 
 pub fn opening() -> Verdict {
@@ -33,19 +38,14 @@ pub fn opening() -> Verdict {
 fn offers_another(version: &str, rule: &str, hint: &str) -> Verdict {
     let mut app = App::start(OLD)?;
     let reply = app.initialize(version)?;
-    let offered = &reply["result"]["protocolVersion"];
-    app.require(
-        WITH_A_HANDSHAKE.iter().any(|known| offered == known),
-        rule,
-        hint,
-    )
+    app.require(agreed_revision(&reply).is_some(), rule, hint)
 }
 
 fn handshake() -> Verdict {
     let (mut app, reply) = App::open(OLD)?;
     let result = app.result_in("initialize", &reply)?;
     app.require(
-        result["protocolVersion"] == OLD,
+        version_kept(OLD, &reply).holds(),
         "version",
         "when you speak the version that is asked for, `protocolVersion` says it back",
     )?;
@@ -54,7 +54,7 @@ fn handshake() -> Verdict {
 
     let reply = app.ask(
         "ping",
-        json!({"_meta": {"progressToken": word(&mut dice())}}),
+        json!({"_meta": {"progressToken": word(&mut seeded_rng())}}),
     )?;
     app.require(
         reply.get("result").is_some(),
@@ -66,7 +66,7 @@ fn handshake() -> Verdict {
     app.era = NEW;
     let reply = app.ask("server/discover", json!({}))?;
     app.require(
-        reply.get("error").is_some() || reply["result"]["resultType"] == "complete",
+        reply.get("error").is_some() || is_complete(&reply["result"]),
         "result-type",
         "a request whose `_meta` has a version is of the newer era, whatever came before it, so its result has \"resultType\": \"complete\"",
     )?;
@@ -82,27 +82,27 @@ fn discovery() -> Verdict {
         "`supportedVersions` is a list of texts, with 2026-07-28 in it",
     )?;
     require_capabilities(&app, &result)?;
-    if let Some(info) = result["_meta"].get("io.modelcontextprotocol/serverInfo") {
+    if let Some(info) = result["_meta"].get(SERVER_INFO_KEY) {
         require_server_info(&app, info)?;
     }
     checks_meta(&mut app, "server/discover", json!({}))?;
     refuses_unlisted_versions(&mut app, &result["supportedVersions"])?;
-    keeps_to_json_rpc(&mut app)?;
+    follows_json_rpc(&mut app)?;
     app.finish()
 }
 
 /// Rust's SDK serves a `_meta` that names any version in its list, so only the others are tried.
 fn refuses_unlisted_versions(app: &mut App, supported: &Value) -> Verdict {
     let listed = supported.as_array().cloned().unwrap_or_default();
-    for version in WITH_A_HANDSHAKE {
+    for version in LEGACY.into_iter().rev() {
         if listed.contains(&version.into()) {
             continue;
         }
         let mut request = app.request("server/discover", json!({}));
-        request["params"]["_meta"][VERSION] = version.into();
+        request["params"]["_meta"][VERSION_KEY] = version.into();
         let reply = app.exchange(&request)?;
         app.require(
-            reply["error"]["code"] == -32022,
+            UNSUPPORTED_VERSION.matches(&reply),
             "unsupported",
             "a request whose `_meta` names a version that is not in your `supportedVersions` gets error -32022",
         )?;
@@ -111,14 +111,15 @@ fn refuses_unlisted_versions(app: &mut App, supported: &Value) -> Verdict {
 }
 
 fn lists_new_version(list: &Value) -> bool {
-    list.as_array().is_some_and(|versions| {
-        versions.iter().all(Value::is_string) && versions.contains(&NEW.into())
-    })
+    let has_new = list
+        .as_array()
+        .is_some_and(|versions| versions.contains(&NEW.into()));
+    has_new && shape::VERSIONS.has_required_fields(list)
 }
 
 fn require_capabilities(app: &App, result: &Value) -> Verdict {
     app.require(
-        result["capabilities"].is_object(),
+        shape::CAPABILITIES.has_required_fields(&result["capabilities"]),
         "capabilities",
         "the result has `capabilities`, an object, even if it is empty",
     )
@@ -126,14 +127,17 @@ fn require_capabilities(app: &App, result: &Value) -> Verdict {
 
 fn require_server_info(app: &App, info: &Value) -> Verdict {
     app.require(
-        info["name"].is_string() && info["version"].is_string(),
+        shape::IMPLEMENTATION.has_required_fields(info),
         "server-info",
         "the result has `serverInfo`, with a `name` and a `version`, both texts",
     )
 }
 
-/// In the newer era, a request that is otherwise sound is refused for what its `_meta` has or lacks.
-/// Call this before any request but `server/discover`: TypeScript's SDK looks only until then.
+/// Sends this request with an unknown version, and then with no capabilities, and requires an error
+/// for each. It does nothing in the older era.
+///
+/// Call it before any request but `server/discover`, because TypeScript's SDK stops checking
+/// `_meta` after that.
 pub fn checks_meta(app: &mut App, method: &str, params: Value) -> Verdict {
     if app.era != NEW {
         return Ok(());
@@ -150,23 +154,22 @@ pub fn checks_meta(app: &mut App, method: &str, params: Value) -> Verdict {
     };
     for version in unknown_versions() {
         let mut request = app.request(method, params.clone());
-        request["params"]["_meta"][VERSION] = version.as_str().into();
-        let error = app.exchange(&request)?["error"].take();
-        app.require(error["code"] == -32022, rule, hint)?;
+        request["params"]["_meta"][VERSION_KEY] = version.as_str().into();
+        let reply = app.exchange(&request)?;
+        app.require(UNSUPPORTED_VERSION.matches(&reply), rule, hint)?;
+        let supported = &reply["error"]["data"]["supported"];
         app.require(
-            lists_new_version(&error["data"]["supported"]) && error["data"]["requested"] == version,
+            unsupported_version_data(&version, &reply).holds() && lists_new_version(supported),
             "unsupported-data",
             "the error's `data` has `supported`, your list of versions, and `requested`, the one that was asked for",
         )?;
     }
 
     let mut request = app.request(method, params);
-    if let Some(meta) = request["params"]["_meta"].as_object_mut() {
-        meta.remove(CAPABILITIES);
-    }
+    remove_meta(&mut request, CAPABILITIES_KEY);
     let reply = app.exchange(&request)?;
     app.require(
-        reply["error"]["code"] == -32602,
+        MISSING_META.matches(&reply),
         "meta",
         "a request whose `_meta` has a version and no `clientCapabilities` gets error -32602",
     )

@@ -2,17 +2,21 @@
 
 use super::app::{App, ERAS, NEW, Verdict};
 use super::arguments::{OUT_OF_RANGE, refuses, refuses_bad_arguments, survives_what_is_not_finite};
-use super::inputs::{INHERITED_KEYS, dice, rounds, word};
+use super::inputs::{INHERITED_KEYS, rounds, seeded_rng, word};
 use super::opening::checks_meta;
-use super::schema::broken_keyword;
 use mcp_lab::driver::Status;
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::errors::UNKNOWN_TOOL;
+use mcp_lab_protocol::wire::reply::is_tool_error;
+use mcp_lab_protocol::wire::schema::broken_keyword;
+use mcp_lab_protocol::wire::shape;
 
-pub const MOST: u64 = 1_000;
+pub const MAX_NUMBER: u64 = 1_000;
 
-/// A new server, whose results will be held to whatever its list promises.
+/// Starts a server and reads its list of tools, so that results can be checked against their output
+/// schemas.
 fn with_tools(era: &'static str) -> Verdict<App> {
-    let mut app = App::with("tools", era)?;
+    let mut app = App::with_capability("tools", era)?;
     let params = json!({"name": "multiply", "arguments": {"a": 2, "b": 3}});
     checks_meta(&mut app, "tools/call", params)?;
     let reply = app.ask("tools/list", json!({}))?;
@@ -23,8 +27,9 @@ fn with_tools(era: &'static str) -> Verdict<App> {
     Ok(app)
 }
 
-/// The tool's entry in the list, which has a sound schema with these whole numbers in it.
-pub fn listed(app: &mut App, name: &str, arguments: &[&str]) -> Verdict<Value> {
+/// Returns the tool's entry in the list. Its schema must require each of `arguments`, as a whole
+/// number.
+pub fn listed_tool(app: &mut App, name: &str, arguments: &[&str]) -> Verdict<Value> {
     let result = app.result("tools/list", json!({}))?;
     app.require(
         result["tools"].is_array(),
@@ -50,9 +55,11 @@ pub fn listed(app: &mut App, name: &str, arguments: &[&str]) -> Verdict<Value> {
     require_schema(app, name, "inputSchema", tool, arguments)?;
     require_range(app, name, &tool["inputSchema"], arguments)?;
     for tool in &app.tools {
-        let namesakes = app.tools.iter().filter(|own| own["name"] == tool["name"]);
+        let is_well_formed = shape::TOOL.has_required_fields(tool)
+            && shape::OBJECT_SCHEMA.has_required_fields(&tool["inputSchema"]);
+        let same_name = app.tools.iter().filter(|own| own["name"] == tool["name"]);
         app.require(
-            tool["name"].is_string() && namesakes.count() == 1 && tool["inputSchema"]["type"] == "object",
+            is_well_formed && same_name.count() == 1,
             "each-tool",
             "each tool is in the list once, with a `name` and an `inputSchema` whose `type` is \"object\"",
         )?;
@@ -65,11 +72,11 @@ fn require_range(app: &App, name: &str, schema: &Value, arguments: &[&str]) -> V
     // `divide` refuses a `b` of 0, and its schema may say so.
     let least = |key: &str| u64::from(name == "divide" && key == "b");
     let lowest: Value = arguments.iter().map(|key| (*key, least(key))).collect();
-    let highest: Value = arguments.iter().map(|key| (*key, MOST)).collect();
-    for sound in [lowest, highest] {
-        if let Some(keyword) = broken_keyword(schema, &sound) {
+    let highest: Value = arguments.iter().map(|key| (*key, MAX_NUMBER)).collect();
+    for valid in [lowest, highest] {
+        if let Some(keyword) = broken_keyword(schema, &valid) {
             let hint = format!(
-                "{sound} are sound arguments for `{name}`, but a `{keyword}` in its `inputSchema` rules them out"
+                "{valid} are sound arguments for `{name}`, but a `{keyword}` in its `inputSchema` rules them out"
             );
             return app.require(false, "input-schema", &hint);
         }
@@ -77,7 +84,7 @@ fn require_range(app: &App, name: &str, schema: &Value, arguments: &[&str]) -> V
     for key in arguments {
         let limit = |keyword: &str| schema["properties"][key][keyword].as_f64();
         app.require(
-            limit("minimum").is_none_or(|least| least >= 0.0) && limit("maximum").is_none_or(|most| most <= MOST as f64),
+            limit("minimum").is_none_or(|least| least >= 0.0) && limit("maximum").is_none_or(|most| most <= MAX_NUMBER as f64),
             "input-schema",
             &format!("`{key}` of `{name}` is from 0 to 1000, and its `minimum` or `maximum` says otherwise"),
         )?;
@@ -88,7 +95,7 @@ fn require_range(app: &App, name: &str, schema: &Value, arguments: &[&str]) -> V
 fn require_schema(app: &App, name: &str, key: &str, tool: &Value, fields: &[&str]) -> Verdict {
     let schema = &tool[key];
     app.require(
-        schema["type"] == "object",
+        shape::OBJECT_SCHEMA.has_required_fields(schema),
         "schema",
         &format!("`{name}` has an `{key}`, whose `type` is \"object\""),
     )?;
@@ -113,8 +120,8 @@ fn require_schema(app: &App, name: &str, key: &str, tool: &Value, fields: &[&str
     Ok(())
 }
 
-/// The result of a call that must work.
-pub fn worked(app: &App, name: &str, reply: &Value) -> Verdict<Value> {
+/// Returns the result of a call that must succeed.
+pub fn successful_result(app: &App, name: &str, reply: &Value) -> Verdict<Value> {
     let result = app.result_in("tools/call", reply)?;
     require_text(app, &result)?;
     let is_fine = result.get("isError").is_none_or(|flag| *flag == false);
@@ -143,12 +150,11 @@ pub fn worked(app: &App, name: &str, reply: &Value) -> Verdict<Value> {
 }
 
 pub fn require_text(app: &App, result: &Value) -> Verdict {
-    let is_text = |piece: &Value| {
-        piece["type"] == "text" && piece["text"].as_str().is_some_and(|text| !text.is_empty())
-    };
-    let has_text = result["content"]
+    let is_text = |piece: &Value| piece["type"] == "text" && piece["text"] != "";
+    let is_all_text = result["content"]
         .as_array()
         .is_some_and(|pieces| !pieces.is_empty() && pieces.iter().all(is_text));
+    let has_text = shape::CALL.has_required_fields(result) && is_all_text;
     app.require(has_text, "content", "`content` is a list of pieces, each with \"type\": \"text\" and a `text` that is a string and not empty")
 }
 
@@ -157,7 +163,7 @@ fn call(app: &mut App, name: &str, a: u64, b: u64) -> Verdict<Value> {
         "tools/call",
         json!({"name": name, "arguments": {"a": a, "b": b}}),
     )?;
-    worked(app, name, &reply)
+    successful_result(app, name, &reply)
 }
 
 fn multiplies(app: &mut App, a: u64, b: u64) -> Verdict {
@@ -172,21 +178,22 @@ fn multiplies(app: &mut App, a: u64, b: u64) -> Verdict {
 
 pub fn listing() -> Verdict {
     for era in ERAS {
-        let mut app = App::with("tools", era)?;
-        // A list that a server uses up, or adds to, is right only the first time.
+        let mut app = App::with_capability("tools", era)?;
+        // The list is asked for twice, because a server that empties or extends its list is right
+        // only the first time.
         for _ in 0..2 {
-            listed(&mut app, "multiply", &["a", "b"])?;
+            listed_tool(&mut app, "multiply", &["a", "b"])?;
         }
         app.finish()?;
     }
     // An app of this era need not start with `server/discover`.
     let mut app = App::start(NEW)?;
     checks_meta(&mut app, "tools/list", json!({}))?;
-    listed(&mut app, "multiply", &["a", "b"]).map(drop)
+    listed_tool(&mut app, "multiply", &["a", "b"]).map(drop)
 }
 
 /// A method that needs `params` gets an error without them. The SDKs differ on its code.
-pub fn needs_params(app: &mut App, method: &str) -> Verdict {
+pub fn refuses_missing_params(app: &mut App, method: &str) -> Verdict {
     let reply = app.ask(method, json!({}))?;
     app.require(
         reply.get("error").is_some(),
@@ -196,41 +203,41 @@ pub fn needs_params(app: &mut App, method: &str) -> Verdict {
 }
 
 pub fn first_tool() -> Verdict {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     for era in ERAS {
         let mut app = with_tools(era)?;
         multiplies(&mut app, 6, 7)?;
         multiplies(&mut app, 847, 963)?;
         for _ in 0..rounds() {
-            multiplies(&mut app, dice.u64(1..MOST), dice.u64(1..MOST))?;
+            multiplies(&mut app, rng.u64(1..MAX_NUMBER), rng.u64(1..MAX_NUMBER))?;
         }
-        let unheard_of = word(&mut dice);
-        let near_misses = [&unheard_of, "Multiply", "multiply_all", "multi", ""];
+        let unknown_name = word(&mut rng);
+        let near_misses = [&unknown_name, "Multiply", "multiply_all", "multi", ""];
         for name in near_misses.into_iter().chain(INHERITED_KEYS) {
-            lacks_tool(
+            refuses_unknown_tool(
                 &mut app,
                 json!({"name": name, "arguments": {"a": 2, "b": 3}}),
             )?;
         }
-        lacks_tool(&mut app, json!({"name": unheard_of}))?;
-        needs_params(&mut app, "tools/call")?;
+        refuses_unknown_tool(&mut app, json!({"name": unknown_name}))?;
+        refuses_missing_params(&mut app, "tools/call")?;
 
         let params = json!({"name": "multiply", "arguments": {"a": 2, "b": 3}});
         let mut request = app.request("tools/call", params);
         request["id"] = json!(0);
         let reply = app.exchange(&request)?;
-        worked(&app, "multiply", &reply)?;
+        successful_result(&app, "multiply", &reply)?;
         app.ignores("tools/call", request["params"].take())?;
         app.finish()?;
     }
     Ok(())
 }
 
-fn lacks_tool(app: &mut App, params: Value) -> Verdict {
+fn refuses_unknown_tool(app: &mut App, params: Value) -> Verdict {
     let reply = app.ask("tools/call", params)?;
     // Python's SDK answers with `isError`, so that passes too.
     app.require(
-        reply["error"]["code"] == -32602 || reply["result"]["isError"] == true,
+        UNKNOWN_TOOL.matches(&reply) || is_tool_error(&reply),
         "unknown-tool",
         "a call to a tool that you don't list gets error -32602",
     )
@@ -241,13 +248,13 @@ pub fn bad_arguments() -> Verdict {
         let mut app = with_tools(era)?;
         multiplies(&mut app, 3, 4)?;
         refuses_bad_arguments(&mut app, "multiply", &["a", "b"])?;
-        for (a, b) in [(0, 5), (5, 0), (0, 0), (1, 1), (MOST, MOST)] {
+        for (a, b) in [(0, 5), (5, 0), (0, 0), (1, 1), (MAX_NUMBER, MAX_NUMBER)] {
             multiplies(&mut app, a, b)?;
         }
-        // A 0 settles the product, but it doesn't make the other argument sound.
+        // The product is 0 whatever the other argument is, but that argument must still be checked.
         for arguments in [
-            json!({"a": 0, "b": MOST + 1}),
-            json!({"a": MOST + 1, "b": 0}),
+            json!({"a": 0, "b": MAX_NUMBER + 1}),
+            json!({"a": MAX_NUMBER + 1, "b": 0}),
         ] {
             let params = json!({"name": "multiply", "arguments": arguments});
             refuses(&mut app, params, "range", OUT_OF_RANGE)?;
@@ -258,10 +265,10 @@ pub fn bad_arguments() -> Verdict {
 }
 
 pub fn structured() -> Verdict {
-    let mut dice = dice();
+    let mut rng = seeded_rng();
     for era in ERAS {
-        let mut app = App::with("tools", era)?;
-        let tool = listed(&mut app, "divide", &["a", "b"])?;
+        let mut app = App::with_capability("tools", era)?;
+        let tool = listed_tool(&mut app, "divide", &["a", "b"])?;
         require_schema(
             &app,
             "divide",
@@ -278,17 +285,17 @@ pub fn structured() -> Verdict {
             (17, 5),
             (19, 5),
             (0, 3),
-            (3, MOST),
-            (MOST, 1),
-            (MOST - 1, MOST),
-            (MOST, MOST),
+            (3, MAX_NUMBER),
+            (MAX_NUMBER, 1),
+            (MAX_NUMBER - 1, MAX_NUMBER),
+            (MAX_NUMBER, MAX_NUMBER),
         ] {
             divides(&mut app, a, b)?;
         }
         for _ in 0..rounds() {
-            divides(&mut app, dice.u64(0..=MOST), dice.u64(1..60))?;
+            divides(&mut app, rng.u64(0..=MAX_NUMBER), rng.u64(1..60))?;
         }
-        for a in [dice.u64(1..MOST), 0] {
+        for a in [rng.u64(1..MAX_NUMBER), 0] {
             let params = json!({"name": "divide", "arguments": {"a": a, "b": 0}});
             refuses(
                 &mut app,

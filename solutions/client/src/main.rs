@@ -9,9 +9,11 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-const SILENCE: Duration = Duration::from_secs(5);
-const IN_ALL: Duration = Duration::from_secs(10);
-const TIME_TO_LEAVE: Duration = Duration::from_millis(500);
+/// How long the server may send nothing.
+const MAX_SILENCE: Duration = Duration::from_secs(5);
+/// How long the whole run may take, however much the server sends.
+const MAX_TOTAL_TIME: Duration = Duration::from_secs(10);
+const TIME_TO_EXIT: Duration = Duration::from_millis(500);
 const MAX_LINE_BYTES: u64 = 16 << 20;
 const MAX_PAGES: usize = 100;
 
@@ -31,8 +33,8 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Outcome<String> {
-    let words = Vec::from_iter(std::env::args().skip(1));
-    let [program, tool, arguments] = &words[..] else {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let [program, tool, arguments] = &args[..] else {
         return Err("give SERVER, TOOL and ARGUMENTS".into());
     };
     let arguments: Value = serde_json::from_str(arguments)?;
@@ -43,21 +45,26 @@ fn run() -> Outcome<String> {
         json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
     )?;
     server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
-    find(&mut server, tool)?;
+    find_tool(&mut server, tool)?;
 
     let result = server.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
     let pieces = result["content"]
         .as_array()
         .ok_or("the result has no content")?;
-    let texts = pieces.iter().filter(|piece| piece["type"] == "text");
-    let text = Vec::from_iter(texts.filter_map(|piece| piece["text"].as_str())).join("\n");
+    let texts: Vec<&str> = pieces
+        .iter()
+        .filter(|piece| piece["type"] == "text")
+        .filter_map(|piece| piece["text"].as_str())
+        .collect();
+    let text = texts.join("\n");
     if result["isError"] == true {
         return Err(format!("the tool failed: {text}").into());
     }
     Ok(text)
 }
 
-fn find(server: &mut Server, name: &str) -> Outcome<()> {
+/// Looks for the tool on each page of the server's list.
+fn find_tool(server: &mut Server, name: &str) -> Outcome<()> {
     let mut params = json!({});
     for _ in 0..MAX_PAGES {
         let page = server.request("tools/list", params)?;
@@ -88,7 +95,7 @@ impl Server {
             .stderr(Stdio::inherit())
             .spawn()?;
         let mut output = BufReader::new(child.stdout.take().ok_or("it has no stdout")?);
-        // A read can't be given a timeout, and a channel can.
+        // A read from a pipe has no timeout, so a thread reads the lines into a channel, which has one.
         let (sender, lines) = sync_channel(16);
         thread::spawn(move || {
             loop {
@@ -105,7 +112,7 @@ impl Server {
             child,
             lines,
             requests: 0,
-            deadline: Instant::now() + IN_ALL,
+            deadline: Instant::now() + MAX_TOTAL_TIME,
         })
     }
 
@@ -118,11 +125,12 @@ impl Server {
         let left = self.deadline.checked_duration_since(Instant::now());
         let line = self
             .lines
-            .recv_timeout(left.ok_or("the server took too long")?.min(SILENCE));
+            .recv_timeout(left.ok_or("the server took too long")?.min(MAX_SILENCE));
         let line = line.map_err(|_| "the server died, or went silent")?;
         Ok(serde_json::from_slice(&line)?)
     }
 
+    /// Sends a request and returns its result. While it waits, it answers the server's own requests.
     fn request(&mut self, method: &str, params: Value) -> Outcome<Value> {
         self.requests += 1;
         let ours = json!(self.requests);
@@ -148,11 +156,11 @@ impl Server {
     }
 }
 
-/// Runs on every way out of `run`, a `?` or a panic included.
+/// Ends the server however `run` ends, even by a `?` or a panic.
 impl Drop for Server {
     fn drop(&mut self) {
         drop(self.child.stdin.take());
-        let deadline = Instant::now() + TIME_TO_LEAVE;
+        let deadline = Instant::now() + TIME_TO_EXIT;
         while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(5));
         }

@@ -12,11 +12,11 @@ const OLD: &str = "2025-11-25";
 const NEW: &str = "2026-07-28";
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
-const MOST: u64 = 1000;
+const MAX_NUMBER: u64 = 1000;
 const TABLES: u64 = 99;
 const PAGE_SIZE: u64 = 20;
 
-/// The ids of the counts that are still wanted.
+/// The ids of the counts that are running and have not been cancelled.
 static COUNTING: LazyLock<Mutex<HashSet<Value>>> = LazyLock::new(Mutex::default);
 
 /// A result, or a JSON-RPC error.
@@ -31,6 +31,7 @@ fn main() {
     }
 }
 
+/// Handles one message. A count gets a thread of its own, so that we can go on reading.
 fn receive(message: Value) {
     let Some(id) = message.get("id") else {
         if message["method"] == "notifications/cancelled" {
@@ -42,7 +43,7 @@ fn receive(message: Value) {
         return;
     };
     if message["method"] == "tools/call" && message["params"]["name"] == "count" {
-        // Noted before the thread starts, or a quick cancellation would find nothing to remove.
+        // The id is added before the thread starts, or a quick cancellation would find nothing to remove.
         COUNTING.lock().unwrap().insert(id.clone());
         thread::spawn(move || {
             let answer = answer(&message);
@@ -60,15 +61,17 @@ fn send(message: Value) {
     println!("{message}");
 }
 
-fn is_new(request: &Value) -> bool {
+/// A request is of the newer era exactly when its `_meta` has a version.
+fn is_newer_era(request: &Value) -> bool {
     request["params"]["_meta"].get(VERSION).is_some()
 }
 
+/// Sends the answer to a request, and adds the fields that the newer era needs in a result.
 fn reply(request: &Value, answer: Answer) {
     let id = &request["id"];
     match answer {
         Ok(mut result) => {
-            if is_new(request) {
+            if is_newer_era(request) {
                 result["resultType"] = json!("complete");
                 result["_meta"]["io.modelcontextprotocol/serverInfo"] = server_info();
                 if request["method"] != "tools/call" && request["method"] != "prompts/get" {
@@ -92,7 +95,7 @@ fn server_info() -> Value {
 
 fn answer(request: &Value) -> Answer {
     let params = &request["params"];
-    if is_new(request) {
+    if is_newer_era(request) {
         check_meta(&params["_meta"])?;
     }
     let capabilities = json!({"tools": {}, "resources": {}, "prompts": {}});
@@ -127,14 +130,15 @@ fn check_meta(meta: &Value) -> Result<(), Value> {
         let mut refusal = error(-32022, "unsupported protocol version");
         refusal["data"] = json!({"supported": [NEW, OLD], "requested": meta[VERSION]});
         return Err(refusal);
-    } else if !meta[CAPABILITIES].is_object() {
+    }
+    if !meta[CAPABILITIES].is_object() {
         return Err(error(-32602, "_meta lacks clientCapabilities"));
     }
     Ok(())
 }
 
 fn tools() -> Value {
-    let number = json!({"type": "integer", "minimum": 0, "maximum": MOST});
+    let number = json!({"type": "integer", "minimum": 0, "maximum": MAX_NUMBER});
     let pair =
         json!({"type": "object", "properties": {"a": number, "b": number}, "required": ["a", "b"]});
     json!([
@@ -162,6 +166,7 @@ fn tools() -> Value {
     ])
 }
 
+/// An unknown tool gets a JSON-RPC error. A bad argument gets a result, which the model can read.
 fn call(request: &Value) -> Answer {
     let arguments = &request["params"]["arguments"];
     let outcome = match request["params"]["name"].as_str() {
@@ -177,9 +182,14 @@ fn text(text: impl ToString) -> Value {
     json!([{"type": "text", "text": text.to_string()}])
 }
 
+/// Reads one argument. The error is a sentence that tells the model what to change.
 fn number(arguments: &Value, name: &str) -> Result<u64, String> {
-    let number = arguments[name].as_u64().filter(|number| *number <= MOST);
-    number.ok_or(format!("`{name}` must be a whole number from 0 to {MOST}"))
+    let number = arguments[name]
+        .as_u64()
+        .filter(|number| *number <= MAX_NUMBER);
+    number.ok_or(format!(
+        "`{name}` must be a whole number from 0 to {MAX_NUMBER}"
+    ))
 }
 
 fn multiply(arguments: &Value) -> Result<Value, String> {
@@ -188,7 +198,8 @@ fn multiply(arguments: &Value) -> Result<Value, String> {
 }
 
 fn divide(arguments: &Value) -> Result<Value, String> {
-    let (a, b) = (number(arguments, "a")?, number(arguments, "b")?);
+    let a = number(arguments, "a")?;
+    let b = number(arguments, "b")?;
     if b == 0 {
         return Err("nothing can be divided by 0".into());
     }
@@ -225,7 +236,8 @@ fn list_tables(params: &Value) -> Answer {
     let first = first.ok_or(error(-32602, "that cursor is not from this server"))?;
     let last = TABLES.min(first + PAGE_SIZE - 1);
     let entry = |table| json!({"uri": uri(table), "name": format!("The {table} times table")});
-    let mut page = json!({"resources": Vec::from_iter((first..=last).map(entry))});
+    let resources: Vec<Value> = (first..=last).map(entry).collect();
+    let mut page = json!({"resources": resources});
     if last < TABLES {
         page["nextCursor"] = json!((last + 1).to_string());
     }
@@ -234,13 +246,16 @@ fn list_tables(params: &Value) -> Answer {
 
 fn read_table(request: &Value) -> Answer {
     let wanted = &request["params"]["uri"];
-    let not_found = if is_new(request) { -32602 } else { -32002 };
+    let not_found = if is_newer_era(request) {
+        -32602
+    } else {
+        -32002
+    };
     let table = (1..=TABLES).find(|table| *wanted == uri(*table).as_str());
     let table = table.ok_or(error(not_found, "no such resource"))?;
-    let multiples = Vec::from_iter((1..=10).map(|times| (times * table).to_string()));
-    Ok(
-        json!({"contents": [{"uri": wanted, "mimeType": "text/plain", "text": multiples.join(" ")}]}),
-    )
+    let multiples: Vec<String> = (1..=10).map(|times| (times * table).to_string()).collect();
+    let contents = json!({"uri": wanted, "mimeType": "text/plain", "text": multiples.join(" ")});
+    Ok(json!({"contents": [contents]}))
 }
 
 fn quiz(params: &Value) -> Answer {

@@ -1,13 +1,13 @@
 //! Calls the tools that the user named, and one that doesn't exist.
 
+use super::content::{ContentReply, ContentRequest, fetch, is_server_failure, judge_kinds};
 use super::expect::{NO_SUCH_NAME, require_code};
-use super::fetch::{Outcome, Work, fetch, is_server_failure, judge_kinds};
 use super::{headers, tools};
-use crate::link::Step;
-use crate::reply::{result_of, told};
+use crate::outcome::ProbeResult;
 use crate::run::Run;
 use crate::session::Session;
-use crate::shape;
+use crate::wire::reply::{describe, is_tool_error, result_of};
+use crate::wire::{errors, results, shape};
 use crate::{Call, NEEDS_CALL};
 use mcp_lab::ipc;
 use mcp_lab::process::ChildProcess;
@@ -29,7 +29,7 @@ const CALL_RULES: [&str; 10] = [
     "progress-stops",
 ];
 
-enum Ending {
+enum CallOutcome {
     Worked,
     /// The tool declined, as it may. This says how.
     Declined(String),
@@ -37,7 +37,7 @@ enum Ending {
     Recorded,
 }
 
-pub fn tools(session: &mut Session) -> Step {
+pub fn tools(session: &mut Session) -> ProbeResult {
     let catalogue = tools::list(session)?;
     let why = match (&catalogue, session.run.options.calls.is_empty()) {
         (None, _) => "it has no tools",
@@ -56,27 +56,28 @@ pub fn tools(session: &mut Session) -> Step {
     } else if !session.record().is_broken("unknown-tool") && !session.run.is_over() {
         let params = json!({"name": NO_SUCH_NAME, "arguments": {}});
         let reply = session.ask("unknown-tool", "tools/call", params)?;
-        let has_failed = result_of(&reply).is_none_or(|result| result["isError"] == true);
+        let has_failed = result_of(&reply).is_none() || is_tool_error(&reply);
         session.record().require(
             "unknown-tool",
             has_failed,
             "it gave a result, as if the call had worked",
         );
         if has_failed {
-            require_code(session, "unknown-tool-code", &reply, -32602);
+            require_code(session, &errors::UNKNOWN_TOOL, &reply);
         }
     }
     Ok(())
 }
 
-/// A tool may decline a call. But one that declines every call has not been seen to work.
-fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> Step {
+/// Makes the calls that the user asked for. A tool may decline a call, but if it declines all of
+/// them, it has not been seen to work and the run gets no verdict.
+fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> ProbeResult {
     let revision = session.record().revision;
     let mut declined = Vec::new();
     let mut settled = HashSet::new();
     for (index, named) in session.run.options.calls.iter().enumerate() {
-        let is_spent = session.run.calls_not_to_repeat.contains(&index);
-        if is_spent || session.run.is_over() {
+        let is_used_up = session.run.calls_not_to_repeat.contains(&index);
+        if is_used_up || session.run.is_over() {
             continue;
         }
         let Some(tool) = listed.get(&named.tool) else {
@@ -100,10 +101,10 @@ fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> Step 
         session.run.calls_made.insert(index);
         let began = Instant::now();
         let ending = call(session, tool, named);
-        session.run.excused += began.elapsed();
+        session.run.time_in_user_calls += began.elapsed();
         match ending? {
-            Ending::Declined(how) => declined.push((named.tool.clone(), how)),
-            Ending::Worked | Ending::Recorded => _ = settled.insert(named.tool.clone()),
+            CallOutcome::Declined(how) => declined.push((named.tool.clone(), how)),
+            CallOutcome::Worked | CallOutcome::Recorded => _ = settled.insert(named.tool.clone()),
         }
     }
     for (name, how) in declined {
@@ -146,35 +147,34 @@ pub fn report_calls_not_made(run: &mut Run) {
     }
 }
 
-fn call(session: &mut Session, tool: &Value, named: &Call) -> Step<Ending> {
+fn call(session: &mut Session, tool: &Value, named: &Call) -> ProbeResult<CallOutcome> {
     let params = json!({"name": named.tool, "arguments": named.arguments});
     let mirrored = match session.is_modern() {
         true => headers::for_arguments(&tool["inputSchema"], &named.arguments),
         false => Vec::new(),
     };
-    let work = Work {
+    let work = ContentRequest {
         method: "tools/call",
         params,
         headers: mirrored.clone(),
-        rule: "call-shape",
-        shape: &shape::CALL,
+        shape: &results::TOOLS_CALL,
     };
     let ending = match fetch(session, work)? {
-        Outcome::Result(result) => judge_result(session, tool, result),
-        Outcome::Error(reply) if is_server_failure(&reply) => {
-            let detail = format!("`{}` gave {}", named.tool, told(&reply));
-            session.record().broke("call-works", &detail);
-            Ending::Recorded
+        ContentReply::Result(result) => judge_result(session, tool, result),
+        ContentReply::Error(reply) if is_server_failure(&reply) => {
+            let detail = format!("`{}` gave {}", named.tool, describe(&reply));
+            session.record().fail("call-works", &detail);
+            CallOutcome::Recorded
         }
-        Outcome::Error(reply) => Ending::Declined(told(&reply)),
-        Outcome::Unjudged(why) => {
+        ContentReply::Error(reply) => CallOutcome::Declined(describe(&reply)),
+        ContentReply::Unjudged(why) => {
             let why = format!("for `{}`, {why}", named.tool);
             session.run.cannot_judge("call-works", &why);
-            Ending::Recorded
+            CallOutcome::Recorded
         }
-        Outcome::Faulty => Ending::Recorded,
+        ContentReply::Faulty => CallOutcome::Recorded,
     };
-    if let Ending::Worked = ending {
+    if let CallOutcome::Worked = ending {
         session.record().judge("call-works", None);
         session.run.tools_that_worked.insert(named.tool.clone());
         headers::parameters(session, named, &mirrored)?;
@@ -182,7 +182,7 @@ fn call(session: &mut Session, tool: &Value, named: &Call) -> Step<Ending> {
     Ok(ending)
 }
 
-fn judge_result(session: &mut Session, tool: &Value, result: Value) -> Ending {
+fn judge_result(session: &mut Session, tool: &Value, result: Value) -> CallOutcome {
     let pieces = result["content"].as_array();
     judge_kinds(session, pieces.into_iter().flatten());
     if !session.is_modern() {
@@ -199,7 +199,7 @@ fn judge_result(session: &mut Session, tool: &Value, result: Value) -> Ending {
             .require("structured-text", has_text, "`content` has no text");
     }
     if result["isError"] == true {
-        return Ending::Declined(format!(
+        return CallOutcome::Declined(format!(
             "a result with isError: {}",
             result["content"][0]["text"]
         ));
@@ -216,10 +216,11 @@ fn judge_result(session: &mut Session, tool: &Value, result: Value) -> Ending {
             Err(why) => session.run.cannot_judge("structured-content", &why),
         }
     }
-    Ending::Worked
+    CallOutcome::Worked
 }
 
-/// In a process of its own, which a schema that loops or explodes can't take us down with.
+/// Checks a value against a schema. This runs in a process of its own, so that a schema which loops
+/// or uses up memory cannot crash `check`.
 fn validate(run: &mut Run, schema: &Value, value: &Value) -> Result<Option<String>, String> {
     let program = run
         .schema_check

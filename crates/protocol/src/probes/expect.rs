@@ -1,7 +1,8 @@
-//! What several probes ask for, and expect.
+//! Names and checks that several probes share.
 
-use crate::reply::{result_of, told};
 use crate::session::Session;
+use crate::wire::errors::ErrorRule;
+use crate::wire::reply::result_of;
 use serde_json::Value;
 
 /// A name that no server lists.
@@ -9,18 +10,14 @@ pub const NO_SUCH_NAME: &str = "mcp_lab_no_such_name";
 pub const NO_SUCH_URI: &str = "mcp-lab://no-such-resource";
 
 /// Judges a reply that is meant to be an error with this code. A malformed one has its own rule.
-pub fn require_code(session: &mut Session, rule: &str, reply: &Value, code: i64) {
+pub fn require_code(session: &mut Session, rule: &ErrorRule, reply: &Value) {
     let is_malformed = result_of(reply).is_none() && !reply["error"]["code"].is_i64();
     if !is_malformed {
-        session.record().require(
-            rule,
-            reply["error"]["code"] == code,
-            &format!("it gave {}", told(reply)),
-        );
+        session.record().add(rule.judge(reply));
     }
 }
 
-/// The status of the last response.
+/// Requires this status of the last HTTP response. On stdio it does nothing.
 pub fn require_status(session: &mut Session, rule: &str, wanted: u16) {
     if let Some(status) = session.response().map(|response| response.status) {
         session

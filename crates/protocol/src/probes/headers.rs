@@ -2,11 +2,12 @@
 
 use super::expect::{NO_SUCH_NAME, NO_SUCH_URI};
 use super::http::send;
-use crate::http::{Edit, VERSION_KEY};
-use crate::link::Step;
-use crate::rules::MODERN;
-use crate::session::{Link, Session};
-use crate::{Call, schema};
+use crate::Call;
+use crate::http::HeaderEdit;
+use crate::outcome::ProbeResult;
+use crate::session::{Session, Transport};
+use crate::wire::request::{MODERN, VERSION_KEY};
+use crate::wire::schema;
 use serde_json::{Value, json};
 use std::collections::HashSet;
 
@@ -64,7 +65,12 @@ pub fn for_arguments(schema: &Value, arguments: &Value) -> Vec<(String, String)>
     headers
 }
 
-fn require_mismatch(session: &mut Session, rule: &str, request: &Value, edit: Edit) -> Step {
+fn require_mismatch(
+    session: &mut Session,
+    rule: &str,
+    request: &Value,
+    edit: HeaderEdit,
+) -> ProbeResult {
     let answer = send(session, rule, "POST", request, &[edit])?;
     let detail = match &answer.error_code {
         _ if answer.is_served() => "the request was served".into(),
@@ -76,14 +82,15 @@ fn require_mismatch(session: &mut Session, rule: &str, request: &Value, edit: Ed
     Ok(())
 }
 
-/// None of these requests names anything that the server has.
-pub fn standard(session: &mut Session) -> Step {
-    let mut request = session.echo_request();
+/// Sends requests whose `MCP-Protocol-Version`, `Mcp-Method` or `Mcp-Name` is wrong or missing.
+/// None of them names anything that the server has, so nothing runs if the server accepts one.
+pub fn standard(session: &mut Session) -> ProbeResult {
+    let mut request = session.harmless_request();
     request["params"]["_meta"][VERSION_KEY] = "2999-01-01".into();
     let edit = ("MCP-Protocol-Version", Some(MODERN));
     require_mismatch(session, "version-mismatch", &request, edit)?;
     for method in [None, Some("prompts/list")] {
-        let request = session.echo_request();
+        let request = session.harmless_request();
         require_mismatch(session, "method-header", &request, ("Mcp-Method", method))?;
     }
     session
@@ -113,7 +120,11 @@ pub fn standard(session: &mut Session) -> Step {
 
 /// Repeats a call that has worked, with a header that is missing and with one that is wrong. A
 /// server that overlooks that runs the tool again, so this stops at the first such fault.
-pub fn parameters(session: &mut Session, named: &Call, mirrored: &[(String, String)]) -> Step {
+pub fn parameters(
+    session: &mut Session,
+    named: &Call,
+    mirrored: &[(String, String)],
+) -> ProbeResult {
     const RULE: &str = "param-header";
     for (name, value) in mirrored {
         let other = match value.as_str() {
@@ -126,14 +137,14 @@ pub fn parameters(session: &mut Session, named: &Call, mirrored: &[(String, Stri
             let is_broken = session.record().is_broken(RULE);
             let params = json!({"name": named.tool, "arguments": named.arguments});
             let request = session.request("tools/call", params);
-            match &mut session.link {
-                Link::Http(_) if named.is_once => {
+            match &mut session.transport {
+                Transport::Http(_) if named.is_once => {
                     let note = format!(
                         "{RULE} is not judged for a call that is made only once, since it could run the tool again"
                     );
                     session.run.note(note);
                 }
-                Link::Http(http) if !is_broken => {
+                Transport::Http(http) if !is_broken => {
                     http.parameters = mirrored.to_vec();
                     require_mismatch(session, RULE, &request, (name, wrong))?;
                 }
@@ -145,7 +156,7 @@ pub fn parameters(session: &mut Session, named: &Call, mirrored: &[(String, Stri
 }
 
 /// Only a server that speaks a revision from before the header may do without it.
-pub fn missing_version(session: &mut Session) -> Step {
+pub fn missing_version(session: &mut Session) -> ProbeResult {
     const RULE: &str = "version-header-required";
     if session.run.revisions.iter().any(|own| *own < "2025-06-18") {
         session
@@ -153,6 +164,6 @@ pub fn missing_version(session: &mut Session) -> Step {
             .skip(&[RULE], "it speaks a revision that has no such header");
         return Ok(());
     }
-    let request = session.echo_request();
+    let request = session.harmless_request();
     require_mismatch(session, RULE, &request, ("MCP-Protocol-Version", None))
 }

@@ -1,11 +1,11 @@
 //! Headers, status codes and sessions. On stdio, each of these does nothing.
 
 use crate::address;
-use crate::http::{Edit, Http};
-use crate::link::{Broken, Lost, Step};
+use crate::http::{HeaderEdit, Http};
+use crate::outcome::{ConnectionUnusable, NoReply, ProbeResult};
 use crate::response::Response;
 use crate::rules::UNKNOWN_VERSION;
-use crate::session::{Link, Session};
+use crate::session::{Session, Transport};
 use serde_json::Value;
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 const OTHER_SITE: &str = "evil.example";
 
 #[derive(Default)]
-pub struct Answer {
+pub struct StatusReply {
     /// `None` if the connection was closed with no response.
     pub status: Option<u16>,
     is_stream: bool,
@@ -23,7 +23,7 @@ pub struct Answer {
     pub error_code: Value,
 }
 
-impl Answer {
+impl StatusReply {
     pub fn is_served(&self) -> bool {
         self.status.is_some_and(|status| status < 300) && self.error_code.is_null()
     }
@@ -35,7 +35,7 @@ impl Answer {
     }
 }
 
-impl fmt::Display for Answer {
+impl fmt::Display for StatusReply {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.status {
             Some(status) => write!(f, "the status was {status}"),
@@ -45,53 +45,55 @@ impl fmt::Display for Answer {
 }
 
 fn http<'s>(session: &'s mut Session) -> Option<&'s mut Http> {
-    match &mut session.link {
-        Link::Http(http) => Some(http),
-        Link::Stdio(_) => None,
+    match &mut session.transport {
+        Transport::Http(http) => Some(http),
+        Transport::Stdio(_) => None,
     }
 }
 
-/// A request whose status is what counts.
+/// Sends a request for which the HTTP status is what we judge.
 pub fn send(
     session: &mut Session,
     rule: &str,
     method: &str,
     body: &Value,
-    edits: &[Edit],
-) -> Step<Answer> {
-    session.begin();
+    edits: &[HeaderEdit],
+) -> ProbeResult<StatusReply> {
+    session.start_evidence();
     let deadline = session.deadline();
     let text = match body {
         Value::Null => String::new(),
         body => body.to_string(),
     };
-    let Link::Http(http) = &mut session.link else {
-        return Ok(Answer::default());
+    let Transport::Http(http) = &mut session.transport else {
+        return Ok(StatusReply::default());
     };
     let mut response = match http.send(&mut session.run.record, method, &text, edits, deadline) {
         Ok(response) => response,
-        Err(Lost::Silence) if method == "GET" => {
-            return Ok(Answer {
+        Err(NoReply::Silence) if method == "GET" => {
+            return Ok(StatusReply {
                 is_held_back: true,
-                ..Answer::default()
+                ..StatusReply::default()
             });
         }
-        Err(Lost::Ended(_)) if session.has_gone_down() => return Err(Broken),
-        Err(Lost::Ended(_)) => return Ok(Answer::default()),
-        Err(lost) => return Err(session.blame(rule, lost)),
+        Err(NoReply::ResponseEnded(_)) if session.has_gone_down() => {
+            return Err(ConnectionUnusable);
+        }
+        Err(NoReply::ResponseEnded(_)) => return Ok(StatusReply::default()),
+        Err(no_reply) => return Err(session.record_no_reply(rule, no_reply)),
     };
     let is_stream = response.is_stream();
     let body = match method == "POST" || !is_stream {
         true => first_message(&mut response, deadline),
         false => Vec::new(),
     };
-    session.record().heard(&response.head(), &body);
+    session.record().received(&response.head(), &body);
     if response.status >= 500 && session.has_gone_down() {
-        return Err(Broken);
+        return Err(ConnectionUnusable);
     }
     let text = crate::json::text_to_parse(&body).unwrap_or_default();
     let reply: Value = text.parse().unwrap_or_default();
-    Ok(Answer {
+    Ok(StatusReply {
         status: Some(response.status),
         is_stream,
         is_held_back: false,
@@ -107,13 +109,14 @@ fn first_message(response: &mut Response, deadline: Instant) -> Vec<u8> {
         .data
 }
 
-fn require_status(session: &mut Session, rule: &str, answer: &Answer, wanted: u16) {
+fn require_status(session: &mut Session, rule: &str, answer: &StatusReply, wanted: u16) {
     session
         .record()
         .require(rule, answer.status == Some(wanted), &answer.to_string());
 }
 
-/// After a notification. Any but `notifications/initialized` may be refused, with an error status.
+/// Judges the response to a notification. The server may refuse any but
+/// `notifications/initialized`, with an error status.
 pub fn judge_acceptance(session: &mut Session, may_refuse: bool) {
     let deadline = session.deadline();
     let Some(response) = http(session).and_then(|http| http.response.as_mut()) else {
@@ -125,7 +128,7 @@ pub fn judge_acceptance(session: &mut Session, may_refuse: bool) {
         true => Vec::new(),
         false => first_message(response, deadline),
     };
-    session.record().heard(&head, &body);
+    session.record().received(&head, &body);
     let fault = match status {
         202 if body.is_empty() => None,
         202 => Some("it has a body".into()),
@@ -136,13 +139,14 @@ pub fn judge_acceptance(session: &mut Session, may_refuse: bool) {
     session.record().judge("notification-status", fault);
 }
 
-/// After `server/discover` has failed. The older transport starts with a GET, and an `endpoint` event.
+/// Finds out whether a server that refused `server/discover` uses the old HTTP+SSE transport, which
+/// answers a GET with an `endpoint` event.
 pub fn is_old_transport(session: &mut Session) -> bool {
     let is_refused = session
         .response()
         .is_some_and(|response| matches!(response.status, 400 | 404 | 405));
     let deadline = Instant::now() + Duration::from_secs(1);
-    let Link::Http(http) = &mut session.link else {
+    let Transport::Http(http) = &mut session.transport else {
         return false;
     };
     let edits = [("MCP-Protocol-Version", None)];
@@ -154,25 +158,25 @@ pub fn is_old_transport(session: &mut Session) -> bool {
             })
 }
 
-pub fn older_headers(session: &mut Session) -> Step {
+pub fn older_headers(session: &mut Session) -> ProbeResult {
     if http(session).is_none() || !session.record().applies("version-header") {
         return Ok(());
     }
-    let request = session.echo_request();
+    let request = session.harmless_request();
     let edits = [("MCP-Protocol-Version", Some(UNKNOWN_VERSION))];
     let answer = send(session, "version-header", "POST", &request, &edits)?;
     require_status(session, "version-header", &answer, 400);
     Ok(())
 }
 
-pub fn mirrored_headers(session: &mut Session) -> Step {
+pub fn mirrored_headers(session: &mut Session) -> ProbeResult {
     match http(session).is_some() && session.is_modern() {
         true => super::headers::standard(session),
         false => Ok(()),
     }
 }
 
-pub fn get_stream(session: &mut Session) -> Step {
+pub fn get_stream(session: &mut Session) -> ProbeResult {
     const RULE: &str = "get-stream";
     if http(session).is_none() || session.is_modern() {
         return Ok(());
@@ -191,12 +195,12 @@ pub fn get_stream(session: &mut Session) -> Step {
     Ok(())
 }
 
-pub fn origin(session: &mut Session) -> Step {
+pub fn origin(session: &mut Session) -> ProbeResult {
     let Some(is_local) = http(session).map(|http| address::is_local(&http.endpoint.url)) else {
         return Ok(());
     };
     let site = format!("http://{OTHER_SITE}");
-    let request = session.echo_request();
+    let request = session.harmless_request();
     let answer = send(
         session,
         "origin",
@@ -221,24 +225,25 @@ pub fn origin(session: &mut Session) -> Step {
         session.record().skip(&rules, why);
         session.run.note(format!("origin was skipped: {why}"));
     } else {
-        // As a page would send it, once its own name has been made to point at this machine.
-        let evidence = session.record().step.clone();
-        let request = session.echo_request();
+        // This is what a web page sends after DNS rebinding has pointed its name at this machine.
+        let evidence = session.record().evidence.clone();
+        let request = session.harmless_request();
         let edits = [("Origin", Some(site.as_str())), ("Host", Some(OTHER_SITE))];
         let is_served = send(session, "origin", "POST", &request, &edits)?.is_served();
         let record = session.record();
         record.require("origin", !is_served, "the request was served");
         record.skip(&["origin-alone", "origin-status"], "it refuses no Origin");
         if !is_served {
-            record.step = evidence;
-            record.broke("origin-alone", "the request was served");
+            record.evidence = evidence;
+            record.fail("origin-alone", "the request was served");
         }
     }
     Ok(())
 }
 
-/// The only session that this ends is our own.
-pub fn end_of_session(session: &mut Session) -> Step {
+/// Judges a request with no session id, and then one for a session that has been deleted. Only our
+/// own session is deleted.
+pub fn end_of_session(session: &mut Session) -> ProbeResult {
     const RULE: &str = "session-ended";
     if http(session).is_none_or(|http| http.session.is_none()) {
         let rules = ["session-id", "session-missing", RULE, "event-ids"];
@@ -248,7 +253,7 @@ pub fn end_of_session(session: &mut Session) -> Step {
     session
         .record()
         .skip(&["event-ids"], "its events have no ids");
-    let request = session.echo_request();
+    let request = session.harmless_request();
     let edits = [("Mcp-Session-Id", None)];
     let answer = send(session, "session-missing", "POST", &request, &edits)?;
     let is_right = matches!(answer.status, Some(200..300 | 400));
@@ -267,10 +272,10 @@ pub fn end_of_session(session: &mut Session) -> Step {
             session.run.note(format!("{RULE} was skipped, since {why}"));
         }
     } else {
-        let deletion = session.record().step.clone();
-        let request = session.echo_request();
+        let deletion = session.record().evidence.clone();
+        let request = session.harmless_request();
         let answer = send(session, RULE, "POST", &request, &[])?;
-        session.record().step.splice(..0, deletion);
+        session.record().evidence.splice(..0, deletion);
         require_status(session, RULE, &answer, 404);
         http(session).and_then(|http| http.session.take());
     }

@@ -1,10 +1,11 @@
-//! The lists, page by page, and whether they agree with the capabilities.
+//! Reads each list page by page, and judges whether the lists agree with the capabilities.
 
 use super::expect::require_code;
-use crate::link::Step;
-use crate::reply::{result_of, told};
+use crate::outcome::ProbeResult;
 use crate::session::Session;
-use crate::shape::{self, Shape};
+use crate::wire::errors;
+use crate::wire::reply::{describe, result_of};
+use crate::wire::results::{self, ShapeRule};
 use serde_json::{Value, json};
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -25,43 +26,38 @@ pub struct List {
     pub capability: &'static str,
     pub method: &'static str,
     key: &'static str,
-    rule: &'static str,
-    shape: Shape,
+    shape: ShapeRule,
 }
 
-pub const LISTS: [List; 3] = [
-    List {
-        capability: "tools",
-        method: "tools/list",
-        key: "tools",
-        rule: "tools-shape",
-        shape: shape::TOOLS,
-    },
-    List {
-        capability: "prompts",
-        method: "prompts/list",
-        key: "prompts",
-        rule: "prompts-shape",
-        shape: shape::PROMPTS,
-    },
-    List {
-        capability: "resources",
-        method: "resources/list",
-        key: "resources",
-        rule: "resources-shape",
-        shape: shape::RESOURCES,
-    },
-];
+pub const TOOLS: List = List {
+    capability: "tools",
+    method: "tools/list",
+    key: "tools",
+    shape: results::TOOLS_LIST,
+};
+pub const PROMPTS: List = List {
+    capability: "prompts",
+    method: "prompts/list",
+    key: "prompts",
+    shape: results::PROMPTS_LIST,
+};
+pub const RESOURCES: List = List {
+    capability: "resources",
+    method: "resources/list",
+    key: "resources",
+    shape: results::RESOURCES_LIST,
+};
 pub const TEMPLATES: List = List {
     capability: "resources",
     method: "resources/templates/list",
     key: "resourceTemplates",
-    rule: "templates-shape",
-    shape: shape::TEMPLATES,
+    shape: results::TEMPLATES_LIST,
 };
+/// The main list of each capability.
+pub const LISTS: [List; 3] = [TOOLS, PROMPTS, RESOURCES];
 
 /// An SDK may answer with an empty list for a capability that it doesn't declare.
-pub fn undeclared(session: &mut Session) -> Step {
+pub fn undeclared(session: &mut Session) -> ProbeResult {
     for list in &LISTS {
         let mut count = 0;
         if !session.declares(list.capability) && !session.record().is_broken("unknown-method") {
@@ -79,7 +75,7 @@ pub fn undeclared(session: &mut Session) -> Step {
     Ok(())
 }
 
-/// What tells each item from the others.
+/// Returns a hash of each item's name and URI, which tells it from the other items.
 pub fn identities(items: &[Value]) -> Vec<u64> {
     let identity = |item: &Value| {
         let mut hasher = DefaultHasher::new();
@@ -121,56 +117,59 @@ impl Page {
 
 /// Gives each page's items to `inspect`, and says whether the last page was reached. `None` if the
 /// server has no such list.
-pub fn walk(
+pub fn read_all_pages(
     session: &mut Session,
     list: &List,
     inspect: &mut dyn FnMut(&mut Session, Vec<Value>),
-) -> Step<Option<bool>> {
+) -> ProbeResult<Option<bool>> {
     if !session.declares(list.capability) {
-        session
-            .record()
-            .skip(&[list.rule], &format!("it has no {}", list.capability));
+        session.record().skip(
+            &[list.shape.rule],
+            &format!("it has no {}", list.capability),
+        );
         return Ok(None);
     }
     let first = session.ask("answered", list.method, json!({}))?;
     // A server that has resources need have no templates.
-    let is_optional = list.rule == TEMPLATES.rule && first["error"]["code"] == -32601;
+    let is_optional = list.method == TEMPLATES.method && first["error"]["code"] == -32601;
     if !is_optional && first.get("result").is_none_or(Value::is_object) {
         let detail = format!(
             "it declares `{}`, and {} gave {}",
             list.capability,
             list.method,
-            told(&first)
+            describe(&first)
         );
         session
             .record()
             .require("declared-served", first.get("result").is_some(), &detail);
     }
     if result_of(&first).is_none() {
-        session
-            .record()
-            .skip(&[list.rule], &format!("{} gave no result", list.method));
+        session.record().skip(
+            &[list.shape.rule],
+            &format!("{} gave no result", list.method),
+        );
         return Ok(None);
     }
-    let is_whole = follow(session, list, first, inspect)?;
-    if list.rule != TEMPLATES.rule && !session.record().is_broken("cursor-invalid") {
+    let is_whole = follow_cursors(session, list, first, inspect)?;
+    if list.method != TEMPLATES.method && !session.record().is_broken("cursor-invalid") {
         let reply = session.ask(
             "answered",
             list.method,
             json!({"cursor": "mcp-lab: no such cursor"}),
         )?;
-        require_code(session, "cursor-invalid", &reply, -32602);
+        require_code(session, &errors::INVALID_CURSOR, &reply);
     }
     Ok(Some(is_whole))
 }
 
-/// Goes on from the reply that has the first page. True if it comes to the last.
-fn follow(
+/// Reads the rest of a list, given the reply that has its first page. Returns true if it reached
+/// the last page.
+fn follow_cursors(
     session: &mut Session,
     list: &List,
     mut reply: Value,
     inspect: &mut dyn FnMut(&mut Session, Vec<Value>),
-) -> Step<bool> {
+) -> ProbeResult<bool> {
     let mut seen = HashSet::new();
     let mut cursor = Value::Null;
     let mut first_scope = None;
@@ -179,12 +178,8 @@ fn follow(
     let last = loop {
         number += 1;
         let record = session.record();
-        for (rule, shape) in [(list.rule, &list.shape), ("cursor-text", &shape::PAGE)] {
-            record.judge(
-                rule,
-                shape.fault(&reply["result"], "the result", record.revision),
-            );
-        }
+        record.judge_shape(&list.shape, &reply["result"]);
+        record.judge_shape(&results::NEXT_CURSOR, &reply["result"]);
         let (page, items) = Page::take(reply, list);
         let known = seen.len();
         seen.extend(page.identities.iter().copied());
@@ -197,7 +192,7 @@ fn follow(
         let has_next = page.next_cursor.is_string();
         if has_next && (is_same_page || idle_pages > MAX_PAGES_WITH_NOTHING_NEW) {
             let detail = format!("page {number} has nothing new, and still has a cursor");
-            record.broke("pages-end", &detail);
+            record.fail("pages-end", &detail);
             return Ok(false);
         }
         let scope = first_scope.get_or_insert_with(|| page.cache_scope.clone());
@@ -224,13 +219,13 @@ fn follow(
         cursor = page.next_cursor;
         // The page that gave the cursor is part of the evidence.
         let request = session.request(list.method, json!({"cursor": cursor}));
-        let evidence = &mut session.record().step;
+        let evidence = &mut session.record().evidence;
         evidence.drain(..evidence.len().saturating_sub(1));
         reply = session.exchange("cursor-accepted", &request)?;
         session.record().require(
             "cursor-accepted",
             reply.get("result").is_some(),
-            &format!("it gave {}", told(&reply)),
+            &format!("it gave {}", describe(&reply)),
         );
         if result_of(&reply).is_none() {
             return Ok(false);
@@ -244,7 +239,7 @@ fn follow(
     let again = session.ask("answered", list.method, json!({"cursor": cursor}))?;
     let detail = match result_of(&again) {
         Some(_) => "the second time, it gave another page".into(),
-        None => format!("the second time, it gave {}", told(&again)),
+        None => format!("the second time, it gave {}", describe(&again)),
     };
     let is_same = Page::take(again, list).0.identities == last.identities;
     session.record().require("cursor-stable", is_same, &detail);

@@ -1,12 +1,14 @@
-//! Ids, params and errors: JSON-RPC, whatever the method.
+//! Probes the rules of JSON-RPC that hold for any method: ids, params and errors.
 
 use super::expect::{require_code, require_status};
-use crate::link::Step;
-use crate::reply::told;
+use crate::outcome::ProbeResult;
 use crate::session::Session;
+use crate::wire::errors;
+use crate::wire::reply::describe;
+use crate::wire::request::LARGEST_ID;
 use serde_json::{Value, json};
 
-pub fn ping(session: &mut Session) -> Step {
+pub fn ping(session: &mut Session) -> ProbeResult {
     // Silence would cost the same wait in every revision.
     if session.is_modern() || session.record().is_broken("ping") {
         return Ok(());
@@ -15,15 +17,15 @@ pub fn ping(session: &mut Session) -> Step {
     session.record().require(
         "ping",
         reply.get("result").is_some(),
-        &format!("it gave {}", told(&reply)),
+        &format!("it gave {}", describe(&reply)),
     );
     if reply.get("result").is_some() {
-        session.echo = "ping";
+        session.harmless_method = "ping";
     }
     Ok(())
 }
 
-pub fn logging_level(session: &mut Session) -> Step {
+pub fn logging_level(session: &mut Session) -> ProbeResult {
     if session.is_modern() || !session.declares("logging") {
         session
             .record()
@@ -34,80 +36,75 @@ pub fn logging_level(session: &mut Session) -> Step {
     session.record().require(
         "logging-level",
         reply.get("result").is_some(),
-        &format!("it gave {}", told(&reply)),
+        &format!("it gave {}", describe(&reply)),
     );
     Ok(())
 }
 
-pub fn unknown_method(session: &mut Session) -> Step {
+pub fn unknown_method(session: &mut Session) -> ProbeResult {
     let reply = session.ask("unknown-method", "mcp-lab/no-such-method", json!({}))?;
     let is_refused = reply.get("error").is_some_and(|error| !error.is_null());
     session
         .record()
         .require("unknown-method", is_refused, "it gave a result");
     if is_refused {
-        require_code(session, "unknown-method-code", &reply, -32601);
+        require_code(session, &errors::UNKNOWN_METHOD, &reply);
         require_status(session, "unknown-method-status", 404);
     }
     Ok(())
 }
 
-pub fn ids(session: &mut Session, rule: &str, ids: &[Value]) -> Step {
+pub fn ids(session: &mut Session, rule: &str, ids: &[Value]) -> ProbeResult {
     if session.record().is_broken(rule) {
         return Ok(());
     }
     for id in ids {
-        let mut request = session.echo_request();
+        let mut request = session.harmless_request();
         request["id"] = id.clone();
-        session.begin();
+        session.start_evidence();
         let reply = session.exchange(rule, &request)?;
-        session.require_echo(rule, &reply);
+        session.require_harmless_result(rule, &reply);
     }
     Ok(())
 }
 
-pub fn text_ids(session: &mut Session) -> Step {
+pub fn text_ids(session: &mut Session) -> ProbeResult {
     ids(session, "id-text", &["request-a".into(), "90210".into()])
 }
 
-pub fn zero_ids(session: &mut Session) -> Step {
+pub fn zero_ids(session: &mut Session) -> ProbeResult {
     match session.record().is_broken("id-text") {
         true => ids(session, "id-zero", &[0.into()]),
         false => ids(session, "id-zero", &[0.into(), "".into()]),
     }
 }
 
-pub fn far_ids(session: &mut Session) -> Step {
-    // The largest that JavaScript holds exactly.
-    ids(
-        session,
-        "id-range",
-        &[(-7).into(), ((1_u64 << 53) - 1).into()],
-    )
+pub fn extreme_ids(session: &mut Session) -> ProbeResult {
+    ids(session, "id-range", &[(-7).into(), LARGEST_ID.into()])
 }
 
-/// Sends the usual request with one lawful change.
-pub fn is_served(session: &mut Session, rule: &str, change: fn(&mut Value)) -> Step {
-    let mut request = session.echo_request();
+/// Sends the harmless request with one valid change, and requires a result.
+pub fn is_served(session: &mut Session, rule: &str, change: fn(&mut Value)) -> ProbeResult {
+    let mut request = session.harmless_request();
     change(&mut request);
-    session.begin();
+    session.start_evidence();
     let reply = session.exchange(rule, &request)?;
-    session.require_echo(rule, &reply);
+    session.require_harmless_result(rule, &reply);
     Ok(())
 }
 
-pub fn remove(object: &mut Value, key: &str) {
-    object.as_object_mut().and_then(|object| object.remove(key));
-}
-
-pub fn no_params(session: &mut Session) -> Step {
-    match session.is_modern() {
-        true => Ok(()),
-        false => is_served(session, "no-params", |request| remove(request, "params")),
+pub fn no_params(session: &mut Session) -> ProbeResult {
+    if session.is_modern() {
+        return Ok(());
     }
+    is_served(session, "no-params", |request| {
+        if let Some(fields) = request.as_object_mut() {
+            fields.remove("params");
+        }
+    })
 }
 
-pub fn extra_meta(session: &mut Session) -> Step {
+pub fn extra_meta(session: &mut Session) -> ProbeResult {
     is_served(session, "extra-meta", |request| {
         request["params"]["_meta"]["org.example/note"] = "unknown".into()
     })

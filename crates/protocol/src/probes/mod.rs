@@ -1,9 +1,14 @@
-//! What is sent to put each rule to the test. None of it changes anything, except `--call`.
+//! The probes. A probe is a function that sends the requests which put one or more rules to the
+//! test, and records what it sees.
+//!
+//! A probe that does not apply to the session's revision or transport does nothing. No probe
+//! changes anything in the server, except through a tool that the user named with `--call`. To add
+//! a rule, add its row to `rules.md`, its probe to one of the two lists here, and a server that
+//! breaks it to `xtask/tests/protocol/server/`.
 
 pub mod calls;
-mod documents;
+mod content;
 mod expect;
-mod fetch;
 pub mod framing;
 mod headers;
 pub mod http;
@@ -11,35 +16,37 @@ mod lists;
 mod messages;
 pub mod modern;
 mod notifications;
+mod resources_and_prompts;
 mod tools;
 
 pub use lists::LISTS;
 
-use crate::link::Step;
+use crate::outcome::ProbeResult;
 use crate::run::Run;
 use crate::session::Session;
 use std::collections::VecDeque;
 
-type Probe = fn(&mut Session) -> Step;
-pub type Reopen<'r> = &'r dyn for<'a, 'o> Fn(&'a mut Run<'o>) -> Step<Session<'a, 'o>>;
+type Probe = fn(&mut Session) -> ProbeResult;
+pub type Reopen<'r> = &'r dyn for<'a, 'o> Fn(&'a mut Run<'o>) -> ProbeResult<Session<'a, 'o>>;
 
-/// For every revision, since what a server offers can differ between them.
-const CONTENT: [Probe; 5] = [
+/// These run in every revision, because what a server offers can differ between revisions.
+const CONTENT_PROBES: [Probe; 5] = [
     messages::ping,
     calls::tools,
-    documents::resources,
-    documents::prompts,
+    resources_and_prompts::resources,
+    resources_and_prompts::prompts,
     http::older_headers,
 ];
 
-/// For the newest revision of each era. Garbage comes last: a server may say anything after it.
-const MECHANICS: [Probe; 21] = [
+/// These run only in the modern revision and in the newest legacy one. `garbage` comes last,
+/// because a server may say anything after it.
+const TRANSPORT_PROBES: [Probe; 21] = [
     lists::undeclared,
     messages::logging_level,
     messages::unknown_method,
     messages::text_ids,
     messages::zero_ids,
-    messages::far_ids,
+    messages::extreme_ids,
     messages::no_params,
     messages::extra_meta,
     notifications::unknown_notification,
@@ -57,22 +64,22 @@ const MECHANICS: [Probe; 21] = [
     framing::garbage,
 ];
 
-/// After a probe that the server did not survive, the rest get a new connection.
-pub fn run_all(mut session: Session, with_mechanics: bool, reopen: Reopen) {
-    // Each has a flag for whether it may be tried again. A user's call must not be.
-    let mut probes: VecDeque<(Probe, bool)> = CONTENT.map(|probe| (probe, false)).into();
-    if with_mechanics {
-        probes.extend(MECHANICS.map(|probe| (probe, true)));
+/// Runs the probes in order. If one leaves the connection unusable, the rest get a new connection.
+pub fn run_all(mut session: Session, with_transport_probes: bool, reopen: Reopen) {
+    // Each probe has a flag that says whether it may be tried again. A user's call must never be.
+    let mut probes: VecDeque<(Probe, bool)> = CONTENT_PROBES.map(|probe| (probe, false)).into();
+    if with_transport_probes {
+        probes.extend(TRANSPORT_PROBES.map(|probe| (probe, true)));
     }
     probes.push_back((http::end_of_session, false));
     while let Some((probe, may_retry)) = probes.pop_front() {
-        let is_sound = !session.run.is_over() && probe(&mut session).is_ok();
-        if may_retry && session.run.stop.is_some() {
+        let is_usable = !session.run.is_over() && probe(&mut session).is_ok();
+        if may_retry && session.run.unexplained_stop.is_some() {
             probes.push_front((probe, false));
         } else {
-            session.run.settle_stop();
+            session.run.record_unexplained_stop();
         }
-        if !is_sound {
+        if !is_usable {
             let run = session.close(false);
             if run.is_over() || probes.is_empty() {
                 return;

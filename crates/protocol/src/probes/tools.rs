@@ -1,11 +1,12 @@
-//! What a list of tools says about each one.
+//! Judges each tool's entry in the list: its name, its schemas and its annotations.
 
 use super::expect::NO_SUCH_NAME;
 use super::headers;
-use super::lists::{LISTS, identities, walk};
-use crate::link::Step;
+use super::lists::{TOOLS, identities, read_all_pages};
+use crate::outcome::ProbeResult;
 use crate::session::Session;
-use crate::{schema, shape};
+use crate::wire::reply::describe;
+use crate::wire::{schema, shape};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashSet};
 
@@ -23,26 +24,26 @@ const RULES: [&str; 9] = [
 /// For the message about a tool that is not listed.
 const MAX_NAMES_SHOWN: usize = 30;
 
-pub struct Catalogue {
+pub struct ListedTools {
     /// The tools that may be called, by name. The others are judged and not kept.
     pub wanted: BTreeMap<String, Value>,
     pub is_whole: bool,
 }
 
-/// `None` if the server has no list of tools.
-pub fn list(session: &mut Session) -> Step<Option<Catalogue>> {
+/// Reads and judges the whole list. Returns `None` if the server has no list of tools.
+pub fn list(session: &mut Session) -> ProbeResult<Option<ListedTools>> {
     let mut wanted = BTreeMap::new();
     let mut order = Vec::new();
     let mut seen = HashSet::new();
     session.record().skip(&RULES, "no tool has one");
-    let listing = walk(session, &LISTS[0], &mut |session, tools| {
+    let listing = read_all_pages(session, &TOOLS, &mut |session, tools| {
         for (identity, tool) in identities(&tools).into_iter().zip(tools) {
             order.push(identity);
             let Some(name) = tool["name"].as_str() else {
                 continue;
             };
-            let twin = (!seen.insert(identity)).then(|| format!("two are called {name}"));
-            session.record().judge("tool-names-unique", twin);
+            let duplicate = (!seen.insert(identity)).then(|| format!("two are called {name}"));
+            session.record().judge("tool-names-unique", duplicate);
             judge_tool(session, name, &tool);
             let run = &mut *session.run;
             if run.tool_names.len() < MAX_NAMES_SHOWN {
@@ -60,7 +61,7 @@ pub fn list(session: &mut Session) -> Step<Option<Catalogue>> {
     if is_whole && order.len() > 1 && session.record().applies("tool-order") {
         judge_order(session, &order)?;
     }
-    Ok(Some(Catalogue { wanted, is_whole }))
+    Ok(Some(ListedTools { wanted, is_whole }))
 }
 
 fn judge_tool(session: &mut Session, name: &str, tool: &Value) {
@@ -76,7 +77,7 @@ fn judge_tool(session: &mut Session, name: &str, tool: &Value) {
     if tool.get("inputSchema").is_none() {
         session
             .record()
-            .broke("input-schema", &format!("{name} has none"));
+            .fail("input-schema", &format!("{name} has none"));
     }
     for (key, rule, shape) in [
         ("inputSchema", "input-schema", input),
@@ -116,11 +117,11 @@ fn judge_schema(session: &mut Session, value: &Value, path: &str) {
     );
 }
 
-fn judge_order(session: &mut Session, order: &[u64]) -> Step {
+fn judge_order(session: &mut Session, order: &[u64]) -> ProbeResult {
     let reply = session.ask("answered", "tools/list", json!({}))?;
     let Some(tools) = reply["result"]["tools"].as_array() else {
-        let detail = format!("asked again, it gave {}", crate::reply::told(&reply));
-        session.record().broke("declared-served", &detail);
+        let detail = format!("asked again, it gave {}", describe(&reply));
+        session.record().fail("declared-served", &detail);
         return Ok(());
     };
     let now = identities(tools);

@@ -1,4 +1,8 @@
-//! `check protocol`: the command line around the `protocol` crate.
+//! The command line of `check protocol`. The judging is done by the `protocol` crate.
+//!
+//! This file reads the options and builds the two helper programs when they are needed. `report`
+//! turns the judgement into text or JSON, and hides the values of the user's headers. `page` writes
+//! the same report as HTML.
 
 mod page;
 mod report;
@@ -20,16 +24,20 @@ const USAGE: &str = "\
 Usage: check protocol [OPTIONS] -- COMMAND [ARG...]
        check protocol [OPTIONS] --url URL [--header 'NAME: VALUE']...
 
-Judges an MCP server by the specification, in each revision that it speaks.
+Judges an MCP server by the specification, in each revision that the server speaks.
+Give the command that starts the server, or the address of a server that is running.
 
   --call TOOL JSON       call this tool once in each revision, and judge its results. No other listed tool is called
-  --call-once TOOL JSON  the same, in the newest revision only, for a call that must not be repeated
+  --call-once TOOL JSON  call this tool in the newest revision only. Use it for a call that must not be repeated
   --prompt NAME JSON     get this prompt with these arguments, in place of made-up ones
+  --header 'NAME: VALUE' send this header with each request to --url. Its value is never shown
   --json                 print the report as JSON
-  --report FILE.html     also write it as a page, with every rule and a diagram of each failure
-  --timeout SECONDS      how long the server may take to start. The default is 20, and the other limits keep in step
+  --report FILE.html     also write the report as a page, with every rule and a diagram of each failure
+  --timeout SECONDS      how long the server may take to give its first reply. The default is 20.
+                         The other time limits grow in proportion
 
-Exit status: 0 when the server passes, 1 when it breaks a MUST, 2 when it, or one of its MUSTs, could not be judged.
+The exit status is 0 if the server passes, and 1 if it breaks a MUST of the specification.
+It is 2 if there is no verdict, because the server or one of the MUSTs could not be judged.
 ";
 
 #[derive(Default)]
@@ -45,7 +53,8 @@ pub struct Request {
     help: bool,
 }
 
-/// Reads what follows `protocol`. No error repeats a word that could be part of a header.
+/// Reads the arguments that follow `protocol`. No error message repeats an argument, because it
+/// could be part of a secret header.
 pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
     let mut request = Request::default();
     loop {
@@ -200,7 +209,8 @@ pub fn run(request: Request) -> Result<bool> {
     }
 }
 
-/// Builds one of the programs that `check` is too light to hold.
+/// Builds `http-request` or `schema-check`. They are separate programs so that `check` itself
+/// compiles quickly.
 fn kit_program(name: &str) -> Result<PathBuf> {
     let (kit, _turn) = match init::carried() {
         Some(package) => {

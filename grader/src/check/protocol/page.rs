@@ -115,7 +115,7 @@ fn failure(verdict: &Verdict) -> String {
         mark(verdict),
         escape(rule.text),
         escape(detail),
-        verdict.grounds()
+        verdict.level_and_revisions()
     );
     if !messages.is_empty() {
         html += &diagram(messages, detail).html();

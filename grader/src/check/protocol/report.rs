@@ -1,4 +1,5 @@
-//! A judgement as people and programs read it. All of the server's text passes through `Secrets`.
+//! Turns a judgement into text for people, or JSON for programs. All of the server's text passes
+//! through `Secrets` first.
 
 use crate::terminal;
 use anyhow::Result;
@@ -41,7 +42,8 @@ impl Secrets {
             .fold(text.into(), |text, secret| text.replace(secret, "•••"))
     }
 
-    /// One short line. It is cut last, so that no secret is left in part.
+    /// Hides the secrets, and then shortens the text to one line. In the other order, part of a
+    /// secret could be left.
     pub fn hide(&self, text: &str) -> String {
         one_line(&self.without(text), MAX_DETAIL_CHARS)
     }
@@ -52,7 +54,7 @@ pub struct Verdict {
     /// `passed`, `wrong`, `warning` or `skipped`.
     pub status: &'static str,
     pub detail: String,
-    /// Those that it was broken in, or else those that it held in.
+    /// The revisions in which the rule was broken, or else those in which it held.
     pub revisions: Vec<&'static str>,
     pub section: String,
     pub messages: Vec<WireMessage>,
@@ -71,23 +73,21 @@ pub struct Report {
 }
 
 impl Verdict {
-    fn new(
-        Finding {
+    fn new(finding: Finding, secrets: &Secrets) -> Verdict {
+        let Finding {
             rule,
             held,
-            breach,
+            violation,
             skipped,
             ..
-        }: Finding,
-        secrets: &Secrets,
-    ) -> Verdict {
-        let cause = breach.as_ref().and_then(|breach| breach.cause);
-        let (status, detail, revisions, lines) = match breach {
-            Some(breach) => (
+        } = finding;
+        let cause = violation.as_ref().and_then(|violation| violation.cause);
+        let (status, detail, revisions, lines) = match violation {
+            Some(violation) => (
                 if rule.is_must() { "wrong" } else { "warning" },
-                breach.detail,
-                breach.revisions,
-                breach.lines,
+                violation.detail,
+                violation.revisions,
+                violation.lines,
             ),
             None if held.is_empty() => ("skipped", skipped, held, Vec::new()),
             None => ("passed", String::new(), held, Vec::new()),
@@ -105,15 +105,15 @@ impl Verdict {
             rule,
             status,
             detail: secrets.hide(&detail),
-            section: rule.address(revisions.first().copied().unwrap_or("")),
+            section: rule.specification_url(revisions.first().copied().unwrap_or("")),
             revisions,
             messages: lines.into_iter().map(message).collect(),
             cause,
         }
     }
 
-    /// Where and how strongly the specification asks for it.
-    pub fn grounds(&self) -> String {
+    /// Says whether the rule is a MUST or a SHOULD, and in which revisions it was broken.
+    pub fn level_and_revisions(&self) -> String {
         format!("{}, seen in {}", self.rule.level, self.revisions.join(", "))
     }
 
@@ -206,14 +206,15 @@ impl Report {
         let needs_call = |verdict: &Verdict| verdict.detail == protocol::NEEDS_CALL;
         let hint = match self.with("skipped").filter(|own| needs_call(own)).count() {
             0 => String::new(),
-            count => format!(", {count} of them for want of a --call"),
+            count => format!(", {count} of them because no --call was given"),
         };
         Some(format!(
             "  - skipped {rules}{hint}. --report and --json give each reason"
         ))
     }
 
-    /// The failures come last, where the eye is when the command ends.
+    /// Returns the report for a terminal. The failures come last, so that they are on the screen
+    /// when the command ends.
     pub fn text(&self) -> String {
         let mut lines = vec![
             format!("\n{}", format!("Protocol: {}", self.target).bold()),
@@ -242,14 +243,17 @@ impl Report {
             };
             lines.push(format!("\n  {mark} {} ({}): {detail}", rule.id, rule.text));
             lines.extend(verdict.messages.iter().map(terminal::message_line));
-            let grounds = verdict.grounds();
+            let level_and_revisions = verdict.level_and_revisions();
             let cause = verdict.cause.map(|cause| ("cause: ", cause));
-            let rest = [("level: ", grounds.as_str()), ("see:   ", &verdict.section)];
+            let rest = [
+                ("level: ", level_and_revisions.as_str()),
+                ("see:   ", &verdict.section),
+            ];
             for (label, text) in cause.into_iter().chain(rest) {
                 lines.push(format!("      {} {text}", label.dimmed()));
             }
         }
-        // With no failure, these are the command's error.
+        // If no rule failed, the unjudged items are printed later, as the command's error.
         let unjudged = self.unjudged.iter().filter(|_| self.count("wrong") > 0);
         lines.extend(
             self.notes
@@ -263,7 +267,7 @@ impl Report {
     /// A warning and a skip count in neither `passed` nor `total`, so the two agree when no MUST is broken.
     pub fn json(&self) -> Result<String> {
         let passed = self.count("passed");
-        let total = self.count("passed") + self.count("wrong");
+        let total = passed + self.count("wrong");
         let checks = self
             .verdicts
             .iter()

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
-const MOST: u64 = 1000;
+const MAX_NUMBER: u64 = 1000;
 const TABLES: u64 = 99;
 const PAGE_SIZE: u64 = 20;
 
@@ -16,9 +16,9 @@ type Context = RequestContext<RoleServer>;
 
 #[derive(Deserialize, JsonSchema)]
 struct Pair {
-    #[schemars(range(max = MOST))]
+    #[schemars(range(max = MAX_NUMBER))]
     a: u64,
-    #[schemars(range(max = MOST))]
+    #[schemars(range(max = MAX_NUMBER))]
     b: u64,
 }
 
@@ -30,15 +30,16 @@ struct Parts {
 
 #[derive(Deserialize, JsonSchema)]
 struct Count {
-    #[schemars(range(max = MOST))]
+    #[schemars(range(max = MAX_NUMBER))]
     to: u64,
 }
 
 /// The SDK puts the range in the schema, and does not enforce it.
 fn in_range(number: u64) -> Result<u64, String> {
-    (number <= MOST)
-        .then_some(number)
-        .ok_or(format!("each number must be from 0 to {MOST}"))
+    if number > MAX_NUMBER {
+        return Err(format!("each number must be from 0 to {MAX_NUMBER}"));
+    }
+    Ok(number)
 }
 
 fn uri(table: u64) -> String {
@@ -60,7 +61,8 @@ impl Abacus {
         annotations(read_only_hint = true)
     )]
     fn divide(&self, Parameters(pair): Parameters<Pair>) -> Result<Json<Parts>, String> {
-        let (a, b) = (in_range(pair.a)?, in_range(pair.b)?);
+        let a = in_range(pair.a)?;
+        let b = in_range(pair.b)?;
         let quotient = a.checked_div(b).ok_or("nothing can be divided by 0")?;
         Ok(Json(Parts {
             quotient,
@@ -78,7 +80,8 @@ impl Abacus {
             tokio::time::sleep(Duration::from_millis(100)).await;
             if context.ct.is_cancelled() {
                 return Err("cancelled".into());
-            } else if let Some(token) = context.meta.get_progress_token() {
+            }
+            if let Some(token) = context.meta.get_progress_token() {
                 let progress = ProgressNotificationParam::new(token, reached as f64);
                 let _ = context
                     .peer
@@ -128,7 +131,7 @@ impl ServerHandler for Abacus {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let table = (1..=TABLES).find(|table| request.uri == uri(*table));
         let table = table.ok_or(ErrorData::resource_not_found("no such resource", None))?;
-        let multiples = Vec::from_iter((1..=10).map(|times| (times * table).to_string()));
+        let multiples: Vec<String> = (1..=10).map(|times| (times * table).to_string()).collect();
         let contents = ResourceContents::text(multiples.join(" "), request.uri);
         Ok(ReadResourceResult::new(vec![contents]).into())
     }

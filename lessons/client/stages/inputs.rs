@@ -5,7 +5,7 @@ use fastrand::Rng;
 use mcp_lab::prelude::{Value, json};
 use std::sync::OnceLock;
 
-/// The most that the page allows a list that ends.
+/// The lesson's page promises that a list which ends has at most this many pages.
 pub const PAGES: usize = 20;
 /// The page that has no tool on it.
 const EMPTY_PAGE: usize = 1;
@@ -14,31 +14,32 @@ const ODD_CURSORS: [(usize, &str); 3] = [(2, ""), (3, "0"), (4, "007")];
 
 static SALT: OnceLock<u64> = OnceLock::new();
 
-/// For the holdouts: other names, texts, ids and sizes.
+/// The holdouts' driver calls this first, to get other names, texts, ids and sizes.
 pub fn hide(salt: u64) {
     SALT.get_or_init(|| salt);
 }
 
-/// All that a client could be tempted to assume.
-pub struct Words {
+/// The values that are drawn at random, so that a client cannot assume them.
+pub struct Inputs {
     pub tool: String,
     /// Whether the tool is first (0), in the middle (1) or last (2) on its page.
     pub place: usize,
     pub arguments: Value,
     /// The pieces of the true answer.
     pub texts: Vec<String>,
-    /// What is in every message that is not the answer.
+    /// A text that is put in every message but the answer. A client that prints it has used the
+    /// wrong message.
     pub decoy: String,
     cursor_start: String,
 }
 
-impl Words {
-    pub fn draw(script: Script, number: u64) -> Words {
+impl Inputs {
+    pub fn draw(script: Script, number: u64) -> Inputs {
         let seed = mcp_lab::driver::seed() ^ SALT.get().unwrap_or(&0);
-        let mut dice = Rng::with_seed(seed.wrapping_add(number));
-        let size = dice.usize(500_000..600_000);
-        let amount = dice.u32(..);
-        let mut word = || (0..6).map(|_| dice.lowercase()).collect::<String>();
+        let mut rng = Rng::with_seed(seed.wrapping_add(number));
+        let size = rng.usize(500_000..600_000);
+        let amount = rng.u32(..);
+        let mut word = || (0..6).map(|_| rng.lowercase()).collect::<String>();
         // It is changed by trimming, by a format string, and by undoing escapes a second time.
         let mut text = || format!(" {} \"é茶🪶\" 5%% \\n {}\n{} ", word(), word(), word());
         let texts = match script.ending {
@@ -61,7 +62,7 @@ impl Words {
             List::LacksInheritedKey => "constructor".into(),
             _ => format!("find_A{}", word()),
         };
-        Words {
+        Inputs {
             texts,
             tool,
             place: (number as usize + 2) % 3,
@@ -76,7 +77,8 @@ impl Words {
         }
     }
 
-    /// The other tools on a page. Each is the tool to a client that compares names loosely.
+    /// Returns the other tools on a page. A client that compares names loosely takes each of them
+    /// for the wanted tool.
     pub fn near_misses(&self, page: usize) -> Vec<String> {
         let name = &self.tool;
         match page {

@@ -1,6 +1,7 @@
 //! The shapes that the specification's schema gives to results. Further fields are always allowed.
 
-use crate::uri;
+use super::request::SERVER_INFO_KEY;
+use super::uri;
 use Shape::*;
 use serde_json::Value;
 
@@ -52,7 +53,7 @@ const ANNOTATIONS: (&str, Shape) = (
     ]),
 );
 const CHANGING: Shape = Object(&[("listChanged?", Flag), ("subscribe?", Flag)]);
-const CAPABILITIES: Shape = Object(&[
+pub const CAPABILITIES: Shape = Object(&[
     ("tools?", CHANGING),
     ("resources?", CHANGING),
     ("prompts?", CHANGING),
@@ -61,7 +62,8 @@ const CAPABILITIES: Shape = Object(&[
     ("experimental?", Map(&ANY_OBJECT)),
     ("extensions?", Since("2026-07-28", &Map(&ANY_OBJECT))),
 ]);
-const IMPLEMENTATION: Shape = Object(&[("name", Text), ("version", Text), TITLE, ICONS]);
+/// The `serverInfo` of a server, or the `clientInfo` of a client.
+pub const IMPLEMENTATION: Shape = Object(&[("name", Text), ("version", Text), TITLE, ICONS]);
 const RESOURCE: Shape = Object(&[
     ("uri", Uri),
     ("name", Text),
@@ -100,6 +102,12 @@ const LEVELS: &[&str] = &[
     "emergency",
 ];
 
+pub const INITIALIZE_PARAMS: Shape = Object(&[
+    ("protocolVersion", Text),
+    ("capabilities", ANY_OBJECT),
+    ("clientInfo", IMPLEMENTATION),
+]);
+pub const VERSIONS: Shape = List(&Text);
 pub const INITIALIZE: Shape = Object(&[
     ("protocolVersion", Text),
     ("capabilities", CAPABILITIES),
@@ -107,23 +115,18 @@ pub const INITIALIZE: Shape = Object(&[
     ("instructions?", Text),
 ]);
 pub const DISCOVER: Shape = Object(&[
-    ("supportedVersions", List(&Text)),
+    ("supportedVersions", VERSIONS),
     ("capabilities", CAPABILITIES),
     ("instructions?", Text),
 ]);
-pub const NAMED: Shape = Object(&[(
-    "_meta",
-    Object(&[("io.modelcontextprotocol/serverInfo", IMPLEMENTATION)]),
-)]);
+pub const NAMES_SERVER: Shape = Object(&[("_meta", Object(&[(SERVER_INFO_KEY, IMPLEMENTATION)]))]);
 pub const CACHEABLE: Shape = Object(&[
     ("ttlMs", Count),
     ("cacheScope", OneOf(&["public", "private"])),
 ]);
 pub const PAGE: Shape = Object(&[("nextCursor?", Text)]);
-pub const TOOLS: Shape = Object(&[(
-    "tools",
-    List(&Object(&[("name", Text), TITLE, DESCRIPTION, ICONS])),
-)]);
+pub const TOOL: Shape = Object(&[("name", Text), TITLE, DESCRIPTION, ICONS]);
+pub const TOOLS: Shape = Object(&[("tools", List(&TOOL))]);
 pub const OBJECT_SCHEMA: Shape = Object(&[("type", OneOf(&["object"]))]);
 /// Before 2026-07-28, `true` and `false` can't stand for the schema of a property.
 pub const OLDER_OBJECT_SCHEMA: Shape = Object(&[
@@ -172,46 +175,68 @@ pub const ACKNOWLEDGED: Shape = Object(&[("notifications", ANY_OBJECT)]);
 pub const MISSING_CAPABILITY: Shape =
     Object(&[("data", Object(&[("requiredCapabilities", ANY_OBJECT)]))]);
 
+/// How closely a value is compared with a shape.
+#[derive(Clone, Copy)]
+enum Strictness<'a> {
+    /// Everything that this revision says about the value is checked.
+    Everything(&'a str),
+    RequiredFields,
+}
+
 impl Shape {
-    /// The first way in which `value`, found at `path`, departs from this shape.
+    /// Describes the first way in which `value` departs from this shape. `path` is what the
+    /// description calls the value.
     pub fn fault(&self, value: &Value, path: &str, revision: &str) -> Option<String> {
+        self.compare(value, path, Strictness::Everything(revision))
+    }
+
+    /// Whether `value` has every required field, with the right type. This is for a lesson, which
+    /// has not taught the optional fields or the syntax of a URI, and so does not judge them.
+    pub fn has_required_fields(&self, value: &Value) -> bool {
+        self.compare(value, "", Strictness::RequiredFields)
+            .is_none()
+    }
+
+    fn compare(&self, value: &Value, path: &str, strictness: Strictness) -> Option<String> {
+        let is_lenient = matches!(strictness, Strictness::RequiredFields);
         let text = value.as_str();
         let (fits, wanted) = match self {
             Any => return None,
-            Since(first, _) if revision < *first => return None,
-            Since(_, shape) => return shape.fault(value, path, revision),
-            Content => return content(value).fault(value, path, revision),
-            Contents if value.get("blob").is_some_and(|blob| !blob.is_null()) => {
-                return Object(&[("uri", Uri), ("blob", Base64), MIME_TYPE])
-                    .fault(value, path, revision);
+            Since(first, shape) => {
+                return match strictness {
+                    Strictness::Everything(revision) if revision < *first => None,
+                    _ => shape.compare(value, path, strictness),
+                };
             }
-            Contents => {
-                return Object(&[("uri", Uri), ("text", Text), MIME_TYPE])
-                    .fault(value, path, revision);
-            }
+            Content => return content(value).compare(value, path, strictness),
+            Contents => return resource_contents(value).compare(value, path, strictness),
             List(shape) if value.is_array() => {
                 let mut items = value.as_array()?.iter().enumerate();
                 return items.find_map(|(index, item)| {
-                    shape.fault(item, &format!("{path}[{index}]"), revision)
+                    shape.compare(item, &format!("{path}[{index}]"), strictness)
                 });
             }
             Object(fields) if value.is_object() => {
                 return fields.iter().find_map(|(name, shape)| {
                     let key = name.trim_end_matches('?');
+                    let is_optional = key != *name;
                     match value.get(key) {
-                        Some(field) => shape.fault(field, &format!("{path}.{key}"), revision),
-                        None => (key == *name).then(|| format!("{path} has no `{key}`")),
+                        _ if is_optional && is_lenient => None,
+                        Some(field) => shape.compare(field, &format!("{path}.{key}"), strictness),
+                        None if is_optional => None,
+                        None => Some(format!("{path} has no `{key}`")),
                     }
                 });
             }
             Map(shape) if value.is_object() => {
                 let mut fields = value.as_object()?.iter();
                 return fields.find_map(|(key, field)| {
-                    shape.fault(field, &format!("{path}.{key}"), revision)
+                    shape.compare(field, &format!("{path}.{key}"), strictness)
                 });
             }
             List(_) => (false, "a list".into()),
             Object(_) | Map(_) => (false, "an object".into()),
+            Uri if is_lenient => (text.is_some(), "a text".into()),
             Text => (text.is_some(), "a text".into()),
             Uri if !text.is_some_and(uri::has_scheme) => (false, "a URI with a scheme".into()),
             Uri => (
@@ -247,7 +272,7 @@ impl Shape {
     }
 }
 
-/// The first of these pieces whose kind is newer than the revision.
+/// Describes the first of these pieces whose type is newer than the revision.
 pub fn newer_content<'a>(
     mut pieces: impl Iterator<Item = &'a Value>,
     revision: &str,
@@ -262,7 +287,8 @@ pub fn newer_content<'a>(
     })
 }
 
-/// Every kind passes here in every revision, since `newer_content` has a rule of its own.
+/// Returns the shape for this piece's `type`. Every type is accepted in every revision, because a
+/// type that is too new breaks a separate rule, in `newer_content`.
 fn content(piece: &Value) -> Shape {
     match piece["type"].as_str() {
         Some("text") => Object(&[("text", Text), ANNOTATIONS]),
@@ -275,6 +301,14 @@ fn content(piece: &Value) -> Shape {
             "type",
             OneOf(&["text", "image", "audio", "resource_link", "resource"]),
         )]),
+    }
+}
+
+fn resource_contents(contents: &Value) -> Shape {
+    if contents["blob"].is_null() {
+        Object(&[("uri", Uri), ("text", Text), MIME_TYPE])
+    } else {
+        Object(&[("uri", Uri), ("blob", Base64), MIME_TYPE])
     }
 }
 

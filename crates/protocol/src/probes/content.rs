@@ -1,26 +1,27 @@
-//! A request that makes the server do real work: a call, a resource, a prompt or a completion.
+//! Sends a request that makes the server do real work: a call, a resource, a prompt or a
+//! completion. These get a longer time limit, and may take several rounds.
 
-use crate::link::{Lost, Step};
-use crate::reply::result_of;
-use crate::session::{Link, Session};
-use crate::shape::{self, Shape};
+use crate::outcome::{NoReply, ProbeResult};
+use crate::session::{Session, Transport};
+use crate::wire::reply::result_of;
+use crate::wire::results::ShapeRule;
+use crate::wire::shape;
 use serde_json::Value;
 use std::time::Instant;
 
 /// A server may ask to be called again with its `requestState`, and with nothing else.
 const MAX_ROUNDS: usize = 20;
 
-pub struct Work<'a> {
+pub struct ContentRequest<'a> {
     pub method: &'a str,
     pub params: Value,
     /// The `Mcp-Param-…` headers that go with it.
     pub headers: Vec<(String, String)>,
-    /// The rule that holds the result to `shape`.
-    pub rule: &'a str,
-    pub shape: &'a Shape,
+    /// The shape that the final result must have.
+    pub shape: &'a ShapeRule,
 }
 
-pub enum Outcome {
+pub enum ContentReply {
     /// The final result, whose shape has been judged.
     Result(Value),
     /// The whole reply, which is a well-formed error.
@@ -31,37 +32,36 @@ pub enum Outcome {
     Faulty,
 }
 
-pub fn fetch(session: &mut Session, mut work: Work) -> Step<Outcome> {
+pub fn fetch(session: &mut Session, mut work: ContentRequest) -> ProbeResult<ContentReply> {
     for _ in 0..MAX_ROUNDS {
         let mut request = session.request(work.method, work.params.clone());
         if work.method == "tools/call" {
             let token = format!("progress-{}", request["id"]);
             request["params"]["_meta"]["progressToken"] = token.into();
         }
-        if let Link::Http(http) = &mut session.link {
+        if let Transport::Http(http) = &mut session.transport {
             http.parameters = work.headers.clone();
         }
-        session.begin();
+        session.start_evidence();
         let time = session.run.time_to_work();
         let mut reply = match session.attempt(&request, Instant::now() + time) {
-            Err(Lost::Unjudged(why)) => return Ok(Outcome::Unjudged(why)),
+            Err(NoReply::Unjudged(why)) => return Ok(ContentReply::Unjudged(why)),
             // The specification gives work no time limit, so slow can't be told from stuck.
-            Err(Lost::Silence) if session.stray.is_none() => {
-                return Ok(Outcome::Unjudged(format!(
+            Err(NoReply::Silence) if session.unmatched_reply.is_none() => {
+                return Ok(ContentReply::Unjudged(format!(
                     "{} got no reply in {time:?}. If the server is only slow, give a longer --timeout",
                     work.method
                 )));
             }
-            heard => session.settle("answered", heard)?,
+            received => session.require_reply("answered", received)?,
         };
         let Some(result) = result_of(&reply) else {
             return Ok(error_outcome(reply));
         };
         let record = session.record();
         if result["resultType"] != "input_required" || !record.applies("input-required") {
-            let fault = work.shape.fault(result, "the result", record.revision);
-            record.judge(work.rule, fault);
-            return Ok(Outcome::Result(reply["result"].take()));
+            record.judge_shape(work.shape, result);
+            return Ok(ContentReply::Result(reply["result"].take()));
         }
         let requests = result["inputRequests"].as_object();
         let asks = requests.is_some_and(|requests| !requests.is_empty());
@@ -74,12 +74,12 @@ pub fn fetch(session: &mut Session, mut work: Work) -> Step<Outcome> {
         let detail = "it asked for input, where error -32021 was due";
         record.require("client-capabilities", !asks, detail);
         if asks || requests.is_none() && !has_state {
-            return Ok(Outcome::Faulty);
+            return Ok(ContentReply::Faulty);
         } else if has_state {
             work.params["requestState"] = result["requestState"].clone();
         }
     }
-    Ok(Outcome::Unjudged(format!(
+    Ok(ContentReply::Unjudged(format!(
         "{} still gave input_required after {MAX_ROUNDS} rounds",
         work.method
     )))
@@ -93,15 +93,15 @@ pub fn is_server_failure(reply: &Value) -> bool {
     )
 }
 
-fn error_outcome(reply: Value) -> Outcome {
+fn error_outcome(reply: Value) -> ContentReply {
     let error = &reply["error"];
     match error["code"].as_i64() {
-        None | Some(-32020) => Outcome::Faulty,
-        Some(-32021) => Outcome::Unjudged(format!(
+        None | Some(-32020) => ContentReply::Faulty,
+        Some(-32021) => ContentReply::Unjudged(format!(
             "the server needs a client that has {} (error -32021), and check protocol declares no capability",
             error["data"]["requiredCapabilities"]
         )),
-        Some(_) => Outcome::Error(reply),
+        Some(_) => ContentReply::Error(reply),
     }
 }
 

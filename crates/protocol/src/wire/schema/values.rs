@@ -1,12 +1,15 @@
-//! Whether a value fits a JSON Schema, for the keywords that can apply to Abacus's numbers,
-//! texts and objects. A driver can link no validator. Any other keyword is passed over.
+//! A small validator for the lessons' drivers. It knows the keywords about types, numbers and
+//! objects, and those that combine schemas. It ignores any other keyword, such as `pattern` or
+//! `items`.
 
-use mcp_lab::prelude::Value;
+use crate::wire::is_same;
+use serde_json::Value;
 
-/// A `$ref` can lead back to itself.
+/// A `$ref` can lead back to itself, so the search stops at this depth.
 const MAX_DEPTH: usize = 16;
 
-/// The first keyword of `schema` that `value` breaks. For a field, it is the field's own keyword.
+/// Returns the first keyword of `schema` that `value` breaks. If the fault is in a field, the
+/// keyword comes from that field's schema.
 pub fn broken_keyword<'a>(schema: &'a Value, value: &Value) -> Option<&'a str> {
     let keyword = first_broken(schema, schema, value)?;
     let mut fields = value.as_object().into_iter().flatten();
@@ -83,9 +86,4 @@ fn has_type(value: &Value, name: &Value) -> bool {
             name == "number" || name == "integer" && is_whole
         }
     }
-}
-
-/// In JSON, 3 and 3.0 are one number.
-pub fn is_same(one: &Value, other: &Value) -> bool {
-    one == other || one.is_number() && one.as_f64() == other.as_f64()
 }

@@ -2,7 +2,7 @@
 
 use super::Part;
 use super::keywords::is_schema;
-use crate::uri;
+use crate::wire::uri;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 use std::ptr;

@@ -1,10 +1,15 @@
-//! Whether a tool's schema is valid JSON Schema.
+//! Judges JSON Schemas without a validator crate, which would take minutes to build.
 //!
-//! Nearly every server has schemas, so this is done here, and a first run need not wait for
-//! `schema-check` to be built. That program's tests hold this module to a real validator.
+//! [`fault`] tells whether a schema is itself valid. Nearly every server has schemas, so a first
+//! run of `check protocol` needs this at once. [`broken_keyword`] tells whether a value fits a
+//! schema, for the simple values that lessons use. For any other value, `check protocol` builds and
+//! runs `schema-check`, whose tests also compare this module with a real validator.
 
 mod keywords;
 mod references;
+mod values;
+
+pub use values::broken_keyword;
 
 use keywords::{Dialect, is_schema, kind_of};
 use references::{first_outside, reference_fault};
@@ -23,7 +28,7 @@ pub struct Part<'a> {
     resource: &'a Value,
 }
 
-/// The root, and then every schema inside it.
+/// Returns the root, and then every schema inside it.
 pub fn parts<'a>(root: &'a Value, path: &str) -> Vec<Part<'a>> {
     let mut parts = vec![Part {
         schema: root,

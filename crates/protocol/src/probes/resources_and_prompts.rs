@@ -1,20 +1,20 @@
 //! Reads resources and gets prompts, which changes nothing.
 
+use super::content::{ContentReply, ContentRequest, fetch, is_server_failure, judge_kinds};
 use super::expect::{NO_SUCH_NAME, NO_SUCH_URI, require_code};
-use super::fetch::{Outcome, Work, fetch, is_server_failure, judge_kinds};
-use super::lists::{LISTS, TEMPLATES, walk};
-use crate::link::Step;
-use crate::reply::told;
+use super::lists::{PROMPTS, RESOURCES, TEMPLATES, read_all_pages};
+use crate::outcome::ProbeResult;
 use crate::session::Session;
-use crate::shape;
+use crate::wire::reply::describe;
+use crate::wire::{errors, results};
 use serde_json::{Map, Value, json};
 
 /// How many resources are read, and how many prompts are got, in each revision.
 const MAX_TRIES: usize = 20;
-/// The items that those are chosen from.
+/// How many listed items are kept to choose those from.
 const MAX_KEPT: usize = 10_000;
 
-pub fn resources(session: &mut Session) -> Step {
+pub fn resources(session: &mut Session) -> ProbeResult {
     let rules = [
         "resource-readable",
         "read-shape",
@@ -23,7 +23,7 @@ pub fn resources(session: &mut Session) -> Step {
     ];
     session.record().skip(&rules, "it has no resources");
     let mut listed = Vec::new();
-    let listing = walk(session, &LISTS[2], &mut |_, resources| {
+    let listing = read_all_pages(session, &RESOURCES, &mut |_, resources| {
         for resource in resources.iter().take(MAX_KEPT - listed.len()) {
             let is_large = resource["size"].as_u64() >= Some(1 << 20);
             listed.extend(
@@ -33,7 +33,7 @@ pub fn resources(session: &mut Session) -> Step {
             );
         }
     })?;
-    walk(session, &TEMPLATES, &mut |_, _| ())?;
+    read_all_pages(session, &TEMPLATES, &mut |_, _| ())?;
     if listing.is_none() {
         return Ok(());
     }
@@ -49,15 +49,15 @@ pub fn resources(session: &mut Session) -> Step {
             .skip(&rules[2..], "it has contents for any URI");
     } else {
         // The retired code has a rule of its own.
-        if reply["error"]["code"] != -32002 {
-            require_code(session, "unknown-resource", &reply, -32602);
+        if !errors::UNKNOWN_RESOURCE_IN_LEGACY.matches(&reply) {
+            require_code(session, &errors::UNKNOWN_RESOURCE, &reply);
         }
-        require_code(session, "unknown-resource-code", &reply, -32002);
+        require_code(session, &errors::UNKNOWN_RESOURCE_IN_LEGACY, &reply);
     }
     Ok(())
 }
 
-/// URIs from all over the list. A large resource is read only if there is no other kind.
+/// Chooses URIs from all over the list. A large resource is chosen only if every resource is large.
 fn sample(listed: &[(bool, String)]) -> Vec<&str> {
     let small = listed.iter().filter(|(is_large, _)| !is_large);
     let mut uris: Vec<&str> = small.map(|(_, uri)| uri.as_str()).collect();
@@ -78,27 +78,27 @@ fn note_sampling(session: &mut Session, items: &str, tried: usize, listed: usize
     }
 }
 
-/// A listed resource may have gone since, though not all of them. None may make the server fail.
-fn read_some(session: &mut Session, uris: &[&str]) -> Step {
+/// Reads each resource. Some may have gone since they were listed, but not all of them, and none
+/// may make the server fail.
+fn read_some(session: &mut Session, uris: &[&str]) -> ProbeResult {
     const RULE: &str = "resource-readable";
     let mut gone = Vec::new();
     for uri in uris {
         if session.run.is_over() {
             break;
         }
-        let work = Work {
+        let work = ContentRequest {
             method: "resources/read",
             params: json!({"uri": uri}),
             headers: Vec::new(),
-            rule: "read-shape",
-            shape: &shape::READ,
+            shape: &results::RESOURCES_READ,
         };
         match fetch(session, work)? {
-            Outcome::Result(_) | Outcome::Faulty => session.record().judge(RULE, None),
-            Outcome::Error(reply) => {
-                let detail = format!("{uri} gave {}", told(&reply));
+            ContentReply::Result(_) | ContentReply::Faulty => session.record().judge(RULE, None),
+            ContentReply::Error(reply) => {
+                let detail = format!("{uri} gave {}", describe(&reply));
                 if is_server_failure(&reply) {
-                    session.record().broke(RULE, &detail);
+                    session.record().fail(RULE, &detail);
                 } else if matches!(reply["error"]["code"].as_i64(), Some(-32002 | -32602)) {
                     gone.push(detail);
                 } else {
@@ -108,12 +108,14 @@ fn read_some(session: &mut Session, uris: &[&str]) -> Step {
                     session.run.cannot_judge(RULE, &why);
                 }
             }
-            Outcome::Unjudged(why) => session.run.cannot_judge(RULE, &format!("for {uri}, {why}")),
+            ContentReply::Unjudged(why) => {
+                session.run.cannot_judge(RULE, &format!("for {uri}, {why}"))
+            }
         }
     }
     if let Some(last) = gone.last().filter(|_| gone.len() == uris.len()) {
         let detail = format!("none was read, of {} tried. {last}", gone.len());
-        session.record().broke(RULE, &detail);
+        session.record().fail(RULE, &detail);
     } else if let Some(first) = gone.first() {
         let counts = format!("{} of {} tried", gone.len(), uris.len());
         session.run.note(format!(
@@ -143,7 +145,7 @@ impl Prompt {
     }
 }
 
-pub fn prompts(session: &mut Session) -> Step {
+pub fn prompts(session: &mut Session) -> ProbeResult {
     let rules = [
         "prompt-works",
         "prompt-shape",
@@ -153,7 +155,7 @@ pub fn prompts(session: &mut Session) -> Step {
     ];
     session.record().skip(&rules, "it has no such prompt");
     let mut listed = Vec::new();
-    let listing = walk(session, &LISTS[1], &mut |_, prompts| {
+    let listing = read_all_pages(session, &PROMPTS, &mut |_, prompts| {
         let room = MAX_KEPT - listed.len();
         listed.extend(prompts.iter().filter_map(Prompt::listed).take(room));
     })?;
@@ -168,11 +170,11 @@ pub fn prompts(session: &mut Session) -> Step {
     }
     get_some(session, &listed)?;
     let reply = session.ask("answered", "prompts/get", json!({"name": NO_SUCH_NAME}))?;
-    require_code(session, "unknown-prompt", &reply, -32602);
+    require_code(session, &errors::UNKNOWN_PROMPT, &reply);
     if let Some(prompt) = listed.iter().find(|prompt| !prompt.made_up.is_empty()) {
         let params = json!({"name": prompt.name, "arguments": {}});
         let reply = session.ask("answered", "prompts/get", params)?;
-        require_code(session, "prompt-arguments", &reply, -32602);
+        require_code(session, &errors::MISSING_PROMPT_ARGUMENT, &reply);
     }
     match listed.iter().find(|prompt| prompt.first_argument.is_some()) {
         Some(prompt) if session.record().applies("completion-shape") => complete(session, prompt),
@@ -180,16 +182,15 @@ pub fn prompts(session: &mut Session) -> Step {
     }
 }
 
-fn get(session: &mut Session, name: &str, arguments: &Value) -> Step<Outcome> {
-    let work = Work {
+fn get(session: &mut Session, name: &str, arguments: &Value) -> ProbeResult<ContentReply> {
+    let work = ContentRequest {
         method: "prompts/get",
         params: json!({"name": name, "arguments": arguments}),
         headers: Vec::new(),
-        rule: "prompt-shape",
-        shape: &shape::MESSAGES,
+        shape: &results::PROMPTS_GET,
     };
     let outcome = fetch(session, work)?;
-    if let Outcome::Result(result) = &outcome {
+    if let ContentReply::Result(result) = &outcome {
         session.record().judge("prompt-works", None);
         let messages = result["messages"].as_array().into_iter().flatten();
         judge_kinds(session, messages.map(|message| &message["content"]));
@@ -197,25 +198,28 @@ fn get(session: &mut Session, name: &str, arguments: &Value) -> Step<Outcome> {
     Ok(outcome)
 }
 
-fn get_named(session: &mut Session, name: &str, arguments: &Value) -> Step {
+fn get_named(session: &mut Session, name: &str, arguments: &Value) -> ProbeResult {
     match get(session, name, arguments)? {
-        Outcome::Result(_) | Outcome::Faulty => {}
-        Outcome::Error(reply) if reply["error"]["code"] == -32603 => {
-            let detail = format!("`{name}` gave {}", told(&reply));
-            session.record().broke("prompt-works", &detail);
+        ContentReply::Result(_) | ContentReply::Faulty => {}
+        ContentReply::Error(reply) if reply["error"]["code"] == -32603 => {
+            let detail = format!("`{name}` gave {}", describe(&reply));
+            session.record().fail("prompt-works", &detail);
         }
-        Outcome::Error(reply) => {
-            let why = format!("`{name}` gave {}. Check what --prompt gives", told(&reply));
+        ContentReply::Error(reply) => {
+            let why = format!(
+                "`{name}` gave {}. Check what --prompt gives",
+                describe(&reply)
+            );
             session.run.cannot_judge("prompt-works", &why);
         }
-        Outcome::Unjudged(why) => session.run.cannot_judge("prompt-works", &why),
+        ContentReply::Unjudged(why) => session.run.cannot_judge("prompt-works", &why),
     }
     Ok(())
 }
 
-/// Gets the prompts that the user didn't name. Those that need no arguments come first, since a
-/// failure of theirs is not ours.
-fn get_some(session: &mut Session, listed: &[Prompt]) -> Step {
+/// Gets the prompts that the user did not name. Those that need no arguments come first, because
+/// our made-up arguments cannot be the reason if one of them fails.
+fn get_some(session: &mut Session, listed: &[Prompt]) -> ProbeResult {
     const RULE: &str = "prompt-works";
     let named = &session.run.options.prompts;
     let is_unnamed = |prompt: &&Prompt| named.iter().all(|(name, _)| *name != prompt.name);
@@ -229,9 +233,9 @@ fn get_some(session: &mut Session, listed: &[Prompt]) -> Step {
         }
         let Prompt { name, made_up, .. } = prompt;
         let reply = match get_unnamed(session, prompt)? {
-            Outcome::Result(_) | Outcome::Faulty => continue,
-            Outcome::Error(reply) => reply,
-            Outcome::Unjudged(why) => {
+            ContentReply::Result(_) | ContentReply::Faulty => continue,
+            ContentReply::Error(reply) => reply,
+            ContentReply::Unjudged(why) => {
                 session
                     .run
                     .cannot_judge(RULE, &format!("for `{name}`, {why}"));
@@ -241,13 +245,13 @@ fn get_some(session: &mut Session, listed: &[Prompt]) -> Step {
         let code = &reply["error"]["code"];
         let why = format!(
             "the prompt `{name}` gave {} for made-up arguments. Give real ones with --prompt {name} JSON",
-            told(&reply)
+            describe(&reply)
         );
         if code == -32602 {
             refusals.push((!made_up.is_empty(), why));
         } else if made_up.is_empty() || code == -32601 {
-            let detail = format!("`{name}` gave {}", told(&reply));
-            session.record().broke(RULE, &detail);
+            let detail = format!("`{name}` gave {}", describe(&reply));
+            session.record().fail(RULE, &detail);
         } else {
             session.run.cannot_judge(RULE, &why);
         }
@@ -264,41 +268,40 @@ fn get_some(session: &mut Session, listed: &[Prompt]) -> Step {
 }
 
 /// If made-up arguments get an error, the server's own completions may offer better ones.
-fn get_unnamed(session: &mut Session, prompt: &Prompt) -> Step<Outcome> {
+fn get_unnamed(session: &mut Session, prompt: &Prompt) -> ProbeResult<ContentReply> {
     let mut arguments = prompt.made_up.clone();
     let outcome = get(session, &prompt.name, &arguments.clone().into())?;
-    if !matches!(outcome, Outcome::Error(_)) || !session.declares("completions") {
+    if !matches!(outcome, ContentReply::Error(_)) || !session.declares("completions") {
         return Ok(outcome);
     }
-    let evidence = session.record().step.clone();
+    let evidence = session.record().evidence.clone();
     for (name, value) in arguments.iter_mut().take(MAX_TRIES) {
-        if let Outcome::Result(result) = fetch(session, completion(&prompt.name, name))?
+        if let ContentReply::Result(result) = fetch(session, completion(&prompt.name, name))?
             && let Some(offered) = result["completion"]["values"][0].as_str()
         {
             *value = offered.into();
         }
     }
     if arguments == prompt.made_up {
-        session.record().step = evidence;
+        session.record().evidence = evidence;
         return Ok(outcome);
     }
     get(session, &prompt.name, &arguments.into())
 }
 
-fn completion(prompt: &str, argument: &str) -> Work<'static> {
-    Work {
+fn completion(prompt: &str, argument: &str) -> ContentRequest<'static> {
+    ContentRequest {
         method: "completion/complete",
         params: json!({
             "ref": {"type": "ref/prompt", "name": prompt},
             "argument": {"name": argument, "value": ""},
         }),
         headers: Vec::new(),
-        rule: "completion-shape",
-        shape: &shape::COMPLETION,
+        shape: &results::COMPLETION,
     }
 }
 
-fn complete(session: &mut Session, prompt: &Prompt) -> Step {
+fn complete(session: &mut Session, prompt: &Prompt) -> ProbeResult {
     const RULE: &str = "completion-shape";
     let work = completion(
         &prompt.name,
@@ -317,26 +320,26 @@ fn complete(session: &mut Session, prompt: &Prompt) -> Step {
         return Ok(());
     }
     match fetch(session, work)? {
-        Outcome::Result(result) => {
+        ContentReply::Result(result) => {
             let is_short = result["completion"]["values"].get(100).is_none();
             session.record().require(RULE, is_short, "it gave more");
         }
         // It may complete other arguments than this one.
-        Outcome::Error(reply) if reply["error"]["code"] == -32602 => {
+        ContentReply::Error(reply) if reply["error"]["code"] == -32602 => {
             let why = format!(
                 "completion/complete for `{}` gave {}",
                 prompt.name,
-                told(&reply)
+                describe(&reply)
             );
             session.record().skip(&[RULE], &why);
             session.run.note(why);
         }
-        Outcome::Error(reply) => {
-            let detail = format!("it declares `completions`, and gave {}", told(&reply));
-            session.record().broke("declared-served", &detail);
+        ContentReply::Error(reply) => {
+            let detail = format!("it declares `completions`, and gave {}", describe(&reply));
+            session.record().fail("declared-served", &detail);
         }
-        Outcome::Unjudged(why) => session.run.cannot_judge(RULE, &why),
-        Outcome::Faulty => {}
+        ContentReply::Unjudged(why) => session.run.cannot_judge(RULE, &why),
+        ContentReply::Faulty => {}
     }
     Ok(())
 }
