@@ -21,7 +21,7 @@ expect.set_options(timeout=300_000)
 starter = json.loads(Path(kit, "notebooks/unit-a.ipynb").read_text())
 sources = ["".join(c["source"]) for c in starter["cells"] if c["cell_type"] == "code"]
 CELLS = {
-    "first": sources[0].replace("../mcp_lab", f"{kit}/mcp_lab"),
+    "first": sources[0],
     "note": 'lab.note("limit", r#"\n\n"#)',
     "bad": "struct Bad;",
     "answer": next(source for source in sources if "fn answer_for" in source),
@@ -42,6 +42,8 @@ starter["cells"] = [
 saved = desk / "notebooks/unit-a.ipynb"
 saved.parent.mkdir()
 saved.write_text(json.dumps(starter))
+# With this link, the kernel reuses the library that the other tests have compiled.
+(desk / "mcp_lab").symlink_to(Path(kit, "mcp_lab"))
 
 
 def command(name, **arguments):
