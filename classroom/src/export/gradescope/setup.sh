@@ -24,8 +24,9 @@ while [[ "$folder" != / ]]; do
 done
 
 cd /autograder/source/kit
-cargo build --bin classroom --message-format=json-render-diagnostics >built.json
-ln -sf "$(sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' built.json)" classroom-program
+# With `realpath` as its runner, `cargo run` builds the program and prints where it is.
+classroom="$(cargo run --bin classroom --config 'target."cfg(unix)".runner="realpath"')"
+ln -sf "$classroom" classroom-program
 # A student's program may use crates that the reference doesn't, and grading has no network.
 for program in @PROGRAMS@; do
     cargo build --bin "$program"
