@@ -241,14 +241,17 @@ impl Compiler<'_> {
         root: &str,
         targets: &[&Target],
     ) -> Result<Vec<Diagnostic>> {
+        let flags = flags_for(&program.items);
         let run = |root: &str, targets: &[&Target]| {
             fs::write(program.folder().join("main.rs"), root)?;
             fs::write(program.folder().join(glue::FILE), glue::module(targets))?;
             let waiting = program.waiting_compiler.lock().expect("no panic").take();
-            match waiting {
-                Some(rustc) => rustc.finish(),
-                None => rustc::run(self.command(program)?, program.folder()),
+            if let Some(rustc) = waiting {
+                return rustc.finish_with(flags);
             }
+            let mut command = self.command(program)?;
+            command.args(flags);
+            rustc::run(command, program.folder())
         };
         let diagnostics = run(root, targets)?;
         // A missing linker or a full disk must never be reported as the learner's mistake.
@@ -263,6 +266,19 @@ impl Compiler<'_> {
             );
         }
         Ok(diagnostics)
+    }
+}
+
+/// Debug assertions are a tenth of the compiler's work, and only `debug_assert!` and `unsafe` code
+/// can set one off. So they are left out of code that has neither. Overflow is always checked.
+fn flags_for(items: &[Item]) -> &'static [&'static str] {
+    let needs_them = |item: &Item| {
+        words(&item.code).any(|word| word == "unsafe" || word.starts_with("debug_assert"))
+    };
+    if items.iter().any(needs_them) {
+        &[]
+    } else {
+        &["-Cdebug-assertions=off", "-Coverflow-checks=on"]
     }
 }
 

@@ -10,6 +10,7 @@
 //! through a [`launcher::Launcher`], which is where a sandbox is added.
 
 mod compiler;
+mod direct_linker;
 mod glue;
 pub mod launcher;
 mod line_tables;

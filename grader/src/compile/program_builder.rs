@@ -170,6 +170,10 @@ impl ProgramBuilder {
                 command.arg(format!("--extern={name}={}", file.display()));
             }
         }
+        if cfg!(target_os = "linux") {
+            // Merging the strings of std's debug info would take a tenth of the link.
+            command.arg("-Clink-arg=-Wl,-O0");
+        }
         if has_copy {
             command
                 .args(["--cfg", learner_file::FROM_COPY])

@@ -6,7 +6,7 @@ use crate::usage::{Deadline, Usage};
 use crate::{machine, os};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -76,7 +76,7 @@ impl Rustc {
     /// Starts the compiler before its sources exist, because it takes 10 ms to load. Returns `None`
     /// on a system where it cannot be made to wait.
     pub fn start_early(mut command: Command, folder: &Path) -> Result<Option<Rustc>> {
-        // It waits for more arguments until `finish` closes its input.
+        // It reads more arguments from its input, and so waits until that is closed.
         command.arg("@/dev/stdin");
         // Somebody is waiting, and by default the compiler uses only one core for a small program.
         command.arg("-Ccodegen-units=3");
@@ -91,17 +91,22 @@ impl Rustc {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
-        if cfg!(target_os = "linux") {
-            // Merging the strings of std's debug info would be a tenth of a program's link.
-            command.arg("-Clink-arg=-Wl,-O0");
-        }
         Ok(Rustc {
             process: os::spawn_group(&mut command).context("cannot start rustc")?,
             folder: folder.into(),
         })
     }
 
-    pub fn finish(mut self) -> Result<Vec<Diagnostic>> {
+    /// Gives more arguments to a compiler that was started early, and waits for it to end.
+    pub fn finish_with(mut self, arguments: &[&str]) -> Result<Vec<Diagnostic>> {
+        if let Some(input) = &mut self.process.stdin {
+            // If the compiler has already ended, `finish` reports why.
+            let _ = input.write_all(arguments.join("\n").as_bytes());
+        }
+        self.finish()
+    }
+
+    fn finish(mut self) -> Result<Vec<Diagnostic>> {
         let rustc = &mut self.process;
         drop(rustc.stdin.take());
         let stderr = rustc.stderr.take().context("rustc has no stderr")?;

@@ -2,7 +2,7 @@
 //!
 //! Linking them into each answer would take a third of the time to a verdict.
 
-use super::Toolchain;
+use super::{Toolchain, direct_linker};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,11 @@ pub fn path(libraries: &Path) -> PathBuf {
 /// Builds the library from the crates that cargo has already built for `toolchain`.
 pub fn build(kit_root: &Path, toolchain: &Toolchain) -> Result<()> {
     let libraries = &toolchain.libraries;
-    mirror_sysroot(&toolchain.rustc, &libraries.join("sysroot"))?;
+    let mut question = Command::new(&toolchain.rustc);
+    let answer = question.arg("--print=target-libdir").output()?.stdout;
+    let rust_libraries = PathBuf::from(String::from_utf8(answer)?.trim_end());
+    mirror_sysroot(&rust_libraries, &libraries.join("sysroot"))?;
+
     // A build that was interrupted may have left an incomplete library.
     let _ = fs::remove_file(path(libraries));
     fs::copy(kit_root.join(SOURCE), libraries.join("shared.rs"))?;
@@ -37,27 +41,52 @@ pub fn build(kit_root: &Path, toolchain: &Toolchain) -> Result<()> {
         "cannot link the kit's libraries. Run `check doctor`.\n{}",
         String::from_utf8_lossy(&output.stderr)
     );
+
+    // The direct linker is used only if a program that it has linked really runs here.
+    let file = direct_linker::arguments_file(libraries);
+    let tried = direct_linker::arguments(&rust_libraries).and_then(|arguments| {
+        fs::write(&file, arguments)?;
+        run_empty_program(toolchain)
+    });
+    if tried.is_err() {
+        let _ = fs::remove_file(file);
+    }
+    Ok(())
+}
+
+fn run_empty_program(toolchain: &Toolchain) -> Result<()> {
+    let folder = tempfile::tempdir_in(&toolchain.libraries)?;
+    let code = "use __harness as _; fn main() {}";
+    fs::write(folder.path().join("empty.rs"), code)?;
+    let mut rustc = toolchain.command(&["harness"], folder.path())?;
+    ensure!(rustc.arg("empty.rs").output()?.status.success());
+    let mut program = Command::new(folder.path().join("empty"));
+    ensure!(program.env_clear().output()?.status.success());
     Ok(())
 }
 
 /// The compiler's arguments for linking an answer to the library.
 pub fn arguments(libraries: &Path) -> [String; 4] {
+    let file = direct_linker::arguments_file(libraries);
     [
         format!("--extern=__harness={}", path(libraries).display()),
         format!("--sysroot={}", libraries.join("sysroot").display()),
-        // Unlike `-Wl`, this takes a path with a comma in it.
-        "-Clink-arg=-Xlinker".into(),
+        if file.exists() && direct_linker::has_system_cc() {
+            format!("@{}", file.display())
+        } else {
+            // The C compiler passes the next argument on. Unlike `-Wl`, this allows a comma in it.
+            "-Clink-arg=-Xlinker".into()
+        },
         format!("-Clink-arg=-rpath={}", libraries.display()),
     ]
 }
 
 /// Makes a folder of links to Rust's standard library, without `libstd.so`. If the compiler can see
 /// that file it always uses it, and allocations would then bypass the harness's limit on memory.
-fn mirror_sysroot(rustc: &Path, mirror: &Path) -> Result<()> {
-    let printed = Command::new(rustc).arg("--print=target-libdir").output()?;
-    let real = PathBuf::from(String::from_utf8(printed.stdout)?.trim_end());
-    let rustlib = real.ancestors().nth(2).context("rustc has no library")?;
-    let mut originals: Vec<_> = fs::read_dir(&real)?
+fn mirror_sysroot(rust_libraries: &Path, mirror: &Path) -> Result<()> {
+    let rustlib = rust_libraries.ancestors().nth(2);
+    let rustlib = rustlib.context("rustc has no library")?;
+    let mut originals: Vec<_> = fs::read_dir(rust_libraries)?
         .flatten()
         .map(|entry| entry.path())
         .collect();

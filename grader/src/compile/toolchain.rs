@@ -3,7 +3,7 @@
 //! Cargo builds the libraries once. After that an answer costs one call of `rustc`.
 
 use super::launcher::{self, Launcher, Phase};
-use super::shared_library;
+use super::{direct_linker, shared_library};
 use crate::kit::{Kit, write_atomically};
 use crate::text::checksum;
 use anyhow::{Context, Result, ensure};
@@ -44,7 +44,9 @@ impl Toolchain {
         let record = folder.join("toolchain.json");
         let current = || {
             let known: Toolchain = serde_json::from_slice(&fs::read(&record).ok()?).ok()?;
-            let fresh = known.stamp == stamp(kit, &known.rustc) && known.libraries.is_dir();
+            let fresh = known.stamp == stamp(kit, &known.rustc)
+                && known.libraries.is_dir()
+                && !direct_linker::is_stale(&known.libraries);
             fresh.then_some(known)
         };
         if let Some(toolchain) = current() {

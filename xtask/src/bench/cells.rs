@@ -1,4 +1,4 @@
-//! The notebooks in the real kernel: the median cell, and the first one after a restart.
+//! Times the notebooks in the real kernel: the median cell, and the first cell after a restart.
 
 use super::{Figure, median_ms};
 use crate::kernel::{fresh_copy, run_all};
@@ -41,7 +41,7 @@ pub fn time() -> Result<Vec<Figure>> {
     );
     figures.push(Figure {
         what: "a notebook's first cell, after a restart".into(),
-        // The very first run had everything to build.
+        // The first notebook is left out, because it had to build everything from nothing.
         ours: median_ms(first_cells.split_off(1)),
         peer: "a plain `:dep` on the library",
         theirs: median_ms(in_plain_kernel(&[&plain_dep])?),
@@ -51,7 +51,7 @@ pub fn time() -> Result<Vec<Figure>> {
     Ok(figures)
 }
 
-/// In a kernel with an empty build folder, as evcxr has when it is left to itself.
+/// Times these cells in a kernel with an empty build folder, which is how a stock evcxr starts.
 fn in_plain_kernel(sources: &[&str]) -> Result<Vec<Duration>> {
     let folder = tempfile::tempdir()?;
     fs::create_dir(folder.path().join("build"))?;
@@ -68,7 +68,8 @@ fn in_plain_kernel(sources: &[&str]) -> Result<Vec<Duration>> {
     cell_times(&notebook)
 }
 
-/// By the kernel's own clock. Its `idle` message is dated before the cell runs, so the reply ends it.
+/// Times each cell by the kernel's own clock. A cell ends at its reply, because evcxr dates its
+/// `idle` message before the cell runs.
 fn cell_times(notebook: &Path) -> Result<Vec<Duration>> {
     let time = |cell: &Value| {
         let at = |event: &str| {

@@ -1,6 +1,7 @@
-//! `classroom grade`, sandbox on, against nbgrader with evcxr, and against itself at ten times the size.
+//! Times `classroom grade` with the sandbox on. It is compared with nbgrader running evcxr, and with
+//! itself on a class that is ten times as large.
 //!
-//! `MCP_LAB_BENCH_CLASS` sets the smaller class's size, for trying this out.
+//! Set `MCP_LAB_BENCH_CLASS` to change the size of the smaller class, for a quicker run.
 
 use super::Figure;
 use super::verdict::{peak_kilobytes_of, program};
@@ -18,7 +19,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const STUDENTS: usize = 300;
-/// nbgrader would take hours over them all.
+/// nbgrader grades only this many notebooks, because the whole class would take it hours.
 const NBGRADER_SAMPLE: usize = 12;
 
 struct Cost {
@@ -31,7 +32,7 @@ pub fn time() -> Result<Vec<Figure>> {
         std::env::var("MCP_LAB_BENCH_CLASS").map_or(Ok(STUDENTS), |size| size.parse())?;
     let kit = Kit::at(root())?;
     let folder = tempfile::tempdir()?;
-    // Built now, or nbgrader's first notebook would pay for it.
+    // These are built now, so that their build is not counted in nbgrader's first notebook.
     cargo_build(&kit, &["--bin", "check", "--bin", "teaching_server"])?;
     let classroom = &program(&kit, "classroom")?;
     let small = ours(classroom, &folder.path().join("small"), students)?;
@@ -78,7 +79,7 @@ pub fn time() -> Result<Vec<Figure>> {
     ])
 }
 
-/// The whole command, with its self-test. The memory is its own, without the compiler's.
+/// Times the whole command, including its test of the sandbox. The compiler's memory is not counted.
 fn ours(classroom: &Path, folder: &Path, students: usize) -> Result<Cost> {
     let command = |words: &[&str], out: &Path| {
         let mut command = Command::new(classroom);
@@ -116,7 +117,7 @@ fn ours(classroom: &Path, folder: &Path, students: usize) -> Result<Cost> {
     })
 }
 
-/// Milliseconds a submission. nbgrader grades one at a time, so each core gets a course of its own.
+/// Returns the milliseconds for each notebook. nbgrader grades one at a time, so each core gets a course of its own.
 fn nbgrader(folder: &Path) -> Result<f64> {
     let jupyter = Jupyter::in_cache()?;
     let python = testkit::python_environment(&["nbgrader==0.9.6"])?.join("bin/python");
@@ -133,7 +134,7 @@ fn nbgrader(folder: &Path) -> Result<f64> {
         .map(|entry| entry.path())
         .collect();
     notebooks.sort();
-    // evcxr as it comes, without the kit's launcher, and spared the network.
+    // nbgrader gets a stock evcxr, without the kit's launcher. It runs offline, to be fair to it.
     testkit::run(
         Command::new(jupyter.kernel())
             .arg("--install")
@@ -162,14 +163,14 @@ fn nbgrader(folder: &Path) -> Result<f64> {
         command
     };
     let cores = std::thread::available_parallelism()?.get();
-    let a_core = NBGRADER_SAMPLE.div_ceil(cores).max(2);
+    let per_core = NBGRADER_SAMPLE.div_ceil(cores).max(2);
     ensure!(
-        notebooks.len() >= a_core * cores,
+        notebooks.len() >= per_core * cores,
         "the class needs {} notebooks or more",
-        a_core * cores
+        per_core * cores
     );
     let mut courses = Vec::new();
-    for (sample, core) in notebooks.chunks_exact(a_core).zip(0..cores) {
+    for (sample, core) in notebooks.chunks_exact(per_core).zip(0..cores) {
         let course = folder.join(format!("course-{core}"));
         let settings = "c.Execute.timeout = 900\nc.Execute.startup_timeout = 300\nc.ClearSolutions.enabled = False\n";
         write_atomically(&course.join("nbgrader_config.py"), settings.as_bytes())?;
@@ -195,18 +196,18 @@ fn nbgrader(folder: &Path) -> Result<f64> {
     let elapsed = started.elapsed();
     for (course, status) in courses.iter().zip(ended) {
         ensure!(status?.success(), "nbgrader failed");
-        (0..a_core).try_for_each(|student| {
+        (0..per_core).try_for_each(|student| {
             require_graded(&course.join(format!("autograded/{student}/a")))
         })?;
     }
-    Ok(elapsed.as_secs_f64() * 1000.0 / (courses.len() * a_core) as f64)
+    Ok(elapsed.as_secs_f64() * 1000.0 / (courses.len() * per_core) as f64)
 }
 
 fn is_grade_table(cell: &Value) -> bool {
     joined(&cell["source"]).starts_with("lab.grade(")
 }
 
-/// The same notebook, with its grade tables marked as nbgrader's test cells.
+/// Copies a notebook into `folder`, with its grade tables marked as nbgrader's test cells.
 fn for_nbgrader(notebook: &str, folder: &Path) -> Result<()> {
     let text = notebook.replace("../mcp_lab", &root().join("mcp_lab").to_string_lossy());
     let mut notebook: Value = serde_json::from_str(&text)?;
@@ -220,7 +221,7 @@ fn for_nbgrader(notebook: &str, folder: &Path) -> Result<()> {
     )
 }
 
-/// A kernel that failed at its first cell would be quick.
+/// Checks that the notebook really ran, since a kernel that failed at once would look fast.
 fn require_graded(folder: &Path) -> Result<()> {
     let notebook: Value = serde_json::from_slice(&fs::read(folder.join("unit-a.ipynb"))?)?;
     let cells = notebook["cells"].as_array().context("no cells")?;

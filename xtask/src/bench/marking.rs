@@ -1,6 +1,6 @@
-//! The likeness report and the scoring page, in a class of 3,000 under a scheme.
+//! Times the likeness report and the scoring page, in a class of 3,000 that has a marking scheme.
 //!
-//! Grading that many takes a quarter of an hour, so the rows are copies of 40 graded ones. Each
+//! Grading that many takes many minutes, so the rows are copies of 40 graded ones. Each
 //! copy gets lines and words that about 25 others share, which is the report's hardest case.
 
 use super::Figure;
@@ -54,11 +54,11 @@ pub fn scoring() -> Result<Vec<Figure>> {
     .and_then(|_| class.visit(&line));
     server.kill()?;
     server.wait()?;
-    let ninth_tenth = |mut times: Vec<Duration>| {
+    let percentile_90 = |mut times: Vec<Duration>| {
         times.sort();
         times[VISITS * 9 / 10]
     };
-    let [pages, scores] = visited?.map(ninth_tenth);
+    let [pages, scores] = visited?.map(percentile_90);
     Ok(vec![
         figure("a student's scoring page, 90th percentile", pages, 100.0),
         figure(
@@ -120,7 +120,7 @@ impl Class {
         Ok(class)
     }
 
-    /// The times of pages, and of scores.
+    /// Returns the times to load a student's page, and the times to save a score and read it back.
     fn visit(&self, greeting: &str) -> Result<[Vec<Duration>; 2]> {
         let address = greeting.trim().split_once("http://");
         let (host, token) =
@@ -165,16 +165,16 @@ fn multiply(path: &Path, ids: &[String], dimensions: &[&str]) -> Result<()> {
     for (seat, id) in ids.iter().enumerate() {
         let mut outcome = graded[seat % graded.len()].clone();
         let evidence = &mut outcome["evidence"];
-        // Each student is in two circles, with different company in each.
-        let circles = [seat / SHARERS, STUDENTS + seat % (STUDENTS / SHARERS)];
-        let shared = circles
+        // Each student shares lines with two groups, which have different members.
+        let groups = [seat / SHARERS, STUDENTS + seat % (STUDENTS / SHARERS)];
+        let shared = groups
             .iter()
-            .flat_map(|circle| (0..12).map(move |line| circle * 100 + line));
+            .flat_map(|group| (0..12).map(move |line| group * 100 + line));
         let code = shared
             .clone()
             .map(|n| format!("\nlet x = y.get({n}).len() + {n};"));
         let own = evidence["code"].as_str().unwrap_or_default();
-        evidence["code"] = json!(own.to_string() + &code.into_iter().collect::<String>());
+        evidence["code"] = json!(own.to_string() + &code.collect::<String>());
         let words: String = shared.map(|n| format!("the word{n} is ")).collect();
         evidence["documents"] = json!({"synthetic.md": words});
         let name = format!("Sample {seat:04}");

@@ -1,4 +1,4 @@
-//! Search among 100,000 memories, against the bare SQL query on the same file.
+//! Compares a search of 100,000 memories with the bare SQL query on the same file.
 //! `solutions/memory/examples/search_benchmark.rs` does the measuring.
 
 use super::Figure;

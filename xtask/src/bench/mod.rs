@@ -1,4 +1,8 @@
-//! `cargo xtask bench`: each figure beside its peer, measured in the same run.
+//! `cargo xtask bench` measures the kit's speed, and fails if a target is missed.
+//!
+//! A time depends on the machine, so most targets are ratios. Each benchmark measures our program
+//! and a peer, such as `rustc` or nbgrader, in the same run, and returns a [`Figure`] for each pair.
+//! `docs/performance.md` describes the benchmarks and holds the latest figures.
 
 mod cells;
 mod class;
@@ -23,16 +27,18 @@ const BENCHMARKS: [Benchmark; 8] = [
     ("scoring", marking::scoring),
 ];
 
+/// One row of the results: our measurement, and that of the peer or the budget.
 pub struct Figure {
     pub what: String,
     pub ours: f64,
     pub peer: &'static str,
     pub theirs: f64,
     pub unit: &'static str,
-    /// The target for `ours / theirs`.
+    /// The target is met if `ours / theirs` is no more than this.
     pub at_most: f64,
 }
 
+/// Runs the named benchmarks, or all of them if `only` is empty.
 pub fn run(only: &[&str]) -> Result<()> {
     let names = BENCHMARKS.map(|(name, _)| name);
     if let Some(unknown) = only.iter().find(|name| !names.contains(name)) {
@@ -45,10 +51,10 @@ pub fn run(only: &[&str]) -> Result<()> {
         "| what | ours | against | theirs | ratio | target |\n| --- | --- | --- | --- | --- | --- |"
     );
     let mut missed = 0;
-    for (_, measure) in BENCHMARKS
-        .iter()
-        .filter(|(name, _)| only.is_empty() || only.contains(name))
-    {
+    for (name, measure) in BENCHMARKS {
+        if !only.is_empty() && !only.contains(&name) {
+            continue;
+        }
         for Figure {
             what,
             ours,

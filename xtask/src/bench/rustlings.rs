@@ -1,4 +1,4 @@
-//! Against rustlings, the Rust course that learners know: the first verdict, and each one after.
+//! Compares the time to the first verdict, and to each later one, with the rustlings course.
 
 use super::verdict::{RUNS, program, timed};
 use super::{Figure, median_ms};
@@ -15,7 +15,7 @@ use std::time::Instant;
 const RUSTLINGS: &str = "rustlings@6.5.0";
 
 pub fn time() -> Result<Vec<Figure>> {
-    // Outside the kit, whose workspace would claim what is inside it.
+    // This folder is outside the kit, because cargo would treat one inside as part of our workspace.
     let folder = tempfile::tempdir()?;
     Ok(vec![
         first_verdict(folder.path())?,

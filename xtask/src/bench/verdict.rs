@@ -1,4 +1,5 @@
-//! From a changed file to its verdict, with `check` built as a learner builds it.
+//! The time from a changed file to its verdict, and the peak memory of `check`. Both use `check` as
+//! a learner builds it, without optimisation.
 
 use super::{Figure, median_ms};
 use crate::root;
@@ -6,12 +7,13 @@ use anyhow::{Result, ensure};
 use grader::compile::needed_items;
 use grader::{Grader, Kit, Submission};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub const RUNS: usize = 21;
 
+/// Builds one of the kit's programs, and returns its path.
 pub fn program(kit: &Kit, name: &str) -> Result<PathBuf> {
     Ok(mcp_lab::cargo::program(&kit.root, name)?)
 }
@@ -40,7 +42,7 @@ pub fn time() -> Result<Vec<Figure>> {
             .iter()
             .map(|item| format!("{}\n", item.code))
             .collect();
-        // Without a use, rustc would generate no code for the functions.
+        // The functions must be used, or rustc would generate no code for them.
         bare += "fn main() {";
         for exercise in &lesson.exercises {
             bare += &format!("std::hint::black_box({} as *const ());", exercise.name);
@@ -67,21 +69,32 @@ pub fn time() -> Result<Vec<Figure>> {
             peer: "bare `rustc`",
             theirs: median_ms(theirs),
             unit: "ms",
-            at_most: 1.0,
+            at_most: 0.9,
         });
     }
     Ok(figures)
 }
 
-/// Sampled from `/proc`, since the system's own totals for a child include the compiler.
+/// Reads a running process's peak memory. The totals that `wait` gives would include the compiler.
 pub fn peak_kilobytes_of(process: u32) -> Option<f64> {
     let about = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let peak = about.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     peak.split_whitespace().next()?.parse().ok()
 }
 
+/// The first run has to generate the holdouts, and the second reads them from the disk.
 pub fn memory() -> Result<Vec<Figure>> {
-    let mut check = Command::new(program(&Kit::at(root())?, "check")?);
+    let kit = Kit::at(root())?;
+    let check = program(&kit, "check")?;
+    fs::remove_dir_all(kit.build_folder("generated")?)?;
+    Ok(vec![
+        peak_memory(&check, "the first run")?,
+        peak_memory(&check, "a later run")?,
+    ])
+}
+
+fn peak_memory(check: &Path, which_run: &str) -> Result<Figure> {
+    let mut check = Command::new(check);
     check
         .args(["all", "--solutions", "--holdouts"])
         .current_dir(root());
@@ -96,12 +109,12 @@ pub fn memory() -> Result<Vec<Figure>> {
     };
     ensure!(status.success(), "the reference answers did not pass");
     ensure!(peak_kilobytes > 0.0, "measuring memory needs Linux");
-    Ok(vec![Figure {
-        what: "peak memory of `check all --solutions --holdouts`".into(),
+    Ok(Figure {
+        what: format!("peak memory of `check all --solutions --holdouts`, {which_run}"),
         ours: peak_kilobytes / 1024.0,
         peer: "the budget",
         theirs: 50.0,
         unit: "MB",
         at_most: 1.0,
-    }])
+    })
 }

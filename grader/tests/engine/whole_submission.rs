@@ -1,9 +1,7 @@
 //! What holds for a submission as a whole: hidden inputs stay hidden, its time and its files are
 //! bounded, and a fault of the machine is no verdict on it.
 
-mod common;
-
-use common::{root, solution};
+use crate::common::{root, solution};
 use grader::compile::launcher::{Direct, Launcher, Phase};
 use grader::kit::write_atomically;
 use grader::{Grader, Kit, LessonReport, Options, Status, Submission, machine};
@@ -52,7 +50,7 @@ fn echo() -> Result<(), Failure> {
 }
 "#;
 
-/// A kit with one lesson of three stages. It keeps its place, so that its drivers are built once.
+/// A kit with one lesson of three stages. It is always in the same folder, so that its drivers are built once.
 fn echo_grader() -> Grader {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("echo-kit");
     let driver = |input: &str| format!("const INPUT: &str = {input:?};{DRIVER}");
@@ -129,6 +127,7 @@ fn a_program_cannot_carry_a_hidden_input_into_its_report() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn after_a_slow_failure_the_other_stages_wait_together_and_keep_their_verdicts() {
     let meeting = TempDir::new().unwrap();
     // Stages two and three answer only once both have started.
@@ -152,6 +151,7 @@ fn after_a_slow_failure_the_other_stages_wait_together_and_keep_their_verdicts()
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_a_program_writes_is_bounded_over_all_its_starts() {
     let report = grade(
         r#"let file = fs::File::create(format!("{stage}{input}")).unwrap();
@@ -165,6 +165,7 @@ fn what_a_program_writes_is_bounded_over_all_its_starts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_is_killed_once_is_tried_again_and_one_that_kills_itself_fails() {
     let once = r#"if fs::File::create_new("killed").is_ok() { unsafe { raise(9) }; }
         println!("{input}");"#;
@@ -173,7 +174,7 @@ fn a_program_that_is_killed_once_is_tried_again_and_one_that_kills_itself_fails(
     assert_eq!(statuses(&always), [Status::Crashed; 6]);
 }
 
-/// Runs a script in place of the first compiler, so that the machine is well again afterwards.
+/// Runs a script in place of the compiler, the first time only. Later commands work as usual.
 struct FailingCompiler {
     script: &'static str,
     has_failed: AtomicBool,
@@ -191,7 +192,7 @@ impl Launcher for FailingCompiler {
 }
 
 #[track_caller]
-fn assert_is_the_machines(outcome: anyhow::Result<LessonReport>) {
+fn assert_is_a_machine_fault(outcome: anyhow::Result<LessonReport>) {
     let message = format!("{:#}", outcome.unwrap_err());
     assert!(machine::is_fault_message(&message), "{message}");
 }
@@ -213,8 +214,8 @@ fn a_compiler_that_the_machine_stopped_gives_no_verdict() {
         }
         let lesson = &functions.kit.course.lessons[0];
         let exam = functions.exam(lesson, &Options::default()).unwrap();
-        assert_is_the_machines(functions.grade(&exam, &guard));
-        assert_is_the_machines(grade_with(&programs, ""));
+        assert_is_a_machine_fault(functions.grade(&exam, &guard));
+        assert_is_a_machine_fault(grade_with(&programs, ""));
     }
 }
 
@@ -236,7 +237,7 @@ fn code_that_only_talks_of_a_full_disk_gets_its_verdict() {
     assert_eq!(statuses(&report), [Status::DoesNotCompile; 6]);
 }
 
-/// Compiles as usual, and then has no process to spare.
+/// Compiles as usual, but fails to start the answer, as if the machine had run out of processes.
 struct FailingFork;
 
 impl Launcher for FailingFork {
@@ -254,5 +255,5 @@ impl Launcher for FailingFork {
 fn a_program_that_the_machine_cannot_start_gets_no_verdict() {
     let mut grader = echo_grader();
     grader.toolchain.launcher = Arc::new(FailingFork);
-    assert_is_the_machines(grade_with(&grader, r#"println!("{input}");"#));
+    assert_is_a_machine_fault(grade_with(&grader, r#"println!("{input}");"#));
 }

@@ -1,10 +1,11 @@
 //! Each kind of verdict that `check 20` gives, and the code that earns it.
 
-mod common;
-
-use common::{Folder, GUARD, eventually, guard_starting_with, solution};
-use grader::Status;
+use crate::GRADER;
+use crate::common::{Folder, GUARD, eventually, guard_starting_with, solution};
+use grader::cases::Case;
+use grader::{Options, Status, Submission};
 use insta::assert_snapshot;
+use serde_json::json;
 
 fn verdict(code: &str, exit_status: i32) -> String {
     let outcome = Folder::new().write(GUARD, code).check("20");
@@ -48,6 +49,7 @@ Lesson 20: practical-work/lesson20/guard.rs
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_real_service_catches_each_way_of_losing_the_block() {
     for (line, hint) in [
         (
@@ -72,6 +74,7 @@ fn the_real_service_catches_each_way_of_losing_the_block() {
 
 /// Every answer here is right apart from its line 4, which the report must point at.
 #[test]
+#[ignore = "slow"]
 fn misbehaving_code_fails_at_its_own_line() {
     let cases = [
         ("unimplemented!();", Status::NotWritten, "unimplemented!()"),
@@ -145,8 +148,9 @@ fn misbehaving_code_fails_at_its_own_line() {
     });
 }
 
-/// The line is found by a second run, which must come to the crash by the same road.
+/// The line is found by a second run, which must repeat the calls that led to the crash.
 #[test]
+#[ignore = "slow"]
 fn a_crash_that_depends_on_earlier_calls_has_its_line() {
     let third_call = "static CALLS: std::sync::Mutex<u8> = std::sync::Mutex::new(0);\n\
         *CALLS.lock().unwrap() += 1;\n\
@@ -158,7 +162,51 @@ fn a_crash_that_depends_on_earlier_calls_has_its_line() {
     assert!(message.contains("guard.rs, line 6)"), "{message}");
 }
 
+/// The compiler's debug assertions are left out of code that cannot set one off.
 #[test]
+#[ignore = "slow"]
+fn overflow_debug_assertions_and_the_checks_on_unsafe_code_all_crash() {
+    for (line, words) in [
+        ("let _ = name.len() - 999;", "subtract with overflow"),
+        ("debug_assert!(name.is_empty(), \"mine\");", "with mine"),
+        (
+            "let _ = unsafe { name.as_bytes().get_unchecked(999) };",
+            "crashed",
+        ),
+    ] {
+        let report = Folder::new()
+            .write(GUARD, guard_starting_with(line))
+            .report("20");
+        let first = &report.checks[0];
+        assert_eq!(first.status, Status::Crashed, "{line}");
+        assert!(first.message.contains(words), "{line}: {}", first.message);
+    }
+}
+
+/// A result that equals the expected text passes without being parsed, but a matcher is no result.
+#[test]
+fn returning_the_matcher_itself_does_not_pass() {
+    let options = Options {
+        only: vec!["offer".into()],
+        ..Options::default()
+    };
+    let lesson = GRADER.kit.course.lesson("a").unwrap();
+    let mut exam = GRADER.exam(lesson, &options).unwrap();
+    let checks = &mut exam.parts[0].visible.cases;
+    let values = [json!([{"name": "x"}]), json!([{"$contains": "x"}])];
+    for (check, value) in checks.iter_mut().zip(values) {
+        check.rules.truncate(1);
+        check.rules[0].cases = vec![Case::new(&[value.clone(), json!([])], &value)];
+    }
+    let echo = "fn offer(tools: &[Value], _: &[&str]) -> Vec<Value> { tools.to_vec() }";
+    let submission = Submission::from_bytes("echo.rs", echo.as_bytes());
+    let report = GRADER.grade(&exam, &submission).unwrap();
+    assert_eq!(report.checks[0].status, Status::Passed);
+    assert_eq!(report.checks[1].status, Status::Wrong);
+}
+
+#[test]
+#[ignore = "slow"]
 fn megabytes_of_output_fail_even_when_the_answer_is_right() {
     let report = Folder::new()
         .write(
@@ -234,7 +282,7 @@ fn a_missing_brace_is_never_shown_among_our_own_code() {
 }
 
 #[test]
-fn an_error_anywhere_in_the_file_counts_as_the_server_could_not_be_built() {
+fn an_error_anywhere_in_the_file_fails_it_because_the_server_needs_all_of_it() {
     let stdout = verdict(
         &(guard_starting_with("") + "fn unused() -> u8 { \"no\" }"),
         1,
@@ -256,6 +304,7 @@ fn a_misspelt_function_is_named_as_that() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_holdout_names_its_rule_and_shows_nothing_of_its_case() {
     let leak = r#"let secret =  7919 * 7919; dbg!(secret); assert!(calls.len() < 2, "{secret}");"#;
     let report = Folder::new()

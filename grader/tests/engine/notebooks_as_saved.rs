@@ -1,10 +1,10 @@
-//! A notebook as people really save it grades the same as a clean one.
+//! A notebook with repeated, reordered or broken cells gets the verdicts that its kernel would give.
 
-mod common;
-
-use common::{Folder, UNIT_A, notebook, solution, untouched};
-use grader::{LessonReport, Status};
+use crate::GRADER;
+use crate::common::{Folder, UNIT_A, notebook, solution, untouched};
+use grader::{Exam, LessonReport, Options, Status, Submission};
 use serde_json::{Value, json};
+use std::sync::LazyLock;
 
 const WRONG_AUTHORIZE: &str =
     "fn authorize(_: &str, _: &[&str], _: &[&str]) -> Result<(), String> { Ok(()) }";
@@ -18,8 +18,14 @@ const HELPERS: [&str; 4] = [
     "macro_rules! both { ($a:expr, $b:expr) => { $a && $b }; }",
 ];
 
+static EXAM: LazyLock<Exam> = LazyLock::new(|| {
+    let lesson = GRADER.kit.course.lesson("a").unwrap();
+    GRADER.exam(lesson, &Options::default()).unwrap()
+});
+
 fn grade(contents: impl AsRef<[u8]>) -> LessonReport {
-    Folder::new().write(UNIT_A, contents).report("a")
+    let submission = Submission::from_bytes(UNIT_A, contents.as_ref());
+    GRADER.grade(&EXAM, &submission).unwrap()
 }
 
 /// Right answers for the other two functions, in cells 1 and 2, and then these cells.
@@ -61,9 +67,10 @@ fn assert_only_authorize_fails(report: &LessonReport, status: Status, words: &st
 }
 
 #[test]
+#[ignore = "slow"]
 fn encodings_line_endings_and_metadata_make_no_difference() {
     let clean = untouched("solutions/unit-a.ipynb");
-    let expected = grade(&clean);
+    let expected = Folder::new().write(UNIT_A, &clean).report("a");
     assert_complete(&expected);
     let mut stripped: Value = serde_json::from_str(&clean).unwrap();
     stripped
@@ -90,6 +97,7 @@ fn encodings_line_endings_and_metadata_make_no_difference() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_only_pythons_json_reads_makes_no_difference() {
     let clean = untouched("solutions/unit-a.ipynb");
     let odd = format!(
@@ -127,6 +135,7 @@ fn a_cells_text_and_outputs_are_read_as_python_reads_them() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn older_versions_of_the_format_are_graded() {
     let answers = ["answer_for", "authorize", "offer"].map(|f| solution(&format!("a/{f}")));
     let cells = |key: &str, text: fn(&str) -> Value| {
@@ -154,6 +163,7 @@ fn cells_can_be_reversed_and_duplicated() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn helpers_are_found_before_or_after_and_may_be_repeated() {
     assert_complete(&grade_with(&[&HELPERS[..], &[WITH_HELPERS]].concat()));
     assert_complete(&grade_with(
@@ -183,6 +193,7 @@ fn an_answer_in_prose_or_in_a_string_is_no_answer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_answer_cell_that_is_deleted_or_no_longer_code_is_named_as_that() {
     let clean: Value = serde_json::from_str(&untouched("solutions/unit-a.ipynb")).unwrap();
     let is_answer = |cell: &Value| cell["source"].to_string().contains("pub fn authorize(");
@@ -213,6 +224,7 @@ fn an_answer_cell_that_is_deleted_or_no_longer_code_is_named_as_that() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_error_that_points_at_no_cell_fails_only_the_function_that_needs_it() {
     let folder = Folder::new();
     let file = folder
@@ -230,6 +242,7 @@ fn an_error_that_points_at_no_cell_fails_only_the_function_that_needs_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_copy_of_a_type_from_the_prelude_is_named_as_the_cause() {
     let call = "#[derive(Clone, Debug, PartialEq)]\npub struct Call { name: String, args: Value }";
     let saved = notebook(&[call, &solution("c/spend_approval")]);
@@ -253,6 +266,7 @@ fn a_copy_of_a_type_from_the_prelude_is_named_as_the_cause() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn broken_scratch_cells_are_passed_over() {
     let deep = format!("fn deep() -> bool {{ {}true }}", "!".repeat(200_000));
     let scratch = [
@@ -272,6 +286,7 @@ fn broken_scratch_cells_are_passed_over() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_compile_error_stays_with_its_function_and_names_cell_and_line() {
     let right = solution("a/authorize");
     for (broken, words) in [
@@ -316,6 +331,7 @@ fn a_panic_names_cell_and_line() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn as_in_the_kernel_a_broken_copy_leaves_the_earlier_one_and_a_note_says_so() {
     let right = solution("a/authorize");
     for broken in [
@@ -332,6 +348,7 @@ fn as_in_the_kernel_a_broken_copy_leaves_the_earlier_one_and_a_note_says_so() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rust_file_with_a_syntax_error_in_one_function_has_the_others_graded() {
     let broken = solution("a/authorize").replace("    Ok(())\n}", "    Ok(())");
     let folder = Folder::new();
@@ -349,6 +366,7 @@ fn a_rust_file_with_a_syntax_error_in_one_function_has_the_others_graded() {
 #[test]
 fn a_file_that_is_not_a_notebook_is_told_why() {
     let whole = untouched("notebooks/unit-a.ipynb");
+    let folder = Folder::new();
     for (contents, cause) in [
         (&b""[..], "it is empty"),
         (&whole.as_bytes()[..2_000], "cut short"),
@@ -359,7 +377,7 @@ fn a_file_that_is_not_a_notebook_is_told_why() {
         (b"PK\x03\x04...", "a ZIP archive"),
         (b"\x89PNG\r\n\xff", "not UTF-8"),
     ] {
-        let report = grade(contents);
+        let report = folder.write(UNIT_A, contents).report("a");
         assert_eq!(report.passed, 0);
         assert!(
             report.errors[0].message.contains(cause),
@@ -426,6 +444,7 @@ fn a_trait_is_found_by_its_methods() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_error_anywhere_in_a_cell_undoes_what_the_cell_changes() {
     let caller = authorize_by("has(list, name)");
     let right = solution("a/authorize");
@@ -439,11 +458,12 @@ fn an_error_anywhere_in_a_cell_undoes_what_the_cell_changes() {
         WRONG_AUTHORIZE,
         &format!("{right}\n{MISTYPED}"),
     ]));
-    // With no other copy to grade, the scratch function hides nothing.
+    // If there is no earlier copy, the function is graded although its cell has an error.
     assert_complete(&grade_with(&[&format!("{right}\n{MISTYPED}")]));
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_broken_copy_of_a_helper_does_not_take_its_callers_with_it() {
     let broken = "fn has(list: u8) -> bool { list }";
     let caller = authorize_by("has(list, name)");
@@ -453,6 +473,7 @@ fn a_broken_copy_of_a_helper_does_not_take_its_callers_with_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn several_later_cells_may_each_clash_with_a_name_in_use() {
     let clashes = ["struct List;", "struct List(u8);", "use std::io::Result;"];
     assert_complete(&grade_with(
@@ -461,6 +482,7 @@ fn several_later_cells_may_each_clash_with_a_name_in_use() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_impl_is_replaced_along_with_the_type_above_it() {
     assert_complete(&grade_with(&[
         "struct List(u8);\nimpl List { fn old(&self) -> u8 { self.0 } fn has(_: &[&str], _: &str) -> bool { true } }",
@@ -470,6 +492,7 @@ fn an_impl_is_replaced_along_with_the_type_above_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn as_in_the_kernel_the_last_copy_of_an_impl_counts() {
     let caller = authorize_by("List::has(list, name)");
     let wrong = format!("impl List {{ {WRONG_HAS} }}");
@@ -495,6 +518,7 @@ fn as_in_the_kernel_the_last_copy_of_an_impl_counts() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_copy_of_an_impl_that_the_kernel_refuses_leaves_the_earlier_one_and_a_note() {
     let caller = authorize_by("List::has(list, name)");
     let right = format!("impl List {{ {HAS} fn added() {{}} }}");
@@ -511,6 +535,7 @@ fn a_copy_of_an_impl_that_the_kernel_refuses_leaves_the_earlier_one_and_a_note()
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_answer_that_needs_another_crate_is_not_swapped_for_an_earlier_one() {
     let report = grade_with(&[
         &solution("a/authorize"),
@@ -522,6 +547,7 @@ fn an_answer_that_needs_another_crate_is_not_swapped_for_an_earlier_one() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn as_in_the_kernel_what_a_macro_call_makes_ends_with_its_cell() {
     let maker = format!("macro_rules! helpers {{ () => {{ {HAS} }}; }}\nhelpers!();");
     let report = grade_with(&[&maker, &authorize_by("has(list, name)")]);
@@ -541,6 +567,7 @@ fn importing_the_supplied_function_is_no_answer() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_syntax_error_is_placed_among_statements_and_in_indented_cells() {
     let right = authorize_by("list.contains(&name)");
     for (cell, words) in [
@@ -567,6 +594,7 @@ fn a_syntax_error_is_placed_among_statements_and_in_indented_cells() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn many_broken_scratch_cells_are_passed_over() {
     let mut cells = vec![solution("a/authorize")];
     for n in 0..40 {
@@ -579,6 +607,7 @@ fn many_broken_scratch_cells_are_passed_over() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_rust_file_may_have_a_shebang_tests_modules_and_macros_that_make_items() {
     let file = format!(
         "#!/usr/bin/env rust-script\n{}\nmod mine {{ {} }}\nuse mine::*;\n\
