@@ -1,38 +1,47 @@
-//! `classroom likeness`: the pairs whose code or notes are most alike. It writes to no mark.
+//! `classroom likeness` finds the students whose code or notes are unusually alike. Its report is
+//! evidence for a person to weigh, and it changes no mark. `docs/likeness.md` has the rules.
+//!
+//! `runs` cuts each text into overlapping runs of tokens, which stay the same when a copier renames
+//! or reformats. `overlap` measures how many runs two works share, and decides whether to flag them.
+//! `comparison` does that for a whole class, once for the code and once for the notes.
+//! `false_alarms` measures how often honest work is flagged, and `page` shows the pairs side by side.
 
-mod chance;
+mod comparison;
+mod false_alarms;
+mod overlap;
 mod page;
-mod pairs;
-mod prints;
-mod strand;
+mod runs;
 
 use crate::intake::Bundle;
 use crate::store::Store;
 use crate::terminal::say;
 use crate::{grade, sheet};
 use anyhow::{Context, Result};
+use comparison::{CODE, Comparison, NOTES, Work};
 use grader::Kit;
+use grader::course::Lesson;
 use grader::kit::write_atomically;
-use pairs::Overlap;
+use overlap::Overlap;
 use std::cmp::Reverse;
 use std::path::Path;
-use strand::{CODE, NOTES, Strand, Work};
 
 const REFERENCE: &str = "The reference answer";
 
 struct Pair {
+    /// The indexes of the two works, with the lower first.
     works: (usize, usize),
-    /// Of the code, then of the notes.
+    /// The overlap of their code, and then of their notes.
     overlaps: [Overlap; 2],
 }
 
 struct Findings {
-    /// The reference is the last.
+    /// The students' works, and then the reference answer.
     works: Vec<Work>,
-    strands: [Strand; 2],
-    /// The most alike first.
+    comparisons: [Comparison; 2],
+    /// The pairs that are worth listing, with the strongest evidence first.
     pairs: Vec<Pair>,
-    chance: String,
+    /// How often honest work is flagged, in words.
+    false_alarms: String,
     synthetic: bool,
 }
 
@@ -45,17 +54,17 @@ impl Pair {
         self.overlaps.map(|overlap| overlap.percent().to_string())
     }
 
-    /// Greater for stronger evidence. The same work comes first, and first of all if only two
-    /// students have it. After that, the percentages decide.
+    /// A key for sorting, which is greater for stronger evidence. Identical work ranks highest, and
+    /// the fewer students have it, the higher. After that, the percentages decide.
     fn strength(&self) -> impl Ord + use<> {
-        let sameness = self.overlaps.map(|overlap| {
-            let same = overlap.same?;
-            Some((Reverse(same.holders), same.is_line_for_line))
+        let identical = self.overlaps.map(|overlap| {
+            let identical = overlap.identical?;
+            Some((Reverse(identical.students), identical.is_line_for_line))
         });
         let [code, notes] = self.overlaps;
         (
             self.is_flagged(),
-            sameness,
+            identical,
             code.percent().max(notes.percent()),
             code.percent() + notes.percent(),
             code.unusual + notes.unusual,
@@ -73,71 +82,92 @@ pub fn run(folder: &Path) -> Result<()> {
         let evidence = store.evidence(&listing.id)?;
         let student = &listing.student;
         synthetic |= evidence.synthetic;
-        let id = student.lms_id().map(|id| format!(" ({id})"));
-        works.push(Work::of(
-            &(student.name.clone() + &id.unwrap_or_default()),
-            &evidence,
-        ));
+        let name = match student.lms_id() {
+            Some(id) => format!("{} ({id})", student.name),
+            None => student.name.clone(),
+        };
+        works.push(Work::new(&name, &evidence));
     }
     let reference = grade::read_evidence(&kit, lesson, &Bundle::of_reference(&kit, lesson));
-    works.push(Work::of(REFERENCE, &reference));
-    let files = Bundle::of_starter(&kit, lesson);
-    let mut starter = Work::of("", &grade::read_evidence(&kit, lesson, &files));
-    // Students quote the questions.
-    starter
-        .notes
-        .extend(lesson.prompts().map(|prompt| format!("\n{}", prompt.asks)));
-    for file in files.files.iter().filter(|file| file.path.ends_with(".md")) {
-        starter.notes += &String::from_utf8_lossy(&file.bytes);
-    }
+    works.push(Work::new(REFERENCE, &reference));
     let findings = Findings {
-        chance: chance::measured(&kit, lesson),
+        false_alarms: false_alarms::describe(&kit, lesson),
         synthetic,
-        ..compare(works, &starter)
+        ..compare(works, &starter(&kit, lesson))
     };
     let report = folder.join("likeness.html");
     let table = folder.join("likeness.csv");
     write_atomically(&report, page::render(&findings, lesson).as_bytes())
         .with_context(|| format!("cannot write {}", report.display()))?;
-    let flagged = findings.pairs.iter().filter(|pair| pair.is_flagged());
-    let rows: Vec<_> = flagged
-        .map(|pair| {
-            let names = [pair.works.0, pair.works.1].map(|at| findings.works[at].name.clone());
-            [&names[..], &pair.percents(), &["1".into()]].concat()
-        })
-        .collect();
+    let mut rows = Vec::new();
+    for pair in findings.pairs.iter().filter(|pair| pair.is_flagged()) {
+        let name = |index: usize| findings.works[index].name.clone();
+        let [code, notes] = pair.percents();
+        rows.push(vec![
+            name(pair.works.0),
+            name(pair.works.1),
+            code,
+            notes,
+            "1".into(),
+        ]);
+    }
     say(&format!(
-        "Flagged pairs among {} submissions: {}. Wrote {} and {}.\n{}\nLikeness is evidence for a person to weigh. No mark has changed.",
+        "Compared {} submissions. Pairs flagged: {}. Wrote {} and {}.\n{}\nA flag is evidence for you to weigh, so read the pair before you act. No mark has changed.",
         findings.works.len() - 1,
         rows.len(),
         report.display(),
         table.display(),
-        findings.chance
+        findings.false_alarms
     ));
     let header = ["one", "other", "code_percent", "notes_percent", "version"];
     sheet::write_table(&table, &header, rows)
 }
 
+/// The text that every student was given, and that is therefore ignored. It includes the lesson's
+/// questions, because students quote those in their notes.
+fn starter(kit: &Kit, lesson: &Lesson) -> Work {
+    let bundle = Bundle::of_starter(kit, lesson);
+    let mut starter = Work::new("", &grade::read_evidence(kit, lesson, &bundle));
+    for prompt in lesson.prompts() {
+        starter.notes += &format!("\n{}", prompt.asks);
+    }
+    for file in bundle
+        .files
+        .iter()
+        .filter(|file| file.path.ends_with(".md"))
+    {
+        starter.notes += &String::from_utf8_lossy(&file.bytes);
+    }
+    starter
+}
+
+/// The last of the `works` is the reference answer.
 fn compare(works: Vec<Work>, starter: &Work) -> Findings {
     let reference = works.len() - 1;
-    let strands = [CODE, NOTES].map(|kind| Strand::of(kind, &works, starter));
-    let mut candidates = strands[0].candidates();
-    candidates.extend(strands[1].candidates());
+    let comparisons = [CODE, NOTES].map(|kind| Comparison::new(kind, &works, starter));
+    let mut candidates = comparisons[0].candidates();
+    candidates.extend(comparisons[1].candidates());
     candidates.extend((0..reference).map(|student| (student, reference)));
     let mut pairs: Vec<Pair> = candidates
         .into_iter()
         .map(|works| Pair {
-            overlaps: strands.each_ref().map(|strand| strand.overlap(works)),
+            overlaps: comparisons
+                .each_ref()
+                .map(|comparison| comparison.overlap(works)),
             works,
         })
-        .filter(|pair| pair.overlaps.iter().any(|one| one.is_worth_listing()))
+        .filter(|pair| {
+            pair.overlaps
+                .iter()
+                .any(|overlap| overlap.is_worth_listing())
+        })
         .collect();
     pairs.sort_by_cached_key(|pair| Reverse(pair.strength()));
     Findings {
         works,
-        strands,
+        comparisons,
         pairs,
-        chance: String::new(),
+        false_alarms: String::new(),
         synthetic: false,
     }
 }

@@ -3,7 +3,7 @@ use super::*;
 const STARTER: &str =
     "pub fn guard(name: &str, args: &Value, calls: &[Call]) -> Result<(), String> { todo!() }";
 
-/// One of 27 short answers, each part of which a third of them share.
+/// One of 27 different short answers. Each has three parts, and a third of the answers share each part.
 fn answer(number: usize) -> String {
     let limit = [
         "calls.len() >= MAX_CALLS",
@@ -49,7 +49,7 @@ fn findings(others: Vec<Work>) -> Findings {
 }
 
 fn flagged(findings: &Findings) -> Vec<String> {
-    let name = |at: usize| &findings.works[at].name;
+    let name = |index: usize| &findings.works[index].name;
     let flagged = findings.pairs.iter().filter(|pair| pair.is_flagged());
     let describe = |pair: &Pair| {
         let [code, notes] = pair.percents();
@@ -101,13 +101,16 @@ fn identical_notes_are_wholly_alike_however_short_or_common() {
 }
 
 #[test]
-fn a_crowd_is_listed_apart_and_a_line_for_line_copy_within_it_is_still_a_pair() {
+fn a_large_group_is_listed_apart_and_a_line_for_line_copy_within_it_is_still_a_pair() {
     let with_comment = |comment: &str| format!("// {comment}\n{}", answer(5));
     let mut others: Vec<Work> = ["one", "two", "three", "four"]
         .map(|name| work(name, &with_comment(name), ""))
         .into();
     others.push(work("copy", &with_comment("two"), ""));
     let findings = findings(others);
-    assert_eq!(findings.strands[0].crowds, [[5, 27, 28, 29, 30, 31]]);
+    assert_eq!(
+        findings.comparisons[0].large_groups,
+        [[5, 27, 28, 29, 30, 31]]
+    );
     assert_eq!(flagged(&findings), ["two copy 100 0"]);
 }

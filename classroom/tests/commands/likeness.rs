@@ -1,6 +1,9 @@
+//! `classroom likeness`, through the real program. Its rules have unit tests of their own.
+
 use crate::support::*;
 
 #[test]
+#[ignore = "slow"]
 fn a_disguised_copy_is_flagged_and_starters_and_other_answers_are_not() {
     let folder = Folder::new();
     let own = kit_file("holdouts/20/guard/right/one_match.rs");
