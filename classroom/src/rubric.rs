@@ -1,4 +1,5 @@
-//! The dimensions that a person scores: those of `lessons/rubric.toml`, or a scheme's own.
+//! A rubric lists what a person scores. It has one or more dimensions, and each of those has levels
+//! that are worth points. The kit's rubric is `lessons/rubric.toml`, and a scheme may define others.
 
 use crate::evidence::document_names;
 use crate::toml_file;
@@ -10,9 +11,10 @@ use std::collections::BTreeSet;
 
 const FILE: &str = "lessons/rubric.toml";
 const MAX_DIMENSIONS: usize = 100;
-/// `scores.csv` has a column `rubric_ID` for each dimension, and for each of these.
+/// `scores.csv` has a column `rubric_ID` for each dimension. It already uses these two ids.
 const RESERVED_IDS: [&str; 2] = ["total", "out_of"];
-/// The kit's rubric names these, and must still work in a course that leaves their lessons out.
+/// The kit's rubric names these notes. They are always accepted, so that the rubric still works in a
+/// course which leaves out the lessons that have them.
 const STANDARD_NOTES: [&str; 9] = [
     "UNDERSTANDING.md",
     "connection",
@@ -25,7 +27,7 @@ const STANDARD_NOTES: [&str; 9] = [
     "wire",
 ];
 
-/// The points for each dimension, in order. `None` is unscored, which is never 0.
+/// The points given for each dimension, in order. `None` means unscored, and is never treated as 0.
 pub type Scores = Vec<Option<f64>>;
 
 #[derive(Deserialize)]
@@ -33,6 +35,7 @@ pub type Scores = Vec<Option<f64>>;
 pub struct Rubric {
     #[serde(rename = "version")]
     _version: u64,
+    /// The total that suggests a learner is ready to go on. Only the class report uses it.
     pub ready_at: Option<f64>,
     #[serde(rename = "dimension")]
     pub dimensions: Vec<Dimension>,
@@ -41,7 +44,7 @@ pub struct Rubric {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Dimension {
-    /// Stored with each score, and a column's name.
+    /// Scores are stored under this, and it names the dimension's column in `scores.csv`.
     pub id: String,
     pub name: String,
     /// What earns each level, from the lowest.
@@ -52,7 +55,7 @@ pub struct Dimension {
     /// The levels as a feedback page words them. The default is `levels`.
     #[serde(default)]
     pub to_student: Vec<String>,
-    /// The learner's notes and documents that bear on it.
+    /// The names of the learner's notes and documents that are shown beside this dimension.
     #[serde(default)]
     pub notes: Vec<String>,
 }
@@ -62,12 +65,12 @@ impl Rubric {
         let path = kit.root.join(FILE);
         let read = || {
             let written: Rubric = toml_file::read(&path)?;
-            let mut rubric = Rubric::of(written.dimensions)?.with_known_notes(kit)?;
-            let most = rubric.max_points();
+            let mut rubric = Rubric::new(written.dimensions, kit)?;
+            let max = rubric.max_points();
             if let Some(ready_at) = written.ready_at {
                 ensure!(
-                    (0.0..=most).contains(&ready_at),
-                    "`ready_at` is {ready_at}, and a total can only be from 0 to {most}. Correct it, or take it out"
+                    (0.0..=max).contains(&ready_at),
+                    "`ready_at` is {ready_at}, but a total can only be from 0 to {max}. Correct it, or delete it"
                 );
             }
             rubric.ready_at = written.ready_at;
@@ -76,7 +79,8 @@ impl Rubric {
         read().with_context(|| format!("cannot use {}", path.display()))
     }
 
-    pub fn of(written: Vec<Dimension>) -> Result<Rubric> {
+    /// Checks the dimensions as they were written, and fills in their defaults.
+    pub fn new(written: Vec<Dimension>, kit: &Kit) -> Result<Rubric> {
         ensure!(
             (1..=MAX_DIMENSIONS).contains(&written.len()),
             "a rubric needs 1 to {MAX_DIMENSIONS} dimensions"
@@ -94,15 +98,16 @@ impl Rubric {
                     other + 1
                 );
             }
-            rubric
-                .dimensions
-                .push(dimension.completed().context(place)?);
+            let dimension = dimension.checked_with_defaults().context(place)?;
+            rubric.dimensions.push(dimension);
         }
+        rubric.check_notes(kit)?;
         Ok(rubric)
     }
 
-    /// Refuses a name in `notes` that would leave a note beside the wrong dimension.
-    pub fn with_known_notes(self, kit: &Kit) -> Result<Rubric> {
+    /// Refuses a misspelt or repeated name in `notes`, which would put a note beside the wrong
+    /// dimension.
+    fn check_notes(&self, kit: &Kit) -> Result<()> {
         let mut known = BTreeSet::from(STANDARD_NOTES);
         for lesson in &kit.course.lessons {
             known.extend(lesson.prompts().map(|prompt| prompt.name.as_str()));
@@ -128,7 +133,7 @@ impl Rubric {
                 );
             }
         }
-        Ok(self)
+        Ok(())
     }
 
     pub fn max_points(&self) -> f64 {
@@ -141,7 +146,7 @@ impl Rubric {
             .position(|dimension| dimension.id == id)
     }
 
-    /// The dimension that a note is shown beside.
+    /// The id of the dimension that a note is shown beside. If none names the note, it is the last.
     pub fn dimension_of_note(&self, name: &str) -> &str {
         let mut dimensions = self.dimensions.iter();
         let named = dimensions.find(|dimension| dimension.notes.iter().any(|note| note == name));
@@ -152,12 +157,12 @@ impl Rubric {
 }
 
 impl Dimension {
-    /// Where to look in the file, for an error.
+    /// Says where this dimension is in the file, for an error message.
     fn place(&self, index: usize) -> String {
         format!("in dimension {} (`{}`)", index + 1, self.id)
     }
 
-    fn completed(mut self) -> Result<Dimension> {
+    fn checked_with_defaults(mut self) -> Result<Dimension> {
         ensure!(
             !self.id.trim().is_empty() && !self.name.trim().is_empty(),
             "its `id` or its `name` is blank. Fill in both"
@@ -199,18 +204,21 @@ impl Dimension {
         Ok(self)
     }
 
+    /// The points of the highest level.
     pub fn best(&self) -> f64 {
         self.points[self.points.len() - 1]
     }
 
-    /// `None` for points that were given on another scale.
+    /// The index of the level that is worth these points, if there is one.
     pub fn level(&self, points: f64) -> Option<usize> {
-        self.points.iter().position(|own| *own == points)
+        self.points.iter().position(|level| *level == points)
     }
 }
 
-/// To two places, with halves going up even where binary puts them a hair below.
+/// Rounds to two decimal places, with halves going up.
 pub fn rounded(points: f64) -> f64 {
+    // In binary, a half such as 1.005 may be slightly less than it looks, and the 1e-7 makes up for
+    // that. Adding 0.0 turns -0 into 0.
     (points * 100.0 + 1e-7).round() / 100.0 + 0.0
 }
 

@@ -16,7 +16,7 @@ pub fn list(heading: &str, items: &[String]) {
     }
     say(&format!("\n{heading}"));
     for item in items.iter().take(MOST_LISTED) {
-        say(&format!("  {}", one_line(item, 240)));
+        say(&format!("  {}", one_line(item, 500)));
     }
     if items.len() > MOST_LISTED {
         say(&format!("  and {} more", items.len() - MOST_LISTED));

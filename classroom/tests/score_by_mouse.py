@@ -1,4 +1,6 @@
-"""Strays from the happy path of scoring. Ada and Bo have resubmitted since they were scored."""
+"""Scores with the mouse, the Back button, two tabs and a server that stops.
+
+Ada and Bo have resubmitted since they were scored."""
 
 import subprocess
 import sys

@@ -57,7 +57,7 @@ with sync_playwright() as playwright, ExitStack() as cleanup:
     lee.get_by_role("button", name="Override", exact=True).click()
     shows(lee, "#summary", "3 of 10")
     lee.get_by_role("button", name="Remove the override").click()
-    shows(lee, "#summary", "not fully scored")
+    shows(lee, "#summary", "The rubric is not fully scored")
     lee.get_by_role("button", name="Undo").first.click()
     shows(lee, "#summary", "3 of 10")
 

@@ -1,243 +1,312 @@
-//! The arithmetic of one mark.
+//! Adds up the mark for one attempt: the checks' part, plus the rubric's part, less a late penalty.
 
-use super::attempts::{Attempt, Passes};
+use super::NoMark;
+use super::attempts::{Attempt, CheckCounts};
 use super::late::Lateness;
-use super::mark::{LATE_PENALTY, Mark, NONE_COUNTS, NOTHING, Step, Verdict, decided, of, within};
+use super::mark::{LATE_PENALTY, Mark, Verdict, agreed_value, out_of, override_figure};
 use crate::rubric::rounded;
-use crate::scheme::{Base, time};
+use crate::scheme::{Late, PenaltyBase};
 use crate::status::Flag;
 use crate::store::history::{DAYS_LATE, EXERCISE, History, SCORE};
 use crate::store::{Row, Scoring, Store};
-use jiff::Timestamp;
+
+/// A part that is worth less than this is worth nothing, and is left over from a subtraction.
+const NEGLIGIBLE: f64 = 1e-9;
 
 /// What a mark is made from.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Basis {
-    /// The scheme's points, weights and deadline; with no scheme, the rubric
+    /// The scheme's points, weights and deadline. With no scheme, this is the rubric's total
     Scheme,
+    /// The rubric's total
     Rubric,
+    /// The share of all checks that passed
     Checks,
 }
 
-pub const UNSCORED: &str = "not fully scored";
-
-/// The share of an exercise that is earned: of the checks that the starter fails, how many are
-/// gained, less any that are lost.
+/// The share of an exercise's points that an answer earns, from 0 to 1. The checks that the starter
+/// passes earn nothing. So if it passes 2 of 11 and the answer passes 8, the share is 6 / 9.
 pub fn earned_share((passed, total): (usize, usize), by_starter: usize) -> f64 {
     match total.saturating_sub(by_starter) {
         0 => f64::from(passed == total && total > 0),
-        open => passed.saturating_sub(by_starter) as f64 / open as f64,
+        to_gain => passed.saturating_sub(by_starter) as f64 / to_gain as f64,
     }
 }
 
-pub(super) fn gains_nothing(attempt: &Attempt) -> bool {
-    let mut all = attempt.results.iter().flat_map(|results| results.values());
-    all.all(|one| one.passed <= one.by_starter.unwrap_or(0))
-}
-
-pub(super) fn passes_all(attempt: &Attempt) -> bool {
-    let mut all = attempt.results.iter().flat_map(|results| results.values());
-    all.all(|one| one.passed == one.total)
-}
-
-/// The working for one of the attempts in `row`, before any override of the whole mark.
-pub(super) fn of_attempt(
+/// Works out the mark for one of the attempts of the submission in `row`, before any override of
+/// the whole mark. If `lateness` is `None`, only a marker's override of the days late is penalised.
+pub(super) fn mark_attempt(
     store: &Store,
     row: &Row,
     attempt: &Attempt,
     basis: Basis,
     lateness: Option<Lateness>,
 ) -> Mark {
-    let mut mark = Mark::new(store);
+    let mut calculation = Calculation {
+        store,
+        row,
+        attempt,
+        mark: Mark::new(store, Verdict::Points(0.0)),
+    };
     let points = match basis {
-        Basis::Scheme if store.rules.is_in_scheme => {
-            // All three are tried, so that the working shows whatever is known.
-            let checks = mark.checks(store, row, attempt);
-            let rubric = mark.rubric(row, attempt, store.rules.rubric_out_of());
-            let earned = checks.and_then(|checks| Ok(checks + rounded(rubric?)));
-            mark.less_penalty(store, row, earned, lateness)
-        }
-        Basis::Checks => attempt.results.clone().map(|results| {
-            let passed: usize = results.values().map(|one| one.passed).sum();
-            let total: usize = results.values().map(|one| one.total).sum();
-            mark.uses_checks = true;
-            mark.out_of * passed as f64 / total as f64
-        }),
-        _ => mark.rubric(row, attempt, mark.out_of),
+        Basis::Scheme if store.rules.is_in_scheme => calculation.under_scheme(lateness),
+        Basis::Scheme | Basis::Rubric => calculation.rubric_part(store.rules.out_of),
+        Basis::Checks => calculation.share_of_all_checks(),
     };
-    mark.verdict = points.map_or_else(Verdict::Waiting, Verdict::Points);
-    mark
-}
-
-/// Whether the rubric's part of an attempt's mark, if there is one, was given to that very work.
-pub(super) fn has_own_scores(store: &Store, row: &Row, attempt: &Attempt) -> bool {
-    store.rules.rubric_out_of() < 1e-9 || rubric_total_of(row, &attempt.work).is_some()
-}
-
-/// The rubric's total as markers gave it while they were looking at `work`.
-fn rubric_total_of(row: &Row, work: &str) -> Option<f64> {
-    let changes = row.history.0.iter().filter(|change| change.work == work);
-    let history = History(changes.cloned().collect());
-    Scoring::of(&history, work, &row.rubric)
-        .scores
-        .into_iter()
-        .sum()
-}
-
-/// Why someone has no work that counts.
-pub enum Absence {
-    Nothing,
-    SetAside,
-    /// The lesson's `times` says that they handed some in.
-    NotGraded,
-    /// Why a 0 could be wrong, and what to do about that.
-    InDoubt(String),
-}
-
-pub fn of_absence(store: &Store, due: Option<Timestamp>, absence: Absence) -> Mark {
-    let waiting = |why: &str| Mark::waiting(store, format!("no submission fits{why}"));
-    let zero = |what| {
-        let mut mark = Mark::new(store);
-        mark.add(what, of(0.0, mark.out_of), String::new());
-        mark.verdict = Verdict::Points(0.0);
-        mark
-    };
-    match (absence, due.filter(|due| *due > Timestamp::now())) {
-        (Absence::NotGraded, _) => waiting(
-            ", and `times` says that they handed one in. Grade their work, or take their row out",
-        ),
-        _ if !(store.rules.is_in_scheme && store.scheme.missing_is_zero) => {
-            waiting(". Grade their work, or override the mark")
-        }
-        (_, Some(due)) => {
-            let due = time::show(due, &store.scheme.zone());
-            waiting(&format!(", and it is due {due}"))
-        }
-        (Absence::InDoubt(why), _) => waiting(&format!(", and {why}")),
-        (Absence::SetAside, _) => zero(NONE_COUNTS),
-        (Absence::Nothing, _) => zero(NOTHING),
+    Mark {
+        verdict: points.map_or_else(Verdict::Waiting, Verdict::Points),
+        ..calculation.mark
     }
 }
 
-impl Mark {
-    fn checks(&mut self, store: &Store, row: &Row, attempt: &Attempt) -> Step<f64> {
-        let rules = &store.rules;
+/// Whether the rubric's part of an attempt's mark, if it has one, was scored for that very attempt.
+pub(super) fn has_own_scores(store: &Store, row: &Row, attempt: &Attempt) -> bool {
+    store.rules.rubric_out_of() < NEGLIGIBLE || rubric_total_for(row, &attempt.work).is_some()
+}
+
+/// The total of the scores that markers gave while they were looking at the files `work`.
+fn rubric_total_for(row: &Row, work: &str) -> Option<f64> {
+    let changes = row.history.0.iter().filter(|change| change.work == work);
+    let history = History(changes.cloned().collect());
+    let scores = Scoring::of(&history, work, &row.rubric).scores;
+    scores.into_iter().sum()
+}
+
+/// Each method returns a figure, and adds the lines that explain it to the mark's working.
+struct Calculation<'a> {
+    store: &'a Store,
+    row: &'a Row,
+    attempt: &'a Attempt,
+    mark: Mark,
+}
+
+impl Calculation<'_> {
+    fn under_scheme(&mut self, lateness: Option<Lateness>) -> Result<f64, NoMark> {
+        // Every step runs even if an earlier one fails, so that the working shows all that is known.
+        let checks = self.checks_part();
+        let rubric = self.rubric_part(self.store.rules.rubric_out_of());
+        let earned = checks.and_then(|checks| Ok(rounded(checks + rounded(rubric?))));
+        let earned = earned.map(|points| points.min(self.mark.out_of));
+        self.subtract_penalty(earned, lateness)
+    }
+
+    fn share_of_all_checks(&mut self) -> Result<f64, NoMark> {
+        let results = self.attempt.results.as_ref();
+        let results = results.map_err(|_| not_graded(self.row))?;
+        let passed: usize = results.values().map(|counts| counts.passed).sum();
+        let total: usize = results.values().map(|counts| counts.total).sum();
+        self.mark.uses_checks = true;
+        Ok(self.mark.out_of * passed as f64 / total as f64)
+    }
+
+    fn checks_part(&mut self) -> Result<f64, NoMark> {
+        let rules = &self.store.rules;
         if rules.checks_out_of == 0.0 {
             return Ok(0.0);
         }
-        let counted = rules.points.iter().filter(|(_, most)| *most > 0.0);
-        let each: Vec<_> = counted
-            .map(|(name, most)| self.exercise(row, attempt, name, *most))
-            .collect();
-        let earned: f64 = each.into_iter().sum::<Step<f64>>()?;
-        let all = rules.points.iter().map(|(_, most)| most).sum();
+        let mut each_exercise = Vec::new();
+        for (name, max) in rules.points.iter().filter(|(_, max)| *max > 0.0) {
+            each_exercise.push(self.exercise_points(name, *max));
+        }
+        let earned = each_exercise.into_iter().sum::<Result<f64, NoMark>>()?;
         let points = rules.checks_part(earned);
-        let how = format!("{} points", of(earned, all));
-        self.add("The checks", of(points, rules.checks_out_of), how);
-        // The exercises go below the row that they explain.
-        self.lines.rotate_right(1);
+        let sum = scaled_sum(earned, rules.total_points(), rules.checks_out_of);
+        self.mark.add_part(
+            "The checks",
+            out_of(points, rules.checks_out_of),
+            format!("The exercises earn {sum}."),
+        );
+        // This moves the line above those of the exercises, which are its details.
+        self.mark.lines.rotate_right(1);
         Ok(rounded(points))
     }
 
-    fn exercise(&mut self, row: &Row, attempt: &Attempt, name: &str, most: f64) -> Step<f64> {
-        let what = format!("`{name}`");
-        if let Some(given) = decided(&row.history, &format!("{EXERCISE}{name}"), &row.work)? {
-            let points = within(given, most)?;
-            self.changed(&what, of(points, most), given, &row.work);
+    fn exercise_points(&mut self, name: &str, max: f64) -> Result<f64, NoMark> {
+        let row = self.row;
+        let label = format!("`{name}`");
+        if let Some(change) = agreed_value(&row.history, &format!("{EXERCISE}{name}"), &row.work)? {
+            let points = override_figure(change, max)?;
+            self.mark
+                .add_override(&label, out_of(points, max), change, &row.work);
             return Ok(points);
         }
-        let passes = attempt.results.as_ref()?.get(name).copied();
-        let Passes {
+        let results = self.attempt.results.as_ref();
+        let results = results.map_err(|_| not_graded(row))?;
+        let CheckCounts {
             passed,
             total,
             by_starter,
-        } = passes.unwrap_or_default();
-        self.uses_checks = true;
-        let free = by_starter.ok_or_else(|| {
-            format!(
-                "`{name}` must be graded again, for the scheme to mark it. Run `classroom grade`"
+        } = results.get(name).copied().unwrap_or_default();
+        self.mark.uses_checks = true;
+        let by_starter = by_starter.ok_or_else(|| {
+            NoMark::new(
+                format!(
+                    "The stored results don't say which checks of `{name}` the starter passes."
+                ),
+                "Run `classroom grade` on this student's download again.",
             )
         })?;
-        let points = most * earned_share((passed, total), free);
-        let mut how = format!("passes {passed} of {total} checks");
-        if free > 0 && passed < total {
-            how += &format!(". Points start above the {free} that the starter passes");
+        let points = max * earned_share((passed, total), by_starter);
+        let mut explanation = format!("It passes {passed} of {total} checks.");
+        if by_starter > 0 && passed < total {
+            explanation += &format!(
+                " The starter already passes {by_starter}, so this counts as {} of the other {}.",
+                passed.saturating_sub(by_starter),
+                total.saturating_sub(by_starter)
+            );
         }
-        self.explain(&what, of(points, most), how);
+        self.mark
+            .add_detail(&label, out_of(points, max), explanation);
         Ok(points)
     }
 
-    /// An earlier attempt that nobody scored is given the present one's scores.
-    fn rubric(&mut self, row: &Row, attempt: &Attempt, most: f64) -> Step<f64> {
-        if most < 1e-9 {
+    /// The rubric's total, scaled to be out of `max`.
+    fn rubric_part(&mut self, max: f64) -> Result<f64, NoMark> {
+        let row = self.row;
+        if max < NEGLIGIBLE {
             return Ok(0.0);
         }
-        for dimension in &row.rubric.dimensions {
-            decided(&row.history, &format!("{SCORE}{}", dimension.id), &row.work)?;
+        let mut total = present_rubric_total(row)?;
+        // An earlier attempt that nobody scored borrows the scores of the present one.
+        if self.attempt.work != row.work {
+            total = rubric_total_for(row, &self.attempt.work).unwrap_or(total);
         }
-        if row.has(Flag::ScoredEarlierWork) {
-            return Err("the scores are for earlier work".into());
-        }
-        if row.has(Flag::OffScale) {
-            return Err("scores from another scale must be given again".into());
-        }
-        let mut total = row.total().ok_or(UNSCORED)?;
-        if attempt.work != row.work {
-            total = rubric_total_of(row, &attempt.work).unwrap_or(total);
-        }
-        let best = row.rubric.max_points();
-        let points = most * total / best;
-        self.add(
+        let max_total = row.rubric.max_points();
+        let points = max * total / max_total;
+        self.mark.add_part(
             "The rubric",
-            of(points, most),
-            format!("{} points", of(total, best)),
+            out_of(points, max),
+            format!(
+                "The scores add up to {}.",
+                scaled_sum(total, max_total, max)
+            ),
         );
         Ok(points)
     }
 
-    fn less_penalty(
+    fn subtract_penalty(
         &mut self,
-        store: &Store,
-        row: &Row,
-        earned: Step<f64>,
+        earned: Result<f64, NoMark>,
         lateness: Option<Lateness>,
-    ) -> Step<f64> {
-        let late = &store.scheme.late;
-        let given = decided(&row.history, DAYS_LATE, &row.work)?;
-        let earned = earned.map(|points| rounded(points).min(self.out_of));
-        let (days, how) = match (given, lateness) {
-            _ if !store.rules.has_late_penalty => return earned,
-            (Some(given), _) => (within(given, f64::MAX)?, String::new()),
-            (None, None) => return earned,
-            (None, Some(Ok((days, how)))) => (days.into(), how),
-            (None, Some(Err(doubt))) => {
-                self.explain("Days late", "unknown".into(), doubt.clone());
-                return earned.and(Err(doubt));
+    ) -> Result<f64, NoMark> {
+        let row = self.row;
+        let days_override = agreed_value(&row.history, DAYS_LATE, &row.work)?;
+        if !self.store.rules.has_late_penalty {
+            return earned;
+        }
+        let days_line = self.mark.lines.len();
+        let label = "Days late";
+        let days = match (days_override, lateness) {
+            (Some(change), _) => {
+                let days = override_figure(change, f64::MAX)?;
+                self.mark
+                    .add_override(label, days.to_string(), change, &row.work);
+                days
             }
-        };
-        match given {
-            Some(given) => self.changed("Days late", days.to_string(), given, &row.work),
-            None => self.explain("Days late", days.to_string(), how),
+            (None, Some(Ok(late))) => {
+                self.mark
+                    .add_detail(label, late.days.to_string(), late.evidence);
+                late.days.into()
+            }
+            (None, Some(Err(no_mark))) => {
+                self.mark
+                    .add_detail(label, "unknown".into(), no_mark.cause.clone());
+                return earned.and(Err(no_mark));
+            }
+            (None, None) => return earned,
         };
         let earned = earned?;
-        let (base, name) = match late.of {
-            Base::FullMarks => (self.out_of, "full marks"),
-            Base::Earned => (earned, "what was earned"),
-        };
-        let (penalty, how) = match late.zero_after_days.filter(|most| days > f64::from(*most)) {
-            Some(most) => (earned, format!("work over {most} days late earns nothing")),
-            None => (
-                rounded(base * days * late.percent_a_day / 100.0).min(earned),
-                format!("{}% of {name} for each day begun", late.percent_a_day),
-            ),
-        };
-        let days_line = self.lines.pop();
-        match days > 0.0 {
-            true if penalty == 0.0 => self.add(LATE_PENALTY, "0".into(), how),
-            true => self.add(LATE_PENALTY, format!("−{penalty}"), how),
-            false => self.add("On time", String::new(), String::new()),
+        let (penalty, rule) = penalty(&self.store.scheme.late, days, earned, self.mark.out_of);
+        if days == 0.0 {
+            self.mark.add_part("On time", String::new(), String::new());
+        } else if penalty == 0.0 {
+            self.mark.add_part(LATE_PENALTY, "0".into(), rule);
+        } else {
+            self.mark
+                .add_part(LATE_PENALTY, format!("−{penalty}"), rule);
         }
-        self.lines.extend(days_line);
+        // The days late are a detail of the penalty, so they go below it.
+        self.mark.lines.swap(days_line, days_line + 1);
         Ok(rounded(earned - penalty))
+    }
+}
+
+/// The marks to take off, which are never more than those `earned`, and the rule in words.
+fn penalty(late: &Late, days: f64, earned: f64, full_marks: f64) -> (f64, String) {
+    if let Some(limit) = late.zero_after_days
+        && days > f64::from(limit)
+    {
+        let rule = format!("Work earns nothing once its days late are more than {limit}.");
+        return (earned, rule);
+    }
+    let (base, base_name) = match late.of {
+        PenaltyBase::FullMarks => (full_marks, "the full marks"),
+        PenaltyBase::Earned => (earned, "the marks earned"),
+    };
+    let rule = format!(
+        "Each day late costs {}% of {base_name}. A day that has begun counts in full.",
+        late.percent_a_day
+    );
+    let penalty = rounded(base * days * late.percent_a_day / 100.0);
+    (penalty.min(earned), rule)
+}
+
+/// The total of the scores for the student's present files.
+fn present_rubric_total(row: &Row) -> Result<f64, NoMark> {
+    for dimension in &row.rubric.dimensions {
+        agreed_value(&row.history, &format!("{SCORE}{}", dimension.id), &row.work)?;
+    }
+    let (cause, next_step) = if row.has(Flag::ScoredEarlierWork) {
+        (
+            "The student handed in new work after the rubric was scored.",
+            "Give the scores again, or keep them for the new work.",
+        )
+    } else if row.has(Flag::OffScale) {
+        (
+            "The rubric was edited after it was scored, and some scores no longer fit a level.",
+            "Give those scores again.",
+        )
+    } else if let Some(total) = row.total() {
+        return Ok(total);
+    } else {
+        (
+            "The rubric is not fully scored.",
+            "Give every dimension a score.",
+        )
+    };
+    Err(NoMark::new(cause, next_step).on_scoring_page())
+}
+
+/// Explains why the submission in `row` has no results that can earn a mark.
+fn not_graded(row: &Row) -> NoMark {
+    if row.has(Flag::WorkedExample) {
+        return NoMark::new(
+            "This submission is marked as the kit's worked example.",
+            "Ask for the student's own work and grade it, or override the mark.",
+        );
+    }
+    let no_mark = NoMark::new(
+        format!(
+            "This submission has no results ({}).",
+            row.outcome.status.label()
+        ),
+        "Mend the cause and grade it again, or override the mark.",
+    );
+    match row.outcome.reason.trim_end_matches('.') {
+        "" => no_mark,
+        reason => no_mark.with_detail(format!("The reason is: {reason}.")),
+    }
+}
+
+/// For example, `6.2667 of 10 points, which is scaled to 14 marks`. Four decimal places are shown,
+/// so that a student who repeats the scaling by hand gets the same result.
+fn scaled_sum(points: f64, max_points: f64, max_marks: f64) -> String {
+    let points = (points * 10_000.0).round() / 10_000.0;
+    let max_points = rounded(max_points);
+    let max_marks = rounded(max_marks);
+    if max_points == max_marks {
+        format!("{points} of {max_points} points")
+    } else {
+        format!("{points} of {max_points} points, which is scaled to {max_marks} marks")
     }
 }

@@ -1,139 +1,160 @@
-//! Remembers each attempt that a student has made. Grading keeps only the latest, and an LMS only
-//! the latest's time, so without this a later attempt could lower a mark unnoticed.
+//! Records each attempt that a student has made. Grading keeps only the latest files, and an LMS
+//! keeps only the latest time. Without this record, a later attempt could lower a mark unnoticed.
+//!
+//! An attempt is one upload: some files, and the time at which they came. The files are from a
+//! download and the time is from the times file, and a lecturer may fetch either one first. So the
+//! record follows three rules:
+//!
+//! 1. The same files with a later time are a new attempt. With the same time or an earlier one,
+//!    they are the attempt that we already have.
+//! 2. One time belongs to one attempt. If different files have the same time, then the download
+//!    and the times file were out of step.
+//! 3. If a later time is still before we first had the files, it may only correct the old time.
 
 use super::Marking;
 use super::late::Arrival;
-use super::mark::Step;
 use crate::identity::Student;
 use crate::status::Flag;
 use crate::store::{Listing, Row, Store};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 const VERSION: u64 = 1;
-/// The setting that says when `classroom grade` last read a download.
+/// The name of the setting that says when `classroom grade` last read a download.
 const LAST_GRADED: &str = "last_graded";
-/// If at least this many students' files have a new time, and they are four fifths of the class,
-/// then `times` was the wrong file before. A whole class doesn't hand the same files in again.
-const MANY_RETIMED: usize = 4;
 
-/// All that a mark needs of one attempt, apart from what markers gave it.
+/// Everything that a mark needs to know about one attempt, except for what markers gave it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Attempt {
     /// The digest of its files.
     pub work: String,
-    /// The version of the checks that its results are from.
+    /// The version of the checks that gave its results.
     pub checks: String,
-    /// By exercise, or else why there are none.
-    pub results: Step<BTreeMap<String, Passes>>,
+    /// The results of each exercise, or the reason why there are none.
+    pub results: Result<BTreeMap<String, CheckCounts>, String>,
     pub arrival: Arrival,
-    /// Whether this may be no attempt at all, but a time in `times` that was corrected afterwards.
-    #[serde(default)]
-    pub may_be_a_slip: bool,
 }
 
-/// What brought a new time for files that we had already.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
-    NewDownload,
-    /// No download came with it, so someone may have corrected `times`.
-    TimesAlone,
-}
-
+/// The results of one exercise, with its holdouts.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Passes {
+pub struct CheckCounts {
     pub passed: usize,
     pub total: usize,
-    /// An earlier kit stored no result for the starter.
+    /// How many checks the starter passes. An earlier kit didn't store this.
     pub by_starter: Option<usize>,
 }
 
 impl Attempt {
-    pub fn of(row: &Row, arrival: Arrival) -> Attempt {
-        let outcome = &row.outcome;
-        let results = match &outcome.report {
-            _ if row.has(Flag::WorkedExample) => Err("marked as the worked example".into()),
-            None => Err(outcome.status.label().into()),
-            Some(report) => {
-                let mut results = BTreeMap::new();
-                for name in report.checks.iter().map(|check| &check.exercise) {
-                    results.entry(name.clone()).or_insert_with(|| {
-                        let (passed, total) = report.score(name);
-                        Passes {
-                            passed,
-                            total,
-                            by_starter: outcome.starter.get(name).map(|passed| passed.all),
-                        }
-                    });
-                }
-                Ok(results)
-            }
-        };
+    /// The attempt whose files and results are in `row`.
+    pub fn new(row: &Row, arrival: Arrival) -> Attempt {
         Attempt {
             work: row.work.clone(),
-            checks: outcome.checks.clone(),
-            results,
+            checks: row.outcome.checks.clone(),
+            results: results_by_exercise(row),
             arrival,
-            may_be_a_slip: false,
         }
     }
 
-    /// Whether `present` is these files with a later time, and yet one from before we first had
-    /// them. A time from after that can only be a second upload's.
-    fn is_retimed_as(&self, present: &Attempt) -> bool {
-        let new_time = present.arrival.submitted.map(|time| time.earliest);
-        self.work == present.work
-            && self.arrival.is_late_in_canvas == present.arrival.is_late_in_canvas
-            && !self.is_seen_again_as(present)
-            && new_time <= self.arrival.first_graded
+    /// Whether no exercise passes more checks than its starter does.
+    pub fn earns_nothing(&self) -> bool {
+        self.exercises()
+            .all(|counts| counts.passed <= counts.by_starter.unwrap_or(0))
     }
 
-    /// Whether `present` is this same upload, perhaps with a time that was unknown or is corrected.
-    fn is_seen_again_as(&self, present: &Attempt) -> bool {
-        let has_same_time = match (self.arrival.submitted, present.arrival.submitted) {
-            (_, None) => true,
-            (Some(before), Some(now)) => now.earliest <= before.latest,
-            (None, Some(now)) => {
-                let graded = self.arrival.first_graded.unwrap_or(Timestamp::MAX);
-                !(graded..Timestamp::now()).contains(&now.earliest)
-            }
+    pub fn fails_a_check(&self) -> bool {
+        self.exercises().any(|counts| counts.passed != counts.total)
+    }
+
+    fn exercises(&self) -> impl Iterator<Item = &CheckCounts> {
+        self.results.iter().flat_map(BTreeMap::values)
+    }
+
+    /// Canvas gives a late upload another file name, so that is a different upload in any case.
+    fn has_same_files(&self, other: &Attempt) -> bool {
+        self.work == other.work && self.arrival.is_late_in_canvas == other.arrival.is_late_in_canvas
+    }
+
+    /// Whether `other` is known to have come after this attempt.
+    fn came_before(&self, other: &Attempt) -> bool {
+        let Some(other_time) = other.arrival.submitted.map(|period| period.earliest) else {
+            return false;
         };
-        self.work == present.work
-            && self.arrival.is_late_in_canvas == present.arrival.is_late_in_canvas
-            && has_same_time
+        match (self.arrival.submitted, self.arrival.first_graded) {
+            (Some(period), _) => period.latest < other_time,
+            // A time that is still in the future can't be that of a second upload.
+            (None, Some(graded)) => (graded..Timestamp::now()).contains(&other_time),
+            (None, None) => false,
+        }
+    }
+
+    /// This is rule 1.
+    fn is_same_upload(&self, other: &Attempt) -> bool {
+        self.has_same_files(other) && !self.came_before(other)
+    }
+
+    /// This is rule 2.
+    fn shares_time_with(&self, other: &Attempt) -> bool {
+        let time = self.arrival.submitted;
+        time.is_some() && time == other.arrival.submitted && self.work != other.work
+    }
+
+    /// This is rule 3.
+    fn may_be_corrected_by(&self, other: &Attempt) -> bool {
+        let other_time = other.arrival.submitted.map(|period| period.earliest);
+        self.has_same_files(other)
+            && self.came_before(other)
+            && other_time <= self.arrival.first_graded
     }
 }
 
-/// One student's attempts, oldest first. It is stored as JSON, so fields are only ever added.
+fn results_by_exercise(row: &Row) -> Result<BTreeMap<String, CheckCounts>, String> {
+    let outcome = &row.outcome;
+    if row.has(Flag::WorkedExample) {
+        return Err("marked as the worked example".into());
+    }
+    let report = outcome.report.as_ref().ok_or(outcome.status.label())?;
+    let exercises: BTreeSet<&String> = report.checks.iter().map(|check| &check.exercise).collect();
+    let mut results = BTreeMap::new();
+    for name in exercises {
+        let (passed, total) = report.score(name);
+        let counts = CheckCounts {
+            passed,
+            total,
+            by_starter: outcome.starter.get(name).map(|passed| passed.all),
+        };
+        results.insert(name.clone(), counts);
+    }
+    Ok(results)
+}
+
+/// The attempts of one submission, oldest first. This is stored as JSON in a setting of the class.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attempts {
     version: u64,
-    /// The time zone that the times were read in.
+    /// The time zone in which the attempts' times were read.
     zone: String,
     all: Vec<Attempt>,
-    /// Work that came and was not graded: the work that counted instead, and why.
+    /// This is set if other files came and were not graded. It has the digest of the files that
+    /// counted instead, and the reason.
     left_out: Option<(String, String)>,
 }
 
 impl Attempts {
-    pub fn read(store: &Store, id: &str) -> Result<Attempts> {
-        let mut attempts: Attempts = match store.setting(&setting_name(id))? {
+    pub fn read(store: &Store, row_id: &str) -> Result<Attempts> {
+        let mut attempts: Attempts = match store.setting(&setting_name(row_id))? {
             Some(json) => serde_json::from_str(&json)?,
             None => Attempts::default(),
         };
         grader::text::require_version("a record of attempts", attempts.version.max(1), VERSION)?;
         attempts.version = VERSION;
-        let zone = store
-            .scheme
-            .zone()
-            .iana_name()
-            .unwrap_or_default()
-            .to_string();
+        let zone = store.scheme.zone();
+        let zone = zone.iana_name().unwrap_or_default();
+        // If the scheme's zone has been corrected, the times on record were misread.
         if attempts.zone != zone {
-            attempts.zone = zone;
+            attempts.zone = zone.into();
             for attempt in &mut attempts.all {
                 attempt.arrival.submitted = None;
             }
@@ -141,60 +162,55 @@ impl Attempts {
         Ok(attempts)
     }
 
-    fn save(&self, store: &Store, id: &str) -> Result<()> {
-        store.set(&setting_name(id), &serde_json::to_string(self)?)
+    fn save(&self, store: &Store, row_id: &str) -> Result<()> {
+        store.set(&setting_name(row_id), &serde_json::to_string(self)?)
     }
 
-    /// Why other work was left out, if any has been since the work in `row` came.
+    /// If other files were left out in favour of those in `row`, returns the reason.
     pub fn left_out(&self, row: &Row) -> Option<&str> {
         let (work, reason) = self.left_out.as_ref()?;
         (*work == row.work).then_some(reason)
     }
 
+    /// Every attempt on record except the `present` one.
     pub fn before<'a>(&'a self, present: &'a Attempt) -> impl Iterator<Item = &'a Attempt> {
-        self.all.iter().filter(|old| !old.is_seen_again_as(present))
+        self.all.iter().filter(|old| !old.is_same_upload(present))
     }
 
-    /// Whether the present attempt has the very time of other files, so that `times` must have
-    /// been fetched before it came.
+    /// Whether `attempt` may never have happened, because its time may have been a mistake in the
+    /// times file that was corrected afterwards.
+    pub fn may_have_wrong_time(&self, attempt: &Attempt, present: &Attempt) -> bool {
+        let mut others = self.all.iter().chain([present]);
+        others.any(|other| attempt.may_be_corrected_by(other))
+    }
+
+    /// Whether the `present` files have the exact time at which other files first came. If so, the
+    /// times file was fetched before the present files were handed in.
     pub fn has_stale_time(&self, present: &Attempt) -> bool {
         let time = present.arrival.submitted;
-        let shares_it = |old: &Attempt| old.work != present.work && old.arrival.submitted == time;
-        let mut first_uploads = self.all.iter().filter(|old| !self.is_a_repeat(old));
-        time.is_some_and(|time| time.earliest == time.latest) && first_uploads.any(shares_it)
+        let mut seen = BTreeSet::new();
+        let mut first_uploads = self.all.iter().filter(|old| seen.insert(&old.work));
+        time.is_some_and(|time| time.earliest == time.latest)
+            && first_uploads.any(|old| old.shares_time_with(present))
     }
 
-    /// Whether an earlier attempt had the same files.
-    fn is_a_repeat(&self, attempt: &Attempt) -> bool {
-        self.all.iter().find(|old| old.work == attempt.work) != Some(attempt)
+    /// The last attempt on record, if `present` may only be correcting its time.
+    fn last_if_corrected_by(&mut self, present: &Attempt) -> Option<&mut Attempt> {
+        let last = self.all.last_mut()?;
+        last.may_be_corrected_by(present).then_some(last)
     }
 
-    /// If `times` was fetched before the new files were graded, their time went to the old files.
-    fn forget_repeats_at_the_time_of(&mut self, present: &Attempt) {
-        let time = present.arrival.submitted;
-        let is_mistaken = |old: &Attempt| {
-            time.is_some() && old.arrival.submitted == time && old.work != present.work
-        };
-        let real = self
-            .all
-            .iter()
-            .filter(|old| !(is_mistaken(old) && self.is_a_repeat(old)));
-        self.all = real.cloned().collect();
-    }
-
-    /// The last attempt on record, if `present` only gives it a new time.
-    fn retimed_by(&mut self, present: &Attempt) -> Option<&mut Attempt> {
-        self.all.last_mut().filter(|old| old.is_retimed_as(present))
-    }
-
-    fn add(&mut self, mut present: Attempt, occasion: Occasion) {
-        self.forget_repeats_at_the_time_of(&present);
-        if let Some(old) = self.retimed_by(&present) {
-            old.may_be_a_slip = occasion == Occasion::TimesAlone;
-        }
+    fn add(&mut self, mut present: Attempt) {
+        // If the times file was fetched before the download, its new time was taken for a second
+        // upload of the old files. That upload never happened.
+        let mut seen = BTreeSet::new();
+        self.all
+            .retain(|old| seen.insert(old.work.clone()) || !old.shares_time_with(&present));
+        // If the download was fetched first, the time is that of the old files.
         if self.has_stale_time(&present) {
             present.arrival.submitted = None;
         }
+        // The files may have been graded again, with other checks.
         for old in self.all.iter_mut().filter(|old| old.work == present.work) {
             old.checks.clone_from(&present.checks);
             old.results.clone_from(&present.results);
@@ -202,7 +218,7 @@ impl Attempts {
         match self
             .all
             .iter_mut()
-            .rfind(|old| old.is_seen_again_as(&present))
+            .rfind(|old| old.is_same_upload(&present))
         {
             Some(old) => {
                 old.arrival.submitted = present.arrival.submitted.or(old.arrival.submitted)
@@ -212,71 +228,75 @@ impl Attempts {
     }
 }
 
-fn setting_name(id: &str) -> String {
-    format!("attempts {id}")
+fn setting_name(row_id: &str) -> String {
+    format!("attempts {row_id}")
 }
 
-/// Adds each student's present attempt to their record.
-pub(super) fn remember_with(
+/// Adds each submission's present attempt to its record.
+pub(super) fn record(
     store: &Store,
     class: &[Listing],
-    occasion: Occasion,
-    attempt_of: impl Fn(&Row) -> Attempt,
+    present_attempt: impl Fn(&Row) -> Attempt,
 ) -> Result<()> {
     store.atomically(|| {
         let mut records = Vec::new();
-        let mut retimed = 0;
-        for listing in class.iter().filter(|one| !one.work.is_empty()) {
+        let mut corrected = 0;
+        for listing in class.iter().filter(|listing| !listing.work.is_empty()) {
             let mut attempts = Attempts::read(store, &listing.id)?;
-            let present = attempt_of(&store.row(&listing.id)?);
-            retimed += usize::from(attempts.retimed_by(&present).is_some());
+            let present = present_attempt(&store.row(&listing.id)?);
+            corrected += usize::from(attempts.last_if_corrected_by(&present).is_some());
             records.push((&listing.id, attempts, present));
         }
-        let was_the_wrong_file = retimed >= MANY_RETIMED && retimed * 5 >= records.len() * 4;
-        for (id, before, present) in records {
-            let mut attempts = before.clone();
-            if was_the_wrong_file && let Some(old) = attempts.retimed_by(&present) {
-                old.arrival.submitted = present.arrival.submitted;
+        let had_wrong_file = had_wrong_times_file(corrected, records.len());
+        for (row_id, stored, present) in records {
+            let mut attempts = stored.clone();
+            if had_wrong_file && let Some(last) = attempts.last_if_corrected_by(&present) {
+                last.arrival.submitted = present.arrival.submitted;
             }
-            attempts.add(present, occasion);
-            if attempts != before {
-                attempts.save(store, id)?;
+            attempts.add(present);
+            if attempts != stored {
+                attempts.save(store, row_id)?;
             }
         }
         Ok(())
     })
 }
 
-/// For use before a download is graded. It leaves `times` aside, since that may already be about
-/// the new download.
+/// A whole class doesn't hand the same files in again. So if at least four students, and four
+/// fifths of the class, have a later time for the same files, the old times were wrong.
+fn had_wrong_times_file(with_later_time: usize, class_size: usize) -> bool {
+    with_later_time >= 4 && with_later_time * 5 >= class_size * 4
+}
+
+/// Records the attempts that a new download is about to replace. This ignores the times file,
+/// since that may already describe the new download.
 pub fn record_before_grading(store: &Store) -> Result<()> {
     let class = store.listings()?;
     let is_from_canvas = super::is_from_canvas(&class);
-    remember_with(store, &class, Occasion::NewDownload, |row| {
-        Attempt::of(row, Arrival::of(store, row, is_from_canvas))
+    record(store, &class, |row| {
+        Attempt::new(row, Arrival::from_download(store, row, is_from_canvas))
     })
 }
 
-/// For use after a download is graded.
+/// Records the attempts of a download that has just been graded, with their times.
 pub fn record_after_grading(store: &Store) -> Result<()> {
     store.set(LAST_GRADED, &Timestamp::now().to_string())?;
     let class = store.listings()?;
-    // Grading needs neither the roster nor `times`. A fault in one is named when marks are made.
     match Marking::read(store, &class) {
-        Ok(marking) => remember_with(store, &class, Occasion::NewDownload, |row| {
-            marking.attempt(store, row)
-        }),
+        Ok(marking) => record(store, &class, |row| marking.present_attempt(store, row)),
+        // A fault in the roster or the times file must not stop grading. It is reported later, by
+        // the command that needs the marks.
         Err(_) => record_before_grading(store),
     }
 }
 
 pub(super) fn last_graded(store: &Store) -> Result<Option<Timestamp>> {
-    Ok(store
-        .setting(LAST_GRADED)?
-        .and_then(|time| time.parse().ok()))
+    let time = store.setting(LAST_GRADED)?;
+    Ok(time.and_then(|time| time.parse().ok()))
 }
 
-/// Notes that other `work` came from the student in `row`, and was left out for this `reason`.
+/// Records that `sender` handed in other files, whose digest is `work`, and that grading left them
+/// out in favour of those in `row`.
 pub fn record_left_out(
     store: &Store,
     row: &Row,
@@ -284,7 +304,7 @@ pub fn record_left_out(
     sender: &Student,
     reason: &str,
 ) -> Result<()> {
-    // Neither of these rests on anything that the student can alter, so nobody need be asked.
+    // A student can't fake either of these signs that the files are older, so nobody need be asked.
     let was_graded = row.outcome.replaced.contains(work);
     let is_older_in_canvas = (1..row.student.last_upload()).contains(&sender.last_upload());
     if was_graded || is_older_in_canvas {

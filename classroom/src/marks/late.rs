@@ -1,7 +1,7 @@
-//! How late a piece of work is. Only evidence that the student can't alter decides that, and a
-//! doubt is left to a person.
+//! Counts how many days late a submission is. Only evidence that the student can't alter decides
+//! that. If the evidence is missing or unclear, a person is asked.
 
-use crate::scheme::Scheme;
+use super::NoMark;
 use crate::scheme::time::{self, Period};
 use crate::status::Flag;
 use crate::store::{Row, Store};
@@ -9,105 +9,156 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, Unit};
 use serde::{Deserialize, Serialize};
 
-pub const UNDATED: &str = "nothing shows whether it came in time";
+/// The cause that is given when there is no evidence at all.
+pub(super) const UNDATED: &str = "Nothing shows whether this work came in time.";
 
-/// The days begun since the deadline and how that is known, or else why it isn't.
-pub type Lateness = Result<(u32, String), String>;
+pub struct DaysLate {
+    /// A day that has begun counts as a whole one.
+    pub days: u32,
+    /// How we know, in full sentences.
+    pub evidence: String,
+}
 
-/// What shows when an attempt came. The time inside a hand-in is no part of this, since it is
-/// from the student's own clock.
+pub type Lateness = Result<DaysLate, NoMark>;
+
+/// The evidence of when an attempt came. It leaves out the time that is recorded inside a hand-in,
+/// because that is from the student's own clock.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Arrival {
-    /// From the lesson's `times`.
+    /// The time that the lesson's times file gives.
     pub submitted: Option<Period>,
-    /// `None` if the work is not from Canvas.
+    /// This is `None` if the work is not from Canvas.
     pub is_late_in_canvas: Option<bool>,
+    /// When we first graded these files. They must have been handed in by then.
     pub first_graded: Option<Timestamp>,
+    /// The date of the newest file in the download.
     pub file_time: Option<Timestamp>,
 }
 
 impl Arrival {
-    /// All but the time in `times`.
-    pub fn of(store: &Store, row: &Row, is_from_canvas: bool) -> Arrival {
+    /// The evidence that the download itself gives, which is all but `submitted`.
+    pub fn from_download(store: &Store, row: &Row, is_from_canvas: bool) -> Arrival {
         let is_late = row.has(Flag::Late);
-        let canvas_has_a_say = is_late || is_from_canvas && row.student.is_named_by_canvas();
+        let canvas_knows = is_late || (is_from_canvas && row.student.is_named_by_canvas());
         Arrival {
             submitted: None,
-            is_late_in_canvas: canvas_has_a_say.then_some(is_late),
+            is_late_in_canvas: canvas_knows.then_some(is_late),
             first_graded: row.outcome.first_graded.parse().ok(),
             file_time: file_time(row, &store.scheme.zone()),
         }
     }
 }
 
-/// One student's deadline, under the scheme's rules for late work.
+/// The deadline of one submission, with any extension.
 pub struct Deadline<'a> {
     pub due: Timestamp,
-    pub scheme: &'a Scheme,
+    pub store: &'a Store,
 }
 
 impl Deadline<'_> {
+    /// Uses the best evidence that there is. `docs/marking-reference.md` lists the kinds in order.
     pub fn lateness(&self, arrival: &Arrival) -> Lateness {
-        let zone = self.scheme.zone();
-        let due = time::show(self.due, &zone);
-        let known = |at: Timestamp, what: &str| {
-            let how = format!("{what} {}; due {due}", time::show(at, &zone));
-            Ok((self.days_late(at), how))
-        };
-        if let Some(Period { earliest, latest }) = arrival.submitted {
-            let is_one_time = latest.duration_since(earliest) <= SignedDuration::from_hours(1);
-            return match self.days_late(earliest) == self.days_late(latest) {
-                // In the hour that the clocks repeat, the doubt favours the student.
-                _ if is_one_time => known(earliest, "handed in"),
-                true => known(latest, "handed in by"),
-                false => Err(format!(
-                    "`times` has a date and no time of day, and it was due {due}. Add the time, \
-                     or override the days late"
-                )),
-            };
+        if let Some(period) = arrival.submitted {
+            return self.lateness_from_times_file(period);
         }
-        if let Some(graded) = arrival.first_graded.filter(|at| self.days_late(*at) == 0) {
-            return known(graded, "here by");
+        if let Some(graded) = arrival.first_graded
+            && self.days_late(graded) == 0
+        {
+            return Ok(self.dated("It had been handed in by", graded));
         }
-        let file = arrival
-            .file_time
-            .filter(|_| self.scheme.late.trust_file_times);
-        match (arrival.is_late_in_canvas, file) {
-            (Some(true), _) if file.is_none_or(|at| self.days_late(at) == 0) => Err(format!(
-                "Canvas says that it was late, but not by how much (due {due}). Give it a row \
-                 in the lesson's `times`, or override the days late"
+        let trusts_file_times = self.store.scheme.late.trust_file_times;
+        let file_time = arrival.file_time.filter(|_| trusts_file_times);
+        let due = self.show(self.due);
+        match (arrival.is_late_in_canvas, file_time) {
+            (Some(true), _) if file_time.is_none_or(|time| self.days_late(time) == 0) => {
+                Err(NoMark::new(
+                    format!(
+                        "Canvas says that this work was late, but not by how much. It was due on {due}."
+                    ),
+                    "Add the student's row to the lesson's times file, or override the days late.",
+                ))
+            }
+            (Some(false), _) => Ok(DaysLate {
+                days: 0,
+                evidence: format!("Canvas says that it was on time. It was due on {due}."),
+            }),
+            (_, Some(time)) => Ok(self.dated("Its file is dated", time)),
+            (None | Some(true), None) => Err(NoMark::new(
+                UNDATED,
+                format!(
+                    "Name a file of hand-in times as the lesson's `times`. Or, if nobody was late, \
+                     run `classroom override {} --undated --days-late 0 --reason WHY`.",
+                    self.store.folder.display()
+                ),
             )),
-            (Some(false), _) => Ok((0, format!("on time, as Canvas has it; due {due}"))),
-            (_, Some(file)) => known(file, "its file is dated"),
-            _ => Err(UNDATED.into()),
         }
     }
 
-    /// Seconds don't count, since LMSs show deadlines and times to the minute. Days go by the
-    /// calendar, so that each ends at the deadline's time of day even if the clocks have changed.
-    pub fn days_late(&self, at: Timestamp) -> u32 {
-        let in_minutes = |time: Timestamp| {
+    fn lateness_from_times_file(&self, Period { earliest, latest }: Period) -> Lateness {
+        // When the clocks go back, one time of day has two readings that are an hour apart. The
+        // earlier reading favours the student. A longer period is a date with no time of day.
+        if latest.duration_since(earliest) <= SignedDuration::from_hours(1) {
+            Ok(self.dated("It was handed in on", earliest))
+        } else if self.days_late(earliest) == self.days_late(latest) {
+            Ok(self.dated("It had been handed in by", latest))
+        } else {
+            Err(NoMark::new(
+                format!(
+                    "The times file has a date for this work, but no time of day. It was due on {}.",
+                    self.show(self.due)
+                ),
+                "Add the time, or override the days late.",
+            ))
+        }
+    }
+
+    /// `opening` is the start of a sentence that ends with the time.
+    fn dated(&self, opening: &str, time: Timestamp) -> DaysLate {
+        DaysLate {
+            days: self.days_late(time),
+            evidence: format!(
+                "{opening} {}. It was due on {}.",
+                self.show(time),
+                self.show(self.due)
+            ),
+        }
+    }
+
+    fn show(&self, time: Timestamp) -> String {
+        time::show(time, &self.store.scheme.zone())
+    }
+
+    /// Seconds are ignored, since an LMS shows deadlines and times to the minute. Days follow the
+    /// calendar, so each ends at the deadline's time of day even if the clocks have changed.
+    pub fn days_late(&self, time: Timestamp) -> u32 {
+        let scheme = &self.store.scheme;
+        let without_seconds = |time: Timestamp| {
             let seconds = SignedDuration::from_secs(time.as_second() / 60 * 60);
-            (Timestamp::UNIX_EPOCH + seconds).to_zoned_datetime(self.scheme.zone())
+            (Timestamp::UNIX_EPOCH + seconds).to_zoned_datetime(scheme.zone())
         };
-        let due = in_minutes(self.due);
-        let at = in_minutes(at);
-        let grace = SignedDuration::from_mins(self.scheme.late.grace_minutes.into());
-        if at.duration_since(&due) <= grace {
+        let due = without_seconds(self.due);
+        let time = without_seconds(time);
+        let grace = SignedDuration::from_mins(scheme.late.grace_minutes.into());
+        if time.duration_since(&due) <= grace {
             return 0;
         }
-        let span = due.until((Unit::Day, &at)).unwrap_or_default();
-        span.get_days().unsigned_abs() + u32::from(!span.days(0).is_zero())
+        let span = due.until((Unit::Day, &time)).unwrap_or_default();
+        let has_begun_another_day = !span.days(0).is_zero();
+        span.get_days().unsigned_abs() + u32::from(has_begun_another_day)
     }
 }
 
-/// A ZIP's times have no zone, so they are taken to be in the scheme's.
 fn file_time(row: &Row, zone: &TimeZone) -> Option<Timestamp> {
-    let seconds = Some(row.outcome.file_time).filter(|seconds| *seconds > 0)?;
-    let time = Timestamp::from_second(seconds.try_into().ok()?).ok()?;
-    match row.outcome.came_zipped {
-        true => zone.to_timestamp(TimeZone::UTC.to_datetime(time)).ok(),
-        false => Some(time),
+    let seconds = i64::try_from(row.outcome.file_time).ok()?;
+    if seconds == 0 {
+        return None;
+    }
+    let time = Timestamp::from_second(seconds).ok()?;
+    if row.outcome.came_zipped {
+        // The times in a ZIP have no zone, so we take them to be in the scheme's.
+        zone.to_timestamp(TimeZone::UTC.to_datetime(time)).ok()
+    } else {
+        Some(time)
     }
 }

@@ -1,37 +1,38 @@
-//! One mark, the steps that led to it, and what a marker may put in its place.
+//! One student's mark for one lesson, with its working: the table of steps that led to it.
 
+use super::NoMark;
 use crate::rubric::rounded;
 use crate::store::Store;
 use crate::store::history::{Change, EXCUSED, History, MARK};
 
+// These are the labels of the lines that other code looks for in a working.
 pub(super) const LATE_PENALTY: &str = "Late penalty";
-pub(super) const EARLIER_COUNTS: &str = "An earlier attempt counts";
-pub(super) const NOTHING: &str = "Nothing was handed in";
-pub(super) const NONE_COUNTS: &str = "The work was set aside";
-pub(super) const TWO_COMMENTS: &str =
-    "two markers wrote comments, and both are shown. Keep one, or both, on the scoring page";
+pub(super) const EARLIER_ATTEMPT_COUNTS: &str = "An earlier attempt counts";
+pub(super) const NOTHING_HANDED_IN: &str = "Nothing was handed in";
+pub(super) const WORK_SET_ASIDE: &str = "The work was set aside";
 
-/// An error is why there is no mark yet.
-pub(super) type Step<T> = Result<T, String>;
+pub(super) const TWO_COMMENTS: &str = "Two markers wrote different comments, and the student will \
+    see both. Choose one, or keep both, on the scoring page.";
 
 #[derive(Clone, PartialEq)]
 pub enum Verdict {
-    /// Not yet rounded, so that scaling it for an LMS rounds only once.
+    /// The figure may not be rounded yet, so that scaling it for an LMS rounds only once.
     Points(f64),
     Excused,
-    /// Why there is no mark yet. Nobody gets 0 for want of one.
-    Waiting(String),
+    /// There is no mark until a person acts. This is never treated as 0.
+    Waiting(NoMark),
 }
 
-/// One step of the working.
+/// One line of the working.
 #[derive(Clone)]
 pub struct Line {
-    pub what: String,
+    pub label: String,
+    /// For example `8.77 of 14` or `−4`. It may be empty.
     pub figure: String,
-    /// Whether the figure goes into the total. If not, the line explains one that does.
+    /// Whether the figure is added into the mark. If not, this line is a detail of another.
     pub is_added: bool,
-    pub how: String,
-    /// An override's author and reason, which students aren't shown.
+    pub explanation: String,
+    /// If the line is an override, this is its author and reason. Students are not shown it.
     pub private: String,
 }
 
@@ -40,25 +41,21 @@ pub struct Mark {
     pub verdict: Verdict,
     pub out_of: f64,
     pub lines: Vec<Line>,
+    /// Whether the results of the checks went into the mark.
     pub uses_checks: bool,
+    /// Things that a person should confirm. They don't change the mark.
     pub notices: Vec<String>,
 }
 
 impl Mark {
-    pub(super) fn new(store: &Store) -> Mark {
+    /// A mark with no working yet.
+    pub(super) fn new(store: &Store, verdict: Verdict) -> Mark {
         Mark {
-            verdict: Verdict::Excused,
+            verdict,
             out_of: store.rules.out_of,
             lines: Vec::new(),
             uses_checks: false,
             notices: Vec::new(),
-        }
-    }
-
-    pub(super) fn waiting(store: &Store, why: String) -> Mark {
-        Mark {
-            verdict: Verdict::Waiting(why),
-            ..Mark::new(store)
         }
     }
 
@@ -69,15 +66,24 @@ impl Mark {
         }
     }
 
-    pub fn summary(&self) -> String {
+    /// Why there is no mark yet, if that is so.
+    pub fn no_mark(&self) -> Option<&NoMark> {
         match &self.verdict {
-            Verdict::Points(points) => of(*points, self.out_of),
-            Verdict::Excused => "excused".into(),
-            Verdict::Waiting(why) => format!("none yet: {why}"),
+            Verdict::Waiting(no_mark) => Some(no_mark),
+            _ => None,
         }
     }
 
-    /// For a sheet. A blank is unknown.
+    /// The mark in a few words, which a student may be shown.
+    pub fn summary(&self) -> String {
+        match self.verdict {
+            Verdict::Points(points) => out_of(points, self.out_of),
+            Verdict::Excused => "excused".into(),
+            Verdict::Waiting(_) => "no mark yet".into(),
+        }
+    }
+
+    /// The mark as a cell of a CSV file, where a blank means that there is none yet.
     pub fn cell(&self) -> String {
         match self.verdict {
             Verdict::Points(points) => rounded(points).to_string(),
@@ -87,129 +93,162 @@ impl Mark {
     }
 
     pub fn is_for_work_set_aside(&self) -> bool {
-        self.has_line(NONE_COUNTS)
+        self.has_line(WORK_SET_ASIDE)
     }
 
-    /// Whether this is the 0 of someone who has no work that counts.
+    /// Whether this is the 0 of a student who has no work that counts.
     pub fn is_for_no_work(&self) -> bool {
-        self.has_line(NOTHING) || self.has_line(NONE_COUNTS)
+        self.has_line(NOTHING_HANDED_IN) || self.has_line(WORK_SET_ASIDE)
     }
 
     pub(super) fn has_penalty(&self) -> bool {
         self.has_line(LATE_PENALTY)
     }
 
-    fn has_line(&self, what: &str) -> bool {
-        self.lines.iter().any(|line| line.what == what)
+    fn has_line(&self, label: &str) -> bool {
+        self.lines.iter().any(|line| line.label == label)
     }
 
-    /// What is out of the ordinary about it, for staff.
+    /// Whatever is unusual about the mark, for a column of notes that only staff see. No remark
+    /// ends with a full stop.
     pub fn remarks(&self) -> impl Iterator<Item = String> {
-        let waiting = matches!(self.verdict, Verdict::Waiting(_)).then(|| self.summary());
-        let lines = self.lines.iter().filter_map(|line| {
-            let step = format!("{} {}", line.what.replace('`', ""), line.figure);
-            match line.private.as_str() {
-                "" if line.what == LATE_PENALTY => Some(step),
-                "" if [NOTHING, NONE_COUNTS, EARLIER_COUNTS].contains(&line.what.as_str()) => {
-                    Some(line.what.clone())
-                }
-                "" => None,
-                reason => Some(format!("{} ({reason})", step.trim())),
+        let mut remarks = Vec::new();
+        if let Some(no_mark) = self.no_mark() {
+            let cause = no_mark.cause.trim_end_matches('.');
+            remarks.push(format!("There is no mark yet. {cause}"));
+        }
+        let unusual = [
+            LATE_PENALTY,
+            NOTHING_HANDED_IN,
+            WORK_SET_ASIDE,
+            EARLIER_ATTEMPT_COUNTS,
+        ];
+        for line in &self.lines {
+            let mut remark = line.label.replace('`', "");
+            if !line.figure.is_empty() {
+                remark += &format!(": {}", line.figure);
             }
-        });
-        waiting.into_iter().chain(lines)
+            if !line.private.is_empty() {
+                remarks.push(format!("{remark} ({})", line.private));
+            } else if unusual.contains(&line.label.as_str()) {
+                remarks.push(remark);
+            }
+        }
+        remarks.into_iter()
     }
 
-    /// Adds a figure that goes into the total.
-    pub(super) fn add(&mut self, what: &str, figure: String, how: String) {
-        self.explain(what, figure, how).is_added = true;
+    /// Adds a line whose figure is added into the mark.
+    pub(super) fn add_part(&mut self, label: &str, figure: String, explanation: String) {
+        self.add_detail(label, figure, explanation).is_added = true;
     }
 
-    /// Adds a step that is not itself a part of the total.
-    pub(super) fn explain(&mut self, what: &str, figure: String, how: String) -> &mut Line {
+    /// Adds a line that only explains another.
+    pub(super) fn add_detail(
+        &mut self,
+        label: &str,
+        figure: String,
+        explanation: String,
+    ) -> &mut Line {
         self.lines.push_mut(Line {
-            what: what.into(),
+            label: label.into(),
             figure,
             is_added: false,
-            how,
+            explanation,
             private: String::new(),
         })
     }
 
-    /// Adds a step that a marker decided.
-    pub(super) fn changed(
+    /// Adds a line for an override. `work` is the digest of the student's present files.
+    pub(super) fn add_override(
         &mut self,
-        what: &str,
+        label: &str,
         figure: String,
         change: &Change,
         work: &str,
     ) -> &mut Line {
         let mut private = format!("{}: {}", change.author(), change.reason);
         if change.work != work {
-            private += " (decided before the present work came)";
             self.notices.push(format!(
-                "an override still counts. {what}, by {private}. Give it again, or clear it"
+                "An override was given before the present work came, and it still counts: {label} \
+                 ({private}). Give it again to confirm it, or clear it."
             ));
+            private += "; given before the present work came";
         }
-        let line = self.explain(what, figure, "set by a marker".into());
+        let line = self.add_detail(label, figure, "A marker decided this.".into());
         line.private = private;
         line
     }
 
-    /// With any mark or excuse that a marker gave in its place.
+    /// Applies an excuse or an override of the whole mark, if `history` has one.
     pub fn overridden(mut self, history: Option<&History>, work: &str) -> Mark {
         if let Some(history) = history
-            && let Err(why) = self.apply_override(history, work)
+            && let Err(no_mark) = self.apply_override(history, work)
         {
-            self.verdict = Verdict::Waiting(why);
+            self.verdict = Verdict::Waiting(no_mark);
             self.uses_checks = false;
         }
         self
     }
 
-    fn apply_override(&mut self, history: &History, work: &str) -> Step<()> {
-        let (what, given) = match decided(history, EXCUSED, work)? {
-            Some(excuse) => {
-                self.verdict = Verdict::Excused;
-                ("Excused", excuse)
-            }
-            None => {
-                let Some(given) = decided(history, MARK, work)? else {
-                    return Ok(());
-                };
-                self.verdict = Verdict::Points(within(given, self.out_of)?);
-                ("The mark", given)
-            }
+    fn apply_override(&mut self, history: &History, work: &str) -> Result<(), NoMark> {
+        let (label, figure, change) = if let Some(change) = agreed_value(history, EXCUSED, work)? {
+            self.verdict = Verdict::Excused;
+            ("Excused", String::new(), change)
+        } else if let Some(change) = agreed_value(history, MARK, work)? {
+            self.verdict = Verdict::Points(override_figure(change, self.out_of)?);
+            ("The mark", self.summary(), change)
+        } else {
+            return Ok(());
         };
-        // The override takes the place of all the working, and settles each doubt about it.
+        // The override replaces the whole working, and so it settles every doubt about that.
         self.lines.clear();
         self.notices.retain(|notice| notice == TWO_COMMENTS);
         self.uses_checks = false;
-        let figure = self.points().map(|points| of(points, self.out_of));
-        self.changed(what, figure.unwrap_or_default(), given, work)
-            .is_added = true;
+        self.add_override(label, figure, change, work).is_added = true;
         Ok(())
     }
 }
 
-/// The value of a field, unless markers disagree on it.
-pub(super) fn decided<'a>(
+/// The change that set a score or an override, if any did. It is an error if markers disagree.
+pub(super) fn agreed_value<'a>(
     history: &'a History,
     field: &str,
     work: &str,
-) -> Step<Option<&'a Change>> {
+) -> Result<Option<&'a Change>, NoMark> {
     match history.values(field, work)[..] {
-        [one, other, ..] => Err(format!("{} and {} disagree", one.author(), other.author())),
-        ref sole => Ok(sole.first().copied()),
+        [] => Ok(None),
+        [only] => Ok(Some(only)),
+        [one, other, ..] => {
+            let cause = format!("{} and {} disagree.", one.author(), other.author());
+            Err(if one.is_override() {
+                NoMark::new(
+                    cause,
+                    "Choose one of their overrides on the scoring page, or give your own with \
+                     `classroom override --settle`.",
+                )
+            } else {
+                NoMark::new(cause, "Choose which of their scores to keep.").on_scoring_page()
+            })
+        }
     }
 }
 
-pub(super) fn of(points: f64, most: f64) -> String {
-    format!("{} of {}", rounded(points), rounded(most))
+/// The figure that a marker gave. It is an error if the scheme has since changed what the figure
+/// is out of, which is now `max`.
+pub(super) fn override_figure(change: &Change, max: f64) -> Result<f64, NoMark> {
+    let figure = change.figure().filter(|figure| *figure <= max);
+    figure.ok_or_else(|| {
+        NoMark::new(
+            format!(
+                "A marker gave an override of {}, but the scheme has changed, and the most is now {max}.",
+                change.text()
+            ),
+            "Give the override again.",
+        )
+    })
 }
 
-/// The scheme may have changed since the override was made.
-pub(super) fn within(given: &Change, most: f64) -> Step<f64> {
-    let points = given.figure().filter(|points| *points <= most);
-    points.ok_or_else(|| format!("an override of {} was given on another scale, and the most is now {most}. Give it again", given.text()))
+/// For example, `8.77 of 14`.
+pub(super) fn out_of(points: f64, max: f64) -> String {
+    format!("{} of {}", rounded(points), rounded(max))
 }

@@ -1,11 +1,26 @@
-//! From results, scores and overrides to each person's mark for one lesson. Every page and sheet
-//! gets its marks from here.
+//! Works out each student's mark for one lesson. Every page and CSV file gets its marks from here.
+//!
+//! No mark is stored. Each is worked out afresh from three sources: the results of grading, the
+//! scores and overrides that markers gave, and the scheme. `docs/marking.md` works through an example.
+//!
+//! A mark must rest on evidence that the student can't alter. Where that evidence is missing or in
+//! doubt, the student gets no mark, and a [`NoMark`] tells a person why and what to do.
+//!
+//! The modules read in this order:
+//!
+//! 1. `mark` and `no_mark` define the results.
+//! 2. `times` reads the LMS's file of hand-in times, and `late` counts the days late.
+//! 3. `arithmetic` adds up the mark for one attempt.
+//! 4. `attempts` records earlier attempts, and `submission` decides which attempt counts.
+//! 5. `overrides` and `personal` deal with what a marker put in the place of a mark.
+//! 6. `notices` finds reasons to ask a person to confirm a mark.
+//! 7. `sheet` gives every student on the roster their mark, even one who handed nothing in.
 
-mod advice;
 mod arithmetic;
 pub mod attempts;
 mod late;
 mod mark;
+mod no_mark;
 mod notices;
 pub mod overrides;
 mod personal;
@@ -13,9 +28,9 @@ mod sheet;
 mod submission;
 mod times;
 
-pub use arithmetic::{Basis, UNSCORED, earned_share};
-pub use late::UNDATED;
+pub use arithmetic::{Basis, earned_share};
 pub use mark::{Mark, Verdict};
+pub use no_mark::NoMark;
 pub use personal::PersonalOverrides;
 pub use sheet::{Entry, MarkSheet};
 
@@ -28,33 +43,26 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use times::Times;
 
-/// Whose each piece of work is, and when it was due and came. People are rows of the roster.
+/// What the marks of one lesson need to know about the whole class: whose each submission is, when
+/// it was due, and when it came. A person is known by the number of their row in the roster.
 pub struct Marking {
     pub roster: Rc<Roster>,
     pub owners: Owners,
-    /// The latest deadline that the scheme or the LMS gave to each person.
+    pub basis: Basis,
+    /// The latest deadline that the scheme or the LMS gave to each person who has an extension.
     extensions: HashMap<usize, Timestamp>,
     times: Times,
     is_from_canvas: bool,
+    /// When `classroom grade` last read a download.
     last_graded: Option<Timestamp>,
-    pub basis: Basis,
-}
-
-/// In any other download, a student could name a file as Canvas names one that came on time.
-fn is_from_canvas(class: &[Listing]) -> bool {
-    let named_by_canvas = class.iter().filter(|one| one.student.is_named_by_canvas());
-    named_by_canvas.count() * 2 >= class.len()
 }
 
 impl Marking {
-    /// With the scheme's roster, or else the class itself as one.
+    /// Uses the scheme's roster. If there is none, the submissions' names serve as one.
     pub fn read(store: &Store, class: &[Listing]) -> Result<Marking> {
         let students: Vec<_> = class.iter().map(|listing| &listing.student).collect();
-        Marking::read_with_roster(
-            store,
-            class,
-            Roster::for_scheme(&store.scheme, &students)?.into(),
-        )
+        let roster = Roster::for_scheme(&store.scheme, &students)?;
+        Marking::read_with_roster(store, class, roster.into())
     }
 
     pub fn read_with_roster(
@@ -62,20 +70,8 @@ impl Marking {
         class: &[Listing],
         roster: Rc<Roster>,
     ) -> Result<Marking> {
-        let changes = store.changes_to(SET_ASIDE)?.into_iter();
-        let touched: BTreeSet<_> = changes.map(|change| change.subject).collect();
-        let mut set_aside = BTreeSet::new();
-        for one in class.iter().filter(|one| touched.contains(&one.id)) {
-            // Newer work is matched again, so that its owner waits for a person and gets no 0.
-            let history = store.history(&one.id)?;
-            if (history.values(SET_ASIDE, &one.work).iter()).any(|change| change.work == one.work) {
-                set_aside.insert(&one.id);
-            }
-        }
-        let is_trial = |one: &&Listing| roster.is_test_student(&one.student);
-        set_aside.extend(class.iter().filter(is_trial).map(|one| &one.id));
         let matcher = RosterMatcher::new(&store.scheme, &store.rules.lesson, &roster)?;
-        let owners = matcher.owners(class, &set_aside)?;
+        let owners = matcher.owners(class, &rows_set_aside(store, class, &roster)?)?;
         let times = Times::read(store, class, &matcher, &owners)?;
         let mut extensions = HashMap::new();
         for &(person, due) in matcher.extensions()?.iter().chain(&times.deadlines) {
@@ -83,61 +79,95 @@ impl Marking {
             *latest = due.max(*latest);
         }
         Ok(Marking {
-            extensions,
-            is_from_canvas: is_from_canvas(class),
-            last_graded: attempts::last_graded(store)?,
-            times,
+            roster,
             owners,
             basis: Basis::Scheme,
-            roster,
+            extensions,
+            times,
+            is_from_canvas: is_from_canvas(class),
+            last_graded: attempts::last_graded(store)?,
         })
     }
 
-    pub fn people(&self, work: &str) -> Vec<usize> {
-        self.owners.people(work)
-    }
-
-    /// Who handed it in, whether or not it counts.
-    pub fn senders(&self, work: &str) -> Vec<usize> {
-        self.owners.senders(work)
-    }
-
-    pub fn is_set_aside(&self, work: &str) -> bool {
-        self.owners.is_set_aside(work)
-    }
-
-    /// Why this work's mark would reach nobody.
-    pub fn unmatched(&self, work: &str) -> Option<&str> {
-        self.owners.unmatched(work)
-    }
-
-    /// The assignment's maximum grade in the LMS, if Moodle's worksheet or the scheme says it.
+    /// The assignment's maximum grade in the LMS, if Moodle's worksheet or the scheme gives it.
     pub fn lms_out_of(&self, store: &Store) -> Option<f64> {
-        self.times.maximum.or(store.rules.lms_out_of)
+        self.times.maximum_grade.or(store.rules.lms_out_of)
     }
 
-    /// A group has the latest of its members' deadlines.
+    /// The deadline for work that these people share, which is the latest of their own deadlines.
     fn due(&self, store: &Store, people: &[usize]) -> Option<Timestamp> {
-        let own = people.iter().filter_map(|one| self.extensions.get(one));
-        own.copied().chain(store.rules.due).max()
+        people
+            .iter()
+            .filter_map(|person| self.extensions.get(person).copied())
+            .chain(store.rules.due)
+            .max()
     }
 
-    /// For a page or row that is about the work. It has a mark only if all its owners get that one.
+    /// The mark to show on a page or in a row that is about a submission, and not about a person.
+    /// There is one only if everyone whom the submission counts for has the same mark.
     pub fn shared_mark(&self, store: &Store, row: &Row, personal: &PersonalOverrides) -> Mark {
         let mut mark = self.mark(store, row, personal);
-        let differing = self.people(&row.id).into_iter().filter_map(|person| {
+        let mut differing = Vec::new();
+        for person in self.owners.people(&row.id) {
             let own = mark.clone().overridden(personal.history(person), &row.work);
             let name = self.roster.name(person);
-            (own.verdict != mark.verdict).then(|| format!("{name} has {}", own.summary()))
-        });
-        let differing = differing.into_iter().collect::<Vec<_>>().join(", and ");
-        if let Some(why) = self.unmatched(&row.id).filter(|_| store.rules.is_in_scheme) {
-            mark.verdict = Verdict::Waiting(format!("this work is unmatched: {why}"));
+            match own.verdict {
+                _ if own.verdict == mark.verdict => {}
+                Verdict::Excused => differing.push(format!("{name} is excused")),
+                _ => differing.push(format!("{name} has {}", own.summary())),
+            }
+        }
+        if let Some(why) = self.owners.unmatched(&row.id)
+            && store.rules.is_in_scheme
+        {
+            mark.verdict = Verdict::Waiting(NoMark::new(
+                format!("This submission is not matched to a student: {why}."),
+                "Run `classroom gradebook`, whose to-do list says how to match it.",
+            ));
         } else if !differing.is_empty() {
-            mark.verdict = Verdict::Waiting(format!(
-                "{differing}, apart from the group. `classroom gradebook` gives each member's mark"
+            mark.verdict = Verdict::Waiting(NoMark::new(
+                format!(
+                    "The members of this group have different marks: {}.",
+                    differing.join(", and ")
+                ),
+                "Run `classroom gradebook` for each member's mark.",
             ));
         }
         mark
     }
+}
+
+/// The ids of the rows that count for nobody: those that a marker set aside, and the work of
+/// Canvas's test student.
+fn rows_set_aside<'a>(
+    store: &Store,
+    class: &'a [Listing],
+    roster: &Roster,
+) -> Result<BTreeSet<&'a String>> {
+    let changes = store.changes_to(SET_ASIDE)?;
+    let ever_set_aside: BTreeSet<_> = changes.iter().map(|change| &change.subject).collect();
+    let mut rows = BTreeSet::new();
+    for listing in class {
+        if roster.is_test_student(&listing.student) {
+            rows.insert(&listing.id);
+        } else if ever_set_aside.contains(&listing.id) {
+            // Only the very files that were set aside are left out. Newer files are matched to
+            // their owner again, so that the owner waits for a marker and is not given 0.
+            let history = store.history(&listing.id)?;
+            let changes = history.values(SET_ASIDE, &listing.work);
+            if changes.iter().any(|change| change.work == listing.work) {
+                rows.insert(&listing.id);
+            }
+        }
+    }
+    Ok(rows)
+}
+
+/// Canvas's file names show whether work is late. We trust them only if at least half of the class
+/// has such names, since in any other download a student could have chosen one.
+fn is_from_canvas(class: &[Listing]) -> bool {
+    let named_by_canvas = class
+        .iter()
+        .filter(|listing| listing.student.is_named_by_canvas());
+    named_by_canvas.count() * 2 >= class.len()
 }

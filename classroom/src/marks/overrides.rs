@@ -1,63 +1,68 @@
-//! What an override may be, and what to call each thing that a marker can change.
+//! Checks an override before it is stored, and puts a marker's changes into words. The scoring page
+//! and `classroom override` both use this, so they accept and refuse the same things.
 
 use crate::lms::cells::number;
 use crate::scheme::Rules;
 use crate::store::history::{
     COMMENT, Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SAVED_COMMENT, SCORE, SET_ASIDE,
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 const MAX_REASON_CHARS: usize = 2_000;
-const MAX_DAYS: f64 = 1_000.0;
+const MAX_DAYS_LATE: f64 = 1_000.0;
 
-/// Each field that can be overridden in this lesson, with its greatest value if it takes one.
+/// Each field that can be overridden in this lesson, with its greatest value if it takes a number.
 pub fn fields(rules: &Rules) -> Vec<(String, Option<f64>)> {
     let mut fields = vec![(MARK.into(), Some(rules.out_of)), (EXCUSED.into(), None)];
-    let counted =
-        (rules.points.iter()).filter(|(_, most)| *most > 0.0 && rules.checks_out_of > 0.0);
-    fields.extend(counted.map(|(name, most)| (format!("{EXERCISE}{name}"), Some(*most))));
-    fields.extend(
-        rules
-            .has_late_penalty
-            .then(|| (DAYS_LATE.into(), Some(MAX_DAYS))),
-    );
+    for (name, max) in &rules.points {
+        if *max > 0.0 && rules.checks_out_of > 0.0 {
+            fields.push((format!("{EXERCISE}{name}"), Some(*max)));
+        }
+    }
+    if rules.has_late_penalty {
+        fields.push((DAYS_LATE.into(), Some(MAX_DAYS_LATE)));
+    }
     fields.push((SET_ASIDE.into(), None));
     fields
 }
 
-/// The value to store for what a marker typed.
-pub fn value(rules: &Rules, field: &str, typed: &str, reason: &str) -> Result<String> {
+/// Checks what a marker `typed` for a field, and their reason. Returns the value to store.
+pub fn checked_value(rules: &Rules, field: &str, typed: &str, reason: &str) -> Result<String> {
     ensure!(
         field != DAYS_LATE || rules.has_late_penalty,
-        "that would change nothing, since this lesson has no late penalty. A scheme sets one in [late]"
+        "that would change nothing, since this lesson has no late penalty. To have one, add [late] to the scheme"
     );
     let name = label(rules, field);
-    let known = fields(rules);
-    let (_, most) = known
-        .iter()
-        .find(|(own, _)| own == field)
-        .with_context(|| {
-            let names: Vec<_> = known.iter().map(|(field, _)| label(rules, field)).collect();
-            format!(
-                "{name} is no part of this lesson's mark. It has: {}",
-                names.join(", ")
-            )
-        })?;
-    let value = match most {
+    let fields = fields(rules);
+    let Some((_, max)) = fields.iter().find(|(known, _)| known == field) else {
+        let names: Vec<_> = fields
+            .iter()
+            .map(|(known, _)| label(rules, known))
+            .collect();
+        bail!(
+            "“{name}” is not a part of this lesson's mark. You can override these: {}",
+            names.join(", ")
+        );
+    };
+    let value = match *max {
         None => "yes".into(),
-        Some(most) => {
-            let figure = number(typed.trim()).filter(|figure| (0.0..=*most).contains(figure));
+        Some(max) => {
+            let figure = number(typed.trim()).filter(|figure| (0.0..=max).contains(figure));
             let figure = figure.with_context(|| {
-                format!("{name} must be a number from 0 to {most}, to two places at most")
+                format!(
+                    "“{name}” must be a number from 0 to {max}, with at most two decimal places"
+                )
             })?;
             ensure!(
                 field != DAYS_LATE || figure.fract() == 0.0,
-                "give whole days"
+                "the days late must be a whole number"
             );
+            // This turns -0 into 0.
             figure.abs().to_string()
         }
     };
-    require_reason(reason).map(|()| value)
+    require_reason(reason)?;
+    Ok(value)
 }
 
 pub fn require_reason(reason: &str) -> Result<()> {
@@ -68,31 +73,39 @@ pub fn require_reason(reason: &str) -> Result<()> {
     Ok(())
 }
 
-/// An override, with whose it is and why.
-pub fn describe(rules: &Rules, given: &Change) -> String {
-    let what = label(rules, &given.field);
-    let who = given.author();
-    format!("“{what}: {}” ({who}: {})", given.text(), given.reason)
-}
-
-/// The override that would leave one of `field` with no effect.
-pub fn outranking<'a>(history: &'a History, field: &str, work: &str) -> Option<&'a Change> {
-    let above = [SET_ASIDE, EXCUSED, MARK]
+/// Finds an override that would leave a new override of `field` with no effect. Setting work aside
+/// takes precedence over an excuse, an excuse over a mark, and a mark over everything else.
+pub fn stronger_override<'a>(history: &'a History, field: &str, work: &str) -> Option<&'a Change> {
+    [SET_ASIDE, EXCUSED, MARK]
         .into_iter()
-        .take_while(|own| *own != field);
-    above.flat_map(|own| history.values(own, work)).next()
+        .take_while(|stronger| *stronger != field)
+        .flat_map(|stronger| history.values(stronger, work))
+        .next()
 }
 
+/// An override with its author and reason, as in `“The mark: 11” (Kim: a viva)`.
+pub fn describe(rules: &Rules, change: &Change) -> String {
+    format!(
+        "“{}: {}” ({}: {})",
+        label(rules, &change.field),
+        change.text(),
+        change.author(),
+        change.reason
+    )
+}
+
+/// What markers see a field called.
 pub fn label(rules: &Rules, field: &str) -> String {
     if let Some(id) = field.strip_prefix(SCORE) {
-        let dimension = rules.rubric.position(id);
-        return dimension
-            .map_or(id, |at| &rules.rubric.dimensions[at].name)
-            .into();
-    } else if let Some(name) = field.strip_prefix(EXERCISE) {
+        return match rules.rubric.position(id) {
+            Some(index) => rules.rubric.dimensions[index].name.clone(),
+            None => id.into(),
+        };
+    }
+    if let Some(name) = field.strip_prefix(EXERCISE) {
         return format!("Points for {name}");
     }
-    match field {
+    let label = match field {
         COMMENT => "Comment",
         MARK => "The mark",
         EXCUSED => "Excused",
@@ -100,14 +113,15 @@ pub fn label(rules: &Rules, field: &str) -> String {
         SET_ASIDE => "Set aside",
         _ if field.starts_with(SAVED_COMMENT) => "Saved comment",
         other => other,
-    }
-    .into()
+    };
+    label.into()
 }
 
-/// What a change did, for a history.
+/// What a change did, for the history on the scoring page and in `history.csv`.
 pub fn effect(change: &Change, history: &History) -> String {
-    let is_undone = |other: &&Change| change.undoes.as_ref() == Some(&other.id);
-    match (history.0.iter().find(is_undone), &change.value) {
+    let mut changes = history.0.iter();
+    let undone = changes.find(|other| change.undoes.as_ref() == Some(&other.id));
+    match (undone, &change.value) {
         (Some(undone), _) if undone.undoes.is_some() => "brought back".into(),
         (Some(undone), _) => format!("undid “{}”", effect(undone, history)),
         (None, Some(value)) => value.clone(),

@@ -1,4 +1,5 @@
-//! Marks and excuses that were given to a person, whatever work turns out to be theirs.
+//! Finds the marks and excuses that were given to a person, and not to a submission. They are stored
+//! under the person's name or id, so they apply whichever submission turns out to be theirs.
 
 use crate::identity::{PersonKey, Roster, RosterMatcher};
 use crate::store::Store;
@@ -6,13 +7,14 @@ use crate::store::history::History;
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+/// A person is known by the number of their row in the roster.
 #[derive(Default)]
 pub struct PersonalOverrides {
     histories: HashMap<usize, History>,
     /// The subject that each person's changes are stored under, if the roster knows them by it.
     subjects: HashMap<usize, String>,
-    /// Names with an override, that the roster doesn't have.
-    pub strangers: BTreeSet<String>,
+    /// The names that have an override but match nobody on the roster.
+    pub unmatched_names: BTreeSet<String>,
 }
 
 impl PersonalOverrides {
@@ -37,12 +39,13 @@ impl PersonalOverrides {
                     .senders_with_key(&key, &store.listings()?)?,
             };
             if people.is_empty() && !history.overrides("").is_empty() {
-                personal.strangers.insert(name.into());
+                personal.unmatched_names.insert(name.into());
             }
+            // One person may have changes under two subjects, such as their name and their id.
             for person in people {
-                let all = personal.histories.entry(person).or_default();
-                all.0.extend(history.0.iter().cloned());
-                all.0.sort_by_key(|change| change.number);
+                let merged = personal.histories.entry(person).or_default();
+                merged.0.extend(history.0.iter().cloned());
+                merged.0.sort_by_key(|change| change.number);
             }
         }
         Ok(personal)
@@ -52,7 +55,8 @@ impl PersonalOverrides {
         self.histories.get(&person)
     }
 
-    /// The subject that a change about `person` goes under, with what is there already.
+    /// Returns the subject that a new change about `person` is stored under, and takes out the
+    /// changes that they already have.
     pub fn take(&mut self, person: usize, roster: &Roster) -> Result<(String, History)> {
         let subject = match self.subjects.remove(&person) {
             Some(subject) => subject,

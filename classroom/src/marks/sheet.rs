@@ -1,237 +1,304 @@
-//! Everyone's mark for one lesson, and what a person should look at.
+//! Gives every student on the roster their mark for one lesson, and gathers everything about that
+//! lesson which a person should look at.
 
-use super::arithmetic::{self, Absence};
-use super::attempts::{Occasion, remember_with};
-use super::{Mark, Marking, PersonalOverrides, advice};
+use super::mark::{NOTHING_HANDED_IN, WORK_SET_ASIDE, out_of};
+use super::{Mark, Marking, NoMark, PersonalOverrides, Verdict, attempts};
 use crate::identity::{Student, distinct_names, may_be_undeclared_group};
 use crate::lms::column::GradeInMoodle;
+use crate::scheme::time;
 use crate::store::{CHECKS, Listing, Store};
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-/// If this many students have no work, or are late, and they are most of the class, then the
-/// slip is more likely the lecturer's.
-const MANY: usize = 10;
+/// If at least this many students have no work or are late, and they are most of the class, then
+/// the mistake is more likely to be the lecturer's.
+const SUSPICIOUSLY_MANY: usize = 10;
 
-/// One person's mark, and the id of the work that it is for.
+/// One student's line of a [`MarkSheet`].
 pub struct Entry {
+    /// The id of the row of the submission that the mark is for, if they have one.
     pub work: Option<String>,
-    /// What the download calls them, if they handed anything in.
+    /// Their name in the download, or on the roster if they handed nothing in.
     pub name: String,
     pub mark: Mark,
     pub comment: String,
-    /// Why there is no mark yet, and what to do about that.
+    /// If there is no mark yet, this says why and what to do.
     pub to_do: Option<String>,
 }
 
 #[derive(Default)]
 pub struct MarkSheet {
-    /// By person.
+    /// There is an entry for each person, under the number of their row in the roster.
     pub entries: BTreeMap<usize, Entry>,
-    /// Work that fits nobody, each with the reason.
+    /// The name of each submission that fits nobody, with the reason.
     pub unmatched: Vec<(String, String)>,
-    /// What changes no mark, though someone should look at it.
+    /// Each thing that a person should confirm, after the name of whoever it is about.
     pub notices: Vec<(String, String)>,
-    /// What Moodle's worksheet, as the lesson's `times`, says of each person's grade there.
+    /// Each person's present grade in Moodle, if the times file is Moodle's worksheet.
     pub in_moodle: HashMap<usize, GradeInMoodle>,
-    /// Whose results are from each version of the checks.
-    versions: BTreeMap<String, Vec<String>>,
+    /// For each version of the checks, the students whose marks rest on it.
+    names_by_version: BTreeMap<String, Vec<String>>,
 }
 
 impl Marking {
-    /// Refuses a class whose results are from more than one version of the checks.
+    /// The marks to publish. This records the present hand-in times, and it fails if the results
+    /// are from more than one version of the checks.
     pub fn sheet(&self, store: &Store, class: &[Listing]) -> Result<MarkSheet> {
-        remember_with(store, class, Occasion::TimesAlone, |row| {
-            self.attempt(store, row)
-        })?;
-        let sheet = self.draft(store, class)?;
-        require_one_version(store, sheet.versions.clone())?;
+        attempts::record(store, class, |row| self.present_attempt(store, row))?;
+        let sheet = self.draft_sheet(store, class)?;
+        require_one_version(store, &sheet.names_by_version)?;
         Ok(sheet)
     }
 
-    /// The same marks, whatever their versions.
-    pub fn draft(&self, store: &Store, class: &[Listing]) -> Result<MarkSheet> {
-        let roster = &self.roster;
-        let personal = PersonalOverrides::read(store, roster)?;
+    /// The same marks as `sheet` gives, but this stores nothing and accepts any mix of versions.
+    pub fn draft_sheet(&self, store: &Store, class: &[Listing]) -> Result<MarkSheet> {
+        let personal = PersonalOverrides::read(store, &self.roster)?;
         let mut sheet = MarkSheet {
             in_moodle: self.times.grades.clone(),
             ..MarkSheet::default()
         };
-        let names = distinct_names(class, roster);
-        for Listing { id, student, .. } in class.iter().filter(|one| !self.is_set_aside(&one.id)) {
-            let name = names[id].clone();
-            match self.unmatched(id) {
-                Some(why) => {
-                    let why = advice::for_unmatched(store, roster, student, why);
-                    sheet.unmatched.push((name, why));
-                }
-                None => self.add_work(&mut sheet, store, &personal, id, &name)?,
+        let names = distinct_names(class, &self.roster);
+        for Listing { id, student, .. } in class {
+            if let Some(why) = self.owners.unmatched(id) {
+                let advice = self.advice_on_unmatched(store, student, why);
+                sheet.unmatched.push((names[id].clone(), advice));
+            } else if !self.owners.is_set_aside(id) {
+                self.add_submission(&mut sheet, store, &personal, id, &names[id])?;
             }
         }
-        self.add_absent(&mut sheet, store, &personal, class);
+        self.add_students_without_work(&mut sheet, store, &personal, class);
         self.add_notices_on_the_class(&mut sheet, store);
-        let lost =
-            "has an override, and is not on the roster. Give it again under the roster's name";
-        for name in personal.strangers {
-            sheet.notices.push((name, lost.into()));
+        for name in personal.unmatched_names {
+            let notice = "This name has an override, but it is not on the roster. Give the \
+                override again, under the student's name as the roster has it.";
+            sheet.notices.push((name, notice.into()));
         }
-        let stray = "has a row in `times`, and fits nobody. Correct the row, or take it out";
-        for name in &self.times.strangers {
-            sheet.notices.push((name.clone(), stray.into()));
+        for name in &self.times.unmatched_names {
+            let notice = "This name has a row in the times file, but it fits no student. Correct \
+                the row, or delete it.";
+            sheet.notices.push((name.clone(), notice.into()));
         }
         Ok(sheet)
     }
 
-    /// Adds an entry for each person whom the work with this id counts for.
-    fn add_work(
+    /// Adds an entry for each person whom one submission counts for. `name` is the submission's.
+    fn add_submission(
         &self,
         sheet: &mut MarkSheet,
         store: &Store,
         personal: &PersonalOverrides,
-        id: &str,
+        row_id: &str,
         name: &str,
     ) -> Result<()> {
-        let row = store.row(id)?;
-        let people = self.people(id);
+        let row = store.row(row_id)?;
+        let people = self.owners.people(row_id);
+        let is_group = people.len() > 1;
         let shared = self.mark(store, &row, personal);
         if shared.uses_checks {
-            let graded = sheet
-                .versions
-                .entry(row.outcome.checks.clone())
-                .or_default();
-            graded.push(match row.outcome.download.as_str() {
+            let version = row.outcome.checks.clone();
+            let names = sheet.names_by_version.entry(version).or_default();
+            names.push(match row.outcome.download.as_str() {
                 "" => name.into(),
                 download => format!("{name}, from {download}"),
             });
         }
-        for &person in &people {
+        for person in people {
             let member = self.roster.distinct_name(person);
-            let name = match people.len() {
-                1 => name.into(),
-                _ if store.rules.is_in_scheme => format!("{member} (work from {name})"),
-                _ => format!("{name} ({member})"),
+            let name = if !is_group {
+                name.into()
+            } else if store.rules.is_in_scheme {
+                format!("{member} (work from {name})")
+            } else {
+                format!("{name} ({member})")
             };
-            // One person's own overrides are in the work's mark already.
-            let own = personal.history(person).filter(|_| people.len() > 1);
-            let mark = shared.clone().overridden(own, &row.work);
+            // The overrides of a student who worked alone are already in the submission's mark.
+            let own_overrides = personal.history(person).filter(|_| is_group);
+            let mark = shared.clone().overridden(own_overrides, &row.work);
             for notice in &mark.notices {
                 sheet.notices.push((name.clone(), notice.clone()));
             }
             let entry = Entry {
                 work: Some(row.id.clone()),
-                to_do: advice::for_mark(store, Some(&row), &mark),
-                comment: row.comment.trim().into(),
-                mark,
                 name,
+                comment: row.comment.trim().into(),
+                to_do: mark.no_mark().map(|why| why.to_do_line(&store.folder)),
+                mark,
             };
             sheet.entries.insert(person, entry);
         }
         Ok(())
     }
 
-    /// Adds an entry for each person who has none yet.
-    fn add_absent(
+    /// Adds an entry for each person who has none yet. They get 0 only if nothing suggests that
+    /// they have handed something in, or still may.
+    fn add_students_without_work(
         &self,
         sheet: &mut MarkSheet,
         store: &Store,
         personal: &PersonalOverrides,
         class: &[Listing],
     ) {
-        let set_aside = class.iter().filter(|one| self.is_set_aside(&one.id));
-        let set_aside: BTreeSet<usize> = set_aside.flat_map(|one| self.senders(&one.id)).collect();
-        let doubt = match sheet.unmatched.is_empty() {
-            true => self
-                .undeclared_group(store, class)
-                .map(advice::for_undeclared_group),
-            false => Some("unmatched work could be theirs. Settle that first".into()),
-        };
-        let doubtful_rows = self.roster.doubtful_rows();
+        let with_work_set_aside: BTreeSet<usize> = class
+            .iter()
+            .filter(|listing| self.owners.is_set_aside(&listing.id))
+            .flat_map(|listing| self.owners.senders(&listing.id))
+            .collect();
+        let work_in_doubt = self.work_that_could_be_anyones(sheet, store, class);
+        let rows_without_id = self.roster.doubtful_rows();
         for person in self.roster.people() {
             if sheet.entries.contains_key(&person) {
                 continue;
             }
-            let absence = match &doubt {
-                _ if self.times.without_work.contains(&person) && sheet.unmatched.is_empty() => {
-                    Absence::NotGraded
-                }
-                Some(why) => Absence::InDoubt(why.clone()),
-                None if set_aside.contains(&person) => Absence::SetAside,
-                None if doubtful_rows.contains(&person) => Absence::InDoubt(
-                    "their row of the roster has no id, so it may be no student's. Give it an id, or take it out".into(),
-                ),
-                None => Absence::Nothing,
+            let due = self.due(store, &[person]);
+            let mark = if self.times.without_work.contains(&person) && sheet.unmatched.is_empty() {
+                Mark::waiting_for_work(
+                    store,
+                    "The times file says that they handed in. Grade their work, or delete their row there.",
+                )
+            } else if !(store.rules.is_in_scheme && store.scheme.missing_is_zero) {
+                Mark::waiting_for_work(store, "Grade their work, or override the mark.")
+            } else if let Some(due) = due.filter(|due| *due > Timestamp::now()) {
+                let due = time::show(due, &store.scheme.zone());
+                let advice = format!("It is not due until {due}, so run this again after that.");
+                Mark::waiting_for_work(store, &advice)
+            } else if let Some(advice) = &work_in_doubt {
+                Mark::waiting_for_work(store, advice)
+            } else if with_work_set_aside.contains(&person) {
+                Mark::zero(store, WORK_SET_ASIDE)
+            } else if rows_without_id.contains(&person) {
+                Mark::waiting_for_work(
+                    store,
+                    "Their row of the roster has no id, so it may not be a student's. Give the row an id, or delete it.",
+                )
+            } else {
+                Mark::zero(store, NOTHING_HANDED_IN)
             };
-            let mark = arithmetic::of_absence(store, self.due(store, &[person]), absence);
             let mark = mark.overridden(personal.history(person), "");
             let entry = Entry {
                 work: None,
                 name: self.roster.distinct_name(person),
-                to_do: advice::for_mark(store, None, &mark),
                 comment: String::new(),
+                to_do: mark.no_mark().map(|why| why.to_do_line(&store.folder)),
                 mark,
             };
             sheet.entries.insert(person, entry);
         }
     }
 
+    /// If some submission could belong to any student who seems to have none, says what to do.
+    fn work_that_could_be_anyones(
+        &self,
+        sheet: &MarkSheet,
+        store: &Store,
+        class: &[Listing],
+    ) -> Option<String> {
+        if !sheet.unmatched.is_empty() {
+            return Some("An unmatched submission could be theirs, so match that first.".into());
+        }
+        let Listing { student, .. } = class.iter().find(|listing| {
+            let owners = self.owners.people(&listing.id);
+            may_be_undeclared_group(&listing.student, &owners, &store.scheme, &self.roster)
+        })?;
+        let name = &student.name;
+        Some(format!(
+            "The submission called `{name}` may be a group's, and they may be in that group. Name \
+             its members in a [[group]] in the scheme. If it is one student's work, add \
+             `{name:?} = {:?}` under [known_as].",
+            student.lms_id().unwrap_or_default()
+        ))
+    }
+
+    /// Adds advice on `[known_as]` to the reason `why` a submission fits nobody.
+    fn advice_on_unmatched(&self, store: &Store, student: &Student, why: &str) -> String {
+        // These two reasons already end with a remedy, and [known_as] would not help.
+        let has_remedy = student.is_anonymous() || why.starts_with("group `");
+        if !store.rules.is_in_scheme || has_remedy {
+            return why.into();
+        }
+        let key = student.lms_id().unwrap_or(&student.name);
+        let mut advice = format!(
+            "{why}. To say whose it is, add `{key:?} = \"THEIR LOGIN OR EMAIL ADDRESS\"` under \
+             [known_as] in the scheme"
+        );
+        let namesakes = self.roster.namesakes(&student.name);
+        if namesakes.len() > 1 {
+            advice += &format!(". The roster has {}", namesakes.join(" and "));
+            if student.moodle_id.is_some() {
+                advice += &format!(", and Moodle's worksheet shows which is Participant {key}");
+            }
+        }
+        advice
+    }
+
     fn add_notices_on_the_class(&self, sheet: &mut MarkSheet, store: &Store) {
-        let everyone = sheet.entries.len();
-        let most_who = |test: fn(&Mark) -> bool| {
-            let count = sheet.entries.values().filter(|one| test(&one.mark)).count();
-            (count >= MANY && count * 2 > everyone).then_some(count)
+        let class_size = sheet.entries.len();
+        let count_if_suspicious = |test: fn(&Mark) -> bool| {
+            let entries = sheet.entries.values();
+            let count = entries.filter(|entry| test(&entry.mark)).count();
+            (count >= SUSPICIOUSLY_MANY && count * 2 > class_size).then_some(count)
         };
         let mut notices = Vec::new();
-        if let Some(count) = most_who(Mark::is_for_no_work) {
+        if let Some(count) = count_if_suspicious(Mark::is_for_no_work) {
             notices.push(format!(
-                "{count} of {everyone} students have 0 for no work. If the download was of one \
-                 section or one page, grade the rest too"
+                "{count} of {class_size} students have 0 for handing nothing in. If the download \
+                 had only one section or one page of students, grade the rest too."
             ));
         }
-        if let Some(count) = most_who(Mark::has_penalty) {
+        if let Some(count) = count_if_suspicious(Mark::has_penalty) {
             notices.push(format!(
-                "{count} of {everyone} students have a late penalty. See that the lesson's `due` \
-                 and `times`, and the scheme's `time_zone`, are right"
+                "{count} of {class_size} students have a late penalty. Check the lesson's `due`, \
+                 its times file, and the scheme's `time_zone`."
             ));
         }
-        if let (Some(given), Some(maximum)) = (store.rules.lms_out_of, self.times.maximum)
+        if let (Some(given), Some(maximum)) = (store.rules.lms_out_of, self.times.maximum_grade)
             && given != maximum
         {
             notices.push(format!(
-                "the lesson's `lms_out_of` is {given}, and Moodle's worksheet says {maximum}, which \
-                 was used. Take `lms_out_of` out, or fetch the worksheet again"
+                "The lesson's `lms_out_of` is {given}, but Moodle's worksheet says {maximum}, so \
+                 {maximum} was used. Delete `lms_out_of`, or fetch the worksheet again."
             ));
         }
-        let for_everyone = notices.into_iter().map(|why| ("everyone".into(), why));
-        sheet.notices.extend(for_everyone);
-    }
-
-    /// Canvas names a group's file for the group, and gives it the id of one member.
-    fn undeclared_group<'a>(&self, store: &Store, class: &'a [Listing]) -> Option<&'a Student> {
-        let could_be_one = |one: &&Listing| {
-            may_be_undeclared_group(
-                &one.student,
-                &self.people(&one.id),
-                &store.scheme,
-                &self.roster,
-            )
-        };
-        class.iter().find(could_be_one).map(|one| &one.student)
+        for notice in notices {
+            sheet.notices.push(("everyone".into(), notice));
+        }
     }
 }
 
-/// Without a scheme, `--grade checks` takes each result as it is.
-fn require_one_version(store: &Store, mut graded: BTreeMap<String, Vec<String>>) -> Result<()> {
-    if graded.len() < 2 || !store.rules.is_in_scheme {
+impl Mark {
+    fn waiting_for_work(store: &Store, advice: &str) -> Mark {
+        let no_mark = NoMark::new("We have no submission from this student.", advice);
+        Mark::new(store, Verdict::Waiting(no_mark))
+    }
+
+    /// `label` says why, as the only line of the working.
+    fn zero(store: &Store, label: &str) -> Mark {
+        let mut mark = Mark::new(store, Verdict::Points(0.0));
+        mark.add_part(label, out_of(0.0, mark.out_of), String::new());
+        mark
+    }
+}
+
+/// Marks from different checks can't be compared. This applies only under a scheme: without one,
+/// `--grade checks` takes each result as it is.
+fn require_one_version(
+    store: &Store,
+    names_by_version: &BTreeMap<String, Vec<String>>,
+) -> Result<()> {
+    if names_by_version.len() < 2 || !store.rules.is_in_scheme {
         return Ok(());
     }
-    graded.remove(&store.setting(CHECKS)?.unwrap_or_default());
-    let names = graded.values().flatten();
-    let names = names.map(|name| format!("\n  {}", grader::text::one_line(name, 300)));
+    let latest_version = store.setting(CHECKS)?.unwrap_or_default();
+    let outdated: String = names_by_version
+        .iter()
+        .filter(|(version, _)| **version != latest_version)
+        .flat_map(|(_, names)| names)
+        .map(|name| format!("\n  {}", grader::text::one_line(name, 300)))
+        .collect();
     bail!(
-        "lesson `{0}` has results from different versions of the checks, so no marks were made. \
-         Run `classroom grade {0} DOWNLOAD --out {1}` again for:{2}",
+        "some students of lesson `{0}` were graded with older checks than the rest, so no marks \
+         were written. Run `classroom grade {0} DOWNLOAD --out {1}` again for these students:{outdated}",
         store.rules.lesson,
-        store.folder.display(),
-        names.into_iter().collect::<String>()
+        store.folder.display()
     )
 }

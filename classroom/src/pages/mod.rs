@@ -1,14 +1,19 @@
-//! What the pages share. `maud` escapes every value that it is given.
+//! The parts that several HTML pages share: the frame and its style, the results of the checks, and
+//! the working of a mark.
+//!
+//! The pages show text that students wrote, so they are built with `maud`, which escapes every value
+//! that it is given. Each page carries its own style, so that it can be sent as a single file.
 
 pub mod results;
 pub mod working;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-/// No page loads anything from elsewhere, and only the scoring page has a script.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; \
+/// No page may load anything from another site. Only the scoring page has a script.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; \
     connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'";
 
+/// A whole page. If it shows `synthetic` work, a banner says so.
 pub fn page(title: &str, synthetic: bool, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
@@ -16,14 +21,14 @@ pub fn page(title: &str, synthetic: bool, body: Markup) -> String {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta http-equiv="Content-Security-Policy" content=(CONTENT_SECURITY_POLICY);
                 link rel="icon" href="data:,";
                 title { (title) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
                 @if synthetic {
-                    p.synthetic { "Synthetic: made by " code { "classroom demo" } " for rehearsal. No person did this work." }
+                    p.synthetic { "Synthetic: " code { "classroom demo" } " made up this work, for rehearsal. No person did it." }
                 }
                 (body)
             }
@@ -32,7 +37,7 @@ pub fn page(title: &str, synthetic: bool, body: Markup) -> String {
     page.into_string()
 }
 
-/// The grader's sentences put code between backticks.
+/// Shows a sentence from the grader, in which code is between backticks.
 pub fn prose(sentence: &str) -> Markup {
     html! {
         @for (index, part) in sentence.split('`').enumerate() {
@@ -41,6 +46,7 @@ pub fn prose(sentence: &str) -> Markup {
     }
 }
 
+/// A paragraph that stands in for something which is missing or unknown.
 pub fn unknown(why: &str) -> Markup {
     html! { p.unknown { (why) } }
 }

@@ -1,44 +1,48 @@
-//! A report of the grader, as the scorer and the student both see it.
+//! Shows the results of an exercise's checks. A marker and a student both see the same thing.
 
 use super::prose;
 use grader::{CheckResult, LessonReport, Status};
 use maud::{Markup, html};
 
-/// Open if anything failed.
+/// The most of the compiler's output that is shown for one error.
+const MAX_COMPILER_CHARS: usize = 4_000;
+
+/// The results are folded away unless a check failed.
 pub fn exercise(report: &LessonReport, name: &str) -> Markup {
     let (passed, total) = report.score(name);
     let error = report
         .errors
         .iter()
-        .find(|error| error.exercises.iter().any(|own| own == name));
+        .find(|error| error.exercises.iter().any(|exercise| exercise == name));
     let checks = || report.checks.iter().filter(|check| check.exercise == name);
     let unwritten = checks().all(|check| check.status == Status::NotWritten);
     html! {
         details.exercise open[passed < total] {
-            summary { (mark(passed == total)) " " code { (name) } " " span.quiet { (passed) " of " (total) " checks passed" } }
+            summary { (tick_or_cross(passed == total)) " " code { (name) } " " span.quiet { (passed) " of " (total) " checks passed" } }
             @if let Some(error) = error {
                 p { (prose(&error.message)) @if let Some(place) = error.place.as_ref().filter(|place| !error.message.contains(&place.to_string())) { " (" (place) ")" } }
-                @if !error.compiler.is_empty() { pre { (error.compiler.chars().take(4_000).collect::<String>()) } }
+                @if !error.compiler.is_empty() { pre { (error.compiler.chars().take(MAX_COMPILER_CHARS).collect::<String>()) } }
             } @else if unwritten {
-                p { "Not written yet." }
+                p { "This exercise is not written yet." }
             } @else {
-                table.checks { @for check in checks().filter(|check| check.status != Status::Passed) { (row(check)) } }
+                table.checks { @for check in checks().filter(|check| check.status != Status::Passed) { (failed_check(check)) } }
                 @let passes: Vec<String> = checks().filter(|check| check.status == Status::Passed).map(plain_name).collect();
-                @if !passes.is_empty() { p.quiet { (mark(true)) " " (passes.join(" · ")) } }
+                @if !passes.is_empty() { p.quiet { (tick_or_cross(true)) " " (passes.join(" · ")) } }
             }
         }
     }
 }
 
+/// A check's name, without the name of its exercise in front.
 pub fn short_name(check: &CheckResult) -> &str {
-    let own = check
+    check
         .name
         .strip_prefix(&check.exercise)
-        .and_then(|name| name.strip_prefix(": "));
-    own.unwrap_or(&check.name)
+        .and_then(|name| name.strip_prefix(": "))
+        .unwrap_or(&check.name)
 }
 
-/// Lessons say "hidden check", and never "holdout".
+/// Students know a holdout as a "hidden check", because that is what the lessons call it.
 fn plain_name(check: &CheckResult) -> String {
     match short_name(check).strip_prefix("holdout: ") {
         Some(name) => format!("{name} (hidden)"),
@@ -46,10 +50,10 @@ fn plain_name(check: &CheckResult) -> String {
     }
 }
 
-fn row(check: &CheckResult) -> Markup {
+fn failed_check(check: &CheckResult) -> Markup {
     html! {
         tr {
-            td { (mark(false)) }
+            td { (tick_or_cross(false)) }
             td { (plain_name(check)) }
             td {
                 (prose(&check.message))
@@ -61,6 +65,6 @@ fn row(check: &CheckResult) -> Markup {
     }
 }
 
-fn mark(passed: bool) -> Markup {
+fn tick_or_cross(passed: bool) -> Markup {
     html! { @if passed { span.good aria-label="passed" { "✓" } } @else { span.bad aria-label="failed" { "✗" } } }
 }

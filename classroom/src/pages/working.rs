@@ -1,37 +1,30 @@
-//! How a mark was worked out.
+//! Shows the working of a mark: the table of steps that led to it.
 
 use super::prose;
-use crate::marks::{Mark, Verdict};
+use crate::marks::Mark;
 use maud::{Markup, html};
 
-/// The figures in the middle column add up to the last row's. A student sees no reason for an
-/// override, and no working until there is a mark.
+/// The figures in the middle column add up to the last row's. A student is not shown the reason
+/// for an override, or any working until there is a mark.
 pub fn table(mark: &Mark, for_staff: bool) -> Markup {
-    let is_settled = !matches!(mark.verdict, Verdict::Waiting(_));
     html! {
-        @if !mark.lines.is_empty() && (for_staff || is_settled) {
+        @if !mark.lines.is_empty() && (for_staff || mark.no_mark().is_none()) {
             table.working {
                 @for line in &mark.lines {
-                    @let how = if for_staff && !line.private.is_empty() { &line.private } else { &line.how };
+                    @let shows_reason = for_staff && !line.private.is_empty();
                     tr.detail[!line.is_added] {
-                        th { (prose(&line.what)) }
+                        th {
+                            (prose(&line.label))
+                            @if !line.is_added && !line.figure.is_empty() { ": " (line.figure) }
+                        }
                         td.number { @if line.is_added { (line.figure) } }
                         td.quiet dir="auto" {
-                            @if !line.is_added && !line.figure.is_empty() { (line.figure) ": " }
-                            (how)
+                            @if shows_reason { "Override by " (line.private) } @else { (line.explanation) }
                         }
                     }
                 }
-                tr.total { th { "Total" } td.number { (verdict(mark)) } td {} }
+                tr.total { th { "Total" } td.number { (mark.summary()) } td {} }
             }
         }
-    }
-}
-
-/// As a student should read it.
-pub fn verdict(mark: &Mark) -> String {
-    match mark.verdict {
-        Verdict::Waiting(_) => "no mark yet".into(),
-        _ => mark.summary(),
     }
 }

@@ -1,21 +1,23 @@
-//! Bar charts, as tables: they print, resize and read aloud with no script.
+//! Draws bar charts as HTML tables, so that they print, resize and work with a screen reader, and
+//! need no script.
 
 use maud::{Markup, html};
 
-/// A part's name, and its shade in `style.css`.
+/// The name of one part of a stacked bar, and the class in `style.css` that colours it.
 pub type Part<'a> = (&'a str, &'static str);
 
-/// One bar a row, as long as its count is of `most`.
-pub fn bars(rows: impl IntoIterator<Item = (Markup, usize)>, most: usize) -> Markup {
+/// Draws one bar for each row. A count of `max` fills the width.
+pub fn bars(rows: impl IntoIterator<Item = (Markup, usize)>, max: usize) -> Markup {
     html! {
         table.chart.wordy { @for (label, count) in rows {
-            tr { th { (label) } td { div.bar { span.shade-2 style=(width(count as f64, most as f64)) {} } } td.number { (count) } }
+            tr { th { (label) } td { div.bar { span.shade-2 style=(width(count as f64, max as f64)) {} } } td.number { (count) } }
         } }
     }
 }
 
-/// Each row splits `whole` into `parts`. What its counts leave over is drawn as `rest`.
-pub fn stacks(
+/// Draws one stacked bar for each row, which has a count for each of the `parts`. If those add up to
+/// less than `whole`, the remainder is drawn as a part with the name `rest`.
+pub fn stacked_bars(
     parts: &[Part],
     rest: &'static str,
     whole: usize,
@@ -38,16 +40,16 @@ pub fn stacks(
     }
 }
 
-/// A bar for `value`, with a tick at `planned`.
-pub fn against_plan(value: Option<f64>, planned: f64, most: f64) -> Markup {
+/// Draws a bar for `value`, with a tick at `planned`.
+pub fn against_plan(value: Option<f64>, planned: f64, max: f64) -> Markup {
     html! {
         div.bar {
-            @if let Some(value) = value { span.shade-2 style=(width(value, most)) {} }
-            span.planned style={ "left:" (format!("{:.1}%", 100.0 * planned / most)) } {}
+            @if let Some(value) = value { span.shade-2 style=(width(value, max)) {} }
+            span.planned style={ "left:" (format!("{:.1}%", 100.0 * planned / max)) } {}
         }
     }
 }
 
-fn width(value: f64, most: f64) -> String {
-    format!("width:{:.1}%", 100.0 * value / most.max(1.0))
+fn width(value: f64, max: f64) -> String {
+    format!("width:{:.1}%", 100.0 * value / max.max(1.0))
 }

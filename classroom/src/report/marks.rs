@@ -1,4 +1,4 @@
-//! The spread of the class's marks, in sentences and as a chart.
+//! Describes the spread of the class's marks, in sentences and as a chart.
 
 use super::charts::bars;
 use super::tally::median;
@@ -9,9 +9,9 @@ use maud::{Markup, html};
 
 const BANDS: usize = 5;
 
-pub struct Marks {
+pub struct MarkSpread {
     out_of: f64,
-    /// Lowest first, and rounded as the students see them.
+    /// The marks, lowest first. They are rounded as the students see them.
     points: Vec<f64>,
     excused: usize,
     waiting: usize,
@@ -19,10 +19,10 @@ pub struct Marks {
     zeros_without_work: usize,
 }
 
-impl Marks {
-    /// Each verdict comes with whether it is for a piece of work.
-    pub fn of(out_of: f64, verdicts: Vec<(Verdict, bool)>) -> Marks {
-        let mut marks = Marks {
+impl MarkSpread {
+    /// Each verdict comes with whether the student has a submission.
+    pub fn new(out_of: f64, verdicts: Vec<(Verdict, bool)>) -> MarkSpread {
+        let mut marks = MarkSpread {
             out_of: rounded(out_of),
             points: Vec::new(),
             excused: 0,
@@ -47,12 +47,12 @@ impl Marks {
         html! {
             @match self.summary() {
                 Some(summary) => { p { (summary) } (self.chart()) }
-                None => (unknown("Unknown: nobody has a mark yet.")),
+                None => (unknown("Nobody has a mark yet.")),
             }
             p.quiet {
-                @if self.zeros_without_work > 0 { "Counted above, with 0 for having no work: " (students(self.zeros_without_work)) ". " }
-                @if self.waiting > 0 { "Left out, with no mark yet: " (students(self.waiting)) ". " }
-                @if self.excused > 0 { "Left out, as excused: " (students(self.excused)) "." }
+                @if self.zeros_without_work > 0 { "The figures include " (students(self.zeros_without_work)) " with 0 for having no work. " }
+                @if self.waiting > 0 { "The figures leave out " (students(self.waiting)) " with no mark yet. " }
+                @if self.excused > 0 { "The figures leave out " (students(self.excused)) " whom a marker excused." }
             }
         }
     }

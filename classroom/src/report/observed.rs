@@ -1,4 +1,4 @@
-//! `observed.toml`, where the facilitator enters what no submission shows.
+//! Reads `observed.toml`, in which the facilitator enters what they counted in the room.
 
 use crate::toml_file;
 use anyhow::{Result, ensure};
@@ -28,15 +28,36 @@ pub struct Observed {
     pub novel_transfer: Option<usize>,
     pub notes: Option<String>,
     #[serde(default)]
-    pub poll: BTreeMap<String, usize>,
+    pub poll: BTreeMap<Label, usize>,
     #[serde(default)]
-    pub misconceptions: BTreeMap<String, usize>,
+    pub misconceptions: BTreeMap<Label, usize>,
     #[serde(default)]
-    pub minutes: BTreeMap<String, f64>,
+    pub minutes: BTreeMap<Label, f64>,
+}
+
+/// A key below one of the file's headings.
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(try_from = "String")]
+pub struct Label(pub String);
+
+/// In TOML, a line that is added below a heading belongs to that heading. So `present = 24` at the
+/// end of `[poll]` would be counted as an answer in the poll, if we didn't refuse it here.
+impl TryFrom<String> for Label {
+    type Error = String;
+
+    fn try_from(key: String) -> Result<Label, String> {
+        if TOP_KEYS.contains(&key.as_str()) {
+            return Err(format!(
+                "`{key}` is below a heading. Move that line above the first heading"
+            ));
+        }
+        Ok(Label(key))
+    }
 }
 
 impl Observed {
-    pub fn read_or_start(path: &Path, lesson: &Lesson) -> Result<Observed> {
+    /// If there is no such file, this first writes one for the facilitator to fill in.
+    pub fn read_or_create(path: &Path, lesson: &Lesson) -> Result<Observed> {
         if !path.exists() {
             let stages: String = lesson
                 .stages
@@ -46,7 +67,6 @@ impl Observed {
             let form = format!("{}{stages}", include_str!("observed.toml"));
             write_atomically(path, form.as_bytes())?;
         }
-        require_top_keys_at_top(&toml_file::read(path)?)?;
         let observed: Observed = toml_file::read(path)?;
         observed.check_counts()?;
         observed.check_minutes(lesson)?;
@@ -63,7 +83,7 @@ impl Observed {
             ("poll", &self.poll),
             ("misconceptions", &self.misconceptions),
         ] {
-            for (label, count) in table {
+            for (Label(label), count) in table {
                 ensure!(
                     !label.trim().is_empty(),
                     "a count under [{heading}] has a blank label. Say what it counts"
@@ -75,7 +95,7 @@ impl Observed {
             if let Some((count, present)) = count.zip(self.present) {
                 ensure!(
                     count <= present,
-                    "{place} is {count}, and only {present} were present. Correct it, or `present`"
+                    "{place} is {count}, but only {present} were present. Correct one of the two figures"
                 );
             }
         }
@@ -88,15 +108,15 @@ impl Observed {
             .iter()
             .map(|stage| stage.name.as_str())
             .collect();
-        for (stage, minutes) in &self.minutes {
+        for (Label(stage), minutes) in &self.minutes {
             ensure!(
                 !stages.is_empty(),
-                "[minutes] has `{stage}`, and {} has no stages. Take that line out",
+                "[minutes] has `{stage}`, but {} has no stages. Delete that line",
                 lesson.title
             );
             ensure!(
                 stages.contains(&stage.as_str()),
-                "[minutes] has `{stage}`, and there is no such stage. They are: {}",
+                "[minutes] has `{stage}`, but there is no such stage. The stages are: {}",
                 stages.join(", ")
             );
             ensure!(
@@ -106,18 +126,4 @@ impl Observed {
         }
         Ok(())
     }
-}
-
-/// In TOML, a line that is added below a heading belongs to that heading. `present = 24` would
-/// become an answer in the poll.
-fn require_top_keys_at_top(file: &toml::Table) -> Result<()> {
-    for (heading, table) in file {
-        for key in TOP_KEYS {
-            ensure!(
-                table.get(key).is_none(),
-                "`{key}` is under [{heading}]. Move that line above the first heading"
-            );
-        }
-    }
-    Ok(())
 }

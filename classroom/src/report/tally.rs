@@ -1,4 +1,5 @@
-//! The class as counts. Whatever a submission doesn't show is counted nowhere, and so is unknown.
+//! Turns the submissions into counts. If a submission doesn't show something, it is in none of the
+//! counts for that thing, and the page reports it as unknown.
 
 use crate::pages::results::short_name;
 use crate::rubric::Rubric;
@@ -8,8 +9,18 @@ use grader::records::progress::Help;
 use grader::{LessonReport, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// No hint, hints 1 to 3, and a revealed answer or counterexample.
-pub const HELP_LEVELS: usize = 5;
+/// The levels of help are no hint, hints 1 to 3, and a revealed answer or counterexample.
+const HIGHEST_HINT: usize = 3;
+const REVEALED: usize = HIGHEST_HINT + 1;
+
+/// How an exercise ended for one student, in the order in which the page draws the counts.
+enum Solved {
+    WithNoHint,
+    AfterHints,
+    AfterReveal,
+    WithHelpUnknown,
+    NotPassed,
+}
 
 #[derive(Default)]
 pub struct Tally {
@@ -17,19 +28,25 @@ pub struct Tally {
     pub synthetic: bool,
     pub worked_examples: usize,
     pub set_aside: usize,
-    /// The submissions that are neither of those. All that follows is about them.
+    /// How many submissions are neither of those. Every field below is about these.
     pub students: usize,
     pub graded: usize,
-    pub standings: BTreeMap<GradeStatus, usize>,
-    /// Those who did not connect, and those who did.
-    pub connected: [usize; 2],
-    /// By exercise and check. A holdout counts with the visible check of its name.
+    pub statuses: BTreeMap<GradeStatus, usize>,
+    /// How many made a successful call with functions that pass their checks.
+    pub connected: usize,
+    /// How many have a record that shows whether they did.
+    pub connection_known: usize,
+    /// The key is an exercise and a check. A holdout is counted with the visible check of the same name.
     pub failed_checks: BTreeMap<(String, String), FailedCheck>,
-    pub help: BTreeMap<String, [usize; HELP_LEVELS]>,
-    /// By exercise: passed unaided, after hints, after a reveal, with help unknown; and not passed.
+    /// For each exercise, how many reached each level of help.
+    pub help: BTreeMap<String, [usize; 5]>,
+    /// For each exercise, how many ended in each of the ways that [`Solved`] lists.
     pub solved: BTreeMap<String, [usize; 5]>,
+    /// For each stage, the minutes of each student for whom they are known.
     pub minutes: BTreeMap<String, Vec<f64>>,
+    /// For each dimension of the rubric, how many were given each level.
     pub rubric: Vec<Vec<usize>>,
+    /// The rubric total of each submission that is fully scored.
     pub totals: Vec<f64>,
 }
 
@@ -46,7 +63,7 @@ impl Tally {
             rubric: rubric
                 .dimensions
                 .iter()
-                .map(|one| vec![0; one.levels.len()])
+                .map(|dimension| vec![0; dimension.levels.len()])
                 .collect(),
             is_program,
             ..Tally::default()
@@ -65,15 +82,16 @@ impl Tally {
             return;
         }
         self.students += 1;
-        *self.standings.entry(row.outcome.status).or_default() += 1;
+        *self.statuses.entry(row.outcome.status).or_default() += 1;
         if let Some(connected) = evidence.connected {
-            self.connected[usize::from(connected)] += 1;
+            self.connection_known += 1;
+            self.connected += usize::from(connected);
         }
         for (exercise, help) in evidence.help.iter().flatten() {
             let level = if help.revealed || help.counterexample {
-                HELP_LEVELS - 1
+                REVEALED
             } else {
-                help.highest_hint.min(HELP_LEVELS - 2)
+                help.highest_hint.min(HIGHEST_HINT)
             };
             self.help.entry(exercise.clone()).or_default()[level] += 1;
         }
@@ -93,53 +111,49 @@ impl Tally {
         }
         self.totals.extend(row.total());
         if let Some(report) = &row.outcome.report {
-            self.add_results(report, evidence.help.as_ref());
+            self.graded += 1;
+            self.add_failed_checks(report);
+            self.add_solved(report, evidence.help.as_ref());
         }
     }
 
-    fn add_results(&mut self, report: &LessonReport, help: Option<&BTreeMap<String, Help>>) {
-        self.graded += 1;
-        // A wrong answer's message is the rule's own hint. A crash's would quote the learner.
-        let wrong = report
-            .checks
-            .iter()
-            .filter(|check| check.status == Status::Wrong);
+    /// Only wrong answers are counted, because the message of a crash could quote the learner.
+    fn add_failed_checks(&mut self, report: &LessonReport) {
         let mut counted = BTreeSet::new();
-        for check in wrong {
-            let key = (
-                check.exercise.clone(),
-                short_name(check)
-                    .trim_start_matches("holdout: ")
-                    .to_string(),
-            );
-            if counted.insert(key.clone()) {
-                let failed = self.failed_checks.entry(key).or_default();
-                failed.students += 1;
-                // So may a program's.
-                let rule = check.rule.clone().filter(|_| self.is_program);
-                *failed
-                    .hints
-                    .entry(rule.unwrap_or(check.message.clone()))
-                    .or_default() += 1;
+        for check in &report.checks {
+            let name = short_name(check).trim_start_matches("holdout: ");
+            let key = (check.exercise.clone(), name.to_string());
+            if check.status != Status::Wrong || !counted.insert(key.clone()) {
+                continue;
             }
-        }
-        for exercise in report
-            .checks
-            .iter()
-            .map(|check| &check.exercise)
-            .collect::<BTreeSet<_>>()
-        {
-            let (passed, total) = report.score(exercise);
-            let how = match help.and_then(|help| help.get(exercise)) {
-                _ if passed < total => 4,
-                None => 3,
-                Some(help) if help.revealed || help.counterexample => 2,
-                Some(help) => usize::from(help.highest_hint > 0),
+            // For a function, the message is the rule's own hint. For a program it may quote the
+            // learner's output, so the rule is used instead.
+            let hint = match &check.rule {
+                Some(rule) if self.is_program => rule,
+                _ => &check.message,
             };
-            self.solved.entry(exercise.clone()).or_default()[how] += 1;
+            let failed = self.failed_checks.entry(key).or_default();
+            failed.students += 1;
+            *failed.hints.entry(hint.clone()).or_default() += 1;
         }
     }
 
+    fn add_solved(&mut self, report: &LessonReport, help: Option<&BTreeMap<String, Help>>) {
+        let exercises: BTreeSet<_> = report.checks.iter().map(|check| &check.exercise).collect();
+        for exercise in exercises {
+            let (passed, total) = report.score(exercise);
+            let solved = match help.and_then(|help| help.get(exercise)) {
+                _ if passed < total => Solved::NotPassed,
+                None => Solved::WithHelpUnknown,
+                Some(help) if help.revealed || help.counterexample => Solved::AfterReveal,
+                Some(help) if help.highest_hint > 0 => Solved::AfterHints,
+                Some(_) => Solved::WithNoHint,
+            };
+            self.solved.entry(exercise.clone()).or_default()[solved as usize] += 1;
+        }
+    }
+
+    /// How many have a rubric total of `ready_at` or more.
     pub fn ready(&self, ready_at: f64) -> usize {
         self.totals
             .iter()

@@ -1,4 +1,4 @@
-//! `scheme.toml` as it is written. `docs/marking.md` has every key.
+//! The form of `scheme.toml`, before it is checked. `docs/marking-reference.md` explains every key.
 
 use super::time::DateOrder;
 use crate::rubric::Dimension;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct SchemeFile {
     pub title: Option<String>,
     pub time_zone: Option<String>,
     pub date_order: Option<DateOrder>,
@@ -29,7 +29,7 @@ pub struct Written {
     pub group: Vec<Group>,
     #[serde(default)]
     pub known_as: BTreeMap<String, Name>,
-    /// Checked first, so that a newer file isn't blamed for its keys.
+    /// `toml_file::read` checks this. The field is here only so that the key is accepted.
     #[serde(rename = "version")]
     _version: u64,
 }
@@ -42,7 +42,7 @@ pub struct Lesson {
     pub out_of: Option<f64>,
     pub weights: Weights,
     pub rubric: Option<String>,
-    /// A TOML date, or the same in quotes.
+    /// This may be a TOML date, or text in any of the forms that `time` reads.
     pub due: Option<toml::Value>,
     pub times: Option<PathBuf>,
     pub column: Option<String>,
@@ -68,7 +68,7 @@ pub struct Weights {
 #[serde(default, deny_unknown_fields)]
 pub struct Late {
     pub percent_a_day: f64,
-    pub of: Base,
+    pub of: PenaltyBase,
     pub grace_minutes: u32,
     pub zero_after_days: Option<u32>,
     pub trust_file_times: bool,
@@ -77,7 +77,7 @@ pub struct Late {
 /// What the late penalty is a percentage of.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Base {
+pub enum PenaltyBase {
     #[default]
     FullMarks,
     Earned,
@@ -96,12 +96,12 @@ pub struct Extension {
 pub struct Group {
     pub name: String,
     pub members: Vec<Name>,
-    /// Empty for all of them.
+    /// If this is empty, the group works together in every lesson.
     #[serde(default)]
     pub lessons: Vec<Name>,
 }
 
-/// People leave the quotes off a name that is a number.
+/// A name or an id. A number is accepted too, since people write `id = 20` without quotes.
 #[derive(Deserialize)]
 #[serde(try_from = "toml::Value")]
 pub struct Name(pub String);

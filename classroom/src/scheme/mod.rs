@@ -1,18 +1,26 @@
-//! `scheme.toml`: how a term is marked. It applies to the classes in the folders beside it.
+//! Reads and checks `scheme.toml`, the file in which a lecturer says how a term is marked.
+//!
+//! A scheme applies to every graded class in a folder beside it. It is read afresh by each command,
+//! so it can be edited at any time. A mistake in it could give a whole class wrong marks, so anything
+//! that is unknown or contradictory is an error, and the message says where it is.
+//!
+//! `file` has the form of the file, and [`Scheme`] is what results once that has been checked.
+//! `rules` has the part about one lesson, `time` reads dates, and `template` writes a first scheme.
 
 mod file;
 mod rules;
 pub mod template;
 pub mod time;
 
-pub use file::{Base, Late, WhichAttempt};
+pub use file::{Late, PenaltyBase, WhichAttempt};
 pub use rules::Rules;
 
 use crate::lms::cells::as_moodle_names_files;
-use crate::rubric::Rubric;
+use crate::rubric::{Dimension, Rubric};
 use crate::toml_file;
 use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
+use grader::course::Lesson;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,27 +29,28 @@ use std::sync::Arc;
 
 pub const FILE: &str = "scheme.toml";
 
+/// The default is an empty scheme, for a class that has no `scheme.toml`.
 #[derive(Default)]
 pub struct Scheme {
     pub title: String,
     zone: Option<TimeZone>,
     pub date_order: Option<time::DateOrder>,
-    /// With none, a person decides whenever a later attempt would lower a mark.
+    /// If this is `None`, a person decides whenever a later attempt would lower a mark.
     pub attempts: Option<WhichAttempt>,
     pub roster: Option<PathBuf>,
     pub missing_is_zero: bool,
-    /// Each with the size of their share.
+    /// The size of each marker's share of the class, by their name.
     pub markers: BTreeMap<String, u32>,
     pub late: Late,
     pub lessons: Vec<Rules>,
     pub extensions: Vec<Extension>,
     pub groups: Vec<Group>,
-    /// From a name or id in a download, to a person on the roster.
+    /// This maps a name or id in a download to a person on the roster.
     pub known_as: BTreeMap<String, String>,
 }
 
 pub struct Extension {
-    /// Or a group's name.
+    /// The name of a student or of a group.
     pub student: String,
     pub lesson: String,
     pub due: Timestamp,
@@ -54,44 +63,44 @@ pub struct Group {
 }
 
 impl Group {
+    /// Moodle changes some characters when it names a file after a group, so those are ignored.
     pub fn is_called(&self, name: &str) -> bool {
         let plain = |name| as_moodle_names_files(name).to_lowercase();
         plain(&self.name) == plain(name)
     }
 }
 
-/// Where the scheme for the class in `folder` would be.
+/// The rubrics that a lesson may name. The kit's own is under `None`.
+type Rubrics = BTreeMap<Option<String>, Arc<Rubric>>;
+
+/// The path that the scheme has, if there is one, for the class in `folder`.
 pub fn path_for_class(folder: &Path) -> Result<PathBuf> {
-    let whole = match folder.file_name() {
+    let folder = match folder.file_name() {
         Some(_) => std::path::absolute(folder)?,
         None => folder.canonicalize()?,
     };
-    Ok(whole.with_file_name(FILE))
+    Ok(folder.with_file_name(FILE))
 }
 
 impl Scheme {
     pub fn read(kit: &Kit, path: &Path) -> Result<Scheme> {
         toml_file::read(path)
-            .and_then(|written| Scheme::of(written, kit, path))
+            .and_then(|file| Scheme::from_file(file, kit, &path.with_file_name("")))
             .with_context(|| format!("cannot use {}", path.display()))
     }
 
-    fn of(written: file::Written, kit: &Kit, path: &Path) -> Result<Scheme> {
-        let zone = |name: String| {
-            let unknown = format!("`{name}` is no time zone. Name one such as Europe/London");
-            TimeZone::get(&name).ok().context(unknown)
-        };
-        let nearby = |name: &PathBuf| path.with_file_name("").join(name);
-        let known_as = written.known_as.into_iter();
+    /// The paths in the file start from `folder`.
+    fn from_file(file: file::SchemeFile, kit: &Kit, folder: &Path) -> Result<Scheme> {
+        let known_as = file.known_as.into_iter();
         let mut scheme = Scheme {
-            title: written.title.unwrap_or("Your marks".into()),
-            zone: written.time_zone.map(zone).transpose()?,
-            date_order: written.date_order,
-            attempts: written.attempts,
-            roster: written.roster.as_ref().map(nearby),
-            missing_is_zero: written.missing_is_zero,
-            markers: written.markers,
-            late: written.late.unwrap_or_default(),
+            title: file.title.unwrap_or("Your marks".into()),
+            zone: file.time_zone.as_deref().map(time_zone).transpose()?,
+            date_order: file.date_order,
+            attempts: file.attempts,
+            roster: file.roster.map(|path| folder.join(path)),
+            missing_is_zero: file.missing_is_zero,
+            markers: file.markers,
+            late: file.late.unwrap_or_default(),
             known_as: known_as.map(|(name, person)| (name, person.0)).collect(),
             ..Scheme::default()
         };
@@ -99,127 +108,147 @@ impl Scheme {
             (0.0..=100.0).contains(&scheme.late.percent_a_day),
             "`percent_a_day` must be from 0 to 100"
         );
-        ensure!(
-            scheme.markers.is_empty() || scheme.markers.values().any(|share| *share > 0),
-            "give at least one of the `markers` a share above 0"
-        );
-        let markers: BTreeSet<_> = scheme
-            .markers
-            .keys()
-            .map(|name| name.to_lowercase())
-            .collect();
-        ensure!(
-            markers.len() == scheme.markers.len(),
-            "two of the `markers` differ only by case. Give each a name of their own"
-        );
-        let mut rubrics = BTreeMap::from([(None, Arc::new(Rubric::read(kit)?))]);
-        for (name, dimensions) in written.rubric {
-            let rubric = Rubric::of(dimensions)
-                .and_then(|rubric| rubric.with_known_notes(kit))
-                .with_context(|| format!("in rubric `{name}`"))?;
-            rubrics.insert(Some(name), Arc::new(rubric));
-        }
-        for entry in &written.lesson {
+        scheme.check_markers()?;
+        let rubrics = read_rubrics(file.rubric, kit)?;
+        for entry in &file.lesson {
             let lesson = kit.course.lesson(&entry.id.0)?;
-            let rules = || {
-                ensure!(scheme.rules(&lesson.key()).is_none(), "it is listed twice");
-                let rubric = rubrics.get(&entry.rubric).with_context(|| {
-                    let name = entry.rubric.as_deref().unwrap_or_default();
-                    format!("there is no [[rubric.{name}]]")
-                })?;
-                ensure!(
-                    entry.times.is_none() || entry.due.is_some(),
-                    "it has `times`, and no `due` to compare them with. Give it one"
-                );
-                let times = entry.times.as_ref().map(nearby);
-                // A lesson and its stretch task are handed in together.
-                let clashes = |other: &&Rules| {
-                    let id = other.lesson.trim_end_matches("-stretch");
-                    times.is_some() && other.times == times && id != lesson.id
-                };
-                if let Some(other) = scheme.lessons.iter().find(clashes) {
-                    bail!(
-                        "lesson `{}` has the same `times`. Give each its own file",
-                        other.lesson
-                    );
-                }
-                let late = &scheme.late;
-                anyhow::Ok(Rules {
-                    has_late_penalty: late.percent_a_day > 0.0 || late.zero_after_days.is_some(),
-                    due: (entry.due.as_ref().map(|due| scheme.deadline(due))).transpose()?,
-                    times,
-                    ..Rules::of(entry, lesson, rubric.clone())?
-                })
-            };
-            let rules = rules().with_context(|| format!("in lesson `{}`", lesson.key()))?;
-            scheme.lessons.push(rules);
+            scheme
+                .add_lesson(entry, lesson, &rubrics, folder)
+                .with_context(|| format!("in lesson `{}`", lesson.key()))?;
         }
-        ensure!(!scheme.lessons.is_empty(), "it has no [[lesson]]");
-        // A misspelt header would take a dimension out of its rubric.
+        ensure!(
+            !scheme.lessons.is_empty(),
+            "it has no [[lesson]]. Add one for each lesson that counts"
+        );
+        // An unused rubric is usually a misspelt heading, which takes a dimension out of the real one.
         for name in rubrics.keys().flatten() {
+            let uses_it = |entry: &file::Lesson| entry.rubric.as_ref() == Some(name);
             ensure!(
-                (written.lesson.iter()).any(|entry| entry.rubric.as_ref() == Some(name)),
-                "no lesson uses [[rubric.{name}]]. Correct that name, give a lesson `rubric = \"{name}\"`, or take it out"
+                file.lesson.iter().any(uses_it),
+                "no lesson uses [[rubric.{name}]]. Correct that name, give a lesson `rubric = \"{name}\"`, or delete the rubric"
             );
         }
-        for entry in written.extension {
-            let student = entry.student.0.clone();
-            (scheme.add_extension(entry))
-                .with_context(|| format!("in the extension for `{student}`"))?;
+        for entry in &file.extension {
+            scheme
+                .add_extension(entry)
+                .with_context(|| format!("in the extension for `{}`", entry.student.0))?;
         }
-        for entry in written.group {
-            let name = entry.name.clone();
-            (scheme.add_group(entry)).with_context(|| format!("in group `{name}`"))?;
+        for entry in &file.group {
+            scheme
+                .add_group(entry)
+                .with_context(|| format!("in group `{}`", entry.name))?;
         }
         Ok(scheme)
     }
 
-    fn add_extension(&mut self, entry: file::Extension) -> Result<()> {
+    fn check_markers(&self) -> Result<()> {
+        ensure!(
+            self.markers.is_empty() || self.markers.values().any(|share| *share > 0),
+            "every one of the `markers` has a share of 0. Give at least one of them more"
+        );
+        let names = self.markers.keys();
+        let in_lower_case: BTreeSet<_> = names.map(|name| name.to_lowercase()).collect();
+        ensure!(
+            in_lower_case.len() == self.markers.len(),
+            "two of the `markers` differ only by case. Give each a name of their own"
+        );
+        Ok(())
+    }
+
+    fn add_lesson(
+        &mut self,
+        entry: &file::Lesson,
+        lesson: &Lesson,
+        rubrics: &Rubrics,
+        folder: &Path,
+    ) -> Result<()> {
+        ensure!(
+            self.rules(&lesson.key()).is_none(),
+            "it is listed twice. Keep only one [[lesson]] for it"
+        );
+        let rubric = rubrics.get(&entry.rubric).with_context(|| {
+            let name = entry.rubric.as_deref().unwrap_or_default();
+            format!("there is no [[rubric.{name}]]. Write that rubric, or correct the name")
+        })?;
+        ensure!(
+            entry.times.is_none() || entry.due.is_some(),
+            "it has `times`, but no `due` to compare those times with. Add its deadline"
+        );
+        let times = entry.times.as_ref().map(|path| folder.join(path));
+        for other in &self.lessons {
+            // A lesson and its stretch task are handed in together, so they may share a file.
+            let is_same_lesson = other.lesson.trim_end_matches("-stretch") == lesson.id;
+            ensure!(
+                times.is_none() || other.times != times || is_same_lesson,
+                "lesson `{}` has the same `times`. Give each lesson its own file",
+                other.lesson
+            );
+        }
+        let due = entry.due.as_ref().map(|due| self.deadline(due));
+        self.lessons.push(Rules {
+            has_late_penalty: self.late.percent_a_day > 0.0 || self.late.zero_after_days.is_some(),
+            due: due.transpose()?,
+            times,
+            ..Rules::from_entry(entry, lesson, rubric.clone())?
+        });
+        Ok(())
+    }
+
+    fn add_extension(&mut self, entry: &file::Extension) -> Result<()> {
         let rules = self.listed(&entry.lesson.0)?;
         let due = self.deadline(&entry.due)?;
         ensure!(
             rules.due.is_some_and(|usual| usual <= due),
-            "its `due` must come after the lesson's own"
+            "the lesson must have a `due` of its own, and the extension's must come after it"
         );
         self.extensions.push(Extension {
-            student: entry.student.0,
+            student: entry.student.0.clone(),
             lesson: rules.lesson.clone(),
             due,
         });
         Ok(())
     }
 
-    fn add_group(&mut self, entry: file::Group) -> Result<()> {
-        ensure!(!entry.members.is_empty(), "it has no members");
-        let named = entry.lessons.iter().map(|name| self.listed(&name.0));
-        let mut lessons = named.collect::<Result<Vec<_>>>()?;
-        if lessons.is_empty() {
-            lessons.extend(&self.lessons);
-        }
-        let lessons: Vec<_> = lessons.iter().map(|rules| rules.lesson.clone()).collect();
+    fn add_group(&mut self, entry: &file::Group) -> Result<()> {
         ensure!(
-            (lessons.iter()).all(|lesson| self.group(&entry.name, lesson).is_none()),
-            "another group has that name in the same lesson. Rename one"
+            !entry.members.is_empty(),
+            "it has no members. List them in `members`"
         );
+        let mut lessons = Vec::new();
+        for id in &entry.lessons {
+            lessons.push(self.listed(&id.0)?.lesson.clone());
+        }
+        if lessons.is_empty() {
+            lessons.extend(self.lessons.iter().map(|rules| rules.lesson.clone()));
+        }
+        for lesson in &lessons {
+            ensure!(
+                self.group(&entry.name, lesson).is_none(),
+                "another group has that name in lesson `{lesson}`. Rename one of them"
+            );
+        }
         self.groups.push(Group {
-            name: entry.name,
-            members: entry.members.into_iter().map(|name| name.0).collect(),
+            name: entry.name.clone(),
+            members: entry.members.iter().map(|name| name.0.clone()).collect(),
             lessons,
         });
         Ok(())
     }
 
-    fn deadline(&self, written: &toml::Value) -> Result<Timestamp> {
+    fn deadline(&self, value: &toml::Value) -> Result<Timestamp> {
         let zone = self.zone.as_ref();
         let zone = zone.context("a deadline needs a `time_zone` at the top of the file")?;
-        let text = written.as_str().map_or(written.to_string(), String::from);
+        let text = value.as_str().map_or(value.to_string(), String::from);
         let reader = time::Reader::new(zone.clone(), self.date_order, &[])?;
-        // The later reading favours the student. For a bare date, it is the end of that day.
+        // The latest reading favours the student. For a date with no time, it is the end of that day.
         Ok(reader.read(&text)?.latest)
     }
 
+    /// The group that has this name in this lesson.
     pub fn group(&self, name: &str, lesson: &String) -> Option<&Group> {
-        (self.groups.iter()).find(|group| group.is_called(name) && group.lessons.contains(lesson))
+        self.groups
+            .iter()
+            .find(|group| group.is_called(name) && group.lessons.contains(lesson))
     }
 
     pub fn zone(&self) -> TimeZone {
@@ -227,42 +256,71 @@ impl Scheme {
     }
 
     pub fn rules(&self, lesson: &str) -> Option<&Rules> {
-        (self.lessons.iter()).find(|rules| rules.lesson.eq_ignore_ascii_case(lesson))
+        self.lessons
+            .iter()
+            .find(|rules| rules.lesson.eq_ignore_ascii_case(lesson))
     }
 
+    /// Like `rules`, but it is an error if the scheme doesn't list the lesson.
     pub fn listed(&self, lesson: &str) -> Result<&Rules> {
         self.rules(lesson)
             .with_context(|| format!("the scheme has no [[lesson]] with the id `{lesson}`"))
     }
 
-    /// The name that changes are made under, as the scheme spells it.
+    /// The name under which a marker's changes are stored. It is the name `typed` after `--marker`,
+    /// or else their login. If the scheme lists markers, it must be one of those.
     pub fn marker(&self, typed: Option<&str>) -> Result<String> {
         let login = std::env::var("USER").ok().filter(|name| !name.is_empty());
         let name = typed.or(login.as_deref()).unwrap_or("marker").trim();
         ensure!(!name.is_empty(), "--marker needs a name");
-        let mut known = self.markers.keys();
-        match known.find(|own| own.to_lowercase() == name.to_lowercase()) {
-            Some(own) => Ok(own.clone()),
-            None if self.markers.is_empty() => Ok(name.into()),
+        let listed: Vec<&str> = self.markers.keys().map(String::as_str).collect();
+        let is_them = |listed: &&&str| listed.to_lowercase() == name.to_lowercase();
+        match listed.iter().find(is_them) {
+            Some(spelling) => Ok(spelling.to_string()),
+            None if listed.is_empty() => Ok(name.into()),
             None => bail!(
                 "say who you are with --marker NAME. The scheme's markers are {}",
-                self.markers.keys().cloned().collect::<Vec<_>>().join(", ")
+                listed.join(", ")
             ),
         }
     }
 
-    /// The marker of each seat, dealt in turn, so that late work moves nobody to another share.
-    pub fn deal(&self, seats: usize) -> Vec<&str> {
-        let sharers = self.markers.iter().filter(|(_, share)| **share > 0);
-        let mut hands: Vec<_> = sharers
-            .map(|(name, share)| (name, f64::from(*share), 0.5))
-            .collect();
-        let mut next = || {
-            let hands = hands.iter_mut();
-            let emptiest = hands.min_by(|a, b| f64::total_cmp(&(a.2 / a.1), &(b.2 / b.1)))?;
-            emptiest.2 += 1.0;
-            Some(emptiest.0.as_str())
-        };
-        (0..seats).map_while(|_| next()).collect()
+    /// Returns the marker of each of the first `count` submissions to be graded, or nothing if the
+    /// scheme lists no markers. Each submission goes to the marker who is furthest below their share
+    /// at that point, so adding late work never moves an earlier student.
+    pub fn assign_markers(&self, count: usize) -> Vec<&str> {
+        let mut assigned: BTreeMap<&str, u32> = BTreeMap::new();
+        let mut markers = Vec::new();
+        for _ in 0..count {
+            // The half makes the marker with the largest share go first.
+            let load = |name: &str| {
+                let so_far = assigned.get(name).copied().unwrap_or(0);
+                (f64::from(so_far) + 0.5) / f64::from(self.markers[name])
+            };
+            let least_loaded = self
+                .markers
+                .iter()
+                .filter(|(_, share)| **share > 0)
+                .map(|(name, _)| name.as_str())
+                .min_by(|one, other| load(one).total_cmp(&load(other)));
+            let Some(name) = least_loaded else { break };
+            *assigned.entry(name).or_default() += 1;
+            markers.push(name);
+        }
+        markers
     }
+}
+
+fn time_zone(name: &str) -> Result<TimeZone> {
+    let zone = TimeZone::get(name).ok();
+    zone.with_context(|| format!("`{name}` is not a time zone. Use a name such as Europe/London"))
+}
+
+fn read_rubrics(written: BTreeMap<String, Vec<Dimension>>, kit: &Kit) -> Result<Rubrics> {
+    let mut rubrics = Rubrics::from([(None, Arc::new(Rubric::read(kit)?))]);
+    for (name, dimensions) in written {
+        let rubric = Rubric::new(dimensions, kit).with_context(|| format!("in rubric `{name}`"))?;
+        rubrics.insert(Some(name), Arc::new(rubric));
+    }
+    Ok(rubrics)
 }

@@ -1,4 +1,4 @@
-//! How one lesson is marked.
+//! The rules by which one lesson is marked. They come from its `[[lesson]]` in the scheme, if any.
 
 use super::file;
 use crate::rubric::{Rubric, rounded};
@@ -10,19 +10,21 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Rules {
+    /// The lesson's id, which ends in `-stretch` for a stretch task.
     pub lesson: String,
-    /// Whether a scheme names the lesson. If not, its mark is the rubric's total.
+    /// Whether a scheme lists the lesson. If none does, its mark is the rubric's total.
     pub is_in_scheme: bool,
-    /// For each exercise, in the lesson's order.
+    /// Each exercise's name and points, in the lesson's order.
     pub points: Vec<(String, f64)>,
     pub out_of: f64,
     /// The part of `out_of` that the checks give. The rubric gives the rest.
     pub checks_out_of: f64,
     pub rubric: Arc<Rubric>,
     pub due: Option<Timestamp>,
-    /// The LMS's record of when each piece of work came.
+    /// The times file, which says when each submission came.
     pub times: Option<PathBuf>,
     pub has_late_penalty: bool,
+    /// The lesson's column in the LMS's file, if the scheme names one.
     pub column: Option<String>,
     /// The assignment's maximum grade, for an LMS whose file doesn't say.
     pub lms_out_of: Option<f64>,
@@ -45,55 +47,61 @@ impl Rules {
         }
     }
 
-    /// All but the times, which need the rest of the scheme.
-    pub(super) fn of(
-        written: &file::Lesson,
+    /// Checks a `[[lesson]]`. The caller adds the rules for late work, which need the whole scheme.
+    pub(super) fn from_entry(
+        entry: &file::Lesson,
         lesson: &Lesson,
         rubric: Arc<Rubric>,
     ) -> Result<Rules> {
-        for name in written.points.iter().flat_map(|points| points.keys()) {
+        for name in entry.points.iter().flat_map(|points| points.keys()) {
             lesson.exercise(name)?;
         }
         let mut points = Vec::new();
         for name in lesson.exercises.iter().map(|exercise| &exercise.name) {
-            let given = (written.points.as_ref()).map_or(Some(&1.0), |all| all.get(name));
-            let given = given.with_context(|| {
-                format!("`points` leaves out `{name}`. Give it 0 if it doesn't count")
-            })?;
-            points.push((name.clone(), *given));
+            let worth = match &entry.points {
+                None => 1.0,
+                Some(given) => *given.get(name).with_context(|| {
+                    format!("`points` leaves out `{name}`. Give it 0 if it doesn't count")
+                })?,
+            };
+            points.push((name.clone(), worth));
         }
-        let file::Weights {
-            checks,
-            rubric: by_hand,
-        } = written.weights;
+        let checks_weight = entry.weights.checks;
+        let rubric_weight = entry.weights.rubric;
         let sum: f64 = points.iter().map(|(_, points)| points).sum();
-        let out_of = written.out_of.unwrap_or(sum);
-        let numbers = points.iter().map(|(_, points)| *points);
+        let out_of = entry.out_of.unwrap_or(sum);
+        let mut numbers = vec![checks_weight, rubric_weight, out_of];
+        numbers.extend(points.iter().map(|(_, points)| points));
         ensure!(
-            (numbers.chain([checks, by_hand, out_of])).all(|n| n.is_finite() && n >= 0.0),
-            "points and weights must be 0 or more"
+            numbers
+                .iter()
+                .all(|number| number.is_finite() && *number >= 0.0),
+            "`points`, `weights` and `out_of` must each be 0 or more"
         );
         ensure!(
-            checks + by_hand > 0.0 && out_of > 0.0 && (sum > 0.0 || checks == 0.0),
-            "nothing could earn a mark. Give it `points`, and `weights` for `checks` or `rubric`"
+            checks_weight + rubric_weight > 0.0
+                && out_of > 0.0
+                && (sum > 0.0 || checks_weight == 0.0),
+            "nothing could earn a mark. It needs an `out_of` above 0, and a weight above 0 for `checks` or `rubric`. If the checks count, some exercise needs `points` above 0"
         );
         ensure!(
-            written
+            entry
                 .lms_out_of
-                .is_none_or(|most| most.is_finite() && most > 0.0),
+                .is_none_or(|max| max.is_finite() && max > 0.0),
             "`lms_out_of` must be above 0"
         );
         Ok(Rules {
             is_in_scheme: true,
             points,
             out_of,
-            // Both parts are rounded in a mark, and must still add up to `out_of`.
-            checks_out_of: match by_hand > 0.0 {
-                true => rounded(out_of * checks / (checks + by_hand)),
-                false => out_of,
+            // A mark rounds both parts. This is rounded too, so that full marks still add up to `out_of`.
+            checks_out_of: if rubric_weight > 0.0 {
+                rounded(out_of * checks_weight / (checks_weight + rubric_weight))
+            } else {
+                out_of
             },
-            lms_out_of: written.lms_out_of,
-            column: written.column.clone(),
+            lms_out_of: entry.lms_out_of,
+            column: entry.column.clone(),
             ..Rules::without_scheme(&lesson.key(), rubric)
         })
     }
@@ -102,12 +110,17 @@ impl Rules {
         self.out_of - self.checks_out_of
     }
 
-    /// What so many of the exercises' points are worth in the lesson's mark.
+    pub fn total_points(&self) -> f64 {
+        self.points.iter().map(|(_, points)| points).sum()
+    }
+
+    /// Scales the points `earned` in the exercises to the checks' part of the mark.
     pub fn checks_part(&self, earned: f64) -> f64 {
-        let all: f64 = self.points.iter().map(|(_, points)| points).sum();
-        match all > 0.0 {
-            true => self.checks_out_of * earned / all,
-            false => 0.0,
+        let total = self.total_points();
+        if total > 0.0 {
+            self.checks_out_of * earned / total
+        } else {
+            0.0
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Times as people, spreadsheets and LMSs write them.
+//! Reads a date and time in the many forms that people, spreadsheets and LMSs write. It never guesses
+//! whether the day or the month comes first.
 
 use anyhow::{Result, anyhow, bail};
 use jiff::civil::{Date, DateTime, Time, date};
@@ -20,7 +21,7 @@ const OFFSETS: [&str; 2] = ["%z", "%:z"];
 const YEARS: Range<i16> = 2000..3000;
 /// A spreadsheet counts days from 30 December 1899. These are the years 2009 to 2091.
 const SERIAL_DAYS: Range<f64> = 40_000.0..70_000.0;
-/// Seconds since 1970, for about the same years.
+/// A number in this range is seconds since 1970, for about the same years.
 const UNIX_SECONDS: Range<f64> = 1.25e9..3.8e9;
 
 /// Whether `09/10/2026` is in October or in September.
@@ -54,8 +55,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// A date such as `23/10/2026` among the `texts` shows their order. Otherwise it is the
-    /// `stated` one, if any.
+    /// `texts` has every time in the file. If one of them can be read in only one order, as
+    /// `23/10/2026` can, that is the file's order. Otherwise the `stated` order is used, if any.
     pub fn new(zone: TimeZone, stated: Option<DateOrder>, texts: &[&str]) -> Result<Reader> {
         let proof_of = |order, other| {
             let fits = |text, order| parse(text, &zone, order).is_some();
@@ -66,8 +67,8 @@ impl Reader {
         let month_first = proof_of(DateOrder::MonthFirst, DateOrder::DayFirst);
         let order = match (day_first, month_first) {
             (Some(one), Some(other)) => bail!(
-                "`{one}` has the day first, and `{other}` has the month first. Write all its \
-                 dates in one way, such as 2026-10-09 17:00"
+                "`{one}` has the day first, and `{other}` has the month first. Write all the \
+                 file's dates in one way, such as 2026-10-09 17:00"
             ),
             (Some(_), None) => Some(DateOrder::DayFirst),
             (None, Some(_)) => Some(DateOrder::MonthFirst),
@@ -76,7 +77,7 @@ impl Reader {
         Ok(Reader { zone, order })
     }
 
-    /// A time with no offset is in the reader's zone.
+    /// A time that has no offset is taken to be in the reader's zone.
     pub fn read(&self, text: &str) -> Result<Period> {
         let text = text.trim();
         let in_order = |order| parse(text, &self.zone, self.order.unwrap_or(order));
@@ -127,7 +128,7 @@ fn parse(text: &str, zone: &TimeZone, order: DateOrder) -> Option<Period> {
     })
 }
 
-/// In lower case, without the day of the week, and with months and days in their short forms.
+/// Splits a time into lower-case words. `Thursday, 23rd October` becomes `23` and `oct`.
 fn words(text: &str) -> Vec<String> {
     let mut text = text.to_lowercase().replace(".m.", "m");
     for month in 1..=12 {
@@ -183,6 +184,7 @@ fn with_time(day: Date, text: &str, zone: &TimeZone) -> Option<Period> {
     readings.find(has_that_name).map(Period::at)
 }
 
+/// Reads a spreadsheet's count of days, or a count of seconds since 1970.
 fn from_number(number: f64, zone: &TimeZone) -> Option<Period> {
     if UNIX_SECONDS.contains(&number) {
         return Timestamp::from_second(number as i64).ok().map(Period::at);
@@ -192,9 +194,10 @@ fn from_number(number: f64, zone: &TimeZone) -> Option<Period> {
     }
     let since = SignedDuration::from_secs((number * 86_400.0).round() as i64);
     let civil = date(1899, 12, 30).at(0, 0, 0, 0).checked_add(since).ok()?;
-    match number.fract() == 0.0 {
-        true => whole_day(civil.date(), zone),
-        false => in_zone(civil, civil, zone),
+    if number.fract() == 0.0 {
+        whole_day(civil.date(), zone)
+    } else {
+        in_zone(civil, civil, zone)
     }
 }
 
@@ -202,7 +205,7 @@ fn whole_day(day: Date, zone: &TimeZone) -> Option<Period> {
     in_zone(day.at(0, 0, 0, 0), day.at(23, 59, 59, 0), zone)
 }
 
-/// In the hour that the clocks repeat, one time of day stands for two moments.
+/// When the clocks go back, one time of day stands for two moments. The period then covers both.
 fn in_zone(first: DateTime, last: DateTime, zone: &TimeZone) -> Option<Period> {
     Some(Period {
         earliest: zone.to_ambiguous_timestamp(first).earlier().ok()?,
@@ -210,6 +213,7 @@ fn in_zone(first: DateTime, last: DateTime, zone: &TimeZone) -> Option<Period> {
     })
 }
 
+/// For example, `9 Oct 2026, 17:00 BST`.
 pub fn show(time: Timestamp, zone: &TimeZone) -> String {
     let local = time.to_zoned_datetime(zone.clone());
     local.strftime("%-d %b %Y, %H:%M %Z").to_string()

@@ -1,12 +1,14 @@
-//! The class as one marker's page needs it. It is read once, and then only what has changed, so
-//! that a page for one student costs about the same in a class of any size.
+//! Keeps what one marker's page needs to know about the whole class.
+//!
+//! The class is read once, and after that only what has changed is read again. So a page for one
+//! student takes about the same time in a class of any size.
 
 use crate::identity::PersonKey;
 use crate::marks::{Marking, PersonalOverrides};
 use crate::scheme;
 use crate::store::history::{Change, EXCUSED, History, MARK, SET_ASIDE};
 use crate::store::{GRADINGS, Listing, Scoring, Store};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use grader::Kit;
 use grader::compile::fingerprint;
 use grader::course::Lesson;
@@ -19,63 +21,86 @@ pub struct Class<'a> {
     pub store: Store,
     pub marker: String,
     pub marking: Marking,
-    /// In the order that the page lists them.
-    pub seats: Vec<Seat>,
+    /// The submissions, in the order in which the page lists them.
+    pub students: Vec<ListedStudent>,
     pub hide_names: bool,
+    /// The number of the last change by any marker that has been taken into account.
     last_change: i64,
-    sources: String,
+    /// The value that `inputs_fingerprint` had when the class was read.
+    inputs: String,
 }
 
-pub struct Seat {
+/// One entry in the page's list of students.
+pub struct ListedStudent {
+    /// The id of the submission's row.
     pub id: String,
     pub name: String,
+    /// The digest of the submission's files.
     work: String,
-    /// The marker whose share it is in, unless that is this one.
-    pub elsewhere: Option<String>,
+    /// The marker whom this student is assigned to, unless that is the one using the page.
+    pub other_marker: Option<String>,
+    /// Whether the student is fully scored, or has an override that makes scores needless.
     pub done: bool,
+    /// Whether markers disagree on anything about this student.
     pub disputed: bool,
 }
 
-/// One of the people whose work a page shows.
+/// One of the people whom a submission counts for. There are several if it is a group's.
 pub struct Member {
+    /// How the page refers to them when it posts a change.
     pub key: String,
     pub name: String,
+    /// What their own overrides are stored under.
     pub subject: String,
     pub history: History,
+}
+
+impl Member {
+    pub fn find<'a>(members: &'a [Member], key: &str) -> Result<&'a Member> {
+        let member = members.iter().find(|member| member.key == key);
+        member.context("this is no longer that person's work. Reload the page")
+    }
+
+    pub fn subject_and_history(&self) -> (&str, &History) {
+        (&self.subject, &self.history)
+    }
 }
 
 impl<'a> Class<'a> {
     pub fn read(kit: &'a Kit, folder: &Path, marker: Option<&str>) -> Result<Class<'a>> {
         let store = Store::open(kit, folder)?;
         let marker = store.scheme.marker(marker)?;
-        let sources = sources(&store)?;
-        let hide_names = is_hiding(&store, &marker)?;
+        let inputs = inputs_fingerprint(&store)?;
+        let hide_names = hides_names(&store, &marker)?;
         let last_change = store.last_change()?;
         let mut listings = store.listings()?;
         let marking = Marking::read(&store, &listings)?;
-        match hide_names {
-            true => number_instead(&mut listings),
-            false => tell_namesakes_apart(&mut listings),
+        if hide_names {
+            replace_names_with_numbers(&mut listings);
+        } else {
+            tell_namesakes_apart(&mut listings);
         }
-        let last_seat = listings.iter().map(|one| one.seat as usize).max();
-        let dealt = store.scheme.deal(last_seat.unwrap_or(0));
-        // Someone with no share of their own oversees the whole class.
-        let has_share = dealt.contains(&marker.as_str());
+        let row_count = listings.iter().map(|listing| listing.seat as usize).max();
+        let assigned = store.scheme.assign_markers(row_count.unwrap_or(0));
+        // A marker who is assigned nobody oversees the whole class.
+        let has_share = assigned.contains(&marker.as_str());
         let personal = PersonalOverrides::read(&store, &marking.roster)?;
-        let mut seats = Vec::new();
-        for one in listings {
-            let owner = dealt.get(one.seat as usize - 1);
-            let elsewhere = owner.filter(|owner| has_share && **owner != marker);
-            let mut seat = Seat {
-                elsewhere: elsewhere.map(|owner| owner.to_string()),
-                id: one.id,
-                name: one.student.name,
-                work: one.work,
+        let mut students = Vec::new();
+        for listing in listings {
+            let other_marker = assigned
+                .get(listing.seat as usize - 1)
+                .filter(|name| has_share && **name != marker)
+                .map(|name| name.to_string());
+            let mut student = ListedStudent {
+                id: listing.id,
+                name: listing.student.name,
+                work: listing.work,
+                other_marker,
                 done: false,
                 disputed: false,
             };
-            seat.update(&store, &marking, &personal)?;
-            seats.push(seat);
+            student.update(&store, &marking, &personal)?;
+            students.push(student);
         }
         Ok(Class {
             lesson: kit.course.lesson(&store.lesson()?)?,
@@ -83,61 +108,71 @@ impl<'a> Class<'a> {
             store,
             marker,
             marking,
-            seats,
+            students,
             hide_names,
             last_change,
-            sources,
+            inputs,
         })
     }
 
     /// Catches up with other markers, with `classroom grade`, and with edits to the scheme.
     pub fn refresh(&mut self) -> Result<()> {
         let changes = self.store.changes_after(self.last_change)?;
-        if self.sources != sources(&self.store)?
-            || self.hide_names != is_hiding(&self.store, &self.marker)?
+        // Setting work aside can change whom another submission counts for.
+        if self.inputs != inputs_fingerprint(&self.store)?
+            || self.hide_names != hides_names(&self.store, &self.marker)?
             || changes.iter().any(|change| change.field == SET_ASIDE)
         {
             *self = Class::read(self.kit, &self.store.folder, Some(&self.marker))?;
-        } else if let Some(last) = changes.last() {
-            let changed: BTreeSet<&String> = changes.iter().map(|change| &change.subject).collect();
-            let is_personal = changed
-                .iter()
-                .any(|subject| PersonKey::from_subject(subject).is_some());
-            let personal = PersonalOverrides::read(&self.store, &self.marking.roster)?;
-            for seat in &mut self.seats {
-                let has_own = |person| personal.history(person).is_some();
-                if changed.contains(&seat.id)
-                    || is_personal && self.marking.people(&seat.id).into_iter().any(has_own)
-                {
-                    seat.update(&self.store, &self.marking, &personal)?;
-                }
-            }
-            self.last_change = last.number;
+            return Ok(());
         }
+        let Some(last) = changes.last() else {
+            return Ok(());
+        };
+        let subjects: BTreeSet<&String> = changes.iter().map(|change| &change.subject).collect();
+        let changed_a_person = subjects
+            .iter()
+            .any(|subject| PersonKey::from_subject(subject).is_some());
+        let personal = PersonalOverrides::read(&self.store, &self.marking.roster)?;
+        let has_personal_changes = |row_id: &str| {
+            let mut people = self.marking.owners.people(row_id).into_iter();
+            people.any(|person| personal.history(person).is_some())
+        };
+        for student in &mut self.students {
+            if subjects.contains(&student.id)
+                || (changed_a_person && has_personal_changes(&student.id))
+            {
+                student.update(&self.store, &self.marking, &personal)?;
+            }
+        }
+        self.last_change = last.number;
         Ok(())
     }
 
-    pub fn share(&self) -> impl Iterator<Item = &Seat> {
-        self.seats.iter().filter(|seat| seat.elsewhere.is_none())
+    /// The students who are assigned to this marker.
+    pub fn share(&self) -> impl Iterator<Item = &ListedStudent> {
+        self.students.iter().filter(|student| student.is_mine())
     }
 
+    /// How many of this marker's students are done.
     pub fn done(&self) -> usize {
-        self.share().filter(|seat| seat.done).count()
+        self.share().filter(|student| student.done).count()
     }
 
-    pub fn members(&self, work: &str) -> Result<Vec<Member>> {
+    pub fn members(&self, row_id: &str) -> Result<Vec<Member>> {
         let roster = &self.marking.roster;
         let mut personal = PersonalOverrides::read(&self.store, roster)?;
         let mut members = Vec::new();
-        for (person, number) in self.marking.people(work).into_iter().zip(1..) {
+        for (index, person) in self.marking.owners.people(row_id).into_iter().enumerate() {
             // Someone who can't be told from a namesake can have no override of their own.
             let Ok(key) = roster.person_key(person) else {
                 continue;
             };
             let (subject, history) = personal.take(person, roster)?;
-            let name = match self.hide_names {
-                true => format!("Member {number}"),
-                false => roster.name(person),
+            let name = if self.hide_names {
+                format!("Member {}", index + 1)
+            } else {
+                roster.name(person)
             };
             members.push(Member {
                 key: key.id_or_name().into(),
@@ -150,32 +185,46 @@ impl<'a> Class<'a> {
     }
 }
 
-impl Seat {
+impl ListedStudent {
+    pub fn is_mine(&self) -> bool {
+        self.other_marker.is_none()
+    }
+
+    /// Works out `done` and `disputed` afresh.
     fn update(
         &mut self,
         store: &Store,
         marking: &Marking,
         personal: &PersonalOverrides,
     ) -> Result<()> {
+        let work = &self.work;
         let history = store.history(&self.id)?;
-        let people = marking.people(&self.id).into_iter();
-        let owners: Vec<Option<&History>> = people.map(|one| personal.history(one)).collect();
-        let histories = || owners.iter().flatten().copied().chain([&history]);
+        let people = marking.owners.people(&self.id);
         let replaces_scores = |history: &History| {
-            let stands = |field: &&str| !history.values(field, &self.work).is_empty();
-            [MARK, EXCUSED, SET_ASIDE].iter().any(stands)
+            let mut fields = [MARK, EXCUSED, SET_ASIDE].into_iter();
+            fields.any(|field| !history.values(field, work).is_empty())
         };
-        let is_overridden = replaces_scores(&history)
-            || !owners.is_empty() && owners.iter().all(|own| own.is_some_and(replaces_scores));
-        let is_scored = Scoring::of(&history, &self.work, &store.rules.rubric).is_done();
-        let needs_review = histories().any(|own| !outdated_overrides(own, &self.work).is_empty());
-        self.disputed = histories().any(|own| !own.disagreements(&self.work).is_empty());
+        let has_own_mark = |person: &usize| personal.history(*person).is_some_and(replaces_scores);
+        let is_overridden =
+            replaces_scores(&history) || (!people.is_empty() && people.iter().all(has_own_mark));
+        let is_scored = Scoring::of(&history, work, &store.rules.rubric).is_done();
+        let histories: Vec<&History> = people
+            .iter()
+            .filter_map(|person| personal.history(*person))
+            .chain([&history])
+            .collect();
+        let needs_review = histories
+            .iter()
+            .any(|history| !outdated_overrides(history, work).is_empty());
+        self.disputed = histories
+            .iter()
+            .any(|history| !history.disagreements(work).is_empty());
         self.done = (is_scored || is_overridden) && !needs_review;
         Ok(())
     }
 }
 
-/// The overrides that were decided before `work` came. Each counts until a marker removes it.
+/// The overrides that were given before the files `work` came. Each counts until it is removed.
 pub fn outdated_overrides<'a>(history: &'a History, work: &str) -> Vec<&'a Change> {
     let mut overrides = history.overrides(work);
     overrides.retain(|change| change.work != work);
@@ -183,47 +232,42 @@ pub fn outdated_overrides<'a>(history: &'a History, work: &str) -> Vec<&'a Chang
 }
 
 /// The name of the setting that says whether this marker hides names.
-pub fn hiding(marker: &str) -> String {
+pub fn hide_names_setting(marker: &str) -> String {
     format!("hide_names {marker}")
 }
 
-/// A class once had one setting for everyone.
-fn is_hiding(store: &Store, marker: &str) -> Result<bool> {
-    let own = store.setting(&hiding(marker))?;
+/// A class that an earlier kit stored may have one setting for all markers. That applies to a
+/// marker until they choose for themselves.
+fn hides_names(store: &Store, marker: &str) -> Result<bool> {
+    let own = store.setting(&hide_names_setting(marker))?;
     Ok(own.or(store.setting("hide_names")?).as_deref() == Some("true"))
 }
 
-fn sources(store: &Store) -> Result<String> {
-    let files = store
-        .scheme
-        .roster
-        .iter()
-        .chain(&store.rules.times)
-        .cloned();
-    let files = fingerprint(
-        files
-            .chain([scheme::path_for_class(&store.folder)?])
-            .collect(),
-    );
-    Ok(files + &store.setting(GRADINGS)?.unwrap_or_default())
+/// This changes when the scheme, the roster or the times file is edited, or the class is graded.
+fn inputs_fingerprint(store: &Store) -> Result<String> {
+    let mut files = vec![scheme::path_for_class(&store.folder)?];
+    files.extend(store.scheme.roster.clone());
+    files.extend(store.rules.times.clone());
+    Ok(fingerprint(files) + &store.setting(GRADINGS)?.unwrap_or_default())
 }
 
-/// Alphabetical order would give names away.
-fn number_instead(class: &mut [Listing]) {
-    class.sort_by(|a, b| a.id.cmp(&b.id));
+/// This also reorders the class, because alphabetical order would give the names away.
+fn replace_names_with_numbers(class: &mut [Listing]) {
+    class.sort_by(|one, other| one.id.cmp(&other.id));
     for (listing, number) in class.iter_mut().zip(1..) {
         listing.student.name = format!("Student {number}");
     }
 }
 
-/// In a blind download from Moodle, everyone is called `Participant`.
+/// Adds the LMS's id to a name that several students have. In an anonymous download from Moodle,
+/// for example, everyone is called `Participant`.
 fn tell_namesakes_apart(class: &mut [Listing]) {
-    let mut bearers = HashMap::new();
+    let mut counts = HashMap::new();
     for listing in class.iter() {
-        *bearers.entry(listing.student.name.clone()).or_insert(0) += 1;
+        *counts.entry(listing.student.name.clone()).or_insert(0) += 1;
     }
     for Listing { student, .. } in class {
-        if let Some(id) = student.lms_id().filter(|_| bearers[&student.name] > 1) {
+        if let Some(id) = student.lms_id().filter(|_| counts[&student.name] > 1) {
             student.name = format!("{} ({id})", student.name);
         }
     }

@@ -1,4 +1,7 @@
-//! What there is to read beside each dimension.
+//! Chooses and draws the evidence that a marker reads beside each dimension of the rubric.
+//!
+//! The kit's own dimensions are known by their ids, and each has its own kind of evidence. In any
+//! other rubric, the code goes beside the first dimension, and everything else beside the last.
 
 use crate::evidence::{Evidence, document_names};
 use crate::pages::{results, unknown};
@@ -10,15 +13,17 @@ use grader::records::progress::Help;
 use maud::{Markup, html};
 use std::collections::BTreeMap;
 
-const MOST_ROWS_OPEN: usize = 6;
+/// A table with more rows than this starts folded away.
+const MAX_ROWS_OPEN: usize = 6;
 const NO_RECORD: &str = "Unknown: no record came with this work.";
 
-pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
+pub fn for_dimension(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
     let Row {
         outcome, rubric, ..
     } = row;
-    let (evidence, Some(report)) = (&outcome.evidence, &outcome.report) else {
-        return unknown("There is nothing to read.");
+    let evidence = &outcome.evidence;
+    let Some(report) = &outcome.report else {
+        return unknown("There is nothing to read, because this submission was not graded.");
     };
     let last = rubric.dimensions.len() - 1;
     html! {
@@ -26,61 +31,62 @@ pub fn beside(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
             h3 { (prompt.asks) }
             @match evidence.notes.get(&prompt.name) {
                 Some(note) => {
-                    @if note.text.is_empty() { (unknown("Not written.")) } @else { blockquote dir="auto" { (note.text) } }
+                    @if note.text.is_empty() { (unknown("The student has not written this note.")) } @else { blockquote dir="auto" { (note.text) } }
                     @if let Some(first) = &note.first_text {
-                        details open[dimension == "prediction"] { summary.quiet { "First wording" } blockquote dir="auto" { (first) } }
+                        details open[dimension == "prediction"] { summary.quiet { "What they wrote first" } blockquote dir="auto" { (first) } }
                     }
                 }
-                None => (unknown("Not written.")),
+                None => (unknown("The student has not written this note.")),
             }
         }
         @for name in document_names(lesson).filter(|name| rubric.dimension_of_note(name) == dimension) {
             h3 { code { (name) } }
             @match evidence.documents.get(name).map(String::as_str) {
-                None => (unknown("It did not come with this work.")),
-                Some("") => (unknown("Not written: it is as it started.")),
+                None => (unknown("This file was not handed in.")),
+                Some("") => (unknown("The student has not changed this file.")),
                 Some(text) => blockquote dir="auto" { (text) },
             }
         }
         @let exercises = exercises_of(dimension, rubric, lesson);
         @if !exercises.is_empty() {
-            h3 { "Results, graded afresh" }
+            h3 { "Results of the checks" }
             @for exercise in exercises { (results::exercise(report, &exercise.name)) }
             h3 { "Hints used" }
             @match &evidence.help {
-                Some(help) => p { (help_opened(help, |name| exercises.iter().any(|e| e.name == name))) },
+                Some(help) => p { (help_opened(help, |name| exercises.iter().any(|exercise| exercise.name == name))) },
                 None => (unknown(NO_RECORD)),
             }
             h3 { "Code" }
-            @if evidence.code_by_exercise.is_empty() && dimension == with_code(rubric) { pre { (evidence.code) } }
-            @for code in exercises.iter().filter_map(|e| evidence.code_by_exercise.get(&e.name)) { pre { (code) } }
+            @if evidence.code_by_exercise.is_empty() && dimension == dimension_for_code(rubric) { pre { (evidence.code) } }
+            @for code in exercises.iter().filter_map(|exercise| evidence.code_by_exercise.get(&exercise.name)) { pre { (code) } }
         }
         @match dimension {
             "connection" => (connection(evidence)),
             "transfer" if !evidence.trials.is_empty() => {
-                h3 { "Inputs tried, the notebook's own first" }
+                h3 { "Inputs that were tried. The notebook's examples come first, and then the student's own" }
                 @for (call, returned) in &evidence.trials { pre { (call) "\n→ " (returned) } }
             }
-            _ if lesson.connects && dimension == or_else(rubric, "connection", last) => (connection(evidence)),
+            _ if lesson.connects && dimension == dimension_or(rubric, "connection", last) => (connection(evidence)),
             "prediction" | "transfer" if lesson.prompts().next().is_none() && document_names(lesson).next().is_none() => {
-                (unknown("This lesson collects no notes. Go by what you saw."))
+                (unknown("This lesson collects no notes, so go by what you saw in the room."))
             }
             _ => {}
         }
-        @if dimension == or_else(rubric, "evidence", last) { (provenance(evidence, lesson)) }
+        @if dimension == dimension_or(rubric, "evidence", last) { (provenance(evidence, lesson)) }
     }
 }
 
-/// The kit's dimension with this id, or the one at `place` in a rubric that has no such.
-fn or_else<'a>(rubric: &'a Rubric, id: &str, place: usize) -> &'a str {
-    &rubric.dimensions[rubric.position(id).unwrap_or(place)].id
+/// Returns `id` if the rubric has that dimension, and otherwise the id of the one at `index`.
+fn dimension_or<'a>(rubric: &'a Rubric, id: &str, index: usize) -> &'a str {
+    &rubric.dimensions[rubric.position(id).unwrap_or(index)].id
 }
 
-fn with_code(rubric: &Rubric) -> &str {
-    or_else(rubric, "construction", 0)
+fn dimension_for_code(rubric: &Rubric) -> &str {
+    dimension_or(rubric, "construction", 0)
 }
 
-/// In a lesson that asks for a case of the learner's own, the last exercise is the transfer.
+/// The exercises whose code and results are shown beside a dimension. If the lesson has a note for
+/// the transfer dimension, its last exercise is the transfer exercise.
 fn exercises_of<'a>(dimension: &str, rubric: &Rubric, lesson: &'a Lesson) -> &'a [Exercise] {
     let has_transfer = lesson
         .prompts()
@@ -89,52 +95,58 @@ fn exercises_of<'a>(dimension: &str, rubric: &Rubric, lesson: &'a Lesson) -> &'a
         .exercises
         .split_at(lesson.exercises.len().saturating_sub(has_transfer.into()));
     match dimension {
-        "transfer" if dimension == with_code(rubric) => &lesson.exercises,
-        _ if dimension == with_code(rubric) => built,
+        "transfer" if dimension == dimension_for_code(rubric) => &lesson.exercises,
+        _ if dimension == dimension_for_code(rubric) => built,
         "transfer" => transferred,
         _ => &[],
     }
 }
 
-/// Words, never a preselected score.
+/// Says in words what the evidence suggests. It never picks a score, since that is the marker's job.
 pub fn suggestion(dimension: &str, row: &Row, lesson: &Lesson) -> Option<String> {
     let Row {
         outcome, rubric, ..
     } = row;
     let evidence = &outcome.evidence;
     let report = outcome.report.as_ref()?;
-    // What the evidence means for a scheme's own dimension is unknown.
+    // We can't know what the evidence means for a rubric that isn't the kit's.
     rubric.position("construction")?;
     let exercises = exercises_of(dimension, rubric, lesson);
     let failing = exercises
         .iter()
-        .any(|e| matches!(report.score(&e.name), (passed, total) if passed < total));
-    let was_helped = |e: &Exercise| {
+        .any(|exercise| matches!(report.score(&exercise.name), (passed, total) if passed < total));
+    let was_helped = |exercise: &Exercise| {
         evidence
             .help
             .as_ref()
-            .and_then(|help| help.get(&e.name))
+            .and_then(|help| help.get(&exercise.name))
             .is_some_and(|help| *help != Help::default())
     };
     let suggestion = match dimension {
-        _ if evidence.worked_example => "this is the worked example, not the learner's own",
+        _ if evidence.worked_example => {
+            "this is the kit's worked example, and not the student's own work"
+        }
         _ if failing => "some checks fail, so the contract is not met",
-        _ if exercises.iter().any(was_helped) => "the code is right, with specific help",
+        _ if exercises.iter().any(was_helped) => {
+            "the code is right, but the student opened a hint, a counterexample or the answer"
+        }
         _ if !exercises.is_empty() && evidence.help.is_some() => {
             "the code is right, and no hint was opened"
         }
-        _ if !exercises.is_empty() => "the code is right. Whether it had help is unknown",
+        _ if !exercises.is_empty() => {
+            "the code is right. No record shows whether the student used hints"
+        }
         "prediction" if evidence.predicted_first? => {
             "the prediction was written before the first call"
         }
         "prediction" => "the prediction was written after a call had been made",
         "connection" if evidence.connected? => {
-            "a call succeeded with passing functions. The trace is what counts"
+            "a call succeeded while the student's functions passed their checks. Score how well their note traces it"
         }
-        "connection" => "no call succeeded with passing functions",
+        "connection" => "no call succeeded while the student's functions passed their checks",
         _ => return None,
     };
-    Some(format!("The evidence suggests: {suggestion}."))
+    Some(format!("The evidence shows that {suggestion}."))
 }
 
 fn help_opened(help: &BTreeMap<String, Help>, wanted: impl Fn(&str) -> bool) -> Markup {
@@ -154,20 +166,20 @@ fn connection(evidence: &Evidence) -> Markup {
     html! {
         @if !evidence.calls.is_empty() {
             h3 { "Calls, as the client recorded them" }
-            details open[evidence.calls.len() <= MOST_ROWS_OPEN] {
+            details open[evidence.calls.len() <= MAX_ROWS_OPEN] {
                 summary.quiet { (evidence.calls.len()) " from the last run" }
                 table.log { @for call in &evidence.calls {
                     tr {
                         td { code { (call.mode) } }
                         td style="width:38%" { code { (call.call) } }
-                        td { (call.outcome) @if !call.functions_pass { " " span.quiet { "(not with passing functions)" } } }
+                        td { (call.outcome) @if !call.functions_pass { " " span.quiet { "(their functions did not pass their checks at the time)" } } }
                     }
                 } }
             }
         }
         h3 { "The server's own logs" }
         @if !evidence.logs.is_empty() {
-            details open[evidence.logs.len() <= MOST_ROWS_OPEN] {
+            details open[evidence.logs.len() <= MAX_ROWS_OPEN] {
                 summary.quiet { (evidence.logs.len()) " from the last run" }
                 table.log { @for log in &evidence.logs {
                     tr {
@@ -179,7 +191,7 @@ fn connection(evidence: &Evidence) -> Markup {
                 } }
             }
         } @else if !evidence.saved_logs.is_empty() {
-            p.quiet { "As the notebook's saved outputs show them. The logs themselves were not handed in." }
+            p.quiet { "The logs were not handed in, so these are from the notebook's saved outputs." }
             @for shown in &evidence.saved_logs { pre { (shown) } }
         } @else {
             (unknown("Unknown: no log came with this work."))
@@ -199,18 +211,18 @@ fn provenance(evidence: &Evidence, lesson: &Lesson) -> Markup {
     html! {
         h3 { "Where the work came from" }
         @match (&evidence.started_from, &evidence.saved_handoff) {
-            (Some(Provenance::SuppliedReference), _) => p { code { "SUPPLIED_REFERENCE" } ": the kit's own functions, which earn no credit for the earlier unit." },
+            (Some(Provenance::SuppliedReference), _) => p { code { "SUPPLIED_REFERENCE" } ": the student started from the kit's own functions. Those earn no credit for the earlier unit." },
             (Some(Provenance::LearnerSelected { origin, help, passed, total, .. }), _) => {
                 p {
-                    code { "LEARNER_SELECTED" } ": a handoff that passed " (passed) " of " (total) " checks"
-                    @if *origin == Origin::WorkedExample { ", " b { "made by the worked notebook" } }
-                    ". Hints: " (help_opened(help, |_| true))
+                    code { "LEARNER_SELECTED" } ": the student started from functions of their own choice, which passed " (passed) " of " (total) " checks"
+                    @if *origin == Origin::WorkedExample { ", " b { "but which came from the kit's worked notebook" } }
+                    ". Hints used for those: " (help_opened(help, |_| true))
                 }
             }
-            (Some(Provenance::InvalidSelection { .. }), _) => p { code { "INVALID_SELECTION" } ": the chosen handoff could not be used, and nothing ran in its place." },
-            (None, Some(saved)) => p { "The saved output says " code { (saved) } ". No record backs it." },
+            (Some(Provenance::InvalidSelection { .. }), _) => p { code { "INVALID_SELECTION" } ": the functions that the student chose to start from could not be used, and nothing ran in their place." },
+            (None, Some(saved)) => p { "The notebook's saved output says " code { (saved) } ", but no record came with it to confirm that." },
             (None, None) if evidence.help.is_none() => (unknown(NO_RECORD)),
-            (None, None) => p { "The hand-in has its record. " (lesson.title) " starts from no handoff." },
+            (None, None) => p { "The hand-in includes its record. " (lesson.title) " does not start from an earlier lesson's functions." },
         }
     }
 }

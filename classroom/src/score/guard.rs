@@ -1,4 +1,6 @@
-//! Keeps out other users of this machine, and other sites in the scorer's browser.
+//! Keeps students' work and marks from anyone but the marker. A secret token in the address keeps out
+//! other users of this machine. The checks of `Host` and `Origin` keep out other sites that are open
+//! in the marker's browser.
 
 use anyhow::{Result, anyhow};
 use subtle::ConstantTimeEq;
@@ -12,8 +14,9 @@ pub struct Guard {
 impl Guard {
     pub fn new(port: u16) -> Result<Guard> {
         let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| anyhow!("no randomness for a token: {error}"))?;
+        getrandom::fill(&mut bytes).map_err(|error| {
+            anyhow!("cannot get random bytes for the page's secret address: {error}")
+        })?;
         Ok(Guard {
             port,
             token: format!("{:032x}", u128::from_le_bytes(bytes)),
@@ -24,7 +27,7 @@ impl Guard {
         format!("http://127.0.0.1:{}/{}/", self.port, self.token)
     }
 
-    /// The part of the path after the token, or the reason for refusing.
+    /// Returns the part of the path after the token, or the reason for refusing the request.
     pub fn admit(&self, request: &Request) -> Result<String, &'static str> {
         let header = |name| {
             let found = request
@@ -34,7 +37,7 @@ impl Guard {
             found.map(|header| header.value.as_str())
         };
         let ours = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{}", self.port));
-        let host = header("Host").filter(|host| ours.iter().any(|own| own == host));
+        let host = header("Host").filter(|host| ours.iter().any(|ours| ours == host));
         let host = host.ok_or("This page answers only at 127.0.0.1 and localhost.")?;
         match header("Origin") {
             None if *request.method() == Method::Get => {}
@@ -47,6 +50,6 @@ impl Guard {
             .and_then(|path| path.split_once('/'));
         path.filter(|(token, _)| token.as_bytes().ct_eq(self.token.as_bytes()).into())
             .map(|(_, route)| route.into())
-            .ok_or("Use the address that `classroom score` printed. It changes at each start.")
+            .ok_or("Use the address that `classroom score` printed. The address changes each time that the command starts.")
     }
 }

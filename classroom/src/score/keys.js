@@ -1,14 +1,15 @@
 // @ts-check
-// The scoring page's keys and buttons. It shows only what the server says is stored.
+// Carries out the scoring page's keyboard shortcuts and buttons. Each change is posted at once, and the page then
+// shows what the server says is stored.
 
 import { keepStill, pin } from "./steady.js";
 
 /**
  * @typedef {{ scores: (number | null)[], comment: string }} Marks
  * @typedef {{ earlier: boolean[], disputed: boolean[], total: string, is_done: boolean, done: number }} Progress
- * @typedef {{ disagreements: number, version: number, undo: string | null, panels: Record<string, string> }} Trail
- * @typedef {Marks & Progress & Trail & { student: string, work: string, scale: string, reminder: string }} Stored
- * @typedef {{ why: string, isOvertaken: boolean }} Failure `isOvertaken` once a later change has been saved.
+ * @typedef {{ disagreements: number, version: number, undo: string | null, panels: Record<string, string> }} Panels
+ * @typedef {Marks & Progress & Panels & { student: string, work: string, scale: string, reminder: string }} Stored
+ * @typedef {{ why: string, isOvertaken: boolean }} Failure `isOvertaken` is true once a later change has been saved.
  */
 
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLElement[]} */
@@ -32,15 +33,22 @@ const [figure, reason] = /** @type {HTMLInputElement[]} */ (all("#override input
 /** @type {Stored} */
 let stored = JSON.parse(one("main").dataset.stored ?? "");
 const { student, work, scale } = stored;
-/** What the scorer has stored or been told of. The server replaces nothing else. @type {Marks} */
+/**
+ * The scores and comment that the marker has saved or been shown. The server refuses to replace anything else.
+ * @type {Marks}
+ */
 const seen = { scores: [...stored.scores], comment: stored.comment };
-/** What is not saved: `COMMENT`, `OTHER`, or a dimension's `scoreName`. @type {Map<string, Failure>} */
+/** The changes that failed. A key is `COMMENT`, `OTHER`, or a dimension's `scoreName`. @type {Map<string, Failure>} */
 const failures = new Map();
-/** Where the browser keeps a comment until the server has it. */
-const draft = `comment ${one("main").dataset.class} ${student}`;
-/** The panels as they are drawn. Drawing one again would take the focus from it. @type {Record<string, string>} */
+/** The key under which the browser keeps a comment until the server has it. */
+const draftKey = `comment ${one("main").dataset.class} ${student}`;
+/**
+ * Each panel's present HTML. A panel is drawn again only if it has changed, since that takes the focus away from it.
+ * @type {Record<string, string>}
+ */
 const drawn = {};
 
+/** The index of the dimension that the shortcuts apply to. */
 let current = 0;
 /** Requests go out one at a time, in order. */
 let queue = Promise.resolve();
@@ -50,14 +58,14 @@ let hasSaved = false;
 /** @type {HTMLElement | undefined} */
 let lastPosted;
 /** Why the page could not read what is stored, the last time that it tried. */
-let trouble = "";
-/** A key that is pressed for the next student must not score this one. */
+let refreshError = "";
+/** This is true while the next student's page loads, so that a key meant for them doesn't score this student. */
 let leaving = false;
-/** Whether the scorer seems to be typing words outside a box, where each letter would be a shortcut. */
-let isTypingAstray = false;
+/** Whether the marker seems to be typing words outside a box, where each letter would be a shortcut. */
+let isTypingOutsideBox = false;
 
-/** @param {string} route @param {object} [change] */
-async function ask(route, change) {
+/** Posts `change`, or fetches the route if there is none. @param {string} route @param {object} [change] */
+async function send(route, change) {
   const body = JSON.stringify({ student, work, scale, ...change, seen: { ...seen, version: stored.version } });
   const request = change && { method: "POST", body };
   const response = await fetch(route, request).catch(() => {
@@ -69,17 +77,20 @@ async function ask(route, change) {
 }
 
 async function refresh() {
-  stored = JSON.parse(await ask(`${student}.json`));
-  trouble = "";
-  // A disagreement is shown in its own panel.
-  stored.disputed.forEach((is, index) => is && (seen.scores[index] = null));
+  stored = JSON.parse(await send(`${student}.json`));
+  refreshError = "";
+  // A disagreement has its own panel, so it isn't also reported as a change that the marker has missed.
+  stored.disputed.forEach((isDisputed, index) => {
+    if (isDisputed) seen.scores[index] = null;
+  });
 }
 
 /**
- * @param {string} what
- * @param {() => object | undefined} change nothing, if by its turn there is no need
- * @param {(isSaved: boolean) => void} answered called if it was saved, or another tab was first
- * @param {() => void} [shown] called once the page has what is stored after it
+ * Puts a change in the queue to be posted.
+ * @param {string} what names the change, in the message that is shown if it fails
+ * @param {() => object | undefined} change gives the change when its turn comes, or nothing if it is no longer needed
+ * @param {(isSaved: boolean) => void} answered is called if it was saved, or was refused because the page was out of date
+ * @param {() => void} [shown] is called after a save, once the page has fetched what is now stored
  */
 function save(what, change, answered, shown) {
   unsent += 1;
@@ -88,36 +99,36 @@ function save(what, change, answered, shown) {
     let isSaved = false;
     try {
       const request = change();
-      if (request) await ask("save", request);
+      if (request) await send("save", request);
       isSaved = true;
     } catch (error) {
       const { message, cause } = /** @type {Error} */ (error);
       failures.set(what, { why: message.replace(/\.$/, ""), isOvertaken: false });
       failed += 1;
-      if (cause === 409) await refresh().then(() => answered(false), stopped);
+      if (cause === 409) await refresh().then(() => answered(false), showError);
     }
     if (isSaved) {
       noteSuccess(what);
       answered(true);
-      await refresh().then(shown, stopped);
+      await refresh().then(shown, showError);
     }
     unsent -= 1;
     show();
   });
 }
 
-/** A score or a comment that failed is still to be mended, so it is remembered. @param {string} what */
+/** An earlier score or comment that failed is still unsaved, so its failure is kept. @param {string} what */
 function noteSuccess(what) {
   hasSaved = true;
   failures.delete(what);
   failures.delete(OTHER);
   for (const failure of failures.values()) failure.isOvertaken = true;
-  // The server is answering again. A conflict, though, waits for the scorer's choice.
+  // The server is answering again, so try the comment again, unless the marker must first choose between two.
   if (failures.has(COMMENT) && seen.comment === stored.comment) saveComment();
 }
 
 /**
- * For a change that may alter any score, or the comment.
+ * Saves a change, such as an undo, that may alter any score or the comment.
  * @param {() => object | undefined} change @param {() => void} [saved]
  */
 function post(change, saved) {
@@ -147,25 +158,25 @@ function draw() {
   one("#other-comment").hidden = [seen.comment, comment.value].includes(stored.comment);
   one("#other-comment blockquote").textContent = stored.comment || "(nothing)";
   one("#disagreements").hidden = stored.disagreements === 0;
-  one("#disagreements").textContent = `Markers disagree on ${stored.disagreements}`;
+  one("#disagreements").textContent = `Disagreements: ${stored.disagreements}`;
   one(`option[value="${student}"]`).textContent = `${one("h1").textContent}${stored.is_done ? " ✓" : ""}`;
-  report();
+  showStatus();
 }
 
-function report() {
+function showStatus() {
   const isOutdated = String(seen.scores) !== String(stored.scores) || !one("#other-comment").hidden;
   const latest = [...failures.values()].filter((failure) => !failure.isOvertaken);
   const reasons = new Set(latest.map((failure) => failure.why));
   /** @type {[boolean, string, string][]} */
   const states = [
-    [isTypingAstray, "bad", "You are typing outside a box, so the shortcuts are off. Press Esc, or click anywhere."],
+    [isTypingOutsideBox, "bad", "You are typing outside a box, so the shortcuts are off. Press Esc, or click anywhere."],
     [latest.length > 0, "bad", `Not saved: ${[...reasons].join(". ")}.`],
     [unsent > 0, "quiet", "Saving…"],
-    [trouble !== "", "bad", trouble],
-    [stored.work !== work, "bad", "Newer work has been graded. Reload to see it."],
+    [refreshError !== "", "bad", refreshError],
+    [stored.work !== work, "bad", "Newer work has been graded. Reload the page to see it."],
     [failures.size > 0, "bad", `Saved, except for your earlier change to ${[...failures.keys()].join(" and ")}.`],
     [isOutdated, "bad", "Another tab or marker has changed this student's marks."],
-    [stored.disputed.includes(true), "bad", "Markers disagree. Both scores are kept, until one of you settles it."],
+    [stored.disputed.includes(true), "bad", "Markers disagree on a score. Both scores are kept until someone chooses one."],
     [stored.reminder !== "", "bad", stored.reminder],
     [true, "good", hasSaved ? "Saved" : ""],
   ];
@@ -176,7 +187,7 @@ function report() {
 /** @param {number} index @param {boolean} [scroll] */
 function select(index, scroll = true) {
   current = Math.max(0, Math.min(dimensions.length - 1, index));
-  dimensions.forEach((section, own) => section.classList.toggle("current", own === current));
+  dimensions.forEach((section, at) => section.classList.toggle("current", at === current));
   if (!scroll) return;
   dimensions[current].scrollIntoView();
   pin(dimensions[current]);
@@ -190,7 +201,7 @@ function score(points) {
     scoreName(dimensions[index]),
     () => ({ change: "score", dimension, points }),
     (isSaved) => (seen.scores[index] = isSaved ? points : stored.scores[index]),
-    // Taking one's own score away may leave another marker's.
+    // If the marker removes their own score, another marker's may be left.
     () => (seen.scores[index] = stored.scores[index]),
   );
 }
@@ -213,9 +224,9 @@ function insert(button) {
 }
 
 function saveComment() {
-  localStorage.setItem(draft, JSON.stringify({ text: comment.value, over: seen.comment }));
+  localStorage.setItem(draftKey, JSON.stringify({ text: comment.value, over: seen.comment }));
   let text = "";
-  // Typing can outrun the server, and then only the latest wording needs to go.
+  // The marker may type faster than the server saves. Only the latest wording needs to be sent.
   const change = () => {
     text = comment.value;
     return text === seen.comment && text === stored.comment ? undefined : { change: "comment", text };
@@ -223,26 +234,26 @@ function saveComment() {
   save(COMMENT, change, (isSaved) => {
     if (!isSaved) return;
     seen.comment = stored.comment = text;
-    if (text === comment.value) localStorage.removeItem(draft);
-    else localStorage.setItem(draft, JSON.stringify({ text: comment.value, over: text }));
+    if (text === comment.value) localStorage.removeItem(draftKey);
+    else localStorage.setItem(draftKey, JSON.stringify({ text: comment.value, over: text }));
   });
 }
 
-/** Stays here if something fails meanwhile, so that the scorer sees it. @param {string | null} id */
+/** Opens another student once every change is saved. If one fails, the page stays. @param {string | null} id */
 async function goTo(id) {
   const before = failed;
   leaving = true;
   await queue;
-  // With no server, the browser would swap this page for an error.
-  leaving = failed === before && !failures.has(COMMENT) && Boolean(await ask(`${student}.json`).catch(stopped));
+  // Check that the server is still there, or the browser would replace this page with an error.
+  leaving = failed === before && !failures.has(COMMENT) && Boolean(await send(`${student}.json`).catch(showError));
   if (leaving && id) location.assign(id);
-  // The scorer may stop the browser on its way.
+  // If the marker cancels the navigation, the shortcuts must work again.
   setTimeout(() => (leaving = false), 5000);
 }
 
 /** @param {Error} error */
-function stopped(error) {
-  trouble = `${error.message.replace(/\.$/, "")}.`;
+function showError(error) {
+  refreshError = `${error.message.replace(/\.$/, "")}.`;
   show();
 }
 
@@ -250,7 +261,7 @@ function stopped(error) {
 const keys = {
   ...Object.fromEntries([..."0123456789"].map((key) => [key, () => scoreAndAdvance(key)])),
   u: () => {
-    // No score is removed out of sight.
+    // Scroll to the dimension first, so that the marker sees which score is removed.
     select(current);
     score(null);
   },
@@ -269,7 +280,7 @@ const keys = {
 
 addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
-  // On a Mac, Alt and a digit types a sign, which stays so unless a saved comment has that number.
+  // On a Mac, Alt with a digit types a symbol. That still works, unless a saved comment has that number.
   const saved = all("[data-insert]")[Number(event.code.replace("Digit", "")) - 1];
   if (saved && event.altKey && !event.ctrlKey && !leaving) {
     event.preventDefault();
@@ -280,26 +291,29 @@ addEventListener("keydown", (event) => {
     pressOutsideBoxes(event);
   }
 });
-addEventListener("pointerdown", () => setTypingAstray(false));
-addEventListener("focusin", (event) => event.target === comment && setTypingAstray(false));
+addEventListener("pointerdown", () => setTypingOutsideBox(false));
+addEventListener("focusin", (event) => event.target === comment && setTypingOutsideBox(false));
 
-/** A letter that is no shortcut is taken for the start of a word. @param {KeyboardEvent} event */
+/**
+ * A letter that is not a shortcut is probably the start of a word, so it turns the shortcuts off.
+ * @param {KeyboardEvent} event
+ */
 function pressOutsideBoxes(event) {
   if (event.key === "Escape") {
-    setTypingAstray(false);
+    setTypingOutsideBox(false);
   } else if (event.key in keys) {
     event.preventDefault();
-    if (!leaving && !isTypingAstray) keys[event.key]();
+    if (!leaving && !isTypingOutsideBox) keys[event.key]();
   } else if (/^\p{L}$/u.test(event.key)) {
-    setTypingAstray(true);
+    setTypingOutsideBox(true);
   }
 }
 
-/** @param {boolean} is */
-function setTypingAstray(is) {
-  if (is === isTypingAstray) return;
-  isTypingAstray = is;
-  keepStill(report);
+/** @param {boolean} isTyping */
+function setTypingOutsideBox(isTyping) {
+  if (isTyping === isTypingOutsideBox) return;
+  isTypingOutsideBox = isTyping;
+  keepStill(showStatus);
 }
 addEventListener("beforeunload", (event) => {
   if (unsent > 0 || failures.has(COMMENT)) event.preventDefault();
@@ -307,15 +321,15 @@ addEventListener("beforeunload", (event) => {
 // Back and Forward can bring a page out of the browser's memory, as it was when it was left.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("focus", () => {
-  queue = queue.then(refresh).then(show, stopped);
+  queue = queue.then(refresh).then(show, showError);
 });
 
 /** @param {HTMLElement} button @param {() => void} act */
 function onPress(button, act) {
   button.addEventListener("click", (event) => {
-    // Or Space, pressed to scroll, would press it again.
+    // If the button kept the focus, pressing Space to scroll would press it again.
     if (event.detail > 0) button.blur();
-    // By a double click's second click, another button may have moved under the pointer.
+    // Ignore the second click of a double click, since another button may have moved under the pointer.
     if (event.detail < 2) act();
   });
 }
@@ -354,7 +368,7 @@ addEventListener("click", (event) => {
   const answer = button.dataset.ask ? prompt(button.dataset.ask) : "";
   if (answer !== null) post(() => ({ ...JSON.parse(change), reason: answer }));
 });
-// Whoever clicks beside a box means to type in it next, and their letters must not be shortcuts.
+// A marker who clicks beside a text box means to type in it, so it takes the focus and letters aren't shortcuts.
 for (const box of [comment, reason]) {
   const area = box === comment ? one("#comment-card") : form;
   area.addEventListener("click", (event) => {
@@ -371,17 +385,18 @@ onPress(one("#save-comment"), () => {
   const text = comment.value.slice(comment.selectionStart, comment.selectionEnd) || comment.value;
   post(() => ({ change: "save_comment", text }));
 });
-function offerFigure() {
-  const { most } = overridden.selectedOptions[0].dataset;
-  Object.assign(figure, { disabled: !most, placeholder: most ? `0 to ${most}` : "" });
+/** Enables the override's value box only for an override that takes a number. */
+function updateValueBox() {
+  const { max } = overridden.selectedOptions[0].dataset;
+  Object.assign(figure, { disabled: !max, placeholder: max ? `0 to ${max}` : "" });
 }
-overridden.addEventListener("change", offerFigure);
+overridden.addEventListener("change", updateValueBox);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const change = { change: "override", ...JSON.parse(overridden.value), value: figure.value, reason: reason.value };
   post(() => change, () => {
     form.reset();
-    offerFigure();
+    updateValueBox();
     all(":focus", form).forEach((box) => box.blur());
   });
 });
@@ -394,7 +409,7 @@ for (const link of all("nav a")) {
 }
 picker.addEventListener("change", () => {
   goTo(picker.value);
-  // The name here is always that of the work below.
+  // Until the next page loads, the list must still name the student whose work is shown.
   picker.value = student;
 });
 hide.addEventListener("click", (event) => {
@@ -405,12 +420,12 @@ hide.addEventListener("click", (event) => {
 });
 comment.addEventListener("input", saveComment);
 
-// Or a reload would show whoever is next, rather than this student.
+// The address may have been a route to the next student. Replace it, so that a reload shows this student again.
 history.replaceState(null, "", student);
 select(stored.scores.findIndex((points, index) => points === null || stored.earlier[index]), false);
-offerFigure();
+updateValueBox();
 show();
-const unsaved = JSON.parse(localStorage.getItem(draft) ?? "null");
+const unsaved = JSON.parse(localStorage.getItem(draftKey) ?? "null");
 if (unsaved) {
   [comment.value, seen.comment] = [unsaved.text, unsaved.over];
   saveComment();

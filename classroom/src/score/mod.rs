@@ -1,64 +1,56 @@
-//! `classroom score`: a page on this machine alone, where a person reads and scores.
+//! `classroom score` serves the scoring page, on which a marker reads each student's work and scores
+//! it. The server listens only on this machine, and answers one request at a time.
+//!
+//! The browser works nothing out for itself. It posts each change as it is made, and then shows what
+//! the server says is stored. So the page can't show a score or a mark that wasn't saved.
+//!
+//! - `guard` decides whether to answer a request at all.
+//! - `class` keeps the list of students up to date.
+//! - `page` draws a student's page, with `evidence` beside each dimension. `panels` and
+//!   `resubmission` draw the parts that can change while the page is open.
+//! - `save` and `override_request` store the changes that the page posts.
+//! - `keys.js` and `steady.js` run in the browser.
 
-mod change;
 mod class;
-mod earlier;
 mod evidence;
 mod guard;
 mod override_request;
 mod page;
 mod panels;
+mod resubmission;
+mod save;
 
 use crate::terminal::say;
 use anyhow::{Context, Result, anyhow, ensure};
 use class::Class;
 use grader::Kit;
 use guard::Guard;
+use save::Outcome;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use tiny_http::{Header, Method, Request, Response, Server};
 
-/// A change holds a comment twice: as it was, and as it is.
+/// A comment may have 200 kB, and a post holds it twice: as it was, and as it is now.
 const MAX_BODY_BYTES: u64 = 400_000;
 const HTML: &str = "text/html; charset=utf-8";
 const TEXT: &str = "text/plain; charset=utf-8";
 
+/// If `port` is 0, any free port will do.
 pub fn run(folder: &Path, marker: Option<&str>, port: u16, open_browser: bool) -> Result<()> {
     let kit = Kit::find()?;
     let mut class = Class::read(&kit, folder, marker)?;
-    let store = &class.store;
-    let last_port = format!("port {}", class.marker);
-    let listen = |port: u16| Server::http(("127.0.0.1", port));
-    // A browser keeps an unsaved comment for the port that it was typed at.
-    let last = store.setting(&last_port)?.or(store.setting("port")?);
-    let last = last.filter(|_| port == 0);
-    let again = last.and_then(|last| listen(last.parse().ok()?).ok());
-    let server = again.map_or_else(|| listen(port), Ok).map_err(|error| {
-        anyhow!("cannot listen on port {port} ({error}). Choose another --port")
-    })?;
-    let address = server.server_addr().to_ip();
-    let port = address.context("the server has no port")?.port();
-    store.set(&last_port, &port.to_string())?;
+    let (server, port) = listen(&class, port)?;
     let guard = Guard::new(port)?;
     say(&format!(
-        "Score at {}\nYou are {}, with {} of the {} submissions. Each score is saved as you give it. Ctrl+C stops.",
+        "Score at {}\nYou are marking as {}, and {} of the {} submissions are assigned to you. Each score is saved as you give it. Press Ctrl+C here when you have finished.",
         guard.address(),
         class.marker,
         class.share().count(),
-        class.seats.len()
+        class.students.len()
     ));
     if open_browser {
-        let mut opener = Command::new(if cfg!(target_os = "macos") {
-            "open"
-        } else {
-            "xdg-open"
-        });
-        let _ = opener
-            .arg(guard.address())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
+        open_in_browser(&guard.address());
     }
     for mut request in server.incoming_requests() {
         let (status, kind, body) = match guard.admit(&request) {
@@ -77,12 +69,51 @@ pub fn run(folder: &Path, marker: Option<&str>, port: u16, open_browser: bool) -
             response
                 .add_header(Header::from_bytes(name, value).map_err(|()| anyhow!("a bad header"))?);
         }
-        // The browser may have moved on.
+        // This fails only if the browser has stopped waiting, which does no harm.
         let _ = request.respond(response);
     }
     Ok(())
 }
 
+/// Returns the server and its port. Unless a port is `requested`, this prefers the one that the
+/// marker had last time, because a browser keeps an unsaved comment only for the port that it used.
+fn listen(class: &Class, requested: u16) -> Result<(Server, u16)> {
+    let store = &class.store;
+    let setting = format!("port {}", class.marker);
+    let listen_on = |port: u16| Server::http(("127.0.0.1", port));
+    // A class that an earlier kit stored has one port for all markers.
+    let last_port = store.setting(&setting)?.or(store.setting("port")?);
+    let on_last_port = match last_port.and_then(|port| port.parse().ok()) {
+        Some(port) if requested == 0 => listen_on(port).ok(),
+        _ => None,
+    };
+    let server = match on_last_port {
+        Some(server) => server,
+        None => listen_on(requested).map_err(|error| {
+            anyhow!("cannot listen on port {requested} ({error}). Choose another --port")
+        })?,
+    };
+    let address = server.server_addr().to_ip();
+    let port = address.context("the server has no port")?.port();
+    store.set(&setting, &port.to_string())?;
+    Ok((server, port))
+}
+
+/// A failure is ignored, since the address has been printed.
+fn open_in_browser(address: &str) {
+    let opener = if cfg!(target_os = "macos") {
+        "open"
+    } else {
+        "xdg-open"
+    };
+    let _ = Command::new(opener)
+        .arg(address)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn();
+}
+
+/// Returns the status, the content type and the body of the response.
 fn answer(
     request: &mut Request,
     route: &str,
@@ -100,10 +131,11 @@ fn answer(
                 body.len() as u64 <= MAX_BODY_BYTES,
                 "the comment is over 200 kB. Shorten it"
             );
-            match change::save(class, &serde_json::from_slice(&body)?)? {
-                Some(conflict) => (409, TEXT, conflict),
-                None => {
-                    // It is saved, whatever has become of the scheme since.
+            match save::save(class, &serde_json::from_slice(&body)?)? {
+                Outcome::Conflict(message) => (409, TEXT, message),
+                Outcome::Saved => {
+                    // The change is saved, so this must not report a failure, even if someone has
+                    // just broken the scheme.
                     let _ = class.refresh();
                     (200, TEXT, class.done().to_string())
                 }
@@ -114,13 +146,17 @@ fn answer(
         (Method::Get, _) if route.ends_with(".json") => {
             let row = class.store.row(route.trim_end_matches(".json"));
             let row = row.context("there is no such student")?;
-            let stored = panels::stored(class, &row)?;
-            (200, "application/json", stored.to_string())
+            let state = panels::page_state(class, &row)?;
+            (200, "application/json", state.to_string())
         }
         (Method::Get, id) => match page::render(class, id)? {
             Some(page) => (200, HTML, page),
             None => (404, TEXT, "There is no such student in this class.".into()),
         },
-        _ => (405, TEXT, "This page takes no such request.".into()),
+        _ => (
+            405,
+            TEXT,
+            "The scoring page accepts no such request.".into(),
+        ),
     })
 }

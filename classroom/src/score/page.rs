@@ -1,6 +1,7 @@
-//! One student's page: the evidence on the left, the rubric on the right, and the mark below.
+//! Draws one student's scoring page. The evidence is on the left, the rubric is on the right, and the
+//! comment, the mark and the history are below. The panels start empty, and `keys.js` fills them.
 
-use super::class::{Class, Seat};
+use super::class::{Class, ListedStudent};
 use super::{evidence, panels};
 use crate::marks::overrides;
 use crate::pages::{page, prose};
@@ -12,25 +13,51 @@ use anyhow::Result;
 use maud::{Markup, html};
 use serde_json::json;
 
-/// Routes that lead to the next student of a kind, as things stand when they are followed.
+// Each of these routes is followed by a student's id. It leads to the next student who needs scoring,
+// or on whom markers disagree. That is decided when the link is followed, so it is never out of date.
 const TO_SCORE: &str = "to-score-after-";
 const DISPUTED: &str = "disagreement-after-";
 
-/// An empty `route` means the marker's first student who is still to be scored.
+/// The help for the keyboard shortcuts, which `keys.js` carries out.
+const SHORTCUTS: [(&str, &str); 12] = [
+    ("0–9", "give a score"),
+    ("u", "remove the score"),
+    ("j k", "next or previous dimension"),
+    ("n p", "next or previous student"),
+    ("t", "next student to score"),
+    ("c", "write the comment"),
+    ("o", "give an override"),
+    ("Esc", "leave a text box"),
+    ("z", "undo"),
+    ("d", "next disagreement"),
+    ("s", "go to its buttons"),
+    ("h", "hide or show names"),
+];
+
+/// The details of these flags may quote a student's name or a file's, so they are hidden with names.
+const FLAGS_THAT_QUOTE_NAMES: [Flag; 5] = [
+    Flag::SeveralAttempts,
+    Flag::FilesSkipped,
+    Flag::RecordUnreadable,
+    Flag::Renamed,
+    Flag::OtherScores,
+];
+
+/// Returns `None` if `route` leads to no student.
 pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
-    let Some(place) = place(class, route) else {
+    let Some(place) = find_student(class, route) else {
         return Ok(None);
     };
-    let seat = &class.seats[place];
+    let student = &class.students[place];
     let lesson = class.lesson;
-    let row = class.store.row(&seat.id)?;
+    let row = class.store.row(&student.id)?;
     let body = html! {
         (navigation(class, place))
-        main.scoring data-student=(row.id) data-work=(row.work) data-class=(lesson.key()) data-stored=(panels::stored(class, &row)?) {
-            (heading(class, &row, seat))
+        main.scoring data-student=(row.id) data-work=(row.work) data-class=(lesson.key()) data-stored=(panels::page_state(class, &row)?) {
+            (heading(class, &row, student))
             @for (index, dimension) in row.rubric.dimensions.iter().enumerate() {
                 section.card.dimension data-dimension=(dimension.id) {
-                    div { (evidence::beside(&dimension.id, &row, lesson)) }
+                    div { (evidence::for_dimension(&dimension.id, &row, lesson)) }
                     div.levels role="group" aria-label=(dimension.name) {
                         (levels(dimension, row.scores[index]))
                         div.panel id={ "given-" (index) } {}
@@ -41,56 +68,66 @@ pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
                 }
             }
             (comment(&row))
-            section.card { div #working .panel {} (override_form(class, &row)?) }
+            section.card { div #working .panel {} h3 { "Override the mark, or a part of it" } (override_form(class, &row)?) }
             section.card { h2 { "History" } div #history .panel {} }
         }
         script type="module" src="keys.js" {}
     };
-    let title = format!("{} · {}", seat.name, lesson.title);
+    let title = format!("{} · {}", student.name, lesson.title);
     Ok(Some(page(&title, row.outcome.evidence.synthetic, body)))
 }
 
-fn place(class: &Class, route: &str) -> Option<usize> {
-    let at = |id: &str| class.seats.iter().position(|seat| seat.id == id);
-    let to_score = |seat: &Seat| seat.elsewhere.is_none() && !seat.done;
+/// The index in the class's list of the student whom `route` leads to. An empty route leads to the
+/// marker's first student who is still to be scored.
+fn find_student(class: &Class, route: &str) -> Option<usize> {
+    let index_of = |id: &str| class.students.iter().position(|student| student.id == id);
+    let to_score = |student: &ListedStudent| student.is_mine() && !student.done;
     if let Some(id) = route.strip_prefix(TO_SCORE) {
-        Some(next(class, at(id)?, 1, to_score))
+        Some(next(class, index_of(id)?, 1, to_score))
     } else if let Some(id) = route.strip_prefix(DISPUTED) {
-        Some(next(class, at(id)?, 1, |seat| seat.disputed))
+        Some(next(class, index_of(id)?, 1, |student| student.disputed))
     } else if route.is_empty() {
-        let first = class.share().find(|seat| !seat.done);
-        at(&first.or(class.share().next())?.id)
+        let first = class.share().find(|student| !student.done);
+        index_of(&first.or(class.share().next())?.id)
     } else {
-        at(route)
+        index_of(route)
     }
 }
 
-/// The nearest seat that is `wanted`, going round by `step`, or else this one.
-fn next(class: &Class, place: usize, step: usize, wanted: impl Fn(&Seat) -> bool) -> usize {
-    let count = class.seats.len();
+/// The index of the nearest student who is `wanted`, or `place` if there is none. The search wraps
+/// round the list, so a `step` of one less than the list's length goes backwards.
+fn next(
+    class: &Class,
+    place: usize,
+    step: usize,
+    wanted: impl Fn(&ListedStudent) -> bool,
+) -> usize {
+    let count = class.students.len();
     let mut places = (1..count).map(|steps| (place + steps * step) % count);
-    places.find(|&at| wanted(&class.seats[at])).unwrap_or(place)
+    places
+        .find(|&index| wanted(&class.students[index]))
+        .unwrap_or(place)
 }
 
 fn navigation(class: &Class, place: usize) -> Markup {
     let neighbour =
-        |step| &class.seats[next(class, place, step, |seat| seat.elsewhere.is_none())].id;
-    let id = &class.seats[place].id;
+        |step| &class.students[next(class, place, step, |student| student.is_mine())].id;
+    let id = &class.students[place].id;
     let share = class.share().count();
-    let option = |seat: &Seat| {
+    let option = |student: &ListedStudent| {
         html! {
-            option value=(seat.id) selected[seat.id == *id] { (seat.name) @if seat.done { " ✓" } }
+            option value=(student.id) selected[student.id == *id] { (student.name) @if student.done { " ✓" } }
         }
     };
     html! {
         nav.panel {
-            a #previous href=(neighbour(class.seats.len() - 1)) { "← Previous" }
-            // Without `autocomplete`, Back would restore the name that was picked on leaving.
+            a #previous href=(neighbour(class.students.len() - 1)) { "← Previous" }
+            // With autocomplete on, the Back button would show the name that was picked on leaving.
             select #student aria-label="Student" autocomplete="off" {
-                @for seat in class.share() { (option(seat)) }
-                @for marker in class.store.scheme.markers.keys().filter(|name| **name != class.marker && share < class.seats.len()) {
-                    optgroup label={ (marker) "'s share" } {
-                        @for seat in class.seats.iter().filter(|seat| seat.elsewhere.as_ref() == Some(marker)) { (option(seat)) }
+                @for student in class.share() { (option(student)) }
+                @for marker in class.store.scheme.markers.keys().filter(|name| **name != class.marker && share < class.students.len()) {
+                    optgroup label={ "Assigned to " (marker) } {
+                        @for student in class.students.iter().filter(|student| student.other_marker.as_ref() == Some(marker)) { (option(student)) }
                     }
                 }
             }
@@ -104,21 +141,22 @@ fn navigation(class: &Class, place: usize) -> Markup {
     }
 }
 
-/// A level's key is its points, where every level's are one digit. If not, it is its place.
+/// Draws a button for each level. If every level's points are a single digit, that digit is the
+/// level's shortcut. Otherwise the shortcuts count up from 0.
 fn levels(dimension: &Dimension, score: Option<f64>) -> Markup {
     let are_digits = dimension
         .points
         .iter()
-        .all(|n| n.fract() == 0.0 && *n < 10.0);
+        .all(|points| points.fract() == 0.0 && *points < 10.0);
     html! {
-        h2 { (dimension.name) span.unscored { "unscored" } }
+        h2 { (dimension.name) span.unscored { "not scored" } }
         @for (place, (level, points)) in dimension.levels.iter().zip(&dimension.points).enumerate() {
             @let key = if are_digits { *points as usize } else { place };
             button data-points=(points) data-key=(key) aria-pressed=(score == Some(*points)) {
                 b { (points) } span { (level) @if !are_digits && place < 10 { " " kbd { (key) } } }
             }
         }
-        p.standing { span { "Given to earlier work" } button.unscore { "Unscore" } }
+        p.standing { span { "Given to earlier work" } button.unscore { "Remove the score" } }
     }
 }
 
@@ -126,7 +164,7 @@ fn comment(row: &Row) -> Markup {
     html! {
         section #comment-card .card {
             h2 { label for="comment" { "Comment for the student" } }
-            // A parser drops the first newline of a textarea, so it gets one to drop.
+            // A browser drops a newline at the start of a textarea. This one protects the comment's own.
             textarea #comment rows="4" dir="auto" autocomplete="off" { "\n" (row.history.comment()) }
             div.panel { div #other-comment .flag hidden {
                 b { "Another tab or marker has saved this comment instead:" }
@@ -136,7 +174,7 @@ fn comment(row: &Row) -> Markup {
                 button data-keep="theirs" { "Keep that one" }
             } }
             div #comments .panel {}
-            div.buttons { button #save-comment title="Saves the selected part, or else all of it" { "Save for reuse" } }
+            div.buttons { button #save-comment title="Saves the text that you have selected, or else the whole comment, for use with other students" { "Save for reuse" } }
             div #saved .panel.buttons {}
         }
     }
@@ -146,70 +184,48 @@ fn override_form(class: &Class, row: &Row) -> Result<Markup> {
     let rules = &class.store.rules;
     let members = class.members(&row.id)?;
     let fields = overrides::fields(rules);
-    let option = |field: &str, most: Option<f64>, member: Option<&String>, name: String| {
+    let option = |field: &str, max: Option<f64>, member: Option<&String>, name: String| {
         html! {
-            option value=(json!({"field": field, "member": member})) data-most=[most] { (name) }
+            option value=(json!({"field": field, "member": member})) data-max=[max] { (name) }
         }
     };
     Ok(html! {
         form #override .buttons autocomplete="off" {
             select aria-label="What to override" {
-                @for (field, most) in &fields { (option(field, *most, None, overrides::label(rules, field))) }
+                @for (field, max) in &fields { (option(field, *max, None, overrides::label(rules, field))) }
                 @for member in members.iter().filter(|_| members.len() > 1) {
                     (option(MARK, Some(rules.out_of), Some(&member.key), format!("The mark, for {}", member.name)))
                     (option(EXCUSED, None, Some(&member.key), format!("Excused, for {}", member.name)))
                 }
             }
             input name="value" aria-label="New value" inputmode="decimal" size="9" required;
-            input name="reason" aria-label="Reason" placeholder="The reason, which students aren't shown" dir="auto" required;
+            input name="reason" aria-label="Reason" placeholder="Your reason. The student is not shown it" dir="auto" required;
             button { "Override" }
         }
     })
 }
 
-fn heading(class: &Class, row: &Row, seat: &Seat) -> Markup {
+fn heading(class: &Class, row: &Row, student: &ListedStudent) -> Markup {
     let outcome = &row.outcome;
     let rules = &class.store.rules;
     let hide_names = class.hide_names;
-    // These particulars quote file names, which may be a person's.
-    let quote_names = [
-        Flag::SeveralAttempts,
-        Flag::FilesSkipped,
-        Flag::RecordUnreadable,
-        Flag::Renamed,
-        Flag::OtherScores,
-    ];
-    let keys = [
-        ("0–9", "score"),
-        ("u", "unscore"),
-        ("j k", "dimension"),
-        ("n p", "student"),
-        ("t", "next to score"),
-        ("c", "comment"),
-        ("o", "override"),
-        ("Esc", "leave a box"),
-        ("z", "undo"),
-        ("d", "next disagreement"),
-        ("s", "settle"),
-        ("h", "hide names"),
-    ];
     html! {
-        h1 { bdi { (seat.name) } }
+        h1 { bdi { (student.name) } }
         p.quiet.panel {
             (class.lesson.title)
             @if let Some(report) = &outcome.report { " · " (report.passed) " of " (report.total) " checks passed" }
-            " · rubric " span #total { (panels::total(row)) }
-            @if rules.checks_out_of == rules.out_of { ", which doesn't count" }
+            " · rubric " span #total { (panels::rubric_total(row)) }
+            @if rules.checks_out_of == rules.out_of { " (the rubric doesn't count towards this mark)" }
             @if !hide_names && !outcome.file.is_empty() { " · " code { (outcome.file) } }
-            @if let Some(marker) = &seat.elsewhere { " · " b { "in " (marker) "'s share" } }
+            @if let Some(marker) = &student.other_marker { " · " b { "assigned to " (marker) } }
         }
         p.summary { "Mark: " b #summary {} }
-        p.quiet.keys { @for (key, does) in keys { span { kbd { (key) } " " (does) } " " } }
+        p.quiet.keys { @for (key, does) in SHORTCUTS { span { kbd { (key) } " " (does) } " " } }
         @if outcome.report.is_none() {
-            p.flag { b { "Nothing was graded: " (outcome.status.label()) ". " } @if !hide_names { (outcome.reason) } }
+            p.flag { b { "This submission has no results (" (outcome.status.label()) "). " } @if !hide_names { (outcome.reason) } }
         }
         @for (flag, detail) in outcome.flags.iter().filter(|(flag, _)| *flag != Flag::ScoredEarlierWork) {
-            p.flag { b { (flag.label()) } @if !hide_names || !quote_names.contains(flag) { ": " (detail) } "." }
+            p.flag { b { (flag.label()) } @if !hide_names || !FLAGS_THAT_QUOTE_NAMES.contains(flag) { ": " (detail) } "." }
         }
         div #earlier .panel {}
     }

@@ -1,10 +1,10 @@
 // @ts-check
-// Keeps the scoring page still when it is redrawn, so that a click lands on what the scorer aimed at.
+// Keeps the scoring page still when it is redrawn, so that a click lands on what the marker aimed at.
 
-/** A second click this soon may belong to the first, however slow the hand. */
+/** A second click within this time may be the end of a slow double click. */
 const SECOND_CLICK_MS = 3000;
 
-/** What the scorer is working at. It keeps its place in the window. @type {Element} */
+/** The element that the marker is working in. It keeps its place in the window. @type {Element} */
 let pinned = document.body;
 /**
  * The last click. `box` is where its control was in the window, when the page was scrolled to `scroll`.
@@ -19,7 +19,8 @@ export function pin(element) {
 }
 
 /**
- * No panel shrinks, so nothing slides up. If one grows above what is pinned, the page scrolls as far.
+ * Redraws the page without moving the pinned element. No panel is allowed to shrink, so nothing slides up.
+ * If a panel above the pinned element grows, the page scrolls by the same distance.
  * @param {() => void} draw
  */
 export function keepStill(draw) {
@@ -52,7 +53,7 @@ function hasMovedUnderPointer(event, control) {
 /** @param {MouseEvent} event */
 function guardClick(event) {
   const control = /** @type {Element} */ (event.target).closest("button, a");
-  // A click that a key made has no place.
+  // A click that was made with the keyboard has no position.
   if (!control || event.detail === 0) return;
   if (hasMovedUnderPointer(event, control)) {
     event.preventDefault();
@@ -63,7 +64,7 @@ function guardClick(event) {
 }
 
 addEventListener("click", guardClick, { capture: true });
-// Someone who moves away and back has aimed again.
+// A marker who moves the pointer away and back has aimed again, so their next click counts.
 addEventListener("pointermove", (event) => {
   if (lastClick && !isWithin(lastClick.box, event)) lastClick = null;
 });

@@ -1,8 +1,9 @@
-//! `classroom merge`: takes in what markers did on their own copies.
+//! `classroom merge` takes in the scores, comments and overrides that markers gave on their own
+//! copies, and then lists what they disagree on.
 
-use super::{classes, term_roster};
+use super::{lesson_folders, term_roster};
 use crate::marks::overrides::label;
-use crate::store::history::History;
+use crate::store::history::Change;
 use crate::store::{self, Store};
 use crate::terminal::{list, say};
 use anyhow::{Context, Result, ensure};
@@ -11,85 +12,88 @@ use grader::text::one_line;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// Each folder is one lesson's, or a whole term's.
+/// `folder` and each of the `copies` may be one lesson's folder, or a whole term's.
 pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
     let kit = Kit::find()?;
-    let ours = classes_in(folder)?;
-    let mut sources: BTreeMap<&PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    let our_folders = classes_in(folder)?;
+    let mut copies_by_folder: BTreeMap<&PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for copy in copies {
         for (lesson, theirs) in classes_in(copy)? {
-            let own = ours.get(&lesson).with_context(|| {
+            let ours = our_folders.get(&lesson).with_context(|| {
                 format!(
-                    "{} holds lesson `{lesson}`, and {} doesn't. Copy that folder over, or leave it out",
+                    "{} holds lesson `{lesson}`, but {} doesn't. Copy that lesson's folder over, or leave it out of the merge",
                     theirs.display(),
                     folder.display()
                 )
             })?;
-            sources.entry(own).or_default().push(theirs);
+            copies_by_folder.entry(ours).or_default().push(theirs);
         }
     }
-    for (own, copies) in sources {
-        let store = Store::open(&kit, own)?;
+    for (ours, copies) in copies_by_folder {
+        let store = Store::open(&kit, ours)?;
         for copy in copies {
-            let shown = copy.display();
-            let added = (store.merge(&copy)).with_context(|| format!("cannot merge {shown}"))?;
+            let added = store
+                .merge(&copy)
+                .with_context(|| format!("cannot merge {}", copy.display()))?;
             say(&format!(
-                "{}: {added} new changes from {shown}.",
-                own.display()
+                "Added {added} new changes from {} to {}.",
+                copy.display(),
+                ours.display()
             ));
         }
-        let open = disagreements(&kit, &store)?;
-        list("Markers disagree, and both views are kept:", &open);
-        if !open.is_empty() {
+        let disagreements = disagreements(&kit, &store)?;
+        list(
+            "Markers disagree on these. Both values are kept until someone chooses:",
+            &disagreements,
+        );
+        if !disagreements.is_empty() {
             say(&format!(
-                "To settle them, run `classroom score {}` and press d.\n",
-                own.display()
+                "To choose, run `classroom score {}` and press d.\n",
+                ours.display()
             ));
         }
     }
     Ok(())
 }
 
+/// The folder of each graded lesson at or in `folder`, by the lesson's id.
 fn classes_in(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
-    let found = match folder.join(store::FILE).is_file() {
-        true => [(Store::lesson_in(folder)?, folder.into())].into(),
-        false => classes(folder)?,
-    };
+    if folder.join(store::FILE).is_file() {
+        return Ok(BTreeMap::from([(Store::lesson_in(folder)?, folder.into())]));
+    }
+    let folders = lesson_folders(folder)?;
     ensure!(
-        !found.is_empty(),
+        !folders.is_empty(),
         "{} holds no graded class. Give a lesson's folder, or a term's",
         folder.display()
     );
-    Ok(found)
+    Ok(folders)
 }
 
+/// One line for each score, comment or override on which markers disagree.
 fn disagreements(kit: &Kit, store: &Store) -> Result<Vec<String>> {
-    let mut open = Vec::new();
-    let mut add = |name: &str, history: History, work: &str, advice: &str| {
-        for views in history.disagreements(work) {
-            let what = label(&store.rules, &views[0].field);
-            let views = views.iter();
-            let views =
-                views.map(|one| format!("{} has {}", one.author(), one_line(one.text(), 40)));
-            open.push(format!(
-                "{name}, {what}: {}{advice}",
-                views.into_iter().collect::<Vec<_>>().join("; ")
-            ));
-        }
+    let describe = |name: &str, changes: Vec<&Change>| {
+        let values: Vec<String> = changes
+            .iter()
+            .map(|change| format!("{} has {}", change.author(), one_line(change.text(), 40)))
+            .collect();
+        let field = label(&store.rules, &changes[0].field);
+        format!("{name}, {field}: {}", values.join("; "))
     };
-    for one in store.listings()? {
-        add(&one.student.name, store.history(&one.id)?, &one.work, "");
+    let mut lines = Vec::new();
+    for listing in store.listings()? {
+        for changes in store.history(&listing.id)?.disagreements(&listing.work) {
+            lines.push(describe(&listing.student.name, changes));
+        }
     }
     let roster = term_roster(kit, store)?;
-    let people = store.personal_changes()?.into_iter();
-    for subject in people.map(|change| change.subject).collect::<BTreeSet<_>>() {
-        let advice = " (use `classroom override --settle`)";
-        add(
-            &roster.name_of_subject(&subject).unwrap_or_default(),
-            store.history(&subject)?,
-            "",
-            advice,
-        );
+    let personal_changes = store.personal_changes()?.into_iter();
+    let people: BTreeSet<String> = personal_changes.map(|change| change.subject).collect();
+    for subject in people {
+        let name = roster.name_of_subject(&subject).unwrap_or_default();
+        for changes in store.history(&subject)?.disagreements("") {
+            lines.push(describe(&name, changes) + " (use `classroom override --settle`)");
+        }
     }
-    Ok(open)
+    Ok(lines)
 }

@@ -1,10 +1,18 @@
-//! A term: one folder, with `scheme.toml` and a folder for each lesson's class.
+//! The commands that work on a whole term, or that need to know about it.
+//!
+//! A term is one folder. It holds `scheme.toml`, and one folder for each lesson that has been graded.
+//! The `marks` module works out the marks of one lesson, and this module joins the lessons together.
+//!
+//! - `gradebook` writes the term's files. It uses `total` for each student's total, `lms_columns`
+//!   for the file to import, `student_page` for feedback, and `to_do` for what needs a person.
+//! - `override_command` changes a mark from the command line.
+//! - `merge` takes in what markers did on their own copies of the folder.
 
-mod fill;
 pub mod gradebook;
+mod lms_columns;
 pub mod merge;
 pub mod override_command;
-mod page;
+mod student_page;
 mod to_do;
 mod total;
 
@@ -22,7 +30,7 @@ fn term_roster(kit: &Kit, store: &Store) -> Result<Roster> {
     let mut listings = store.listings()?;
     if store.rules.is_in_scheme && store.scheme.roster.is_none() {
         let term = crate::scheme::path_for_class(&store.folder)?.with_file_name("");
-        for folder in classes(&term)?.values() {
+        for folder in lesson_folders(&term)?.values() {
             listings.extend(Store::open(kit, folder)?.listings()?);
         }
     }
@@ -30,22 +38,22 @@ fn term_roster(kit: &Kit, store: &Store) -> Result<Roster> {
     Roster::for_scheme(&store.scheme, &students)
 }
 
-/// The folder of each lesson that has been graded.
-fn classes(term: &Path) -> Result<BTreeMap<String, PathBuf>> {
-    let mut classes = BTreeMap::new();
+/// The folder of each lesson that has been graded, by the lesson's id.
+fn lesson_folders(term: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    let mut folders = BTreeMap::new();
     for folder in listing(term) {
         if !folder.join(store::FILE).is_file() {
             continue;
         }
         let lesson = Store::lesson_in(&folder)?;
-        if let Some(other) = classes.insert(lesson.clone(), folder.clone()) {
+        if let Some(other) = folders.insert(lesson.clone(), folder.clone()) {
             bail!(
                 "{} and {} both hold lesson `{lesson}`. Merge one into the other with \
-                 `classroom merge`, and move it out of the term's folder",
+                 `classroom merge`, and then move it out of the term's folder",
                 other.display(),
                 folder.display()
             );
         }
     }
-    Ok(classes)
+    Ok(folders)
 }

@@ -1,10 +1,15 @@
-//! `classroom override`: what the scoring page does, and also for someone who handed nothing in.
+//! `classroom override` gives or clears an override from the command line. Unlike the scoring page,
+//! it can reach a student who handed nothing in.
+//!
+//! An override is stored under a subject, which is either a submission or a person. A mark or an
+//! excuse goes under the person, so that it stays theirs if they join a group later. Every other
+//! override, and any that names a group, goes under the submission.
 
 use super::term_roster;
 use crate::identity::{OverrideTarget, TargetFinder, distinct_names};
-use crate::marks::{MarkSheet, Marking, PersonalOverrides, Verdict, overrides};
-use crate::store::history::{Change, DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
-use crate::store::{Listing, Store};
+use crate::marks::{MarkSheet, Marking, PersonalOverrides, overrides};
+use crate::store::history::{DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
+use crate::store::{Act, Listing, Store};
 use crate::terminal::{list, say};
 use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
@@ -13,47 +18,53 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[group(id = "what", required = true, multiple = true)]
-pub struct What {
-    /// The lesson's mark, in place of all the working; or with --exercise, that one's points
+#[group(id = "action", required = true, multiple = true)]
+struct Action {
+    /// Set the lesson's mark, with no penalty taken off. With --exercise, set that exercise's points
     #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["days_late", "excuse", "set_aside", "clear"])]
     mark: Option<String>,
+    /// Set the days late. 0 waives the penalty
     #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["excuse", "set_aside", "clear"])]
     days_late: Option<String>,
-    /// Leave the lesson out of their total
+    /// Leave the lesson out of the student's total
     #[arg(long, conflicts_with = "set_aside")]
     excuse: bool,
-    /// Count this work for nobody, as when two members of a group both handed in
+    /// Make this submission count for nobody, as when two members of a group both handed in
     #[arg(long)]
     set_aside: bool,
-    /// Take away their overrides, or only the one that --exercise, --excuse or --set-aside names
+    /// Remove the student's overrides, or only the one that --exercise, --excuse or --set-aside names
     #[arg(long)]
     clear: bool,
 }
 
 #[derive(clap::Args)]
 pub struct Request {
+    /// The lesson's folder, which you gave to `classroom grade --out`
     dir: PathBuf,
-    /// A name or id from the roster or from grades.csv
+    /// A name or id from the roster or from grades.csv, or the name of a group
     #[arg(required_unless_present = "undated")]
     student: Option<String>,
-    /// Give --days-late to all the work that nothing dates, in place of one student
+    /// Name no student, and give --days-late to every submission whose hand-in time is unknown
     #[arg(long, requires = "days_late", conflicts_with_all = ["student", "mark", "excuse", "set_aside", "clear", "exercise"])]
     undated: bool,
     #[command(flatten)]
-    what: What,
+    action: Action,
+    /// The exercise that --mark or --clear is about
     #[arg(long, value_name = "NAME", conflicts_with_all = ["days_late", "excuse", "set_aside"])]
     exercise: Option<String>,
-    /// Kept in the history. Students aren't shown it
+    /// Why you are doing this. It is kept in the history, and students are not shown it
     #[arg(long, value_name = "TEXT")]
     reason: String,
     /// Who you are [default: your login]
     #[arg(long, value_name = "NAME")]
     marker: Option<String>,
-    /// Replace what another marker decided
+    /// Replace or clear an override that another marker gave
     #[arg(long)]
     settle: bool,
 }
+
+/// The name that changes are stored under, and the changes that it already has.
+type Subject = (String, History);
 
 pub fn run(request: &Request) -> Result<()> {
     let kit = Kit::find()?;
@@ -62,7 +73,7 @@ pub fn run(request: &Request) -> Result<()> {
     let class = store.listings()?;
     let marking = Marking::read_with_roster(&store, &class, term_roster(&kit, &store)?.into())?;
     let Some(student) = &request.student else {
-        return request.date_the_undated(&store, &marking, &marker);
+        return request.override_undated(&store, &marking, &marker);
     };
     let finder = TargetFinder {
         scheme: &store.scheme,
@@ -71,217 +82,240 @@ pub fn run(request: &Request) -> Result<()> {
         owners: &marking.owners,
         class: &class,
     };
-    let target = if request.what.set_aside {
+    let target = if request.action.set_aside {
         finder.for_setting_aside(student.trim())?
     } else {
         finder.for_mark(student.trim())?
     };
-    let before = marking.draft(&store, &class)?;
+    let marks_before = marking.draft_sheet(&store, &class)?;
     let removed = store.atomically(|| {
         let subjects = request.subjects(&store, &marking, &finder, &target)?;
-        let work = target.work.map_or("", |work| &work.work);
-        request.apply(&store, &subjects, (&marker, work))
+        let work = target.work.map_or("", |listing| &listing.work);
+        let edit = Edit {
+            request,
+            store: &store,
+            act: store.act(&marker, work, &request.reason)?,
+            work,
+        };
+        match request.field() {
+            Some(field) if !request.action.clear => edit.give(&subjects, &field).map(|()| vec![]),
+            field => edit.clear(&subjects, field.as_deref()),
+        }
     })?;
-    for one in removed {
-        say(&format!("Removed {}.", one_line(&one, 300)));
+    for description in removed {
+        say(&format!("Removed {}.", one_line(&description, 300)));
     }
-    report(&store, &class, (marking, before), &target)
+    // Setting work aside changes whose work counts, so the class is matched again.
+    let marking = Marking::read_with_roster(&store, &class, marking.roster.clone())?;
+    print_changed_marks(&store, &class, &marking, &marks_before, &target)
 }
 
 impl Request {
-    /// Work that comes later gets no override, so a person is asked about it afresh.
-    fn date_the_undated(&self, store: &Store, marking: &Marking, marker: &str) -> Result<()> {
-        let typed = self.what.days_late.as_deref().unwrap_or_default();
-        let days = overrides::value(&store.rules, DAYS_LATE, typed, &self.reason)?;
-        let mut known = distinct_names(&store.listings()?, &marking.roster);
-        let mut names = Vec::new();
+    /// Each undated submission gets an override of its own. So work that is graded later has none,
+    /// and a person is asked about it.
+    fn override_undated(&self, store: &Store, marking: &Marking, marker: &str) -> Result<()> {
+        let typed = self.action.days_late.as_deref().unwrap_or_default();
+        let days = overrides::checked_value(&store.rules, DAYS_LATE, typed, &self.reason)?;
+        let names = distinct_names(&store.listings()?, &marking.roster);
+        let mut overridden = Vec::new();
         store.atomically(|| {
             for row in store.rows()? {
                 let row = row?;
-                if !marking.is_set_aside(&row.id) && marking.is_undated(store, &row) {
+                if !marking.owners.is_set_aside(&row.id) && marking.is_undated(store, &row) {
                     let act = store.act(marker, &row.work, &self.reason)?;
                     act.settle((&row.id, &row.history), DAYS_LATE, Some(&days))?;
-                    names.extend(known.remove(&row.id));
+                    overridden.extend(names.get(&row.id).cloned());
                 }
             }
             Ok(())
         })?;
         ensure!(
-            !names.is_empty(),
-            "no work here is undated. Work that Canvas calls late needs a row in `times`, or an override of its own"
+            !overridden.is_empty(),
+            "no work here is undated, so nothing has changed. Work that Canvas calls late needs a row in the times file, or an override of its own"
         );
-        list(&format!("The days late are now {days} for:"), &names);
+        list(&format!("The days late are now {days} for:"), &overridden);
         Ok(())
     }
 
-    /// `None` to clear all but a setting aside, which other people's marks may rest on.
+    /// The field that the options name. A bare `--clear` names none.
     fn field(&self) -> Option<String> {
-        let what = &self.what;
-        let asked = [
-            (MARK, what.mark.is_some()),
-            (DAYS_LATE, what.days_late.is_some()),
-            (EXCUSED, what.excuse),
-            (SET_ASIDE, what.set_aside),
-        ];
-        let exercise = (self.exercise.as_ref()).map(|name| format!("{EXERCISE}{name}"));
-        exercise.or(asked
-            .iter()
-            .find(|(_, is)| *is)
-            .map(|(field, _)| field.to_string()))
+        let action = &self.action;
+        if let Some(name) = &self.exercise {
+            Some(format!("{EXERCISE}{name}"))
+        } else if action.mark.is_some() {
+            Some(MARK.into())
+        } else if action.days_late.is_some() {
+            Some(DAYS_LATE.into())
+        } else if action.excuse {
+            Some(EXCUSED.into())
+        } else {
+            action.set_aside.then(|| SET_ASIDE.into())
+        }
     }
 
-    /// All that bear on the override. A new one goes under the first.
+    /// Every subject whose overrides affect the target's mark. A new override goes under the first.
     fn subjects(
         &self,
         store: &Store,
         marking: &Marking,
         finder: &TargetFinder,
         target: &OverrideTarget,
-    ) -> Result<Vec<(String, History)>> {
+    ) -> Result<Vec<Subject>> {
         let owners = target
             .work
-            .map_or(Vec::new(), |work| marking.people(&work.id));
+            .map_or(Vec::new(), |work| marking.owners.people(&work.id));
         let is_personal = self
             .field()
-            .is_none_or(|field| [MARK, EXCUSED].contains(&field.as_str()));
-        let is_member = target.person.is_some() && owners.len() > 1;
+            .is_none_or(|field| field == MARK || field == EXCUSED);
+        let is_group_member = target.person.is_some() && owners.len() > 1;
         if !is_personal {
-            let work = target
-                .work
-                .context("no work of theirs counts here, so give --mark or --excuse")?;
+            let work = target.work.context(
+                "no work of theirs counts for this lesson, so you can only give --mark or --excuse",
+            )?;
             ensure!(
-                !is_member,
-                "that would change the mark of everyone in `{}`. If you mean to, give that name. \
-                 For one member, give --mark or --excuse",
+                !is_group_member,
+                "that would change the mark of everyone in `{}`. If you mean to do that, name the \
+                 group. For one member, give --mark or --excuse",
                 finder.group_name(work)
             );
         }
         let mut subjects = Vec::new();
-        if let Some(work) = target.work.filter(|_| !is_member) {
+        if let Some(work) = target.work.filter(|_| !is_group_member) {
             subjects.push((work.id.clone(), store.history(&work.id)?));
         }
-        let mut personal = PersonalOverrides::read(store, &marking.roster)?;
-        // A mark or an excuse goes under the person, so it stays theirs if they join a group.
-        let can_be_named = |person: &usize| {
-            owners != [*person]
-                || personal.history(*person).is_some()
-                || marking.roster.person_key(*person).is_ok()
+        let Some(person) = target.person else {
+            return Ok(subjects);
         };
-        if let Some(person) = target.person.filter(can_be_named) {
-            let place = if is_personal { 0 } else { subjects.len() };
-            subjects.insert(place, personal.take(person, &marking.roster)?);
+        let mut personal = PersonalOverrides::read(store, &marking.roster)?;
+        // A student who can't be told from a namesake has no subject. If they worked alone, their
+        // submission's will do. Otherwise `take` explains the problem.
+        let has_subject =
+            personal.history(person).is_some() || marking.roster.person_key(person).is_ok();
+        if has_subject || owners != [person] {
+            let index = if is_personal { 0 } else { subjects.len() };
+            subjects.insert(index, personal.take(person, &marking.roster)?);
         }
         Ok(subjects)
     }
+}
 
-    /// Returns what was cleared.
-    fn apply(
-        &self,
-        store: &Store,
-        subjects: &[(String, History)],
-        (marker, work): (&str, &str),
-    ) -> Result<Vec<String>> {
-        let act = store.act(marker, work, &self.reason)?;
-        let field = self.field();
-        let describe = |old: &Change| overrides::describe(&store.rules, old);
-        let settle = |(subject, history): &(String, History), field: &str, value| {
-            let mut standing = history.current_changes(field).into_iter();
-            if let Some(other) = standing.find(|old| !act.may_replace(old) && !self.settle) {
-                bail!(
-                    "{} has already decided this: {}. To replace that, add --settle",
-                    other.author(),
-                    describe(other)
-                );
-            }
-            act.settle((subject, history), field, value)
-        };
-        if let Some(field) = field.as_ref().filter(|_| !self.what.clear) {
-            let typed = self.what.mark.as_deref().or(self.what.days_late.as_deref());
-            let value =
-                overrides::value(&store.rules, field, typed.unwrap_or_default(), &self.reason)?;
-            if let Some(above) =
-                (subjects.iter()).find_map(|(_, all)| overrides::outranking(all, field, work))
-            {
-                let option = match above.field.as_str() {
+/// The changes that one run of the command makes, inside its transaction.
+struct Edit<'a> {
+    request: &'a Request,
+    store: &'a Store,
+    act: Act<'a>,
+    /// The digest of the student's present files, or nothing if they have none.
+    work: &'a str,
+}
+
+impl Edit<'_> {
+    /// Stores the override under the first subject, and removes that field from the others.
+    fn give(&self, subjects: &[Subject], field: &str) -> Result<()> {
+        let rules = &self.store.rules;
+        let action = &self.request.action;
+        let typed = action.mark.as_deref().or(action.days_late.as_deref());
+        let typed = typed.unwrap_or_default();
+        let value = overrides::checked_value(rules, field, typed, &self.request.reason)?;
+        for (_, history) in subjects {
+            if let Some(stronger) = overrides::stronger_override(history, field, self.work) {
+                let option = match stronger.field.as_str() {
                     EXCUSED => " --excuse",
                     SET_ASIDE => " --set-aside",
                     _ => "",
                 };
                 bail!(
-                    "that would change nothing while {} stands. Take that away first, with --clear{option}",
-                    describe(above)
+                    "that would change nothing, because the override {} takes precedence. Remove that first, with --clear{option}",
+                    overrides::describe(rules, stronger)
                 );
             }
-            for other in &subjects[1..] {
-                settle(other, field, None)?;
-            }
-            return settle(&subjects[0], field, Some(&value)).map(|()| Vec::new());
         }
-        overrides::require_reason(&self.reason)?;
+        for other in &subjects[1..] {
+            self.set(other, field, None)?;
+        }
+        self.set(&subjects[0], field, Some(&value))
+    }
+
+    /// Removes the overrides of one field, and describes them. With no field, it removes all but a
+    /// setting aside, since other people's marks may depend on that.
+    fn clear(&self, subjects: &[Subject], field: Option<&str>) -> Result<Vec<String>> {
+        overrides::require_reason(&self.request.reason)?;
         let mut removed = Vec::new();
         for subject in subjects {
-            let mut standing = subject.1.overrides(work);
-            standing.retain(|old| {
-                field
-                    .as_ref()
-                    .map_or(old.field != SET_ASIDE, |only| *only == old.field)
-            });
-            removed.extend(standing.iter().map(|old| describe(old)));
-            standing.dedup_by_key(|old| &old.field);
-            standing
-                .iter()
-                .try_for_each(|old| settle(subject, &old.field, None))?;
+            let (_, history) = subject;
+            let mut fields = BTreeSet::new();
+            for change in history.overrides(self.work) {
+                if field.map_or(change.field != SET_ASIDE, |field| field == change.field) {
+                    removed.push(overrides::describe(&self.store.rules, change));
+                    fields.insert(&change.field);
+                }
+            }
+            for field in fields {
+                self.set(subject, field, None)?;
+            }
         }
         ensure!(
             !removed.is_empty(),
-            "`{}` has no such override. A group's is cleared by the group's name, and a setting aside by --clear --set-aside",
-            self.student.as_deref().unwrap_or_default()
+            "`{}` has no such override. To clear a group's override, name the group. To bring back work that was set aside, use --clear --set-aside",
+            self.request.student.as_deref().unwrap_or_default()
         );
         Ok(removed)
     }
+
+    /// Replaces whatever value the field has. Another marker's is replaced only with `--settle`.
+    fn set(&self, (subject, history): &Subject, field: &str, value: Option<&str>) -> Result<()> {
+        for old in history.current_changes(field) {
+            ensure!(
+                self.request.settle || self.act.may_replace(old),
+                "{} has already decided this: {}. To replace that, add --settle",
+                old.author(),
+                overrides::describe(&self.store.rules, old)
+            );
+        }
+        self.act.settle((subject, history), field, value)
+    }
 }
 
-/// The marks as the gradebook now has them: of those who were meant, and any other that moved.
-fn report(
+/// Prints the new mark of each student who was named, and any other mark that has changed.
+fn print_changed_marks(
     store: &Store,
     class: &[Listing],
-    (earlier, before): (Marking, MarkSheet),
+    marking: &Marking,
+    before: &MarkSheet,
     target: &OverrideTarget,
 ) -> Result<()> {
-    let marking = Marking::read_with_roster(store, class, earlier.roster.clone())?;
-    let after = marking.draft(store, class)?;
+    let owners = &marking.owners;
+    let after = marking.draft_sheet(store, class)?;
     let personal = PersonalOverrides::read(store, &marking.roster)?;
-    let mut meant: BTreeSet<_> = target.person.into_iter().collect();
-    if let Some(Listing { id, .. }) = target.work.filter(|_| meant.is_empty()) {
-        meant.extend([marking.people(id), marking.senders(id)].concat());
-    }
+    let named = match (target.person, target.work) {
+        (Some(person), _) => vec![person],
+        (None, Some(work)) => [owners.people(&work.id), owners.senders(&work.id)].concat(),
+        (None, None) => Vec::new(),
+    };
     let mut others = Vec::new();
     for (&person, entry) in &after.entries {
         let name = one_line(&marking.roster.name(person), 200);
-        let line = match &entry.mark.verdict {
-            Verdict::Waiting(why) => format!("{name} has no mark yet: {why}"),
-            _ => format!("{name}: the mark is now {}", entry.mark.summary()),
+        let mut line = match &entry.to_do {
+            Some(to_do) => format!("{name} has no mark yet. {}", one_line(to_do, 600)),
+            None => format!("{name}: the mark is now {}.", entry.mark.summary()),
         };
-        let has_own = personal
-            .history(person)
-            .is_some_and(|own| !own.overrides("").is_empty());
-        if meant.contains(&person) && has_own && target.person.is_none() {
-            say(&format!(
-                "{line}, by an override of their own. --clear with their name takes that away."
-            ));
-        } else if meant.contains(&person) {
-            say(&format!("{line}."));
+        if named.contains(&person) {
+            let own = personal.history(person);
+            if target.person.is_none() && own.is_some_and(|own| !own.overrides("").is_empty()) {
+                line += " They have an override of their own, which takes precedence. To remove \
+                    it, use --clear with their name.";
+            }
+            say(&line);
         } else if entry.mark.cell() != before.entries[&person].mark.cell() {
             others.push(line);
         }
     }
     list("That changes other marks too:", &others);
     if let Some(work) = target.work
-        && let Some(why) = marking.unmatched(&work.id)
+        && let Some(why) = owners.unmatched(&work.id)
     {
         let mark = marking.mark(store, &store.row(&work.id)?, &personal);
         say(&format!(
-            "The work from {} is unmatched, so its mark ({}) reaches nobody yet: {why}.",
+            "The submission from {} is not matched to a student, so its mark ({}) reaches nobody yet: {why}.",
             one_line(&work.student.name, 200),
             mark.summary()
         ));

@@ -1,9 +1,7 @@
-//! `to-do.csv`: all in a term that needs a person.
+//! Writes `to-do.csv`, which lists everything in a term that needs a person.
 
-use super::total::Part;
-use crate::identity::Roster;
-use crate::identity::Student;
-use crate::marks::{UNDATED, UNSCORED};
+use super::total::MarkedLesson;
+use crate::identity::{Roster, Student};
 use crate::scheme::Scheme;
 use crate::sheet;
 use crate::terminal::{list, say};
@@ -11,92 +9,130 @@ use anyhow::Result;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Each row is a lesson, a name, and a reason that ends with what to do.
+/// If more students than this have the same line, the terminal gives a count instead of their names.
+const MAX_NAMED: usize = 3;
+
 #[derive(Default)]
-pub struct ToDo(Vec<[String; 3]>);
+pub struct ToDo(Vec<Line>);
+
+struct Line {
+    lesson: String,
+    name: String,
+    /// Full sentences, which end with what to do.
+    reason: String,
+}
 
 impl ToDo {
-    pub fn of(parts: &[Part], scheme: &Scheme, roster: &Roster, students: &[&Student]) -> ToDo {
+    /// `students` has the sender of every submission in the term.
+    pub fn gather(
+        lessons: &[MarkedLesson],
+        scheme: &Scheme,
+        roster: &Roster,
+        students: &[&Student],
+    ) -> ToDo {
         let mut to_do = ToDo::default();
-        for Part { lesson, marks, .. } in parts {
+        for MarkedLesson { lesson, marks, .. } in lessons {
             let lesson = lesson.key();
             for (name, why) in &marks.unmatched {
-                to_do.add(&lesson, name, &format!("this work is unmatched: {why}"));
+                let reason = format!("This submission is not matched to a student: {why}.");
+                to_do.add(&lesson, name, &reason);
             }
             for entry in marks.entries.values() {
-                if let Some(why) = &entry.to_do {
-                    to_do.add(&lesson, &entry.name, why);
+                if let Some(reason) = &entry.to_do {
+                    to_do.add(&lesson, &entry.name, reason);
                 }
             }
-            for (name, why) in &marks.notices {
-                to_do.add(&lesson, name, why);
+            for (name, notice) in &marks.notices {
+                to_do.add(&lesson, name, notice);
             }
         }
         if !roster.is_a_file {
-            to_do.add_unknown_names(parts, scheme, roster);
+            to_do.add_unknown_names(lessons, scheme, roster);
         }
         for name in scheme.known_as.keys() {
-            let has_it = |one: &&Student| one.name == *name || one.lms_id() == Some(name);
-            if !students.iter().any(has_it) {
-                let why = "is in [known_as], and no work has that name or id. Write it as grades.csv has it";
-                to_do.add("all", name, why);
+            let has_name =
+                |student: &&Student| student.name == *name || student.lms_id() == Some(name);
+            if !students.iter().any(has_name) {
+                let reason = "This name is in the scheme's [known_as], but no submission has it as \
+                    its name or id. Write it as grades.csv has it.";
+                to_do.add("all", name, reason);
             }
         }
         to_do
     }
 
-    pub fn add(&mut self, lesson: &str, name: &str, why: &str) {
-        self.0.push([lesson, name, why].map(String::from));
+    pub fn add(&mut self, lesson: &str, name: &str, reason: &str) {
+        self.0.push(Line {
+            lesson: lesson.into(),
+            name: name.into(),
+            reason: reason.into(),
+        });
     }
 
-    /// With no roster to check them against, a misspelt name in the scheme shows only by its
-    /// fitting no work.
-    fn add_unknown_names(&mut self, parts: &[Part], scheme: &Scheme, roster: &Roster) {
+    /// With no roster, the only sign that a name in the scheme is misspelt is that it fits no work.
+    fn add_unknown_names(&mut self, lessons: &[MarkedLesson], scheme: &Scheme, roster: &Roster) {
         for group in &scheme.groups {
-            let members = group.members.iter().flat_map(|name| roster.find(name));
-            let members: Vec<usize> = members.collect();
-            let is_theirs = |part: &&Part| group.lessons.contains(&part.lesson.key());
-            let mut own = parts.iter().filter(is_theirs).peekable();
-            let has_work = |part: &Part| {
-                let mut entries = members.iter().map(|one| &part.marks.entries[one]);
-                entries.any(|entry| entry.work.is_some())
+            let members: Vec<usize> = group
+                .members
+                .iter()
+                .flat_map(|name| roster.find(name))
+                .collect();
+            let their_lessons: Vec<_> = lessons
+                .iter()
+                .filter(|marked| group.lessons.contains(&marked.lesson.key()))
+                .collect();
+            let has_their_work = |marked: &&MarkedLesson| {
+                let entries = &marked.marks.entries;
+                members.iter().any(|member| entries[member].work.is_some())
             };
-            if own.peek().is_some() && !own.any(has_work) {
-                let why = "no work fits this group or its members. Name a `roster`, or use the names in grades.csv";
-                self.add(&group.lessons.join(" "), &group.name, why);
+            if !their_lessons.is_empty() && !their_lessons.iter().any(has_their_work) {
+                let reason = "No submission fits this group or any of its members, so a name may \
+                    be misspelt. Use the names in grades.csv, or give the scheme a `roster`.";
+                self.add(&group.lessons.join(" "), &group.name, reason);
             }
         }
         for extension in &scheme.extensions {
             let name = &extension.student;
             if roster.find(name).is_err() && scheme.group(name, &extension.lesson).is_none() {
-                let why = "has an extension, and fits nobody who has handed work in. Name a `roster`, or use the name in grades.csv";
-                self.add(&extension.lesson, name, why);
+                let reason = "This name has an extension, but it fits nobody who has handed work \
+                    in. Use the name in grades.csv, or give the scheme a `roster`.";
+                self.add(&extension.lesson, name, reason);
             }
         }
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        let rows = self.0.iter().map(|row| row.to_vec()).collect();
+        let cells = |line: &Line| vec![line.lesson.clone(), line.name.clone(), line.reason.clone()];
+        let rows = self.0.iter().map(cells).collect();
         sheet::write_table(path, &["lesson", "student", "reason"], rows)
     }
 
-    /// What can hold for a whole class is counted, so that it hides nothing else.
+    /// A reason that many students share is printed once, so that it doesn't hide the other lines.
     pub fn print(&self) {
         let mut counts: BTreeMap<(&String, &String), usize> = BTreeMap::new();
-        let mut others = Vec::new();
-        for [lesson, name, why] in &self.0 {
-            if why.starts_with(UNSCORED) || why.starts_with(UNDATED) {
-                *counts.entry((lesson, why)).or_default() += 1;
-            } else {
-                others.push(format!("{lesson}, {name}: {why}"));
+        for line in &self.0 {
+            *counts.entry((&line.lesson, &line.reason)).or_default() += 1;
+        }
+        counts.retain(|_, count| *count > MAX_NAMED);
+        let mut lines = Vec::new();
+        for ((lesson, reason), count) in &counts {
+            lines.push(format!("Lesson {lesson}, {count} students: {reason}"));
+        }
+        for Line {
+            lesson,
+            name,
+            reason,
+        } in &self.0
+        {
+            if !counts.contains_key(&(lesson, reason)) {
+                lines.push(format!("Lesson {lesson}, {name}: {reason}"));
             }
         }
-        let counted = counts
-            .into_iter()
-            .map(|((lesson, why), count)| format!("{lesson}, {count} of the students: {why}"));
-        list("To do:", &counted.chain(others).collect::<Vec<_>>());
-        if !self.0.is_empty() {
-            say("\nto-do.csv has each of these in full. Settle them, and run this again.");
+        list("To do:", &lines);
+        if !lines.is_empty() {
+            say(
+                "\nto-do.csv has the whole list. Deal with each line, and then run this command again.",
+            );
         }
     }
 }

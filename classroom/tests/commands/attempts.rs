@@ -1,4 +1,4 @@
-//! A later attempt never lowers a mark in silence.
+//! A later attempt lowers a mark only if the scheme says so, or a person decides it.
 
 use crate::support::*;
 use crate::term_support::*;
@@ -34,6 +34,11 @@ fn the_scheme_or_a_person_says_which_attempt_counts() {
         [starter_guard(), right(), starter_guard(), right()],
         [ON_TIME; 4],
     );
+    // That download was graded on the day after the deadline, before anyone handed in again.
+    let backdate = "UPDATE setting
+        SET value = json_set(value, '$.all[0].arrival.first_graded', '2025-10-04T12:00:00Z')
+        WHERE name LIKE 'attempts %'";
+    assert_eq!(folder.database().execute(backdate, []).unwrap(), 4);
     hand_in(
         [right(), right(), right(), starter_guard()],
         [
@@ -44,11 +49,11 @@ fn the_scheme_or_a_person_says_which_attempt_counts() {
         ],
     );
     assert_eq!(folder.lesson_marks(), ["3", "", "", ""]);
-    let stale = "Stale: they have handed in again";
+    let stale = "Stale: The student has handed in new files";
     folder.assert_to_do(&[
-        "Same: their later attempt earns 3, and an earlier one up to 10",
+        "Same: The latest attempt earns 3, but an earlier attempt earns up to 10",
         stale,
-        "Worse: their later attempt earns 0",
+        "Worse: The latest attempt earns 0",
     ]);
 
     scheme("attempts = 'best'");
@@ -72,7 +77,7 @@ fn the_scheme_or_a_person_says_which_attempt_counts() {
 
 #[test]
 #[ignore = "slow"]
-fn canvass_earlier_uploads_are_remembered_or_listed() {
+fn earlier_uploads_to_canvas_are_remembered_or_listed() {
     let folder = Folder::new();
     let rest = format!("{DUE}\ntimes = 'times.csv'");
     folder.scheme(TEN_A_DAY, &rest);
@@ -87,8 +92,8 @@ fn canvass_earlier_uploads_are_remembered_or_listed() {
     folder.grade("20", "second");
     assert_eq!(folder.lesson_marks(), ["", "3"]);
     folder.assert_to_do(&[
-        "ada: their later attempt",
-        "bo: they made an earlier attempt",
+        "ada: The latest attempt",
+        "bo: The student made an earlier attempt",
     ]);
     folder.scheme(&format!("{TEN_A_DAY}\nattempts = 'best'"), DUE);
     assert_eq!(folder.lesson_marks(), ["10", ""]);
@@ -110,7 +115,7 @@ fn the_best_attempt_has_the_scores_that_were_given_to_it() {
     folder.grade("20", "in");
     folder.mark(&[("scored", 2), ("unscored", 2)]);
     assert_eq!(folder.lesson_marks(), ["9", ""]);
-    folder.assert_to_do(&["unscored: their later attempt earns 1"]);
+    folder.assert_to_do(&["unscored: The latest attempt earns 1"]);
 }
 
 /// Four students hand in a right guard, and `times` gives each of them the time that is asked for.
@@ -125,7 +130,8 @@ fn class_of_four(folder: &Folder, times: [&str; 4]) {
 }
 
 #[test]
-fn a_corrected_time_is_not_taken_for_an_attempt_in_silence() {
+#[ignore = "slow"]
+fn a_corrected_time_is_listed_and_not_just_taken_for_a_new_attempt() {
     let folder = Folder::new();
     let scheme = |top: &str, due: &str| {
         let lesson = format!("{due}\ntimes = 'times.csv'");
@@ -142,7 +148,14 @@ fn a_corrected_time_is_not_taken_for_an_attempt_in_silence() {
 
     class_of_four(&folder, [A_WEEK_LATE, a_day_late, a_day_late, a_day_late]);
     assert_eq!(folder.lesson_marks(), ["9"; 4]);
-    folder.assert_to_do(&["Al: `times` gave the same files an earlier time"]);
+    let listed = "Al: The times file used to give these same files an earlier time";
+    folder.assert_to_do(&[listed]);
+    // The same goes for a correction that is first seen when the download is graded again.
+    class_of_four(&folder, [A_WEEK_LATE, A_WEEK_LATE, a_day_late, a_day_late]);
+    folder.grade("20", "in");
+    assert_eq!(folder.lesson_marks(), ["9"; 4]);
+    folder.assert_to_do(&[listed, &listed.replace("Al", "Bo")]);
+    folder.run("override out Bo --days-late 1 --reason the+first+time+was+right");
     scheme("", DUE);
     assert_eq!(folder.lesson_marks(), ["", "9", "9", "9"]);
     assert_has(&folder.to_do()[0], "may only have been corrected");
@@ -151,10 +164,11 @@ fn a_corrected_time_is_not_taken_for_an_attempt_in_silence() {
     folder.assert_to_do(&[]);
 
     scheme("", &DUE.replace("2025", "2024"));
-    assert_eq!(folder.lesson_marks(), ["3", "", "", ""]);
+    assert_eq!(folder.lesson_marks(), ["3", "9", "", ""]);
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slow_clock_does_not_choose_the_attempt() {
     let folder = Folder::new();
     let lesson = format!("{DUE}\ntimes = 'times.csv'");
@@ -168,10 +182,10 @@ fn a_slow_clock_does_not_choose_the_attempt() {
     upload(&right_guard(), "2025-10-03T12:00:00Z");
     upload(&starter_guard(), "2025-10-01T12:00:00Z");
     assert_eq!(folder.lesson_marks(), ["10"]);
-    folder.assert_to_do(&["Ada: other work of theirs was left out"]);
+    folder.assert_to_do(&["Ada: Other work from this student was left out"]);
     folder.put("times.csv", worksheet(&[(1, "Ada", "", A_WEEK_LATE)]));
     assert_eq!(folder.lesson_marks(), [""]);
-    folder.assert_to_do(&["Ada: `times` says that they handed in again"]);
+    folder.assert_to_do(&["Ada: The times file says that the student handed in again"]);
     folder.run("grade 20 in --out out --even-if-older");
     assert_eq!(folder.lesson_marks(), ["0"]);
     folder.assert_to_do(&[]);

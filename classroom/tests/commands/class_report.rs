@@ -16,11 +16,11 @@ fn the_report_gives_the_spread_of_marks_without_work_that_was_set_aside() {
     folder.run("report out");
     let report = folder.read("out/report.html");
     for sentence in [
-        "6 submissions, with no names. Left out, as set aside by a marker: 1.",
+        "covers 6 submissions, and names nobody. It leaves out 1 that a marker set aside.",
         "4 students have a mark, out of 10. The lowest is 2 and the highest is 10.",
         "The middle mark is 6.5, and the average is 6.25.",
         "The middle half of the class have from 5 to 8.",
-        "with no mark yet: 1 student. Left out, as excused: 1 student.",
+        "leave out 1 student with no mark yet. The figures leave out 1 student whom a marker excused.",
         "2 of the 4</b> fully scored",
     ] {
         assert_has(&report, sentence);
@@ -42,7 +42,7 @@ fn the_report_gives_the_spread_of_marks_without_work_that_was_set_aside() {
         &report,
         "5 students have a mark, out of 10. The lowest is 0",
     );
-    assert_has(&report, "with 0 for having no work: 1 student.");
+    assert_has(&report, "include 1 student with 0 for having no work.");
 }
 
 #[test]
@@ -56,8 +56,9 @@ fn a_mistake_in_observed_toml_is_named_with_its_place() {
         ("notes = “Fine”", "curly quotes"),
         ("present = 3\nset_up = 4", "`set_up` is 4"),
         ("present = 3\n[poll]\nyes = 4", "`yes` under [poll] is 4"),
-        ("[poll]\npresent = 24", "`present` is under [poll]"),
-        ("[minutes]\nnotes = 'Fine'", "`notes` is under [minutes]"),
+        ("[poll]\npresent = 24", "`present` is below a heading"),
+        ("[poll]\npresent = 24", "line 3"),
+        ("[minutes]\nnotes = 'Fine'", "`notes` is below a heading"),
         ("[misconceptions]\n'' = 1", "[misconceptions] has a blank"),
         ("[minutes]\nLunch = 5", "[minutes] has `Lunch`"),
     ] {

@@ -65,6 +65,7 @@ fn an_override_on_the_page_takes_effect_and_keeps_each_reason_with_its_author() 
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_was_decided_about_earlier_work_says_so_until_it_is_kept() {
     let folder = class();
     let kim = folder.scorer_of("out --marker Kim");

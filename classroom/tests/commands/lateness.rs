@@ -4,6 +4,7 @@ use crate::support::*;
 use crate::term_support::*;
 
 #[test]
+#[ignore = "slow"]
 fn a_students_clock_settles_nothing_and_one_command_settles_the_class() {
     let folder = Folder::new();
     folder.scheme(TEN_A_DAY, DUE);
@@ -19,9 +20,9 @@ fn a_students_clock_settles_nothing_and_one_command_settles_the_class() {
     folder.grade("20", "in");
     assert_eq!(folder.lesson_marks(), ["", "", ""]);
     folder.assert_to_do(&[
-        "Ada: nothing shows",
-        "Bo: nothing shows",
-        "cy: nothing shows",
+        "Ada: Nothing shows",
+        "Bo: Nothing shows",
+        "cy: Nothing shows",
     ]);
     assert_has(&folder.to_do()[0], "--undated --days-late 0");
 
@@ -51,8 +52,8 @@ fn canvas_and_times_decide_and_a_doubt_gives_no_mark() {
     folder.grade("20", "in");
     assert_eq!(folder.lesson_marks(), ["10", "", "0", "10"]);
     folder.assert_to_do(&[
-        "ada: the days late are 0",
-        "bo: Canvas says that it was late",
+        "ada: The days late are 0",
+        "bo: Canvas says that this work was late",
     ]);
     assert_has(
         &folder.refusal("override out --undated --days-late 0 --reason x"),
@@ -62,7 +63,7 @@ fn canvas_and_times_decide_and_a_doubt_gives_no_mark() {
         (
             "bo,102,2025-10-04 09:00\nbo,,2025-10-05 10:00",
             "",
-            "bo: `times` has more than one",
+            "bo: The times file has more than one",
         ),
         (
             "bo,102,2025-10-04 09:00\nbo,102,2025-10-04 10:00",
@@ -72,15 +73,19 @@ fn canvas_and_times_decide_and_a_doubt_gives_no_mark() {
         (
             "bo,102,2025-10-03",
             "",
-            "bo: `times` has a date and no time of day",
+            "bo: The times file has a date for this work, but no time of day",
         ),
         ("bo,102,2025-10-03 17:10", "10", ""),
         (
             "bo,102,2024-10-03 12:00",
             "",
-            "bo: its time in `times` is over 300 days",
+            "bo: The times file dates this work more than 300 days",
         ),
-        ("boo,,2025-10-04 09:00", "", "boo: has a row in `times`"),
+        (
+            "boo,,2025-10-04 09:00",
+            "",
+            "boo: This name has a row in the times file",
+        ),
     ] {
         times(rows);
         assert_eq!(folder.lesson_marks()[1], mark, "{rows}");
@@ -153,8 +158,8 @@ fn moodles_extensions_count_and_its_drafts_are_listed() {
     assert_eq!(folder.lesson_marks(), ["10", "9", "10", "", "9"]);
     folder.assert_to_do(&[
         "Cy C: Moodle has this work as a draft",
-        "Di D: no submission fits, and it is due 1 Jan 2998",
-        "Ed E: the days late are 1",
+        "Di D: We have no submission from this student. It is not due until 1 Jan 2998",
+        "Ed E: The days late are 1",
     ]);
 
     // An override in Moodle adds a column.

@@ -49,11 +49,11 @@ Printed on Monday,,,,,,,,,
     let listed = folder.to_do().join("\n");
     assert_has(
         &listed,
-        "Cy: not in the LMS's file: we have no work of theirs, and the LMS has a grade of 8",
+        "Cy: This mark is left out of the file for the LMS: we have no work of theirs, and the LMS has a grade of 8",
     );
     assert_has(
         &listed,
-        "Printed on Monday: no submission fits, and their row of the roster has no id",
+        "Printed on Monday: We have no submission from this student. Their row of the roster has no id",
     );
     assert!(!listed.contains("studenttest"), "{listed}");
     let people = "Student,ID,SIS User ID,SIS Login ID,Section";
@@ -134,11 +134,11 @@ fn moodles_namesakes_and_maximum_are_asked_about_until_they_are_known() {
     folder.grade("20", "in");
     folder.marks();
     folder.assert_to_do(&[
-        "Al Twin (6): this work is unmatched: more than one person on the roster has this name or id. To say whose it is, add `\"6\" =",
-        "Al Twin (7): this work is unmatched",
-        "Al Twin (one@example.invalid): no submission fits",
-        "Al Twin (two@example.invalid): no submission fits",
-        "everyone: the LMS's file doesn't say what `Assignment: Lesson 20 (Real)` is out of",
+        "Al Twin (6): This submission is not matched to a student: more than one person on the roster has this name or id. To say whose it is, add `\"6\" =",
+        "Al Twin (7): This submission is not matched to a student",
+        "Al Twin (one@example.invalid): We have no submission",
+        "Al Twin (two@example.invalid): We have no submission",
+        "everyone: Check the scale: the LMS's file doesn't say what `Assignment: Lesson 20 (Real)` is out of",
     ]);
     let known = "[known_as]\n6 = 'two@example.invalid'\n7 = 'one@example.invalid'";
     folder.scheme(ROSTER, &format!("{DUE}\ntimes = 'times.csv'\n{known}"));
@@ -273,9 +273,9 @@ fn the_worksheet_in_times_protects_grades_that_an_older_roster_lacks() {
     folder.grade("20", "in");
     assert_eq!(folder.lesson_marks(), ["0", "10", "10"]);
     folder.assert_to_do(&[
-        "Abe One: not in the LMS's file: we have no work of theirs, and the LMS has a grade of 65",
-        "Ada Two: not in the LMS's file: Moodle has locked",
-        "everyone: the lesson's `lms_out_of` is 20",
+        "Abe One: This mark is left out of the file for the LMS: we have no work of theirs, and the LMS has a grade of 65",
+        "Ada Two: This mark is left out of the file for the LMS: Moodle has locked",
+        "everyone: The lesson's `lms_out_of` is 20",
     ]);
     let filled = std::fs::read_to_string(folder.path("marks/gradebook-filled.csv")).unwrap();
     let rows: Vec<&str> = filled.lines().skip(1).collect();

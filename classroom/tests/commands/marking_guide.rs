@@ -88,16 +88,15 @@ fn assert_exercises(folder: &Folder) {
             format!("{points} × ({by_ada} − {by_starter}) ÷ ({all} − {by_starter})")
         );
         let shown = (earned.parse::<f64>().unwrap() * 100.0).round() / 100.0;
-        let (_, working) = page
-            .split_once(&format!("<th><code>{name}</code></th>"))
-            .unwrap();
-        let (line, _) = working.split_once("</tr>").unwrap();
-        assert_has(line, &format!("{shown} of {points}"));
+        assert_has(&page, &format!("<code>{name}</code>: {shown} of {points}<"));
     }
 }
 
 fn assert_working_and_total(folder: &Folder) {
     let page = folder.feedback("Ada");
+    for text in [&page, &guide().replace("of the 10", "of 10")] {
+        assert_has(text, "6.2667 of 10 points");
+    }
     for row in table("| part | marks |") {
         let line = format!("<th>{}</th><td class=\"number\">{}</td>", row[0], row[1]);
         assert_has(&page, &line);

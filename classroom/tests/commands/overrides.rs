@@ -1,3 +1,5 @@
+//! `classroom override`, and what becomes of an override when the work or the scheme changes.
+
 use crate::support::*;
 
 #[test]
@@ -113,7 +115,7 @@ fn work_that_comes_after_a_draft_was_set_aside_is_not_a_zero() {
     assert_eq!(folder.marks()["ada"]["20"], "");
     assert_has(
         &folder.read("marks/to-do.csv"),
-        "Misspelt,\"no work fits this group",
+        "Misspelt,\"No submission fits this group",
     );
     folder.run("override out ada --clear --set-aside --reason the+real+one");
     assert_eq!(folder.marks()["ada"]["20"], "10");

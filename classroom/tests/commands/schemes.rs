@@ -1,4 +1,4 @@
-//! What a scheme makes of one lesson.
+//! How a scheme marks one lesson, and how a mistake in a scheme is reported.
 
 use crate::support::*;
 use serde_json::Value;
@@ -84,24 +84,17 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         folder.put(&format!("in/{owner}_assignsubmission_file/guard.rs"), code);
     }
     folder.grade("20", "in");
-    let marks = |folder: &Folder| {
-        folder
-            .marks()
-            .values()
-            .map(|row| row["20"].clone())
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(marks(&folder), ["10", "10", "", "", "", ""]);
+    assert_eq!(folder.lesson_marks(), ["10", "10", "", "", "", ""]);
     assert_has(
         &folder.read("marks/to-do.csv"),
         "group `Blue` handed in more than once",
     );
     let said = folder.run("override out Di+Four --set-aside --reason a+draft");
     assert_has(&said, "Cy Three: the mark is now 10 of 10");
-    assert_eq!(marks(&folder), ["10", "10", "10", "10", "", ""]);
+    assert_eq!(folder.lesson_marks(), ["10", "10", "10", "10", "", ""]);
     folder.scheme(ROSTER, &format!("{groups}\n[known_as]\n'Faye Six' = 'fay'"));
     folder.run("override out Bo+Two --mark 6,5 --reason did+less");
-    assert_eq!(marks(&folder), ["10", "6.5", "10", "10", "0", "10"]);
+    assert_eq!(folder.lesson_marks(), ["10", "6.5", "10", "10", "0", "10"]);
     assert_has(
         &folder.read("marks/gradebook-filled.csv"),
         "Bo,Two,bo@example.invalid,6.50\n",
@@ -113,7 +106,7 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
     let said = folder.run("override out Team+Red --mark 10 --reason x");
     assert_has(
         &said,
-        "Bo Two: the mark is now 6.5 of 10, by an override of their own",
+        "Bo Two: the mark is now 6.5 of 10. They have an override of their own",
     );
     folder.run("export out");
     assert_has(
@@ -126,10 +119,10 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         "Di Four: the mark is now 10 of 10",
     );
     folder.run("override out Blue --mark 8 --reason both");
-    assert_eq!(marks(&folder), ["10", "6.5", "8", "8", "0", "10"]);
+    assert_eq!(folder.lesson_marks(), ["10", "6.5", "8", "8", "0", "10"]);
     folder.run("override out Bo+Two --clear --reason mistaken");
     folder.run("override out Di+Four --clear --set-aside --reason mistaken");
-    assert_eq!(marks(&folder), ["10", "10", "", "", "", "10"]);
+    assert_eq!(folder.lesson_marks(), ["10", "10", "", "", "", "10"]);
 
     // These rows name people as the roster does, and no download.
     folder.run("override out Di+Four --set-aside --reason a+draft");
@@ -139,8 +132,11 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
         &format!("{ROSTER}\nlate.percent_a_day = 10"),
         &format!("due = 2025-10-03\ntimes = 'times.csv'\n{groups}\n[known_as]\n'Faye Six' = 'fay'\nEdd = 'Ed Five'"),
     );
-    assert_eq!(marks(&folder)[4..], ["", "9"]);
-    assert_has(&folder.read("marks/to-do.csv"), "Edd,\"is in [known_as]");
+    assert_eq!(folder.lesson_marks()[4..], ["", "9"]);
+    assert_has(
+        &folder.read("marks/to-do.csv"),
+        "Edd,\"This name is in the scheme's [known_as]",
+    );
     folder.scheme(ROSTER, &groups.replace("Di Four", "Di Fore"));
     assert_has(&folder.refusal("gradebook ."), "`Di Fore` in group `Blue`");
 }
@@ -200,7 +196,7 @@ fn one_error_costs_one_function_and_the_documents_reach_the_page() {
     );
     let page = folder.scorer().page(&folder.student("ada").0);
     assert_has(&page, "Two &lt;b&gt;hosts");
-    assert_has(&page, "Not written: it is as it started.");
+    assert_has(&page, "The student has not changed this file.");
 }
 
 #[test]

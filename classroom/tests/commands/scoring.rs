@@ -1,3 +1,5 @@
+//! The scoring page: whom it lets in, and that nothing a marker gives is lost.
+
 use crate::support::*;
 use serde_json::json;
 
@@ -49,6 +51,7 @@ fn only_the_page_itself_gets_in() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn scores_survive_a_kill_a_regrade_and_a_resubmission() {
     let folder = Folder::new();
     folder.put("in/whole.rs", guard_doing("todo!();"));

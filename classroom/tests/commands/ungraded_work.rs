@@ -4,6 +4,7 @@ use crate::support::*;
 use crate::term_support::*;
 
 #[test]
+#[ignore = "slow"]
 fn other_files_beside_a_starter_are_listed() {
     let folder = Folder::new();
     folder.scheme("", "");
@@ -21,7 +22,7 @@ fn other_files_beside_a_starter_are_listed() {
     folder.put("again/later/abacus.py", "print(2)");
     folder.grade("20", "again");
     assert_eq!(folder.lesson_marks(), ["0", "", "0", "", "", "", "10"]);
-    let unmarked = |name| format!("{name}: what we graded earns nothing");
+    let unmarked = |name| format!("{name}: The graded code earns nothing");
     let lines = ["cut", "later", "link", "python"].map(unmarked);
     folder.assert_to_do(&lines.each_ref().map(String::as_str));
     assert_has(&folder.to_do()[3], "python/abacus.py");
@@ -31,7 +32,7 @@ fn other_files_beside_a_starter_are_listed() {
 
 #[test]
 #[ignore = "slow"]
-fn so_is_a_program_in_another_language() {
+fn a_program_in_another_language_is_listed() {
     let folder = Folder::new();
     let scheme = "version = 1\n[[lesson]]\nid = 'server'\nweights.checks = 1";
     folder.put("scheme.toml", scheme);

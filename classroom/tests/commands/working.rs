@@ -98,6 +98,6 @@ fn an_override_stays_with_its_student_when_a_group_or_a_roster_comes() {
     let shorten = "UPDATE change SET id = substr(id, -16) WHERE value = '8'";
     folder.database().execute(shorten, []).unwrap();
     assert_eq!(folder.lesson_marks(), ["0", "8", "10", "10"]);
-    let meant = "Bo Two (work from Ada One): the group's override may have been meant for Ada One";
+    let meant = "Bo Two (work from Ada One): The group's override may have been meant for Ada One";
     folder.assert_to_do(&[meant]);
 }

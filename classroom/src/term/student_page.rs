@@ -1,59 +1,59 @@
-//! One student's page for the whole term.
+//! Makes one student's feedback page for the whole term: their total, and then each lesson.
 
-use super::total::{Part, percent, total};
+use super::total::{MarkedLesson, Total};
 use crate::export::feedback;
 use crate::identity::Roster;
 use crate::marks::Verdict;
-use crate::pages::{unknown, working};
+use crate::pages::unknown;
 use crate::scheme::Scheme;
 use anyhow::Result;
 use grader::text::checksum;
 use maud::html;
 
-/// The file's name, and the page.
+/// Returns the name of the file, and its contents.
 pub fn render(
     scheme: &Scheme,
-    parts: &[Part],
+    marked_lessons: &[MarkedLesson],
     roster: &Roster,
     person: usize,
 ) -> Result<(String, String)> {
     let mut lessons = Vec::new();
     let mut synthetic = false;
-    for part in parts {
-        let entry = &part.marks.entries[&person];
-        let row = entry.work.as_ref().map(|id| part.store.row(id));
+    for marked in marked_lessons {
+        let entry = &marked.marks.entries[&person];
+        let row = entry.work.as_ref().map(|id| marked.store.row(id));
         let row = row.transpose()?;
         synthetic |= row
             .as_ref()
             .is_some_and(|row| row.outcome.evidence.synthetic);
-        lessons.push((part.lesson, &entry.mark, row));
+        lessons.push((marked.lesson, &entry.mark, row));
     }
     let name = roster.name(person);
-    let total = total(parts, person);
+    let total = Total::of(marked_lessons, person);
     let body = html! {
         section.card {
             table.working {
                 @for (lesson, mark, _) in &lessons {
                     tr {
                         th { a href={ "#" (lesson.key()) } { (lesson.title) } }
-                        td.number { (working::verdict(mark)) }
+                        td.number { (mark.summary()) }
                         td.quiet { (lesson.topic) }
                     }
                 }
                 tr {
-                    th { @if parts.len() < scheme.lessons.len() { "Your total so far" } @else { "Your total" } }
+                    th { @if lessons.len() < scheme.lessons.len() { "Your total so far" } @else { "Your total" } }
                     @match total {
                         Some(total) => {
-                            td.number { b { (total.0) " of " (total.1) } }
-                            td { @if let Some(percent) = percent(total) { b { (percent) "%" } } }
+                            td.number { b { (total.points) " of " (total.out_of) } }
+                            td { @if let Some(percent) = total.percent() { b { (percent) "%" } } }
                         }
-                        None => td.unknown colspan="2" { "This comes once every lesson has its mark." },
+                        None => td.unknown colspan="2" { "You will have a total once every lesson above has a mark." },
                     }
                 }
             }
         }
         @for (lesson, mark, row) in &lessons {
-            h2.lesson id=(lesson.key()) { (lesson.title) ": " (working::verdict(mark)) }
+            h2.lesson id=(lesson.key()) { (lesson.title) ": " (mark.summary()) }
             @match row {
                 Some(row) => (feedback::work_sections(row, lesson, mark, true)),
                 None if mark.verdict == Verdict::Excused => p { "You are excused from this lesson, so it is left out of your total." },
