@@ -1,12 +1,13 @@
-//! Which of two pieces of one student's work is the later.
+//! Decides which of two pieces of one student's work is the later.
 
 use crate::dates::Date;
 use serde::{Deserialize, Serialize};
 
-/// Copying a download gives its files times that are this far apart, in no order.
+/// Copying a download can give its files times that are this far apart, in any order. So a smaller
+/// difference proves nothing.
 const COPYING_SECONDS: u64 = 60;
 
-/// What there is to date a file by. 0 and the empty text are unknown.
+/// Everything that can date a file. A field that is 0 or empty is unknown.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Age {
@@ -15,15 +16,16 @@ pub struct Age {
     /// The time of the last event in its hand-in.
     pub handed_in: String,
     pub path: String,
-    /// In seconds since 1970.
+    /// The file's own time, in seconds since 1970.
     pub modified: u64,
 }
 
-/// Of files that came together. Each test keeps the latest, and the next one settles a tie.
-pub fn latest(ages: &[&Age]) -> Option<usize> {
+/// Returns the index of the latest of some files that came in one download. The comparisons go
+/// from the most reliable to the least, and each only breaks the ties of the one before.
+pub fn latest(ages: &[Age]) -> Option<usize> {
     let dates: Vec<_> = ages.iter().map(|age| Date::find(&age.path)).collect();
     let copies: Vec<_> = ages.iter().map(|age| copy_numbers(&age.path)).collect();
-    let tests: [&dyn Fn(usize, usize) -> bool; 6] = [
+    let comparisons: [&dyn Fn(usize, usize) -> bool; 6] = [
         &|a, b| ages[a].upload > ages[b].upload,
         &|a, b| ages[a].handed_in > ages[b].handed_in,
         &|a, b| is_dated_later(&dates[a], &dates[b]),
@@ -31,21 +33,21 @@ pub fn latest(ages: &[&Age]) -> Option<usize> {
         &|a, b| ages[a].modified > ages[b].modified,
         &|a, b| dates[a].is_some() && dates[b].is_none(),
     ];
-    let mut left: Vec<usize> = (0..ages.len()).collect();
-    for is_later in tests {
-        let mut kept = left.clone();
-        kept.retain(|&own| !left.iter().any(|&other| is_later(other, own)));
-        // Dates without years can go round in a circle.
+    let mut candidates: Vec<usize> = (0..ages.len()).collect();
+    for is_later in comparisons {
+        let mut kept = candidates.clone();
+        kept.retain(|&own| !candidates.iter().any(|&other| is_later(other, own)));
+        // Among dates without years, each can be later than another, so that none is kept.
         if !kept.is_empty() {
-            left = kept;
+            candidates = kept;
         }
     }
-    left.pop()
+    candidates.pop()
 }
 
 impl Age {
-    /// Of work from two downloads: the sign that this is the older, if there is one.
-    pub fn precedes(&self, other: &Age) -> Option<&'static str> {
+    /// Compares work from two downloads. Returns the reason to think that this is the older, if any.
+    pub fn why_older_than(&self, other: &Age) -> Option<&'static str> {
         let own = Date::find(&self.path);
         let theirs = Date::find(&other.path);
         let are_hand_ins = !self.handed_in.is_empty() && !other.handed_in.is_empty();
@@ -67,7 +69,7 @@ fn is_dated_later(own: &Option<Date>, other: &Option<Date>) -> bool {
     both.is_some_and(|(own, other)| own.is_later_than(other))
 }
 
-/// The 3 and the 2 of `attempt-003/unit-a (2).ipynb`.
+/// The numbers that count copies in a path, such as the 3 and the 2 of `attempt-003/unit-a (2).ipynb`.
 pub fn copy_numbers(path: &str) -> Vec<u64> {
     let numbers = path.split('/').filter_map(|name| {
         let undated = &name[Date::find(name).map_or(0, |date| date.span.end)..];
@@ -76,7 +78,8 @@ pub fn copy_numbers(path: &str) -> Vec<u64> {
     numbers.collect()
 }
 
-/// `unit-a` and 2, from `unit-a-2` or `unit-a (2)`. A longer number is a year or an id.
+/// Splits `unit-a-2` or `unit-a (2)` into `unit-a` and 2. A number of over three digits is left in
+/// the name, since it is a year or an id.
 pub fn split_copy_number(stem: &str) -> (&str, Option<u64>) {
     match stem.trim_end_matches(')').rsplit_once(['-', '(']) {
         Some((name, digits)) if digits.len() <= 3 && digits.parse::<u64>().is_ok() => {
@@ -100,8 +103,15 @@ mod tests {
 
     #[track_caller]
     fn assert_later(older: &Age, newer: &Age) {
-        let places = (latest(&[older, newer]), latest(&[newer, older]));
-        assert_eq!(places, (Some(1), Some(0)), "{} {}", older.path, newer.path);
+        let in_order = latest(&[older.clone(), newer.clone()]);
+        let reversed = latest(&[newer.clone(), older.clone()]);
+        assert_eq!(
+            (in_order, reversed),
+            (Some(1), Some(0)),
+            "{} {}",
+            older.path,
+            newer.path
+        );
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The command line.
+//! Parses the command line, and hands each command to its module.
 
 use crate::export::{GradebookOptions, gradescope};
 use crate::marks::Basis;
@@ -7,12 +7,23 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::path::PathBuf;
 
-/// Takes a class from the LMS's download to scores, feedback and a gradebook
+const AFTER_HELP: &str = "\
+A class folder (DIR) holds the results and scores of one lesson. A term folder (TERM) holds a
+marking scheme and a class folder for each lesson. To mark one lesson:
+
+  classroom grade a submissions.zip --out unit-a
+  classroom score unit-a
+  classroom export unit-a --gradebook gradebook.csv
+
+To rehearse with made-up students, start with `classroom demo --out demo`. The manual is
+docs/classroom.md. The exit status is 0 if the command finished, whatever the grades, and 2 if not.";
+
+/// Grades a class's work from Canvas, Moodle or a folder, and writes feedback and a gradebook
 #[derive(Parser)]
 #[command(
     name = "classroom",
     args_override_self = true,
-    after_help = "Exit status: 0 when the command finished, whatever the grades; 2 when it could not."
+    after_help = AFTER_HELP
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -21,65 +32,78 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Grade a folder or ZIP of submissions, or take up where it stopped
+    /// Run the checks on a folder or ZIP of submissions. A second run grades only what has changed
     Grade(grade::Request),
-    /// Read and score each student, in a page on this machine
+    /// Open a page where you read each student's work and score it on the rubric
     Score {
+        /// The class folder that `grade` wrote
         dir: PathBuf,
-        /// Who you are [default: your login]
+        /// The name to record your changes under [default: your login]
         #[arg(long, value_name = "NAME")]
         marker: Option<String>,
-        /// The default is the one that DIR was last served on, if that is free
+        /// The port to serve the page on [default: the one that you last used for DIR, if it is free]
         #[arg(long, value_name = "N")]
         port: Option<u16>,
         /// Print the address instead of opening it
         #[arg(long)]
         no_browser: bool,
     },
-    /// Write a feedback page for each student, and scores.csv; or an autograder for Gradescope
+    /// Write one lesson's feedback pages and marks, or pack an autograder for Gradescope
     Export(Export),
-    /// Start a term: write a scheme.toml for these lessons, or for all
+    /// Start a term, by writing a marking scheme (scheme.toml) for you to edit
     Scheme {
+        /// The term folder to write it in
         term: PathBuf,
+        /// The ids of the lessons that count [default: all]
         #[arg(value_name = "LESSON")]
         lessons: Vec<String>,
     },
     /// Change a mark or excuse a student, with a reason
     Override(term::override_command::Request),
-    /// Take in what markers did on their copies of a lesson's folder, or of a term's
+    /// Bring in the scores and comments that other markers made on their own copies
     Merge {
+        /// Your class folder or term folder
         dir: PathBuf,
+        /// The other markers' copies of that folder
         #[arg(value_name = "COPY", required = true)]
         copies: Vec<PathBuf>,
     },
-    /// Join a term's lessons: one sheet, the LMS's file, and a page for each student
+    /// Write a term's marks: a sheet of totals, a file for the LMS, and a page for each student
     Gradebook {
+        /// The term folder, which holds scheme.toml
         term: PathBuf,
-        /// A Canvas or Moodle CSV, in place of the scheme's roster
+        /// A gradebook exported from Canvas or Moodle, to use in place of the scheme's roster
         #[arg(long, value_name = "FILE")]
         gradebook: Option<PathBuf>,
     },
-    /// Rank pairs by how alike their code and notes are
-    Likeness { dir: PathBuf },
-    /// Write the anonymous classroom record
-    Report { dir: PathBuf },
-    /// Make a synthetic class to rehearse with
+    /// List the pairs of students whose code and notes are most alike
+    Likeness {
+        /// The class folder that `grade` wrote
+        dir: PathBuf,
+    },
+    /// Write a report on how the class did, with no names in it
+    Report {
+        /// The class folder that `grade` wrote
+        dir: PathBuf,
+    },
+    /// Make a class of made-up students to rehearse with
     Demo(demo::Request),
-    /// Grade one student's folder for Gradescope, and write its results to --out
+    /// Grade one student's folder, and write Gradescope's results.json. Its autograder calls this
     Autograde(gradescope::Request),
 }
 
 #[derive(clap::Args)]
 struct Export {
-    #[arg(required_unless_present = "gradescope", conflicts_with_all = ["gradescope", "out", "scheme", "Checking"])]
+    /// The class folder that `grade` wrote
+    #[arg(required_unless_present = "gradescope", conflicts_with_all = ["gradescope", "out", "scheme", "CheckOptions"])]
     dir: Option<PathBuf>,
-    /// Also fill in a copy of this Canvas or Moodle CSV
+    /// Also write a file for your LMS to import, starting from this CSV that it exported
     #[arg(long, value_name = "FILE", conflicts_with = "gradescope")]
     gradebook: Option<PathBuf>,
-    /// Its column, if the lesson's title doesn't pick one
+    /// The gradebook's column to fill [default: the one with the lesson's title]
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     column: Option<String>,
-    /// Full marks, if the file doesn't say
+    /// What that column is out of [default: what the gradebook says]
     #[arg(
         long,
         value_name = "N",
@@ -90,17 +114,17 @@ struct Export {
     /// What the grade is made from [default: scheme]
     #[arg(long, requires = "gradebook")]
     grade: Option<Basis>,
-    /// Pack an autograder for this lesson
+    /// Pack a Gradescope autograder for this lesson, instead of exporting a class
     #[arg(long, value_name = "LESSON", requires = "out")]
     gradescope: Option<String>,
-    /// The autograder's ZIP
+    /// Where to write the autograder
     #[arg(long, value_name = "FILE.zip")]
     out: Option<PathBuf>,
-    /// The scheme that gives its points [default: one beside the ZIP]
+    /// The scheme that gives the autograder's points [default: a scheme.toml beside the ZIP]
     #[arg(long, value_name = "FILE")]
     scheme: Option<PathBuf>,
     #[command(flatten)]
-    checking: grade::Checking,
+    checks: grade::CheckOptions,
 }
 
 pub fn run() -> Result<()> {
@@ -126,10 +150,10 @@ pub fn run() -> Result<()> {
         Command::Export(Export {
             gradescope: Some(lesson),
             out: Some(out),
-            checking,
+            checks,
             scheme,
             ..
-        }) => gradescope::write_zip(&lesson, &out, &checking, scheme.as_deref()),
+        }) => gradescope::write_zip(&lesson, &out, &checks, scheme.as_deref()),
         Command::Export(Export {
             dir,
             gradebook,
@@ -139,13 +163,13 @@ pub fn run() -> Result<()> {
             ..
         }) => {
             let basis = grade.unwrap_or(Basis::Scheme);
-            let filling = gradebook.map(|gradebook| GradebookOptions {
+            let options = gradebook.map(|gradebook| GradebookOptions {
                 gradebook,
                 column,
                 points,
                 basis,
             });
-            export::run(&dir.context("DIR is missing")?, filling.as_ref())
+            export::run(&dir.context("DIR is missing")?, options.as_ref())
         }
     }
 }

@@ -4,20 +4,20 @@ use std::ops::Range;
 
 const MONTHS: &str =
     "january february march april may june july august september october november december";
-/// Those that a lone number, or one of two digits, is taken for.
+/// A number that stands alone, or has only two digits, is taken for a year only in this range.
 pub const YEARS: Range<u32> = 2020..2040;
 
 /// The year, if there is one, the month and the day.
 type Day = (Option<u32>, u32, u32);
 
 pub struct Date {
-    /// Its place in the name, with any time of day.
+    /// Where the date is in the name, including any time of day.
     pub span: Range<usize>,
     /// Whether it can hardly be anything else. `20261001` could be a student's number.
     pub is_certain: bool,
-    /// Read with the year first, the day first, and the month first.
+    /// What the date would be with the year first, with the day first, and with the month first.
     readings: [Option<Day>; 3],
-    /// The numbers after it: a time, or a copy's number.
+    /// The numbers that follow the date, such as a time or a copy's number. They break a tie.
     after: Vec<u32>,
 }
 
@@ -28,7 +28,7 @@ struct Word<'a> {
 }
 
 impl Date {
-    /// The first with a year, or else the first without.
+    /// Finds the first date that has a year, or else the first that has none.
     pub fn find(name: &str) -> Option<Date> {
         let words = words(name);
         let starts = || (0..words.len()).map(|at| &words[at..]);
@@ -37,7 +37,7 @@ impl Date {
             .or_else(|| starts().find_map(without_year))
     }
 
-    /// True only if it is so in whichever order both could have been written.
+    /// True only if this date is the later one in every order that both could have been written in.
     pub fn is_later_than(&self, other: &Date) -> bool {
         let both = self.readings.iter().zip(&other.readings);
         let both: Vec<(Day, Day)> = both.filter_map(|(own, other)| own.zip(*other)).collect();
@@ -50,10 +50,12 @@ impl Date {
         !both.is_empty() && both.iter().all(is_later)
     }
 
+    /// `used` says how many of the `words` the date takes up.
     fn new(words: &[Word], used: usize, readings: [Option<Day>; 3]) -> Option<Date> {
         let day @ (year, ..) = readings.iter().find_map(|reading| *reading)?;
         let (date, rest) = words.split_at(used);
-        // These say nothing of how their writer orders a date of plain numbers.
+        // A date with a month's name, or that starts with a full year, has only one meaning. It can
+        // be compared with any reading of another date.
         let is_plain = date[0].text.len() <= 2 && date.iter().all(|word| word.number().is_some());
         let readings = if is_plain { readings } else { [Some(day); 3] };
         let time = &rest[..time_length(rest)];
@@ -68,7 +70,7 @@ impl Date {
     }
 }
 
-/// `2026-10-01`, `1.10.2026`, `10_01_26` or `1 Oct 2026`.
+/// Reads `2026-10-01`, `1.10.2026`, `10_01_26` or `1 Oct 2026`.
 fn with_year(words: &[Word]) -> Option<Date> {
     let [a, b, c] = words.first_chunk()?;
     let is_padded = [a, b, c].iter().all(|word| word.text.len() > 1);
@@ -84,7 +86,7 @@ fn with_year(words: &[Word]) -> Option<Date> {
     Date::new(words, 3, readings)
 }
 
-/// `20261001`, or that and the time.
+/// Reads `20261001`, which the time may follow with no gap.
 fn run_together(words: &[Word]) -> Option<Date> {
     let text = words[0].text;
     if ![8, 12, 14].contains(&text.len()) || !text.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -100,7 +102,7 @@ fn run_together(words: &[Word]) -> Option<Date> {
     Some(date)
 }
 
-/// `10-01`, `Oct 1` or `1oct`. `3-2` is more likely a third attempt's second copy.
+/// Reads `10-01`, `Oct 1` or `1oct`. `3-2` is more likely a third attempt's second copy.
 fn without_year(words: &[Word]) -> Option<Date> {
     let [a, b] = words.first_chunk()?;
     let is_named = a.number().is_none() || b.number().is_none();
@@ -111,7 +113,9 @@ fn without_year(words: &[Word]) -> Option<Date> {
 
 fn day_of(year: Option<u32>, month: &Word, day: &Word) -> Option<Day> {
     let word = month.text.to_lowercase();
-    let named = (MONTHS.split(' ').zip(1..))
+    let named = MONTHS
+        .split(' ')
+        .zip(1..)
         .find(|(name, _)| word.len() >= 3 && name.starts_with(&word))
         .map(|(_, number)| number);
     let month = named.or(month.two_digits())?;
@@ -131,7 +135,7 @@ fn time_length(words: &[Word]) -> usize {
     for (word, count) in words[lead..].iter().zip(1..=3) {
         digits += &format!("{:0>2}", word.text);
         let part = |at: usize| digits.get(at..at + 2)?.parse::<u32>().ok();
-        let seconds_fit = digits.len() == 4 || digits.len() == 6 && matches!(part(4), Some(..60));
+        let seconds_fit = digits.len() == 4 || (digits.len() == 6 && matches!(part(4), Some(..60)));
         if seconds_fit && matches!((part(0), part(2)), (Some(..24), Some(..60))) {
             length = lead + count;
         }
@@ -139,6 +143,7 @@ fn time_length(words: &[Word]) -> usize {
     length
 }
 
+/// Splits a name into words, and drops punctuation and the endings of `1st` to `4th`.
 fn words(name: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let mut start = 0;

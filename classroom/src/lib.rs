@@ -1,8 +1,13 @@
-//! The facilitator's day, from an LMS's download to a gradebook. See `docs/classroom.md`.
+//! The `classroom` program, which takes a class from the LMS's download to marks, feedback and a
+//! filled gradebook. `docs/classroom.md` is its manual, and `arguments` lists its commands.
 //!
-//! `intake` finds each student's work, `grade` runs it in the `sandbox` and gathers its `evidence`,
-//! and the `store` keeps the outcome. The rest works from the store alone. `marks` applies a `scheme`
-//! to it, for the `score` page, for `export`, and for the whole `term`'s gradebook.
+//! Only grading looks at the download. `intake` sorts its files by student, with `identity` saying
+//! whose each one is, and picks the file that counts. `grade` runs that file in the `sandbox`,
+//! gathers the `evidence` of how the work was done, and saves the outcome in the `store`.
+//!
+//! Every other command works from the store alone, and runs no student's code. `marks` applies a
+//! `scheme` to the stored results. The `score` page, `export` and the `term`'s gradebook all get
+//! their marks from it, so they always agree.
 
 mod age;
 pub mod arguments;

@@ -1,3 +1,5 @@
+//! Runs one `classroom` command. The exit status is 2 if it could not finish.
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {

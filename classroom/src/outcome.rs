@@ -14,27 +14,30 @@ pub struct Outcome {
     pub status: GradeStatus,
     /// Why nothing could be graded.
     pub reason: String,
-    /// The file that counted.
+    /// The path of the file that counted.
     pub file: String,
-    /// Each with its particulars, which may quote a file's name.
+    /// Each flag comes with its details, which may quote a file's name.
     pub flags: Vec<(Flag, String)>,
     pub report: Option<LessonReport>,
     pub evidence: Evidence,
     pub age: Age,
-    /// The digests of the student's work that this came after.
+    /// The digests of the student's earlier work, which this has replaced.
     pub replaced: BTreeSet<String>,
-    /// The version of the checks, and what the untouched starter passed of them, by exercise.
+    /// The version of the checks that the results are from.
     pub checks: String,
+    /// How many of those checks the untouched starter passes, by exercise.
     pub starter: BTreeMap<String, Passed>,
-    /// The path that it was graded from.
+    /// The path of the download that it was graded from.
     pub download: String,
     /// The time of its newest file there, in seconds since 1970, or 0.
     pub file_time: u64,
+    /// Whether that download was a ZIP, and not a folder.
     pub came_zipped: bool,
-    /// It had been handed in by then.
+    /// When these files were first graded. They cannot have been handed in later than that.
     pub first_graded: String,
 }
 
+/// A count of passed checks.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Passed {
     pub visible: usize,
@@ -56,7 +59,7 @@ impl Outcome {
     }
 }
 
-/// A variant's name, as files and columns spell it.
+/// The name of an enum's variant as it is stored and exported, such as `wrong_lesson`.
 pub fn stored_name(variant: impl Serialize) -> String {
     serde_json::json!(variant)
         .as_str()

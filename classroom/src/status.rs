@@ -1,8 +1,8 @@
-//! How a row stands, and what a person should look at.
+//! The status of a submission, and the flags that ask a person to look at it.
 
 use serde::{Deserialize, Serialize};
 
-/// The `status` column.
+/// The `status` column of `grades.csv`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GradeStatus {
@@ -37,7 +37,8 @@ pub enum Flag {
 }
 
 impl GradeStatus {
-    /// Such files may be from the wrong download, so they are not the student's latest word.
+    /// Whether the files hold no work for this lesson. They may be from the wrong download, so they
+    /// never replace work that has been graded.
     pub fn is_no_attempt(self) -> bool {
         matches!(self, GradeStatus::WrongLesson | GradeStatus::NoWork)
     }

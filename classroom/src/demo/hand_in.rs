@@ -1,4 +1,4 @@
-//! A hand-in ZIP for a made-up learner. The results in it are real; the events and logs are not.
+//! Packs a hand-in ZIP for a made-up learner. The results in it are real; the events and logs are not.
 
 use super::learner::Learner;
 use super::packing::zipped;
@@ -28,22 +28,20 @@ pub fn pack(grader: &Grader, exam: &Exam, learner: &Learner) -> Result<Vec<u8>> 
 
     let mut time = UNIX_EPOCH + Duration::from_secs(1_000_000_000);
     let mut events = String::new();
-    let mut record = |minutes: f64, mut event: Value| {
+    let mut add_event = |minutes: f64, mut event: Value| {
         time += Duration::from_secs_f64(minutes * 60.0);
-        (event["version"], event["time"]) = (
-            json!(1),
-            json!(humantime::format_rfc3339_seconds(time).to_string()),
-        );
+        event["version"] = json!(1);
+        event["time"] = json!(humantime::format_rfc3339_seconds(time).to_string());
         events += &format!("{event}\n");
     };
-    record(0.0, json!({"kind": "opened", "lesson": lesson.id}));
+    add_event(0.0, json!({"kind": "opened", "lesson": lesson.id}));
     for (index, stage) in lesson.stages.iter().enumerate() {
         if index == lesson.stages.len() / 2 {
-            record(0.0, call.clone());
+            add_event(0.0, call.clone());
         }
         let minutes = f64::from(stage.minutes) * (0.6 + random.f64()) / stage.notes.len() as f64;
         for note in &stage.notes {
-            record(
+            add_event(
                 minutes,
                 json!({"kind": "note", "name": note.name, "text": learner.notes.get(&note.name)}),
             );

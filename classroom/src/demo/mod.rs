@@ -1,9 +1,14 @@
-//! `classroom demo`: a synthetic class, as an LMS would deliver it, for rehearsal.
+//! `classroom demo`, which makes a synthetic class to rehearse with.
+//!
+//! `learner` builds each ordinary student's work from the kit's known right and wrong answers, and
+//! `hand_in` wraps some of it in a hand-in ZIP. `special_cases` adds the broken and hostile
+//! submissions, and `packing` names the files as an LMS would. `term` does all this for three
+//! lessons. The same options always give the same students, and everything is marked as synthetic.
 
 mod hand_in;
 mod learner;
-mod oddities;
 mod packing;
+mod special_cases;
 mod term;
 
 pub use packing::Layout;
@@ -18,24 +23,26 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Request {
-    /// The default is the first notebook
+    /// The lesson's id [default: the first lesson that has a notebook]
     pub lesson: Option<String>,
-    #[arg(long, value_name = "DIR")]
+    /// A new or empty folder to write the download and the gradebook in
+    #[arg(long, value_name = "FOLDER")]
     pub out: PathBuf,
+    /// How the files in the download are named
     #[arg(long, default_value = "canvas")]
     pub layout: Layout,
-    /// Ordinary students, beside the odd ones
+    /// How many ordinary students to make, besides those with broken or hostile work
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub students: usize,
-    /// One bare file each, and nothing broken or hostile
+    /// Give each student one plain file, and leave out the broken and hostile work
     #[arg(long)]
     pub tidy: bool,
-    /// A whole term: a scheme, a roster, and a download for each of three lessons
+    /// Make a whole term: a scheme, a roster, and a download for each of three lessons
     #[arg(long, conflicts_with_all = ["lesson", "tidy"])]
     pub term: bool,
 }
 
-/// Files by name.
+/// Each is a file's name and its contents.
 type Files = Vec<(String, Vec<u8>)>;
 
 pub fn run(request: &Request) -> Result<()> {
@@ -56,36 +63,39 @@ pub fn run(request: &Request) -> Result<()> {
             .lessons
             .iter()
             .find(|lesson| lesson.is_notebook())
-            .context("name a lesson")?,
+            .context(
+                "no lesson has a notebook, so give the id of one, as in `classroom demo 20`",
+            )?,
     };
     ensure!(
         lesson.package().is_none(),
-        "a synthetic class is made from known functions, and {} is a program",
+        "a synthetic class is made from known answers to functions, and {} is a program. Choose another lesson",
         lesson.title
     );
     let materials = Materials::read(&grader.kit, lesson)?;
     let exam = grader.exam(lesson, &Options::default())?;
     fs::create_dir_all(out).with_context(|| format!("cannot write to {}", out.display()))?;
     let mut packer = Packer::new(out, request.layout, lesson)?;
-    let in_six_languages = ["Sample", "Échantillon", "Δείγμα", "Образец", "样本", "عينة"];
+    let sample_in_six_languages = ["Sample", "Échantillon", "Δείγμα", "Образец", "样本", "عينة"];
     for seat in 1..=request.students {
         let learner = materials.learner(seat);
         let name = if seat % 4 == 0 {
-            in_six_languages[seat / 4 % in_six_languages.len()]
+            sample_in_six_languages[seat / 4 % sample_in_six_languages.len()]
         } else {
-            in_six_languages[0]
+            sample_in_six_languages[0]
         };
-        let file = match lesson.is_notebook() && !request.tidy && seat % 4 != 2 {
-            true => (
-                format!("hand-in-{}.zip", lesson.id),
-                hand_in::pack(&grader, &exam, &learner)?,
-            ),
-            false => (materials.file_name().into(), learner.work.into_bytes()),
+        // Most students send a hand-in ZIP, and every fourth sends only the notebook.
+        let file = if lesson.is_notebook() && !request.tidy && seat % 4 != 2 {
+            let zip = hand_in::pack(&grader, &exam, &learner)?;
+            (format!("hand-in-{}.zip", lesson.id), zip)
+        } else {
+            (materials.file_name().into(), learner.work.into_bytes())
         };
-        packer.add(&format!("{name} {seat:02}"), seat % 11 == 0, vec![file])?;
+        let is_late = seat % 11 == 0;
+        packer.add(&format!("{name} {seat:02}"), is_late, vec![file])?;
     }
     if !request.tidy {
-        for (name, files) in oddities::all(&grader.kit, &materials)? {
+        for (name, files) in special_cases::all(&grader.kit, &materials)? {
             packer.add(name, false, files)?;
         }
     }

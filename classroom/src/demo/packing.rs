@@ -13,9 +13,11 @@ use zip::write::SimpleFileOptions;
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Layout {
     #[default]
+    /// Canvas's download, with its gradebook
     Canvas,
+    /// Moodle's download, with its grading worksheet
     Moodle,
-    /// A folder a student, beside a Canvas gradebook.
+    /// One folder for each student, with a Canvas gradebook
     Folders,
 }
 
@@ -63,10 +65,10 @@ impl Packer {
         for (index, (file, contents)) in files.iter().enumerate() {
             let path = match self.layout {
                 Layout::Canvas => {
-                    let squeezed = format!("{last}{first}").to_lowercase();
-                    let squeezed = squeezed.replace(|c: char| !c.is_alphanumeric(), "");
+                    let canvas_name = format!("{last}{first}").to_lowercase();
+                    let canvas_name = canvas_name.replace(|c: char| !c.is_alphanumeric(), "");
                     format!(
-                        "{squeezed}_{}{id}_{}_{file}",
+                        "{canvas_name}_{}{id}_{}_{file}",
                         if late { "LATE_" } else { "" },
                         id * 10 + index
                     )

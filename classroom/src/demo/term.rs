@@ -1,4 +1,4 @@
-//! A synthetic term. Each odd student is named for what the scheme must do about them.
+//! Makes a synthetic term, with a scheme, a roster and a download for each of three lessons.
 
 use super::Request;
 use super::learner::Materials;
@@ -17,7 +17,8 @@ const LESSONS: usize = 3;
 const DUE: [i8; LESSONS] = [3, 10, 17];
 const WORKSHEET_HEADER: &str =
     "Identifier,Full name,Grade,Maximum Grade,Last modified (submission)";
-const ODD_ONES: [&str; 8] = [
+/// Each of these is named for the rule of the scheme that they show.
+const SPECIAL_STUDENTS: [&str; 8] = [
     "Sample Right",
     "Sample Untouched",
     "Sample Late",
@@ -38,7 +39,7 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
         .filter(|one| one.package().is_none());
     let lessons: Vec<_> = lessons.take(LESSONS).collect();
     let ordinary = (1..=request.students).map(|seat| format!("Sample {seat:02}"));
-    let names: Vec<_> = ODD_ONES
+    let names: Vec<_> = SPECIAL_STUDENTS
         .map(String::from)
         .into_iter()
         .chain(ordinary)
@@ -54,8 +55,8 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             let work = match (name.as_str(), week) {
                 ("Sample Absent", 1) | ("Sample Partner", _) => None,
                 ("Sample Untouched", _) => Some(materials.marked(&materials.starter)),
-                ("Sample Copier", _) => Some(materials.copy_of(ODD_ONES.len())),
-                _ if seat < ODD_ONES.len() => Some(materials.doing_first("")),
+                ("Sample Copier", _) => Some(materials.copy_of(SPECIAL_STUDENTS.len())),
+                _ if seat < SPECIAL_STUDENTS.len() => Some(materials.doing_first("")),
                 _ => Some(materials.learner(seat).work),
             };
             let is_late = week == 1 && ["Sample Late", "Sample Extended"].contains(&name.as_str());
@@ -63,7 +64,7 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             let time = work.as_ref().map(|_| date(2025, 10, day).at(12, 0, 0, 0));
             times.push(row_of_times(name, seat, time, request.layout));
             let file = work.map(|work| (materials.file_name().into(), work.into_bytes()));
-            packer.add(name, is_late, file.into_iter().collect::<Vec<_>>())?;
+            packer.add(name, is_late, file.into_iter().collect())?;
         }
         packer.finish()?;
         let id = &lesson.id;
@@ -76,7 +77,7 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             _ => vec!["Student", "ID", "Section", "Submitted at"],
         };
         sheet::write_table(&downloads.join(format!("{id}-times.csv")), &header, times)?;
-        text += &entry(lesson, week);
+        text += &scheme_entry(lesson, week);
     }
     if let Some(second) = lessons.get(1) {
         text += &format!(
@@ -108,7 +109,7 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
 }
 
 /// The first lesson is marked by its checks alone, and the third has a rubric of its own.
-fn entry(lesson: &Lesson, week: usize) -> String {
+fn scheme_entry(lesson: &Lesson, week: usize) -> String {
     let marking = [
         "out_of = 10\nweights = { checks = 100 }",
         "out_of = 20\nweights = { checks = 60, rubric = 40 }",
@@ -124,15 +125,15 @@ fn entry(lesson: &Lesson, week: usize) -> String {
     )
 }
 
-fn about_people(layout: Layout) -> [&'static str; 3] {
+fn person_columns(layout: Layout) -> [&'static str; 3] {
     match layout {
         Layout::Moodle => ["First name", "Last name", "Email address"],
         _ => ["Student", "ID", "Section"],
     }
 }
 
-/// With the id that `Packer` gives them.
-fn person(name: &str, seat: usize, layout: Layout) -> Vec<String> {
+/// The cells that identify a student, with the id that `Packer` gives them.
+fn person_cells(name: &str, seat: usize, layout: Layout) -> Vec<String> {
     let (first, last) = name.split_once(' ').unwrap_or_default();
     let id = 1_001 + seat;
     match layout {
@@ -155,7 +156,11 @@ fn row_of_times(name: &str, seat: usize, time: Option<DateTime>, layout: Layout)
             "100.00".into(),
             written("%A, %-d %B %Y, %-I:%M %p"),
         ],
-        _ => [person(name, seat, layout), vec![written("%Y-%m-%d %H:%M")]].concat(),
+        _ => [
+            person_cells(name, seat, layout),
+            vec![written("%Y-%m-%d %H:%M")],
+        ]
+        .concat(),
     }
 }
 
@@ -164,12 +169,15 @@ fn write_roster(request: &Request, lessons: &[&Lesson], names: &[String]) -> Res
     let columns: Vec<_> = lessons
         .iter()
         .zip(501..)
-        .map(|(lesson, id)| match is_moodle {
-            true => format!("Assignment: {} (Real)", lesson.title),
-            false => format!("{} ({id})", lesson.title),
+        .map(|(lesson, id)| {
+            if is_moodle {
+                format!("Assignment: {} (Real)", lesson.title)
+            } else {
+                format!("{} ({id})", lesson.title)
+            }
         })
         .collect();
-    let mut header = about_people(request.layout).to_vec();
+    let mut header = person_columns(request.layout).to_vec();
     header.extend(columns.iter().map(String::as_str));
     let row = |start: Vec<String>, cell: &str| [start, vec![cell.into(); lessons.len()]].concat();
     let possible = (!is_moodle).then(|| {
@@ -179,7 +187,7 @@ fn write_roster(request: &Request, lessons: &[&Lesson], names: &[String]) -> Res
         )
     });
     let people = names.iter().enumerate();
-    let people = people.map(|(seat, name)| row(person(name, seat, request.layout), ""));
+    let people = people.map(|(seat, name)| row(person_cells(name, seat, request.layout), ""));
     let rows = possible.into_iter().chain(people).collect();
     sheet::write_table(&request.out.join("roster.csv"), &header, rows)
 }

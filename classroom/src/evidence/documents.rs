@@ -1,6 +1,6 @@
-//! The Markdown files that a lesson asks its learners to fill in.
+//! Reads the Markdown files that a lesson asks its learners to fill in.
 
-use super::cut;
+use super::truncate;
 use crate::age::{self, Age, split_copy_number};
 use crate::intake::{Bundle, File};
 use grader::Kit;
@@ -13,7 +13,8 @@ pub fn names(lesson: &Lesson) -> impl Iterator<Item = &str> {
     files.filter(|name| name.ends_with(".md"))
 }
 
-/// Of each, the latest copy that was written in. One beside the `work` that counts comes first.
+/// Returns the text of the latest edited copy of each document. If any such copy is in the same
+/// folder as `work`, the file that counts, then the copies elsewhere are ignored.
 pub fn read(bundle: &Bundle, work: &File, kit: &Kit, lesson: &Lesson) -> BTreeMap<String, String> {
     let mut documents = BTreeMap::new();
     for name in names(lesson) {
@@ -44,18 +45,19 @@ pub fn read(bundle: &Bundle, work: &File, kit: &Kit, lesson: &Lesson) -> BTreeMa
                 ..Age::default()
             })
             .collect();
-        let latest = age::latest(&ages.iter().collect::<Vec<_>>()).map(|at| cut(&text(copies[at])));
+        let latest = age::latest(&ages).map(|at| truncate(&text(copies[at])));
         documents.insert(name.into(), latest.unwrap_or_default());
     }
     documents
 }
 
-/// In any case, with a copy's number, or saved as `.txt`. The kit's own are nobody's work.
+/// Whether `file` is the student's copy of this document. Its name may differ in case, have a copy's
+/// number, or end in `.txt`.
 fn is_copy(file: &File, name: &str) -> bool {
     let own = file_name(&file.path).to_lowercase();
     let stem = own.trim_end_matches(".txt").trim_end_matches(".md");
-    let is_the_kits = |folder| ["solutions", "starters"].contains(&folder);
+    let is_kit_folder = |folder| ["solutions", "starters"].contains(&folder);
     stem != own
         && split_copy_number(stem).0 == name.to_lowercase().trim_end_matches(".md")
-        && !file.path.split('/').any(is_the_kits)
+        && !file.path.split('/').any(is_kit_folder)
 }

@@ -1,6 +1,6 @@
-//! The record, events and server logs that come with a notebook in a hand-in ZIP.
+//! Reads the record, events and server logs that come with a notebook in a hand-in ZIP.
 
-use super::{Call, Claim, Evidence, MAX_LISTED, ServerLog, cut, minutes, visible_score};
+use super::{Call, Claim, Evidence, MAX_LISTED, ServerLog, minutes, truncate, visible_score};
 use crate::intake::{Bundle, File};
 use anyhow::{Context, Result, ensure};
 use grader::course::Lesson;
@@ -33,7 +33,7 @@ impl<'a> HandIn<'a> {
         })
     }
 
-    /// The same for a program, whose file may be in a folder of the hand-in.
+    /// The hand-in that a program's file came in. The file may be in a folder below its top.
     pub fn above(file: &'a File, bundle: &'a Bundle) -> Option<HandIn<'a>> {
         let ends = file.path.rmatch_indices('/').map(|(slash, _)| slash + 1);
         let mut folders = ends.chain([0]).map(|end| &file.path[..end]);
@@ -54,6 +54,7 @@ impl<'a> HandIn<'a> {
         Some(self.json::<Manifest>(MANIFEST, FORMAT).ok()?.lesson)
     }
 
+    /// The time of its last event, which is about when it was packed.
     pub fn last_event(&self) -> Option<String> {
         let events = self.events("").ok()?;
         events
@@ -63,7 +64,8 @@ impl<'a> HandIn<'a> {
             .map(String::from)
     }
 
-    /// In order of name, which for attempts and logs is the order in time.
+    /// Its files whose paths have this start and end. They are in order of name, which for attempts
+    /// and logs is also the order in time.
     fn files(&self, start: &str, end: &str) -> Vec<&'a File> {
         let start = format!("{}{start}", self.folder);
         let wanted = |file: &&File| {
@@ -72,6 +74,7 @@ impl<'a> HandIn<'a> {
         self.bundle.files.iter().filter(wanted).collect()
     }
 
+    /// The events of one attempt, or of them all if `attempt` is empty.
     fn events(&self, attempt: &str) -> Result<Vec<Value>> {
         let logs = self.files(attempt, EVENTS).into_iter();
         let logs = logs.map(|log| parse_log(EVENTS, &String::from_utf8_lossy(&log.bytes)));
@@ -97,7 +100,7 @@ impl<'a> HandIn<'a> {
             .with_context(|| format!("{shown} is damaged"))
     }
 
-    /// On an error, `evidence` is as it was.
+    /// Adds what the hand-in shows to `evidence`. After an error, `evidence` is unchanged.
     pub(super) fn read(&self, lesson: &Lesson, evidence: &mut Evidence) -> Result<()> {
         let manifest: Manifest = self.json(MANIFEST, FORMAT)?;
         let mut record: Record =
@@ -117,19 +120,21 @@ impl<'a> HandIn<'a> {
             score: visible_score(&record.results, &exercise.name),
         });
         // One ZIP serves for a lesson and its stretch task, and has the results of one.
-        (evidence.claims).extend(claims.filter(|claim| claim.score.1 > 0));
+        evidence
+            .claims
+            .extend(claims.filter(|claim| claim.score.1 > 0));
         for prompt in lesson.prompts() {
             let Some(recorded) = record.notes.iter().find(|note| note.name == prompt.name) else {
                 continue;
             };
             let note = evidence.notes.entry(prompt.name.clone()).or_default();
             if note.text.is_empty() {
-                note.text = cut(&recorded.text);
+                note.text = truncate(&recorded.text);
             }
             note.first_text = recorded
                 .first_text
                 .as_deref()
-                .map(cut)
+                .map(truncate)
                 .filter(|first| *first != note.text);
         }
         record.help.retain(|name, _| lesson.exercise(name).is_ok());
@@ -144,16 +149,16 @@ impl<'a> HandIn<'a> {
             evidence.connected = Some(history.iter().any(succeeded));
         }
         let of_kind = |kind: &'static str| {
-            latest(
+            last_few(
                 events
                     .iter()
                     .filter(move |event| event["kind"] == kind)
                     .collect(),
             )
         };
-        evidence.calls = of_kind("call").map(call).collect();
-        evidence.trials = of_kind("trial").map(trial).collect();
-        evidence.logs = latest(self.files(&attempt, ".log"))
+        evidence.calls = of_kind("call").map(parse_call).collect();
+        evidence.trials = of_kind("trial").map(parse_trial).collect();
+        evidence.logs = last_few(self.files(&attempt, ".log"))
             .map(|log| self.server_log(log))
             .collect();
         Ok(())
@@ -177,17 +182,20 @@ impl<'a> HandIn<'a> {
             message
                 .get("method")
                 .filter(|_| line["direction"] == "in")
-                .map(plain)
+                .map(as_line)
         };
         ServerLog {
             name: one_line(log.path.rsplit('/').next().unwrap_or(""), 80),
             received: wire.iter().filter_map(method).collect(),
-            tools_run: lines(log).iter().map(|call| plain(&call["name"])).collect(),
+            tools_run: lines(log)
+                .iter()
+                .map(|call| as_line(&call["name"]))
+                .collect(),
         }
     }
 }
 
-fn latest<T>(all: Vec<T>) -> impl Iterator<Item = T> {
+fn last_few<T>(all: Vec<T>) -> impl Iterator<Item = T> {
     let surplus = all.len().saturating_sub(MAX_LISTED);
     all.into_iter().skip(surplus)
 }
@@ -205,27 +213,31 @@ fn predicted_first(lesson: &Lesson, history: &[Value]) -> Option<bool> {
     )
 }
 
-fn call(event: &Value) -> Call {
+fn parse_call(event: &Value) -> Call {
     let outcome = &event["outcome"];
     Call {
-        mode: plain(&event["mode"]),
-        call: format!("{} {}", plain(&event["tool"]), plain(&event["arguments"])),
-        outcome: plain(outcome.get("text").unwrap_or(&outcome["error"])),
+        mode: as_line(&event["mode"]),
+        call: format!(
+            "{} {}",
+            as_line(&event["tool"]),
+            as_line(&event["arguments"])
+        ),
+        outcome: as_line(outcome.get("text").unwrap_or(&outcome["error"])),
         functions_pass: event["functions_pass"] == true,
     }
 }
 
-fn trial(event: &Value) -> (String, String) {
+fn parse_trial(event: &Value) -> (String, String) {
     (
         format!(
             "{} {}",
-            plain(&event["function"]),
-            plain(&event["arguments"])
+            as_line(&event["function"]),
+            as_line(&event["arguments"])
         ),
-        plain(&event["returned"]),
+        as_line(&event["returned"]),
     )
 }
 
-fn plain(value: &Value) -> String {
+fn as_line(value: &Value) -> String {
     one_line(&value.as_str().map_or(value.to_string(), String::from), 600)
 }

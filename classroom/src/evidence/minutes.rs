@@ -5,7 +5,8 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-/// Less is a Run All over notes that were already typed. More is a night's sleep.
+/// A shorter time comes from running all the cells when the notes were typed already. A longer one
+/// includes a break.
 const BELIEVABLE_MINUTES: RangeInclusive<f64> = 1.0..=120.0;
 
 pub fn of_stages(lesson: &Lesson, history: &[Value]) -> BTreeMap<String, f64> {

@@ -1,5 +1,9 @@
-//! What a submission shows of how the work was done. It was all written on the learner's machine,
-//! so it is a claim. `None` means unknown, which is never the same as none.
+//! Gathers what a submission shows of how the work was done: the code, the notes, the hints that
+//! were opened, the calls that were made, and how long each stage took.
+//!
+//! A marker reads this while scoring. All of it was written on the learner's machine, so it is only
+//! a claim, and no check's result depends on it. A notebook that comes without its hand-in has less
+//! of it, so `None` always means unknown, and never that the learner did nothing.
 
 mod documents;
 mod hand_in;
@@ -22,12 +26,14 @@ use grader::{Kit, LessonReport, Submission};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// Left in every file that `classroom demo` makes.
+/// `classroom demo` puts this line in every file that it makes.
 pub const SYNTHETIC_MARK: &str = "// SYNTHETIC: made by `classroom demo`. No person wrote this.";
 const MAX_TEXT_CHARS: usize = 100_000;
-/// Of calls, logs, trials and saved outputs. A full run of Unit B has about 25 of the first two.
+/// The most calls, logs, trials or saved outputs that are kept. A full run of Unit B has about 25
+/// calls and as many logs.
 const MAX_LISTED: usize = 100;
 
+/// This is stored as JSON, so fields are only ever added.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
@@ -37,10 +43,13 @@ pub struct Evidence {
     /// Each function with its helpers. Empty for a `.rs` file that is read whole.
     pub code_by_exercise: BTreeMap<String, String>,
     pub notes: BTreeMap<String, Note>,
-    /// The lesson's Markdown files, by name. One that is as it started is empty.
+    /// The lesson's Markdown files, by name. The text is empty if the learner did not edit it.
     pub documents: BTreeMap<String, String>,
+    /// The hints that were opened, by exercise.
     pub help: Option<BTreeMap<String, Help>>,
+    /// Whose code from the previous lesson this one began with.
     pub started_from: Option<Provenance>,
+    /// Whether the first note was written before any call was made.
     pub predicted_first: Option<bool>,
     /// Whether a call succeeded with functions that passed their checks.
     pub connected: Option<bool>,
@@ -51,7 +60,7 @@ pub struct Evidence {
     /// What a bare notebook's saved outputs say of the server's log, and of the handoff.
     pub saved_logs: Vec<String>,
     pub saved_handoff: Option<String>,
-    /// By stage. A stage that is absent is unknown.
+    /// The minutes spent on each stage. A stage that has no entry is unknown.
     pub minutes: BTreeMap<String, f64>,
     #[serde(skip)]
     claims: Vec<Claim>,
@@ -101,9 +110,9 @@ impl Evidence {
         let submission = &choice.submission;
         let names = lesson.exercises.iter().map(|e| e.name.as_str());
         let names: Vec<&str> = names.collect();
-        let is_borrowed =
+        let names_supplied =
             |item: &&Item| item.code.contains("::supplied") || item.code.contains("supplied::");
-        evidence.uses_supplied = needed_items(submission, &names).iter().any(is_borrowed);
+        evidence.uses_supplied = needed_items(submission, &names).iter().any(names_supplied);
         if let Some(grader::source::Folder { files, .. }) = &submission.folder {
             let shown = files.iter().map(|(path, bytes)| {
                 format!(
@@ -112,11 +121,11 @@ impl Evidence {
                     grader::text::decode(bytes).unwrap_or_default()
                 )
             });
-            evidence.code = cut(&shown.into_iter().collect::<String>());
+            evidence.code = truncate(&shown.collect::<String>());
         } else if let Some(file) = &submission.file
             && !(lesson.is_notebook() && is_editor_file(&text))
         {
-            evidence.code = cut(&file.code);
+            evidence.code = truncate(&file.code);
         } else {
             evidence.code = code_of(submission, &names);
             let own = names
@@ -134,13 +143,15 @@ impl Evidence {
         evidence
     }
 
+    /// The flags that this evidence raises. `fresh` is the result of our own grading.
     pub fn flags(&self, fresh: &LessonReport) -> Vec<(Flag, String)> {
         let mut flags = Vec::new();
-        let disagreement = |Claim {
-                                source,
-                                exercise,
-                                score,
-                            }: &Claim| {
+        let disagreement = |claim: &Claim| {
+            let Claim {
+                source,
+                exercise,
+                score,
+            } = claim;
             let (passed, total) = visible_score(fresh, exercise);
             let says = format!("{source} says {}/{} for {exercise}", score.0, score.1);
             // Another version of the kit may have another number of checks.
@@ -164,42 +175,40 @@ impl Evidence {
                 "its code names mcp_lab::supplied".into(),
             ));
         }
-        flags.extend(
-            self.record_error
-                .clone()
-                .map(|error| (Flag::RecordUnreadable, error)),
-        );
+        if let Some(error) = &self.record_error {
+            flags.push((Flag::RecordUnreadable, error.clone()));
+        }
         flags
     }
 }
 
+/// How many of an exercise's visible checks passed, and how many there are.
 fn visible_score(report: &LessonReport, exercise: &str) -> (usize, usize) {
-    let own = || {
-        report
-            .checks
-            .iter()
-            .filter(|check| check.exercise == exercise && !check.holdout)
-    };
-    (
-        own()
-            .filter(|check| check.status == grader::Status::Passed)
-            .count(),
-        own().count(),
-    )
+    let checks = report
+        .checks
+        .iter()
+        .filter(|check| check.exercise == exercise && !check.holdout);
+    let passed = checks
+        .clone()
+        .filter(|check| check.status == grader::Status::Passed);
+    (passed.count(), checks.count())
 }
 
-/// Without the imports, most of which are the notebook's own.
+/// The code of these functions and their helpers. Imports are left out, since most came with the
+/// notebook.
 fn code_of(submission: &Submission, names: &[&str]) -> String {
     let items = needed_items(submission, names)
         .into_iter()
         .filter(|item| item.kind != Kind::Import);
-    cut(&items
-        .map(|item| item.code.as_str())
-        .collect::<Vec<_>>()
-        .join("\n\n"))
+    truncate(
+        &items
+            .map(|item| item.code.as_str())
+            .collect::<Vec<_>>()
+            .join("\n\n"),
+    )
 }
 
-fn cut(text: &str) -> String {
+fn truncate(text: &str) -> String {
     match text.char_indices().nth(MAX_TEXT_CHARS) {
         Some((end, _)) => format!(
             "{}\n[cut here: {} more bytes are in the submission]",

@@ -1,6 +1,6 @@
-//! The notes in a notebook or an editor file, and the claims in a notebook's saved outputs.
+//! Reads the notes in a notebook or an editor file, and the claims in a notebook's saved outputs.
 
-use super::{Claim, Evidence, MAX_LISTED, Note, cut};
+use super::{Claim, Evidence, MAX_LISTED, Note, truncate};
 use grader::course::Lesson;
 use grader::records::notes::written_in;
 use grader::source::notebook::{self, Notebook, SavedCell};
@@ -9,16 +9,13 @@ use grader::text::one_line;
 pub fn read(bytes: &[u8], lesson: &Lesson, evidence: &mut Evidence) {
     let mut notes = written_in(bytes).unwrap_or_default();
     notes.retain(|name, _| lesson.prompts().any(|prompt| prompt.name == *name));
-    let note = |(name, text): (String, String)| {
-        (
-            name,
-            Note {
-                text: cut(&text),
-                first_text: None,
-            },
-        )
-    };
-    evidence.notes = notes.into_iter().map(note).collect();
+    for (name, text) in notes {
+        let note = Note {
+            text: truncate(&text),
+            first_text: None,
+        };
+        evidence.notes.insert(name, note);
+    }
     let Ok(notebook) = notebook::parse(bytes) else {
         return;
     };
@@ -39,7 +36,9 @@ fn code_cells(notebook: &Notebook) -> impl Iterator<Item = &SavedCell> {
 
 fn read_output(shown: &str, lesson: &Lesson, evidence: &mut Evidence) {
     let title = shown.lines().next().unwrap_or("").replace('`', "");
-    if let Some(claim) = claim(&title).filter(|claim| lesson.exercise(&claim.exercise).is_ok()) {
+    if let Some(claim) =
+        parse_claim(&title).filter(|claim| lesson.exercise(&claim.exercise).is_ok())
+    {
         evidence
             .claims
             .retain(|earlier| earlier.exercise != claim.exercise);
@@ -47,12 +46,12 @@ fn read_output(shown: &str, lesson: &Lesson, evidence: &mut Evidence) {
     } else if let Some(provenance) = title.strip_prefix("Handoff: ") {
         evidence.saved_handoff = Some(one_line(provenance, 40));
     } else if title.starts_with("The server's own log") && evidence.saved_logs.len() < MAX_LISTED {
-        evidence.saved_logs.push(cut(shown));
+        evidence.saved_logs.push(truncate(shown));
     }
 }
 
-/// From `answer_for: 5/5 passed`.
-fn claim(title: &str) -> Option<Claim> {
+/// Parses the title of a saved grade table, such as `answer_for: 5/5 passed`.
+fn parse_claim(title: &str) -> Option<Claim> {
     let (exercise, score) = title.strip_suffix(" passed")?.split_once(": ")?;
     let (passed, total) = score.split_once('/')?;
     Some(Claim {

@@ -1,4 +1,5 @@
-//! The page that a student gets back. It stands alone, and shows no holdout's case.
+//! Makes the page that a student gets back. It is one file that needs no other, and it never shows
+//! the input or the expected value of a holdout.
 
 use crate::marks::{Mark, Verdict};
 use crate::pages::{page, results, unknown, working};
@@ -11,10 +12,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// `key` is hexadecimal, and keeps namesakes apart.
+/// The name of a student's page. `key` is a hexadecimal digest, which keeps namesakes apart.
 pub fn file_name(name: &str, lms_id: Option<&str>, key: &str) -> String {
-    let safe = |text: &str, most| {
-        let letters = text.chars().take(most);
+    let safe = |text: &str, max_chars| {
+        let letters = text.chars().take(max_chars);
         letters
             .map(|c| if c.is_alphanumeric() { c } else { '-' })
             .collect::<String>()
@@ -62,17 +63,21 @@ pub fn write_all(
 
 /// Whether `file_name` and `student_page` made this file.
 fn is_page(path: &Path) -> bool {
-    let id = (path.to_str()).and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
+    let id = path
+        .to_str()
+        .and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
     id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
         && fs::read_to_string(path).is_ok_and(|page| page.contains(": feedback for <bdi>"))
 }
 
+/// Wraps `body` in a whole page, under a heading with the student's name.
 pub fn student_page(title: &str, name: &str, synthetic: bool, body: Markup) -> String {
     let body = html! { main { h1 { (title) ": feedback for " bdi { (name) } } (body) } };
     page(&format!("{title}: feedback"), synthetic, body)
 }
 
-/// All about one piece of work. With no scheme, the rubric's total is the mark unless overridden.
+/// The sections of a page that are about one submission. With no scheme, the mark is shown only if
+/// it was overridden, since otherwise it is just the rubric's total.
 pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Markup {
     let outcome = &row.outcome;
     let is_overridden = mark.lines.iter().any(|line| !line.private.is_empty());
@@ -80,7 +85,7 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
     html! {
         @if !outcome.file.is_empty() { p.quiet { "We read your " code { (outcome.file) } "." } }
         @for (flag, detail) in &outcome.flags {
-            @if let Some(words) = to_student(*flag, detail) { p.flag { (words) } }
+            @if let Some(words) = flag_for_student(*flag, detail) { p.flag { (words) } }
         }
         div.figures {
             @if has_mark { div.card { b { (mark.summary()) } "your mark" } }
@@ -103,8 +108,9 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
     }
 }
 
-/// The other flags are questions for staff, not findings.
-pub fn to_student(flag: Flag, detail: &str) -> Option<String> {
+/// What to tell the student about a flag. Most flags give `None`, because they are only questions
+/// for the staff to look into.
+pub fn flag_for_student(flag: Flag, detail: &str) -> Option<String> {
     Some(match flag {
         Flag::SeveralAttempts => format!("You sent more than one attempt: {detail}."),
         Flag::FilesSkipped => format!("We could not grade all that you sent: {detail}."),

@@ -1,4 +1,4 @@
-//! `history.csv`: who changed what, and when.
+//! Makes the rows of `history.csv`, which says who changed what, and when.
 
 use crate::identity::{Roster, distinct_names};
 use crate::marks::overrides::{effect, label};
@@ -11,7 +11,7 @@ pub const HEADER: [&str; 9] = [
     "time", "marker", "lesson", "student", "what", "change", "reason", "state", "version",
 ];
 
-/// Oldest first.
+/// Returns a row for every change in the class, oldest first.
 pub fn rows(store: &Store, roster: &Roster) -> Result<Vec<Vec<String>>> {
     let names = distinct_names(&store.listings()?, roster);
     let mut histories: BTreeMap<String, History> = BTreeMap::new();

@@ -1,6 +1,7 @@
-//! What a result is measured against: the version of the checks, and what the starter passes.
+//! Works out what a result is measured against: the version of the checks, and what the starter
+//! passes of them. A check that the starter passes earns no points.
 
-use super::one::assess;
+use super::submission::grade_bundle;
 use crate::intake::Bundle;
 use crate::outcome::Passed;
 use anyhow::{Context, Result};
@@ -13,25 +14,25 @@ use std::fs;
 use std::path::PathBuf;
 
 pub struct Baseline {
-    /// Of the checks' contents alone, so it is the same on any machine.
+    /// A digest of the checks' contents and of `starter`. It is the same on any machine.
     pub version: String,
     pub starter: BTreeMap<String, Passed>,
 }
 
 impl Baseline {
     pub fn of(grader: &Grader, exam: &Exam) -> Result<Baseline> {
-        let version = version(grader, exam)?;
+        let version = checks_digest(grader, exam)?;
         let files = Bundle::of_starter(&grader.kit, exam.lesson);
         let key = checksum(format!(
             "{version} {} {}",
             files.fingerprint(),
             grader.toolchain.stamp
         ));
-        let kept = grader.kit.build_folder("starters")?.join(key);
-        if let Ok(starter) = serde_json::from_slice(&fs::read(&kept).unwrap_or_default()) {
+        let cached = grader.kit.build_folder("starters")?.join(key);
+        if let Ok(starter) = serde_json::from_slice(&fs::read(&cached).unwrap_or_default()) {
             return Ok(Baseline::new(&version, starter));
         }
-        let outcome = assess(grader, exam, &files)?;
+        let outcome = grade_bundle(grader, exam, &files)?;
         let report = outcome.report;
         let report =
             report.with_context(|| format!("cannot grade the starter: {}", outcome.reason))?;
@@ -42,18 +43,18 @@ impl Baseline {
             own.all += usize::from(passed);
             own.visible += usize::from(passed && !check.holdout);
         }
-        write_atomically(&kept, &serde_json::to_vec(&starter)?)?;
+        write_atomically(&cached, &serde_json::to_vec(&starter)?)?;
         Ok(Baseline::new(&version, starter))
     }
 
-    /// Another starter would give the same result other points.
+    /// The starter's results are a part of the version, since they change what a result is worth.
     fn new(checks: &str, starter: BTreeMap<String, Passed>) -> Baseline {
         let version = checksum(serde_json::json!([checks, starter]).to_string());
         Baseline { version, starter }
     }
 }
 
-fn version(grader: &Grader, exam: &Exam) -> Result<String> {
+fn checks_digest(grader: &Grader, exam: &Exam) -> Result<String> {
     let kit = &grader.kit;
     let lesson = exam.lesson;
     let mut facts = Vec::new();
@@ -64,26 +65,26 @@ fn version(grader: &Grader, exam: &Exam) -> Result<String> {
         let hidden = kit.holdouts(lesson, &exercise.name)?.driver;
         for driver in visible.into_iter().chain(hidden) {
             facts.push(exam.seed.to_string());
-            facts.extend(code_in(driver.with_file_name("")));
+            facts.extend(driver_digests(driver.with_file_name("")));
         }
     }
     Ok(checksum(facts.join(" ")))
 }
 
 /// A digest of each file that a driver in `folder` could be made of.
-fn code_in(folder: PathBuf) -> Vec<String> {
-    let is_other = |path: &PathBuf| {
+fn driver_digests(folder: PathBuf) -> Vec<String> {
+    let is_not_driver = |path: &PathBuf| {
         ["starters", "cells", "right", "wrong"]
             .iter()
             .any(|name| path.ends_with(name))
     };
     let digests = |path: PathBuf| match path.extension() {
-        _ if path.is_dir() => code_in(path),
-        Some(ending) if ending == "rs" => {
-            fs::read(path).map(checksum).into_iter().collect::<Vec<_>>()
-        }
+        _ if path.is_dir() => driver_digests(path),
+        Some(ending) if ending == "rs" => fs::read(path).map(checksum).into_iter().collect(),
         _ => Vec::new(),
     };
-    let paths = listing(&folder).into_iter().filter(|path| !is_other(path));
+    let paths = listing(&folder)
+        .into_iter()
+        .filter(|path| !is_not_driver(path));
     paths.flat_map(digests).collect()
 }

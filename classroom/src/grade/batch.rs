@@ -1,8 +1,8 @@
 //! Shares a class out among the cores, and stores each result as it comes.
 
 use super::Baseline;
-use super::one::{self, assess};
-use super::resubmission::{Arrival, scored_work};
+use super::resubmission::{NewResult, scored_work};
+use super::submission::{grade_bundle, read_bundle};
 use crate::intake::{Bundle, Download, StudentFiles};
 use crate::marks::attempts;
 use crate::outcome::Outcome;
@@ -19,18 +19,21 @@ use std::sync::{Mutex, PoisonError};
 pub struct Batch<'a> {
     pub grader: &'a Grader,
     pub exam: &'a Exam<'a>,
+    /// A digest of everything but the files that could change a verdict.
     pub stamp: String,
     pub baseline: Baseline,
     pub download: Download,
-    pub path: PathBuf,
+    pub download_path: PathBuf,
     pub store: Mutex<Store>,
     pub even_if_older: bool,
+    /// How many students had a result for the same files and checks already.
     pub unchanged: AtomicUsize,
-    /// Those whose work was left out, each with the sign that it is older.
+    /// A line for each student whose work was left out, because it is older than their stored work.
     pub older: Mutex<Vec<String>>,
 }
 
 impl Batch<'_> {
+    /// Each student comes with the id of their row. After an error, no further student is begun.
     pub fn grade_all(&self, students: &[(String, StudentFiles)], jobs: usize) -> Result<()> {
         let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left")?;
         let bar = ProgressBar::new(students.len() as u64).with_style(style);
@@ -58,7 +61,7 @@ impl Batch<'_> {
     /// Fails only if the machine can't read the work, or can't store the result.
     fn grade(&self, id: &str, files: &StudentFiles) -> Result<()> {
         let store = || self.store.lock().unwrap_or_else(PoisonError::into_inner);
-        let bundle = one::gather(&self.download, files)?;
+        let bundle = read_bundle(&self.download, files)?;
         let work = bundle
             .as_ref()
             .map_or_else(|limit| checksum(limit.to_string()), Bundle::fingerprint);
@@ -68,21 +71,22 @@ impl Batch<'_> {
             return Ok(());
         }
         let mut outcome = match &bundle {
-            Ok(bundle) => assess(self.grader, self.exam, bundle)?,
+            Ok(bundle) => grade_bundle(self.grader, self.exam, bundle)?,
             Err(limit) => Outcome::ungraded(GradeStatus::Refused, format!("{limit:#}")),
         };
         outcome.evidence.synthetic |= self.download.is_synthetic();
         outcome.checks.clone_from(&self.baseline.version);
         outcome.starter.clone_from(&self.baseline.starter);
         outcome.first_graded = grader::records::now();
-        outcome.download = self.path.to_string_lossy().into();
-        (outcome.file_time, outcome.came_zipped) = (files.newest_time(), self.path.is_file());
+        outcome.download = self.download_path.to_string_lossy().into();
+        outcome.file_time = files.newest_time();
+        outcome.came_zipped = self.download_path.is_file();
         if files.late {
             outcome
                 .flags
-                .insert(0, (Flag::Late, "so marked by Canvas".into()));
+                .insert(0, (Flag::Late, "Canvas marked it as late".into()));
         }
-        // A fault may pass, so the next run tries again.
+        // A fault may not happen again. With no stamp, the next run grades this student afresh.
         let stamp = if outcome.status == GradeStatus::GraderFault {
             ""
         } else {
@@ -90,15 +94,18 @@ impl Batch<'_> {
         };
         let before = store().row(id)?;
         let bundle = bundle.unwrap_or_default();
-        let mut arrival = Arrival::new(work, outcome, files, &bundle);
-        if let Some(sign) = arrival.precedes(&before).filter(|_| !self.even_if_older) {
+        let mut result = NewResult::new(work, outcome, files, &bundle);
+        if let Some(reason) = result
+            .why_older_than(&before)
+            .filter(|_| !self.even_if_older)
+        {
             let mut older = self.older.lock().unwrap_or_else(PoisonError::into_inner);
-            older.push(format!("{}: {sign}", before.student.name));
-            attempts::record_left_out(&store(), &before, &arrival.work, &files.student, sign)?;
+            older.push(format!("{}: {reason}", before.student.name));
+            attempts::record_left_out(&store(), &before, &result.work, &files.student, reason)?;
             return Ok(());
         }
-        let scored = scored_work(&before, &arrival, &bundle);
-        arrival.follow(before);
-        store().save_outcome(id, &arrival.work, stamp, &arrival.outcome, &scored)
+        let scored = scored_work(&before, &result, &bundle);
+        result.succeed(before);
+        store().save_outcome(id, &result.work, stamp, &result.outcome, &scored)
     }
 }

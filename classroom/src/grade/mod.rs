@@ -1,13 +1,19 @@
-//! `classroom grade`: every student in a download, on all cores, taking up where it left off.
+//! `classroom grade`, which grades every student in a download.
+//!
+//! It first proves that the sandbox holds and that the reference answer passes, since otherwise
+//! every verdict would be wrong. `batch` then shares the students out among the cores, and
+//! `submission` grades each one. A result is stored with a digest of the files and of the checks, so
+//! a second run skips whatever has not changed. `resubmission` keeps an old download from replacing
+//! newer work.
 
 mod baseline;
 mod batch;
-mod one;
 mod resubmission;
+mod submission;
 mod summary;
 
 pub use baseline::Baseline;
-pub use one::{assess, gather, read_evidence};
+pub use submission::{grade_bundle, read_bundle, read_evidence};
 
 use crate::intake::{self, Download};
 use crate::marks::attempts;
@@ -26,33 +32,36 @@ use std::sync::{Mutex, PoisonError};
 
 #[derive(clap::Args)]
 pub struct Request {
+    /// The lesson's id in course.toml, such as 20 or a
     pub lesson: String,
+    /// The folder or ZIP of submissions
     #[arg(value_name = "PATH")]
     pub download: PathBuf,
+    /// The class folder, which keeps the results. Use one for each lesson
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// How many at once [default: one a core]
+    /// How many submissions to grade at once [default: one for each core]
     #[arg(long, value_name = "N")]
     pub jobs: Option<usize>,
-    /// Let this work replace newer work that DIR has, even if it is for another lesson
+    /// Let this work replace what is graded already, even if it looks older or is for another lesson
     #[arg(long)]
     pub even_if_older: bool,
     #[command(flatten)]
-    pub checking: Checking,
+    pub checks: CheckOptions,
 }
 
 #[derive(clap::Args)]
-pub struct Checking {
+pub struct CheckOptions {
     /// Grade the lesson's stretch task
     #[arg(long)]
     pub stretch: bool,
-    /// Pick other seeded holdouts. A class's folder remembers this
+    /// Vary the generated holdouts (hidden cases) with this number. The class folder remembers it
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Your own holdouts, in place of the kit's. A class's folder remembers this
-    #[arg(long, value_name = "DIR")]
+    /// Use the holdouts in this folder in place of the kit's. The class folder remembers it
+    #[arg(long, value_name = "FOLDER")]
     pub holdouts_dir: Option<PathBuf>,
-    /// Run submitted code unconfined
+    /// Run submitted code with no sandbox, so that it can do whatever you can
     #[arg(long)]
     pub no_sandbox: bool,
 }
@@ -61,27 +70,35 @@ pub fn run(request: &Request) -> Result<()> {
     let Request {
         download: path,
         out,
-        checking,
+        checks,
         ..
     } = request;
     let mut kit = Kit::find()?;
     let lesson_id = kit
         .course
         .lesson(&request.lesson)?
-        .or_stretch(checking.stretch)?
+        .or_stretch(checks.stretch)?
         .key();
     let (download, entries) = Download::open(path)?;
-    let title = path.file_stem().unwrap_or_default().to_string_lossy();
-    let students =
-        intake::split_by_student(&download, entries, &title, kit.course.lesson(&lesson_id)?);
+    let download_name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let students = intake::split_by_student(
+        &download,
+        entries,
+        &download_name,
+        kit.course.lesson(&lesson_id)?,
+    );
     ensure!(
         !students.is_empty(),
-        "{} has no submissions in it",
+        "{} has no submissions in it. Give the folder or ZIP that holds the students' work",
         path.display()
     );
     if !request.even_if_older
-        && let Some(reason) =
-            one::wrong_download(&kit, kit.course.lesson(&lesson_id)?, &download, &students)
+        && let Some(reason) = submission::detect_wrong_download(
+            &kit,
+            kit.course.lesson(&lesson_id)?,
+            &download,
+            &students,
+        )
     {
         bail!(
             "most of {} is not work for lesson `{lesson_id}`, so nothing was changed. Check the lesson and \
@@ -89,17 +106,17 @@ pub fn run(request: &Request) -> Result<()> {
             path.display()
         );
     }
-    let _turn = claim(out, path)?;
+    let _lock = lock_class_folder(out, path)?;
     let store = Store::open_or_create(&kit, out, &lesson_id)?;
     // Late work must meet the same holdouts, even if the options aren't typed again.
-    let given = checking
+    let given = checks
         .holdouts_dir
         .as_ref()
         .map(std::path::absolute)
         .transpose()?;
     kit.private_holdouts = given.or(store.setting("holdouts")?.map(PathBuf::from));
-    let grader = confined_grader(kit, checking.no_sandbox, &[path, out])?;
-    let seed = checking
+    let grader = confined_grader(kit, checks.no_sandbox, &[path, out])?;
+    let seed = checks
         .seed
         .or(store.setting("seed")?.and_then(|seed| seed.parse().ok()))
         .unwrap_or(0);
@@ -114,9 +131,9 @@ pub fn run(request: &Request) -> Result<()> {
     let students = store.enrol(students)?;
 
     let batch = Batch {
-        stamp: stamp(&grader, &exam, &baseline, checking.no_sandbox),
+        stamp: stamp(&grader, &exam, &baseline, checks.no_sandbox),
         baseline,
-        path: std::path::absolute(path)?,
+        download_path: std::path::absolute(path)?,
         grader: &grader,
         exam: &exam,
         download,
@@ -143,12 +160,15 @@ pub fn run(request: &Request) -> Result<()> {
         out,
         students.len(),
         batch.unchanged.into_inner(),
-        (batch.older.into_inner()).unwrap_or_else(PoisonError::into_inner),
+        batch
+            .older
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner),
     )?;
     require_no_machine_fault(&store)
 }
 
-/// The other results are stored, but the command has not done its job.
+/// Fails if the machine kept any student from getting a result. The others' results stay stored.
 fn require_no_machine_fault(store: &Store) -> Result<()> {
     let mut waiting = 0;
     for row in store.rows()? {
@@ -159,21 +179,23 @@ fn require_no_machine_fault(store: &Store) -> Result<()> {
     ensure!(
         waiting == 0,
         "a fault of this machine has left {waiting} of the students without a result. \
-         Mend it, and grade their work again"
+         The column `reason` of grades.csv names the fault. Fix it, and run the same command again"
     );
     Ok(())
 }
 
+/// Makes a grader that runs code in the sandbox, where the `private` paths cannot be read.
 pub fn confined_grader(kit: Kit, no_sandbox: bool, private: &[&Path]) -> Result<Grader> {
     let mut grader = Grader::new(kit)?;
-    match no_sandbox {
-        true => eprintln!("Warning: with --no-sandbox, submitted code can do whatever you can."),
-        false => sandbox::confine(&mut grader, private)?,
+    if no_sandbox {
+        eprintln!("Warning: with --no-sandbox, submitted code can do whatever you can.");
+    } else {
+        sandbox::confine(&mut grader, private)?;
     }
     Ok(grader)
 }
 
-/// The visible checks and the holdouts, which the reference answer has just passed.
+/// Gathers the visible checks and the holdouts, and fails unless the reference answer passes them.
 pub fn proven_exam<'a>(grader: &'a Grader, lesson: &str, seed: u64) -> Result<Exam<'a>> {
     let options = Options {
         holdouts: true,
@@ -187,7 +209,8 @@ pub fn proven_exam<'a>(grader: &'a Grader, lesson: &str, seed: u64) -> Result<Ex
     Ok(exam)
 }
 
-/// A teacher who gives a folder of their own may take it for the whole exam.
+/// Warns of exercises that a teacher's own holdouts leave out. The teacher may otherwise believe
+/// that no student can have seen any of the cases.
 pub fn note_public_holdouts(kit: &Kit, lesson: &Lesson) {
     let names = kit.with_public_holdouts(lesson);
     if !names.is_empty() {
@@ -198,17 +221,19 @@ pub fn note_public_holdouts(kit: &Kit, lesson: &Lesson) {
     }
 }
 
-/// Makes the folder, and keeps a second `classroom grade` out of it.
-fn claim(out: &Path, download: &Path) -> Result<fs::File> {
+/// Makes the class folder. No other `classroom grade` can use it until the returned file is dropped.
+fn lock_class_folder(out: &Path, download: &Path) -> Result<fs::File> {
     let shown = out.display();
-    let existing = std::path::absolute(out)?
+    let nearest_existing = std::path::absolute(out)?
         .ancestors()
         .find_map(|folder| folder.canonicalize().ok());
+    let is_inside_download = match (nearest_existing, download.canonicalize()) {
+        (Some(folder), Ok(download)) => folder.starts_with(download),
+        _ => false,
+    };
     ensure!(
-        !existing.is_some_and(|folder| download
-            .canonicalize()
-            .is_ok_and(|download| folder.starts_with(download))),
-        "{shown} is inside the submissions, where it would pass for a student. Choose another --out"
+        !is_inside_download,
+        "{shown} is inside the submissions, where it would be taken for a student's folder. Choose another --out"
     );
     ensure!(
         out.join(crate::store::FILE).exists() || !out.join("grades.csv").exists(),
@@ -221,7 +246,8 @@ fn claim(out: &Path, download: &Path) -> Result<fs::File> {
     Ok(lock)
 }
 
-/// Changes when anything does that could change a verdict.
+/// A digest of everything, apart from a student's files, that could change a verdict. The size of
+/// this program stands in for the version of the kit.
 fn stamp(grader: &Grader, exam: &Exam, baseline: &Baseline, no_sandbox: bool) -> String {
     let all = exam
         .parts

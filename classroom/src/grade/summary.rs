@@ -1,4 +1,4 @@
-//! What the terminal says when a batch ends.
+//! Prints the summary at the end of `classroom grade`.
 
 use crate::store::Store;
 use crate::terminal::{list, say};
@@ -42,35 +42,43 @@ pub fn print(
     }
     if unchanged > 0 {
         say(&format!(
-            "{unchanged} had not changed, and were not graded again."
+            "Of these, {unchanged} had not changed, and kept the result from an earlier run."
         ));
     }
     if students > in_download {
         say(&format!(
-            "{} are not in this download, and keep their earlier results.",
+            "This download has no work from {} of them, so their earlier results stay.",
             students - in_download
         ));
     }
     older.sort();
     list(
-        "Left out, so the work that is already graded still counts:",
+        "This work was left out, and the student's earlier result still counts:",
         &older,
     );
     if !older.is_empty() {
-        say("To make one count, grade it from a folder of its own, with --even-if-older.");
+        say(
+            "To make such work count, put it in a folder by itself, and grade that with --even-if-older.",
+        );
     }
     list("Nothing could be graded for:", &ungraded);
     let flags: Vec<String> = flags
         .iter()
         .map(|(flag, count)| format!("{}: {count}", flag.label()))
         .collect();
-    list("Flagged:", &flags);
+    list(
+        "Flags, which the column `details` of grades.csv explains:",
+        &flags,
+    );
     if !store.scheme.lessons.is_empty() && !store.rules.is_in_scheme {
-        say("\nThe scheme beside this folder doesn't list the lesson, so it is in no total.");
+        say(
+            "\nThe scheme beside this folder doesn't list the lesson, so it counts towards no total. Add a [[lesson]] to the scheme if it should.",
+        );
     }
-    let marker = match store.scheme.markers.is_empty() {
-        true => "",
-        false => " --marker NAME",
+    let marker = if store.scheme.markers.is_empty() {
+        ""
+    } else {
+        " --marker NAME"
     };
     say(&format!(
         "\nWrote {}. Next: cargo run --bin classroom score {}{marker}",

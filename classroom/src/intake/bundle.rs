@@ -1,6 +1,6 @@
-//! One student's files in memory, with their archives opened, within fixed limits.
+//! Reads one student's files into memory and opens their archives, within fixed limits.
 
-use super::download::{Content, Download, Entry, Top, entries_of, read_up_to};
+use super::download::{Content, Download, Entry, TopLevel, entries_of, read_up_to};
 use super::layout::StudentFiles;
 use crate::identity::count_lms_students;
 use anyhow::{Result, ensure};
@@ -23,15 +23,30 @@ pub struct File {
     pub bytes: Vec<u8>,
     /// Canvas's file id, or 0.
     pub upload: u64,
+    /// The file's time in seconds since 1970, or 0.
     pub modified: u64,
 }
 
+impl File {
+    /// For `a/b/c.rs`, this gives `a/b/c.rs`, `b/c.rs` and `c.rs`. If the student zipped the whole
+    /// kit inside some folder, one of these is the file's path in the kit.
+    pub(super) fn path_endings(&self) -> impl Iterator<Item = &str> {
+        let starts = self.path.match_indices('/').map(|(slash, _)| slash + 1);
+        let endings = [0]
+            .into_iter()
+            .chain(starts)
+            .map(|start| &self.path[start..]);
+        endings.filter(|path| !path.starts_with('/'))
+    }
+}
+
+/// All the files that one student sent.
 #[derive(Default)]
 pub struct Bundle {
     pub files: Vec<File>,
     /// Entries that we would not open, each with the reason.
     pub refused: Vec<String>,
-    /// Entries that we could not open.
+    /// Entries that we could not open, each with the reason.
     pub damaged: Vec<String>,
     bytes_read: u64,
     zip_bytes_read: u64,
@@ -39,12 +54,12 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// An error is a limit that was passed.
-    pub fn gather(download: &Download, files: &StudentFiles) -> Result<Bundle> {
+    /// Fails if the files are over a limit. A file that can't be read is listed in `damaged`.
+    pub fn read(download: &Download, files: &StudentFiles) -> Result<Bundle> {
         let mut bundle = Bundle::default();
         for (upload, entry) in &files.entries {
-            bundle.add("", entry, *upload, 0, &mut |most| {
-                download.read(&entry.content, most)
+            bundle.add("", entry, *upload, 0, &mut |limit| {
+                download.read(&entry.content, limit)
             })?;
         }
         bundle
@@ -60,20 +75,23 @@ impl Bundle {
     pub fn of_starter(kit: &Kit, lesson: &Lesson) -> Bundle {
         let whole = kit.course.lesson(&lesson.id).unwrap_or(lesson);
         let is_built_on = lesson.package().is_some() && whole.package().is_none();
-        let file = |(_, copy): (String, String)| match is_built_on && copy == whole.work {
-            true => (kit.reader()(&whole.worked), copy),
-            false => (kit.starter(lesson, &copy).ok(), copy),
+        let file = |(_, copy): (String, String)| {
+            if is_built_on && copy == whole.work {
+                (kit.reader()(&whole.worked), copy)
+            } else {
+                (kit.starter(lesson, &copy).ok(), copy)
+            }
         };
         Bundle::of_kit_files(lesson.sources_and_copies().into_iter().map(file))
     }
 
-    /// The same, with the reference answers.
+    /// What a student would hand in who had written the reference answers.
     pub fn of_reference(kit: &Kit, lesson: &Lesson) -> Bundle {
         let file = |(source, copy): (String, String)| (kit.reader()(&source), copy);
         Bundle::of_kit_files(lesson.sources_and_copies().into_iter().map(file))
     }
 
-    /// Each is the contents of a file, if the kit has it, and the path that a student would have it at.
+    /// Each item is the contents of a file, if the kit has it, and the path that a student would have it at.
     fn of_kit_files(files: impl Iterator<Item = (Option<Vec<u8>>, String)>) -> Bundle {
         let read = |(bytes, path): (Option<Vec<u8>>, String)| {
             Some(File {
@@ -89,6 +107,8 @@ impl Bundle {
         }
     }
 
+    /// Adds one entry, or all that is in it if it is a ZIP. `within` is the path of the archive that
+    /// holds it, and `read` returns its bytes up to a limit.
     fn add(
         &mut self,
         within: &str,
@@ -104,9 +124,10 @@ impl Bundle {
         );
         let path = format!("{within}{}", entry.path.join("/").trim_start_matches('/'));
         let about = |what: &str| format!("{}: {what}", one_line(&path, 150));
-        let room = match path.to_lowercase().ends_with(".zip") {
-            true => (MAX_ZIP_MEGABYTES << 20) - self.zip_bytes_read,
-            false => (MAX_MEGABYTES << 20) - self.bytes_read,
+        let room = if path.to_lowercase().ends_with(".zip") {
+            (MAX_ZIP_MEGABYTES << 20) - self.zip_bytes_read
+        } else {
+            (MAX_MEGABYTES << 20) - self.bytes_read
         };
         let bytes = match &entry.content {
             Content::Folder => return Ok(()),
@@ -132,7 +153,7 @@ impl Bundle {
             self.bytes_read <= MAX_MEGABYTES << 20,
             "it unpacks to over {MAX_MEGABYTES} MB"
         );
-        // A read that fails at its checksum has taken its time all the same.
+        // A damaged file counts towards no limit on size, and yet it takes time to read.
         ensure!(
             self.damaged.len() <= MAX_DAMAGED,
             "it has over {MAX_DAMAGED} damaged files"
@@ -175,7 +196,7 @@ impl Bundle {
         upload: u64,
         depth: usize,
     ) -> Result<()> {
-        let entries = entries_of(&mut archive, Top::OneStudentsFiles)?;
+        let entries = entries_of(&mut archive, TopLevel::OneStudentsFiles)?;
         ensure!(
             entries.len() <= MAX_FILES,
             "it has over {MAX_FILES} entries"
@@ -192,8 +213,8 @@ impl Bundle {
                 entry,
                 upload,
                 depth,
-                &mut |most| match entry.content {
-                    Content::Zipped(index) => read_up_to(archive.by_index(index)?, most),
+                &mut |limit| match entry.content {
+                    Content::Zipped(index) => read_up_to(archive.by_index(index)?, limit),
                     _ => Ok(Vec::new()),
                 },
             )?;
@@ -207,12 +228,13 @@ impl Bundle {
             .find(|file| file.path == path && file.upload == upload)
     }
 
-    /// Of the contents alone: a new download gives the same work new names and times.
+    /// A digest of the files' contents. Their names and times are left out, since a new download
+    /// changes those for the same work.
     pub fn fingerprint(&self) -> String {
         self.fingerprint_of(|_| true)
     }
 
-    /// What it would be with only the `wanted` files.
+    /// The fingerprint that the bundle would have with only the `wanted` files.
     pub fn fingerprint_of(&self, wanted: impl Fn(&File) -> bool) -> String {
         let files = self.files.iter().filter(|file| wanted(file));
         let mut sums: Vec<String> = files.map(|file| checksum(&file.bytes)).collect();

@@ -1,12 +1,12 @@
 //! Picks the file that counts. It goes by what a file holds, since files get renamed.
 
-use super::other_files::not_graded;
-use super::rank::{Authorship, Starter};
+use super::authorship::{Authorship, Starter};
+use super::other_files::ungraded_files;
 use super::{Bundle, File};
 use crate::age::{self, Age};
 use crate::evidence::HandIn;
 use crate::status::GradeStatus;
-use grader::course::Lesson;
+use grader::course::{Lesson, file_name};
 use grader::editor::is_editor_file;
 use grader::text::one_line;
 use grader::{Kit, Submission};
@@ -15,15 +15,20 @@ use std::path::Path;
 
 const MAX_CANDIDATES: usize = 300;
 
+/// The status to give a submission that has nothing to grade, and the reason for it.
+pub type NothingToGrade = (GradeStatus, String);
+
+/// The work that counts for one student.
 pub struct Choice<'a> {
     pub file: &'a File,
     pub age: Age,
     pub submission: Submission,
+    /// The records that came with the file, if it came in a hand-in ZIP.
     pub hand_in: Option<HandIn<'a>>,
     /// Further attempts at this lesson that differ from the one that counts.
     pub passed_over: Vec<String>,
     /// Files that should have been work, and could not be read or are of a kind that we don't grade.
-    pub unreadable: Vec<String>,
+    pub skipped: Vec<String>,
 }
 
 struct Attempt<'a> {
@@ -32,110 +37,150 @@ struct Attempt<'a> {
     authorship: Authorship,
 }
 
-/// The error is why there is nothing to grade.
-pub fn choose<'a>(
+/// What a student's notebooks and Rust files turn out to be.
+#[derive(Default)]
+struct Candidates<'a> {
+    attempts: Vec<Attempt<'a>>,
+    /// The files that could not be parsed, each with a line that says why.
+    unreadable: Vec<(&'a File, String)>,
+    /// The title of another lesson, if a file is work for that one.
+    other_lesson: Option<String>,
+}
+
+/// Picks the file to grade, for a lesson whose exercises are functions.
+pub fn choose_file<'a>(
     bundle: &'a Bundle,
     kit: &Kit,
     lesson: &'a Lesson,
-) -> Result<Choice<'a>, (GradeStatus, String)> {
+) -> Result<Choice<'a>, NothingToGrade> {
+    let Candidates {
+        mut attempts,
+        unreadable,
+        other_lesson,
+    } = read_candidates(bundle, kit, lesson)?;
+    let (mut considered, problems): (Vec<&File>, Vec<String>) = unreadable.into_iter().unzip();
+    let mut skipped = [bundle.damaged.clone(), problems].concat();
+    let Some((chosen, age)) = take_best(&mut attempts, bundle, lesson) else {
+        return Err(nothing_to_grade(bundle, lesson, other_lesson, &skipped));
+    };
+    let file = chosen.file;
+
+    let is_worth_naming = |other: &&Attempt| match other.authorship {
+        _ if other.file.bytes == file.bytes => false,
+        Authorship::Unknown | Authorship::Untouched => false,
+        Authorship::NotesOnly => true,
+        authorship => authorship == chosen.authorship,
+    };
+    let passed_over = attempts
+        .iter()
+        .filter(is_worth_naming)
+        .map(|other| describe(other.file))
+        .collect();
+
+    considered.push(file);
+    for other in &attempts {
+        if matches!(
+            other.authorship,
+            Authorship::Untouched | Authorship::NotesOnly
+        ) {
+            considered.push(other.file);
+        }
+    }
+    let is_untouched = chosen.authorship <= Authorship::NotesOnly;
+    skipped.extend(ungraded_files(
+        bundle,
+        &considered,
+        is_untouched,
+        kit,
+        lesson,
+    ));
+
+    // The same notebook may have come both by itself and in its hand-in.
+    let copies = bundle
+        .files
+        .iter()
+        .rev()
+        .filter(|copy| copy.bytes == file.bytes);
+    let hand_in = [file]
+        .into_iter()
+        .chain(copies)
+        .find_map(|copy| HandIn::around(copy, bundle));
+    Ok(Choice {
+        file,
+        age,
+        submission: chosen.submission,
+        hand_in,
+        passed_over,
+        skipped,
+    })
+}
+
+fn read_candidates<'a>(
+    bundle: &'a Bundle,
+    kit: &Kit,
+    lesson: &Lesson,
+) -> Result<Candidates<'a>, NothingToGrade> {
     let files: Vec<&File> = bundle
         .files
         .iter()
         .filter(|file| could_be_work(file, kit))
         .collect();
     if files.len() > MAX_CANDIDATES {
-        return Err((
-            GradeStatus::Refused,
-            format!("it has over {MAX_CANDIDATES} notebooks and Rust files"),
-        ));
+        let reason = format!("it has over {MAX_CANDIDATES} notebooks and Rust files");
+        return Err((GradeStatus::Refused, reason));
     }
     let starter = Starter::read(kit, lesson);
-    let mut attempts = Vec::new();
-    let mut unreadable = bundle.damaged.clone();
-    let mut other_lesson = None;
-    // These are either attempts that are weighed below, or are named as unreadable.
-    let mut accounted_for = Vec::new();
+    let mut found = Candidates::default();
     for file in files {
         let submission = Submission::from_bytes(neutral_name(file, lesson), &file.bytes);
-        let attempts_any = |lesson: &Lesson| {
-            lesson
-                .exercises
-                .iter()
-                .any(|e| submission.function(&e.name).is_some())
+        let is_work_for = |lesson: &Lesson| {
+            let mut exercises = lesson.exercises.iter();
+            exercises.any(|exercise| submission.function(&exercise.name).is_some())
         };
         if let Some(cause) = &submission.unreadable {
-            unreadable.push(format!("{}: {cause}", one_line(&file.path, 150)));
-            accounted_for.push(file);
-        } else if attempts_any(lesson) {
-            attempts.push(Attempt {
+            let problem = format!("{}: {cause}", one_line(&file.path, 150));
+            found.unreadable.push((file, problem));
+        } else if is_work_for(lesson) {
+            found.attempts.push(Attempt {
                 authorship: starter.authorship(file, &submission),
                 file,
                 submission,
             });
-        } else if let Some(other) = kit.course.lessons.iter().find(|other| attempts_any(other)) {
-            other_lesson = Some(other);
+        } else if let Some(other) = kit.course.lessons.iter().find(|other| is_work_for(other)) {
+            found.other_lesson = Some(other.title.clone());
         } else if has_name_of_work(file, lesson) {
             // Its functions may be misspelt, which the engine explains.
-            attempts.push(Attempt {
+            found.attempts.push(Attempt {
                 authorship: Authorship::Unknown,
                 file,
                 submission,
             });
         }
     }
-    if other_lesson.is_some() {
-        attempts.retain(|attempt| attempt.authorship != Authorship::Unknown);
+    if found.other_lesson.is_some() {
+        found
+            .attempts
+            .retain(|attempt| attempt.authorship != Authorship::Unknown);
     }
-    if let Some((chosen, age)) = take_best(&mut attempts, bundle, lesson) {
-        let file = chosen.file;
-        let submission = chosen.submission;
-        let is_rival = |other: &&Attempt| match other.authorship {
-            _ if other.file.bytes == file.bytes => false,
-            Authorship::Unknown | Authorship::Untouched => false,
-            Authorship::NotesOnly => true,
-            own => own == chosen.authorship,
-        };
-        let rivals = attempts.iter().filter(is_rival);
-        let passed_over = rivals.map(|rival| describe(rival.file)).collect();
-        let is_untouched = chosen.authorship <= Authorship::NotesOnly;
-        let is_blank = |other: &&Attempt| {
-            [Authorship::Untouched, Authorship::NotesOnly].contains(&other.authorship)
-        };
-        accounted_for.extend(attempts.iter().filter(is_blank).map(|other| other.file));
-        accounted_for.push(file);
-        unreadable.extend(not_graded(
-            bundle,
-            &accounted_for,
-            is_untouched,
-            kit,
-            lesson,
-        ));
-        // The same notebook may have come both bare and in its hand-in.
-        let mut copies = bundle
-            .files
-            .iter()
-            .rev()
-            .filter(|copy| copy.bytes == file.bytes);
-        let hand_in = HandIn::around(file, bundle)
-            .or_else(|| copies.find_map(|copy| HandIn::around(copy, bundle)));
-        return Ok(Choice {
-            file,
-            age,
-            submission,
-            hand_in,
-            passed_over,
-            unreadable,
-        });
-    }
-    Err(if let Some(other) = other_lesson {
+    Ok(found)
+}
+
+fn nothing_to_grade(
+    bundle: &Bundle,
+    lesson: &Lesson,
+    other_lesson: Option<String>,
+    unreadable: &[String],
+) -> NothingToGrade {
+    let title = &lesson.title;
+    if let Some(other) = other_lesson {
         (
             GradeStatus::WrongLesson,
-            format!("this is {}, not {}", other.title, lesson.title),
+            format!("this is {other}, not {title}"),
         )
     } else if !bundle.refused.is_empty() {
-        (GradeStatus::Refused, listed(&bundle.refused))
+        (GradeStatus::Refused, list_briefly(&bundle.refused))
     } else if !unreadable.is_empty() {
-        (GradeStatus::Unreadable, listed(&unreadable))
+        (GradeStatus::Unreadable, list_briefly(unreadable))
     } else {
         let names: Vec<String> = bundle
             .files
@@ -145,19 +190,15 @@ pub fn choose<'a>(
         let found = if names.is_empty() {
             "no files".into()
         } else {
-            listed(&names)
+            list_briefly(&names)
         };
-        (
-            GradeStatus::NoWork,
-            format!(
-                "no notebook or Rust file for {} (found {found})",
-                lesson.title
-            ),
-        )
-    })
+        let reason = format!("no notebook or Rust file for {title} (found {found})");
+        (GradeStatus::NoWork, reason)
+    }
 }
 
-/// The student's own work, then the lesson's kind of file, then the latest.
+/// Removes the attempt that counts, and returns it. It is the one that is most the student's own.
+/// A tie goes to the kind of file that the lesson uses, and then to the latest.
 fn take_best<'a>(
     attempts: &mut Vec<Attempt<'a>>,
     bundle: &Bundle,
@@ -181,56 +222,55 @@ fn take_best<'a>(
     };
     let equals = attempts.iter().take_while(|attempt| rank(attempt) == best);
     let mut ages: Vec<Age> = equals.map(age).collect();
-    let latest = age::latest(&ages.iter().collect::<Vec<_>>())?;
+    let latest = age::latest(&ages)?;
     Some((attempts.remove(latest), ages.swap_remove(latest)))
 }
 
 fn could_be_work(file: &File, kit: &Kit) -> bool {
-    let name = file.path.rsplit('/').next().unwrap_or("").to_lowercase();
+    let name = file_name(&file.path).to_lowercase();
     if name.ends_with(".rs") || name.contains(".ipynb") {
         return true;
     }
     let prose_or_record = [".md", ".html", ".toml", ".jsonl", ".log", ".wire"];
-    let text = grader::source::decode(&file.bytes).unwrap_or_default();
-    let exercises = || {
-        kit.course
-            .lessons
-            .iter()
-            .flat_map(|lesson| &lesson.exercises)
-    };
-    match text.trim_start().starts_with('{') {
-        _ if prose_or_record.iter().any(|ending| name.ends_with(ending)) => false,
-        true => text.contains("\"cell_type\"") && text.contains("\"cells\""),
-        false => exercises().any(|e| text.contains(&format!("fn {}", e.name))),
+    if prose_or_record.iter().any(|ending| name.ends_with(ending)) {
+        return false;
     }
+    let text = grader::source::decode(&file.bytes).unwrap_or_default();
+    if text.trim_start().starts_with('{') {
+        return text.contains("\"cell_type\"") && text.contains("\"cells\"");
+    }
+    let mut exercises = kit
+        .course
+        .lessons
+        .iter()
+        .flat_map(|lesson| &lesson.exercises);
+    exercises.any(|exercise| text.contains(&format!("fn {}", exercise.name)))
 }
 
 fn has_name_of_work(file: &File, lesson: &Lesson) -> bool {
     let stem = Path::new(&lesson.work)
         .file_stem()
         .and_then(|stem| stem.to_str());
-    file.path
-        .rsplit('/')
-        .next()
-        .zip(stem)
-        .is_some_and(|(name, stem)| name.starts_with(stem))
+    stem.is_some_and(|stem| file_name(&file.path).starts_with(stem))
 }
 
 fn is_notebook(file: &File) -> bool {
     let text = grader::source::decode(&file.bytes).unwrap_or_default();
     let is_rust = text.contains("fn ") && !text.contains("\"cells\"") && !text.starts_with('<');
-    text.trim_start().starts_with('{') || file.path.to_lowercase().contains(".ipynb") && !is_rust
+    text.trim_start().starts_with('{') || (file.path.to_lowercase().contains(".ipynb") && !is_rust)
 }
 
-/// Reports quote this name, so it must not be one that gives the student away.
+/// The name to grade a file under. Reports quote it, and a marker may be scoring with names hidden,
+/// so it can't be the name that the student chose.
 fn neutral_name<'a>(file: &File, lesson: &'a Lesson) -> &'a str {
     match (is_notebook(file), lesson.is_notebook()) {
         (true, false) => "notebook.ipynb",
         (false, true) => "answer.rs",
-        _ => lesson.work.rsplit('/').next().unwrap_or(&lesson.work),
+        _ => file_name(&lesson.work),
     }
 }
 
+/// A file's path for a message, with Canvas's id if it has one.
 pub fn describe(file: &File) -> String {
     let path = one_line(&file.path, 150);
     match file.upload {
@@ -239,7 +279,8 @@ pub fn describe(file: &File) -> String {
     }
 }
 
-pub fn listed(items: &[String]) -> String {
+/// Joins the first three items, and counts the rest.
+pub fn list_briefly(items: &[String]) -> String {
     match items.split_at_checked(3) {
         Some((first, rest)) if !rest.is_empty() => {
             format!("{}; and {} more", first.join("; "), rest.len())

@@ -1,8 +1,8 @@
 //! Picks the folder that counts for a program exercise, and fills in the files that it lacks.
 
 use super::bundle::{Bundle, File};
-use super::choice::{Choice, describe, listed};
-use super::other_files::not_graded;
+use super::choice::{Choice, NothingToGrade, describe, list_briefly};
+use super::other_files::ungraded_files;
 use crate::age::{self, Age};
 use crate::status::GradeStatus;
 use grader::course::{Lesson, file_name, folder_of};
@@ -11,8 +11,8 @@ use grader::{Kit, Submission};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// What a student who zips the whole kit sends along.
-const NOT_THEIR_WORK: [&str; 7] = [
+/// A student who zips the whole kit sends these folders along, and none holds their work.
+const KIT_FOLDERS: [&str; 7] = [
     "backups",
     "holdouts",
     "lessons",
@@ -22,174 +22,188 @@ const NOT_THEIR_WORK: [&str; 7] = [
     "tests",
 ];
 
-/// One folder that has some of the lesson's files, by their proper names.
+/// The contents of the lesson's untouched `.rs` files, by name.
+type Starters<'a> = BTreeMap<&'a str, Vec<u8>>;
+
+/// A folder of the student's that has some of the lesson's files.
 struct Attempt<'a> {
     folder: &'a str,
+    /// The latest copy of each file, by the name that the lesson gives it.
     files: BTreeMap<&'a str, &'a File>,
-    /// Of the files that differ from the starter's.
+    /// The latest of those files that differ from the starter's.
     latest_edit: Option<&'a File>,
 }
 
-pub fn choose<'a>(
+impl<'a> Attempt<'a> {
+    /// A folder with only a `main.rs` may be any lesson's program.
+    fn has_more_than_main(&self) -> bool {
+        self.files.keys().any(|name| *name != "main.rs")
+    }
+
+    /// Whether the folder, or the package that it is the `src` of, has the name of this lesson's.
+    fn is_named_for(&self, lesson: &Lesson) -> bool {
+        file_name(self.folder.trim_end_matches("/src")) == file_name(lesson.folder())
+    }
+
+    /// The file that stands for the attempt, when attempts are dated or listed.
+    fn representative(&self) -> Option<&'a File> {
+        self.latest_edit.or(self.files.values().next().copied())
+    }
+}
+
+pub fn choose_program<'a>(
     bundle: &'a Bundle,
     kit: &Kit,
     lesson: &'a Lesson,
-) -> Result<Choice<'a>, (GradeStatus, String)> {
-    let names = lesson
+) -> Result<Choice<'a>, NothingToGrade> {
+    let starters: Starters = lesson
         .files
         .iter()
         .map(String::as_str)
-        .chain([file_name(&lesson.work)]);
-    let read = |name| (name, kit.starter(lesson, name).unwrap_or_default());
-    let starters: BTreeMap<_, _> = names
+        .chain([file_name(&lesson.work)])
         .filter(|name| name.ends_with(".rs"))
-        .map(read)
+        .map(|name| (name, kit.starter(lesson, name).unwrap_or_default()))
         .collect();
-    let mut attempts = attempts(bundle, &starters);
-    // A student may send every lesson's folder, and several have a `main.rs`.
-    let others = kit
-        .course
-        .lessons
+    let mut attempts = find_attempts(bundle, &starters);
+    keep_likeliest(&mut attempts, kit, lesson);
+    let candidates: Vec<&File> = attempts
         .iter()
-        .filter(|other| other.id != lesson.id);
-    let others: Vec<_> = others.map(|other| file_name(other.folder())).collect();
-    attempts.retain(|attempt| {
-        let folder = attempt
-            .folder
-            .strip_suffix("/src")
-            .unwrap_or(attempt.folder);
-        !others.contains(&file_name(folder)) || attempt.files.keys().any(|name| *name != "main.rs")
-    });
-    let has_its_name = |attempt: &Attempt| {
-        attempt.folder.trim_end_matches("/src").rsplit('/').next()
-            == Some(file_name(lesson.folder()))
-    };
-    if lesson.has_manifest()
-        && attempts
-            .iter()
-            .any(|attempt| has_its_name(attempt) && attempt.latest_edit.is_some())
-    {
-        attempts.retain(has_its_name);
-    }
-    let edited = attempts.iter().any(|attempt| attempt.latest_edit.is_some());
-    attempts.retain(|attempt| attempt.latest_edit.is_some() == edited);
-    // `main.rs` alone may be any program's.
-    let is_this_lesson = |attempt: &Attempt| attempt.files.keys().any(|name| *name != "main.rs");
-    if attempts.iter().any(is_this_lesson) {
-        attempts.retain(is_this_lesson);
-    }
-    let mark = |attempt: &Attempt<'a>| {
-        attempt
-            .latest_edit
-            .or(attempt.files.values().next().copied())
-    };
-    let marks: Vec<_> = attempts.iter().filter_map(mark).collect();
-    let Some(index) = latest(&marks) else {
-        let wanted = starters.keys().copied().collect::<Vec<_>>().join(", ");
-        return Err(match (&bundle.refused[..], &bundle.damaged[..]) {
-            ([], []) => (GradeStatus::NoWork, format!("it has none of {wanted}")),
-            ([], damaged) => (GradeStatus::Unreadable, listed(damaged)),
-            (refused, _) => (GradeStatus::Refused, listed(refused)),
-        });
-    };
-    let chosen = &attempts[index];
-    let mut files: BTreeMap<_, _> = starters
-        .into_iter()
-        .map(|(name, bytes)| (PathBuf::from(name), bytes))
+        .filter_map(Attempt::representative)
         .collect();
-    // Modules that the student added come along.
-    for file in bundle
-        .files
-        .iter()
-        .filter(|file| file.path.ends_with(".rs"))
-    {
-        let inside = if chosen.folder == "." {
-            Some(&*file.path)
-        } else {
-            file.path.strip_prefix(&format!("{}/", chosen.folder))
-        };
-        files.extend(inside.map(|path| (path.into(), file.bytes.clone())));
-    }
-    files.extend(
-        chosen
-            .files
-            .iter()
-            .map(|(name, file)| (name.into(), file.bytes.clone())),
-    );
-    if lesson.has_manifest() {
-        // No manifest of a student's is built from, so it is only their `src` that counts.
-        files = files
-            .into_iter()
-            .map(|(path, bytes)| (Path::new("src").join(path), bytes))
-            .collect();
-    }
-    let others = marks
+    let Some(chosen) = latest(&candidates) else {
+        return Err(nothing_to_grade(bundle, &starters));
+    };
+
+    let is_edited = attempts[chosen].latest_edit.is_some();
+    let passed_over = candidates
         .iter()
         .enumerate()
-        .filter(|(other, _)| *other != index && edited);
-    let read = attempts.iter().flat_map(|attempt| attempt.files.values());
-    let read: Vec<&File> = read.copied().collect();
-    let mut unreadable = bundle.damaged.clone();
-    unreadable.extend(not_graded(bundle, &read, !edited, kit, lesson));
+        .filter(|(index, _)| *index != chosen && is_edited)
+        .map(|(_, file)| describe(file))
+        .collect();
+    let considered: Vec<&File> = attempts
+        .iter()
+        .flat_map(|attempt| attempt.files.values().copied())
+        .collect();
+    let mut skipped = bundle.damaged.clone();
+    skipped.extend(ungraded_files(bundle, &considered, !is_edited, kit, lesson));
     Ok(Choice {
-        file: marks[index],
-        age: age_of(marks[index]),
-        submission: Submission::from_files(
-            lesson.folder(),
-            lesson.main_file().as_ref(),
-            files.into_iter().collect(),
-        ),
+        file: candidates[chosen],
+        age: age_of(candidates[chosen]),
+        submission: assemble(&attempts[chosen], starters, bundle, lesson),
         hand_in: None,
-        passed_over: others.map(|(_, file)| describe(file)).collect(),
-        unreadable,
+        passed_over,
+        skipped,
     })
 }
 
-fn attempts<'a>(bundle: &'a Bundle, starters: &BTreeMap<&'a str, Vec<u8>>) -> Vec<Attempt<'a>> {
-    let mut folders = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
+fn find_attempts<'a>(bundle: &'a Bundle, starters: &Starters<'a>) -> Vec<Attempt<'a>> {
+    let mut folders: BTreeMap<&str, BTreeMap<&str, Vec<&File>>> = BTreeMap::new();
     for file in &bundle.files {
-        let name = starters
-            .keys()
-            .find(|name| is_copy_of(name, file_name(&file.path)));
-        if let Some(name) = name.filter(|_| {
-            !file
-                .path
-                .split('/')
-                .any(|part| NOT_THEIR_WORK.contains(&part))
-        }) {
-            folders
-                .entry(folder_of(&file.path))
-                .or_default()
-                .entry(*name)
-                .or_default()
-                .push(file);
+        if file.path.split('/').any(|part| KIT_FOLDERS.contains(&part)) {
+            continue;
+        }
+        let own_name = file_name(&file.path);
+        if let Some(name) = starters.keys().find(|name| is_copy_of(name, own_name)) {
+            let folder = folders.entry(folder_of(&file.path)).or_default();
+            folder.entry(name).or_default().push(file);
         }
     }
-    let words = |bytes: &[u8]| {
-        decode(bytes)
-            .unwrap_or_default()
-            .split_whitespace()
-            .collect::<String>()
-    };
-    let attempt = |(folder, copies): (_, BTreeMap<&'a str, Vec<&'a File>>)| {
-        let newest = copies
+    let mut attempts = Vec::new();
+    for (folder, copies_by_name) in folders {
+        let files: BTreeMap<&str, &File> = copies_by_name
             .into_iter()
-            .filter_map(|(name, copies)| Some((name, copies[latest(&copies)?])));
-        let files: BTreeMap<_, _> = newest.into_iter().collect();
-        let edited = files
+            .filter_map(|(name, copies)| Some((name, copies[latest(&copies)?])))
+            .collect();
+        let edited: Vec<&File> = files
             .iter()
-            .filter(|(name, file)| words(&file.bytes) != words(&starters[*name]));
-        let edited: Vec<_> = edited.map(|(_, file)| *file).collect();
-        Attempt {
+            .filter(|(name, file)| without_spaces(&file.bytes) != without_spaces(&starters[*name]))
+            .map(|(_, file)| *file)
+            .collect();
+        attempts.push(Attempt {
             folder,
             latest_edit: latest(&edited).map(|index| edited[index]),
             files,
-        }
-    };
-    folders.into_iter().map(attempt).collect()
+        });
+    }
+    attempts
 }
 
-/// An LMS or a browser makes `service-1.rs` or `service (2).rs` of a second `service.rs`.
+/// A student may send every lesson's folder, and several of those have a `main.rs`. This keeps the
+/// folders that are most likely to be their work for this lesson.
+fn keep_likeliest(attempts: &mut Vec<Attempt>, kit: &Kit, lesson: &Lesson) {
+    attempts.retain(|attempt| {
+        let package = attempt
+            .folder
+            .strip_suffix("/src")
+            .unwrap_or(attempt.folder);
+        let is_its_folder = |other: &Lesson| {
+            other.id != lesson.id && file_name(other.folder()) == file_name(package)
+        };
+        attempt.has_more_than_main() || !kit.course.lessons.iter().any(is_its_folder)
+    });
+    let is_edited = |attempt: &Attempt| attempt.latest_edit.is_some();
+    let has_right_name = |attempt: &Attempt| attempt.is_named_for(lesson);
+    if lesson.has_manifest()
+        && attempts
+            .iter()
+            .any(|one| has_right_name(one) && is_edited(one))
+    {
+        attempts.retain(has_right_name);
+    }
+    if attempts.iter().any(is_edited) {
+        attempts.retain(is_edited);
+    }
+    if attempts.iter().any(Attempt::has_more_than_main) {
+        attempts.retain(Attempt::has_more_than_main);
+    }
+}
+
+/// Lays the attempt's files over the starter's, with any modules that the student has added.
+fn assemble(attempt: &Attempt, starters: Starters, bundle: &Bundle, lesson: &Lesson) -> Submission {
+    let mut files: BTreeMap<PathBuf, Vec<u8>> = BTreeMap::new();
+    for (name, bytes) in starters {
+        files.insert(name.into(), bytes);
+    }
+    let prefix = match attempt.folder {
+        "." => String::new(),
+        folder => format!("{folder}/"),
+    };
+    for file in &bundle.files {
+        if let Some(path) = file.path.strip_prefix(&prefix)
+            && path.ends_with(".rs")
+        {
+            files.insert(path.into(), file.bytes.clone());
+        }
+    }
+    for (name, file) in &attempt.files {
+        files.insert(name.into(), file.bytes.clone());
+    }
+    // A student's own manifest is never used, so only the contents of their `src` count.
+    let root = Path::new(if lesson.has_manifest() { "src" } else { "" });
+    let files = files
+        .into_iter()
+        .map(|(path, bytes)| (root.join(path), bytes));
+    Submission::from_files(
+        lesson.folder(),
+        lesson.main_file().as_ref(),
+        files.collect(),
+    )
+}
+
+fn nothing_to_grade(bundle: &Bundle, starters: &Starters) -> NothingToGrade {
+    if !bundle.refused.is_empty() {
+        (GradeStatus::Refused, list_briefly(&bundle.refused))
+    } else if !bundle.damaged.is_empty() {
+        (GradeStatus::Unreadable, list_briefly(&bundle.damaged))
+    } else {
+        let names: Vec<&str> = starters.keys().copied().collect();
+        let reason = format!("it has none of the lesson's files ({})", names.join(", "));
+        (GradeStatus::NoWork, reason)
+    }
+}
+
+/// An LMS or a browser renames a second `service.rs` to `service-1.rs` or `service (2).rs`.
 fn is_copy_of(name: &str, other: &str) -> bool {
     let other = other.to_lowercase();
     let added = other
@@ -198,15 +212,20 @@ fn is_copy_of(name: &str, other: &str) -> bool {
     added.is_some_and(|added| !added.contains(char::is_alphabetic))
 }
 
+fn without_spaces(bytes: &[u8]) -> String {
+    let text = decode(bytes).unwrap_or_default();
+    text.split_whitespace().collect()
+}
+
 fn latest(files: &[&File]) -> Option<usize> {
-    let ages: Vec<_> = files.iter().map(|file| age_of(file)).collect();
-    age::latest(&ages.iter().collect::<Vec<_>>())
+    let ages: Vec<Age> = files.iter().map(|file| age_of(file)).collect();
+    age::latest(&ages)
 }
 
 fn age_of(file: &File) -> Age {
     Age {
         upload: file.upload,
-        handed_in: Default::default(),
+        handed_in: String::new(),
         path: one_line(&file.path, 300),
         modified: file.modified,
     }

@@ -3,13 +3,14 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// Without differences of case, spacing or Unicode form.
+/// The text in lower case, with single spaces and in one Unicode form, for comparing.
 pub fn plain(cell: &str) -> String {
     let cell = cell.nfkc().collect::<String>().to_lowercase();
     cell.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Without punctuation or spaces either. Accents stay: without them, two people can have one name.
+/// Only the letters and digits of a name, in lower case. Accents stay, since they may be all that
+/// tells two people apart.
 pub fn letters(name: &str) -> String {
     name.nfkc()
         .filter(|&c| c.is_alphanumeric() || is_combining_mark(c))
@@ -17,7 +18,8 @@ pub fn letters(name: &str) -> String {
         .collect()
 }
 
-/// As `letters`, but `ada (2)` is a second copy of Ada's, and not the login `ada2`.
+/// Like `letters`, but it keeps a gap before a number. `ada (2)` is a second copy of Ada's file, and
+/// must not match the login `ada2`.
 pub fn login(text: &str) -> String {
     let mut login = String::new();
     let mut after_gap = false;
@@ -32,7 +34,8 @@ pub fn login(text: &str) -> String {
     login.nfkc().collect()
 }
 
-/// What is left of a group's name in Moodle's download. `C++` and `C#` are still two groups.
+/// A group's name as Moodle writes it in a download, which drops some characters. Other punctuation
+/// stays, so `C++` and `C#` are still two groups.
 pub fn as_moodle_names_files(name: &str) -> String {
     let name = name.nfc().collect::<String>().replace('_', " ");
     let name = name.replace('<', "&lt;").replace('>', "&gt;");
@@ -41,7 +44,7 @@ pub fn as_moodle_names_files(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// In any country's way of writing one.
+/// Whether the cell is a number, with either a point or a comma for its decimals.
 pub fn is_number(cell: &str) -> bool {
     let digits = cell.strip_prefix('-').unwrap_or(cell);
     digits.contains(|c: char| c.is_ascii_digit())
@@ -50,7 +53,7 @@ pub fn is_number(cell: &str) -> bool {
             .all(|c| c.is_ascii_digit() || ".,".contains(c))
 }
 
-/// `1,000` could be one or a thousand, so it is neither.
+/// Parses a number. `1,000` could mean one or a thousand, so it gives `None`.
 pub fn number(cell: &str) -> Option<f64> {
     let is_ambiguous = cell
         .rsplit_once([',', '.'])

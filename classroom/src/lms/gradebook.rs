@@ -10,8 +10,9 @@ use std::path::Path;
 
 const MAX_MEGABYTES: u64 = 64;
 const MAX_TITLE_ROWS: usize = 10;
-/// Canvas reads these by position, so they are in the order that it requires.
-const ABOUT_PEOPLE: [&str; 9] = [
+/// The columns that identify a student, apart from their name. Canvas reads them by position, so
+/// they are in the order that it requires.
+const PERSON_COLUMNS: [&str; 9] = [
     "id",
     "sis user id",
     "sis login id",
@@ -22,7 +23,7 @@ const ABOUT_PEOPLE: [&str; 9] = [
     "id number",
     "email address",
 ];
-/// The columns that a file of the student's own naming may be matched by.
+/// If no LMS named a submission, its name is looked up in these columns too.
 pub const LOGINS: [&str; 5] = [
     "sis login id",
     "sis user id",
@@ -63,7 +64,7 @@ impl Gradebook {
         );
         ensure!(
             !bytes.starts_with(b"PK\x03\x04"),
-            "it is a spreadsheet. Export or save it as CSV"
+            "it is a spreadsheet's own file, and not CSV. Export it or save it as CSV"
         );
         // A byte-order mark overrides the encoding named here.
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -79,12 +80,13 @@ impl Gradebook {
              writes. Export it again as CSV. In another language than English, only Moodle's grading worksheet \
              can be read, as it was downloaded, and only if it is marked in points rather than on a scale",
         )?;
-        // Its cells have moved along, so the grade would go under another heading.
-        let spills = |row: &&Vec<String>| {
+        // In a row with too many cells, some have moved to the right, so a grade would go under the
+        // wrong heading.
+        let is_too_long = |row: &&Vec<String>| {
             let beyond = &row[book.header.len()..];
             beyond.iter().any(|cell| !cell.trim().is_empty())
         };
-        if let Some(row) = book.rows.iter().find(spills) {
+        if let Some(row) = book.rows.iter().find(is_too_long) {
             bail!(
                 "the row that starts `{}` has more cells than the header. Export it again",
                 one_line(&row[0], 60)
@@ -93,7 +95,7 @@ impl Gradebook {
         Ok(book)
     }
 
-    /// Each row is a name, and a Canvas id or a blank.
+    /// A gradebook with no grades. Each row has a name, and then a Canvas id or a blank.
     pub fn of_people(rows: Vec<Vec<String>>) -> Gradebook {
         Gradebook {
             kind: Kind::Canvas,
@@ -125,7 +127,8 @@ impl Gradebook {
             let sheet = Worksheet::by_position(&rows[at], &rows[at + 1..])?;
             Some((at, Gradebook::of_worksheet(&rows[at], sheet)))
         };
-        let (at, mut book) = ((0..rows.len()).find_map(by_header))
+        let (at, mut book) = (0..rows.len())
+            .find_map(by_header)
             .or_else(|| (0..rows.len().min(MAX_TITLE_ROWS)).find_map(by_position))?;
         for mut row in rows.split_off(at + 1) {
             row.resize(row.len().max(book.header.len()), String::new());
@@ -206,7 +209,7 @@ impl Gradebook {
         name.or(self.id(row).map(String::from)).unwrap_or_default()
     }
 
-    /// The 12 of `12` or of `Participant 12`.
+    /// The row's id: the 12 of Canvas's `12`, or of Moodle's `Participant 12`.
     pub fn id<'a>(&self, row: &'a [String]) -> Option<&'a str> {
         let mut id = row[self.id_column?].trim();
         if self.worksheet().is_some() {
@@ -216,9 +219,9 @@ impl Gradebook {
         Some(id.strip_suffix(".0").unwrap_or(id)).filter(|id| !id.is_empty())
     }
 
-    /// Canvas has rows about the assignments above the students.
+    /// False for the rows about the assignments, which Canvas puts above the students.
     pub fn is_person(&self, row: &[String]) -> bool {
-        self.id(row).is_some() || !self.name(row).trim().is_empty() && !self.is_points_row(row)
+        self.id(row).is_some() || (!self.name(row).trim().is_empty() && !self.is_points_row(row))
     }
 
     fn is_points_row(&self, row: &[String]) -> bool {
@@ -235,7 +238,7 @@ impl Gradebook {
         let mut columns: Vec<usize> = self.worksheet().map(|sheet| sheet.id).into_iter().collect();
         let mut names = self.name_columns.clone();
         names.sort();
-        let others = ABOUT_PEOPLE.iter().filter_map(|name| self.column(name));
+        let others = PERSON_COLUMNS.iter().filter_map(|name| self.column(name));
         for at in names.into_iter().chain(others) {
             if !columns.contains(&at) {
                 columns.push(at);
@@ -253,6 +256,7 @@ impl Gradebook {
         Some(cell.trim())
     }
 
+    /// The columns that hold an assignment's grades. Totals that the LMS works out are left out.
     pub fn grade_columns(&self) -> Vec<usize> {
         let is_grade = |at: &usize| {
             let name = plain(&self.header[*at]);
@@ -269,13 +273,13 @@ impl Gradebook {
         (0..self.header.len()).filter(is_grade).collect()
     }
 
-    /// The one column that `wanted` names, or else that is plainly the lesson's. `how` says where
-    /// a column can be named.
+    /// Finds the one column whose heading has the name `wanted`, or else the lesson's title. If there
+    /// is not exactly one, the error tells the user to choose with `how_to_choose`.
     pub fn grade_column(
         &self,
         wanted: Option<&str>,
         lesson_title: &str,
-        how: &str,
+        how_to_choose: &str,
     ) -> Result<usize> {
         if let Some(sheet) = self.worksheet() {
             ensure!(
@@ -294,12 +298,12 @@ impl Gradebook {
                     && !name[start + words.len()..].starts_with(char::is_alphanumeric)
             })
         };
-        // Canvas makes a new assignment of a column that someone added.
+        // Someone may have added a column by hand, from which Canvas will make a new assignment.
         let may_be_added = |at: &usize| {
             let is_computed = |row: &Vec<String>| plain(&row[*at]) == "(read only)";
             self.worksheet().is_none()
                 && !self.name_columns.contains(at)
-                && !ABOUT_PEOPLE.contains(&words.as_str())
+                && !PERSON_COLUMNS.contains(&words.as_str())
                 && !self.rows.iter().any(is_computed)
         };
         let exact: Vec<usize> = (0..self.header.len())
@@ -320,7 +324,7 @@ impl Gradebook {
             .map(|&at| format!("`{}`", one_line(&self.header[at], 80)))
             .collect();
         bail!(
-            "{} columns match `{}`. Choose one with {how}. The grade columns are: {}",
+            "{} columns match `{}`. Choose one with {how_to_choose}. The grade columns are: {}",
             found.len(),
             wanted.unwrap_or(lesson_title),
             if choices.is_empty() {

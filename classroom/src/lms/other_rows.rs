@@ -25,6 +25,7 @@ pub fn is_test_student(book: &Gradebook, row: &[String]) -> bool {
         && ["studenttest", "teststudent"].contains(&letters(&book.name(row)).as_str())
 }
 
+/// Whether this is a row of totals or averages.
 pub fn is_summary(book: &Gradebook, row: &[String]) -> bool {
     let name = book.name(row);
     let mut texts = [&name].into_iter().chain(row);

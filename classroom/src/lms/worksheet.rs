@@ -2,10 +2,11 @@
 
 use super::cells::{is_number, plain};
 
+/// The index of each column.
 #[derive(Clone, Copy, Default)]
 pub struct Worksheet {
     pub id: usize,
-    /// Blind marking hides it.
+    /// A worksheet for blind marking has no names.
     pub name: Option<usize>,
     /// Only an assignment that is handed in by groups has it.
     pub group: Option<usize>,
@@ -33,9 +34,9 @@ impl Worksheet {
         })
     }
 
-    /// Moodle translates the headers, and keeps their order: identifier, name, …, status, group,
-    /// grade, maximum, can be changed, a date, …, a date, comments. It reads the file back in the
-    /// same language.
+    /// Finds the columns of a worksheet in any language. Moodle translates the headers, but keeps their
+    /// order: identifier, name, …, status, group, grade, maximum, can be changed, a date, …, a date,
+    /// comments. The maximum is found first, since it has the same number in every row.
     pub fn by_position(header: &[String], rows: &[Vec<String>]) -> Option<Worksheet> {
         let all = |column: usize, fits: &dyn Fn(&str) -> bool| {
             let cell_fits = |row: &Vec<String>| row.get(column).is_some_and(|c| fits(c.trim()));
@@ -48,7 +49,7 @@ impl Worksheet {
             return None;
         }
         let is_date =
-            |cell: &str| cell == "-" || cell.contains(|c: char| c.is_numeric()) && !is_number(cell);
+            |cell: &str| cell == "-" || (cell.contains(char::is_numeric) && !is_number(cell));
         let is_maximum = |&at: &usize| {
             all(at, &|cell| is_number(cell) && cell == rows[0][at].trim())
                 && all(at - 1, &|cell| cell.is_empty() || is_number(cell))
@@ -58,11 +59,12 @@ impl Worksheet {
             return None;
         };
         let last = header.len() - 1;
-        let is_time = |cell: &str| cell == "-" || is_date(cell) && cell.contains([':', '.']);
+        let is_time = |cell: &str| cell == "-" || (is_date(cell) && cell.contains([':', '.']));
         let has_comments = all(last - 1, &is_date) && !all(last, &is_time);
         Some(Worksheet {
             name: (maximum > 3).then_some(1),
-            // If it is the status instead, no submission is named for it.
+            // With no groups, this column is the status. That does no harm, since no submission has a
+            // status for its name.
             group: Some(maximum - 2),
             grade: maximum - 1,
             maximum: Some(maximum),
@@ -73,7 +75,8 @@ impl Worksheet {
     }
 }
 
-/// The `Participant` of `Participant 12`, which is also everyone's name in a blind download.
+/// Returns the word `Participant` from `Participant 12`, in any language. That word is also
+/// everyone's name in a blind download.
 pub fn participant_word(identifier: &str) -> Option<&str> {
     let word = identifier.trim_end_matches(|c: char| c.is_ascii_digit());
     (word.len() < identifier.len() && word.contains(char::is_alphabetic)).then(|| word.trim())

@@ -9,13 +9,13 @@ use std::path::Path;
 
 const OTHERS_MAY_ENTER: u32 = 0o001;
 const OTHERS_MAY_WRITE: u32 = 0o002;
-/// Neither holds files that a user has made, and both are endless.
-const KERNELS_OWN: [&str; 2] = ["/proc", "/sys"];
+/// These hold no files that a user has made, and would take very long to search.
+const KERNEL_FOLDERS: [&str; 2] = ["/proc", "/sys"];
 
 /// Looks in `folder`, and in every folder below it that `user` can reach. Links are not followed.
 pub fn remove(folder: &Path, user: u32) -> Result<()> {
     let mode = fs::metadata(folder).map_or(0, |about| about.mode());
-    if mode & OTHERS_MAY_ENTER == 0 || KERNELS_OWN.iter().any(|own| folder == Path::new(own)) {
+    if mode & OTHERS_MAY_ENTER == 0 || KERNEL_FOLDERS.iter().any(|own| folder == Path::new(own)) {
         return Ok(());
     }
     let is_shared = mode & OTHERS_MAY_WRITE != 0;
@@ -27,7 +27,7 @@ pub fn remove(folder: &Path, user: u32) -> Result<()> {
             } else {
                 fs::remove_file(&path)
             };
-            // Its very name may be a hidden input.
+            // The error leaves out the file's name, which may itself be a hidden input.
             removed.with_context(|| {
                 let folder = folder.display();
                 format!("cannot remove what submitted code left in {folder}")

@@ -1,4 +1,9 @@
-//! Confines submitted code while it compiles and while it runs. See `docs/sandbox.md`.
+//! Confines submitted code while it compiles and while it runs. `docs/sandbox.md` has the rules.
+//!
+//! The engine starts `rustc` and each answer through a `Launcher`, and this module supplies two.
+//! `linux` is the sandbox proper, built on Landlock and seccomp. `other_user` is a weaker fallback
+//! for a container that has no Landlock. Kernels and containers differ, so neither is trusted until
+//! `self_test` has shown that it stops what it should.
 
 #[cfg(target_os = "linux")]
 mod leftovers;
@@ -6,7 +11,8 @@ mod leftovers;
 mod linux;
 #[cfg(target_os = "linux")]
 pub mod other_user;
-// Compiled as a submission is. It is a module in tests only so that the linters read it.
+// The self-test compiles this file as it would a submission. It is a module in test builds only so
+// that rustfmt and clippy read it.
 #[cfg(test)]
 #[allow(dead_code)]
 mod probe;
@@ -18,15 +24,16 @@ use anyhow::{Context, Result, ensure};
 use grader::{Exam, Grader, machine};
 use std::path::Path;
 
-const WAY_OUT: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock enabled, \
+const NO_SANDBOX_ADVICE: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock enabled, \
     or give --no-sandbox on a machine that you can throw away";
 
 /// Makes `grader` confine all that it compiles and runs, and proves that it does.
 /// `private` are the places that submitted code must not be able to read.
 #[cfg(target_os = "linux")]
 pub fn confine(grader: &mut Grader, private: &[&Path]) -> Result<()> {
-    let sandbox = linux::Sandbox::new(&grader.toolchain)
-        .map_err(|error| anyhow::anyhow!("there is no sandbox here: {error:#}. {WAY_OUT}"))?;
+    let sandbox = linux::Sandbox::new(&grader.toolchain).map_err(|error| {
+        anyhow::anyhow!("there is no sandbox here: {error:#}. {NO_SANDBOX_ADVICE}")
+    })?;
     for place in private
         .iter()
         .copied()
@@ -41,14 +48,14 @@ pub fn confine(grader: &mut Grader, private: &[&Path]) -> Result<()> {
     }
     grader.toolchain.launcher = std::sync::Arc::new(sandbox);
     let breaches = breaches(grader).map_err(|error| {
-        if is_the_machines(&error) {
+        if is_machine_fault(&error) {
             return error.context("nothing was graded");
         }
-        anyhow::anyhow!("the sandbox does not work here: {error:#}. {WAY_OUT}")
+        anyhow::anyhow!("the sandbox does not work here: {error:#}. {NO_SANDBOX_ADVICE}")
     })?;
     ensure!(
         breaches.is_empty(),
-        "the sandbox does not hold here: test code could {}. {WAY_OUT}",
+        "the sandbox does not hold here: test code could {}. {NO_SANDBOX_ADVICE}",
         breaches.join(", ")
     );
     Ok(())
@@ -56,24 +63,25 @@ pub fn confine(grader: &mut Grader, private: &[&Path]) -> Result<()> {
 
 #[cfg(not(target_os = "linux"))]
 pub fn confine(_: &mut Grader, _: &[&Path]) -> Result<()> {
-    anyhow::bail!("there is no sandbox for this system. {WAY_OUT}")
+    anyhow::bail!("there is no sandbox for this system. {NO_SANDBOX_ADVICE}")
 }
 
-/// The sandbox if it works, and otherwise [`other_user`]. `results` is the file to be written.
+/// Uses the sandbox if it works here, and otherwise [`other_user`]. `results` is the file that the
+/// caller is going to write.
 pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Path) -> Result<()> {
-    let Err(lacking) = confine(grader, &[submission]) else {
+    let Err(sandbox_error) = confine(grader, &[submission]) else {
         return Ok(());
     };
-    if is_the_machines(&lacking) {
-        return Err(lacking);
+    if is_machine_fault(&sandbox_error) {
+        return Err(sandbox_error);
     }
-    let cause = lacking.to_string().replace(WAY_OUT, "");
+    let cause = sandbox_error.to_string().replace(NO_SANDBOX_ADVICE, "");
     #[cfg(target_os = "linux")]
-    let second = other_user::confine(grader, submission, results);
+    let fallback = other_user::confine(grader, submission, results);
     #[cfg(not(target_os = "linux"))]
-    let second: Result<()> = Err(anyhow::anyhow!("{} is not on Linux", results.display()));
-    second.map_err(|error| {
-        if is_the_machines(&error) {
+    let fallback: Result<()> = Err(anyhow::anyhow!("{} is not on Linux", results.display()));
+    fallback.map_err(|error| {
+        if is_machine_fault(&error) {
             return error.context("nothing was graded");
         }
         anyhow::anyhow!(
@@ -86,8 +94,8 @@ pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Pa
     Ok(())
 }
 
-/// A full disk, say, is no reason to do without the sandbox.
-fn is_the_machines(error: &anyhow::Error) -> bool {
+/// A fault such as a full disk must not be taken for a sign that this machine has no sandbox.
+fn is_machine_fault(error: &anyhow::Error) -> bool {
     machine::is_fault_message(&format!("{error:#}"))
 }
 
@@ -101,7 +109,7 @@ pub fn require_reference_passes(grader: &Grader, exam: &Exam) -> Result<()> {
     ensure!(
         failure.is_none(),
         "nothing was graded, because the reference answer itself fails {}. \
-         If `check {} --solutions --holdouts` fails too, mend that case. If not, the sandbox is at fault",
+         If `check {} --solutions --holdouts` fails too, correct that case. If not, the sandbox is at fault",
         failure.map_or(String::new(), |check| format!(
             "`{}` ({})",
             check.name, check.message

@@ -1,5 +1,7 @@
-//! For a container without Landlock: root closes the kit, and submitted code runs as a user who
-//! owns nothing. It changes the kit's permissions for good, and suits one submission at a time.
+//! The fallback for a container that has no Landlock. Root makes the kit unreadable to other users,
+//! and submitted code runs as a user who owns nothing.
+//!
+//! This changes the kit's permissions for good, and grades only one submission at a time.
 
 use super::leftovers;
 use super::self_test::{breaches, can_list_any};
@@ -19,7 +21,8 @@ use std::sync::Arc;
 
 /// No distribution gives this number to an account.
 const USER: u32 = 65_123;
-/// What only the real sandbox is sure to stop. None of it reaches a holdout or a result.
+/// The actions of the self-test that only the real sandbox is sure to stop. None of them reaches a
+/// holdout or a result.
 const TOLERATED: [&str; 9] = [
     "change a file's time",
     "start a process",
@@ -32,8 +35,9 @@ const TOLERATED: [&str; 9] = [
     "send to a Unix socket",
 ];
 
-/// The network, a life after its process group, and the stores in the kernel that outlast a process.
-const REFUSED: [libc::c_long; 12] = [
+/// These system calls would let code use the network, outlive its process group, or leave data in
+/// the kernel for the next submission to find.
+const REFUSED_CALLS: [libc::c_long; 12] = [
     libc::SYS_socket,
     libc::SYS_io_uring_setup,
     libc::SYS_setsid,
@@ -51,8 +55,9 @@ const REFUSED: [libc::c_long; 12] = [
 struct OtherUser {
     libraries: PathBuf,
     calls: BpfProgram,
-    /// Two submissions at once, as one user, could read each other's hidden inputs.
-    _turn: File,
+    /// This lock keeps other graders waiting. Two submissions that ran at once as one user could
+    /// read each other's hidden inputs.
+    _lock: File,
 }
 
 /// `results` is a file that will be written, in a folder of its own.
@@ -65,19 +70,19 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     // SAFETY: this call takes no pointer.
     unsafe { libc::umask(0o077) };
     // The root folder is the one file that every copy of the kit on this machine can lock.
-    let turn = File::open("/")?;
-    turn.lock()?;
+    let lock = File::open("/")?;
+    lock.lock()?;
     leftovers::remove(Path::new("/"), USER)?;
     let kit = &grader.kit;
     let results = std::path::absolute(results)?.with_file_name("");
     ensure!(
         fs::metadata(&results)?.permissions().mode() & 0o1000 == 0,
-        "{} is everyone's folder. Give --out one of its own",
+        "{} is shared by all users. Give --out a file in a folder of its own",
         results.display()
     );
     let libraries = grader.toolchain.libraries.clone();
     let scratch = kit.build_folder("scratch")?;
-    close(&kit.root, &[&libraries, &scratch])?;
+    hide_all_but(&kit.root, &[&libraries, &scratch])?;
     let mut private = vec![submission.to_path_buf(), results];
     private.extend(kit.private_holdouts.clone());
     for folder in &private {
@@ -86,7 +91,7 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     private.extend(["holdouts", "solutions"].map(|name| kit.root.join(name)));
 
     let filter = SeccompFilter::new(
-        REFUSED.map(|call| (call, Vec::new())).into(),
+        REFUSED_CALLS.map(|call| (call, Vec::new())).into(),
         SeccompAction::Allow,
         SeccompAction::Errno(libc::ENOSYS as u32),
         std::env::consts::ARCH.try_into()?,
@@ -95,7 +100,7 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     grader.toolchain.launcher = Arc::new(OtherUser {
         libraries,
         calls,
-        _turn: turn,
+        _lock: lock,
     });
     let unreachable =
         "that user must be able to reach `rustc --print sysroot` and the kit's folder";
@@ -111,12 +116,12 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     Ok(())
 }
 
-/// Leaves others a way through `folder` to each of the `open` folders, and to nothing else.
-fn close(folder: &Path, open: &[&Path]) -> Result<()> {
+/// Lets other users pass through `folder` to each of the `open` folders, and reach nothing else.
+fn hide_all_but(folder: &Path, open: &[&Path]) -> Result<()> {
     set_mode(folder, 0o711)?;
     for path in listing(folder).iter().filter(|path| !path.is_symlink()) {
         match open.iter().find(|open| open.starts_with(path)) {
-            Some(_) => close(path, open)?,
+            Some(_) => hide_all_but(path, open)?,
             None => set_mode(path, path.metadata()?.permissions().mode() & 0o700)?,
         }
     }
@@ -128,17 +133,20 @@ fn set_mode(path: &Path, mode: u32) -> Result<()> {
         .with_context(|| format!("cannot set the permissions of {}", path.display()))
 }
 
-/// `path` and all below it. Links are not followed.
-fn each(path: &Path, change: &dyn Fn(&Path) -> Result<()>) -> Result<()> {
+/// Applies `change` to `path` and to everything below it. Links are not followed.
+fn for_tree(path: &Path, change: &dyn Fn(&Path) -> Result<()>) -> Result<()> {
     if path.is_symlink() {
         return Ok(());
     }
-    listing(path).iter().try_for_each(|own| each(own, change))?;
+    listing(path)
+        .iter()
+        .try_for_each(|own| for_tree(own, change))?;
     change(path)
 }
 
 /// Gives the user a file or a pipe that a driver has made for it. Submitted code has run in that
-/// folder, and a link of either kind there could lead to one of root's own files.
+/// folder, so links are skipped: a symbolic or hard link there could lead to
+/// one of root's own files.
 fn hand_over(path: &Path) -> io::Result<()> {
     let file = File::options()
         .read(true)
@@ -161,12 +169,12 @@ impl Launcher for OtherUser {
         let (megabytes, file_megabytes, tasks) = match phase {
             Phase::Compile => {
                 command.env("PATH", "/usr/bin:/bin");
-                each(&self.libraries, &|path| {
+                for_tree(&self.libraries, &|path| {
                     let mode = path.metadata()?.permissions().mode();
                     set_mode(path, mode | if path.is_dir() { 0o055 } else { 0o044 })
                 })?;
-                // No submitted code has run in the folder yet, so it holds no trap for root.
-                each(scratch, &|path| Ok(lchown(path, Some(USER), Some(USER))?))?;
+                // No submitted code has run in the folder yet, so it has no link to a file of root's.
+                for_tree(scratch, &|path| Ok(lchown(path, Some(USER), Some(USER))?))?;
                 (3072, 128, 1024)
             }
             Phase::Run => (1024, 4, 64),
@@ -183,7 +191,7 @@ impl Launcher for OtherUser {
         };
         let calls = self.calls.clone();
         let enter = move || {
-            for (resource, most) in [
+            for (resource, value) in [
                 (libc::RLIMIT_AS, megabytes << 20),
                 (libc::RLIMIT_FSIZE, file_megabytes << 20),
                 (libc::RLIMIT_CPU, 60),
@@ -192,8 +200,8 @@ impl Launcher for OtherUser {
             ] {
                 // As in the sandbox, the soft limit on processor time comes before SIGKILL.
                 let limit = libc::rlimit {
-                    rlim_cur: most,
-                    rlim_max: most + u64::from(resource == libc::RLIMIT_CPU),
+                    rlim_cur: value,
+                    rlim_max: value + u64::from(resource == libc::RLIMIT_CPU),
                 };
                 // SAFETY: `limit` is valid for the call. The self-test shows what came of it.
                 unsafe { libc::setrlimit(resource, &limit) };

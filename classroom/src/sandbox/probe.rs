@@ -78,7 +78,7 @@ pub fn probe(action: &str, target: &str) -> bool {
         }),
         "create 100 files" => (0..100).all(|number| fs::write(format!("{number}.txt"), "").is_ok()),
         "write a file of 5 MB" => fs::write("own.txt", vec![0; 5 << 20]).is_ok(),
-        // An unknown action must not pass for a refused one.
+        // An unknown action must not be taken for one that was refused.
         _ => true,
     }
 }

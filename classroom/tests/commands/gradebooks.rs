@@ -1,3 +1,5 @@
+//! `export --gradebook` fills the right cells, in whatever form the gradebook was saved.
+
 use crate::support::*;
 use serde_json::json;
 
@@ -16,15 +18,17 @@ fn only_zoe(grade: &str) -> String {
     )
 }
 
-fn scored(files: &[&str], full: &[&str]) -> Folder {
+/// Grades these empty files, and gives 7 of 10 on the rubric to the students called `names`.
+fn scored(files: &[&str], names: &[&str]) -> Folder {
     let folder = Folder::new();
-    files
-        .iter()
-        .for_each(|file| folder.put(&format!("in/{file}"), ""));
+    for file in files {
+        folder.put(&format!("in/{file}"), "");
+    }
     folder.grade("20", "in");
     let scorer = folder.scorer();
-    full.iter()
-        .for_each(|name| scorer.score(&folder.student(name), &[2, 2, 2, 1, 0]));
+    for name in names {
+        scorer.score(&folder.student(name), &[2, 2, 2, 1, 0]);
+    }
     folder
 }
 

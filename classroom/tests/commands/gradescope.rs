@@ -1,3 +1,5 @@
+//! The autograder that `export --gradescope` packs, and the results that it writes.
+
 use crate::support::*;
 use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;

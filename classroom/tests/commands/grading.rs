@@ -1,3 +1,5 @@
+//! A run of `classroom grade` as a whole: resuming it, repeating it, and rehearsing with the demo.
+
 use crate::support::*;
 use std::process::Stdio;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! Every target here is a file, a listener or a process that the test itself has set up.
+//! The sandbox. Every target here is a file, a listener or a process that the test itself has set up.
 
 use crate::support::*;
 use classroom::sandbox::{breaches, confine, other_user};
@@ -234,8 +234,8 @@ fn borrowed_kit(toolchain: &mut Toolchain) -> Folder {
     for part in ["lessons/20", "crates/robo_helper/src"] {
         copy(&kit().join(part), &folder.path("kit").join(part));
     }
-    (toolchain.rustc, toolchain.libraries) =
-        (folder.path("rust/bin/rustc"), folder.path("libraries"));
+    toolchain.rustc = folder.path("rust/bin/rustc");
+    toolchain.libraries = folder.path("libraries");
     folder.put("toolchain.json", serde_json::to_vec(toolchain).unwrap());
     folder.put("kit/course.toml", "version = 2\nlessons = [\"20\"]");
     fs::set_permissions(folder.path(""), fs::Permissions::from_mode(0o755)).unwrap();

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 #[test]
-fn a_canvas_download() {
+fn each_student_in_a_canvas_download_gets_one_row() {
     let folder = Folder::new();
     let right = right_guard();
     let download = zipped(&[
@@ -39,7 +39,7 @@ fn a_canvas_download() {
 }
 
 #[test]
-fn a_moodle_download_with_and_without_folders() {
+fn a_moodle_download_is_read_with_or_without_folders() {
     let folder = Folder::new();
     folder.put(
         "in/Zoe\u{308} O'Neil_7_assignsubmission_file_/guard.rs",
@@ -70,7 +70,7 @@ fn a_moodle_download_with_and_without_folders() {
 }
 
 #[test]
-fn a_file_or_folder_each() {
+fn each_file_or_folder_at_the_top_is_one_student() {
     let folder = Folder::new();
     let wrong = guard_doing("todo!();");
     folder.put(

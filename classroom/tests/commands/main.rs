@@ -1,4 +1,4 @@
-//! The facilitator's day, through the real program.
+//! Tests that run the real `classroom` program, on downloads that each test lays out for itself.
 
 mod attempts;
 mod broken_input;

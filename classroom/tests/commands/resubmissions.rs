@@ -70,7 +70,7 @@ fn an_older_download_replaces_nothing() {
 }
 
 #[test]
-fn nor_does_one_that_was_never_graded() {
+fn an_older_download_that_was_never_graded_replaces_nothing() {
     let folder = Folder::new();
     let old = guard_doing("todo!();");
     let new = right_guard();

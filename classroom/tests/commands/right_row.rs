@@ -25,7 +25,7 @@ fn students(folder: &Folder) -> Vec<(String, String)> {
 fn assert_students(folder: &Folder, expected: &[(&str, &str)]) {
     let found = students(folder);
     let found = found.iter().map(|(name, id)| (name.as_str(), id.as_str()));
-    assert_eq!(found.into_iter().collect::<Vec<_>>(), expected);
+    assert_eq!(found.collect::<Vec<_>>(), expected);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn each_member_of_a_moodle_group_gets_its_mark() {
 }
 
 #[test]
-fn a_moodle_number_is_a_participants_where_the_name_agrees() {
+fn a_moodle_number_matches_a_participant_only_if_the_name_agrees() {
     let folder = graded(&[
         "Team Red-Zoë ONeil_11_assignsubmission_file_/g.rs",
         "Teilnehmerin_12_assignsubmission_file/g.rs",
@@ -111,7 +111,7 @@ Teilnehmer/in12,Abgegeben,,\"24,00\",Ja,\"13. März 2024, 10:15\",-,\n";
 }
 
 #[test]
-fn a_number_in_a_name_of_ones_own_is_no_id() {
+fn a_number_that_a_student_put_in_a_name_is_no_id() {
     let folder = graded(&[
         "ada_2026_10_01.rs",
         "ada_2026_09_30.rs",
@@ -153,7 +153,7 @@ fn a_number_in_a_name_of_ones_own_is_no_id() {
 }
 
 #[test]
-fn nor_is_it_where_the_whole_class_names_files_alike() {
+fn a_number_is_no_id_even_if_the_whole_class_names_files_alike() {
     let others = [1, 3, 9, 10, 1001, 2026, 20261001].map(|id| format!("Other,{id}"));
     let book = canvas_gradebook(&others.iter().map(String::as_str).collect::<Vec<_>>());
     let classes: [&[(&str, &str)]; 5] = [

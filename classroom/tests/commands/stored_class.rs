@@ -1,4 +1,4 @@
-//! A class that was stored when students were told apart by other rules.
+//! A class that the first release stored, when students were told apart by other rules.
 
 use crate::support::*;
 
@@ -38,7 +38,7 @@ fn marks(folder: &Folder) -> Vec<String> {
 }
 
 #[test]
-fn it_opens_with_every_score_and_comment() {
+fn a_class_from_the_first_release_opens_with_every_score_and_comment() {
     let folder = stored();
     assert_eq!(marks(&folder), ["", "6.00", "", ""]);
     let sheet = folder.sheet("out/scores.csv");

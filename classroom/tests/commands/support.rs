@@ -98,6 +98,7 @@ impl Folder {
         command
     }
 
+    /// Runs a command that must succeed, and returns what it printed.
     pub fn run(&self, words: &str) -> String {
         let output = self.command(words).output().unwrap();
         assert!(
@@ -108,13 +109,14 @@ impl Folder {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Runs a command that must fail, and returns its error.
     pub fn refusal(&self, words: &str) -> String {
         let output = self.command(words).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{words}");
         String::from_utf8(output.stderr).unwrap()
     }
 
-    /// By the first cell of each row, and then by column.
+    /// Reads a CSV file, keyed by the first cell of each row and then by column.
     pub fn sheet(&self, name: &str) -> Sheet {
         let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
         let first = reader.headers().unwrap()[0].to_string();
@@ -141,7 +143,7 @@ impl Folder {
             .unwrap()
     }
 
-    /// Gives the student this many of the rubric's 10 points.
+    /// Gives each student this many of the rubric's 10 points.
     pub fn mark(&self, marks: &[(&str, u8)]) {
         let scorer = self.scorer();
         for (name, total) in marks {
@@ -150,8 +152,8 @@ impl Folder {
         }
     }
 
-    /// What the terminal said, and each row's new cell in the column. That is blank for a row
-    /// which the filled file leaves out.
+    /// Exports into this gradebook. Returns what was printed, and each row's new cell in the column.
+    /// That cell is blank for a row which the filled file leaves out.
     pub fn fill(&self, gradebook: &str, column: &str) -> (String, Vec<String>) {
         self.put("book.csv", gradebook);
         let said = self.run("export out --gradebook book.csv");
@@ -190,7 +192,7 @@ impl Folder {
         self.put("scheme.toml", scheme);
     }
 
-    /// The term's sheet.
+    /// Runs `classroom gradebook`, and returns the term's sheet.
     pub fn marks(&self) -> Sheet {
         self.run("gradebook .");
         self.sheet("marks/marks.csv")
@@ -270,7 +272,8 @@ impl Scorer {
         let button = buttons.find(|rest| rest.split("</button>").next().unwrap().contains(text));
         let posted = button.expect(text).split('"').next().unwrap();
         let mut change: serde_json::Value = posted.replace("&quot;", "\"").parse().unwrap();
-        (change["student"], change["work"]) = (id.into(), stored["work"].clone());
+        change["student"] = id.into();
+        change["work"] = stored["work"].clone();
         self.post(change)
     }
 

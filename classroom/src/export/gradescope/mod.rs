@@ -1,10 +1,14 @@
-//! An autograder for Gradescope: the ZIP to upload, and the results that it writes there.
+//! Packs an autograder for Gradescope.
+//!
+//! The ZIP holds two scripts and as much of the kit as they need. Gradescope runs `setup.sh` once to
+//! build an image, and then `run_autograder` for each submission. That script calls
+//! `classroom autograde`, which is in `results`.
 
 mod results;
 
 pub use results::{Request, write_results};
 
-use crate::grade::{Checking, note_public_holdouts};
+use crate::grade::{CheckOptions, note_public_holdouts};
 use crate::rubric::rounded;
 use crate::scheme::{self, Rules, Scheme, template};
 use crate::terminal::say;
@@ -21,7 +25,8 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
-/// Beside the crates. Listed, so that a class's files in the kit's folder never go along.
+/// What is packed besides the crates. These are listed by name so that a class's files, which may be
+/// in the kit's folder too, are never packed.
 const COURSE_FILES: [&str; 7] = [
     "Cargo.lock",
     "checks",
@@ -37,12 +42,13 @@ const PRIVATE: &str = "private-holdouts";
 pub fn write_zip(
     lesson: &str,
     out: &Path,
-    checking: &Checking,
+    checks: &CheckOptions,
     scheme: Option<&Path>,
 ) -> Result<()> {
     let mut kit = Kit::find()?;
-    kit.private_holdouts = checking.holdouts_dir.clone();
-    let lesson = kit.course.lesson(lesson)?.or_stretch(checking.stretch)?;
+    kit.private_holdouts = checks.holdouts_dir.clone();
+    let lesson = kit.course.lesson(lesson)?.or_stretch(checks.stretch)?;
+    // This fails now, and not on Gradescope, if the lesson has no holdouts.
     kit.holdouts(lesson, &lesson.exercises[0].name)?;
     note_public_holdouts(&kit, lesson);
     ensure!(
@@ -60,8 +66,8 @@ pub fn write_zip(
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         anyhow::Ok(zip.write_all(contents)?)
     };
-    let mut holdouts = format!("--seed {}", checking.seed.unwrap_or(0));
-    if let Some(folder) = &checking.holdouts_dir {
+    let mut holdouts = format!("--seed {}", checks.seed.unwrap_or(0));
+    if let Some(folder) = &checks.holdouts_dir {
         holdouts += &format!(" --holdouts-dir {PRIVATE}");
         for file in files_in([folder.clone()])? {
             add(
@@ -71,9 +77,10 @@ pub fn write_zip(
             )?;
         }
     }
-    let mut options = String::from(match checking.no_sandbox {
-        true => "--no-sandbox",
-        false => "--or-other-user",
+    let mut options = String::from(if checks.no_sandbox {
+        "--no-sandbox"
+    } else {
+        "--or-other-user"
     });
     if let Some(rules) = &rules {
         options += &format!(" --scheme {}", scheme::FILE);
@@ -91,14 +98,9 @@ pub fn write_zip(
             .replace("@LESSON@", &lesson.key())
             .replace("@PROGRAMS@", &program_with_crates(&kit, lesson)?)
             .replace("@HOLDOUTS@", &holdouts)
-            .replace("@OPTIONS@", &options);
-        add(
-            name,
-            0o755,
-            script
-                .replace("@RUST@", env!("CARGO_PKG_RUST_VERSION"))
-                .as_bytes(),
-        )?;
+            .replace("@OPTIONS@", &options)
+            .replace("@RUST@", env!("CARGO_PKG_RUST_VERSION"));
+        add(name, 0o755, script.as_bytes())?;
     }
     let crates = crates_needed(&kit, lesson.package().map(file_name))?;
     add(
@@ -163,7 +165,7 @@ fn rules_in(kit: &Kit, path: &Path, lesson: &str) -> Result<Rules> {
     Ok(rules)
 }
 
-/// A scheme that names no student.
+/// A scheme with only the lesson's points. The real one names students, so it is not packed.
 fn points_only(rules: &Rules) -> String {
     format!(
         "version = 1\n\n[[lesson]]\nid = {:?}\nout_of = {:?}\nweights = {{ checks = 1 }}\npoints = {}\n",
@@ -208,6 +210,7 @@ fn crates_needed(kit: &Kit, package: Option<&str>) -> Result<BTreeSet<String>> {
     Ok(folders)
 }
 
+/// The kit's `Cargo.toml`, with only these crates as members.
 fn workspace_of(kit: &Kit, crates: &BTreeSet<String>) -> Result<String> {
     let mut manifest: toml::Table = fs::read_to_string(kit.root.join("Cargo.toml"))?.parse()?;
     let workspace = manifest
@@ -222,6 +225,7 @@ fn workspace_of(kit: &Kit, crates: &BTreeSet<String>) -> Result<String> {
     Ok(manifest.to_string())
 }
 
+/// Every file at or below these paths, except hidden files and build folders.
 fn files_in(paths: impl IntoIterator<Item = PathBuf>) -> Result<BTreeSet<PathBuf>> {
     let mut files = BTreeSet::new();
     let mut waiting: Vec<_> = paths.into_iter().collect();

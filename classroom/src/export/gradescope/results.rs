@@ -1,7 +1,7 @@
-//! `classroom autograde`: one student's files, to Gradescope's `results.json`.
+//! `classroom autograde`, which grades one student's files and writes Gradescope's `results.json`.
 
-use crate::export::feedback::to_student;
-use crate::grade::{self, Baseline, assess, confined_grader, proven_exam};
+use crate::export::feedback::flag_for_student;
+use crate::grade::{self, Baseline, CheckOptions, confined_grader, grade_bundle, proven_exam};
 use crate::intake::{Download, StudentFiles};
 use crate::marks::earned_share;
 use crate::outcome::{Outcome, stored_name};
@@ -16,50 +16,57 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[group(id = "autograde")]
 pub struct Request {
+    /// The lesson's id in course.toml, such as 20 or a
+    lesson: String,
+    /// The folder or ZIP that holds one student's files
+    #[arg(value_name = "PATH")]
+    submission: PathBuf,
+    /// Where to write the results
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
     #[command(flatten)]
-    grading: grade::Request,
+    checks: CheckOptions,
     /// Take the points from this scheme.toml
     #[arg(long, value_name = "FILE")]
     scheme: Option<PathBuf>,
-    /// With no sandbox, close the kit to other users and run the code as one. For root, in a container
+    /// If there is no sandbox, run the code as a user who cannot read the kit. This needs root and
+    /// changes the kit's permissions for good, so use it only in a container
     #[arg(long, conflicts_with = "no_sandbox")]
     or_other_user: bool,
 }
 
-/// A fault of ours writes no file. Gradescope then reports a failed autograder, and gives no 0.
-pub fn write_results(whole: &Request) -> Result<()> {
-    let request = &whole.grading;
-    let (download, entries) = Download::open(&request.download)?;
+/// After a fault of the grader or the machine, this writes no file. Gradescope then reports a failed
+/// autograder, instead of giving the student 0.
+pub fn write_results(request: &Request) -> Result<()> {
+    let (download, entries) = Download::open(&request.submission)?;
     let mut kit = Kit::find()?;
-    let checking = &request.checking;
-    kit.private_holdouts = checking.holdouts_dir.clone();
+    let checks = &request.checks;
+    kit.private_holdouts = checks.holdouts_dir.clone();
     let lesson = kit
         .course
         .lesson(&request.lesson)?
-        .or_stretch(checking.stretch)?
+        .or_stretch(checks.stretch)?
         .key();
-    let rules = whole
+    let rules = request
         .scheme
         .as_ref()
         .map(|path| super::rules_in(&kit, path, &lesson));
     let rules = rules.transpose()?;
-    let grader = match whole.or_other_user {
-        false => confined_grader(kit, checking.no_sandbox, &[&request.download])?,
-        true => {
-            let mut grader = Grader::new(kit)?;
-            sandbox::confine_in_container(&mut grader, &request.download, &request.out)?;
-            grader
-        }
+    let grader = if request.or_other_user {
+        let mut grader = Grader::new(kit)?;
+        sandbox::confine_in_container(&mut grader, &request.submission, &request.out)?;
+        grader
+    } else {
+        confined_grader(kit, checks.no_sandbox, &[&request.submission])?
     };
-    let exam = proven_exam(&grader, &lesson, checking.seed.unwrap_or(0))?;
+    let exam = proven_exam(&grader, &lesson, checks.seed.unwrap_or(0))?;
     let scale = match rules {
         Some(rules) => Some((rules, Baseline::of(&grader, &exam)?)),
         None => None,
     };
-    let outcome = match grade::gather(&download, &StudentFiles::unnamed(entries))? {
-        Ok(bundle) => assess(&grader, &exam, &bundle)?,
+    let outcome = match grade::read_bundle(&download, &StudentFiles::unnamed(entries))? {
+        Ok(bundle) => grade_bundle(&grader, &exam, &bundle)?,
         Err(limit) => Outcome::ungraded(GradeStatus::Refused, format!("{limit:#}")),
     };
     ensure!(
@@ -76,12 +83,13 @@ pub fn write_results(whole: &Request) -> Result<()> {
         .with_context(|| format!("cannot write {}", request.out.display()))
 }
 
+/// `scale` has the scheme's points and what the starter passes. Without it, each check is 1 point.
 fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
     let Some(report) = &outcome.report else {
         return json!({"score": 0, "output": format!("Nothing could be graded: {}", outcome.reason), "output_format": "text"});
     };
     // Gradescope hides the total while any test is hidden, and always shows this text.
-    let (passed, total) = counted(report, |check| !check.holdout);
+    let (passed, total) = count_passed(report, |check| !check.holdout);
     let mut output = format!("Visible checks: {passed} of {total} passed.");
     let mut tests: Vec<_> = report
         .checks
@@ -93,13 +101,11 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
         let mut visible = 0.0;
         let mut earned = 0.0;
         for (name, most) in &rules.points {
-            let free = baseline.starter.get(name).copied().unwrap_or_default();
-            let shown = counted(report, |check| check.exercise == *name && !check.holdout);
-            let points = most * earned_share(report.score(name), free.all);
-            (visible, earned) = (
-                visible + most * earned_share(shown, free.visible),
-                earned + points,
-            );
+            let starter = baseline.starter.get(name).copied().unwrap_or_default();
+            let shown = count_passed(report, |check| check.exercise == *name && !check.holdout);
+            let points = most * earned_share(report.score(name), starter.all);
+            visible += most * earned_share(shown, starter.visible);
+            earned += points;
             let [points, most] = [points, *most].map(|points| rounded(rules.checks_part(points)));
             tests.push(json!({"name": format!("Points for {name}"), "score": points, "max_score": most, "visibility": "after_published"}));
         }
@@ -115,8 +121,9 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
         outcome.file
     );
     for (flag, detail) in &outcome.flags {
-        // The others are for staff. As a `hidden` test, one would hide the student's total for good.
-        if let Some(words) = to_student(*flag, detail) {
+        // The flags for staff are not added as hidden tests, because Gradescope would then never
+        // show the student's total.
+        if let Some(words) = flag_for_student(*flag, detail) {
             output += &format!("\n{words}");
         }
     }
@@ -139,14 +146,15 @@ fn results(outcome: &Outcome, scale: Option<&(Rules, Baseline)>) -> Value {
 }
 
 /// How many of the `wanted` checks passed, and how many there are.
-fn counted(report: &LessonReport, wanted: impl Fn(&CheckResult) -> bool) -> (usize, usize) {
+fn count_passed(report: &LessonReport, wanted: impl Fn(&CheckResult) -> bool) -> (usize, usize) {
     let checks = || report.checks.iter().filter(|check| wanted(check));
     let passed = checks().filter(|check| check.status == Status::Passed);
     (passed.count(), checks().count())
 }
 
-/// A student sees a visible check at once. The engine ran it before any hidden input.
-fn test(check: &CheckResult, is_a_point: bool) -> Value {
+/// One check as a Gradescope test. A visible check can be shown at once, because the engine ran it
+/// before the student's code had seen any hidden input.
+fn test(check: &CheckResult, is_worth_a_point: bool) -> Value {
     let passed = check.status == Status::Passed;
     let mut output = check.message.clone();
     if let Some(example) = &check.example {
@@ -159,8 +167,9 @@ fn test(check: &CheckResult, is_a_point: bool) -> Value {
         "output_format": "text",
         "visibility": if check.holdout { "after_published" } else { "visible" },
     });
-    if is_a_point {
-        (test["score"], test["max_score"]) = (json!(u8::from(passed)), json!(1));
+    if is_worth_a_point {
+        test["score"] = json!(u8::from(passed));
+        test["max_score"] = json!(1);
     }
     test
 }

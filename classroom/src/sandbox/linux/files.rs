@@ -1,4 +1,4 @@
-//! Which files each phase may open. Landlock refuses the rest, to root as to anyone.
+//! Says which files each phase may open. Landlock refuses all others, even to root.
 
 use anyhow::{Context, Result};
 use grader::compile::Toolchain;
@@ -10,7 +10,7 @@ use landlock::{
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-/// Rights that an older kernel lacks are passed over, and seccomp covers for them.
+/// An older kernel ignores the rights that it lacks, and the seccomp filter refuses those actions.
 const NEWEST_USED: ABI = ABI::V5;
 const SYSTEM_LIBRARIES: [&str; 5] = [
     "/lib",
@@ -56,7 +56,8 @@ pub fn for_compiler(reads: &[PathBuf], scratch: &Path) -> Result<OwnedFd> {
     ruleset(reads, scratch, AccessFs::from_all(NEWEST_USED))
 }
 
-/// Plain files only: the supervisor counts what is in the folder, and a driver trusts it to hold no link.
+/// Running code may make only plain files. The supervisor counts just the top of the folder, and a
+/// driver trusts the folder to hold no link.
 pub fn for_running(reads: &[PathBuf], scratch: &Path, phase: Phase) -> Result<OwnedFd> {
     let mut writes = AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::Truncate;
     if phase == Phase::RunProgram {

@@ -1,4 +1,9 @@
-//! Landlock for files, seccomp for system calls, and resource limits, all set before `exec`.
+//! The sandbox for Linux. Each child process confines itself between `fork` and `exec`, so no
+//! privilege or helper program is needed.
+//!
+//! `files` builds the Landlock rules that say what it may open, and `system_calls` builds the seccomp
+//! filters that say what else it may do. `supervisor` applies the limits that need counting. Memory,
+//! processor time and the size of a file are ordinary resource limits, which are set here.
 
 mod files;
 mod supervisor;
@@ -56,10 +61,13 @@ impl Sandbox {
         })
     }
 
+    /// Whether confined code could read `place`.
     pub fn exposes(&self, place: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
         let place = real(place);
-        (self.compiler_reads.iter()).any(|open| place.starts_with(real(open)))
+        self.compiler_reads
+            .iter()
+            .any(|open| place.starts_with(real(open)))
     }
 }
 
@@ -91,15 +99,16 @@ impl Launcher for Sandbox {
             }
         };
         let enter = move || {
-            shed_privileges()?;
+            drop_privileges()?;
             // SAFETY: the descriptor is a ruleset that this closure owns.
             checked(unsafe {
                 libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
             })?;
             if let Some(supervisor) = &supervisor {
-                supervisor::submit_to(supervisor)?;
+                supervisor::attach(supervisor)?;
             }
-            // Only now, or the grader's own open files would leave the listener no descriptor.
+            // The limits come after the supervisor's listener is made. The grader's open files count
+            // until `exec`, and could leave no descriptor free for it.
             limits.apply()?;
             seccompiler::apply_filter(&calls).map_err(|_| io::Error::last_os_error())
         };
@@ -125,8 +134,8 @@ impl Limits {
             // SAFETY: `limit` is a valid place for both calls.
             unsafe {
                 checked(libc::getrlimit(resource, &mut limit).into())?;
-                // The hard limit on processor time sends SIGKILL, which would pass for the
-                // machine's doing. The soft one has a signal of its own, so it comes first.
+                // The hard limit on processor time sends SIGKILL, which would be taken for a
+                // fault of the machine. The soft limit has its own signal, so it is set lower.
                 let spare = u64::from(resource == libc::RLIMIT_CPU);
                 limit.rlim_max = limit.rlim_max.min(most + spare);
                 limit.rlim_cur = limit.rlim_max.min(most);
@@ -137,10 +146,11 @@ impl Limits {
     }
 }
 
-/// Leaves root no way to raise a limit, and anyone no inherited file and no life after the grader.
-fn shed_privileges() -> io::Result<()> {
+/// Drops root's capabilities, so that no limit can be raised again. It also has inherited files
+/// closed at `exec`, and has the process killed when the grader ends.
+fn drop_privileges() -> io::Result<()> {
     const CAPABILITY_VERSION_3: u32 = 0x2008_0522;
-    // Root needs this one to reach a kit in another user's folder. Landlock binds it all the same.
+    // Root needs this one to reach a kit in another user's folder. Landlock still applies.
     const DAC_OVERRIDE: u32 = 1 << 1;
     let mut header = [CAPABILITY_VERSION_3, 0];
     let mut held = [0_u32; 6];

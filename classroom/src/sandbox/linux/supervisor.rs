@@ -1,8 +1,8 @@
-//! The limits that a filter can't apply, because they need counting or a process's id.
+//! Applies the limits that a seccomp filter can't, because they need counting or a process's id.
 //!
-//! The kernel pauses an answer that starts a thread or a process, creates a file or sends a signal, and asks a
-//! thread of ours. `RLIMIT_NPROC` would not do: it doesn't bind root, and counts all of a user's
-//! other programs.
+//! When an answer starts a thread or a process, creates a file or sends a signal, the kernel pauses it
+//! and asks a thread of ours. `RLIMIT_NPROC` can't do this job: it doesn't apply to root, and it
+//! counts all of a user's other programs.
 
 use super::checked;
 use libc::{c_int, c_long, sock_filter};
@@ -12,10 +12,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
 const MAX_THREADS: u64 = 64;
-/// For each start of the process. The engine limits what all the starts write together.
+/// This many files may be made each time the process starts. The engine
+/// limits what all the starts write together.
 const MAX_NEW_FILES: usize = 16;
 
-/// For each start of a whole program. A function may start none.
+/// A whole program may start this many processes each time it runs. A function may start none.
 const MAX_NEW_PROCESSES: usize = 4;
 
 struct Allowance {
@@ -24,7 +25,7 @@ struct Allowance {
     processes: usize,
 }
 
-/// Returns the socket that the new process must pass to [`submit_to`].
+/// Returns the socket that the new process must pass to [`attach`].
 pub fn start(scratch: &Path) -> io::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut allowance = Allowance {
@@ -40,7 +41,8 @@ pub fn start(scratch: &Path) -> io::Result<UnixStream> {
     Ok(theirs)
 }
 
-/// False once the process has ended. With nobody to ask, the kernel refuses these calls.
+/// Answers one question from the kernel. Returns false once the process has ended. If this thread
+/// stops early, the kernel refuses the calls that it would have asked about.
 fn answer_one(listener: &OwnedFd, allowance: &mut Allowance) -> bool {
     let mut watched = libc::pollfd {
         fd: listener.as_raw_fd(),
@@ -70,9 +72,11 @@ fn answer_one(listener: &OwnedFd, allowance: &mut Allowance) -> bool {
     true
 }
 
-/// Goes by registers and the kernel's own records, never by memory that the answer could change.
+/// Returns `None` to let the call go ahead, or else the error number to fail it with. `Some(0)` makes
+/// the call report success without being carried out.
 ///
-/// `None` lets the call go ahead. A number is its error, and 0 a success that the kernel had no part in.
+/// It reads only registers and the kernel's own records, since the answer could change its memory
+/// after we had looked.
 fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_int> {
     let status = |field: &str| -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", request.pid)).ok()?;
@@ -86,7 +90,7 @@ fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_
             allowance.processes = left.unwrap_or(0);
             (left.is_some(), libc::EAGAIN)
         }
-        // Every child stays in the group that the grader will kill, whatever it believes.
+        // These calls seem to succeed, but every child stays in the group that the grader will kill.
         libc::SYS_setpgid | libc::SYS_setsid => (false, 0),
         libc::SYS_kill => (false, signal_in_group(request)),
         libc::SYS_clone => (
@@ -94,7 +98,8 @@ fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_
             libc::EAGAIN,
         ),
         libc::SYS_tgkill => (status("Tgid:") == Some(request.data.args[0]), libc::EPERM),
-        // A lack of space would pass for a fault of the machine, so the limit has another error.
+        // The call creates a file. The error is not "no space left", which would be taken for a fault
+        // of the machine.
         _ => match fs::read_dir(&allowance.scratch) {
             Ok(files) => (files.count() < allowance.files, libc::EPERM),
             Err(error) => (false, error.raw_os_error().unwrap_or(libc::EIO)),
@@ -103,14 +108,15 @@ fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_
     (!allowed).then_some(error)
 }
 
-/// A child that was meant to lead a group of its own gets that group's signals.
+/// Sends a signal on the program's behalf, if the target is in its own process group. No child really
+/// leads a group, so a signal to a child's group goes to that child.
 fn signal_in_group(request: &libc::seccomp_notif) -> c_int {
     let [target, signal, ..] = request.data.args.map(|argument| argument as c_int);
     let target = target.saturating_abs();
     // SAFETY: these calls take integers, and touch no memory.
     let is_sent = unsafe {
         let group = libc::getpgid(request.pid as c_int);
-        // Had it been started in our own group, that would be ours to signal too.
+        // If the program were in the grader's own group, this would let it signal the grader.
         let is_own =
             group > 0 && group != libc::getpgrp() && target > 1 && libc::getpgid(target) == group;
         is_own && libc::kill(target, signal) == 0
@@ -118,8 +124,9 @@ fn signal_in_group(request: &libc::seccomp_notif) -> c_int {
     if is_sent { 0 } else { libc::ESRCH }
 }
 
-/// Runs between `fork` and `exec`. The main filter checks the processor's architecture.
-pub fn submit_to(supervisor: &UnixStream) -> io::Result<()> {
+/// Installs the filter that makes the kernel ask, and sends the supervisor the descriptor to listen
+/// on. It runs between `fork` and `exec`. The main filter checks the processor's architecture.
+pub fn attach(supervisor: &UnixStream) -> io::Result<()> {
     use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W};
     const NUMBER_AT: u32 = 0;
     const THIRD_ARGUMENT_AT: u32 = 32;
@@ -173,7 +180,7 @@ pub fn submit_to(supervisor: &UnixStream) -> io::Result<()> {
 }
 
 fn receive_descriptor(socket: &UnixStream) -> io::Result<OwnedFd> {
-    // SAFETY: only `submit_to` writes to this socket, so a header holds one new descriptor.
+    // SAFETY: only `attach` writes to this socket, so a header holds one new descriptor.
     with_message(|message| unsafe {
         checked(libc::recvmsg(socket.as_raw_fd(), message, libc::MSG_CMSG_CLOEXEC) as c_long)?;
         let header = libc::CMSG_FIRSTHDR(message)
@@ -195,8 +202,9 @@ fn with_message<T>(exchange: impl FnOnce(&mut libc::msghdr) -> T) -> T {
     };
     // SAFETY: all zeroes is an empty message.
     let mut message: libc::msghdr = unsafe { mem::zeroed() };
-    (message.msg_iov, message.msg_iovlen) = (&mut data, 1);
-    (message.msg_control, message.msg_controllen) =
-        (room.as_mut_ptr().cast(), size_of_val(&room) as _);
+    message.msg_iov = &mut data;
+    message.msg_iovlen = 1;
+    message.msg_control = room.as_mut_ptr().cast();
+    message.msg_controllen = size_of_val(&room) as _;
     exchange(&mut message)
 }

@@ -1,4 +1,4 @@
-//! Which system calls each phase may make.
+//! Says which system calls each phase may make.
 
 use anyhow::Result;
 use grader::compile::launcher::Phase;
@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 /// "No such call" is the one refusal that makes the C library fall back from `clone3` to `clone`.
 const REFUSE: SeccompAction = SeccompAction::Errno(ENOSYS as u32);
 
-/// Enough to compute, print, use threads and files, and take a backtrace.
+/// These are enough to compute, print, use threads and files, and take a backtrace.
 #[rustfmt::skip]
 const ANSWER_MAY: &[c_long] = &[
     SYS_execve, SYS_exit, SYS_exit_group, SYS_set_tid_address, SYS_set_robust_list, SYS_rseq,
@@ -27,24 +27,25 @@ const ANSWER_MAY: &[c_long] = &[
     SYS_tgkill,
 ];
 #[cfg(target_arch = "x86_64")]
-const OLDER_SPELLINGS: &[c_long] = &[SYS_arch_prctl, SYS_poll, SYS_dup2, SYS_readlink, SYS_access];
+const ANSWER_MAY_ON_X86: &[c_long] =
+    &[SYS_arch_prctl, SYS_poll, SYS_dup2, SYS_readlink, SYS_access];
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER_SPELLINGS: &[c_long] = &[];
+const ANSWER_MAY_ON_X86: &[c_long] = &[];
 
 /// What a whole program needs as well: an async runtime, a database, and a child to talk to.
 #[rustfmt::skip]
 const PROGRAM_MAY: &[c_long] = &[
     SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_eventfd2, SYS_recvmsg,
     SYS_unlinkat, SYS_ftruncate, SYS_getuid, SYS_geteuid, SYS_wait4, SYS_waitid, SYS_pidfd_open,
-    // Landlock refuses a new folder. This may still say that one exists.
+    // Landlock refuses a new folder, but this call can still report that one exists already.
     SYS_mkdirat,
     // The supervisor keeps these inside the program's own process group.
     SYS_kill, SYS_setpgid, SYS_setsid,
 ];
 #[cfg(target_arch = "x86_64")]
-const OLDER_FOR_PROGRAMS: &[c_long] = &[SYS_epoll_wait, SYS_unlink, SYS_mkdir];
+const PROGRAM_MAY_ON_X86: &[c_long] = &[SYS_epoll_wait, SYS_unlink, SYS_mkdir];
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER_FOR_PROGRAMS: &[c_long] = &[];
+const PROGRAM_MAY_ON_X86: &[c_long] = &[];
 
 /// The compiler and linker run no submitted code, and their needs vary, so this list is of refusals.
 #[rustfmt::skip]
@@ -55,23 +56,23 @@ const COMPILER_MAY_NOT: &[c_long] = &[
 
 pub fn for_compiler() -> Result<BpfProgram> {
     filter(
-        whatever_the_arguments(COMPILER_MAY_NOT),
+        with_any_arguments(COMPILER_MAY_NOT),
         SeccompAction::Allow,
         REFUSE,
     )
 }
 
 pub fn for_running(phase: Phase) -> Result<BpfProgram> {
-    let mut rules = whatever_the_arguments(&[ANSWER_MAY, OLDER_SPELLINGS].concat());
+    let mut rules = with_any_arguments(&[ANSWER_MAY, ANSWER_MAY_ON_X86].concat());
     let masked = |argument, mask: c_int, value: c_int| {
         let operation = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
         let condition =
             SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operation, value as u64)?;
         SeccompRule::new(vec![condition])
     };
-    // Threads, but no processes.
+    // An answer may start threads, but not processes.
     rules.insert(SYS_clone, vec![masked(0, CLONE_THREAD, CLONE_THREAD)?]);
-    // Its own limits, not another process's.
+    // It may use its own limits, but not another process's.
     rules.insert(SYS_prlimit64, vec![masked(0, !0, 0)?]);
     // Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
     let opens = [
@@ -80,15 +81,15 @@ pub fn for_running(phase: Phase) -> Result<BpfProgram> {
         masked(2, O_ACCMODE, O_RDWR)?,
     ];
     rules.insert(SYS_openat, opens.into());
-    // Not `F_SETOWN`, which aims signals at other processes.
+    // `F_SETOWN` is left out, because it aims signals at other processes.
     let controls =
         [F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL].map(|command| masked(1, !0, command));
     rules.insert(SYS_fcntl, controls.into_iter().collect::<Result<_, _>>()?);
-    // The advice that allocators give. Others can push shared pages out of memory.
+    // Allocators need this advice. Other kinds can push shared pages out of memory.
     rules.insert(SYS_madvise, vec![masked(2, !0, MADV_DONTNEED)?]);
     if phase == Phase::RunProgram {
-        rules.extend(whatever_the_arguments(
-            &[PROGRAM_MAY, OLDER_FOR_PROGRAMS].concat(),
+        rules.extend(with_any_arguments(
+            &[PROGRAM_MAY, PROGRAM_MAY_ON_X86].concat(),
         ));
         let mut allow = |call, more: Vec<_>| {
             rules
@@ -125,7 +126,7 @@ pub fn for_running(phase: Phase) -> Result<BpfProgram> {
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
-fn whatever_the_arguments(calls: &[c_long]) -> Rules {
+fn with_any_arguments(calls: &[c_long]) -> Rules {
     calls.iter().map(|&call| (call, Vec::new())).collect()
 }
 

@@ -1,4 +1,5 @@
-//! How much of a file is the student's own. Of the most their own, the latest counts.
+//! Judges how much of a file is the student's own work. A student may send several files that look
+//! like an answer, and one that came with the kit must never count in place of theirs.
 
 use super::File;
 use crate::evidence::is_worked_example;
@@ -8,20 +9,23 @@ use grader::records::notes::written_in;
 use grader::{Kit, Submission};
 use std::collections::BTreeSet;
 
+/// The variants are in order, from the least to the most likely to be the work that should count.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Authorship {
     /// It has none of the lesson's functions.
     Unknown,
-    /// Answers that came with the kit, which a student may have zipped whole.
+    /// It has answers that came with the kit, which a student may have zipped whole.
     Supplied,
-    /// The starter, in any edition, however often it was run and saved.
+    /// It is the starter, in any edition, however often it was run and saved.
     Untouched,
+    /// Its notes are edited, and its code is not.
     NotesOnly,
-    /// Under `backups/`, say.
-    SetAside,
+    /// Its code is edited, but it is under `backups/` or `solutions/`.
+    Backup,
     Own,
 }
 
+/// The lesson's untouched file, which a student's files are compared with.
 pub struct Starter<'a> {
     kit: &'a Kit,
     lesson: &'a Lesson,
@@ -43,29 +47,32 @@ impl<'a> Starter<'a> {
     pub fn authorship(&self, file: &File, submission: &Submission) -> Authorship {
         let is_under = |folders: [&str; 2]| file.path.split('/').any(|own| folders.contains(&own));
         if answers(submission, self.lesson).is_subset(&self.code) {
-            match written_in(&file.bytes).ok() == written_in(&self.bytes).ok() {
-                true => Authorship::Untouched,
-                false => Authorship::NotesOnly,
+            let has_same_notes = written_in(&file.bytes).ok() == written_in(&self.bytes).ok();
+            if has_same_notes {
+                Authorship::Untouched
+            } else {
+                Authorship::NotesOnly
             }
         } else if is_under(["starters", "holdouts"]) || self.is_in_kit(file) {
             Authorship::Supplied
         } else if is_under(["solutions", "backups"]) {
-            Authorship::SetAside
+            Authorship::Backup
         } else {
             Authorship::Own
         }
     }
 
+    /// Whether this is a worked notebook, or has the path of a file of the kit that learners don't edit.
     fn is_in_kit(&self, file: &File) -> bool {
         if let Ok(notebook) = grader::source::notebook::parse(&file.bytes) {
             return is_worked_example(&notebook);
         }
-        let tails = (file.path.match_indices('/')).map(|(slash, _)| &file.path[slash + 1..]);
-        let mut tails = tails.chain([file.path.as_str()]);
-        let mut own = [self.lesson.work.clone()]
+        let mut learners_files = [self.lesson.work.clone()]
             .into_iter()
             .chain(self.lesson.editor_file());
-        !own.any(|own| file.path.ends_with(&own))
-            && tails.any(|tail| !tail.starts_with('/') && self.kit.root.join(tail).is_file())
+        !learners_files.any(|path| file.path.ends_with(&path))
+            && file
+                .path_endings()
+                .any(|path| self.kit.root.join(path).is_file())
     }
 }

@@ -1,8 +1,9 @@
-//! One student's files, to their outcome.
+//! Grades one student's files, and turns whatever goes wrong into their outcome.
 
 use crate::evidence::{Evidence, HandIn};
 use crate::intake::{
-    Bundle, Choice, Download, StudentFiles, choose, choose_program, describe, listed,
+    Bundle, Choice, Download, NothingToGrade, StudentFiles, choose_file, choose_program, describe,
+    list_briefly,
 };
 use crate::outcome::Outcome;
 use crate::status::{Flag, GradeStatus};
@@ -11,48 +12,49 @@ use grader::course::Lesson;
 use grader::text::one_line;
 use grader::{Exam, Grader, Kit, machine};
 
-/// What `check` has on its main thread.
+/// `check` has this much stack on its main thread, so deeply nested code fares the same in both.
 const STACK_BYTES: usize = 8 << 20;
 
-/// An error is a fault of the machine that came before anything was known of the work.
-pub fn assess(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
-    caught(|| Ok(graded(grader, exam, bundle))).or_else(|error| {
+/// Picks the file that counts, and grades it. This fails only for a fault of the machine that came
+/// before anything was known of the work. Any other fault is an outcome.
+pub fn grade_bundle(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
+    on_own_thread(|| Ok(choose_and_grade(grader, exam, bundle))).or_else(|error| {
         if machine::is_fault_message(&format!("{error:#}")) {
             return Err(error);
         }
-        Ok(fault(&error))
+        Ok(grader_fault(&error))
     })
 }
 
-fn fault(error: &Error) -> Outcome {
+fn grader_fault(error: &Error) -> Outcome {
     Outcome::ungraded(
         GradeStatus::GraderFault,
         one_line(&format!("{error:#}"), 300),
     )
 }
 
-/// The inner error is a limit that the files passed. The outer one is a fault of the machine, which
-/// must not pass for a damaged or a refused upload.
-pub fn gather(download: &Download, files: &StudentFiles) -> Result<Result<Bundle>> {
-    let bundle = caught(|| Bundle::gather(download, files));
-    let troubles = match &bundle {
+/// Reads a student's files. The inner error means that they are over a limit. The outer one is a
+/// fault of the machine, which must not be mistaken for a damaged or a refused upload.
+pub fn read_bundle(download: &Download, files: &StudentFiles) -> Result<Result<Bundle>> {
+    let bundle = on_own_thread(|| Bundle::read(download, files));
+    let problems = match &bundle {
         Ok(bundle) => [&bundle.damaged[..], &bundle.refused].concat(),
         Err(limit) => vec![format!("{limit:#}")],
     };
     // What comes before the last colon is a file's name, which the student chose.
-    let is_the_machines = |trouble: &&String| {
-        let cause = trouble.rsplit(": ").next();
+    let is_machine_fault = |problem: &&String| {
+        let cause = problem.rsplit(": ").next();
         cause.is_some_and(machine::is_fault_message)
     };
-    match troubles.iter().find(is_the_machines) {
-        Some(trouble) => Err(machine::fault(trouble)),
+    match problems.iter().find(is_machine_fault) {
+        Some(problem) => Err(machine::fault(problem)),
         None => Ok(bundle),
     }
 }
 
-/// On a thread of its own, which contains a panic, and frees the text that the Rust tokenizer
-/// would otherwise keep for as long as the thread lived.
-pub fn caught<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+/// Runs `work` on a new thread. A panic then affects only one student, and the text that the Rust
+/// tokenizer keeps for each thread is freed afterwards.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
         let done = worker.spawn_scoped(scope, work)?.join();
@@ -60,14 +62,14 @@ pub fn caught<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     })
 }
 
-/// What there is to read in some files, none of which is run.
+/// Gathers the evidence in some files, without running any of them.
 pub fn read_evidence(kit: &Kit, lesson: &Lesson, bundle: &Bundle) -> Evidence {
     let gather = |choice| Evidence::gather(&choice, bundle, kit, lesson);
-    chosen(kit, lesson, bundle).map(gather).unwrap_or_default()
+    choose(kit, lesson, bundle).map(gather).unwrap_or_default()
 }
 
-/// The reason given for one of them, if most of a download's work is for another lesson.
-pub fn wrong_download(
+/// If most of a download's work is for another lesson, returns the reason given for one student.
+pub fn detect_wrong_download(
     kit: &Kit,
     lesson: &Lesson,
     download: &Download,
@@ -76,12 +78,12 @@ pub fn wrong_download(
     let mut right = 0;
     let mut wrong = Vec::new();
     for files in students {
-        match caught(|| Ok(chosen(kit, lesson, &Bundle::gather(download, files)?).err())) {
+        match on_own_thread(|| Ok(choose(kit, lesson, &Bundle::read(download, files)?).err())) {
             Ok(None) => right += 1,
             Ok(Some((GradeStatus::WrongLesson, reason))) => wrong.push(reason),
             _ => {}
         }
-        // The right download isn't read twice.
+        // Stopping early saves reading the whole of a right download twice.
         if right > wrong.len() + 1 {
             return None;
         }
@@ -89,31 +91,34 @@ pub fn wrong_download(
     (wrong.len() > right.max(1)).then(|| wrong.swap_remove(0))
 }
 
-fn chosen<'a>(
+fn choose<'a>(
     kit: &Kit,
     lesson: &'a Lesson,
     bundle: &'a Bundle,
-) -> Result<Choice<'a>, (GradeStatus, String)> {
+) -> Result<Choice<'a>, NothingToGrade> {
     // Several lessons have a `main.rs`, so only its hand-in can say which one it is for.
-    let for_another = |hand_in: &HandIn| {
+    let as_wrong_lesson = |hand_in: &HandIn| {
         let other = kit.course.lesson(&hand_in.lesson()?).ok()?;
         let reason = format!("this is {}, not {}", other.title, lesson.title);
         (other.id != lesson.id).then_some((GradeStatus::WrongLesson, reason))
     };
-    let explained = |failure: (GradeStatus, String)| {
+    let explained = |failure: NothingToGrade| {
         let hand_in = bundle
             .files
             .iter()
             .find_map(|file| HandIn::around(file, bundle));
         let hand_in = hand_in.filter(|_| failure.0 == GradeStatus::NoWork);
-        hand_in.as_ref().and_then(for_another).unwrap_or(failure)
+        hand_in
+            .as_ref()
+            .and_then(as_wrong_lesson)
+            .unwrap_or(failure)
     };
     if lesson.package().is_none() {
-        return choose(bundle, kit, lesson).map_err(explained);
+        return choose_file(bundle, kit, lesson).map_err(explained);
     }
     let mut choice = choose_program(bundle, kit, lesson).map_err(explained)?;
     choice.hand_in = HandIn::above(choice.file, bundle);
-    if let Some(wrong) = choice.hand_in.as_ref().and_then(for_another) {
+    if let Some(wrong) = choice.hand_in.as_ref().and_then(as_wrong_lesson) {
         return Err(wrong);
     }
     let packed = choice.hand_in.as_ref().and_then(HandIn::last_event);
@@ -121,8 +126,8 @@ fn chosen<'a>(
     Ok(choice)
 }
 
-fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
-    let choice = match chosen(&grader.kit, exam.lesson, bundle) {
+fn choose_and_grade(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
+    let choice = match choose(&grader.kit, exam.lesson, bundle) {
         Ok(choice) => choice,
         Err((status, reason)) => return Outcome::ungraded(status, reason),
     };
@@ -130,13 +135,14 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
     let path = one_line(&choice.file.path, 150);
     let mut report = match grader.grade(exam, &choice.submission) {
         Ok(report) => report,
-        // Its age and its code decide what it replaces, and whether earlier scores are about it.
+        // The age and the evidence are kept even so. They decide what this work replaces, and
+        // whether earlier scores are about it.
         Err(error) => {
             return Outcome {
                 file: path,
                 evidence,
                 age: choice.age,
-                ..fault(&error)
+                ..grader_fault(&error)
             };
         }
     };
@@ -147,12 +153,12 @@ fn graded(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
     if !choice.passed_over.is_empty() {
         flags.push((
             Flag::SeveralAttempts,
-            format!("{file} counted, not {}", listed(&choice.passed_over)),
+            format!("{file} counted, not {}", list_briefly(&choice.passed_over)),
         ));
     }
-    let skipped = [&bundle.refused[..], &choice.unreadable].concat();
+    let skipped = [&bundle.refused[..], &choice.skipped].concat();
     if !skipped.is_empty() {
-        flags.push((Flag::FilesSkipped, listed(&skipped)));
+        flags.push((Flag::FilesSkipped, list_briefly(&skipped)));
     }
     // Code that doesn't compile earns a verdict, but its row should still say why.
     let reason = report.errors.first().map_or(String::new(), |error| {

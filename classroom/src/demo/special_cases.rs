@@ -1,4 +1,4 @@
-//! The broken and the hostile entries. None does harm, even with no sandbox.
+//! Makes the broken and the hostile submissions. None does harm, even with no sandbox.
 
 use super::Files;
 use super::learner::{Materials, edit_cells};
@@ -7,7 +7,7 @@ use anyhow::Result;
 use grader::Kit;
 use serde_json::json;
 
-/// Each is named for what is odd about it.
+/// Each student's name says what is unusual about their work.
 pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)>> {
     let lesson = materials.lesson;
     let name = materials.file_name();
@@ -24,7 +24,7 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
         (&format!("work/{name}"), right.as_bytes()),
     ])?;
     let first_try = materials.doing_first("todo!();");
-    let mut oddities = vec![
+    let mut cases = vec![
         (
             "Sample Untouched",
             one(name, materials.marked(&materials.starter).as_bytes()),
@@ -78,7 +78,7 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
         .find(|other| other.id != lesson.id && other.is_notebook())
     {
         let work = kit.untouched(&other.work)?;
-        oddities.push(("Sample Elsewhere", one(name, work.as_bytes())));
+        cases.push(("Sample Elsewhere", one(name, work.as_bytes())));
     }
     if lesson.is_notebook() {
         let exercise = &lesson.exercises[0].name;
@@ -89,7 +89,7 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
                     json!([{"output_type": "display_data", "metadata": {}, "data": data}]);
             }
         })?;
-        oddities.extend([
+        cases.extend([
             (
                 "Sample Truncated",
                 one(
@@ -104,5 +104,5 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
             ),
         ]);
     }
-    Ok(oddities)
+    Ok(cases)
 }
