@@ -72,14 +72,17 @@ pub fn write_for_lms(folder: &Path, book: &Gradebook, filled: &[FilledColumn]) -
     let summary = |column: &&Column| {
         let count = column.count();
         format!(
-            "{count} in `{}`, out of {}",
+            "{count} for the column `{}`, whose full marks are {}",
             column.heading, column.full_marks
         )
     };
     let summaries: Vec<String> = columns.iter().map(summary).collect();
     list("Grades to import:", &summaries);
     let replaced: Vec<String> = filled.iter().flat_map(|one| one.replaced.clone()).collect();
-    list("Grades that replace an earlier one:", &replaced);
+    list(
+        "Importing will replace these grades or comments in the LMS:",
+        &replaced,
+    );
     Ok(())
 }
 
@@ -123,24 +126,41 @@ impl GradebookOptions {
                 Some(_) => left.push((entry.name.clone(), why)),
             }
         }
+        // Each list has a name for the `list` column of not-filled.csv, and a heading for the terminal.
         let lists = [
-            ("Submitted, and unmatched", &marks.unmatched),
-            ("In the gradebook, and unmatched", &absent),
-            ("Left as they were", &left),
-            ("To look at", &marks.notices),
+            (
+                "Submitted, and unmatched",
+                "These submissions match no row of the gradebook:",
+                &marks.unmatched,
+            ),
+            (
+                "In the gradebook, and unmatched",
+                "These students are in the gradebook, and no submission counts for them:",
+                &absent,
+            ),
+            (
+                "Left as they were",
+                "These students sent work, and are left out of the file to import:",
+                &left,
+            ),
+            (
+                "To look at",
+                "These notes change no grade, but please look into them:",
+                &marks.notices,
+            ),
         ];
         let mut rows = Vec::new();
-        for (heading, people) in lists {
+        for (list_name, _, people) in lists {
             for (name, why) in people {
-                rows.push(vec![name.clone(), heading.into(), why.clone()]);
+                rows.push(vec![name.clone(), list_name.into(), why.clone()]);
             }
         }
         let header = ["name", "list", "reason"];
         sheet::write_table(&folder.join("not-filled.csv"), &header, rows)?;
         write_for_lms(folder, book, &[filled])?;
-        for (heading, people) in lists {
+        for (_, heading, people) in lists {
             let lines = people.iter().map(|(name, why)| format!("{name}: {why}"));
-            list(&format!("{heading}:"), &lines.collect::<Vec<_>>());
+            list(heading, &lines.collect::<Vec<_>>());
         }
         Ok(())
     }

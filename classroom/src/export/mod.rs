@@ -11,7 +11,7 @@ pub mod history;
 
 pub use gradebook::{FilledColumn, GradebookOptions, write_for_lms};
 
-use crate::marks::{Marking, PersonalOverrides, Verdict};
+use crate::marks::{Basis, Marking, PersonalOverrides, Verdict};
 use crate::sheet;
 use crate::store::Store;
 use crate::terminal::say;
@@ -77,11 +77,12 @@ pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
         "Wrote scores.csv, history.csv and {students} pages of feedback in {}.",
         folder.display()
     ));
+    let is_by_checks = gradebook.is_some_and(|options| matches!(options.basis, Basis::Checks));
     if unfinished > 0 && is_under_scheme {
         say(&format!(
             "{unfinished} of the students have no mark yet. The column `mark_notes` of scores.csv says why."
         ));
-    } else if unfinished > 0 {
+    } else if unfinished > 0 && !is_by_checks {
         say(&format!(
             "{unfinished} of the students have no rubric total yet. To get one, score all {} dimensions with `classroom score {}`.",
             dimensions.len(),

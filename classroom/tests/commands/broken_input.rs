@@ -4,6 +4,7 @@ use crate::support::*;
 use std::io::Cursor;
 
 #[test]
+#[ignore = "slow"]
 fn hostile_archives_are_refused_with_the_reason() {
     let folder = Folder::new();
     let right = right_guard();

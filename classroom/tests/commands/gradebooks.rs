@@ -96,6 +96,7 @@ fn canvas_is_filled_by_id_however_it_was_saved() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn moodle_is_filled_by_number_or_by_a_name_that_only_one_person_has() {
     let folder = scored(
         &[

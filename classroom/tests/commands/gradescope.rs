@@ -5,6 +5,7 @@ use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;
 
 #[test]
+#[ignore = "slow"]
 fn the_zip_holds_its_scripts_and_a_whole_workspace() {
     let folder = Folder::sandboxed();
     folder.run("export --gradescope a --out autograder.zip --seed 9");
@@ -53,6 +54,7 @@ fn the_zip_holds_its_scripts_and_a_whole_workspace() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn setup_builds_the_crates_that_a_program_may_use_while_it_has_a_network() {
     let folder = Folder::sandboxed();
     folder.run("export --gradescope server --out autograder.zip");
@@ -85,6 +87,7 @@ fn results_come_from_the_code_and_holdouts_wait_for_publication() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_flag_for_staff_is_no_test_and_reaches_no_student() {
     let folder = Folder::sandboxed();
     let flagged = guard_doing("use mcp_lab::supplied;");

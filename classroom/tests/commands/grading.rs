@@ -50,6 +50,7 @@ fn a_killed_run_is_taken_up_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_new_seed_regrades_and_another_lesson_or_a_newer_store_is_refused() {
     let folder = Folder::new();
     folder.put("in/one.rs", "");

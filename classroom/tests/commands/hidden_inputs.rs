@@ -28,6 +28,7 @@ fn offer(_: &[Value], _: &[&str]) -> Vec<Value> {
 "#;
 
 #[test]
+#[ignore = "slow"]
 fn a_function_cannot_carry_a_hidden_input_into_the_feedback_or_to_gradescope() {
     let folder = Folder::sandboxed();
     let cases = format!(

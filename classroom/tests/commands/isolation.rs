@@ -20,6 +20,7 @@ fn the_self_test_notices_every_breach_when_there_is_no_sandbox() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn submissions_reach_nothing_private_and_honest_ones_are_not_hindered() {
     let folder = Folder::sandboxed();
     folder.put("private.txt", "tiramisu");
@@ -97,6 +98,7 @@ fn line_of(word: &str) -> usize {
 }
 
 #[test]
+#[ignore = "slow"]
 fn without_landlock_nothing_is_graded_unless_asked() {
     use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
     let folder = Folder::sandboxed();

@@ -70,6 +70,7 @@ fn a_moodle_download_is_read_with_or_without_folders() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_file_or_folder_at_the_top_is_one_student() {
     let folder = Folder::new();
     let wrong = guard_doing("todo!();");

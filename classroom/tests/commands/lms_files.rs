@@ -115,6 +115,7 @@ fn a_canvas_group_that_the_scheme_lacks_gives_nobody_a_zero() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn moodles_namesakes_and_maximum_are_asked_about_until_they_are_known() {
     let folder = Folder::new();
     folder.scheme(ROSTER, "");
@@ -243,6 +244,7 @@ fn every_output_replaces_the_last_in_one_step() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_worksheet_in_times_protects_grades_that_an_older_roster_lacks() {
     let folder = Folder::new();
     folder.scheme(

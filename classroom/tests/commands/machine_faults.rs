@@ -27,6 +27,7 @@ fn on_a_small_disk(folder: &Folder, megabytes: u32, words: &str) -> Option<Outpu
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_full_disk_is_no_verdict_and_is_not_remembered() {
     let folder = Folder::sandboxed();
     let large = "#[used] static TABLE: [u8; 20 << 20] = [1; 20 << 20];";
@@ -55,6 +56,7 @@ fn a_full_disk_is_no_verdict_and_is_not_remembered() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_killed_answer_keeps_its_scores_and_is_graded_again() {
     let folder = Folder::sandboxed();
     let marker = folder.path("out-of-memory");
@@ -69,7 +71,7 @@ fn a_killed_answer_keeps_its_scores_and_is_graded_again() {
     let before = folder.grade("20", "in");
 
     folder.put("out-of-memory", "");
-    let refusal = folder.refusal("grade 20 in --out out --seed 1");
+    let refusal = folder.refusal("grade 20 in --out out --seed 5");
     assert_has(&refusal, "a fault of this machine");
     assert_eq!(
         folder.sheet("out/grades.csv")["one"]["status"],

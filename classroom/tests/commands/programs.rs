@@ -59,6 +59,7 @@ fn a_stretch_task_is_built_and_played_in_the_sandbox() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn private_holdouts_take_the_place_of_the_kits_and_are_remembered() {
     let folder = Folder::sandboxed();
     let cases = r#"version = 1

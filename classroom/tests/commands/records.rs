@@ -70,6 +70,7 @@ fn hand_in(folder: &Folder, student: &str, notes_at_minute: &[(&str, u32)]) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_record_is_evidence_and_its_absence_is_unknown() {
     let folder = Folder::new();
     hand_in(

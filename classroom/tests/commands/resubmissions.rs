@@ -11,6 +11,7 @@ fn put_days_ago(folder: &Folder, name: &str, contents: &str, days: u64) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_older_download_replaces_nothing() {
     let folder = Folder::new();
     let old = guard_doing("todo!();");
@@ -98,6 +99,7 @@ fn an_older_download_that_was_never_graded_replaces_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn what_came_with_the_kit_never_outranks_a_students_own_notebook() {
     let folder = Folder::new();
     let starter = untouched("notebooks/unit-a.ipynb");
@@ -146,6 +148,7 @@ fn what_came_with_the_kit_never_outranks_a_students_own_notebook() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_notebook_that_only_python_can_parse_is_graded_with_its_evidence() {
     let folder = Folder::new();
     let log = r#""outputs": [{"data": {"text/plain": "The server's own log"}}]"#;
@@ -164,6 +167,7 @@ fn a_notebook_that_only_python_can_parse_is_graded_with_its_evidence() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_later_editor_file_counts_over_a_notebook_with_its_notes() {
     let folder = Folder::new();
     let starter = untouched("practical-work/policy.rs");

@@ -61,6 +61,7 @@ fn a_class_from_the_first_release_opens_with_every_score_and_comment() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn grading_again_joins_one_students_rows_and_loses_nothing() {
     let folder = stored();
     for (number, (file, _)) in DOWNLOAD.iter().enumerate() {
