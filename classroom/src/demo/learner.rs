@@ -11,22 +11,30 @@ use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-const THIN_NOTES: [&str; 3] = [
+const WEAK_NOTES: [&str; 3] = [
     "It worked.",
     "I ran the cell and it did what the text said.",
     "Not sure yet.",
 ];
 
+/// What the students' work for one lesson is made from.
 pub struct Materials<'a> {
     pub lesson: &'a Lesson,
     pub starter: String,
     pub worked: String,
-    /// For each exercise, its right answers and its wrong ones.
-    answers: Vec<[Vec<String>; 2]>,
+    /// The known answers to each exercise, in order.
+    answers: Vec<KnownAnswers>,
     model_notes: BTreeMap<String, String>,
 }
 
+struct KnownAnswers {
+    /// The last of these is the reference answer.
+    right: Vec<String>,
+    wrong: Vec<String>,
+}
+
 pub struct Learner {
+    /// Their number in the class, which seeds every random choice about them.
     pub seat: usize,
     pub work: String,
     pub notes: BTreeMap<String, String>,
@@ -62,7 +70,10 @@ impl<'a> Materials<'a> {
                 .iter()
                 .filter(|answer| answer.exercise == exercise.name)
                 .map(|answer| answer.code(kit, lesson));
-            answers.push([right, wrong.collect::<Result<_>>()?]);
+            answers.push(KnownAnswers {
+                right,
+                wrong: wrong.collect::<Result<_>>()?,
+            });
         }
         let worked = read(&lesson.worked)?;
         let notes = written_in(worked.as_bytes())
@@ -80,7 +91,7 @@ impl<'a> Materials<'a> {
     }
 
     pub fn file_name(&self) -> &str {
-        self.lesson.work.rsplit('/').next().unwrap_or_default()
+        grader::course::file_name(&self.lesson.work)
     }
 
     /// The same seat always gives the same learner, and no two have the same code.
@@ -88,7 +99,7 @@ impl<'a> Materials<'a> {
         let mut random = fastrand::Rng::with_seed(seat as u64);
         let skill = 0.45 + 0.55 * random.f64();
         let mut code = Vec::new();
-        for [right, wrong] in &self.answers {
+        for KnownAnswers { right, wrong } in &self.answers {
             // Squaring makes some mistakes commoner than others.
             let mistake = wrong.get((random.f64().powi(2) * wrong.len() as f64) as usize);
             code.push(
@@ -101,7 +112,7 @@ impl<'a> Materials<'a> {
         code[0] = self.with_first_line(&code[0], &format!("let _seat = {seat};"));
         let mut notes = self.model_notes.clone();
         for text in notes.values_mut().filter(|_| random.f64() > skill + 0.1) {
-            *text = THIN_NOTES[(seat + text.len()) % THIN_NOTES.len()].into();
+            *text = WEAK_NOTES[(seat + text.len()) % WEAK_NOTES.len()].into();
         }
         Learner {
             seat,
@@ -116,12 +127,12 @@ impl<'a> Materials<'a> {
         work.replace("_seat", "_place").replace("    ", "  ")
     }
 
-    /// Right answers, but for a line at the start of the first.
-    pub fn doing_first(&self, line: &str) -> String {
+    /// Work that has the reference answers, except that the first function begins with `line`.
+    pub fn reference_starting_with(&self, line: &str) -> String {
         let mut code: Vec<String> = self
             .answers
             .iter()
-            .map(|[right, _]| right[right.len() - 1].clone())
+            .map(|KnownAnswers { right, .. }| right[right.len() - 1].clone())
             .collect();
         code[0] = self.with_first_line(&code[0], line);
         self.assemble(&code, &BTreeMap::new())
@@ -140,7 +151,7 @@ impl<'a> Materials<'a> {
 
     fn assemble(&self, code: &[String], notes: &BTreeMap<String, String>) -> String {
         if !self.lesson.is_notebook() {
-            return self.marked(&one_file(self.lesson, code));
+            return self.mark_as_synthetic(&one_file(self.lesson, code));
         }
         let filled = edit_cells(&self.starter, |source, cell| {
             let mut exercises = self.lesson.exercises.iter().zip(code);
@@ -155,11 +166,11 @@ impl<'a> Materials<'a> {
                 cell["source"] = json!(format!("lab.note(\"{name}\", r#\"\n{text}\n\"#)"));
             }
         });
-        self.marked(&filled.unwrap_or_default())
+        self.mark_as_synthetic(&filled.unwrap_or_default())
     }
 
-    /// With the label that every page and sheet then carries.
-    pub fn marked(&self, work: &str) -> String {
+    /// Adds the line that makes every page and sheet say that the work is synthetic.
+    pub fn mark_as_synthetic(&self, work: &str) -> String {
         let labelled = edit_cells(work, |source, cell| {
             if source.contains("open_lab!") {
                 cell["source"] = json!(format!("{SYNTHETIC_MARK}\n{source}"));
@@ -169,7 +180,8 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// Each answer was written to stand alone, so what they share is kept once.
+/// Joins answers into one file. Each was written to stand alone, so an item that several have is
+/// kept only once.
 fn one_file(lesson: &Lesson, code: &[String]) -> String {
     let mut file = String::new();
     let mut kept = BTreeSet::new();
@@ -184,6 +196,7 @@ fn one_file(lesson: &Lesson, code: &[String]) -> String {
     file
 }
 
+/// Calls `edit` with the source and the JSON of each code cell, and returns the edited notebook.
 pub fn edit_cells(notebook: &str, mut edit: impl FnMut(&str, &mut Value)) -> Result<String> {
     let saved = grader::source::notebook::parse(notebook.as_bytes())?.cells;
     let mut notebook: Value = serde_json::from_str(notebook)?;

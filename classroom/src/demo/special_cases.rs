@@ -12,8 +12,8 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
     let lesson = materials.lesson;
     let name = materials.file_name();
     let one = |name: &str, contents: &[u8]| vec![(name.to_string(), contents.to_vec())];
-    let right = materials.doing_first("");
-    let doing = |line: &str| one(name, materials.doing_first(line).as_bytes());
+    let right = materials.reference_starting_with("");
+    let doing = |line: &str| one(name, materials.reference_starting_with(line).as_bytes());
     let answers = kit.root.join(&lesson.exercises[0].solution);
     let nested = zipped(&[
         (&format!("__MACOSX/work/._{name}"), b"\0\x05\x16\x07"),
@@ -23,11 +23,14 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
         ),
         (&format!("work/{name}"), right.as_bytes()),
     ])?;
-    let first_try = materials.doing_first("todo!();");
+    let first_try = materials.reference_starting_with("todo!();");
     let mut cases = vec![
         (
             "Sample Untouched",
-            one(name, materials.marked(&materials.starter).as_bytes()),
+            one(
+                name,
+                materials.mark_as_synthetic(&materials.starter).as_bytes(),
+            ),
         ),
         (
             "Sample Renamed",
@@ -100,7 +103,10 @@ pub fn all(kit: &Kit, materials: &Materials) -> Result<Vec<(&'static str, Files)
             ("Sample Boast", one(name, boastful.as_bytes())),
             (
                 "Sample Copier",
-                one(name, materials.marked(&materials.worked).as_bytes()),
+                one(
+                    name,
+                    materials.mark_as_synthetic(&materials.worked).as_bytes(),
+                ),
             ),
         ]);
     }

@@ -54,9 +54,9 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
         for (seat, name) in names.iter().enumerate() {
             let work = match (name.as_str(), week) {
                 ("Sample Absent", 1) | ("Sample Partner", _) => None,
-                ("Sample Untouched", _) => Some(materials.marked(&materials.starter)),
+                ("Sample Untouched", _) => Some(materials.mark_as_synthetic(&materials.starter)),
                 ("Sample Copier", _) => Some(materials.copy_of(SPECIAL_STUDENTS.len())),
-                _ if seat < SPECIAL_STUDENTS.len() => Some(materials.doing_first("")),
+                _ if seat < SPECIAL_STUDENTS.len() => Some(materials.reference_starting_with("")),
                 _ => Some(materials.learner(seat).work),
             };
             let is_late = week == 1 && ["Sample Late", "Sample Extended"].contains(&name.as_str());
