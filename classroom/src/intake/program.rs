@@ -230,3 +230,41 @@ fn age_of(file: &File) -> Age {
         modified: file.modified,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lessons_own_folder_counts_with_the_modules_that_were_added_to_it() {
+        let kit = Kit::at(Kit::built_from()).unwrap();
+        let lesson = kit.course.lesson("server").unwrap();
+        let mut bundle = Bundle::default();
+        // Each file is newer than the one before, so the latest of all is not the one that counts.
+        let paths = [
+            "kit/practical-work/server/src/main.rs",
+            "kit/practical-work/server/src/tools/add.rs",
+            "kit/practical-work/server/build.rs",
+            "kit/practical-work/client/src/main.rs",
+            "kit/scratch/main.rs",
+            "kit/solutions/server/src/main.rs",
+        ];
+        for (path, modified) in paths.into_iter().zip(1..) {
+            bundle.files.push(File {
+                path: path.into(),
+                bytes: format!("// {path}").into_bytes(),
+                upload: 0,
+                modified,
+            });
+        }
+        let choice = choose_program(&bundle, &kit, lesson).unwrap();
+        assert_eq!(choice.file.path, paths[0]);
+        let files = choice.submission.folder.unwrap().files;
+        let names: Vec<_> = files
+            .iter()
+            .map(|(path, _)| path.to_str().unwrap())
+            .collect();
+        assert_eq!(names, ["src/main.rs", "src/tools/add.rs"]);
+        assert_eq!(files[0].1, bundle.files[0].bytes);
+    }
+}

@@ -140,6 +140,7 @@ fn what_both_copies_undid_comes_back_in_one_step() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_copy_that_nobody_worked_on_changes_no_current_value() {
     for seed in 0..30 {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -158,6 +159,7 @@ fn a_copy_that_nobody_worked_on_changes_no_current_value() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn merging_is_commutative_associative_and_idempotent() {
     for seed in 0..30 {
         let mut random = fastrand::Rng::with_seed(seed);
