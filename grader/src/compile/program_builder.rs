@@ -140,14 +140,7 @@ impl ProgramBuilder {
         }
         let offered = manifest.as_ref().map(Manifest::crates).unwrap_or_default();
         let is_used = |name: &String| {
-            let mut code = folder
-                .files
-                .iter()
-                .map(|(_, bytes)| String::from_utf8_lossy(bytes));
-            name != "serde_json"
-                && code.any(|code| {
-                    code.contains(&format!("{name}::")) || code.contains(&format!("use {name}"))
-                })
+            name != "serde_json" && folder.files.iter().any(|(_, code)| has_word(code, name))
         };
         // The toolchain has serde_json, which is all that most packages of a learner's own need.
         let manifest = manifest.filter(|_| !lesson.has_manifest() || offered.iter().any(is_used));
@@ -254,4 +247,28 @@ fn copy_graded_file(
             .collect::<Vec<_>>(),
     };
     Ok(!functions.is_empty() && graded.copy_if_needed(scratch)?)
+}
+
+/// Whether `code` has this identifier. Part of a longer one does not count, or every program that
+/// uses `serde_json` would wait for `serde` and the package's other crates to be built.
+fn has_word(code: &[u8], word: &str) -> bool {
+    let mut words = code.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+    words.any(|found| found == word.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_word;
+
+    #[test]
+    fn a_crate_is_used_only_if_its_whole_name_is() {
+        assert!(!has_word(b"use serde_json::Value;", "serde"));
+        for code in [
+            "use serde;",
+            "#[derive(serde::Serialize)]",
+            "extern crate serde;",
+        ] {
+            assert!(has_word(code.as_bytes(), "serde"), "{code}");
+        }
+    }
 }
