@@ -71,10 +71,19 @@ fn every_mistake_earns_its_hint() -> Result<()> {
             );
         }
     }
-    let waiting = lessons
-        .iter()
-        .flat_map(|(lesson, all)| all.iter().map(move |mistake| (*lesson, mistake)));
-    let (waiting, surprises) = (Mutex::new(Vec::from_iter(waiting)), Mutex::new(Vec::new()));
+    // The later stages have the longest waits, so they start first and overlap with the others.
+    let mut waiting = Vec::new();
+    for (lesson, mistakes) in &lessons {
+        waiting.extend(mistakes.iter().map(|mistake| (*lesson, mistake)));
+    }
+    waiting.sort_by_key(|(lesson, mistake)| {
+        lesson
+            .exercises
+            .iter()
+            .position(|stage| stage.name == mistake.exercise)
+    });
+    let waiting = Mutex::new(waiting);
+    let surprises = Mutex::new(Vec::new());
     let next = || waiting.lock().unwrap().pop();
     thread::scope(|scope| {
         for _ in 0..THREADS {

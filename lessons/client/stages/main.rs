@@ -26,7 +26,7 @@ use trial::{polite_scripts, run};
 type Verdict = Result<(), Failure>;
 
 pub fn main() {
-    relay::take_over_if_started_as_one();
+    relay::run_if_started_as_relay();
     mcp_lab::driver::run_stages(&[
         ("polite_server", ("1. a polite server", polite_server)),
         ("no_answer", ("2. no answer to give", no_answer)),

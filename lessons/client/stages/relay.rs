@@ -47,7 +47,7 @@ fn pipe_path(program: &Path, start: usize, ending: &str) -> PathBuf {
     program.with_extension(format!("{start}.{ending}"))
 }
 
-pub fn take_over_if_started_as_one() {
+pub fn run_if_started_as_relay() {
     let program = std::env::current_exe().unwrap_or_default();
     if program
         .file_name()

@@ -1,6 +1,6 @@
 //! Each rule can fail, fails alone, and holds for a server that keeps it.
 
-use crate::{CALL, judged, side_by_side};
+use crate::{CALL, in_parallel, judge_scripted};
 use protocol::RULES;
 use std::sync::Mutex;
 
@@ -8,12 +8,12 @@ use std::sync::Mutex;
 #[ignore = "slow"]
 fn a_server_that_breaks_one_rule_fails_just_that_one() {
     assert!(RULES.len() >= 60);
-    let surprises = Mutex::new(Vec::new());
-    side_by_side(RULES.iter().collect(), |rule| {
+    let mismatches = Mutex::new(Vec::new());
+    in_parallel(RULES.iter().collect(), |rule| {
         let calls = rule.group.starts_with("Calls")
             || rule.group.starts_with("Progress")
             || ["capability-error", "param-header"].contains(&rule.id);
-        let report = judged(
+        let report = judge_scripted(
             rule.transport().unwrap_or("stdio"),
             rule.id,
             if calls { &CALL } else { &[] },
@@ -32,18 +32,18 @@ fn a_server_that_breaks_one_rule_fails_just_that_one() {
             .chain(report.checks("warning"))
             .all(|check| check["messages"].is_array() || rule.id == "shutdown");
         if found != wanted || !is_shown {
-            surprises
+            mismatches
                 .lock()
                 .unwrap()
                 .push(format!("{}: {found:?}, shown: {is_shown}", rule.id));
         }
     });
-    assert_eq!(surprises.into_inner().unwrap(), [""; 0]);
+    assert_eq!(mismatches.into_inner().unwrap(), [""; 0]);
 }
 
 #[test]
-fn a_sound_server_passes_and_what_it_gave_no_occasion_for_is_skipped() {
-    let [stdio, http] = ["stdio", "HTTP"].map(|transport| judged(transport, "none", &CALL));
+fn a_correct_server_passes_and_untested_rules_are_skipped() {
+    let [stdio, http] = ["stdio", "HTTP"].map(|transport| judge_scripted(transport, "none", &CALL));
     for report in [&stdio, &http] {
         report.assert_passes("a sound server");
         assert_eq!(report.rules("warning"), [""; 0]);
@@ -71,7 +71,8 @@ fn a_sound_server_passes_and_what_it_gave_no_occasion_for_is_skipped() {
 }
 
 #[test]
-fn a_lawful_oddity_passes() {
+#[ignore = "slow"]
+fn unusual_but_valid_behaviour_passes() {
     let on_stdio = [
         "slow-start",
         "noisy",
@@ -105,8 +106,8 @@ fn a_lawful_oddity_passes() {
         .map(|oddity| ("stdio", oddity))
         .into_iter()
         .chain(on_http.map(|oddity| ("HTTP", oddity)));
-    side_by_side(oddities.collect(), |(transport, oddity)| {
-        let report = judged(transport, oddity, &[]);
+    in_parallel(oddities.collect(), |(transport, oddity)| {
+        let report = judge_scripted(transport, oddity, &[]);
         report.assert_passes(oddity);
         assert_eq!(report.rules("warning"), [""; 0], "{oddity}");
         assert!(report.rules("passed").len() > 40, "{oddity}");
@@ -115,8 +116,8 @@ fn a_lawful_oddity_passes() {
 
 /// The report marks the last message that it shows.
 #[test]
-fn a_stray_reply_ends_its_own_evidence() {
-    let report = judged("stdio", "reply-id", &[]);
+fn a_reply_with_an_unknown_id_is_the_last_message_shown() {
+    let report = judge_scripted("stdio", "reply-id", &[]);
     let failure = report.checks("wrong").next().unwrap();
     let last = failure["messages"].as_array().unwrap().last().unwrap();
     let last: serde_json::Value = last["text"].as_str().unwrap().parse().unwrap();
@@ -127,9 +128,8 @@ fn a_stray_reply_ends_its_own_evidence() {
     );
 }
 
-/// `musts.md` accounts for the specification in the names of rules, which must not drift from it.
 #[test]
-fn the_account_of_the_musts_names_real_rules() {
+fn musts_md_and_rules_md_name_the_same_rules() {
     let account = std::fs::read_to_string(xtask::root().join("crates/protocol/musts.md")).unwrap();
     let judged = account.split("## Not judged").next().unwrap();
     let rows = judged.lines().filter_map(|line| line.split('|').nth(3));

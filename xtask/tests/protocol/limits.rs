@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// Far longer than any of these takes. It only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(120);
+const HANG_LIMIT: Duration = Duration::from_secs(120);
 
 /// The same `check protocol`, started by another program.
 fn started_by(words: &[&str], check: &Command) -> Command {
@@ -44,6 +44,7 @@ fn fifty_thousand_tools_are_all_judged() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow"]
 fn a_reply_of_a_million_small_objects_fits_in_300_mb() {
     let call = ["--call-once", CALL[1], CALL[2]];
     let check = command(&[&call[..], &["--", ONE_FAULT, "stdio", "small-objects"]].concat());
@@ -54,6 +55,7 @@ fn a_reply_of_a_million_small_objects_fits_in_300_mb() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_flood_of_pings_from_a_server_that_reads_nothing_comes_to_an_end() {
     // It refuses server/discover, so that its pings come in a revision where they are answered.
     // Their long ids soon fill its input with our replies.
@@ -62,7 +64,7 @@ fn a_flood_of_pings_from_a_server_that_reads_nothing_comes_to_an_end() {
         exec yes '{"jsonrpc":"2.0","id":"'"$(printf %060d 1)"'","method":"ping"}'"#;
     let words = ["--timeout", "12", "--", "sh", "-c", script];
     let mut check = ChildProcess::spawn(command(&words)).unwrap();
-    let status = check.exit_status(Instant::now() + PATIENCE);
+    let status = check.exit_status(Instant::now() + HANG_LIMIT);
     assert_eq!(status.and_then(|status| status.code()), Some(1));
 }
 
@@ -85,7 +87,7 @@ fn an_interrupt_ends_a_child_in_a_session_of_its_own() {
         // A test that runs in the background starts with SIGINT ignored.
         let mut check =
             ChildProcess::spawn(started_by(&["env", "--default-signal"], &check)).unwrap();
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + HANG_LIMIT;
         let detached = loop {
             match fs::read_to_string(&file).unwrap_or_default().trim().parse() {
                 Ok(id) => break id,

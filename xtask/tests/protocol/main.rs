@@ -1,4 +1,7 @@
-//! `check protocol`, against scripted servers and real ones.
+//! Tests `check protocol` against scripted servers and real ones.
+//!
+//! The scripted server is `one-fault-server`, in `server/`. It is told the name of one fault, and
+//! keeps every other rule. This file has the helpers that start it and read the report.
 
 mod faults;
 mod limits;
@@ -9,12 +12,13 @@ mod sdk;
 mod verdicts;
 
 use mcp_lab::process::ChildProcess;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+const THREADS: usize = 6;
 const ONE_FAULT: &str = env!("CARGO_BIN_EXE_one-fault-server");
 
 fn built(name: &str) -> PathBuf {
@@ -23,7 +27,7 @@ fn built(name: &str) -> PathBuf {
 
 const CALL: [&str; 3] = ["--call", "echo", r#"{"text": "hé"}"#];
 
-/// From a folder that holds no course.
+/// `check protocol`, run from a folder that holds no course.
 fn command(words: &[&str]) -> Command {
     static CHECK: LazyLock<PathBuf> = LazyLock::new(|| built("check"));
     let mut check = Command::new(&*CHECK);
@@ -35,13 +39,27 @@ fn check(words: &[&str]) -> Output {
     command(words).output().unwrap()
 }
 
-fn judged(transport: &str, fault: &str, options: &[&str]) -> Report {
-    let options = [&["--timeout", "8"], options].concat();
+/// Judges the scripted server that has this fault.
+fn judge_scripted(transport: &str, fault: &str, options: &[&str]) -> Report {
+    let mut check = command(&["--json", "--timeout", "8"]);
+    check.args(options);
+    replay_cargo(&mut check);
     if transport == "stdio" {
-        return Report::of(&[&options[..], &["--", ONE_FAULT, "stdio", fault]].concat());
+        return Report::from_command(check.args(["--", ONE_FAULT, "stdio", fault]));
     }
     let (_server, address) = on_http(fault);
-    Report::of(&[&options[..], &["--url", &address]].concat())
+    Report::from_command(check.args(["--url", &address]))
+}
+
+/// On each run, `check` asks cargo whether its helper programs are up to date. Hundreds of runs
+/// would queue for cargo's lock, so cargo is asked once, and the scripted server repeats its answer.
+/// The tests that use `Report::of` or `check` still go through the real cargo.
+fn replay_cargo(check: &mut Command) {
+    static ANSWER: LazyLock<String> = LazyLock::new(|| {
+        let line = |name| json!({"target": {"name": name}, "executable": built(name)});
+        format!("{}\n{}", line("http-request"), line("schema-check"))
+    });
+    check.env("CARGO", ONE_FAULT).env("CARGO_ANSWER", &*ANSWER);
 }
 
 struct Report {
@@ -51,13 +69,16 @@ struct Report {
 
 impl Report {
     fn of(words: &[&str]) -> Report {
-        let output = check(&[&["--json"], words].concat());
-        let report = serde_json::from_slice::<Value>(&output.stdout);
-        let lesson =
-            report.unwrap_or_else(|_| panic!("{words:?}: {output:?}"))["lessons"][0].take();
+        Report::from_command(command(&["--json"]).args(words))
+    }
+
+    fn from_command(check: &mut Command) -> Report {
+        let output = check.output().unwrap();
+        let mut report: Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{check:?}: {output:?}"));
         Report {
             status: output.status.code(),
-            lesson,
+            lesson: report["lessons"][0].take(),
         }
     }
 
@@ -83,7 +104,7 @@ impl Report {
 }
 
 /// Starts a server that prints its address, on stdout or on stderr.
-fn listening(command: Command) -> (ChildProcess, String) {
+fn start_http_server(command: Command) -> (ChildProcess, String) {
     let mut server = ChildProcess::spawn(command).unwrap();
     let mut said = String::new();
     let deadline = Instant::now() + Duration::from_secs(60);
@@ -104,16 +125,21 @@ fn listening(command: Command) -> (ChildProcess, String) {
 fn on_http(fault: &str) -> (ChildProcess, String) {
     let mut server = Command::new(ONE_FAULT);
     server.args(["http", fault]);
-    listening(server)
+    start_http_server(server)
 }
 
-/// Most of each run is spent waiting.
-fn side_by_side<T: Send>(jobs: Vec<T>, work: impl Fn(T) + Sync) {
-    let jobs = Mutex::new(jobs);
-    let next = || jobs.lock().unwrap().pop();
+/// Runs several jobs at once, because most of each run is spent waiting. They start in order, so
+/// put a job with a long wait early.
+fn in_parallel<T: Send>(jobs: Vec<T>, work: impl Fn(T) + Sync) {
+    let jobs = Mutex::new(jobs.into_iter());
+    let next_job = || jobs.lock().unwrap().next();
     std::thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| std::iter::from_fn(next).for_each(&work));
+        for _ in 0..THREADS {
+            scope.spawn(|| {
+                while let Some(job) = next_job() {
+                    work(job);
+                }
+            });
         }
     });
 }

@@ -1,6 +1,6 @@
-//! A false ✗ is the worst bug here, so real servers must pass.
+//! Real servers must pass, because a false ✗ is the worst bug that `check protocol` can have.
 
-use crate::{Report, built, listening};
+use crate::{Report, built, start_http_server};
 use std::process::Command;
 
 const DIVIDE: [&str; 6] = [
@@ -21,7 +21,7 @@ fn passes(options: &[&str], server: &[&str]) -> Report {
 fn passes_on_http(options: &[&str], server: &[&str]) {
     let mut command = Command::new(server[0]);
     command.args(&server[1..]);
-    let (_server, address) = listening(command);
+    let (_server, address) = start_http_server(command);
     let report = Report::of(&[options, &["--url", &address]].concat());
     report.assert_passes(&server.join(" "));
     assert!(report.rules("passed").contains(&"method-header"));

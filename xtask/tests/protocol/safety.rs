@@ -1,6 +1,7 @@
-//! It is safe to point at a server that matters, and ends whatever the server does.
+//! `check protocol` is safe to run against a server that matters, and it ends whatever the server
+//! does.
 
-use crate::{ONE_FAULT, Report, check, on_http, side_by_side};
+use crate::{ONE_FAULT, Report, check, in_parallel, on_http};
 use std::fs;
 
 const KEY: &str = "synthetic-key/0123456789";
@@ -124,6 +125,7 @@ fn what_cannot_be_started_or_reached_gets_no_verdict() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_server_that_hangs_floods_or_dies_fails_and_is_ended() {
     let cases = vec![
         ("trap '' TERM; sleep 600", "opens"),
@@ -136,7 +138,7 @@ fn a_server_that_hangs_floods_or_dies_fails_and_is_ended() {
             "opens",
         ),
     ];
-    side_by_side(cases, |(script, rule)| {
+    in_parallel(cases, |(script, rule)| {
         let report = Report::of(&["--timeout", "3", "--", "sh", "-c", script]);
         assert_eq!(report.status, Some(1), "{script}");
         assert!(

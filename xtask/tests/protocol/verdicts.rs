@@ -1,6 +1,7 @@
-//! Exit 0 means that the server works, no lawful server fails, and a cause fits its evidence.
+//! Exit status 0 means that the server works, a correct server never fails, and a cause is shown
+//! only if the evidence fits it.
 
-use crate::{CALL, ONE_FAULT, Report, check, command, judged, side_by_side};
+use crate::{CALL, ONE_FAULT, Report, check, command, in_parallel, judge_scripted};
 use std::sync::Mutex;
 
 /// The transport, the fault, whether `echo` is called, the one rule that fails, whether its usual
@@ -70,11 +71,11 @@ HTTP   failing-delete      -     session-ended could not be judged
 
 /// Runs the server of each row, and gives `is_right` the report and the row's further columns.
 fn assert_each(table: &str, is_right: impl Fn(&Report, &[&str]) -> bool + Sync) {
-    let surprises = Mutex::new(Vec::new());
-    side_by_side(table.trim().lines().collect(), |row| {
+    let mismatches = Mutex::new(Vec::new());
+    in_parallel(table.trim().lines().collect(), |row| {
         let words: Vec<&str> = row.split_whitespace().collect();
         let options: &[&str] = if words[2] == "call" { &CALL } else { &[] };
-        let report = judged(words[0], words[1], options);
+        let report = judge_scripted(words[0], words[1], options);
         if !is_right(&report, &words[3..]) {
             let failures: Vec<String> = report
                 .checks("wrong")
@@ -84,14 +85,14 @@ fn assert_each(table: &str, is_right: impl Fn(&Report, &[&str]) -> bool + Sync) 
                 "{:?} {failures:?} {}",
                 report.status, report.lesson["notes"]
             );
-            surprises
+            mismatches
                 .lock()
                 .unwrap()
                 .push(format!("{row}\n    {found}"));
         }
     });
-    let surprises = surprises.into_inner().unwrap();
-    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+    let mismatches = mismatches.into_inner().unwrap();
+    assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
 #[test]
@@ -120,18 +121,18 @@ fn what_could_not_be_judged_is_neither_a_pass_nor_a_failure() {
 }
 
 #[test]
-fn the_option_that_a_reason_names_brings_a_verdict() {
+fn the_option_that_is_suggested_leads_to_a_verdict() {
     let once = ["--call-once", "echo", r#"{"text": "a"}"#];
-    judged("stdio", "declines-in-old", &once).assert_passes("one call");
+    judge_scripted("stdio", "declines-in-old", &once).assert_passes("one call");
     let prompt = ["--prompt", "p", r#"{"x": "real"}"#];
-    let report = judged("stdio", "brittle-prompt", &prompt);
+    let report = judge_scripted("stdio", "brittle-prompt", &prompt);
     report.assert_passes("real arguments");
     assert!(report.rules("passed").contains(&"prompt-shape"));
 }
 
 #[test]
 fn an_event_that_never_ends_is_shown() {
-    let report = judged("HTTP", "no-blank-line", &[]);
+    let report = judge_scripted("HTTP", "no-blank-line", &[]);
     let failure = report.checks("wrong").next().unwrap();
     let last = failure["messages"].as_array().unwrap().last().unwrap();
     assert!(last["text"].as_str().unwrap().contains("data: {"), "{last}");
@@ -139,7 +140,7 @@ fn an_event_that_never_ends_is_shown() {
 
 #[test]
 fn a_call_is_followed_through_a_round_that_asks_for_nothing() {
-    let report = judged("stdio", "needs-a-second-round", &CALL);
+    let report = judge_scripted("stdio", "needs-a-second-round", &CALL);
     report.assert_passes("two rounds");
     let mut passed = report.checks("passed");
     let check = passed.find(|check| check["rule"] == "call-works").unwrap();
@@ -174,7 +175,7 @@ fn a_reply_in_a_coding_that_we_cannot_read_is_named_as_that() {
 /// The server plays the two habits of the Go SDK 1.7.0, as its `mcp/transport.go` has them.
 #[test]
 fn a_server_that_ends_at_a_bad_line_gets_only_a_warning() {
-    let report = judged("stdio", "like-go", &[]);
+    let report = judge_scripted("stdio", "like-go", &[]);
     report.assert_passes("like the Go SDK");
     assert_eq!(report.rules("warning"), ["bad-line-survived"]);
     assert!(report.rules("passed").contains(&"any-spelling"));

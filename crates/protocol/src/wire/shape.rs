@@ -337,3 +337,37 @@ pub fn is_meta_key(key: &str) -> bool {
         None => is_name(key),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::request::MODERN;
+    use serde_json::json;
+
+    #[test]
+    fn a_lesson_judges_only_the_required_fields() {
+        for (resource, has_required_fields, is_valid) in [
+            (json!({"uri": "a://b", "name": "b"}), true, true),
+            (
+                json!({"uri": "a://b", "name": "b", "description": null}),
+                true,
+                false,
+            ),
+            (json!({"uri": "no scheme", "name": "b"}), true, false),
+            (json!({"uri": 7, "name": "b"}), false, false),
+            (json!({"uri": "a://b"}), false, false),
+        ] {
+            let result = json!({"resources": [resource]});
+            assert_eq!(
+                RESOURCES.has_required_fields(&result),
+                has_required_fields,
+                "{result}"
+            );
+            assert_eq!(
+                RESOURCES.fault(&result, "it", MODERN).is_none(),
+                is_valid,
+                "{result}"
+            );
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::is;
 use serde_json::Value;
+use std::sync::LazyLock;
 
 /// The rule, the era, the method, a pointer into the reply, and its new JSON or `-` to remove it.
 /// In place of a pointer, `before` adds a message, and `error` turns a result into that error.
@@ -99,6 +100,14 @@ asks-a-ping           old  logging/setLevel          before    {"id":"own","meth
 no-tools              any  tools/list                /result/tools                             []
 "##;
 
+/// The words of each row that is about this server's fault.
+static OWN_EDITS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| {
+    let own = EDITS
+        .lines()
+        .filter(|line| line.split(' ').next().is_some_and(is));
+    own.map(|line| line.split_whitespace().collect()).collect()
+});
+
 /// Puts what a `Value` can't hold in place of an edit's `"RAW"`.
 pub fn with_raw_text(json: String) -> String {
     let raw = if is("huge-number") {
@@ -113,11 +122,7 @@ pub fn with_raw_text(json: String) -> String {
 
 pub fn applied(era: &str, method: &str, reply: Value) -> Vec<Value> {
     let mut messages = vec![reply];
-    for line in EDITS
-        .lines()
-        .filter(|line| line.split(' ').next().is_some_and(is))
-    {
-        let words: Vec<&str> = line.split_whitespace().collect();
+    for words in OWN_EDITS.iter() {
         if !["any", era].contains(&words[1]) || words[2] != method {
             continue;
         }
@@ -141,7 +146,7 @@ pub fn applied(era: &str, method: &str, reply: Value) -> Vec<Value> {
                 (Some(parent), None) => _ = parent.remove(key),
                 (None, _) => {}
             },
-            (None, None) => panic!("cannot read {line}"),
+            (None, None) => panic!("cannot read {words:?}"),
         }
     }
     messages

@@ -1,6 +1,8 @@
-//! `one-fault-server stdio|http FAULT`: a server that keeps every rule but the one that is named.
+//! `one-fault-server stdio|http FAULT` is a server that keeps every rule but the one that is named.
 //!
-//! FAULT may also be one of the lawful oddities that the tests name. Each call is noted on stderr.
+//! FAULT may also be one of the unusual but valid behaviours that the tests name. Each call to a
+//! tool is noted on stderr. `one-fault-server build` stands in for cargo: see `replay_cargo` in the
+//! tests.
 
 mod edits;
 mod http;
@@ -9,18 +11,21 @@ mod replies;
 use serde_json::Value;
 use std::io::{Read, Write, stdin, stdout};
 use std::process::exit;
+use std::sync::LazyLock;
 use std::thread::sleep;
 use std::time::Duration;
 
+/// Whether this is the fault that the server was told to have.
 pub fn is(fault: &str) -> bool {
-    std::env::args().nth(2).is_some_and(|own| own == fault)
+    static FAULT: LazyLock<Option<String>> = LazyLock::new(|| std::env::args().nth(2));
+    FAULT.as_deref() == Some(fault)
 }
 
 fn main() {
-    if std::env::args()
-        .nth(1)
-        .is_some_and(|transport| transport == "http")
-    {
+    let mode = std::env::args().nth(1).unwrap_or_default();
+    if mode == "build" {
+        return println!("{}", std::env::var("CARGO_ANSWER").unwrap());
+    } else if mode == "http" {
         return http::serve();
     } else if is("slow-start") {
         sleep(Duration::from_secs(1));

@@ -45,7 +45,8 @@ pub fn to_line(line: &str) -> Vec<Value> {
             _ => vec![],
         };
     };
-    // Whatever the request is. These counts fall among the probes of ids and of framing.
+    // These faults strike after a number of requests, whatever those are. The numbers are chosen to
+    // fall among the probes of ids and of framing.
     let count = REQUESTS.fetch_add(1, SeqCst);
     if is("stays-up") && count == 22 || is("crashes-midway") && count == 30 {
         eprintln!("Error: out of handles");
@@ -123,8 +124,9 @@ pub fn to_line(line: &str) -> Vec<Value> {
         } else {
             "public"
         };
-        (result["resultType"], result["ttlMs"], result["cacheScope"]) =
-            ("complete".into(), 0.into(), scope.into());
+        result["resultType"] = "complete".into();
+        result["ttlMs"] = 0.into();
+        result["cacheScope"] = scope.into();
     }
     let mut messages = edits::applied(if is_new { "new" } else { "old" }, method, reply.clone());
     if is("needs-a-second-round")
