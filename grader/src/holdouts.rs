@@ -26,7 +26,7 @@ pub struct Holdouts {
 impl Holdouts {
     fn in_folder(root: &Path, lesson: &Lesson, exercise: &str) -> Holdouts {
         let existing = |path: PathBuf| Some(path).filter(|path| path.exists());
-        // Version 1 of the course had folders with only the exercise's name.
+        // A private folder is outside the kit and is never migrated, so it may lack the lesson's level.
         let find = |file: &str| {
             let folders = [root.join(exercise), root.join(&lesson.id).join(exercise)];
             folders.iter().find_map(|own| existing(own.join(file)))

@@ -45,7 +45,7 @@ fn merged(base: &[&str], mine: &[&str], newer: &[&str]) -> (Vec<String>, String)
             (TWIN, notebook(cells)),
         ];
         let package = Package(files.map(|(path, bytes)| (path.to_string(), bytes)).into());
-        install(&package.made_whole(), &folder.path("course")).unwrap()
+        install(&package.normalized(), &folder.path("course")).unwrap()
     };
     put(base);
     let path = format!("course/{UNIT_A}");
@@ -56,7 +56,7 @@ fn merged(base: &[&str], mine: &[&str], newer: &[&str]) -> (Vec<String>, String)
             folder.read(&format!("course/{path}")),
         )
     });
-    let told = put(newer).about_edited_files();
+    let told = put(newer).to_text();
     let once = folder.read(&path);
     // As if it had been cut short just after the merge.
     for (path, text) in before {

@@ -92,7 +92,7 @@ fn with_lesson(course: &str, id: &str) -> Result<String> {
     let order: Option<Order> = toml::from_str(course).ok();
     let last = order.as_ref().and_then(|order| order.lessons.last());
     let end = last
-        .context("course.toml has no list of `lessons`. docs/authoring.md shows how to update it")?
+        .context("course.toml has no list of `lessons` to add to")?
         .span()
         .end;
     Ok(format!("{},\n  {id:?}{}", &course[..end], &course[end..]))

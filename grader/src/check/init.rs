@@ -31,7 +31,7 @@ fn source() -> Result<Bundle> {
             offline: None,
         });
     }
-    Bundle::whole(kit).map_err(|cause| {
+    Bundle::unverified(kit).map_err(|cause| {
         if kit.join(MANIFEST).exists() {
             anyhow!(
                 "{} is not a whole kit: {cause:#}. Nothing was changed. \
@@ -60,7 +60,7 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
         text += "No holdouts were copied: `check` carries none, and has no checkout. \
                  Give those of a clone with --holdouts-dir.\n";
     }
-    bundle.package = bundle.package.made_whole();
+    bundle.package = bundle.package.normalized();
     let changes = package::update(&bundle, folder)
         .with_context(|| format!("{} was not changed", folder.display()))?;
     text += &format!(
@@ -68,7 +68,7 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
         folder.display(),
         changes.written,
         changes.removed,
-        changes.about_edited_files()
+        changes.to_text()
     );
     let first = Kit::at(folder).map_or("doctor".into(), |kit| kit.course.lessons[0].key());
     let check = match carried() {

@@ -68,7 +68,7 @@ fn run() -> anyhow::Result<bool> {
         Action::HandIn { lesson, stretch } => {
             terminal::print(&hand_in::run(&grader()?, &lesson, stretch)?)
         }
-        Action::Update(bundle) => terminal::print(&update::run(&Kit::find()?, &bundle)?),
+        Action::Update(bundle) => terminal::print(&update::run(&Kit::find_root()?, &bundle)?),
         Action::Reset(lesson) => terminal::print(&reset::run(&Kit::find()?, &lesson)?),
         Action::Init {
             folder,

@@ -2,55 +2,63 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use grader::Kit;
+use grader::course::Course;
 use grader::package::{self, Bundle, MANIFEST};
 use grader::records::attempt::listing;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// `given` is the archive, or the folder that it was unpacked to.
-pub fn run(kit: &Kit, given: &Path) -> Result<String> {
+pub fn run(root: &Path, given: &Path) -> Result<String> {
     let shown = given.display();
-    let course = kit.root.display();
+    let course = root.display();
     ensure!(
-        std::env::current_dir()?.starts_with(&kit.root),
+        std::env::current_dir()?.starts_with(root),
         "this folder is not in a course. Go into the course that you want to update"
     );
-    if !kit.root.join(MANIFEST).exists() {
+    if !root.join(MANIFEST).exists() {
         ensure!(
-            !kit.root.join(".git").exists(),
+            !root.join(".git").exists(),
             "{course} came from git, not from a bundle. Update it with `git pull`"
         );
         bail!(
             "{course} has lost its hidden file {MANIFEST}, which tells your files from the kit's. \
-             Copy it from the last bundle that this course took in"
+             Copy it from the last bundle that this course was updated from"
         );
     }
     ensure!(
         given.exists(),
         "there is no {shown}. Give the path of the bundle that you downloaded"
     );
-    let unpacked = kit.scratch()?;
+    // An offline bundle is too large for the temporary folder of some systems.
+    std::fs::create_dir_all(root.join("target"))?;
+    let unpacked = tempfile::tempdir_in(root.join("target"))?;
     let mut top = given;
     if given.is_file() {
         unpack(given, unpacked.path())?;
         top = unpacked.path();
     }
-    let root = bundle_in(top, &kit.root).with_context(|| format!("cannot use {shown}"))?;
-    let bundle = Bundle::verified(&root, &kit.root).map_err(|cause| {
+    let bundle_root = bundle_in(top, root).with_context(|| format!("cannot use {shown}"))?;
+    let bundle = Bundle::verified(&bundle_root, root).map_err(|cause| {
         anyhow!(
             "{shown} is not a whole bundle: {cause:#}. Nothing was changed. \
              Download it again, and give `check update` the archive itself"
         )
     })?;
-    let changes = package::update(&bundle, &kit.root).context("the course was not updated")?;
+    // A course that can't be read has no list of lessons to compare with, and none is called new.
+    let before = Course::read(&|path| std::fs::read(root.join(path)).ok());
+    let changes = package::update(&bundle, root).context("the course was not updated")?;
     let mut text = format!(
         "Updated {course}: {} files written, {} removed.\n{}",
         changes.written,
         changes.removed,
-        changes.about_edited_files(),
+        changes.to_text(),
     );
-    for lesson in Kit::at(&kit.root)?.course.lessons {
-        if kit.course.lesson(&lesson.id).is_err() {
+    for lesson in Kit::at(root)?.course.lessons {
+        if before
+            .as_ref()
+            .is_ok_and(|course| course.lesson(&lesson.id).is_err())
+        {
             text += &format!("New: {}. Start with {}\n", lesson.title, lesson.page);
         }
     }
@@ -90,7 +98,7 @@ fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The folder itself, or the only bundle that is directly inside it.
+/// Finds the bundle: it is the folder `top` itself, or the only bundle that is directly inside it.
 fn bundle_in(top: &Path, course: &Path) -> Result<PathBuf> {
     let is_bundle = |folder: &Path| folder.join(MANIFEST).is_file();
     let mut found = vec![top.to_path_buf()];

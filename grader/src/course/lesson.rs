@@ -2,6 +2,7 @@
 //!
 //! Once a lesson is read, each of its paths starts at the kit's folder.
 
+use super::paths::{file_name, program_folder};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct Lesson {
     #[serde(default)]
     pub(super) version: u64,
-    #[serde(default)]
+    /// The name of the lesson's folder.
+    #[serde(skip)]
     pub id: String,
     pub title: String,
     pub topic: String,
@@ -33,7 +35,7 @@ pub struct Lesson {
     /// Whether each exercise builds on the last, so that only the first unmet one is shown.
     #[serde(default)]
     pub staged: bool,
-    /// For every exercise that names none of its own.
+    /// These two are the defaults for every exercise that names none of its own.
     pub(super) package: Option<String>,
     pub(super) driver: Option<String>,
     /// The folder for a notebook's attempts.
@@ -58,9 +60,6 @@ pub struct Lesson {
     pub stretch: Option<Box<Lesson>>,
     #[serde(skip)]
     pub is_stretch: bool,
-    /// The folder of the untouched copies of the learner's files.
-    #[serde(skip)]
-    pub starters: String,
     /// The file that it was read from, for a message about a mistake there.
     #[serde(skip)]
     pub file: String,
@@ -80,17 +79,14 @@ pub struct Exercise {
     pub package: Option<String>,
     #[serde(default)]
     pub solution: String,
-    /// From a nudge to the outline.
+    /// Each says more than the last, from a nudge to an outline of the answer.
     pub hints: Vec<String>,
     pub refusal: Option<Refusal>,
     pub plain_words: Option<PlainWords>,
-    /// A program in the lesson's folder whose checks put the learner's code to work.
+    /// A program in the lesson's folder that adds checks by using the learner's code.
     pub driver: Option<String>,
     #[serde(default)]
     pub stretch: bool,
-    /// What a `course.toml` of version 1 has in place of a driver.
-    #[serde(default)]
-    pub(super) scenarios: Vec<String>,
 }
 
 /// How to tell a failing case to a learner who can't read it as Rust yet.
@@ -115,6 +111,7 @@ pub struct Refusal {
     pub keeps: Vec<String>,
 }
 
+/// One section of a notebook lesson.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stage {
@@ -123,7 +120,7 @@ pub struct Stage {
     /// What the learner writes down in this stage.
     #[serde(default)]
     pub notes: Vec<Prompt>,
-    /// The calls, such as `lab.feed`, without which the stage was skipped.
+    /// The calls, such as `lab.feed`, that the learner must run for the stage to count as done.
     #[serde(default)]
     pub runs: Vec<String>,
     /// The exercises that had to pass when those calls ran.
@@ -131,6 +128,7 @@ pub struct Stage {
     pub with: Vec<String>,
 }
 
+/// A question that the learner answers with `lab.note`.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Prompt {
@@ -141,21 +139,17 @@ pub struct Prompt {
 impl Lesson {
     /// What a command takes to name this lesson, and what a class's results are stored under.
     pub fn key(&self) -> String {
-        format!(
-            "{}{}",
-            self.id,
-            if self.is_stretch { "-stretch" } else { "" }
-        )
+        let suffix = if self.is_stretch { "-stretch" } else { "" };
+        format!("{}{suffix}", self.id)
     }
 
+    /// The lesson's stretch task if that is wanted, and otherwise the lesson itself.
     pub fn or_stretch(&self, is_wanted: bool) -> Result<&Lesson> {
-        match is_wanted && !self.is_stretch {
-            true => self
-                .stretch
-                .as_deref()
-                .with_context(|| format!("{} has no stretch task", self.title)),
-            false => Ok(self),
+        if !is_wanted || self.is_stretch {
+            return Ok(self);
         }
+        let stretch = self.stretch.as_deref();
+        stretch.with_context(|| format!("{} has no stretch task", self.title))
     }
 
     /// The package of a lesson whose exercises are a program.
@@ -187,7 +181,7 @@ impl Lesson {
         if self.is_notebook() && path == self.worked {
             format!("solutions/untouched/{}", file_name(path))
         } else {
-            format!("{}/{}", self.starters, file_name(path))
+            format!("lessons/{}/starters/{}", self.id, file_name(path))
         }
     }
 
@@ -216,7 +210,7 @@ impl Lesson {
         copies.chain(self.editor_file()).collect()
     }
 
-    /// Each of a file lesson's sources, with the path of the learner's copy.
+    /// The path of each worked file in `solutions/`, with the path of the learner's copy of it.
     pub fn sources_and_copies(&self) -> Vec<(String, String)> {
         let beside = |path, name| format!("{}/{name}", program_folder(path));
         let further = self
@@ -244,18 +238,4 @@ impl Lesson {
     pub fn prompts(&self) -> impl Iterator<Item = &Prompt> {
         self.stages.iter().flat_map(|stage| &stage.notes)
     }
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or(".", |(folder, _)| folder)
-}
-
-/// The folder of a file, or the one above if that is a package's `src`.
-pub fn program_folder(path: &str) -> &str {
-    let folder = folder_of(path);
-    folder.strip_suffix("/src").unwrap_or(folder)
 }

@@ -1,12 +1,16 @@
-//! The course: `course.toml` gives the order of the lessons, and each lesson's folder the rest.
+//! The course, as the teacher's files describe it.
+//!
+//! `course.toml` lists the lessons in order. Each lesson is described by `lessons/ID/lesson.toml`,
+//! whose keys are the fields of [`Lesson`]. `read` parses those files and fills in the paths that
+//! they leave out, and `validate` finds the slips that parsing alone would let through.
 
 mod lesson;
+mod paths;
 mod read;
 mod validate;
 
-pub use lesson::{
-    Exercise, Lesson, PlainWords, Prompt, Refusal, Stage, file_name, folder_of, program_folder,
-};
+pub use lesson::{Exercise, Lesson, PlainWords, Prompt, Refusal, Stage};
+pub use paths::{COURSE_FILE, file_name, folder_of, lesson_file, program_folder, resolve};
 
 use crate::text::nearest;
 use anyhow::{Result, bail};
@@ -20,12 +24,18 @@ pub struct Course {
     pub lessons: Vec<Lesson>,
 }
 
+/// The text of a `course.toml` that lists these lessons.
+pub fn course_file<'a>(ids: impl Iterator<Item = &'a str>) -> String {
+    let lines: String = ids.map(|id| format!("  {id:?},\n")).collect();
+    format!("version = 2\nlessons = [\n{lines}]\n")
+}
+
 impl Course {
     pub fn read(read: ReadFile) -> Result<Course> {
         let course = Course {
             lessons: read::lessons(read)?,
         };
-        // Hints and generated cases go by an exercise's name alone.
+        // Hints and generated cases are found by an exercise's name alone, so it must be unique.
         let exercises = course.with_stretches().flat_map(|lesson| &lesson.exercises);
         if let Some(name) = repeated(exercises.map(|exercise| &exercise.name)) {
             bail!(
@@ -48,6 +58,7 @@ impl Course {
         files.join(" and ")
     }
 
+    /// The lessons, and then their stretch tasks.
     pub fn with_stretches(&self) -> impl Iterator<Item = &Lesson> {
         let stretches = self
             .lessons

@@ -1,14 +1,12 @@
 //! Reads the course's files, and fills in the paths that they leave out.
 
-use super::lesson::{Lesson, file_name, folder_of};
 use super::validate::{self, repeated};
+use super::{COURSE_FILE, Lesson, ReadFile, file_name, lesson_file, resolve};
 use crate::parallel::parallel_map;
 use crate::text::{decode, require_version};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-
-type Files<'a> = &'a (dyn Fn(&str) -> Option<Vec<u8>> + Sync);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,139 +14,102 @@ struct CourseFile {
     version: u64,
     #[serde(default)]
     lessons: Vec<String>,
-    /// Version 1 spelt out every lesson here, and a teacher may have added or changed one.
-    #[serde(default, rename = "lesson")]
-    spelt_out: Vec<Lesson>,
 }
 
-pub fn lessons(files: Files) -> Result<Vec<Lesson>> {
-    let course: CourseFile = parse(files, "course.toml")?;
-    require_version("course.toml", course.version, 2)?;
-    let spelt_out_ids = course.spelt_out.iter().map(|lesson| &lesson.id);
-    if let Some(id) = repeated(course.lessons.iter().chain(spelt_out_ids)) {
+pub fn lessons(read: ReadFile) -> Result<Vec<Lesson>> {
+    let course: CourseFile = parse(read, COURSE_FILE)?;
+    require_version(COURSE_FILE, course.version, 2)?;
+    ensure!(
+        !course.lessons.is_empty(),
+        "course.toml lists no lesson. Add an id to its `lessons`"
+    );
+    if let Some(id) = repeated(&course.lessons) {
         bail!("course.toml lists lesson `{id}` twice. Take one out");
     }
-    // Every verdict waits for this.
-    let listed = parallel_map(&course.lessons, |id| in_folder(files, id)).into_iter();
-    let spelt_out = course
-        .spelt_out
-        .into_iter()
-        .map(|entry| spelt_out(files, entry));
-    let lessons = listed
-        .chain(spelt_out)
-        .map(|lesson| with_stretch_apart(lesson?));
-    let lessons = lessons.collect::<Result<Vec<_>>>()?;
-    ensure!(!lessons.is_empty(), "course.toml lists no lesson");
-    Ok(lessons)
+    // Every verdict waits for these files, so they are parsed in parallel.
+    let lessons = parallel_map(&course.lessons, |id| lesson(read, id));
+    lessons.into_iter().collect()
 }
 
-fn parse<T: DeserializeOwned>(files: Files, path: &str) -> Result<T> {
-    let missing = || {
-        format!("{path} is missing. Put it back, or mend or remove its lesson's id in course.toml")
-    };
-    let text = decode(&files(path).with_context(missing)?);
-    text.and_then(|text| Ok(toml::from_str(&text)?))
+fn parse<T: DeserializeOwned>(read: ReadFile, path: &str) -> Result<T> {
+    let bytes = read(path).with_context(|| {
+        format!(
+            "{path} is missing. Put it back, or correct or remove its lesson's id in course.toml"
+        )
+    })?;
+    decode(&bytes)
+        .and_then(|text| Ok(toml::from_str(&text)?))
         .with_context(|| format!("cannot read {path}"))
 }
 
-fn in_folder(files: Files, id: &str) -> Result<Lesson> {
-    let path = format!("lessons/{id}/lesson.toml");
-    let mut lesson: Lesson = parse(files, &path)?;
+fn lesson(read: ReadFile, id: &str) -> Result<Lesson> {
+    let path = lesson_file(id);
+    let mut lesson: Lesson = parse(read, &path)?;
     ensure!(
         lesson.version > 0,
         "{path} has no version. Put `version = 1` at its top"
     );
     require_version(&path, lesson.version, 1)?;
-    validate::require_none(&lesson).with_context(|| format!("in {path}"))?;
+    validate::lesson(&lesson).with_context(|| format!("in {path}"))?;
+    lesson.id = id.into();
     lesson.file = path;
-    let name = file_name(&lesson.work).to_string();
+    fill_in_paths(&mut lesson);
+    split_off_stretch(lesson)
+}
+
+/// Gives each path that was left out its usual value, and makes every path start at the kit's folder.
+fn fill_in_paths(lesson: &mut Lesson) {
+    let id = &lesson.id;
+    let solutions = format!("solutions/{id}");
+    let name = file_name(&lesson.work);
     let is_notebook = lesson.is_notebook();
-    let (page, worked) = match name.strip_suffix(".ipynb") {
+    if let Some(stem) = name.strip_suffix(".ipynb") {
+        set_if_empty(&mut lesson.page, format!("notebooks/{stem}.md"));
         // A notebook finds the kit through `../mcp_lab`, so the worked one is at the same depth.
-        Some(stem) => (format!("notebooks/{stem}.md"), format!("solutions/{name}")),
-        None => (
-            format!("notebooks/{id}.md"),
-            format!(
-                "solutions/{id}/{}",
-                &lesson.work[lesson.folder().len()..].trim_start_matches('/')
-            ),
-        ),
-    };
-    or_default(&mut lesson.source, format!("solutions/{id}/lesson.md"));
-    or_default(&mut lesson.page, page);
-    or_default(&mut lesson.worked, worked);
-    if is_notebook {
+        set_if_empty(&mut lesson.worked, format!("solutions/{name}"));
         lesson
             .attempts
             .get_or_insert(format!("practical-work/ch14-{id}"));
+    } else {
+        let inside_folder = lesson.work[lesson.folder().len()..].trim_start_matches('/');
+        set_if_empty(&mut lesson.page, format!("notebooks/{id}.md"));
+        set_if_empty(&mut lesson.worked, format!("{solutions}/{inside_folder}"));
     }
+    set_if_empty(&mut lesson.source, format!("{solutions}/lesson.md"));
     for exercise in &mut lesson.exercises {
         exercise.package = exercise.package.take().or(lesson.package.clone());
-        exercise.driver = exercise.driver.take().or(lesson.driver.clone());
+        let driver = exercise.driver.as_ref().or(lesson.driver.as_ref());
+        exercise.driver = driver.map(|file| resolve(&format!("lessons/{id}"), file));
         exercise.solution = match exercise.solution.as_str() {
-            "" if is_notebook => format!("solutions/{id}/{}.rs", exercise.name),
+            "" if is_notebook => format!("{solutions}/{}.rs", exercise.name),
             "" => lesson.worked.clone(),
-            own => format!("solutions/{id}/{own}"),
+            file => resolve(&solutions, file),
         };
-        exercise.driver = exercise
-            .driver
-            .take()
-            .map(|file| format!("lessons/{id}/{file}"));
     }
-    (lesson.id, lesson.starters) = (id.into(), format!("lessons/{id}/starters"));
-    Ok(lesson)
 }
 
-fn or_default(path: &mut String, usual: String) {
+fn set_if_empty(path: &mut String, usual: String) {
     if path.is_empty() {
         *path = usual;
     }
 }
 
-/// If the lesson has a folder, only what a teacher may have changed is taken from `entry`.
-fn spelt_out(files: Files, mut entry: Lesson) -> Result<Lesson> {
-    if files(&format!("lessons/{}/lesson.toml", entry.id)).is_none() {
-        ensure!(
-            entry
-                .exercises
-                .iter()
-                .all(|exercise| exercise.scenarios.is_empty()),
-            "{} has `scenarios` in course.toml. Make each a driver, as docs/authoring.md shows",
-            entry.title
-        );
-        (entry.starters, entry.connects) = (format!("starters/{}", folder_of(&entry.work)), true);
-        entry.file = "course.toml".into();
-        return Ok(entry);
-    }
-    let mut lesson = in_folder(files, &entry.id)?;
-    (lesson.title, lesson.topic) = (entry.title, entry.topic);
-    for exercise in entry.exercises {
-        match lesson
-            .exercises
-            .iter_mut()
-            .find(|own| own.name == exercise.name)
-        {
-            Some(own) => own.hints = exercise.hints,
-            None => lesson.exercises.push(exercise),
-        }
-    }
-    Ok(lesson)
-}
-
-fn with_stretch_apart(mut lesson: Lesson) -> Result<Lesson> {
+/// Moves the exercises that are marked `stretch` into a lesson of their own.
+fn split_off_stretch(mut lesson: Lesson) -> Result<Lesson> {
     let exercises: Vec<_> = lesson
         .exercises
         .extract_if(.., |exercise| exercise.stretch)
         .collect();
     if let Some(first) = exercises.first() {
+        let is_program = first.package.is_some();
+        let worked = if is_program {
+            &first.solution
+        } else {
+            &lesson.worked
+        };
         let stretch = Lesson {
             title: format!("{}, stretch", lesson.title),
-            worked: if first.package.is_some() {
-                &first.solution
-            } else {
-                &lesson.worked
-            }
-            .clone(),
+            worked: worked.clone(),
             is_stretch: true,
             exercises,
             ..lesson.clone()

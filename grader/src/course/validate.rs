@@ -1,4 +1,4 @@
-//! Mistakes in `course.toml` and `lesson.toml` that parsing alone would let through.
+//! Finds the mistakes in `course.toml` and `lesson.toml` that parsing alone would let through.
 
 use super::lesson::Lesson;
 use crate::text::nearest;
@@ -12,8 +12,8 @@ pub fn repeated<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<&'a S
     names.into_iter().find(|name| !seen.insert(*name))
 }
 
-/// For a lesson as its `lesson.toml` has it, before any path is filled in.
-pub fn require_none(lesson: &Lesson) -> Result<()> {
+/// Checks a lesson as its `lesson.toml` has it, before any path is filled in.
+pub fn lesson(lesson: &Lesson) -> Result<()> {
     let work = &lesson.work;
     let is_plain = |part| matches!(part, Component::Normal(_));
     ensure!(
@@ -32,10 +32,6 @@ pub fn require_none(lesson: &Lesson) -> Result<()> {
                 refusal.at
             );
         }
-        ensure!(
-            exercise.scenarios.is_empty(),
-            "`{name}` has `scenarios`, which nothing runs. Make each a driver, as docs/authoring.md shows"
-        );
     }
     for name in &lesson.hands_off {
         require_exercise(lesson, name, "`hands_off`")?;
@@ -73,5 +69,5 @@ fn require_exercise(lesson: &Lesson, name: &str, place: &str) -> Result<()> {
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => format!("It has {}", names().collect::<Vec<_>>().join(", ")),
     };
-    bail!("{place} names `{name}`, which is no exercise of this lesson. {advice}")
+    bail!("{place} names `{name}`, which is not an exercise of this lesson. {advice}")
 }

@@ -17,15 +17,15 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// An unpacked archive, in which every file must be as it was packed.
+    /// Reads an unpacked archive, in which every file must be as it was packed.
     pub fn verified(root: &Path, course: &Path) -> Result<Bundle> {
         let manifest = Manifest::read(root)?;
         let bundle = Bundle::with_every_file_of(&manifest, root)?;
         // Someone may have worked in the bundle's folder. Their files give way to the starters,
         // and cargo rewrites its lock file by itself.
-        let twins = bundle.package.stored_copies();
+        let editable = bundle.package.stored_copies();
         for (path, listed) in &manifest.0 {
-            if !twins.contains_key(path) && path != "Cargo.lock" {
+            if !editable.contains_key(path) && path != "Cargo.lock" {
                 ensure!(
                     checksum(fs::read(root.join(path))?) == *listed,
                     "its {path} is damaged or was edited"
@@ -33,7 +33,7 @@ impl Bundle {
             }
         }
         // An update removes what the manifest leaves out, so a shortened manifest must be caught.
-        // A fault in the course's own manifest is no fault of the bundle, and is named later.
+        // If the course's own manifest is damaged, the update itself reports that later.
         let installed = Manifest::read(course).unwrap_or_default();
         for path in installed.0.keys().map(String::as_str).chain([DATE]) {
             ensure!(
@@ -44,8 +44,8 @@ impl Bundle {
         Ok(bundle)
     }
 
-    /// A checkout, or a copy of the kit that its owner may have edited but that lacks no file.
-    pub fn whole(root: &Path) -> Result<Bundle> {
+    /// Reads a checkout, or a copy of the kit that its owner may have edited. It must lack no file.
+    pub fn unverified(root: &Path) -> Result<Bundle> {
         let mut listed = Manifest::default();
         if root.join(MANIFEST).exists() {
             listed = Manifest::read(root)?;

@@ -2,12 +2,13 @@
 
 use super::links::without_links_to;
 use super::listing::{DATE, date_file_of_checkout, listing};
+use super::workspace::edit_members;
 use crate::starters;
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-/// What only a facilitator or a maintainer needs, answers among it.
+/// The paths that a student's bundle leaves out.
 const NOT_FOR_STUDENTS: [&str; 8] = [
     ".cargo/",
     ".ci/",
@@ -19,12 +20,12 @@ const NOT_FOR_STUDENTS: [&str; 8] = [
     "xtask/",
 ];
 
-/// Contents by path.
+/// The contents of each file, by its path from the top of the kit.
 #[derive(Clone, Default)]
 pub struct Package(pub BTreeMap<String, Vec<u8>>);
 
 impl Package {
-    /// The kit at `root`, whatever a learner has done there since.
+    /// Reads the kit at `root`. A learner's edits there are not part of the result.
     pub fn read(root: &Path) -> Result<Package> {
         let paths = listing(root)
             .with_context(|| format!("cannot list the kit's files in {}", root.display()))?;
@@ -37,12 +38,12 @@ impl Package {
         if let Some(date) = date_file_of_checkout(root) {
             package.0.insert(DATE.into(), date);
         }
-        Ok(package.made_whole())
+        Ok(package.normalized())
     }
 
-    /// With the untouched version of each file that people edit, and a workspace that names only
-    /// the crates that are there.
-    pub fn made_whole(mut self) -> Package {
+    /// Makes the package what a new user should get. Each editable file is untouched and has a
+    /// stored copy, and the workspace names only the crates that are there.
+    pub fn normalized(mut self) -> Package {
         let lessons = self.course().map_or(Vec::new(), |course| course.lessons);
         for lesson in &lessons {
             for path in lesson.editable_files() {
@@ -54,31 +55,25 @@ impl Package {
                 }
             }
         }
-        if let Some(manifest) = self.0.get("Cargo.toml") {
-            let is_absent = |line: &str| {
-                let member = line
-                    .strip_prefix("    \"")
-                    .and_then(|rest| rest.trim_end().strip_suffix("\","));
-                member.is_some_and(|folder| !self.0.contains_key(&format!("{folder}/Cargo.toml")))
-            };
-            let text = String::from_utf8_lossy(manifest);
-            let kept: String = text
-                .split_inclusive('\n')
-                .filter(|line| !is_absent(line))
-                .collect();
-            self.0.insert("Cargo.toml".into(), kept.into());
+        let has_crate = |member: &String| self.0.contains_key(&format!("{member}/Cargo.toml"));
+        let workspace = edit_members(&self.text("Cargo.toml"), |members| {
+            members.retain(|member| has_crate(member) || member.contains('*'));
+        });
+        if let Some(manifest) = self.0.get_mut("Cargo.toml") {
+            *manifest = workspace.into();
         }
         self
     }
 
+    /// Leaves out the answers, and all else that only a facilitator or a maintainer needs.
     pub fn for_students(self) -> Package {
         // The starters must be stored before their sources in `solutions/` are left out.
-        self.made_whole()
+        self.normalized()
             .without(|path, _| {
                 NOT_FOR_STUDENTS.iter().any(|start| path.starts_with(start))
                     || path.contains("/tests/")
             })
-            .made_whole()
+            .normalized()
     }
 
     /// Leaves out some files, and the links that the pages have to them.
@@ -89,14 +84,16 @@ impl Package {
             .map(|(path, _)| path)
             .collect();
         for (path, contents) in &mut self.0 {
-            if let (true, Ok(page)) = (path.ends_with(".md"), str::from_utf8(contents)) {
+            if path.ends_with(".md")
+                && let Ok(page) = str::from_utf8(contents)
+            {
                 *contents = without_links_to(&left_out, path, page).into();
             }
         }
         self
     }
 
-    /// Empty if there is no such file.
+    /// The text of a file, which is empty if there is no such file.
     pub(super) fn text(&self, path: &str) -> String {
         String::from_utf8_lossy(self.0.get(path).map_or(&[], Vec::as_slice)).into()
     }

@@ -14,10 +14,10 @@ use std::path::Path;
 pub fn install(package: &Package, folder: &Path) -> Result<Changes> {
     let transaction = Transaction::begin(folder)?;
     let installed = Installed::read(folder)?;
-    installed.upgrade_to(package)?.carry_out(transaction)
+    installed.upgrade_to(package)?.apply(transaction)
 }
 
-/// After an error the course is as it was.
+/// Brings the course in `folder` up to date. After an error the course is as it was.
 pub fn update(bundle: &Bundle, folder: &Path) -> Result<Changes> {
     let mut transaction = Transaction::begin(folder)?;
     let installed = Installed::read(folder)?;
@@ -35,7 +35,7 @@ pub fn update(bundle: &Bundle, folder: &Path) -> Result<Changes> {
         "this is a facilitator's copy, and the new files are a student's. Use the facilitator's archive"
     );
     if package.date() < installed.files.date() {
-        return installed.add_lessons_of(package)?.carry_out(transaction);
+        return installed.add_lessons_of(package)?.apply(transaction);
     }
     let plan = installed.upgrade_to(package)?;
     if let Some(offline) = &bundle.offline {
@@ -44,7 +44,7 @@ pub fn update(bundle: &Bundle, folder: &Path) -> Result<Changes> {
         }
         transaction.copy_folder(offline, OFFLINE)?;
     }
-    plan.carry_out(transaction)
+    plan.apply(transaction)
 }
 
 /// What is in the folder before the update.
@@ -60,7 +60,7 @@ impl<'a> Installed<'a> {
         let mut files = Package::default();
         if folder.join(MANIFEST).exists() {
             manifest = Manifest::of_course(folder)?;
-            // An update is also how a damaged course is mended.
+            // An update is also how a damaged course is repaired, so unreadable files are no error.
             files = Package::read(folder).unwrap_or_default();
         } else {
             ensure!(
@@ -79,7 +79,7 @@ impl<'a> Installed<'a> {
     /// No update takes a lesson away, so one that the package lacks stays as it is.
     fn upgrade_to(&self, package: &Package) -> Result<Plan<'_>> {
         let mut package = package.clone();
-        let staying = match self.files.course() {
+        let carried_over = match self.files.course() {
             Ok(course) => package.adopt_lessons(&self.files, &course)?,
             Err(_) => {
                 self.require_every_lesson_in(&package)?;
@@ -87,11 +87,12 @@ impl<'a> Installed<'a> {
             }
         };
         Plan::new(self.folder, &self.manifest, &package, |path| {
-            staying.0.contains_key(path)
+            carried_over.0.contains_key(path)
         })
     }
 
-    /// Where the installed lessons can't be read, their pages show which ones there are.
+    /// For a course whose lessons can't be read, because it is damaged or has not been migrated yet.
+    /// None of them can be carried over, and their pages show which ones the package must have.
     fn require_every_lesson_in(&self, package: &Package) -> Result<()> {
         let is_page = |path: &&String| path.starts_with("notebooks/") && path.ends_with(".md");
         for page in self.manifest.0.keys().filter(is_page) {
@@ -120,7 +121,7 @@ impl<'a> Installed<'a> {
         let mut plan = Plan::new(self.folder, &self.manifest, &package, |path| {
             package.0.get(path) == self.files.0.get(path)
         })?;
-        plan.tell(format!(
+        plan.add_note(format!(
             "{dates}. So only the lessons that it lacked were added."
         ));
         Ok(plan)

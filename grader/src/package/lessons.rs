@@ -1,16 +1,16 @@
 //! A package with only some of the lessons, for a course that is released week by week.
 
 use super::files::Package;
-use super::workspace::{members_of, with_members};
-use crate::course::{Course, Lesson, file_name, folder_of};
-use anyhow::{Context, Result, ensure};
+use super::workspace::{edit_members, members_of};
+use crate::course::{COURSE_FILE, Course, Lesson, course_file, file_name, folder_of};
+use anyhow::{Result, ensure};
 
 impl Package {
     pub fn course(&self) -> Result<Course> {
         Course::read(&|path| self.0.get(path).cloned())
     }
 
-    /// Without the files of any other lesson.
+    /// Leaves out the files of every lesson that `ids` does not name.
     pub fn with_only(self, ids: &[String]) -> Result<Package> {
         let course = self.course()?;
         let named = ids.iter().map(|id| Ok(course.lesson(id)?.id.as_str()));
@@ -30,62 +30,47 @@ impl Package {
         };
         let mut package = self
             .without(|path, bytes| belongs(&others, path, bytes) && !belongs(&kept, path, bytes));
-        package.list(kept.iter().map(|lesson| lesson.id.as_str()))?;
-        Ok(package.made_whole())
+        package.set_lessons(kept.iter().map(|lesson| lesson.id.as_str()));
+        Ok(package.normalized())
     }
 
-    /// The files of the lessons that `other` has and this package lacks. They join this package's
-    /// course and workspace. The lessons of `installed` keep their order, and new ones follow.
+    /// Takes in the lessons that `other` has and this package lacks, and returns their files. The
+    /// lessons of `installed` keep their order in the course, and new ones follow them.
     pub(super) fn adopt_lessons(&mut self, other: &Package, installed: &Course) -> Result<Package> {
-        let own = self.course()?;
-        let theirs = other.course()?;
-        let lacked: Vec<&Lesson> = theirs
-            .lessons
-            .iter()
-            .filter(|lesson| own.lesson(&lesson.id).is_err())
-            .filter(|lesson| other.0.contains_key(&manifest_of(&lesson.id)))
-            .collect();
+        let ours = self.course()?;
+        let mut missing = other.course()?.lessons;
+        missing.retain(|lesson| ours.lesson(&lesson.id).is_err());
+        if missing.is_empty() {
+            return Ok(Package::default());
+        }
         let mut adopted = other.clone();
         adopted.0.retain(|path, bytes| {
-            !self.0.contains_key(path) && lacked.iter().any(|one| is_part_of(one, path, bytes))
+            !self.0.contains_key(path) && missing.iter().any(|one| is_part_of(one, path, bytes))
         });
-        if lacked.is_empty() {
-            return Ok(adopted);
-        }
-        let mut members = members_of(&other.text("Cargo.toml"));
-        members.retain(|member| adopted.0.contains_key(&format!("{member}/Cargo.toml")));
-        let workspace = with_members(&self.text("Cargo.toml"), &members);
+        let mut crates = members_of(&other.text("Cargo.toml"));
+        crates.retain(|member| adopted.0.contains_key(&format!("{member}/Cargo.toml")));
+        let workspace = edit_members(&self.text("Cargo.toml"), |members| members.extend(crates));
         self.0.insert("Cargo.toml".into(), workspace.into());
         self.0.extend(adopted.0.clone());
 
         let mut ids: Vec<&str> = Vec::new();
-        for lesson in installed.lessons.iter().chain(&own.lessons).chain(lacked) {
-            if !ids.contains(&lesson.id.as_str()) && self.0.contains_key(&manifest_of(&lesson.id)) {
+        for lesson in installed
+            .lessons
+            .iter()
+            .chain(&ours.lessons)
+            .chain(&missing)
+        {
+            if !ids.contains(&lesson.id.as_str()) {
                 ids.push(&lesson.id);
             }
         }
-        self.list(ids.into_iter())?;
+        self.set_lessons(ids.into_iter());
         Ok(adopted)
     }
 
-    /// Makes these the course's lessons.
-    fn list<'a>(&mut self, ids: impl Iterator<Item = &'a str>) -> Result<()> {
-        let mut text = String::from("version = 2\nlessons = [\n");
-        for id in ids {
-            self.0.get(&manifest_of(id)).with_context(|| {
-                format!(
-                    "lesson `{id}` is spelt out in course.toml. Give it a folder under lessons/"
-                )
-            })?;
-            text += &format!("  {id:?},\n");
-        }
-        self.0.insert("course.toml".into(), (text + "]\n").into());
-        Ok(())
+    fn set_lessons<'a>(&mut self, ids: impl Iterator<Item = &'a str>) {
+        self.0.insert(COURSE_FILE.into(), course_file(ids).into());
     }
-}
-
-fn manifest_of(id: &str) -> String {
-    format!("lessons/{id}/lesson.toml")
 }
 
 fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {

@@ -1,6 +1,6 @@
 //! Turns a Markdown link into plain text when a bundle leaves out the file that it leads to.
 
-use crate::course::folder_of;
+use crate::course::{folder_of, resolve};
 use std::collections::BTreeSet;
 
 pub fn without_links_to(left_out: &BTreeSet<String>, path: &str, page: &str) -> String {
@@ -10,7 +10,7 @@ pub fn without_links_to(left_out: &BTreeSet<String>, path: &str, page: &str) -> 
         result += before;
         let dead_link = after
             .split_once(')')
-            .filter(|(address, _)| left_out.contains(&resolve(path, address)));
+            .filter(|(address, _)| left_out.contains(&target_of(path, address)));
         match (dead_link, result.rfind('[')) {
             (Some((_, following)), Some(opening)) => {
                 result.remove(opening);
@@ -26,15 +26,7 @@ pub fn without_links_to(left_out: &BTreeSet<String>, path: &str, page: &str) -> 
 }
 
 /// The path, from the top of the kit, that a link in the page at `path` leads to.
-fn resolve(path: &str, address: &str) -> String {
+fn target_of(path: &str, address: &str) -> String {
     let file = address.split('#').next().unwrap_or(address);
-    let mut parts = Vec::new();
-    for part in folder_of(path).split('/').chain(file.split('/')) {
-        match part {
-            "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
+    resolve(folder_of(path), file)
 }

@@ -4,23 +4,25 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-/// In a copy that isn't a git checkout: a version line, then `CHECKSUM PATH` for each file.
+/// A copy that isn't a git checkout has this file. It holds a version line, and then a line
+/// `CHECKSUM PATH` for each file.
 pub const MANIFEST: &str = ".kit-files";
 
-/// In the same kind of copy: when its files were packed.
+/// The same kind of copy has this file, which says when it was packed.
 pub const DATE: &str = ".kit-date";
 
-/// In a packaged `grader`: the kit's files under numbers, and `paths`, which names them in order.
+/// A packaged `grader` has this folder. It holds the kit's files with numbers for names, and a file
+/// `paths` that gives their real names in order.
 pub const CARRIED: &str = "carried";
 
 /// Whether an installed `check` holds this file. Anyone can read a program's strings, so no holdout
-/// is among them. Files that people edit are made again by `Package::made_whole`.
+/// is among them. Files that people edit are made again by `Package::normalized`.
 pub fn is_carried(path: &str) -> bool {
     let is_notebook = path.ends_with(".ipynb") && path.matches('/').count() == 1;
     !path.starts_with("holdouts/") && !path.starts_with("practical-work/") && !is_notebook
 }
 
-/// Only tracked files, so that a class's grades left in the folder never reach a bundle.
+/// The paths of the kit's files. Only tracked files count, so that a class's grades left in the folder never reach a bundle.
 pub fn listing(root: &Path) -> io::Result<Vec<String>> {
     let mut paths: Vec<String> = match std::fs::read_to_string(root.join(MANIFEST)) {
         Ok(manifest) => entries(&manifest).map(|(_, path)| path.into()).collect(),
@@ -42,6 +44,7 @@ pub fn listing(root: &Path) -> io::Result<Vec<String>> {
     Ok(paths)
 }
 
+/// The checksum and the path on each line of a manifest.
 pub fn entries(manifest: &str) -> impl Iterator<Item = (&str, &str)> {
     manifest
         .lines()

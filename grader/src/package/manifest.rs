@@ -8,7 +8,7 @@ use std::path::Path;
 
 const HEADER: &str = "mcp-lab files, version ";
 
-/// Checksums by path.
+/// The checksum of each file, by its path.
 #[derive(Default)]
 pub struct Manifest(pub BTreeMap<String, String>);
 
@@ -32,12 +32,13 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// The same for a course that people work in, whose manifest can't be downloaded again.
+    /// Reads the manifest of a course that people work in. It can't be downloaded again, so the
+    /// error gives other advice.
     pub fn of_course(folder: &Path) -> Result<Manifest> {
         Manifest::read(folder).map_err(|cause| {
             anyhow!(
                 "{cause:#}. Nothing was changed. Copy {MANIFEST} from the last bundle that this \
-                 course took in. Or unpack the new bundle somewhere else, and copy your own files \
+                 course was updated from. Or unpack the new bundle somewhere else, and copy your own files \
                  from notebooks/ and practical-work/ into it"
             )
         })
@@ -68,7 +69,7 @@ pub fn require_inside(path: &str) -> Result<()> {
     Ok(())
 }
 
-/// Nor may a package write over the records that git and the update itself keep in the course.
+/// A package must also not write over the records that git and the update itself keep in the course.
 pub fn require_installable(path: &str) -> Result<()> {
     require_inside(path)?;
     let top = path.split('/').next().unwrap_or(path).to_lowercase();

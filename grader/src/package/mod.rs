@@ -1,11 +1,14 @@
 //! The kit as a set of files, for `check init`, `check update` and the archives.
 //!
+//! A [`Package`] holds the files in memory, so that a student's edition or one week's lessons can be
+//! made by leaving some out. An installed course lists its files in a manifest, `.kit-files`, whose
+//! checksums show which ones somebody has edited since.
+//!
 //! An update has three steps, and only the last one touches the course. `bundle` checks that the
 //! new files are all there and undamaged. `plan` compares them with the course and decides what
 //! becomes of each file. `transaction` then makes all of those changes, or none of them.
 
 mod bundle;
-mod cells;
 mod date;
 mod files;
 mod install;
@@ -13,6 +16,7 @@ mod lessons;
 mod links;
 mod listing;
 mod manifest;
+mod merge_notebook;
 mod plan;
 mod transaction;
 mod workspace;

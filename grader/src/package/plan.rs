@@ -1,12 +1,13 @@
 //! Decides what an update does to each file of a course. Nobody's work is overwritten.
 
-use super::cells;
 use super::files::Package;
 use super::listing::MANIFEST;
 use super::manifest::{Manifest, require_installable};
+use super::merge_notebook;
 use super::transaction::Transaction;
-use super::workspace::{members_of, with_members};
+use super::workspace::{edit_members, members_of};
 use crate::course::{Course, file_name};
+use crate::kit::migrate;
 use crate::records::attempt::listing;
 use crate::text::checksum;
 use anyhow::{Context, Result};
@@ -33,7 +34,8 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn about_edited_files(&self) -> String {
+    /// What the learner is told about their edited files, one sentence on each line.
+    pub fn to_text(&self) -> String {
         let mut text = String::new();
         for (path, new) in &self.kept {
             text += &format!("Kept your {path}. Its new version is {new}\n");
@@ -45,6 +47,7 @@ impl Changes {
     }
 }
 
+/// The changes that an update will make. Making a plan changes nothing, and `apply` does.
 pub struct Plan<'a> {
     folder: &'a Path,
     installed: &'a Manifest,
@@ -82,15 +85,15 @@ impl<'a> Plan<'a> {
                 plan.removals.insert(path.clone());
             }
         }
-        let twins = package.stored_copies();
+        let stored_copies = package.stored_copies();
         for (path, contents) in package.0.iter().filter(|(path, _)| !stays(path)) {
             require_installable(path)?;
             manifest.0.insert(path.clone(), checksum(contents));
-            plan.bring_up_to_date(path, contents, twins.get(path))?;
+            plan.bring_up_to_date(path, contents, stored_copies.get(path))?;
         }
         if package.course().is_ok() {
             let course = plan.course_afterwards()?;
-            plan.keep_the_order_of_saves(&course);
+            plan.find_editor_files_saved_last(&course);
         }
         plan.changes.removed = plan.removals.len();
         plan.writes
@@ -98,7 +101,7 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    pub fn tell(&mut self, note: String) {
+    pub fn add_note(&mut self, note: String) {
         self.changes.notes.push(note);
     }
 
@@ -114,22 +117,27 @@ impl<'a> Plan<'a> {
         Ok(present.is_some() && present.as_ref() == self.installed.0.get(path))
     }
 
-    fn bring_up_to_date(&mut self, path: &str, new: &[u8], twin: Option<&String>) -> Result<()> {
-        let Some(mine) = self.read(path)? else {
+    fn bring_up_to_date(
+        &mut self,
+        path: &str,
+        new: &[u8],
+        stored_copy: Option<&String>,
+    ) -> Result<()> {
+        let Some(present) = self.read(path)? else {
             self.write(path, new);
             return Ok(());
         };
         let old = self.installed.0.get(path);
-        if mine == new || old == Some(&checksum(new)) {
+        if present == new || old == Some(&checksum(new)) {
             return Ok(());
         }
         // Cargo rewrites its lock file by itself.
-        if old == Some(&checksum(&mine)) || path == "Cargo.lock" {
+        if old == Some(&checksum(&present)) || path == "Cargo.lock" {
             self.write(path, new);
         } else if path == "Cargo.toml" {
-            self.replace_workspace(mine, new);
-        } else if let Some(twin) = twin {
-            self.update_learners_file(path, mine, new, twin);
+            self.replace_workspace(present, new);
+        } else if let Some(stored_copy) = stored_copy {
+            self.update_learners_file(path, present, new, stored_copy);
         } else {
             let beside = format!("{path}.new-{:.8}", checksum(new));
             self.add_copy(&beside, new);
@@ -152,26 +160,33 @@ impl<'a> Plan<'a> {
 
     /// Cargo could not load the new crates with the old workspace, so this is the one edited file
     /// that is replaced. The members that its owner added are carried over.
-    fn replace_workspace(&mut self, mine: Vec<u8>, new: &[u8]) {
+    fn replace_workspace(&mut self, present: Vec<u8>, new: &[u8]) {
         let new = String::from_utf8_lossy(new);
         let listed = members_of(&new);
-        let mut added = members_of(&String::from_utf8_lossy(&mine));
+        let mut added = members_of(&String::from_utf8_lossy(&present));
         added.retain(|member| {
             let manifest = format!("{member}/Cargo.toml");
             !listed.contains(member)
                 && !self.installed.0.contains_key(&manifest)
                 && self.folder.join(manifest).is_file()
         });
-        self.write("Cargo.toml", with_members(&new, &added).as_bytes());
+        let workspace = edit_members(&new, |members| members.extend(added));
+        self.write("Cargo.toml", workspace.as_bytes());
         let copy = format!("{}/Cargo.toml.yours", self.backup);
-        self.tell(format!(
+        self.add_note(format!(
             "The course can't be built without its new Cargo.toml, so yours is now {copy}. Any \
              members that you added are in the new one. Make your other changes to it again."
         ));
-        self.writes.insert(copy, mine);
+        self.writes.insert(copy, present);
     }
 
-    fn update_learners_file(&mut self, path: &str, mine: Vec<u8>, new: &[u8], twin: &str) {
+    fn update_learners_file(
+        &mut self,
+        path: &str,
+        present: Vec<u8>,
+        new: &[u8],
+        stored_copy: &str,
+    ) {
         let base = self.starter_of(path);
         if let Some(base) = &base {
             let name = format!("{:.8}-{}", checksum(base), file_name(path));
@@ -179,57 +194,59 @@ impl<'a> Plan<'a> {
         }
         let merged = base
             .filter(|_| path.ends_with(".ipynb"))
-            .and_then(|base| cells::merge(&base, &mine, new));
+            .and_then(|base| merge_notebook::merge(&base, &present, new));
         let Some(merged) = merged else {
-            self.changes.kept.push((path.into(), twin.into()));
+            self.changes.kept.push((path.into(), stored_copy.into()));
             return;
         };
         if merged.updated > 0 {
             // A worked notebook has the same name as the learner's, so it keeps its folder.
             let name = path.strip_prefix("notebooks/").unwrap_or(path);
             let copy = format!("{}/{name}", self.backup);
-            self.tell(format!(
+            self.add_note(format!(
                 "Brought {} of the lesson's cells up to date in {path}, and kept all of yours. \
                  Your earlier copy is {copy}.\n\
                  If it is open in JupyterLab, choose File > Reload Notebook from Disk.",
                 merged.updated
             ));
-            self.writes.insert(copy, mine);
+            self.writes.insert(copy, present);
             self.writes.insert(path.into(), merged.bytes);
         }
         if merged.clashes > 0 {
-            self.tell(format!(
+            self.add_note(format!(
                 "The lesson has also changed {} of the code cells that you changed in {path}. \
-                 Yours stay. Compare them with {twin}",
+                 Yours stay. Compare them with {stored_copy}",
                 merged.clashes
             ));
         }
     }
 
-    /// What an edited file began as. Its twin is found by checksum, wherever that release kept it.
+    /// What an edited file began as. Releases have stored that copy in different places, so it is
+    /// found by its checksum.
     fn starter_of(&self, path: &str) -> Option<Vec<u8>> {
         let wanted = self.installed.0.get(path)?;
-        let twins = self.installed.0.iter().filter(|(_, sum)| *sum == wanted);
-        twins
-            .filter_map(|(twin, _)| self.read(twin).ok()?)
+        let copies = self.installed.0.iter().filter(|(_, sum)| *sum == wanted);
+        copies
+            .filter_map(|(copy, _)| self.read(copy).ok()?)
             .find(|contents| checksum(contents) == *wanted)
     }
 
     /// An edited `course.toml` or `lesson.toml` is kept, and may not fit the new files.
     fn course_afterwards(&self) -> Result<Course> {
-        let course = Course::read(&|path| match self.writes.get(path) {
+        let course = migrate::preview(&|path| match self.writes.get(path) {
             Some(contents) => Some(contents.clone()),
             None if self.removals.contains(path) => None,
             None => self.read(path).ok()?,
         });
         course.context(
             "a file that was edited here would leave the course unreadable. \
-             Mend it, or move it away so that the update can replace it",
+             Correct it, or move it away so that the update can replace it",
         )
     }
 
-    /// The time of the last save can decide which file counts, and an update is no save.
-    fn keep_the_order_of_saves(&mut self, course: &Course) {
+    /// Of a notebook and its editor file, the one that was saved last may be the one that is graded.
+    /// Rewriting the notebook must not change that, so `apply` gives these files a later time.
+    fn find_editor_files_saved_last(&mut self, course: &Course) {
         let saved = |path: &str| self.folder.join(path).metadata().ok()?.modified().ok();
         for lesson in &course.lessons {
             if let Some(file) = lesson.editor_file()
@@ -241,17 +258,17 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub fn carry_out(mut self, mut transaction: Transaction) -> Result<Changes> {
+    pub fn apply(mut self, mut transaction: Transaction) -> Result<Changes> {
         for path in &self.removals {
             transaction.remove(path)?;
         }
         for obstacle in self.obstacles() {
-            if self.holds_nothing_of_value(&obstacle) {
+            if self.will_be_empty(&obstacle) {
                 transaction.remove(&obstacle)?;
             } else {
                 let aside = unused_path(self.folder, |number| format!("{obstacle}.old-{number}"));
                 transaction.rename(&obstacle, &aside);
-                self.tell(format!("{obstacle} was in the way, and is now {aside}"));
+                self.add_note(format!("{obstacle} was in the way, and is now {aside}"));
             }
         }
         for (path, contents) in &self.writes {
@@ -290,14 +307,14 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether this is a folder that will be empty once the kit's old files have gone.
-    fn holds_nothing_of_value(&self, path: &str) -> bool {
+    fn will_be_empty(&self, path: &str) -> bool {
         let place = self.folder.join(path);
         let is_readable_folder = !place.is_symlink() && fs::read_dir(&place).is_ok();
         is_readable_folder
             && listing(&place).iter().all(|entry| {
                 let name = entry.file_name().unwrap_or_default().to_string_lossy();
                 let inner = format!("{path}/{name}");
-                self.removals.contains(&inner) || self.holds_nothing_of_value(&inner)
+                self.removals.contains(&inner) || self.will_be_empty(&inner)
             })
     }
 }

@@ -28,7 +28,8 @@ struct Journal {
 struct Rename {
     from: String,
     to: String,
-    /// Of a new file. One that was edited after an interruption is somebody's work, and stays.
+    /// The checksum of a new file. If the file was edited after an interruption, it is somebody's
+    /// work, and undoing leaves it in place.
     checksum: Option<String>,
 }
 
@@ -103,7 +104,8 @@ impl Transaction {
 
     pub fn commit(mut self) -> Result<()> {
         let journal = self.save_journal()?;
-        // Half of the kit's source may not compile, and then `cargo run` could not start the undo.
+        // Ctrl+C must wait. A mix of old and new source may not compile, and then `cargo run` could
+        // not start the command that undoes this one.
         let _held = os::hold_interrupts();
         let renamed = journal.renames.iter().try_for_each(|rename| {
             move_path(&self.root, &rename.from, &rename.to)
@@ -163,7 +165,7 @@ fn undo(root: &Path) -> Result<()> {
         undo_renames(root, &bytes).with_context(|| {
             format!(
                 "an update of {} was cut short, and can't be undone yet. Its files are safe in \
-                 {FOLDER}/. Mend this cause, and run the command again",
+                 {FOLDER}/. Remove this cause, and run the command again",
                 root.display()
             )
         })?;

@@ -149,9 +149,7 @@ fn an_update_that_rewrites_the_notebook_does_not_make_it_count() {
         let newer = String::from_utf8_lossy(&package.0[twin]).replace("Refreshers", "Reminders");
         package.0.insert(twin.into(), newer.into());
     }
-    let told = install(&package.made_whole(), &course)
-        .unwrap()
-        .about_edited_files();
+    let told = install(&package.normalized(), &course).unwrap().to_text();
     assert!(
         told.contains(&format!("Kept your {RUST}")) && told.contains("up to date in"),
         "{told}"
@@ -209,7 +207,7 @@ fn a_mended_starter_does_not_turn_the_old_one_into_answers() {
             package
                 .0
                 .insert("lessons/a/starters/unit-a.rs".into(), newer.into());
-            install(&package.clone().made_whole(), &course).unwrap();
+            install(&package.clone().normalized(), &course).unwrap();
             let mut kit = Kit::at(&course).unwrap();
             kit.work_folder = course.clone();
             let work = Work::of(&kit, kit.course.lesson("a").unwrap());

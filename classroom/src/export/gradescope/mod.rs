@@ -27,14 +27,12 @@ use zip::write::SimpleFileOptions;
 
 /// What is packed besides the crates. These are listed by name so that a class's files, which may be
 /// in the kit's folder too, are never packed.
-const COURSE_FILES: [&str; 7] = [
+const COURSE_FILES: [&str; 5] = [
     "Cargo.lock",
-    "checks",
     "course.toml",
     "holdouts",
     "lessons",
     "solutions",
-    "starters",
 ];
 /// Where the ZIP keeps what `--holdouts-dir` named.
 const PRIVATE: &str = "private-holdouts";

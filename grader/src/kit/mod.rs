@@ -1,4 +1,9 @@
 //! Where things are: the course's files, the learner's files, and the caches.
+//!
+//! Every command starts by finding a [`Kit`], which is one copy of the course on the disk. Opening
+//! it reads the lessons, and first migrates any files that are still in an earlier layout.
+
+pub(crate) mod migrate;
 
 use crate::course::{Course, Lesson};
 use anyhow::{Context, Result};
@@ -25,13 +30,18 @@ pub struct Kit {
 impl Kit {
     /// The kit around the current folder, or else the one this program was built from.
     pub fn find() -> Result<Kit> {
+        Kit::at(&Kit::find_root()?)
+    }
+
+    /// The folder of that kit. An update needs no more, so it works on a course that can't be read.
+    pub fn find_root() -> Result<PathBuf> {
         let here = env::current_dir().unwrap_or_default();
         // A program from `cargo install --git` was built in cargo's own checkout, which is no place to work.
         let built_from = Some(Kit::built_from()).filter(|root| !root.join(".cargo-ok").exists());
         let root = (here.ancestors().chain(built_from))
             .find(|folder| folder.join("course.toml").is_file() && folder.join("mcp_lab").is_dir())
-            .context("no course.toml here or above. Go into the course's folder, or make one with `check init FOLDER`")?;
-        Kit::at(root)
+            .context("there is no course.toml in this folder or above it. Go into the course's folder, or make one with `check init FOLDER`")?;
+        Ok(root.into())
     }
 
     pub fn built_from() -> &'static Path {
@@ -43,7 +53,7 @@ impl Kit {
         Ok(Kit {
             root: root.into(),
             work_folder: env::var_os("MCP_LAB_DESK").map_or(root.into(), PathBuf::from),
-            course: Course::read(&|path| fs::read(root.join(path)).ok())?,
+            course: migrate::open_course(root)?,
             private_holdouts: None,
         })
     }
@@ -63,7 +73,8 @@ impl Kit {
         Ok(folder)
     }
 
-    /// An empty folder that is removed when dropped. Not in `/tmp`, which may forbid programs.
+    /// An empty folder that is removed when dropped. It is not in `/tmp`, because some systems do
+    /// not let programs run from there.
     pub fn scratch(&self) -> Result<TempDir> {
         Ok(TempDir::new_in(self.build_folder("scratch")?)?)
     }
@@ -79,23 +90,16 @@ impl Kit {
         Ok(())
     }
 
-    /// A file that a teacher has added or changed may still be where version 1 of the course had it.
+    /// The file of an exercise's visible cases.
     pub fn checks_file(&self, lesson: &Lesson, exercise: &str) -> PathBuf {
-        let [older, usual] = [String::new(), format!("lessons/{}/", lesson.id)]
-            .map(|folder| self.root.join(format!("{folder}checks/{exercise}.toml")));
-        if older.exists() { older } else { usual }
+        self.root
+            .join(format!("lessons/{}/checks/{exercise}.toml", lesson.id))
     }
 
     /// The folder of an exercise's known answers, which are `right` or `wrong`.
     pub fn known_answers(&self, lesson: &Lesson, exercise: &str, kind: &str) -> PathBuf {
-        let [older, usual] = ["", &lesson.id].map(|folder| {
-            self.root
-                .join("holdouts")
-                .join(folder)
-                .join(exercise)
-                .join(kind)
-        });
-        if usual.exists() { usual } else { older }
+        self.root
+            .join(format!("holdouts/{}/{exercise}/{kind}", lesson.id))
     }
 
     /// A file that the student bundle leaves out, with an error that says so.
@@ -121,7 +125,8 @@ pub fn cache_folder() -> Result<PathBuf> {
         return Ok(std::path::absolute(folder)?);
     }
     let folders = etcetera::choose_base_strategy();
-    let folders = folders.context("no home folder. Set MCP_LAB_CACHE to a folder of your own")?;
+    let folders = folders
+        .context("your home folder cannot be found. Set MCP_LAB_CACHE to a folder of your own")?;
     Ok(folders.cache_dir().join("mcp-lab"))
 }
 
