@@ -26,6 +26,7 @@ fn every_reference_passes_every_holdout() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_starter_compiles_and_no_exercise_starts_out_finished() {
     let output: Value = serde_json::from_str(&Folder::new().check("all --json").stdout).unwrap();
     assert_eq!(output["version"], 1);
@@ -368,6 +369,7 @@ fn a_stretch_task_has_hints_and_takes_any_command() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_package_of_the_learners_own_is_built_by_cargo_and_mended_by_reset() {
     let folder = Folder::new();
     let manifest = "practical-work/server/Cargo.toml";

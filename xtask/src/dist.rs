@@ -25,19 +25,28 @@ replace-with = \"kit\"
 directory = \"offline/vendor\"
 ";
 
-/// Returns the two archives, the facilitator's first, or with `lessons` only a student bundle of
-/// those. None has been built.
+/// Packs the facilitator's archive and the student bundle, and returns their paths in that order.
+/// If `lessons` names any, it packs only a student bundle of those. Nothing is built first.
 pub fn run(kit: &Kit, out: &Path, lessons: &[String], offline: bool) -> Result<Vec<PathBuf>> {
     pack(kit, editions(kit, lessons)?, out, offline)
 }
 
-/// The same once the student bundle has been built and run.
-pub fn proven(kit: &Kit, out: &Path, lessons: &[String], offline: bool) -> Result<Vec<PathBuf>> {
+/// Packs only the student's half of `cargo xtask dist --offline`.
+pub fn offline_student_bundle(kit: &Kit, out: &Path) -> Result<PathBuf> {
+    let mut editions = editions(kit, &[])?;
+    editions.retain(Edition::is_for_students);
+    Ok(pack(kit, editions, out, true)?.remove(0))
+}
+
+/// Does what [`run`] does, but only after the student bundle has been built and run.
+pub fn verify_and_pack(
+    kit: &Kit,
+    out: &Path,
+    lessons: &[String],
+    offline: bool,
+) -> Result<Vec<PathBuf>> {
     let editions = editions(kit, lessons)?;
-    for edition in editions
-        .iter()
-        .filter(|one| one.name.starts_with("student"))
-    {
+    for edition in editions.iter().filter(|one| one.is_for_students()) {
         require_builds(kit, &edition.package).context(
             "no bundle was made, because it would not build. If the error above names a missing file, `git add` it",
         )?;
@@ -45,10 +54,17 @@ pub fn proven(kit: &Kit, out: &Path, lessons: &[String], offline: bool) -> Resul
     pack(kit, editions, out, offline)
 }
 
+/// One archive: its name, the folder that it unpacks to, and its files.
 struct Edition {
     name: String,
     folder: String,
     package: Package,
+}
+
+impl Edition {
+    fn is_for_students(&self) -> bool {
+        self.name.starts_with("student")
+    }
 }
 
 fn editions(kit: &Kit, lessons: &[String]) -> Result<Vec<Edition>> {
@@ -73,7 +89,7 @@ fn editions(kit: &Kit, lessons: &[String]) -> Result<Vec<Edition>> {
     package
         .0
         .insert("README.md".into(), weekly_readme(&course).into());
-    // A folder of its own, so that unpacking it can't land on a student's work.
+    // The folder has a name of its own, so that unpacking it can't overwrite a student's work.
     let checksums: String = package.0.values().map(checksum).collect();
     let folder = format!("{FOLDER}-{:.6}", checksum(checksums));
     Ok(vec![edition(&name, &folder, package)])
@@ -114,11 +130,11 @@ fn require_tracked(kit: &Kit, whole: &Package) -> Result<()> {
                 .then(|| format!("notebooks/colab/{}", file_name(&lesson.work))),
         );
     }
-    let is_litter = |path: &str| {
+    let is_temporary = |path: &str| {
         file_name(path).starts_with('.') || path.ends_with('~') || path.ends_with(".lock")
     };
     needed.retain(|path| {
-        !whole.0.contains_key(path) && !is_litter(path) && kit.root.join(path).exists()
+        !whole.0.contains_key(path) && !is_temporary(path) && kit.root.join(path).exists()
     });
     needed.sort();
     needed.dedup();
@@ -130,11 +146,11 @@ fn require_tracked(kit: &Kit, whole: &Package) -> Result<()> {
     Ok(())
 }
 
-/// As a student would: every program must compile, and `check` must reach a verdict on each lesson.
+/// Tries the bundle as a student would. Every program must compile, and `check` must reach a verdict on each lesson.
 fn require_builds(kit: &Kit, package: &Package) -> Result<()> {
     let trial = kit.build_folder("bundle")?;
     let folder = trial.join(FOLDER);
-    // Nothing of the last bundle stays but its build, which saves minutes.
+    // The last bundle is removed, but its `target` folder is kept, which saves minutes.
     if folder.exists() {
         let _ = fs::rename(folder.join("target"), trial.join("target"));
         fs::remove_dir_all(&folder)?;
@@ -165,7 +181,7 @@ fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<
     fs::create_dir_all(out)?;
     let supplies = kit.scratch()?;
     if offline {
-        gather_supplies(
+        gather_offline_files(
             kit,
             &supplies.path().join(&editions[0].folder).join(OFFLINE),
         )?;
@@ -207,7 +223,7 @@ fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<
             tar.arg("-C").arg(supplies.path()).arg(supplied);
             tar.arg("-C").arg(ending.path()).arg(last_file);
         }
-        // Or a Mac adds a `._` twin of every file.
+        // Without this variable, a Mac's `tar` adds a `._` file beside every file.
         testkit::run(tar.env("COPYFILE_DISABLE", "1"))?;
         println!(
             "{} ({:.1} MB)",
@@ -219,8 +235,8 @@ fn pack(kit: &Kit, editions: Vec<Edition>, out: &Path, offline: bool) -> Result<
     Ok(archives)
 }
 
-/// The crates, the built kernel and JupyterLab's wheels.
-fn gather_supplies(kit: &Kit, offline: &Path) -> Result<()> {
+/// Puts the crates, the built kernel and JupyterLab's wheels in the folder `offline`.
+fn gather_offline_files(kit: &Kit, offline: &Path) -> Result<()> {
     let jupyter = Jupyter::in_cache()?;
     jupyter.install()?;
     fs::create_dir_all(offline)?;

@@ -1,20 +1,23 @@
 //! Runs notebooks in the real kernel, in a copy of the kit so that no learner's file is touched.
 
-use crate::{built_crates, generate, root, source_files};
+use crate::{build_cache, generate, root, source_files};
 use anyhow::{Context, Result};
-use grader::Kit;
 use grader::jupyter::Jupyter;
 pub use grader::starters::joined;
+use grader::{Grader, Kit};
+use mcp_lab::cargo::Build;
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// An awkward path on purpose: a checkout can be anywhere.
-const COPY: &str = "copie du cours é";
-
-/// The kit as a fresh clone has it. Its `target` folder is kept from one run to the next.
-pub fn fresh_copy() -> Result<PathBuf> {
-    let copy = Kit::at(root())?.build_folder(COPY)?;
+/// Makes a copy of the kit as a fresh clone has it. Tests that run at the same time must give
+/// different names. The copy's path is awkward on purpose, because a checkout can be anywhere.
+pub fn fresh_copy(name: &str) -> Result<PathBuf> {
+    // The copy starts from this checkout's build, so what every copy needs is built only here.
+    Build::run(root(), &["--bin", "check", "--bin", "teaching_server"])?;
+    let copy = Grader::new(Kit::at(root())?)?
+        .kit
+        .build_folder(&format!("copie du cours é/{name}"))?;
     for entry in fs::read_dir(&copy)?
         .flatten()
         .filter(|entry| entry.file_name() != "target")
@@ -27,17 +30,14 @@ pub fn fresh_copy() -> Result<PathBuf> {
         if is_learners || generated.iter().any(|made| file == Path::new(&made.path)) {
             continue;
         }
-        let from = root().join(&file);
-        let to = copy.join(&file);
-        fs::create_dir_all(to.parent().unwrap_or(&copy))?;
-        fs::copy(&from, &to)?;
-        // Cargo goes by these times.
-        fs::File::open(to)?.set_modified(from.metadata()?.modified()?)?;
+        let target = copy.join(&file);
+        fs::create_dir_all(target.parent().unwrap_or(&copy))?;
+        build_cache::copy_with_time(&root().join(&file), &target)?;
     }
     for file in generated {
         grader::kit::write_atomically(&copy.join(file.path), file.text.as_bytes())?;
     }
-    built_crates::lend_to(&copy)?;
+    build_cache::share_with(&copy)?;
     Ok(copy)
 }
 

@@ -1,7 +1,12 @@
 //! Maintainers' commands, run as `cargo xtask NAME`.
+//!
+//! Each command has a module of its own name: `test`, `generate`, `new_lesson`, `dist`, `bench` and
+//! `mutants`, while `crates` is `cargo xtask package`. This crate is not in the student bundle, so it
+//! may depend on anything. It is a library too, because the tests in `tests/` use the same code to
+//! pack bundles and to make copies of the kit.
 
 pub mod bench;
-pub mod built_crates;
+pub mod build_cache;
 pub mod colab;
 pub mod crates;
 pub mod dist;

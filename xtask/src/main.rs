@@ -1,3 +1,5 @@
+//! The command line of `cargo xtask`. The commands themselves are in the library.
+
 use anyhow::Result;
 use clap::Parser;
 use grader::Kit;
@@ -24,7 +26,7 @@ enum Command {
     NewLesson {
         /// What learners type after `check`
         id: String,
-        /// A notebook, and not a .rs file
+        /// Make a notebook lesson, in place of one with a .rs file
         #[arg(long)]
         notebook: bool,
     },
@@ -63,7 +65,7 @@ fn main() -> Result<()> {
         Command::Bench { names } => bench::run(&words(&names)),
         Command::Dist { offline, lessons } => {
             let kit = Kit::find()?;
-            dist::proven(&kit, &kit.root.join("target/dist"), &lessons, offline).map(drop)
+            dist::verify_and_pack(&kit, &kit.root.join("target/dist"), &lessons, offline).map(drop)
         }
         Command::Package => crates::run(&Kit::at(root())?, &root().join("target"), &[]),
         Command::Mutants { lessons } => mutants::run(root(), &words(&lessons)),

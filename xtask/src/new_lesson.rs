@@ -6,7 +6,7 @@ use grader::Kit;
 use grader::kit::write_atomically;
 use std::fs;
 
-/// `check` would take these for commands.
+/// These cannot be ids, because `check` would take them for commands.
 const RESERVED: [&str; 16] = [
     "all",
     "colab",

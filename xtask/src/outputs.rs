@@ -20,7 +20,7 @@ const COLUMNS: usize = 110;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outputs {
     version: u64,
-    /// Of the code that ran.
+    /// The checksum of the code that gave these outputs.
     checksum: String,
     /// The lines of each cell of the editor file's `main`.
     pub cells: Vec<Vec<String>>,
@@ -30,7 +30,7 @@ pub fn path(lesson: &Lesson) -> String {
     format!("{}/outputs.json", folder_of(&lesson.source))
 }
 
-/// A new paragraph changes the cells' numbers, and a new comment their lines, but neither an output.
+/// Prose and comments are left out of the checksum, because changing them changes no output.
 fn checksum_of(source: &LessonSource) -> String {
     let cells = source.code(Edition::Solved);
     let lines = cells.flat_map(str::lines);
@@ -51,23 +51,24 @@ impl Outputs {
 
     /// Runs the learner's cells with the reference's functions, in a folder of their own.
     pub fn of_a_run(grader: &Grader, source: &LessonSource) -> Result<Outputs> {
-        let desk = grader.kit.scratch()?;
+        let work_folder = grader.kit.scratch()?;
         let code = source.editor_file(Edition::Solved).text();
         let name = source.lesson.editor_file().unwrap_or_default();
-        write_atomically(&desk.path().join(&name), code.as_bytes())?;
-        // However long the run takes, the hand-in finds that it was saved just now.
+        write_atomically(&work_folder.path().join(&name), code.as_bytes())?;
+        // With a time in the future, the hand-in cell says that the file was saved just now, however
+        // long the run takes. So the page is the same each time.
         let later = SystemTime::now() + Duration::from_secs(3_600);
-        fs::File::open(desk.path().join(&name))?.set_modified(later)?;
+        fs::File::open(work_folder.path().join(&name))?.set_modified(later)?;
         let built = Built::new(grader, &name, code)?.map_err(|errors| anyhow!(errors))?;
-        let mut run = built.start(desk.path(), COLUMNS, &mut |_| {})?;
+        let mut run = built.start(work_folder.path(), COLUMNS, &mut |_| {})?;
         let mut cells = Vec::new();
         let root = grader.kit.root.to_string_lossy();
         while let Some(number) = run.next {
             let mut lines = Vec::new();
-            let is_sound = run.step(&mut |line| lines.push(line.trim_end().to_string()))?;
+            let finished = run.step(&mut |line| lines.push(line.trim_end().to_string()))?;
             lines.retain(|line| !line.starts_with(FOLDED));
             let text = lines.join("\n");
-            ensure!(is_sound, "cell {number} did not finish:\n{text}");
+            ensure!(finished, "cell {number} did not finish:\n{text}");
             ensure!(
                 !text.contains(&*root),
                 "cell {number} shows a path of this machine:\n{text}"
@@ -98,8 +99,16 @@ fn update_one(kit: &Kit, lesson: &Lesson, again: bool) -> Result<()> {
     let grader = Grader::new(Kit::at(&kit.root)?)?;
     // Cells that need the kernel, for a `:dep` say, still make a notebook.
     let fresh = Outputs::of_a_run(&grader, &source).unwrap_or_else(|error| {
-        eprintln!("{error:#}\nwarning: {} can't be run in an editor, and its page shows no output. Mend the error above, and generate again with --outputs", lesson.title);
-        Outputs { version: 1, checksum: checksum_of(&source), cells: Vec::new() }
+        eprintln!(
+            "{error:#}\nwarning: {} can't be run in an editor, so its page shows no output. \
+             Correct the error above, and run `cargo xtask generate --outputs`",
+            lesson.title
+        );
+        Outputs {
+            version: 1,
+            checksum: checksum_of(&source),
+            cells: Vec::new(),
+        }
     });
     let text = as_saved(serde_json::to_value(fresh)?);
     write_atomically(&kit.root.join(path(lesson)), text.as_bytes())

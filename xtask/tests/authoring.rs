@@ -35,7 +35,7 @@ fn run(kit: &Path, line: &str) -> String {
 #[test]
 #[ignore = "builds in a copy of the kit, and needs the kernel"]
 fn the_guide_gives_lessons_that_work() {
-    let kit = fresh_copy().unwrap();
+    let kit = fresh_copy("authoring").unwrap();
     let guide = fs::read_to_string(kit.join("docs/authoring.md")).unwrap();
     let mut lines = guide.lines();
     let mut steps = 0;

@@ -7,7 +7,7 @@ use mcp_lab::prelude::Value;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use xtask::{dist, root};
+use xtask::{build_cache, dist, root};
 
 #[track_caller]
 fn run(command: &mut Command, folder: &Path, status: i32) -> String {
@@ -55,6 +55,7 @@ fn the_packaged_crates_alone_make_a_check_that_starts_a_course() {
     run(check().args(["init", "course"]), home, 0);
     let course = home.join("course");
     assert!(!course.join("holdouts").exists() && !course.join("grader/carried").exists());
+    build_cache::share_with(&course).unwrap();
     let verdict = run(check().arg("20"), &course, 1);
     assert_eq!(verdict.matches("not written yet").count(), 4);
     run(check().args(["a", "--solutions"]), &course, 0);
@@ -95,6 +96,7 @@ fn an_installed_check_carries_the_course_and_no_holdout() {
     );
     fs::remove_dir_all(checkout).unwrap();
     assert!(check("init course", ".", 0).contains("No holdouts were copied"));
+    build_cache::share_with(&home.join("course")).unwrap();
     assert_eq!(
         check("20", "course", 1).matches("not written yet").count(),
         4
@@ -111,12 +113,15 @@ fn an_installed_check_carries_the_course_and_no_holdout() {
 #[ignore = "needs the kernel, and builds the kit afresh"]
 fn the_offline_bundle_needs_no_network_and_no_cache() {
     let scratch = tempfile::tempdir().unwrap();
-    let archives = dist::run(&Kit::at(root()).unwrap(), scratch.path(), &[], true).unwrap();
+    let archive = dist::offline_student_bundle(&Kit::at(root()).unwrap(), scratch.path()).unwrap();
     run(
-        Command::new("tar").arg("-xzf").arg(&archives[1]),
+        Command::new("tar").arg("-xzf").arg(archive),
         scratch.path(),
         0,
     );
+    // This test builds the kit from nothing, so it also shows that an awkward path does no harm.
+    let course = scratch.path().join("copie du cours é");
+    fs::rename(scratch.path().join(dist::FOLDER), &course).unwrap();
     let check = |words: &str, status| {
         let mut check = cargo();
         check
@@ -124,11 +129,12 @@ fn the_offline_bundle_needs_no_network_and_no_cache() {
             .args(words.split(' '));
         check
             .env("CARGO_HOME", scratch.path().join("cargo"))
-            .env("CARGO_NET_OFFLINE", "true");
+            .env("CARGO_NET_OFFLINE", "true")
+            .env("CARGO_INCREMENTAL", "0");
         check
             .env("MCP_LAB_CACHE", scratch.path().join("cache"))
             .env("PIP_NO_INDEX", "1");
-        run(&mut check, &scratch.path().join(dist::FOLDER), status)
+        run(&mut check, &course, status)
     };
     assert_eq!(check("20", 1).matches("not written yet").count(), 4);
     assert!(check("notebook --kernel-only", 0).contains("JUPYTER_PATH="));
@@ -141,7 +147,7 @@ fn the_offline_bundle_needs_no_network_and_no_cache() {
         "--find-links=offline/wheels",
         "jupyterlab",
     ]);
-    run(&mut pip, &scratch.path().join(dist::FOLDER), 0);
+    run(&mut pip, &course, 0);
 }
 
 #[test]
@@ -161,7 +167,7 @@ fn the_gradescope_zip_sets_itself_up_and_grades() {
         home,
         0,
     );
-    xtask::built_crates::lend_to(&home.join("source/kit")).unwrap();
+    build_cache::share_with(&home.join("source/kit")).unwrap();
     let kit = grader::Kit::at(root()).unwrap();
     let lesson = kit.course.lesson("20").unwrap();
     let mistake = kit.wrong_answer(lesson, "no_budget").unwrap();

@@ -15,7 +15,7 @@ use xtask::kernel::{fresh_copy, joined, run_all, shown};
 /// How many of each exercise's known right answers are handed in.
 const STYLES: usize = 3;
 
-static KIT: LazyLock<Kit> = LazyLock::new(|| Kit::at(&fresh_copy().unwrap()).unwrap());
+static KIT: LazyLock<Kit> = LazyLock::new(|| Kit::at(&fresh_copy("notebooks").unwrap()).unwrap());
 
 /// What a notebook showed, and what it left in its attempt folder.
 struct Run {

@@ -12,7 +12,7 @@ use xtask::kernel::fresh_copy;
 #[test]
 #[ignore = "builds the programs in a copy of the kit"]
 fn a_learners_folder() {
-    let copy = Kit::at(&fresh_copy().unwrap()).unwrap();
+    let copy = Kit::at(&fresh_copy("programs").unwrap()).unwrap();
     let check = program(&copy.root, "check").unwrap();
     what_passes_builds(&copy);
     the_releases_files_build(&copy.root);

@@ -225,7 +225,7 @@ fn a_lesson_that_a_teacher_added_still_grades() {
         ("paging", "solutions/paging/paging.rs", (2, 2)),
         (
             "paging",
-            "holdouts/following_page/wrong/never_refuses.rs",
+            "holdouts/paging/following_page/wrong/never_refuses.rs",
             (1, 2),
         ),
         ("20", "practical-work/lesson20/guard.rs", (0, 4)),

@@ -1,4 +1,4 @@
-//! The command line.
+//! Turns the command line into an [`Action`], or into an error that says what was wrong with it.
 
 use crate::{grade, notebook, protocol};
 use anyhow::{Result, anyhow, bail, ensure};
@@ -9,42 +9,48 @@ use std::path::PathBuf;
 pub const USAGE: &str = "\
 Usage: cargo run --bin check COMMAND
 
-  LESSON                     grade a lesson. `list` shows their names
+Working on a lesson:
+  list                       show the lessons, your progress, and what to do next
+  LESSON                     grade one lesson, as in `check 20`
   all                        grade every lesson
-  protocol -- COMMAND        judge any MCP server. `protocol --help` has the rest
   watch [LESSON]             grade again each time you save
-  run LESSON [CELL]          run a notebook lesson's cells from its .rs file, with no kernel
-  list                       show the lessons and your progress
   hint [LESSON] [EXERCISE]   open the next hint
-  counterexample EXERCISE    show the smallest input on which yours differs from the reference
-  hand-in LESSON             pack your work to hand in, and say what it scores
-  reset LESSON               start again, keeping a backup of your work
-  reset FILE                 the same, for one file that is missing or damaged
+  counterexample EXERCISE    show a small input on which your function is wrong
   notebook [LESSON]          set up JupyterLab and the Rust kernel, and open them
-  doctor                     test your set-up
+  run LESSON [CELL]          run a notebook lesson's cells in the terminal, from its .rs file
+  hand-in LESSON             pack your work in a ZIP file, and say what it scores
+
+Looking after the course:
+  reset LESSON               back up your work, and start the lesson again
+  reset FILE                 back up one file, and restore its starter
+  doctor                     test your set-up, and say how to fix it
+  update BUNDLE              add the lessons and fixes in a newer bundle, and keep your work
   init FOLDER [--student]    put the course in a folder, or update it there
-  update BUNDLE              take in a newer bundle, keeping your work
+
+Testing any MCP server:
+  protocol -- COMMAND        judge the server that COMMAND starts. See `protocol --help`
 
 Options for LESSON and all:
-  --from FILE                grade this notebook or .rs file, or a program's folder, instead
+  --from FILE                grade this notebook, .rs file or program folder in place of your own
   --solutions                grade the reference answers
   --mistake NAME             grade one of the known wrong answers in holdouts/
-  --holdouts                 add the hidden checks
-  --holdouts-dir DIR         the same, with those in DIR in place of the kit's
+  --holdouts                 also run the holdouts, which are the hidden checks
+  --holdouts-dir DIR         also run holdouts, and take them from DIR
   --seed N                   vary the spelling in some of the holdouts
-  --stretch                  grade the lesson's stretch task; also for watch, hint and hand-in
+  --stretch                  use the lesson's optional extra task. watch, hint and hand-in take this too
   --show-output              show what your code printed
   --json                     print the report as JSON
-  -- COMMAND                 judge this command as the lesson's program
+  -- COMMAND                 grade the program that COMMAND starts, which may be in any language
 
 Options for notebook:
   --setup-only               install, and stop there
   --no-browser               print the address instead of opening it
   --from-source              build the kernel, even if this is an offline bundle
-  --prebuilt                 the default: take an offline bundle's kernel, or else build one
+  --prebuilt                 use an offline bundle's kernel if there is one. This is the default
   --kernel-only              install the kernel for a Jupyter of your own, and print its path
 
-Exit status: 0 when all passed, 1 when not, 2 for a wrong call or a fault of the grader.
+The exit status is 0 if every check passed, and 1 if any did not. It is 2 if nothing could be
+graded, because the command was mistyped or the grader itself failed. docs/check.md says more.
 ";
 
 const COMMANDS: [&str; 13] = [
@@ -111,13 +117,13 @@ pub fn parse() -> Result<Action> {
     action.map_err(|error| anyhow!("{error}. `cargo run --bin check help` lists the commands"))
 }
 
-/// For a word that names no lesson, and may be a slip for a command.
-pub fn or_command(word: &str, no_lesson: anyhow::Error) -> anyhow::Error {
+/// A word that names no lesson may be a mistyped command. If so, the error suggests that command.
+pub fn suggest_command(word: &str, no_lesson: anyhow::Error) -> anyhow::Error {
     let guess = |command| anyhow!("there is no command `{word}`. Did you mean `{command}`?");
-    command_like(word).map_or(no_lesson, guess)
+    similar_command(word).map_or(no_lesson, guess)
 }
 
-fn command_like(word: &str) -> Option<&'static str> {
+fn similar_command(word: &str) -> Option<&'static str> {
     nearest(word, COMMANDS.into_iter()).filter(|_| word.len() > 2)
 }
 
@@ -127,7 +133,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
     let mut words = Vec::new();
     let mut options = Vec::new();
     loop {
-        // Before any word, a `--` is one that was meant for cargo.
+        // A `--` before the first word was meant for cargo, and starts no command.
         if let Some(mut rest) = parser.try_raw_args().filter(|_| !words.is_empty())
             && rest.next_if(|word| word == "--").is_some()
         {
@@ -148,7 +154,8 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Long("solutions") => grade.solutions = true,
             Long("holdouts") => grade.options.holdouts = true,
             Long("holdouts-dir") => {
-                (grade.holdouts_dir, grade.options.holdouts) = (Some(parser.value()?.into()), true);
+                grade.holdouts_dir = Some(parser.value()?.into());
+                grade.options.holdouts = true;
             }
             Long("seed") => grade.options.seed = parser.value()?.parse()?,
             Long("stretch") => grade.stretch = true,
@@ -203,7 +210,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         ("reset", []) => bail!("say which lesson to reset. `check list` shows their names"),
         ("reset", [lesson]) => Action::Reset(lesson.clone()),
         ("notebook", [] | [_]) => Action::Notebook(notebook::Request { lesson, ..notebook }),
-        ("protocol", _) => bail!("its options go after `protocol`"),
+        ("protocol", _) => bail!("put `protocol` first, and its options after it"),
         ("doctor", []) => Action::Doctor,
         ("init", []) => bail!("say where the course goes, as in `check init my-course`"),
         ("init", [folder]) => Action::Init {
@@ -215,7 +222,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             lesson: Some(command.clone()).filter(|word| word != "all"),
             ..grade
         }),
-        (_, [.., extra]) => match command_like(command).filter(|known| known != command) {
+        (_, [.., extra]) => match similar_command(command).filter(|known| known != command) {
             Some(known) => bail!("there is no command `{command}`; the nearest is `{known}`"),
             None => bail!("`{extra}` is one word too many. A file to grade goes after --from"),
         },

@@ -14,13 +14,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// A name, a test that says what it found, and the fix.
-type Examination = (&'static str, fn(&Kit) -> Result<String>, &'static str);
+type SetupTest = (&'static str, fn(&Kit) -> Result<String>, &'static str);
 
 /// A verdict needs about 20 MB, and building one more program about 200.
 const MIN_FREE_MB: u64 = 250;
 const MAX_LINES: usize = 20;
 
-const EXAMINATIONS: [Examination; 9] = [
+const SETUP_TESTS: [SetupTest; 9] = [
     (
         "disk space",
         disk_space,
@@ -48,7 +48,7 @@ const EXAMINATIONS: [Examination; 9] = [
     (
         "your files",
         lesson_files,
-        "run each command above, or mend the file by hand",
+        "run each command above, or correct the file by hand",
     ),
     (
         "child processes",
@@ -58,7 +58,7 @@ const EXAMINATIONS: [Examination; 9] = [
     (
         "grader",
         grader,
-        "mend any failure above; if there is none, delete target/mcp-lab and try again",
+        "fix any failure above. If there is none, delete target/mcp-lab and try again",
     ),
     (
         "Python",
@@ -76,8 +76,8 @@ pub fn run() -> Result<bool> {
     let kit = Kit::find()?;
     let mut healthy = true;
     terminal::print("\n")?;
-    for (name, examine, fix) in EXAMINATIONS {
-        terminal::print(&match examine(&kit) {
+    for (name, test, fix) in SETUP_TESTS {
+        terminal::print(&match test(&kit) {
             Ok(found) => format!("  {} {name}: {found}\n", "✓".green()),
             Err(error) => {
                 healthy = false;
@@ -86,7 +86,7 @@ pub fn run() -> Result<bool> {
                     .lines()
                     .take(MAX_LINES)
                     .map(|line| one_line(line, 300));
-                let cause = lines.into_iter().collect::<Vec<_>>().join("\n      ");
+                let cause = lines.collect::<Vec<_>>().join("\n      ");
                 format!("  {} {name}: {cause}\n      Fix: {fix}.\n", "✗".red())
             }
         })?;
@@ -162,13 +162,10 @@ fn disk_space(kit: &Kit) -> Result<String> {
         temporary,
     ] {
         // A folder that is yet to be made will be on its parent's disk.
-        let Some(free) = folder
-            .ancestors()
-            .find_map(grader::os::free_bytes)
-            .map(|bytes| bytes / 1_000_000)
-        else {
+        let Some(bytes) = folder.ancestors().find_map(grader::os::free_bytes) else {
             continue;
         };
+        let free = bytes / 1_000_000;
         let folder = folder.display();
         ensure!(
             free >= MIN_FREE_MB,
@@ -187,7 +184,7 @@ fn lesson_files(kit: &Kit) -> Result<String> {
     let hints = grader::records::progress::help(kit, &kit.course.lessons[0]).err();
     faults.extend(hints.map(|error| format!("{error:#}. Rename it, and a new one is started")));
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    Ok("each lesson's are there, and can be read".into())
+    Ok("every lesson's files are there, and can be read".into())
 }
 
 fn child_processes(_: &Kit) -> Result<String> {
@@ -202,7 +199,7 @@ fn child_processes(_: &Kit) -> Result<String> {
     );
     child.close();
     ensure!(!is_running(child.id()), "a child could not be ended");
-    Ok("one starts, answers and ends".into())
+    Ok("a program can be started, talked to and ended".into())
 }
 
 fn grader(kit: &Kit) -> Result<String> {

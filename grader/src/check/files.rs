@@ -9,7 +9,8 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-/// Whatever is in the place of the learner's file, the result is a verdict.
+/// Reads the learner's work. A missing or damaged file is not an error: it gives a submission
+/// whose verdict says what is wrong, and how to get the starter back.
 pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
     let work = &Work::of(kit, lesson).path;
     if lesson.package().is_some() {
@@ -27,40 +28,40 @@ pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
         return program;
     }
     let cause = match read(&kit.work_folder.join(work)) {
-        Ok(bytes) => match unmet_needs_of_main(kit, lesson, &bytes) {
+        Ok(bytes) => match why_main_cannot_build(kit, lesson, &bytes) {
             None => return Submission::from_bytes(work, &bytes),
             Some(cause) => cause,
         },
-        Err(error) => format!(
-            "it {}. `cargo run --bin check reset {}` brings back the starter",
-            state(&error),
-            // Resetting the lesson would take its other files too.
-            match lesson.files.is_empty() || !kit.work_folder.join(work).with_file_name("").exists()
-            {
-                true => &lesson.id,
-                false => work,
-            }
-        ),
+        Err(error) => {
+            // Resetting the whole lesson would also replace its other files, if it has any.
+            let has_folder = kit.work_folder.join(work).with_file_name("").exists();
+            let has_other_files = has_folder && !lesson.files.is_empty();
+            let what = if has_other_files { work } else { &lesson.id };
+            let state = state(&error);
+            format!("it {state}. `cargo run --bin check reset {what}` brings back the starter")
+        }
     };
     Submission::unreadable(work, cause)
 }
 
-/// A `main.rs` with a plain `mod` needs UTF-8 and `pub`, which `learner_file` would have supplied.
-fn unmet_needs_of_main(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<String> {
+/// The starter's `main.rs` declares the graded file through `learner_file`, which copes with UTF-16
+/// and a missing `pub`. If the learner's has a plain `mod`, those would stop their real program.
+fn why_main_cannot_build(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<String> {
     let path = Path::new(&lesson.work).with_file_name("main.rs");
     let main = String::from_utf8(read(&kit.work_folder.join(&path)).ok()?).ok()?;
     let code = main.lines().flat_map(|line| line.split("//").next());
-    let said: Vec<_> = code.flat_map(words).collect();
+    let main_words: Vec<_> = code.flat_map(words).collect();
     let module = Path::new(&lesson.work).file_stem()?.to_str()?;
-    // A macro called `use_MODULE!` does what `learner_file::module!` does.
-    if said.contains(&format!("use_{module}").as_str())
-        || !said.windows(2).any(|pair| pair == ["mod", module])
+    // The first release's `main.rs` has a macro `use_MODULE!`, which does what `learner_file::module!` does.
+    if main_words.contains(&format!("use_{module}").as_str())
+        || !main_words.windows(2).any(|pair| pair == ["mod", module])
     {
         return None;
     }
     let text = decode(bytes).ok()?;
     let mut names = lesson.exercises.iter().map(|exercise| &*exercise.name);
-    let fix = match names.find(|name| said.contains(name) && learner_file::is_private(&text, name))
+    let fix = match names
+        .find(|name| main_words.contains(name) && learner_file::is_private(&text, name))
     {
         Some(name) => format!("Put `pub` before `fn {name}`"),
         None => str::from_utf8(bytes)
@@ -103,7 +104,7 @@ pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
     all.chain(prose).chain(stray).collect()
 }
 
-/// The same, for the Rust files that the real program needs beside the graded one.
+/// What is wrong with each Rust file that the real program needs beside the graded one.
 pub fn program_faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
     let damage = |bytes: &[u8]| match str::from_utf8(bytes) {
         Err(_) => Some("it is not UTF-8 text".into()),
@@ -120,6 +121,7 @@ pub fn program_faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
         .collect()
 }
 
+/// `damage` says what is wrong with the contents of a file, if anything is.
 fn fault(
     kit: &Kit,
     lesson: &Lesson,
@@ -137,7 +139,7 @@ fn fault(
     ))
 }
 
-/// Reading anything but a file could wait for ever.
+/// Reads an ordinary file. Reading anything else, such as a named pipe, could wait for ever.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(path)?.is_file() {
         true => fs::read(path),

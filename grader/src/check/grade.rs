@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Request {
-    /// `None` for all of them.
+    /// `None` means every lesson.
     pub lesson: Option<String>,
     pub from: Option<PathBuf>,
     pub solutions: bool,
@@ -87,7 +87,7 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
     Ok(output.passed == output.total)
 }
 
-/// The visible checks on the learner's own file.
+/// Runs the visible checks on the learner's own file.
 pub fn own_work(grader: &Grader, lesson: &Lesson) -> Result<LessonReport> {
     let mut request = Request::default();
     request.options.stop_early = true;
@@ -112,7 +112,7 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
             "{} is graded from its functions, so it takes no command. Use --from FILE",
             lesson.title
         );
-        startable(&request.command[0])?;
+        require_program_exists(&request.command[0])?;
         let program =
             Program::from_command(kit.scratch()?, &grader.toolchain, request.command.clone());
         return grader.exam(lesson, &request.options)?.judge(
@@ -168,8 +168,8 @@ fn submission(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<Sub
     })
 }
 
-/// A slip in the command is a wrong call, and no verdict on any program.
-fn startable(program: &OsStr) -> Result<()> {
+/// A mistyped command must be an error, and not a failing verdict on the learner's program.
+fn require_program_exists(program: &OsStr) -> Result<()> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let is_there = match program.to_string_lossy().contains('/') {
         true => Path::new(program).is_file(),

@@ -13,7 +13,7 @@ use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Within what `classroom` takes from one student.
+/// These limits keep a ZIP within what `classroom` accepts from one student.
 const MAX_FILES: usize = 250;
 const MAX_BYTES: usize = 8 << 20;
 
@@ -57,7 +57,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let attempt = attempt(kit, lesson, |attempt| record_of(attempt).unfinished.len())?;
     let record = record_of(&attempt);
     let json = serde_json::to_vec_pretty(&record)?;
-    // Its time tells `classroom` which of two ZIPs is the later.
+    // The time of this event tells `classroom` which of two ZIPs is the later.
     attempt.record(json!({"kind": "handed-in", "checksum": checksum(&work)}))?;
     let contents = hand_in::Contents {
         lesson: &lesson.id,
@@ -92,7 +92,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     );
     if *path != lesson.work && record.unfinished.iter().any(|line| line.contains("to run")) {
         warnings.push(format!(
-            "The record is of your fullest run. `cargo run --bin check run {}`, and then `a`, runs every cell.",
+            "The record is of your most complete run. To run every cell, use `cargo run --bin check run {}` and then type `a`.",
             lesson.id
         ));
     }
@@ -110,7 +110,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     Ok(format!(
         "{}: packed {}, as last saved.\n\n{}{}\nHand in this file: {}\n",
         lesson.title,
-        names.into_iter().collect::<Vec<_>>().join(", "),
+        names.collect::<Vec<_>>().join(", "),
         scores(lesson, &report),
         warnings
             .iter()
@@ -163,7 +163,8 @@ fn further_files(
     Ok(found)
 }
 
-/// A notebook's evidence is its fullest run. Anything else gets a new folder.
+/// Chooses the attempt whose record is packed. For a notebook lesson, that is the run which left
+/// least undone. Any other lesson starts a new attempt.
 fn attempt(kit: &Kit, lesson: &Lesson, left_to_do: impl Fn(&Attempt) -> usize) -> Result<Attempt> {
     let usual = format!("practical-work/hand-ins/{}", lesson.id);
     let parent = kit
@@ -186,7 +187,7 @@ fn scores(lesson: &Lesson, report: &LessonReport) -> String {
     });
     format!(
         "{}\nThe packed work passes {} of {} visible checks. Your teacher may run hidden ones too.\n",
-        each.into_iter().collect::<String>(),
+        each.collect::<String>(),
         report.passed,
         report.total
     )

@@ -5,7 +5,7 @@ use grader::Kit;
 use grader::package::{self, Bundle, MANIFEST, Package};
 use std::path::Path;
 
-/// Empty in a debug build, and never with a holdout: see `build.rs`.
+/// The kit's files, which `build.rs` packs. The list is empty in a debug build, and has no holdout.
 const PACKED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/packed.rs"));
 
 /// The kit inside this program, if it has one.

@@ -27,7 +27,7 @@ impl Keyboard {
         }
         os::byte_within(time).unwrap_or_else(|_| {
             self.ended = true;
-            // A terminal that has gone leaves nobody to watch for. An empty pipe only has no keys.
+            // If the terminal has closed, `watch` should quit. If a pipe has ended, it goes on without keys.
             self.terminal.as_ref().map(|_| CTRL_D)
         })
     }

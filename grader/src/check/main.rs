@@ -1,11 +1,16 @@
-//! `check`: grades a lesson, and looks after the rest of a learner's day.
+//! `check`: the one command that a learner runs.
+//!
+//! It grades lessons, and it also opens hints, packs work, restores starters and updates the course.
+//! `arguments` turns the command line into an [`Action`], and each action has a module of its own.
+//! Those modules only choose files and word the results. All grading is done by the `grader` library,
+//! so `check`, a notebook and `classroom` give the same verdicts.
 
 mod arguments;
 mod doctor;
 mod files;
 mod grade;
 mod hand_in;
-mod help;
+mod hints;
 mod init;
 mod keyboard;
 mod notebook;
@@ -45,7 +50,7 @@ fn run() -> anyhow::Result<bool> {
             if let Some(word) = &request.lesson {
                 kit.course
                     .lesson(word)
-                    .map_err(|error| arguments::or_command(word, error))?;
+                    .map_err(|error| arguments::suggest_command(word, error))?;
             }
             return grade::run(kit, &request);
         }
@@ -60,10 +65,10 @@ fn run() -> anyhow::Result<bool> {
         Action::Watch { lesson, stretch } => watch::run(&grader()?, lesson.as_deref(), stretch),
         Action::List => terminal::print(&progress::list(&grader()?)?),
         Action::Hint { words, stretch } => {
-            terminal::print(&help::hint(&grader()?, &words, stretch)?)
+            terminal::print(&hints::hint(&grader()?, &words, stretch)?)
         }
         Action::Counterexample(words) => {
-            terminal::print(&help::counterexample(&grader()?, &words)?)
+            terminal::print(&hints::counterexample(&grader()?, &words)?)
         }
         Action::HandIn { lesson, stretch } => {
             terminal::print(&hand_in::run(&grader()?, &lesson, stretch)?)

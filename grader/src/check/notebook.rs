@@ -39,7 +39,7 @@ pub fn run(request: &Request) -> Result<()> {
     } else {
         jupyter.install()?;
     }
-    // Built now, or a notebook's first cell would sit silent while it built them.
+    // These are built now. Otherwise a notebook's first cell would build them, and show nothing meanwhile.
     cargo_build(&kit, &["--bin", "check", "--bin", "teaching_server"])?;
     let kit = Grader::new(kit)?.kit;
     if request.kernel_only {
@@ -57,7 +57,7 @@ pub fn run(request: &Request) -> Result<()> {
             .map(String::as_str)
             .chain(["check"])
             .flat_map(|name| ["--bin", name]);
-        cargo_build(&kit, &wanted.into_iter().collect::<Vec<_>>())?;
+        cargo_build(&kit, &wanted.collect::<Vec<_>>())?;
         jupyter.try_library(&kit.root)?;
         eprintln!("Everything is ready. `cargo run --bin check notebook` opens JupyterLab.");
         return Ok(());

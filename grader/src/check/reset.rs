@@ -1,4 +1,4 @@
-//! `check reset`: the starter again, after the learner's version is safe in a backup.
+//! `check reset`: copies the learner's files to a backup, and then restores the starters.
 
 use crate::files::{read, stray_manifest};
 use anyhow::{Context, Result};
@@ -12,7 +12,7 @@ use std::path::Path;
 
 /// `what` is a lesson, or one of a lesson's files.
 pub fn run(kit: &Kit, what: &str) -> Result<String> {
-    let (lesson, paths) = chosen(kit, what)?;
+    let (lesson, paths) = files_to_reset(kit, what)?;
     let stray = stray_manifest(kit, lesson);
     let mut changed = Vec::new();
     for path in paths {
@@ -53,7 +53,7 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     }
     for (path, starter, work) in &changed {
         if work.is_none() {
-            text += &clear_the_way(&kit.work_folder, path)?;
+            text += &move_obstacle_aside(&kit.work_folder, path)?;
         }
         if let Some(starter) = starter {
             write_atomically(&kit.work_folder.join(path), starter)?;
@@ -69,7 +69,8 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     Ok(text + &added)
 }
 
-/// They are the learner's, and stay. One such as `build.rs` can still change what is built.
+/// Names the Rust files that the learner added. They are not removed, but one such as `build.rs`
+/// can still change what is built, so the learner should know of them.
 fn added_files(kit: &Kit, lesson: &Lesson) -> String {
     let paths =
         grader::source::folder::listing(&kit.work_folder.join(lesson.folder())).unwrap_or_default();
@@ -85,8 +86,8 @@ fn added_files(kit: &Kit, lesson: &Lesson) -> String {
         .collect()
 }
 
-/// What can't be read can't be copied, so it is renamed: a folder in a file's place, for example.
-fn clear_the_way(folder: &Path, path: &str) -> Result<String> {
+/// Renames whatever is at `path` and can't be read, such as a folder. It can't be backed up by copying.
+fn move_obstacle_aside(folder: &Path, path: &str) -> Result<String> {
     let exists = |part: &Path| folder.join(part).symlink_metadata().is_ok();
     let nearest = Path::new(path).ancestors().find(|part| exists(part));
     let Some(obstacle) = nearest.filter(|part| *part == path || !folder.join(part).is_dir()) else {
@@ -104,10 +105,11 @@ fn clear_the_way(folder: &Path, path: &str) -> Result<String> {
     ))
 }
 
-fn chosen<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
+/// The lesson that `what` names, with the files to reset.
+fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
     let files = |lesson: &Lesson| {
         let mut paths = lesson.own_files();
-        // A teacher's lesson has no editor file until it is generated again.
+        // A bundle that was packed by the first release has no editor files.
         paths.retain(|path| {
             Some(path) != lesson.editor_file().as_ref() || kit.starter(lesson, path).is_ok()
         });
@@ -124,7 +126,7 @@ fn chosen<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
     let mut lessons = kit.course.lessons.iter();
     let lesson = lessons.find(|lesson| files(lesson).contains(&path));
     let lesson = lesson.with_context(|| {
-        format!("`{what}` is no lesson's file. Give a lesson, or a path from the course's folder")
+        format!("`{what}` is not one of the files that you edit in a lesson. Give a lesson, or a path from the course's folder")
     })?;
     Ok((lesson, vec![path]))
 }

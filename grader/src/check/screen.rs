@@ -18,7 +18,7 @@ impl Screen {
         grader::os::screen_size().map(|(rows, columns)| Screen { rows, columns })
     }
 
-    /// As much of `listing` as fits above `below`: first the passes go, then the last lines.
+    /// As much of `listing` as fits above `below`. The passes are left out first, then the last lines.
     pub fn fit(self, listing: &Listing, lesson: &str, below: &str) -> String {
         // The cursor rests on a row of its own.
         let fits = |text: &str| self.rows_of(text) + self.rows_of(below) < self.rows;

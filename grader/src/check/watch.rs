@@ -7,7 +7,7 @@ use crate::grade::own_work;
 use crate::keyboard::{CTRL_C, CTRL_D, Keyboard};
 use crate::screen::Screen;
 use crate::terminal::{self, Listing};
-use crate::{help, progress};
+use crate::{hints, progress};
 use anyhow::{Context, Result};
 use colored::Colorize;
 use grader::course::Lesson;
@@ -19,7 +19,7 @@ const PAUSE: Duration = Duration::from_millis(20);
 
 enum View {
     Results,
-    /// Under the results.
+    /// A hint is shown under the results.
     Hint(String),
     List(String),
 }
@@ -40,7 +40,7 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     let look = || {
         watched
             .iter()
-            .map(|lesson| editions(&grader.kit, lesson))
+            .map(|lesson| file_versions(&grader.kit, lesson))
             .collect::<Vec<_>>()
     };
     let verdict =
@@ -50,6 +50,7 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     let mut last_seen = look();
     let mut report = verdict(current);
     let mut view = View::Results;
+    // The size of the screen at the last drawing, or `None` if it must be drawn again.
     let mut drawn_for = None;
     loop {
         let screen = Screen::measure();
@@ -60,7 +61,7 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
         let chosen = match key.map(|key| key.to_ascii_lowercase()) {
             Some(b'q' | CTRL_C | CTRL_D) => return Ok(()),
             Some(b'h') => {
-                let hint = help::hint(grader, &[current.key()], false);
+                let hint = hints::hint(grader, &[current.key()], false);
                 Some(View::Hint(hint.unwrap_or_else(|error| fault(&error))))
             }
             Some(b'l') => {
@@ -71,22 +72,26 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
             _ => None,
         };
         if let Some(chosen) = chosen {
-            (view, drawn_for) = (chosen, None);
+            view = chosen;
+            drawn_for = None;
         }
         let seen = look();
-        // A file that is still being written is left until it holds still.
+        // A file that is still being written is not graded until two looks find it the same.
         if seen == last_seen
             && let Some(saved) = (0..seen.len()).find(|&index| seen[index] != graded[index])
         {
-            (current, graded[saved]) = (watched[saved], seen[saved].clone());
-            (report, view, drawn_for) = (verdict(current), View::Results, None);
+            current = watched[saved];
+            graded[saved] = seen[saved].clone();
+            report = verdict(current);
+            view = View::Results;
+            drawn_for = None;
         }
         last_seen = seen;
     }
 }
 
-/// Of each file that may be graded, or of all a program's sources.
-fn editions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
+/// A value for each file that may be graded, which changes whenever that file is saved.
+fn file_versions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
     let mut files = vec![kit.work_folder.join(&lesson.work)];
     files.extend(lesson.editor_file().map(|file| kit.work_folder.join(file)));
     if lesson.package().is_some() {
@@ -103,7 +108,7 @@ fn editions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
     files.iter().map(|file| os::file_version(file)).collect()
 }
 
-/// A passing fault, such as a file that can't be read yet, is no reason to stop watching.
+/// An error is shown and watching goes on, because its cause may pass, as when a file is being saved.
 fn fault(error: &anyhow::Error) -> String {
     format!("\ncheck: {error:#}\n")
 }

@@ -1,4 +1,4 @@
-//! Which of a notebook and its editor file counts.
+//! Decides whether a lesson's notebook or its editor file is the one that is graded.
 
 use super::last_change;
 use crate::compile::needed_items;
@@ -20,6 +20,7 @@ pub struct Work {
     pub both_have_answers: bool,
 }
 
+/// One of the two files, which differs from its starter.
 struct Edited {
     path: String,
     /// The items that no starter has. Notes and experiments are not among them, so a stray
@@ -31,8 +32,8 @@ struct Edited {
 }
 
 impl Work {
-    /// The file that has answers, or else the one that was edited. Of two such, the one that the
-    /// learner worked on last.
+    /// Chooses the file that has answers in it, or else the one that was edited. If that is true of
+    /// both, it chooses the one that the learner worked on last.
     pub fn of(kit: &Kit, lesson: &Lesson) -> Work {
         let alone = |path| Work {
             path,
@@ -79,6 +80,7 @@ impl Work {
         Edited::read(kit, lesson, self.path.clone()).is_some()
     }
 
+    /// What the learner is told if they have edited both files.
     pub fn note(&self) -> Option<String> {
         let (other, why) = self.passed_over.as_ref()?;
         let path = &self.path;
@@ -129,6 +131,7 @@ impl Edited {
         if !self.has_answers() {
             return self.saved >= rust.saved;
         }
+        // If the notebook has not been seen before and answers less, its work is taken to be older.
         let first_guess = if self.exercises_answered < rust.exercises_answered {
             SystemTime::UNIX_EPOCH
         } else {
@@ -148,7 +151,7 @@ fn starters(kit: &Kit, lesson: &Lesson, path: &str) -> Vec<Vec<u8>> {
     earlier.chain(kit.starter(lesson, path)).collect()
 }
 
-/// Of a notebook or a `.rs` file.
+/// The code of a notebook or a `.rs` file, without its layout.
 fn code_in(bytes: &[u8]) -> Option<String> {
     let code = match notebook::parse(bytes) {
         Ok(saved) => saved
@@ -161,7 +164,7 @@ fn code_in(bytes: &[u8]) -> Option<String> {
     Some(without_layout(&code))
 }
 
-/// An editor that formats on saving adds commas too.
+/// Removes spaces, and also commas, because an editor that formats a file adds them.
 fn without_layout(code: &str) -> String {
     code.replace(|c: char| c.is_whitespace() || c == ',', "")
 }

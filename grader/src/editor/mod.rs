@@ -1,7 +1,9 @@
 //! A notebook lesson as one `.rs` file, for a learner who has an editor and no kernel.
 //!
 //! The exercises are the file's items, and the other cells are the body of its `main`, each after a
-//! line `cell(NUMBER)?;`.
+//! line `cell(NUMBER)?;`. `run` compiles that file and lets its `main` go on one cell at a time, as
+//! a kernel would. A learner may have written in both the notebook and this file, so `choice`
+//! decides which of the two is graded.
 
 mod choice;
 mod last_change;
@@ -10,12 +12,12 @@ mod run;
 pub use choice::{Work, answers};
 pub use run::{Built, Run};
 
-/// As opposed to a file that only has the functions.
+/// Whether this text is a whole editor file, and not a notebook or a file of functions alone.
 pub fn is_editor_file(text: &str) -> bool {
     text.contains("open_lab!") && !text.trim_start().starts_with('{')
 }
 
-/// Each cell's number, with the text from there to the next. The file need not be sound Rust.
+/// Each cell's number, with the text from there to the next. The file need not be valid Rust.
 pub fn cells(text: &str) -> Vec<(usize, String)> {
     let mut cells: Vec<(usize, String)> = Vec::new();
     for line in text.lines() {

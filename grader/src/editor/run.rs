@@ -17,6 +17,7 @@ const PROGRAM: &str = "cells";
 /// A longer line is passed on in pieces.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
+/// An editor file that has been compiled.
 pub struct Built {
     folder: TempDir,
     /// The learner's file, from their folder.
@@ -24,6 +25,7 @@ pub struct Built {
     pub code: String,
 }
 
+/// The running program of an editor file.
 pub struct Run {
     child: Child,
     output: BufReader<PipeReader>,
@@ -32,8 +34,9 @@ pub struct Run {
 }
 
 impl Built {
-    /// The inner error is the compiler's own words.
+    /// Compiles the file. If it has an error, the inner `Err` holds the compiler's messages.
     pub fn new(grader: &Grader, path: &str, code: String) -> Result<Result<Built, String>> {
+        // The cells start these two programs, and they link to the `mcp_lab` of the same build.
         let build = cargo_build(&grader.kit, &["--bin", "check", "--bin", "teaching_server"])?;
         let folder = grader.kit.scratch()?;
         fs::create_dir(folder.path().join("src"))?;
@@ -67,16 +70,21 @@ impl Built {
         })
     }
 
-    /// Runs up to the first cell. `desk` is the learner's folder, and `columns` the width to fit.
-    pub fn start(&self, desk: &Path, columns: usize, show: &mut dyn FnMut(&str)) -> Result<Run> {
-        let desk: PathBuf = std::path::absolute(desk)?;
-        // One pipe keeps what is printed and what is complained of in order.
+    /// Runs up to the first cell. `work_folder` is the learner's folder, and `columns` the width to fit.
+    pub fn start(
+        &self,
+        work_folder: &Path,
+        columns: usize,
+        show: &mut dyn FnMut(&str),
+    ) -> Result<Run> {
+        let work_folder: PathBuf = std::path::absolute(work_folder)?;
+        // Standard output and standard error share one pipe, which keeps their lines in order.
         let (output, its_output) = std::io::pipe()?;
         let child = Command::new(self.folder.path().join(PROGRAM))
-            .env(FILE, desk.join(&self.path))
+            .env(FILE, work_folder.join(&self.path))
             .env(COLUMNS, columns.to_string())
-            .env("MCP_LAB_DESK", &desk)
-            .current_dir(&desk)
+            .env("MCP_LAB_DESK", &work_folder)
+            .current_dir(&work_folder)
             .stdin(Stdio::piped())
             .stdout(its_output.try_clone()?)
             .stderr(its_output)
@@ -87,7 +95,7 @@ impl Built {
             output: BufReader::new(output),
             next: None,
         };
-        run.listen(show)?;
+        run.read_output(show)?;
         Ok(run)
     }
 }
@@ -96,14 +104,15 @@ impl Run {
     /// Runs the next cell, and gives `show` each line of its output. False if it crashed or failed.
     pub fn step(&mut self, show: &mut dyn FnMut(&str)) -> Result<bool> {
         if let Some(input) = &mut self.child.stdin {
-            // If it has gone, its exit status says so.
+            // If the program has ended, this write fails, and its exit status says why.
             let _ = input.write_all(b"\n");
         }
-        self.listen(show)?;
+        self.read_output(show)?;
         Ok(self.next.is_some() || self.child.wait()?.success())
     }
 
-    fn listen(&mut self, show: &mut dyn FnMut(&str)) -> Result<()> {
+    /// Passes on the output until the program waits at its next cell, or ends.
+    fn read_output(&mut self, show: &mut dyn FnMut(&str)) -> Result<()> {
         self.next = None;
         while self.next.is_none() {
             let mut line = Vec::new();

@@ -142,12 +142,12 @@ fn an_update_that_rewrites_the_notebook_does_not_make_it_count() {
     let worked = untouched("solutions/unit-a.ipynb");
     save(&folder, &format!("course/{UNIT_A}"), &worked, 2);
     save(&folder, &format!("course/{RUST}"), &answered(), 1);
-    for twin in [
+    for starter in [
         "lessons/a/starters/unit-a.ipynb",
         "lessons/a/starters/unit-a.rs",
     ] {
-        let newer = String::from_utf8_lossy(&package.0[twin]).replace("Refreshers", "Reminders");
-        package.0.insert(twin.into(), newer.into());
+        let newer = String::from_utf8_lossy(&package.0[starter]).replace("Refreshers", "Reminders");
+        package.0.insert(starter.into(), newer.into());
     }
     let told = install(&package.normalized(), &course).unwrap().to_text();
     assert!(

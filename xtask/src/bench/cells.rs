@@ -13,7 +13,7 @@ use std::time::Duration;
 const PLAIN_CELLS: usize = 21;
 
 pub fn time() -> Result<Vec<Figure>> {
-    let kit = Kit::at(&fresh_copy()?)?;
+    let kit = Kit::at(&fresh_copy("bench")?)?;
     let mut figures = Vec::new();
     let mut first_cells = Vec::new();
     for lesson in kit

@@ -1,4 +1,7 @@
 //! `check run`: a notebook lesson's cells, from its editor file, in the terminal.
+//!
+//! This module asks the learner which cell to run next. `player` builds the file, brings the running
+//! program to that cell, and shows its output.
 
 mod player;
 
@@ -16,7 +19,8 @@ enum Choice {
     Quit,
 }
 
-/// In a terminal it asks before each further cell. Elsewhere it runs `first` alone, or else all.
+/// In a terminal, this asks before each further cell. Elsewhere it runs the cell `first` alone, or
+/// every cell if none is given.
 pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
     let lesson = grader.kit.course.lesson(id)?;
     let title = &lesson.title;
@@ -27,8 +31,8 @@ pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
     let is_terminal = stdin().is_terminal() && stdout().is_terminal();
     let mut player = Player::new(grader, &path, is_terminal)?;
     let work = Work::of(&grader.kit, lesson);
-    // Its last cells would replace the handoff and the ZIP of the file that counts. Copying is
-    // advised only where this file has no answers that it could overwrite.
+    // An editor file that doesn't count must not run, because its last cells would replace the
+    // notebook's handoff and ZIP. Copying is advised only if this file has no answers to overwrite.
     ensure!(
         work.path == path || !work.both_have_answers,
         "you have answers in both {path} and {}, and the notebook counts because it was saved \
@@ -47,20 +51,20 @@ pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
         terminal::print(&format!("note: {note}.\n"))?;
     }
     let mut wanted = first.unwrap_or(0);
-    let mut runs_on = !is_terminal && first.is_none();
+    let mut runs_to_end = !is_terminal && first.is_none();
     loop {
-        let is_sound = player.play(wanted)?;
-        let next = player.next().filter(|_| is_sound);
-        runs_on &= is_sound;
-        if is_sound && next.is_none() || !is_terminal && !runs_on {
-            return Ok(is_sound);
+        let succeeded = player.play(wanted)?;
+        let next = player.next().filter(|_| succeeded);
+        runs_to_end &= succeeded;
+        if succeeded && next.is_none() || !is_terminal && !runs_to_end {
+            return Ok(succeeded);
         }
         wanted = next.unwrap_or(wanted);
-        if !runs_on {
+        if !runs_to_end {
             match ask(&player, next, wanted)? {
                 Choice::Cell(number) => wanted = number,
-                Choice::Rest => runs_on = true,
-                Choice::Quit => return Ok(is_sound),
+                Choice::Rest => runs_to_end = true,
+                Choice::Quit => return Ok(succeeded),
             }
         }
     }
@@ -70,7 +74,7 @@ pub fn run(grader: &Grader, id: &str, first: Option<usize>) -> Result<bool> {
 fn ask(player: &Player, next: Option<usize>, usual: usize) -> Result<Choice> {
     let keys = match next {
         Some(next) => format!("Enter: cell {next}  r: again  a: the rest  NUMBER: go there"),
-        None => "Mend it, and save.  Enter: try again  NUMBER: go there".into(),
+        None => "Fix it, and save.  Enter: try again  NUMBER: go there".into(),
     };
     let open = if player.has_folds() {
         "  o: open ▸"
@@ -84,7 +88,7 @@ fn ask(player: &Player, next: Option<usize>, usual: usize) -> Result<Choice> {
             terminal::print("\n")?;
             return Ok(Choice::Quit);
         };
-        // The question has done its job, and would clutter what is scrolled back to.
+        // The question is erased, so that it doesn't clutter the output when the learner scrolls back.
         terminal::print("\x1b[1A\x1b[2K\x1b[1A")?;
         let typed = line.trim().to_lowercase();
         let most = player.final_cell();

@@ -18,9 +18,9 @@ const MAX_KEPT_BYTES: usize = 1 << 20;
 pub struct Player<'a> {
     grader: &'a Grader,
     path: &'a str,
-    /// Whether anyone is there to open what is folded.
+    /// Whether details are hidden until the learner asks for them, which needs a terminal.
     folds: bool,
-    /// Before `built`, whose folder it runs from.
+    /// This field comes before `built`, so that the program ends before its folder is removed.
     run: Option<Run>,
     built: Option<Built>,
     /// The last cell that ran, and what it printed.
@@ -77,7 +77,7 @@ impl<'a> Player<'a> {
         terminal::print(&format!("\n{}", coloured(&self.output)))
     }
 
-    /// Shows the first cell from `wanted` on. False after an error.
+    /// Runs and shows the first cell whose number is `wanted` or more. Returns false after an error.
     pub fn play(&mut self, wanted: usize) -> Result<bool> {
         let code = self.read()?;
         let path = self.path;
@@ -87,7 +87,8 @@ impl<'a> Player<'a> {
         let built = match self.built.take() {
             Some(built) if built.code == code => built,
             outdated => {
-                drop((self.run.take(), outdated));
+                self.run = None;
+                drop(outdated);
                 let notice = format!("Building {path}. The first time, this takes a minute.");
                 match with_notice(notice, || Built::new(self.grader, path, code))? {
                     Ok(built) => built,
@@ -107,7 +108,8 @@ impl<'a> Player<'a> {
         };
         let run = self.run.insert(run);
         if run.next.is_some_and(|next| next < wanted) {
-            let why = "Running the earlier cells unseen, for their variables.".dimmed();
+            let why =
+                "Running the earlier cells first, because this one needs their variables.".dimmed();
             terminal::print(&format!("\n{why}\n"))?;
         }
         while let Some(number) = run.next {
@@ -115,8 +117,9 @@ impl<'a> Player<'a> {
             if is_shown {
                 terminal::print(&heading(number, &cells))?;
             }
-            (self.last, self.output) = (number, String::new());
-            let mut hear = |line: &str| {
+            self.last = number;
+            self.output.clear();
+            let mut on_line = |line: &str| {
                 if self.output.len() < MAX_KEPT_BYTES {
                     self.output += &format!("{line}\n");
                 }
@@ -127,7 +130,7 @@ impl<'a> Player<'a> {
             let notice = format!(
                 "Cell {number} is still running. It may be building a server, or waiting for one. Ctrl+C stops it."
             );
-            if !with_notice(notice, || run.step(&mut hear))? {
+            if !with_notice(notice, || run.step(&mut on_line))? {
                 if !is_shown {
                     terminal::print(&(heading(number, &cells) + &coloured(&self.output)))?;
                 }
@@ -158,7 +161,7 @@ fn heading(number: usize, cells: &[(usize, String)]) -> String {
         .iter()
         .map(|line| format!("{}\n", format!("│ {line}").dimmed()));
     let title = format!("Cell {number}").bold().cyan();
-    format!("\n{title}\n{}", code.into_iter().collect::<String>())
+    format!("\n{title}\n{}", code.collect::<String>())
 }
 
 fn coloured(text: &str) -> String {

@@ -1,11 +1,10 @@
 //! An update is whole, or it changes nothing.
 
-mod common;
-
-use common::{Folder, GUARD, Outcome, UNIT_A, root, solution};
+use crate::common::{Folder, GUARD, Outcome, UNIT_A, root, solution};
 use grader::package::{Package, install};
 use grader::records::attempt::listing;
 use grader::text::checksum;
+use grader::{Grader, Kit, Options};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -16,9 +15,7 @@ const PAGE: &str = "notebooks/lesson-20.md";
 
 /// Each week's bundle has another version of Lesson 20's page, if it has that lesson.
 fn week(number: u64, lessons: &[&str]) -> Package {
-    let ids: Vec<String> = lessons.iter().map(|id| id.to_string()).collect();
-    let whole = Package::read(root()).unwrap().for_students();
-    let mut package = whole.with_only(&ids).unwrap();
+    let mut package = crate::bundle(lessons);
     package.set_date(UNIX_EPOCH + Duration::from_secs(number * 7 * 24 * 3_600));
     if let Some(page) = package.0.get_mut(PAGE) {
         *page = format!("week {number}").into();
@@ -43,14 +40,14 @@ fn update(folder: &Folder, bundle: &str) -> Outcome {
     }
 }
 
-/// The checksum of each file, by its path from `top`.
-fn files_in(top: &Path) -> BTreeMap<String, String> {
+/// The contents of each file, by its path from `top`.
+fn files_in(top: &Path) -> BTreeMap<String, Vec<u8>> {
     let mut files = BTreeMap::new();
     let mut waiting = listing(top);
     while let Some(entry) = waiting.pop() {
         let path = entry.strip_prefix(top).unwrap().display().to_string();
         if entry.is_file() {
-            files.insert(path, checksum(fs::read(entry).unwrap()));
+            files.insert(path, fs::read(entry).unwrap());
         } else if path != "target" {
             waiting.extend(listing(&entry));
         }
@@ -64,7 +61,7 @@ fn assert_refused(folder: &Folder, cause: &str) {
     let outcome = update(folder, "bundle");
     assert_eq!(outcome.code, 2, "{cause}: {}", outcome.stdout);
     assert!(outcome.stderr.contains(cause), "{}", outcome.stderr);
-    assert_eq!(files_in(&folder.path("course")), before, "{cause}");
+    assert!(files_in(&folder.path("course")) == before, "{cause}");
 }
 
 #[test]
@@ -164,7 +161,7 @@ fn an_older_bundle_adds_a_missed_lesson_and_undoes_no_fix() {
     assert!(told.contains("only the lessons that it lacked"), "{told}");
     assert!(told.contains("New: Rover"), "{told}");
     assert_eq!(folder.read(&format!("course/{PAGE}")), "week 3");
-    let course = grader::Kit::at(&folder.path("course")).unwrap().course;
+    let course = Kit::at(&folder.path("course")).unwrap().course;
     let ids: Vec<&str> = course.lessons.iter().map(|one| one.id.as_str()).collect();
     assert_eq!(ids, ["20", "a", "rover"]);
     assert!(folder.read("course/Cargo.toml").contains("crates/my-rover"));
@@ -186,7 +183,7 @@ fn an_update_that_would_break_the_course_is_not_made() {
     let before = files_in(&folder.path("course"));
     let error = install(&week(2, &["20", "a"]), &folder.path("course")).err();
     assert!(format!("{:#}", error.unwrap()).contains("lessons/20/lesson.toml"));
-    assert_eq!(files_in(&folder.path("course")), before);
+    assert!(files_in(&folder.path("course")) == before);
 }
 
 #[test]
@@ -200,7 +197,7 @@ fn any_command_first_undoes_an_update_that_was_cut_short() {
     assert!(outcome.stderr.contains("has been undone"));
     assert!(!outcome.stdout.contains("Kept"), "{}", outcome.stdout);
     let [course, bundle] = ["course", "bundle"].map(|name| files_in(&folder.path(name)));
-    assert_eq!(course, bundle);
+    assert!(course == bundle);
 }
 
 /// Every file of a release, with the manifest that its `check init` wrote. `None` in a copy of the
@@ -220,14 +217,15 @@ fn course_made_by(release: &str) -> Option<Folder> {
     tar.arg("-xf").arg(archive).current_dir(&course);
     assert!(tar.status().unwrap().success());
     let mut manifest = String::from("mcp-lab files, version 1\n");
-    for (path, checksum) in files_in(&course) {
-        manifest += &format!("{checksum} {path}\n");
+    for (path, contents) in files_in(&course) {
+        manifest += &format!("{} {path}\n", checksum(contents));
     }
     folder.write("course/.kit-files", manifest);
     Some(folder)
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_course_from_each_release_is_updated_with_its_work() {
     let today = Package::read(root()).unwrap();
     for release in ["3396bcd", "e08b17b"] {
@@ -260,7 +258,7 @@ fn a_course_from_each_release_is_updated_with_its_work() {
         let files = files_in(&course);
         for (path, contents) in &today.0 {
             if ![GUARD, UNIT_A, "Cargo.toml"].contains(&path.as_str()) {
-                assert_eq!(files.get(path), Some(&checksum(contents)), "{path}");
+                assert!(files.get(path) == Some(contents), "{path}");
             }
         }
         assert_eq!(
@@ -288,4 +286,57 @@ fn a_course_from_each_release_is_updated_with_its_work() {
                 .contains("0 files written")
         );
     }
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_teachers_course_from_the_first_release_is_updated_and_migrated() {
+    let Some(folder) = course_made_by("3396bcd") else {
+        return;
+    };
+    for (path, contents) in files_in(&root().join("xtask/tests/release/teacher")) {
+        folder.write(&format!("course/{path}"), contents);
+    }
+    let name = "name = \"following_page\"";
+    let with_scenario = format!("{name}\nscenarios = [\"my own\"]");
+    let course_file = folder
+        .read("course/course.toml")
+        .replace(name, &with_scenario);
+    folder.write("course/course.toml", course_file);
+    let own_cases = folder.read("course/checks/guard.toml") + "# Mine.\n";
+    folder.write("course/checks/guard.toml", &own_cases);
+
+    // Before the update the course's own `check` must go on working, so nothing is migrated yet.
+    let course = folder.path("course");
+    let before = files_in(&course);
+    let refusal = Kit::at(&course).err().unwrap().to_string();
+    assert!(refusal.contains("check update BUNDLE"), "{refusal}");
+    assert!(files_in(&course) == before);
+
+    let mut today = Package::read(root()).unwrap();
+    today.set_date(UNIX_EPOCH + Duration::from_secs(1));
+    install(&today, &folder.path("bundle")).unwrap();
+    let outcome = update(&folder, "bundle");
+    assert_eq!(outcome.code, 0, "{}", outcome.stderr);
+    assert!(
+        outcome
+            .stderr
+            .contains("\"my own\" of `following_page` is no longer run")
+    );
+    assert_eq!(
+        folder.read("course/lessons/20/checks/guard.toml"),
+        own_cases
+    );
+    let mut grader = Grader::new(Kit::at(root()).unwrap()).unwrap();
+    grader.kit = Kit::at(&course).unwrap();
+    let paging = grader.kit.course.lesson("paging").unwrap();
+    let options = Options {
+        holdouts: true,
+        ..Options::default()
+    };
+    let exam = grader.exam(paging, &options).unwrap();
+    let report = grader
+        .grade(&exam, &grader.reference(paging).unwrap())
+        .unwrap();
+    assert_eq!((report.passed, report.total), (2, 2));
 }

@@ -1,8 +1,6 @@
-//! `check init`, and bringing a course up to date.
+//! `check init`, and what an update does to edited and unedited files.
 
-mod common;
-
-use common::{Folder, GUARD, untouched};
+use crate::common::{Folder, GUARD, untouched};
 use grader::package::{Package, install};
 
 fn package(files: &[(&str, &str)]) -> Package {
@@ -109,5 +107,7 @@ fn init_gives_starters_and_a_students_course_stays_a_students() {
             .contains("0 files written")
     );
     assert_eq!(folder.read(&guard), "// mine");
+    let kit = grader::Kit::at(&folder.path("course")).unwrap();
+    assert_eq!(kit.untouched(GUARD).unwrap(), untouched(GUARD));
     assert!(!folder.path("course/solutions").exists() && !folder.path("course/holdouts").exists());
 }

@@ -1,4 +1,4 @@
-//! `check hint` and `check counterexample`. Both are recorded.
+//! `check hint` and `check counterexample`. The learner's record notes each use of either.
 
 use crate::files::own_submission;
 use crate::grade::own_work;
@@ -9,9 +9,9 @@ use grader::course::Lesson;
 use grader::records::progress;
 use grader::{Grader, Options};
 
-/// `words` may name a lesson, an exercise, both or neither. With no lesson named, it is the
-/// current one, and `None` if all are finished.
-fn named<'a>(
+/// Finds the lesson and the exercise that `words` name. If they name no lesson, the current one is
+/// taken, and the result is `None` if every lesson is finished.
+fn lesson_and_exercise<'a>(
     grader: &'a Grader,
     words: &[String],
     stretch: bool,
@@ -37,32 +37,29 @@ fn named<'a>(
         },
         [lesson, exercise, ..] => (course.lesson(lesson)?, Some(exercise.clone())),
     };
-    let is_its_own = |task: &&Lesson| {
-        named
+    if let Some(task) = lesson.stretch.as_deref()
+        && named
             .as_ref()
             .is_some_and(|name| task.exercise(name).is_ok())
-    };
-    let lesson = lesson
-        .stretch
-        .as_deref()
-        .filter(is_its_own)
-        .map_or_else(|| lesson.or_stretch(stretch), Ok)?;
-    Ok(Some((lesson, named)))
+    {
+        return Ok(Some((task, named)));
+    }
+    Ok(Some((lesson.or_stretch(stretch)?, named)))
 }
 
-/// With no exercise named, it is the first that fails.
+/// Opens the next hint. If `words` name no exercise, it is for the first one that fails.
 pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> {
-    let Some((lesson, named)) = named(grader, words, stretch)? else {
+    let Some((lesson, named)) = lesson_and_exercise(grader, words, stretch)? else {
         return Ok("Every lesson's checks pass, so no hint was opened.\n".into());
     };
-    let failing = || {
-        anyhow::Ok(
-            own_work(grader, lesson)?
-                .first_failure()
-                .map(|check| check.exercise.clone()),
-        )
+    let name = match named {
+        Some(name) => Some(name),
+        None => {
+            let report = own_work(grader, lesson)?;
+            report.first_failure().map(|check| check.exercise.clone())
+        }
     };
-    let Some(name) = named.map_or_else(failing, |name| Ok(Some(name)))? else {
+    let Some(name) = name else {
         return Ok(format!(
             "{}'s checks all pass, so no hint was opened.\n",
             lesson.title
@@ -89,9 +86,9 @@ pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> 
     Ok(format!("{text}\n{closing}\n"))
 }
 
-/// With no exercise named, it is the first that fails, holdouts included.
+/// If `words` name no exercise, this takes the first one that fails a visible or a hidden check.
 pub fn counterexample(grader: &Grader, words: &[String]) -> Result<String> {
-    let (lesson, named) = named(grader, words, false)?
+    let (lesson, named) = lesson_and_exercise(grader, words, false)?
         .context("every lesson's visible checks pass, so say which exercise to try")?;
     let submission = own_submission(&grader.kit, lesson);
     let name = match named {

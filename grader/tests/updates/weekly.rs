@@ -1,21 +1,12 @@
 //! Bundles of some lessons, and `check update`.
 
-mod common;
-
-use common::{Folder, GUARD, UNIT_A, root};
+use crate::bundle;
+use crate::common::{self, Folder, GUARD, UNIT_A};
 use grader::package::{Package, install};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
-const TWIN: &str = "lessons/a/starters/unit-a.ipynb";
-
-fn bundle(lessons: &[&str]) -> Package {
-    let ids: Vec<_> = lessons.iter().map(|id| id.to_string()).collect();
-    Package::read(root())
-        .unwrap()
-        .for_students()
-        .with_only(&ids)
-        .unwrap()
-}
+const STORED_STARTER: &str = "lessons/a/starters/unit-a.ipynb";
 
 /// A cell that starts with `#` is prose. Ids go by place, as the kit's do.
 fn notebook(cells: &[&str]) -> Vec<u8> {
@@ -27,7 +18,7 @@ fn notebook(cells: &[&str]) -> Vec<u8> {
         };
         json!({"cell_type": kind, "id": format!("a-{at}"), "source": [text]})
     });
-    json!({"cells": cells.into_iter().collect::<Vec<_>>()})
+    json!({"cells": cells.collect::<Value>()})
         .to_string()
         .into()
 }
@@ -42,7 +33,7 @@ fn merged(base: &[&str], mine: &[&str], newer: &[&str]) -> (Vec<String>, String)
                 "lessons/a/lesson.toml",
                 common::read("lessons/a/lesson.toml").into(),
             ),
-            (TWIN, notebook(cells)),
+            (STORED_STARTER, notebook(cells)),
         ];
         let package = Package(files.map(|(path, bytes)| (path.to_string(), bytes)).into());
         install(&package.normalized(), &folder.path("course")).unwrap()
@@ -50,7 +41,7 @@ fn merged(base: &[&str], mine: &[&str], newer: &[&str]) -> (Vec<String>, String)
     put(base);
     let path = format!("course/{UNIT_A}");
     folder.write(&path, notebook(mine));
-    let before = [TWIN, ".kit-files"].map(|path| {
+    let before = [STORED_STARTER, ".kit-files"].map(|path| {
         (
             format!("course/{path}"),
             folder.read(&format!("course/{path}")),
@@ -66,7 +57,7 @@ fn merged(base: &[&str], mine: &[&str], newer: &[&str]) -> (Vec<String>, String)
     assert_eq!(folder.read(&path), once);
     let saved: Value = once.parse().unwrap();
     let cells = saved["cells"].as_array().unwrap();
-    let ids = std::collections::BTreeSet::from_iter(cells.iter().map(|cell| cell["id"].as_str()));
+    let ids: BTreeSet<_> = cells.iter().map(|cell| cell["id"].as_str()).collect();
     assert_eq!(ids.len(), cells.len());
     let texts = cells
         .iter()
@@ -184,7 +175,7 @@ fn each_weeks_bundle_adds_lessons_and_erases_nothing() {
     );
     let workspace = folder.read("course/Cargo.toml");
     assert!(workspace.contains("my-robo-helper") && !workspace.contains("my-personal-memory"));
-    let without_its_first = Package::read(root()).unwrap().with_only(&["b".into()]);
+    let without_its_first = crate::FOR_STUDENTS.clone().with_only(&["b".into()]);
     assert!(
         without_its_first.is_err_and(|error| error.to_string().contains("builds on lesson `a`"))
     );
