@@ -7,7 +7,8 @@ use std::path::Path;
 use std::process::Command;
 use xtask::kernel::{fresh_copy, run_all, shown};
 
-/// The programs are the ones that cargo would build there, taken from here to save building them.
+/// Runs one of the guide's commands. It takes `xtask` and `check` from this checkout, to save
+/// building the same programs in the copy.
 fn run(kit: &Path, line: &str) -> String {
     let words: Vec<_> = line.split(' ').collect();
     let (program, arguments) = match &words[..] {
@@ -48,6 +49,14 @@ fn the_guide_gives_lessons_that_work() {
                     "{command}\n{printed}"
                 );
             }
+            ["| ", command, " | nothing |"] => assert_eq!(run(&kit, command), ""),
+            ["| ", path, " | ", from, " | ", up_to, " |"] => {
+                let text = fs::read_to_string(kit.join(path)).unwrap();
+                let start = text.find(from).expect(from);
+                let length = text[start..].find(&format!("\n{up_to}")).expect(up_to) + 1;
+                let rest = format!("{}{}", &text[..start], &text[start + length..]);
+                fs::write(kit.join(path), rest).unwrap();
+            }
             ["", path, place @ ("" | ", at the end")] => {
                 let fence = lines.by_ref().skip(2).take_while(|line| *line != "```");
                 let text: String = fence.flat_map(|line| [line, "\n"]).collect();
@@ -61,7 +70,7 @@ fn the_guide_gives_lessons_that_work() {
         }
         steps += 1;
     }
-    assert_eq!(steps, 18);
+    assert_eq!(steps, 26);
 
     let again = run(&kit, "cargo xtask new-lesson paging");
     assert!(
@@ -77,8 +86,8 @@ fn the_guide_gives_lessons_that_work() {
         ),
         (
             "solutions/paging/answers.rs",
-            "most: usize",
-            "most: u8",
+            "pages_read: usize",
+            "pages_read: u8",
             "uses `u8`",
         ),
     ] {
@@ -98,7 +107,8 @@ fn the_guide_gives_lessons_that_work() {
     fs::write(starter, changed).unwrap();
     let verdict = run(&kit, "cargo run --bin check paging");
     assert!(
-        verdict.contains("not as the starter has it") && verdict.contains("pub most: usize"),
+        verdict.contains("not as the starter has it")
+            && verdict.contains("pub most: Option<usize>"),
         "{verdict}"
     );
 

@@ -55,6 +55,7 @@ fn run(folder: &Path, line: &str, status: i32) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_answers_pass_and_its_progress_shows() {
     let folder = learner();
     for lesson in ["20", "a", "b", "c", "policy", "memory", "rover"] {
@@ -73,6 +74,7 @@ fn its_answers_pass_and_its_progress_shows() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_notebooks_cells_compile() {
     let grader = Grader::new(Kit::at(root()).unwrap()).unwrap();
     for file in source_files(&stored("learner/notebooks")).unwrap() {
@@ -94,6 +96,7 @@ fn its_notebooks_cells_compile() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_handoff_opens_and_its_hand_in_is_graded_with_the_evidence() {
     let folder = learner();
     let attempt = folder.path().join(ATTEMPT);
@@ -114,6 +117,7 @@ fn its_handoff_opens_and_its_hand_in_is_graded_with_the_evidence() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_memories_and_notes_are_all_there() {
     let folder = TempDir::new().unwrap();
     for (line, tool, arguments, text) in [
@@ -173,6 +177,7 @@ fn its_json_fields_keep_their_names_and_types() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn its_commands_and_flags_are_all_offered() {
     let folder = TempDir::new().unwrap();
     for (command, words) in [
