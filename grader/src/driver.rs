@@ -84,7 +84,7 @@ impl Driver {
             .arg(source)
             .current_dir(&scratch)
             .output()
-            .context("cannot start rustc")?;
+            .context("cannot start rustc. Run `check doctor`")?;
         let errors = String::from_utf8_lossy(&output.stderr);
         ensure!(
             output.status.success(),

@@ -74,7 +74,7 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
                         .collect::<Vec<_>>()
                         .join("\n"),
                     ..messages::plain(
-                        "cargo builds no program from src/main.rs. Look at Cargo.toml".into(),
+                        "cargo builds no program from src/main.rs. Look for a mistake in Cargo.toml".into(),
                     )
                 };
                 program.fail(exercises, error);

@@ -92,7 +92,8 @@ impl Rustc {
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
         Ok(Rustc {
-            process: os::spawn_group(&mut command).context("cannot start rustc")?,
+            process: os::spawn_group(&mut command)
+                .context("cannot start rustc. Run `check doctor`")?,
             folder: folder.into(),
         })
     }
@@ -142,7 +143,10 @@ impl Rustc {
             return Err(machine::killed("the compiler"));
         }
         let Some(output) = output else {
-            return Ok(vec![gave_up("compiling it took over 60 s", "")]);
+            return Ok(vec![gave_up(
+                "compiling it took over 60 s. Look for a macro or a constant that never ends",
+                "",
+            )]);
         };
         let output = String::from_utf8_lossy(&output);
         let mut diagnostics: Vec<Diagnostic> = output.lines().filter_map(parse_line).collect();

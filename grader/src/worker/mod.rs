@@ -264,9 +264,11 @@ impl<'a> Worker<'a> {
                 machine::require_health(self.program.folder())?;
                 let printed = child.take_printed().start;
                 if self.has_seen_hidden {
-                    bail!("the compiled answer did not start");
+                    bail!("the compiled answer did not start. Run `check doctor`");
                 }
-                bail!("the compiled answer did not start: {printed}")
+                bail!(
+                    "the compiled answer did not start. Run `check doctor`. It printed: {printed}"
+                )
             }
         }
     }
