@@ -44,7 +44,8 @@ pub fn arguments(rust_libraries: &Path) -> Result<String> {
     for object in ["Scrt1.o", "crti.o", "crtbeginS.o", "crtendS.o", "crtn.o"] {
         for_linker.push(system_file(object)?.display().to_string());
     }
-    let mut text = format!("-Clinker-flavor=ld.lld\n-Clinker={}\n", linker.display());
+    // The compiler finds `rust-lld` among its own files, even if they are moved.
+    let mut text = String::from("-Clinker-flavor=ld.lld\n-Clinker=rust-lld\n");
     for argument in for_linker {
         text += &format!("-Clink-arg={argument}\n");
     }
