@@ -66,8 +66,8 @@ fn canvas_is_filled_by_id_however_it_was_saved() {
         for line in [
             "orn: 3 is now 17.50",
             "awayal: nobody on the roster has this name or id",
-            "Away, Al: no submission fits",
-            "half: not fully scored",
+            "Away, Al: We have no submission",
+            "half: The rubric is not fully scored",
             "eve: excused",
         ] {
             assert_has(&said, line);
@@ -149,7 +149,7 @@ fn a_grade_can_come_from_the_checks_and_no_work_is_no_zero() {
     folder.grade("20", "in");
     assert_has(
         &folder.run("export out --gradebook book.csv --grade checks"),
-        "Done Half: sent an unreadable file",
+        "Done Half: This submission has no results (sent an unreadable file)",
     );
     assert_eq!(folder.read("out/gradebook-filled.csv"), only_zoe("25.00"));
 }

@@ -100,7 +100,7 @@ fn the_demo_goes_through_the_whole_day() {
         .score(&folder.student("Sample 01"), &[2, 2, 1, 0, 2]);
     assert_has(
         &folder.run("export out --gradebook demo/gradebook.csv"),
-        "Sample Absent: no submission fits",
+        "Sample Absent: We have no submission",
     );
     assert_eq!(
         folder.sheet("out/gradebook-filled.csv")["Participant 1001"]["Grade"],
