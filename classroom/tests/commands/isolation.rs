@@ -236,18 +236,6 @@ fn borrowed_kit(toolchain: &mut Toolchain) -> Folder {
     for part in ["lessons/20", "crates/robo_helper/src"] {
         copy(&kit().join(part), &folder.path("kit").join(part));
     }
-    // The saved arguments name the linker by its full path, which must now be that of the copy.
-    let saved = folder.path("libraries/linker-arguments");
-    if let Ok(arguments) = fs::read_to_string(&saved) {
-        let sysroot = toolchain.rustc.ancestors().nth(2).unwrap();
-        let moved = arguments.replace(
-            sysroot.to_str().unwrap(),
-            folder.path("rust").to_str().unwrap(),
-        );
-        // The file may be a hard link to the kit's own, which must stay as it is.
-        fs::remove_file(&saved).unwrap();
-        fs::write(saved, moved).unwrap();
-    }
     toolchain.rustc = folder.path("rust/bin/rustc");
     toolchain.libraries = folder.path("libraries");
     folder.put("toolchain.json", serde_json::to_vec(toolchain).unwrap());
