@@ -154,6 +154,8 @@ def a_resubmission_after_an_override_has_one_state(page: Page) -> None:
     click_and_stay(page, button(page, "Remove it"))
     says(page, "No mark yet: 5 scores are for earlier work")
     assert levels.bounding_box() == place
+    # The next button may now be where the last one was, so move away to aim at it afresh.
+    page.locator("h1").hover()
     button(page, "keep these scores").click()
     saved(page)
     assert levels.bounding_box() == place

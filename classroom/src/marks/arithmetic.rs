@@ -6,7 +6,7 @@ use super::late::Lateness;
 use super::mark::{LATE_PENALTY, Mark, Verdict, agreed_value, out_of, override_figure};
 use crate::rubric::rounded;
 use crate::scheme::{Late, PenaltyBase};
-use crate::status::Flag;
+use crate::status::{Flag, GradeStatus};
 use crate::store::history::{DAYS_LATE, EXERCISE, History, SCORE};
 use crate::store::{Row, Scoring, Store};
 
@@ -285,21 +285,22 @@ fn not_graded(row: &Row) -> NoMark {
             "Ask for the student's own work and grade it, or override the mark.",
         );
     }
-    let no_mark = NoMark::new(
-        format!(
-            "This submission has no results ({}).",
-            row.outcome.status.label()
-        ),
-        "Mend the cause and grade it again, or override the mark.",
-    );
-    match row.outcome.reason.trim_end_matches('.') {
-        "" => no_mark,
-        reason => no_mark.with_detail(format!("The reason is: {reason}.")),
+    let status = row.outcome.status;
+    let next_step = match status {
+        GradeStatus::GraderFault | GradeStatus::Pending => {
+            "Run `classroom grade` again, or override the mark."
+        }
+        _ => "Ask the student for the work again and grade it, or override the mark.",
+    };
+    let cause = format!("This submission has no results ({}).", status.label());
+    match row.outcome.reason.as_str() {
+        "" => NoMark::new(cause, next_step),
+        reason => NoMark::new(cause, next_step).with_detail(format!("Grading said “{reason}”.")),
     }
 }
 
-/// For example, `6.2667 of 10 points, which is scaled to 14 marks`. Four decimal places are shown,
-/// so that a student who repeats the scaling by hand gets the same result.
+/// For example, `6.2667 of 10 points. This part is worth 14 marks, so that gives 14 × 6.2667 ÷ 10`.
+/// Four decimal places are shown, so that a student can repeat the calculation by hand.
 fn scaled_sum(points: f64, max_points: f64, max_marks: f64) -> String {
     let points = (points * 10_000.0).round() / 10_000.0;
     let max_points = rounded(max_points);
@@ -307,6 +308,9 @@ fn scaled_sum(points: f64, max_points: f64, max_marks: f64) -> String {
     if max_points == max_marks {
         format!("{points} of {max_points} points")
     } else {
-        format!("{points} of {max_points} points, which is scaled to {max_marks} marks")
+        format!(
+            "{points} of {max_points} points. This part is worth {max_marks} marks, so that gives \
+             {max_marks} × {points} ÷ {max_points}"
+        )
     }
 }

@@ -124,9 +124,12 @@ fn misconceptions(tally: &Tally, observed: &Observed) -> Markup {
         h3 { "Found by the checks" }
         p.quiet { "Each bar shows how many of the " (tally.graded) " graded submissions gave a wrong answer in that check. Below its name is the rule that they broke most often." }
         @if tally.graded == 0 { (unknown("Nothing was graded.")) }
-        @else if checks.is_empty() { p { "Nobody gave a wrong answer in any check." } }
+        @else if checks.is_empty() { p { "No wrong answer broke a rule that a check could name." } }
         @else { (bars(rows, checks[0].1.students)) }
         @if checks.len() > CHECKS_SHOWN { p.quiet { "Only the commonest " (CHECKS_SHOWN) " are shown, out of " (checks.len()) " checks that had a wrong answer." } }
+        @if tally.failed_for_unknown_rule > 0 {
+            p.quiet { "Some hidden checks can't tell which rule was broken, so they are not shown. " (tally.failed_for_unknown_rule) " of the submissions failed one." }
+        }
         h3 { "Heard in the room" }
         @if observed.misconceptions.is_empty() { (unknown("Nothing has been entered in observed.toml.")) }
         @else { (count_chart(&observed.misconceptions, observed.present)) }

@@ -5,6 +5,7 @@ use crate::pages::results::short_name;
 use crate::rubric::Rubric;
 use crate::status::{Flag, GradeStatus};
 use crate::store::Row;
+use grader::cases::UNKNOWN_RULE;
 use grader::records::progress::Help;
 use grader::{LessonReport, Status};
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,6 +39,9 @@ pub struct Tally {
     pub connection_known: usize,
     /// The key is an exercise and a check. A holdout is counted with the visible check of the same name.
     pub failed_checks: BTreeMap<(String, String), FailedCheck>,
+    /// How many gave a wrong answer in a check that can't tell which rule was broken. That shows no
+    /// misconception, so it is not in `failed_checks`.
+    pub failed_for_unknown_rule: usize,
     /// For each exercise, how many reached each level of help.
     pub help: BTreeMap<String, [usize; 5]>,
     /// For each exercise, how many ended in each of the ways that [`Solved`] lists.
@@ -119,11 +123,17 @@ impl Tally {
 
     /// Only wrong answers are counted, because the message of a crash could quote the learner.
     fn add_failed_checks(&mut self, report: &LessonReport) {
+        let (of_unknown_rule, of_known_rule): (Vec<_>, Vec<_>) = report
+            .checks
+            .iter()
+            .filter(|check| check.status == Status::Wrong)
+            .partition(|check| check.rule.as_deref() == Some(UNKNOWN_RULE));
+        self.failed_for_unknown_rule += usize::from(!of_unknown_rule.is_empty());
         let mut counted = BTreeSet::new();
-        for check in &report.checks {
+        for check in of_known_rule {
             let name = short_name(check).trim_start_matches("holdout: ");
             let key = (check.exercise.clone(), name.to_string());
-            if check.status != Status::Wrong || !counted.insert(key.clone()) {
+            if !counted.insert(key.clone()) {
                 continue;
             }
             // For a function, the message is the rule's own hint. For a program it may quote the

@@ -30,7 +30,7 @@ const SHORTCUTS: [(&str, &str); 12] = [
     ("Esc", "leave a text box"),
     ("z", "undo"),
     ("d", "next disagreement"),
-    ("s", "go to its buttons"),
+    ("s", "settle a disagreement"),
     ("h", "hide or show names"),
 ];
 

@@ -40,6 +40,12 @@ fn term() -> Folder {
     folder.put("in-a/Ada.rs", include_str!("../guide/ada_unit_a.rs"));
     folder.run("grade 20 in-20 --out 20");
     folder.grade("a", "in-a");
+    folder.marks();
+    let to_do = folder.read("marks/to-do.csv");
+    assert_eq!(
+        to_do.replace("./out", "../term/a"),
+        block_with("lesson,student,reason")
+    );
     assert_has(&guide(), "the five dimensions 2, 1, 2, 1 and 1");
     let scorer = folder.scorer();
     scorer.score(&folder.student("Ada"), &[2, 1, 2, 1, 1]);
@@ -52,6 +58,7 @@ fn the_guides_numbers_are_those_that_the_program_gives() {
     let folder = term();
     assert_exercises(&folder);
     assert_working_and_total(&folder);
+    assert_report(&folder);
     assert_overrides(&folder);
     assert_late_work(&folder);
 }
@@ -94,8 +101,9 @@ fn assert_exercises(folder: &Folder) {
 
 fn assert_working_and_total(folder: &Folder) {
     let page = folder.feedback("Ada");
-    for text in [&page, &guide().replace("of the 10", "of 10")] {
-        assert_has(text, "6.2667 of 10 points");
+    for calculation in ["14 × 6.2667 ÷ 10", "6 × 7 ÷ 10"] {
+        assert_has(&page, calculation);
+        assert_has(&guide(), calculation);
     }
     for row in table("| part | marks |") {
         let line = format!("<th>{}</th><td class=\"number\">{}</td>", row[0], row[1]);
@@ -109,7 +117,17 @@ fn assert_working_and_total(folder: &Folder) {
     assert_has(&guide(), &total);
     let in_lms = &folder.sheet("marks/gradebook-filled.csv")["Ada"]["Unit A (2)"];
     assert_has(&guide(), &format!("100 × {} ÷ 20 = **{in_lms}**", ada["a"]));
+    assert_eq!(folder.read("marks/marks.csv"), block_with("student,id,"));
     folder.assert_to_do(&[]);
+}
+
+/// Ada's two mistakes also fail hidden checks that can't name a rule. Those are no misconception.
+fn assert_report(folder: &Folder) {
+    folder.run("report out");
+    let report = folder.read("out/report.html");
+    assert_has(&report, "<code>offer</code>: <b>menu</b>");
+    assert_has(&report, "1 of the submissions failed one");
+    assert!(!report.contains("near misses"));
 }
 
 fn assert_overrides(folder: &Folder) {
