@@ -89,7 +89,7 @@ async function refresh() {
  * Puts a change in the queue to be posted.
  * @param {string} what names the change, in the message that is shown if it fails
  * @param {() => object | undefined} change gives the change when its turn comes, or nothing if it is no longer needed
- * @param {(isSaved: boolean) => void} answered is called if it was saved, or was refused because the page was out of date
+ * @param {(isSaved: boolean) => void} answered is called if it was saved, or if the page was out of date
  * @param {() => void} [shown] is called after a save, once the page has fetched what is now stored
  */
 function save(what, change, answered, shown) {
@@ -169,14 +169,14 @@ function showStatus() {
   const reasons = new Set(latest.map((failure) => failure.why));
   /** @type {[boolean, string, string][]} */
   const states = [
-    [isTypingOutsideBox, "bad", "You are typing outside a box, so the shortcuts are off. Press Esc, or click anywhere."],
+    [isTypingOutsideBox, "bad", "You are typing outside a box, so the shortcuts are off. Press Esc or click anywhere."],
     [latest.length > 0, "bad", `Not saved: ${[...reasons].join(". ")}.`],
     [unsent > 0, "quiet", "Saving…"],
     [refreshError !== "", "bad", refreshError],
     [stored.work !== work, "bad", "Newer work has been graded. Reload the page to see it."],
     [failures.size > 0, "bad", `Saved, except for your earlier change to ${[...failures.keys()].join(" and ")}.`],
     [isOutdated, "bad", "Another tab or marker has changed this student's marks."],
-    [stored.disputed.includes(true), "bad", "Markers disagree on a score. Both scores are kept until someone chooses one."],
+    [stored.disputed.includes(true), "bad", "Markers disagree on a score. Both are kept until someone chooses."],
     [stored.reminder !== "", "bad", stored.reminder],
     [true, "good", hasSaved ? "Saved" : ""],
   ];
