@@ -427,6 +427,7 @@ updateValueBox();
 show();
 const unsaved = JSON.parse(localStorage.getItem(draftKey) ?? "null");
 if (unsaved) {
-  [comment.value, seen.comment] = [unsaved.text, unsaved.over];
+  comment.value = unsaved.text;
+  seen.comment = unsaved.over;
   saveComment();
 }

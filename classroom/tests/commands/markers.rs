@@ -13,7 +13,8 @@ fn class(names: &[&str]) -> Folder {
 }
 
 fn post(scorer: &Scorer, (student, work): &(String, String), mut change: Value) -> u16 {
-    (change["student"], change["work"]) = (json!(student), json!(work));
+    change["student"] = json!(student);
+    change["work"] = json!(work);
     scorer.post(change)
 }
 

@@ -110,7 +110,8 @@ fn nothing_is_replaced_that_the_scorer_has_not_seen() {
     let (student, work) = folder.student("ada");
     let unmarked = json!({"scores": [null, null, null, null, null], "comment": ""});
     let post = |mut change: serde_json::Value, work: &str| {
-        (change["student"], change["work"]) = (json!(student), json!(work));
+        change["student"] = json!(student);
+        change["work"] = json!(work);
         change["seen"] = unmarked.clone();
         scorer.post(change)
     };

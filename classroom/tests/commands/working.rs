@@ -49,7 +49,7 @@ fn the_working_always_adds_up() {
         (TEN_A_DAY, "weights.rubric = 7\nout_of = 25"),
     ] {
         folder.scheme(late, &format!("{DUE}\ntimes = 'times.csv'\n{lesson}"));
-        for (name, _, words) in students.iter().filter(|one| !one.2.is_empty()) {
+        for (name, _, words) in students.iter().filter(|(_, _, words)| !words.is_empty()) {
             folder.run(&format!("override out {name} {words} --reason x"));
         }
         folder.run("export out");
