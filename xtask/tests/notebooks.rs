@@ -1,4 +1,6 @@
 //! Every notebook in the real kernel: untouched, worked, and as learners leave them.
+//!
+//! `MCP_LAB_LESSON=ID` limits the tests that go through every lesson to that one.
 
 use grader::course::Lesson;
 use grader::jupyter::{Jupyter, code_cell, notebook_of};
@@ -15,6 +17,9 @@ use xtask::kernel::{fresh_copy, joined, run_all, shown};
 /// How many of each exercise's known right answers are handed in.
 const STYLES: usize = 3;
 
+/// The kernel's command to forget all code, variables and dependencies.
+const CLEAR: &str = ":clear";
+
 static KIT: LazyLock<Kit> = LazyLock::new(|| Kit::at(&fresh_copy("notebooks").unwrap()).unwrap());
 
 /// What a notebook showed, and what it left in its attempt folder.
@@ -23,40 +28,73 @@ struct Run {
     attempt: PathBuf,
 }
 
+/// Runs each notebook from top to bottom, and checks that no cell fails.
+///
+/// Starting a kernel takes as long as about twenty cells. So the notebooks share one kernel, which
+/// is cleared before each of them. Tests that run at the same time must give different names.
+fn run_notebooks(name: &str, notebooks: &[String]) -> Vec<Run> {
+    let mut script = Vec::new();
+    for notebook in notebooks {
+        // Jupyter sets this variable to tell a new kernel which notebook it is for.
+        let path = KIT.root.join(notebook);
+        script.push(format!(
+            "{CLEAR}\nunsafe {{ std::env::set_var(\"JPY_SESSION_NAME\", {path:?}) }};"
+        ));
+        script.extend(code_cells(notebook));
+    }
+    let cells = run_all(&KIT.root.join(save(name, &script))).unwrap();
+    let is_separator = |cell: &Value| joined(&cell["source"]).starts_with(CLEAR);
+    let runs: Vec<_> = cells
+        .split(is_separator)
+        .skip(1)
+        .zip(notebooks)
+        .map(|(cells, notebook)| Run::checked(notebook, cells))
+        .collect();
+    assert_eq!(runs.len(), notebooks.len());
+    runs
+}
+
+fn code_cells(notebook: &str) -> Vec<String> {
+    let bytes = fs::read(KIT.root.join(notebook)).unwrap();
+    let cells = grader::source::notebook::parse(&bytes).unwrap().cells;
+    let code = cells.into_iter().filter(|cell| cell.cell_type == "code");
+    code.map(|cell| cell.source).collect()
+}
+
+fn notebook_lessons() -> Vec<&'static Lesson> {
+    let only = std::env::var("MCP_LAB_LESSON").ok();
+    let mut lessons: Vec<_> = KIT.course.lessons.iter().collect();
+    lessons
+        .retain(|lesson| lesson.is_notebook() && only.as_ref().is_none_or(|id| *id == lesson.id));
+    assert!(!lessons.is_empty(), "{only:?} is not a notebook lesson");
+    lessons
+}
+
 impl Run {
-    fn of(notebook: &str) -> Run {
-        let cells = run_all(&KIT.root.join(notebook)).unwrap();
+    fn checked(notebook: &str, cells: &[Value]) -> Run {
+        for cell in cells {
+            let text = shown(cell);
+            for output in cell["outputs"].as_array().unwrap() {
+                // A cell that panics still replies `ok`, and only its stderr gives it away.
+                let failed = output["output_type"] == "error" || output["name"] == "stderr";
+                assert!(!failed, "{notebook}:\n{}\n{text}", joined(&cell["source"]));
+                let has_html = !output["data"]["text/html"].is_null();
+                assert!(!has_html || !joined(&output["data"]["text/plain"]).is_empty());
+            }
+            let root = KIT.root.to_str().unwrap();
+            assert!(!text.contains(root), "a path leaks: {text}");
+        }
         let welcome = cells
             .iter()
             .map(shown)
             .find(|text| text.contains("evidence in"));
         let welcome =
             welcome.unwrap_or_else(|| panic!("the lab did not open: {}", shown(&cells[0])));
-        let attempt = KIT.root.join(welcome.split('`').nth(1).unwrap());
-        Run { cells, attempt }
-    }
-
-    /// A cell that panics still replies `ok`, and only its stderr gives it away.
-    fn cleanly(notebook: &str) -> Run {
-        let run = Run::of(notebook);
-        for cell in &run.cells {
-            for output in cell["outputs"].as_array().unwrap() {
-                let failed = output["output_type"] == "error" || output["name"] == "stderr";
-                assert!(
-                    !failed,
-                    "{notebook}:\n{}\n{}",
-                    joined(&cell["source"]),
-                    shown(cell)
-                );
-                let has_html = !output["data"]["text/html"].is_null();
-                assert!(!has_html || !joined(&output["data"]["text/plain"]).is_empty());
-            }
-            assert!(
-                !shown(cell).contains(KIT.root.to_str().unwrap()),
-                "a path leaks: {}",
-                shown(cell)
-            );
-        }
+        let run = Run {
+            cells: cells.into(),
+            attempt: KIT.root.join(welcome.split('`').nth(1).unwrap()),
+        };
+        run.shows("lab.hand_in()", &format!("`{notebook}` as it was saved"));
         run
     }
 
@@ -115,13 +153,12 @@ fn one_word_count() -> Vec<Value> {
 #[test]
 #[ignore = "needs the kernel"]
 fn untouched_notebooks_run_to_the_end_and_say_that_they_are_unfinished() {
-    for lesson in KIT
-        .course
-        .lessons
+    let lessons = notebook_lessons();
+    let notebooks: Vec<_> = lessons.iter().map(|lesson| lesson.work.clone()).collect();
+    for (lesson, run) in lessons
         .iter()
-        .filter(|lesson| lesson.is_notebook())
+        .zip(run_notebooks("all-untouched", &notebooks))
     {
-        let run = Run::cleanly(&lesson.work);
         run.shows("lab.finish()", "This work is unfinished.");
         run.shows("lab.hand_in()", "This work is unfinished.");
         let record = run.record();
@@ -147,13 +184,9 @@ fn untouched_notebooks_run_to_the_end_and_say_that_they_are_unfinished() {
 #[test]
 #[ignore = "needs the kernel"]
 fn worked_notebooks_finish_with_the_evidence_that_their_prose_promises() {
-    for lesson in KIT
-        .course
-        .lessons
-        .iter()
-        .filter(|lesson| lesson.is_notebook())
-    {
-        let run = Run::cleanly(&lesson.worked);
+    let lessons = notebook_lessons();
+    let notebooks: Vec<_> = lessons.iter().map(|lesson| lesson.worked.clone()).collect();
+    for (lesson, run) in lessons.iter().zip(run_notebooks("all-worked", &notebooks)) {
         assert_eq!(run.record()["unfinished"], json!([]));
         assert_eq!(run.record()["origin"], "WORKED_EXAMPLE");
         run.agrees_with_check(&lesson.id, &lesson.worked);
@@ -176,7 +209,7 @@ fn worked_notebooks_finish_with_the_evidence_that_their_prose_promises() {
     }
 }
 
-/// A notebook of these cells, beside the lesson's own.
+/// Saves a notebook of these cells beside the lessons' own, and returns its path in the kit.
 fn save(name: &str, cells: &[String]) -> String {
     let cells = cells.iter().zip(1..);
     let cells = cells.map(|(code, number)| code_cell(&format!("c{number}"), json!(code)));
@@ -189,11 +222,10 @@ fn save(name: &str, cells: &[String]) -> String {
     path
 }
 
-/// Marked as a worked example, so that tests which run side by side leave each other's ZIPs alone.
+/// The worked notebook's first cell. It marks the run as a worked example, so tests that run at the
+/// same time leave each other's ZIPs alone.
 fn first_cell(lesson: &Lesson) -> String {
-    let worked = grader::source::notebook::parse(&fs::read(KIT.root.join(&lesson.worked)).unwrap());
-    let mut cells = worked.unwrap().cells.into_iter();
-    cells.find(|cell| cell.cell_type == "code").unwrap().source
+    code_cells(&lesson.worked).remove(0)
 }
 
 /// One right answer to each exercise, from a different part of the known ones each round. No two
@@ -231,46 +263,39 @@ fn right_answers(lesson: &Lesson, round: usize) -> Vec<String> {
 #[test]
 #[ignore = "needs the kernel"]
 fn answers_in_many_styles_are_handed_in_and_handed_off_as_they_were_written() {
-    for lesson in KIT.course.lessons.iter().filter(|l| l.is_notebook()) {
-        let name = format!("styles-{}", lesson.id);
+    let mut lessons = Vec::new();
+    let mut notebooks = Vec::new();
+    for lesson in notebook_lessons() {
         let mut rounds: Vec<_> = (0..STYLES)
             .map(|round| right_answers(lesson, round))
             .collect();
         rounds.dedup();
-        let mut cells = Vec::new();
-        for (answers, round) in rounds.iter().zip(1..) {
-            save(&format!("{name}-{round}"), answers);
-            cells.extend([":clear".into(), first_cell(lesson)]);
-            cells.extend(answers.clone());
-            // The copy stands for Ctrl+S.
-            cells.push(format!(
-                "!cp {name}-{round}.ipynb {name}.ipynb\nlet _ = lab.finish();\nprintln!(\"{{}}\", lab.hand_in());"
-            ));
+        for (answers, round) in rounds.into_iter().zip(1..) {
+            let mut cells = vec![first_cell(lesson)];
+            cells.extend(answers);
+            cells.push("let _ = lab.finish();\nlab.hand_in()".into());
+            notebooks.push(save(&format!("styles-{}-{round}", lesson.id), &cells));
+            lessons.push(lesson);
         }
-        let run = Run::cleanly(&save(&name, &cells));
-        let panels = run.outputs("lab.hand_in()");
-        assert_eq!(panels.len(), rounds.len());
-        for panel in panels {
-            assert!(!panel.contains('✗'), "{panel}");
-            assert_eq!(panel.matches('✓').count(), lesson.exercises.len());
-            assert!(panel.contains("has cells still to run"), "{panel}");
-            let zip = panel.split("Hand in `").nth(1).unwrap().split('`').next();
-            let attempt = KIT.root.join(zip.unwrap()).with_file_name("");
-            for file in listing(&attempt)
-                .iter()
-                .filter(|f| f.extension() == Some("json".as_ref()))
-            {
-                let text = fs::read_to_string(file).unwrap();
-                assert!(!text.to_lowercase().contains("evcxr"), "{text}");
-                let stored: Value = serde_json::from_str(&text).unwrap();
-                assert_eq!(
-                    stored["results"]["passed"], stored["results"]["total"],
-                    "{text}"
-                );
-            }
-            let has_handoff = attempt.join("handoff.json").exists();
-            assert_eq!(has_handoff, !lesson.hands_off.is_empty());
+    }
+    for (lesson, run) in lessons.iter().zip(run_notebooks("all-styles", &notebooks)) {
+        let panel = &run.outputs("lab.hand_in()")[0];
+        assert!(!panel.contains('✗'), "{panel}");
+        assert_eq!(panel.matches('✓').count(), lesson.exercises.len());
+        assert!(panel.contains("has cells still to run"), "{panel}");
+        let zip = panel.split("Hand in `").nth(1).unwrap().split('`').next();
+        let attempt = KIT.root.join(zip.unwrap()).with_file_name("");
+        let mut records = listing(&attempt);
+        records.retain(|file| file.extension() == Some("json".as_ref()));
+        for file in records {
+            let text = fs::read_to_string(file).unwrap();
+            assert!(!text.to_lowercase().contains("evcxr"), "{text}");
+            let stored: Value = serde_json::from_str(&text).unwrap();
+            let results = &stored["results"];
+            assert_eq!(results["passed"], results["total"], "{text}");
         }
+        let has_handoff = attempt.join("handoff.json").exists();
+        assert_eq!(has_handoff, !lesson.hands_off.is_empty());
     }
 }
 
@@ -292,7 +317,9 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
     cells.push("let _ = lab.note(\"revision\", r#\"a\"#);\nlab.note(\"limit\", r#\"b\"#)".into());
     cells.push("lab.finish()".into());
     cells.push("lab.hand_in()".into());
-    let run = Run::cleanly(&save("notes", &cells));
+    // This notebook gets a kernel of its own, started as Jupyter starts one.
+    let notebook = save("notes", &cells);
+    let run = Run::checked(&notebook, &run_all(&KIT.root.join(&notebook)).unwrap());
     let notes = run.record()["notes"].take();
     let recorded = notes.as_array().unwrap().iter().map(|note| &note["text"]);
     assert_eq!(
@@ -452,4 +479,6 @@ fn policy_evidence(run: &Run) {
     run.shows("session.conversation", "untrusted_data");
     run.shows("session.audit", "\"api_key\":\"[redacted]\"");
     run.shows("lost.token", "cannot read the token file");
+    let events = fs::read_to_string(run.attempt.join("events.jsonl")).unwrap();
+    assert!(events.contains("Runner OOM") && !events.contains("hunter2"));
 }
