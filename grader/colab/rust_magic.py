@@ -21,13 +21,13 @@ from IPython.display import display
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-# The kernel replies "ok" to these, and says so only on stderr.
+# The kernel replies "ok" after these failures, and reports them only on stderr.
 FAILURE = re.compile(r"^thread .*panicked at |^The lab did not open", re.MULTILINE)
 HAND_IN = re.compile(r"Hand in `(.+\.zip)`")
-# It leads to a Jupyter server's files, and Colab has its own way to download.
+# The hand-in's link works only on a Jupyter server. Colab has its own way to download.
 LINK = re.compile(r"<a download=.*?</a>")
 # Stderr travels apart from the kernel's replies, and can arrive just after them.
-SECONDS_FOR_STRAGGLERS = 0.1
+SECONDS_FOR_LATE_OUTPUT = 0.1
 
 
 class RustError(Exception):
@@ -93,7 +93,7 @@ class RustKernel:
     def next_message(self, finished: bool) -> dict[str, Any] | None:
         while True:
             try:
-                return dict(self.client.get_iopub_msg(timeout=SECONDS_FOR_STRAGGLERS))
+                return dict(self.client.get_iopub_msg(timeout=SECONDS_FOR_LATE_OUTPUT))
             except queue.Empty:
                 if finished:
                     return None
@@ -152,7 +152,7 @@ def take_newer_bundle(kit: Path) -> bool:
     """Applies a bundle that was uploaded after the kit was unpacked, whatever Colab named it."""
     listing = kit / ".kit-files"
     bundles = sorted(kit.parent.glob("mcp-lab-*.gz"), key=os.path.getmtime)
-    # Unlike the other times, `tar` can't set this one back.
+    # `st_ctime` tells when the kit was unpacked, because `tar` cannot set it back.
     if not (
         bundles
         and listing.exists()
@@ -162,7 +162,7 @@ def take_newer_bundle(kit: Path) -> bool:
     try:
         run(["cargo", "run", "--bin", "check", "update", str(bundles[-1])], kit)
     except RustError:
-        # Out of the way, or every later run would stop here too.
+        # The bundle is renamed, or every later run would stop here too.
         bundles[-1].rename(f"{bundles[-1]}.unusable")
         raise RustError(
             "That bundle was not applied, for the reason above. Run this cell again to go on"
@@ -172,7 +172,7 @@ def take_newer_bundle(kit: Path) -> bool:
 
 
 def install_rust(kit: Path) -> None:
-    """The version that the kit is tested with, whichever one this machine came with."""
+    """Installs the version that the kit is tested with, whichever one this machine came with."""
     manifest = (kit / "Cargo.toml").read_text(encoding="utf-8")
     version = re.findall(r'^rust-version = "(.+)"', manifest, re.MULTILINE)[0]
     programs = Path(os.getenv("CARGO_HOME", Path.home() / ".cargo")) / "bin"

@@ -126,7 +126,7 @@ impl Connection {
         })?);
         if let Some(wanted) = input_wanted(&result) {
             return Err(Failure::Refused(format!(
-                "{wanted}. This host answers no questions"
+                "{wanted}. This host cannot answer a server's questions"
             )));
         }
         let kind = &result["resultType"];

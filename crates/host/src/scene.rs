@@ -268,5 +268,5 @@ impl Rules for LearnerRules {
 fn ask_learner<T: Message>(function: &str, arguments: Value) -> Result<T> {
     decide(function, arguments)
         .map_err(|why| anyhow!(why))?
-        .with_context(|| format!("`{function}` belongs to another unit"))
+        .with_context(|| format!("`{function}` is not an exercise of this lesson"))
 }

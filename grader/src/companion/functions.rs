@@ -147,7 +147,7 @@ impl<'a> Functions<'a> {
             .lesson
             .builds_on
             .as_ref()
-            .context("this lesson starts from no handoff")?;
+            .context("this lesson builds on no earlier lesson, so it needs no handoff")?;
         self.grader.kit.course.lesson(id)
     }
 

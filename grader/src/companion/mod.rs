@@ -68,8 +68,9 @@ pub fn serve(
     };
     companion.require_earlier_selection();
     for line in input.lines() {
-        let request =
-            ipc::decode(line?.as_bytes()).context("the kernel has another version of the kit")?;
+        let request = ipc::decode(line?.as_bytes()).context(
+            "the kernel was started with another version of the kit. Restart the kernel",
+        )?;
         let reply = companion
             .answer(request)
             .map_err(|error| format!("{error:#}"));

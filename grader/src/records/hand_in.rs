@@ -215,7 +215,7 @@ fn write_draft(
         .and_then(write_in)
         .or_else(|_| elsewhere(fallback))
         .or_else(|_| elsewhere(&std::env::temp_dir()))
-        .context("no folder takes the ZIP. Make room, or hand in the saved notebook itself")
+        .context("the ZIP could not be written to any folder. Free some disk space, or hand in the saved notebook itself")
 }
 
 fn move_aside(old: &Path, replaced: &Path) -> Result<PathBuf> {

@@ -55,7 +55,7 @@ pub fn open_hint<'a>(
     let most = exercise.hints.len();
     ensure!(
         (1..=most).contains(&level),
-        "`{}` has hints 1 to {most}",
+        "`{}` has hints 1 to {most}. Choose one of those",
         exercise.name
     );
     append(

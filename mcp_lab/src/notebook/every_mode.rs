@@ -86,7 +86,7 @@ impl Lab {
         );
         if skipped > 0 {
             panel = panel.say(&format!(
-                "The other {skipped} were not tried. Mend the last one first."
+                "The other {skipped} modes were not tried. Mend the problem in the last row, and run this cell again."
             ));
         }
         panel.credit(authors.as_ref())

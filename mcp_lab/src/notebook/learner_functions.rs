@@ -76,7 +76,9 @@ impl LearnerFunctions {
         }
         let unreadable = || NoAnswer {
             unwritten: false,
-            detail: format!("`{function}` returned something unreadable."),
+            detail: format!(
+                "`{function}` returned a value of the wrong type. Compare its signature with the lesson's."
+            ),
         };
         let returned = self.companion.call(function, arguments)?;
         returned

@@ -13,6 +13,7 @@ const SHORT_LINE: usize = 30;
 const RULE: &str = "1px solid rgba(128,128,128,.35)";
 const MONOSPACE: &str = "font-family:monospace;font-size:.92em;\
     white-space:pre-wrap;overflow-wrap:anywhere;color:inherit";
+const UNWRAPPED: &str = "font-family:monospace;font-size:.92em;white-space:pre;color:inherit";
 
 impl Tone {
     pub(super) fn passing(is_right: bool) -> Tone {
@@ -184,13 +185,15 @@ impl Panel {
                 Some(_) => "rgba(230,170,0,.2)",
                 None => "transparent",
             };
-            // The font is named here. Jupyter gives code its font through a CSS variable, and drops
-            // that in a notebook that it does not trust.
+            // In a notebook that it does not trust, Jupyter drops `width:max-content`, and a font
+            // that is given by a CSS variable. These styles survive there.
             let style = format!(
-                "margin:0;line-height:1.5;width:max-content;font-family:monospace;\
+                "margin:0;line-height:1.5;display:table;font-family:monospace;\
                  font-size:.95em;background:{background}"
             );
-            self = self.block(&style, Piece::code(row));
+            let html = format!("<span style=\"{UNWRAPPED}\">{}</span>", escape(row));
+            let plain = row.clone();
+            self = self.block(&style, Piece { html, plain });
         }
         self.0.html += "</div>";
         self
@@ -350,6 +353,12 @@ mod tests {
                 .count(),
             3
         );
+    }
+
+    #[test]
+    fn the_lines_of_a_drawing_cannot_wrap() {
+        let html = Panel::default().drawing(&[(None, "a b".into())]).html();
+        assert!(html.contains("white-space:pre;") && !html.contains("pre-wrap"));
     }
 
     #[test]

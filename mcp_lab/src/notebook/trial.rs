@@ -40,7 +40,7 @@ impl Lab {
             .call(function, arguments)?
             .ok_or_else(|| NoAnswer {
                 unwritten: false,
-                detail: format!("`{function}` belongs to another unit."),
+                detail: format!("`{function}` is not an exercise of this lesson. Check its name."),
             })
     }
 }

@@ -10,7 +10,7 @@ import re
 from items import TYPES, Item, items_in
 
 PLACEHOLDER = "#[cfg(false)] fn {}() {{}} "
-# As `kernel_code.rs` expects to find a macro.
+# `kernel_code.rs` takes this attribute off again, so the two must agree.
 EXPORT = "#[macro_export] "
 ADDED = re.compile(r"(?:#\[cfg\(false\)\] fn [\w#]+\(\) \{\} )+")
 NOTE = re.compile(
@@ -49,7 +49,7 @@ class Cells:
         return cell
 
     def accept(self) -> None:
-        """The kernel has accepted the running cell. It keeps nothing of one that it refuses."""
+        """Records the running cell's items. The kernel keeps none from a cell that it refuses."""
         for name in self.removed:
             del self.kept[name]
         for item in self.running:
@@ -62,7 +62,11 @@ class Cells:
         return [item for item in self.kept.values() if item.name not in gone]
 
     def replaced_blocks(self) -> set[str]:
-        """A block gives way to one that provides the same, and goes when its owner is replaced."""
+        """The old `impl` blocks that the running cell replaces.
+
+        A block is replaced by one that provides the same method or trait. It also goes when the
+        named item above it is replaced, because the kernel keeps the two together.
+        """
         names = {item.name for item in self.running}
         provided = {what for item in self.running for what in item.provides}
         return {
@@ -73,10 +77,10 @@ class Cells:
         }
 
     def deleted_items(self) -> set[str]:
-        """What this cell had when it last ran, and has no longer. `check` won't find it either.
+        """The items that were deleted from this cell since it last ran. `check` won't find them.
 
-        A type stays, since a variable may have it. So does whatever other items still use, or
-        the two cells could never be changed one after the other.
+        A type is kept, since a variable may have that type. An item that other items still use is
+        kept too. Otherwise the two cells could never be changed one after the other.
         """
         if not (self.running and self.running_id):
             return set()

@@ -35,8 +35,11 @@ class Errors:
         self.lost.difference_update(VARIABLE.findall(cell))
 
     def explain(self, error: str, traceback: list[str], in_use: list[str]) -> list[str]:
-        """`in_use` has the names that the cell redefines and that older items use."""
-        lines = as_written([COLOUR.sub("", line) for line in traceback])
+        """Returns the lines to show for an error.
+
+        `in_use` has the names that the cell redefines and that older items use.
+        """
+        lines = without_placeholders([COLOUR.sub("", line) for line in traceback])
         if "Subprocess terminated" in error:
             self.lost |= self.variables
             loss = "so `lab` and the other variables are gone. Your cells are kept."
@@ -56,7 +59,10 @@ class Errors:
 
 
 def about_earlier_runs(error: str, lines: list[str], in_use: list[str]) -> list[str]:
-    """The kernel compiles all the code that it has accepted, but shows only this cell's lines."""
+    """Advice for an error whose cause may be in a cell that ran earlier.
+
+    The kernel compiles all the code that it has accepted, but shows only this cell's lines.
+    """
     if CLASH.search(error):
         return [
             "The kernel still has code from cells that were changed or deleted.",
@@ -74,7 +80,7 @@ def about_earlier_runs(error: str, lines: list[str], in_use: list[str]) -> list[
     return []
 
 
-def as_written(lines: list[str]) -> list[str]:
+def without_placeholders(lines: list[str]) -> list[str]:
     """Takes our placeholders out of the cell's lines, and moves the marks below them to match."""
     shown: list[str] = []
     cuts: list[tuple[int, int]] = []

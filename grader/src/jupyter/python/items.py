@@ -35,14 +35,14 @@ class Token(NamedTuple):
 class Item:
     # `fn`, `struct`, `impl`, `macro_rules` and so on.
     keyword: str
-    # An `impl` block is given one, which follows from what it provides.
+    # An `impl` block has no name of its own, so it gets one made from what it provides.
     name: str
     # Where its first attribute or keyword is in the cell.
     start: int
     words: set[str]
     # The words by which other code uses it.
     used_as: set[str]
-    # What an `impl` block provides, which no other may: `List::len`, or `Display for List`.
+    # What an `impl` block provides, and no other block may: `List::len`, or `Display for List`.
     provides: set[str] = field(default_factory=set)
     # The named item above an `impl` block in its cell.
     owner: str = ""
@@ -84,7 +84,7 @@ def tokens(cell: str) -> Iterator[Token]:
 
 
 def end_of_comment(cell: str, start: int) -> int:
-    """One block comment may hold another."""
+    """Finds the end of a block comment, which may hold other block comments."""
     depth = 0
     for edge in COMMENT_EDGE.finditer(cell, start):
         depth += 1 if edge[0] == "/*" else -1
@@ -94,18 +94,18 @@ def end_of_comment(cell: str, start: int) -> int:
 
 
 def statements(code: list[Token], depth: int) -> Iterator[list[Token]]:
-    """Those at this depth. One that is no item may come in several pieces."""
+    """The statements at this depth. One that is not an item may come in several pieces."""
     statement: list[Token] = []
     for token in code:
         if token.depth < depth:
             continue
         statement.append(token)
-        if token.depth == depth and is_whole(statement):
+        if token.depth == depth and is_complete(statement):
             yield statement
             statement = []
 
 
-def is_whole(statement: list[Token]) -> bool:
+def is_complete(statement: list[Token]) -> bool:
     last = statement[-1].text
     if last == "}":
         return declaration(statement)[0] not in ("const", "static")

@@ -18,7 +18,7 @@ import relay
 
 
 def builds_folder(home: Path) -> Path:
-    """The kernel cannot load a cell from a path that has a space in it."""
+    """Where the kernels build. A kernel cannot load a cell from a path with a space in it."""
     if " " not in str(home.resolve()):
         return home / "builds"
     private = Path(f"/tmp/mcp-lab-builds-{os.getuid()}")
@@ -29,6 +29,7 @@ def builds_folder(home: Path) -> Path:
 
 
 def claim_folder(parent: Path) -> Path:
+    """Locks the first numbered folder that no other kernel has, until this kernel exits."""
     for number in itertools.count(1):
         folder = parent / str(number)
         folder.mkdir(parents=True, exist_ok=True)
@@ -44,7 +45,7 @@ def claim_folder(parent: Path) -> Path:
 
 
 def use_vendored_crates(folder: Path) -> None:
-    """An offline kit carries its crates, and the kernel's cargo runs outside the kit."""
+    """Points the kernel's cargo, which runs outside the kit, at an offline kit's crates."""
     config = folder / ".cargo" / "config.toml"
     config.parent.mkdir(exist_ok=True)
     config.write_text("")
@@ -73,7 +74,10 @@ def stamp_the_library(folder: Path) -> str:
 
 
 def point_at_standard_library() -> None:
-    """The kernel moves what it builds, which breaks the relative path to Rust's own library."""
+    """Lets a compiled cell find Rust's standard library.
+
+    The kernel moves what it builds, which breaks the relative path to that library.
+    """
     name = (
         "DYLD_FALLBACK_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
     )

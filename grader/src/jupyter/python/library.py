@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 DEPENDENCY = re.compile(r"^ *:dep mcp_lab\b.*", re.MULTILINE)
-# The other kernel's cell may never end.
+# The wait for another kernel has a limit, because that kernel's cell may never end.
 MAX_SECONDS_TO_WAIT = 300
 # `ctx` is the crate that a kernel makes of its cells.
 NOT_SHARED = shutil.ignore_patterns("*ctx*", "libcode_*", "incremental", "stamp")
@@ -75,7 +75,7 @@ def stamp_of(build: Path) -> str:
 
 
 def copy_build(source: Path, copy: Path, stamp: str) -> None:
-    """Keeps the files' times, since cargo goes by those. Both builds then have the stamp."""
+    """Copies a build with its files' times, which cargo goes by, and stamps both builds."""
     try:
         (copy / "stamp").unlink(missing_ok=True)
         shutil.rmtree(copy, ignore_errors=True)

@@ -52,7 +52,10 @@ def start(connection_file: str, folder: Path, stamp: str) -> str:
 
 
 class Message:
-    """After the delimiter come a signature, a header, its parent, metadata and the content."""
+    """A message of Jupyter's protocol.
+
+    After the delimiter come a signature, a header, the parent's header, metadata and the content.
+    """
 
     def __init__(self, frames: list[bytes], key: bytes) -> None:
         at = frames.index(DELIMITER) + 1
@@ -96,10 +99,10 @@ class Relay:
         # Requests wait here while a cell runs, since how it ends decides how the next is rewritten.
         self.requests: deque[Message] = deque()
         self.is_running = False
-        # From then on, a message from Jupyter is meant for the next kernel.
+        # Once the kernel has shut down, a message from Jupyter is meant for the next kernel.
         self.is_shut_down = False
         self.notice = ""
-        # By the id of its request, the names in use that a cell changes.
+        # For each request's id, the names that its cell redefines and that older items use.
         self.in_use: dict[str, list[str]] = {}
         self.context = zmq.Context()
         self.context.setsockopt(zmq.SNDHWM, 0)

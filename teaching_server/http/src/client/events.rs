@@ -57,7 +57,7 @@ pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> 
         }
     }
     Err(format!(
-        "the event passed its limit of {LIMIT} bytes unrefused, and the client hung up at {BACKSTOP}"
+        "nothing refused the event at its limit of {LIMIT} bytes, so the client hung up at {BACKSTOP}"
     ))
 }
 
