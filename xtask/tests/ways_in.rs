@@ -41,7 +41,8 @@ fn the_student_bundle_is_a_whole_workspace_with_no_answers() {
     let student = unpack(&archives[1], &out.path().join("student"));
     let giveaways = [
         "its id is not the one we are waiting for",
-        "// Earns:",
+        "\n// Earns:",
+        "\nearns = ",
         "\n// ANSWER\n",
         "    // ANSWER\n",
     ];
