@@ -110,7 +110,7 @@ pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String,
     // The parts still to walk, with the next one last.
     let mut ahead: Vec<&str> = path.rsplit('/').collect();
     // Wrong on purpose: this handles neither `..` nor links, and its test of `root` is too
-    loose.
+    // loose.
     let _ = links;
     while let Some(part) = ahead.pop() {
         match part {

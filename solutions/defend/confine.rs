@@ -41,7 +41,7 @@ pub fn confine(root: &str, path: &str, links: &[(&str, &str)]) -> Result<String,
     let is_inside = here == root || here.starts_with(&format!("{root}/"));
     // STARTER
     // // Wrong on purpose: this handles neither `..` nor links, and its test of `root` is too
-    // loose.
+    // // loose.
     // let _ = links;
     // while let Some(part) = ahead.pop() {
     //     match part {
