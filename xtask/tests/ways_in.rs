@@ -80,7 +80,7 @@ fn no_bundle_is_made_without_a_file_that_a_lesson_needs() {
     let kit = Kit::at(&copy).unwrap();
     let untracked = format!("lessons/{}/new.rs", kit.course.lessons[0].id);
     fs::write(copy.join(&untracked), "").unwrap();
-    let refusal = dist::proven(&kit, &out, &[], false)
+    let refusal = dist::verify_and_pack(&kit, &out, &[], false)
         .unwrap_err()
         .to_string();
     assert!(
