@@ -1,5 +1,5 @@
-//! Lists every generator and answer as a module, so that the compiler and clippy cover a new
-//! file with no registration.
+//! Lists the holdouts' Rust files and the reference answers as modules, so that the compiler and
+//! clippy check a new file without anyone adding it to a list.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -48,7 +48,7 @@ fn main() -> io::Result<()> {
     fs::write(out.join("modules.rs"), modules)
 }
 
-/// What is in `folder`, sorted. Nothing, if it is not a folder.
+/// Lists what is in `folder`, in order. The list is empty if it is not a folder.
 fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());

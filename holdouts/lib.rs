@@ -1,5 +1,9 @@
-//! Puts the case generators, the known answers and the reference answers before the compiler and
-//! clippy. `build.rs` finds them, and `tests/known_answers.rs` grades them.
+//! The hidden half of each lesson's checks, and the answers that prove the checks right.
+//!
+//! The grader reads these files from disk and compiles them itself, so nothing links to this crate.
+//! It exists for two reasons. It puts the domains, the drivers, the known answers and the reference
+//! answers before the compiler and clippy, as modules that `build.rs` lists. And its tests grade
+//! every known answer. `docs/case-files.md` describes the files.
 
 #![allow(
     dead_code,

@@ -1,8 +1,8 @@
-//! The smallest input that can be found on which a learner's function differs from the reference.
+//! Looks for the smallest input on which a learner's function differs from the reference.
 //!
 //! It starts from the holdouts, so only a facilitator's copy can look for one, and no report has one.
 
-use crate::cases::{self, Case, Recipe, Rule, UNKNOWN_RULE, mismatch};
+use crate::cases::{self, Case, CaseGenerator, Rule, UNKNOWN_RULE, mismatch};
 use crate::course::Lesson;
 use crate::part::Part;
 use crate::records::progress;
@@ -13,13 +13,13 @@ use mcp_lab::ipc::companion::Counterexample;
 use serde_json::Value;
 use std::time::{Duration, Instant};
 
-/// The smallest failing case doesn't always shrink the furthest.
-const STARTS: usize = 4;
+/// This many failing cases are shrunk, since the smallest one doesn't always shrink the furthest.
+const CASES_TO_SHRINK: usize = 4;
 const TIME_TO_SHRINK: Duration = Duration::from_secs(20);
 const NO_KNOWN_RULE: &str =
     "the checks can't tell which one this breaks. Compare it with the contract";
 
-/// Records the help, if there is an input to show.
+/// Finds the input. If there is one to show, the learner's progress file records that help was given.
 pub fn find(
     grader: &Grader,
     lesson: &Lesson,
@@ -40,13 +40,13 @@ pub fn find(
     let exam = grader.exam(lesson, &options)?;
     let part = &exam.parts[0];
     let program = grader.compile(&exam, submission)?;
-    let target = part.target.as_ref().context("it is no function")?;
-    let nothing = |summary| Counterexample {
+    let target = part.target.as_ref().context("it is not a function")?;
+    let no_input = |summary| Counterexample {
         summary,
         lines: Vec::new(),
     };
     if let Some(error) = program.error_in(name) {
-        return Ok(nothing(format!(
+        return Ok(no_input(format!(
             "`{name}` can't run, so mend that first: {}.",
             error.message
         )));
@@ -68,13 +68,15 @@ pub fn find(
             Status::NotWritten => unwritten = outcome.err(),
             own => starts.push((case.clone(), outcome, own)),
         }
-        let is_slow = starts.iter().any(|start| start.2 == Status::TimedOut);
-        if starts.len() == STARTS || is_slow || unwritten.is_some() && starts.is_empty() {
+        let is_slow = starts
+            .iter()
+            .any(|(_, _, status)| *status == Status::TimedOut);
+        if starts.len() == CASES_TO_SHRINK || is_slow || unwritten.is_some() && starts.is_empty() {
             break;
         }
     }
     let Some((mut best, mut outcome, _)) = starts.first().cloned() else {
-        return Ok(nothing(match unwritten {
+        return Ok(no_input(match unwritten {
             Some(stop) => format!("`{name}` is {}.", stop.describe(true)),
             None => format!(
                 "`{name}` agrees with the reference on all {} inputs that were tried.",
@@ -84,18 +86,18 @@ pub fn find(
     };
 
     let files = kit.holdouts(lesson, name)?;
-    let recipe = Recipe {
+    let generator = CaseGenerator {
         kit,
         toolchain: &grader.toolchain,
         exercise,
         target,
         seed: options.seed,
-        seeder: None,
+        seeded: None,
         domain: files.domain,
     };
     let deadline = Instant::now() + TIME_TO_SHRINK;
     let mut is_cut_short = false;
-    let shrunk = recipe.with_oracle(&mut |oracle| {
+    let shrunk = generator.with_oracle(&mut |oracle| {
         for (start, _, fault) in &starts {
             cases::shrink(&start.args(), &mut |arguments: &[Value]| {
                 is_cut_short = Instant::now() > deadline;
@@ -108,10 +110,11 @@ pub fn find(
                 let case = Case::new(arguments, &returns);
                 worker.set_time_limit(SHORT_TIME_LIMIT);
                 let own = worker.call(name, case.args_as_json())?;
-                // A crash is not to turn into some other mistake on the way.
+                // The smaller input must fail in the same way, or it may show another mistake.
                 let shows_it = status(&case, &own) == *fault;
                 if shows_it && cases::size(arguments) < cases::size(&best.args()) {
-                    (best, outcome) = (case, own);
+                    best = case;
+                    outcome = own;
                 }
                 Ok(shows_it)
             })?;
@@ -149,7 +152,8 @@ pub fn find(
     })
 }
 
-/// A smaller input may break another rule than the case that it was made from.
+/// Names a rule only for a written case. A smaller input may break another rule than the case that
+/// it was made from.
 fn broken_rule<'a>(part: &'a Part, failed: &Case) -> &'a str {
     let checks = part.visible.cases.iter().chain(&part.holdouts.cases);
     let has_it = |rule: &&Rule| {

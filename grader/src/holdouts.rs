@@ -1,4 +1,5 @@
-//! Finds an exercise's hidden files, and the files that were meant to be found and would not be.
+//! Finds an exercise's holdouts, in the kit or in a teacher's private folder, and refuses a misnamed
+//! file there, which would otherwise be ignored.
 
 use crate::course::{Course, Lesson};
 use crate::kit::Kit;
@@ -7,18 +8,18 @@ use anyhow::{Result, bail, ensure};
 use std::path::{Path, PathBuf};
 
 const CASES: &str = "cases.toml";
-const SEEDER: &str = "seeded.rs";
+const SEEDED: &str = "seeded.rs";
 const DRIVER: &str = "driver.rs";
 const DOMAIN: &str = "domain.rs";
 const MISTAKES: &str = "mistakes.toml";
-/// These hold known answers, or what tools leave behind.
+/// These folders hold known answers, or what other tools leave behind, and are not searched.
 const OTHER_FOLDERS: [&str; 4] = ["right", "wrong", "target", "__MACOSX"];
 const MAX_DEPTH: usize = 5;
 
 /// The hidden files of one exercise.
 pub struct Holdouts {
     pub cases: Option<PathBuf>,
-    pub seeder: Option<PathBuf>,
+    pub seeded: Option<PathBuf>,
     pub domain: Option<PathBuf>,
     pub driver: Option<PathBuf>,
 }
@@ -34,7 +35,7 @@ impl Holdouts {
         let shared_driver = existing(root.join(&lesson.id).join(DRIVER));
         Holdouts {
             cases: find(CASES),
-            seeder: find(SEEDER),
+            seeded: find(SEEDED),
             domain: existing(root.join(&lesson.id).join(DOMAIN)),
             driver: find(DRIVER).or(shared_driver.filter(|_| lesson.staged)),
         }
@@ -46,7 +47,7 @@ impl Holdouts {
 }
 
 impl Kit {
-    /// An exercise that the private folder lacks keeps the kit's own holdouts.
+    /// Finds one exercise's holdouts. An exercise that the private folder lacks keeps the kit's own holdouts.
     pub fn holdouts(&self, lesson: &Lesson, exercise: &str) -> Result<Holdouts> {
         let public = Holdouts::in_folder(&self.root.join("holdouts"), lesson, exercise);
         let Some(folder) = &self.private_holdouts else {
@@ -76,7 +77,8 @@ impl Kit {
         Ok(Holdouts { domain, ..public })
     }
 
-    /// The lesson's exercises for which the private folder has nothing. None, if there is no such folder.
+    /// Lists the lesson's exercises for which the private folder has nothing. The list is empty if
+    /// there is no private folder.
     pub fn with_public_holdouts<'a>(&self, lesson: &'a Lesson) -> Vec<&'a str> {
         let Some(folder) = &self.private_holdouts else {
             return Vec::new();
@@ -87,16 +89,18 @@ impl Kit {
             .collect()
     }
 
-    /// A misspelt name would leave an exam on the public cases, or a lesson without its seeded ones.
+    /// Refuses a file under `root` that looks like a holdout and would not be used. With a misspelt
+    /// name, an exam would be graded on the public cases.
     pub fn require_no_stray_holdout(&self, root: &Path) -> Result<()> {
-        let places = places(&self.course);
+        let known_paths = known_paths(&self.course);
         let public = self.root.join("holdouts");
-        // A course that has no holdouts is given a clone's, and has nothing to compare them with.
-        let is_a_clones = !public.exists() && root.join("Cargo.toml").exists();
+        // A course from `check init` may have no holdouts of its own. It is then given the folder of
+        // a clone of the kit, which also has files for lessons that this course leaves out.
+        let is_from_a_clone = !public.exists() && root.join("Cargo.toml").exists();
         for file in files_below(root, MAX_DEPTH) {
             let path = file.strip_prefix(root)?;
-            let is_in_place = places.iter().any(|place| path == Path::new(place));
-            if is_in_place && file.ends_with(SEEDER) {
+            let is_known = known_paths.iter().any(|known| path == Path::new(known));
+            if is_known && file.ends_with(SEEDED) {
                 ensure!(
                     file.with_file_name(CASES).exists(),
                     "{} would not be used, because there is no {CASES} beside it. Add one",
@@ -108,47 +112,51 @@ impl Kit {
                 let is_lesson = |lesson: &Lesson| *top == *lesson.id;
                 self.course.lessons.iter().any(is_lesson)
             });
-            let is_the_kits = !is_of_this_course && (is_a_clones || public.join(path).exists());
-            if is_in_place || is_the_kits || !looks_like_a_holdout(&file, root) {
+            let belongs_to_the_kit =
+                !is_of_this_course && (is_from_a_clone || public.join(path).exists());
+            if is_known || belongs_to_the_kit || !looks_like_a_holdout(&file, root) {
                 continue;
             }
             let typed = path.to_string_lossy().to_lowercase();
-            let slips = |place: &&String| strsim::damerau_levenshtein(&typed, place);
+            let distance = |known: &&String| strsim::damerau_levenshtein(&typed, known);
             bail!(
                 "{} would not be used, because no lesson or exercise has a file of that name. \
                  Did you mean {}? Rename it, or move it out of the folder",
                 file.display(),
-                places.iter().min_by_key(slips).map_or("", String::as_str)
+                known_paths
+                    .iter()
+                    .min_by_key(distance)
+                    .map_or("", String::as_str)
             );
         }
         Ok(())
     }
 }
 
-/// Every path in a folder of holdouts that means something.
-fn places(course: &Course) -> Vec<String> {
-    let mut places = Vec::new();
+/// Lists every path that the grader reads in a folder of holdouts.
+fn known_paths(course: &Course) -> Vec<String> {
+    let mut known_paths = Vec::new();
     for lesson in course.with_stretches() {
         let id = &lesson.id;
-        places.extend([DOMAIN, MISTAKES].map(|file| format!("{id}/{file}")));
+        known_paths.extend([DOMAIN, MISTAKES].map(|file| format!("{id}/{file}")));
         if lesson.staged {
-            places.push(format!("{id}/{DRIVER}"));
+            known_paths.push(format!("{id}/{DRIVER}"));
         }
         for exercise in &lesson.exercises {
             let name = &exercise.name;
             let files = match exercise.signature {
-                Some(_) => [CASES, SEEDER, DRIVER].as_slice(),
+                Some(_) => [CASES, SEEDED, DRIVER].as_slice(),
                 None => &[DRIVER],
             };
             for file in files {
-                places.extend([format!("{id}/{name}/{file}"), format!("{name}/{file}")]);
+                known_paths.extend([format!("{id}/{name}/{file}"), format!("{name}/{file}")]);
             }
         }
     }
-    places
+    known_paths
 }
 
-/// Notes, backups and a driver's modules may lie among the holdouts.
+/// Returns false for notes, backups and a driver's modules, which may lie among the holdouts.
 fn looks_like_a_holdout(file: &Path, root: &Path) -> bool {
     let name = file.file_name().unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();
@@ -160,7 +168,7 @@ fn looks_like_a_holdout(file: &Path, root: &Path) -> bool {
         .ancestors()
         .take_while(|folder| folder.starts_with(root))
         .any(|folder| folder.join(DRIVER).exists());
-    [CASES, SEEDER, DRIVER, DOMAIN, MISTAKES]
+    [CASES, SEEDED, DRIVER, DOMAIN, MISTAKES]
         .iter()
         .any(is_meant_as)
         || (name.ends_with(".toml") || name.ends_with(".rs")) && !has_driver

@@ -127,16 +127,16 @@ impl Part {
                     .map(cases::read)
                     .transpose()?
                     .unwrap_or_default();
-                let recipe = cases::Recipe {
+                let generator = cases::CaseGenerator {
                     kit,
                     toolchain,
                     exercise,
                     target,
                     seed,
-                    seeder: files.seeder,
+                    seeded: files.seeded,
                     domain: files.domain,
                 };
-                undefined = recipe.add_to(&visible.cases, &mut holdouts.cases)?;
+                undefined = generator.add_to(&visible.cases, &mut holdouts.cases)?;
             }
         }
         cases::require_cases(name, &visible.cases)?;

@@ -122,3 +122,54 @@ fn a_slip_in_the_course_or_a_lesson_is_named() {
         assert_has(&message, &[file, complaint]);
     }
 }
+
+#[test]
+fn a_known_wrong_answer_is_graded_by_its_name() {
+    let folder = Folder::new();
+    let report = folder.report("a --mistake authorize.starter");
+    assert!(report.passed < report.total);
+    let checks = &report.checks;
+    assert!(checks.iter().all(|check| check.exercise == "authorize"));
+    for (arguments, complaint) in [
+        ("a --mistake starter", "answer_for.starter or authorize."),
+        ("a --mistake id_as_txt", "Did you mean `id_as_text`?"),
+        ("a --mistake prefix --solutions", "no other work to grade"),
+        ("all --mistake prefix", "needs a lesson"),
+    ] {
+        let outcome = folder.check(arguments);
+        assert_eq!(outcome.code, 2, "{arguments}");
+        assert_has(&outcome.stderr, &[complaint]);
+    }
+}
+
+#[test]
+fn a_fault_in_a_known_wrong_answer_is_named_with_its_file() {
+    let folder = Folder::new();
+    let mut kit = Kit::at(root()).unwrap();
+    kit.root = folder.path("course");
+    let lesson = kit.course.lesson("20").unwrap();
+    let code = |exercise: &str, base: &str| {
+        let entry = format!("[wrong.{exercise}.slip]\nmistake = 'm'\nearns = 'e'\nbase = '{base}'");
+        folder.write(
+            "course/holdouts/20/mistakes.toml",
+            format!("version = 2\n{entry}"),
+        );
+        kit.wrong_answer(lesson, "slip")?.code(&kit, lesson)
+    };
+    folder.write("course/holdouts/20/guard/right/mine.rs", "fn guard() {}");
+    assert_eq!(code("guard", "right/mine.rs").unwrap(), "fn guard() {}");
+    for (exercise, base, complaint) in [
+        ("gaurd", "right/mine.rs", "gaurd"),
+        ("guard", "right/main.rs", "cannot read"),
+        ("guard", "mine.rs", "its `base` is \"mine.rs\""),
+    ] {
+        let message = format!("{:#}", code(exercise, base).unwrap_err());
+        assert_has(
+            &message,
+            &["holdouts/20/mistakes.toml", ".slip`", complaint],
+        );
+    }
+    folder.write("course/holdouts/20/guard/wrong/old.rs", "// Mistake: m.\n");
+    let message = code("guard", "right/mine.rs").unwrap_err().to_string();
+    assert_has(&message, &["old.rs", "// Earns: "]);
+}

@@ -201,6 +201,45 @@ fn another_seed_keeps_every_case_and_adds_at_most_one_to_a_rule() -> Result<()> 
     Ok(())
 }
 
+/// No lesson of the kit has a `seeded.rs`, so this writes the kind that the manual shows.
+#[test]
+#[ignore = "slow"]
+fn a_teachers_generator_adds_its_cases_and_one_more_for_another_seed() -> Result<()> {
+    let mut kit = Kit::at(&GRADER.kit.root)?;
+    let private = kit.scratch()?;
+    let folder = private.path().join("a/authorize");
+    fs::create_dir_all(&folder)?;
+    let written = kit.root.join("holdouts/a/authorize/cases.toml");
+    fs::copy(written, folder.join("cases.toml"))?;
+    let generator = r#"use mcp_lab::prelude::*;
+        pub fn cases(seed: u64) -> Vec<(&'static str, Value)> {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut name = || format!("made_{}", random.u32(1000..10_000));
+            (0..4).map(|_| ("not-advertised", json!([name(), [], []]))).collect()
+        }"#;
+    fs::write(folder.join("seeded.rs"), generator)?;
+    kit.private_holdouts = Some(private.path().into());
+    let grader = Grader::new(kit)?;
+    for (seed, expected) in [(0, 4), (8231, 5)] {
+        let options = Options {
+            holdouts: true,
+            seed,
+            only: vec!["authorize".into()],
+            ..Options::default()
+        };
+        let exam = grader.exam(lesson_of("authorize"), &options)?;
+        let is_generated = |case: &&cases::Case| case.args_as_json().contains("made_");
+        let generated: Vec<_> = exam.parts[0].cases().filter(is_generated).collect();
+        assert_eq!(generated.len(), expected);
+        assert!(
+            generated
+                .iter()
+                .all(|case| case.returns()["Err"].is_object())
+        );
+    }
+    Ok(())
+}
+
 #[test]
 #[ignore = "slow"]
 fn the_supplied_functions_agree_with_every_case() -> Result<()> {
@@ -240,11 +279,9 @@ fn the_supplied_functions_agree_with_every_case() -> Result<()> {
 
 #[test]
 #[ignore = "slow"]
-fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<()> {
-    let mut fixed = new_exam("authorize", true, 0)?;
-    let part = &mut fixed.parts[0];
-    part.holdouts.cases = cases::read(&GRADER.kit.root.join("holdouts/a/authorize/cases.toml"))?;
-    let accepted: Vec<String> = part
+fn a_table_of_all_the_public_cases_fails_with_another_seed() -> Result<()> {
+    let public = exam("authorize");
+    let accepted: Vec<String> = public.parts[0]
         .cases()
         .filter(|case| case.returns().get("Ok").is_some())
         .map(|case| case.args_as_json().to_string())
@@ -256,9 +293,9 @@ fn a_lookup_table_passes_the_fixed_cases_and_fails_the_seeded_ones() -> Result<(
             if {accepted:?}.contains(&call.as_str()) {{ Ok(()) }} else {{ Err(call) }}
         }}"
     );
-    passes(&grade(&fixed, &table)?)?;
+    passes(&grade(public, &table)?)?;
 
-    let report = grade(exam("authorize"), &table)?;
+    let report = grade(&new_exam("authorize", true, 8231)?, &table)?;
     let failure = report.first_failure().context("the table passed")?;
     assert_eq!((failure.holdout, failure.status), (true, Status::Wrong));
     Ok(())

@@ -1,4 +1,7 @@
-//! `cargo xtask mutants`: would the cases notice a small change to a reference answer?
+//! `cargo xtask mutants` tests whether the cases notice a small change to a reference answer.
+//!
+//! cargo-mutants needs a crate with tests. So the references are copied into a temporary crate,
+//! whose tests grade each changed file with `check`.
 
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
@@ -12,8 +15,8 @@ use std::process::Command;
 
 const VERSION: &str = "27.1.0";
 
-/// Far above one grading, so that a slow machine is not taken for a mutant that hangs.
-const SECONDS_A_MUTANT: &str = "300";
+/// This is far more than one grading takes, so that a slow machine is not taken for a mutant that hangs.
+const SECONDS_PER_MUTANT: &str = "300";
 
 /// Prints each mutant that the cases miss, and fails if there is one.
 pub fn run(root: &Path, only: &[&str]) -> Result<()> {
@@ -44,7 +47,7 @@ pub fn run(root: &Path, only: &[&str]) -> Result<()> {
     write_crate(&kit, folder.path())?;
     let output = kit.build_folder("mutants")?;
     let status = Command::new(cargo_mutants)
-        .args(["mutants", "--in-place", "--timeout", SECONDS_A_MUTANT])
+        .args(["mutants", "--in-place", "--timeout", SECONDS_PER_MUTANT])
         .args(["--error", "String::new()", "--output"])
         .arg(&output)
         .args(
@@ -65,7 +68,7 @@ pub fn run(root: &Path, only: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// The keys of each lesson's `survivors.toml`: patterns for mutants, each with its reason.
+/// Reads the patterns of the mutants that each lesson's `survivors.toml` excuses.
 fn excused(kit: &Kit) -> Result<Vec<String>> {
     let mut patterns = Vec::new();
     for lesson in &kit.course.lessons {
@@ -107,7 +110,7 @@ fn install() -> Result<PathBuf> {
     Ok(program)
 }
 
-/// A crate with a module for each reference answer, and a test that grades each of those files.
+/// Writes a crate with a module for each reference answer, and a test that grades each of those files.
 fn write_crate(kit: &Kit, folder: &Path) -> Result<()> {
     fs::create_dir(folder.join("src"))?;
     fs::create_dir(folder.join("tests"))?;
@@ -178,7 +181,7 @@ debug = false
 const GRADE: &str = r#"
 use mcp_lab::prelude::*;
 
-/// A file that is as it was has no mutant in it, and the visible checks are the quicker.
+/// Skips a file that has not changed. Runs the visible checks first, because they are quicker.
 fn grade(lesson: &str, name: &str, original: &str) {
     let file = format!("{}/src/{name}.rs", env!("CARGO_MANIFEST_DIR"));
     if std::fs::read(&file).ok() == std::fs::read(format!("{KIT}/{original}")).ok() {

@@ -1,4 +1,5 @@
-//! Mistakes in a lesson's files that would otherwise show only once a learner is graded, or never.
+//! Looks for faults in the lessons' files that would otherwise show only when a learner is graded,
+//! or never. `cargo xtask generate` runs it.
 
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
@@ -11,15 +12,17 @@ use std::fs;
 pub fn course(kit: &Kit) -> Result<()> {
     kit.require_no_stray_holdout(&kit.root.join("holdouts"))?;
     for lesson in kit.course.with_stretches() {
-        functions(kit, lesson)?;
+        check_cases(kit, lesson)?;
+        kit.wrong_answers(lesson)?;
     }
     for lesson in &kit.course.lessons {
-        links(kit, lesson).with_context(|| format!("in {}", lesson.file))?;
+        check_references(kit, lesson).with_context(|| format!("in {}", lesson.file))?;
     }
     Ok(())
 }
 
-fn functions(kit: &Kit, lesson: &Lesson) -> Result<()> {
+/// Checks the visible cases of each function against its signature and its `refusal`.
+fn check_cases(kit: &Kit, lesson: &Lesson) -> Result<()> {
     for exercise in &lesson.exercises {
         let Some(target) = Part::target(kit, lesson, exercise)? else {
             continue;
@@ -36,8 +39,8 @@ fn functions(kit: &Kit, lesson: &Lesson) -> Result<()> {
     Ok(())
 }
 
-/// The names by which `lesson.toml` refers to things outside it.
-fn links(kit: &Kit, lesson: &Lesson) -> Result<()> {
+/// Checks the names by which `lesson.toml` refers to things outside it.
+fn check_references(kit: &Kit, lesson: &Lesson) -> Result<()> {
     if let Some(id) = &lesson.builds_on {
         let earlier = kit.course.lesson(id).context("`builds_on`")?;
         ensure!(

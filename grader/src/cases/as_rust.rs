@@ -17,10 +17,10 @@ pub fn call_as_rust(target: &Target, arguments: &[Value]) -> String {
 }
 
 pub fn value_as_rust(target: &Target, kind: &str, value: &Value) -> String {
-    let own = syn::parse_file(&target.definitions()).map_or(Vec::new(), |file| file.items);
+    let own_types = syn::parse_file(&target.definitions()).map_or(Vec::new(), |file| file.items);
     let shown = syn::parse_str(kind)
         .ok()
-        .and_then(|kind| show(&own, &kind, value));
+        .and_then(|kind| show(&own_types, &kind, value));
     one_line(&shown.unwrap_or_else(|| json_text(value)), MAX_CHARS)
 }
 
@@ -47,26 +47,26 @@ pub fn json_text(value: &Value) -> String {
     }
 }
 
-fn show(own: &[Item], kind: &Type, value: &Value) -> Option<String> {
+fn show(own_types: &[Item], kind: &Type, value: &Value) -> Option<String> {
     if Matcher::parse(value).is_some() {
         return Some(json_text(value));
     }
     match kind {
         Type::Reference(to) => {
-            let shown = show(own, &to.elem, value)?;
+            let shown = show(own_types, &to.elem, value)?;
             Some(if value.is_string() && !shown.starts_with("json!") {
                 shown
             } else {
                 format!("&{shown}")
             })
         }
-        Type::Slice(of) => list(own, &of.elem, value),
+        Type::Slice(of) => list(own_types, &of.elem, value),
         Type::Tuple(of) => {
             let fields = of
                 .elems
                 .iter()
                 .enumerate()
-                .map(|(index, kind)| show(own, kind, &value[index]));
+                .map(|(index, kind)| show(own_types, kind, &value[index]));
             Some(format!(
                 "({})",
                 fields.collect::<Option<Vec<_>>>()?.join(", ")
@@ -77,15 +77,15 @@ fn show(own: &[Item], kind: &Type, value: &Value) -> Option<String> {
             let variant = |tag: &str, index| {
                 Some(format!(
                     "{tag}({})",
-                    show(own, generic(&last.arguments, index)?, value.get(tag)?)?
+                    show(own_types, generic(&last.arguments, index)?, value.get(tag)?)?
                 ))
             };
             match last.ident.to_string().as_str() {
                 "Value" => Some(format!("json!({})", json_text(value))),
-                "Vec" => list(own, generic(&last.arguments, 0)?, value),
+                "Vec" => list(own_types, generic(&last.arguments, 0)?, value),
                 "Option" => variant("Some", 0).or(Some("None".into())),
                 "Result" => variant("Ok", 0).or_else(|| variant("Err", 1)),
-                name => struct_as_rust(own, name, value)
+                name => struct_as_rust(own_types, name, value)
                     .or_else(|| variant_as_rust(value))
                     .or_else(|| Some(json_text(value))),
             }
@@ -95,8 +95,8 @@ fn show(own: &[Item], kind: &Type, value: &Value) -> Option<String> {
 }
 
 /// A struct that the exercise defines, whose fields' types are therefore known.
-fn struct_as_rust(own: &[Item], name: &str, value: &Value) -> Option<String> {
-    let fields = own.iter().find_map(|item| match item {
+fn struct_as_rust(own_types: &[Item], name: &str, value: &Value) -> Option<String> {
+    let fields = own_types.iter().find_map(|item| match item {
         Item::Struct(defined) if defined.ident == name => Some(&defined.fields),
         _ => None,
     })?;
@@ -104,7 +104,7 @@ fn struct_as_rust(own: &[Item], name: &str, value: &Value) -> Option<String> {
         let key = field.ident.as_ref()?.to_string();
         Some(format!(
             "{key}: {}",
-            show(own, &field.ty, value.get(&key)?)?
+            show(own_types, &field.ty, value.get(&key)?)?
         ))
     });
     let fields = fields.collect::<Option<Vec<_>>>()?;
@@ -124,10 +124,7 @@ fn variant_as_rust(value: &Value) -> Option<String> {
             let fields = fields
                 .iter()
                 .map(|(key, field)| format!("{key}: {}", json_text(field)));
-            format!(
-                "{name} {{ {} }}",
-                fields.into_iter().collect::<Vec<_>>().join(", ")
-            )
+            format!("{name} {{ {} }}", fields.collect::<Vec<_>>().join(", "))
         }
         None => format!("{name}({})", json_text(held)),
     })
@@ -143,7 +140,7 @@ fn generic(arguments: &PathArguments, index: usize) -> Option<&Type> {
     }
 }
 
-fn list(own: &[Item], element: &Type, value: &Value) -> Option<String> {
+fn list(own_types: &[Item], element: &Type, value: &Value) -> Option<String> {
     if let Some(text) = value.as_str() {
         let bytes: Vec<u8> = text.chars().map(|character| character as u8).collect();
         return Some(format!("b\"{}\"", bytes.escape_ascii()));
@@ -151,7 +148,7 @@ fn list(own: &[Item], element: &Type, value: &Value) -> Option<String> {
     let items = value
         .as_array()?
         .iter()
-        .map(|item| show(own, element, item));
+        .map(|item| show(own_types, element, item));
     Some(format!(
         "[{}]",
         items.collect::<Option<Vec<_>>>()?.join(", ")

@@ -9,12 +9,12 @@ use crate::report::{Example, InWords};
 use crate::text::one_line;
 use serde_json::Value;
 
-/// Up to this length, the eye finds a difference without help.
+/// For values up to this length, a reader finds the difference without being shown where it is.
 const SHORT_VALUE_CHARS: usize = 60;
-const CHARS_A_PART: usize = 80;
+const MAX_VALUE_CHARS: usize = 80;
 const CHARS_BEFORE_A_DIFFERENCE: usize = 15;
 
-/// `returned` is `None` if the call crashed.
+/// Describes a failing case. `returned` is `None` if the call crashed.
 pub fn example(
     target: &Target,
     words: Option<&PlainWords>,
@@ -43,7 +43,8 @@ pub fn example(
     example
 }
 
-/// `None` for an `Ok` in place of an `Err` and the like, which is plain at a glance.
+/// Says where two long values differ. Returns `None` if they differ at the top, as `Ok` and `Err`
+/// do, since a reader sees that at once.
 fn difference(found: Mismatch) -> Option<String> {
     let is_tag = |step: &&Value| ["Ok", "Err", "Some"].iter().any(|tag| *step == tag);
     let steps = found.path.iter().rev().skip_while(is_tag);
@@ -67,7 +68,8 @@ fn difference(found: Mismatch) -> Option<String> {
                     Value::from(text.chars().skip(skipped).collect::<String>())
                 )
             };
-            (expected, returned) = (rest(ours), rest(theirs));
+            expected = rest(ours);
+            returned = rest(theirs);
         }
         place += &format!(
             "{}character {}",
@@ -76,7 +78,7 @@ fn difference(found: Mismatch) -> Option<String> {
         );
     }
     let [place, expected, returned] =
-        [place, expected, returned].map(|part| one_line(&part, CHARS_A_PART));
+        [place, expected, returned].map(|part| one_line(&part, MAX_VALUE_CHARS));
     (!place.is_empty()).then(|| format!("at {place}: expected {expected}, returned {returned}"))
 }
 
@@ -87,7 +89,7 @@ fn call_in_words(template: &str, arguments: &[Value]) -> String {
         text = text.replace(&format!("{{#{index}}}"), &count.to_string());
         text = text.replace(&format!("{{{index}}}"), &argument.to_string());
     }
-    one_line(&text, 3 * CHARS_A_PART)
+    one_line(&text, 3 * MAX_VALUE_CHARS)
 }
 
 fn result_in_words(words: &PlainWords, result: &Value) -> String {
@@ -97,5 +99,5 @@ fn result_in_words(words: &PlainWords, result: &Value) -> String {
     };
     let inner =
         Matcher::parse(inner).map_or_else(|| json_text(inner), |matcher| matcher.in_words());
-    template.replace("{}", &one_line(&inner, CHARS_A_PART))
+    template.replace("{}", &one_line(&inner, MAX_VALUE_CHARS))
 }

@@ -1,9 +1,10 @@
-//! The holdouts that nobody wrote out: seeded cases and near misses. The reference answer gives
-//! their results, and they are kept on disk until something that they depend on changes.
+//! Makes the holdouts that nobody wrote out: the near misses, the cases that `--seed` adds, and
+//! those of a `seeded.rs`. The reference answer gives their results. They are kept on disk until
+//! something that they depend on changes.
 
 use super::matcher::CONTAINS;
-use super::seeded::{COMMON_SEED, Seeded, respellings};
-use super::{Case, Check, Rule, near_miss};
+use super::seeded::{COMMON_SEED, Seeded, pick_respellings, respell_rule};
+use super::{Case, Check, Rule, mismatch, near_miss};
 use crate::compile::{Compiler, Program, Target, Toolchain};
 use crate::course::Exercise;
 use crate::kit::{Kit, write_atomically};
@@ -18,40 +19,44 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const GENERATOR: &str = "fn cases(seed: u64) -> Vec<(&'static str, Value)>";
-/// Cases that were saved by other code than this are made again.
+/// This code is part of the cache key, so that a change to it makes the cases again.
 const SEEDED_SOURCE: &str = include_str!("seeded.rs");
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-/// All that decides an exercise's generated cases.
-pub struct Recipe<'a> {
+/// Holds all that decides an exercise's generated cases.
+pub struct CaseGenerator<'a> {
     pub kit: &'a Kit,
     pub toolchain: &'a Toolchain,
     pub exercise: &'a Exercise,
     pub target: &'a Target,
     pub seed: u64,
-    pub seeder: Option<PathBuf>,
+    /// The exercise's `seeded.rs`, if its author wrote one.
+    pub seeded: Option<PathBuf>,
     /// The lesson's `domain.rs`, which says what inputs its contracts cover.
     pub domain: Option<PathBuf>,
 }
 
+/// What is kept on disk for one exercise.
 #[derive(Default, Serialize, Deserialize)]
 struct Generated {
+    /// A checksum of all that the cases were made from.
     key: String,
     seeded: Vec<Seeded>,
     near_misses: Option<Check>,
     undefined: Vec<String>,
 }
 
-impl Recipe<'_> {
-    /// Returns the author's cases that lie outside the domain, and so may fail a right answer.
+impl CaseGenerator<'_> {
+    /// Adds the generated cases to `holdouts`. Returns the inputs of the author's cases that lie
+    /// outside the domain, and so may fail a right answer.
     pub fn add_to(&self, visible: &[Check], holdouts: &mut Vec<Check>) -> Result<Vec<String>> {
         super::require_arguments(self.target, visible)?;
         super::require_arguments(self.target, holdouts)?;
-        if self.seeder.is_none() && self.domain.is_none() {
+        if self.seeded.is_none() && self.domain.is_none() {
             return Ok(Vec::new());
         }
         let reference = self.kit.facilitator_file(&self.exercise.solution)?;
-        let sources = [Some(&reference), self.seeder.as_ref(), self.domain.as_ref()]
+        let sources = [Some(&reference), self.seeded.as_ref(), self.domain.as_ref()]
             .map(|file| fs::read_to_string(file?).ok());
         let key = checksum(serde_json::to_vec(&(
             (sources, visible, &holdouts, self.seed),
@@ -63,15 +68,14 @@ impl Recipe<'_> {
         let known = fs::read(&saved).unwrap_or_default();
         let mut generated: Generated = serde_json::from_slice(&known).unwrap_or_default();
         if generated.key != key {
-            let checks: Vec<&Check> = visible.iter().chain(holdouts.iter()).collect();
-            generated = self.generate(&reference, &checks)?;
+            generated = self.generate(&reference, visible, holdouts)?;
             generated.key = key;
             write_atomically(&saved, &serde_json::to_vec(&generated)?)?;
         }
         for (id, case) in generated.seeded {
             let mut rules = holdouts.iter_mut().flat_map(|check| &mut check.rules);
             let rule = rules.find(|rule| rule.id == id).with_context(|| {
-                let file = self.seeder.clone().unwrap_or_default();
+                let file = self.seeded.clone().unwrap_or_default();
                 format!(
                     "{} names a rule `{id}` that cases.toml lacks. Use the `id` of one of its rules",
                     file.display()
@@ -83,17 +87,32 @@ impl Recipe<'_> {
         Ok(generated.undefined)
     }
 
-    fn generate(&self, reference: &Path, checks: &[&Check]) -> Result<Generated> {
+    fn generate(
+        &self,
+        reference: &Path,
+        visible: &[Check],
+        holdouts: &[Check],
+    ) -> Result<Generated> {
         let code = fs::read_to_string(reference)?;
         let reference = self.build(reference, std::slice::from_ref(self.target))?;
         let domain = self.build_domain()?;
         let mut oracle = Oracle::new(self.exercise, &reference, domain.as_ref());
         let mut generated = Generated::default();
-        if let Some(file) = &self.seeder {
+        if let Some(file) = &self.seeded {
             generated.seeded = self.seeded_cases(file, &mut oracle)?;
+        } else if self.seed != COMMON_SEED && domain.is_some() {
+            for rule in holdouts.iter().flat_map(|check| &check.rules) {
+                for case in respell_rule(rule, &code, self.seed) {
+                    if oracle.confirms(&case)? {
+                        generated.seeded.push((rule.id.clone(), case));
+                        break;
+                    }
+                }
+            }
         }
         if domain.is_some() {
-            let rules: Vec<&Rule> = checks.iter().flat_map(|check| &check.rules).collect();
+            let checks = visible.iter().chain(holdouts);
+            let rules: Vec<&Rule> = checks.flat_map(|check| &check.rules).collect();
             let written = rules.iter().flat_map(|rule| &rule.cases);
             for case in written.chain(generated.seeded.iter().map(|(_, case)| case)) {
                 if !oracle.is_defined(&case.args())? {
@@ -106,10 +125,11 @@ impl Recipe<'_> {
         Ok(generated)
     }
 
+    /// Runs a `seeded.rs`.
     fn seeded_cases(&self, file: &Path, oracle: &mut Oracle) -> Result<Vec<Seeded>> {
-        let seeder = self.build(file, &[Target::parse(GENERATOR)?])?;
+        let program = self.build(file, &[Target::parse(GENERATOR)?])?;
         let mut cases_of = |seed: u64| {
-            let inputs = call(&mut Worker::new(&seeder), "cases", &[json!(seed)])?;
+            let inputs = call(&mut Worker::new(&program), "cases", &[json!(seed)])?;
             let inputs: Vec<(String, Value)> = serde_json::from_value(inputs.into())?;
             let mut cases = Vec::new();
             for (rule, input) in inputs {
@@ -132,14 +152,14 @@ impl Recipe<'_> {
         };
         let mut cases = cases_of(COMMON_SEED)?;
         if self.seed != COMMON_SEED {
-            let added = respellings(&cases, cases_of(self.seed)?);
+            let added = pick_respellings(&cases, cases_of(self.seed)?);
             cases.extend(added);
         }
         Ok(cases)
     }
 
-    /// Lends `work` the right result of any call. False, with nothing done, if no domain says
-    /// which calls have one.
+    /// Runs `work` with a function that gives the right result of any call. Returns false, without
+    /// running it, if the exercise has no domain to say which calls have a right result.
     pub fn with_oracle(
         &self,
         work: &mut dyn FnMut(&mut near_miss::Oracle) -> Result<()>,
@@ -153,7 +173,7 @@ impl Recipe<'_> {
         work(&mut |arguments| oracle.result_if_defined(arguments)).map(|()| true)
     }
 
-    /// `NAME_is_defined` and `NAME_wording` take the same arguments as the exercise.
+    /// Compiles `NAME_is_defined` and `NAME_wording`, which take the same arguments as the exercise.
     fn build_domain(&self) -> Result<Option<Program>> {
         let Some(file) = &self.domain else {
             return Ok(None);
@@ -163,30 +183,23 @@ impl Recipe<'_> {
             self.target.sibling("is_defined", "bool"),
             self.target.sibling("wording", "Value"),
         ];
-        // A misspelt name would turn the near misses off in silence.
+        // A misspelt name would turn the near misses off without any message.
         let code = fs::read_to_string(file)?;
-        for Target { name, .. } in targets
-            .iter()
-            .filter(|target| source.function(&target.name).is_none())
-        {
-            let functions = words(&code).filter(|word| source.function(word).is_some());
-            let is_anothers = |word: &str| {
-                let mut exercises = self
-                    .kit
-                    .course
-                    .lessons
-                    .iter()
-                    .flat_map(|lesson| &lesson.exercises);
-                exercises.any(|own| {
-                    [
-                        format!("{}_is_defined", own.name),
-                        format!("{}_wording", own.name),
-                    ]
-                    .contains(&word.into())
-                })
-            };
-            if let Some(slip) = nearest(name, functions.filter(|word| !is_anothers(word))) {
-                bail!("{} has `{slip}`. Call it `{name}`", file.display());
+        let lessons = self.kit.course.lessons.iter();
+        let known_names: Vec<String> = lessons
+            .flat_map(|lesson| &lesson.exercises)
+            .flat_map(|exercise| {
+                ["is_defined", "wording"].map(|end| format!("{}_{end}", exercise.name))
+            })
+            .collect();
+        for Target { name, .. } in &targets {
+            let unknown_functions = words(&code)
+                .filter(|word| source.function(word).is_some())
+                .filter(|word| !known_names.iter().any(|known| known == word));
+            if source.function(name).is_none()
+                && let Some(misspelt) = nearest(name, unknown_functions)
+            {
+                bail!("{} has `{misspelt}`. Call it `{name}`", file.display());
             }
         }
         if source.function(&targets[0].name).is_none() {
@@ -245,6 +258,16 @@ impl<'a> Oracle<'a> {
         }
     }
 
+    /// Whether the contract covers the case, and the reference answer passes it.
+    fn confirms(&mut self, case: &Case) -> Result<bool> {
+        let arguments = case.args();
+        if !self.is_defined(&arguments)? {
+            return Ok(false);
+        }
+        let returned = call(&mut self.reference, &self.exercise.name, &arguments)?;
+        Ok(returned.is_some_and(|returned| mismatch(&case.returns(), &returned).is_none()))
+    }
+
     fn is_defined(&mut self, arguments: &[Value]) -> Result<bool> {
         let function = format!("{}_is_defined", self.exercise.name);
         Ok(self.ask_domain(&function, arguments)? == true)
@@ -255,7 +278,7 @@ impl<'a> Oracle<'a> {
         Ok(call(domain, function, arguments)?.into())
     }
 
-    /// What the reference returns, with the learner's own words left open.
+    /// Returns the reference's result, with a matcher in place of a refusal's exact words.
     fn result(&mut self, arguments: &[Value]) -> Result<Option<Value>> {
         let mut returned = call(&mut self.reference, &self.exercise.name, arguments)?;
         if let (Some(returned), Some(refusal)) = (&mut returned, &self.exercise.refusal)
@@ -272,7 +295,7 @@ impl<'a> Oracle<'a> {
     }
 }
 
-/// `None` if the arguments don't fit the function's signature.
+/// Returns `None` if the arguments don't fit the function's signature.
 fn call(worker: &mut Worker, function: &str, arguments: &[Value]) -> Result<Option<Value>> {
     worker.set_time_limit(TIME_LIMIT);
     let outcome = worker.call_if_it_fits(function, &json_list(arguments))?;

@@ -78,6 +78,7 @@ pub struct Mismatch<'a> {
     pub returned: Option<&'a Value>,
 }
 
+/// Returns `None` if `returned` is what was expected.
 pub fn mismatch<'a>(expected: &'a Value, returned: &'a Value) -> Option<Mismatch<'a>> {
     compare(Some(expected), Some(returned))
 }

@@ -1,8 +1,15 @@
-//! Checks, rules and cases, as `docs/case-files.md` describes them.
+//! The cases that judge a function exercise, in the format that `docs/case-files.md` describes.
+//!
+//! A *case* is one call with its expected result. A *rule* is a group of cases with one hint, and a
+//! *check* is a group of rules that makes one line of a report. This file reads them from TOML.
+//! `generated` adds the holdouts that nobody wrote out, `matcher` compares a result with the
+//! expected one, and `example` shows a failing case to the learner. Nothing here runs a learner's
+//! code: the judge does that.
 
 mod as_rust;
 mod example;
 mod generated;
+mod json_tree;
 mod matcher;
 mod near_miss;
 mod seeded;
@@ -10,7 +17,7 @@ mod shorthand;
 mod shrink;
 
 pub use example::example;
-pub use generated::Recipe;
+pub use generated::CaseGenerator;
 pub use matcher::mismatch;
 pub use near_miss::UNKNOWN_RULE;
 pub use shrink::{shrink, size};
@@ -55,13 +62,14 @@ pub struct Rule {
     pub cases: Vec<Case>,
 }
 
-/// Kept as JSON text, each on one line. As `Value`s, a lesson's thousands would take tens of megabytes.
+/// One call and its expected result. Both are kept as one line of JSON text, because a lesson has
+/// thousands of cases, which as `Value`s would take tens of megabytes.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    #[serde(deserialize_with = "list_in_full")]
+    #[serde(deserialize_with = "expanded_args")]
     args: String,
-    #[serde(deserialize_with = "result_in_full")]
+    #[serde(deserialize_with = "expanded_result")]
     returns: String,
 }
 
@@ -116,19 +124,19 @@ impl Case {
     }
 }
 
-fn in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+fn expanded<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
     let text = String::deserialize(field)?;
     let read = || anyhow::Ok(shorthand::expand(text.parse()?)?.to_string());
     read().map_err(serde::de::Error::custom)
 }
 
-fn list_in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
-    let list = Some(in_full(field)?).filter(|text| text.starts_with('['));
+fn expanded_args<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    let list = Some(expanded(field)?).filter(|text| text.starts_with('['));
     list.ok_or_else(|| serde::de::Error::custom("`args` is a list, with an item for each argument"))
 }
 
-fn result_in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
-    let result = in_full(field)?;
+fn expanded_result<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    let result = expanded(field)?;
     if result.contains("\"$") {
         let value: Value = result.parse().map_err(serde::de::Error::custom)?;
         shorthand::require_known(&value).map_err(serde::de::Error::custom)?;
@@ -136,6 +144,7 @@ fn result_in_full<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Erro
     Ok(result)
 }
 
+/// Reads a file of visible checks or of holdouts.
 pub fn read(path: &Path) -> Result<Vec<Check>> {
     let read = || {
         let mut file: CaseFile = toml::from_str(&decode(&std::fs::read(path)?)?)?;
@@ -160,7 +169,7 @@ pub fn read(path: &Path) -> Result<Vec<Check>> {
     read().with_context(|| format!("cannot read the cases in {}", path.display()))
 }
 
-/// A check without cases would pass anything.
+/// Refuses a check or a rule without cases, which would pass any answer.
 pub fn require_cases(exercise: &str, checks: &[Check]) -> Result<()> {
     for check in checks {
         let file = check.file.display();
@@ -180,7 +189,7 @@ pub fn require_cases(exercise: &str, checks: &[Check]) -> Result<()> {
     Ok(())
 }
 
-/// The harness would pass over an argument too many in silence.
+/// Refuses a case with the wrong number of arguments. The harness would ignore an extra one.
 pub fn require_arguments(target: &Target, checks: &[Check]) -> Result<()> {
     for check in checks {
         for rule in &check.rules {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 const MATCHERS: [&str; 3] = ["$contains", "$names", "$prose"];
 
-/// A misspelt matcher would be taken for an object that the answer has to return.
+/// Refuses a misspelt matcher, which would otherwise be taken for an object that the answer has to return.
 pub fn require_known(returns: &Value) -> Result<()> {
     match returns {
         Value::Array(items) => items.iter().try_for_each(require_known),
@@ -15,7 +15,7 @@ pub fn require_known(returns: &Value) -> Result<()> {
             for key in fields.keys().filter(|key| key.starts_with('$')) {
                 match nearest(key, MATCHERS.into_iter()) {
                     Some(known) if known != key => {
-                        bail!("`{key}` is no shorthand. Write `{known}`")
+                        bail!("`{key}` is not a shorthand. Write `{known}`")
                     }
                     Some(_) => ensure!(
                         Matcher::parse(returns).is_some(),
@@ -30,6 +30,7 @@ pub fn require_known(returns: &Value) -> Result<()> {
     }
 }
 
+/// Replaces each shorthand with the value that it stands for.
 pub fn expand(value: Value) -> Result<Value> {
     match value {
         Value::Array(items) => {
@@ -59,7 +60,8 @@ pub fn expand(value: Value) -> Result<Value> {
     }
 }
 
-/// Repeats text as text: an array of 65,536 strings would cost every verdict milliseconds.
+/// Builds the string directly. Expanding the parts into an array first would take milliseconds for
+/// the longest texts, at every grading.
 fn join(parts: &Value) -> Option<String> {
     let text = |part: &Value| match part.get("$join") {
         Some(inner) => join(inner),

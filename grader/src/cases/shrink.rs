@@ -1,9 +1,9 @@
-//! Makes a call's arguments smaller, for as long as they still show something.
+//! Makes a call's arguments smaller, for as long as they still show a mistake.
 
-use super::near_miss::tree::{renamed, words};
+use super::json_tree::{renamed, words_in};
 use anyhow::Result;
 use serde_json::{Value, json};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::iter::successors;
 
 /// Two edits at once are tried only on what is already small.
@@ -12,13 +12,15 @@ const MAX_PAIRS: usize = 3_000;
 
 type Values<'a> = Box<dyn Iterator<Item = Value> + 'a>;
 
-/// Less is smaller. The text puts `0` before `7`, and `"a"` before `"x"`.
+/// Gives a key that sorts smaller arguments first. Among equal lengths, the text puts
+/// `0` before `7`, and `"a"` before `"x"`.
 pub fn size(arguments: &[Value]) -> (usize, String) {
     let text = Value::from(arguments).to_string();
     (text.len(), text)
 }
 
-/// Ends when no edit of what is left is `accepted`, or with `accepted`'s error.
+/// Offers ever smaller arguments to `accepted`, and goes on from each that it accepts. Ends when it
+/// accepts no edit of the smallest so far, or returns an error.
 pub fn shrink(start: &[Value], accepted: &mut dyn FnMut(&[Value]) -> Result<bool>) -> Result<()> {
     let mut best = start.to_vec();
     let mut tried = HashSet::new();
@@ -44,13 +46,10 @@ pub fn shrink(start: &[Value], accepted: &mut dyn FnMut(&[Value]) -> Result<bool
     }
 }
 
-/// In one argument, and then in all at once, so that names which matched still do.
+/// Lists the edits of one argument, and then the renamings of a word in all the arguments at once,
+/// which keep matching names equal.
 fn edits(arguments: &[Value]) -> impl Iterator<Item = Vec<Value>> {
-    let mut found = BTreeSet::new();
-    arguments
-        .iter()
-        .for_each(|own| gather_words(own, &mut found));
-    let in_step = found.into_iter().flat_map(move |word| {
+    let renamings = words_in(arguments).into_iter().flat_map(move |word| {
         let is_number = word.starts_with(|c: char| c.is_ascii_digit());
         let names = if is_number {
             ["0", "1", "2"]
@@ -64,22 +63,7 @@ fn edits(arguments: &[Value]) -> impl Iterator<Item = Vec<Value>> {
                 .collect::<Vec<_>>()
         })
     });
-    with_one_smaller(arguments).chain(in_step)
-}
-
-fn gather_words(value: &Value, found: &mut BTreeSet<String>) {
-    match value {
-        Value::String(text) => found.extend(words(text).map(String::from)),
-        Value::Number(number) => found.extend(words(&number.to_string()).map(String::from)),
-        Value::Array(items) => items.iter().for_each(|item| gather_words(item, found)),
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                found.extend(words(key).map(String::from));
-                gather_words(field, found);
-            }
-        }
-        _ => {}
-    }
+    with_one_smaller(arguments).chain(renamings)
 }
 
 fn with_one_smaller(items: &[Value]) -> impl Iterator<Item = Vec<Value>> {
@@ -88,7 +72,7 @@ fn with_one_smaller(items: &[Value]) -> impl Iterator<Item = Vec<Value>> {
     })
 }
 
-/// The boldest first. Many won't fit the function's signature, which the caller finds out.
+/// Lists smaller values, the smallest first. Many won't fit the function's signature, which the caller finds out.
 fn smaller(value: &Value) -> Values<'_> {
     let own: Values = match value {
         Value::Null | Value::Bool(_) => Box::new(std::iter::empty()),
@@ -119,13 +103,17 @@ fn smaller(value: &Value) -> Values<'_> {
                     copy
                 })
             });
-            Box::new(fewer.map(Value::from_iter).chain(changed))
+            Box::new(
+                fewer
+                    .map(|fields| fields.into_iter().collect())
+                    .chain(changed),
+            )
         }
     };
     Box::new([json!(0)].into_iter().chain(own))
 }
 
-/// Without all of it, then each half, each quarter, and so on down to each item.
+/// Lists `items` without all of them, then without each half, each quarter, and so on down to each item.
 fn without_a_run<T: Clone>(items: Vec<T>) -> impl Iterator<Item = Vec<T>> {
     let count = items.len();
     let lengths = successors(Some(count), |length| Some(length / 2));

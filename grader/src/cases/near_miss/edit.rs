@@ -1,7 +1,9 @@
 //! One small change to a case's arguments.
 
-use super::tree::{Growth, Node, merge, multiply, renamed, replaced, reworded};
 use super::vocabulary::OPTIONAL_KEYS;
+use crate::cases::json_tree::{
+    CopyPlacement, Node, copy_entries, map_words, merge, renamed, replaced,
+};
 use serde_json::Value;
 
 /// The sort of change that an edit makes.
@@ -30,7 +32,7 @@ impl Kind {
     }
 }
 
-/// Far more edits are proposed than tried, so whatever is large is made only when one is applied.
+/// Far more edits are proposed than tried, so an edit builds a large value only when it is applied.
 pub enum Edit {
     Replace(Value),
     /// Replaces the value with one that is made from it.
@@ -48,12 +50,12 @@ pub enum Edit {
     /// Adds entries to a list or an object.
     Merge(Value),
     /// Replaces the value with `here`, and every other value that equals it with `there`.
-    Twins {
+    ReplaceWithEquals {
         here: Value,
         there: Value,
     },
     /// Gives one more key to an object, with the JSON `here`, and to its equals, with `there`.
-    TwinKeys {
+    AddKeyToEquals {
         here: &'static str,
         there: &'static str,
     },
@@ -64,10 +66,11 @@ pub enum Edit {
     },
     /// Adds to every whole number, so that their order is kept.
     Shift(i128),
-    /// Copies the entries that have this word in them. See [`multiply`].
-    Multiply(String, Copies, Growth),
+    /// Copies the entries that have this word in them. See [`copy_entries`].
+    CopyEntries(String, Copies, CopyPlacement),
 }
 
+/// The names that the copies of an entry get.
 #[derive(Clone)]
 pub enum Copies {
     Named(Vec<String>),
@@ -75,15 +78,15 @@ pub enum Copies {
 }
 
 impl Edit {
-    /// Whether it reaches into other values, so that the place it started from is no clue.
+    /// Whether it changes other values too, so that a hint should not name the place it started from.
     pub fn is_widespread(&self) -> bool {
         matches!(
             self,
-            Edit::Rename { .. } | Edit::Shift(_) | Edit::Multiply(..)
+            Edit::Rename { .. } | Edit::Shift(_) | Edit::CopyEntries(..)
         )
     }
 
-    /// `None` if the edit makes no sense at `node`.
+    /// Returns the edited arguments, or `None` if the edit makes no sense at `node`.
     pub fn apply(&self, arguments: &Value, node: &Node) -> Option<Value> {
         let mut edited = arguments.clone();
         let holder = edited.pointer_mut(&node.holder)?;
@@ -122,31 +125,31 @@ impl Edit {
                 merge(&mut merged, more);
                 put(holder, merged)?;
             }
-            Edit::Twins { here, there } => {
+            Edit::ReplaceWithEquals { here, there } => {
                 let each = arguments.as_array()?.iter();
                 edited = each.map(|own| replaced(own, node.value, there)).collect();
                 put(edited.pointer_mut(&node.holder)?, here.clone())?;
             }
-            Edit::TwinKeys { here, there } => {
+            Edit::AddKeyToEquals { here, there } => {
                 let with = |json: &str| {
                     let mut fields = node.value.as_object()?.clone();
                     fields.insert("extra".into(), json.parse().ok()?);
                     Some(Value::Object(fields))
                 };
-                let twins = Edit::Twins {
+                let pair = Edit::ReplaceWithEquals {
                     here: with(here)?,
                     there: with(there)?,
                 };
-                return twins.apply(arguments, node);
+                return pair.apply(arguments, node);
             }
             Edit::Rename { word, name } => edited = renamed(arguments, word, name),
             Edit::Shift(by) => {
-                edited = reworded(arguments, "", &|word| {
+                edited = map_words(arguments, "", &|word| {
                     let shifted = i128::from(word.parse::<u64>().ok()?) + by;
                     Some(shifted.clamp(0, u64::MAX.into()).to_string())
                 });
             }
-            Edit::Multiply(word, copies, growth) => {
+            Edit::CopyEntries(word, copies, placement) => {
                 let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
                 let names = match copies {
                     Copies::Named(names) => names.clone(),
@@ -156,7 +159,7 @@ impl Edit {
                     }
                 };
                 for argument in edited.as_array_mut()? {
-                    multiply(argument, word, &names, *growth);
+                    copy_entries(argument, word, &names, *placement);
                 }
             }
         }

@@ -1,13 +1,15 @@
 //! Names that nearly match another, or that need care.
 
-use super::tree::words;
+use crate::cases::json_tree::words;
 
-/// It needs escaping in JSON and in a JSON pointer. Each of its characters fits a byte.
-pub fn untidy_name(word: &str) -> String {
+/// Makes a name that needs escaping in JSON and in a JSON pointer. Each of its characters fits in
+/// a byte, so it can also stand in an argument of bytes.
+pub fn awkward_name(word: &str) -> String {
     format!(" {}-É/~0 \"a\\,*\t\u{1} ", word.to_uppercase())
 }
 
-/// What the commonest loose comparisons take for `name`: they fold case, trim, or look at one end.
+/// Lists the texts that a loose comparison would take for `name`, because it ignores case, trims,
+/// or looks at only one end.
 pub fn near_names(name: &str) -> [String; 9] {
     let mut start = name.to_string();
     start.pop();
@@ -28,8 +30,8 @@ pub fn near_names(name: &str) -> [String; 9] {
     ]
 }
 
-/// What rarer ones take for it. `other` is another text in the same case.
-pub fn further_names(name: &str, other: &str) -> Vec<String> {
+/// Lists the texts that rarer mistakes would take for `name`. `other` is another text in the same case.
+pub fn rarer_near_names(name: &str, other: &str) -> Vec<String> {
     let is_separator = |c: char| !c.is_alphanumeric();
     let mut letters = name.chars();
     let last = letters.next_back().unwrap_or('x');
@@ -64,8 +66,8 @@ pub fn further_names(name: &str, other: &str) -> Vec<String> {
     names
 }
 
-/// For a function that parses `text`: its first, middle and last separator, each in turn dropped,
-/// doubled, or followed by a space.
+/// Drops, doubles or pads the first, middle and last separator of `text`, to test a function that
+/// parses it.
 pub fn other_separators(text: &str) -> Vec<String> {
     let separators: Vec<_> = text.match_indices(|c: char| !c.is_alphanumeric()).collect();
     let count = separators.len();

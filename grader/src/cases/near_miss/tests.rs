@@ -1,12 +1,18 @@
-//! Each test writes a few plain cases for a small contract, and one slip that they all let through.
+//! Each test writes a few plain cases for a small contract, and one mistake that they all let through.
 
 use super::*;
 use serde_json::json;
 
 type Answer<'a> = &'a dyn Fn(&[Value]) -> Option<Value>;
 
-/// The hint of the first near miss that `wrong` fails. `terms` stands for the reference's code.
-fn hint_for(signature: &str, terms: &str, written: Value, right: Answer, wrong: Answer) -> String {
+/// The hint of the first near miss that `wrong` fails. `reference_words` stands for the reference's code.
+fn hint_for(
+    signature: &str,
+    reference_words: &str,
+    written: Value,
+    right: Answer,
+    wrong: Answer,
+) -> String {
     let case = |args: &Value| {
         let args = args.as_array().unwrap();
         assert_eq!(right(args), wrong(args), "a written case catches it");
@@ -19,15 +25,18 @@ fn hint_for(signature: &str, terms: &str, written: Value, right: Answer, wrong: 
         cases: written.as_array().unwrap().iter().map(case).collect(),
     };
     let target = Target::parse(signature).unwrap();
-    let made = check(&target, terms, &[&rule], &mut |args| Ok(right(args))).unwrap();
+    let made = check(&target, reference_words, &[&rule], &mut |args| {
+        Ok(right(args))
+    })
+    .unwrap();
     let fails = |case: &Case| wrong(&case.args()) != Some(case.returns());
     let mut rules = made.unwrap().rules.into_iter();
     let failed = rules.find(|rule| rule.cases.iter().any(fails));
-    failed.expect("no near miss catches the slip").hint
+    failed.expect("no near miss catches the mistake").hint
 }
 
 #[test]
-fn a_list_that_extends_its_twin_is_tried_though_no_case_has_a_list() {
+fn a_list_that_extends_an_equal_one_is_tried_though_no_case_has_a_list() {
     fn zips(a: &Value, b: &Value) -> bool {
         match (a, b) {
             (Value::Array(a), Value::Array(b)) => a.iter().zip(b).all(|(a, b)| zips(a, b)),
@@ -83,9 +92,9 @@ fn negative_and_fractional_numbers_are_tried_and_the_hint_names_no_rule() {
     };
     let wraps = |exp: &Value| exp.as_i64().map(|n| n as u64 as f64).or(exp.as_f64());
     let drops_the_fraction = |exp: &Value| exp.as_f64().map(f64::trunc);
-    for slip in [wraps, drops_the_fraction] {
+    for mistake in [wraps, drops_the_fraction] {
         assert_eq!(
-            hint_when_read_by(slip),
+            hint_when_read_by(mistake),
             "this check can't tell which rule is broken. \
              The input had a number at an edge, for `exp` in `claims`"
         );
@@ -120,13 +129,31 @@ fn a_missing_key_and_a_text_that_needs_escaping_are_tried() {
         Some(_) => text_of(args),
     };
     let escapes = |args: &[Value]| Some(json!(text_of(args)?.as_str()?.replace('"', "\\\"")));
-    for slip in [&needs_no_type as Answer, &escapes] {
+    for mistake in [&needs_no_type as Answer, &escapes] {
         hint_for(
             "fn text_of(piece: &Value) -> String",
             r#""type" "text""#,
             json!([[{"type": "text", "text": "a"}], [{"type": "image", "text": "a"}]]),
             &text_of,
-            slip,
+            mistake,
         );
     }
+}
+
+#[test]
+fn an_edit_is_tried_once_in_data_that_is_only_copied() {
+    let data = json!({"a": 1, "b": {"c": 2}, "d": 3});
+    let rule = Rule {
+        id: "written".into(),
+        hint: String::new(),
+        shown_by: None,
+        cases: vec![Case::new(&[json!({"data": data})], &json!([data]))],
+    };
+    let target = Target::parse("fn wrap(message: &Value) -> Value").unwrap();
+    let mut wrap = |args: &[Value]| Ok(Some(json!([args[0]["data"]])));
+    let made = check(&target, r#""data" "a" "b" "c" "d""#, &[&rule], &mut wrap);
+    let rules = made.unwrap().unwrap().rules;
+    let cases = rules.iter().flat_map(|rule| &rule.cases);
+    let has_huge_number = |case: &&Case| case.args_as_json().contains(&json!(1e300).to_string());
+    assert_eq!(cases.filter(has_huge_number).count(), 1);
 }

@@ -1,4 +1,4 @@
-//! The fixed material of edits: words that MCP really uses, and values that are easily confused.
+//! Fixed lists for the edits to draw on: words that MCP really uses, and values that are easily confused.
 
 /// Every ASCII mark. Among them are the neighbours of `0-9`, `A-Z` and `a-z`.
 pub const PUNCTUATION: &str = r##"/:@[`{\]^|!"#$%&'()*+,-.;<=>?_}~"##;
@@ -26,7 +26,7 @@ pub const LOOKALIKES: [(&str, &str); 16] = [
 ];
 const EVERY_TYPE: &str = r#"[null, true, -1, 0.5, "a\"b", [], {"c": {}}]"#;
 
-/// Words that can stand in the same place.
+/// Each text is a group of words that can stand in the same place.
 const FAMILIES: [&str; 10] = [
     "tools/call tools/list resources/read resources/list resources/templates/list \
      resources/subscribe resources/unsubscribe prompts/get prompts/list ping initialize \
@@ -46,7 +46,7 @@ const FAMILIES: [&str; 10] = [
 ];
 
 /// The words that could be mistaken for `word`.
-pub fn relatives(word: &str) -> impl Iterator<Item = &'static str> {
+pub fn related_words(word: &str) -> impl Iterator<Item = &'static str> {
     FAMILIES
         .iter()
         .filter(move |family| family.contains(word))

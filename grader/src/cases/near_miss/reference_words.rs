@@ -1,24 +1,24 @@
-//! The words that the reference answer spells out, which tell a contract's terms from mere data.
+//! The words in the reference answer's code. They separate the keys that a contract names from data.
 //!
 //! In `{"servers": {"files": {"tools": []}}}`, the reference names `servers` and `tools`. It does
-//! not name `files`, so any other server's name plays the same part.
+//! not name `files`, so any other server's name is at the same place.
 
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
-pub struct Terms {
+pub struct ReferenceWords {
     /// Each string literal, under its lower case, since a header's name may come in any case.
     literals: BTreeMap<String, String>,
     /// A struct's fields and an enum's variants are among these.
     identifiers: BTreeSet<String>,
 }
 
-impl Terms {
-    pub fn of(code: &str) -> Terms {
-        let mut terms = Terms::default();
-        terms.gather(code.parse().unwrap_or_default());
-        terms
+impl ReferenceWords {
+    pub fn of(code: &str) -> ReferenceWords {
+        let mut reference_words = ReferenceWords::default();
+        reference_words.gather(code.parse().unwrap_or_default());
+        reference_words
     }
 
     fn gather(&mut self, tokens: TokenStream) {
