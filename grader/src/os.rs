@@ -277,3 +277,13 @@ pub fn byte_within(time: Duration) -> io::Result<Option<u8>> {
         _ => Ok(Some(byte[0])),
     }
 }
+
+/// Gives freed memory back to the system. glibc would otherwise keep it for the thread that used
+/// it, even after that thread has ended.
+pub(crate) fn release_freed_memory() {
+    // SAFETY: `malloc_trim` takes the allocator's own locks, and touches only memory that is free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -69,6 +69,8 @@ impl CaseGenerator<'_> {
         let mut generated: Generated = serde_json::from_slice(&known).unwrap_or_default();
         if generated.key != key {
             generated = self.generate(&reference, visible, holdouts)?;
+            // The search for near misses uses over ten megabytes, which grading does not need.
+            crate::os::release_freed_memory();
             generated.key = key;
             write_atomically(&saved, &serde_json::to_vec(&generated)?)?;
         }

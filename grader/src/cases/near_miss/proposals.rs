@@ -156,7 +156,7 @@ impl Proposer<'_> {
     }
 
     /// The value that another case has at this place.
-    fn from_another_case(&self, step: usize) -> Value {
+    fn value_elsewhere(&self, step: usize) -> Value {
         let values = &self.place.values;
         values[(self.site_index * 7 + step * values.len() / 3 + 1) % values.len()].clone()
     }
@@ -193,7 +193,7 @@ impl Proposer<'_> {
             ValueMatters,
             replace(self.others_in_case(value)),
         );
-        let elsewhere = [self.from_another_case(0), self.from_another_case(1)];
+        let elsewhere = [self.value_elsewhere(0), self.value_elsewhere(1)];
         self.extra(Kind::Neighbour, ValueMatters, replace(elsewhere));
     }
 
@@ -427,7 +427,7 @@ impl Proposer<'_> {
             let more = [entry];
             replace([[items, &more].concat(), [&more, items].concat()])
         };
-        let mut entries = (0..3).filter_map(|step| self.from_another_case(step).get(0).cloned());
+        let mut entries = (0..3).filter_map(|step| self.value_elsewhere(step).get(0).cloned());
         if let Some(entry) = entries.find(|entry| !items.contains(entry)) {
             self.basic(Kind::List, ValueMatters, with(entry));
         }
@@ -449,7 +449,7 @@ impl Proposer<'_> {
             last.cloned().into()
         });
         self.basic(Kind::Type, DecisionChanges, [unwrap]);
-        let others = [0, 1, 2].map(|step| Edit::Merge(self.from_another_case(step)));
+        let others = [0, 1, 2].map(|step| Edit::Merge(self.value_elsewhere(step)));
         self.extra(Kind::List, ValueMatters, others);
         if self.has_equal_value() && self.site.effect == Effect::Decision {
             let pairs = LOOKALIKES.map(|(here, there)| Edit::AddKeyToEquals { here, there });
