@@ -63,7 +63,7 @@ impl CaseGenerator<'_> {
             (&self.exercise.signature, &self.exercise.refusal),
             (&self.toolchain.stamp, near_miss::SOURCE, SEEDED_SOURCE),
         ))?);
-        let name = format!("{}.json", self.exercise.name);
+        let name = format!("{}-{}.json", self.exercise.name, self.seed);
         let saved = self.kit.build_folder("generated")?.join(name);
         let known = fs::read(&saved).unwrap_or_default();
         let mut generated: Generated = serde_json::from_slice(&known).unwrap_or_default();
