@@ -9,10 +9,14 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-/// Reads the learner's work. A missing or damaged file is not an error: it gives a submission
-/// whose verdict says what is wrong, and how to get the starter back.
+/// Reads the learner's work from the file that counts.
 pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
-    let work = &Work::of(kit, lesson).path;
+    read_submission(kit, lesson, &Work::of(kit, lesson).path)
+}
+
+/// A missing or damaged file is not an error. It gives a submission whose verdict says what is
+/// wrong, and how to get the starter back.
+pub fn read_submission(kit: &Kit, lesson: &Lesson, work: &str) -> Submission {
     if lesson.package().is_some() {
         let name = lesson.folder();
         let main = lesson.main_file();
@@ -36,7 +40,11 @@ pub fn own_submission(kit: &Kit, lesson: &Lesson) -> Submission {
             // Resetting the whole lesson would also replace its other files, if it has any.
             let has_folder = kit.work_folder.join(work).with_file_name("").exists();
             let has_other_files = has_folder && !lesson.files.is_empty();
-            let what = if has_other_files { work } else { &lesson.id };
+            let what = if has_other_files {
+                work
+            } else {
+                lesson.id.as_str()
+            };
             let state = state(&error);
             format!("it {state}. `cargo run --bin check reset {what}` brings back the starter")
         }

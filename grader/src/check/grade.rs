@@ -124,20 +124,24 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
         interactive: true,
         ..request.options.clone()
     };
-    let (exam, submission) = join(
-        || grader.exam(lesson, &options),
-        || submission(grader, lesson, request),
-    );
+    let is_own_work = request.from.is_none() && !request.solutions;
+    // Choosing the file that counts may mean generating its starter, so it is done only once.
+    let read = || {
+        let work = is_own_work.then(|| Work::of(kit, lesson));
+        (submission(grader, lesson, request, work.as_ref()), work)
+    };
+    let (exam, (submission, work)) = join(|| grader.exam(lesson, &options), read);
     let submission = submission?;
     let mut report = grader.grade(&exam?, &submission)?;
-    if request.from.is_none() && !request.solutions && !is_program {
+    if let Some(work) = work
+        && !is_program
+    {
         let faults = files::program_faults(kit, lesson).into_iter();
         let notes = faults.map(|fault| format!("the real program may not build: {fault}"));
         report.notes.extend(notes);
-        report.notes.extend(Work::of(kit, lesson).note());
+        report.notes.extend(work.note());
     }
-    if request.from.is_none()
-        && !request.solutions
+    if is_own_work
         && lesson.has_manifest()
         && submission.folder.is_some()
         && !report.errors.is_empty()
@@ -147,7 +151,13 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
     Ok(report)
 }
 
-fn submission(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<Submission> {
+/// `work` is the learner's own file, unless the request is for another file or for the reference.
+fn submission(
+    grader: &Grader,
+    lesson: &Lesson,
+    request: &Request,
+    work: Option<&Work>,
+) -> Result<Submission> {
     let is_program = lesson.package().is_some();
     Ok(match &request.from {
         Some(folder) if is_program && (folder.is_dir() || request.lesson.is_some()) => {
@@ -163,8 +173,10 @@ fn submission(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<Sub
             )
         }
         Some(file) => Submission::read(file, &file.to_string_lossy())?,
-        None if request.solutions => grader.reference(lesson)?,
-        None => files::own_submission(&grader.kit, lesson),
+        None => match work {
+            Some(work) => files::read_submission(&grader.kit, lesson, &work.path),
+            None => grader.reference(lesson)?,
+        },
     })
 }
 
