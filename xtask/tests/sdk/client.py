@@ -1,10 +1,17 @@
 """The client lesson's client on the official Python SDK. The first argument is its mode."""
 
 import asyncio
+import gc
 import json
 import sys
 
+# The lesson starts this program dozens of times. Collecting garbage would be a third of each start.
+gc.disable()
+
 from mcp import Client, StdioServerParameters
+
+gc.freeze()
+gc.enable()
 
 
 async def main(mode, program, tool, arguments):

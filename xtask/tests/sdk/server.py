@@ -1,8 +1,12 @@
 """The server lesson's Abacus on the official Python SDK: on stdio, or with `http`."""
 
+import gc
 import socket
 import sys
 from typing import Annotated
+
+# The lesson starts this program dozens of times. Collecting garbage would be a third of each start.
+gc.disable()
 
 import anyio
 import uvicorn
@@ -11,6 +15,9 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.resources import TextResource
 from mcp_types import ListResourcesResult, ToolAnnotations
 from pydantic import BaseModel, Field
+
+gc.freeze()
+gc.enable()
 
 Number = Annotated[int, Field(ge=0, le=1000, strict=True)]
 
