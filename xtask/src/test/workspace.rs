@@ -10,11 +10,11 @@ use std::process::Command;
 /// The part of `cargo metadata`'s output that the tests need.
 #[derive(Deserialize)]
 pub struct Workspace {
-    packages: Vec<Package>,
+    packages: Vec<Member>,
 }
 
 #[derive(Deserialize)]
-struct Package {
+struct Member {
     name: String,
     targets: Vec<Target>,
 }
@@ -27,7 +27,7 @@ struct Target {
     test: bool,
 }
 
-impl Package {
+impl Member {
     fn is_built_from_learners_files(&self) -> bool {
         self.targets
             .iter()
