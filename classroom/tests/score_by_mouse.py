@@ -68,6 +68,7 @@ with sync_playwright() as playwright, ExitStack() as cleanup:
     button(page, 0, 2).click()
     page.locator("#comment").fill("From one tab.")
     says(page, "Saved")
+    other.keyboard.press("Escape")
     other.keyboard.press("1")
     says(other, "another tab has made Prediction and revision a 2")
     expect(button(other, 0, 2)).to_have_attribute("aria-pressed", "true")

@@ -21,6 +21,8 @@ with sync_playwright() as playwright:
     arrive_at("first")
     expect(page.locator("img")).to_have_count(0)
     expect(page.locator("[aria-pressed=true]")).to_have_count(0)
+    # This says that no key was typed while the page loaded.
+    page.keyboard.press("Escape")
     page.keyboard.type("2012")
     expect(page.locator("[aria-pressed=true]")).to_have_count(4)
     expect(page.locator("#total")).to_have_text("unfinished")
@@ -32,7 +34,7 @@ with sync_playwright() as playwright:
 
     arrive_at("second")
     expect(page.locator("#done")).to_have_text("1")
-    page.keyboard.type("1ku")
+    page.keyboard.type("1kuu")
     page.locator("[data-dimension=transfer] [data-points='1']").click()
     page.keyboard.press("p")
 

@@ -34,6 +34,7 @@ with sync_playwright() as playwright, ExitStack() as cleanup:
     server, lee = start("Lee")
     arrive_at(kim, "ada")
     arrive_at(lee, "bo")
+    kim.keyboard.press("Escape")
     kim.keyboard.type("2cName the cause.")
     kim.keyboard.press("Tab")
     kim.keyboard.press("Enter")

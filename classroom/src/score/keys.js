@@ -1,8 +1,11 @@
 // @ts-check
 // Carries out the scoring page's keyboard shortcuts and buttons. Each change is posted at once, and the page then
 // shows what the server says is stored.
+//
+// Another student's page is fetched and put in the place of this one. The browser is not sent to it, because a browser
+// drops the keys that are typed while it loads a page, and the keys after those would score the wrong dimensions.
 
-import { keepStill, pin } from "./steady.js";
+import { forgetPage, keepStill, pin } from "./steady.js";
 
 /**
  * @typedef {{ scores: (number | null)[], comment: string }} Marks
@@ -22,31 +25,37 @@ const scoreName = (section) => `the score for ${all(".levels", section)[0].ariaL
 const COMMENT = "the comment";
 const OTHER = "another change";
 
-const dimensions = all(".dimension");
-const comment = /** @type {HTMLTextAreaElement} */ (one("#comment"));
-const hide = /** @type {HTMLInputElement} */ (one("#hide"));
-const picker = /** @type {HTMLSelectElement} */ (one("#student"));
-const form = /** @type {HTMLFormElement} */ (one("#override"));
-const overridden = /** @type {HTMLSelectElement} */ (one("#override select"));
-const [figure, reason] = /** @type {HTMLInputElement[]} */ (all("#override input"));
+/** The keys that may be typed ahead, while a student's page loads. */
+const TYPE_AHEAD = /^([0-9jknpt]|Escape)$/;
+/** A key that comes this soon after the browser has loaded the page may follow others that the browser dropped. */
+const AFTER_LOAD_MS = 1500;
+const TYPED_TOO_SOON = "You typed before the page was ready, and those keys did nothing";
 
+// `startStudent` sets everything from here to `drawn`, each time that a student's page is shown.
+/** @type {HTMLElement[]} */
+let dimensions;
+/** @type {HTMLTextAreaElement} */
+let comment;
 /** @type {Stored} */
-let stored = JSON.parse(one("main").dataset.stored ?? "");
-const { student, work, scale } = stored;
+let stored;
+/** The student, their files and the rubric's scale, as this page shows them. Every request names them. */
+let student = "";
+let work = "";
+let scale = "";
 /**
  * The scores and comment that the marker has saved or been shown. The server refuses to replace anything else.
  * @type {Marks}
  */
-const seen = { scores: [...stored.scores], comment: stored.comment };
+let seen;
 /** The changes that failed. A key is `COMMENT`, `OTHER`, or a dimension's `scoreName`. @type {Map<string, Failure>} */
 const failures = new Map();
 /** The key under which the browser keeps a comment until the server has it. */
-const draftKey = `comment ${one("main").dataset.class} ${student}`;
+let draftKey = "";
 /**
  * Each panel's present HTML. A panel is drawn again only if it has changed, since that takes the focus away from it.
  * @type {Record<string, string>}
  */
-const drawn = {};
+let drawn;
 
 /** The index of the dimension that the shortcuts apply to. */
 let current = 0;
@@ -59,10 +68,13 @@ let hasSaved = false;
 let lastPosted;
 /** Why the page could not read what is stored, the last time that it tried. */
 let refreshError = "";
-/** This is true while the next student's page loads, so that a key meant for them doesn't score this student. */
-let leaving = false;
-/** Whether the marker seems to be typing words outside a box, where each letter would be a shortcut. */
-let isTypingOutsideBox = false;
+/** While another student's page loads, this has the keys that were typed for them. @type {string[] | null} */
+let typedAhead = null;
+let hasJustLoaded = true;
+/** Why the shortcuts are off. It is empty while they are on. */
+let whyShortcutsAreOff = "";
+/** The last shortcut that was carried out. `u` removes a score only when it follows another `u`. */
+let lastKey = "";
 
 /** Posts `change`, or fetches the route if there is none. @param {string} route @param {object} [change] */
 async function send(route, change) {
@@ -169,7 +181,8 @@ function showStatus() {
   const reasons = new Set(latest.map((failure) => failure.why));
   /** @type {[boolean, string, string][]} */
   const states = [
-    [isTypingOutsideBox, "bad", "You are typing outside a box, so the shortcuts are off. Press Esc or click anywhere."],
+    [whyShortcutsAreOff !== "", "bad", `${whyShortcutsAreOff}, so the shortcuts are off. Press Esc or click anywhere.`],
+    [lastKey === "u", "bad", "Press u again to remove the outlined score, or Esc to keep it."],
     [latest.length > 0, "bad", `Not saved: ${[...reasons].join(". ")}.`],
     [unsent > 0, "quiet", "Saving…"],
     [refreshError !== "", "bad", refreshError],
@@ -209,7 +222,8 @@ function score(points) {
 /** @param {string} key */
 function scoreAndAdvance(key) {
   const [level] = all(`[data-key="${key}"]`, dimensions[current]);
-  if (!level) return;
+  // If this key were just ignored, the next one would score the dimension that this one was meant for.
+  if (!level) return turnShortcutsOff(`The outlined dimension has no level for the key ${key}`);
   score(Number(level.dataset.points));
   select(current + 1);
 }
@@ -239,16 +253,38 @@ function saveComment() {
   });
 }
 
-/** Opens another student once every change is saved. If one fails, the page stays. @param {string | null} id */
-async function goTo(id) {
+/**
+ * Opens another student once every change is saved. If one fails, the page stays.
+ * @param {string} route @param {boolean} [isNewVisit] is false if the browser's history already has this visit
+ */
+async function goTo(route, isNewVisit = true) {
+  if (typedAhead) return;
+  /** @type {string[]} */
+  const typed = (typedAhead = []);
   const before = failed;
-  leaving = true;
-  await queue;
-  // Check that the server is still there, or the browser would replace this page with an error.
-  leaving = failed === before && !failures.has(COMMENT) && Boolean(await send(`${student}.json`).catch(showError));
-  if (leaving && id) location.assign(id);
-  // If the marker cancels the navigation, the shortcuts must work again.
-  setTimeout(() => (leaving = false), 5000);
+  // A change that began on this page from now on would be sent under the next student's name.
+  for (const part of all("nav, main")) part.inert = true;
+  while (unsent > 0) await queue;
+  queue = queue.then(async () => {
+    const html = failed === before && !failures.has(COMMENT) && (await send(route).catch(showError));
+    typedAhead = null;
+    for (const part of all("nav, main")) part.inert = false;
+    if (html) replacePage(html, isNewVisit);
+    history.replaceState(null, "", student);
+    if (html && typed.every((key) => TYPE_AHEAD.test(key))) typed.forEach(press);
+    else if (typed.length > 0) turnShortcutsOff(TYPED_TOO_SOON);
+  });
+}
+
+/** @param {string} html @param {boolean} isNewVisit */
+function replacePage(html, isNewVisit) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  if (isNewVisit) history.pushState(null, "");
+  document.title = page.title;
+  document.body.replaceChildren(...Array.from(page.body.children));
+  scrollTo(0, 0);
+  forgetPage();
+  startStudent();
 }
 
 /** @param {Error} error */
@@ -263,7 +299,6 @@ const keys = {
   u: () => {
     // Scroll to the dimension first, so that the marker sees which score is removed.
     select(current);
-    score(null);
   },
   j: () => select(current + 1),
   k: () => select(current - 1),
@@ -271,55 +306,75 @@ const keys = {
   p: () => one("#previous").click(),
   t: () => one("#to-do").click(),
   c: () => comment.focus(),
-  o: () => overridden.focus(),
+  o: () => one("#override select").focus(),
   z: () => post(() => (stored.undo ? { change: "undo", act: stored.undo } : undefined)),
   d: () => one("#disagreements").click(),
   s: () => one(".disagreement button")?.focus(),
-  h: () => hide.click(),
+  h: () => one("#hide").click(),
 };
 
 addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   // On a Mac, Alt with a digit types a symbol. That still works, unless a saved comment has that number.
   const saved = all("[data-insert]")[Number(event.code.replace("Digit", "")) - 1];
-  if (saved && event.altKey && !event.ctrlKey && !leaving) {
+  if (saved && event.altKey && !event.ctrlKey) {
     event.preventDefault();
-    insert(saved);
-  } else if (target === comment || target === picker || form.contains(target)) {
+    if (typedAhead) typedAhead.push("Alt");
+    else insert(saved);
+  } else if (!typedAhead && target.closest("#comment, #student, #override")) {
     if (event.key === "Escape") target.blur();
   } else if (!(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
-    pressOutsideBoxes(event);
+    if (event.key in keys) event.preventDefault();
+    if (/^([\p{L}0-9]|Escape)$/u.test(event.key)) press(event.key);
   }
 });
-addEventListener("pointerdown", () => setTypingOutsideBox(false));
-addEventListener("focusin", (event) => event.target === comment && setTypingOutsideBox(false));
+addEventListener("pointerdown", turnShortcutsOn);
+addEventListener("focusin", (event) => event.target === comment && turnShortcutsOn());
 
-/**
- * A letter that is not a shortcut is probably the start of a word, so it turns the shortcuts off.
- * @param {KeyboardEvent} event
- */
-function pressOutsideBoxes(event) {
-  if (event.key === "Escape") {
-    setTypingOutsideBox(false);
-  } else if (event.key in keys) {
-    event.preventDefault();
-    if (!leaving && !isTypingOutsideBox) keys[event.key]();
-  } else if (/^\p{L}$/u.test(event.key)) {
-    setTypingOutsideBox(true);
+/** Deals with a letter, a digit or Escape that was typed outside the text boxes. @param {string} key */
+function press(key) {
+  if (typedAhead) {
+    typedAhead.push(key);
+  } else if (key === "Escape") {
+    turnShortcutsOn();
+  } else if (whyShortcutsAreOff) {
+    return;
+  } else if (hasJustLoaded) {
+    turnShortcutsOff(TYPED_TOO_SOON);
+  } else if (lastKey === "u" && key === "u") {
+    lastKey = "";
+    score(null);
+  } else if (lastKey === "u" || !(key in keys)) {
+    // This is probably a word of a comment, whose other letters must not be taken for shortcuts.
+    const undone = lastKey === "z" ? "Your z was taken for Undo: see the history below. " : "";
+    turnShortcutsOff(`${undone}You are typing outside a box`);
+  } else {
+    lastKey = key;
+    keys[key]();
+    keepStill(showStatus);
   }
 }
 
-/** @param {boolean} isTyping */
-function setTypingOutsideBox(isTyping) {
-  if (isTyping === isTypingOutsideBox) return;
-  isTypingOutsideBox = isTyping;
+/** @param {string} why */
+function turnShortcutsOff(why) {
+  whyShortcutsAreOff = why;
   keepStill(showStatus);
 }
+
+function turnShortcutsOn() {
+  const hasMessage = whyShortcutsAreOff !== "" || lastKey === "u";
+  whyShortcutsAreOff = "";
+  lastKey = "";
+  hasJustLoaded = false;
+  if (hasMessage) keepStill(showStatus);
+}
+
 addEventListener("beforeunload", (event) => {
-  if (unsent > 0 || failures.has(COMMENT)) event.preventDefault();
+  if (unsent > 0 || failures.has(COMMENT) || typedAhead?.length) event.preventDefault();
 });
 // Back and Forward can bring a page out of the browser's memory, as it was when it was left.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("popstate", () => goTo(location.pathname.replace(/.*\//, ""), false));
 addEventListener("focus", () => {
   queue = queue.then(refresh).then(show, showError);
 });
@@ -334,23 +389,6 @@ function onPress(button, act) {
   });
 }
 
-dimensions.forEach((section, index) => {
-  section.addEventListener("pointerdown", () => select(index, false));
-  all("[data-points], .unscore", section).forEach((button) =>
-    onPress(button, () => {
-      select(index, false);
-      score(button.dataset.points ? Number(button.dataset.points) : null);
-    }),
-  );
-});
-for (const button of all("#other-comment button")) {
-  onPress(button, () => {
-    const kept = { mine: [comment.value], theirs: [stored.comment], both: [stored.comment, comment.value] };
-    comment.value = kept[/** @type {keyof kept} */ (button.dataset.keep)].join("\n\n").trim();
-    seen.comment = stored.comment;
-    saveComment();
-  });
-}
 // The panels are drawn again and again, so their buttons have no listeners of their own.
 addEventListener("click", (event) => {
   const button = /** @type {HTMLElement} */ (event.target).closest("button");
@@ -368,66 +406,122 @@ addEventListener("click", (event) => {
   const answer = button.dataset.ask ? prompt(button.dataset.ask) : "";
   if (answer !== null) post(() => ({ ...JSON.parse(change), reason: answer }));
 });
-// A marker who clicks beside a text box means to type in it, so it takes the focus and letters aren't shortcuts.
-for (const box of [comment, reason]) {
-  const area = box === comment ? one("#comment-card") : form;
-  area.addEventListener("click", (event) => {
-    const isInBox = /** @type {HTMLElement} */ (event.target).closest("textarea, input, select");
-    const isSelectingText = document.activeElement === document.body && getSelection()?.type === "Range";
-    if (event.detail === 0 || isInBox || isSelectingText || document.activeElement === box) return;
-    box.focus({ preventScroll: true });
-    box.setSelectionRange(box.value.length, box.value.length);
-  });
-}
-// The cursor stays in the comment, so that a saved comment goes in at that place.
-one("#saved").addEventListener("mousedown", (event) => event.preventDefault());
-onPress(one("#save-comment"), () => {
-  const text = comment.value.slice(comment.selectionStart, comment.selectionEnd) || comment.value;
-  post(() => ({ change: "save_comment", text }));
-});
-/** Enables the override's value box only for an override that takes a number. */
-function updateValueBox() {
-  const { max } = overridden.selectedOptions[0].dataset;
-  Object.assign(figure, { disabled: !max, placeholder: max ? `0 to ${max}` : "" });
-}
-overridden.addEventListener("change", updateValueBox);
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const change = { change: "override", ...JSON.parse(overridden.value), value: figure.value, reason: reason.value };
-  post(() => change, () => {
-    form.reset();
-    updateValueBox();
-    all(":focus", form).forEach((box) => box.blur());
-  });
-});
-for (const link of all("nav a")) {
-  link.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    goTo(link.getAttribute("href"));
-  });
-}
-picker.addEventListener("change", () => {
-  goTo(picker.value);
-  // Until the next page loads, the list must still name the student whose work is shown.
-  picker.value = student;
-});
-hide.addEventListener("click", (event) => {
-  const change = { change: "hide_names", hide: hide.checked };
-  event.preventDefault();
-  save(OTHER, () => change, () => {});
-  goTo(student);
-});
-comment.addEventListener("input", saveComment);
 
+function listenToRubricAndComment() {
+  dimensions.forEach((section, index) => {
+    section.addEventListener("pointerdown", () => select(index, false));
+    all("[data-points], .unscore", section).forEach((button) =>
+      onPress(button, () => {
+        select(index, false);
+        score(button.dataset.points ? Number(button.dataset.points) : null);
+      }),
+    );
+  });
+  for (const button of all("#other-comment button")) {
+    onPress(button, () => {
+      const kept = { mine: [comment.value], theirs: [stored.comment], both: [stored.comment, comment.value] };
+      comment.value = kept[/** @type {keyof kept} */ (button.dataset.keep)].join("\n\n").trim();
+      seen.comment = stored.comment;
+      saveComment();
+    });
+  }
+  // A marker who clicks beside a text box means to type in it, so it takes the focus and letters aren't shortcuts.
+  for (const box of [comment, reasonBox()]) {
+    const area = box === comment ? one("#comment-card") : one("#override");
+    area.addEventListener("click", (event) => {
+      const isInBox = /** @type {HTMLElement} */ (event.target).closest("textarea, input, select");
+      const isSelectingText = document.activeElement === document.body && getSelection()?.type === "Range";
+      if (event.detail === 0 || isInBox || isSelectingText || document.activeElement === box) return;
+      box.focus({ preventScroll: true });
+      box.setSelectionRange(box.value.length, box.value.length);
+    });
+  }
+  // The cursor stays in the comment, so that a saved comment goes in at that place.
+  one("#saved").addEventListener("mousedown", (event) => event.preventDefault());
+  onPress(one("#save-comment"), () => {
+    const text = comment.value.slice(comment.selectionStart, comment.selectionEnd) || comment.value;
+    post(() => ({ change: "save_comment", text }));
+  });
+  comment.addEventListener("input", saveComment);
+}
+
+function reasonBox() {
+  return /** @type {HTMLInputElement} */ (one("#override [name=reason]"));
+}
+
+function listenToOverrideForm() {
+  const form = /** @type {HTMLFormElement} */ (one("#override"));
+  const overridden = /** @type {HTMLSelectElement} */ (one("#override select"));
+  const figure = /** @type {HTMLInputElement} */ (one("#override [name=value]"));
+  const reason = reasonBox();
+  /** Enables the override's value box only for an override that takes a number. */
+  function updateValueBox() {
+    const { max } = overridden.selectedOptions[0].dataset;
+    Object.assign(figure, { disabled: !max, placeholder: max ? `0 to ${max}` : "" });
+  }
+  updateValueBox();
+  overridden.addEventListener("change", updateValueBox);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const change = { change: "override", ...JSON.parse(overridden.value), value: figure.value, reason: reason.value };
+    post(() => change, () => {
+      form.reset();
+      updateValueBox();
+      all(":focus", form).forEach((box) => box.blur());
+    });
+  });
+}
+
+function listenToNavigation() {
+  const hide = /** @type {HTMLInputElement} */ (one("#hide"));
+  const picker = /** @type {HTMLSelectElement} */ (one("#student"));
+  for (const link of all("nav a")) {
+    link.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      goTo(link.getAttribute("href") ?? student);
+    });
+  }
+  picker.addEventListener("change", () => {
+    goTo(picker.value);
+    // Until the next page loads, the list must still name the student whose work is shown.
+    picker.value = student;
+  });
+  hide.addEventListener("click", (event) => {
+    const change = { change: "hide_names", hide: hide.checked };
+    event.preventDefault();
+    save(OTHER, () => change, () => {});
+    goTo(student, false);
+  });
+}
+
+/** Forgets the last student, and makes the page that is now in the document work. */
+function startStudent() {
+  dimensions = all(".dimension");
+  comment = /** @type {HTMLTextAreaElement} */ (one("#comment"));
+  stored = JSON.parse(one("main").dataset.stored ?? "");
+  ({ student, work, scale } = stored);
+  seen = { scores: [...stored.scores], comment: stored.comment };
+  failures.clear();
+  draftKey = `comment ${one("main").dataset.class} ${student}`;
+  drawn = {};
+  hasSaved = false;
+  refreshError = "";
+  lastKey = "";
+  listenToRubricAndComment();
+  listenToOverrideForm();
+  listenToNavigation();
+  select(stored.scores.findIndex((points, index) => points === null || stored.earlier[index]), false);
+  show();
+  const unsaved = JSON.parse(localStorage.getItem(draftKey) ?? "null");
+  if (unsaved) {
+    comment.value = unsaved.text;
+    seen.comment = unsaved.over;
+    saveComment();
+  }
+}
+
+startStudent();
 // The address may have been a route to the next student. Replace it, so that a reload shows this student again.
 history.replaceState(null, "", student);
-select(stored.scores.findIndex((points, index) => points === null || stored.earlier[index]), false);
-updateValueBox();
-show();
-const unsaved = JSON.parse(localStorage.getItem(draftKey) ?? "null");
-if (unsaved) {
-  comment.value = unsaved.text;
-  seen.comment = unsaved.over;
-  saveComment();
-}
+setTimeout(() => (hasJustLoaded = false), AFTER_LOAD_MS);

@@ -21,7 +21,7 @@ const DISPUTED: &str = "disagreement-after-";
 /// The help for the keyboard shortcuts, which `keys.js` carries out.
 const SHORTCUTS: [(&str, &str); 12] = [
     ("0–9", "give a score"),
-    ("u", "remove the score"),
+    ("u u", "remove the score"),
     ("j k", "next or previous dimension"),
     ("n p", "next or previous student"),
     ("t", "next student to score"),

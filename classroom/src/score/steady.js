@@ -18,6 +18,12 @@ export function pin(element) {
   pinned = element.closest(".panel") ?? element;
 }
 
+/** Call this when another student's page has replaced the last. */
+export function forgetPage() {
+  pinned = document.body;
+  lastClick = null;
+}
+
 /**
  * Redraws the page without moving the pinned element. No panel is allowed to shrink, so nothing slides up.
  * If a panel above the pinned element grows, the page scrolls by the same distance.

@@ -88,7 +88,7 @@ fn scores_survive_a_kill_a_regrade_and_a_resubmission() {
     folder.put("late/whole/notes.txt", "sorry");
     assert_has(
         &folder.run("grade 20 late --out out"),
-        "1 are not in this download",
+        "This download has no work from 1 of them",
     );
     assert_eq!(
         exported("whole", summary),
@@ -198,4 +198,24 @@ fn a_class_is_scored_by_keyboard_in_chromium() {
         [("first", "2"), ("second", "1")]
     );
     assert_eq!(sheet["first"]["comment"], "2 good </textarea> points");
+}
+
+#[test]
+#[ignore = "needs Chromium and Playwright"]
+fn no_key_scores_the_wrong_dimension_while_a_page_loads_in_chromium() {
+    let folder = Folder::new();
+    for name in ["ada", "bo", "cy", "di"] {
+        folder.put(&format!("in/{name}.rs"), "");
+    }
+    folder.grade("20", "in");
+    let scorer = folder.scorer();
+    let mut browser = testkit::python().unwrap();
+    browser.arg(kit().join("classroom/tests/typing_ahead.py"));
+    browser.arg(testkit::chromium().unwrap());
+    testkit::run(browser.arg(&scorer.address)).unwrap();
+    let scores = |name| scorer.stored(&folder.student(name).0)["scores"].to_string();
+    assert_eq!(scores("ada"), "[null,null,null,null,null]");
+    assert_eq!(scores("bo"), "[0.0,1.0,2.0,1.0,2.0]");
+    assert_eq!(scores("cy"), "[2.0,1.0,0.0,0.0,0.0]");
+    assert_eq!(scores("di"), scores("ada"));
 }
