@@ -80,8 +80,8 @@ pub fn student_page(title: &str, name: &str, synthetic: bool, body: Markup) -> S
 /// it was overridden, since otherwise it is just the rubric's total.
 pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Markup {
     let outcome = &row.outcome;
-    let is_overridden = mark.lines.iter().any(|line| !line.private.is_empty());
-    let has_mark = (under_scheme || is_overridden) && !matches!(mark.verdict, Verdict::Waiting(_));
+    let has_mark =
+        (under_scheme || mark.is_overridden()) && !matches!(mark.verdict, Verdict::Waiting(_));
     html! {
         @if !outcome.file.is_empty() { p.quiet { "We read your " code { (outcome.file) } "." } }
         @for (flag, detail) in &outcome.flags {
@@ -104,6 +104,19 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
         (checks(row, lesson))
         @if !outcome.evidence.code.is_empty() {
             section.card { details { summary { "Your code, as we read it" } pre { (outcome.evidence.code) } } }
+        }
+    }
+}
+
+/// Tells the student which figure is their grade, when `export` is given `--grade checks`.
+pub fn grade_from_checks(row: &Row, mark: &Mark) -> Markup {
+    let is_graded_so = !mark.is_overridden() && !row.has(Flag::WorkedExample);
+    html! {
+        @if let Some(report) = row.outcome.report.as_ref().filter(|_| is_graded_so) {
+            p.flag {
+                "Your grade for this lesson comes only from the checks, of which you passed "
+                (report.passed) " of " (report.total) ". No other figure on this page counts towards it."
+            }
         }
     }
 }
@@ -135,7 +148,7 @@ fn rubric(row: &Row) -> Markup {
                         td.number { b { (points) } " of " (dimension.best()) }
                         td {
                             (dimension.to_student[level])
-                            @if let [_, .., best] = &dimension.to_student[level..] { br; span.quiet { "For full marks: " (best) } }
+                            @if let [_, .., best] = &dimension.to_student[level..] { br; span.quiet { "If you had earned full marks here, this would say: “" (best) "”" } }
                         }
                     } @else { td colspan="2" { span.unknown { "not scored" } } }
                 }

@@ -7,7 +7,7 @@ use crate::lms::{Gradebook, import_file};
 use crate::marks::{Basis, Entry, MarkSheet, Marking, Verdict};
 use crate::sheet;
 use crate::store::Store;
-use crate::terminal::{list, say};
+use crate::terminal::{count_repeats, list, say};
 use anyhow::{Context, Result};
 use grader::course::Lesson;
 use std::path::{Path, PathBuf};
@@ -60,6 +60,10 @@ pub fn write_for_lms(folder: &Path, book: &Gradebook, filled: &[FilledColumn]) -
         .collect();
     match &paths[..] {
         [] => {}
+        _ if columns.iter().all(|column| column.count() == 0) => {
+            say("There is nothing to import yet, because no student has a grade for the LMS.");
+            return Ok(());
+        }
         [only] => say(&format!(
             "Import {only} into the LMS, and read its preview."
         )),
@@ -95,6 +99,26 @@ pub struct GradebookOptions {
 }
 
 impl GradebookOptions {
+    /// Says which figure is which, if `--grade` makes the LMS's grade differ from the mark.
+    fn explain_basis(&self, is_in_scheme: bool) -> Option<String> {
+        let rubric_total = "the rubric's total";
+        let grade = match self.basis {
+            Basis::Checks => {
+                "the share of all checks that passed, including those that the starter already passes"
+            }
+            Basis::Rubric if is_in_scheme => rubric_total,
+            _ => return None,
+        };
+        let mark = if is_in_scheme {
+            "the scheme's mark"
+        } else {
+            rubric_total
+        };
+        Some(format!(
+            "Each grade for the LMS is {grade}. The column `mark` of scores.csv is a different figure: it is {mark}."
+        ))
+    }
+
     pub(super) fn write(&self, folder: &Path, store: &Store, lesson: &Lesson) -> Result<()> {
         import_file::require_other_than(folder, &self.gradebook)?;
         let rules = &store.rules;
@@ -130,7 +154,7 @@ impl GradebookOptions {
         let lists = [
             (
                 "Submitted, and unmatched",
-                "These submissions match no row of the gradebook:",
+                "These submissions count for no row of the gradebook:",
                 &marks.unmatched,
             ),
             (
@@ -157,10 +181,18 @@ impl GradebookOptions {
         }
         let header = ["name", "list", "reason"];
         sheet::write_table(&folder.join("not-filled.csv"), &header, rows)?;
+        if let Some(explanation) = self.explain_basis(rules.is_in_scheme) {
+            say(&explanation);
+        }
         write_for_lms(folder, book, &[filled])?;
         for (_, heading, people) in lists {
-            let lines = people.iter().map(|(name, why)| format!("{name}: {why}"));
-            list(heading, &lines.collect::<Vec<_>>());
+            list(
+                heading,
+                &count_repeats(people.iter().map(|(name, why)| (name, why))),
+            );
+        }
+        if lists.iter().any(|(_, _, people)| !people.is_empty()) {
+            say("\nnot-filled.csv has these lists in full, with every name.");
         }
         Ok(())
     }

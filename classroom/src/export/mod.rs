@@ -17,6 +17,7 @@ use crate::store::Store;
 use crate::terminal::say;
 use anyhow::Result;
 use grader::Kit;
+use maud::html;
 use std::path::Path;
 
 pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
@@ -28,13 +29,17 @@ pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
     let pages = folder.join("feedback");
     let scores = folder.join("scores.csv");
     let is_under_scheme = store.rules.is_in_scheme;
+    let is_by_checks = gradebook.is_some_and(|options| options.basis == Basis::Checks);
     let mut unfinished = 0;
     let rendered = store.rows()?.map(|row| {
         let row = row?;
         let mark = marking.shared_mark(&store, &row, &personal);
         let name = &row.student.name;
         unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
-        let body = feedback::work_sections(&row, lesson, &mark, is_under_scheme);
+        let body = html! {
+            @if is_by_checks { (feedback::grade_from_checks(&row, &mark)) }
+            (feedback::work_sections(&row, lesson, &mark, is_under_scheme))
+        };
         Ok((
             feedback::file_name(name, row.student.lms_id(), &row.id),
             feedback::student_page(&lesson.title, name, row.outcome.evidence.synthetic, body),
@@ -77,14 +82,13 @@ pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
         "Wrote scores.csv, history.csv and {students} pages of feedback in {}.",
         folder.display()
     ));
-    let is_by_checks = gradebook.is_some_and(|options| matches!(options.basis, Basis::Checks));
     if unfinished > 0 && is_under_scheme {
         say(&format!(
             "{unfinished} of the students have no mark yet. The column `mark_notes` of scores.csv says why."
         ));
     } else if unfinished > 0 && !is_by_checks {
         say(&format!(
-            "{unfinished} of the students have no rubric total yet. To get one, score all {} dimensions with `classroom score {}`.",
+            "{unfinished} of the students have no mark yet, and the column `mark_notes` of scores.csv says why. A mark needs a score for all {} dimensions, which you give with `classroom score {}`.",
             dimensions.len(),
             folder.display()
         ));

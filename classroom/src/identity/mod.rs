@@ -29,7 +29,7 @@ pub use download_names::{count_lms_students, is_usual_name, read_lms_names, read
 pub use file_name::{could_be_date, parse_lms_name, parse_plain_name};
 pub use key::PersonKey;
 pub use override_target::{OverrideTarget, TargetFinder};
-pub use owners::{Owners, RosterMatcher, distinct_names, may_be_undeclared_group};
+pub use owners::{Duplicates, Owners, RosterMatcher, distinct_names, may_be_undeclared_group};
 pub use roster::Roster;
 pub use same_student::match_students;
 pub use student::{CanvasUser, Listing, Student};

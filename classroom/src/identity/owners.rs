@@ -7,7 +7,7 @@ use crate::lms::cells::letters;
 use crate::scheme::{Group, Scheme};
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Whose each submission of one lesson is. A submission is known by the id of its row.
 #[derive(Default)]
@@ -16,6 +16,16 @@ pub struct Owners {
     senders: HashMap<String, People>,
     /// Whom each submission counts for, or why that is unknown. One that is set aside has no entry.
     counted: HashMap<String, Result<People, String>>,
+    /// An entry for each person whom more than one submission would count for.
+    pub duplicates: BTreeMap<usize, Duplicates>,
+}
+
+/// The submissions that fit one person. We can't know which should count, so none does.
+#[derive(Default)]
+pub struct Duplicates {
+    pub row_ids: Vec<String>,
+    /// The name of the person's group in the scheme, if they have one.
+    pub group: Option<String>,
 }
 
 impl Owners {
@@ -120,19 +130,27 @@ impl<'a> RosterMatcher<'a> {
                 matches.push(group.map_or(senders, |(_, members)| Ok(members.clone())));
             }
         }
-        refuse_duplicate_matches(&mut matches);
-        for ((id, group), found) in rows.into_iter().zip(matches) {
-            let advice = "Keep one, and use `classroom override --set-aside` on the rest";
-            let explained = found.map_err(|why| match group {
-                Some((group, _)) => {
-                    format!("group `{}` handed in more than once. {advice}", group.name)
-                }
-                None if owners.senders.contains_key(id) && !self.scheme.lessons.is_empty() => {
-                    format!("{why}. {advice}")
-                }
-                None => why.into(),
-            });
-            owners.counted.insert(id.clone(), explained);
+        for ((id, group), found) in rows.iter().zip(&matches) {
+            for &person in found.iter().flatten() {
+                let theirs = owners.duplicates.entry(person).or_default();
+                theirs.row_ids.push(id.to_string());
+                theirs.group = group.map(|(group, _)| group.name.clone());
+            }
+        }
+        let duplicates = &mut owners.duplicates;
+        duplicates.retain(|_, theirs| theirs.row_ids.len() > 1);
+        for ((id, _), found) in rows.into_iter().zip(matches) {
+            let mut people = found.iter().flatten();
+            let explained = if people.any(|person| duplicates.contains_key(person)) {
+                Err(
+                    "another submission belongs to the same person or group. Keep one, and set the rest aside",
+                )
+            } else {
+                found
+            };
+            owners
+                .counted
+                .insert(id.clone(), explained.map_err(String::from));
         }
         Ok(owners)
     }
@@ -205,19 +223,6 @@ impl<'a> RosterMatcher<'a> {
         let mut groups = self.groups.iter();
         let (_, members) = groups.find(|(group, _)| group.is_called(group_name))?;
         Some(members.clone())
-    }
-}
-
-/// If two submissions match the same person, we can't know which should count, so neither does.
-fn refuse_duplicate_matches(matches: &mut [RosterMatch]) {
-    let mut counts: HashMap<usize, usize> = HashMap::new();
-    for &person in matches.iter().flatten().flatten() {
-        *counts.entry(person).or_default() += 1;
-    }
-    for found in matches {
-        if found.iter().flatten().any(|person| counts[person] > 1) {
-            *found = Err("another submission belongs to the same person");
-        }
     }
 }
 

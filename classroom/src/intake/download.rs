@@ -80,7 +80,7 @@ impl Download {
         let is_zip = file.read_exact(&mut start).is_ok() && &start == b"PK";
         if !is_zip {
             bail!(
-                "{shown} is neither a folder nor a ZIP. To grade one file, use `check LESSON --from FILE`"
+                "{shown} is neither a folder nor a ZIP. To add one student's file to a class, name the file for the student, put it in a folder, and grade that folder. To see its results only, use `check LESSON --from FILE`"
             );
         }
         let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| {

@@ -90,8 +90,13 @@ pub fn run(folder: &Path) -> Result<()> {
     }
     let reference = grade::read_evidence(&kit, lesson, &Bundle::of_reference(&kit, lesson));
     works.push(Work::new(REFERENCE, &reference));
+    let mut false_alarms = false_alarms::describe(&kit, lesson);
+    if synthetic {
+        false_alarms += " The demo builds all of its students from a few known answers, so they share \
+            code, and many pairs are flagged for that reason alone.";
+    }
     let findings = Findings {
-        false_alarms: false_alarms::describe(&kit, lesson),
+        false_alarms,
         synthetic,
         ..compare(works, &starter(&kit, lesson))
     };

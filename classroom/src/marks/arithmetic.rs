@@ -166,7 +166,7 @@ impl Calculation<'_> {
         if max < NEGLIGIBLE {
             return Ok(0.0);
         }
-        let mut total = present_rubric_total(row)?;
+        let mut total = present_rubric_total(row, self.store.rules.is_in_scheme)?;
         // An earlier attempt that nobody scored borrows the scores of the present one.
         if self.attempt.work != row.work {
             total = rubric_total_for(row, &self.attempt.work).unwrap_or(total);
@@ -252,7 +252,7 @@ fn penalty(late: &Late, days: f64, earned: f64, full_marks: f64) -> (f64, String
 }
 
 /// The total of the scores for the student's present files.
-fn present_rubric_total(row: &Row) -> Result<f64, NoMark> {
+fn present_rubric_total(row: &Row, is_in_scheme: bool) -> Result<f64, NoMark> {
     for dimension in &row.rubric.dimensions {
         agreed_value(&row.history, &format!("{SCORE}{}", dimension.id), &row.work)?;
     }
@@ -268,6 +268,12 @@ fn present_rubric_total(row: &Row) -> Result<f64, NoMark> {
         )
     } else if let Some(total) = row.total() {
         return Ok(total);
+    } else if !is_in_scheme
+        && row.outcome.report.is_none()
+        && row.scores.iter().all(Option::is_none)
+    {
+        // Nobody has begun to score this, probably because there is no work in it to score.
+        return Err(not_graded(row));
     } else {
         (
             "The rubric is not fully scored.",

@@ -11,6 +11,11 @@ pub(super) const EARLIER_ATTEMPT_COUNTS: &str = "An earlier attempt counts";
 pub(super) const NOTHING_HANDED_IN: &str = "Nothing was handed in";
 pub(super) const WORK_SET_ASIDE: &str = "The work was set aside";
 
+// These are the causes of a missing mark that other code looks for.
+pub(super) const ONLY_WORK_SET_ASIDE: &str = "This student's only submission is set aside.";
+pub(super) const SEVERAL_SUBMISSIONS: &str =
+    "More than one submission would count for this student.";
+
 pub(super) const TWO_COMMENTS: &str = "Two markers wrote different comments, and the student will \
     see both. Choose one, or keep both, on the scoring page.";
 
@@ -93,7 +98,19 @@ impl Mark {
     }
 
     pub fn is_for_work_set_aside(&self) -> bool {
-        self.has_line(WORK_SET_ASIDE)
+        self.has_line(WORK_SET_ASIDE) || self.waits_because(ONLY_WORK_SET_ASIDE)
+    }
+
+    pub fn is_for_several_submissions(&self) -> bool {
+        self.waits_because(SEVERAL_SUBMISSIONS)
+    }
+
+    fn waits_because(&self, cause: &str) -> bool {
+        self.no_mark().is_some_and(|no_mark| no_mark.cause == cause)
+    }
+
+    pub fn is_overridden(&self) -> bool {
+        self.lines.iter().any(|line| !line.private.is_empty())
     }
 
     /// Whether this is the 0 of a student who has no work that counts.

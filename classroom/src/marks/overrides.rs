@@ -32,6 +32,14 @@ pub fn checked_value(rules: &Rules, field: &str, typed: &str, reason: &str) -> R
         field != DAYS_LATE || rules.has_late_penalty,
         "that would change nothing, since this lesson has no late penalty. To have one, add [late] to the scheme"
     );
+    if let Some(exercise) = field.strip_prefix(EXERCISE).filter(|_| rules.is_in_scheme) {
+        let exercises: Vec<&str> = rules.points.iter().map(|(name, _)| name.as_str()).collect();
+        ensure!(
+            exercises.contains(&exercise),
+            "this lesson has no exercise `{exercise}`. Its exercises are: {}",
+            exercises.join(", ")
+        );
+    }
     let name = label(rules, field);
     let fields = fields(rules);
     let Some((_, max)) = fields.iter().find(|(known, _)| known == field) else {

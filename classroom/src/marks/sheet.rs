@@ -1,9 +1,11 @@
 //! Gives every student on the roster their mark for one lesson, and gathers everything about that
 //! lesson which a person should look at.
 
-use super::mark::{NOTHING_HANDED_IN, WORK_SET_ASIDE, out_of};
+use super::mark::{
+    NOTHING_HANDED_IN, ONLY_WORK_SET_ASIDE, SEVERAL_SUBMISSIONS, WORK_SET_ASIDE, out_of,
+};
 use super::{Mark, Marking, NoMark, PersonalOverrides, Verdict, attempts};
-use crate::identity::{Student, distinct_names, may_be_undeclared_group};
+use crate::identity::{Duplicates, Student, distinct_names, may_be_undeclared_group};
 use crate::lms::column::GradeInMoodle;
 use crate::scheme::time;
 use crate::store::{CHECKS, Listing, Store};
@@ -19,12 +21,14 @@ const SUSPICIOUSLY_MANY: usize = 10;
 pub struct Entry {
     /// The id of the row of the submission that the mark is for, if they have one.
     pub work: Option<String>,
-    /// Their name in the download, or on the roster if they handed nothing in.
+    /// Their name on the scheme's roster. With no such roster, it is their name in the download.
     pub name: String,
     pub mark: Mark,
     pub comment: String,
     /// If there is no mark yet, this says why and what to do.
     pub to_do: Option<String>,
+    /// Whether all that they wait for is a choice among the sheet's `duplicates`.
+    pub waits_for_duplicates: bool,
 }
 
 #[derive(Default)]
@@ -33,6 +37,8 @@ pub struct MarkSheet {
     pub entries: BTreeMap<usize, Entry>,
     /// The name of each submission that fits nobody, with the reason.
     pub unmatched: Vec<(String, String)>,
+    /// Those reasons in `unmatched` which say that several submissions fit one person or group.
+    pub duplicates: BTreeSet<String>,
     /// Each thing that a person should confirm, after the name of whoever it is about.
     pub notices: Vec<(String, String)>,
     /// Each person's present grade in Moodle, if the times file is Moodle's worksheet.
@@ -60,7 +66,12 @@ impl Marking {
         };
         let names = distinct_names(class, &self.roster);
         for Listing { id, student, .. } in class {
-            if let Some(why) = self.owners.unmatched(id) {
+            let mut all_duplicates = self.owners.duplicates.values();
+            if let Some(duplicates) = all_duplicates.find(|one| one.row_ids.contains(id)) {
+                let advice = advice_on_duplicates(store, duplicates, &names);
+                sheet.duplicates.insert(advice.clone());
+                sheet.unmatched.push((names[id].clone(), advice));
+            } else if let Some(why) = self.owners.unmatched(id) {
                 let advice = self.advice_on_unmatched(store, student, why);
                 sheet.unmatched.push((names[id].clone(), advice));
             } else if !self.owners.is_set_aside(id) {
@@ -105,7 +116,9 @@ impl Marking {
         }
         for person in people {
             let member = self.roster.distinct_name(person);
-            let name = if !is_group {
+            let name = if !is_group && store.rules.is_in_scheme && self.roster.is_a_file {
+                member
+            } else if !is_group {
                 name.into()
             } else if store.rules.is_in_scheme {
                 format!("{member} (work from {name})")
@@ -122,6 +135,7 @@ impl Marking {
                 work: Some(row.id.clone()),
                 name,
                 comment: row.comment.trim().into(),
+                waits_for_duplicates: false,
                 to_do: mark.no_mark().map(|why| why.to_do_line(&store.folder)),
                 mark,
             };
@@ -146,29 +160,44 @@ impl Marking {
             .collect();
         let work_in_doubt = self.work_that_could_be_anyones(sheet, store, class);
         let rows_without_id = self.roster.doubtful_rows();
+        let mut unmatched = sheet.unmatched.iter();
+        let has_only_duplicates = unmatched.all(|(_, why)| sheet.duplicates.contains(why));
         for person in self.roster.people() {
             if sheet.entries.contains_key(&person) {
                 continue;
             }
             let due = self.due(store, &[person]);
-            let mark = if self.times.without_work.contains(&person) && sheet.unmatched.is_empty() {
-                Mark::waiting_for_work(
-                    store,
+            let has_duplicates = self.owners.duplicates.contains_key(&person);
+            let cause = if has_duplicates {
+                SEVERAL_SUBMISSIONS
+            } else if with_work_set_aside.contains(&person) {
+                ONLY_WORK_SET_ASIDE
+            } else {
+                "We have no submission from this student."
+            };
+            let waiting =
+                |advice: &str| Mark::new(store, Verdict::Waiting(NoMark::new(cause, advice)));
+            let mut waits_for_duplicates = has_duplicates;
+            let mark = if has_duplicates {
+                waiting("Keep one, and use `classroom override --set-aside` on the rest.")
+            } else if self.times.without_work.contains(&person) && sheet.unmatched.is_empty() {
+                waiting(
                     "The times file says that they handed in. Grade their work, or delete their row there.",
                 )
             } else if !(store.rules.is_in_scheme && store.scheme.missing_is_zero) {
-                Mark::waiting_for_work(store, "Grade their work, or override the mark.")
+                waiting("Grade their work, or override the mark.")
             } else if let Some(due) = due.filter(|due| *due > Timestamp::now()) {
                 let due = time::show(due, &store.scheme.zone());
-                let advice = format!("It is not due until {due}, so run this again after that.");
-                Mark::waiting_for_work(store, &advice)
+                waiting(&format!(
+                    "It is not due until {due}, so run this again after that."
+                ))
             } else if let Some(advice) = &work_in_doubt {
-                Mark::waiting_for_work(store, advice)
+                waits_for_duplicates = has_only_duplicates && !sheet.duplicates.is_empty();
+                waiting(advice)
             } else if with_work_set_aside.contains(&person) {
                 Mark::zero(store, WORK_SET_ASIDE)
             } else if rows_without_id.contains(&person) {
-                Mark::waiting_for_work(
-                    store,
+                waiting(
                     "Their row of the roster has no id, so it may not be a student's. Give the row an id, or delete it.",
                 )
             } else {
@@ -179,6 +208,7 @@ impl Marking {
                 work: None,
                 name: self.roster.distinct_name(person),
                 comment: String::new(),
+                waits_for_duplicates,
                 to_do: mark.no_mark().map(|why| why.to_do_line(&store.folder)),
                 mark,
             };
@@ -211,9 +241,8 @@ impl Marking {
 
     /// Adds advice on `[known_as]` to the reason `why` a submission fits nobody.
     fn advice_on_unmatched(&self, store: &Store, student: &Student, why: &str) -> String {
-        // These two reasons already end with a remedy, and [known_as] would not help.
-        let has_remedy = student.is_anonymous() || why.starts_with("group `");
-        if !store.rules.is_in_scheme || has_remedy {
+        // The reason for anonymous work already ends with a remedy, and [known_as] would not help.
+        if !store.rules.is_in_scheme || student.is_anonymous() {
             return why.into();
         }
         let key = student.lms_id().unwrap_or(&student.name);
@@ -265,12 +294,29 @@ impl Marking {
     }
 }
 
-impl Mark {
-    fn waiting_for_work(store: &Store, advice: &str) -> Mark {
-        let no_mark = NoMark::new("We have no submission from this student.", advice);
-        Mark::new(store, Verdict::Waiting(no_mark))
-    }
+/// Names the submissions that fit one person or group, and says how to choose between them.
+fn advice_on_duplicates(
+    store: &Store,
+    duplicates: &Duplicates,
+    names: &HashMap<String, String>,
+) -> String {
+    let senders: Vec<&str> = duplicates.row_ids.iter().map(|id| &*names[id]).collect();
+    let all = if senders.len() == 2 { "both" } else { "all" };
+    let senders = senders.join(" and ");
+    let problem = match &duplicates.group {
+        Some(group) => format!("{senders} {all} handed in for group `{group}`"),
+        None if store.rules.is_in_scheme => format!(
+            "{senders} {all} fit the same student. If one is somebody else's, say whose under [known_as] in the scheme"
+        ),
+        None => format!("{senders} {all} fit the same student"),
+    };
+    format!(
+        "{problem}. Set aside each that should not count, with `classroom override {} NAME --set-aside --reason WHY`",
+        store.folder.display()
+    )
+}
 
+impl Mark {
     /// `label` says why, as the only line of the working.
     fn zero(store: &Store, label: &str) -> Mark {
         let mut mark = Mark::new(store, Verdict::Points(0.0));

@@ -81,11 +81,16 @@ impl Marking {
 
     /// Whether nothing at all shows when this submission came, and no marker has set its days late.
     pub fn is_undated(&self, store: &Store, row: &Row) -> bool {
-        let Some(deadline) = self.deadline(store, row) else {
-            return false;
-        };
-        let lateness = deadline.lateness(&self.present_attempt(store, row).arrival);
-        lateness.is_err_and(|no_mark| no_mark.cause == UNDATED) && !has_days_late_override(row)
+        self.why_days_late_are_unknown(store, row)
+            .is_some_and(|no_mark| no_mark.cause == UNDATED)
+    }
+
+    /// Returns `None` if the evidence or a marker gives the days late.
+    pub fn why_days_late_are_unknown(&self, store: &Store, row: &Row) -> Option<NoMark> {
+        let lateness = self
+            .deadline(store, row)?
+            .lateness(&self.present_attempt(store, row).arrival);
+        lateness.err().filter(|_| !has_days_late_override(row))
     }
 
     /// The attempt whose files were graded last, with its latest time in the times file.

@@ -7,7 +7,7 @@ use crate::lms::cells::{number, plain};
 use crate::lms::column::GradeInMoodle;
 use crate::scheme::time::{Period, Reader};
 use crate::store::{Listing, Store};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use std::collections::{BTreeSet, HashMap};
 
@@ -62,6 +62,12 @@ impl Times {
         let Some(path) = &store.rules.times else {
             return Ok(Times::default());
         };
+        ensure!(
+            path.exists(),
+            "the times file {} is missing. Save the lesson's hand-in times there, as docs/lms.md describes, \
+             or correct or remove `times` in the scheme",
+            path.display()
+        );
         Gradebook::read(path)
             .and_then(|book| Times::from_file(Roster::of(book), store, class, matcher, owners))
             .with_context(|| format!("cannot read the times file {}", path.display()))

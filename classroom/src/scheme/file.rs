@@ -6,6 +6,17 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+/// The optional keys of [`SchemeFile`] that are written above the first heading.
+pub const TERM_KEYS: [&str; 7] = [
+    "title",
+    "time_zone",
+    "date_order",
+    "attempts",
+    "roster",
+    "missing_is_zero",
+    "markers",
+];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SchemeFile {

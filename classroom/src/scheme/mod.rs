@@ -18,7 +18,7 @@ pub use rules::Rules;
 use crate::lms::cells::as_moodle_names_files;
 use crate::rubric::{Dimension, Rubric};
 use crate::toml_file;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use grader::Kit;
 use grader::course::Lesson;
 use jiff::Timestamp;
@@ -82,9 +82,27 @@ pub fn path_for_class(folder: &Path) -> Result<PathBuf> {
     Ok(folder.with_file_name(FILE))
 }
 
+/// In TOML, a key that is added at the end of the file belongs to the last heading there. If `key`
+/// is one for the whole term, this says where to put it.
+pub fn advice_on_misplaced_key(key: &str) -> Option<String> {
+    file::TERM_KEYS.contains(&key).then(|| {
+        format!("`{key}` is a key for the whole term, so move it above the scheme's first heading in square brackets")
+    })
+}
+
+fn explain_misplaced_key(error: anyhow::Error) -> anyhow::Error {
+    let message = error.to_string();
+    let unknown = message.split_once("unknown field `");
+    match unknown.and_then(|(_, rest)| advice_on_misplaced_key(rest.split('`').next()?)) {
+        Some(advice) => anyhow!("{message}{advice}"),
+        None => error,
+    }
+}
+
 impl Scheme {
     pub fn read(kit: &Kit, path: &Path) -> Result<Scheme> {
         toml_file::read(path)
+            .map_err(explain_misplaced_key)
             .and_then(|file| Scheme::from_file(file, kit, &path.with_file_name("")))
             .with_context(|| format!("cannot use {}", path.display()))
     }
@@ -197,9 +215,14 @@ impl Scheme {
     fn add_extension(&mut self, entry: &file::Extension) -> Result<()> {
         let rules = self.listed(&entry.lesson.0)?;
         let due = self.deadline(&entry.due)?;
+        let usual = rules
+            .due
+            .context("the lesson has no `due` to extend. Give it one")?;
         ensure!(
-            rules.due.is_some_and(|usual| usual <= due),
-            "the lesson must have a `due` of its own, and the extension's must come after it"
+            usual <= due,
+            "its `due` is {}, but it must come after the lesson's, which is {}. Correct one of the two",
+            time::show(due, &self.zone()),
+            time::show(usual, &self.zone())
         );
         self.extensions.push(Extension {
             student: entry.student.0.clone(),

@@ -88,6 +88,14 @@ impl Store {
         let not_graded = format!(
             "{shown} holds no graded class. Run `classroom grade LESSON PATH --out {shown}` first"
         );
+        if !path.is_file() && folder.join(scheme::FILE).is_file() {
+            let inside = grader::records::attempt::listing(folder);
+            let lesson = inside.into_iter().find(|one| one.join(FILE).is_file());
+            anyhow::bail!(
+                "{shown} is a term's folder. Name the folder of one graded lesson inside it, such as {}",
+                lesson.unwrap_or(folder.join("a")).display()
+            );
+        }
         ensure!(path.is_file(), not_graded);
         let read = || {
             let database = open_database(&path)?;

@@ -7,7 +7,7 @@
 
 use super::term_roster;
 use crate::identity::{OverrideTarget, TargetFinder, distinct_names};
-use crate::marks::{MarkSheet, Marking, PersonalOverrides, overrides};
+use crate::marks::{MarkSheet, Marking, PersonalOverrides, Verdict, overrides};
 use crate::store::history::{DAYS_LATE, EXCUSED, EXERCISE, History, MARK, SET_ASIDE};
 use crate::store::{Act, Listing, Store};
 use crate::terminal::{list, say};
@@ -118,22 +118,38 @@ impl Request {
         let days = overrides::checked_value(&store.rules, DAYS_LATE, typed, &self.reason)?;
         let names = distinct_names(&store.listings()?, &marking.roster);
         let mut overridden = Vec::new();
+        let mut left_out = Vec::new();
         store.atomically(|| {
             for row in store.rows()? {
                 let row = row?;
-                if !marking.owners.is_set_aside(&row.id) && marking.is_undated(store, &row) {
+                if marking.owners.is_set_aside(&row.id) {
+                    continue;
+                }
+                if marking.is_undated(store, &row) {
                     let act = store.act(marker, &row.work, &self.reason)?;
                     act.settle((&row.id, &row.history), DAYS_LATE, Some(&days))?;
                     overridden.extend(names.get(&row.id).cloned());
+                } else if let Some(why) = marking.why_days_late_are_unknown(store, &row) {
+                    left_out.push(format!("{}: {}", row.student.name, why.cause));
                 }
             }
             Ok(())
         })?;
-        ensure!(
-            !overridden.is_empty(),
-            "no work here is undated, so nothing has changed. Work that Canvas calls late needs a row in the times file, or an override of its own"
-        );
+        if overridden.is_empty() {
+            let Some(first) = left_out.first() else {
+                bail!("no work here is undated, so nothing has changed");
+            };
+            bail!(
+                "nothing has changed, because --undated is only for work with no sign of when it came. {} \
+                 Put the time in the times file, or name the student in place of --undated",
+                one_line(first, 500)
+            );
+        }
         list(&format!("The days late are now {days} for:"), &overridden);
+        list(
+            "These still need a time in the times file, or an override of their own:",
+            &left_out,
+        );
         Ok(())
     }
 
@@ -291,11 +307,23 @@ fn print_changed_marks(
         (None, Some(work)) => [owners.people(&work.id), owners.senders(&work.id)].concat(),
         (None, None) => Vec::new(),
     };
+    let set_aside = target.work.filter(|work| owners.is_set_aside(&work.id));
+    if let Some(work) = set_aside {
+        let name = one_line(&work.student.name, 200);
+        say(&format!(
+            "The submission from {name} is set aside, and counts for nobody."
+        ));
+    }
     let mut others = Vec::new();
     for (&person, entry) in &after.entries {
         let name = one_line(&marking.roster.name(person), 200);
         let mut line = match &entry.to_do {
+            // The line above has said this, and their other work may be under another name.
+            Some(_) if set_aside.is_some() && entry.mark.is_for_work_set_aside() => continue,
             Some(to_do) => format!("{name} has no mark yet. {}", one_line(to_do, 600)),
+            None if entry.mark.verdict == Verdict::Excused => {
+                format!("{name} is excused from this lesson.")
+            }
             None => format!("{name}: the mark is now {}.", entry.mark.summary()),
         };
         if named.contains(&person) {

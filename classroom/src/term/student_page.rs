@@ -58,6 +58,7 @@ pub fn render(
                 Some(row) => (feedback::work_sections(row, lesson, mark, true)),
                 None if mark.verdict == Verdict::Excused => p { "You are excused from this lesson, so it is left out of your total." },
                 None if mark.is_for_work_set_aside() => (unknown("What you handed in was set aside, and doesn't count. Ask your teacher why.")),
+                None if mark.is_for_several_submissions() => (unknown("We have more than one submission for you or your group. Your teacher will choose which counts.")),
                 None => (unknown("We have no work of yours for this lesson. If you handed some in, tell your teacher.")),
             }
         }

@@ -2,15 +2,11 @@
 
 use super::total::MarkedLesson;
 use crate::identity::{Roster, Student};
-use crate::scheme::Scheme;
+use crate::scheme::{self, Scheme};
 use crate::sheet;
-use crate::terminal::{list, say};
+use crate::terminal::{count_repeats, list, say};
 use anyhow::Result;
-use std::collections::BTreeMap;
 use std::path::Path;
-
-/// If more students than this have the same line, the terminal gives a count instead of their names.
-const MAX_NAMED: usize = 3;
 
 #[derive(Default)]
 pub struct ToDo(Vec<Line>);
@@ -33,11 +29,25 @@ impl ToDo {
         let mut to_do = ToDo::default();
         for MarkedLesson { lesson, marks, .. } in lessons {
             let lesson = lesson.key();
-            for (name, why) in &marks.unmatched {
-                let reason = format!("This submission is not matched to a student: {why}.");
-                to_do.add(&lesson, name, &reason);
+            for why in &marks.duplicates {
+                let mut reason = format!("{why}.");
+                if scheme.missing_is_zero {
+                    reason += " Until you do, nobody gets 0 for missing work in this lesson.";
+                }
+                let first = marks.unmatched.iter().find(|(_, own)| own == why);
+                to_do.add(&lesson, first.map_or("", |(name, _)| name), &reason);
             }
-            for entry in marks.entries.values() {
+            for (name, why) in &marks.unmatched {
+                if !marks.duplicates.contains(why) {
+                    let reason = format!("This submission is not matched to a student: {why}.");
+                    to_do.add(&lesson, name, &reason);
+                }
+            }
+            for entry in marks
+                .entries
+                .values()
+                .filter(|entry| !entry.waits_for_duplicates)
+            {
                 if let Some(reason) = &entry.to_do {
                     to_do.add(&lesson, &entry.name, reason);
                 }
@@ -52,11 +62,16 @@ impl ToDo {
         for name in scheme.known_as.keys() {
             let has_name =
                 |student: &&Student| student.name == *name || student.lms_id() == Some(name);
-            if !students.iter().any(has_name) {
-                let reason = "This name is in the scheme's [known_as], but no submission has it as \
-                    its name or id. Write it as grades.csv has it.";
-                to_do.add("all", name, reason);
+            if students.iter().any(has_name) {
+                continue;
             }
+            let reason = match scheme::advice_on_misplaced_key(name) {
+                Some(advice) => format!("This was read as a name in [known_as]. {advice}."),
+                None => "This name is in the scheme's [known_as], but no submission has it as its \
+                    name or id. Write it as grades.csv has it."
+                    .into(),
+            };
+            to_do.add("all", name, &reason);
         }
         to_do
     }
@@ -109,23 +124,12 @@ impl ToDo {
 
     /// A reason that many students share is printed once, so that it doesn't hide the other lines.
     pub fn print(&self) {
-        let mut counts: BTreeMap<(&String, &String), usize> = BTreeMap::new();
-        for line in &self.0 {
-            *counts.entry((&line.lesson, &line.reason)).or_default() += 1;
-        }
-        counts.retain(|_, count| *count > MAX_NAMED);
         let mut lines = Vec::new();
-        for ((lesson, reason), count) in &counts {
-            lines.push(format!("Lesson {lesson}, {count} students: {reason}"));
-        }
-        for Line {
-            lesson,
-            name,
-            reason,
-        } in &self.0
-        {
-            if !counts.contains_key(&(lesson, reason)) {
-                lines.push(format!("Lesson {lesson}, {name}: {reason}"));
+        for same_lesson in self.0.chunk_by(|one, other| one.lesson == other.lesson) {
+            let lesson = &same_lesson[0].lesson;
+            let reasons = same_lesson.iter().map(|line| (&line.name, &line.reason));
+            for line in count_repeats(reasons) {
+                lines.push(format!("Lesson {lesson}, {line}"));
             }
         }
         list("To do:", &lines);

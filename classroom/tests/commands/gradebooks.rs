@@ -43,6 +43,7 @@ fn canvas_is_filled_by_id_however_it_was_saved() {
         ],
         &["orn", "eve", "awayal"],
     );
+    folder.scorer().score(&folder.student("half"), &[2]);
     let clean = CANVAS.replace('|', ",");
     let utf16 = format!("\u{feff}{}", CANVAS.replace('|', "\t"))
         .encode_utf16()
@@ -152,4 +153,36 @@ fn a_grade_can_come_from_the_checks_and_no_work_is_no_zero() {
         "Done Half: This submission has no results (sent an unreadable file)",
     );
     assert_eq!(folder.read("out/gradebook-filled.csv"), only_zoe("25.00"));
+    assert_has(&folder.feedback("zo"), "comes only from the checks");
+    assert!(!folder.feedback("Done Half").contains("comes only from"));
+    assert_has(
+        &folder.run("export out --gradebook book.csv --grade checks"),
+        "`mark` of scores.csv is a different figure: it is the rubric's total",
+    );
+}
+
+#[test]
+fn export_says_why_there_is_nothing_to_import() {
+    let folder = scored(&["ada_1_901_g.rs", "Ada One.rs", "bo.rs"], &[]);
+    let people = ["Ada One,1", "Bo,2", "Cy,3", "Di,4", "Ed,5", "Fay,6"];
+    let (said, _) = folder.fill(&canvas_gradebook(&people), "Lesson 20 (7)");
+    for line in [
+        "There is nothing to import yet",
+        "both fit the same student. Set aside each that should not count, with `classroom override out NAME --set-aside",
+        "Ada One: More than one submission",
+        "bo: This submission has no results (sent an unreadable file)",
+        "4 students: We have no submission",
+    ] {
+        assert_has(&said, line);
+    }
+    assert!(!said.contains("Import "), "{said}");
+    assert_has(&folder.read("out/not-filled.csv"), "Fay,");
+    assert_eq!(
+        folder.run("override out 1 --set-aside --reason sent+again"),
+        "The submission from ada is set aside, and counts for nobody.\n"
+    );
+    assert_eq!(
+        folder.run("override out bo --excuse --reason ill"),
+        "bo is excused from this lesson.\n"
+    );
 }

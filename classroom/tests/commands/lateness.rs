@@ -30,6 +30,10 @@ fn a_students_clock_settles_nothing_and_one_command_settles_the_class() {
     folder.run("override out --undated --days-late 0 --reason closed+on+time");
     assert_eq!(folder.lesson_marks(), ["10", "7", "10"]);
     folder.assert_to_do(&[]);
+    assert_has(
+        &folder.refusal("override out --undated --days-late 0 --reason x"),
+        "no work here is undated",
+    );
     folder.put("later/Di_4_assignsubmission_file/a.zip", &early);
     folder.grade("20", "later");
     assert_eq!(folder.lesson_marks(), ["10", "7", "", "10"]);
@@ -57,7 +61,7 @@ fn canvas_and_times_decide_and_a_doubt_gives_no_mark() {
     ]);
     assert_has(
         &folder.refusal("override out --undated --days-late 0 --reason x"),
-        "no work here is undated",
+        "no sign of when it came. bo: Canvas says that this work was late",
     );
     for (rows, mark, listed) in [
         (

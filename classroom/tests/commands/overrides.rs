@@ -20,7 +20,7 @@ fn an_override_needs_a_reason_survives_regrading_and_is_in_the_history() {
         ("ada --mark 5 --reason +", "needs a reason"),
         (
             "ada --exercise gaurd --mark 5 --reason x",
-            "Points for guard",
+            "no exercise `gaurd`. Its exercises are: guard",
         ),
         ("ada --clear --reason x", "no such override"),
         ("cy --days-late 1 --reason x", "no work of theirs"),

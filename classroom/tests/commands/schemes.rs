@@ -31,6 +31,11 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
         ),
         ("", "times = 'times.csv'", "no `due`"),
         ("attempts = 'first'", "", "`best` or `latest`"),
+        (
+            "",
+            "attempts = 'best'",
+            "move it above the scheme's first heading",
+        ),
         ("", "lms_out_of = 0", "above 0"),
         (
             "",
@@ -53,7 +58,7 @@ fn a_mistake_in_a_scheme_is_named_and_a_new_one_is_sound() {
         (
             "",
             "due = 2026-10-09\n[[extension]]\nstudent = 'ada'\nlesson = 20\ndue = 2026-10-01",
-            "must come after",
+            "is 1 Oct 2026, 23:59 EDT, but it must come after the lesson's, which is 9 Oct 2026",
         ),
     ] {
         folder.scheme(top, rest);
@@ -87,7 +92,7 @@ fn a_group_shares_its_mark_and_nobody_gets_a_zero_in_doubt() {
     assert_eq!(folder.lesson_marks(), ["10", "10", "", "", "", ""]);
     assert_has(
         &folder.read("marks/to-do.csv"),
-        "group `Blue` handed in more than once",
+        "Cy Three and Di Four both handed in for group `Blue`",
     );
     let said = folder.run("override out Di+Four --set-aside --reason a+draft");
     assert_has(&said, "Cy Three: the mark is now 10 of 10");
@@ -229,5 +234,45 @@ fn gradescope_gets_the_schemes_points_and_shows_the_visible_score() {
             .filter_map(|test| test["max_score"].as_f64())
             .sum::<f64>(),
         10.0
+    );
+}
+
+#[test]
+fn one_problem_is_one_line_and_each_slip_names_its_remedy() {
+    let folder = Folder::new();
+    let group = "[[group]]\nname = 'Blue'\nmembers = ['Ada', 'Bo']";
+    folder.scheme(ROSTER, group);
+    folder.put(
+        "roster.csv",
+        "Student,ID\nAda,1\nBo,2\nCy,3\n\"Four, Di\",4\n",
+    );
+    for file in ["Ada.rs", "Bo.rs", "fourdi_4_904_guard.rs"] {
+        folder.put(&format!("in/{file}"), "");
+    }
+    folder.grade("20", "in");
+    assert_eq!(folder.lesson_marks(), [""; 4]);
+    folder.assert_to_do(&[
+        "Ada: Ada and Bo both handed in for group `Blue`. Set aside",
+        "Four, Di: This submission has no results",
+    ]);
+    for (words, remedy) in [
+        (
+            ". Cy --excuse",
+            "is a term's folder. Name the folder of one graded lesson inside it, such as ./out",
+        ),
+        (
+            "out 4 --exercise gard --mark 1",
+            "no exercise `gard`. Its exercises are: guard",
+        ),
+    ] {
+        assert_has(
+            &folder.refusal(&format!("override {words} --reason x")),
+            remedy,
+        );
+    }
+    folder.scheme(ROSTER, "due = 2025-10-03\ntimes = 'none.csv'");
+    assert_has(
+        &folder.refusal("gradebook ."),
+        "is missing. Save the lesson's hand-in times there",
     );
 }
