@@ -1,9 +1,13 @@
 //! Finds an exercise's holdouts, in the kit or in a teacher's private folder, and refuses a misnamed
-//! file there, which would otherwise be ignored.
+//! file there, which would otherwise be ignored. It also shows a teacher the holdouts that their own
+//! answer fails.
 
+use crate::cases::{UNKNOWN_RULE, example, mismatch};
 use crate::course::{Course, Lesson};
 use crate::kit::Kit;
 use crate::records::attempt::listing;
+use crate::worker::Worker;
+use crate::{Grader, LessonReport, Options, Status, Submission};
 use anyhow::{Result, bail, ensure};
 use std::path::{Path, PathBuf};
 
@@ -130,6 +134,61 @@ impl Kit {
             );
         }
         Ok(())
+    }
+}
+
+impl Grader {
+    /// Describes the hidden case behind each wrong or crashed holdout in `report`. It reveals those
+    /// cases, so call it only for a teacher's own answer, and never for a learner's.
+    pub fn reveal_failed_holdouts(
+        &self,
+        lesson: &Lesson,
+        answer: &Submission,
+        report: &LessonReport,
+        seed: u64,
+    ) -> Result<Vec<String>> {
+        let mut found = Vec::new();
+        for failed in &report.checks {
+            let is_wrong = matches!(failed.status, Status::Wrong | Status::Crashed);
+            if !failed.holdout || !is_wrong || lesson.package().is_some() {
+                continue;
+            }
+            let options = Options {
+                holdouts: true,
+                seed,
+                only: vec![failed.exercise.clone()],
+                ..Options::default()
+            };
+            let exam = self.exam(lesson, &options)?;
+            let part = &exam.parts[0];
+            let checks = part.holdouts.cases.iter();
+            let mut rules =
+                checks.flat_map(|check| check.rules.iter().map(move |own| (check, own)));
+            let broken = rules.find(|(_, rule)| failed.rule.as_ref() == Some(&rule.id));
+            let (Some(target), Some((check, rule))) = (&part.target, broken) else {
+                continue;
+            };
+            let program = self.compile(&exam, answer)?;
+            let mut worker = Worker::new(&program);
+            for (index, case) in rule.cases.iter().enumerate() {
+                let outcome = worker.call(&part.name, case.args_as_json())?;
+                let returned = outcome.as_ref().ok();
+                if returned.is_none_or(|value| mismatch(&case.returns(), value).is_some()) {
+                    let place = match rule.id.as_str() {
+                        UNKNOWN_RULE => "a near miss".into(),
+                        _ => check.place(rule, index),
+                    };
+                    let shown = example(target, None, case, returned);
+                    let returned = shown.returned.as_deref().unwrap_or("nothing (it crashed)");
+                    found.push(format!(
+                        "{place} expects {} to return {}, and it returned {returned}",
+                        shown.call, shown.expected
+                    ));
+                    break;
+                }
+            }
+        }
+        Ok(found)
     }
 }
 

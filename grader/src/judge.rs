@@ -286,12 +286,13 @@ impl<'a> Judge<'a> {
                 let outcome = match self.call(&part.name, arguments, case.exact_result(), meter)? {
                     Reply::AsExpected => continue,
                     Reply::Finished(outcome) => outcome,
-                    Reply::Misfit => bail!(check.misfit(rule, index, &target.signature)),
+                    Reply::Misfit => bail!(check.misfit(rule, index, target)),
                 };
                 let returned = outcome.as_ref().ok();
                 if returned.is_some_and(|value| mismatch(&case.returns(), value).is_none()) {
                     continue;
                 }
+                check.require_result(rule, index, target)?;
                 self.printed = self.worker.printed.start.clone();
                 return Ok(Some(Failure {
                     status: Status::Wrong,

@@ -10,7 +10,7 @@ use crate::solution::SolutionSource;
 use crate::text::{decode, nearest, require_version};
 use crate::{Grader, Kit, Submission};
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -35,7 +35,7 @@ pub struct WrongAnswer {
     /// the reference answer.
     base: Option<String>,
     /// Each is a piece of the code, and the text that replaces it.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "pairs")]
     edits: Vec<(String, String)>,
     /// The file in which it is written, for error messages.
     #[serde(skip)]
@@ -43,6 +43,12 @@ pub struct WrongAnswer {
     /// Version 1 of the format replaced the first of several matches, and searched comments too.
     #[serde(skip)]
     is_version_1: bool,
+}
+
+fn pairs<'de, D: Deserializer<'de>>(field: D) -> Result<Vec<(String, String)>, D::Error> {
+    let advice = "`edits` is a list of pairs. Even one edit has two sets of brackets, as in \
+                  `edits = [['old code', 'new code']]`";
+    Vec::deserialize(field).map_err(|_| serde::de::Error::custom(advice))
 }
 
 #[derive(Deserialize)]
@@ -184,10 +190,16 @@ impl WrongAnswer {
                 Some((kind @ ("right" | "wrong"), file)) => {
                     read_text(&kit.known_answers(lesson, &self.exercise, kind).join(file))
                 }
-                _ => bail!(
-                    "its `base` is \"{path}\". Give \"{STARTER}\", or one of the exercise's known \
-                     answers, such as \"right/loops.rs\""
-                ),
+                _ => {
+                    let mut choices = vec![format!("\"{STARTER}\"")];
+                    for kind in ["right", "wrong"] {
+                        for file in listing(&kit.known_answers(lesson, &self.exercise, kind)) {
+                            let name = file.file_name().unwrap_or_default().display();
+                            choices.push(format!("\"{kind}/{name}\""));
+                        }
+                    }
+                    bail!("its `base` is \"{path}\". Give {}", choices.join(" or "))
+                }
             },
         }
     }
@@ -348,6 +360,7 @@ mod tests {
             ("edits = [['a > b', '']]", "`a > b` is not in the reference"),
             ("edits = [['< b', '']]", "in the reference answer 2 times"),
             ("edits = [[' ', 'x']]", "replaces nothing"),
+            ("edits = ['a', 'b']", "a list of pairs"),
             ("edit = ['a', 'b']", "unknown field `edit`"),
             ("", "`f.slip` does not change the reference"),
             ("base = 'starter'\n[wrong.f.z]\nearns = 'e'", "Add `mistake"),

@@ -98,6 +98,31 @@ cases = [
 }
 
 #[test]
+fn a_holdout_that_the_reference_fails_is_shown_only_with_the_reference() {
+    let folder = Folder::new();
+    let check_with = |returns: &str, work: &str| {
+        let head = "version = 1\n[[check]]\nname = 'exam'\n[[check.rule]]\nid = 'r'\nhint = 'h'";
+        let cases = format!(r#"cases = [{{ args = '["zq", {{}}, []]', returns = '{returns}' }}]"#);
+        folder.write("private/20/guard/cases.toml", format!("{head}\n{cases}"));
+        folder.check(&format!("20 {work} --holdouts-dir private"))
+    };
+    let place = "private/20/guard/cases.toml: case 1 of rule `r`";
+    let wrong = r#"{"Err": "no"}"#;
+    let shown = check_with(wrong, "--solutions").stdout;
+    let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_has(&shown, &[place, "guard(\"zq\"", "Err(\"no\")", "Ok(())"]);
+
+    folder.write("mine.rs", read("solutions/20/guard.rs"));
+    let learners = check_with(wrong, "--from mine.rs");
+    assert_eq!((learners.code, learners.stdout.contains("zq")), (1, false));
+
+    // A result of another type is the teacher's slip, so it is an error and not a verdict.
+    let slip = check_with("null", "--from mine.rs");
+    assert_eq!(slip.code, 2, "{}", slip.stdout);
+    assert_has(&slip.stderr, &[place, r#"{"Ok": …} or {"Err": …}"#]);
+}
+
+#[test]
 fn a_slip_in_the_course_or_a_lesson_is_named() {
     const UNIT_A: &str = "lessons/a/lesson.toml";
     for (file, right, slip, complaint) in [
@@ -162,6 +187,7 @@ fn a_fault_in_a_known_wrong_answer_is_named_with_its_file() {
         ("gaurd", "right/mine.rs", "gaurd"),
         ("guard", "right/main.rs", "cannot read"),
         ("guard", "mine.rs", "its `base` is \"mine.rs\""),
+        ("guard", "mine.rs", "\"starter\" or \"right/mine.rs\""),
     ] {
         let message = format!("{:#}", code(exercise, base).unwrap_err());
         assert_has(

@@ -3,7 +3,7 @@
 //! `MCP_LAB_LESSON=ID` limits the tests to one lesson. The tests that name particular exercises of
 //! the kit take no notice of it, and so they are marked as slow.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use grader::course::{Exercise, Lesson};
 use grader::records::attempt::listing;
 use grader::wrong_answers::WrongAnswer;
@@ -24,7 +24,7 @@ static GRADER: LazyLock<Grader> =
 #[test]
 fn every_edit_matches_its_base() -> Result<()> {
     let mut answers = Vec::new();
-    for lesson in lessons() {
+    for lesson in lessons()? {
         let own = GRADER.kit.wrong_answers(lesson)?;
         answers.extend(own.into_iter().map(|answer| (lesson, answer)));
     }
@@ -36,7 +36,7 @@ fn every_edit_matches_its_base() -> Result<()> {
 #[test]
 fn every_wrong_answer_earns_its_hint() -> Result<()> {
     let mut answers = Vec::new();
-    for (lesson, exercise) in functions() {
+    for (lesson, exercise) in functions()? {
         let mut own = GRADER.kit.wrong_answers(lesson)?;
         own.retain(|answer| answer.exercise == exercise.name);
         ensure!(
@@ -68,6 +68,11 @@ fn first_failure(name: &str, submission: &Submission) -> Result<CheckResult> {
 }
 
 fn earns_its_hint(answer: &WrongAnswer, failure: &CheckResult) -> Result<()> {
+    ensure!(
+        failure.status != Status::DoesNotCompile,
+        "it does not compile, so mend its code or its `edits`: {}",
+        failure.message
+    );
     let shown = failure.example.as_ref().map(ToString::to_string);
     let shown = shown.unwrap_or_default();
     for shorthand in ["$contains", "$names", "$prose"] {
@@ -93,7 +98,7 @@ fn earns_its_hint(answer: &WrongAnswer, failure: &CheckResult) -> Result<()> {
 #[test]
 fn every_right_answer_and_every_reference_passes() -> Result<()> {
     let mut answers = Vec::new();
-    for (lesson, exercise) in functions() {
+    for (lesson, exercise) in functions()? {
         let folder = GRADER.kit.known_answers(lesson, &exercise.name, "right");
         let mut files = listing(&folder);
         files.retain(|file| file.extension().is_some_and(|ending| ending == "rs"));
@@ -103,15 +108,18 @@ fn every_right_answer_and_every_reference_passes() -> Result<()> {
         answers.extend(files.into_iter().map(|file| (&exercise.name, file)));
     }
     try_all(answers, |(name, file)| {
-        let report = grade(exam(name), &fs::read_to_string(&file)?)?;
-        passes(&report).with_context(|| file.display().to_string())
+        let answer = Submission::from_bytes("answer.rs", &fs::read(&file)?);
+        let report = GRADER.grade(exam(name), &answer)?;
+        let cases = GRADER.reveal_failed_holdouts(lesson_of(name), &answer, &report, 0)?;
+        let cases: String = cases.iter().flat_map(|case| ["\n  ", case]).collect();
+        passes(&report).map_err(|error| anyhow!("{}: {error}{cases}", file.display()))
     })
 }
 
 /// A case outside the contract could fail a right answer.
 #[test]
 fn every_written_case_is_inside_its_contract() -> Result<()> {
-    for (_, exercise) in functions() {
+    for (_, exercise) in functions()? {
         let undefined = &exam(&exercise.name).parts[0].undefined;
         ensure!(undefined.is_empty(), "{}: {undefined:#?}", exercise.name);
     }
@@ -120,25 +128,21 @@ fn every_written_case_is_inside_its_contract() -> Result<()> {
 
 #[test]
 fn every_holdout_rule_has_a_visible_case() -> Result<()> {
-    for (_, exercise) in functions() {
-        let exam = exam(&exercise.name);
-        let part = &exam.parts[0];
-        let visible: Vec<_> = part
-            .visible
-            .cases
-            .iter()
-            .flat_map(|check| &check.rules)
-            .collect();
-        let written = part
-            .holdouts
-            .cases
-            .iter()
-            .filter(|check| check.name != NEAR_MISSES);
-        for rule in written.flat_map(|check| &check.rules) {
-            let twin = rule.shown_by.as_ref().unwrap_or(&rule.id);
-            let is_shown = visible.iter().any(|shown| shown.id == *twin);
-            ensure!(is_shown, "{} has no visible rule `{twin}`", exercise.name);
-        }
+    for (_, exercise) in functions()? {
+        let part = &exam(&exercise.name).parts[0];
+        cases::require_visible_rules(&part.visible.cases, &part.holdouts.cases)?;
+    }
+    Ok(())
+}
+
+/// The judge stops at a failing case that does not fit its signature, so no generated case may be one.
+#[test]
+#[ignore = "slow"]
+fn every_generated_case_fits_its_signature() -> Result<()> {
+    for (_, exercise) in functions()? {
+        let part = &exam(&exercise.name).parts[0];
+        let target = part.target.as_ref().context("it is not a function")?;
+        cases::require_types(target, &part.holdouts.cases)?;
     }
     Ok(())
 }
@@ -324,20 +328,21 @@ fn try_all<T: Send>(items: Vec<T>, test: impl Fn(T) -> Result<()> + Sync) -> Res
 }
 
 /// The lesson that `MCP_LAB_LESSON` names, or else all of them, with their stretch tasks.
-fn lessons() -> impl Iterator<Item = &'static Lesson> {
+fn lessons() -> Result<impl Iterator<Item = &'static Lesson>> {
     let course = &GRADER.kit.course;
     let only = std::env::var("MCP_LAB_LESSON").ok();
-    let only = only.map(|id| course.lesson(&id).unwrap());
-    course
+    let only = only.map(|id| course.lesson(&id)).transpose();
+    let only = only.map_err(|error| anyhow!("MCP_LAB_LESSON is wrong: {error}"))?;
+    Ok(course
         .with_stretches()
-        .filter(move |lesson| only.is_none_or(|only| only.id == lesson.id))
+        .filter(move |lesson| only.is_none_or(|only| only.id == lesson.id)))
 }
 
 /// The function exercises of those lessons.
-fn functions() -> impl Iterator<Item = (&'static Lesson, &'static Exercise)> {
-    lessons()
+fn functions() -> Result<impl Iterator<Item = (&'static Lesson, &'static Exercise)>> {
+    Ok(lessons()?
         .flat_map(|lesson| lesson.exercises.iter().map(move |own| (lesson, own)))
-        .filter(|(_, exercise)| exercise.signature.is_some())
+        .filter(|(_, exercise)| exercise.signature.is_some()))
 }
 
 fn lesson_of(name: &str) -> &'static Lesson {
@@ -363,7 +368,7 @@ fn exam_of(name: &str, holdouts: bool) -> &'static Exam<'static> {
     });
     let [visible, whole] = &EXAMS[name];
     let slot = if holdouts { whole } else { visible };
-    slot.get_or_init(|| new_exam(name, holdouts, 0).unwrap())
+    slot.get_or_init(|| new_exam(name, holdouts, 0).unwrap_or_else(|error| panic!("{error:#}")))
 }
 
 fn new_exam(name: &str, holdouts: bool, seed: u64) -> Result<Exam<'static>> {

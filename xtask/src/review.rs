@@ -21,19 +21,21 @@ pub fn course(kit: &Kit) -> Result<()> {
     Ok(())
 }
 
-/// Checks the visible cases of each function against its signature and its `refusal`.
+/// Checks the written cases of each function against its signature and its `refusal`.
 fn check_cases(kit: &Kit, lesson: &Lesson) -> Result<()> {
     for exercise in &lesson.exercises {
         let Some(target) = Part::target(kit, lesson, exercise)? else {
             continue;
         };
-        // An author may look at the page before writing any case. `check` asks for this file.
-        let file = kit.checks_file(lesson, &exercise.name);
-        if file.exists() {
-            let checks = cases::read(&file)?;
-            cases::require_cases(&exercise.name, &checks)?;
-            cases::require_arguments(&target, &checks)?;
-            Part::require_refusal_is_seen(lesson, exercise, &checks)?;
+        let checks = cases::read(&kit.checks_file(lesson, &exercise.name))?;
+        cases::require_cases(&exercise.name, &checks)?;
+        cases::require_types(&target, &checks)?;
+        Part::require_refusal_is_seen(lesson, exercise, &checks)?;
+        // A course need not have any holdouts.
+        if kit.root.join("holdouts").exists()
+            && let Some(file) = kit.holdouts(lesson, &exercise.name)?.cases
+        {
+            cases::require_types(&target, &cases::read(&file)?)?;
         }
     }
     Ok(())

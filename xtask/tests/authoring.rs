@@ -33,6 +33,22 @@ fn run(kit: &Path, line: &str) -> String {
     }
 }
 
+/// Does to one file what the table in section 5 says in words.
+fn without_the_example(path: &str, text: &str) -> String {
+    let (from, up_to) = match path.rsplit('/').next().unwrap() {
+        "lesson.toml" => ("[[exercise]]", "\n[[exercise]]"),
+        "answers.rs" => ("use mcp_lab", "\n/// How many pages"),
+        "domain.rs" => ("use mcp_lab", "\npub fn may_go_on"),
+        "mistakes.toml" => ("[wrong.next_page_paging", "\n[wrong.may_go_on"),
+        "lesson.md" => ("<!-- hints: next_page_paging", "\n"),
+        _ => panic!("the guide has a new row, for {path}"),
+    };
+    let start = text.find(from).expect(from);
+    let end = start + text[start..].find(up_to).expect(up_to) + 1;
+    let rest = format!("{}{}", &text[..start], &text[end..]);
+    rest.replace("exercise: next_page_paging", "exercise: may_go_on")
+}
+
 #[test]
 #[ignore = "builds in a copy of the kit, and needs the kernel"]
 fn the_guide_gives_lessons_that_work() {
@@ -50,12 +66,9 @@ fn the_guide_gives_lessons_that_work() {
                 );
             }
             ["| ", command, " | nothing |"] => assert_eq!(run(&kit, command), ""),
-            ["| ", path, " | ", from, " | ", up_to, " |"] => {
+            ["| ", path, what, ..] if what.starts_with(" | Delete ") => {
                 let text = fs::read_to_string(kit.join(path)).unwrap();
-                let start = text.find(from).expect(from);
-                let length = text[start..].find(&format!("\n{up_to}")).expect(up_to) + 1;
-                let rest = format!("{}{}", &text[..start], &text[start + length..]);
-                fs::write(kit.join(path), rest).unwrap();
+                fs::write(kit.join(path), without_the_example(path, &text)).unwrap();
             }
             ["", path, place @ ("" | ", at the end")] => {
                 let fence = lines.by_ref().skip(2).take_while(|line| *line != "```");
@@ -71,6 +84,39 @@ fn the_guide_gives_lessons_that_work() {
         steps += 1;
     }
     assert_eq!(steps, 26);
+    let page = fs::read_to_string(kit.join("notebooks/paging.md")).unwrap();
+    assert!(page.contains("pub fn may_go_on("), "{page}");
+
+    let known_answers = |id: &str| {
+        let command = format!("env MCP_LAB_LESSON={id} cargo test --test known_answers");
+        run(&kit, &command)
+    };
+    let refusal = known_answers("pagign");
+    assert!(
+        refusal.contains("MCP_LAB_LESSON is wrong: there is no lesson"),
+        "{refusal}"
+    );
+    for (file, right, slip, complaint) in [
+        (
+            "mistakes.toml",
+            "<= most",
+            "<= mots",
+            "it does not compile, so",
+        ),
+        (
+            "may_go_on/cases.toml",
+            "'false'",
+            "'true'",
+            "to return true, and it returned false",
+        ),
+    ] {
+        let file = kit.join("holdouts/paging").join(file);
+        let text = fs::read_to_string(&file).unwrap();
+        fs::write(&file, text.replace(right, slip)).unwrap();
+        let refusal = known_answers("paging");
+        assert!(refusal.contains(complaint), "{refusal}");
+        fs::write(&file, text).unwrap();
+    }
 
     let again = run(&kit, "cargo xtask new-lesson paging");
     assert!(

@@ -19,6 +19,7 @@ fn generated_kit() -> (TempDir, Kit) {
         if file.starts_with("solutions") && is_source
             || file.starts_with("grader/colab")
             || file.ends_with("lesson.toml")
+            || file.parent().is_some_and(|above| above.ends_with("checks"))
             || file.ends_with("course.toml")
         {
             write_atomically(
@@ -202,13 +203,16 @@ fn check_run_shows_one_cell_and_names_the_learners_line() {
 fn what_check_would_refuse_or_pass_over_is_refused_when_generating() {
     const UNIT_A: &str = "lessons/a/lesson.toml";
     let (folder, kit) = generated_kit();
-    for file in [
-        "lessons/a/checks/authorize.toml",
-        "lessons/20/checks/guard.toml",
-    ] {
-        write_atomically(&kit.root.join(file), &fs::read(root().join(file)).unwrap()).unwrap();
-    }
+    const VISIBLE: &str = "lessons/20/checks/guard.toml";
+    const HIDDEN: &str = "holdouts/20/guard/cases.toml";
+    write_atomically(
+        &kit.root.join(HIDDEN),
+        &fs::read(root().join(HIDDEN)).unwrap(),
+    )
+    .unwrap();
     for (file, right, slip, complaint) in [
+        (VISIBLE, "{\"Ok\": null}", "null", "Its `returns`"),
+        (HIDDEN, "{\"Ok\": null}", "{\"ok\": null}", "Its `returns`"),
         (UNIT_A, "expected_id: u64", "expected_id: u8", "uses `u8`"),
         (UNIT_A, "fn offer(", "fn offers(", "must begin `fn offer(`"),
         (UNIT_A, "-> Vec<Value>", "-> VecDeque<Value>", "`VecDeque`"),
@@ -237,6 +241,9 @@ fn what_check_would_refuse_or_pass_over_is_refused_when_generating() {
         );
         fs::write(kit.root.join(file), text).unwrap();
     }
+    fs::remove_file(kit.root.join(VISIBLE)).unwrap();
+    let refusal = generate::write(&kit).unwrap_err().to_string();
+    assert!(refusal.contains(VISIBLE), "{refusal}");
     write_atomically(&kit.root.join("holdouts/server/mistake.toml"), b"").unwrap();
     let refusal = generate::write(&kit).unwrap_err().to_string();
     assert!(refusal.contains("mean server/mistakes.toml?"), "{refusal}");

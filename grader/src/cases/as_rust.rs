@@ -66,7 +66,7 @@ fn show(own_types: &[Item], kind: &Type, value: &Value) -> Option<String> {
                 .elems
                 .iter()
                 .enumerate()
-                .map(|(index, kind)| show(own_types, kind, &value[index]));
+                .map(|(index, kind)| show(own_types, kind, value.get(index)?));
             Some(format!(
                 "({})",
                 fields.collect::<Option<Vec<_>>>()?.join(", ")
@@ -83,7 +83,8 @@ fn show(own_types: &[Item], kind: &Type, value: &Value) -> Option<String> {
             match last.ident.to_string().as_str() {
                 "Value" => Some(format!("json!({})", json_text(value))),
                 "Vec" => list(own_types, generic(&last.arguments, 0)?, value),
-                "Option" => variant("Some", 0).or(Some("None".into())),
+                "Option" if value.is_null() => Some("None".into()),
+                "Option" => variant("Some", 0),
                 "Result" => variant("Ok", 0).or_else(|| variant("Err", 1)),
                 name => struct_as_rust(own_types, name, value)
                     .or_else(|| variant_as_rust(value))
@@ -130,7 +131,7 @@ fn variant_as_rust(value: &Value) -> Option<String> {
     })
 }
 
-fn generic(arguments: &PathArguments, index: usize) -> Option<&Type> {
+pub fn generic(arguments: &PathArguments, index: usize) -> Option<&Type> {
     match arguments {
         PathArguments::AngleBracketed(list) => match list.args.iter().nth(index)? {
             GenericArgument::Type(kind) => Some(kind),
@@ -141,7 +142,8 @@ fn generic(arguments: &PathArguments, index: usize) -> Option<&Type> {
 }
 
 fn list(own_types: &[Item], element: &Type, value: &Value) -> Option<String> {
-    if let Some(text) = value.as_str() {
+    let is_byte = matches!(element, Type::Path(named) if named.path.is_ident("u8"));
+    if is_byte && let Some(text) = value.as_str() {
         let bytes: Vec<u8> = text.chars().map(|character| character as u8).collect();
         return Some(format!("b\"{}\"", bytes.escape_ascii()));
     }

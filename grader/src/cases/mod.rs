@@ -3,11 +3,12 @@
 //! A *case* is one call with its expected result. A *rule* is a group of cases with one hint, and a
 //! *check* is a group of rules that makes one line of a report. This file reads them from TOML.
 //! `generated` adds the holdouts that nobody wrote out, `matcher` compares a result with the
-//! expected one, and `example` shows a failing case to the learner. Nothing here runs a learner's
-//! code: the judge does that.
+//! expected one, `fit` compares a case with the signature, and `example` shows a failing case to the
+//! learner. Nothing here runs a learner's code: the judge does that.
 
 mod as_rust;
 mod example;
+mod fit;
 mod generated;
 mod json_tree;
 mod matcher;
@@ -25,7 +26,8 @@ pub use shrink::{shrink, size};
 use crate::compile::Target;
 use crate::report::{CheckResult, Status};
 use crate::text::{decode, json_list, require_version};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use fit::Types;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -74,16 +76,53 @@ pub struct Case {
 }
 
 impl Check {
-    /// The message for a case whose arguments the function can't take. `index` counts from 0.
-    pub fn misfit(&self, rule: &Rule, index: usize, signature: &str) -> String {
+    /// Says where a case is written, for the start of a message. `index` counts from 0.
+    pub fn place(&self, rule: &Rule, index: usize) -> String {
+        let file = self.file.display();
+        format!("{file}: case {} of rule `{}`", index + 1, rule.id)
+    }
+
+    /// The message for a case whose arguments the function can't take.
+    pub fn misfit(&self, rule: &Rule, index: usize, target: &Target) -> String {
+        let advice = argument_fault(target, &rule.cases[index].args());
+        let general = "Give its `args` one item of the right type for each parameter";
+        self.misfit_with(rule, index, target, advice.as_deref().unwrap_or(general))
+    }
+
+    fn misfit_with(&self, rule: &Rule, index: usize, target: &Target, advice: &str) -> String {
         format!(
-            "{}: case {} of rule `{}` does not fit `{signature}`. Give its `args` one item of the \
-             right type for each parameter. docs/case-files.md has the JSON of each type",
-            self.file.display(),
-            index + 1,
-            rule.id
+            "{} does not fit `{}`. {advice}. docs/case-files.md has the JSON of each type",
+            self.place(rule, index),
+            target.signature
         )
     }
+
+    /// Refuses a case whose `returns` is not of the function's type, which would fail a right answer.
+    pub fn require_result(&self, rule: &Rule, index: usize, target: &Target) -> Result<()> {
+        let returns = rule.cases[index].returns();
+        let fit = Types::of(target, true).require(&target.return_type, &returns);
+        fit.map_err(|advice| {
+            let advice = format!("Its `returns` is not of the function's type. {advice}");
+            anyhow!(self.misfit_with(rule, index, target, &advice))
+        })
+    }
+}
+
+/// Says what is wrong with the number of the arguments, or with the first one of a wrong type.
+fn argument_fault(target: &Target, arguments: &[Value]) -> Option<String> {
+    let needed = target.parameter_types.len();
+    if arguments.len() != needed {
+        return Some(format!(
+            "Its `args` needs one item for each parameter, which makes {needed}, and it has {}",
+            arguments.len()
+        ));
+    }
+    let types = Types::of(target, false);
+    let mut typed = target.parameter_types.iter().zip(arguments).zip(1..);
+    typed.find_map(|((kind, value), number)| {
+        let advice = types.require(kind, value).err()?;
+        Some(format!("Item {number} of its `args` is wrong. {advice}"))
+    })
 }
 
 impl Rule {
@@ -125,8 +164,18 @@ impl Case {
 }
 
 fn expanded<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
-    let text = String::deserialize(field)?;
-    let read = || anyhow::Ok(shorthand::expand(text.parse()?)?.to_string());
+    let text = String::deserialize(field).map_err(|_| {
+        serde::de::Error::custom(
+            "put the JSON in single quotes, as in `args = '[1, 1000]'` and `returns = 'true'`",
+        )
+    })?;
+    let not_json = |error| {
+        anyhow!(
+            "this is not JSON ({error}). Write `None` as null, `Some(3)` as {{\"Some\": 3}}, and \
+             a text in double quotes. docs/case-files.md has the JSON of each type"
+        )
+    };
+    let read = || anyhow::Ok(shorthand::expand(text.parse().map_err(not_json)?)?.to_string());
     read().map_err(serde::de::Error::custom)
 }
 
@@ -147,6 +196,11 @@ fn expanded_result<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Err
 /// Reads a file of visible checks or of holdouts.
 pub fn read(path: &Path) -> Result<Vec<Check>> {
     let read = || {
+        ensure!(
+            path.exists(),
+            "there is no such file. Write the exercise's cases there, or correct the name of the \
+             file that has them"
+        );
         let mut file: CaseFile = toml::from_str(&decode(&std::fs::read(path)?)?)?;
         require_version("it", file.version, 1)?;
         ensure!(!file.checks.is_empty(), "it has no check");
@@ -197,9 +251,45 @@ pub fn require_arguments(target: &Target, checks: &[Check]) -> Result<()> {
                 let given: Vec<IgnoredAny> = serde_json::from_str(&case.args)?;
                 ensure!(
                     given.len() == target.parameter_types.len(),
-                    check.misfit(rule, index, &target.signature)
+                    check.misfit(rule, index, target)
                 );
             }
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a case whose arguments or result are not of the signature's types. This is too slow to
+/// do before every verdict, so the judge looks only at a case that fails.
+pub fn require_types(target: &Target, checks: &[Check]) -> Result<()> {
+    for check in checks {
+        for rule in &check.rules {
+            for (index, case) in rule.cases.iter().enumerate() {
+                let fault = argument_fault(target, &case.args());
+                ensure!(fault.is_none(), check.misfit(rule, index, target));
+                check.require_result(rule, index, target)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a written rule of the holdouts of which the learner sees no example.
+pub fn require_visible_rules(visible: &[Check], holdouts: &[Check]) -> Result<()> {
+    let rules = visible.iter().flat_map(|check| &check.rules);
+    let ids: Vec<&str> = rules.map(|rule| rule.id.as_str()).collect();
+    for check in holdouts {
+        for rule in check.rules.iter().filter(|rule| rule.id != UNKNOWN_RULE) {
+            let wanted = rule.shown_by.as_ref().unwrap_or(&rule.id);
+            ensure!(
+                ids.contains(&wanted.as_str()),
+                "{}: there is no visible rule `{wanted}`, so a learner sees no example of the rule \
+                 `{}`. Give it the `id` of a visible rule, or name one in it with \
+                 `shown_by = \"ID\"`. The visible rules are {}",
+                check.file.display(),
+                rule.id,
+                ids.join(", ")
+            );
         }
     }
     Ok(())
@@ -216,6 +306,59 @@ mod tests {
         assert_eq!(case.args_as_json(), r#"[[7,7],"a\nb"]"#);
         let refusal = read("\"alone\"").err().unwrap().to_string();
         assert!(refusal.contains("`args` is a list"), "{refusal}");
+    }
+
+    #[test]
+    fn a_slip_in_a_case_comes_with_its_remedy() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("wait.toml");
+        let target = Target::parse("fn wait(last: Option<u32>, cap: u32) -> Option<u32>").unwrap();
+        let missing = format!("{:#}", read(&file).err().unwrap());
+        assert!(missing.contains("correct the name"), "{missing}");
+        let checks = |rule: &str, args: &str, returns: &str| {
+            let cases = format!("cases = [{{ args = {args}, returns = {returns} }}]");
+            let head = "version = 1\n[[check]]\nname = 'c'\n[[check.rule]]\nhint = 'h'";
+            std::fs::write(&file, format!("{head}\n{rule}\n{cases}"))?;
+            read(&file)
+        };
+        let fine = "'[null, 9]'";
+        for (args, returns, remedy) in [
+            (fine, "'None'", "Write `None` as null"),
+            ("[1, 1000]", "'null'", "in single quotes"),
+            ("'[null]'", "'null'", "makes 2, and it has 1"),
+            ("'[null, -1]'", "'null'", "Item 2 of its `args`"),
+            (fine, "'600'", "case 1 of rule `r` does not fit"),
+        ] {
+            let outcome = checks("id = 'r'", args, returns);
+            let outcome = outcome.and_then(|checks| require_types(&target, &checks));
+            let said = format!("{:#}", outcome.unwrap_err());
+            assert!(
+                said.contains("wait.toml") && said.contains(remedy),
+                "{said}"
+            );
+        }
+        let with_rule = |rule| checks(rule, fine, "'null'").unwrap();
+        let visible = with_rule("id = 'r'");
+        require_visible_rules(&visible, &with_rule("id = 'huge'\nshown_by = 'r'")).unwrap();
+        let said = require_visible_rules(&visible, &with_rule("id = 'huge'")).unwrap_err();
+        let said = said.to_string();
+        assert!(
+            said.contains("wait.toml") && said.contains("shown_by"),
+            "{said}"
+        );
+    }
+
+    #[test]
+    fn a_value_of_another_type_is_shown_as_it_was_written() {
+        let target = Target::parse("fn f()").unwrap();
+        for (kind, json) in [
+            ("Option<u32>", "600"),
+            ("(u32, u32)", "[1]"),
+            ("Vec<String>", r#""ab""#),
+        ] {
+            let shown = as_rust::value_as_rust(&target, kind, &json.parse().unwrap());
+            assert_eq!(shown, json);
+        }
     }
 
     #[test]

@@ -133,6 +133,10 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
     let (exam, (submission, work)) = join(|| grader.exam(lesson, &options), read);
     let submission = submission?;
     let mut report = grader.grade(&exam?, &submission)?;
+    if request.solutions {
+        let cases = grader.reveal_failed_holdouts(lesson, &submission, &report, options.seed)?;
+        report.notes.extend(cases);
+    }
     if let Some(work) = work
         && !is_program
     {
