@@ -9,10 +9,10 @@ use std::time::Duration;
 const STACK_BYTES: libc::rlim_t = 8 << 20;
 const HANDLER_STACK_BYTES: usize = 1 << 20;
 
-static ON_STOP: OnceLock<fn(Cause) -> !> = OnceLock::new();
+static ON_STOP: OnceLock<fn(Cause)> = OnceLock::new();
 
 /// Arranges for `report` to be called on an exit, an abort, a stack overflow or the grader's signal.
-pub fn on_stop(report: fn(Cause) -> !) {
+pub fn on_stop(report: fn(Cause)) {
     ON_STOP.get_or_init(|| report);
     lower_limit(libc::RLIMIT_STACK as _, STACK_BYTES);
     lower_limit(libc::RLIMIT_CORE as _, 0);
@@ -29,11 +29,24 @@ pub fn on_stop(report: fn(Cause) -> !) {
         libc::sigaltstack(&stack, std::ptr::null_mut());
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
-        action.sa_flags = libc::SA_ONSTACK;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_SIGINFO;
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGUSR1] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
         libc::atexit(on_exit);
+    }
+}
+
+/// Repeats the grader's signal after a millisecond.
+pub fn interrupt_again_soon() {
+    // SAFETY: both structures are fully set before they are read.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGUSR1, std::ptr::null(), &mut action);
+        libc::sigaction(libc::SIGALRM, &action, std::ptr::null_mut());
+        let mut timer: libc::itimerval = std::mem::zeroed();
+        timer.it_value.tv_usec = 1_000;
+        libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut());
     }
 }
 
@@ -47,12 +60,43 @@ fn lower_limit(resource: libc::c_int, most: libc::rlim_t) {
     }
 }
 
-extern "C" fn on_signal(signal: libc::c_int) {
-    stop(match signal {
-        libc::SIGUSR1 => Cause::Time,
+extern "C" fn on_signal(signal: libc::c_int, _: *mut libc::siginfo_t, context: *mut libc::c_void) {
+    let cause = match signal {
+        libc::SIGUSR1 | libc::SIGALRM => Cause::Time,
         libc::SIGABRT => Cause::Abort,
         _ => Cause::Stack,
-    });
+    };
+    // A backtrace looks up the byte before each address, which is right for a return address. For
+    // the interrupted one, that byte is in another instruction, and may be on another line.
+    let address = interrupted_address(context).filter(|_| cause == Cause::Time);
+    // SAFETY: the address is saved in `context`, and points at code. It is restored before use.
+    let address = address.filter(|&saved| unsafe { !moves_stack_in_one_byte(*saved as *const u8) });
+    if let Some(saved) = address {
+        unsafe { *saved += 1 };
+    }
+    stop(cause);
+    if let Some(saved) = address {
+        unsafe { *saved -= 1 };
+    }
+}
+
+/// Whether this is x86's `push`, `pop` or `ret`. One byte on, the stack would be read wrongly.
+unsafe fn moves_stack_in_one_byte(instruction: *const u8) -> bool {
+    // SAFETY: the caller gives the address of code.
+    matches!(unsafe { *instruction }, 0x50..=0x5f | 0xc3)
+}
+
+/// Where the system has saved the address of the instruction that a signal interrupted.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn interrupted_address(context: *mut libc::c_void) -> Option<*mut i64> {
+    let context = context.cast::<libc::ucontext_t>();
+    // SAFETY: this is what the system passes to a handler that has `SA_SIGINFO`.
+    Some(unsafe { &raw mut (*context).uc_mcontext.gregs[libc::REG_RIP as usize] })
+}
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+fn interrupted_address(_: *mut libc::c_void) -> Option<*mut i64> {
+    None
 }
 
 extern "C" fn on_exit() {
