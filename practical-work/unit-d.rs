@@ -209,6 +209,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let lab: Lab = open_lab!("d")?;
     show(lab.welcome());
 
+    // ---------- Refreshers ----------
+
     // ---------- 1. Predict ----------
 
     cell(5)?;
@@ -286,6 +288,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     cell(50)?;
     show(net.play("tokens"));
+
+    // ---------- End of the first sitting ----------
+
+    // ---------- Start of the second sitting ----------
 
     // ---------- 5. Follow the 401 ----------
 

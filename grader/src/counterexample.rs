@@ -7,8 +7,8 @@ use crate::course::Lesson;
 use crate::part::Part;
 use crate::records::progress;
 use crate::worker::{Outcome, SHORT_TIME_LIMIT, TIME_LIMIT, Worker};
-use crate::{Grader, Options, Status, Submission};
-use anyhow::{Context, Result, bail};
+use crate::{Grader, Kit, Options, Status, Submission};
+use anyhow::{Context, Result, bail, ensure};
 use mcp_lab::ipc::companion::Counterexample;
 use serde_json::Value;
 use std::time::{Duration, Instant};
@@ -18,6 +18,16 @@ const CASES_TO_SHRINK: usize = 4;
 const TIME_TO_SHRINK: Duration = Duration::from_secs(20);
 const NO_KNOWN_RULE: &str =
     "the checks can't tell which one this breaks. Compare it with the contract";
+
+/// Refuses in a student's copy, which has no reference to compare with.
+pub fn require_teachers_copy(kit: &Kit) -> Result<()> {
+    ensure!(
+        kit.root.join("solutions").exists(),
+        "a counterexample needs the teacher's copy of the kit, which has solutions/ and holdouts/. \
+         Ask your teacher, or open a hint with `check hint` (in a notebook, `lab.hint`)"
+    );
+    Ok(())
+}
 
 /// Finds the input. If there is one to show, the learner's progress file records that help was given.
 pub fn find(
@@ -31,7 +41,7 @@ pub fn find(
     exercise.signature.as_ref().with_context(|| {
         format!("`{name}` is a program, which has no one input. `check {}` shows the messages that fail", lesson.key())
     })?;
-    kit.facilitator_file(&exercise.solution)?;
+    require_teachers_copy(kit)?;
     let options = Options {
         holdouts: true,
         only: vec![name.into()],

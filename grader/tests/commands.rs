@@ -67,6 +67,13 @@ fn a_wrong_call_exits_2_and_says_what_to_do() {
         ("list --json", "does not go with `list`"),
         ("a --stretch", "has no stretch task"),
         ("reset", "say which lesson"),
+        ("restore 20", "there is no command `restore`"),
+        ("reset guard.rs", "folder: practical-work/lesson20/guard.rs"),
+        (
+            "protocol -- pyhton3",
+            "there is no program called `pyhton3`",
+        ),
+        ("protocol -- pyhton3 --call add", "put it before `--`"),
     ] {
         let outcome = folder.check(arguments);
         assert_eq!(outcome.code, 2, "{arguments}");
@@ -77,6 +84,13 @@ fn a_wrong_call_exits_2_and_says_what_to_do() {
         );
     }
     assert!(folder.check("").stdout.starts_with("Usage: "));
+}
+
+#[test]
+fn a_group_of_protocol_rules_with_a_failure_has_no_tick() {
+    let shown = Folder::new().check("protocol -- echo hello").stdout;
+    assert!(shown.contains("✗ Framing on stdio: "), "{shown}");
+    assert!(!shown.contains("✓ Framing on stdio: "), "{shown}");
 }
 
 #[test]
@@ -200,7 +214,7 @@ fn reset_keeps_every_version_that_it_replaces() {
                 .write(GUARD, work)
                 .check("reset 20")
                 .stdout
-                .contains(backup)
+                .contains(&format!("{backup}\nTo get it back"))
         );
         assert_eq!(folder.read(GUARD), untouched(GUARD));
         assert_eq!(

@@ -311,6 +311,8 @@ fn a_worse_zip_leaves_the_better_one_counting() {
     assert_eq!(worse.reply.better.unwrap().0, good);
     let printed = folder.check("hand-in a").stdout;
     assert!(printed.contains("worse than your earlier ZIP"), "{printed}");
+    assert!(printed.contains("The file below is that earlier ZIP"));
+    assert!(printed.contains("\nNotes to write: "), "{printed}");
     assert!(printed.ends_with(&format!("Hand in this file: {good}\n")));
     assert_eq!(fs::read(folder.path(&good)).unwrap(), bytes);
 

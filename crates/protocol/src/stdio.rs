@@ -32,9 +32,16 @@ impl Stdio {
         command.args(&words[1..]);
         let process = ChildProcess::spawn(command).map_err(|error| {
             let program = words[0].display();
-            NoReply::CannotContinue(format!(
-                "cannot start `{program}`: {error}. Give the program and each of its arguments as a word of its own"
-            ))
+            let why = match error.kind() {
+                _ if program.to_string().contains(' ') => format!(
+                    "{error}. Give the program and each of its arguments as a word of its own"
+                ),
+                std::io::ErrorKind::NotFound => format!(
+                    "there is no program called `{program}`. Check its spelling, and that it is installed"
+                ),
+                _ => error.to_string(),
+            };
+            NoReply::CannotContinue(format!("cannot start `{program}`: {why}"))
         })?;
         Ok(Stdio {
             process,

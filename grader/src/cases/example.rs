@@ -97,7 +97,11 @@ fn result_in_words(words: &PlainWords, result: &Value) -> String {
         Some(reason) => (&words.err, reason),
         None => (&words.ok, result.get("Ok").unwrap_or(result)),
     };
-    let inner =
-        Matcher::parse(inner).map_or_else(|| json_text(inner), |matcher| matcher.in_words());
+    let inner = match Matcher::parse(inner) {
+        // "Any text" would be untrue, because a later rule may ask for certain words.
+        Some(Matcher::Contains("")) => "not checked by this rule".into(),
+        Some(matcher) => matcher.in_words(),
+        None => json_text(inner),
+    };
     template.replace("{}", &one_line(&inner, MAX_VALUE_CHARS))
 }

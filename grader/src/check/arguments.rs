@@ -15,7 +15,8 @@ Working on a lesson:
   all                        grade every lesson
   watch [LESSON]             grade again each time you save
   hint [LESSON] [EXERCISE]   open the next hint
-  counterexample EXERCISE    show a small input on which your function is wrong
+  counterexample [LESSON] [EXERCISE]
+                             show a small input on which your function is wrong (teacher's copy only)
   notebook [LESSON]          set up JupyterLab and the Rust kernel, and open them
   run LESSON [CELL]          run a notebook lesson's cells in the terminal, from its .rs file
   hand-in LESSON             pack your work in a ZIP file, and say what it scores
@@ -224,6 +225,9 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         }),
         (_, [.., extra]) => match similar_command(command).filter(|known| known != command) {
             Some(known) => bail!("there is no command `{command}`; the nearest is `{known}`"),
+            None if !COMMANDS.contains(&command.as_str()) && !extra.contains(['.', '/']) => {
+                bail!("there is no command `{command}`. To grade a lesson, give its name alone")
+            }
             None => bail!("`{extra}` is one word too many. A file to grade goes after --from"),
         },
     };

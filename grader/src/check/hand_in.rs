@@ -100,7 +100,9 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         let relative = zip.strip_prefix(&kit.work_folder).unwrap_or(zip);
         relative.display().to_string()
     };
+    let mut which_zip = "";
     if stored.better.is_some() {
+        which_zip = "The file below is that earlier ZIP, and not the work that was just packed.\n";
         warnings.push(format!(
             "Your earlier ZIP still counts. To hand in this work all the same, use {}",
             shown(&stored.zip)
@@ -108,13 +110,16 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     }
     let names = [name].into_iter().chain(further.keys().map(String::as_str));
     Ok(format!(
-        "{}: packed {}, as last saved.\n\n{}{}\nHand in this file: {}\n",
+        "{}: packed {}, as last saved.\n\n{}{}\n{which_zip}Hand in this file: {}\n",
         lesson.title,
         names.collect::<Vec<_>>().join(", "),
         scores(lesson, &report),
         warnings
             .iter()
-            .map(|line| format!("Note: {line}\n"))
+            .map(|line| match line.starts_with("Notes ") {
+                true => format!("{line}\n"),
+                false => format!("Note: {line}\n"),
+            })
             .collect::<String>(),
         shown(stored.better.as_ref().unwrap_or(&stored.zip))
     ))

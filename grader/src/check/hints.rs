@@ -88,6 +88,7 @@ pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> 
 
 /// If `words` name no exercise, this takes the first one that fails a visible or a hidden check.
 pub fn counterexample(grader: &Grader, words: &[String]) -> Result<String> {
+    grader::counterexample::require_teachers_copy(&grader.kit)?;
     let (lesson, named) = lesson_and_exercise(grader, words, false)?
         .context("every lesson's visible checks pass, so say which exercise to try")?;
     let submission = own_submission(&grader.kit, lesson);

@@ -52,8 +52,8 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
     let mut text = String::new();
     package::undo_interrupted(folder)?;
     // An update must not hand a student the answers.
-    let was_for_students =
-        folder.join("course.toml").exists() && !folder.join("solutions").exists();
+    let is_update = folder.join("course.toml").exists();
+    let was_for_students = is_update && !folder.join("solutions").exists();
     if for_students || was_for_students {
         bundle.package = bundle.package.for_students();
     } else if !bundle.package.0.keys().any(|path| is_holdout(path)) {
@@ -63,13 +63,17 @@ pub fn run(folder: &Path, for_students: bool) -> Result<String> {
     bundle.package = bundle.package.normalized();
     let changes = package::update(&bundle, folder)
         .with_context(|| format!("{} was not changed", folder.display()))?;
-    text += &format!(
-        "The course is in {}: {} files written, {} removed.\n{}",
-        folder.display(),
-        changes.written,
-        changes.removed,
-        changes.to_text()
-    );
+    let shown = folder.display();
+    text += &match (changes.written, changes.removed) {
+        (0, 0) => format!("The course in {shown} is already up to date.\n"),
+        (written, removed) => {
+            format!("The course is in {shown}: {written} files written, {removed} removed.\n")
+        }
+    };
+    text += &changes.to_text();
+    if is_update {
+        return Ok(text);
+    }
     let first = Kit::at(folder).map_or("doctor".into(), |kit| kit.course.lessons[0].key());
     let check = match carried() {
         Some(_) => "check",

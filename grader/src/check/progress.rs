@@ -71,16 +71,15 @@ fn exercise_line(report: &LessonReport, name: &str, help: Help) -> String {
         true => "…".yellow(),
         false => "✗".red(),
     };
-    let opened = match help {
-        Help { revealed: true, .. } => "  (answer seen)".into(),
-        Help {
-            counterexample: true,
-            ..
-        } => "  (counterexample seen)".into(),
-        Help {
-            highest_hint: 0, ..
-        } => String::new(),
-        Help { highest_hint, .. } => format!("  (hint {highest_hint} opened)"),
+    let used = [
+        (help.highest_hint > 0).then(|| format!("hint {} opened", help.highest_hint)),
+        help.counterexample.then(|| "counterexample seen".into()),
+        help.revealed.then(|| "answer seen".into()),
+    ];
+    let used: Vec<String> = used.into_iter().flatten().collect();
+    let opened = match used.is_empty() {
+        true => String::new(),
+        false => format!("  ({})", used.join(", ")),
     };
     format!("        {mark} {name:20} {passed}/{total}{opened}\n")
 }

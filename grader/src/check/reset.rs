@@ -1,9 +1,9 @@
 //! `check reset`: copies the learner's files to a backup, and then restores the starters.
 
 use crate::files::{read, stray_manifest};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use grader::Kit;
-use grader::course::Lesson;
+use grader::course::{Lesson, file_name};
 use grader::kit::write_atomically;
 use grader::package::BACKUPS;
 use grader::records::attempt::new_numbered_folder;
@@ -47,7 +47,7 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
             }
         }
         text += &format!(
-            "Your work is kept in {}\n",
+            "Your work is kept in {}\nTo get it back, copy each file from there over its starter.\n",
             backup.strip_prefix(&kit.work_folder)?.display()
         );
     }
@@ -117,6 +117,13 @@ fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<Strin
         paths
     };
     if !what.contains('/') {
+        let mut paths: Vec<String> = kit.course.lessons.iter().flat_map(files).collect();
+        paths.retain(|path| file_name(path) == what);
+        ensure!(
+            paths.is_empty(),
+            "give the file's path from the course's folder: {}",
+            paths.join(" or ")
+        );
         let lesson = kit.course.lesson(&kit.course.lesson(what)?.id)?;
         return Ok((lesson, files(lesson)));
     }

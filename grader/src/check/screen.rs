@@ -43,7 +43,28 @@ impl Screen {
 
     fn rows_of(self, text: &str) -> usize {
         let rows = |line| width(line).div_ceil(self.columns).max(1);
-        text.lines().map(rows).sum()
+        self.wrap(text).lines().map(rows).sum()
+    }
+
+    /// Breaks long lines between words. A word that no row can hold is left to the terminal.
+    pub fn wrap(self, text: &str) -> String {
+        let mut wrapped = String::new();
+        for line in text.lines() {
+            let indent = line.len() - line.trim_start_matches(' ').len() + 2;
+            let mut column = 0;
+            for word in line.split_inclusive(' ') {
+                let needed = width(word.trim_end());
+                if column + needed > self.columns && indent + needed <= self.columns {
+                    wrapped.truncate(wrapped.trim_end_matches(' ').len());
+                    wrapped += &format!("\n{:indent$}", "");
+                    column = indent;
+                }
+                wrapped += word;
+                column += width(word);
+            }
+            wrapped.push('\n');
+        }
+        wrapped
     }
 }
 
@@ -88,6 +109,18 @@ mod tests {
             "{shown}"
         );
         assert!(shown.ends_with("the count\n"));
+    }
+
+    #[test]
+    fn lines_break_between_words_and_colours_take_no_room() {
+        let screen = Screen {
+            rows: 24,
+            columns: 14,
+        };
+        assert_eq!(
+            screen.wrap("  \x1b[31m✗\x1b[0m refuse all other calls\n\nend\n"),
+            "  \x1b[31m✗\x1b[0m refuse all\n    other\n    calls\n\nend\n"
+        );
     }
 
     #[test]

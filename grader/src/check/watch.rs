@@ -132,5 +132,9 @@ fn draw(
     };
     let is_terminal = std::io::stdout().is_terminal();
     let clear = if is_terminal { "\x1b[H\x1b[2J" } else { "" };
-    terminal::print(&format!("{clear}{above}{below}"))
+    let mut text = above + &below;
+    if let Some(screen) = screen {
+        text = screen.wrap(&text);
+    }
+    terminal::print(&format!("{clear}{text}"))
 }

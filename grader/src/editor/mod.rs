@@ -31,3 +31,13 @@ pub fn cells(text: &str) -> Vec<(usize, String)> {
     }
     cells
 }
+
+/// The page's headings that come between this cell of `main` and the next.
+pub fn headings_after(text: &str, cell: usize) -> Vec<String> {
+    let cells = cells(text);
+    let own = cells.iter().filter(|(number, _)| *number == cell);
+    own.flat_map(|(_, code)| code.lines())
+        .filter_map(|line| line.trim().strip_prefix("// ---------- "))
+        .map(|title| title.trim_end_matches([' ', '-']).to_string())
+        .collect()
+}

@@ -11,8 +11,8 @@ pub struct EditorFile<'a> {
     lesson: &'a Lesson,
     items: Vec<String>,
     main: Vec<String>,
-    /// The heading that the next cell of `main` comes under.
-    heading: Option<String>,
+    /// The headings since the last cell of `main`, as comments.
+    headings: String,
     /// The numbers of the cells in `main`.
     pub cells: Vec<usize>,
 }
@@ -23,7 +23,7 @@ impl<'a> EditorFile<'a> {
             lesson,
             items: Vec::new(),
             main: Vec::new(),
-            heading: None,
+            headings: String::new(),
             cells: Vec::new(),
         }
     }
@@ -31,7 +31,7 @@ impl<'a> EditorFile<'a> {
     pub fn add_prose(&mut self, text: &str) {
         let first = text.lines().next().unwrap_or("");
         if let Some(title) = first.strip_prefix("## ") {
-            self.heading = Some(format!("// ---------- {title} ----------\n\n"));
+            self.headings += &format!("// ---------- {title} ----------\n\n");
         }
     }
 
@@ -73,8 +73,8 @@ impl<'a> EditorFile<'a> {
         let mut prompts = self.lesson.prompts();
         let prompt = prompts.find(|prompt| code.contains(&format!(".note({:?}", prompt.name)));
         let question = prompt.map_or(String::new(), |prompt| format!("// {}\n", prompt.asks));
-        let heading = self.heading.take().unwrap_or_default();
-        let cell = format!("{heading}cell({number})?;\n{question}{}", body.trim());
+        let headings = std::mem::take(&mut self.headings);
+        let cell = format!("{headings}cell({number})?;\n{question}{}", body.trim());
         self.main.push(indented(&cell));
         self.cells.push(number);
     }

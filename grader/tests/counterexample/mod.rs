@@ -30,6 +30,12 @@ fn it_is_small_inside_the_contract_and_on_record() {
     );
     assert!(said.contains("can't tell which one this breaks"), "{said}");
     assert!(folder.read(LOG).contains(r#""kind":"counterexample""#));
+    folder.check("hint offer");
+    let list = folder.check("list").stdout;
+    assert!(
+        list.contains("(hint 1 opened, counterexample seen)"),
+        "{list}"
+    );
     folder.check("hand-in a");
     let record = folder.read("practical-work/ch14-a/attempt-001/submission.json");
     let record: serde_json::Value = record.parse().unwrap();
@@ -44,11 +50,7 @@ fn a_students_copy_has_none_to_show() {
     let starter = Submission::from_bytes(RUST, untouched("practical-work/unit-a.rs").as_bytes());
     let lesson = grader.kit.course.lesson("a").unwrap();
     let refusal = grader::counterexample::find(&grader, lesson, "authorize", &starter).err();
-    assert!(
-        refusal
-            .unwrap()
-            .to_string()
-            .contains("A facilitator's copy")
-    );
+    let refusal = refusal.unwrap().to_string();
+    assert!(refusal.contains("teacher's copy") && refusal.contains("check hint"));
     assert!(!folder.path(LOG).exists());
 }

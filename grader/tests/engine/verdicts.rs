@@ -37,7 +37,7 @@ Lesson 20: practical-work/lesson20/guard.rs
   ✓ guard: protected
   ✗ guard: budget: after MAX_CALLS (40) calls, refuse everything
       we tried:  the tool \"look\" with {}. Calls before it: 40
-      we wanted: refused. The reason: any text
+      we wanted: refused. The reason: not checked by this rule
       we got:    allowed
   ✓ server rules hold
   3/4 passed
@@ -146,6 +146,27 @@ fn misbehaving_code_fails_at_its_own_line() {
             });
         }
     });
+}
+
+/// Some of these loops' instructions have no line, or the line of something before the loop.
+#[test]
+#[ignore = "slow"]
+fn an_endless_loop_is_blamed_on_its_own_line_every_time() {
+    for lines in [
+        "let i = 0;\nwhile i <= calls.len() {}",
+        "let i = name.len().min(0);\nwhile i <= calls.len() {}",
+        "fn spin(all: &[Call]) { let mut i = 0;\n\
+         while i <= all.len() { if all.len() > 999 { i += 1 } } }\nspin(calls);",
+    ] {
+        let code = guard_starting_with(lines);
+        for check in Folder::new().write(GUARD, code).report("20").checks {
+            let message = check.message;
+            assert!(
+                message.contains("timed out (guard.rs, line 5)"),
+                "{message}"
+            );
+        }
+    }
 }
 
 /// The line is found by a second run, which must repeat the calls that led to the crash.

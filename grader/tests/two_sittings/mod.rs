@@ -39,6 +39,20 @@ fn the_page_names_the_first_cell_of_the_second_sitting() {
 }
 
 #[test]
+fn the_editor_file_says_where_the_first_sitting_ends() {
+    let file = solved_editor_file();
+    let headings = grader::editor::headings_after(&file, cell_with(&file, r#"play("tokens")"#));
+    assert_eq!(headings[0], "End of the first sitting");
+}
+
+#[test]
+fn a_number_beyond_the_last_cell_is_refused() {
+    let folder = Folder::new();
+    let refusal = folder.check("run d 999").stderr;
+    assert!(refusal.contains("there is no cell 999"), "{refusal}");
+}
+
+#[test]
 #[ignore = "slow"]
 fn work_from_two_sittings_is_handed_in_as_finished() {
     let folder = Folder::new();
@@ -48,6 +62,9 @@ fn work_from_two_sittings_is_handed_in_as_finished() {
         assert_eq!(outcome.code, 0, "{}{}", outcome.stdout, outcome.stderr);
         outcome.stdout
     };
+
+    let shown = Folder::new().check("run d 1").stdout;
+    assert!(shown.contains("Cell 1 is not in `main`"), "{shown}");
 
     let first = write_notes(&solved_editor_file(), &["prediction", "repair"]);
     let shown = run_up_to(&first, r#"play("tokens")"#);

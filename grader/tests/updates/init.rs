@@ -104,7 +104,7 @@ fn init_gives_starters_and_a_students_course_stays_a_students() {
         folder
             .check("init course")
             .stdout
-            .contains("0 files written")
+            .ends_with("is already up to date.\n")
     );
     assert_eq!(folder.read(&guard), "// mine");
     let kit = grader::Kit::at(&folder.path("course")).unwrap();

@@ -283,7 +283,7 @@ fn a_course_from_each_release_is_updated_with_its_work() {
             folder
                 .check("init course")
                 .stdout
-                .contains("0 files written")
+                .contains("already up to date")
         );
     }
 }

@@ -222,6 +222,9 @@ impl Shape {
                     let is_optional = key != *name;
                     match value.get(key) {
                         _ if is_optional && is_lenient => None,
+                        Some(field) if path == "the result" => {
+                            shape.compare(field, &format!("{path}'s {key}"), strictness)
+                        }
                         Some(field) => shape.compare(field, &format!("{path}.{key}"), strictness),
                         None if is_optional => None,
                         None => Some(format!("{path} has no `{key}`")),
@@ -236,8 +239,8 @@ impl Shape {
             }
             List(_) => (false, "a list".into()),
             Object(_) | Map(_) => (false, "an object".into()),
-            Uri if is_lenient => (text.is_some(), "a text".into()),
-            Text => (text.is_some(), "a text".into()),
+            Uri if is_lenient => (text.is_some(), "a string".into()),
+            Text => (text.is_some(), "a string".into()),
             Uri if !text.is_some_and(uri::has_scheme) => (false, "a URI with a scheme".into()),
             Uri => (
                 text.is_some_and(uri::is_uri),
@@ -268,7 +271,7 @@ impl Shape {
                 format!("\"{}\"", words.join("\" or \"")),
             ),
         };
-        (!fits).then(|| format!("{path} must be {wanted}, and is {value}"))
+        (!fits).then(|| format!("{path} must be {wanted}, but it is {value}"))
     }
 }
 

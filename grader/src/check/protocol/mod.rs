@@ -40,6 +40,16 @@ The exit status is 0 if the server passes, and 1 if it breaks a MUST of the spec
 It is 2 if there is no verdict, because the server or one of the MUSTs could not be judged.
 ";
 
+/// The options that go with a command, and that a user may put after it by mistake.
+const OWN_OPTIONS: [&str; 6] = [
+    "--call",
+    "--call-once",
+    "--prompt",
+    "--json",
+    "--report",
+    "--timeout",
+];
+
 #[derive(Default)]
 pub struct Request {
     command: Vec<OsString>,
@@ -151,6 +161,14 @@ fn header(text: &str) -> Result<(String, String)> {
 pub fn run(request: Request) -> Result<bool> {
     if request.help {
         return terminal::print(USAGE).map(|()| true);
+    }
+    let is_ours = |word: &&OsString| OWN_OPTIONS.iter().any(|option| *word == option);
+    if let Some(option) = request.command.iter().find(is_ours) {
+        eprintln!(
+            "note: {} comes after the command, so it is passed to your server. \
+             If it is meant for `check`, put it before `--`.",
+            option.display()
+        );
     }
     let secrets = report::Secrets::of(&request.headers);
     let (server, target) = match request.url {

@@ -221,16 +221,15 @@ impl Report {
             format!("  {}", self.speaks()),
         ];
         for group in self.verdicts.chunk_by(|a, b| a.rule.group == b.rule.group) {
-            let passed = group
-                .iter()
-                .filter(|verdict| verdict.status == "passed")
-                .count();
-            if passed > 0 {
-                lines.push(format!(
-                    "  {} {}: {passed} passed",
-                    "✓".green(),
-                    group[0].rule.group
-                ));
+            let count = |status| group.iter().filter(|own| own.status == status).count();
+            let name = group[0].rule.group;
+            match (count("passed"), count("wrong")) {
+                (0, 0) => {}
+                (passed, 0) => lines.push(format!("  {} {name}: {passed} passed", "✓".green())),
+                (passed, failed) => {
+                    let counts = format!("{passed} passed, {failed} failed");
+                    lines.push(format!("  {} {name}: {counts}", "✗".red()));
+                }
             }
         }
         lines.extend(self.skipped_line().map(|line| line.dimmed().to_string()));

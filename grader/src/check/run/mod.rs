@@ -82,6 +82,11 @@ fn ask(player: &Player, next: Option<usize>, usual: usize) -> Result<Choice> {
         ""
     };
     let question = format!("{keys}{open}  q: quit >").dimmed();
+    if next.is_some() {
+        for heading in player.headings_ahead() {
+            terminal::print(&format!("\nNext on the page: {}\n", heading.bold()))?;
+        }
+    }
     loop {
         terminal::print(&format!("\n{question} "))?;
         let Some(line) = stdin().lines().next().transpose()? else {
@@ -99,7 +104,10 @@ fn ask(player: &Player, next: Option<usize>, usual: usize) -> Result<Choice> {
             ("q", _) => return Ok(Choice::Quit),
             ("o", _) => player.show_unfolded()?,
             (_, Ok(number)) if number <= most => return Ok(Choice::Cell(number)),
-            _ => terminal::print(&format!("\nType one of these. The last cell is {most}.\n"))?,
+            (_, Ok(number)) => terminal::print(&format!(
+                "\nThere is no cell {number}. The last cell is {most}.\n"
+            ))?,
+            _ => terminal::print("\nType one of these.\n")?,
         }
     }
 }

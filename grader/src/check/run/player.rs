@@ -69,6 +69,10 @@ impl<'a> Player<'a> {
         cells.iter().map(|(number, _)| *number).max().unwrap_or(0)
     }
 
+    pub fn headings_ahead(&self) -> Vec<String> {
+        editor::headings_after(&self.read().unwrap_or_default(), self.last)
+    }
+
     pub fn has_folds(&self) -> bool {
         self.output.contains(FOLDED)
     }
@@ -82,8 +86,17 @@ impl<'a> Player<'a> {
         let code = self.read()?;
         let path = self.path;
         let most = self.final_cell();
-        ensure!(wanted <= most, "the last cell of {path} is {most}");
+        ensure!(
+            wanted <= most,
+            "there is no cell {wanted}. The last cell of {path} is {most}"
+        );
         let cells = editor::cells(&code);
+        if wanted > 0 && cells.iter().all(|(number, _)| *number != wanted) {
+            terminal::print(&format!(
+                "\nCell {wanted} is not in `main`: it is text, or code at the top of the file. \
+                 Going to the next cell that is.\n"
+            ))?;
+        }
         let built = match self.built.take() {
             Some(built) if built.code == code => built,
             outdated => {
