@@ -33,6 +33,7 @@ pub fn clippy() -> Result<()> {
     let fuzz = [
         "clippy",
         "--manifest-path=xtask/fuzz/Cargo.toml",
+        "--locked",
         "--no-default-features",
         "--target-dir=target",
     ];
