@@ -104,7 +104,7 @@ fn servers_and_clients_are_graded_in_the_sandbox_by_hand_or_on_the_sdk() {
             &format!("fn error(code: i64, message: &str) -> Value {{ {spy}"),
             1,
         );
-        let spying = spying.replacen("let words = Vec", &format!("{spy} let words = Vec"), 1);
+        let spying = spying.replacen("let args: Vec", &format!("{spy} let args: Vec"), 1);
         assert_ne!(spying, by_hand);
         let others_work = kit_file(&format!("solutions/{other}/src/main.rs"));
         for (path, code) in [
