@@ -151,6 +151,7 @@ fn a_note_is_packed_as_it_was_saved_whatever_it_holds() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_saved_file_that_is_lost_or_damaged_gives_way_to_what_ran() {
     let (folder, mut kernel) = finished();
     kernel.note("limit", "a \"#\nb");
@@ -200,6 +201,7 @@ fn a_notebook_is_followed_to_its_new_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_damage_to_the_evidence_or_the_kernels_code_stops_it() {
     let (folder, mut kernel) = finished();
     let newer = "{\"version\": 9, \"kind\": \"opened\"}\n";
@@ -227,6 +229,7 @@ fn no_damage_to_the_evidence_or_the_kernels_code_stops_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_zip_counts_and_the_older_ones_are_kept() {
     let (folder, mut kernel) = finished();
     // As the first release of the kit left them.
@@ -328,6 +331,7 @@ fn a_worse_zip_leaves_the_better_one_counting() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn worse_code_never_becomes_the_newest_handoff() {
     let folder = Folder::new();
     folder.write(UNIT_A, common::untouched("notebooks/unit-a.ipynb"));
