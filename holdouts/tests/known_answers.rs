@@ -5,14 +5,15 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use grader::course::{Exercise, Lesson};
+use grader::parallel::parallel_map;
 use grader::records::attempt::listing;
 use grader::wrong_answers::WrongAnswer;
 use grader::{CheckResult, Exam, Grader, Kit, LessonReport, Options, Status, Submission, cases};
 use mcp_lab::prelude::Value;
 use mcp_lab::values::{FromJson, ToJson};
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, OnceLock};
-use std::{fs, thread};
+use std::fs;
+use std::sync::{LazyLock, OnceLock};
 
 const NEAR_MISSES: &str = "near misses";
 const CANNOT_TELL: &str = "this check can't tell which rule is broken";
@@ -307,21 +308,11 @@ fn a_table_of_all_the_public_cases_fails_with_another_seed() -> Result<()> {
 
 /// Runs `test` on all the items, on every core, and reports all the failures together.
 fn try_all<T: Send>(items: Vec<T>, test: impl Fn(T) -> Result<()> + Sync) -> Result<()> {
-    let waiting = Mutex::new(items);
-    let next = || waiting.lock().unwrap().pop();
-    let failures = Mutex::new(Vec::new());
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                while let Some(item) = next() {
-                    if let Err(error) = test(item) {
-                        failures.lock().unwrap().push(format!("{error:#}"));
-                    }
-                }
-            });
-        }
-    });
-    let mut failures = failures.into_inner()?;
+    let mut failures: Vec<_> = parallel_map(items, test)
+        .into_iter()
+        .filter_map(Result::err)
+        .map(|error| format!("{error:#}"))
+        .collect();
     failures.sort();
     ensure!(failures.is_empty(), "\n{}", failures.join("\n"));
     Ok(())

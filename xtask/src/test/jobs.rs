@@ -1,10 +1,9 @@
 //! Runs a list of jobs, one on each processor, and reports how long each took.
 
 use anyhow::{Result, ensure};
+use grader::parallel::parallel_map;
 use std::io::{self, Seek};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
-use std::thread;
 use std::time::Instant;
 
 /// One step of `cargo xtask test`, or one part of a step.
@@ -34,27 +33,21 @@ impl Job {
 
 /// Starts the jobs in order. One that fails does not stop the others, and the error names them all.
 pub fn run(jobs: Vec<Job>) -> Result<()> {
-    let queue = Mutex::new(jobs.into_iter());
-    let next_job = || queue.lock().unwrap().next();
-    let failed = Mutex::new(Vec::new());
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(2, usize::from) {
-            scope.spawn(|| {
-                while let Some(Job { title, work, .. }) = next_job() {
-                    println!("== {title}");
-                    let started = Instant::now();
-                    match work() {
-                        Ok(()) => println!("== {title}: ok, {} s", started.elapsed().as_secs()),
-                        Err(error) => {
-                            println!("== {title}: FAILED: {error:#}");
-                            failed.lock().unwrap().push(title);
-                        }
-                    }
-                }
-            });
+    let failed = parallel_map(jobs, |Job { title, work, .. }| {
+        println!("== {title}");
+        let started = Instant::now();
+        match work() {
+            Ok(()) => {
+                println!("== {title}: ok, {} s", started.elapsed().as_secs());
+                None
+            }
+            Err(error) => {
+                println!("== {title}: FAILED: {error:#}");
+                Some(title)
+            }
         }
     });
-    let failed = failed.into_inner().unwrap();
+    let failed: Vec<_> = failed.into_iter().flatten().collect();
     ensure!(
         failed.is_empty(),
         "these steps failed: {}. Their output is above. `cargo xtask test STEP` runs one step again",
