@@ -1,13 +1,17 @@
 //! A rubric lists what a person scores. It has one or more dimensions, and each of those has levels
-//! that are worth points. The kit's rubric is `lessons/rubric.toml`, and a scheme may define others.
+//! that are worth points. The general rubric is `lessons/rubric.toml`. A lesson that doesn't collect
+//! all the evidence which that one asks for has a `rubric.toml` in its own folder, and a scheme may
+//! define others.
 
 use crate::evidence::document_names;
 use crate::toml_file;
 use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
+use grader::course::Lesson;
 use grader::text::nearest;
 use serde::Deserialize;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 const FILE: &str = "lessons/rubric.toml";
 const MAX_DIMENSIONS: usize = 100;
@@ -15,9 +19,10 @@ const MAX_DIMENSIONS: usize = 100;
 const RESERVED_IDS: [&str; 2] = ["total", "out_of"];
 /// The kit's rubric names these notes. They are always accepted, so that the rubric still works in a
 /// course which leaves out the lessons that have them.
-const STANDARD_NOTES: [&str; 9] = [
+const STANDARD_NOTES: [&str; 10] = [
     "UNDERSTANDING.md",
     "connection",
+    "ledger",
     "limit",
     "own-case",
     "prediction",
@@ -39,6 +44,9 @@ pub struct Rubric {
     pub ready_at: Option<f64>,
     #[serde(rename = "dimension")]
     pub dimensions: Vec<Dimension>,
+    /// Whether this is the general rubric, which gives way to a lesson's own.
+    #[serde(skip)]
+    pub is_general: bool,
 }
 
 #[derive(Deserialize)]
@@ -61,10 +69,25 @@ pub struct Dimension {
 }
 
 impl Rubric {
+    /// Reads the general rubric.
     pub fn read(kit: &Kit) -> Result<Rubric> {
-        let path = kit.root.join(FILE);
+        Ok(Rubric {
+            is_general: true,
+            ..Rubric::from_file(kit, &kit.root.join(FILE))?
+        })
+    }
+
+    /// Reads the lesson's own rubric, if it has one.
+    pub fn of_lesson(kit: &Kit, lesson: &Lesson) -> Result<Option<Rubric>> {
+        let path = kit.root.join(format!("lessons/{}/rubric.toml", lesson.id));
+        path.exists()
+            .then(|| Rubric::from_file(kit, &path))
+            .transpose()
+    }
+
+    fn from_file(kit: &Kit, path: &Path) -> Result<Rubric> {
         let read = || {
-            let written: Rubric = toml_file::read(&path)?;
+            let written: Rubric = toml_file::read(path)?;
             let mut rubric = Rubric::new(written.dimensions, kit)?;
             let max = rubric.max_points();
             if let Some(ready_at) = written.ready_at {
@@ -89,6 +112,7 @@ impl Rubric {
             _version: 1,
             ready_at: None,
             dimensions: Vec::new(),
+            is_general: false,
         };
         for (index, dimension) in written.into_iter().enumerate() {
             let place = dimension.place(index);
@@ -245,8 +269,8 @@ mod tests {
                 r#"["predicton","#,
                 "dimension 1 (`prediction`): `notes` has `predicton`, and no lesson has such a note. Did you mean `prediction`?",
             ),
-            (r#"["repair"]"#, r#"["essay"]"#, "Choose from: "),
-            (r#"["repair"]"#, r#"["revision"]"#, "already shown beside"),
+            (r#""repair""#, r#""essay""#, "Choose from: "),
+            (r#""repair""#, r#""revision""#, "already shown beside"),
             (r#"id = "transfer""#, r#"id = "connection""#, "dimension 4"),
             (r#"id = "transfer""#, r#"id = "total""#, "`rubric_total`"),
             (r#"name = "Transfer""#, r#"name = """#, "is blank"),
@@ -264,6 +288,27 @@ mod tests {
         ] {
             let said = format!("{:#}", edited(old, new).err().expect(new));
             assert!(said.contains(FILE) && said.contains(complaint), "{said}");
+        }
+    }
+
+    #[test]
+    fn each_lessons_rubric_asks_only_for_evidence_that_it_collects() {
+        let kit = Kit::at(Kit::built_from()).unwrap();
+        for lesson in &kit.course.lessons {
+            let own = Rubric::of_lesson(&kit, lesson).unwrap();
+            let rubric = own.unwrap_or_else(|| Rubric::read(&kit).unwrap());
+            let mut collected: Vec<&str> = document_names(lesson).collect();
+            collected.extend(lesson.prompts().map(|prompt| prompt.name.as_str()));
+            for dimension in &rubric.dimensions {
+                let is_about_code = ["construction", "design"].contains(&dimension.id.as_str());
+                let has_note = |note: &String| collected.contains(&note.as_str());
+                assert!(
+                    is_about_code || dimension.notes.iter().any(has_note),
+                    "lesson `{}` collects nothing for `{}`",
+                    lesson.id,
+                    dimension.id
+                );
+            }
         }
     }
 

@@ -106,6 +106,13 @@ impl Rules {
         })
     }
 
+    pub fn set_rubric(&mut self, rubric: Rubric) {
+        if !self.is_in_scheme {
+            self.out_of = rubric.max_points();
+        }
+        self.rubric = Arc::new(rubric);
+    }
+
     pub fn rubric_out_of(&self) -> f64 {
         self.out_of - self.checks_out_of
     }

@@ -1,6 +1,7 @@
 //! Takes in what markers did on a copy of the class.
 
-use super::{Listing, Store};
+use super::history::SCORE;
+use super::{LESSON_RUBRIC, Listing, Store};
 use crate::identity::{Student, match_students};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
@@ -19,6 +20,15 @@ impl Store {
         );
         let theirs = copy.listings()?;
         let changes = copy.changes_after(0)?;
+        if copy.setting(LESSON_RUBRIC)? != self.setting(LESSON_RUBRIC)? {
+            let mut scored = changes
+                .iter()
+                .filter_map(|change| change.field.strip_prefix(SCORE));
+            ensure!(
+                scored.all(|dimension| self.rules.rubric.position(dimension).is_some()),
+                "it is scored on another rubric, because only one of the two classes was graded before this lesson had a rubric of its own. Finish the marking in one of them, and give each marker a copy of that one"
+            );
+        }
         self.atomically(|| {
             let ours = self.listings()?;
             let our_row_ids = match_rows(&ours, &theirs);

@@ -36,6 +36,9 @@ pub const CHECKS: &str = "checks";
 pub const GRADINGS: &str = "gradings";
 /// This setting is present once the class has been marked under a scheme.
 const UNDER_SCHEME: &str = "under_scheme";
+/// This setting lets the class use its lesson's own rubric. A class from a release in which no lesson
+/// had one lacks the setting, and so keeps the rubric that its scores and marks were given on.
+const LESSON_RUBRIC: &str = "lesson_rubric";
 
 pub struct Store {
     database: Connection,
@@ -59,14 +62,23 @@ impl Store {
             Some(rules) => rules.clone(),
             None => Rules::without_scheme(lesson, Arc::new(Rubric::read(kit)?)),
         };
-        let store = Store::connect(folder, scheme.into(), rules)?;
+        let mut store = Store::connect(folder, scheme.into(), rules)?;
         let shown = folder.display();
         match store.setting("lesson")? {
             Some(known) => ensure!(
                 known == lesson,
                 "{shown} holds lesson `{known}`. Give each lesson an --out of its own"
             ),
-            None => store.set("lesson", lesson)?,
+            None => {
+                store.set(LESSON_RUBRIC, "true")?;
+                store.set("lesson", lesson)?;
+            }
+        }
+        if store.rules.rubric.is_general
+            && store.setting(LESSON_RUBRIC)?.is_some()
+            && let Some(rubric) = Rubric::of_lesson(kit, kit.course.lesson(lesson)?)?
+        {
+            store.rules.set_rubric(rubric);
         }
         // A class that is copied without its scheme would be marked on another rubric.
         match store.setting(UNDER_SCHEME)? {

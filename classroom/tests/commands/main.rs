@@ -23,6 +23,7 @@ mod programs;
 mod records;
 mod resubmissions;
 mod right_row;
+mod rubrics;
 mod schemes;
 mod scoring;
 mod stored_class;

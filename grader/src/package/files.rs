@@ -9,12 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The paths that a student's bundle leaves out.
-const NOT_FOR_STUDENTS: [&str; 8] = [
+const NOT_FOR_STUDENTS: [&str; 9] = [
     ".cargo/",
     ".ci/",
     ".github/",
     "TEACHING.md",
     "classroom/",
+    "docs/teaching/",
     "holdouts/",
     "solutions/",
     "xtask/",

@@ -31,6 +31,7 @@ Give the command that starts the server, or the address of a server that is runn
   --call-once TOOL JSON  call this tool in the newest revision only. Use it for a call that must not be repeated
   --prompt NAME JSON     get this prompt with these arguments, in place of made-up ones
   --header 'NAME: VALUE' send this header with each request to --url. Its value is never shown
+  --strict               fail on a warning too
   --json                 print the report as JSON
   --report FILE.html     also write the report as a page, with every rule and a diagram of each failure
   --timeout SECONDS      how long the server may take to give its first reply. The default is 20.
@@ -41,10 +42,11 @@ It is 2 if there is no verdict, because the server or one of the MUSTs could not
 ";
 
 /// The options that go with a command, and that a user may put after it by mistake.
-const OWN_OPTIONS: [&str; 6] = [
+const OWN_OPTIONS: [&str; 7] = [
     "--call",
     "--call-once",
     "--prompt",
+    "--strict",
     "--json",
     "--report",
     "--timeout",
@@ -57,6 +59,7 @@ pub struct Request {
     headers: Vec<(String, String)>,
     calls: Vec<Call>,
     prompts: Vec<(String, Value)>,
+    is_strict: bool,
     json: bool,
     page: Option<PathBuf>,
     timeout: Option<u16>,
@@ -81,6 +84,7 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
         };
         match argument {
             Short('h') | Long("help") => request.help = true,
+            Long("strict") => request.is_strict = true,
             Long("json") => request.json = true,
             Long("url") => request.url = Some(text(parser)?),
             Long("header") => request.headers.push(header(&text(parser)?)?),
@@ -220,6 +224,10 @@ pub fn run(request: Request) -> Result<bool> {
     })?;
     if let Some(path) = request.page {
         page::write(&report, &path)?;
+    }
+    if request.is_strict && report.count("warning") > 0 {
+        eprintln!("--strict counts a warning as a failure.");
+        return Ok(false);
     }
     match (report.count("wrong"), report.unjudged.is_empty()) {
         (0, false) => bail!("{}", report.unjudged.join("\n")),
