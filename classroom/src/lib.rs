@@ -33,4 +33,3 @@ mod status;
 mod store;
 mod term;
 mod terminal;
-mod toml_file;

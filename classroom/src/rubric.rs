@@ -4,11 +4,11 @@
 //! define others.
 
 use crate::evidence::document_names;
-use crate::toml_file;
 use anyhow::{Context, Result, bail, ensure};
 use grader::Kit;
 use grader::course::Lesson;
 use grader::text::nearest;
+use grader::toml_file;
 use serde::Deserialize;
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -47,6 +47,7 @@ pub mod solution;
 pub mod source;
 pub mod starters;
 pub mod text;
+pub mod toml_file;
 mod usage;
 pub mod worker;
 pub mod wrong_answers;

@@ -1,9 +1,9 @@
 //! Reads `observed.toml`, in which the facilitator enters what they counted in the room.
 
-use crate::toml_file;
 use anyhow::{Result, ensure};
 use grader::course::Lesson;
 use grader::kit::write_atomically;
+use grader::toml_file;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -17,10 +17,10 @@ pub use rules::Rules;
 
 use crate::lms::cells::as_moodle_names_files;
 use crate::rubric::{Dimension, Rubric};
-use crate::toml_file;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use grader::Kit;
 use grader::course::Lesson;
+use grader::toml_file;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use std::collections::{BTreeMap, BTreeSet};

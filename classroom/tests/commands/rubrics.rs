@@ -35,7 +35,8 @@ fn a_lessons_own_rubric_is_used_unless_the_scheme_names_another() {
     folder.put("scheme.toml", scheme);
     assert_eq!(folder.marks()["ada"]["policy"], "10");
 
-    let own = "rubric = 'one'\n[[rubric.one]]\nid = 'style'\nname = 'Style'\nlevels = ['no', 'yes']";
+    let own =
+        "rubric = 'one'\n[[rubric.one]]\nid = 'style'\nname = 'Style'\nlevels = ['no', 'yes']";
     folder.put("scheme.toml", format!("{scheme}{own}"));
     assert_eq!(total(&folder), " of 1");
 }

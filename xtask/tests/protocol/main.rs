@@ -4,6 +4,7 @@
 //! keeps every other rule. This file has the helpers that start it and read the report.
 
 mod faults;
+mod gate;
 mod limits;
 mod real;
 mod safety;

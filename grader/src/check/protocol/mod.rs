@@ -2,13 +2,15 @@
 //!
 //! This file reads the options and builds the two helper programs when they are needed. `report`
 //! turns the judgement into text or JSON, and hides the values of the user's headers. `page` writes
-//! the same report as HTML.
+//! the same report as HTML, and `gate` decides the exit status.
 
+mod gate;
 mod page;
 mod report;
 
 use crate::{init, terminal};
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use gate::Gate;
 use grader::compile::toolchain::with_notice;
 use grader::{Kit, os};
 use lexopt::prelude::*;
@@ -32,6 +34,8 @@ Give the command that starts the server, or the address of a server that is runn
   --prompt NAME JSON     get this prompt with these arguments, in place of made-up ones
   --header 'NAME: VALUE' send this header with each request to --url. Its value is never shown
   --strict               fail on a warning too
+  --baseline FILE        accept the failures and warnings that this file lists
+  --update-baseline      write that file, with what the server breaks now
   --json                 print the report as JSON
   --report FILE.html     also write the report as a page, with every rule and a diagram of each failure
   --timeout SECONDS      how long the server may take to give its first reply. The default is 20.
@@ -42,11 +46,13 @@ It is 2 if there is no verdict, because the server or one of the MUSTs could not
 ";
 
 /// The options that go with a command, and that a user may put after it by mistake.
-const OWN_OPTIONS: [&str; 7] = [
+const OWN_OPTIONS: [&str; 9] = [
     "--call",
     "--call-once",
     "--prompt",
     "--strict",
+    "--baseline",
+    "--update-baseline",
     "--json",
     "--report",
     "--timeout",
@@ -59,7 +65,7 @@ pub struct Request {
     headers: Vec<(String, String)>,
     calls: Vec<Call>,
     prompts: Vec<(String, Value)>,
-    is_strict: bool,
+    gate: Gate,
     json: bool,
     page: Option<PathBuf>,
     timeout: Option<u16>,
@@ -84,7 +90,9 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
         };
         match argument {
             Short('h') | Long("help") => request.help = true,
-            Long("strict") => request.is_strict = true,
+            Long("strict") => request.gate.is_strict = true,
+            Long("baseline") => request.gate.baseline = Some(parser.value()?.into()),
+            Long("update-baseline") => request.gate.updates_baseline = true,
             Long("json") => request.json = true,
             Long("url") => request.url = Some(text(parser)?),
             Long("header") => request.headers.push(header(&text(parser)?)?),
@@ -174,6 +182,7 @@ pub fn run(request: Request) -> Result<bool> {
             option.display()
         );
     }
+    let baseline = request.gate.read_baseline()?;
     let secrets = report::Secrets::of(&request.headers);
     let (server, target) = match request.url {
         Some(url) => {
@@ -225,14 +234,7 @@ pub fn run(request: Request) -> Result<bool> {
     if let Some(path) = request.page {
         page::write(&report, &path)?;
     }
-    if request.is_strict && report.count("warning") > 0 {
-        eprintln!("--strict counts a warning as a failure.");
-        return Ok(false);
-    }
-    match (report.count("wrong"), report.unjudged.is_empty()) {
-        (0, false) => bail!("{}", report.unjudged.join("\n")),
-        (failed, _) => Ok(failed == 0),
-    }
+    request.gate.passes(&report, &baseline)
 }
 
 /// Builds `http-request` or `schema-check`. They are separate programs so that `check` itself

@@ -1,7 +1,7 @@
-//! Reads the TOML files that a teacher writes.
+//! Reads the TOML files that people write by hand.
 
+use crate::text::{decode, require_version};
 use anyhow::{Context, Result, anyhow};
-use grader::text::{decode, require_version};
 use serde::de::DeserializeOwned;
 use std::path::Path;
 
