@@ -8,11 +8,12 @@ use crate::compile::{Compiler, Program, ProgramBuilder, Target, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
 use crate::judge::judge;
 use crate::kit::Kit;
+use crate::language::{Language, Start};
 use crate::parallel::{join, parallel_map};
 use crate::part::Part;
 use crate::report::{BuildError, LessonReport, Status};
 use crate::source::Submission;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -120,6 +121,30 @@ impl Grader {
             return Ok(Submission::read_folder(&folder, main, name));
         }
         Submission::read(&worked, &lesson.worked)
+    }
+
+    /// Reads the reference answer in one of the lesson's languages.
+    pub fn reference_in(&self, lesson: &Lesson, language: Language) -> Result<Submission> {
+        if language == Language::Rust {
+            return self.reference(lesson);
+        }
+        let names = lesson.languages.get(&language);
+        let names =
+            names.with_context(|| format!("{} has no answer in {language}", lesson.title))?;
+        let folder = program_folder(&lesson.worked);
+        let mut files = Vec::new();
+        for name in names {
+            let file = self.kit.facilitator_file(&format!("{folder}/{name}"))?;
+            files.push((name.into(), std::fs::read(file)?));
+        }
+        let name = format!("{folder}/{}", names[0]);
+        let start = Start::of_file(&names[0])?;
+        Ok(Submission::from_program(
+            &name,
+            lesson.main_file().as_ref(),
+            start,
+            files,
+        ))
     }
 
     /// Grades one submission. Whatever is wrong with the submission is in the report. An `Err` is
@@ -235,7 +260,7 @@ impl Exam<'_> {
             passed: passed.count(),
             total: checks.len(),
             checks,
-            errors: program.errors.clone(),
+            errors: [program.errors.clone(), findings.errors].concat(),
             notes,
             whole_file_error: program.whole_file_error.clone(),
         })

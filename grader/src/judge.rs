@@ -10,7 +10,7 @@ use crate::cases::{Check, example, mismatch};
 use crate::compile::{Program, Target};
 use crate::driver::{Driver, RunningDriver, Suspicion};
 use crate::part::Part;
-use crate::report::{CheckResult, Status};
+use crate::report::{BuildError, CheckResult, Status};
 use crate::text::{json_list, one_line};
 use crate::worker::{Reply, SHORT_TIME_LIMIT, TIME_LIMIT, Worker};
 use crate::{machine, os};
@@ -26,7 +26,30 @@ const PRINTED_BYTES_PER_CHECK: usize = 2_000;
 pub(crate) struct Findings {
     pub results: Vec<CheckResult>,
     pub notes: Vec<String>,
+    /// Errors that an interpreter found as it loaded the program, such as a missing import.
+    pub errors: Vec<BuildError>,
     pub printed_on_stdout: bool,
+}
+
+impl Findings {
+    /// Exercises with the same error share one entry.
+    fn add_error(&mut self, error: BuildError) {
+        let mut errors = self.errors.iter_mut();
+        match errors.find(|known| known.message == error.message) {
+            Some(known) => {
+                known.exercises.extend(error.exercises);
+                known.exercises.dedup();
+            }
+            None => self.errors.push(error),
+        }
+    }
+
+    /// The result of the visible check in which this exercise's program could not be loaded.
+    fn failure_to_load(&self, exercise: &str) -> Option<&CheckResult> {
+        let mut results = self.results.iter();
+        results
+            .find(|result| result.exercise == exercise && result.status == Status::DoesNotCompile)
+    }
 }
 
 struct Judge<'a> {
@@ -128,6 +151,9 @@ impl<'a> Judge<'a> {
         for (found, allowance) in finished {
             self.found.results.extend(found.results);
             self.found.notes.extend(found.notes);
+            for error in found.errors {
+                self.found.add_error(error);
+            }
             self.allowance.join(&allowance);
         }
         Ok(())
@@ -177,11 +203,26 @@ impl<'a> Judge<'a> {
             result.message = error.message.clone();
             result.place = error.place.clone();
             result.rule = part.target.is_none().then(|| "compiles".into());
+        } else if let Some(earlier) = self.found.failure_to_load(&part.name) {
+            result.status = earlier.status;
+            result.message = earlier.message.clone();
+            result.place = earlier.place.clone();
+            result.rule = earlier.rule.clone();
         } else if self.has_stopped {
             result.status = Status::NotWritten;
             result.message = "not tried: an earlier stage comes first".into();
         } else if let Some(failure) = self.run_with_retry(part, run)? {
             failure.write_to(&mut result);
+            if result.status == Status::DoesNotCompile {
+                self.found.add_error(BuildError {
+                    exercises: vec![part.name.clone()],
+                    message: result.message.clone(),
+                    place: result.place.clone(),
+                    compiler: (result.place.iter())
+                        .map(|place| format!("{} | {}", place.line, place.code))
+                        .collect(),
+                });
+            }
         }
         let printed = std::mem::take(&mut self.printed);
         if !self.is_hidden {
@@ -300,6 +341,7 @@ impl<'a> Judge<'a> {
                     hint: rule.hint_after(self.results_of(part)).into(),
                     example: Some(example(target, part.plain_words.as_ref(), case, returned)),
                     stop: outcome.err(),
+                    place: None,
                     messages: Vec::new(),
                     suspicion: None,
                 }));
@@ -368,7 +410,11 @@ impl<'a> Judge<'a> {
         let Some(mut failure) = done.failure.or(crashed).map(Failure::from) else {
             return Ok(None);
         };
-        if failure.status != Status::NotWritten {
+        let script = self.program.script.as_ref();
+        if let Some(diagnosis) = script.and_then(|script| script.diagnose(&done.stderr)) {
+            failure.explain(diagnosis, self.is_hidden);
+        }
+        if ![Status::NotWritten, Status::DoesNotCompile].contains(&failure.status) {
             let start = done.stderr.len().saturating_sub(PRINTED_BYTES_PER_CHECK);
             self.printed += &done.stderr[done.stderr.ceil_char_boundary(start)..];
         }

@@ -36,6 +36,7 @@ pub mod holdouts;
 mod judge;
 pub mod jupyter;
 pub mod kit;
+pub mod language;
 pub mod machine;
 pub mod os;
 pub mod package;

@@ -2,6 +2,7 @@
 //!
 //! Lines between `// ANSWER` and `// STARTER` go only into the worked version. Lines between
 //! `// STARTER` and `// END` go only into the starter, without their `// `. Other lines go into both.
+//! In Python, `#` takes the place of `//`.
 //!
 //! ```text
 //! // ANSWER
@@ -28,34 +29,40 @@ enum Region {
 
 impl SolutionSource {
     pub fn parse(source: &str) -> Result<SolutionSource> {
+        SolutionSource::parse_with(source, "//")
+    }
+
+    /// `comment` is what a comment begins with in the source's language.
+    pub fn parse_with(source: &str, comment: &str) -> Result<SolutionSource> {
         let mut split = SolutionSource::default();
         let mut region = Region::Shared;
         for (line, number) in source.lines().zip(1..) {
-            match (region, line.trim()) {
-                (Region::Shared, "// ANSWER") => region = Region::Answer,
-                (Region::Answer, "// STARTER") => region = Region::Starter,
-                (Region::Answer | Region::Starter, "// END") => region = Region::Shared,
-                (_, marker @ ("// ANSWER" | "// STARTER" | "// END")) => {
-                    bail!("line {number}: `{marker}` is out of order")
+            match (region, line.trim().strip_prefix(comment)) {
+                (Region::Shared, Some(" ANSWER")) => region = Region::Answer,
+                (Region::Answer, Some(" STARTER")) => region = Region::Starter,
+                (Region::Answer | Region::Starter, Some(" END")) => region = Region::Shared,
+                (_, Some(marker @ (" ANSWER" | " STARTER" | " END"))) => {
+                    bail!("line {number}: `{comment}{marker}` is out of order")
                 }
                 (Region::Shared, _) => {
                     split.worked += &format!("{line}\n");
                     split.starter += &format!("{line}\n");
                 }
                 (Region::Answer, _) => split.worked += &format!("{line}\n"),
-                (Region::Starter, "//") => split.starter.push('\n'),
+                (Region::Starter, Some("")) => split.starter.push('\n'),
                 (Region::Starter, text) => {
                     ensure!(
-                        text.starts_with("// "),
-                        "line {number}: a starter's lines begin with `// `"
+                        text.is_some_and(|text| text.starts_with(' ')),
+                        "line {number}: a starter's lines begin with `{comment} `"
                     );
-                    split.starter += &format!("{}\n", line.replacen("// ", "", 1));
+                    split.starter += &line.replacen(&format!("{comment} "), "", 1);
+                    split.starter.push('\n');
                 }
             }
         }
         ensure!(
             region == Region::Shared,
-            "the last `// ANSWER` has no `// END`"
+            "the last `{comment} ANSWER` has no `{comment} END`"
         );
         Ok(split)
     }

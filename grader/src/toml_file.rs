@@ -18,11 +18,18 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     Ok(toml::from_str(&text)?)
 }
 
-/// A word processor curls quotes, and they look much like the straight ones that TOML wants.
-fn explain_curly_quotes(error: toml::de::Error, text: &str) -> anyhow::Error {
+/// The number and the text of the line that could not be parsed.
+pub(crate) fn line_at_fault<'a>(error: &toml::de::Error, text: &'a str) -> (usize, &'a str) {
     let before = error.span().and_then(|span| text.get(..span.start));
-    let line = before.and_then(|before| text.lines().nth(before.matches('\n').count()));
-    if line.is_some_and(|line| line.contains(['“', '”', '„', '‘', '’'])) {
+    let index = before.unwrap_or_default().matches('\n').count();
+    (index + 1, text.lines().nth(index).unwrap_or_default())
+}
+
+/// A word processor curls quotes, and they look much like the straight ones that TOML wants.
+pub(crate) const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+
+fn explain_curly_quotes(error: toml::de::Error, text: &str) -> anyhow::Error {
+    if line_at_fault(&error, text).1.contains(CURLY_QUOTES) {
         anyhow!("{error}That line has curly quotes. Type straight ones (\") around a value")
     } else {
         error.into()

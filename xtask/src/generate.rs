@@ -48,6 +48,13 @@ fn files_of(kit: &Kit, lesson: &Lesson) -> Result<Vec<Generated>> {
         }
         editable.push((path, text));
     }
+    // These starters reach the learner's folder only when their language is chosen.
+    for path in lesson.files_in_other_languages() {
+        fixed.push((
+            lesson.stored_copy(&path),
+            starters::generate(&read, lesson, &path)?,
+        ));
+    }
     let source = LessonSource::read(&read, lesson)?;
     let outputs = Outputs::stored(kit, &source).unwrap_or_default();
     fixed.push((lesson.page.clone(), page::text(&source, &outputs.cells)));

@@ -6,7 +6,9 @@
 //! nothing. `cargo xtask test` runs them all.
 
 use anyhow::{Context, Result, bail, ensure};
+use grader::language::{Language, interpreter};
 use grader::text::checksum;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -70,18 +72,26 @@ pub fn node_modules_with(packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules"))
 }
 
-/// Finds or installs Node 22 or later. The conformance suite does not start on an older one.
+/// Finds or installs Node 22.18 or later, which TypeScript and the conformance suite need.
 pub fn node_22() -> Result<PathBuf> {
-    let is_new = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)";
-    if run(Command::new("node").args(["-e", is_new])).is_ok() {
-        return Ok("node".into());
+    if let Ok(node) = interpreter(Language::TypeScript, None) {
+        return Ok(node);
     }
     let folder = installed_once("conda", &["nodejs=22"], |folder| {
         let mut micromamba = Command::new("micromamba");
         micromamba.args(["create", "-qy", "-c", "conda-forge", "nodejs=22", "-p"]);
-        run(micromamba.arg(folder.join("node"))).context("install Node 22 or later")
+        run(micromamba.arg(folder.join("node"))).context("install Node 22.18 or later")
     })?;
     Ok(folder.join("node/bin/node"))
+}
+
+/// The `PATH`, with [`node_22`]'s folder at its start.
+pub fn path_with_node_22() -> Result<OsString> {
+    let mut folders = vec![node_22()?.with_file_name("")];
+    folders.extend(std::env::split_paths(
+        &std::env::var_os("PATH").unwrap_or_default(),
+    ));
+    Ok(std::env::join_paths(folders)?)
 }
 
 /// A cargo that can check code for another system. It is rustup's if that has the target, and

@@ -57,7 +57,7 @@ pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> List
         {
             let error = errors.remove(index);
             let subject = match error.exercises.len() == lesson.exercises.len() {
-                true if lesson.package().is_some() => "the program has an error".into(),
+                _ if lesson.package().is_some() => "the program has an error".into(),
                 true => "the file has an error".into(),
                 false => format!("{} cannot run", error.exercises.join(" and ")),
             };

@@ -1,7 +1,8 @@
 //! Decides how the compiler and the compiled answer are started. A sandbox implements [`Launcher`].
 
+use crate::language::{self, Language};
 use anyhow::Result;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
@@ -16,6 +17,11 @@ pub enum Phase {
 pub trait Launcher: Send + Sync {
     /// The command for `program`, which needs to write nowhere but `scratch`.
     fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command>;
+
+    /// The Python or the Node for a program that came from an archive.
+    fn interpreter(&self, language: Language) -> Result<PathBuf> {
+        language::interpreter(language, None)
+    }
 }
 
 /// Starts processes with no sandbox. This is for a learner's own code on their own machine.

@@ -4,6 +4,7 @@ use super::launcher::{Launcher, Phase};
 use super::line_tables::LineTables;
 use super::rustc::{self, Rustc};
 use super::toolchain::Toolchain;
+use crate::language::Script;
 use crate::os;
 use crate::records::attempt::listing;
 use crate::report::{BuildError, Place};
@@ -25,6 +26,8 @@ pub struct Program {
     launcher: Arc<dyn Launcher>,
     /// A command to run as it is, in place of anything that was built.
     given_command: Vec<OsString>,
+    /// How to start a submission that is not in Rust.
+    pub(crate) script: Option<Script>,
     pub(super) items: Vec<Item>,
     pub(super) line_tables: Option<LineTables>,
     pub phase: Phase,
@@ -48,6 +51,7 @@ impl Program {
             folder,
             launcher: toolchain.launcher.clone(),
             given_command: words,
+            script: None,
             phase: Phase::Run,
             items: Vec::new(),
             line_tables: None,
@@ -63,7 +67,7 @@ impl Program {
     }
 
     pub(crate) fn is_command(&self) -> bool {
-        !self.given_command.is_empty()
+        !self.given_command.is_empty() || self.script.as_ref().is_some_and(Script::is_own)
     }
 
     /// The size of each file that running code can write to, apart from its own executable.
@@ -95,6 +99,7 @@ impl Program {
             folder,
             launcher: self.launcher.clone(),
             given_command: self.given_command.clone(),
+            script: self.script.clone(),
             items: Vec::new(),
             line_tables: None,
             phase: self.phase,
@@ -119,6 +124,9 @@ impl Program {
     }
 
     pub fn command(&self) -> Result<Command> {
+        if let Some(script) = &self.script {
+            return script.command(&*self.launcher, self.folder());
+        }
         let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
         let folder = with_lines.unwrap_or(self.folder());
         let built = folder.join(rustc::PROGRAM);

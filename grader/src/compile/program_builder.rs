@@ -10,6 +10,7 @@ use super::toolchain::{Toolchain, with_notice};
 use super::{messages, own_package};
 use crate::course::{Lesson, file_name};
 use crate::kit::{Kit, write_atomically};
+use crate::language::{Script, Start};
 use crate::source::Submission;
 use crate::text::one_line;
 use anyhow::{Context, Result, ensure};
@@ -125,6 +126,13 @@ impl ProgramBuilder {
             program.fail(&exercises, messages::plain(cause));
             return Ok(program);
         };
+        if folder.start != Start::Rust {
+            match Script::prepare(folder, &*toolchain.launcher, program.folder())? {
+                Ok(script) => program.script = Some(script),
+                Err(cause) => program.fail(&exercises, messages::plain(cause)),
+            }
+            return Ok(program);
+        }
         let starter = || kit.starter(lesson, "Cargo.toml").unwrap_or_default();
         let manifest = match (lesson.has_manifest(), &folder.place) {
             (true, Some(_)) if own_package::matches_starter(folder, &starter()) => None,

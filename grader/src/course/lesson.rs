@@ -3,8 +3,10 @@
 //! Once a lesson is read, each of its paths starts at the kit's folder.
 
 use super::paths::{file_name, program_folder};
+use crate::language::Language;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +31,9 @@ pub struct Lesson {
     /// Further files in the folder of `worked`, which the learner gets to read and change.
     #[serde(default)]
     pub files: Vec<String>,
+    /// For each other language that has a starter, the names of its files, with the main one first.
+    #[serde(default)]
+    pub languages: BTreeMap<Language, Vec<String>>,
     /// Whether a wrong answer is shown with the call that it got wrong.
     #[serde(default = "yes")]
     pub show_cases: bool,
@@ -176,7 +181,8 @@ impl Lesson {
         }
     }
 
-    /// Where a bundle stores the untouched copy of an editable file. A git checkout has none.
+    /// Where a bundle stores the untouched copy of an editable file. A git checkout has only those
+    /// of [`Lesson::languages`], which are not in the learner's folder until they are chosen.
     pub fn stored_copy(&self, path: &str) -> String {
         if self.is_notebook() && path == self.worked {
             format!("solutions/untouched/{}", file_name(path))
@@ -208,6 +214,25 @@ impl Lesson {
     pub fn own_files(&self) -> Vec<String> {
         let copies = self.sources_and_copies().into_iter().map(|(_, copy)| copy);
         copies.chain(self.editor_file()).collect()
+    }
+
+    /// The learner's files in one language, with the main one first.
+    pub fn files_in(&self, language: Language) -> Vec<String> {
+        if language == Language::Rust {
+            return self.own_files();
+        }
+        let names = self.languages.get(&language).into_iter().flatten();
+        names
+            .map(|name| format!("{}/{name}", self.folder()))
+            .collect()
+    }
+
+    /// The learner's files in every language but Rust.
+    pub fn files_in_other_languages(&self) -> Vec<String> {
+        let languages = self.languages.keys();
+        languages
+            .flat_map(|language| self.files_in(*language))
+            .collect()
     }
 
     /// The path of each worked file in `solutions/`, with the path of the learner's copy of it.

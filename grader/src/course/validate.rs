@@ -1,6 +1,7 @@
 //! Finds the mistakes in `course.toml` and `lesson.toml` that parsing alone would let through.
 
 use super::lesson::Lesson;
+use crate::language::Language;
 use crate::text::nearest;
 use anyhow::{Result, bail, ensure};
 use std::collections::HashSet;
@@ -23,6 +24,18 @@ pub fn lesson(lesson: &Lesson) -> Result<()> {
         "`work` is \"{work}\". Give the path of a .rs or .ipynb file from the kit's folder, \
          such as \"practical-work/paging/answers.rs\""
     );
+    for (language, files) in &lesson.languages {
+        ensure!(
+            lesson.has_manifest() && *language != Language::Rust,
+            "[languages] lists the languages besides Rust of a program whose `files` has \"Cargo.toml\""
+        );
+        ensure!(
+            files.first().and_then(Language::of_file) == Some(*language)
+                && !files.iter().any(|name| name.contains(['/', '\\'])),
+            "in [languages], give `{}` the names of its files with no folder, and its {language} main file first",
+            language.name()
+        );
+    }
     for exercise in &lesson.exercises {
         let name = &exercise.name;
         if let Some(refusal) = &exercise.refusal {

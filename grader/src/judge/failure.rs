@@ -3,7 +3,8 @@
 use crate::allowance::Overrun;
 use crate::cases::UNKNOWN_RULE;
 use crate::driver::{Driver, Suspicion};
-use crate::report::{CheckResult, Example, Status, WireMessage};
+use crate::language::Diagnosis;
+use crate::report::{CheckResult, Example, Place, Status, WireMessage};
 use crate::text::one_line;
 use crate::worker::Stop;
 use mcp_lab::ipc::driver;
@@ -17,6 +18,8 @@ pub struct Failure {
     /// For a hidden check, this holds only text that the course's author wrote.
     pub hint: String,
     pub stop: Option<Stop>,
+    /// The learner's line, as the traceback of a whole program gave it.
+    pub place: Option<Place>,
     pub example: Option<Example>,
     pub messages: Vec<WireMessage>,
     pub suspicion: Option<Suspicion>,
@@ -29,6 +32,7 @@ impl From<Overrun> for Failure {
             rule: overrun.rule().into(),
             hint: overrun.hint(),
             stop: None,
+            place: None,
             example: None,
             messages: Vec::new(),
             suspicion: None,
@@ -48,6 +52,7 @@ impl From<driver::Failure> for Failure {
             rule: failure.rule,
             hint: one_line(&failure.hint, MAX_HINT_CHARS),
             stop: None,
+            place: None,
             example: None,
             messages: failure.lines.into_iter().map(Into::into).collect(),
             suspicion: None,
@@ -56,6 +61,25 @@ impl From<driver::Failure> for Failure {
 }
 
 impl Failure {
+    /// Adds what a program's traceback says. A hidden check learns only that it is not written yet,
+    /// since the program could have put a hidden input in the traceback.
+    pub fn explain(&mut self, diagnosis: Diagnosis, is_hidden: bool) {
+        if diagnosis.status == Status::Crashed && !is_hidden {
+            // A driver quotes the end of stderr after a crash, and the diagnosis says it better.
+            let what_happened = self.hint.split(". On stderr it said").next();
+            let what_happened = what_happened.unwrap_or_default();
+            self.hint = format!("{what_happened}. It raised {}", diagnosis.message);
+        } else if diagnosis.status == Status::NotWritten || !is_hidden {
+            self.status = diagnosis.status;
+            self.hint = diagnosis.message;
+            self.messages.clear();
+            if let Some(rule) = diagnosis.rule {
+                self.rule = rule.into();
+            }
+        }
+        self.place = diagnosis.place;
+    }
+
     /// A hidden driver's hint may quote a hidden input, or what the program wrote. So the hint is
     /// kept only if the same text is in the `visible` driver, which learners can already read.
     pub fn keep_public_hint(&mut self, visible: Option<&Driver>) {
@@ -94,7 +118,7 @@ impl Failure {
             result.rule = Some(self.rule);
         }
         if is_visible {
-            result.place = self.stop.and_then(|stop| stop.place);
+            result.place = self.stop.and_then(|stop| stop.place).or(self.place);
         }
         if is_visible && !is_unwritten {
             result.example = self.example;

@@ -3,6 +3,7 @@
 use super::file::{MAX_FILE_BYTES, decode};
 use super::item::{Cell, Item, Kind};
 use super::{folder, inactive, notebook, parse, recovery};
+use crate::language::Start;
 use crate::report::Place;
 use crate::text::{one_line, words};
 use anyhow::{Context, Result, ensure};
@@ -45,24 +46,46 @@ impl Submission {
     /// Reads a program's folder. If it is too large, or has no `main` file, that is the verdict.
     pub fn read_folder(folder: &Path, main: &Path, name: &str) -> Submission {
         match folder::read(folder) {
-            Ok(files) => {
-                let mut submission = Submission::from_files(name, main, files);
-                if let Some(read) = &mut submission.folder {
-                    read.place = Some(folder.into());
-                }
-                submission
-            }
+            Ok(files) => Submission::from_files(name, main, files).kept_in(folder),
             Err(error) => Submission::unreadable(name, format!("{error:#}")),
         }
     }
 
-    pub fn from_files(name: &str, main: &Path, files: folder::Files) -> Submission {
-        let mut submission = Submission::unreadable(name, format!("it has no {}", main.display()));
-        if files.iter().any(|(path, _)| path == main) {
+    /// Records that this program is in `folder` on its author's own machine, and may run there.
+    pub fn kept_in(mut self, folder: &Path) -> Submission {
+        if let Some(read) = &mut self.folder {
+            read.place = Some(std::path::absolute(folder).unwrap_or(folder.into()));
+            read.installed_in = read.place.clone();
+        }
+        self
+    }
+
+    /// A program that starts as its `program.toml` says. With no such file it is in Rust, and
+    /// starts from `rust_main`.
+    pub fn from_files(name: &str, rust_main: &Path, files: folder::Files) -> Submission {
+        match Start::among(&files) {
+            Ok(start) => Submission::from_program(name, rust_main, start, files),
+            Err(error) => Submission::unreadable(name, format!("{error:#}")),
+        }
+    }
+
+    /// A program that starts in the given way, whatever its files say.
+    pub fn from_program(
+        name: &str,
+        rust_main: &Path,
+        start: Start,
+        files: folder::Files,
+    ) -> Submission {
+        let main = start.main(rust_main).to_path_buf();
+        let shown = one_line(&main.to_string_lossy(), 100);
+        let mut submission = Submission::unreadable(name, format!("it has no {shown}"));
+        if start.language().is_none() || files.iter().any(|(path, _)| *path == main) {
             let folder = folder::Folder {
-                main: main.into(),
+                main,
+                start,
                 files,
                 place: None,
+                installed_in: None,
             };
             submission.folder = Some(folder);
             submission.unreadable = None;

@@ -120,7 +120,9 @@ fn source_text(read: ReadFile, path: &str) -> Result<String> {
 }
 
 pub fn solution_file(read: ReadFile, path: &str) -> Result<SolutionSource> {
-    SolutionSource::parse(&source_text(read, path)?).with_context(|| format!("in {path}"))
+    let comment = if path.ends_with(".py") { "#" } else { "//" };
+    let split = SolutionSource::parse_with(&source_text(read, path)?, comment);
+    split.with_context(|| format!("in {path}"))
 }
 
 /// The hints of an exercise, each folded so that the reader chooses when to see it.

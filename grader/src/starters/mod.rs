@@ -13,7 +13,7 @@ pub use checksums::Checksums;
 pub use editor_file::EditorFile;
 pub use lesson_source::{Block, Edition, LessonSource, as_lines, as_saved, joined};
 
-use crate::course::{Lesson, ReadFile, file_name};
+use crate::course::{Lesson, ReadFile, file_name, program_folder};
 use crate::kit::Kit;
 use anyhow::{Context, Result};
 
@@ -36,6 +36,14 @@ pub fn untouched(read: ReadFile, lesson: &Lesson, path: &str) -> Result<Vec<u8>>
 
 /// Makes one of the lesson's editable files from the source as it is now.
 pub fn generate(read: ReadFile, lesson: &Lesson, path: &str) -> Result<String> {
+    if lesson
+        .files_in_other_languages()
+        .iter()
+        .any(|own| own == path)
+    {
+        let source = format!("{}/{}", program_folder(&lesson.worked), file_name(path));
+        return Ok(lesson_source::solution_file(read, &source)?.starter);
+    }
     if !lesson.is_notebook() {
         let mut pairs = lesson.sources_and_copies().into_iter();
         let (source, _) = pairs
@@ -67,7 +75,8 @@ impl Kit {
     pub fn starter(&self, lesson: &Lesson, file: &str) -> Result<Vec<u8>> {
         // A stretch task has the same files as its lesson, but another reference answer.
         let lesson = self.course.lesson(&lesson.id).unwrap_or(lesson);
-        let mut paths = lesson.own_files().into_iter();
+        let in_rust = lesson.own_files().into_iter();
+        let mut paths = in_rust.chain(lesson.files_in_other_languages());
         let path = paths
             .find(|path| file_name(path) == file_name(file))
             .with_context(|| format!("{file} is not a file of {}", lesson.title))?;
