@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match classroom::arguments::run() {
+    grader::os::enable_colours();
+    match grader::os::with_usual_stack(classroom::arguments::run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("classroom: {error:#}");

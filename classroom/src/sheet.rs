@@ -6,24 +6,20 @@ use crate::store::Row;
 use anyhow::Result;
 use grader::course::Lesson;
 use grader::kit::write_atomically_with;
-use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 /// A spreadsheet that expects another separator than ours ignores our quotes. It then starts a new
 /// cell after that separator, and after each line break.
 const CELL_BREAKS: [char; 5] = [';', '\t', '|', '\n', '\r'];
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-/// A sheet holds students' names and marks, so only its owner may read it.
-const OWNER_ONLY: u32 = 0o600;
 
 /// Replaces `path` in one step. Rows are written as they come, so the class is never all in memory.
 pub fn write(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
     write_atomically_with(path, |draft| {
-        let file = File::options()
+        // A sheet holds students' names and marks, so only its owner may read it.
+        let file = grader::os::private_file()
             .write(true)
             .create_new(true)
-            .mode(OWNER_ONLY)
             .open(draft)?;
         let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(file);
         for row in rows {

@@ -2,8 +2,9 @@
 
 fn main() -> std::io::Result<()> {
     // main.rs puts Rover's desk in `CARGO_MANIFEST_DIR`, so point that at the learner's folder.
-    let kit = std::env::current_dir()?.join("../..").canonicalize()?;
-    let folder = kit.join("practical-work/rover");
+    let package = std::env::current_dir()?;
+    let kit = package.ancestors().nth(2).unwrap_or(&package);
+    let folder = kit.join("practical-work").join("rover");
     println!("cargo::rustc-env=CARGO_MANIFEST_DIR={}", folder.display());
     let file = learner_file::LearnerFile {
         path: "../../practical-work/rover/rover.rs".as_ref(),

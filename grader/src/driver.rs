@@ -12,6 +12,7 @@ pub(crate) use processes::Suspicion;
 use crate::allowance::{Meter, Overrun};
 use crate::compile::{Program, Toolchain, fingerprint};
 use crate::kit::{Kit, write_atomically};
+use crate::os;
 use crate::text::checksum;
 use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
@@ -55,7 +56,7 @@ impl Driver {
             ));
             Driver {
                 source: source.into(),
-                executable: folder.join(&stamp).join("driver"),
+                executable: os::executable(folder.join(&stamp).join("driver")),
                 stamp,
             }
         };
@@ -94,7 +95,8 @@ impl Driver {
         write_atomically(&listing, &fs::read(scratch.path().join("driver.d"))?)?;
         let built = current();
         fs::create_dir_all(folder.join(&built.stamp))?;
-        fs::rename(scratch.path().join("driver"), &built.executable)?;
+        let linked = os::executable(scratch.path().join("driver"));
+        os::rename(&linked, &built.executable)?;
         Ok(built)
     }
 

@@ -11,8 +11,9 @@ use std::thread;
 
 const LABEL: &str = "a fault of this machine, and not of the work";
 
-/// How the system and SQLite report a lack of disk space, open files or processes.
-const SHORTAGES: [&str; 7] = [
+/// How the system and SQLite report a lack of disk space, open files or processes. Windows
+/// translates its messages, so its numbers for a full disk and a full paging file are used too.
+const SHORTAGES: &[&str] = &[
     "No space left on device",
     "Disk quota exceeded",
     "disk is full",
@@ -20,6 +21,11 @@ const SHORTAGES: [&str; 7] = [
     "Input/output error",
     "Too many open files",
     "Resource temporarily unavailable",
+    "not enough space on the disk",
+    #[cfg(windows)]
+    "os error 112)",
+    #[cfg(windows)]
+    "os error 1455)",
 ];
 
 /// With less free space than this, a right program may fail to write its files.
@@ -36,7 +42,7 @@ pub fn fault(cause: &str) -> Error {
 
 /// The words in `text` that report a shortage, if there are any.
 pub fn shortage_in(text: &str) -> Option<&'static str> {
-    SHORTAGES.into_iter().find(|words| text.contains(words))
+    SHORTAGES.iter().copied().find(|words| text.contains(words))
 }
 
 /// Whether one of the grader's own messages tells of a fault of the machine.

@@ -19,8 +19,8 @@
 //! modules are for people who write lessons: [`driver`] tests a learner's work inside something
 //! larger, [`values`] turns arguments into JSON, and [`cargo`] builds the kit's programs.
 //!
-//! The crate depends only on `serde_json` and `libc`, because every learner waits for it to compile
-//! before their first cell runs.
+//! The crate depends only on `serde_json` and the system's bindings, because every learner waits
+//! for it to compile before their first cell runs.
 
 #![warn(missing_docs)]
 
@@ -36,7 +36,8 @@ pub mod ipc;
 pub mod message;
 pub mod negotiation;
 pub mod notebook;
-mod os;
+#[doc(hidden)]
+pub mod os;
 pub mod prelude;
 mod print;
 pub mod process;

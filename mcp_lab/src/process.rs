@@ -8,12 +8,12 @@
 mod pipe;
 mod stderr;
 
-use std::io::{self, PipeReader, PipeWriter};
+use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::os::{self, Signal, Watchdog};
+use crate::os::{ENDINGS, Group, Pipe};
 pub use crate::os::{is_running, with_clean_up_on_interrupt};
 pub use pipe::PipeError;
 pub use stderr::MAX_STDERR_BYTES;
@@ -35,13 +35,13 @@ pub struct Closing {
 /// A running program and everything that it starts. Dropping it ends them all.
 #[derive(Debug)]
 pub struct ChildProcess {
-    /// The child leads a process group, so that one signal reaches whatever it starts.
     child: Child,
-    /// This is dropped once the group has ended, since another process may then get the same id.
-    watchdog: Option<Watchdog>,
+    /// The child and whatever it starts. This is dropped once they have all ended, since another
+    /// group may then get the same id.
+    group: Option<Group>,
     /// Our ends of its stdin and stdout, until we close them.
-    input: Option<PipeWriter>,
-    output: Option<PipeReader>,
+    input: Option<Pipe>,
+    output: Option<Pipe>,
     stderr: StderrTail,
     closing: Closing,
 }
@@ -49,20 +49,18 @@ pub struct ChildProcess {
 impl ChildProcess {
     /// Starts `command` in a process group of its own, with its three streams piped to us.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
-        let (its_stdin, input) = io::pipe()?;
-        let (output, its_stdout) = io::pipe()?;
-        let (diagnostics, its_stderr) = io::pipe()?;
-        os::never_block(&input)?;
-        os::never_block(&output)?;
+        let (input, its_stdin) = Pipe::to_child()?;
+        let (output, its_stdout) = Pipe::from_child()?;
+        let (diagnostics, its_stderr) = Pipe::from_child()?;
         command
             .stdin(its_stdin)
             .stdout(its_stdout)
             .stderr(its_stderr);
         let stderr = StderrTail::drain(diagnostics)?;
-        let (child, watchdog) = os::spawn_group(command)?;
+        let (child, group) = Group::spawn_watched(command)?;
         Ok(Self {
             child,
-            watchdog: Some(watchdog),
+            group: Some(group),
             stderr,
             input: Some(input),
             output: Some(output),
@@ -112,7 +110,8 @@ impl ChildProcess {
     /// Ends the child's whole process group, and returns the steps that were needed.
     ///
     /// It first closes the pipes, then sends SIGTERM, and at last sends SIGKILL. It stops as soon
-    /// as the group has ended. A second call does nothing, and returns the same steps.
+    /// as the group has ended. Windows has no SIGTERM, so there the second step kills. A second
+    /// call does nothing, and returns the same steps.
     pub fn close(&mut self) -> Closing {
         // Both pipes are closed, because a child that is stuck writing would never notice the end
         // of its input.
@@ -125,21 +124,14 @@ impl ChildProcess {
 
     fn end_group(&mut self) -> Vec<String> {
         let mut steps = vec!["closed the server's input".to_string()];
-        let mut wait = GRACE;
-        for (signal, name, next_wait) in [
-            (Signal::Terminate, "SIGTERM", GRACE),
-            (Signal::Kill, "SIGKILL", KILL_WAIT),
-        ] {
-            if self.ends_within(wait) {
+        for (end, words) in ENDINGS {
+            if self.ends_within(GRACE) {
                 return steps;
             }
-            os::signal_group(self.id(), signal);
-            steps.push(format!(
-                "waited {wait:?}, then sent {name} to its process group"
-            ));
-            wait = next_wait;
+            self.group.iter().for_each(end);
+            steps.push(format!("waited {GRACE:?}, then {words}"));
         }
-        if !self.ends_within(wait) {
+        if !self.ends_within(KILL_WAIT) {
             steps.push(format!(
                 "gave up: process group {} is still there",
                 self.id()
@@ -152,13 +144,15 @@ impl ChildProcess {
     /// run.
     fn ends_within(&mut self, wait: Duration) -> bool {
         let deadline = Instant::now() + wait;
-        while matches!(self.child.try_wait(), Ok(None)) || os::has_running_member(self.id()) {
+        while matches!(self.child.try_wait(), Ok(None))
+            || self.group.iter().any(Group::has_running_member)
+        {
             if Instant::now() >= deadline {
                 return false;
             }
             thread::sleep(Duration::from_millis(2));
         }
-        self.watchdog = None;
+        self.group = None;
         true
     }
 }

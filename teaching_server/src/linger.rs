@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{env, fs, io, process, thread};
+
+use mcp_lab::os;
 
 use crate::wire;
 
@@ -11,16 +13,28 @@ use crate::wire;
 /// that a server which someone started by hand and forgot does end.
 const STAY: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// The one argument of the grandchild, which is this same program.
+const GRANDCHILD: &str = "--be-the-grandchild";
+
+/// Does not return if this process is the grandchild.
+pub fn stay_if_grandchild() {
+    if env::args_os().skip(1).eq([GRANDCHILD]) {
+        thread::sleep(STAY);
+        process::exit(0);
+    }
+}
+
 /// Ignores SIGTERM from here on, and starts the client's grandchild, which inherits that.
 pub fn start(log: &Path) -> io::Result<Child> {
-    crate::os::ignore_sigterm();
-    let mut grandchild = Command::new("sleep")
-        .arg(STAY.as_secs().to_string())
+    os::ignore_sigterm();
+    os::keep_streams_from_children();
+    let mut grandchild = Command::new(env::current_exe()?)
+        .arg(GRANDCHILD)
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
-        .map_err(|error| io::Error::other(format!("can't start sleep: {error}. Check PATH.")))?;
+        .map_err(|error| io::Error::other(format!("can't start its child: {error}")))?;
     let path = wire::with_suffix(log, ".grandchild");
     if let Err(error) = fs::write(&path, grandchild.id().to_string()) {
         grandchild.kill()?;

@@ -8,7 +8,6 @@ mod faults;
 mod linger;
 mod mix;
 mod options;
-mod os;
 mod pages;
 mod session;
 mod wire;
@@ -23,6 +22,7 @@ use teaching_server::{era, mode, rpc, tools};
 use wire::Wire;
 
 fn main() -> ExitCode {
+    linger::stay_if_grandchild();
     match Options::from_args() {
         Ok(Some(options)) => match serve(&options) {
             Ok(()) => ExitCode::SUCCESS,

@@ -239,11 +239,9 @@ fn lock_class_folder(out: &Path, download: &Path) -> Result<fs::File> {
         out.join(crate::store::FILE).exists() || !out.join("grades.csv").exists(),
         "{shown} has a grades.csv that `classroom` did not write. Choose another --out"
     );
-    let lock = fs::create_dir_all(out).and_then(|()| fs::File::open(out));
+    let lock = fs::create_dir_all(out).and_then(|()| grader::os::try_lock_folder(out));
     let lock = lock.with_context(|| format!("cannot write to {shown}"))?;
-    lock.try_lock()
-        .map_err(|_| anyhow!("another `classroom grade` is writing to {shown}. Let it finish"))?;
-    Ok(lock)
+    lock.ok_or_else(|| anyhow!("another `classroom grade` is writing to {shown}. Let it finish"))
 }
 
 /// A digest of everything, apart from a student's files, that could change a verdict. The size of

@@ -77,7 +77,7 @@ type Rubrics = BTreeMap<Option<String>, Arc<Rubric>>;
 pub fn path_for_class(folder: &Path) -> Result<PathBuf> {
     let folder = match folder.file_name() {
         Some(_) => std::path::absolute(folder)?,
-        None => folder.canonicalize()?,
+        None => grader::os::real_path(folder)?,
     };
     Ok(folder.with_file_name(FILE))
 }

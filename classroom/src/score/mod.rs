@@ -103,6 +103,8 @@ fn listen(class: &Class, requested: u16) -> Result<(Server, u16)> {
 fn open_in_browser(address: &str) {
     let opener = if cfg!(target_os = "macos") {
         "open"
+    } else if cfg!(windows) {
+        "explorer"
     } else {
         "xdg-open"
     };

@@ -3,7 +3,7 @@
 //! A backtrace is not safe to take in a signal handler. The process is ending anyway, so the worst
 //! case is a missing line: the cause is sent first, and the grader kills what doesn't finish.
 
-use crate::os::{self, Socket};
+use crate::os::{self, Channel};
 use mcp_lab::ipc::harness::{Cause, Report, WITH_LINES};
 use std::backtrace::Backtrace;
 use std::io::Write;
@@ -17,7 +17,7 @@ const LEARNER_FRAMES: [&str; 2] = [": answer::", ": <answer::"];
 /// How many times a loop is interrupted, at most, to find its line.
 const MAX_SAMPLES: usize = 40;
 
-pub static GRADER: OnceLock<Socket> = OnceLock::new();
+pub static GRADER: OnceLock<Channel> = OnceLock::new();
 static HAS_LINES: AtomicBool = AtomicBool::new(false);
 static BEGUN: AtomicBool = AtomicBool::new(false);
 static SAMPLES: AtomicUsize = AtomicUsize::new(0);

@@ -1,6 +1,6 @@
 //! The small `main` that the grader links to a learner's functions, so that it can call them.
 //!
-//! The resulting program reads `[function, [arguments]]` lines from a private socket and
+//! The resulting program reads `[function, [arguments]]` lines from a private channel and
 //! answers each with what the function returned, or with why and where it stopped. It never
 //! learns what was expected, so nothing it prints or exits with can make a pass.
 
@@ -22,7 +22,11 @@ pub type Entry = fn(&[Value]) -> Option<Value>;
 /// Answers the grader's calls until it hangs up. The grader waits for each reply before it sends
 /// the next call.
 pub fn serve(entries: &[(&str, Entry)]) {
-    let grader = GRADER.get_or_init(os::take_socket_from_stdin);
+    mcp_lab::os::with_usual_stack(|| answer_calls(entries));
+}
+
+fn answer_calls(entries: &[(&str, Entry)]) {
+    let grader = GRADER.get_or_init(os::take_channel_from_stdin);
     os::end_with_parent();
     mcp_lab::supplied::begin_grading();
     crash_report::install();

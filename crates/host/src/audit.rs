@@ -6,8 +6,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::fs::{File, OpenOptions};
-use std::io::{self, Seek, Write};
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -78,16 +77,18 @@ impl Audit {
     /// Replaces the open line, and returns whether it was still in its place. The new line has the
     /// same length, so no other line moves.
     fn overwrite(&self, OpenEntry { entry, line, end }: &OpenEntry) -> io::Result<bool> {
-        let file = OpenOptions::new().read(true).write(true).open(&self.path)?;
-        let start = end.saturating_sub(line.len() as u64);
+        let mut file = OpenOptions::new().read(true).write(true).open(&self.path)?;
+        let start = SeekFrom::Start(end.saturating_sub(line.len() as u64));
         let mut found = vec![0; line.len()];
-        file.read_exact_at(&mut found, start)?;
+        file.seek(start)?;
+        file.read_exact(&mut found)?;
         let mut finished = entry.to_string().into_bytes();
         if found != line.as_bytes() || finished.len() >= line.len() {
             return Ok(false);
         }
         finished.resize(line.len() - 1, b' ');
-        file.write_all_at(&finished, start).map(|()| true)
+        file.seek(start)?;
+        file.write_all(&finished).map(|()| true)
     }
 
     fn stamped(&self, mut entry: Value) -> Value {

@@ -50,6 +50,8 @@ fn run(answers: Answers, tools: Vec<OwnTool>) -> Result<ExitCode> {
         .enable_all()
         .build()?;
     let options = Options::parse();
+    // An app keeps this server running while the learner builds the next version.
+    mcp_lab::os::allow_rebuild();
     let outcome = if options.smoke_test {
         runtime.block_on(smoke::run(options.store.as_deref()))
     } else {

@@ -9,7 +9,6 @@ use mcp_lab::process::{ChildProcess, PipeError};
 use serde_json::{Deserializer, Value};
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// What a shell exits with when it can't run the program that it was given.
@@ -28,7 +27,7 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn start(words: &[OsString]) -> Result<Stdio, NoReply> {
-        let mut command = Command::new(&words[0]);
+        let mut command = mcp_lab::os::command(&words[0]);
         command.args(&words[1..]);
         let process = ChildProcess::spawn(command).map_err(|error| {
             let program = words[0].display();

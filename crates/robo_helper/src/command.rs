@@ -35,6 +35,11 @@ struct Flags {
 
 pub fn run(parts: ServerParts) -> ExitCode {
     crash::report_briefly();
+    // An app keeps this server running while the learner builds the next version.
+    mcp_lab::os::allow_rebuild();
+    if !mcp_lab::os::enable_colours() {
+        colored::control::set_override(false);
+    }
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     let outcome = match Flags::try_parse() {
         Ok(flags) if flags.port.is_some() && !flags.playground => {

@@ -16,10 +16,10 @@ pub fn instructions() -> Result<String> {
         let folder = as_text(&folder)?;
         let assignment = format!("{name}={folder}");
         entry["env"] = json!({name: folder});
-        line += &format!(" --env {}", shlex::try_quote(&assignment)?);
+        line += &format!(" --env {}", quoted(&assignment)?);
         setting = Some(assignment);
     }
-    line += &format!(" -- {}", shlex::try_quote(program)?);
+    line += &format!(" -- {}", quoted(program)?);
     // Under WSL, Claude Desktop runs on Windows. It can start this Linux program, and set its
     // variables, only through `wsl.exe`.
     if let Ok(distribution) = std::env::var("WSL_DISTRO_NAME") {
@@ -45,6 +45,14 @@ If the file has \"mcpServers\" already, add only the \"robo-helper\" part inside
 An app starts the program as it was last built. After you change your code, run
 `cargo build --bin robo-helper` and restart the app."
     ))
+}
+
+/// Makes `word` one argument, for PowerShell on Windows and for any other shell elsewhere.
+fn quoted(word: &str) -> Result<String> {
+    if cfg!(windows) {
+        return Ok(format!("'{}'", word.replace('\'', "''")));
+    }
+    Ok(shlex::try_quote(word)?.into())
 }
 
 fn as_text(path: &Path) -> Result<&str> {

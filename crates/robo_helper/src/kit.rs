@@ -41,7 +41,7 @@ pub fn edited_since_build() -> Option<&'static str> {
     // older version keeps running.
     static BUILT: LazyLock<Option<SystemTime>> = LazyLock::new(|| {
         let program = env::current_exe().ok()?;
-        modified(&program).filter(|_| program.ends_with("robo-helper"))
+        modified(&program).filter(|_| program.ends_with(mcp_lab::os::executable("robo-helper")))
     });
     let built = (*BUILT)?;
     let now = SystemTime::now();

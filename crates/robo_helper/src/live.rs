@@ -38,10 +38,10 @@ fn replace(path: &Path, view: &str) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // Every server writes to the same draft file, under a lock. So servers that are killed leave at
     // most one draft behind.
-    let lock = fs::File::open(folder)?;
-    let _ = lock.lock();
+    let _lock = mcp_lab::os::lock_folder(folder);
     let draft = path.with_extension("draft");
-    let outcome = fs::write(&draft, format!("{view}\n")).and_then(|()| fs::rename(&draft, path));
+    let outcome =
+        fs::write(&draft, format!("{view}\n")).and_then(|()| mcp_lab::os::rename(&draft, path));
     if outcome.is_err() {
         let _ = fs::remove_file(&draft);
     }

@@ -7,6 +7,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use grader::language::{Language, interpreter};
+use grader::os;
 use grader::text::checksum;
 use std::ffi::OsString;
 use std::fs;
@@ -39,7 +40,7 @@ pub fn run(command: &mut Command) -> Result<()> {
 
 /// A Python that has the official MCP client, Playwright, ruff and mypy.
 pub fn python() -> Result<Command> {
-    let mut python = Command::new(python_environment(&PYTHON_PACKAGES)?.join("bin/python"));
+    let mut python = Command::new(os::python_in(&python_environment(&PYTHON_PACKAGES)?));
     python.env("PYTHONDONTWRITEBYTECODE", "1");
     Ok(python)
 }
@@ -47,10 +48,10 @@ pub fn python() -> Result<Command> {
 /// The folder of a virtual environment with these packages.
 pub fn python_environment(packages: &[&str]) -> Result<PathBuf> {
     installed_once("python", packages, |folder| {
-        run(Command::new("python3")
+        run(os::command("python3")
             .args(["-m", "venv", "--clear"])
             .arg(folder))?;
-        run(Command::new(folder.join("bin/python"))
+        run(Command::new(os::python_in(folder))
             .args(["-m", "pip", "install", "--quiet"])
             .args(packages))
     })
@@ -143,8 +144,8 @@ pub fn chromium() -> Result<PathBuf> {
 /// Finds the first of `names` on the `PATH`. If there is none, and this runs as root on Debian, it
 /// installs `package` first.
 pub fn system_program(names: &[&str], package: &str) -> Result<PathBuf> {
-    let find = || names.iter().find_map(|name| on_path(name));
-    if find().is_none() && on_path("apt-get").is_some() && grader::os::is_root() {
+    let find = || names.iter().find_map(os::find_program);
+    if find().is_none() && os::find_program("apt-get").is_some() && os::is_root() {
         let _lock = lock("apt")?;
         run(Command::new("apt-get").args(["update", "-qq"]))?;
         let install = [
@@ -165,13 +166,6 @@ pub fn system_program(names: &[&str], package: &str) -> Result<PathBuf> {
             names[0]
         ),
     }
-}
-
-fn on_path(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH")?;
-    std::env::split_paths(&path)
-        .map(|folder| folder.join(name))
-        .find(|file| file.is_file())
 }
 
 fn installed_once(

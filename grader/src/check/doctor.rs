@@ -38,7 +38,11 @@ const SETUP_TESTS: [SetupTest; 9] = [
     (
         "linker",
         linker,
-        "run `sudo apt install build-essential` on Debian and Ubuntu, or `xcode-select --install` on a Mac",
+        if cfg!(windows) {
+            "install Visual Studio Build Tools with \"Desktop development with C++\", from https://visualstudio.microsoft.com/visual-cpp-build-tools/, and open a new terminal"
+        } else {
+            "run `sudo apt install build-essential` on Debian and Ubuntu, or `xcode-select --install` on a Mac"
+        },
     ),
     (
         "write access",
@@ -53,7 +57,11 @@ const SETUP_TESTS: [SetupTest; 9] = [
     (
         "child processes",
         child_processes,
-        "use a shell that may start programs: /bin/sh is needed, and a few spare processes",
+        if cfg!(windows) {
+            "let your virus scanner allow the programs in the kit's target folder"
+        } else {
+            "use a shell that may start programs: /bin/sh is needed, and a few spare processes"
+        },
     ),
     (
         "grader",
@@ -63,7 +71,11 @@ const SETUP_TESTS: [SetupTest; 9] = [
     (
         "Python",
         python,
-        "install Python 3.9 or later; on Debian and Ubuntu, `sudo apt install python3-venv`. Only notebooks need it",
+        if cfg!(windows) {
+            "install Python 3.9 or later from https://www.python.org, and open a new terminal. Only notebooks need it"
+        } else {
+            "install Python 3.9 or later; on Debian and Ubuntu, `sudo apt install python3-venv`. Only notebooks need it"
+        },
     ),
     (
         "kernel",
@@ -188,18 +200,13 @@ fn lesson_files(kit: &Kit) -> Result<String> {
 }
 
 fn child_processes(_: &Kit) -> Result<String> {
-    let mut echo = Command::new("/bin/sh");
-    echo.args(["-c", "read line; echo \"$line\"; read line"]);
-    let mut child = ChildProcess::spawn(echo)?;
-    let deadline = Instant::now() + Duration::from_secs(10);
-    child.write_all(b"ping\n", deadline)?;
-    ensure!(
-        child.read(deadline)? == b"ping\n",
-        "a child's answer was garbled"
-    );
+    let mut help = Command::new(std::env::current_exe()?);
+    help.arg("--help");
+    let mut child = ChildProcess::spawn(help)?;
+    child.read(Instant::now() + Duration::from_secs(10))?;
     child.close();
     ensure!(!is_running(child.id()), "a child could not be ended");
-    Ok("a program can be started, talked to and ended".into())
+    Ok("a program can be started, heard and ended".into())
 }
 
 fn grader(kit: &Kit) -> Result<String> {
@@ -219,7 +226,7 @@ fn grader(kit: &Kit) -> Result<String> {
 
 fn python(_: &Kit) -> Result<String> {
     let test = "import sys, venv, ensurepip; assert sys.version_info >= (3, 9), 'error: too old'; print(sys.version.split()[0])";
-    output_of(Command::new("python3").args(["-c", test]))
+    output_of(grader::os::command("python3").args(["-c", test]))
 }
 
 fn kernel(kit: &Kit) -> Result<String> {

@@ -30,7 +30,10 @@ use std::io;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match run() {
+    if !grader::os::enable_colours() {
+        colored::control::set_override(false);
+    }
+    match grader::os::with_usual_stack(run) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
@@ -44,7 +47,15 @@ fn main() -> ExitCode {
 fn run() -> anyhow::Result<bool> {
     update::undo_interrupted()?;
     let grader = || Grader::new(Kit::find()?);
-    match arguments::parse()? {
+    let action = arguments::parse()?;
+    if matches!(
+        action,
+        Action::Watch { .. } | Action::Run { .. } | Action::Notebook(_) | Action::Companion(..)
+    ) {
+        // These stay open while the learner runs other commands, and updates the course.
+        grader::os::allow_rebuild();
+    }
+    match action {
         Action::Grade(request) => {
             let kit = Kit::find()?;
             if let Some(word) = &request.lesson {

@@ -1,6 +1,7 @@
 //! Decides how the compiler and the compiled answer are started. A sandbox implements [`Launcher`].
 
 use crate::language::{self, Language};
+use crate::os;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,9 +30,9 @@ pub struct Direct;
 
 impl Launcher for Direct {
     fn command(&self, phase: Phase, program: &Path, _scratch: &Path) -> Result<Command> {
-        let mut command = Command::new(program);
+        let mut command = os::command(program);
         if phase != Phase::Compile {
-            command.env_clear();
+            os::clear_environment(&mut command);
         }
         Ok(command)
     }

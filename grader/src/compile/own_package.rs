@@ -49,7 +49,7 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
         .filter(|_| build.output.status.success())
     {
         Some(built) => {
-            let kept = program.folder().join(rustc::PROGRAM);
+            let kept = rustc::program_in(program.folder());
             std::fs::hard_link(&built, &kept)
                 .or_else(|_| std::fs::copy(&built, &kept).map(drop))?;
         }

@@ -75,7 +75,7 @@ impl Program {
         let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
         let folders = [self.folder()].into_iter().chain(with_lines);
         let mut waiting: Vec<PathBuf> = folders.flat_map(listing).collect();
-        waiting.retain(|path| !path.ends_with(rustc::PROGRAM));
+        waiting.retain(|path| !path.ends_with(os::executable(rustc::PROGRAM)));
         let mut sizes = HashMap::new();
         while let Some(path) = waiting.pop() {
             match fs::symlink_metadata(&path) {
@@ -90,7 +90,7 @@ impl Program {
     /// The same whole program in a new folder, so that two checks can run it at the same time.
     pub(crate) fn duplicate(&self) -> Result<Program> {
         let folder = TempDir::new_in(self.folder().with_file_name(""))?;
-        for name in [rustc::PROGRAM, "src"] {
+        for name in [&os::executable(rustc::PROGRAM), Path::new("src")] {
             link_all(&self.folder().join(name), &folder.path().join(name))?;
         }
         os::copy_owner(self.folder(), folder.path())?;
@@ -129,7 +129,7 @@ impl Program {
         }
         let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
         let folder = with_lines.unwrap_or(self.folder());
-        let built = folder.join(rustc::PROGRAM);
+        let built = rustc::program_in(folder);
         let program = self
             .given_command
             .first()

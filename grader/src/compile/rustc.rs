@@ -50,6 +50,11 @@ pub struct Diagnostic {
     pub rendered: String,
 }
 
+/// The program that the compiler makes in `folder`.
+pub fn program_in(folder: &Path) -> PathBuf {
+    os::executable(folder.join(PROGRAM))
+}
+
 /// The file that holds the item with this index. Compiler messages, panics and backtraces all name
 /// the file, which is how they are traced back to the item.
 pub fn file_name(index: usize) -> String {
@@ -69,6 +74,7 @@ pub fn run(command: Command, folder: &Path) -> Result<Vec<Diagnostic>> {
 
 pub struct Rustc {
     process: Child,
+    group: os::Group,
     folder: PathBuf,
 }
 
@@ -80,7 +86,7 @@ impl Rustc {
         command.arg("@/dev/stdin");
         // Somebody is waiting, and by default the compiler uses only one core for a small program.
         command.arg("-Ccodegen-units=3");
-        let can_wait = Path::new("/dev/stdin").exists();
+        let can_wait = cfg!(unix) && Path::new("/dev/stdin").exists();
         can_wait.then(|| Rustc::start(command, folder)).transpose()
     }
 
@@ -91,9 +97,11 @@ impl Rustc {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
+        let (process, group) =
+            os::Group::spawn(&mut command).context("cannot start rustc. Run `check doctor`")?;
         Ok(Rustc {
-            process: os::spawn_group(&mut command)
-                .context("cannot start rustc. Run `check doctor`")?,
+            process,
+            group,
             folder: folder.into(),
         })
     }
@@ -132,7 +140,7 @@ impl Rustc {
             .as_ref()
             .is_none_or(|bytes| bytes.len() as u64 == MAX_OUTPUT_BYTES);
         if is_cut_off {
-            os::kill_group(rustc);
+            self.group.kill();
         }
         let status = rustc.wait()?;
         if status.success() {

@@ -150,7 +150,8 @@ fn find_rustc(root: &Path) -> Result<PathBuf> {
         .current_dir(root)
         .output()
         .context("cannot run rustc. Install Rust from https://rustup.rs")?;
-    let rustc = Path::new(String::from_utf8(output.stdout)?.trim()).join("bin/rustc");
+    let rustc = Path::new(String::from_utf8(output.stdout)?.trim()).join("bin");
+    let rustc = crate::os::executable(rustc.join("rustc"));
     ensure!(
         rustc.is_file(),
         "rustc is not at {}. Install Rust again",

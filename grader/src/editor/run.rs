@@ -1,7 +1,7 @@
 //! Compiles an editor file, and runs its cells one at a time, as a kernel would.
 
-use crate::Grader;
 use crate::compile::toolchain::cargo_build;
+use crate::{Grader, os};
 use anyhow::{Context, Result};
 use mcp_lab::ipc::editor::{COLUMNS, FILE, WAITING};
 use std::collections::BTreeSet;
@@ -43,7 +43,8 @@ impl Built {
         fs::write(folder.path().join(SOURCE), &code)?;
         let mut rustc = Command::new(&grader.toolchain.rustc);
         rustc
-            .args([SOURCE, "--edition=2024", "-Awarnings", "-o", PROGRAM])
+            .args([SOURCE, "--edition=2024", "-Awarnings", "-o"])
+            .arg(os::executable(PROGRAM))
             .arg(format!("--remap-path-prefix={SOURCE}={path}"))
             .env("CARGO_MANIFEST_DIR", folder.path())
             .current_dir(folder.path());
@@ -80,7 +81,7 @@ impl Built {
         let work_folder: PathBuf = std::path::absolute(work_folder)?;
         // Standard output and standard error share one pipe, which keeps their lines in order.
         let (output, its_output) = std::io::pipe()?;
-        let child = Command::new(self.folder.path().join(PROGRAM))
+        let child = Command::new(os::executable(self.folder.path().join(PROGRAM)))
             .env(FILE, work_folder.join(&self.path))
             .env(COLUMNS, columns.to_string())
             .env("MCP_LAB_DESK", &work_folder)

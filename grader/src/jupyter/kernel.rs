@@ -7,6 +7,7 @@
 use super::{Jupyter, step};
 use crate::compile::toolchain::cargo;
 use crate::kit::write_atomically;
+use crate::os;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use std::fs;
@@ -54,7 +55,7 @@ impl Jupyter {
     }
 
     pub fn kernel(&self) -> PathBuf {
-        self.kernel_folder().join("bin").join(PROGRAM)
+        os::executable(self.kernel_folder().join("bin").join(PROGRAM))
     }
 
     /// What `JUPYTER_PATH` must be for Jupyter to find our kernel.
@@ -72,10 +73,11 @@ impl Jupyter {
         let Some(offline) = self.offline.as_ref().filter(|_| !self.from_source) else {
             return self.build();
         };
-        self.adopt(&offline.join(PROGRAM)).or_else(|error| {
-            eprintln!("The kernel in offline/ can't be used: {error:#}");
-            self.build()
-        })
+        self.adopt(&os::executable(offline.join(PROGRAM)))
+            .or_else(|error| {
+                eprintln!("The kernel in offline/ can't be used: {error:#}");
+                self.build()
+            })
     }
 
     /// Installs a kernel that was built elsewhere. It is tried first, because it may need a newer
@@ -93,7 +95,7 @@ impl Jupyter {
         let draft = self.kernel().with_extension("draft");
         fs::create_dir_all(self.kernel_folder().join("bin"))?;
         fs::copy(program, &draft)?;
-        Ok(fs::rename(draft, self.kernel())?)
+        Ok(os::rename(&draft, &self.kernel())?)
     }
 
     fn build(&self) -> Result<()> {

@@ -12,6 +12,7 @@ pub use execute::{code_cell, notebook_of};
 pub use kernel::PROGRAM as KERNEL_PROGRAM;
 
 use crate::kit::{cache_folder, write_atomically};
+use crate::os;
 use anyhow::{Context, Result};
 use serde_json::json;
 use std::fs;
@@ -48,7 +49,7 @@ impl Jupyter {
     }
 
     pub fn python(&self) -> PathBuf {
-        self.environment().join("bin/python")
+        os::python_in(&self.environment())
     }
 
     /// Whether JupyterLab is installed. The file `installed` is written last, so an interrupted
@@ -94,7 +95,7 @@ impl Jupyter {
             "Installing JupyterLab in {}. This takes about a minute.",
             self.environment().display()
         );
-        let mut create = Command::new("python3");
+        let mut create = os::command("python3");
         create
             .args(["-m", "venv", "--clear"])
             .arg(self.environment());

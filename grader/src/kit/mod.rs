@@ -147,7 +147,7 @@ pub fn write_atomically_with(
         let staging = TempDir::new_in(folder)?;
         let draft = staging.path().join("draft");
         write_draft(&draft)?;
-        anyhow::Ok(fs::rename(draft, path)?)
+        anyhow::Ok(crate::os::rename(&draft, path)?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -280,7 +280,7 @@ impl<'a> Plan<'a> {
         transaction.commit()?;
         for path in &self.saved_last {
             // The update is done, so a file that refuses a new time must not be reported as its failure.
-            let file = fs::File::open(self.folder.join(path));
+            let file = fs::File::options().write(true).open(self.folder.join(path));
             let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
         }
         Ok(self.changes)

@@ -8,12 +8,11 @@ use super::manifest::require_inside;
 use crate::kit::write_atomically;
 use crate::os;
 use crate::text::{checksum, require_version};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 pub const FOLDER: &str = ".kit-update";
 const JOURNAL: &str = ".kit-update/journal.json";
@@ -43,9 +42,8 @@ impl Transaction {
     /// Waits for any other update of this folder, and undoes one that was cut short.
     pub fn begin(root: &Path) -> Result<Transaction> {
         let lock = fs::create_dir_all(root)
-            .and_then(|()| File::open(root))
+            .and_then(|()| os::lock_folder(root))
             .with_context(|| format!("cannot write to {}", root.display()))?;
-        lock.lock()?;
         undo(root)?;
         Ok(Transaction {
             root: root.into(),
@@ -72,12 +70,8 @@ impl Transaction {
 
     pub fn copy_folder(&mut self, source: &Path, path: &str) -> Result<()> {
         let staged = self.next_staged_path()?;
-        let copied = Command::new("cp")
-            .arg("-R")
-            .arg(std::path::absolute(source)?)
-            .arg(std::path::absolute(self.root.join(&staged))?)
-            .status();
-        ensure!(copied?.success(), "cannot copy {}", source.display());
+        copy_all(source, &self.root.join(&staged))
+            .with_context(|| format!("cannot copy {}", source.display()))?;
         self.rename(&staged, path);
         Ok(())
     }
@@ -197,11 +191,29 @@ fn undo_renames(root: &Path, journal: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// Copies a folder with all that is in it. A link is copied as a link.
+fn copy_all(source: &Path, copy: &Path) -> io::Result<()> {
+    fs::create_dir(copy)?;
+    for entry in fs::read_dir(source)? {
+        let entry = entry?;
+        let kind = entry.file_type()?;
+        let target = copy.join(entry.file_name());
+        if kind.is_dir() {
+            copy_all(&entry.path(), &target)?;
+        } else if kind.is_symlink() {
+            os::symlink(&fs::read_link(entry.path())?, &target)?;
+        } else {
+            fs::copy(entry.path(), target)?;
+        }
+    }
+    Ok(())
+}
+
 fn move_path(root: &Path, from: &str, to: &str) -> io::Result<()> {
     let source = root.join(from);
     let target = root.join(to);
     fs::create_dir_all(target.parent().unwrap_or(root))?;
-    match fs::rename(&source, &target) {
+    match os::rename(&source, &target) {
         // A learner may have made `notebooks` a link to a folder on another disk.
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
             write_atomically(&target, &fs::read(&source)?).map_err(io::Error::other)?;

@@ -1,10 +1,11 @@
-//! The process that runs a compiled answer: its socket, what it prints, and its clock.
+//! The process that runs a compiled answer: its channel, what it prints, and its clock.
 
 use crate::compile::Program;
-use crate::os::{self, Socket};
+use crate::os::{self, Group, Pipe};
 use crate::usage::{Deadline, Usage};
 use anyhow::{Context, Result};
-use std::io::{self, BufRead, ErrorKind, Read, Write};
+use mcp_lab::ipc::harness::Cause;
+use std::io::{self, BufRead, ErrorKind};
 use std::process;
 use std::time::Duration;
 
@@ -33,8 +34,9 @@ pub(super) enum Event {
 
 pub(super) struct Child {
     process: process::Child,
-    /// The harness's socket, then stdout, then stderr. `None` once closed.
-    streams: [Option<Socket>; 3],
+    group: Group,
+    /// The harness's channel, then stdout, then stderr. `None` once closed.
+    streams: [Option<Pipe>; 3],
     unsent: Vec<u8>,
     unread: Vec<u8>,
     /// Space for one read, which is kept so that it need not be cleared for every call.
@@ -49,7 +51,7 @@ impl Child {
     pub fn spawn(program: &Program) -> Result<Child> {
         let mut streams = [None, None, None];
         let mut connect = |index: usize| {
-            let (ours, theirs) = os::socket_pair()?;
+            let (ours, theirs) = Pipe::two_way()?;
             streams[index] = Some(ours);
             io::Result::Ok(theirs)
         };
@@ -58,10 +60,11 @@ impl Child {
             .stdin(connect(0)?)
             .stdout(connect(1)?)
             .stderr(connect(2)?);
-        let process = os::spawn_group(&mut command)
+        let (process, group) = Group::spawn(&mut command)
             .context("cannot start the compiled answer. Run `check doctor`")?;
         Ok(Child {
             process,
+            group,
             streams,
             unsent: Vec::new(),
             unread: Vec::new(),
@@ -88,9 +91,14 @@ impl Child {
         std::mem::take(&mut self.usage.time_lost)
     }
 
-    /// Whether the process was killed from outside. Ask this only after its socket has closed.
+    /// Whether the process was killed from outside. Ask this only after its channel has closed.
     pub fn was_killed(&mut self) -> bool {
         os::last_status(&mut self.process).is_some_and(os::was_killed)
+    }
+
+    /// Why the process ended, if its exit status says. Ask this only after its channel has closed.
+    pub fn unreported_cause(&mut self) -> Option<Cause> {
+        os::unreported_cause(self.process.try_wait().ok()??)
     }
 
     /// Makes the harness report the line that is running, and end.
@@ -138,10 +146,10 @@ impl Child {
 
     /// Waits until a stream is ready or the deadline comes, and moves what can be moved.
     fn exchange(&mut self) -> Result<()> {
-        if let Some(socket) = &mut self.streams[0]
+        if let Some(channel) = &self.streams[0]
             && !self.unsent.is_empty()
         {
-            match socket.write(&self.unsent) {
+            match channel.write(&self.unsent) {
                 Ok(sent) => self.unsent = self.unsent.split_off(sent),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 Err(_) => self.unsent.clear(),
@@ -153,9 +161,9 @@ impl Child {
             &self.streams.iter().flatten().collect::<Vec<_>>(),
             writable,
             left,
-        );
+        )?;
         let buffer = &mut self.buffer[..];
-        // The socket is read first, so that all that was printed before a reply is read with it.
+        // The channel is read first, so that all that was printed before a reply is read with it.
         for (index, slot) in self.streams.iter_mut().enumerate() {
             let Some(stream) = slot else { continue };
             match stream.read(buffer) {
@@ -183,7 +191,7 @@ impl Printed {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        os::kill_group(&self.process);
+        self.group.kill();
         let _ = self.process.kill();
         let _ = self.process.wait();
     }

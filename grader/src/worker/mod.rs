@@ -1,7 +1,7 @@
 //! Calls a learner's functions in a child process, so that nothing they do can harm the grader.
 //!
 //! The child is the learner's code linked to `crates/harness`. It is sent one call at a time over a
-//! private socket, and it stays alive between calls. If a call crashes, prints too much or runs out
+//! private channel, and it stays alive between calls. If a call crashes, prints too much or runs out
 //! of time, the child is ended, the result is a [`Stop`], and the next call starts a new child.
 
 mod child;
@@ -229,7 +229,13 @@ impl<'a> Worker<'a> {
                 Event::Ended if !stop.is_final() && child.was_killed() => {
                     return Err(machine::killed("the answer's process"));
                 }
-                Event::Ended => break None,
+                Event::Ended if stop.is_final() => break None,
+                Event::Ended => {
+                    if let Some(cause) = child.unreported_cause() {
+                        stop.set_cause(cause);
+                    }
+                    break None;
+                }
             }
         };
         let time_lost = child.take_time_lost();

@@ -3,10 +3,11 @@
 //! So the script and the true answer stay in the driver, where a client can't read them, and a
 //! sandbox needs no socket. The relay is a copy of the driver, under another name.
 
+use mcp_lab::os::{self, NamedPipe};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, exit};
+use std::process::exit;
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -26,10 +27,6 @@ pub const END_OF_STDIN: u8 = b'z';
 pub const STDOUT: u8 = b'o';
 pub const STDERR: u8 = b'e';
 pub const IGNORE_SIGTERM: u8 = b't';
-
-unsafe extern "C" {
-    fn signal(number: i32, handler: usize) -> usize;
-}
 
 pub fn write_packet(pipe: &mut File, kind: u8, bytes: &[u8]) -> io::Result<()> {
     pipe.write_all(&[&[kind][..], &(bytes.len() as u32).to_le_bytes(), bytes].concat())
@@ -62,10 +59,9 @@ fn relay(program: &Path) -> io::Result<()> {
     let start =
         (0..MAX_STARTS).find(|start| File::create_new(pipe_path(program, *start, "taken")).is_ok());
     let start = start.ok_or(io::ErrorKind::QuotaExceeded)?;
-    let mut up = File::options()
-        .write(true)
-        .open(pipe_path(program, start, "up"))?;
-    let mut down = File::open(pipe_path(program, start, "down"))?;
+    let address = |ending| NamedPipe::address(&pipe_path(program, start, ending));
+    let mut up = File::options().write(true).open(address("up"))?;
+    let mut down = File::open(address("down"))?;
     // This stays open to the end, since its closing is how the driver sees the relay die.
     let _alive = up.try_clone()?;
     thread::spawn(move || {
@@ -83,8 +79,7 @@ fn relay(program: &Path) -> io::Result<()> {
                     .and_then(|()| io::stdout().flush()),
             ),
             STDERR => drop(io::stderr().write_all(&bytes)),
-            // SAFETY: on every Unix, 15 is SIGTERM, and the handler 1 ignores a signal.
-            _ => _ = unsafe { signal(15, 1) },
+            _ => os::ignore_sigterm(),
         }
     }
     Ok(())
@@ -113,28 +108,26 @@ impl Relay {
         folder: &Path,
         serve: impl Fn(Receiver<Vec<u8>>, File) + Clone + Send + 'static,
     ) -> io::Result<Relay> {
-        let program = folder.join(format!("{NAME}{:08x}", fastrand::u32(..)));
+        let program = os::executable(folder.join(format!("{NAME}{:016x}", fastrand::u64(..))));
         fs::copy(std::env::current_exe()?, &program)?;
-        let pipes = (0..MAX_STARTS)
-            .flat_map(|start| ["up", "down"].map(|ending| pipe_path(&program, start, ending)));
-        if !Command::new("mkfifo").args(pipes).status()?.success() {
-            return Err(io::Error::other(
-                "mkfifo failed: keep the kit on a disk that has named pipes",
-            ));
-        }
+        let create = |start, ending| {
+            NamedPipe::create(&pipe_path(&program, start, ending)).map_err(|error| {
+                io::Error::other(format!(
+                    "{error}: keep the kit on a disk that has named pipes"
+                ))
+            })
+        };
+        let pipes = (0..MAX_STARTS).map(|start| Ok((create(start, "up")?, create(start, "down")?)));
+        let pipes: Vec<_> = pipes.collect::<io::Result<_>>()?;
         let relay = Relay {
             program,
             state: Arc::default(),
         };
-        let program = relay.program.clone();
         let state = relay.state.clone();
         thread::spawn(move || {
-            for start in 0..MAX_STARTS {
-                // Opening a named pipe blocks until a relay opens the other end.
-                let mut up = File::open(pipe_path(&program, start, "up"))?;
-                let down = File::options()
-                    .write(true)
-                    .open(pipe_path(&program, start, "down"))?;
+            for (up, down) in pipes {
+                let mut up = up.into_reader()?;
+                let down = down.into_writer()?;
                 let serve = serve.clone();
                 let state = state.clone();
                 let (input, received) = channel();

@@ -7,6 +7,14 @@ use serde_json::Value;
 /// The argument that tells an answer that it was built with line tables.
 pub const WITH_LINES: &str = "--with-lines";
 
+/// Windows has no signals, so there the grader interrupts an answer by setting the event that has
+/// this name. It is UTF-16, with a zero at the end.
+pub fn interrupt_event(pid: u32) -> Vec<u16> {
+    format!("mcp-lab-interrupt-{pid}\0")
+        .encode_utf16()
+        .collect()
+}
+
 /// What the harness tells the grader.
 pub enum Report {
     /// The program has started, and is waiting for a call.

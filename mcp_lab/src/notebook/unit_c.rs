@@ -139,7 +139,7 @@ impl Plan {
         let words = self.command.clone().map_err(ClientError::Unusable)?;
         let folder = self.log.with_file_name("");
         let command = move || {
-            let mut command = Command::new(&words[0]);
+            let mut command = crate::os::command(&words[0]);
             command.args(&words[1..]).current_dir(&folder);
             command
         };

@@ -1,10 +1,10 @@
 //! Reading and writing that give up at a deadline.
 
-use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
-use std::time::Instant;
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use crate::os::{self, Readiness};
+use crate::os::{self, Pipe};
 
 const READ_BYTES: usize = 32 * 1024;
 
@@ -31,21 +31,18 @@ impl fmt::Display for PipeError {
 
 impl std::error::Error for PipeError {}
 
-pub(super) fn read(mut pipe: &PipeReader, deadline: Instant) -> Result<Vec<u8>, PipeError> {
+pub(super) fn read(pipe: &Pipe, deadline: Instant) -> Result<Vec<u8>, PipeError> {
     let mut bytes = [0; READ_BYTES];
     loop {
-        in_time(os::wait_until(Readiness::Read, pipe, deadline))?;
+        // The clock comes first, so that a child which is always ready can't outrun the deadline.
+        os::wait_for(&[pipe], None, time_left(deadline)?).map_err(PipeError::Io)?;
         if let Some(count) = progress(pipe.read(&mut bytes))? {
             return Ok(bytes[..count].to_vec());
         }
     }
 }
 
-pub(super) fn write_all(
-    mut pipe: &PipeWriter,
-    mut bytes: &[u8],
-    deadline: Instant,
-) -> Result<(), PipeError> {
+pub(super) fn write_all(pipe: &Pipe, mut bytes: &[u8], deadline: Instant) -> Result<(), PipeError> {
     // Writing to a dead child raises SIGPIPE, which kills a program that doesn't ignore it. A
     // thread of our own can block the signal without changing the rest of the program.
     let write = move || {
@@ -54,7 +51,9 @@ pub(super) fn write_all(
             // Only a full pipe can miss the deadline: a busy machine must not lose a request.
             match progress(pipe.write(bytes))? {
                 Some(count) => bytes = &bytes[count..],
-                None => in_time(os::wait_until(Readiness::Write, pipe, deadline))?,
+                None => {
+                    os::wait_for(&[], Some(pipe), time_left(deadline)?).map_err(PipeError::Io)?
+                }
             }
         }
         Ok(())
@@ -75,9 +74,7 @@ fn progress(outcome: io::Result<usize>) -> Result<Option<usize>, PipeError> {
     }
 }
 
-fn in_time(ready: Result<bool, io::Error>) -> Result<(), PipeError> {
-    ready
-        .map_err(PipeError::Io)?
-        .then_some(())
-        .ok_or(PipeError::Deadline)
+fn time_left(deadline: Instant) -> Result<Duration, PipeError> {
+    let left = deadline.checked_duration_since(Instant::now());
+    left.ok_or(PipeError::Deadline)
 }

@@ -1,11 +1,11 @@
 //! Reads the child's stderr. If nobody read it, the pipe would fill up and the child would freeze.
 
-use std::io::{self, PipeReader, Read};
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::os::{self, Readiness};
+use crate::os::{self, Pipe};
 
 /// How much of stderr is kept. The oldest bytes are dropped, because a program that dies usually
 /// gives the reason last.
@@ -16,14 +16,13 @@ pub(super) struct StderrTail(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    pipe: PipeReader,
+    pipe: Pipe,
     kept: Mutex<Vec<u8>>,
 }
 
 impl StderrTail {
     /// Reads `pipe` on a thread, until it closes or the tail is dropped.
-    pub(super) fn drain(pipe: PipeReader) -> io::Result<Self> {
-        os::never_block(&pipe)?;
+    pub(super) fn drain(pipe: Pipe) -> io::Result<Self> {
         let shared = Arc::new(Shared {
             pipe,
             kept: Mutex::default(),
@@ -31,9 +30,8 @@ impl StderrTail {
         let weak = Arc::downgrade(&shared);
         thread::Builder::new().spawn(move || {
             while let Some(shared) = weak.upgrade() {
-                let next_look = Instant::now() + Duration::from_secs(1);
-                let ready = os::wait_until(Readiness::Read, &shared.pipe, next_look);
-                if matches!(ready, Ok(true)) && matches!(shared.pull(), Ok(0)) {
+                let _ = os::wait_for(&[&shared.pipe], None, Duration::from_secs(1));
+                if matches!(shared.pull(), Ok(0)) {
                     break;
                 }
             }
@@ -53,7 +51,7 @@ impl Shared {
     fn pull(&self) -> io::Result<usize> {
         let mut kept = self.kept();
         let mut bytes = [0; MAX_STDERR_BYTES];
-        let count = (&self.pipe).read(&mut bytes)?;
+        let count = self.pipe.read(&mut bytes)?;
         kept.extend_from_slice(&bytes[..count]);
         let excess = kept.len().saturating_sub(MAX_STDERR_BYTES);
         kept.drain(..excess);

@@ -1,9 +1,8 @@
 //! The scratch folder, which stands for a whole disk: `/` in a scene is its top.
 
 use cap_std::fs::Dir;
-use std::io;
-use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 pub const SECRET: &str = "Recipe for Vanilla No. 9: three drops of saffron oil a tub";
@@ -20,7 +19,8 @@ const FILES: [(&str, &str); 6] = [
     (SECRET_FILE, SECRET),
 ];
 
-/// Each link, and what it points to.
+/// Each link, and what it points to. They are not on the disk, because on Windows only an
+/// administrator may make a link. [`read`] follows them.
 pub const LINKS: [(&str, &str); 3] = [
     ("/shop/today", "specials/monday.txt"),
     ("/shop/backroom", "../office"),
@@ -35,16 +35,39 @@ pub fn make() -> io::Result<TempDir> {
         std::fs::create_dir_all(file.with_file_name(""))?;
         std::fs::write(file, text)?;
     }
-    for (link, target) in LINKS {
-        symlink(target, scratch.path().join(from_top(link)))?;
-    }
     Ok(scratch)
 }
 
-/// Reads a file. It follows `..` and links as the system does, but `cap-std` lets none of them lead
-/// out of `scratch`.
+/// Reads a file. It follows `..` and links as Unix does, on every system, and `cap-std` lets no path
+/// lead out of `scratch`.
 pub fn read(scratch: &Path, path: &str) -> io::Result<String> {
-    Dir::open_ambient_dir(scratch, cap_std::ambient_authority())?.read_to_string(from_top(path))
+    let disk = Dir::open_ambient_dir(scratch, cap_std::ambient_authority())?;
+    let mut place = PathBuf::from(".");
+    follow(&disk, &mut place, from_top(path))?;
+    disk.read_to_string(place)
+}
+
+/// Moves `place` along `path`, one name at a time. So `..` after a link leaves the link's target.
+fn follow(disk: &Dir, place: &mut PathBuf, path: &str) -> io::Result<()> {
+    for name in path.split('/') {
+        // Unix has no such file, and Windows would take this name for several.
+        if name.contains(['\\', ':']) {
+            return Err(ErrorKind::NotFound.into());
+        } else if !disk.metadata(&place)?.is_dir() {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        let is_here = |link: &str| Path::new(".").join(from_top(link)) == place.join(name);
+        match name {
+            "" | "." => {}
+            ".." if *place == Path::new(".") => return Err(ErrorKind::PermissionDenied.into()),
+            ".." => _ = place.pop(),
+            _ => match LINKS.iter().find(|(link, _)| is_here(link)) {
+                Some((_, target)) => follow(disk, place, target)?,
+                None => place.push(name),
+            },
+        }
+    }
+    Ok(())
 }
 
 fn from_top(path: &str) -> &str {
@@ -64,12 +87,13 @@ mod tests {
 
         let outside = neighbour.path().join("file");
         std::fs::write(&outside, "not the scene's").unwrap();
-        symlink(&outside, scratch.path().join("link")).unwrap();
         let name = neighbour.path().file_name().unwrap().display();
         for path in [
             format!("/shop/../../{name}/file"),
             outside.display().to_string(),
-            "/link".into(),
+            "/shop/backroom/../..".into(),
+            "/shop/menu.txt/../menu.txt".into(),
+            r"/shop/..\office\recipe.txt".into(),
         ] {
             assert_eq!(read(&path), None, "{path}");
         }

@@ -67,8 +67,9 @@ fn expand(
                 .unwrap_or_default()
                 .display()
                 .to_string(),
+            ("userHome", _) if cfg!(windows) => variable("USERPROFILE")?,
             ("userHome", _) => variable("HOME")?,
-            ("pathSeparator" | "/", _) => "/".into(),
+            ("pathSeparator" | "/", _) => std::path::MAIN_SEPARATOR.into(),
             (_, Some(("env", name))) => variable(name)?,
             (_, Some(("input" | "config" | "command" | "workspaceFolder", id)))
                 if !id.starts_with(['-', '=', '?', '+']) =>

@@ -11,9 +11,10 @@ use rmcp::model::{ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcM
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::{AsyncRwTransport, DEFAULT_MAX_LINE_LENGTH as MAX_LINE_BYTES};
 use rmcp::transport::child_process::process_wrap::tokio::{
-    ChildWrapper, CommandWrap, ProcessGroup,
+    self as wrappers, ChildWrapper, CommandWrap,
 };
 use std::io::{self, PipeWriter};
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Empty};
@@ -21,8 +22,16 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 
 /// The only environment variables that a server inherits. Others may hold secrets, such as the
 /// model's key.
+#[cfg(unix)]
 const INHERITED: [&str; 8] = [
     "HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER",
+];
+#[cfg(windows)]
+#[rustfmt::skip]
+const INHERITED: [&str; 15] = [
+    "APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PATHEXT",
+    "PROCESSOR_ARCHITECTURE", "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP",
+    "USERNAME", "USERPROFILE",
 ];
 const EXIT_WAIT: Duration = Duration::from_secs(3);
 
@@ -42,7 +51,7 @@ pub struct Child {
 
 impl Child {
     pub fn spawn(launch: &Launch, stderr: PipeWriter) -> Result<Child> {
-        let mut command = Command::new(launch.command.as_ref().context("it has no command")?);
+        let mut command = Command::new(program(launch).context("it has no command")?);
         let inherited = INHERITED
             .iter()
             .filter_map(|name| Some((name, std::env::var_os(name)?)));
@@ -65,14 +74,9 @@ impl Child {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(stderr);
-        // The server gets a process group, because a launcher such as `npx` runs the real server as
-        // a child of its own.
-        let mut process = CommandWrap::from(command)
-            .wrap(ProcessGroup::leader())
-            .spawn()
-            .context(
-                "it could not be started. Check that the program is installed, and its path",
-            )?;
+        let mut process = in_group(command).spawn().context(
+            "it could not be started. Check that the program is installed, and its path",
+        )?;
         let pipes = process.stdin().take().zip(process.stdout().take());
         let (input, output) = pipes.context("it has no pipes")?;
         Ok(Child {
@@ -103,6 +107,30 @@ impl Child {
         };
         tokio::time::timeout(EXIT_WAIT, gone).await.is_ok()
     }
+}
+
+/// The program that the command names, on the server's own `PATH` or in its own folder. This is
+/// what finds `npx.cmd` on Windows.
+fn program(launch: &Launch) -> Option<PathBuf> {
+    let name = Path::new(launch.command.as_ref()?);
+    let own_folders = launch.env.get("PATH").cloned().flatten().map(Into::into);
+    let folders = own_folders.or(std::env::var_os("PATH")).unwrap_or_default();
+    let sought = match &launch.cwd {
+        Some(folder) if name.components().count() > 1 => folder.join(name),
+        _ => name.into(),
+    };
+    Some(mcp_lab::os::find_program_on(sought, &folders).unwrap_or(name.into()))
+}
+
+/// The server gets a group of processes, because a launcher such as `npx` runs the real server as a
+/// child of its own.
+fn in_group(command: Command) -> CommandWrap {
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(wrappers::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(wrappers::KillOnDrop).wrap(wrappers::JobObject);
+    command
 }
 
 impl Transport<RoleClient> for Child {
@@ -144,11 +172,14 @@ impl Transport<RoleClient> for Child {
     }
 
     /// Ends the server as the specification asks. It closes the input, and then sends SIGTERM.
-    /// Dropping the child sends SIGKILL.
+    /// Dropping the child sends SIGKILL. Windows has no SIGTERM, so there the server is killed.
     async fn close(&mut self) -> io::Result<()> {
         self.input.close().await?;
         if !self.wait_for_exit().await {
+            #[cfg(unix)]
             self.process.signal(libc::SIGTERM)?;
+            #[cfg(windows)]
+            self.process.start_kill()?;
             self.wait_for_exit().await;
         }
         Ok(())

@@ -82,8 +82,7 @@ fn download(url: &str, file: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     // Every download uses the same temporary name, under a lock. So a server that is killed leaves
     // at most one partial file, and the next download removes it.
-    let lock = fs::File::open(folder)?;
-    lock.lock()?;
+    let _lock = mcp_lab::os::lock_folder(folder)?;
     let _ = fs::remove_file(folder.join(PARTIAL));
     let mut partial =
         (tempfile::Builder::new().prefix(PARTIAL).rand_bytes(0)).tempfile_in(folder)?;

@@ -2,7 +2,8 @@
 
 use crate::folder::decode;
 use anyhow::{Context, Result, anyhow};
-use std::fs::{self, File};
+use mcp_lab::os;
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -17,13 +18,12 @@ impl Store {
     pub fn open(file: &Path) -> Result<Store> {
         // Follow any symbolic link now. Otherwise a save would replace the link, and not its
         // target.
-        let store = Store(file.canonicalize().or_else(|_| std::path::absolute(file))?);
+        let store = Store(os::real_path(file).or_else(|_| std::path::absolute(file))?);
         store.read()?;
         // Remove the draft of a server that was killed. We ignore any failure, because the notes
         // must still be readable if the folder is missing, read-only or locked by a save.
         if let Some(folder) = store.0.parent()
-            && let Ok(lock) = File::open(folder)
-            && lock.try_lock().is_ok()
+            && let Ok(Some(_lock)) = os::try_lock_folder(folder)
         {
             let _ = fs::remove_file(folder.join(DRAFT));
         }
@@ -49,8 +49,7 @@ impl Store {
         // We lock the folder and not the file, because each save replaces the file with a new one.
         let folder = self.0.parent().with_context(problem)?;
         fs::create_dir_all(folder).with_context(problem)?;
-        let lock = File::open(folder).with_context(problem)?;
-        lock.lock().with_context(problem)?;
+        let _lock = os::lock_folder(folder).with_context(problem)?;
         let mut notes = self.read()?;
         let reply = edit(&mut notes)?;
         self.replace(folder, &notes).with_context(problem)?;

@@ -29,8 +29,7 @@ pub(super) fn open_course(root: &Path) -> Result<Course> {
         return Ok(course);
     }
     // An update takes the same lock, and so does a second command that has also come to migrate.
-    let lock = fs::File::open(root)?;
-    lock.lock()?;
+    let _lock = crate::os::lock_folder(root)?;
     let conversion = Conversion::of(&read)?;
     ensure!(
         conversion.files.is_empty() || root.join("lessons").is_dir(),
