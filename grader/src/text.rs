@@ -2,9 +2,15 @@
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use std::path::{MAIN_SEPARATOR, Path};
 
 pub fn decode(bytes: &[u8]) -> Result<String> {
     learner_file::decode(bytes).context("it is not UTF-8 text. Save it as UTF-8")
+}
+
+/// A path with `/` between its names on every system, as records, ZIPs and links have it.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// Makes a learner's text safe for one line of a report: short, and with no control characters.

@@ -24,6 +24,7 @@ pub fn run(folder: &Path, lesson_ids: &[String]) -> Result<()> {
     let first = lessons[0].key();
     let entries: String = lessons.into_iter().map(lesson_entry).collect();
     let text = include_str!("template.toml")
+        .replace("\r\n", "\n")
         .replace("@LESSONS@\n", &entries)
         .replace("@FIRST@", &first);
     grader::kit::write_atomically(&path, text.as_bytes())

@@ -98,7 +98,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     }
     let shown = |zip: &Path| {
         let relative = zip.strip_prefix(&kit.work_folder).unwrap_or(zip);
-        relative.display().to_string()
+        grader::text::with_slashes(relative)
     };
     let mut which_zip = "";
     if stored.better.is_some() {
@@ -137,7 +137,7 @@ fn further_files(
     let mut waiting = vec![root.clone()];
     while let Some(below) = waiting.pop() {
         for path in grader::records::attempt::listing(&below) {
-            let name = path.strip_prefix(&root)?.to_string_lossy().into_owned();
+            let name = grader::text::with_slashes(path.strip_prefix(&root)?);
             if file_name(&name).starts_with('.')
                 || ["target", "node_modules"].contains(&file_name(&name))
             {

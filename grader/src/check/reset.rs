@@ -48,7 +48,7 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
         }
         text += &format!(
             "Your work is kept in {}\nTo get it back, copy each file from there over its starter.\n",
-            backup.strip_prefix(&kit.work_folder)?.display()
+            grader::text::with_slashes(backup.strip_prefix(&kit.work_folder)?)
         );
     }
     for (path, starter, work) in &changed {
@@ -128,7 +128,7 @@ fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<Strin
         return Ok((lesson, files(lesson)));
     }
     let inside = Path::new(what).strip_prefix(&kit.work_folder).ok();
-    let path = inside.and_then(Path::to_str).unwrap_or(what);
+    let path = grader::text::with_slashes(inside.unwrap_or(Path::new(what)));
     let path = path.trim_start_matches("./").to_string();
     let mut lessons = kit.course.lessons.iter();
     let lesson = lessons.find(|lesson| files(lesson).contains(&path));

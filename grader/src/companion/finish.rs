@@ -280,5 +280,5 @@ fn path_from(folder: &Path, file: &Path) -> Option<String> {
         .ancestors()
         .enumerate()
         .find_map(|(steps, above)| Some((steps, file.strip_prefix(above).ok()?)))?;
-    Some("../".repeat(steps_up) + &rest.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    Some("../".repeat(steps_up) + &crate::text::with_slashes(rest))
 }

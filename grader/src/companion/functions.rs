@@ -209,7 +209,7 @@ impl<'a> Functions<'a> {
             ..
         } = handoff;
         Ok(Provenance::LearnerSelected {
-            path: path.to_string_lossy().into(),
+            path: crate::text::with_slashes(path),
             origin,
             checksum,
             help,

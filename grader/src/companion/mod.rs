@@ -249,10 +249,7 @@ impl Companion<'_> {
     /// Makes a path relative to the learner's folder. A notebook saves what it shows, and it should
     /// not name the learner's home folder.
     fn relative(&self, path: &Path) -> String {
-        path.strip_prefix(&self.kit.work_folder)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .into()
+        crate::text::with_slashes(path.strip_prefix(&self.kit.work_folder).unwrap_or(path))
     }
 }
 

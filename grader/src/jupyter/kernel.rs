@@ -40,7 +40,8 @@ const OPTIMISED: [&str; 13] = [
 pub const PROGRAM: &str = "evcxr_jupyter";
 /// The scripts that start the kernel and relay its messages. Each is written after those that it
 /// imports.
-const SCRIPTS: [(&str, &str); 6] = [
+const SCRIPTS: [(&str, &str); 7] = [
+    ("system.py", include_str!("python/system.py")),
     ("items.py", include_str!("python/items.py")),
     ("cells.py", include_str!("python/cells.py")),
     ("errors.py", include_str!("python/errors.py")),

@@ -13,7 +13,6 @@ use decisions::LearnerDecisions;
 pub use decisions::Track;
 pub use remote::Remote;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 
 /// The scripted server answers at once or never, so nobody need wait long for it.

@@ -4,6 +4,7 @@
 //! turns the judgement into text or JSON, and hides the values of the user's headers. `page` writes
 //! the same report as HTML, and `gate` decides the exit status.
 
+mod call;
 mod gate;
 mod page;
 mod report;
@@ -29,9 +30,9 @@ Usage: check protocol [OPTIONS] -- COMMAND [ARG...]
 Judges an MCP server by the specification, in each revision that the server speaks.
 Give the command that starts the server, or the address of a server that is running.
 
-  --call TOOL JSON       call this tool once in each revision, and judge its results. No other listed tool is called
-  --call-once TOOL JSON  call this tool in the newest revision only. Use it for a call that must not be repeated
-  --prompt NAME JSON     get this prompt with these arguments, in place of made-up ones
+  --call TOOL ARGS       call this tool once in each revision, and judge its results. No other listed tool is called
+  --call-once TOOL ARGS  call this tool in the newest revision only. Use it for a call that must not be repeated
+  --prompt NAME ARGS     get this prompt with these arguments, in place of made-up ones
   --header 'NAME: VALUE' send this header with each request to --url. Its value is never shown
   --strict               fail on a warning too
   --baseline FILE        accept the failures and warnings that this file lists
@@ -40,6 +41,8 @@ Give the command that starts the server, or the address of a server that is runn
   --report FILE.html     also write the report as a page, with every rule and a diagram of each failure
   --timeout SECONDS      how long the server may take to give its first reply. The default is 20.
                          The other time limits grow in proportion
+
+ARGS is any number of pairs such as `a=7 text=hi`, or a file such as `args.json`, or a JSON object in quotes.
 
 The exit status is 0 if the server passes, and 1 if it breaks a MUST of the specification.
 It is 2 if there is no verdict, because the server or one of the MUSTs could not be judged.
@@ -105,14 +108,14 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
             Long(option @ ("call" | "call-once")) => {
                 let is_once = option == "call-once";
                 let option = option.to_string();
-                let (tool, arguments) = name_and_arguments(parser, &option)?;
+                let (tool, arguments) = call::read(parser, &option)?;
                 request.calls.push(Call {
                     tool,
                     arguments,
                     is_once,
                 });
             }
-            Long("prompt") => request.prompts.push(name_and_arguments(parser, "prompt")?),
+            Long("prompt") => request.prompts.push(call::read(parser, "prompt")?),
             // Cargo takes the first `--` for its own.
             Value(program) if request.url.is_none() && request.headers.is_empty() => {
                 request.command = [program].into_iter().chain(parser.raw_args()?).collect();
@@ -137,18 +140,6 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
         "begin the address with http:// or https://"
     );
     Ok(request)
-}
-
-fn name_and_arguments(parser: &mut lexopt::Parser, option: &str) -> Result<(String, Value)> {
-    let name = parser.value()?.to_string_lossy().into_owned();
-    let text = parser.value().unwrap_or_default();
-    let arguments = serde_json::from_str(&text.to_string_lossy()).ok();
-    let arguments = arguments.filter(Value::is_object).with_context(|| {
-        format!(
-            "--{option} takes a name and a JSON object in quotes, as in --{option} {name} '{{\"text\": \"hi\"}}'"
-        )
-    })?;
-    Ok((name, arguments))
 }
 
 fn header(text: &str) -> Result<(String, String)> {

@@ -5,7 +5,6 @@ cannot share a folder, so each takes the first one that no other has locked, and
 copies the compiled library from one to the next.
 """
 
-import fcntl
 import itertools
 import json
 import os
@@ -15,17 +14,13 @@ import zlib
 from pathlib import Path
 
 import relay
+import system
 
 
 def builds_folder(home: Path) -> Path:
     """Where the kernels build. A kernel cannot load a cell from a path with a space in it."""
-    if " " not in str(home.resolve()):
-        return home / "builds"
-    private = Path(f"/tmp/mcp-lab-builds-{os.getuid()}")
-    private.mkdir(mode=0o700, exist_ok=True)
-    if private.is_symlink() or private.stat().st_uid != os.getuid():
-        sys.exit(f"{private} is not yours. Set MCP_LAB_CACHE to a path without spaces.")
-    return private
+    builds = home / "builds"
+    return system.without_spaces(builds) if " " in str(home.resolve()) else builds
 
 
 def claim_folder(parent: Path) -> Path:
@@ -34,13 +29,10 @@ def claim_folder(parent: Path) -> Path:
         folder = parent / str(number)
         folder.mkdir(parents=True, exist_ok=True)
         lock = os.open(folder / "lock", os.O_CREAT | os.O_WRONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(lock)
-        else:
+        if system.try_lock(lock):
             os.set_inheritable(lock, True)
             break
+        os.close(lock)
     return folder
 
 
@@ -78,10 +70,9 @@ def point_at_standard_library() -> None:
 
     The kernel moves what it builds, which breaks the relative path to that library.
     """
-    name = (
-        "DYLD_FALLBACK_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
-    )
-    folder = subprocess.check_output(["rustc", "--print", "target-libdir"], text=True)
+    name = system.LIBRARY_PATH
+    question = ["rustc", "--print", "target-libdir"]
+    folder = subprocess.check_output(question, encoding="utf-8")
     os.environ[name] = os.pathsep.join(filter(None, [folder.strip(), os.getenv(name)]))
 
 
@@ -91,7 +82,7 @@ def main() -> None:
     use_vendored_crates(folder)
     crate = folder / "crate"
     crate.mkdir(exist_ok=True)
-    for earlier_cell in [*crate.rglob("libcode_*"), *crate.glob("Cargo.lock")]:
+    for earlier_cell in [*crate.rglob(system.CELL_FILES), *crate.glob("Cargo.lock")]:
         earlier_cell.unlink()
     stamp = stamp_the_library(folder)
     stamp += subprocess.check_output(["rustc", "--version"], text=True)
@@ -101,7 +92,16 @@ def main() -> None:
     # The kernel rewrites any registration that it finds here, ours or the user's own.
     os.environ["JUPYTER_PATH"] = str(folder)
     *kernel, connection_file = sys.argv[1:]
-    os.execv(kernel[0], [*kernel, relay.start(connection_file, folder, stamp)])
+    private = relay.private_connection(connection_file, folder)
+    if sys.platform == "win32":
+        # Windows cannot replace this process with the kernel, so it becomes the relay.
+        system.end_children_with_this_process()
+        child = subprocess.Popen([*kernel, private])
+        relay.run(connection_file, private, stamp, lambda: child.poll() is None)
+    else:
+        words = [relay.__file__, connection_file, private, str(os.getpid()), stamp]
+        subprocess.Popen([sys.executable, *words])
+        os.execv(kernel[0], [*kernel, private])
 
 
 if __name__ == "__main__":

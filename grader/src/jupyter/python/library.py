@@ -4,7 +4,6 @@ One kernel compiles it while the others wait, and they then copy its build. Carg
 each copy against the sources, so a stale one costs time and nothing else.
 """
 
-import fcntl
 import os
 import re
 import shutil
@@ -12,11 +11,13 @@ import sys
 import time
 from pathlib import Path
 
+from system import CELL_FILES, try_lock, unlock
+
 DEPENDENCY = re.compile(r"^ *:dep mcp_lab\b.*", re.MULTILINE)
 # The wait for another kernel has a limit, because that kernel's cell may never end.
 MAX_SECONDS_TO_WAIT = 300
 # `ctx` is the crate that a kernel makes of its cells.
-NOT_SHARED = shutil.ignore_patterns("*ctx*", "libcode_*", "incremental", "stamp")
+NOT_SHARED = shutil.ignore_patterns("*ctx*", CELL_FILES, "incremental", "stamp")
 
 OPENING = "Opening the lab. The first cell takes longer than the others."
 WAITING = "Another notebook is compiling the lab's library. This one will use it too."
@@ -45,9 +46,7 @@ class Library:
         wanted = f"{self.stamp} {dependency[0]}"
         if stamp_of(self.own) == wanted:
             return OPENING
-        try:
-            fcntl.flock(self.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_lock(self.lock):
             self.waiting_since = self.waiting_since or time.monotonic()
             waited = time.monotonic() - self.waiting_since
             return WAITING if waited < MAX_SECONDS_TO_WAIT else COMPILING
@@ -55,7 +54,7 @@ class Library:
             self.compiling = wanted
             return COMPILING
         copy_build(self.shared, self.own, wanted)
-        fcntl.flock(self.lock, fcntl.LOCK_UN)
+        unlock(self.lock)
         return OPENING
 
     def finish(self, is_accepted: bool) -> None:
@@ -64,7 +63,7 @@ class Library:
             copy_build(self.own, self.shared, self.compiling)
         self.compiling = ""
         self.waiting_since = 0.0
-        fcntl.flock(self.lock, fcntl.LOCK_UN)
+        unlock(self.lock)
 
 
 def stamp_of(build: Path) -> str:

@@ -8,11 +8,11 @@ import hmac
 import json
 import os
 import socket
-import subprocess
 import sys
 import time
 import uuid
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +30,8 @@ PORTS = ["shell_port", "stdin_port", "control_port", "iopub_port"]
 DELIMITER = b"<IDS|MSG>"
 
 
-def start(connection_file: str, folder: Path, stamp: str) -> str:
-    """Starts the relay on Jupyter's ports, and returns the kernel's own connection file."""
+def private_connection(connection_file: str, folder: Path) -> str:
+    """Returns a connection file for the kernel, since the relay takes Jupyter's ports."""
     connection = json.loads(Path(connection_file).read_text(encoding="utf-8"))
     # Nothing listens on Jupyter's ports yet, so the system may offer one of those.
     taken = list(connection.values())
@@ -44,10 +44,6 @@ def start(connection_file: str, folder: Path, stamp: str) -> str:
     # It holds the key that messages are signed with.
     private.touch(mode=0o600)
     private.write_text(json.dumps(connection), encoding="utf-8")
-    kernel = str(os.getpid())
-    subprocess.Popen(
-        [sys.executable, __file__, connection_file, private, kernel, stamp]
-    )
     return str(private)
 
 
@@ -90,8 +86,10 @@ def signed(parts: list[Json], key: bytes) -> list[bytes]:
 
 
 class Relay:
-    def __init__(self, outer: Json, inner: Json, kernel: int, library: Library) -> None:
-        self.kernel = kernel
+    def __init__(
+        self, outer: Json, inner: Json, has_kernel: Callable[[], bool], library: Library
+    ) -> None:
+        self.has_kernel = has_kernel
         self.key = outer["key"].encode()
         self.library = library
         self.cells = Cells()
@@ -134,9 +132,6 @@ class Relay:
             except zmq.ZMQError:
                 time.sleep(0.05)
         return end
-
-    def has_kernel(self) -> bool:
-        return os.getppid() == self.kernel
 
     def run(self) -> None:
         routes = {self.to_kernel[port]: (self.from_kernel, port) for port in PORTS}
@@ -216,12 +211,18 @@ class Relay:
         self.to_jupyter[port].send_multipart(message.frames())
 
 
-def main() -> None:
-    outer_file, inner_file, kernel, stamp = sys.argv[1:]
+def run(
+    outer_file: str, inner_file: str, stamp: str, has_kernel: Callable[[], bool]
+) -> None:
     outer = json.loads(Path(outer_file).read_bytes())
     inner = json.loads(Path(inner_file).read_bytes())
     library = Library(Path(inner_file).parent, stamp)
-    Relay(outer, inner, int(kernel), library).run()
+    Relay(outer, inner, has_kernel, library).run()
+
+
+def main() -> None:
+    outer_file, inner_file, kernel, stamp = sys.argv[1:]
+    run(outer_file, inner_file, stamp, lambda: os.getppid() == int(kernel))
 
 
 if __name__ == "__main__":
