@@ -3,6 +3,7 @@
 //! An interpreter that is missing or too old is a fault of the machine, so it is never a verdict.
 
 use super::Language;
+use crate::os::{self, find_program};
 use crate::records::attempt::listing;
 use crate::source::folder::is_virtual_environment;
 use anyhow::{Context, Result, bail, ensure};
@@ -39,12 +40,6 @@ pub fn interpreter(language: Language, folder: Option<&Path>) -> Result<PathBuf>
 const GET_NODE: &str =
     "Install Node 22.18 or later from https://nodejs.org, and open a new terminal";
 
-pub(super) fn find_program(name: &str) -> Option<PathBuf> {
-    let folders = env::var_os("PATH")?;
-    let mut files = env::split_paths(&folders).map(|folder| folder.join(name));
-    files.find(|file| file.is_file())
-}
-
 /// The folder's own environment comes first, whatever its name. One that is active in the terminal
 /// comes next, through the `PATH`, and then a `.venv` in a folder above.
 fn virtual_environment(folder: &Path) -> Option<PathBuf> {
@@ -58,15 +53,10 @@ fn virtual_environment(folder: &Path) -> Option<PathBuf> {
 }
 
 fn python_in(environment: &Path) -> Result<PathBuf> {
-    let inside = if cfg!(windows) {
-        "Scripts/python.exe"
-    } else {
-        "bin/python"
-    };
-    let python = environment.join(inside);
+    let python = os::python_in(environment);
     ensure!(
         python.is_file(),
-        "the virtual environment {} has no working {inside}. It may have come from another \
+        "the virtual environment {} has no working Python. It may have come from another \
          machine. Delete it, and make it again",
         environment.display()
     );

@@ -3,11 +3,12 @@
 //! A learner's own program runs in its folder, as it would from their terminal. One that came from
 //! an archive is written to a scratch folder, and the launcher chooses its interpreter.
 
-use super::interpreter::{find_program, interpreter};
+use super::interpreter::interpreter;
 use super::traceback::{self, Diagnosis};
 use super::{PROGRAM_FILE, Start};
 use crate::compile::launcher::{Launcher, Phase};
 use crate::kit::write_atomically;
+use crate::os::find_program;
 use crate::source::Folder;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
