@@ -174,7 +174,7 @@ def take_newer_bundle(kit: Path) -> bool:
 def install_rust(kit: Path) -> None:
     """Installs the version that the kit is tested with, whichever one this machine came with."""
     manifest = (kit / "Cargo.toml").read_text(encoding="utf-8")
-    version = re.findall(r'^rust-version = "(.+)"', manifest, re.MULTILINE)[0]
+    version = re.findall(r'^recommended-rust = "(.+)"', manifest, re.MULTILINE)[0]
     programs = Path(os.getenv("CARGO_HOME", Path.home() / ".cargo")) / "bin"
     os.environ["PATH"] = str(programs) + os.pathsep + os.environ["PATH"]
     if subprocess.getoutput("rustc --version").startswith(f"rustc {version}."):

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
-use grader::compile::toolchain::cargo;
+use grader::compile::toolchain::{RECOMMENDED_RUST, cargo};
 use grader::course::{Course, file_name};
 use grader::jupyter::{JUPYTERLAB, Jupyter, KERNEL_PROGRAM};
 use grader::kit::write_atomically;
@@ -106,7 +106,7 @@ fn weekly_readme(course: &Course) -> String {
     include_str!("weekly_readme.md")
         .replace("LESSON_ROWS\n", &rows)
         .replace("FIRST_LESSON", &course.lessons[0].id)
-        .replace("RUST_VERSION", env!("CARGO_PKG_RUST_VERSION"))
+        .replace("RUST_VERSION", RECOMMENDED_RUST)
 }
 
 /// Only tracked files are packed, and a lesson can't do without any of its own.

@@ -166,13 +166,14 @@ impl Mark {
         figure: String,
         explanation: String,
     ) -> &mut Line {
-        self.lines.push_mut(Line {
+        self.lines.push(Line {
             label: label.into(),
             figure,
             is_added: false,
             explanation,
             private: String::new(),
-        })
+        });
+        self.lines.last_mut().expect("a line was just added")
     }
 
     /// Adds a line for an override. `work` is the digest of the student's present files.

@@ -5,6 +5,9 @@
 //! A test that calls one of these is marked `#[ignore]`, so that a plain `cargo test` installs
 //! nothing. `cargo xtask test` runs them all.
 
+#[cfg(target_os = "linux")]
+pub mod wine;
+
 use anyhow::{Context, Result, bail, ensure};
 use grader::language::{Language, interpreter};
 use grader::os;
@@ -27,7 +30,8 @@ const NODE_PACKAGES: [&str; 5] = [
     "@modelcontextprotocol/server@2.6.0",
     "zod@4",
 ];
-const CONDA_RUST: &str = "1.96.0";
+/// The oldest Rust that the kit allows, as conda-forge has it.
+const MINIMUM_RUST: &str = "1.93.1";
 
 /// Runs a command, and fails unless it exits with 0.
 pub fn run(command: &mut Command) -> Result<()> {
@@ -96,7 +100,7 @@ pub fn path_with_node_22() -> Result<OsString> {
 }
 
 /// A cargo that can check code for another system. It is rustup's if that has the target, and
-/// otherwise conda-forge's.
+/// otherwise conda-forge's, at the oldest version that the kit allows.
 pub fn cargo_with_target(target: &str) -> Result<Command> {
     let mut rustc = Command::new("rustc");
     let folder = rustc
@@ -111,7 +115,7 @@ pub fn cargo_with_target(target: &str) -> Result<Command> {
         format!("rust-std-{host}"),
         format!("rust-std-{target}"),
     ];
-    let packages = packages.map(|name| format!("{name}={CONDA_RUST}"));
+    let packages = packages.map(|name| format!("{name}={MINIMUM_RUST}"));
     let folder = installed_once(
         "conda",
         &packages.each_ref().map(String::as_str),

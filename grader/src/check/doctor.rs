@@ -29,11 +29,7 @@ const SETUP_TESTS: [SetupTest; 9] = [
     (
         "toolchain",
         toolchain,
-        concat!(
-            "install Rust from https://rustup.rs, then run `rustup default ",
-            env!("CARGO_PKG_RUST_VERSION"),
-            "`"
-        ),
+        "install Rust from https://rustup.rs, then run `rustup update stable` and `rustup default stable`",
     ),
     (
         "linker",

@@ -174,7 +174,7 @@ pub fn missing(target: &Target, submission: &Submission) -> BuildError {
                 outer.place_of_function(name)
             )
         }
-        _ if let Some(advice) = submission.inactive.get(name) => advice.clone(),
+        _ if submission.inactive.contains_key(name) => submission.inactive[name].clone(),
         (Some(other), _) if other != name => format!("There is a `{other}`: check its spelling"),
         _ if submission.is_saved_notebook => format!(
             "Its cell seems to have been deleted. Undo that, copy the cell from \

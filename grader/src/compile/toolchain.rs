@@ -17,6 +17,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+/// The same as `recommended-rust` in the kit's `Cargo.toml`, which the compiler does not pass on.
+pub const RECOMMENDED_RUST: &str = "1.95";
+
 const SOURCES: [&str; 5] = [
     "mcp_lab",
     "crates/harness",

@@ -9,6 +9,7 @@ mod jobs;
 mod lints;
 mod other_systems;
 mod scripts;
+mod windows;
 mod workspace;
 
 use crate::{generate, root};
@@ -18,7 +19,7 @@ use grader::jupyter::Jupyter;
 use jobs::Job;
 use workspace::Workspace;
 
-const STEPS: [&str; 10] = [
+const STEPS: [&str; 11] = [
     "format",
     "generated",
     "scripts",
@@ -29,11 +30,14 @@ const STEPS: [&str; 10] = [
     "kernel",
     "tests",
     "embeddings",
+    WINDOWS,
 ];
+/// This step compiles the whole kit again, so it runs only when it is named.
+const WINDOWS: &str = "windows";
 /// The files of tests that the `kernel` step runs.
 const KERNEL_TESTS: [&str; 4] = ["authoring", "notebooks", "programs", "ways_in"];
 
-/// Runs the steps that `only` names, or every step if it names none.
+/// Runs the steps that `only` names, or every step but `windows` if it names none.
 pub fn run(only: &[&str]) -> Result<()> {
     if let Some(unknown) = only.iter().find(|name| !STEPS.contains(name)) {
         bail!(
@@ -55,8 +59,11 @@ pub fn run(only: &[&str]) -> Result<()> {
     ];
     let mut tests = Vec::new();
     for target in workspace.test_targets().into_iter().chain(["--doc".into()]) {
-        let needs_kernel = KERNEL_TESTS.contains(&target.trim_start_matches("--test="));
-        let step = if needs_kernel { "kernel" } else { "tests" };
+        let step = match target.trim_start_matches("--test=") {
+            WINDOWS => continue,
+            name if KERNEL_TESTS.contains(&name) => "kernel",
+            _ => "tests",
+        };
         let mut test = workspace.cargo("test");
         test.args([&target, "--no-fail-fast", "--", "--include-ignored"]);
         tests.push(Job::command(step, &target, test));
@@ -64,8 +71,10 @@ pub fn run(only: &[&str]) -> Result<()> {
     // This one replaces a program that other tests run, so it waits until they are over.
     let last = vec![embeddings(&workspace)];
 
-    for mut jobs in [first, builds, tests, last] {
-        jobs.retain(|job| only.is_empty() || only.contains(&job.step));
+    let windows = vec![Job::function(WINDOWS, windows::test)];
+
+    for mut jobs in [first, builds, tests, last, windows] {
+        jobs.retain(|job| only.contains(&job.step) || only.is_empty() && job.step != WINDOWS);
         jobs::run(jobs)?;
     }
     Ok(())

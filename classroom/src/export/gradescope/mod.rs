@@ -97,7 +97,7 @@ pub fn write_zip(
             .replace("@PROGRAMS@", &program_with_crates(&kit, lesson)?)
             .replace("@HOLDOUTS@", &holdouts)
             .replace("@OPTIONS@", &options)
-            .replace("@RUST@", env!("CARGO_PKG_RUST_VERSION"));
+            .replace("@RUST@", grader::compile::toolchain::RECOMMENDED_RUST);
         add(name, 0o755, script.as_bytes())?;
     }
     let crates = crates_needed(&kit, lesson.package().map(file_name))?;
