@@ -23,6 +23,7 @@ mod lms;
 mod marks;
 mod outcome;
 mod pages;
+mod private_file;
 mod report;
 mod rubric;
 pub mod sandbox;

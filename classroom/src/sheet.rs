@@ -2,10 +2,10 @@
 
 use crate::lms::cells::is_number;
 use crate::outcome::stored_name;
+use crate::private_file;
 use crate::store::Row;
 use anyhow::Result;
 use grader::course::Lesson;
-use grader::kit::write_atomically_with;
 use std::path::Path;
 
 /// A spreadsheet that expects another separator than ours ignores our quotes. It then starts a new
@@ -15,12 +15,7 @@ const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'
 
 /// Replaces `path` in one step. Rows are written as they come, so the class is never all in memory.
 pub fn write(path: &Path, rows: impl Iterator<Item = Result<Vec<String>>>) -> Result<()> {
-    write_atomically_with(path, |draft| {
-        // A sheet holds students' names and marks, so only its owner may read it.
-        let file = grader::os::private_file()
-            .write(true)
-            .create_new(true)
-            .open(draft)?;
+    private_file::write_with(path, |file| {
         let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(file);
         for row in rows {
             writer.write_record(row?.iter().map(|cell| escape_cell(cell)))?;

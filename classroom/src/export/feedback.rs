@@ -3,6 +3,7 @@
 
 use crate::marks::{Mark, Verdict};
 use crate::pages::{page, results, unknown, working};
+use crate::private_file;
 use crate::status::Flag;
 use crate::store::Row;
 use anyhow::{Context, Result};
@@ -42,7 +43,7 @@ pub fn write_all(
     let mut names = BTreeSet::new();
     for page in pages {
         let (name, page) = page?;
-        fs::write(drafts.path().join(&name), page).with_context(cannot_write)?;
+        private_file::write(&drafts.path().join(&name), page).with_context(cannot_write)?;
         names.insert(name);
     }
     let mut written = BTreeSet::<PathBuf>::new();
@@ -76,6 +77,26 @@ pub fn student_page(title: &str, name: &str, synthetic: bool, body: Markup) -> S
     page(&format!("{title}: feedback"), synthetic, body)
 }
 
+/// The whole page about one submission. `is_by_checks` says that `export` has `--grade checks`.
+pub fn submission_page(
+    row: &Row,
+    lesson: &Lesson,
+    mark: &Mark,
+    under_scheme: bool,
+    is_by_checks: bool,
+) -> String {
+    let body = html! {
+        @if is_by_checks { (grade_from_checks(row, mark)) }
+        (work_sections(row, lesson, mark, under_scheme))
+    };
+    student_page(
+        &lesson.title,
+        &row.student.name,
+        row.outcome.evidence.synthetic,
+        body,
+    )
+}
+
 /// The sections of a page that are about one submission. With no scheme, the mark is shown only if
 /// it was overridden, since otherwise it is just the rubric's total.
 pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool) -> Markup {
@@ -96,9 +117,7 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
                 div.card { b { (total) " of " (row.rubric.max_points()) } "on the rubric" }
             }
         }
-        @if !row.comment.trim().is_empty() {
-            section.card { h2 { "From your marker" } blockquote dir="auto" { (row.comment.trim()) } }
-        }
+        (comment(&row.comment))
         @if has_mark { section.card { h2 { "How your mark was worked out" } (working::table(mark, false)) } }
         @if row.scores.iter().any(Option::is_some) { (rubric(row)) }
         (checks(row, lesson))
@@ -108,8 +127,16 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
     }
 }
 
+pub fn comment(text: &str) -> Markup {
+    html! {
+        @if !text.trim().is_empty() {
+            section.card { h2 { "From your marker" } blockquote dir="auto" { (text.trim()) } }
+        }
+    }
+}
+
 /// Tells the student which figure is their grade, when `export` is given `--grade checks`.
-pub fn grade_from_checks(row: &Row, mark: &Mark) -> Markup {
+fn grade_from_checks(row: &Row, mark: &Mark) -> Markup {
     let is_graded_so = !mark.is_overridden() && !row.has(Flag::WorkedExample);
     html! {
         @if let Some(report) = row.outcome.report.as_ref().filter(|_| is_graded_so) {

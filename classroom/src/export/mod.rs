@@ -1,23 +1,26 @@
 //! `classroom export`, which writes what leaves the lecturer's machine for one lesson.
 //!
-//! `feedback` makes the page that each student gets, `history` lists who changed what, and
-//! `gradebook` fills in the LMS's file. The term's `classroom gradebook` uses the same three.
+//! `feedback` makes the page that each student gets, `uploads` packs those pages for the LMS,
+//! `history` lists who changed what, and `gradebook` fills in the LMS's file. The term's
+//! `classroom gradebook` uses the same four.
 //! `gradescope` is separate: it packs an autograder, and writes that autograder's results.
 
 pub mod feedback;
 mod gradebook;
 pub mod gradescope;
 pub mod history;
+mod uploads;
 
 pub use gradebook::{FilledColumn, GradebookOptions, write_for_lms};
+pub use uploads::Uploads;
 
+use crate::identity::{Readers, Roster, distinct_names};
 use crate::marks::{Basis, Marking, PersonalOverrides, Verdict};
 use crate::sheet;
-use crate::store::Store;
+use crate::store::{Listing, Store};
 use crate::terminal::say;
 use anyhow::Result;
 use grader::Kit;
-use maud::html;
 use std::path::Path;
 
 pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
@@ -31,18 +34,16 @@ pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
     let is_under_scheme = store.rules.is_in_scheme;
     let is_by_checks = gradebook.is_some_and(|options| options.basis == Basis::Checks);
     let mut unfinished = 0;
+    let uploads = Uploads::start(folder)?;
     let rendered = store.rows()?.map(|row| {
         let row = row?;
         let mark = marking.shared_mark(&store, &row, &personal);
         let name = &row.student.name;
-        unfinished += usize::from(matches!(mark.verdict, Verdict::Waiting(_)));
-        let body = html! {
-            @if is_by_checks { (feedback::grade_from_checks(&row, &mark)) }
-            (feedback::work_sections(&row, lesson, &mark, is_under_scheme))
-        };
+        let is_waiting = matches!(mark.verdict, Verdict::Waiting(_));
+        unfinished += usize::from(is_waiting && !marking.roster.is_test_student(&row.student));
         Ok((
             feedback::file_name(name, row.student.lms_id(), &row.id),
-            feedback::student_page(&lesson.title, name, row.outcome.evidence.synthetic, body),
+            feedback::submission_page(&row, lesson, &mark, is_under_scheme, is_by_checks),
         ))
     });
     let students = feedback::write_all(&pages, rendered)?;
@@ -93,8 +94,51 @@ pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
             folder.display()
         ));
     }
-    match gradebook {
-        Some(options) => options.write(folder, &store, lesson),
-        None => Ok(()),
+    let mut roster = None;
+    if let Some(options) = gradebook {
+        options.write(folder, &store, lesson)?;
+        roster = Some(Roster::read(&options.gradebook)?);
     }
+    write_zip(uploads, &store, &marking, roster.as_ref(), &pages)
+}
+
+/// Packs the pages that are in the folder `pages`. `gradebook` is the file that the command was given.
+fn write_zip(
+    mut uploads: Uploads,
+    store: &Store,
+    marking: &Marking,
+    gradebook: Option<&Roster>,
+    pages: &Path,
+) -> Result<()> {
+    let file_name = |Listing { id, student, .. }: &Listing| {
+        feedback::file_name(&student.name, student.lms_id(), id)
+    };
+    let read_page =
+        |listing: &Listing, _| Ok(std::fs::read_to_string(pages.join(file_name(listing)))?);
+    let deliveries = uploads
+        .write_zip(store, marking, gradebook, read_page)?
+        .unwrap_or_default();
+    let class = store.listings()?;
+    let names = distinct_names(&class, &marking.roster);
+    let lesson = &store.rules.lesson;
+    for listing in &class {
+        match deliveries.get(&listing.id) {
+            Some(Err(reason)) => {
+                uploads.leave_out(lesson, &names[&listing.id], &file_name(listing), reason)
+            }
+            Some(Ok(Readers::Senders)) => {
+                let senders = marking.owners.senders(&listing.id);
+                let mut partners = marking.owners.people(&listing.id);
+                partners.retain(|person| !senders.contains(person));
+                for person in partners {
+                    let name = marking.roster.distinct_name(person);
+                    let reason = "Another member of their group handed the work in. The page reaches \
+                        them only if the assignment is for groups in the LMS too.";
+                    uploads.leave_out(lesson, &name, &file_name(listing), reason);
+                }
+            }
+            _ => {}
+        }
+    }
+    uploads.finish()
 }

@@ -92,6 +92,7 @@ fn parse_anonymous(text: &str) -> Option<ParsedName> {
     let mut student = Student::anonymous(id);
     if upload > 0 {
         student.uploads.insert(upload);
+        student.last_upload_name = original.into();
     }
     Some(ParsedName {
         student,
@@ -137,6 +138,7 @@ fn parse_canvas(text: &str, all_from_canvas: bool) -> Option<ParsedName> {
     }
     if best.upload > 0 {
         student.uploads.insert(best.upload);
+        student.last_upload_name = best.original.into();
     }
     Some(ParsedName {
         student,

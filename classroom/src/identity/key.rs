@@ -54,11 +54,17 @@ impl StudentKey {
 ///
 /// Most of what markers do is stored under the id of a submission's row. An overridden mark or an
 /// excuse is stored under this key, so that it holds even for someone who has handed nothing in.
+#[derive(Clone, PartialEq)]
 pub struct PersonKey(pub(super) String);
 
 impl PersonKey {
     /// Every stored subject that is a person starts with this, which lets a query select them.
     pub const SUBJECT_PREFIX: &str = "person:";
+
+    /// An assessment has no submissions, so an override for a whole group is stored under this.
+    pub fn of_group(name: &str) -> PersonKey {
+        PersonKey(format!("group {name}"))
+    }
 
     /// Returns `None` if the change is about a submission, or about the whole class.
     pub fn from_subject(subject: &str) -> Option<PersonKey> {
@@ -122,6 +128,7 @@ mod tests {
     #[test]
     fn a_person_keeps_their_stored_subject() {
         assert_eq!(PersonKey("a:b".into()).to_subject(), "person:a:b");
+        assert_eq!(PersonKey::of_group("Red").to_subject(), "person:group Red");
         let read_back = PersonKey::from_subject("person:a:b").unwrap();
         assert_eq!(read_back.id_or_name(), "a:b");
         assert!(PersonKey::from_subject("0123456789abcdef").is_none());

@@ -15,21 +15,27 @@
 //!    submission counts for.
 //!
 //! `override_target` goes the other way, from a name that a marker typed to a person and their work.
+//! `typed_row` finds the student in a row of a lecturer's own spreadsheet, and `readers` says who
+//! would see a page that is sent back through the LMS.
 
 mod download_names;
 mod file_name;
 mod key;
 mod override_target;
 mod owners;
+mod readers;
 mod roster;
 mod same_student;
 mod student;
+mod typed_row;
 
 pub use download_names::{count_lms_students, is_usual_name, read_lms_names, read_own_name};
 pub use file_name::{could_be_date, parse_lms_name, parse_plain_name};
 pub use key::PersonKey;
 pub use override_target::{OverrideTarget, TargetFinder};
 pub use owners::{Duplicates, Owners, RosterMatcher, distinct_names, may_be_undeclared_group};
+pub use readers::{ReaderFinder, Readers};
 pub use roster::Roster;
 pub use same_student::match_students;
 pub use student::{CanvasUser, Listing, Student};
+pub use typed_row::RowMatcher;

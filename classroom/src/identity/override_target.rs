@@ -1,5 +1,6 @@
 //! Finds the person and the submission that a name typed after `classroom override` refers to.
 
+use super::key::PersonKey;
 use super::owners::Owners;
 use super::roster::Roster;
 use super::student::Listing;
@@ -7,11 +8,14 @@ use crate::lms::cells::letters;
 use crate::scheme::{Rules, Scheme};
 use anyhow::{Context, Result, bail, ensure};
 
+#[derive(Default)]
 pub struct OverrideTarget<'a> {
     /// This is `None` for a person who has no submission that counts.
     pub work: Option<&'a Listing>,
     /// This is `None` if the name is a group's, or is that of a submission which matches nobody.
     pub person: Option<usize>,
+    /// The key and the members of a group that is named for an assessment, which has no submissions.
+    pub group: Option<(PersonKey, Vec<usize>)>,
 }
 
 /// Everything that a typed name is looked up in, for one lesson.
@@ -28,12 +32,19 @@ impl<'class> TargetFinder<'_, 'class> {
     /// from. If none counts for them yet, it is the unmatched submission that has that name.
     pub fn for_mark(&self, typed: &str) -> Result<OverrideTarget<'class>> {
         if let Some(members) = self.group_members(typed) {
+            if self.rules.assessment.is_some() {
+                let group = self.scheme.group(typed, &self.rules.lesson);
+                return Ok(OverrideTarget {
+                    group: group.map(|group| (PersonKey::of_group(&group.name), members)),
+                    ..OverrideTarget::default()
+                });
+            }
             let work = self.work_counting_for(members[0]).with_context(|| {
                 format!("no one piece of work counts for `{typed}`. Name each member in turn")
             })?;
             return Ok(OverrideTarget {
                 work: Some(work),
-                person: None,
+                ..OverrideTarget::default()
             });
         }
         let named_work = self.work_called(typed)?;
@@ -64,7 +75,11 @@ impl<'class> TargetFinder<'_, 'class> {
             (None, Some(named)) if person.is_some() && self.owners.is_set_aside(&named.id) => None,
             _ => counting_work.or(named_work),
         };
-        Ok(OverrideTarget { work, person })
+        Ok(OverrideTarget {
+            work,
+            person,
+            group: None,
+        })
     }
 
     /// Finds the submission that was handed in under a typed name, whether or not it counts. This is
@@ -85,7 +100,7 @@ impl<'class> TargetFinder<'_, 'class> {
         };
         Ok(OverrideTarget {
             work: Some(work),
-            person: None,
+            ..OverrideTarget::default()
         })
     }
 

@@ -112,6 +112,11 @@ impl<'a> RosterMatcher<'a> {
         })
     }
 
+    /// The groups of this lesson, each with its members.
+    pub fn groups(&self) -> &[(&'a Group, People)] {
+        &self.groups
+    }
+
     /// Matches a whole class. A submission counts for every member of a group if one member handed
     /// it in, or if it has the group's name. `set_aside` has the rows that count for nobody.
     pub fn owners(&self, class: &[Listing], set_aside: &BTreeSet<&String>) -> Result<Owners> {

@@ -3,7 +3,7 @@
 use super::key::PersonKey;
 use super::student::{CanvasUser, Student};
 use crate::lms::cells::{as_moodle_names_files, letters, login};
-use crate::lms::{Gradebook, Kind, LOGINS, Worksheet, participant_word};
+use crate::lms::{Gradebook, Kind, LOGINS, Worksheet, is_test_student_name, participant_word};
 use crate::scheme::{Group, Scheme};
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -55,7 +55,10 @@ impl Roster {
         let mut people = BTreeMap::new();
         for student in students {
             let is_group = |group: &Group| group.is_called(&student.name);
-            if scheme.groups.iter().any(is_group) || known_as(scheme, student).is_some() {
+            if scheme.groups.iter().any(is_group)
+                || known_as(scheme, student).is_some()
+                || is_named_as_test_student(student)
+            {
                 continue;
             }
             // Moodle numbers its participants afresh for each assignment, so only Canvas's id lasts.
@@ -178,17 +181,22 @@ impl Roster {
 
     /// Whether this is the account that Canvas makes for a teacher who opens Student View.
     pub fn is_test_student(&self, student: &Student) -> bool {
-        student.canvas_id.is_some() && student.canvas_id == self.book.test_student
+        is_named_as_test_student(student)
+            || (student.canvas_id.is_some() && student.canvas_id == self.book.test_student)
     }
 
     /// The person's Canvas id, and then each of their logins. A Moodle participant's number is left
     /// out, because it holds for only one assignment.
     pub(super) fn ids(&self, person: usize) -> impl Iterator<Item = &str> {
         let row = &self.book.rows[person];
-        let canvas_id = self.book.id(row).filter(|_| self.is_canvas());
         let login_columns = LOGINS.iter().filter_map(|name| self.book.column(name));
         let logins = login_columns.map(|column| row[column].trim());
-        canvas_id.into_iter().chain(logins)
+        self.canvas_id(person).into_iter().chain(logins)
+    }
+
+    pub(super) fn canvas_id(&self, person: usize) -> Option<&str> {
+        let id = self.book.id(&self.book.rows[person]);
+        id.filter(|_| self.is_canvas())
     }
 
     /// An id that only this person has, and that is the same in every lesson.
@@ -243,7 +251,7 @@ impl Roster {
     }
 
     /// Finds the members of a group in Moodle's worksheet. Returns `None` if it has no such group.
-    fn match_group(&self, name: &str) -> Option<RosterMatch> {
+    pub(super) fn match_group(&self, name: &str) -> Option<RosterMatch> {
         let column = self.book.worksheet()?.group?;
         let members = self.look_up(Lookup::Group(as_moodle_names_files(name)));
         let group_names: BTreeSet<&str> = members
@@ -321,8 +329,12 @@ impl Roster {
     }
 
     /// Everyone who has exactly this name, login or email address.
-    fn people_called(&self, name: &str) -> People {
+    pub(super) fn people_called(&self, name: &str) -> People {
         &self.look_up(Lookup::Name(letters(name))) | &self.look_up(Lookup::Login(login(name)))
+    }
+
+    pub(super) fn people_with_id(&self, id: &str) -> People {
+        self.look_up(Lookup::Id(id.into()))
     }
 
     fn look_up(&self, lookup: Lookup) -> People {
@@ -334,6 +346,11 @@ impl Roster {
     }
 }
 
+/// A roster may leave Canvas's test student out, but the download still has that account's name.
+fn is_named_as_test_student(student: &Student) -> bool {
+    student.canvas_id.is_some() && is_test_student_name(&student.name)
+}
+
 /// The name that the scheme's `[known_as]` table gives to this student. An entry for their id comes
 /// before one for their name, since an id can tell namesakes apart.
 pub(super) fn known_as<'a>(scheme: &'a Scheme, student: &Student) -> Option<&'a String> {
@@ -341,7 +358,7 @@ pub(super) fn known_as<'a>(scheme: &'a Scheme, student: &Student) -> Option<&'a 
     by_id.or(scheme.known_as.get(&student.name))
 }
 
-fn words(name: &str) -> impl Iterator<Item = String> {
+pub(super) fn words(name: &str) -> impl Iterator<Item = String> {
     let words = name.split([' ', ',', '-', '_']).map(letters);
     words.filter(|word| !word.is_empty())
 }

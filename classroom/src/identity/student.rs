@@ -24,6 +24,8 @@ pub struct Student {
     pub canvas_users: BTreeSet<CanvasUser>,
     /// Canvas's ids of their files. A later upload has a higher id.
     pub uploads: BTreeSet<u64>,
+    /// The name that they gave the file with the highest of those ids.
+    pub last_upload_name: String,
     /// Whether Canvas has had an upload of theirs that it did not call late.
     pub was_on_time_in_canvas: bool,
     /// A participant's number or a group's id. Only the grading worksheet can say which.
@@ -140,6 +142,9 @@ impl Student {
         self.other_scores.extend(other.other_scores.clone());
         self.keys.extend(other.keys.clone());
         self.canvas_users.extend(other.canvas_users.clone());
+        if other.last_upload() >= self.last_upload() && !other.last_upload_name.is_empty() {
+            self.last_upload_name.clone_from(&other.last_upload_name);
+        }
         self.uploads.extend(&other.uploads);
         self.was_on_time_in_canvas |= other.was_on_time_in_canvas;
     }

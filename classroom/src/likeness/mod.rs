@@ -20,7 +20,6 @@ use anyhow::{Context, Result};
 use comparison::{CODE, Comparison, NOTES, Work};
 use grader::Kit;
 use grader::course::Lesson;
-use grader::kit::write_atomically;
 use overlap::Overlap;
 use std::cmp::Reverse;
 use std::path::Path;
@@ -102,8 +101,7 @@ pub fn run(folder: &Path) -> Result<()> {
     };
     let report = folder.join("likeness.html");
     let table = folder.join("likeness.csv");
-    write_atomically(&report, page::render(&findings, lesson).as_bytes())
-        .with_context(|| format!("cannot write {}", report.display()))?;
+    crate::private_file::write(&report, page::render(&findings, lesson))?;
     let mut rows = Vec::new();
     for pair in findings.pairs.iter().filter(|pair| pair.is_flagged()) {
         let name = |index: usize| findings.works[index].name.clone();

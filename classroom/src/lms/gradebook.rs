@@ -2,13 +2,12 @@
 
 use super::cells::plain;
 use super::other_rows::{is_header, is_summary, is_test_student};
+use super::table;
 use super::worksheet::Worksheet;
 use anyhow::{Context, Result, bail, ensure};
 use grader::text::one_line;
-use std::io::Read;
 use std::path::Path;
 
-const MAX_MEGABYTES: u64 = 64;
 const MAX_TITLE_ROWS: usize = 10;
 /// The columns that identify a student, apart from their name. Canvas reads them by position, so
 /// they are in the order that it requires.
@@ -54,25 +53,8 @@ pub struct Gradebook {
 
 impl Gradebook {
     pub fn read(path: &Path) -> Result<Gradebook> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?
-            .take((MAX_MEGABYTES << 20) + 1)
-            .read_to_end(&mut bytes)?;
-        ensure!(
-            bytes.len() as u64 <= MAX_MEGABYTES << 20,
-            "it is over {MAX_MEGABYTES} MB"
-        );
-        ensure!(
-            !bytes.starts_with(b"PK\x03\x04"),
-            "it is a spreadsheet's own file, and not CSV. Export it or save it as CSV"
-        );
-        // A byte-order mark overrides the encoding named here.
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        ensure!(
-            !malformed && !text.contains('\0'),
-            "it is not UTF-8 or UTF-16 text. Save it as \"CSV UTF-8\""
-        );
-        let found = [b',', b';', b'\t', b'|']
+        let text = table::read_text(path)?;
+        let found = table::SEPARATORS
             .into_iter()
             .find_map(|separator| Gradebook::parse(&text, separator));
         let book = found.context(
@@ -80,12 +62,7 @@ impl Gradebook {
              writes. Export it again as CSV. In another language than English, only Moodle's grading worksheet \
              can be read, as it was downloaded, and only if it is marked in points rather than on a scale",
         )?;
-        // In a row with too many cells, some have moved to the right, so a grade would go under the
-        // wrong heading.
-        let is_too_long = |row: &&Vec<String>| {
-            let beyond = &row[book.header.len()..];
-            beyond.iter().any(|cell| !cell.trim().is_empty())
-        };
+        let is_too_long = |row: &&Vec<String>| table::is_too_long(row, &book.header);
         if let Some(row) = book.rows.iter().find(is_too_long) {
             bail!(
                 "the row that starts `{}` has more cells than the header. Export it again",
@@ -108,19 +85,7 @@ impl Gradebook {
     }
 
     fn parse(text: &str, separator: u8) -> Option<Gradebook> {
-        let mut reader = csv::ReaderBuilder::new();
-        let reader = reader
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(separator)
-            .from_reader(text.as_bytes());
-        let rows = reader
-            .into_records()
-            .flatten()
-            .map(|row| row.iter().map(String::from).collect::<Vec<_>>());
-        let mut rows: Vec<_> = rows
-            .filter(|row| row.iter().any(|cell| cell.contains(char::is_alphanumeric)))
-            .collect();
+        let mut rows = table::rows(text, separator);
         // Anything above the header is a title that someone added.
         let by_header = |at: usize| Some((at, Gradebook::from_header(&rows[at])?));
         let by_position = |at: usize| {

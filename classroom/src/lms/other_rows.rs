@@ -21,17 +21,22 @@ const SUMMARY_LABELS: [&str; 10] = [
 
 /// The account that Canvas makes for a teacher who opens Student View.
 pub fn is_test_student(book: &Gradebook, row: &[String]) -> bool {
-    matches!(book.kind, Kind::Canvas)
-        && ["studenttest", "teststudent"].contains(&letters(&book.name(row)).as_str())
+    matches!(book.kind, Kind::Canvas) && is_test_student_name(&book.name(row))
+}
+
+pub fn is_test_student_name(name: &str) -> bool {
+    ["studenttest", "teststudent"].contains(&letters(name).as_str())
 }
 
 /// Whether this is a row of totals or averages.
 pub fn is_summary(book: &Gradebook, row: &[String]) -> bool {
     let name = book.name(row);
     let mut texts = [&name].into_iter().chain(row);
-    let Some(label) = texts.find(|text| text.contains(char::is_alphabetic)) else {
-        return false;
-    };
+    let label = texts.find(|text| text.contains(char::is_alphabetic));
+    label.is_some_and(|label| is_summary_label(label))
+}
+
+pub fn is_summary_label(label: &str) -> bool {
     let label = label.to_lowercase();
     let words: Vec<&str> = label
         .split(|c: char| !c.is_alphabetic())

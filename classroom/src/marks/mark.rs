@@ -50,6 +50,8 @@ pub struct Mark {
     pub uses_checks: bool,
     /// Things that a person should confirm. They don't change the mark.
     pub notices: Vec<String>,
+    /// Whether the mark is an assessment's, and so comes from a file and not from a submission.
+    is_from_file: bool,
 }
 
 impl Mark {
@@ -61,6 +63,7 @@ impl Mark {
             lines: Vec::new(),
             uses_checks: false,
             notices: Vec::new(),
+            is_from_file: store.rules.assessment.is_some(),
         }
     }
 
@@ -186,11 +189,16 @@ impl Mark {
     ) -> &mut Line {
         let mut private = format!("{}: {}", change.author(), change.reason);
         if change.work != work {
+            let event = if self.is_from_file {
+                "their mark in the file changed"
+            } else {
+                "the present work came"
+            };
             self.notices.push(format!(
-                "An override was given before the present work came, and it still counts: {label} \
+                "An override was given before {event}, and it still counts: {label} \
                  ({private}). Give it again to confirm it, or clear it."
             ));
-            private += "; given before the present work came";
+            private += &format!("; given before {event}");
         }
         let line = self.add_detail(label, figure, "A marker decided this.".into());
         line.private = private;

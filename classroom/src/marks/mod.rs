@@ -15,8 +15,10 @@
 //! 5. `overrides` and `personal` deal with what a marker put in the place of a mark.
 //! 6. `notices` finds reasons to ask a person to confirm a mark.
 //! 7. `sheet` gives every student on the roster their mark, even one who handed nothing in.
+//!    For work that was marked outside the kit, it takes them from `assessment`.
 
 mod arithmetic;
+mod assessment;
 pub mod attempts;
 mod late;
 mod mark;
@@ -38,6 +40,7 @@ use crate::identity::{Owners, Roster, RosterMatcher};
 use crate::store::history::SET_ASIDE;
 use crate::store::{Listing, Row, Store};
 use anyhow::Result;
+use assessment::FileMarks;
 use jiff::Timestamp;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
@@ -52,6 +55,8 @@ pub struct Marking {
     /// The latest deadline that the scheme or the LMS gave to each person who has an extension.
     extensions: HashMap<usize, Timestamp>,
     times: Times,
+    /// The marks in the file of an assessment. This is `None` for a lesson.
+    pub file_marks: Option<FileMarks>,
     is_from_canvas: bool,
     /// When `classroom grade` last read a download.
     last_graded: Option<Timestamp>,
@@ -78,7 +83,10 @@ impl Marking {
             let latest = extensions.entry(person).or_insert(due);
             *latest = due.max(*latest);
         }
+        let assessment = store.rules.assessment.as_ref();
+        let file_marks = assessment.map(|one| FileMarks::read(store, one, &roster, &matcher));
         Ok(Marking {
+            file_marks: file_marks.transpose()?,
             roster,
             owners,
             basis: Basis::Scheme,

@@ -2,6 +2,7 @@
 //! under the person's name or id, so they apply whichever submission turns out to be theirs.
 
 use crate::identity::{PersonKey, Roster, RosterMatcher};
+use crate::scheme::Group;
 use crate::store::Store;
 use crate::store::history::History;
 use anyhow::Result;
@@ -29,6 +30,13 @@ impl PersonalOverrides {
             let Some(key) = PersonKey::from_subject(&subject) else {
                 continue;
             };
+            let is_this_group = |group: &Group| {
+                PersonKey::of_group(&group.name) == key
+                    && group.lessons.contains(&store.rules.lesson)
+            };
+            if store.scheme.groups.iter().any(is_this_group) {
+                continue;
+            }
             let name = key.id_or_name();
             let people = match roster.find(name) {
                 Ok(person) => {

@@ -78,7 +78,10 @@ impl Marking {
                 self.add_submission(&mut sheet, store, &personal, id, &names[id])?;
             }
         }
-        self.add_students_without_work(&mut sheet, store, &personal, class);
+        match &self.file_marks {
+            Some(file) => self.add_file_marks(&mut sheet, store, &personal, file)?,
+            None => self.add_students_without_work(&mut sheet, store, &personal, class),
+        }
         self.add_notices_on_the_class(&mut sheet, store);
         for name in personal.unmatched_names {
             let notice = "This name has an override, but it is not on the roster. Give the \

@@ -33,6 +33,8 @@ pub struct SchemeFile {
     #[serde(default)]
     pub lesson: Vec<Lesson>,
     #[serde(default)]
+    pub assessment: Vec<Assessment>,
+    #[serde(default)]
     pub rubric: BTreeMap<String, Vec<Dimension>>,
     #[serde(default)]
     pub extension: Vec<Extension>,
@@ -56,6 +58,17 @@ pub struct Lesson {
     /// This may be a TOML date, or text in any of the forms that `time` reads.
     pub due: Option<toml::Value>,
     pub times: Option<PathBuf>,
+    pub column: Option<String>,
+    pub lms_out_of: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Assessment {
+    pub id: Name,
+    pub title: Option<String>,
+    pub out_of: f64,
+    pub marks: PathBuf,
     pub column: Option<String>,
     pub lms_out_of: Option<f64>,
 }
@@ -107,7 +120,7 @@ pub struct Extension {
 pub struct Group {
     pub name: String,
     pub members: Vec<Name>,
-    /// If this is empty, the group works together in every lesson.
+    /// If this is empty, the group works together in every lesson and assessment.
     #[serde(default)]
     pub lessons: Vec<Name>,
 }

@@ -5,13 +5,16 @@
 //! that is unknown or contradictory is an error, and the message says where it is.
 //!
 //! `file` has the form of the file, and [`Scheme`] is what results once that has been checked.
-//! `rules` has the part about one lesson, `time` reads dates, and `template` writes a first scheme.
+//! `rules` has the part about one lesson, and `assessment` the part about work that is marked
+//! outside the kit. `time` reads dates, and `template` writes a first scheme.
 
+mod assessment;
 mod file;
 mod rules;
 pub mod template;
 pub mod time;
 
+pub use assessment::Assessment;
 pub use file::{Late, PenaltyBase, WhichAttempt};
 pub use rules::Rules;
 
@@ -42,6 +45,7 @@ pub struct Scheme {
     /// The size of each marker's share of the class, by their name.
     pub markers: BTreeMap<String, u32>,
     pub late: Late,
+    /// The lessons that count, and after them the assessments.
     pub lessons: Vec<Rules>,
     pub extensions: Vec<Extension>,
     pub groups: Vec<Group>,
@@ -60,6 +64,8 @@ pub struct Group {
     pub name: String,
     pub members: Vec<String>,
     pub lessons: Vec<String>,
+    /// Whether the scheme leaves out the group's `lessons`, so that it has them all.
+    pub is_for_whole_term: bool,
 }
 
 impl Group {
@@ -133,6 +139,11 @@ impl Scheme {
             scheme
                 .add_lesson(entry, lesson, &rubrics, folder)
                 .with_context(|| format!("in lesson `{}`", lesson.key()))?;
+        }
+        for entry in &file.assessment {
+            assessment::rules(entry, kit, rubrics[&None].clone(), folder)
+                .and_then(|rules| scheme.add_assessment(rules))
+                .with_context(|| format!("in assessment `{}`", entry.id.0))?;
         }
         ensure!(
             !scheme.lessons.is_empty(),
@@ -212,8 +223,29 @@ impl Scheme {
         Ok(())
     }
 
+    fn add_assessment(&mut self, rules: Rules) -> Result<()> {
+        ensure!(
+            self.rules(&rules.lesson).is_none(),
+            "it is listed twice. Give each [[assessment]] an `id` of its own"
+        );
+        let file_of = |rules: &Rules| Some(rules.assessment.as_ref()?.marks.clone());
+        for other in &self.lessons {
+            ensure!(
+                file_of(other) != file_of(&rules),
+                "assessment `{}` has the same `marks`. Give each its own file",
+                other.lesson
+            );
+        }
+        self.lessons.push(rules);
+        Ok(())
+    }
+
     fn add_extension(&mut self, entry: &file::Extension) -> Result<()> {
         let rules = self.listed(&entry.lesson.0)?;
+        ensure!(
+            rules.assessment.is_none(),
+            "an assessment has no deadline here, since its file has the final marks. Delete the extension"
+        );
         let due = self.deadline(&entry.due)?;
         let usual = rules
             .due
@@ -254,6 +286,7 @@ impl Scheme {
             name: entry.name.clone(),
             members: entry.members.iter().map(|name| name.0.clone()).collect(),
             lessons,
+            is_for_whole_term: entry.lessons.is_empty(),
         });
         Ok(())
     }
@@ -284,10 +317,27 @@ impl Scheme {
             .find(|rules| rules.lesson.eq_ignore_ascii_case(lesson))
     }
 
+    /// The rules of the assessment that has exactly this id.
+    pub fn assessment(&self, id: &str) -> Option<&Rules> {
+        self.rules(id)
+            .filter(|rules| rules.assessment.is_some() && rules.lesson == id)
+    }
+
+    /// What starts a line about the lesson or the assessment with this id, as in `Lesson a`.
+    pub fn label(&self, id: &str) -> String {
+        match self.assessment(id) {
+            Some(_) => format!("Assessment {id}"),
+            None => format!("Lesson {id}"),
+        }
+    }
+
     /// Like `rules`, but it is an error if the scheme doesn't list the lesson.
     pub fn listed(&self, lesson: &str) -> Result<&Rules> {
-        self.rules(lesson)
-            .with_context(|| format!("the scheme has no [[lesson]] with the id `{lesson}`"))
+        self.rules(lesson).with_context(|| {
+            format!(
+                "the scheme has no [[lesson]] with the id `{lesson}`, and no [[assessment]] with it"
+            )
+        })
     }
 
     /// The name under which a marker's changes are stored. It is the name `typed` after `--marker`,

@@ -1,6 +1,6 @@
 //! The rules by which one lesson is marked. They come from its `[[lesson]]` in the scheme, if any.
 
-use super::file;
+use super::{Assessment, file};
 use crate::rubric::{Rubric, rounded};
 use anyhow::{Context, Result, ensure};
 use grader::course::Lesson;
@@ -28,6 +28,8 @@ pub struct Rules {
     pub column: Option<String>,
     /// The assignment's maximum grade, for an LMS whose file doesn't say.
     pub lms_out_of: Option<f64>,
+    /// This is set if the marks come from a file, in which case `lesson` is the assessment's id.
+    pub assessment: Option<Assessment>,
 }
 
 impl Rules {
@@ -44,6 +46,7 @@ impl Rules {
             has_late_penalty: false,
             column: None,
             lms_out_of: None,
+            assessment: None,
         }
     }
 
@@ -115,6 +118,14 @@ impl Rules {
 
     pub fn rubric_out_of(&self) -> f64 {
         self.out_of - self.checks_out_of
+    }
+
+    /// What to call this in a sentence: a lesson or an assessment.
+    pub fn noun(&self) -> &'static str {
+        match self.assessment {
+            Some(_) => "assessment",
+            None => "lesson",
+        }
     }
 
     pub fn total_points(&self) -> f64 {

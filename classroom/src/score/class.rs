@@ -219,7 +219,9 @@ impl ListedStudent {
         self.disputed = histories
             .iter()
             .any(|history| !history.disagreements(work).is_empty());
-        self.done = (is_scored || is_overridden) && !needs_review;
+        // The work of Canvas's test student counts for nobody, although no marker set it aside.
+        let counts_for_nobody = marking.owners.is_set_aside(&self.id);
+        self.done = (is_scored || is_overridden || counts_for_nobody) && !needs_review;
         Ok(())
     }
 }

@@ -12,10 +12,10 @@ impl Store {
     /// change on either side is lost.
     pub fn merge(&self, folder: &Path) -> Result<usize> {
         let copy = Store::connect(folder, self.scheme.clone(), self.rules.clone())?;
-        let their_lesson = copy.lesson()?;
-        let our_lesson = self.lesson()?;
+        let their_lesson = Store::lesson_in(folder)?;
+        let our_lesson = &self.rules.lesson;
         ensure!(
-            their_lesson == our_lesson,
+            their_lesson == *our_lesson,
             "it holds lesson `{their_lesson}`, not `{our_lesson}`"
         );
         let theirs = copy.listings()?;

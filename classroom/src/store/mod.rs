@@ -20,6 +20,7 @@ pub use changes::Act;
 pub use rows::{Row, Scoring};
 
 use crate::outcome::Outcome;
+use crate::private_file;
 use crate::rubric::Rubric;
 use crate::scheme::{self, Rules, Scheme};
 use anyhow::{Context, Result, ensure};
@@ -50,8 +51,25 @@ pub struct Store {
 }
 
 impl Store {
+    /// An assessment's folder holds only its overrides, so it is not made until there is one. Until
+    /// then, this returns an empty store that is only in memory.
     pub fn open(kit: &Kit, folder: &Path) -> Result<Store> {
-        Store::open_or_create(kit, folder, &Store::lesson_in(folder)?)
+        let Some((scheme, rules)) = assessment_without_store(kit, folder)? else {
+            return Store::open_or_create(kit, folder, &Store::lesson_in(folder)?);
+        };
+        let store = Store {
+            database: Connection::open_in_memory()?,
+            folder: folder.into(),
+            scheme: scheme.into(),
+            rules,
+        };
+        store.migrate()?;
+        Ok(store)
+    }
+
+    /// Like `open`, but this makes the folder of an assessment that has none yet.
+    pub fn open_to_change(kit: &Kit, folder: &Path) -> Result<Store> {
+        Store::open_or_create(kit, folder, &Store::open(kit, folder)?.rules.lesson)
     }
 
     pub fn open_or_create(kit: &Kit, folder: &Path, lesson: &str) -> Result<Store> {
@@ -123,6 +141,7 @@ impl Store {
     fn connect(folder: &Path, scheme: Arc<Scheme>, rules: Rules) -> Result<Store> {
         let path = folder.join(FILE);
         let connect = || {
+            private_file::create_if_missing(&path)?;
             let store = Store {
                 database: open_database(&path)?,
                 folder: folder.into(),
@@ -135,7 +154,16 @@ impl Store {
         connect().with_context(|| format!("cannot use {}", path.display()))
     }
 
+    /// The lesson that was graded here. This fails for an assessment, which has no work to show.
     pub fn lesson(&self) -> Result<String> {
+        if let Some(assessment) = &self.rules.assessment {
+            anyhow::bail!(
+                "`{}` is an assessment, so the kit has none of its work. Put its marks in {}, and run \
+                 `classroom gradebook` on the term's folder",
+                self.rules.lesson,
+                assessment.marks.display()
+            );
+        }
         self.setting("lesson")?
             .context("nothing has been graded here. Run `classroom grade` again")
     }
@@ -198,6 +226,20 @@ impl Store {
         self.database.execute(count, [GRADINGS])?;
         Ok(())
     }
+}
+
+/// Finds the assessment that `folder` is named for, unless the folder has a store already.
+fn assessment_without_store(kit: &Kit, folder: &Path) -> Result<Option<(Scheme, Rules)>> {
+    let Some(name) = folder.file_name().filter(|_| !folder.join(FILE).exists()) else {
+        return Ok(None);
+    };
+    let path = scheme::path_for_class(folder)?;
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let scheme = Scheme::read(kit, &path)?;
+    let rules = scheme.assessment(&name.to_string_lossy()).cloned();
+    Ok(rules.map(|rules| (scheme, rules)))
 }
 
 fn open_database(path: &Path) -> Result<Connection> {

@@ -35,16 +35,25 @@ pub fn fill<'a>(
     for marked in lessons {
         let rules = &marked.store.rules;
         let id = &rules.lesson;
-        let title = &marked.lesson.title;
+        let title = marked.title();
         let index = match book.grade_column(rules.column.as_deref(), title, HOW_TO_CHOOSE) {
             Ok(index) => index,
             Err(why) => {
-                let line = format!("This lesson is left out of the file for the LMS: {why}.");
+                let line = format!(
+                    "This {} is left out of the file for the LMS: {why}.",
+                    rules.noun()
+                );
                 to_do.add(id, "everyone", &line);
                 continue;
             }
         };
-        let column = Column::of(book, index, rules, None, marked.lms_out_of)?;
+        let column = Column::of(
+            book,
+            index,
+            rules,
+            None,
+            marked.marking.lms_out_of(marked.store),
+        )?;
         if let Some(other) = lesson_by_column.insert(index, id) {
             bail!(
                 "lessons `{other}` and `{id}` would both fill the column `{}`. Give each its own {HOW_TO_CHOOSE}",

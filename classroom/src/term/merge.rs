@@ -3,6 +3,7 @@
 
 use super::{lesson_folders, term_roster};
 use crate::marks::overrides::label;
+use crate::scheme::{self, Scheme};
 use crate::store::history::Change;
 use crate::store::{self, Store};
 use crate::terminal::{list, say};
@@ -15,7 +16,7 @@ use std::path::{Path, PathBuf};
 /// `folder` and each of the `copies` may be one lesson's folder, or a whole term's.
 pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
     let kit = Kit::find()?;
-    let our_folders = classes_in(folder)?;
+    let our_folders = places_to_merge_into(&kit, folder)?;
     let mut copies_by_folder: BTreeMap<&PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for copy in copies {
         for (lesson, theirs) in classes_in(copy)? {
@@ -30,7 +31,7 @@ pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
         }
     }
     for (ours, copies) in copies_by_folder {
-        let store = Store::open(&kit, ours)?;
+        let store = Store::open_to_change(&kit, ours)?;
         for copy in copies {
             let added = store
                 .merge(&copy)
@@ -46,7 +47,7 @@ pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
             "Markers disagree on these. Both values are kept until someone chooses:",
             &disagreements,
         );
-        if !disagreements.is_empty() {
+        if !disagreements.is_empty() && store.rules.assessment.is_none() {
             say(&format!(
                 "To choose, run `classroom score {}` and press d.\n",
                 ours.display()
@@ -54,6 +55,25 @@ pub fn run(folder: &Path, copies: &[PathBuf]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Like `classes_in`, but this also has each assessment that has no overrides here yet.
+fn places_to_merge_into(kit: &Kit, folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    if let Ok(store) = Store::open(kit, folder) {
+        return Ok(BTreeMap::from([(store.rules.lesson, folder.into())]));
+    }
+    let scheme = folder.join(scheme::FILE);
+    if !scheme.is_file() {
+        return classes_in(folder);
+    }
+    let mut folders = lesson_folders(folder)?;
+    for rules in Scheme::read(kit, &scheme)?.lessons {
+        if rules.assessment.is_some() {
+            let own = folder.join(&rules.lesson);
+            folders.entry(rules.lesson).or_insert(own);
+        }
+    }
+    Ok(folders)
 }
 
 /// The folder of each graded lesson at or in `folder`, by the lesson's id.

@@ -2,9 +2,11 @@
 //!
 //! A term is one folder. It holds `scheme.toml`, and one folder for each lesson that has been graded.
 //! The `marks` module works out the marks of one lesson, and this module joins the lessons together.
+//! An assessment counts as one more lesson here. Its folder holds only overrides.
 //!
 //! - `gradebook` writes the term's files. It uses `total` for each student's total, `lms_columns`
-//!   for the file to import, `student_page` for feedback, and `to_do` for what needs a person.
+//!   for the file to import, `student_page` and `uploads` for feedback, and `to_do` for what needs
+//!   a person.
 //! - `override_command` changes a mark from the command line.
 //! - `merge` takes in what markers did on their own copies of the folder.
 
@@ -15,6 +17,7 @@ pub mod override_command;
 mod student_page;
 mod to_do;
 mod total;
+mod uploads;
 
 use crate::identity::Roster;
 use crate::store::{self, Store};

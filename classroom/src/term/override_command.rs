@@ -3,7 +3,8 @@
 //!
 //! An override is stored under a subject, which is either a submission or a person. A mark or an
 //! excuse goes under the person, so that it stays theirs if they join a group later. Every other
-//! override, and any that names a group, goes under the submission.
+//! override, and any that names a group, goes under the submission. An assessment has no
+//! submissions, so there a group has a subject of its own.
 
 use super::term_roster;
 use crate::identity::{OverrideTarget, TargetFinder, distinct_names};
@@ -39,7 +40,7 @@ struct Action {
 
 #[derive(clap::Args)]
 pub struct Request {
-    /// The lesson's folder, which you gave to `classroom grade --out`
+    /// The lesson's folder, which you gave to `classroom grade --out`. For an assessment, TERM/ID
     dir: PathBuf,
     /// A name or id from the roster or from grades.csv, or the name of a group
     #[arg(required_unless_present = "undated")]
@@ -68,7 +69,11 @@ type Subject = (String, History);
 
 pub fn run(request: &Request) -> Result<()> {
     let kit = Kit::find()?;
-    let store = Store::open(&kit, &request.dir)?;
+    let store = Store::open_to_change(&kit, &request.dir)?;
+    ensure!(
+        store.rules.assessment.is_none() || request.is_personal(),
+        "an assessment has no submissions, exercises or deadline, so you can only give --mark or --excuse"
+    );
     let marker = store.scheme.marker(request.marker.as_deref())?;
     let class = store.listings()?;
     let marking = Marking::read_with_roster(&store, &class, term_roster(&kit, &store)?.into())?;
@@ -90,7 +95,12 @@ pub fn run(request: &Request) -> Result<()> {
     let marks_before = marking.draft_sheet(&store, &class)?;
     let removed = store.atomically(|| {
         let subjects = request.subjects(&store, &marking, &finder, &target)?;
-        let work = target.work.map_or("", |listing| &listing.work);
+        let work = &match &marking.file_marks {
+            Some(file) => file.version(named_people(&marking, &target)),
+            None => target
+                .work
+                .map_or(String::new(), |listing| listing.work.clone()),
+        };
         let edit = Edit {
             request,
             store: &store,
@@ -169,6 +179,12 @@ impl Request {
         }
     }
 
+    /// Whether this is about something that a person can have, even with no submission.
+    fn is_personal(&self) -> bool {
+        self.field()
+            .is_none_or(|field| field == MARK || field == EXCUSED)
+    }
+
     /// Every subject whose overrides affect the target's mark. A new override goes under the first.
     fn subjects(
         &self,
@@ -180,9 +196,7 @@ impl Request {
         let owners = target
             .work
             .map_or(Vec::new(), |work| marking.owners.people(&work.id));
-        let is_personal = self
-            .field()
-            .is_none_or(|field| field == MARK || field == EXCUSED);
+        let is_personal = self.is_personal();
         let is_group_member = target.person.is_some() && owners.len() > 1;
         if !is_personal {
             let work = target.work.context(
@@ -198,6 +212,9 @@ impl Request {
         let mut subjects = Vec::new();
         if let Some(work) = target.work.filter(|_| !is_group_member) {
             subjects.push((work.id.clone(), store.history(&work.id)?));
+        }
+        if let Some((group, _)) = &target.group {
+            subjects.push((group.to_subject(), store.history(&group.to_subject())?));
         }
         let Some(person) = target.person else {
             return Ok(subjects);
@@ -220,7 +237,8 @@ struct Edit<'a> {
     request: &'a Request,
     store: &'a Store,
     act: Act<'a>,
-    /// The digest of the student's present files, or nothing if they have none.
+    /// The digest of the student's present files, or nothing if they have none. For an assessment,
+    /// it stands for their mark in its file.
     work: &'a str,
 }
 
@@ -291,6 +309,17 @@ impl Edit<'_> {
     }
 }
 
+/// The student who was named, or everyone in the group or behind the submission that was.
+fn named_people(marking: &Marking, target: &OverrideTarget) -> Vec<usize> {
+    let owners = &marking.owners;
+    match (target.person, target.work, &target.group) {
+        (Some(person), ..) => vec![person],
+        (_, Some(work), _) => [owners.people(&work.id), owners.senders(&work.id)].concat(),
+        (.., Some((_, members))) => members.clone(),
+        _ => Vec::new(),
+    }
+}
+
 /// Prints the new mark of each student who was named, and any other mark that has changed.
 fn print_changed_marks(
     store: &Store,
@@ -302,11 +331,7 @@ fn print_changed_marks(
     let owners = &marking.owners;
     let after = marking.draft_sheet(store, class)?;
     let personal = PersonalOverrides::read(store, &marking.roster)?;
-    let named = match (target.person, target.work) {
-        (Some(person), _) => vec![person],
-        (None, Some(work)) => [owners.people(&work.id), owners.senders(&work.id)].concat(),
-        (None, None) => Vec::new(),
-    };
+    let named = named_people(marking, target);
     let set_aside = target.work.filter(|work| owners.is_set_aside(&work.id));
     if let Some(work) = set_aside {
         let name = one_line(&work.student.name, 200);
@@ -322,7 +347,7 @@ fn print_changed_marks(
             Some(_) if set_aside.is_some() && entry.mark.is_for_work_set_aside() => continue,
             Some(to_do) => format!("{name} has no mark yet. {}", one_line(to_do, 600)),
             None if entry.mark.verdict == Verdict::Excused => {
-                format!("{name} is excused from this lesson.")
+                format!("{name} is excused from this {}.", store.rules.noun())
             }
             None => format!("{name}: the mark is now {}.", entry.mark.summary()),
         };

@@ -27,20 +27,21 @@ impl ToDo {
         students: &[&Student],
     ) -> ToDo {
         let mut to_do = ToDo::default();
-        for MarkedLesson { lesson, marks, .. } in lessons {
-            let lesson = lesson.key();
+        for marked in lessons {
+            let lesson = marked.id();
+            let marks = &marked.marks;
             for why in &marks.duplicates {
                 let mut reason = format!("{why}.");
                 if scheme.missing_is_zero {
                     reason += " Until you do, nobody gets 0 for missing work in this lesson.";
                 }
                 let first = marks.unmatched.iter().find(|(_, own)| own == why);
-                to_do.add(&lesson, first.map_or("", |(name, _)| name), &reason);
+                to_do.add(lesson, first.map_or("", |(name, _)| name), &reason);
             }
             for (name, why) in &marks.unmatched {
                 if !marks.duplicates.contains(why) {
                     let reason = format!("This submission is not matched to a student: {why}.");
-                    to_do.add(&lesson, name, &reason);
+                    to_do.add(lesson, name, &reason);
                 }
             }
             for entry in marks
@@ -49,11 +50,11 @@ impl ToDo {
                 .filter(|entry| !entry.waits_for_duplicates)
             {
                 if let Some(reason) = &entry.to_do {
-                    to_do.add(&lesson, &entry.name, reason);
+                    to_do.add(lesson, &entry.name, reason);
                 }
             }
             for (name, notice) in &marks.notices {
-                to_do.add(&lesson, name, notice);
+                to_do.add(lesson, name, notice);
             }
         }
         if !roster.is_a_file {
@@ -94,7 +95,7 @@ impl ToDo {
                 .collect();
             let their_lessons: Vec<_> = lessons
                 .iter()
-                .filter(|marked| group.lessons.contains(&marked.lesson.key()))
+                .filter(|marked| marked.lesson.is_some() && group.lessons.contains(marked.id()))
                 .collect();
             let has_their_work = |marked: &&MarkedLesson| {
                 let entries = &marked.marks.entries;
@@ -123,13 +124,13 @@ impl ToDo {
     }
 
     /// A reason that many students share is printed once, so that it doesn't hide the other lines.
-    pub fn print(&self) {
+    pub fn print(&self, scheme: &Scheme) {
         let mut lines = Vec::new();
         for same_lesson in self.0.chunk_by(|one, other| one.lesson == other.lesson) {
-            let lesson = &same_lesson[0].lesson;
+            let label = scheme.label(&same_lesson[0].lesson);
             let reasons = same_lesson.iter().map(|line| (&line.name, &line.reason));
             for line in count_repeats(reasons) {
-                lines.push(format!("Lesson {lesson}, {line}"));
+                lines.push(format!("{label}, {line}"));
             }
         }
         list("To do:", &lines);

@@ -1,20 +1,32 @@
 //! Adds up a student's marks over the lessons of a term.
 
-use crate::marks::{Mark, MarkSheet, Verdict};
+use crate::marks::{Mark, MarkSheet, Marking, Verdict};
 use crate::rubric::rounded;
 use crate::store::Store;
 use grader::course::Lesson;
 
-/// A lesson that is in the scheme and has been graded, with everyone's marks for it.
+/// A lesson that has been graded, or an assessment that has its file, with everyone's marks for it.
 pub struct MarkedLesson<'a> {
-    pub lesson: &'a Lesson,
+    /// This is `None` for an assessment.
+    pub lesson: Option<&'a Lesson>,
     pub store: &'a Store,
     pub marks: MarkSheet,
-    /// The assignment's maximum grade in the LMS, if the scheme or the times file gives it.
-    pub lms_out_of: Option<f64>,
+    pub marking: Marking,
 }
 
 impl MarkedLesson<'_> {
+    pub fn id(&self) -> &String {
+        &self.store.rules.lesson
+    }
+
+    pub fn title(&self) -> &str {
+        match (self.lesson, &self.store.rules.assessment) {
+            (Some(lesson), _) => &lesson.title,
+            (None, Some(assessment)) => &assessment.title,
+            (None, None) => self.id(),
+        }
+    }
+
     pub fn mark_of(&self, person: usize) -> &Mark {
         &self.marks.entries[&person].mark
     }

@@ -1,9 +1,11 @@
 //! Tests that run the real `classroom` program, on downloads that each test lays out for itself.
 
+mod assessments;
 mod attempts;
 mod broken_input;
 mod class_report;
 mod earlier_decisions;
+mod feedback_zips;
 mod gradebooks;
 mod gradescope;
 mod grading;
@@ -14,6 +16,7 @@ mod lateness;
 mod layouts;
 mod likeness;
 mod lms_files;
+mod lms_model;
 #[cfg(target_os = "linux")]
 mod machine_faults;
 mod markers;
