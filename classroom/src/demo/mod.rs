@@ -3,11 +3,13 @@
 //! `learner` builds each ordinary student's work from the kit's known right and wrong answers, and
 //! `hand_in` wraps some of it in a hand-in ZIP. `special_cases` adds the broken and hostile
 //! submissions, and `packing` names the files as an LMS would. `term` does all this for three
-//! lessons. The same options always give the same students, and everything is marked as synthetic.
+//! lessons, and adds the marks of a `project`.
+//! The same options always give the same students, and everything is marked as synthetic.
 
 mod hand_in;
 mod learner;
 mod packing;
+mod project;
 mod special_cases;
 mod term;
 
@@ -37,7 +39,7 @@ pub struct Request {
     /// Give each student one plain file, and leave out the broken and hostile work
     #[arg(long)]
     pub tidy: bool,
-    /// Make a whole term: a scheme, a roster, and a download for each of three lessons
+    /// Make a whole term: a scheme, a roster, a download for each of three lessons, and a project's marks
     #[arg(long, conflicts_with_all = ["lesson", "tidy"])]
     pub term: bool,
 }

@@ -1,8 +1,9 @@
-//! Makes a synthetic term, with a scheme, a roster and a download for each of three lessons.
+//! Makes a synthetic term, with a scheme, a roster, a download for each of three lessons, and the
+//! marks of a project.
 
-use super::Request;
 use super::learner::Materials;
 use super::packing::{Layout, Packer};
+use super::{Request, project};
 use crate::scheme::{self, template};
 use crate::sheet;
 use crate::terminal::say;
@@ -79,6 +80,13 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
         sheet::write_table(&downloads.join(format!("{id}-times.csv")), &header, times)?;
         text += &scheme_entry(lesson, week);
     }
+    text += project::SCHEME_ENTRY;
+    if request.layout == Layout::Moodle {
+        text += "lms_out_of = 100\n";
+    }
+    let students = names.iter().enumerate();
+    let students = students.map(|(seat, name)| (name, roster_id(seat, request.layout)));
+    fs::write(out.join(project::FILE), project::marks(students))?;
     if let Some(second) = lessons.get(1) {
         text += &format!(
             "\n[[extension]]\nstudent = \"Sample Extended\"\nlesson = {:?}\ndue = \"2025-10-{} 17:00\"\n",
@@ -105,6 +113,21 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
     }
     run(format!("likeness {out}/{}", lessons[lessons.len() - 1].id));
     run(format!("gradebook {out}"));
+    say(&format!(
+        "{out}/{} has four slips on purpose, which `gradebook` lists. Correct them there, or override a mark:",
+        project::FILE
+    ));
+    run(format!(
+        "override {out}/project \"Sample Untouched\" --mark 20 --marker First --reason \"Presented later\""
+    ));
+    let other_layout = match request.layout {
+        Layout::Canvas => "moodle",
+        _ => "canvas",
+    };
+    say(&format!(
+        "Then run `gradebook` again. For an LMS, it also writes the ZIPs that return the feedback.\n\
+         To rehearse the other LMS, make a second term with --layout {other_layout}."
+    ));
     Ok(())
 }
 
@@ -135,14 +158,18 @@ fn person_columns(layout: Layout) -> [&'static str; 3] {
 /// The cells that identify a student, with the id that `Packer` gives them.
 fn person_cells(name: &str, seat: usize, layout: Layout) -> Vec<String> {
     let (first, last) = name.split_once(' ').unwrap_or_default();
-    let id = 1_001 + seat;
+    let id = roster_id(seat, layout);
     match layout {
-        Layout::Moodle => vec![first.into(), last.into(), format!("{id}@example.invalid")],
-        _ => vec![
-            format!("{last}, {first}"),
-            id.to_string(),
-            "Synthetic".into(),
-        ],
+        Layout::Moodle => vec![first.into(), last.into(), id],
+        _ => vec![format!("{last}, {first}"), id, "Synthetic".into()],
+    }
+}
+
+fn roster_id(seat: usize, layout: Layout) -> String {
+    let number = 1_001 + seat;
+    match layout {
+        Layout::Moodle => format!("{number}@example.invalid"),
+        _ => number.to_string(),
     }
 }
 
@@ -168,18 +195,20 @@ fn write_roster(request: &Request, lessons: &[&Lesson], names: &[String]) -> Res
     let is_moodle = request.layout == Layout::Moodle;
     let columns: Vec<_> = lessons
         .iter()
+        .map(|lesson| lesson.title.as_str())
+        .chain([project::TITLE])
         .zip(501..)
-        .map(|(lesson, id)| {
+        .map(|(title, id)| {
             if is_moodle {
-                format!("Assignment: {} (Real)", lesson.title)
+                format!("Assignment: {title} (Real)")
             } else {
-                format!("{} ({id})", lesson.title)
+                format!("{title} ({id})")
             }
         })
         .collect();
     let mut header = person_columns(request.layout).to_vec();
     header.extend(columns.iter().map(String::as_str));
-    let row = |start: Vec<String>, cell: &str| [start, vec![cell.into(); lessons.len()]].concat();
+    let row = |start: Vec<String>, cell: &str| [start, vec![cell.into(); columns.len()]].concat();
     let possible = (!is_moodle).then(|| {
         row(
             vec!["    Points Possible".into(), String::new(), String::new()],

@@ -16,7 +16,7 @@ use crate::intake::Bundle;
 use crate::store::Store;
 use crate::terminal::say;
 use crate::{grade, sheet};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use comparison::{CODE, Comparison, NOTES, Work};
 use grader::Kit;
 use grader::course::Lesson;

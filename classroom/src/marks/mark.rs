@@ -51,7 +51,7 @@ pub struct Mark {
     /// Things that a person should confirm. They don't change the mark.
     pub notices: Vec<String>,
     /// Whether the mark is an assessment's, and so comes from a file and not from a submission.
-    is_from_file: bool,
+    pub(super) is_from_file: bool,
 }
 
 impl Mark {

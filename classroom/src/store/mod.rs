@@ -94,7 +94,8 @@ impl Store {
         }
         if store.rules.rubric.is_general
             && store.setting(LESSON_RUBRIC)?.is_some()
-            && let Some(rubric) = Rubric::of_lesson(kit, kit.course.lesson(lesson)?)?
+            && let Ok(lesson) = kit.course.lesson(lesson)
+            && let Some(rubric) = Rubric::of_lesson(kit, lesson)?
         {
             store.rules.set_rubric(rubric);
         }

@@ -4,7 +4,7 @@ use crate::support::*;
 use serde_json::json;
 
 /// The demo's scheme: 10 points of checks; 12 of checks and 8 of the kit's rubric; 15 of checks and
-/// 15 of a rubric of its own. A day late costs 10% of full marks.
+/// 15 of a rubric of its own; a project out of 40. A day late costs 10% of full marks.
 #[test]
 #[ignore = "slow"]
 fn a_whole_term_adds_up_as_it_does_by_hand() {
@@ -60,6 +60,23 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
             "override term/{lesson} {words} --marker First --reason private+reason"
         ));
     }
+    let said = folder.run("gradebook term");
+    assert_has(&said, "5 of 8 students have a total");
+    for slip in [
+        "Untouched, Sample",
+        "Late, Sample",
+        "Copier, Sample",
+        "Sample Stranger",
+    ] {
+        assert_has(&said, &format!("Assessment project, {slip}: "));
+    }
+    let corrected = folder
+        .read("term/project.csv")
+        .replace(";72;", ";72%;")
+        .replace("Sample Copier;1008;18;", "")
+        .replace("Sample Stranger;;25;", "");
+    folder.put("term/project.csv", corrected);
+    folder.run("override term/project Sample+Untouched --mark 20 --marker First --reason later");
     assert_has(
         &folder.run("gradebook term"),
         "8 of 8 students have a total",
@@ -69,44 +86,50 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
     for (name, marks, in_lms) in [
         (
             "Right",
-            "10 17.6 21.5 49.1 60 81.83",
-            "1001,Synthetic,100.00,88.00,71.67",
+            "10 17.6 21.5 38 87.1 100 87.1",
+            "1001,Synthetic,100.00,88.00,71.67,95.00",
         ),
         (
             "Untouched",
-            "0 5.6 6.5 12.1 60 20.17",
-            "1002,Synthetic,0.00,28.00,21.67",
+            "0 5.6 6.5 20 32.1 100 32.1",
+            "1002,Synthetic,0.00,28.00,21.67,50.00",
         ),
         // 43 hours is two days begun, and 20% of 20 is 4.
         (
             "Late",
-            "10 13.6 21.5 45.1 60 75.17",
-            "1003,Synthetic,100.00,68.00,71.67",
+            "10 13.6 21.5 28.8 73.9 100 73.9",
+            "1003,Synthetic,100.00,68.00,71.67,72.00",
         ),
         (
             "Extended",
-            "10 17.6 21.5 49.1 60 81.83",
-            "1004,Synthetic,100.00,88.00,71.67",
+            "10 17.6 21.5 34.8 83.9 100 83.9",
+            "1004,Synthetic,100.00,88.00,71.67,87.00",
         ),
         (
             "Absent",
-            "10 0 21.5 31.5 60 52.5",
-            "1005,Synthetic,100.00,0.00,71.67",
+            "10 0 21.5 EX 31.5 60 52.5",
+            "1005,Synthetic,100.00,0.00,71.67,EX",
         ),
         (
             "Leader",
-            "10 17.6 21.5 49.1 60 81.83",
-            "1006,Synthetic,100.00,88.00,71.67",
+            "10 17.6 21.5 31.5 80.6 100 80.6",
+            "1006,Synthetic,100.00,88.00,71.67,78.75",
         ),
         (
             "Partner",
-            "10 17.6 12.25 39.85 60 66.42",
-            "1007,Synthetic,100.00,88.00,40.83",
+            "10 17.6 12.25 31.5 71.35 100 71.35",
+            "1007,Synthetic,100.00,88.00,40.83,78.75",
         ),
-        ("Copier", "0 EX 3 3 40 7.5", "1008,Synthetic,0.00,EX,10.00"),
+        (
+            "Copier",
+            "0 EX 3 22 25 80 31.25",
+            "1008,Synthetic,0.00,EX,10.00,55.00",
+        ),
     ] {
         let row = &sheet[&format!("{name}, Sample")];
-        let columns = lessons.iter().chain(&["total", "out_of", "percent"]);
+        let columns = lessons
+            .iter()
+            .chain(&["project", "total", "out_of", "percent"]);
         assert_eq!(
             columns
                 .map(|name| row[*name].as_str())
@@ -125,11 +148,20 @@ fn a_whole_term_adds_up_as_it_does_by_hand() {
         .map(|page| std::fs::read_to_string(page.unwrap().path()).unwrap())
         .collect();
     assert_eq!(pages.len(), 8);
+    let zip = folder.path(&format!(
+        "term/marks/feedback-{}-for-canvas.zip",
+        lessons[2]
+    ));
+    // The two members of the group share one submission.
+    assert_eq!(
+        crate::lms_model::unzipped(std::fs::read(zip).unwrap()).len(),
+        7
+    );
     let partner = pages
         .iter()
         .find(|page| page.contains("Partner, Sample"))
         .unwrap();
-    assert_has(partner, "39.85 of 60");
+    assert_has(partner, "71.35 of 100");
     assert!(
         pages
             .iter()
