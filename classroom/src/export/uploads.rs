@@ -83,7 +83,7 @@ impl<'a> Uploads<'a> {
         let mut deliveries = Deliveries::new();
         let mut entries = Vec::new();
         for listing in &class {
-            let delivery = lms.entry_name(&listing.student).and_then(|name| {
+            let delivery = lms.entry_name(&listing.student, lesson).and_then(|name| {
                 let readers = finder.find(listing)?;
                 entries.push((name, listing, readers));
                 Ok(readers)

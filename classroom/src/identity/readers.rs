@@ -72,10 +72,13 @@ impl<'a> ReaderFinder<'a> {
         let is_from_an_owner = owners
             .iter()
             .any(|&owner| self.is_account_of(owner, student));
+        let is_from_group = self.is_named_for_group(student);
         match owners[..] {
             [] => Ok(Readers::Senders),
-            [owner] if is_from_an_owner => Ok(Readers::Student(owner)),
-            _ if is_from_an_owner || self.is_named_for_group(student) => Ok(Readers::Senders),
+            [owner] if is_from_an_owner && !is_from_group => Ok(Readers::Student(owner)),
+            _ if is_from_an_owner => Ok(Readers::Senders),
+            // [known_as] may give a group's work to one member, whose own mark is then on its page.
+            _ if is_from_group && known_as(self.scheme, student).is_none() => Ok(Readers::Senders),
             _ => Err(
                 "The download doesn't show that the work came from this student's own account. \
                  The LMS might give the page to somebody else, or to a group that the scheme lacks.",

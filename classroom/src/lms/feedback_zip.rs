@@ -55,7 +55,7 @@ impl Lms {
     }
 
     /// The name in the ZIP that sends a file to this submission, or why there is none.
-    pub fn entry_name(self, student: &Student) -> Result<String, &'static str> {
+    pub fn entry_name(self, student: &Student, lesson: &str) -> Result<String, &'static str> {
         if !self.named(student) {
             return Err("The submission's name has no number by which the LMS could find it.");
         }
@@ -64,7 +64,10 @@ impl Lms {
         let letters: String = letters.take(MAX_NAME_LETTERS).collect();
         let id = student.lms_id().unwrap_or_default();
         if self == Lms::Moodle {
-            return Ok(format!("for-{letters}_{id}_assignsubmission_file_{PAGE}"));
+            // A file replaces any of the same name, and a stretch task shares its lesson's assignment.
+            return Ok(format!(
+                "for-{letters}_{id}_assignsubmission_file_feedback-{lesson}.html"
+            ));
         }
         // Canvas ignores the name unless the file that it refers to is in the latest attempt.
         let upload = student.last_upload();

@@ -202,9 +202,12 @@ fn points(text: &str, out_of: f64) -> Result<f64> {
     let number = |text: &str| {
         let text = text.trim();
         let figure = text.replace(',', ".").parse::<f64>().ok();
-        let figure = figure.filter(|_| is_number(text)).with_context(|| {
-            format!("which is not a number. Write a mark out of {out_of}, or EX to excuse them")
-        })?;
+        // A cell in the scientific format has `3.55E+01`.
+        let figure = figure
+            .filter(|_| is_number(text) || text.contains("e+"))
+            .with_context(|| {
+                format!("which is not a number. Write a mark out of {out_of}, or EX to excuse them")
+            })?;
         let could_be_thousands = text
             .split_once([',', '.'])
             .is_some_and(|(whole, rest)| rest.len() == 3 && !["", "0"].contains(&whole));
@@ -244,6 +247,7 @@ mod tests {
             ("35 out of 40", 35.0),
             ("87,5\u{a0}%", 35.0),
             ("３５", 35.0),
+            ("3.55E+01", 35.5),
         ] {
             assert!(read_value(typed, 40.0) == Value::Points(points), "{typed}");
         }

@@ -83,6 +83,8 @@ fn assessment_sections(Entry { mark, comment, .. }: &Entry) -> Markup {
     html! {
         (feedback::comment(comment))
         @match mark.verdict {
+            // The heading has the mark, so the working is shown only if it has more to say.
+            Verdict::Points(_) if mark.lines.iter().all(|line| line.explanation.is_empty()) => {},
             Verdict::Points(_) => section.card { (working::table(mark, false)) },
             Verdict::Excused => p { "You are excused from this assessment, so it is left out of your total." },
             Verdict::Waiting(_) => (unknown("We have no mark of yours for this assessment yet. If you expected one, tell your teacher.")),

@@ -224,7 +224,7 @@ fn every_output_replaces_the_last_in_one_step() {
         .flatten()
         .map(|entry| entry.unwrap().path());
     let outputs: Vec<_> = paths.filter(|path| path.is_file()).collect();
-    assert_eq!(outputs.len(), 5);
+    assert_eq!(outputs.len(), 6);
     for (number, path) in outputs.iter().enumerate() {
         std::fs::write(path, "the last run's").unwrap();
         std::fs::hard_link(path, folder.path(&number.to_string())).unwrap();
@@ -237,7 +237,7 @@ fn every_output_replaces_the_last_in_one_step() {
             "{}",
             path.display()
         );
-        assert_ne!(std::fs::read_to_string(path).unwrap(), "the last run's");
+        assert_ne!(std::fs::read(path).unwrap(), b"the last run's");
     }
     let sheet = folder.path("marks/marks.csv").metadata().unwrap();
     assert_eq!(sheet.permissions().mode() & 0o777, 0o600);

@@ -60,6 +60,7 @@ fn the_guides_numbers_are_those_that_the_program_gives() {
     assert_working_and_total(&folder);
     assert_report(&folder);
     assert_overrides(&folder);
+    assert_assessment(&folder);
     assert_late_work(&folder);
 }
 
@@ -144,6 +145,26 @@ fn assert_overrides(folder: &Folder) {
         };
         folder.run(&format!("override out Ada --clear{only} --reason x"));
     }
+}
+
+fn assert_assessment(folder: &Folder) {
+    let group = block_with("[[group]]").replace("[\"a\"]", "['a', 'project']");
+    let scheme = block_with("version = 1") + &block_with("[[assessment]]") + &group;
+    folder.put("scheme.toml", scheme);
+    folder.put("project.csv", block_with("Student,ID,Mark"));
+    let others = "Bo,102\nCy,103\nDi,104\nFlo,106\nGil,107\n";
+    folder.put("roster.csv", folder.read("roster.csv") + others);
+    let marks = folder.marks();
+    for row in table("| student | mark | why |") {
+        for name in row[0].split(" and ") {
+            assert_eq!(marks[name]["project"], row[1].replace("none yet", ""));
+        }
+    }
+    let ada = &marks["Ada"];
+    assert_has(
+        &guide(),
+        &format!("now {} of {}.", ada["total"], ada["out_of"]),
+    );
 }
 
 fn assert_late_work(folder: &Folder) {
