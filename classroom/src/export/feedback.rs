@@ -11,6 +11,7 @@ use grader::course::Lesson;
 use maud::{Markup, html};
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The name of a student's page. `key` is a hexadecimal digest, which keeps namesakes apart.
@@ -43,7 +44,9 @@ pub fn write_all(
     let mut names = BTreeSet::new();
     for page in pages {
         let (name, page) = page?;
-        private_file::write(&drafts.path().join(&name), page).with_context(cannot_write)?;
+        private_file::create(&drafts.path().join(&name))
+            .and_then(|mut draft| draft.write_all(page.as_bytes()))
+            .with_context(cannot_write)?;
         names.insert(name);
     }
     let mut written = BTreeSet::<PathBuf>::new();
