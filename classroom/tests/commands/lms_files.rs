@@ -189,7 +189,7 @@ fn no_sheet_has_a_formula_under_any_separator() {
     let sheets: Vec<_> = paths
         .filter(|path| path.extension().is_some_and(|end| end == "csv"))
         .collect();
-    assert_eq!(sheets.len(), 8);
+    assert_eq!(sheets.len(), 10);
     for path in sheets {
         for separator in *b",;\t|" {
             let mut reader = csv::ReaderBuilder::new();
