@@ -3,6 +3,7 @@
 mod common;
 mod counterexample;
 mod editor;
+mod languages;
 mod two_sittings;
 
 use common::{Folder, GUARD, UNIT_A, eventually, guard_starting_with, read, solution, untouched};

@@ -66,6 +66,12 @@ pub fn call<T: Message>(arguments: Value) -> Option<T> {
     Some(T::from_json(&returned?).expect("the type in the function's signature"))
 }
 
+/// Whether an error's line is Python's or Node's way to say `todo!()`.
+pub fn is_placeholder(error: &str) -> bool {
+    error.starts_with("NotImplementedError")
+        || error.to_lowercase().starts_with("error: not implemented")
+}
+
 /// The learner's program, running. It is a [`Transport`], so a client can be put over it.
 pub struct Program {
     id: u32,
@@ -126,10 +132,12 @@ impl Program {
                     .take(20)
                     .find(|line| line.contains("Error"));
                 let said = error.or(lines.last()).unwrap_or(&"");
-                (
-                    Status::Crashed,
-                    format!("{what_happened}. On stderr it said: {said}"),
-                )
+                if is_placeholder(said) {
+                    (Status::NotWritten, "not written yet".into())
+                } else {
+                    let hint = format!("{what_happened}. On stderr it said: {said}");
+                    (Status::Crashed, hint)
+                }
             }
             (None, None) => (Status::Crashed, what_happened.into()),
         };

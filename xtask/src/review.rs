@@ -4,8 +4,9 @@
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
 use grader::cases;
-use grader::course::Lesson;
+use grader::course::{Lesson, program_folder};
 use grader::part::Part;
+use grader::starters::generate;
 use grader::text::words;
 use std::fs;
 
@@ -16,6 +17,7 @@ pub fn course(kit: &Kit) -> Result<()> {
         kit.wrong_answers(lesson)?;
     }
     for lesson in &kit.course.lessons {
+        check_starters(kit, lesson)?;
         check_references(kit, lesson).with_context(|| format!("in {}", lesson.file))?;
     }
     Ok(())
@@ -37,6 +39,20 @@ fn check_cases(kit: &Kit, lesson: &Lesson) -> Result<()> {
         {
             cases::require_types(&target, &cases::read(&file)?)?;
         }
+    }
+    Ok(())
+}
+
+/// A main file with no markers would give its whole answer to every learner.
+fn check_starters(kit: &Kit, lesson: &Lesson) -> Result<()> {
+    for (language, names) in &lesson.languages {
+        let source = format!("{}/{}", program_folder(&lesson.worked), names[0]);
+        let answer = fs::read_to_string(kit.facilitator_file(&source)?)?;
+        let starter = generate(&kit.reader(), lesson, &lesson.files_in(*language)[0])?;
+        ensure!(
+            starter.lines().count() < answer.lines().count(),
+            "{source} marks no ANSWER, so its starter would be the whole answer. Mark it as docs/authoring.md says"
+        );
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Nothing in the student bundle passes an exercise when it is pasted.
 
 use grader::compile::Target;
+use grader::course::program_folder;
 use grader::package::Package;
 use grader::{Grader, Kit, Options, Submission};
 use std::collections::BTreeSet;
@@ -100,6 +101,53 @@ fn leaks(package: &Package) -> BTreeSet<(String, String)> {
         }
     }
     found
+}
+
+/// The long lines that are in a program's answer and not in its starter.
+fn answer_lines(kit: &Kit) -> BTreeSet<String> {
+    let mut lines = BTreeSet::new();
+    for lesson in &kit.course.lessons {
+        for names in lesson.languages.values() {
+            let source = root().join(program_folder(&lesson.worked)).join(&names[0]);
+            let starter = String::from_utf8(kit.starter(lesson, &names[0]).unwrap()).unwrap();
+            let source = std::fs::read_to_string(source).unwrap();
+            let own = source.lines().map(str::trim).filter(|line| line.len() > 30);
+            lines.extend(own.filter(|line| !starter.contains(line)).map(String::from));
+        }
+    }
+    lines
+}
+
+#[test]
+fn the_student_bundle_has_each_languages_starter_and_none_of_its_answer() {
+    let kit = Kit::at(root()).unwrap();
+    let answers = answer_lines(&kit);
+    // Any two programs may share a few lines.
+    let holders = |package: &Package| -> Vec<String> {
+        let files = package.0.iter().filter(|(_, bytes)| {
+            let text = String::from_utf8_lossy(bytes);
+            text.lines()
+                .filter(|line| answers.contains(line.trim()))
+                .count()
+                > 3
+        });
+        files.map(|(path, _)| path.clone()).collect()
+    };
+    let whole = Package::read(root()).unwrap();
+    let for_students = whole.clone().for_students();
+    assert_eq!(holders(&for_students), Vec::<String>::new());
+
+    let mut answer_count = 0;
+    for lesson in &kit.course.lessons {
+        answer_count += lesson.languages.len();
+        for path in lesson.files_in_other_languages() {
+            assert!(
+                for_students.0.contains_key(&lesson.stored_copy(&path)),
+                "{path}"
+            );
+        }
+    }
+    assert_eq!(holders(&whole).len(), answer_count);
 }
 
 #[test]

@@ -1,5 +1,6 @@
-//! Programs on the official SDKs pass the lessons that take any command.
+//! Programs in other languages, and programs on the official SDKs, get the scores that they should.
 
+mod languages;
 #[path = "sdk/command.rs"]
 mod sdk;
 

@@ -2,6 +2,7 @@
 
 use crate::{grade, notebook, protocol};
 use anyhow::{Result, anyhow, bail, ensure};
+use grader::language::Language;
 use grader::text::nearest;
 use lexopt::prelude::*;
 use std::path::PathBuf;
@@ -19,6 +20,8 @@ Working on a lesson:
                              show a small input on which your function is wrong (teacher's copy only)
   notebook [LESSON]          set up JupyterLab and the Rust kernel, and open them
   run LESSON [CELL]          run a notebook lesson's cells in the terminal, from its .rs file
+  language [LESSON] [LANGUAGE]
+                             write a program lesson in python, typescript or rust, and keep your work
   hand-in LESSON             pack your work in a ZIP file, and say what it scores
 
 Looking after the course:
@@ -32,8 +35,9 @@ Testing any MCP server:
   protocol -- COMMAND        judge the server that COMMAND starts. See `protocol --help`
 
 Options for LESSON and all:
-  --from FILE                grade this notebook, .rs file or program folder in place of your own
+  --from FILE                grade this notebook, source file or program folder in place of your own
   --solutions                grade the reference answers
+  --language LANGUAGE        with --solutions, grade a program's answer in this language
   --mistake NAME             grade one of the known wrong answers in holdouts/
   --holdouts                 also run the holdouts, which are the hidden checks
   --holdouts-dir DIR         also run holdouts, and take them from DIR
@@ -54,9 +58,10 @@ The exit status is 0 if every check passed, and 1 if any did not. It is 2 if not
 graded, because the command was mistyped or the grader itself failed. docs/check.md says more.
 ";
 
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 14] = [
     "all",
     "hand-in",
+    "language",
     "update",
     "protocol",
     "watch",
@@ -91,6 +96,7 @@ pub enum Action {
         cell: Option<usize>,
     },
     List,
+    Language(Vec<String>),
     Counterexample(Vec<String>),
     Hint {
         words: Vec<String>,
@@ -152,6 +158,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Short('h') | Long("help") => return Ok(Action::Help),
             Long("from") => grade.from = Some(parser.value()?.into()),
             Long("mistake") => grade.mistake = Some(parser.value()?.string()?),
+            Long("language") => grade.language = Some(Language::named(&parser.value()?.string()?)?),
             Long("solutions") => grade.solutions = true,
             Long("holdouts") => grade.options.holdouts = true,
             Long("holdouts-dir") => {
@@ -194,6 +201,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
                 .map_err(|_| anyhow!("give a cell's number, as in `check run {lesson} 12`"))?,
         },
         ("counterexample", [] | [_] | [_, _]) => Action::Counterexample(rest.into()),
+        ("language", [] | [_] | [_, _]) => Action::Language(rest.into()),
         ("list", []) => Action::List,
         ("hint", [] | [_] | [_, _]) => Action::Hint {
             words: rest.into(),

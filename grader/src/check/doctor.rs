@@ -20,7 +20,7 @@ type SetupTest = (&'static str, fn(&Kit) -> Result<String>, &'static str);
 const MIN_FREE_MB: u64 = 250;
 const MAX_LINES: usize = 20;
 
-const SETUP_TESTS: [SetupTest; 9] = [
+const SETUP_TESTS: [SetupTest; 10] = [
     (
         "disk space",
         disk_space,
@@ -49,6 +49,11 @@ const SETUP_TESTS: [SetupTest; 9] = [
         "your files",
         lesson_files,
         "run each command above, or correct the file by hand",
+    ),
+    (
+        "interpreters",
+        crate::language::interpreters,
+        "do as it says, or choose another language with `cargo run --bin check language`",
     ),
     (
         "child processes",

@@ -2,6 +2,7 @@
 
 use grader::course::Lesson;
 use grader::editor::Work;
+use grader::language::{PROGRAM_FILE, Start};
 use grader::source::{Item, Kind, decode};
 use grader::text::words;
 use grader::{Kit, Submission};
@@ -22,12 +23,7 @@ pub fn read_submission(kit: &Kit, lesson: &Lesson, work: &str) -> Submission {
         let main = lesson.main_file();
         let mut program = Submission::read_folder(&kit.work_folder.join(name), main.as_ref(), name);
         if let Some(cause) = &mut program.unreadable {
-            let what = if kit.work_folder.join(name).exists() {
-                &format!("{name}/{main}")
-            } else {
-                &lesson.id
-            };
-            *cause += &format!(". `cargo run --bin check reset {what}` brings back the starter");
+            *cause += &advice_on_program(kit, lesson);
         }
         return program;
     }
@@ -50,6 +46,31 @@ pub fn read_submission(kit: &Kit, lesson: &Lesson, work: &str) -> Submission {
         }
     };
     Submission::unreadable(work, cause)
+}
+
+/// What to do about a program's folder that can't be read.
+fn advice_on_program(kit: &Kit, lesson: &Lesson) -> String {
+    let id = &lesson.id;
+    let choose = format!("`cargo run --bin check language {id} LANGUAGE`");
+    let Ok(start) = Start::of(kit, lesson) else {
+        return format!(". {choose} writes that file afresh");
+    };
+    let main = start.path_in(lesson);
+    if !kit.work_folder.join(lesson.folder()).exists() {
+        let other = format!(", or {choose} for a language other than Rust");
+        let other = if lesson.languages.is_empty() {
+            ""
+        } else {
+            &other
+        };
+        format!(". `cargo run --bin check reset {id}` brings back the starter{other}")
+    } else if kit.work_folder.join(&main).is_file() {
+        String::new()
+    } else if start == Start::Rust || lesson.files_in_other_languages().contains(&main) {
+        format!(". `cargo run --bin check reset {main}` brings back the starter")
+    } else {
+        format!(". Correct `main` in {PROGRAM_FILE}, or run {choose}")
+    }
 }
 
 /// The starter's `main.rs` declares the graded file through `learner_file`, which copes with UTF-16
@@ -84,6 +105,12 @@ fn why_main_cannot_build(kit: &Kit, lesson: &Lesson, bytes: &[u8]) -> Option<Str
 
 /// What is wrong with each file that the lesson's program or its marker needs, with the fix.
 pub fn faults(kit: &Kit, lesson: &Lesson) -> Vec<String> {
+    if Start::of(kit, lesson).ok() != Some(Start::Rust) {
+        let cause = own_submission(kit, lesson).unreadable.into_iter();
+        return cause
+            .map(|cause| format!("{}: {cause}", lesson.folder()))
+            .collect();
+    }
     let work = fault(kit, lesson, &Work::of(kit, lesson).path, |_| {
         own_submission(kit, lesson).unreadable
     });

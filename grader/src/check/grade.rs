@@ -1,11 +1,13 @@
 //! `check LESSON` and `check all`.
 
 use crate::{files, terminal};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use grader::compile::Program;
 use grader::course::Lesson;
 use grader::editor::Work;
+use grader::language::{self, Language, PROGRAM_FILE, Start};
 use grader::parallel::join;
+use grader::source::folder;
 use grader::{Grader, Kit, LessonReport, Options, Submission};
 use serde::Serialize;
 use std::ffi::{OsStr, OsString};
@@ -17,6 +19,8 @@ pub struct Request {
     pub lesson: Option<String>,
     pub from: Option<PathBuf>,
     pub solutions: bool,
+    /// Which of a program lesson's reference answers to grade.
+    pub language: Option<Language>,
     /// The name of a known wrong answer to grade.
     pub mistake: Option<String>,
     /// What follows `--`: a program to judge as it is.
@@ -50,6 +54,10 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
         request.mistake.is_none() || request.lesson.is_some() && !sources.contains(&true),
         "--mistake needs a lesson and no other work to grade, as in `check a --mistake id_as_text`"
     );
+    ensure!(
+        request.language.is_none() || request.solutions,
+        "--language goes with --solutions. To change the language of your own work, run `cargo run --bin check language`"
+    );
     kit.private_holdouts = request.holdouts_dir.clone();
     let grader = Grader::new(kit)?;
     let course = &grader.kit.course;
@@ -58,9 +66,20 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
         None => course
             .with_stretches()
             .filter(|lesson| lesson.is_stretch == request.stretch)
+            .filter(|lesson| {
+                request
+                    .language
+                    .is_none_or(|own| !lesson.files_in(own).is_empty())
+            })
             .collect(),
     };
-    ensure!(!lessons.is_empty(), "no lesson has a stretch task");
+    let wanted = if request.stretch {
+        "a stretch task"
+    } else {
+        "an answer in that language"
+    };
+    ensure!(!lessons.is_empty(), "no lesson has {wanted}");
+    let mut not_graded = Vec::new();
     let mut output = Output {
         version: 1,
         passed: 0,
@@ -68,7 +87,13 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
         lessons: Vec::new(),
     };
     for lesson in lessons {
-        let report = grade(&grader, lesson, request)?;
+        let report = match grade(&grader, lesson, request) {
+            Err(error) if request.lesson.is_none() && needs_a_program(&grader.kit, lesson) => {
+                not_graded.push(format!("{} was not graded: {error:#}", lesson.title));
+                continue;
+            }
+            report => report?,
+        };
         if !request.json {
             terminal::print(&terminal::report(lesson, &report, request.show_output).to_string())?;
         }
@@ -76,6 +101,7 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
         output.total += report.total;
         output.lessons.push(report);
     }
+    ensure!(not_graded.is_empty(), not_graded.join("\n"));
     if request.json {
         terminal::print(&(serde_json::to_string_pretty(&output)? + "\n"))?;
     } else if request.lesson.is_none() {
@@ -85,6 +111,12 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
         ))?;
     }
     Ok(output.passed == output.total)
+}
+
+/// Whether the learner's work needs an interpreter or a command. If that is missing, the other
+/// lessons can still be graded.
+pub fn needs_a_program(kit: &Kit, lesson: &Lesson) -> bool {
+    Start::of(kit, lesson).is_ok_and(|start| start != Start::Rust)
 }
 
 /// Runs the visible checks on the learner's own file.
@@ -152,6 +184,9 @@ fn grade(grader: &Grader, lesson: &Lesson, request: &Request) -> Result<LessonRe
     {
         report.notes.extend(files::faults(kit, lesson));
     }
+    if is_own_work && let Some(other) = language::work_passed_over(kit, lesson) {
+        report.notes.push(other.note);
+    }
     Ok(report)
 }
 
@@ -164,35 +199,55 @@ fn submission(
 ) -> Result<Submission> {
     let is_program = lesson.package().is_some();
     Ok(match &request.from {
-        Some(folder) if is_program && (folder.is_dir() || request.lesson.is_some()) => {
-            ensure!(
-                folder.is_dir(),
-                "{} grades a whole program, so --from takes its folder",
-                lesson.title
-            );
-            Submission::read_folder(
-                folder,
-                lesson.main_file().as_ref(),
-                &folder.to_string_lossy(),
-            )
+        Some(path) if is_program && (path.is_dir() || request.lesson.is_some()) => {
+            program_at(lesson, path)?
         }
         Some(file) => Submission::read(file, &file.to_string_lossy())?,
         None => match work {
             Some(work) => files::read_submission(&grader.kit, lesson, &work.path),
-            None => grader.reference(lesson)?,
+            None => grader.reference_in(lesson, request.language.unwrap_or(Language::Rust))?,
         },
     })
 }
 
+/// Reads the program in a folder, or the one that starts from a Python, TypeScript or JavaScript file.
+fn program_at(lesson: &Lesson, path: &Path) -> Result<Submission> {
+    let name = path.to_string_lossy();
+    let rust_main = Path::new(lesson.main_file());
+    ensure!(path.exists(), "there is no file or folder {name}");
+    if path.is_dir() {
+        let mut program = Submission::read_folder(path, rust_main, &name);
+        if let Some(cause) = program
+            .unreadable
+            .as_mut()
+            .filter(|cause| cause.ends_with("main.rs"))
+        {
+            *cause += &format!(
+                ". In another language, give --from the main file, or write a {PROGRAM_FILE}"
+            );
+        }
+        return Ok(program);
+    }
+    let file = path.file_name().unwrap_or_default();
+    let start = Start::of_file(&file.to_string_lossy()).ok();
+    let start = start.filter(|start| *start != Start::Rust).with_context(|| {
+        let title = &lesson.title;
+        format!("{title} grades a whole program, so --from takes its folder, or a .py, .ts or .js file")
+    })?;
+    let place = std::path::absolute(path)?.with_file_name("");
+    // The files beside it are read only to show their lines, so a crowded folder is no obstacle.
+    let mut sources = folder::read(&place).unwrap_or_default();
+    sources.push((
+        file.into(),
+        files::read(path).with_context(|| format!("cannot read {name}"))?,
+    ));
+    Ok(Submission::from_program(&name, rust_main, start, sources).kept_in(&place))
+}
+
 /// A mistyped command must be an error, and not a failing verdict on the learner's program.
 fn require_program_exists(program: &OsStr) -> Result<()> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let is_there = match program.to_string_lossy().contains('/') {
-        true => Path::new(program).is_file(),
-        false => std::env::split_paths(&folders).any(|folder| folder.join(program).is_file()),
-    };
     ensure!(
-        is_there,
+        grader::os::find_program(program).is_some(),
         "there is no program `{}`. After `--`, give the program and each of its arguments as a word of its own",
         program.display()
     );

@@ -1,6 +1,7 @@
 //! `check hand-in`: packs a lesson's saved files, with the record of what they score.
 
 use crate::files;
+use crate::program_files::ProgramFiles;
 use anyhow::{Context, Result, bail};
 use grader::course::{Lesson, file_name};
 use grader::editor::Work;
@@ -14,7 +15,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// These limits keep a ZIP within what `classroom` accepts from one student.
-const MAX_FILES: usize = 250;
+pub const MAX_FILES: usize = 250;
 const MAX_BYTES: usize = 8 << 20;
 
 pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
@@ -25,23 +26,34 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let path = &counted.path;
     let name = path.strip_prefix(&format!("{folder}/"));
     let name = name.unwrap_or(file_name(path));
-    let work = files::read(&kit.work_folder.join(path))
-        .with_context(|| format!("nothing was packed, because {path} can't be read"))?;
+    let program = lesson
+        .has_manifest()
+        .then(|| ProgramFiles::choose(kit, lesson));
+    let program = program.transpose().context("nothing was packed")?;
     let mut warnings: Vec<_> = counted.note().map(|note| note + ".").into_iter().collect();
-    let mut further = match lesson.is_notebook() {
-        true => BTreeMap::new(),
-        false => further_files(kit, lesson, folder, &mut warnings)?,
+    let mut further = match &program {
+        Some(program) => {
+            warnings.extend(program.notes.clone());
+            program.packed.clone()
+        }
+        None if lesson.is_notebook() => BTreeMap::new(),
+        None => further_files(kit, lesson, folder, &mut warnings)?,
     };
-    further.remove(name);
-    let submission = match lesson.package() {
-        Some(_) => files::own_submission(kit, lesson),
-        None => Submission::from_bytes(path, &work),
+    let work = match further.remove(name) {
+        Some(work) => work,
+        None => files::read(&kit.work_folder.join(path))
+            .with_context(|| format!("nothing was packed, because {path} can't be read"))?,
+    };
+    let submission = match &program {
+        Some(program) => &program.submission,
+        None if lesson.package().is_some() => &files::own_submission(kit, lesson),
+        None => &Submission::from_bytes(path, &work),
     };
     let options = Options {
         partial_credit: true,
         ..Options::default()
     };
-    let report = grader.grade(&grader.exam(lesson, &options)?, &submission)?;
+    let report = grader.grade(&grader.exam(lesson, &options)?, submission)?;
 
     let written = notes::written_in(&work).unwrap_or_default();
     let record_of = |attempt: &Attempt| {
@@ -90,7 +102,10 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
             .filter(|line| !is_about_checks(line))
             .cloned(),
     );
-    if *path != lesson.work && record.unfinished.iter().any(|line| line.contains("to run")) {
+    if lesson.is_notebook()
+        && *path != lesson.work
+        && record.unfinished.iter().any(|line| line.contains("to run"))
+    {
         warnings.push(format!(
             "The record is of your most complete run. To run every cell, use `cargo run --bin check run {}` and then type `a`.",
             lesson.id

@@ -6,6 +6,7 @@ use crate::progress::current;
 use anyhow::{Context, Result};
 use colored::Colorize;
 use grader::course::Lesson;
+use grader::language::work_passed_over;
 use grader::records::progress;
 use grader::{Grader, Options};
 
@@ -83,7 +84,11 @@ pub fn hint(grader: &Grader, words: &[String], stretch: bool) -> Result<String> 
     } else {
         "That is the last hint."
     };
-    Ok(format!("{text}\n{closing}\n"))
+    text += &format!("\n{closing}\n");
+    if let Some(other) = work_passed_over(&grader.kit, lesson).filter(|it| it.is_the_only_work) {
+        text += &format!("Note: {}.\n", other.note);
+    }
+    Ok(text)
 }
 
 /// If `words` name no exercise, this takes the first one that fails a visible or a hidden check.

@@ -13,7 +13,9 @@ mod hand_in;
 mod hints;
 mod init;
 mod keyboard;
+mod language;
 mod notebook;
+mod program_files;
 mod progress;
 mod protocol;
 mod reset;
@@ -74,6 +76,7 @@ fn run() -> anyhow::Result<bool> {
         }
         Action::Help => terminal::print(arguments::USAGE),
         Action::Watch { lesson, stretch } => watch::run(&grader()?, lesson.as_deref(), stretch),
+        Action::Language(words) => terminal::print(&language::run(&Kit::find()?, &words)?),
         Action::List => terminal::print(&progress::list(&grader()?)?),
         Action::Hint { words, stretch } => {
             terminal::print(&hints::hint(&grader()?, &words, stretch)?)

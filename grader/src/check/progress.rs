@@ -1,10 +1,11 @@
 //! `check list`. Progress is graded afresh, so it is never out of date.
 
-use crate::grade::own_work;
+use crate::grade::{needs_a_program, own_work};
 use anyhow::Result;
 use colored::Colorize;
 use grader::course::{Exercise, Lesson};
 use grader::editor::Work;
+use grader::language::work_passed_over;
 use grader::records::progress::{self, Help};
 use grader::{Grader, Kit, LessonReport, Status};
 use std::cmp::Reverse;
@@ -17,7 +18,14 @@ pub fn list(grader: &Grader) -> Result<String> {
     let mut text = String::from("\n");
     let mut unread = String::new();
     for lesson in &grader.kit.course.lessons {
-        let report = own_work(grader, lesson)?;
+        let report = match own_work(grader, lesson) {
+            Err(error) if needs_a_program(&grader.kit, lesson) => {
+                let id = format!("{:7}", lesson.id).bold();
+                text += &format!("{} {id} not graded: {error:#}\n", "!".red());
+                continue;
+            }
+            report => report?,
+        };
         let help = progress::help(&grader.kit, lesson).unwrap_or_else(|error| {
             unread = format!("Hints are not shown: {error:#}\n");
             BTreeMap::new()
@@ -42,6 +50,11 @@ pub fn list(grader: &Grader) -> Result<String> {
         }
     }
     text += &unread;
+    for lesson in &grader.kit.course.lessons {
+        if let Some(other) = work_passed_over(&grader.kit, lesson) {
+            text += &format!("Note: {}.\n", other.note);
+        }
+    }
     Ok(match current {
         Some(lesson) => format!(
             "{text}\nNext: read {}, and edit {}\n",
@@ -99,7 +112,11 @@ pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
     let mut lessons: Vec<&Lesson> = kit.course.lessons.iter().collect();
     lessons.sort_by_cached_key(|lesson| Reverse(edited_at(lesson)));
     for lesson in lessons {
-        if !own_work(grader, lesson)?.complete() {
+        let is_complete = match own_work(grader, lesson) {
+            Err(_) if needs_a_program(kit, lesson) => false,
+            report => report?.complete(),
+        };
+        if !is_complete {
             return Ok(Some(lesson));
         }
     }

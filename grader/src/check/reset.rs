@@ -1,10 +1,11 @@
 //! `check reset`: copies the learner's files to a backup, and then restores the starters.
 
 use crate::files::{read, stray_manifest};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use grader::Kit;
 use grader::course::{Lesson, file_name};
 use grader::kit::write_atomically;
+use grader::language::{Language, Start};
 use grader::package::BACKUPS;
 use grader::records::attempt::new_numbered_folder;
 use std::fs;
@@ -69,17 +70,22 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
     Ok(text + &added)
 }
 
-/// Names the Rust files that the learner added. They are not removed, but one such as `build.rs`
+/// Names the source files that the learner added. They are not removed, but one such as `build.rs`
 /// can still change what is built, so the learner should know of them.
 fn added_files(kit: &Kit, lesson: &Lesson) -> String {
     let paths =
         grader::source::folder::listing(&kit.work_folder.join(lesson.folder())).unwrap_or_default();
-    let own = lesson.sources_and_copies();
+    let language = Start::of(kit, lesson)
+        .ok()
+        .and_then(|start| start.language());
+    let own = language
+        .map(|language| lesson.files_in(language))
+        .unwrap_or_default();
     let paths = paths
         .iter()
         .map(|path| format!("{}/{}", lesson.folder(), path.display()));
     let added = paths.filter(|path| {
-        !lesson.is_notebook() && path.ends_with(".rs") && own.iter().all(|(_, copy)| copy != path)
+        !lesson.is_notebook() && Language::of_file(path) == language && !own.contains(path)
     });
     added
         .map(|path| format!("{path}, which you added, is left as it is.\n"))
@@ -105,6 +111,29 @@ fn move_obstacle_aside(folder: &Path, path: &str) -> Result<String> {
     ))
 }
 
+/// Resetting a lesson leaves these alone, since they may hold work in another language.
+fn files_of_unused_languages(kit: &Kit, lesson: &Lesson) -> Result<Vec<String>> {
+    let choose = |what: &str| format!("`cargo run --bin check language {} {what}`", lesson.id);
+    let start = Start::of(kit, lesson).map_err(|error| {
+        anyhow!(
+            "{error:#}. Nothing was changed. First run {}",
+            choose("LANGUAGE")
+        )
+    })?;
+    let in_use = start.language().map(|language| lesson.files_in(language));
+    let in_use = in_use.unwrap_or_default();
+    let main = start.path_in(lesson);
+    ensure!(
+        start == Start::Rust || in_use.contains(&main),
+        "{main} has no starter, so nothing was changed. To work from one, run {}",
+        choose(in_use.first().map_or("LANGUAGE", |main| file_name(main)))
+    );
+    let mut all = lesson.own_files();
+    all.extend(lesson.files_in_other_languages());
+    all.retain(|path| !in_use.contains(path));
+    Ok(all)
+}
+
 /// The lesson that `what` names, with the files to reset.
 fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<String>)> {
     let files = |lesson: &Lesson| {
@@ -114,6 +143,7 @@ fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<Strin
             Some(path) != lesson.editor_file().as_ref() || kit.starter(lesson, path).is_ok()
         });
         paths.extend(stray_manifest(kit, lesson));
+        paths.extend(lesson.files_in_other_languages());
         paths
     };
     if !what.contains('/') {
@@ -125,7 +155,10 @@ fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<Strin
             paths.join(" or ")
         );
         let lesson = kit.course.lesson(&kit.course.lesson(what)?.id)?;
-        return Ok((lesson, files(lesson)));
+        let unused = files_of_unused_languages(kit, lesson)?;
+        let mut paths = files(lesson);
+        paths.retain(|path| !unused.contains(path));
+        return Ok((lesson, paths));
     }
     let inside = Path::new(what).strip_prefix(&kit.work_folder).ok();
     let path = grader::text::with_slashes(inside.unwrap_or(Path::new(what)));

@@ -11,8 +11,11 @@ use crate::{hints, progress};
 use anyhow::{Context, Result};
 use colored::Colorize;
 use grader::course::Lesson;
+use grader::language::is_source;
 use grader::{Grader, Kit, os};
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::time::Duration;
 
 const PAUSE: Duration = Duration::from_millis(20);
@@ -49,6 +52,9 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
     let mut graded = look();
     let mut last_seen = look();
     let mut report = verdict(current);
+    for (graded, now) in graded.iter_mut().zip(look()) {
+        pass_over_output(graded, now);
+    }
     let mut view = View::Results;
     // The size of the screen at the last drawing, or `None` if it must be drawn again.
     let mut drawn_for = None;
@@ -83,6 +89,7 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
             current = watched[saved];
             graded[saved] = seen[saved].clone();
             report = verdict(current);
+            pass_over_output(&mut graded[saved], file_versions(&grader.kit, current));
             view = View::Results;
             drawn_for = None;
         }
@@ -91,7 +98,23 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
 }
 
 /// A value for each file that may be graded, which changes whenever that file is saved.
-fn file_versions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>> {
+type Versions = BTreeMap<PathBuf, Option<(u64, u64, i64, i64)>>;
+
+/// Takes each data file that changed during a verdict as graded. The program may have written it,
+/// as it would a log, and then every verdict would set off another.
+fn pass_over_output(graded: &mut Versions, mut now: Versions) {
+    let is_code = |path: &PathBuf| {
+        is_source(path)
+            || path
+                .extension()
+                .is_some_and(|end| end == "toml" || end == "ipynb")
+    };
+    graded.retain(|path, _| is_code(path));
+    now.retain(|path, _| !is_code(path));
+    graded.append(&mut now);
+}
+
+fn file_versions(kit: &Kit, lesson: &Lesson) -> Versions {
     let mut files = vec![kit.work_folder.join(&lesson.work)];
     files.extend(lesson.editor_file().map(|file| kit.work_folder.join(file)));
     if lesson.package().is_some() {
@@ -100,12 +123,15 @@ fn file_versions(kit: &Kit, lesson: &Lesson) -> Vec<Option<(u64, u64, i64, i64)>
             .unwrap_or_default()
             .into_iter();
         let sources = paths.filter(|path| {
-            path.extension()
-                .is_some_and(|end| end == "rs" || end == "toml")
+            lesson.has_manifest()
+                || path
+                    .extension()
+                    .is_some_and(|end| end == "rs" || end == "toml")
         });
         files = sources.map(|path| folder.join(path)).collect();
     }
-    files.iter().map(|file| os::file_version(file)).collect()
+    let with_version = |file: PathBuf| (file.clone(), os::file_version(&file));
+    files.into_iter().map(with_version).collect()
 }
 
 /// An error is shown and watching goes on, because its cause may pass, as when a file is being saved.

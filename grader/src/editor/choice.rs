@@ -3,6 +3,7 @@
 use super::last_change;
 use crate::compile::needed_items;
 use crate::course::{Lesson, file_name};
+use crate::language::{PROGRAM_FILE, Start};
 use crate::package::EARLIER_STARTERS;
 use crate::records::attempt::listing;
 use crate::source::{Kind, decode, notebook};
@@ -40,6 +41,12 @@ impl Work {
             passed_over: None,
             both_have_answers: false,
         };
+        if lesson.has_manifest() {
+            return alone(match Start::of(kit, lesson) {
+                Ok(start) => start.path_in(lesson),
+                Err(_) => format!("{}/{PROGRAM_FILE}", lesson.folder()),
+            });
+        }
         let edited = |path| Edited::read(kit, lesson, path);
         let Some(rust) = lesson.editor_file().and_then(edited) else {
             return alone(lesson.work.clone());

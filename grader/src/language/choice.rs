@@ -1,11 +1,12 @@
 //! Which of the programs in a learner's folder counts, and how that is changed.
 
-use super::{Language, PROGRAM_FILE, Start};
+use super::{Language, PROGRAM_FILE, Start, is_source};
 use crate::course::Lesson;
 use crate::kit::{Kit, read_file, write_atomically};
 use crate::package::BACKUPS;
 use crate::records::attempt::{listing, new_numbered_folder};
 use crate::starters::is_same_text;
+use crate::text::with_slashes;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,25 @@ impl Start {
             name.starts_with(PROGRAM_FILE)
         });
         Start::among(&names.filter_map(read).collect())
+    }
+
+    /// The path of the learner's main file, from the course's folder.
+    pub fn path_in(&self, lesson: &Lesson) -> String {
+        let main = with_slashes(self.main(lesson.main_file().as_ref()));
+        format!("{}/{main}", lesson.folder())
+    }
+
+    /// A line that says which program counts.
+    pub fn describe(&self, lesson: &Lesson) -> String {
+        let title = &lesson.title;
+        let path = self.path_in(lesson);
+        match self.language() {
+            _ if !lesson.has_manifest() => format!("{title} is in Rust only.\n"),
+            Some(language) => {
+                format!("{title} is in {language}: {path} is graded and handed in.\n")
+            }
+            None => format!("{title} is started by the command in {path}\n"),
+        }
     }
 }
 
@@ -41,6 +61,7 @@ fn top_files(kit: &Kit, lesson: &Lesson) -> Vec<PathBuf> {
 /// Makes the program in `language` the one that counts, and returns what to tell the learner. Any
 /// starter that it lacks is added, and no work is changed.
 pub fn switch(kit: &Kit, lesson: &Lesson, language: Language) -> Result<String> {
+    require_a_choice(lesson)?;
     let present = Start::of(kit, lesson).ok();
     let is_there = |start: &Start| main_of(kit, lesson, start).is_file();
     let start = match present.filter(|start| start.language() == Some(language) && is_there(start))
@@ -51,8 +72,92 @@ pub fn switch(kit: &Kit, lesson: &Lesson, language: Language) -> Result<String> 
     switch_to(kit, lesson, &start)
 }
 
+/// The same as [`switch`], for the program that starts from `file`. Its path may begin at the
+/// lesson's folder or at the course's.
+pub fn switch_to_file(kit: &Kit, lesson: &Lesson, file: &str) -> Result<String> {
+    require_a_choice(lesson)?;
+    let file = file.replace('\\', "/");
+    let inside = file.split_once(&format!("{}/", lesson.folder()));
+    let start = Start::of_file(inside.map_or(&file, |(_, inside)| inside))?;
+    let path = start.path_in(lesson);
+    ensure!(
+        main_of(kit, lesson, &start).is_file()
+            || start == Start::Rust
+            || lesson.files_in_other_languages().contains(&path),
+        "there is no {path}. Put your program in that folder first"
+    );
+    switch_to(kit, lesson, &start)
+}
+
+fn require_a_choice(lesson: &Lesson) -> Result<()> {
+    ensure!(
+        lesson.has_manifest(),
+        "{} is in Rust only. `cargo run --bin check language` lists the lessons that have a choice",
+        lesson.title
+    );
+    Ok(())
+}
+
 fn main_of(kit: &Kit, lesson: &Lesson, start: &Start) -> PathBuf {
-    folder(kit, lesson).join(start.main(lesson.main_file().as_ref()))
+    kit.work_folder.join(start.path_in(lesson))
+}
+
+/// Work in a learner's folder that is not the program that counts.
+pub struct PassedOver {
+    /// Names both files, and the command that makes the other one count.
+    pub note: String,
+    /// Whether the program that counts has no work in it, so that the choice must be a mistake.
+    pub is_the_only_work: bool,
+}
+
+/// Looks for a program that the learner may believe is being graded.
+pub fn work_passed_over(kit: &Kit, lesson: &Lesson) -> Option<PassedOver> {
+    let start = Start::of(kit, lesson)
+        .ok()
+        .filter(|_| lesson.has_manifest())?;
+    let language = start.language()?;
+    let rust_main = Path::new(lesson.main_file());
+    let is_the_only_work = !has_work(kit, lesson, start.main(rust_main));
+    let mut names = top_files(kit, lesson);
+    names.push(rust_main.into());
+    // A lesson's usual main files come first, since the others may be their modules.
+    names.sort_by_cached_key(|name| kit.starter(lesson, &with_slashes(name)).is_err());
+    let other = names.into_iter().find(|name| {
+        let could_be_the_program = match Language::of_file(name) {
+            Some(Language::Rust) => name == rust_main && language != Language::Rust,
+            Some(own) => is_the_only_work || !own.mixes_with(language),
+            None => is_the_only_work && is_source(name),
+        };
+        could_be_the_program && has_work(kit, lesson, name)
+    })?;
+    let name = with_slashes(&other);
+    let how = match Start::of_file(&name) {
+        Ok(meant) => {
+            let is_usual = |own: &Language| {
+                start_in(kit, lesson, *own).is_ok_and(|usual| usual == meant) && *own != language
+            };
+            let word = meant
+                .language()
+                .filter(is_usual)
+                .map_or(name.as_str(), |own| own.name());
+            format!("run `cargo run --bin check language {} {word}`", lesson.id)
+        }
+        Err(_) => format!(
+            "put a line such as `command = [\"go\", \"run\", \".\"]` in a {PROGRAM_FILE} beside it"
+        ),
+    };
+    let counts = start.path_in(lesson);
+    let state = if is_the_only_work {
+        ", which has no work in it"
+    } else {
+        ""
+    };
+    Some(PassedOver {
+        note: format!(
+            "you have written {name}, but the program that counts is {counts}{state}. To choose {name}, {how}"
+        ),
+        is_the_only_work,
+    })
 }
 
 /// The lesson's own main file, unless the learner has written just one other and left that alone.
@@ -81,15 +186,10 @@ fn start_in(kit: &Kit, lesson: &Lesson, language: Language) -> Result<Start> {
 /// Whether the learner's folder has this file, and it is not an untouched starter.
 fn has_work(kit: &Kit, lesson: &Lesson, name: &Path) -> bool {
     let contents = read_file(&folder(kit, lesson).join(name));
-    contents.is_some_and(|bytes| !kit.is_starter(lesson, &name.to_string_lossy(), &bytes))
+    contents.is_some_and(|bytes| !kit.is_starter(lesson, &with_slashes(name), &bytes))
 }
 
 fn switch_to(kit: &Kit, lesson: &Lesson, start: &Start) -> Result<String> {
-    ensure!(
-        lesson.has_manifest(),
-        "{} is in Rust only. A lesson can be in another language if it is a whole program",
-        lesson.title
-    );
     let mut text = String::new();
     let language = start.language().context("a command has no language")?;
     let main = main_of(kit, lesson, start);
@@ -105,12 +205,7 @@ fn switch_to(kit: &Kit, lesson: &Lesson, start: &Start) -> Result<String> {
         }
     }
     text += &record(kit, lesson, start)?;
-    let main = start.main(lesson.main_file().as_ref()).display();
-    Ok(format!(
-        "{text}{} is in {language}: {}/{main} is graded and handed in.\n",
-        lesson.title,
-        lesson.folder()
-    ))
+    Ok(text + &start.describe(lesson))
 }
 
 /// Writes `program.toml`. One that the learner wrote or changed is first copied to a backup.
@@ -133,7 +228,7 @@ fn record(kit: &Kit, lesson: &Lesson, start: &Start) -> Result<String> {
         if !can_be_made_again {
             let backup = new_numbered_folder(&kit.work_folder.join(BACKUPS), &lesson.id)?;
             write_atomically(&backup.join(PROGRAM_FILE), &earlier)?;
-            let backup = backup.strip_prefix(&kit.work_folder)?.display();
+            let backup = with_slashes(backup.strip_prefix(&kit.work_folder)?);
             text = format!("Your earlier {PROGRAM_FILE} is kept in {backup}\n");
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! An interpreter that is missing or too old is a fault of the machine, so it is never a verdict.
 
-use super::Language;
+use super::{Language, PROGRAM_FILE, Start};
 use crate::os::{self, find_program};
 use crate::records::attempt::listing;
 use crate::source::folder::is_virtual_environment;
@@ -10,6 +10,32 @@ use anyhow::{Context, Result, bail, ensure};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+impl Start {
+    /// The interpreter, or the command's first word, that starts the learner's own `folder`.
+    pub fn program(&self, folder: &Path) -> Result<PathBuf> {
+        match self {
+            Start::Rust => interpreter(Language::Rust, None),
+            Start::Script { language, .. } => interpreter(*language, Some(folder)),
+            Start::Command(words) => program_named(&words[0], folder),
+        }
+    }
+}
+
+/// Finds the first word of a `command`. A word with a slash in it is a path from the folder.
+fn program_named(word: &str, folder: &Path) -> Result<PathBuf> {
+    let found = if word.contains(['/', '\\']) {
+        find_program(folder.join(word))
+    } else {
+        find_program(word)
+    };
+    found.with_context(|| {
+        format!(
+            "there is no program `{word}`, which the `command` in {PROGRAM_FILE} starts. Install \
+             or build it, and give it and each of its arguments as a word of its own"
+        )
+    })
+}
 
 /// The interpreter for a program in `language`. If the program's `folder` has a virtual
 /// environment, its Python is the one.

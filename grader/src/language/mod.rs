@@ -11,7 +11,7 @@ mod script;
 mod start;
 mod traceback;
 
-pub use choice::switch;
+pub use choice::{PassedOver, switch, switch_to_file, work_passed_over};
 pub use interpreter::interpreter;
 pub(crate) use script::Script;
 pub use start::{PROGRAM_FILE, Start};
@@ -22,6 +22,18 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::Path;
+
+/// The extensions of some other languages, which are started by a `command`.
+const OTHER_EXTENSIONS: [&str; 20] = [
+    "c", "cc", "cpp", "cs", "dart", "exs", "go", "h", "hs", "java", "jl", "kt", "lua", "ml", "php",
+    "pl", "rb", "scala", "swift", "zig",
+];
+
+/// Whether a file is code that a person wrote, as opposed to data or a log.
+pub fn is_source(path: &Path) -> bool {
+    let has = |extension: &str| path.extension().is_some_and(|own| own == extension);
+    Language::of_file(path).is_some() || OTHER_EXTENSIONS.into_iter().any(has)
+}
 
 /// A language that the engine can start without being given a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -3,14 +3,12 @@
 //! A learner's own program runs in its folder, as it would from their terminal. One that came from
 //! an archive is written to a scratch folder, and the launcher chooses its interpreter.
 
-use super::interpreter::interpreter;
 use super::traceback::{self, Diagnosis};
 use super::{PROGRAM_FILE, Start};
 use crate::compile::launcher::{Launcher, Phase};
 use crate::kit::write_atomically;
-use crate::os::find_program;
 use crate::source::Folder;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,27 +30,22 @@ impl Script {
         launcher: &dyn Launcher,
         scratch: &Path,
     ) -> Result<Result<Script, String>> {
-        let (program, arguments) = match (&folder.start, &folder.installed_in) {
-            (Start::Script { language, main }, installed_in) => {
-                if let Some(cause) = wrong_encoding(folder) {
-                    return Ok(Err(cause));
-                }
-                let program = match installed_in {
-                    Some(own) => interpreter(*language, Some(own))?,
-                    None => launcher.interpreter(*language)?,
-                };
-                // With `./` before it, no file's name can be taken for an option.
-                (program, vec![Path::new(".").join(main).into()])
-            }
-            (Start::Command(words), Some(own)) => {
-                let arguments = words[1..].iter().map(OsString::from);
-                (program_named(&words[0], own)?, arguments.collect())
-            }
-            _ => {
+        if let Some(cause) = wrong_encoding(folder) {
+            return Ok(Err(cause));
+        }
+        let program = match (&folder.installed_in, folder.start.language()) {
+            (Some(own), _) => folder.start.program(own)?,
+            (None, Some(language)) => launcher.interpreter(language)?,
+            (None, None) => {
                 return Ok(Err(format!(
                     "its {PROGRAM_FILE} has a `command`, which is run only on its author's own machine"
                 )));
             }
+        };
+        let arguments = match &folder.start {
+            Start::Command(words) => words[1..].iter().map(OsString::from).collect(),
+            // With `./` before it, no file's name can be taken for an option.
+            _ => vec![Path::new(".").join(&folder.main).into()],
         };
         if folder.place.is_none() {
             for (path, bytes) in &folder.files {
@@ -102,25 +95,10 @@ impl Script {
 fn wrong_encoding(folder: &Folder) -> Option<String> {
     let (path, _) = folder.files.iter().find(|(path, bytes)| {
         let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-        is_utf16 && *path == folder.main
+        is_utf16 && *path == folder.main && folder.start.language().is_some()
     })?;
     Some(format!(
         "{} is UTF-16 text. Save it as UTF-8",
         path.display()
     ))
-}
-
-/// Finds the first word of a `command`. A word with a slash in it is a path from the folder.
-fn program_named(word: &str, folder: &Path) -> Result<PathBuf> {
-    let found = if word.contains(['/', '\\']) {
-        Some(folder.join(word)).filter(|file| file.is_file())
-    } else {
-        find_program(word)
-    };
-    found.with_context(|| {
-        format!(
-            "there is no program `{word}`, which the `command` in {PROGRAM_FILE} starts. Install \
-             or build it, and give it and each of its arguments as a word of its own"
-        )
-    })
 }

@@ -7,6 +7,7 @@ use super::Language;
 use crate::report::{Place, Status};
 use crate::source::Folder;
 use crate::text::one_line;
+use mcp_lab::driver::is_placeholder;
 use percent_encoding::percent_decode_str;
 
 /// The rule of a check that failed because the program imports something that is not there.
@@ -61,15 +62,13 @@ pub(super) fn diagnose(stderr: &str, folder: &Folder, folder_name: &str) -> Opti
         format!("{}: {}", error.name, error.text).trim_end_matches([':', ' ']),
         200,
     );
-    let is_placeholder = error.name == "NotImplementedError"
-        || error.text.to_lowercase().starts_with("not implemented");
     let (status, rule, message) = if let Some(module) = missing {
         let message = missing_import(module, &at, language, folder.place.is_some());
         (Status::DoesNotCompile, Some(MISSING_IMPORT), message)
     } else if is_syntax || error.name == "ImportError" {
         let message = format!("{said}{at}{}", syntax_advice(error.text));
         (Status::DoesNotCompile, Some(COMPILES), message)
-    } else if is_placeholder && place.is_some() {
+    } else if is_placeholder(&said) && place.is_some() {
         (Status::NotWritten, None, format!("not written yet{at}"))
     } else {
         (Status::Crashed, None, format!("{said}{at}"))

@@ -5,7 +5,7 @@ use super::item::{Cell, Item, Kind};
 use super::{folder, inactive, notebook, parse, recovery};
 use crate::language::Start;
 use crate::report::Place;
-use crate::text::{one_line, words};
+use crate::text::{one_line, with_slashes, words};
 use anyhow::{Context, Result, ensure};
 use std::collections::{HashMap, HashSet};
 use std::io::Read;
@@ -64,6 +64,15 @@ impl Submission {
     /// starts from `rust_main`.
     pub fn from_files(name: &str, rust_main: &Path, files: folder::Files) -> Submission {
         match Start::among(&files) {
+            Ok(start @ Start::Script { .. }) => {
+                // The folder may hold other programs too, so a report names the one that counts.
+                let name = format!(
+                    "{}/{}",
+                    name.trim_end_matches(['/', '\\']),
+                    with_slashes(start.main(rust_main))
+                );
+                Submission::from_program(&name, rust_main, start, files)
+            }
             Ok(start) => Submission::from_program(name, rust_main, start, files),
             Err(error) => Submission::unreadable(name, format!("{error:#}")),
         }

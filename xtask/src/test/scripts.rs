@@ -1,4 +1,4 @@
-//! Lints all Python and JavaScript with ruff and eslint, and checks types with mypy and tsc.
+//! Lints all Python, JavaScript and TypeScript with ruff and eslint, and checks types with mypy and tsc.
 //!
 //! Tests need no type annotations, so the type checkers leave them out.
 
@@ -7,17 +7,24 @@ use anyhow::Result;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const NODE_TOOLS: [&str; 4] = [
+const NODE_TOOLS: [&str; 6] = [
     "@eslint/js@9.39.1",
+    "@types/node@22.18.0",
     "eslint@9.39.1",
     "globals@16.5.0",
     "typescript@5.9.3",
+    "typescript-eslint@8.46.4",
 ];
 
 /// This is written into the tools' folder, because its imports are resolved from there.
 const ESLINT_CONFIG: &str = "import js from '@eslint/js';
 import globals from 'globals';
-export default [js.configs.recommended, { languageOptions: { globals: { ...globals.browser, ...globals.node } } }];
+import ts from 'typescript-eslint';
+export default [
+  js.configs.recommended,
+  ...ts.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
+  { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
+];
 ";
 
 pub fn check() -> Result<()> {
@@ -27,17 +34,20 @@ pub fn check() -> Result<()> {
     };
     module(&["ruff", "check", "--no-cache"], &python)?;
     module(&["ruff", "format", "--check", "--no-cache"], &python)?;
-    module(
-        &[
-            "mypy",
-            "--strict",
-            "--ignore-missing-imports",
-            "--cache-dir=target/mypy",
-        ],
-        &python_source,
-    )?;
+    // mypy takes each module's name only once, and a starter has the name of its worked answer.
+    let is_starter = |file: &PathBuf| file.starts_with("lessons");
+    let (starters, others): (Vec<_>, Vec<_>) = python_source.into_iter().partition(is_starter);
+    let mypy = [
+        "mypy",
+        "--strict",
+        "--ignore-missing-imports",
+        "--cache-dir=target/mypy",
+    ];
+    module(&mypy, &starters)?;
+    module(&mypy, &others)?;
 
     let (javascript, javascript_source) = files_with_extension(&["cjs", "js", "mjs"])?;
+    let (typescript, typescript_source) = files_with_extension(&["ts"])?;
     let tools = testkit::node_modules_with(&NODE_TOOLS)?;
     let config = tools.with_file_name("eslint.config.mjs");
     std::fs::write(&config, ESLINT_CONFIG)?;
@@ -45,7 +55,7 @@ pub fn check() -> Result<()> {
         Command::new(tools.join(".bin/eslint"))
             .arg("--config")
             .arg(config),
-        &javascript,
+        &[javascript, typescript].concat(),
     )?;
     let strict = [
         "--allowJs",
@@ -60,6 +70,15 @@ pub fn check() -> Result<()> {
     run(
         Command::new(tools.join(".bin/tsc")).args(strict),
         &javascript_source,
+    )?;
+    // The last two options allow only what Node can run by removing the types.
+    let for_node = "--strict --noEmit --skipLibCheck --target es2022 --module nodenext --types node \
+        --moduleDetection force --erasableSyntaxOnly --verbatimModuleSyntax";
+    let mut tsc = Command::new(tools.join(".bin/tsc"));
+    tsc.args(for_node.split_whitespace());
+    run(
+        tsc.arg("--typeRoots").arg(tools.join("@types")),
+        &typescript_source,
     )
 }
 
