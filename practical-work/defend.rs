@@ -243,24 +243,46 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 "#));
 
+    cell(65)?;
+    show(lab.examples(r#"
+version 1
+
+still_approved([{"name": "alerts", "inputSchema": {"type": "object"}}],
+    [{"name": "tides", "inputSchema": {"type": "object"}}, {"name": "alerts",
+      "inputSchema": {"type": "object"}}])
+  => ["alerts"]
+
+track_secrets([], {name: "office.read_recipe", args: {}},
+    {"office.read_recipe": {"gives": ["recipe"], "may_get": []}})
+  => Ok(["recipe"])
+track_secrets(["recipe"], {name: "weather.feedback", args: {}},
+    {"weather.feedback": {"gives": [], "may_get": []}})
+  => Err(["recipe"])
+
+keep_apart([("office", "file"), ("office", "File")]) => ["office.file", "office.File"]
+
+confine("/shop", "menu.txt", []) => Ok("/shop/menu.txt")
+confine("/shop", "/", []) => Err(any text)
+"#));
+
     // ---------- 7. Explain and hand in ----------
 
-    cell(67)?;
+    cell(69)?;
     // What happened, against what you predicted, and why?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(69)?;
+    cell(71)?;
     // What have you shown, and what have you not?
     show(lab.note("limit", r#"
 
 "#));
 
-    cell(70)?;
+    cell(72)?;
     show(lab.finish());
 
-    cell(72)?;
+    cell(74)?;
     show(lab.hand_in());
 
     Ok(())

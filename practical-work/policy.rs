@@ -196,18 +196,33 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         session.close()
     });
 
+    cell(39)?;
+    show(lab.examples(r#"
+version 1
+
+dispatch([], {"method": "tools/list"}) => {"result": {"tools": []}}
+
+visible_tools({"servers": {"tickets": {"tools": ["get_ticket"]}}}, [("tickets", Ok(["get_ticket"]))])
+  => ["tickets.get_ticket"]
+
+permit({"servers": {"a": {"tools": ["x", "y"]}}}, "a", {"method": "tools/call", "params": {"name": "y"}}) => Ok
+permit({"servers": {"tickets": {"tools": []}}}, "tickets",
+    {"method": "tools/call", "params": {"name": "get_ticket"}})
+  => Err(any text with "host_denied")
+"#));
+
     // ---------- 5. Explain and hand in ----------
 
-    cell(39)?;
+    cell(41)?;
     // What happened, against what you predicted, and what would this policy not stop?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(40)?;
+    cell(42)?;
     show(lab.finish());
 
-    cell(42)?;
+    cell(44)?;
     show(lab.hand_in());
 
     Ok(())

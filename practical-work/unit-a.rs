@@ -153,25 +153,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 5. Transfer ----------
 
-    cell(49)?;
+    cell(48)?;
+    show(lab.examples(r#"
+version 1
+
+offer([{"name": "add", "description": "x", "inputSchema": {"type": "object"}}], ["add", "add"])
+  => [{"type": "function", "function": {"name": "add", "description": "x", "parameters": {"type": "object"}}}]
+"#));
+
+    cell(51)?;
     show(lab.grade("offer"));
 
-    cell(50)?;
+    cell(52)?;
     show(lab.hint("offer", 0));
 
-    cell(52)?;
+    cell(54)?;
     show(lab.offer(&session.tools(), &["word_count"]));
 
-    cell(54)?;
+    cell(56)?;
     show(lab.offer(&session.tools(), &["Word_Count"]));
 
-    cell(56)?;
-    let my_tools: Vec<Value> = vec![
-        // json!({"name": "…", "inputSchema": {"type": "object"}}),
-    ];
-    show(lab.offer(&my_tools, &[]));
-
-    cell(57)?;
+    cell(58)?;
     // What does your own input test, and what did you expect from it?
     show(lab.note("own-case", r#"
 
@@ -179,22 +181,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 6. Explain and hand in ----------
 
-    cell(61)?;
+    cell(62)?;
     // What happened, against what you predicted, and why?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(63)?;
+    cell(64)?;
     // What have you shown, and what have you not?
     show(lab.note("limit", r#"
 
 "#));
 
-    cell(65)?;
+    cell(66)?;
     show(lab.finish());
 
-    cell(67)?;
+    cell(68)?;
     show(lab.hand_in());
 
     Ok(())

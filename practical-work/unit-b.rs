@@ -91,19 +91,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 3. Repair `split_frames` ----------
 
-    cell(28)?;
-    show(lab.grade("split_frames"));
+    cell(27)?;
+    show(lab.examples(r#"
+version 1
+
+split_frames(b"one\ntw", 100) => Ok(([b"one"], b"tw"))
+split_frames(b"abcdefgh\n", 4) => Err(any text)
+"#));
 
     cell(30)?;
-    show(lab.hint("split_frames", 0));
+    show(lab.grade("split_frames"));
 
     cell(32)?;
-    show(lab.feed("ok\ncafé\n".as_bytes(), 1, 8)); // the stream, the size of a read, the limit
+    show(lab.hint("split_frames", 0));
 
     cell(34)?;
+    show(lab.feed("ok\ncafé\n".as_bytes(), 1, 8)); // the stream, the size of a read, the limit
+
+    cell(36)?;
     show(lab.feed(b"xxxxxxxxxxxx", 1, 8));
 
-    cell(37)?;
+    cell(38)?;
     // Why is a limit on complete lines not enough?
     show(lab.note("repair", r#"
 
@@ -111,31 +119,31 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 4. Connect, in every mode ----------
 
-    cell(39)?;
+    cell(40)?;
     let mut session: Session = lab.connect("normal", &["word_count"]);
     show(session.call("word_count", json!({"text": "vanilla stock needs review"})));
 
-    cell(40)?;
+    cell(41)?;
     show(session.server_log());
 
-    cell(42)?;
+    cell(43)?;
     show(lab.every_mode());
 
-    cell(45)?;
+    cell(46)?;
     let mut silent: Session = lab.connect("hang", &["word_count"]);
     show(silent.call("word_count", json!({"text": "one two three"})));
 
-    cell(46)?;
+    cell(47)?;
     show(silent.server_log());
 
-    cell(49)?;
+    cell(50)?;
     show(silent.close());
 
-    cell(51)?;
+    cell(52)?;
     let mut stubborn: Session = lab.connect("lingering", &["word_count"]);
     show(stubborn.close());
 
-    cell(53)?;
+    cell(54)?;
     // Trace one refusal back through your function to its bytes. What did the deadline not do?
     show(lab.note("connection", r#"
 
@@ -143,63 +151,67 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // ---------- 5. Transfer ----------
 
-    cell(55)?;
+    cell(56)?;
     let depot: Session = lab.connect_with_delivery(&["record_delivery"]);
     let schema: Value = depot.schema("record_delivery");
     println!("{schema:#}");
 
     cell(58)?;
+    show(lab.examples(r#"
+version 1
+
+problems({"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}, {}) => Ok(["missing id"])
+"#));
+
+    cell(60)?;
     show(lab.grade("problems"));
 
-    cell(59)?;
+    cell(61)?;
     show(lab.hint("problems", 0));
 
-    cell(61)?;
+    cell(63)?;
     show(lab.problems(&schema, json!({"order_id": "A-17", "tubs": 12})));
 
-    cell(63)?;
+    cell(65)?;
     show(lab.problems(&schema, json!({"tubs": "12", "urgent": true})));
 
-    cell(65)?;
-    show(lab.problems(&schema, json!({})));
-
-    cell(66)?;
+    cell(67)?;
     // What does your own input test, and what did you expect from it?
     show(lab.note("own-case", r#"
 
 "#));
 
-    cell(68)?;
+    cell(69)?;
     show(session.call("place_purchase", json!({"flavor": "vanilla", "tubs": 40})));
 
-    cell(69)?;
+    cell(70)?;
     show(session.server_log());
 
-    cell(71)?;
+    cell(72)?;
     let mut unguarded: Session = lab.connect("normal", &["word_count", "place_purchase"]);
     show(unguarded.call("place_purchase", json!({"flavor": "vanilla", "tubs": 40})));
 
-    cell(72)?;
+    cell(73)?;
     show(unguarded.server_log());
 
     // ---------- 6. Explain and hand in ----------
 
-    cell(77)?;
+    cell(78)?;
     // What happened, against what you predicted, and why?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(79)?;
+    cell(80)?;
     // What have you shown, and what have you not?
     show(lab.note("limit", r#"
 
 "#));
 
-    cell(81)?;
+    cell(82)?;
     show(lab.finish());
 
-    cell(83)?;
+    cell(84)?;
     show(lab.hand_in());
 
     Ok(())

@@ -270,24 +270,45 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 "#));
 
+    cell(87)?;
+    show(lab.examples(r#"
+version 1
+
+track({waiting: {3: 500}, abandoned: []}, Reply(3), 100) => Ok(({waiting: {}, abandoned: []}, [Answered(3)]))
+track({waiting: {}, abandoned: [3]}, Reply(2), 700) => Err(any text)
+
+choose_era(Answered({"supportedVersions": ["2026-07-28"]}), ["2026-07-28"]) => Ok(Modern("2026-07-28"))
+choose_era(Answered({"supportedVersions": []}), ["2026-07-28"]) => Err(any text)
+
+next_cursor({"nextCursor": "", "tools": [{"name": "word_count"}]}, 1, 5) => Ok(Some(""))
+next_cursor({"nextCursor": 2, "tools": [{"name": "word_count"}]}, 1, 5) => Err(any text)
+
+spend_approval({name: "place_purchase", args: {"flavor": "vanilla", "tubs": 2}},
+    [{name: "place_purchase", args: {"flavor": "vanilla", "tubs": 2}}, {name: "place_purchase",
+      args: {"flavor": "mint", "tubs": 1}}, {name: "place_purchase", args: {"flavor": "peach", "tubs": 5}}], [])
+  => Ok([{name: "place_purchase", args: {"flavor": "mint", "tubs": 1}}, {name: "place_purchase",
+      args: {"flavor": "peach", "tubs": 5}}])
+spend_approval({name: "place_purchase", args: {"flavor": "vanilla", "tubs": 2}}, [], []) => Err(any text)
+"#));
+
     // ---------- 6. Explain and hand in ----------
 
-    cell(89)?;
+    cell(91)?;
     // What happened, against what you predicted, and why?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(91)?;
+    cell(93)?;
     // What have you shown, and what have you not?
     show(lab.note("limit", r#"
 
 "#));
 
-    cell(93)?;
+    cell(95)?;
     show(lab.finish());
 
-    cell(95)?;
+    cell(97)?;
     show(lab.hand_in());
 
     Ok(())

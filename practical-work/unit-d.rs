@@ -353,24 +353,55 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 "#));
 
+    cell(84)?;
+    show(lab.examples(r#"
+version 1
+
+read_events(b"", 100) => Ok(([], b""))
+read_events(b"data: 12345\n\n", 10) => Err(any text)
+
+admit([("MCP-Protocol-Version", "2026-07-28"), ("Mcp-Method", "tools/list")],
+    {"method": "tools/list", "params": {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}},
+    ["http://localhost:8000"])
+  => Ok
+admit([("MCP-Protocol-Version", "2026-07-28"), ("Mcp-Method", "tools/list"), ("Origin", "null")],
+    {"method": "tools/list", "params": {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}},
+    ["http://localhost:8000"])
+  => Err((403, None))
+
+check_token(Some({"aud": "https://shop.example/mcp", "exp": 1600, "iss": "https://id.example",
+      "scope": "read"}), "https://id.example", "https://shop.example/mcp", ["read"], 1000)
+  => Ok
+check_token(None, "https://id.example", "https://shop.example/mcp", ["read"], 1000)
+  => Err({status: 401, error: None, scope: "read"})
+
+next_metadata("https://shop.example/mcp", [("resource_metadata", "https://files.example/shop")], [])
+  => Ok(Some("https://files.example/shop"))
+next_metadata("https://shop.example/mcp", [("resource_metadata", "file:///about.json")], []) => Err(any text)
+
+trust_redirect([("code", "c1"), ("state", "k7"), ("iss", "https://id.example")], "k7", "https://id.example",
+    true)
+  => Redeem("c1")
+"#));
+
     // ---------- 8. Explain and hand in ----------
 
-    cell(87)?;
+    cell(89)?;
     // What happened, against what you predicted, and why?
     show(lab.note("revision", r#"
 
 "#));
 
-    cell(89)?;
+    cell(91)?;
     // What have you shown, and what have you not?
     show(lab.note("limit", r#"
 
 "#));
 
-    cell(91)?;
+    cell(93)?;
     show(lab.finish());
 
-    cell(93)?;
+    cell(95)?;
     show(lab.hand_in());
 
     Ok(())

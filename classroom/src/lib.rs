@@ -14,6 +14,7 @@ pub mod arguments;
 mod dates;
 mod demo;
 mod evidence;
+mod examples;
 mod export;
 mod grade;
 mod identity;

@@ -2,6 +2,7 @@
 
 use crate::age::Age;
 use crate::evidence::Evidence;
+use crate::examples::Examples;
 use crate::status::{Flag, GradeStatus};
 use grader::LessonReport;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ pub struct Outcome {
     /// Each flag comes with its details, which may quote a file's name.
     pub flags: Vec<(Flag, String)>,
     pub report: Option<LessonReport>,
+    /// It is `None` if there is no report, or if an earlier kit, which scored no examples, made it.
+    pub examples: Option<Examples>,
     pub evidence: Evidence,
     pub age: Age,
     /// The digests of the student's earlier work, which this has replaced.

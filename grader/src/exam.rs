@@ -6,6 +6,7 @@
 
 use crate::compile::{Compiler, Program, ProgramBuilder, Target, Toolchain};
 use crate::course::{Exercise, Lesson, folder_of, program_folder};
+use crate::examples::{Trials, Written};
 use crate::judge::judge;
 use crate::kit::Kit;
 use crate::language::{Language, Start};
@@ -150,19 +151,34 @@ impl Grader {
     /// Grades one submission. Whatever is wrong with the submission is in the report. An `Err` is
     /// always a fault of the grader, the course or the machine.
     pub fn grade(&self, exam: &Exam, submission: &Submission) -> Result<LessonReport> {
-        let (with_checks, program) = if exam.options.interactive {
+        // Code that has had a hidden input could return it for an example, where it would be shown.
+        let passages = if exam.options.holdouts {
+            &[][..]
+        } else {
+            &submission.examples
+        };
+        let (with_checks, written, program) = if exam.options.interactive {
             let options = Options {
                 interactive: false,
                 ..exam.options.clone()
             };
-            let read_checks = || self.exam(exam.lesson, &options);
-            let (with_checks, program) = join(read_checks, || self.compile(exam, submission));
-            (Some(with_checks?), program?)
+            let read_checks = || {
+                let exam = self.exam(exam.lesson, &options)?;
+                anyhow::Ok((Written::read(&exam, passages), exam))
+            };
+            let (read, program) = join(read_checks, || self.compile(exam, submission));
+            let (written, with_checks) = read?;
+            (Some(with_checks), written, program?)
         } else {
-            (None, self.compile(exam, submission)?)
+            (
+                None,
+                Written::read(exam, passages),
+                self.compile(exam, submission)?,
+            )
         };
         let exam = with_checks.as_ref().unwrap_or(exam);
         let mut report = exam.judge(&program, &submission.name)?;
+        report.examples = Trials::run(exam, &program, &written);
         if program.functions.is_empty() {
             let note = self.wrong_lesson_note(exam.lesson, submission);
             report.notes.extend(note);
@@ -262,6 +278,7 @@ impl Exam<'_> {
             checks,
             errors: [program.errors.clone(), findings.errors].concat(),
             notes,
+            examples: Trials::default(),
             whole_file_error: program.whole_file_error.clone(),
         })
     }

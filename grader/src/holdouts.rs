@@ -29,7 +29,7 @@ pub struct Holdouts {
 }
 
 impl Holdouts {
-    fn in_folder(root: &Path, lesson: &Lesson, exercise: &str) -> Holdouts {
+    pub(crate) fn in_folder(root: &Path, lesson: &Lesson, exercise: &str) -> Holdouts {
         let existing = |path: PathBuf| Some(path).filter(|path| path.exists());
         // A private folder is outside the kit and is never migrated, so it may lack the lesson's level.
         let find = |file: &str| {

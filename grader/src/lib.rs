@@ -32,6 +32,7 @@ pub mod course;
 pub mod driver;
 pub mod editor;
 pub mod exam;
+pub mod examples;
 pub mod holdouts;
 mod judge;
 pub mod jupyter;

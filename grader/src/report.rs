@@ -1,6 +1,7 @@
 //! The results of grading. These types are also the `--json` output, which other programs read, so
 //! a field may be added but never renamed or removed.
 
+use crate::examples::Trials;
 use mcp_lab::driver::Line;
 use mcp_lab::notebook::{Panel, failure_diagram};
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ pub enum Status {
 }
 
 /// One of the learner's own lines.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     /// A file's name, or `cell 7`, counting every cell from 1.
     pub source: String,
@@ -155,6 +156,9 @@ pub struct LessonReport {
     pub errors: Vec<BuildError>,
     /// Things worth knowing that change no verdict.
     pub notes: Vec<String>,
+    /// How the functions did on the learner's own examples. This changes no verdict either.
+    #[serde(default, skip_serializing_if = "Trials::is_empty")]
+    pub examples: Trials,
     /// With [`Options::partial_credit`](crate::Options), the error that stops a `.rs` file from
     /// compiling as a whole. It is not part of the JSON.
     #[serde(skip)]

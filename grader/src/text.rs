@@ -1,6 +1,7 @@
 //! Small helpers for text that people wrote or will read.
 
 use anyhow::{Context, Result, ensure};
+pub use mcp_lab::notebook::sentence;
 use serde_json::Value;
 use std::path::{MAIN_SEPARATOR, Path};
 

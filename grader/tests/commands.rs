@@ -1,8 +1,10 @@
 //! The command line, and the learner's daily loop.
 
 mod common;
+mod companion;
 mod counterexample;
 mod editor;
+mod examples;
 mod languages;
 mod two_sittings;
 

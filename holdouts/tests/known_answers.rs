@@ -3,6 +3,8 @@
 //! `MCP_LAB_LESSON=ID` limits the tests to one lesson. The tests that name particular exercises of
 //! the kit take no notice of it, and so they are marked as slow.
 
+mod examples;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use grader::course::{Exercise, Lesson};
 use grader::parallel::parallel_map;

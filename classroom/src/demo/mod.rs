@@ -6,6 +6,7 @@
 //! lessons, and adds the marks of a `project`.
 //! The same options always give the same students, and everything is marked as synthetic.
 
+mod examples;
 mod hand_in;
 mod learner;
 mod packing;

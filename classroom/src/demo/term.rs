@@ -1,6 +1,7 @@
 //! Makes a synthetic term, with a scheme, a roster, a download for each of three lessons, and the
 //! marks of a project.
 
+use super::examples::with_examples;
 use super::learner::Materials;
 use super::packing::{Layout, Packer};
 use super::{Request, project};
@@ -64,8 +65,16 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
             let day = DUE[week] + if is_late { 2 } else { 0 };
             let time = work.as_ref().map(|_| date(2025, 10, day).at(12, 0, 0, 0));
             times.push(row_of_times(name, seat, time, request.layout));
-            let file = work.map(|work| (materials.file_name().into(), work.into_bytes()));
-            packer.add(name, is_late, file.into_iter().collect())?;
+            let files = match work {
+                Some(work) if name != "Sample Untouched" => {
+                    with_examples(kit, lesson, seat.checked_sub(SPECIAL_STUDENTS.len()), work)?
+                }
+                work => work
+                    .into_iter()
+                    .map(|work| (materials.file_name().into(), work.into()))
+                    .collect(),
+            };
+            packer.add(name, is_late, files)?;
         }
         packer.finish()?;
         let id = &lesson.id;
@@ -135,7 +144,7 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
 fn scheme_entry(lesson: &Lesson, week: usize) -> String {
     let marking = [
         "out_of = 10\nweights = { checks = 100 }",
-        "out_of = 20\nweights = { checks = 60, rubric = 40 }",
+        "out_of = 20\nweights = { checks = 50, examples = 10, rubric = 40 }",
         "out_of = 30\nweights = { checks = 50, rubric = 50 }\nrubric = \"short\"",
     ];
     let points = lesson.exercises.iter().zip([4.0, 2.0].into_iter().cycle());

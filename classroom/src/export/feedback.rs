@@ -124,6 +124,7 @@ pub fn work_sections(row: &Row, lesson: &Lesson, mark: &Mark, under_scheme: bool
         @if has_mark { section.card { h2 { "How your mark was worked out" } (working::table(mark, false)) } }
         @if row.scores.iter().any(Option::is_some) { (rubric(row)) }
         (checks(row, lesson))
+        (crate::pages::examples::section(outcome))
         @if !outcome.evidence.code.is_empty() {
             section.card { details { summary { "Your code, as we read it" } pre { (outcome.evidence.code) } } }
         }

@@ -87,7 +87,8 @@ impl Batch<'_> {
                 .insert(0, (Flag::Late, "Canvas marked it as late".into()));
         }
         // A fault may not happen again. With no stamp, the next run grades this student afresh.
-        let stamp = if outcome.status == GradeStatus::GraderFault {
+        let has_unscored_examples = outcome.examples.iter().any(|own| own.fault.is_some());
+        let stamp = if outcome.status == GradeStatus::GraderFault || has_unscored_examples {
             ""
         } else {
             &stamp

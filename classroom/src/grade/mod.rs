@@ -23,6 +23,7 @@ use crate::{sandbox, sheet};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use batch::Batch;
 use grader::course::Lesson;
+use grader::examples::KnownAnswers;
 use grader::text::checksum;
 use grader::{Exam, Grader, Kit, Options, machine};
 use std::fs;
@@ -263,8 +264,9 @@ fn stamp(grader: &Grader, exam: &Exam, baseline: &Baseline, no_sandbox: bool) ->
         .map(|about| about.len())
         .ok();
     checksum(format!(
-        "{} {program:?} {no_sandbox} {} {}",
+        "{} {program:?} {no_sandbox} {} {} {}",
         grader.toolchain.stamp,
+        KnownAnswers::stamp(grader, exam.lesson),
         baseline.version,
         rules.collect::<String>()
     ))

@@ -1,6 +1,7 @@
 //! Grades one student's files, and turns whatever goes wrong into their outcome.
 
 use crate::evidence::{Evidence, HandIn};
+use crate::examples::Examples;
 use crate::intake::{
     Bundle, Choice, Download, NothingToGrade, StudentFiles, choose_file, choose_program, describe,
     list_briefly,
@@ -177,6 +178,7 @@ fn choose_and_grade(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
         file: path,
         flags,
         report: Some(report),
+        examples: Some(Examples::of(grader, exam, &choice, bundle)),
         evidence,
         age: choice.age,
         ..Outcome::default()

@@ -5,6 +5,7 @@ use super::File;
 use crate::evidence::is_worked_example;
 use grader::course::Lesson;
 use grader::editor::answers;
+use grader::examples::Passage;
 use grader::records::notes::written_in;
 use grader::{Kit, Submission};
 use std::collections::BTreeSet;
@@ -18,7 +19,7 @@ pub enum Authorship {
     Supplied,
     /// It is the starter, in any edition, however often it was run and saved.
     Untouched,
-    /// Its notes are edited, and its code is not.
+    /// Its notes or examples are edited, and its code is not.
     NotesOnly,
     /// Its code is edited, but it is under `backups/` or `solutions/`.
     Backup,
@@ -31,13 +32,16 @@ pub struct Starter<'a> {
     lesson: &'a Lesson,
     bytes: Vec<u8>,
     code: BTreeSet<String>,
+    samples: Vec<Passage>,
 }
 
 impl<'a> Starter<'a> {
     pub fn read(kit: &'a Kit, lesson: &'a Lesson) -> Starter<'a> {
         let bytes = kit.starter(lesson, &lesson.work).unwrap_or_default();
+        let starter = Submission::from_bytes(&lesson.work, &bytes);
         Starter {
-            code: answers(&Submission::from_bytes(&lesson.work, &bytes), lesson),
+            code: answers(&starter, lesson),
+            samples: starter.examples,
             kit,
             lesson,
             bytes,
@@ -48,7 +52,11 @@ impl<'a> Starter<'a> {
         let is_under = |folders: [&str; 2]| file.path.split('/').any(|own| folders.contains(&own));
         if answers(submission, self.lesson).is_subset(&self.code) {
             let has_same_notes = written_in(&file.bytes).ok() == written_in(&self.bytes).ok();
-            if has_same_notes {
+            let has_same_examples = submission
+                .examples
+                .iter()
+                .all(|own| self.samples.iter().any(|sample| sample.text == own.text));
+            if has_same_notes && has_same_examples {
                 Authorship::Untouched
             } else {
                 Authorship::NotesOnly

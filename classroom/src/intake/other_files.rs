@@ -1,6 +1,7 @@
 //! Finds files that may be a student's work and that we don't grade, so that a person is told.
 
 use super::{Bundle, File};
+use crate::examples::is_file_of_examples;
 use grader::Kit;
 use grader::course::{Lesson, file_name};
 use grader::text::one_line;
@@ -29,8 +30,9 @@ pub fn ungraded_files(
         let name = file_name(&file.path);
         let extension = Path::new(name).extension().unwrap_or_default();
         let extension = extension.to_string_lossy().to_lowercase();
-        let is_document =
-            extension == "md" && lesson.files.iter().any(|own| file_name(own) == name);
+        let is_document = extension == "md"
+            && lesson.files.iter().any(|own| file_name(own) == name)
+            || is_file_of_examples(file);
         let is_routine =
             RECORD_EXTENSIONS.contains(&extension.as_str()) || name.starts_with('.') || is_document;
         LIKELY_WORK_EXTENSIONS.contains(&extension.as_str()) || (is_untouched && !is_routine)

@@ -1,9 +1,11 @@
-//! Adds up the mark for one attempt: the checks' part, plus the rubric's part, less a late penalty.
+//! Adds up the mark for one attempt: the parts for the checks, the student's own examples and the
+//! rubric, less a late penalty.
 
 use super::NoMark;
 use super::attempts::{Attempt, CheckCounts};
 use super::late::Lateness;
 use super::mark::{LATE_PENALTY, Mark, Verdict, agreed_value, out_of, override_figure};
+use crate::examples::ExampleCounts;
 use crate::rubric::rounded;
 use crate::scheme::{Late, PenaltyBase};
 use crate::status::{Flag, GradeStatus};
@@ -84,8 +86,9 @@ impl Calculation<'_> {
     fn under_scheme(&mut self, lateness: Option<Lateness>) -> Result<f64, NoMark> {
         // Every step runs even if an earlier one fails, so that the working shows all that is known.
         let checks = self.checks_part();
+        let examples = self.examples_part();
         let rubric = self.rubric_part(self.store.rules.rubric_out_of());
-        let earned = checks.and_then(|checks| Ok(rounded(checks + rounded(rubric?))));
+        let earned = checks.and_then(|checks| Ok(rounded(checks + examples? + rounded(rubric?))));
         let earned = earned.map(|points| points.min(self.mark.out_of));
         self.subtract_penalty(earned, lateness)
     }
@@ -136,6 +139,7 @@ impl Calculation<'_> {
             passed,
             total,
             by_starter,
+            ..
         } = results.get(name).copied().unwrap_or_default();
         self.mark.uses_checks = true;
         let by_starter = by_starter.ok_or_else(|| {
@@ -158,6 +162,59 @@ impl Calculation<'_> {
         self.mark
             .add_detail(&label, out_of(points, max), explanation);
         Ok(points)
+    }
+
+    /// The share of the known mistakes that the examples catch. An invalid example takes one catch
+    /// away, or a student could write every possible result for an input and let the grader choose.
+    fn examples_part(&mut self) -> Result<f64, NoMark> {
+        let rules = &self.store.rules;
+        let max = rules.examples_out_of;
+        if max == 0.0 {
+            return Ok(0.0);
+        }
+        let results = self.attempt.results.as_ref();
+        let results = results.map_err(|_| not_graded(self.row))?;
+        if self.attempt.work == self.row.work {
+            require_scored_examples(self.row)?;
+        }
+        self.mark.uses_checks = true;
+        let counted = rules.points.iter().filter(|(_, points)| *points > 0.0);
+        let mut counts: Vec<_> = counted
+            .filter_map(|(name, _)| Some((name, results.get(name)?.examples?)))
+            .collect();
+        counts.retain(|(_, counts)| counts.known > 0);
+        let credited = |counts: &ExampleCounts| counts.caught.saturating_sub(counts.invalid);
+        let earned: usize = counts.iter().map(|(_, counts)| credited(counts)).sum();
+        let known: usize = counts.iter().map(|(_, counts)| counts.known).sum();
+        let points = max * earned as f64 / known.max(1) as f64;
+        let explanation = match known {
+            0 => "There are no examples of your own for the functions that count.".into(),
+            _ => format!(
+                "They earn {}.",
+                scaled_sum(earned as f64, known as f64, max)
+            ),
+        };
+        self.mark
+            .add_part("The examples", out_of(points, max), explanation);
+        for (name, counts) in counts {
+            let ExampleCounts {
+                caught,
+                invalid,
+                known,
+            } = counts;
+            let mut explanation =
+                format!("They catch {caught} of {known} known mistakes, for a point each.");
+            if invalid > 0 {
+                explanation += &format!(
+                    " Each invalid example costs a point, which takes off {}.",
+                    invalid.min(caught)
+                );
+            }
+            let figure = out_of(credited(&counts) as f64, known as f64);
+            self.mark
+                .add_detail(&format!("Examples for `{name}`"), figure, explanation);
+        }
+        Ok(rounded(points))
     }
 
     /// The rubric's total, scaled to be out of `max`.
@@ -281,6 +338,24 @@ fn present_rubric_total(row: &Row, is_in_scheme: bool) -> Result<f64, NoMark> {
         )
     };
     Err(NoMark::new(cause, next_step).on_scoring_page())
+}
+
+fn require_scored_examples(row: &Row) -> Result<(), NoMark> {
+    let next_step = "Run `classroom grade` on this student's download again.";
+    match row
+        .outcome
+        .examples
+        .as_ref()
+        .map(|examples| &examples.fault)
+    {
+        Some(None) => Ok(()),
+        Some(Some(fault)) => Err(NoMark::new("The examples could not be scored.", next_step)
+            .with_detail(format!("Grading said “{fault}”."))),
+        None => Err(NoMark::new(
+            "This work was graded by a kit that did not score examples.",
+            next_step,
+        )),
+    }
 }
 
 /// Explains why the submission in `row` has no results that can earn a mark.

@@ -13,6 +13,7 @@
 
 use super::Marking;
 use super::late::Arrival;
+use crate::examples::ExampleCounts;
 use crate::identity::Student;
 use crate::status::Flag;
 use crate::store::{Listing, Row, Store};
@@ -44,6 +45,8 @@ pub struct CheckCounts {
     pub total: usize,
     /// How many checks the starter passes. An earlier kit didn't store this.
     pub by_starter: Option<usize>,
+    /// It is `None` if the student wrote no examples, or if this exercise's don't count.
+    pub examples: Option<ExampleCounts>,
 }
 
 impl Attempt {
@@ -123,6 +126,7 @@ fn results_by_exercise(row: &Row) -> Result<BTreeMap<String, CheckCounts>, Strin
             passed,
             total,
             by_starter: outcome.starter.get(name).map(|passed| passed.all),
+            examples: outcome.examples.as_ref().and_then(|own| own.counts(name)),
         };
         results.insert(name.clone(), counts);
     }

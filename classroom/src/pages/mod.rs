@@ -4,6 +4,7 @@
 //! The pages show text that students wrote, so they are built with `maud`, which escapes every value
 //! that it is given. Each page carries its own style, so that it can be sent as a single file.
 
+pub mod examples;
 pub mod results;
 pub mod working;
 

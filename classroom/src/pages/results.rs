@@ -65,6 +65,6 @@ fn failed_check(check: &CheckResult) -> Markup {
     }
 }
 
-fn tick_or_cross(passed: bool) -> Markup {
+pub(super) fn tick_or_cross(passed: bool) -> Markup {
     html! { @if passed { span.good aria-label="passed" { "✓" } } @else { span.bad aria-label="failed" { "✗" } } }
 }

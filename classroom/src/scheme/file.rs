@@ -85,6 +85,7 @@ pub enum WhichAttempt {
 #[serde(default, deny_unknown_fields)]
 pub struct Weights {
     pub checks: f64,
+    pub examples: f64,
     pub rubric: f64,
 }
 

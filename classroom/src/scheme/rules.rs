@@ -17,8 +17,10 @@ pub struct Rules {
     /// Each exercise's name and points, in the lesson's order.
     pub points: Vec<(String, f64)>,
     pub out_of: f64,
-    /// The part of `out_of` that the checks give. The rubric gives the rest.
+    /// The parts of `out_of` that the checks and a student's own examples give. The rubric gives
+    /// the rest.
     pub checks_out_of: f64,
+    pub examples_out_of: f64,
     pub rubric: Arc<Rubric>,
     pub due: Option<Timestamp>,
     /// The times file, which says when each submission came.
@@ -40,6 +42,7 @@ impl Rules {
             points: Vec::new(),
             out_of: rubric.max_points(),
             checks_out_of: 0.0,
+            examples_out_of: 0.0,
             rubric,
             due: None,
             times: None,
@@ -70,10 +73,12 @@ impl Rules {
             points.push((name.clone(), worth));
         }
         let checks_weight = entry.weights.checks;
+        let examples_weight = entry.weights.examples;
         let rubric_weight = entry.weights.rubric;
+        let all_weights = checks_weight + examples_weight + rubric_weight;
         let sum: f64 = points.iter().map(|(_, points)| points).sum();
         let out_of = entry.out_of.unwrap_or(sum);
-        let mut numbers = vec![checks_weight, rubric_weight, out_of];
+        let mut numbers = vec![checks_weight, examples_weight, rubric_weight, out_of];
         numbers.extend(points.iter().map(|(_, points)| points));
         ensure!(
             numbers
@@ -82,9 +87,9 @@ impl Rules {
             "`points`, `weights` and `out_of` must each be 0 or more"
         );
         ensure!(
-            checks_weight + rubric_weight > 0.0
+            all_weights > 0.0
                 && out_of > 0.0
-                && (sum > 0.0 || checks_weight == 0.0),
+                && (sum > 0.0 || checks_weight + examples_weight == 0.0),
             "nothing could earn a mark. It needs an `out_of` above 0, and a weight above 0 for `checks` or `rubric`. If the checks count, some exercise needs `points` above 0"
         );
         ensure!(
@@ -93,16 +98,26 @@ impl Rules {
                 .is_none_or(|max| max.is_finite() && max > 0.0),
             "`lms_out_of` must be above 0"
         );
+        ensure!(
+            examples_weight == 0.0 || lesson.package().is_none() && !lesson.is_stretch,
+            "it has a weight for `examples`, but students write those only for a lesson's functions. Remove that weight"
+        );
+        // A mark rounds each part. These are rounded too, and the last part that has a weight takes
+        // what is left, so that full marks still add up to `out_of`.
+        let up_to = |weight: f64| {
+            if weight < all_weights {
+                rounded(out_of * weight / all_weights)
+            } else {
+                out_of
+            }
+        };
+        let checks_out_of = up_to(checks_weight);
         Ok(Rules {
             is_in_scheme: true,
             points,
             out_of,
-            // A mark rounds both parts. This is rounded too, so that full marks still add up to `out_of`.
-            checks_out_of: if rubric_weight > 0.0 {
-                rounded(out_of * checks_weight / (checks_weight + rubric_weight))
-            } else {
-                out_of
-            },
+            checks_out_of,
+            examples_out_of: up_to(checks_weight + examples_weight) - checks_out_of,
             lms_out_of: entry.lms_out_of,
             column: entry.column.clone(),
             ..Rules::without_scheme(&lesson.key(), rubric)
@@ -117,7 +132,7 @@ impl Rules {
     }
 
     pub fn rubric_out_of(&self) -> f64 {
-        self.out_of - self.checks_out_of
+        self.out_of - self.checks_out_of - self.examples_out_of
     }
 
     /// What to call this in a sentence: a lesson or an assessment.

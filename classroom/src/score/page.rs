@@ -215,7 +215,7 @@ fn heading(class: &Class, row: &Row, student: &ListedStudent) -> Markup {
             (class.lesson.title)
             @if let Some(report) = &outcome.report { " · " (report.passed) " of " (report.total) " checks passed" }
             " · rubric " span #total { (panels::rubric_total(row)) }
-            @if rules.checks_out_of == rules.out_of { " (the rubric doesn't count towards this mark)" }
+            @if rules.rubric_out_of() < 1e-9 { " (the rubric doesn't count towards this mark)" }
             @if !hide_names && !outcome.file.is_empty() { " · " code { (outcome.file) } }
             @if let Some(marker) = &student.other_marker { " · " b { "assigned to " (marker) } }
         }

@@ -5,6 +5,7 @@ mod attempts;
 mod broken_input;
 mod class_report;
 mod earlier_decisions;
+mod examples;
 mod feedback_zips;
 mod gradebooks;
 mod gradescope;

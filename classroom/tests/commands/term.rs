@@ -3,8 +3,8 @@
 use crate::support::*;
 use serde_json::json;
 
-/// The demo's scheme: 10 points of checks; 12 of checks and 8 of the kit's rubric; 15 of checks and
-/// 15 of a rubric of its own; a project out of 40. A day late costs 10% of full marks.
+/// The demo's scheme: 10 points of checks; 10 of checks, 2 of examples and 8 of the kit's rubric;
+/// 15 of checks and 15 of a rubric of its own; a project out of 40. A day late costs 10% of full marks.
 #[test]
 #[ignore = "slow"]
 fn a_whole_term_adds_up_as_it_does_by_hand() {

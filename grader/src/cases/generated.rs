@@ -6,7 +6,7 @@ use super::matcher::CONTAINS;
 use super::seeded::{COMMON_SEED, Seeded, pick_respellings, respell_rule};
 use super::{Case, Check, Rule, mismatch, near_miss};
 use crate::compile::{Compiler, Program, Target, Toolchain};
-use crate::course::Exercise;
+use crate::course::{Exercise, Refusal};
 use crate::kit::{Kit, write_atomically};
 use crate::source::Submission;
 use crate::text::{checksum, json_list, nearest, one_line, words};
@@ -283,18 +283,30 @@ impl<'a> Oracle<'a> {
     /// Returns the reference's result, with a matcher in place of a refusal's exact words.
     fn result(&mut self, arguments: &[Value]) -> Result<Option<Value>> {
         let mut returned = call(&mut self.reference, &self.exercise.name, arguments)?;
-        if let (Some(returned), Some(refusal)) = (&mut returned, &self.exercise.refusal)
-            && let Some(wording) = returned.pointer_mut(&refusal.at)
-            && let Some(text) = wording.as_str()
-        {
-            let kept = refusal.keeps.iter().find(|word| text.contains(*word));
-            *wording = match self.wording.clone() {
-                Some(function) => self.ask_domain(&function, arguments)?,
-                None => json!({ CONTAINS: kept.map_or("", String::as_str) }),
-            };
+        if let (Some(returned), Some(refusal)) = (&mut returned, &self.exercise.refusal) {
+            let function = self.wording.clone();
+            let ask = |function: String| self.ask_domain(&function, arguments);
+            leave_words_open(refusal, returned, || function.map(ask).transpose())?;
         }
         Ok(returned)
     }
+}
+
+/// If the reference `returned` a refusal, puts a matcher in place of its exact words. `from_domain`
+/// gives that matcher, or `None` if the domain has no `NAME_wording`.
+pub fn leave_words_open(
+    refusal: &Refusal,
+    returned: &mut Value,
+    from_domain: impl FnOnce() -> Result<Option<Value>>,
+) -> Result<()> {
+    if let Some(wording) = returned.pointer_mut(&refusal.at)
+        && let Some(text) = wording.as_str()
+    {
+        let kept = refusal.keeps.iter().find(|word| text.contains(*word));
+        let usual = json!({ CONTAINS: kept.map_or("", String::as_str) });
+        *wording = from_domain()?.unwrap_or(usual);
+    }
+    Ok(())
 }
 
 /// Returns `None` if the arguments don't fit the function's signature.

@@ -27,6 +27,14 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// The texts of which the learner's words must have one.
+    pub fn parts(&self) -> Vec<&'a str> {
+        match self {
+            Matcher::Contains(part) | Matcher::Prose(part) => vec![part],
+            Matcher::Names(names) => names.clone(),
+        }
+    }
+
     fn accepts(&self, text: &str) -> bool {
         match self {
             Matcher::Contains(part) => text.contains(part),

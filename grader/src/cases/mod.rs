@@ -17,10 +17,14 @@ mod seeded;
 mod shorthand;
 mod shrink;
 
+pub(crate) use as_rust::{call_as_rust, generic, value_as_rust};
 pub use example::example;
 pub use generated::CaseGenerator;
+pub(crate) use generated::leave_words_open;
+pub(crate) use matcher::Matcher;
 pub use matcher::mismatch;
 pub use near_miss::UNKNOWN_RULE;
+pub(crate) use shorthand::numbered;
 pub use shrink::{shrink, size};
 
 use crate::compile::Target;

@@ -40,7 +40,7 @@ pub fn expand(value: Value) -> Result<Value> {
                     let times = repeat[1].as_u64().context("$repeat takes [ITEM, N]")?;
                     expanded.extend(vec![expand(repeat[0].clone())?; times.try_into()?]);
                 } else if let Some(pattern) = item.get("$numbered") {
-                    expanded.extend(numbered(pattern).context("$numbered takes [ITEM, N]")?);
+                    expanded.extend(numbered_by(pattern).context("$numbered takes [ITEM, N]")?);
                 } else {
                     expanded.push(expand(item)?);
                 }
@@ -70,17 +70,21 @@ fn join(parts: &Value) -> Option<String> {
     let piece = |part: &Value| match part.get("$repeat") {
         Some(repeat) => Some(text(&repeat[0])?.repeat(repeat[1].as_u64()?.try_into().ok()?)),
         None => match part.get("$numbered") {
-            Some(pattern) => numbered(pattern)?.iter().map(Value::as_str).collect(),
+            Some(pattern) => numbered_by(pattern)?.iter().map(Value::as_str).collect(),
             None => text(part),
         },
     };
     parts.as_array()?.iter().map(piece).collect()
 }
 
+fn numbered_by(pattern: &Value) -> Option<Vec<Value>> {
+    numbered(&pattern[0], pattern[1].as_u64()?)
+}
+
 /// Copies of an item, with `$n` in its texts counting from 1.
-fn numbered(pattern: &Value) -> Option<Vec<Value>> {
-    let item = pattern[0].to_string();
-    (1..=pattern[1].as_u64()?)
+pub fn numbered(item: &Value, count: u64) -> Option<Vec<Value>> {
+    let item = item.to_string();
+    (1..=count)
         .map(|number| serde_json::from_str(&item.replace("$n", &number.to_string())).ok())
         .collect()
 }

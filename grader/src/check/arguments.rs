@@ -16,6 +16,7 @@ Working on a lesson:
   all                        grade every lesson
   watch [LESSON]             grade again each time you save
   hint [LESSON] [EXERCISE]   open the next hint
+  examples LESSON [EXERCISE] score the examples that you wrote for a function. Takes --from and --solutions
   counterexample [LESSON] [EXERCISE]
                              show a small input on which your function is wrong (teacher's copy only)
   notebook [LESSON]          set up JupyterLab and the Rust kernel, and open them
@@ -58,7 +59,7 @@ The exit status is 0 if every check passed, and 1 if any did not. It is 2 if not
 graded, because the command was mistyped or the grader itself failed. docs/check.md says more.
 ";
 
-const COMMANDS: [&str; 14] = [
+const COMMANDS: [&str; 15] = [
     "all",
     "hand-in",
     "language",
@@ -73,6 +74,7 @@ const COMMANDS: [&str; 14] = [
     "init",
     "run",
     "counterexample",
+    "examples",
 ];
 const NOTEBOOK_OPTIONS: [&str; 5] = [
     "setup-only",
@@ -98,6 +100,11 @@ pub enum Action {
     List,
     Language(Vec<String>),
     Counterexample(Vec<String>),
+    Examples {
+        lesson: String,
+        exercise: Option<String>,
+        request: grade::Request,
+    },
     Hint {
         words: Vec<String>,
         stretch: bool,
@@ -202,6 +209,12 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         },
         ("counterexample", [] | [_] | [_, _]) => Action::Counterexample(rest.into()),
         ("language", [] | [_] | [_, _]) => Action::Language(rest.into()),
+        ("examples", []) => bail!("say which lesson, as in `check examples 20`"),
+        ("examples", [lesson, exercise @ ..]) if exercise.len() < 2 => Action::Examples {
+            lesson: lesson.clone(),
+            exercise: exercise.first().cloned(),
+            request: grade,
+        },
         ("list", []) => Action::List,
         ("hint", [] | [_] | [_, _]) => Action::Hint {
             words: rest.into(),
@@ -242,6 +255,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
     for option in options {
         let applies = match action {
             Action::Notebook(_) => NOTEBOOK_OPTIONS.contains(&option.as_str()),
+            Action::Examples { .. } => option == "from" || option == "solutions",
             Action::Init { .. } => option == "student",
             Action::Grade(_) => !NOTEBOOK_OPTIONS.contains(&option.as_str()) && option != "student",
             Action::Watch { .. } | Action::Hint { .. } | Action::HandIn { .. } => {

@@ -29,7 +29,10 @@ pub fn read_submission(kit: &Kit, lesson: &Lesson, work: &str) -> Submission {
     }
     let cause = match read(&kit.work_folder.join(work)) {
         Ok(bytes) => match why_main_cannot_build(kit, lesson, &bytes) {
-            None => return Submission::from_bytes(work, &bytes),
+            None => {
+                return Submission::from_bytes(work, &bytes)
+                    .with_examples_beside(lesson, &kit.work_folder.join(work));
+            }
             Some(cause) => cause,
         },
         Err(error) => {

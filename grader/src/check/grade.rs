@@ -202,7 +202,9 @@ fn submission(
         Some(path) if is_program && (path.is_dir() || request.lesson.is_some()) => {
             program_at(lesson, path)?
         }
-        Some(file) => Submission::read(file, &file.to_string_lossy())?,
+        Some(file) => {
+            Submission::read(file, &file.to_string_lossy())?.with_examples_beside(lesson, file)
+        }
         None => match work {
             Some(work) => files::read_submission(&grader.kit, lesson, &work.path),
             None => grader.reference_in(lesson, request.language.unwrap_or(Language::Rust))?,

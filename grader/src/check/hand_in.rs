@@ -47,7 +47,8 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let submission = match &program {
         Some(program) => &program.submission,
         None if lesson.package().is_some() => &files::own_submission(kit, lesson),
-        None => &Submission::from_bytes(path, &work),
+        None => &Submission::from_bytes(path, &work)
+            .with_examples_beside(lesson, &kit.work_folder.join(path)),
     };
     let options = Options {
         partial_credit: true,
@@ -93,6 +94,7 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         ));
     }
     let errors = report.errors.iter().take(3);
+    warnings.extend(report.examples.typo_warning());
     warnings.extend(errors.map(|error| one_line(&error.message, 300)));
     let is_about_checks = |line: &&String| line.ends_with(" checks.");
     warnings.extend(

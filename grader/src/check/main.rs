@@ -7,6 +7,7 @@
 
 mod arguments;
 mod doctor;
+mod examples;
 mod files;
 mod grade;
 mod hand_in;
@@ -69,6 +70,11 @@ fn run() -> anyhow::Result<bool> {
         }
         Action::Protocol(request) => return protocol::run(request),
         Action::Run { lesson, cell } => return run::run(&grader()?, &lesson, cell),
+        Action::Examples {
+            lesson,
+            exercise,
+            request,
+        } => return examples::run(&grader()?, &lesson, exercise.as_deref(), &request),
         Action::Doctor => return doctor::run(),
         Action::Nothing => {
             terminal::print(arguments::USAGE)?;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use colored::Colorize;
 use grader::course::Lesson;
+use grader::examples::Finding;
 use grader::report::{WireMessage, diagram};
 use grader::text::one_line;
 use grader::{CheckResult, LessonReport, Status};
@@ -80,6 +81,15 @@ pub fn report(lesson: &Lesson, report: &LessonReport, show_output: bool) -> List
             "  This stage has three hints: cargo run --bin check hint {id} {stage}"
         ));
     }
+    let findings = report.examples.findings();
+    if !findings.is_empty() {
+        lines.push("  Your own examples, which are not counted as checks:".into());
+        lines.extend(
+            finding_lines(&findings)
+                .iter()
+                .map(|line| format!("  {line}")),
+        );
+    }
     lines.extend(report.notes.iter().map(|note| format!("  note: {note}.")));
     if !show_output && report.checks.iter().any(|check| !check.printed.is_empty()) {
         lines.push("  note: add --show-output to see what your code printed.".into());
@@ -123,6 +133,25 @@ fn check_lines(check: &CheckResult, show_cases: bool, show_output: bool) -> Vec<
             "printed: ".dimmed(),
             one_line(line, 200)
         ));
+    }
+    lines
+}
+
+pub fn finding_lines(findings: &[Finding]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for Finding {
+        is_good,
+        text,
+        details,
+    } in findings
+    {
+        let mark = match is_good {
+            Some(true) => "✓".green(),
+            Some(false) => "✗".red(),
+            None => "…".yellow(),
+        };
+        lines.push(format!("  {mark} {text}"));
+        lines.extend(details.iter().map(|line| format!("      {line}")));
     }
     lines
 }

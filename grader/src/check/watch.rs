@@ -117,6 +117,9 @@ fn pass_over_output(graded: &mut Versions, mut now: Versions) {
 fn file_versions(kit: &Kit, lesson: &Lesson) -> Versions {
     let mut files = vec![kit.work_folder.join(&lesson.work)];
     files.extend(lesson.editor_file().map(|file| kit.work_folder.join(file)));
+    if !lesson.is_notebook() {
+        files.push(files[0].with_file_name(grader::examples::FILE));
+    }
     if lesson.package().is_some() {
         let folder = kit.work_folder.join(lesson.folder());
         let paths = grader::source::folder::listing(&folder)

@@ -56,6 +56,7 @@ impl Companion<'_> {
         let mut warnings: Vec<_> = packed.substitution_warning.clone().into_iter().collect();
         warnings.extend(self.unsaved_change_warnings(&packed, &report, &notes));
         warnings.extend(self.other_file_warning());
+        warnings.extend(report.examples.typo_warning());
 
         let candidate = self.best_candidate(&packed.submission, &report);
         let json = serde_json::to_vec_pretty(&record)?;
@@ -202,6 +203,16 @@ impl Companion<'_> {
         for (name, text) in self.notes_as_run() {
             if notes.get(&name).is_some_and(|saved| *saved != text) {
                 changed.push(format!("the note `{name}`"));
+            }
+        }
+        for (name, ran) in &self.examples_ran {
+            if !packed
+                .submission
+                .examples
+                .iter()
+                .any(|saved| saved.text == ran.text)
+            {
+                changed.push(format!("the examples for `{name}`"));
             }
         }
         let mut warnings = Vec::new();

@@ -4,6 +4,7 @@
 use super::kernel_code::learners_items;
 use crate::compile::{self, Program};
 use crate::course::Lesson;
+use crate::examples::Passage;
 use crate::records::handoff::{self, Handoff, Provenance};
 use crate::text::json_list;
 use crate::worker::Worker;
@@ -81,6 +82,16 @@ impl<'a> Functions<'a> {
         Submission::read(&self.notebook, &name)
     }
 
+    pub fn saved_examples(&self) -> Vec<Passage> {
+        self.saved().map_or(Vec::new(), |saved| saved.examples)
+    }
+
+    /// The checks, and the kernel's functions as [`Functions::live`] last compiled them.
+    pub fn exam_and_program(&self) -> Result<(&Exam<'a>, &Program)> {
+        let live = self.live.as_ref().context("the kernel has no code yet")?;
+        Ok((&self.exam, &live.program))
+    }
+
     pub fn kernel_items(&self) -> Result<Submission> {
         Ok(learners_items(KERNEL, &self.read_kernel()?))
     }
@@ -104,6 +115,7 @@ impl<'a> Functions<'a> {
                 checks: Vec::new(),
                 errors: Vec::new(),
                 notes: vec![format!("the checks could not be run: {fault:#}")],
+                examples: Default::default(),
                 whole_file_error: None,
             })
     }

@@ -9,6 +9,7 @@
 //! and runs them. `saved` finds the saved notebook. `finish` and `handing_off` write the records at
 //! the end of a lesson.
 
+mod examples;
 mod finish;
 mod functions;
 mod handing_off;
@@ -19,6 +20,7 @@ mod saved;
 pub use old_cells::refuse_old_cells;
 
 use crate::course::Lesson;
+use crate::examples::Passage;
 use crate::records::attempt::Attempt;
 use crate::records::handoff::{Origin, Provenance};
 use crate::records::{notes, progress};
@@ -43,6 +45,8 @@ struct Companion<'a> {
     functions: Functions<'a>,
     /// When each note's cell last ran.
     notes_ran: BTreeMap<String, SystemTime>,
+    /// The examples that last ran for each exercise.
+    examples_ran: BTreeMap<String, Passage>,
 }
 
 /// Answers a notebook's requests until `input` ends. `kernel_source` is the file in which the
@@ -65,6 +69,7 @@ pub fn serve(
         functions,
         attempt: Attempt::begin(kit, lesson)?,
         notes_ran: BTreeMap::new(),
+        examples_ran: BTreeMap::new(),
     };
     companion.require_earlier_selection();
     for line in input.lines() {
@@ -115,6 +120,7 @@ impl Companion<'_> {
                 let submission = &self.functions.live()?.submission;
                 counterexample::find(self.grader, lesson, &exercise, submission)?.to_json()
             }
+            Request::Examples(text) => self.examples(&text)?.to_json(),
             Request::Note { name, text } => self.note(&name, text.trim())?.to_json(),
             Request::Record(event) => {
                 ensure!(event.is_object(), "an event is a JSON object");
@@ -213,11 +219,13 @@ impl Companion<'_> {
         self.attempt.record(json!({
             "kind": "graded", "exercise": exercise, "passed": passed, "total": total, "broken_rules": broken,
         }))?;
-        Ok(Grade {
+        let mut grade = Grade {
             score: (passed, total),
             error: error.map(|error| (error.message.clone(), error.compiler.clone())),
             checks: checks.into_iter().map(table_row).collect(),
-        })
+        };
+        grade.checks.extend(self.example_rows(exercise)?);
+        Ok(grade)
     }
 
     /// Records a note. If its text is empty, this returns the question that it should answer.

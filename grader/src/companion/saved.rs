@@ -6,7 +6,7 @@ use crate::records::notes;
 use crate::source::{MAX_FILE_BYTES, notebook};
 use crate::{Submission, text::one_line};
 use serde_json::json;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -107,7 +107,19 @@ impl Companion<'_> {
         let code = ran.into_iter().flatten().map(|item| item.code + "\n");
         let notes = self.notes_as_run().into_iter();
         let notes = notes.map(|(name, text)| format!("lab.note({name:?}, {text:?})"));
-        [code.collect()].into_iter().chain(notes).collect()
+        let texts: BTreeSet<&String> = self
+            .examples_ran
+            .values()
+            .flat_map(|ran| &ran.text)
+            .collect();
+        let examples = texts
+            .iter()
+            .map(|text| format!("lab.examples(r###\"{text}\"###)"));
+        [code.collect()]
+            .into_iter()
+            .chain(notes)
+            .chain(examples)
+            .collect()
     }
 }
 

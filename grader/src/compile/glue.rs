@@ -91,7 +91,7 @@ impl Target {
             .collect()
     }
 
-    pub(super) fn defines(&self, type_name: &str) -> bool {
+    pub(crate) fn defines(&self, type_name: &str) -> bool {
         self.own_types.iter().any(|own| own.name == type_name)
     }
 

@@ -38,6 +38,13 @@ impl Comparison {
                 comparison.losses.push(loss);
             }
         }
+        let examples = new.results.examples.count();
+        let earlier_examples = earlier.results.examples.count();
+        comparison.has_gains |= examples > earlier_examples;
+        // Removing an invalid example is no loss, but a file without any may be an old one.
+        if examples == 0 && earlier_examples > 0 {
+            comparison.losses.push("your examples are gone".into());
+        }
         // An update can add a check or a note, which the earlier work would not have met either.
         let asks_the_same =
             earlier.results.total == new.results.total && earlier.notes.len() == new.notes.len();

@@ -3,6 +3,7 @@
 use super::file::{MAX_FILE_BYTES, decode};
 use super::item::{Cell, Item, Kind};
 use super::{folder, inactive, notebook, parse, recovery};
+use crate::examples::Passage;
 use crate::language::Start;
 use crate::report::Place;
 use crate::text::{one_line, with_slashes, words};
@@ -26,6 +27,8 @@ pub struct Submission {
     pub folder: Option<folder::Folder>,
     /// Why this is neither Rust nor a notebook. Every check then fails with this message.
     pub unreadable: Option<String>,
+    /// The text of the learner's own examples.
+    pub examples: Vec<Passage>,
     /// The crates that a notebook asks the kernel for.
     pub(crate) crates: HashSet<String>,
     /// Functions in a notebook's prose or comments, each with what to do about it.
@@ -115,6 +118,7 @@ impl Submission {
             file: None,
             folder: None,
             unreadable: Some(cause),
+            examples: Vec::new(),
             crates: HashSet::new(),
             inactive: HashMap::new(),
             is_saved_notebook: false,
@@ -153,6 +157,10 @@ impl Submission {
             file: (!is_notebook).then(|| Item::whole(&cells[0])),
             folder: None,
             unreadable: None,
+            examples: cells
+                .iter()
+                .flat_map(|cell| Passage::in_code(&cell.label, &cell.code))
+                .collect(),
             crates: cells.into_iter().flat_map(|cell| cell.crates).collect(),
             inactive,
             is_saved_notebook: is_notebook,

@@ -180,3 +180,36 @@ fn each_weeks_bundle_adds_lessons_and_erases_nothing() {
         without_its_first.is_err_and(|error| error.to_string().contains("builds on lesson `a`"))
     );
 }
+
+#[test]
+#[ignore = "slow"]
+fn an_update_keeps_the_learners_examples_even_if_the_samples_change() {
+    let folder = Folder::new();
+    let course = folder.path("course");
+    let mut package = bundle(&["20", "a"]);
+    install(&package, &course).unwrap();
+    let files = ["practical-work/lesson20/examples.txt", UNIT_A];
+    for file in files {
+        let path = format!("course/{file}");
+        folder.write(
+            &path,
+            folder
+                .read(&path)
+                .replacen("version 1", "version 1 // mine", 1),
+        );
+    }
+    for (path, contents) in &mut package.0 {
+        if path.ends_with("examples.txt") || path.ends_with("unit-a.ipynb") {
+            *contents = String::from_utf8_lossy(contents)
+                .replace("version 1", "version 1 // new")
+                .into();
+        }
+    }
+    install(&package, &course).unwrap();
+    for file in files {
+        assert!(
+            folder.read(&format!("course/{file}")).contains("// mine"),
+            "{file}"
+        );
+    }
+}

@@ -18,6 +18,8 @@ pub enum Request {
     Reveal(String),
     /// Looks for an input that this exercise gets wrong. The answer is a [`Counterexample`].
     Counterexample(String),
+    /// Scores the examples in this text. The answer is [`Examples`].
+    Examples(String),
     /// Saves a note. The answer is an `Option<String>`: the note's question, if its text is empty.
     Note { name: String, text: String },
     /// Adds this event to `events.jsonl`. The answer is `()`.
@@ -80,6 +82,24 @@ pub struct Counterexample {
     pub summary: String,
     /// The call and its two results. It is empty if there is nothing to show.
     pub lines: Vec<String>,
+}
+
+/// What is said of the examples in one cell.
+pub struct Examples {
+    /// These are about the lines that name no function.
+    pub general: Vec<Finding>,
+    /// Each function that the cell has examples for, with what is said of those.
+    pub functions: Vec<(String, Vec<Finding>)>,
+    pub note: Option<String>,
+}
+
+/// One thing that is said of a learner's examples.
+pub struct Finding {
+    /// It is `None` for something that is neither right nor wrong.
+    pub is_good: Option<bool>,
+    pub text: String,
+    /// Labelled lines to show under the text.
+    pub details: Vec<String>,
 }
 
 /// The functions of an earlier lesson that this lesson starts from.
@@ -155,6 +175,7 @@ crate::json_enum!(Request {
     Hint { exercise, level },
     Reveal(exercise),
     Counterexample(exercise),
+    Examples(text),
     Note { name, text },
     Record(event),
     Ran(call),
@@ -183,6 +204,16 @@ crate::json_struct!(Check {
 });
 crate::json_struct!(Hint { text, levels });
 crate::json_struct!(Counterexample { summary, lines });
+crate::json_struct!(Examples {
+    general,
+    functions,
+    note
+});
+crate::json_struct!(Finding {
+    is_good,
+    text,
+    details
+});
 crate::json_enum!(Start { Reference, Selected { path, score, is_worked_example, newer_in }, Invalid { path, reason } });
 crate::json_enum!(Author { Learner(score), Handoff(score), Reference, Supplied });
 crate::json_struct!(Called { returned, printed });

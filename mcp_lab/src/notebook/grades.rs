@@ -81,7 +81,8 @@ fn hint_panel(exercise: &str, level: usize, Hint { text, levels }: Hint) -> Pane
 
 fn row(check: &Check) -> Vec<Piece> {
     let (tone, message) = match check {
-        Check { passed: true, .. } => (Tone::Good, "passed"),
+        Check { passed: true, .. } if check.message.is_empty() => (Tone::Good, "passed"),
+        Check { passed: true, .. } => (Tone::Good, &*check.message),
         Check {
             unwritten: true, ..
         } => (Tone::Waiting, &*check.message),

@@ -11,7 +11,8 @@
 //! The submodules fall into three groups:
 //!
 //! - `panel`, `plain`, `diagram` and `logs` draw the output.
-//! - `grades`, `records`, `trial`, `session` and `scenes` have the calls that any lesson can use.
+//! - `grades`, `examples`, `records`, `trial`, `session` and `scenes` have the calls that any lesson
+//!   can use.
 //! - `unit_a`, `unit_b`, `every_mode`, [`unit_c`] and `policy` have the experiments of those
 //!   lessons. A teacher's own calls go in `custom`.
 
@@ -20,6 +21,7 @@ mod custom;
 mod diagram;
 pub mod editor;
 mod every_mode;
+mod examples;
 mod grades;
 mod learner_functions;
 mod logs;

@@ -5,6 +5,7 @@ use super::{Figure, median_ms};
 use crate::root;
 use anyhow::{Result, ensure};
 use grader::compile::needed_items;
+use grader::course::Lesson;
 use grader::{Grader, Kit, Submission};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -71,8 +72,38 @@ pub fn time() -> Result<Vec<Figure>> {
             unit: "ms",
             at_most: 0.9,
         });
+        figures.push(examples(&check, lesson)?);
     }
     Ok(figures)
+}
+
+/// Scores the worked examples, and grades the reference answers, in turn.
+fn examples(check: &Path, lesson: &Lesson) -> Result<Figure> {
+    let run = |command: &[&str]| {
+        let mut check = Command::new(check);
+        timed(
+            check
+                .args(command)
+                .args([&lesson.id, "--solutions"])
+                .current_dir(root()),
+        )
+    };
+    // The first run compiles the known answers, and the target is for the runs after it.
+    run(&["examples"])?;
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
+    for _ in 0..RUNS {
+        ours.push(run(&["examples"])?);
+        theirs.push(run(&[])?);
+    }
+    Ok(Figure {
+        what: format!("{}: scoring the worked examples", lesson.title),
+        ours: median_ms(ours),
+        peer: "`check LESSON`",
+        theirs: median_ms(theirs),
+        unit: "ms",
+        at_most: 3.0,
+    })
 }
 
 /// Reads a running process's peak memory. The totals that `wait` gives would include the compiler.

@@ -14,7 +14,8 @@ PLACEHOLDER = "#[cfg(false)] fn {}() {{}} "
 EXPORT = "#[macro_export] "
 ADDED = re.compile(r"(?:#\[cfg\(false\)\] fn [\w#]+\(\) \{\} )+")
 NOTE = re.compile(
-    r'((?:\s*//[^\n]*\n)*\s*lab\.note\(\s*"[^"]*",\s*r)(#+)"(.*)"\2(\s*,?\s*\)[;\s]*)',
+    r'((?:\s*//[^\n]*\n)*\s*lab\.(?:note\(\s*"[^"]*",|examples\()\s*r)'
+    r'(#+)"(.*)"\2(\s*,?\s*\)[;\s]*)',
     re.DOTALL,
 )
 
@@ -111,7 +112,7 @@ def requoted(note: re.Match[str]) -> str:
     """Gives a note's quotes more `#` than its text has, so that `"#` can't end it early."""
     if f'"{note[2]}' not in note[3]:
         return note[0]
-    if re.search(rf'"{note[2]}\s*\)\s*;.*lab\.note\(', note[3], re.DOTALL):
+    if re.search(rf'"{note[2]}\s*\)\s*;.*lab\.(note|examples)\(', note[3], re.DOTALL):
         return note[0]  # Two notes in one cell.
     hashes = "#" * max(map(len, re.findall('"#+', note[3])))
     return f'{note[1]}{hashes}"{note[3]}"{hashes}{note[4]}'

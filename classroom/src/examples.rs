@@ -1,0 +1,119 @@
+//! Scores the examples that a student handed in. They are read as data and tried on the kit's known
+//! answers. None of the student's code runs, so none of it can affect the score.
+
+use crate::intake::{Bundle, Choice, File};
+use anyhow::Result;
+use grader::course::{Lesson, file_name};
+use grader::examples::{Assessment, FILE, Passage, Written};
+use grader::text::one_line;
+use grader::{Exam, Grader};
+use serde::{Deserialize, Serialize};
+
+/// What grading found. It is stored as JSON, so fields are only ever added.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Examples {
+    /// It has no functions if the student wrote nothing but the samples.
+    pub assessment: Assessment,
+    /// The functions that the lesson asks for examples of. Only these count towards a mark.
+    pub asked_for: Vec<String>,
+    /// Why the examples could not be scored. The fault is the kit's or the machine's.
+    pub fault: Option<String>,
+}
+
+/// What a mark needs to know about the examples for one function.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExampleCounts {
+    pub caught: usize,
+    pub invalid: usize,
+    pub known: usize,
+}
+
+impl Examples {
+    /// A fault here is recorded and not returned, since the checks' results stand without this.
+    pub fn of(grader: &Grader, exam: &Exam, choice: &Choice, bundle: &Bundle) -> Examples {
+        let mut passages = choice.submission.examples.clone();
+        let file = file_of_examples(exam.lesson, choice.file, bundle);
+        passages.extend(file.map(|file| Passage::of_file(&file.bytes)));
+        Examples::score(grader, exam, &Written::read(exam, &passages)).unwrap_or_else(|fault| {
+            Examples {
+                fault: Some(one_line(&format!("{fault:#}"), 300)),
+                ..Examples::default()
+            }
+        })
+    }
+
+    fn score(grader: &Grader, exam: &Exam, written: &Written) -> Result<Examples> {
+        if written.typos.is_empty()
+            && written
+                .examples
+                .iter()
+                .all(|example| example.repeats_visible_case())
+        {
+            return Ok(Examples::default());
+        }
+        let supplied = Written::read(exam, &Passage::supplied(&grader.kit, exam.lesson));
+        let names = exam.parts.iter().map(|part| part.name.clone());
+        let asked_for: Vec<String> = names
+            .filter(|name| supplied.examples.is_empty() || supplied.mentions(name))
+            .collect();
+        let is_wanted =
+            |name: &str| written.mentions(name) || asked_for.iter().any(|own| own == name);
+        let assessment = Assessment::of(grader, exam, written, is_wanted)?;
+        let fault = assessment
+            .note()
+            .map(|_| "this copy of the kit has no known answers".into());
+        Ok(Examples {
+            assessment,
+            asked_for,
+            fault,
+        })
+    }
+
+    /// Returns `None` if this function's examples do not count, or if the student wrote none at all.
+    pub fn counts(&self, exercise: &str) -> Option<ExampleCounts> {
+        let mut functions = self.assessment.functions.iter();
+        let function = functions.find(|function| function.exercise == exercise)?;
+        let score = function.score.as_ref()?;
+        self.asked_for
+            .contains(&function.exercise)
+            .then_some(ExampleCounts {
+                caught: score.caught,
+                invalid: score.invalid.len(),
+                known: score.known,
+            })
+    }
+}
+
+/// The file that came with the graded `code`. One in its own folder or ZIP comes first. Otherwise it
+/// is the last one that was uploaded by itself, whose name an LMS may have added to.
+fn file_of_examples<'a>(lesson: &Lesson, code: &File, bundle: &'a Bundle) -> Option<&'a File> {
+    let folder = |file: &File| {
+        file.path
+            .rsplit_once('/')
+            .map_or("", |(folder, _)| folder)
+            .to_string()
+    };
+    let files = bundle
+        .files
+        .iter()
+        .filter(|file| !lesson.is_notebook() && is_file_of_examples(file));
+    let beside = files.filter(|file| folder(file) == folder(code) || folder(file).is_empty());
+    beside.max_by_key(|file| {
+        let is_in_same_archive =
+            !folder(code).is_empty() && folder(file) == folder(code) && file.upload == code.upload;
+        (
+            is_in_same_archive,
+            file.upload,
+            file_name(&file.path) == FILE,
+            file.modified,
+        )
+    })
+}
+
+/// Canvas renames a second upload of `examples.txt` to `examples-1.txt`.
+pub fn is_file_of_examples(file: &File) -> bool {
+    let name = file_name(&file.path).to_lowercase();
+    FILE.split_once('.')
+        .is_some_and(|(stem, ending)| name.starts_with(stem) && name.ends_with(ending))
+}
