@@ -5,8 +5,14 @@ pub use mcp_lab::notebook::sentence;
 use serde_json::Value;
 use std::path::{MAIN_SEPARATOR, Path};
 
+/// The text of a file, with `\n` at the end of each line even if git or an editor put `\r\n` there.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    learner_file::decode(bytes).context("it is not UTF-8 text. Save it as UTF-8")
+    let text = learner_file::decode(bytes).context("it is not UTF-8 text. Save it as UTF-8")?;
+    // Most files have no `\r`, and looking for one byte is much faster than replacing.
+    Ok(match bytes.contains(&b'\r') {
+        true => text.replace("\r\n", "\n"),
+        false => text,
+    })
 }
 
 /// A path with `/` between its names on every system, as records, ZIPs and links have it.
@@ -90,7 +96,14 @@ pub fn require_version(what: &str, found: u64, newest_known: u64) -> Result<()> 
 
 #[cfg(test)]
 mod tests {
-    use super::words;
+    use super::{decode, words};
+
+    #[test]
+    fn a_string_of_several_lines_is_the_same_after_a_checkout_on_windows() {
+        let text = decode(b"hint = '''one\r\ntwo'''\r\n").unwrap();
+        let table: toml::Table = text.parse().unwrap();
+        assert_eq!(table["hint"].as_str(), Some("one\ntwo"));
+    }
 
     #[test]
     fn words_are_runs_of_letters_digits_and_underscores_in_any_script() {

@@ -80,13 +80,17 @@ pub fn undo_interrupted() -> Result<()> {
 }
 
 fn unpack(archive: &Path, folder: &Path) -> Result<()> {
-    let output = Command::new("tar")
-        .arg("-xf")
-        .arg(std::path::absolute(archive)?)
-        .arg("-C")
-        .arg(folder)
-        .output()
-        .context("cannot run tar")?;
+    let mut tar = Command::new("tar");
+    tar.current_dir(folder).arg("-xf");
+    if cfg!(windows) {
+        // Its `tar` cannot open a path that has a letter from outside the system's code page.
+        tar.arg("-").stdin(std::fs::File::open(archive)?);
+    } else {
+        tar.arg(std::path::absolute(archive)?);
+    }
+    let output = tar.output().context(
+        "cannot run tar. Unpack the archive in another way, and give `check update` its folder",
+    )?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success(),

@@ -14,7 +14,6 @@ pub fn written_in(file: &[u8]) -> Result<BTreeMap<String, String>> {
     let found = if editor::is_editor_file(&text) {
         // Each cell is also read by itself, so that a syntax error in one cell loses no note in
         // another.
-        let text = text.replace("\r\n", "\n");
         let cells = editor::cells(&text).into_iter();
         let mut found: Vec<_> = cells.flat_map(|(_, code)| in_cell(&code, true)).collect();
         found.extend(calls(&text, true).into_iter().flatten().flatten());

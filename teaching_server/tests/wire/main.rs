@@ -5,8 +5,10 @@ mod command_line;
 mod limits;
 mod mixes;
 mod modes;
+#[cfg(unix)]
 mod processes;
 mod raw_json;
 mod support;
+mod system;
 mod tolerant;
 mod tolerant_scripts;
