@@ -170,7 +170,7 @@ fn install_for_windows(packages: &str, folder: &Path) -> Result<()> {
 }
 
 fn link(original: &Path, link: &Path) -> Result<()> {
-    Ok(std::os::unix::fs::symlink(original, link)?)
+    Ok(grader::os::symlink(original, link)?)
 }
 
 fn silenced(command: &mut Command) -> &mut Command {
