@@ -16,8 +16,10 @@ pub mod other_user;
 #[cfg(test)]
 #[allow(dead_code)]
 mod probe;
+#[cfg(target_os = "linux")]
 mod self_test;
 
+#[cfg(target_os = "linux")]
 pub use self_test::breaches;
 
 use anyhow::{Context, Result, ensure};
