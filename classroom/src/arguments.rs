@@ -2,7 +2,7 @@
 
 use crate::export::{GradebookOptions, gradescope};
 use crate::marks::Basis;
-use crate::{demo, export, grade, likeness, report, scheme, score, term};
+use crate::{demo, export, grade, interpreters, likeness, report, scheme, score, term};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::path::PathBuf;
@@ -34,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Run the checks on a folder or ZIP of submissions. A second run grades only what has changed
     Grade(grade::Request),
+    /// Choose the Python or the Node that runs students' programs, and add packages to it
+    Prepare(interpreters::prepare::Request),
     /// Open a page where you read each student's work and score it on the rubric
     Score {
         /// The class folder that `grade` wrote
@@ -133,6 +135,7 @@ pub fn run() -> Result<()> {
     };
     match command {
         Command::Grade(request) => grade::run(&request),
+        Command::Prepare(request) => interpreters::prepare::run(&request),
         Command::Autograde(request) => gradescope::write_results(&request),
         Command::Score {
             dir,

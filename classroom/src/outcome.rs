@@ -58,7 +58,7 @@ impl Outcome {
 
     /// Whether work for the lesson was found, even if a fault has kept it from being graded.
     pub fn has_work(&self) -> bool {
-        self.report.is_some() || self.status == GradeStatus::GraderFault
+        self.report.is_some() || self.status.may_be_graded_later()
     }
 }
 

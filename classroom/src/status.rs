@@ -12,6 +12,7 @@ pub enum GradeStatus {
     Unreadable,
     NoWork,
     Refused,
+    NeedsTeacher,
     GraderFault,
     #[default]
     Pending,
@@ -34,6 +35,17 @@ pub enum Flag {
     OtherScores,
     DoesNotBuild,
     OffScale,
+    MissingImport,
+}
+
+/// The error for work that cannot be graded until the teacher adds something or decides something.
+#[derive(Debug)]
+pub struct NeedsTeacher(pub String);
+
+impl std::fmt::Display for NeedsTeacher {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
 impl GradeStatus {
@@ -41,6 +53,11 @@ impl GradeStatus {
     /// never replace work that has been graded.
     pub fn is_no_attempt(self) -> bool {
         matches!(self, GradeStatus::WrongLesson | GradeStatus::NoWork)
+    }
+
+    /// Whether there is work, which a later run may be able to grade just as it is.
+    pub fn may_be_graded_later(self) -> bool {
+        matches!(self, GradeStatus::GraderFault | GradeStatus::NeedsTeacher)
     }
 
     pub fn label(self) -> &'static str {
@@ -51,6 +68,7 @@ impl GradeStatus {
             GradeStatus::Unreadable => "sent an unreadable file",
             GradeStatus::NoWork => "sent nothing to grade",
             GradeStatus::Refused => "sent files that were refused",
+            GradeStatus::NeedsTeacher => "waiting for the teacher",
             GradeStatus::GraderFault => "met a fault of the grader",
             GradeStatus::Pending => "not graded yet",
         }
@@ -72,6 +90,7 @@ impl Flag {
             Flag::Renamed => "Has come under another name",
             Flag::OtherScores => "Was also scored under another name",
             Flag::DoesNotBuild => "The file doesn't build as a whole",
+            Flag::MissingImport => "An optional import was not there",
             Flag::OffScale => "Scores from another scale must be given again",
         }
     }

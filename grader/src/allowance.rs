@@ -28,6 +28,8 @@ const MAX_WRITTEN_MEGABYTES: u64 = 32;
 pub(crate) struct Allowance {
     /// A command that the learner typed has no limit. It may be slow to start, and they can stop it.
     is_unlimited: bool,
+    /// An interpreter can need seconds of processor time only to load an SDK.
+    is_interpreted: bool,
     spent: Duration,
     has_passed: bool,
     /// Whether any check has failed slowly.
@@ -76,6 +78,13 @@ impl Allowance {
     pub fn unlimited() -> Allowance {
         Allowance {
             is_unlimited: true,
+            ..Allowance::default()
+        }
+    }
+
+    pub fn for_interpreter() -> Allowance {
+        Allowance {
+            is_interpreted: true,
             ..Allowance::default()
         }
     }
@@ -143,7 +152,8 @@ impl Meter {
         let allowance = &self.allowance;
         // A check may use half of what is left, so an endless one leaves time for the others.
         let time = TOTAL_TIME.saturating_sub(allowance.spent) / 2;
-        let only_stalls = allowance.has_stalled && !allowance.has_passed;
+        let only_stalls =
+            allowance.has_stalled && !allowance.has_passed && !allowance.is_interpreted;
         if allowance.is_unlimited {
             None
         } else if allowance.written.load(Relaxed) > MAX_WRITTEN_MEGABYTES << 20 {
@@ -210,6 +220,19 @@ mod tests {
         allowance.charge(&endless, false);
         assert!(meter_after(&allowance, 5).overrun().is_none());
         assert!(meter_after(&allowance, 50).overrun().is_some());
+    }
+
+    #[test]
+    fn an_interpreter_that_is_slow_to_start_is_not_taken_for_an_endless_loop() {
+        for (mut allowance, is_stopped) in [
+            (Allowance::default(), true),
+            (Allowance::for_interpreter(), false),
+        ] {
+            allowance.charge(&meter_after(&allowance, 4), false);
+            let mut next = allowance.meter();
+            next.running = Duration::from_secs(4);
+            assert_eq!(next.overrun().is_some(), is_stopped);
+        }
     }
 
     #[test]

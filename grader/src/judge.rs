@@ -78,6 +78,8 @@ pub(crate) fn judge(
 ) -> Result<Findings> {
     let allowance = if program.is_command() {
         Allowance::unlimited()
+    } else if program.script.is_some() {
+        Allowance::for_interpreter()
     } else {
         Allowance::default()
     };

@@ -10,6 +10,7 @@ mod examples;
 mod hand_in;
 mod learner;
 mod packing;
+mod programs;
 mod project;
 mod special_cases;
 mod term;
@@ -18,6 +19,7 @@ pub use packing::Layout;
 
 use crate::terminal::say;
 use anyhow::{Context, Result, ensure};
+use grader::course::Lesson;
 use grader::{Grader, Kit, Options};
 use learner::Materials;
 use packing::Packer;
@@ -40,6 +42,9 @@ pub struct Request {
     /// Give each student one plain file, and leave out the broken and hostile work
     #[arg(long)]
     pub tidy: bool,
+    /// For a lesson whose answer is a whole program, use only this language [default: all of them]
+    #[arg(long, conflicts_with = "term")]
+    pub language: Option<String>,
     /// Make a whole term: a scheme, a roster, a download for each of three lessons, and a project's marks
     #[arg(long, conflicts_with_all = ["lesson", "tidy"])]
     pub term: bool,
@@ -71,36 +76,21 @@ pub fn run(request: &Request) -> Result<()> {
             )?,
     };
     ensure!(
-        lesson.package().is_none(),
-        "a synthetic class is made from known answers to functions, and {} is a program. Choose another lesson",
+        lesson.has_manifest() || request.language.is_none(),
+        "{} is in Rust only, so leave out --language",
         lesson.title
     );
-    let materials = Materials::read(&grader.kit, lesson)?;
-    let exam = grader.exam(lesson, &Options::default())?;
+    ensure!(
+        lesson.package().is_none() || lesson.has_manifest(),
+        "{} has no known answers to make a class from. Choose another lesson",
+        lesson.title
+    );
     fs::create_dir_all(out).with_context(|| format!("cannot write to {}", out.display()))?;
     let mut packer = Packer::new(out, request.layout, lesson)?;
-    let sample_in_six_languages = ["Sample", "Échantillon", "Δείγμα", "Образец", "样本", "عينة"];
-    for seat in 1..=request.students {
-        let learner = materials.learner(seat);
-        let name = if seat % 4 == 0 {
-            sample_in_six_languages[seat / 4 % sample_in_six_languages.len()]
-        } else {
-            sample_in_six_languages[0]
-        };
-        // Most students send a hand-in ZIP, and every fourth sends only the notebook.
-        let file = if lesson.is_notebook() && !request.tidy && seat % 4 != 2 {
-            let zip = hand_in::pack(&grader, &exam, &learner)?;
-            (format!("hand-in-{}.zip", lesson.id), zip)
-        } else {
-            (materials.file_name().into(), learner.work.into_bytes())
-        };
-        let is_late = seat % 11 == 0;
-        packer.add(&format!("{name} {seat:02}"), is_late, vec![file])?;
-    }
-    if !request.tidy {
-        for (name, files) in special_cases::all(&grader.kit, &materials)? {
-            packer.add(name, false, files)?;
-        }
+    if lesson.has_manifest() {
+        programs::add_students(&mut packer, &grader, lesson, request)?;
+    } else {
+        add_students(&mut packer, &grader, lesson, request)?;
     }
     packer.finish()?;
     let out = out.display();
@@ -117,5 +107,40 @@ pub fn run(request: &Request) -> Result<()> {
         "  cargo run --bin classroom export {out}/class --gradebook {out}/gradebook.csv"
     ));
     say(&format!("  cargo run --bin classroom report {out}/class"));
+    Ok(())
+}
+
+/// Makes the class for a lesson whose exercises are functions.
+fn add_students(
+    packer: &mut Packer,
+    grader: &Grader,
+    lesson: &Lesson,
+    request: &Request,
+) -> Result<()> {
+    let materials = Materials::read(&grader.kit, lesson)?;
+    let exam = grader.exam(lesson, &Options::default())?;
+    let sample_in_six_languages = ["Sample", "Échantillon", "Δείγμα", "Образец", "样本", "عينة"];
+    for seat in 1..=request.students {
+        let learner = materials.learner(seat);
+        let name = if seat % 4 == 0 {
+            sample_in_six_languages[seat / 4 % sample_in_six_languages.len()]
+        } else {
+            sample_in_six_languages[0]
+        };
+        // Most students send a hand-in ZIP, and every fourth sends only the notebook.
+        let file = if lesson.is_notebook() && !request.tidy && seat % 4 != 2 {
+            let zip = hand_in::pack(grader, &exam, &learner)?;
+            (format!("hand-in-{}.zip", lesson.id), zip)
+        } else {
+            (materials.file_name().into(), learner.work.into_bytes())
+        };
+        let is_late = seat % 11 == 0;
+        packer.add(&format!("{name} {seat:02}"), is_late, vec![file])?;
+    }
+    if !request.tidy {
+        for (name, files) in special_cases::all(&grader.kit, &materials)? {
+            packer.add(name, false, files)?;
+        }
+    }
     Ok(())
 }

@@ -15,13 +15,16 @@ pub use hand_in::HandIn;
 pub use saved_notebook::is_worked_example;
 
 use crate::intake::{Bundle, Choice};
+use crate::interpreters::Runtime;
+use crate::script::comment_sign;
 use crate::status::Flag;
 use grader::compile::needed_items;
 use grader::course::Lesson;
 use grader::editor::is_editor_file;
+use grader::language::{Language, Start};
 use grader::records::handoff::Provenance;
 use grader::records::progress::Help;
-use grader::source::{Item, Kind};
+use grader::source::{Folder, Item, Kind};
 use grader::{Kit, LessonReport, Submission};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -40,6 +43,8 @@ pub struct Evidence {
     pub synthetic: bool,
     pub worked_example: bool,
     pub code: String,
+    /// What runs the code. This is `None` for Rust.
+    pub runtime: Option<Runtime>,
     /// Each function with its helpers. Empty for a `.rs` file that is read whole.
     pub code_by_exercise: BTreeMap<String, String>,
     pub notes: BTreeMap<String, Note>,
@@ -113,15 +118,9 @@ impl Evidence {
         let names_supplied =
             |item: &&Item| item.code.contains("::supplied") || item.code.contains("supplied::");
         evidence.uses_supplied = needed_items(submission, &names).iter().any(names_supplied);
-        if let Some(grader::source::Folder { files, .. }) = &submission.folder {
-            let shown = files.iter().map(|(path, bytes)| {
-                format!(
-                    "// ---------- {} ----------\n{}\n",
-                    path.display(),
-                    grader::text::decode(bytes).unwrap_or_default()
-                )
-            });
-            evidence.code = truncate(&shown.collect::<String>());
+        if let Some(folder) = &submission.folder {
+            evidence.code = truncate(&code_of_program(folder));
+            evidence.runtime = folder.start.language().and_then(Runtime::of);
         } else if let Some(file) = &submission.file
             && !(lesson.is_notebook() && is_editor_file(&text))
         {
@@ -192,6 +191,27 @@ fn visible_score(report: &LessonReport, exercise: &str) -> (usize, usize) {
         .clone()
         .filter(|check| check.status == grader::Status::Passed);
     (passed.count(), checks.count())
+}
+
+/// A program's source files, each under a comment with its name. A script's main file comes first.
+fn code_of_program(folder: &Folder) -> String {
+    let mut files: Vec<_> = folder.files.iter().collect();
+    let mut comment = "//";
+    if let Start::Script { language, main } = &folder.start {
+        files.retain(|(path, _)| Language::of_file(path).is_some());
+        files.sort_by_key(|(path, _)| path != main);
+        comment = comment_sign(*language);
+    }
+    let shown = files.into_iter().map(|(path, bytes)| {
+        let code = grader::text::decode(bytes);
+        // A Python file may name another encoding in its first line.
+        let code = code.unwrap_or_else(|_| String::from_utf8_lossy(bytes).into());
+        format!(
+            "{comment} ---------- {} ----------\n{code}\n",
+            path.display()
+        )
+    });
+    shown.collect()
 }
 
 /// The code of these functions and their helpers. Imports are left out, since most came with the

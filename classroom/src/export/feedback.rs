@@ -4,7 +4,7 @@
 use crate::marks::{Mark, Verdict};
 use crate::pages::{page, results, unknown, working};
 use crate::private_file;
-use crate::status::Flag;
+use crate::status::{Flag, GradeStatus};
 use crate::store::Row;
 use anyhow::{Context, Result};
 use grader::course::Lesson;
@@ -158,6 +158,9 @@ pub fn flag_for_student(flag: Flag, detail: &str) -> Option<String> {
     Some(match flag {
         Flag::SeveralAttempts => format!("You sent more than one attempt: {detail}."),
         Flag::FilesSkipped => format!("We could not grade all that you sent: {detail}."),
+        Flag::MissingImport => {
+            format!("An import of your program is not installed here, so {detail}.")
+        }
         Flag::DoesNotBuild => {
             format!(
                 "Your file doesn't build as a whole, so we checked each function that does. The error: {detail}."
@@ -202,6 +205,8 @@ fn checks(row: &Row, lesson: &Lesson) -> Markup {
                 }
             } @else if outcome.reason.is_empty() {
                 (unknown("We have not checked this work yet."))
+            } @else if outcome.status == GradeStatus::NeedsTeacher {
+                p { "We have not checked this work yet, because it needs a package or a decision from your teacher." }
             } @else {
                 p { "We could not check what you sent: " (outcome.reason) }
                 p { "Ask your teacher how to hand it in again." }

@@ -1,6 +1,7 @@
 //! Works out what a result is measured against: the version of the checks, and what the starter
 //! passes of them. A check that the starter passes earns no points.
 
+use super::Scripts;
 use super::submission::grade_bundle;
 use crate::intake::Bundle;
 use crate::outcome::Passed;
@@ -32,7 +33,7 @@ impl Baseline {
         if let Ok(starter) = serde_json::from_slice(&fs::read(&cached).unwrap_or_default()) {
             return Ok(Baseline::new(&version, starter));
         }
-        let outcome = grade_bundle(grader, exam, &files)?;
+        let outcome = grade_bundle(grader, exam, &Scripts::default(), &files)?;
         let report = outcome.report;
         let report =
             report.with_context(|| format!("cannot grade the starter: {}", outcome.reason))?;

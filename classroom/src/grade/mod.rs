@@ -2,24 +2,29 @@
 //!
 //! It first proves that the sandbox holds and that the reference answer passes, since otherwise
 //! every verdict would be wrong. `batch` then shares the students out among the cores, and
-//! `submission` grades each one. A result is stored with a digest of the files and of the checks, so
+//! `submission` grades each one, with `scripts` for Python and Node.
+//! A result is stored with a digest of the files and of the checks, so
 //! a second run skips whatever has not changed. `resubmission` keeps an old download from replacing
 //! newer work.
 
 mod baseline;
 mod batch;
+mod pace;
 mod resubmission;
+mod scripts;
 mod submission;
 mod summary;
 
 pub use baseline::Baseline;
+pub use scripts::Scripts;
 pub use submission::{grade_bundle, read_bundle, read_evidence};
 
 use crate::intake::{self, Download};
 use crate::marks::attempts;
+use crate::sandbox::Confinement;
 use crate::status::GradeStatus;
 use crate::store::{CHECKS, Store};
-use crate::{sandbox, sheet};
+use crate::{interpreters, sandbox, sheet};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use batch::Batch;
 use grader::course::Lesson;
@@ -41,7 +46,7 @@ pub struct Request {
     /// The class folder, which keeps the results. Use one for each lesson
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
-    /// How many submissions to grade at once [default: one for each core]
+    /// How many submissions to grade at once [default: one for each core, and more while programs wait]
     #[arg(long, value_name = "N")]
     pub jobs: Option<usize>,
     /// Let this work replace what is graded already, even if it looks older or is for another lesson
@@ -137,14 +142,14 @@ pub fn run(request: &Request) -> Result<()> {
         download_path: std::path::absolute(path)?,
         grader: &grader,
         exam: &exam,
+        scripts: Scripts::new(Confinement::of(checks.no_sandbox, &[path, out])),
         download,
         store: Mutex::new(store),
         even_if_older: request.even_if_older,
         unchanged: AtomicUsize::new(0),
         older: Mutex::default(),
     };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    batch.grade_all(&students, request.jobs.unwrap_or(cores))?;
+    batch.grade_all(&students, request.jobs)?;
     let store = batch
         .store
         .into_inner()
@@ -193,6 +198,7 @@ pub fn confined_grader(kit: Kit, no_sandbox: bool, private: &[&Path]) -> Result<
     } else {
         sandbox::confine(&mut grader, private)?;
     }
+    interpreters::use_in(&mut grader);
     Ok(grader)
 }
 

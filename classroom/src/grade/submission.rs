@@ -1,5 +1,6 @@
 //! Grades one student's files, and turns whatever goes wrong into their outcome.
 
+use super::Scripts;
 use crate::evidence::{Evidence, HandIn};
 use crate::examples::Examples;
 use crate::intake::{
@@ -7,31 +8,37 @@ use crate::intake::{
     list_briefly,
 };
 use crate::outcome::Outcome;
-use crate::status::{Flag, GradeStatus};
+use crate::status::{Flag, GradeStatus, NeedsTeacher};
 use anyhow::{Error, Result, anyhow};
 use grader::course::Lesson;
 use grader::text::one_line;
-use grader::{Exam, Grader, Kit, machine};
+use grader::{Exam, Grader, Kit, LessonReport, machine};
 
 /// `check` has this much stack on its main thread, so deeply nested code fares the same in both.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Picks the file that counts, and grades it. This fails only for a fault of the machine that came
 /// before anything was known of the work. Any other fault is an outcome.
-pub fn grade_bundle(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Result<Outcome> {
-    on_own_thread(|| Ok(choose_and_grade(grader, exam, bundle))).or_else(|error| {
+pub fn grade_bundle(
+    grader: &Grader,
+    exam: &Exam,
+    scripts: &Scripts,
+    bundle: &Bundle,
+) -> Result<Outcome> {
+    on_own_thread(|| Ok(choose_and_grade(grader, exam, scripts, bundle))).or_else(|error| {
         if machine::is_fault_message(&format!("{error:#}")) {
             return Err(error);
         }
-        Ok(grader_fault(&error))
+        Ok(without_result(&error))
     })
 }
 
-fn grader_fault(error: &Error) -> Outcome {
-    Outcome::ungraded(
-        GradeStatus::GraderFault,
-        one_line(&format!("{error:#}"), 300),
-    )
+fn without_result(error: &Error) -> Outcome {
+    let status = match error.is::<NeedsTeacher>() {
+        true => GradeStatus::NeedsTeacher,
+        false => GradeStatus::GraderFault,
+    };
+    Outcome::ungraded(status, one_line(&format!("{error:#}"), 500))
 }
 
 /// Reads a student's files. The inner error means that they are over a limit. The outer one is a
@@ -127,14 +134,39 @@ fn choose<'a>(
     Ok(choice)
 }
 
-fn choose_and_grade(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
+/// A script that ran for its author and passes nothing here probably needs a newer interpreter. The
+/// student could have forged the record, but that gets them only a person's attention.
+fn require_it_loads_here(report: LessonReport, evidence: &Evidence) -> Result<LessonReport> {
+    let flags = evidence.flags(&report);
+    let is_disputed = flags.iter().any(|(flag, _)| *flag == Flag::ClaimDisagrees);
+    match (evidence.runtime, report.first_failure()) {
+        (Some(runtime), Some(failure)) if is_disputed && report.passed == 0 => {
+            let cause = report
+                .errors
+                .first()
+                .map_or(&failure.message, |error| &error.message);
+            Err(anyhow!(NeedsTeacher(format!(
+                "its record says that it passed checks, and here it passes none, so it may need a newer {}: {cause}",
+                runtime.title()
+            ))))
+        }
+        _ => Ok(report),
+    }
+}
+
+fn choose_and_grade(grader: &Grader, exam: &Exam, scripts: &Scripts, bundle: &Bundle) -> Outcome {
     let choice = match choose(&grader.kit, exam.lesson, bundle) {
         Ok(choice) => choice,
         Err((status, reason)) => return Outcome::ungraded(status, reason),
     };
     let evidence = Evidence::gather(&choice, bundle, &grader.kit, exam.lesson);
     let path = one_line(&choice.file.path, 150);
-    let mut report = match grader.grade(exam, &choice.submission) {
+    let mut flags = Vec::new();
+    let graded = match &choice.question {
+        Some(question) => Err(anyhow!(NeedsTeacher(question.clone()))),
+        None => scripts.grade(grader, exam, &choice.submission, &mut flags),
+    };
+    let mut report = match graded.and_then(|report| require_it_loads_here(report, &evidence)) {
         Ok(report) => report,
         // The age and the evidence are kept even so. They decide what this work replaces, and
         // whether earlier scores are about it.
@@ -143,12 +175,12 @@ fn choose_and_grade(grader: &Grader, exam: &Exam, bundle: &Bundle) -> Outcome {
                 file: path,
                 evidence,
                 age: choice.age,
-                ..grader_fault(&error)
+                ..without_result(&error)
             };
         }
     };
     let file = describe(choice.file);
-    let mut flags = evidence.flags(&report);
+    flags.extend(evidence.flags(&report));
     let broken = report.whole_file_error.take();
     flags.extend(broken.map(|error| (Flag::DoesNotBuild, one_line(&error.message, 300))));
     if !choice.passed_over.is_empty() {

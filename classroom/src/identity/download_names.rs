@@ -7,6 +7,7 @@ use super::same_student::match_students;
 use super::student::Student;
 use crate::age::split_copy_number;
 use grader::course::Lesson;
+use grader::language::PROGRAM_FILE;
 use grader::text::checksum;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -85,9 +86,10 @@ pub fn is_usual_name(name: &str, lesson: &Lesson) -> bool {
     [&lesson.work]
         .into_iter()
         .chain(&editor_file)
+        .chain(lesson.languages.values().flatten())
         .flat_map(|path| path.split('/'))
         .map(stem)
-        .chain([format!("hand-in-{}", lesson.id)])
+        .chain([format!("hand-in-{}", lesson.id), PROGRAM_FILE.into()])
         .any(|usual| usual == name || usual == split_copy_number(&name).0)
 }
 

@@ -6,6 +6,7 @@
 use super::key::StudentKey;
 use super::student::{CanvasUser, Student};
 use crate::dates::{Date, YEARS};
+use grader::language::Language;
 
 /// Canvas numbers all the files of a site, so its file ids are large. A smaller number may be a
 /// version, a week or a month.
@@ -46,7 +47,8 @@ pub fn parse_plain_name(text: &str, is_file: bool) -> ParsedName {
     while is_file
         && let Some((stem, extension)) = name.rsplit_once('.')
         && !stem.is_empty()
-        && extensions.contains(&extension.to_lowercase().as_str())
+        && (extensions.contains(&extension.to_lowercase().as_str())
+            || Language::of_file(name).is_some())
     {
         name = stem;
     }

@@ -2,10 +2,13 @@
 
 use super::download::{Content, Download, Entry, TopLevel, entries_of, read_up_to};
 use super::layout::StudentFiles;
+use super::names::plain_name;
 use crate::identity::count_lms_students;
+use crate::interpreters::Runtime;
 use anyhow::{Result, ensure};
 use grader::Kit;
-use grader::course::Lesson;
+use grader::course::{Lesson, file_name, program_folder};
+use grader::language::Language;
 use grader::text::{checksum, one_line};
 use std::io::Cursor;
 use zip::ZipArchive;
@@ -28,6 +31,15 @@ pub struct File {
 }
 
 impl File {
+    /// The language that its name shows, whatever an LMS or an editor has added to that.
+    pub fn language(&self) -> Option<Language> {
+        Language::of_file(plain_name(file_name(&self.path)))
+    }
+
+    pub fn runtime(&self) -> Option<Runtime> {
+        Runtime::of(self.language()?)
+    }
+
     /// For `a/b/c.rs`, this gives `a/b/c.rs`, `b/c.rs` and `c.rs`. If the student zipped the whole
     /// kit inside some folder, one of these is the file's path in the kit.
     pub(super) fn path_endings(&self) -> impl Iterator<Item = &str> {
@@ -89,6 +101,24 @@ impl Bundle {
     pub fn of_reference(kit: &Kit, lesson: &Lesson) -> Bundle {
         let file = |(source, copy): (String, String)| (kit.reader()(&source), copy);
         Bundle::of_kit_files(lesson.sources_and_copies().into_iter().map(file))
+    }
+
+    /// The untouched files of one of the lesson's other languages.
+    pub fn of_starter_in(kit: &Kit, lesson: &Lesson, language: Language) -> Bundle {
+        let file = |path: String| (kit.starter(lesson, &path).ok(), path);
+        Bundle::of_kit_files(lesson.files_in(language).into_iter().map(file))
+    }
+
+    /// The reference answer in one of the lesson's other languages.
+    pub fn of_reference_in(kit: &Kit, lesson: &Lesson, language: Language) -> Bundle {
+        let folder = program_folder(&lesson.worked);
+        let file = |path: String| {
+            (
+                kit.reader()(&format!("{folder}/{}", file_name(&path))),
+                path,
+            )
+        };
+        Bundle::of_kit_files(lesson.files_in(language).into_iter().map(file))
     }
 
     /// Each item is the contents of a file, if the kit has it, and the path that a student would have it at.

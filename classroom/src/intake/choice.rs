@@ -29,6 +29,8 @@ pub struct Choice<'a> {
     pub passed_over: Vec<String>,
     /// Files that should have been work, and could not be read or are of a kind that we don't grade.
     pub skipped: Vec<String>,
+    /// Why a person must decide before this work can be graded.
+    pub question: Option<String>,
 }
 
 struct Attempt<'a> {
@@ -112,6 +114,7 @@ pub fn choose_file<'a>(
         hand_in,
         passed_over,
         skipped,
+        question: None,
     })
 }
 

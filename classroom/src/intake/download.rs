@@ -14,10 +14,13 @@ use zip::ZipArchive;
 
 const MAX_ENTRIES: usize = 500_000;
 const MAX_FOLDER_DEPTH: usize = 20;
-const CLUTTER: [&str; 10] = [
+const CLUTTER: [&str; 15] = [
     ".DS_Store",
     ".git",
     ".ipynb_checkpoints",
+    ".mypy_cache",
+    ".pytest_cache",
+    ".ruff_cache",
     ".venv",
     ".virtual_documents",
     "Thumbs.db",
@@ -25,6 +28,8 @@ const CLUTTER: [&str; 10] = [
     "__pycache__",
     "desktop.ini",
     "node_modules",
+    "site-packages",
+    "venv",
 ];
 
 pub struct Download {

@@ -1,5 +1,6 @@
 //! Finds files that may be a student's work and that we don't grade, so that a person is told.
 
+use super::program::without_spaces;
 use super::{Bundle, File};
 use crate::examples::is_file_of_examples;
 use grader::Kit;
@@ -41,8 +42,19 @@ pub fn ungraded_files(
     let files = bundle.files.iter().filter(could_be_work);
     files
         .filter(|file| !file.bytes.is_empty() && !was_considered(file) && !came_with_kit(file, kit))
+        .filter(|file| !is_starter(file, kit, lesson))
         .map(|file| format!("{}: it was not graded", one_line(&file.path, 150)))
         .collect()
+}
+
+/// Whether this is the untouched main file of the lesson's program, in any language and under any name.
+pub fn is_starter(file: &File, kit: &Kit, lesson: &Lesson) -> bool {
+    let Some(language) = file.language().filter(|_| lesson.has_manifest()) else {
+        return false;
+    };
+    let main = lesson.files_in(language).into_iter().next();
+    let starter = main.and_then(|main| kit.starter(lesson, &main).ok());
+    starter.is_some_and(|starter| without_spaces(&starter) == without_spaces(&file.bytes))
 }
 
 /// A student may zip the whole kit, in a folder of any name.

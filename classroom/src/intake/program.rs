@@ -1,4 +1,4 @@
-//! Picks the folder that counts for a program exercise, and fills in the files that it lacks.
+//! Picks the folder that counts for a program in Rust, and fills in the files that it lacks.
 
 use super::bundle::{Bundle, File};
 use super::choice::{Choice, NothingToGrade, describe, list_briefly};
@@ -51,10 +51,12 @@ impl<'a> Attempt<'a> {
     }
 }
 
-pub fn choose_program<'a>(
+/// Only the files that are `is_wanted` can make a folder count.
+pub fn choose_rust<'a>(
     bundle: &'a Bundle,
     kit: &Kit,
     lesson: &'a Lesson,
+    is_wanted: impl Fn(&File) -> bool,
 ) -> Result<Choice<'a>, NothingToGrade> {
     let starters: Starters = lesson
         .files
@@ -64,14 +66,17 @@ pub fn choose_program<'a>(
         .filter(|name| name.ends_with(".rs"))
         .map(|name| (name, kit.starter(lesson, name).unwrap_or_default()))
         .collect();
-    let mut attempts = find_attempts(bundle, &starters);
+    let mut attempts = find_attempts(
+        bundle.files.iter().filter(|file| is_wanted(file)),
+        &starters,
+    );
     keep_likeliest(&mut attempts, kit, lesson);
     let candidates: Vec<&File> = attempts
         .iter()
         .filter_map(Attempt::representative)
         .collect();
     let Some(chosen) = latest(&candidates) else {
-        return Err(nothing_to_grade(bundle, &starters));
+        return Err(nothing_to_grade(bundle, &starters, lesson));
     };
 
     let is_edited = attempts[chosen].latest_edit.is_some();
@@ -94,15 +99,20 @@ pub fn choose_program<'a>(
         hand_in: None,
         passed_over,
         skipped,
+        question: None,
     })
 }
 
-fn find_attempts<'a>(bundle: &'a Bundle, starters: &Starters<'a>) -> Vec<Attempt<'a>> {
+pub fn is_in_kit_folder(file: &File) -> bool {
+    file.path.split('/').any(|part| KIT_FOLDERS.contains(&part))
+}
+
+fn find_attempts<'a>(
+    files: impl Iterator<Item = &'a File>,
+    starters: &Starters<'a>,
+) -> Vec<Attempt<'a>> {
     let mut folders: BTreeMap<&str, BTreeMap<&str, Vec<&File>>> = BTreeMap::new();
-    for file in &bundle.files {
-        if file.path.split('/').any(|part| KIT_FOLDERS.contains(&part)) {
-            continue;
-        }
+    for file in files.filter(|file| !is_in_kit_folder(file)) {
         let own_name = file_name(&file.path);
         if let Some(name) = starters.keys().find(|name| is_copy_of(name, own_name)) {
             let folder = folders.entry(folder_of(&file.path)).or_default();
@@ -191,13 +201,15 @@ fn assemble(attempt: &Attempt, starters: Starters, bundle: &Bundle, lesson: &Les
     )
 }
 
-fn nothing_to_grade(bundle: &Bundle, starters: &Starters) -> NothingToGrade {
+fn nothing_to_grade(bundle: &Bundle, starters: &Starters, lesson: &Lesson) -> NothingToGrade {
     if !bundle.refused.is_empty() {
         (GradeStatus::Refused, list_briefly(&bundle.refused))
     } else if !bundle.damaged.is_empty() {
         (GradeStatus::Unreadable, list_briefly(&bundle.damaged))
     } else {
-        let names: Vec<&str> = starters.keys().copied().collect();
+        let mut names: Vec<&str> = starters.keys().copied().collect();
+        let mains = lesson.languages.values().filter_map(|files| files.first());
+        names.extend(mains.map(String::as_str));
         let reason = format!("it has none of the lesson's files ({})", names.join(", "));
         (GradeStatus::NoWork, reason)
     }
@@ -212,17 +224,17 @@ fn is_copy_of(name: &str, other: &str) -> bool {
     added.is_some_and(|added| !added.contains(char::is_alphabetic))
 }
 
-fn without_spaces(bytes: &[u8]) -> String {
+pub fn without_spaces(bytes: &[u8]) -> String {
     let text = decode(bytes).unwrap_or_default();
     text.split_whitespace().collect()
 }
 
-fn latest(files: &[&File]) -> Option<usize> {
+pub fn latest(files: &[&File]) -> Option<usize> {
     let ages: Vec<Age> = files.iter().map(|file| age_of(file)).collect();
     age::latest(&ages)
 }
 
-fn age_of(file: &File) -> Age {
+pub fn age_of(file: &File) -> Age {
     Age {
         upload: file.upload,
         handed_in: String::new(),
@@ -257,7 +269,7 @@ mod tests {
                 modified,
             });
         }
-        let choice = choose_program(&bundle, &kit, lesson).unwrap();
+        let choice = choose_rust(&bundle, &kit, lesson, |_| true).unwrap();
         assert_eq!(choice.file.path, paths[0]);
         let files = choice.submission.folder.unwrap().files;
         let names: Vec<_> = files

@@ -1,11 +1,12 @@
 //! Compares one kind of text, either the code or the notes, across a whole class.
 //!
 //! A work is known by its index in the list of works. The students come first, and the kit's
-//! reference answer is last.
+//! reference answers are last.
 
 use super::overlap::{self, Identical, Overlap};
 use super::runs::{self, Runs};
 use crate::evidence::Evidence;
+use crate::interpreters::Runtime;
 use grader::parallel::parallel_map;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,6 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Work {
     pub name: String,
     pub code: String,
+    /// This is `None` for Rust.
+    pub runtime: Option<Runtime>,
     pub notes: String,
 }
 
@@ -29,6 +32,7 @@ impl Work {
         Work {
             name: name.into(),
             code: evidence.code.clone(),
+            runtime: evidence.runtime,
             notes: notes.join("\n\n"),
         }
     }
@@ -37,7 +41,7 @@ impl Work {
 pub struct TextKind {
     pub name: &'static str,
     pub text: fn(&Work) -> &str,
-    pub runs: fn(&str) -> Runs,
+    pub runs: fn(&Work) -> Runs,
     /// Identical work is flagged only if it has this many runs. Shorter work may match by chance.
     min_runs_of_a_copy: usize,
 }
@@ -45,14 +49,17 @@ pub struct TextKind {
 pub const CODE: TextKind = TextKind {
     name: "code",
     text: |work| &work.code,
-    runs: runs::in_code,
+    runs: |work| match work.runtime {
+        Some(runtime) => runs::in_script(&work.code, runtime),
+        None => runs::in_code(&work.code),
+    },
     min_runs_of_a_copy: 20,
 };
 
 pub const NOTES: TextKind = TextKind {
     name: "notes",
     text: |work| &work.notes,
-    runs: runs::in_prose,
+    runs: |work| runs::in_prose(&work.notes),
     min_runs_of_a_copy: 3,
 };
 
@@ -70,11 +77,12 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(kind: TextKind, works: &[Work], starter: &Work) -> Comparison {
-        let runs_in = |work: &Work| (kind.runs)((kind.text)(work));
-        let in_starter = runs::distinct(&runs_in(starter), &[]);
+    /// The first `students` of the `works` are the students'. There is a starter for each language.
+    pub fn new(kind: TextKind, works: &[Work], students: usize, starters: &[Work]) -> Comparison {
+        let runs_in = kind.runs;
+        let in_starter = runs::distinct(&starters.iter().flat_map(runs_in).collect(), &[]);
         let own_runs = parallel_map(works, |work| runs::distinct(&runs_in(work), &in_starter));
-        let students = &works[..works.len() - 1];
+        let students = &works[..students];
         let mut unusual_runs = own_runs[..students.len()].to_vec();
         let shared_counts = overlap::keep_unusual_and_count_shared(&mut unusual_runs);
         let mut comparison = Comparison {

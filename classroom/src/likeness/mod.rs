@@ -11,6 +11,7 @@ mod false_alarms;
 mod overlap;
 mod page;
 mod runs;
+mod script_tokens;
 
 use crate::intake::Bundle;
 use crate::store::Store;
@@ -34,8 +35,9 @@ struct Pair {
 }
 
 struct Findings {
-    /// The students' works, and then the reference answer.
+    /// The students' works, and then the reference answer in each language.
     works: Vec<Work>,
+    students: usize,
     comparisons: [Comparison; 2],
     /// The pairs that are worth listing, with the strongest evidence first.
     pairs: Vec<Pair>,
@@ -87,8 +89,17 @@ pub fn run(folder: &Path) -> Result<()> {
         };
         works.push(Work::new(&name, &evidence));
     }
-    let reference = grade::read_evidence(&kit, lesson, &Bundle::of_reference(&kit, lesson));
-    works.push(Work::new(REFERENCE, &reference));
+    let students = works.len();
+    let read = |name, bundle| Work::new(name, &grade::read_evidence(&kit, lesson, &bundle));
+    works.push(read(REFERENCE, Bundle::of_reference(&kit, lesson)));
+    let mut starters = vec![starter(&kit, lesson)];
+    for &language in lesson.languages.keys() {
+        works.push(read(
+            REFERENCE,
+            Bundle::of_reference_in(&kit, lesson, language),
+        ));
+        starters.push(read("", Bundle::of_starter_in(&kit, lesson, language)));
+    }
     let mut false_alarms = false_alarms::describe(&kit, lesson);
     if synthetic {
         false_alarms += " The demo builds all of its students from a few known answers, so they share \
@@ -97,7 +108,7 @@ pub fn run(folder: &Path) -> Result<()> {
     let findings = Findings {
         false_alarms,
         synthetic,
-        ..compare(works, &starter(&kit, lesson))
+        ..compare(works, students, &starters)
     };
     let report = folder.join("likeness.html");
     let table = folder.join("likeness.csv");
@@ -116,7 +127,7 @@ pub fn run(folder: &Path) -> Result<()> {
     }
     say(&format!(
         "Compared {} submissions. Pairs flagged: {}. Wrote {} and {}.\n{}\nA flag is evidence for you to weigh, so read the pair before you act. No mark has changed.",
-        findings.works.len() - 1,
+        findings.students,
         rows.len(),
         report.display(),
         table.display(),
@@ -144,13 +155,19 @@ fn starter(kit: &Kit, lesson: &Lesson) -> Work {
     starter
 }
 
-/// The last of the `works` is the reference answer.
-fn compare(works: Vec<Work>, starter: &Work) -> Findings {
-    let reference = works.len() - 1;
-    let comparisons = [CODE, NOTES].map(|kind| Comparison::new(kind, &works, starter));
+/// The first `students` of the `works` are the students', and the rest are reference answers.
+fn compare(works: Vec<Work>, students: usize, starters: &[Work]) -> Findings {
+    let comparisons = [CODE, NOTES].map(|kind| Comparison::new(kind, &works, students, starters));
     let mut candidates = comparisons[0].candidates();
     candidates.extend(comparisons[1].candidates());
-    candidates.extend((0..reference).map(|student| (student, reference)));
+    for reference in students..works.len() {
+        let is_alike = |student: &usize| works[*student].runtime == works[reference].runtime;
+        candidates.extend(
+            (0..students)
+                .filter(is_alike)
+                .map(|student| (student, reference)),
+        );
+    }
     let mut pairs: Vec<Pair> = candidates
         .into_iter()
         .map(|works| Pair {
@@ -168,6 +185,7 @@ fn compare(works: Vec<Work>, starter: &Work) -> Findings {
     pairs.sort_by_cached_key(|pair| Reverse(pair.strength()));
     Findings {
         works,
+        students,
         comparisons,
         pairs,
         false_alarms: String::new(),

@@ -11,11 +11,11 @@ const PAIRS_SHOWN: usize = 50;
 
 pub fn render(findings: &Findings, lesson: &Lesson) -> String {
     let works = &findings.works;
-    let students = findings.works.len() - 1;
+    let students = findings.students;
     let (with_reference, between): (Vec<&Pair>, Vec<&Pair>) = findings
         .pairs
         .iter()
-        .partition(|pair| pair.works.1 == students);
+        .partition(|pair| pair.works.1 >= students);
     let lists = [
         ("Students who are alike", between),
         (
@@ -144,7 +144,7 @@ enum Highlight {
 fn highlighted(comparison: &Comparison, work: &Work, theirs: &[u64], unusual: &[u64]) -> Markup {
     let text = (comparison.kind.text)(work);
     let mut highlights = vec![Highlight::None; text.len()];
-    for (run, span) in (comparison.kind.runs)(text) {
+    for (run, span) in (comparison.kind.runs)(work) {
         let highlight = if unusual.binary_search(&run).is_ok() {
             Highlight::Unusual
         } else if theirs.binary_search(&run).is_ok() {

@@ -1,6 +1,8 @@
 //! Cuts code and prose into runs. A run is a fixed number of consecutive tokens or words, and it is
 //! ignored by its hash. The runs of a text stay the same when it is reformatted or its names change.
 
+use super::script_tokens::plain_tokens;
+use crate::interpreters::Runtime;
 use rustc_lexer::{LiteralKind, TokenKind};
 use std::ops::Range;
 
@@ -53,6 +55,13 @@ pub fn in_code(code: &str) -> Runs {
         (hash(plain), span.clone())
     });
     let tokens: Vec<_> = tokens.collect();
+    hash_runs(&tokens, TOKENS_IN_A_RUN)
+}
+
+/// The same, for Python, TypeScript or JavaScript.
+pub fn in_script(code: &str, runtime: Runtime) -> Runs {
+    let tokens = plain_tokens(code, runtime).into_iter();
+    let tokens: Vec<_> = tokens.map(|(form, span)| (hash(form), span)).collect();
     hash_runs(&tokens, TOKENS_IN_A_RUN)
 }
 
@@ -113,6 +122,27 @@ pub fn distinct(runs: &Runs, ignored: &[u64]) -> Vec<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_disguise_changes_nothing_in_a_script_and_logic_does() {
+        let python = [
+            "def f(items, box):\n    if not items: raise Bad('no items')\n    return box.f([x.strip() for x in items[1:]], {'id': 0})",
+            "import os\ndef g(\n\trows,\n\tcrate,\n):\n\t\"\"\"Mine.\"\"\"\n\tif (not rows):  # it's\n\t\traise Oops(f\"it is empty\")\n\treturn crate.g([r.strip() for r in rows[1:]], {\"id\": 0,})",
+        ];
+        let node = [
+            "function f(items) { if (!items) throw new Bad('no items'); const y = items.map(x => x.strip()); return { id: y[0] } }",
+            "import {\n a } from 'b'\nexport function g(rows) {\n /* mine */ if (!rows) {\n throw new Oops(`it is ${a}`)\n }\n let all = rows\n.map((r) => r.strip())\n return { \"id\": all[0], } // end\n}",
+        ];
+        for (runtime, [original, disguised]) in [(Runtime::Python, python), (Runtime::Node, node)] {
+            let hashes = |code: &str| distinct(&in_script(code, runtime), &[]);
+            assert!(hashes(original).len() > 15);
+            assert_eq!(hashes(original), hashes(disguised));
+            assert_ne!(
+                hashes(original),
+                hashes(&original.replace("strip", "lower"))
+            );
+        }
+    }
 
     #[test]
     fn names_layout_comments_and_messages_change_nothing_and_logic_does() {

@@ -34,6 +34,7 @@ fn work(name: &str, code: &str, notes: &str) -> Work {
     Work {
         name: name.into(),
         code: code.into(),
+        runtime: None,
         notes: notes.into(),
     }
 }
@@ -44,8 +45,9 @@ fn findings(others: Vec<Work>) -> Findings {
         .map(|number| work(&number.to_string(), &answer(number), ""))
         .collect();
     works.extend(others);
+    let students = works.len();
     works.push(work(REFERENCE, STARTER, ""));
-    compare(works, &work("", STARTER, ""))
+    compare(works, students, &[work("", STARTER, "")])
 }
 
 fn flagged(findings: &Findings) -> Vec<String> {

@@ -371,6 +371,9 @@ fn not_graded(row: &Row) -> NoMark {
         GradeStatus::GraderFault | GradeStatus::Pending => {
             "Run `classroom grade` again, or override the mark."
         }
+        GradeStatus::NeedsTeacher => {
+            "Add what it needs and run `classroom grade` again, or override the mark."
+        }
         _ => "Ask the student for the work again and grade it, or override the mark.",
     };
     let cause = format!("This submission has no results ({}).", status.label());

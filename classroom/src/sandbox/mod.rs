@@ -20,14 +20,96 @@ mod probe;
 mod self_test;
 
 #[cfg(target_os = "linux")]
-pub use self_test::breaches;
+pub use self_test::{breaches, breaches_in};
 
+use crate::interpreters::Interpreter;
 use anyhow::{Context, Result, ensure};
+use grader::language::Language;
 use grader::{Exam, Grader, machine};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const NO_SANDBOX_ADVICE: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock enabled, \
     or give --no-sandbox on a machine that you can throw away";
+
+/// How submitted code is confined. The self-test of each further language needs to know.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(crate) enum Confinement {
+    /// These are the places that submitted code must not be able to read.
+    Sandbox(Vec<PathBuf>),
+    OtherUser,
+    None,
+}
+
+impl Default for Confinement {
+    fn default() -> Confinement {
+        Confinement::Sandbox(Vec::new())
+    }
+}
+
+impl Confinement {
+    pub fn of(no_sandbox: bool, private: &[&Path]) -> Confinement {
+        match no_sandbox {
+            true => Confinement::None,
+            false => Confinement::Sandbox(private.iter().map(PathBuf::from).collect()),
+        }
+    }
+
+    /// Proves that a program in `language` is confined as well as one in Rust.
+    #[cfg(target_os = "linux")]
+    pub fn require_holds(
+        &self,
+        grader: &Grader,
+        language: Language,
+        interpreter: &Interpreter,
+    ) -> Result<()> {
+        let tolerated: &[&str] = match self {
+            Confinement::None => return Ok(()),
+            Confinement::OtherUser => &other_user::TOLERATED,
+            Confinement::Sandbox(private) => {
+                let kit = &grader.kit;
+                let home = std::env::home_dir();
+                for place in private
+                    .iter()
+                    .chain([&kit.root])
+                    .chain(&kit.private_holdouts)
+                    .chain(&home)
+                {
+                    ensure!(
+                        !linux::is_among(place, &interpreter.reads),
+                        "{language} needs to read a folder that holds {}, so it was not run",
+                        place.display()
+                    );
+                }
+                &[]
+            }
+        };
+        let mut breaches = breaches_in(grader, language)
+            .with_context(|| format!("the sandbox does not work for {language} here"))?;
+        breaches.retain(|action| !tolerated.contains(action));
+        ensure!(
+            breaches.is_empty(),
+            "the sandbox does not hold for {language} here: test code could {}",
+            breaches.join(", ")
+        );
+        Ok(())
+    }
+
+    /// Only `--no-sandbox` gets this far on a system that has no sandbox.
+    #[cfg(not(target_os = "linux"))]
+    pub fn require_holds(&self, _: &Grader, _: Language, _: &Interpreter) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The address space that a whole program may have. Node reserves most of 1 GB before it starts.
+#[cfg(target_os = "linux")]
+fn program_megabytes(program: &Path) -> u64 {
+    use crate::interpreters::Runtime;
+    match Runtime::of_program(program) {
+        Some((Runtime::Node, _)) => 2048,
+        _ => 1024,
+    }
+}
 
 /// Makes `grader` confine all that it compiles and runs, and proves that it does.
 /// `private` are the places that submitted code must not be able to read.
@@ -70,9 +152,13 @@ pub fn confine(_: &mut Grader, _: &[&Path]) -> Result<()> {
 
 /// Uses the sandbox if it works here, and otherwise [`other_user`]. `results` is the file that the
 /// caller is going to write.
-pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Path) -> Result<()> {
+pub(crate) fn confine_in_container(
+    grader: &mut Grader,
+    submission: &Path,
+    results: &Path,
+) -> Result<Confinement> {
     let Err(sandbox_error) = confine(grader, &[submission]) else {
-        return Ok(());
+        return Ok(Confinement::of(false, &[submission]));
     };
     if is_machine_fault(&sandbox_error) {
         return Err(sandbox_error);
@@ -93,7 +179,7 @@ pub fn confine_in_container(grader: &mut Grader, submission: &Path, results: &Pa
         )
     })?;
     eprintln!("Note: {cause}Submitted code runs as another user instead.");
-    Ok(())
+    Ok(Confinement::OtherUser)
 }
 
 /// A fault such as a full disk must not be taken for a sign that this machine has no sandbox.

@@ -3,8 +3,8 @@
 //!
 //! This changes the kit's permissions for good, and grades only one submission at a time.
 
-use super::leftovers;
 use super::self_test::{breaches, can_list_any};
+use super::{leftovers, program_megabytes};
 use anyhow::{Context, Result, ensure};
 use grader::Grader;
 use grader::compile::launcher::{Launcher, Phase};
@@ -23,7 +23,7 @@ use std::sync::Arc;
 const USER: u32 = 65_123;
 /// The actions of the self-test that only the real sandbox is sure to stop. None of them reaches a
 /// holdout or a result.
-const TOLERATED: [&str; 9] = [
+pub(super) const TOLERATED: [&str; 9] = [
     "change a file's time",
     "start a process",
     "start 10 processes",
@@ -181,12 +181,16 @@ impl Launcher for OtherUser {
             Phase::RunProgram => {
                 // A runtime would otherwise start a thread for each processor.
                 command.env("TOKIO_WORKER_THREADS", "2");
+                // An interpreted program is not compiled, so the folder is root's until its first start.
+                if scratch.metadata()?.uid() != USER {
+                    for_tree(scratch, &|path| Ok(lchown(path, Some(USER), Some(USER))?))?;
+                }
                 for file in listing(scratch) {
                     // A file may have gone again, since earlier processes are still running.
                     let _ = hand_over(&file);
                 }
                 // The limit is on all the user's threads, and ten stages may run side by side.
-                (1024, 4, 1024)
+                (program_megabytes(program), 4, 1024)
             }
         };
         let calls = self.calls.clone();

@@ -23,6 +23,9 @@ pub fn for_dimension(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
     } = row;
     let evidence = &outcome.evidence;
     let Some(report) = &outcome.report else {
+        if !evidence.code.is_empty() {
+            return html! { @if dimension == dimension_for_code(rubric) { h3 { "Code" } pre { (evidence.code) } } };
+        }
         return unknown("There is nothing to read, because this submission was not graded.");
     };
     let last = rubric.dimensions.len() - 1;

@@ -13,6 +13,8 @@ mod grading;
 mod hidden_inputs;
 #[cfg(target_os = "linux")]
 mod isolation;
+#[cfg(target_os = "linux")]
+mod languages;
 mod lateness;
 mod layouts;
 mod likeness;

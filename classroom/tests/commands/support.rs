@@ -91,6 +91,7 @@ impl Folder {
         // A `+` stands for a space inside a word.
         let words_apart = words.split(' ').map(|word| word.replace('+', " "));
         command.args(words_apart).current_dir(self.root.path());
+        command.env("MCP_LAB_INTERPRETERS", self.path("interpreters"));
         let runs_answers = words.starts_with("grade ") || words.starts_with("autograde ");
         if runs_answers && !self.uses_sandbox {
             command.arg("--no-sandbox");

@@ -39,10 +39,10 @@ fn a_program_in_another_language_is_listed() {
     let starter = untouched("practical-work/server/src/main.rs");
     let zip = zipped(&[("src/main.rs", starter.as_bytes())]);
     folder.put("in/Ada_1_assignsubmission_file/hand-in-server.zip", zip);
-    folder.put("in/Ada_1_assignsubmission_file/abacus.py", "print(1)");
+    folder.put("in/Ada_1_assignsubmission_file/abacus.go", "package main");
     folder.grade("server", "in");
     assert_eq!(folder.marks()["Ada"]["server"], "");
-    assert_has(&folder.to_do()[0], "abacus.py");
+    assert_has(&folder.to_do()[0], "abacus.go");
 }
 
 #[test]

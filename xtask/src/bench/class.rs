@@ -27,9 +27,12 @@ struct Cost {
     peak_megabytes: f64,
 }
 
+pub fn class_size() -> Result<usize> {
+    Ok(std::env::var("MCP_LAB_BENCH_CLASS").map_or(Ok(STUDENTS), |size| size.parse())?)
+}
+
 pub fn time() -> Result<Vec<Figure>> {
-    let students =
-        std::env::var("MCP_LAB_BENCH_CLASS").map_or(Ok(STUDENTS), |size| size.parse())?;
+    let students = class_size()?;
     let kit = Kit::at(root())?;
     let folder = tempfile::tempdir()?;
     // These are built now, so that their build is not counted in nbgrader's first notebook.
@@ -79,29 +82,52 @@ pub fn time() -> Result<Vec<Figure>> {
     ])
 }
 
-/// Times the whole command, including its test of the sandbox. The compiler's memory is not counted.
+/// The compiler's memory is not counted.
 fn ours(classroom: &Path, folder: &Path, students: usize) -> Result<Cost> {
-    let command = |words: &[&str], out: &Path| {
-        let mut command = Command::new(classroom);
+    let mut peak_kilobytes = 0.0;
+    let watch = |process| peak_kilobytes = peak_kilobytes_of(process).unwrap_or(peak_kilobytes);
+    let ms_each = grade_demo(
+        &|| Command::new(classroom),
+        "a",
+        &[],
+        students,
+        folder,
+        watch,
+    )?;
+    Ok(Cost {
+        ms_each,
+        peak_megabytes: peak_kilobytes / 1024.0,
+    })
+}
+
+/// Makes a synthetic class with these `options` of `classroom demo`, and grades it. Returns the
+/// milliseconds for each student, including their share of the test of the sandbox. `watch` is given
+/// the grader's process every 20 ms.
+pub fn grade_demo(
+    classroom: &dyn Fn() -> Command,
+    lesson: &str,
+    options: &[&str],
+    students: usize,
+    folder: &Path,
+    mut watch: impl FnMut(u32),
+) -> Result<f64> {
+    let command = |action: &str, out: &Path| {
+        let mut command = classroom();
         command
-            .args(words)
-            .arg("--out")
+            .args([action, lesson, "--out"])
             .arg(out)
             .current_dir(root())
             .stdout(Stdio::null());
         command
     };
-    testkit::run(&mut command(
-        &["demo", "a", "--tidy", "--students", &students.to_string()],
-        folder,
-    ))?;
+    let size = ["--tidy", "--students", &students.to_string()];
+    testkit::run(command("demo", folder).args(size).args(options))?;
     let started = Instant::now();
-    let mut grading = command(&["grade", "a"], &folder.join("class"))
+    let mut grading = command("grade", &folder.join("class"))
         .arg(folder.join("submissions.zip"))
         .spawn()?;
-    let mut peak_kilobytes = 0.0;
     while grading.try_wait()?.is_none() {
-        peak_kilobytes = peak_kilobytes_of(grading.id()).unwrap_or(peak_kilobytes);
+        watch(grading.id());
         std::thread::sleep(Duration::from_millis(20));
     }
     let ms_each = started.elapsed().as_secs_f64() * 1000.0 / students as f64;
@@ -110,11 +136,11 @@ fn ours(classroom: &Path, folder: &Path, students: usize) -> Result<Cost> {
     let graded = grades
         .lines()
         .filter(|row| matches!(row.split(',').nth(2), Some("passed" | "failed")));
-    ensure!(graded.count() == students, "some notebooks were not graded");
-    Ok(Cost {
-        ms_each,
-        peak_megabytes: peak_kilobytes / 1024.0,
-    })
+    ensure!(
+        graded.count() == students,
+        "some submissions were not graded"
+    );
+    Ok(ms_each)
 }
 
 /// Returns the milliseconds for each notebook. nbgrader grades one at a time, so each core gets a course of its own.

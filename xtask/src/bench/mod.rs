@@ -8,21 +8,26 @@ mod cells;
 mod class;
 mod marking;
 mod memory_search;
+mod programs;
 mod rustlings;
 mod verdict;
 
 use anyhow::{Result, bail, ensure};
+use grader::language::Language;
 use std::time::Duration;
 
 type Benchmark = (&'static str, fn() -> Result<Vec<Figure>>);
 
-const BENCHMARKS: [Benchmark; 8] = [
+const BENCHMARKS: [Benchmark; 11] = [
     ("verdict", verdict::time),
     ("memory", verdict::memory),
     ("rustlings", rustlings::time),
     ("cells", cells::time),
     ("search", memory_search::time),
     ("class", class::time),
+    ("class-rust", || programs::time(Language::Rust)),
+    ("class-python", || programs::time(Language::Python)),
+    ("class-typescript", || programs::time(Language::TypeScript)),
     ("likeness", marking::likeness),
     ("scoring", marking::scoring),
 ];

@@ -9,6 +9,7 @@ mod results;
 pub use results::{Request, write_results};
 
 use crate::grade::{CheckOptions, note_public_holdouts};
+use crate::interpreters::{Runtime, prepare};
 use crate::rubric::rounded;
 use crate::scheme::{self, Rules, Scheme, template};
 use crate::terminal::say;
@@ -88,6 +89,22 @@ pub fn write_zip(
             points_only(rules).as_bytes(),
         )?;
     }
+    let runtimes: &[Runtime] = if lesson.has_manifest() {
+        &Runtime::ALL
+    } else {
+        &[]
+    };
+    let mut allowed = Vec::new();
+    for runtime in runtimes {
+        let packages = prepare::packages(*runtime)?;
+        let lines: String = packages.iter().map(|name| format!("{name}\n")).collect();
+        add(
+            &format!("{}-packages.txt", runtime.key()),
+            0o644,
+            lines.as_bytes(),
+        )?;
+        allowed.extend(packages);
+    }
     for (name, script) in [
         ("setup.sh", include_str!("setup.sh")),
         ("run_autograder", include_str!("run_autograder")),
@@ -95,6 +112,14 @@ pub fn write_zip(
         let script = script
             .replace("@LESSON@", &lesson.key())
             .replace("@PROGRAMS@", &program_with_crates(&kit, lesson)?)
+            .replace(
+                "@RUNTIMES@",
+                &runtimes
+                    .iter()
+                    .map(|one| one.key())
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
             .replace("@HOLDOUTS@", &holdouts)
             .replace("@OPTIONS@", &options)
             .replace("@RUST@", grader::compile::toolchain::RECOMMENDED_RUST);
@@ -141,6 +166,16 @@ pub fn write_zip(
             path.display()
         )),
         None => say("Each check is worth 1 point. To use a scheme's points, give --scheme FILE."),
+    }
+    if !allowed.is_empty() {
+        say(&format!(
+            "It installs the packages that you have prepared: {}.",
+            allowed.join(", ")
+        ));
+    } else if !runtimes.is_empty() {
+        say(
+            "It installs Python and Node with no packages. To allow some, run `classroom prepare`, and export again.",
+        );
     }
     say("It holds the solutions and the holdouts, so keep it from students.");
     Ok(())

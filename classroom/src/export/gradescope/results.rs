@@ -1,12 +1,15 @@
 //! `classroom autograde`, which grades one student's files and writes Gradescope's `results.json`.
 
 use crate::export::feedback::flag_for_student;
-use crate::grade::{self, Baseline, CheckOptions, confined_grader, grade_bundle, proven_exam};
+use crate::grade::{
+    self, Baseline, CheckOptions, Scripts, confined_grader, grade_bundle, proven_exam,
+};
 use crate::intake::{Download, StudentFiles};
+use crate::interpreters;
 use crate::marks::earned_share;
 use crate::outcome::{Outcome, stored_name};
 use crate::rubric::rounded;
-use crate::sandbox;
+use crate::sandbox::{self, Confinement};
 use crate::scheme::Rules;
 use crate::status::GradeStatus;
 use crate::terminal::say;
@@ -36,8 +39,8 @@ pub struct Request {
     or_other_user: bool,
 }
 
-/// After a fault of the grader or the machine, this writes no file. Gradescope then reports a failed
-/// autograder, instead of giving the student 0.
+/// After a fault, or for work that needs the teacher, this writes no file. Gradescope then reports a
+/// failed autograder, instead of giving the student 0.
 pub fn write_results(request: &Request) -> Result<()> {
     let (download, entries) = Download::open(&request.submission)?;
     let mut kit = Kit::find()?;
@@ -53,12 +56,18 @@ pub fn write_results(request: &Request) -> Result<()> {
         .as_ref()
         .map(|path| super::rules_in(&kit, path, &lesson));
     let rules = rules.transpose()?;
-    let grader = if request.or_other_user {
+    let (grader, confinement) = if request.or_other_user {
         let mut grader = Grader::new(kit)?;
-        sandbox::confine_in_container(&mut grader, &request.submission, &request.out)?;
-        grader
+        let confinement =
+            sandbox::confine_in_container(&mut grader, &request.submission, &request.out)?;
+        interpreters::use_in(&mut grader);
+        (grader, confinement)
     } else {
-        confined_grader(kit, checks.no_sandbox, &[&request.submission])?
+        let private = [request.submission.as_path()];
+        (
+            confined_grader(kit, checks.no_sandbox, &private)?,
+            Confinement::of(checks.no_sandbox, &private),
+        )
     };
     let exam = proven_exam(&grader, &lesson, checks.seed.unwrap_or(0))?;
     let scale = match rules {
@@ -66,14 +75,10 @@ pub fn write_results(request: &Request) -> Result<()> {
         None => None,
     };
     let outcome = match grade::read_bundle(&download, &StudentFiles::unnamed(entries))? {
-        Ok(bundle) => grade_bundle(&grader, &exam, &bundle)?,
+        Ok(bundle) => grade_bundle(&grader, &exam, &Scripts::new(confinement), &bundle)?,
         Err(limit) => Outcome::ungraded(GradeStatus::Refused, format!("{limit:#}")),
     };
-    ensure!(
-        outcome.status != GradeStatus::GraderFault,
-        "{}",
-        outcome.reason
-    );
+    ensure!(!outcome.status.may_be_graded_later(), "{}", outcome.reason);
     // Gradescope keeps what is printed here, and shows it to staff alone.
     for (flag, detail) in &outcome.flags {
         say(&format!("Flagged: {}: {detail}", flag.label()));

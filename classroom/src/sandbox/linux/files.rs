@@ -56,8 +56,8 @@ pub fn for_compiler(reads: &[PathBuf], scratch: &Path) -> Result<OwnedFd> {
     ruleset(reads, scratch, AccessFs::from_all(NEWEST_USED))
 }
 
-/// Running code may make only plain files. The supervisor counts just the top of the folder, and a
-/// driver trusts the folder to hold no link.
+/// Running code may make only plain files. The supervisor counts no other kind, and a driver trusts
+/// the program to make no link.
 pub fn for_running(reads: &[PathBuf], scratch: &Path, phase: Phase) -> Result<OwnedFd> {
     let mut writes = AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::Truncate;
     if phase == Phase::RunProgram {

@@ -9,6 +9,8 @@ mod files;
 mod supervisor;
 mod system_calls;
 
+use super::program_megabytes;
+use crate::interpreters::Runtime;
 use anyhow::Result;
 use grader::compile::Toolchain;
 use grader::compile::launcher::{Launcher, Phase};
@@ -63,12 +65,15 @@ impl Sandbox {
 
     /// Whether confined code could read `place`.
     pub fn exposes(&self, place: &Path) -> bool {
-        let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
-        let place = real(place);
-        self.compiler_reads
-            .iter()
-            .any(|open| place.starts_with(real(open)))
+        is_among(place, &self.compiler_reads)
     }
+}
+
+/// Whether `place` is one of the `open` paths, or is below one.
+pub fn is_among<'a>(place: &Path, open: impl IntoIterator<Item = &'a PathBuf>) -> bool {
+    let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
+    let place = real(place);
+    open.into_iter().any(|open| place.starts_with(real(open)))
 }
 
 impl Launcher for Sandbox {
@@ -89,11 +94,19 @@ impl Launcher for Sandbox {
                     command.env("TOKIO_WORKER_THREADS", "2");
                     calls = &self.program_calls;
                 }
-                let ruleset = files::for_running(&self.answer_reads, scratch, phase)?;
+                let mut reads = self.answer_reads.clone();
+                let mut limits = RUNNING;
+                if let Some((_, interpreter)) = Runtime::of_program(program) {
+                    reads.extend(interpreter.reads.iter().cloned());
+                    limits.memory = program_megabytes(program) * MEGABYTE;
+                    // Node opens all of a package's files at once.
+                    limits.open_files = COMPILING.open_files;
+                }
+                let ruleset = files::for_running(&reads, scratch, phase)?;
                 (
                     ruleset,
                     calls.clone(),
-                    RUNNING,
+                    limits,
                     Some(supervisor::start(scratch)?),
                 )
             }

@@ -25,12 +25,20 @@ struct Allowance {
     processes: usize,
 }
 
+enum Decision {
+    Allow,
+    /// The call fails with this error number.
+    Fail(c_int),
+    /// The call returns this value, without being carried out.
+    Return(c_int),
+}
+
 /// Returns the socket that the new process must pass to [`attach`].
 pub fn start(scratch: &Path) -> io::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut allowance = Allowance {
         scratch: scratch.into(),
-        files: fs::read_dir(scratch)?.count() + MAX_NEW_FILES,
+        files: count_files(scratch)? + MAX_NEW_FILES,
         processes: MAX_NEW_PROCESSES,
     };
     std::thread::Builder::new().spawn(move || {
@@ -63,8 +71,9 @@ fn answer_one(listener: &OwnedFd, allowance: &mut Allowance) -> bool {
                 ..mem::zeroed()
             };
             match decide(&request, allowance) {
-                Some(error) => response.error = -error,
-                None => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+                Decision::Allow => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+                Decision::Fail(error) => response.error = -error,
+                Decision::Return(value) => response.val = value.into(),
             }
             libc::ioctl(watched.fd, libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
         }
@@ -72,12 +81,9 @@ fn answer_one(listener: &OwnedFd, allowance: &mut Allowance) -> bool {
     true
 }
 
-/// Returns `None` to let the call go ahead, or else the error number to fail it with. `Some(0)` makes
-/// the call report success without being carried out.
-///
-/// It reads only registers and the kernel's own records, since the answer could change its memory
+/// This reads only registers and the kernel's own records, since the answer could change its memory
 /// after we had looked.
-fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_int> {
+fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Decision {
     let status = |field: &str| -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", request.pid)).ok()?;
         status
@@ -91,8 +97,9 @@ fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_
             (left.is_some(), libc::EAGAIN)
         }
         // These calls seem to succeed, but every child stays in the group that the grader will kill.
-        libc::SYS_setpgid | libc::SYS_setsid => (false, 0),
-        libc::SYS_kill => (false, signal_in_group(request)),
+        libc::SYS_setpgid | libc::SYS_setsid => return Decision::Return(0),
+        libc::SYS_getpgid if request.data.args[0] as c_int == 0 => return Decision::Allow,
+        libc::SYS_kill | libc::SYS_getpgid => return about_own_group(request),
         libc::SYS_clone => (
             status("Threads:").is_some_and(|threads| threads < MAX_THREADS),
             libc::EAGAIN,
@@ -100,28 +107,48 @@ fn decide(request: &libc::seccomp_notif, allowance: &mut Allowance) -> Option<c_
         libc::SYS_tgkill => (status("Tgid:") == Some(request.data.args[0]), libc::EPERM),
         // The call creates a file. The error is not "no space left", which would be taken for a fault
         // of the machine.
-        _ => match fs::read_dir(&allowance.scratch) {
-            Ok(files) => (files.count() < allowance.files, libc::EPERM),
+        _ => match count_files(&allowance.scratch) {
+            Ok(files) => (files < allowance.files, libc::EPERM),
             Err(error) => (false, error.raw_os_error().unwrap_or(libc::EIO)),
         },
     };
-    (!allowed).then_some(error)
+    if allowed {
+        Decision::Allow
+    } else {
+        Decision::Fail(error)
+    }
 }
 
-/// Sends a signal on the program's behalf, if the target is in its own process group. No child really
-/// leads a group, so a signal to a child's group goes to that child.
-fn signal_in_group(request: &libc::seccomp_notif) -> c_int {
+/// A program can also write in the folders of its own source files.
+fn count_files(folder: &Path) -> io::Result<usize> {
+    let mut count = 0;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        count += match entry.file_type() {
+            Ok(kind) if kind.is_dir() => count_files(&entry.path())?,
+            _ => 1,
+        };
+    }
+    Ok(count)
+}
+
+/// Carries out `kill` or `getpgid` on the program's behalf, if the target is in its own process group.
+/// No child really leads a group. But each seems to, and a signal to its group goes to that child.
+fn about_own_group(request: &libc::seccomp_notif) -> Decision {
     let [target, signal, ..] = request.data.args.map(|argument| argument as c_int);
     let target = target.saturating_abs();
     // SAFETY: these calls take integers, and touch no memory.
-    let is_sent = unsafe {
+    let returned = unsafe {
         let group = libc::getpgid(request.pid as c_int);
         // If the program were in the grader's own group, this would let it signal the grader.
         let is_own =
             group > 0 && group != libc::getpgrp() && target > 1 && libc::getpgid(target) == group;
-        is_own && libc::kill(target, signal) == 0
+        match c_long::from(request.data.nr) {
+            libc::SYS_getpgid => is_own.then_some(target),
+            _ => (is_own && libc::kill(target, signal) == 0).then_some(0),
+        }
     };
-    if is_sent { 0 } else { libc::ESRCH }
+    returned.map_or(Decision::Fail(libc::ESRCH), Decision::Return)
 }
 
 /// Installs the filter that makes the kernel ask, and sends the supervisor the descriptor to listen
@@ -139,6 +166,7 @@ pub fn attach(supervisor: &UnixStream) -> io::Result<()> {
     };
     let mut steps = [
         step(BPF_LD | BPF_W | BPF_ABS, NUMBER_AT, 0, 0),
+        step(BPF_JMP | BPF_JEQ, libc::SYS_getpgid as u32, 8, 0),
         step(BPF_JMP | BPF_JEQ, libc::SYS_kill as u32, 7, 0),
         step(BPF_JMP | BPF_JEQ, libc::SYS_setpgid as u32, 6, 0),
         step(BPF_JMP | BPF_JEQ, libc::SYS_setsid as u32, 5, 0),

@@ -47,6 +47,29 @@ const PROGRAM_MAY_ON_X86: &[c_long] = &[SYS_epoll_wait, SYS_unlink, SYS_mkdir];
 #[cfg(not(target_arch = "x86_64"))]
 const PROGRAM_MAY_ON_X86: &[c_long] = &[];
 
+/// What Python and Node need as well. None of these reaches beyond the process itself.
+#[rustfmt::skip]
+const INTERPRETER_MAY: &[c_long] = &[
+    SYS_getgid, SYS_getegid, SYS_uname, SYS_sysinfo, SYS_getrusage, SYS_times, SYS_clock_getres,
+    SYS_pselect6, SYS_setitimer, SYS_rt_sigtimedwait, SYS_close_range, SYS_chdir,
+    // The only sockets that a program can have are its own pairs. Node's pipes are such pairs.
+    SYS_getsockname, SYS_getsockopt, SYS_shutdown,
+    // The supervisor answers this one.
+    SYS_getpgid,
+];
+#[cfg(target_arch = "x86_64")]
+const INTERPRETER_MAY_ON_X86: &[c_long] = &[
+    SYS_stat,
+    SYS_lstat,
+    SYS_pipe,
+    SYS_select,
+    SYS_alarm,
+    SYS_pause,
+    SYS_getpgrp,
+];
+#[cfg(not(target_arch = "x86_64"))]
+const INTERPRETER_MAY_ON_X86: &[c_long] = &[];
+
 /// The compiler and linker run no submitted code, and their needs vary, so this list is of refusals.
 #[rustfmt::skip]
 const COMPILER_MAY_NOT: &[c_long] = &[
@@ -88,9 +111,14 @@ pub fn for_running(phase: Phase) -> Result<BpfProgram> {
     // Allocators need this advice. Other kinds can push shared pages out of memory.
     rules.insert(SYS_madvise, vec![masked(2, !0, MADV_DONTNEED)?]);
     if phase == Phase::RunProgram {
-        rules.extend(with_any_arguments(
-            &[PROGRAM_MAY, PROGRAM_MAY_ON_X86].concat(),
-        ));
+        // An interpreter can load compiled code, so every language has the same rules.
+        let more = [
+            PROGRAM_MAY,
+            PROGRAM_MAY_ON_X86,
+            INTERPRETER_MAY,
+            INTERPRETER_MAY_ON_X86,
+        ];
+        rules.extend(with_any_arguments(&more.concat()));
         let mut allow = |call, more: Vec<_>| {
             rules
                 .entry(call)
@@ -108,11 +136,16 @@ pub fn for_running(phase: Phase) -> Result<BpfProgram> {
         allow(SYS_clone, vec![masked(0, namespaces | CLONE_PARENT, 0)])?;
         allow(
             SYS_fcntl,
-            [F_SETFL, F_GETLK, F_SETLK]
+            [F_SETFL, F_GETLK, F_SETLK, F_DUPFD]
                 .map(|command| masked(1, !0, command))
                 .into(),
         )?;
-        allow(SYS_ioctl, vec![masked(1, !0, FIONBIO as c_int)])?;
+        allow(
+            SYS_ioctl,
+            [FIONBIO, FIOCLEX, FIONCLEX, FIONREAD]
+                .map(|request| masked(1, !0, request as c_int))
+                .into(),
+        )?;
         // A datagram socket could be aimed at any address, even one of a pair.
         allow(
             SYS_socketpair,

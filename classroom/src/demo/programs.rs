@@ -1,0 +1,132 @@
+//! Makes a synthetic class for a lesson whose answer is a whole program, in each of its languages.
+//!
+//! An ordinary student has the reference answer with one line of their own. Some have also misspelt
+//! one of the protocol's words, so that they fail the stages that need it.
+
+use super::Files;
+use super::packing::{Packer, zipped};
+use crate::evidence::SYNTHETIC_MARK;
+use crate::script::comment_sign;
+use anyhow::{Context, Result, ensure};
+use grader::course::{Lesson, file_name};
+use grader::language::{Language, PROGRAM_FILE, Start};
+use grader::solution::SolutionSource;
+use grader::{Grader, text};
+
+/// A student misspells one of these that the answer has.
+const WORDS: [&str; 4] = ["nextCursor", "isError", "structuredContent", "-32601"];
+
+/// The reference answer in one language.
+struct Answer {
+    language: Language,
+    /// The path of the main file, from the program's folder.
+    main: String,
+    code: String,
+    starter: String,
+}
+
+pub fn add_students(
+    packer: &mut Packer,
+    grader: &Grader,
+    lesson: &Lesson,
+    request: &super::Request,
+) -> Result<()> {
+    let mut languages = vec![Language::Rust];
+    languages.extend(lesson.languages.keys());
+    if let Some(only) = &request.language {
+        let only = Language::named(only)?;
+        ensure!(
+            languages.contains(&only),
+            "{} has no answer in {only}",
+            lesson.title
+        );
+        languages = vec![only];
+    }
+    let answers = languages
+        .into_iter()
+        .map(|language| Answer::read(grader, lesson, language));
+    let answers = answers.collect::<Result<Vec<_>>>()?;
+    for seat in 1..=request.students {
+        let answer = &answers[seat % answers.len()];
+        let code = answer.of_student(seat);
+        let files = if request.tidy || seat % 4 == 2 {
+            answer.lone_file(&code)
+        } else {
+            answer.zipped(&Start::of_file(&answer.main)?, &code)?
+        };
+        packer.add(&format!("Sample {seat:02}"), seat % 11 == 0, files)?;
+    }
+    if request.tidy {
+        return Ok(());
+    }
+    for answer in &answers {
+        let name = format!("Sample Untouched{}", answer.language);
+        packer.add(&name, false, answer.lone_file(&answer.starter))?;
+    }
+    let last = &answers[answers.len() - 1];
+    let command = Start::Command(["go", "run", "."].map(String::from).into());
+    packer.add("Sample Gopher", false, last.zipped(&command, &last.code)?)?;
+    if let [_, second, _, ..] = &answers[..] {
+        let both = [second.lone_file(&second.code), last.lone_file(&last.code)];
+        packer.add("Sample Undecided", false, both.concat())?;
+    }
+    if let Some(python) = answers.iter().find(|one| one.language == Language::Python) {
+        let importing = format!("import no_such_package\n{}", python.code);
+        packer.add("Sample Importer", false, python.lone_file(&importing))?;
+    }
+    Ok(())
+}
+
+impl Answer {
+    fn read(grader: &Grader, lesson: &Lesson, language: Language) -> Result<Answer> {
+        let folder = grader.reference_in(lesson, language)?.folder;
+        let folder = folder.context("the reference answer cannot be read")?;
+        let main = folder.main.to_string_lossy().into_owned();
+        let source = text::decode(folder.file(&main).unwrap_or_default())?;
+        let source = SolutionSource::parse_with(&source, comment_sign(language))?;
+        Ok(Answer {
+            language,
+            main,
+            code: source.worked,
+            starter: source.starter,
+        })
+    }
+
+    /// The same seat always gives the same code, and no two give the same.
+    fn of_student(&self, seat: usize) -> String {
+        let mut code = self.code.clone();
+        let mut words = WORDS.to_vec();
+        words.retain(|word| code.contains(word));
+        if let Some(word) =
+            words.get(fastrand::Rng::with_seed(seat as u64).usize(..2 * WORDS.len()))
+        {
+            code = code.replace(word, &word[..word.len() - 1]);
+        }
+        code + &match self.language {
+            Language::Rust => format!("\nconst _SEAT: usize = {seat};\n"),
+            Language::Python => format!("\nSEAT = {seat}\n"),
+            _ => format!("\nconst SEAT = {seat};\n"),
+        }
+    }
+
+    /// A starter stays as it is, or it would count as edited. The download has the mark too.
+    fn marked(&self, code: &str) -> Vec<u8> {
+        match self.language {
+            _ if code == self.starter => code.into(),
+            Language::Python => format!("{code}# {SYNTHETIC_MARK}\n").into(),
+            _ => format!("{code}{SYNTHETIC_MARK}\n").into(),
+        }
+    }
+
+    fn lone_file(&self, code: &str) -> Files {
+        vec![(file_name(&self.main).into(), self.marked(code))]
+    }
+
+    fn zipped(&self, start: &Start, code: &str) -> Result<Files> {
+        let zip = zipped(&[
+            (PROGRAM_FILE, start.to_toml().as_bytes()),
+            (&self.main, &self.marked(code)),
+        ])?;
+        Ok(vec![("my-program.zip".into(), zip)])
+    }
+}
