@@ -59,6 +59,23 @@ pub fn killed(what: &str) -> Error {
     ))
 }
 
+/// Fails if cargo or the linker has `said` that it cannot replace a program. Windows refuses that
+/// while the program is running.
+pub(crate) fn require_program_is_free(said: &str) -> Result<()> {
+    let signs = [
+        "failed to remove file",
+        "LNK1104",
+        "cannot open output file",
+    ];
+    if cfg!(windows) && signs.iter().any(|sign| said.contains(sign)) {
+        return Err(fault(&format!(
+            "the program cannot be built again, most likely because it is running. \
+             Close any app that has started it, and try again.\n{said}"
+        )));
+    }
+    Ok(())
+}
+
 pub fn too_busy() -> Error {
     fault("it is too busy to time the code fairly. Close other programs, and try again")
 }

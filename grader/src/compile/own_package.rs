@@ -60,6 +60,7 @@ pub fn build(program: &mut Program, exercises: &[String], place: &Path) -> Resul
             }
             None => {
                 let said = String::from_utf8_lossy(&build.output.stderr);
+                machine::require_program_is_free(&said)?;
                 if let Some(sign) = machine::shortage_in(&said) {
                     let cause = format!("cargo said \"{sign}\". Mend that, and try again");
                     return Err(machine::fault(&cause));

@@ -184,6 +184,7 @@ impl Diagnostic {
         } else {
             &self.rendered
         };
+        machine::require_program_is_free(said)?;
         let has_any = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
         if let Some(sign) = machine::shortage_in(said) {
             return Err(machine::fault(&format!(

@@ -3,6 +3,7 @@
 use std::os::windows::io::AsRawHandle;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
+use std::time::Duration;
 use std::{env, fs, io, panic, thread};
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
@@ -16,6 +17,10 @@ pub const ESSENTIAL_VARIABLES: &[&str] = &["SystemDrive", "SystemRoot", "TEMP", 
 
 /// The kinds of file that `Command` can start.
 const EXTENSIONS: [&str; 4] = [".exe", ".com", ".cmd", ".bat"];
+
+/// A run this short does not move its file. The name is missing for an instant during a move, and
+/// `check protocol` starts a server many times in quick succession.
+const SHORT_RUN: Duration = Duration::from_secs(2);
 
 /// The program that a shell would run for `path`, if there is one.
 pub(crate) fn program_at(path: &Path) -> Option<PathBuf> {
@@ -66,10 +71,13 @@ pub fn enable_colours() -> bool {
 /// Lets cargo build this program again while it is running.
 ///
 /// Windows lets nobody replace or delete the file of a running program, but the file can be
-/// renamed. So it is moved to the folder `running`, and a copy takes its place.
+/// renamed. So it is soon moved to the folder `running`, and a copy takes its place.
 pub fn allow_rebuild() {
     // After a failure the program still works, and cargo can build it once it has ended.
-    let _ = step_aside();
+    thread::spawn(|| {
+        thread::sleep(SHORT_RUN);
+        step_aside()
+    });
 }
 
 fn step_aside() -> io::Result<()> {
