@@ -254,7 +254,7 @@ fn doctor_finds_damaged_files_and_its_commands_mend_them_and_keep_the_work() {
     let resets: Vec<_> = commands
         .filter(|command| command.starts_with("reset"))
         .collect();
-    assert_eq!(resets.len(), 8, "{found}");
+    assert_eq!(resets.len(), 9, "{found}");
     for reset in resets {
         assert_eq!(folder.check(reset).code, 0);
     }

@@ -69,6 +69,7 @@ fn it_says_what_the_packed_work_scores_and_leaves_one_zip() {
     assert_eq!(
         names,
         [
+            "examples.txt",
             "guard.rs",
             "hand-in.json",
             "main.rs",

@@ -301,7 +301,7 @@ fn answers_in_many_styles_are_handed_in_and_handed_off_as_they_were_written() {
 
 #[test]
 #[ignore = "needs the kernel"]
-fn a_note_runs_and_is_recorded_whatever_its_text() {
+fn a_note_or_an_example_runs_and_is_recorded_whatever_its_text() {
     let lesson = KIT.course.lesson("a").unwrap();
     let texts = [
         "the id \"#3\" came first",
@@ -315,6 +315,12 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
         cells.push(format!("lab.note({:?}, r#\"\n{text}\n\"#)", prompt.name));
     }
     cells.push("let _ = lab.note(\"revision\", r#\"a\"#);\nlab.note(\"limit\", r#\"b\"#)".into());
+    let example = r##"authorize("#top", ["#top"], []) => Err"##;
+    cells.push(fs::read_to_string(KIT.root.join("solutions/a/authorize.rs")).unwrap());
+    cells.push(format!(
+        "lab.examples(r#\"\nauthorize(oops\n{example}\n\"#)"
+    ));
+    cells.push("lab.grade(\"authorize\")".into());
     cells.push("lab.finish()".into());
     cells.push("lab.hand_in()".into());
     // This notebook gets a kernel of its own, started as Jupyter starts one.
@@ -327,6 +333,9 @@ fn a_note_runs_and_is_recorded_whatever_its_text() {
         [&texts[..], &["a", "b"]].concat()
     );
     assert!(!run.outputs("lab.hand_in()")[0].contains("differs"));
+    run.shows("lab.examples", "line 2: authorize(oops");
+    run.shows("lab.examples", "catch 3 of 11 known mistakes");
+    run.shows("lab.grade", "agrees with your example");
 }
 
 #[test]
@@ -367,6 +376,7 @@ fn unit_a_evidence(run: &Run) {
     );
     assert_eq!(run.calls_in("server-02-notify.log"), one_word_count());
     run.shows("\"Word_Count\"", "[]");
+    run.shows("lab.examples", "catch 13 of 13 known mistakes");
 }
 
 fn unit_b_evidence(run: &Run) {

@@ -207,8 +207,8 @@ impl FunctionAssessment {
                 )
             }
         };
-        let has_own = self.total > self.copies.len();
-        let advice = if has_own {
+        let has_caught_all = self.score.iter().any(|score| score.caught == score.known);
+        let advice = if has_caught_all {
             ""
         } else {
             ". Try inputs of your own"
