@@ -2,7 +2,7 @@
 
 use crate::export::{GradebookOptions, gradescope};
 use crate::marks::Basis;
-use crate::{demo, export, grade, interpreters, likeness, report, scheme, score, term};
+use crate::{demo, export, grade, interpreters, likeness, report, scheme, score, term, viva};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::path::PathBuf;
@@ -83,6 +83,8 @@ enum Command {
         /// The class folder that `grade` wrote
         dir: PathBuf,
     },
+    /// Write a sheet of questions on each student's own code, and a key, for a short oral check
+    Viva(viva::Request),
     /// Write a report on how the class did, with no names in it
     Report {
         /// The class folder that `grade` wrote
@@ -148,6 +150,7 @@ pub fn run() -> Result<()> {
         Command::Merge { dir, copies } => term::merge::run(&dir, &copies),
         Command::Gradebook { term, gradebook } => term::gradebook::run(&term, gradebook.as_deref()),
         Command::Likeness { dir } => likeness::run(&dir),
+        Command::Viva(request) => viva::run(&request),
         Command::Report { dir } => report::run(&dir),
         Command::Demo(request) => demo::run(&request),
         Command::Export(Export {

@@ -1,9 +1,11 @@
 //! The `classroom` program, which takes a class from the LMS's download to marks, feedback and a
 //! filled gradebook. `docs/classroom.md` is its manual, and `arguments` lists its commands.
 //!
-//! Only grading looks at the download. `intake` sorts its files by student, with `identity` saying
+//! Grading starts from the download. `intake` sorts its files by student, with `identity` saying
 //! whose each one is, and picks the file that counts. `grade` runs that file in the `sandbox`,
 //! gathers the `evidence` of how the work was done, and saves the outcome in the `store`.
+//!
+//! `viva` runs that same file again, to set an oral check on it.
 //!
 //! Every other command works from the store alone, and runs no student's code. `marks` applies a
 //! `scheme` to the stored results. The `score` page, `export` and the `term`'s gradebook all get
@@ -37,3 +39,4 @@ mod status;
 mod store;
 mod term;
 mod terminal;
+mod viva;

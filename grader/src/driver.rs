@@ -9,7 +9,7 @@ mod processes;
 
 pub(crate) use processes::Suspicion;
 
-use crate::allowance::{Meter, Overrun};
+use crate::allowance::{Allowance, Meter, Overrun};
 use crate::compile::{Program, Toolchain, fingerprint};
 use crate::kit::{Kit, write_atomically};
 use crate::os;
@@ -104,6 +104,16 @@ impl Driver {
     pub(crate) fn contains_text(&self, text: &str) -> bool {
         let code = fs::read(&self.executable).unwrap_or_default();
         text.len() >= MIN_TEXT_BYTES && String::from_utf8_lossy(&code).contains(text)
+    }
+
+    /// Runs a driver that only watches a program, and returns its remarks. The result is `None` if
+    /// the program went over a limit.
+    pub fn observe(&self, program: &Program, argument: &str) -> Result<Option<Vec<String>>> {
+        let order = Order::Remark { is_complete: false };
+        let mut meter = Allowance::default().meter();
+        let mut running = self.start(program, argument)?;
+        let done = running.order(order, &mut meter, &mut |_, _| Ok(None))?;
+        Ok(done.ok().map(|done| done.texts))
     }
 
     pub(crate) fn start<'a>(

@@ -219,7 +219,8 @@ impl Grader {
         Ok(program)
     }
 
-    fn compiler(&self, lesson: &Lesson) -> Compiler<'_> {
+    /// The compiler of a lesson whose exercises are functions.
+    pub fn compiler(&self, lesson: &Lesson) -> Compiler<'_> {
         Compiler {
             toolchain: &self.toolchain,
             libraries: &["harness", "mcp_lab", "serde_json"],

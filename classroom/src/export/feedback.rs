@@ -65,13 +65,13 @@ pub fn write_all(
     Ok(written.len())
 }
 
-/// Whether `file_name` and `student_page` made this file.
+/// Whether this is a page that we made for one student, under a name from `file_name`.
 fn is_page(path: &Path) -> bool {
     let id = path
         .to_str()
         .and_then(|name| Some(name.strip_suffix(".html")?.rsplit_once('_')?.1));
     id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        && fs::read_to_string(path).is_ok_and(|page| page.contains(": feedback for <bdi>"))
+        && fs::read_to_string(path).is_ok_and(|page| page.contains(" for <bdi>"))
 }
 
 /// Wraps `body` in a whole page, under a heading with the student's name.

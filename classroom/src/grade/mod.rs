@@ -17,7 +17,7 @@ mod summary;
 
 pub use baseline::Baseline;
 pub use scripts::Scripts;
-pub use submission::{grade_bundle, read_bundle, read_evidence};
+pub use submission::{choose, grade_bundle, on_own_thread, read_bundle, read_evidence};
 
 use crate::intake::{self, Download};
 use crate::marks::attempts;

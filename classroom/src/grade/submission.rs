@@ -62,7 +62,7 @@ pub fn read_bundle(download: &Download, files: &StudentFiles) -> Result<Result<B
 
 /// Runs `work` on a new thread. A panic then affects only one student, and the text that the Rust
 /// tokenizer keeps for each thread is freed afterwards.
-fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
         let done = worker.spawn_scoped(scope, work)?.join();
@@ -99,7 +99,8 @@ pub fn detect_wrong_download(
     (wrong.len() > right.max(1)).then(|| wrong.swap_remove(0))
 }
 
-fn choose<'a>(
+/// Picks the file or the folder that counts.
+pub fn choose<'a>(
     kit: &Kit,
     lesson: &'a Lesson,
     bundle: &'a Bundle,

@@ -48,6 +48,8 @@ pub struct Mark {
     pub lines: Vec<Line>,
     /// Whether the results of the checks went into the mark.
     pub uses_checks: bool,
+    /// The digest of the files that the mark is for, if they are not the latest that were graded.
+    pub earlier_work: Option<String>,
     /// Things that a person should confirm. They don't change the mark.
     pub notices: Vec<String>,
     /// Whether the mark is an assessment's, and so comes from a file and not from a submission.
@@ -62,6 +64,7 @@ impl Mark {
             out_of: store.rules.out_of,
             lines: Vec::new(),
             uses_checks: false,
+            earlier_work: None,
             notices: Vec::new(),
             is_from_file: store.rules.assessment.is_some(),
         }

@@ -291,6 +291,7 @@ impl Submission<'_> {
                 mark uses that one. If the earlier time was a mistake, override the days late.";
             mark.notices.push(notice.into());
         }
+        mark.earlier_work = Some(attempt.work.clone()).filter(|work| *work != self.present.work);
         let is_marked_in_full = mark.points().is_some()
             && attempt.checks == self.present.checks
             && has_own_scores(self.store, self.row, attempt);

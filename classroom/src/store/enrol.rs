@@ -9,27 +9,38 @@ use crate::outcome::Outcome;
 use anyhow::Result;
 use std::collections::BTreeMap;
 
+/// Joins the uploads of each student in a download, and finds the rows that are theirs.
+pub fn files_by_student(
+    listings: &[Listing],
+    download: Vec<StudentFiles>,
+) -> Vec<(Vec<&Listing>, StudentFiles)> {
+    let known: Vec<&Student> = listings.iter().map(|listing| &listing.student).collect();
+    let senders: Vec<&Student> = download.iter().map(|files| &files.student).collect();
+    let matches = match_students(&known, &senders);
+
+    let mut unassigned: BTreeMap<usize, _> = download.into_iter().enumerate().collect();
+    let mut students = Vec::new();
+    for same in matches {
+        let mut uploads = same.incoming.iter().filter_map(|i| unassigned.remove(i));
+        let Some(mut files) = uploads.next() else {
+            continue;
+        };
+        for later in uploads {
+            files.append(later);
+        }
+        students.push((same.known.iter().map(|&i| &listings[i]).collect(), files));
+    }
+    students
+}
+
 impl Store {
     /// Returns the id of each student's row with all their files, in order of name. Everyone gets a
     /// row before grading starts, so that nobody is missing from the class after an interruption.
     pub fn enrol(&self, download: Vec<StudentFiles>) -> Result<Vec<(String, StudentFiles)>> {
         self.atomically(|| {
             let listings = self.listings()?;
-            let known: Vec<&Student> = listings.iter().map(|listing| &listing.student).collect();
-            let senders: Vec<&Student> = download.iter().map(|files| &files.student).collect();
-            let matches = match_students(&known, &senders);
-
-            let mut unassigned: BTreeMap<usize, _> = download.into_iter().enumerate().collect();
             let mut class = Vec::new();
-            for same in matches {
-                let mut uploads = same.incoming.iter().filter_map(|i| unassigned.remove(i));
-                let Some(mut files) = uploads.next() else {
-                    continue;
-                };
-                for later in uploads {
-                    files.append(later);
-                }
-                let rows: Vec<&Listing> = same.known.iter().map(|&i| &listings[i]).collect();
+            for (rows, files) in files_by_student(&listings, download) {
                 class.push((self.save_student(&files.student, &rows)?, files));
             }
             class.sort_by_cached_key(|(_, files)| files.student.name.to_lowercase());

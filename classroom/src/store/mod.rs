@@ -17,6 +17,7 @@ mod scale;
 
 pub use crate::identity::Listing;
 pub use changes::Act;
+pub use enrol::files_by_student;
 pub use rows::{Row, Scoring};
 
 use crate::outcome::Outcome;

@@ -156,8 +156,10 @@ impl Compiler<'_> {
                 let root = write_items(program.folder(), items, chosen)?;
                 self.compile(program, &root, targets)
             };
-            let mut diagnostics = compile(&selection.to_compile(&names), &targets)?;
+            let chosen = selection.to_compile(&names);
+            let mut diagnostics = compile(&chosen, &targets)?;
             if diagnostics.is_empty() {
+                program.compiled_items = Some(chosen);
                 program.functions = places;
                 break;
             }

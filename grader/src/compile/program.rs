@@ -33,6 +33,8 @@ pub struct Program {
     pub phase: Phase,
     /// The functions that can be called, and where each is defined.
     pub functions: BTreeMap<String, Place>,
+    /// The indexes of the submission's items that went into it, unless a file was compiled whole.
+    pub compiled_items: Option<Vec<usize>>,
     pub errors: Vec<BuildError>,
     /// Why a `.rs` file did not compile as a whole, if its functions were then tried one by one.
     pub(crate) whole_file_error: Option<BuildError>,
@@ -56,6 +58,7 @@ impl Program {
             items: Vec::new(),
             line_tables: None,
             functions: BTreeMap::new(),
+            compiled_items: None,
             errors: Vec::new(),
             whole_file_error: None,
             notes: Vec::new(),
@@ -104,6 +107,7 @@ impl Program {
             line_tables: None,
             phase: self.phase,
             functions: BTreeMap::new(),
+            compiled_items: None,
             errors: self.errors.clone(),
             whole_file_error: None,
             notes: Vec::new(),
