@@ -12,6 +12,7 @@ import time
 import zipfile
 from pathlib import Path
 
+import axe
 from playwright.sync_api import expect, sync_playwright
 
 chromium, python, kit = sys.argv[1:]
@@ -30,6 +31,10 @@ CELLS = {
     "tables": 'let session: Session = lab.demonstrate("notify", &["word_count"], None);\n'
     "session.exchange()",
     "diagram": "session.diagram()",
+    "broken": 'let mut stale: Session = lab.demonstrate("stale", &["word_count"], None);\n'
+    'let _ = stale.call("word_count", json!({"text": "a"}));\n'
+    'let _ = stale.call("word_count", json!({"text": "a b"}));\n'
+    "stale.diagram()",
     "error": 'fn f(spare: u8) {}\nfn g() { let spare = 1; }\nfn h() -> u8 { "no" }',
     "endless": 'println!("begun"); loop { std::thread::yield_now() }',
     "hand in": "lab.hand_in()",
@@ -104,6 +109,16 @@ def number_beside(name):
     return prompt.evaluate("prompt => getComputedStyle(prompt, '::before').content")
 
 
+def check_accessibility():
+    """Checks what the cells show. JupyterLab's own page is not ours to mend."""
+    for theme in ["JupyterLab Dark", "JupyterLab Light"]:
+        command("apputils:change-theme", theme=theme)
+        expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
+        expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+        found = axe.violations(page, ".jp-OutputArea-output")
+        assert not found, "\n".join([theme, *found])
+
+
 def use_it():
     run("first", "Unit A is ready")
     run("answer", "")
@@ -113,7 +128,8 @@ def use_it():
     run("grade", "passed")
     assert number_beside("grade") == '"cell 6"'
     run("tables", "arrived")
-    run("diagram", "initialize")
+    run("diagram", "From client to server: initialize")
+    run("broken", "(marked as wrong)")
 
     error = run("error", "mismatched types")
     assert "unused" not in error.inner_text(), error.inner_text()
@@ -140,6 +156,7 @@ def use_it():
         drawing.evaluate("box => { box.scrollLeft = 50; return box.scrollLeft }") == 50
     )
     page.set_viewport_size({"width": 1280, "height": 800})
+    check_accessibility()
 
     endless = run("endless", "begun", waits=False)
     command("notebook:interrupt-kernel")

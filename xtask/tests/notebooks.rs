@@ -356,7 +356,7 @@ fn jupyterlab_in_a_browser() {
     jupyter.install().unwrap();
     // A folder of its own, since a learner's hand-in moves their other ZIPs aside.
     let folder = tempfile::tempdir().unwrap();
-    let mut script = testkit::python().unwrap();
+    let mut script = testkit::python_with_axe().unwrap();
     script.arg(xtask::root().join("xtask/tests/jupyterlab.py"));
     script.args([
         testkit::chromium().unwrap(),

@@ -36,7 +36,7 @@ pub fn render(findings: &Findings, lesson: &Lesson) -> String {
                 }
                 p.quiet {
                     "A high percentage alone flags nobody, because right answers are often alike. "
-                    "Shared text is " mark { "unusual" } " if at most " (max_sharers(students)) " students have it, and " mark.common { "common" } " if more do. "
+                    "Shared text is " mark { "unusual" } " (underlined) if at most " (max_sharers(students)) " students have it, and " mark.common { "common" } " if more do. "
                     "Two students are flagged if they share a lot of unusual text, or if their work is the same throughout and few others have it."
                 }
             }

@@ -29,7 +29,7 @@ pub fn page(title: &str, synthetic: bool, body: Markup) -> String {
             }
             body {
                 @if synthetic {
-                    p.synthetic { "Synthetic: " code { "classroom demo" } " made up this work, for rehearsal. No person did it." }
+                    header.synthetic { "Synthetic: " code { "classroom demo" } " made up this work, for rehearsal. No person did it." }
                 }
                 (body)
             }

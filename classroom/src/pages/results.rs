@@ -66,5 +66,5 @@ fn failed_check(check: &CheckResult) -> Markup {
 }
 
 pub(super) fn tick_or_cross(passed: bool) -> Markup {
-    html! { @if passed { span.good aria-label="passed" { "✓" } } @else { span.bad aria-label="failed" { "✗" } } }
+    html! { @if passed { span.good role="img" aria-label="passed" { "✓" } } @else { span.bad role="img" aria-label="failed" { "✗" } } }
 }

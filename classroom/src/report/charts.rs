@@ -16,7 +16,8 @@ pub fn bars(rows: impl IntoIterator<Item = (Markup, usize)>, max: usize) -> Mark
 }
 
 /// Draws one stacked bar for each row, which has a count for each of the `parts`. If those add up to
-/// less than `whole`, the remainder is drawn as a part with the name `rest`.
+/// less than `whole`, the remainder is drawn as a part with the name `rest`. The same counts are
+/// given in words below each bar, so nobody needs to tell the colours apart.
 pub fn stacked_bars(
     parts: &[Part],
     rest: &'static str,
@@ -27,16 +28,20 @@ pub fn stacked_bars(
     html! {
         table.chart { @for (label, counts) in rows {
             @let left = whole.saturating_sub(counts.iter().sum());
+            @let all = parts.iter().zip(counts.into_iter().chain([left]));
+            @let present: Vec<_> = all.filter(|(_, count)| *count > 0).collect();
+            @let words: Vec<_> = present.iter().map(|((name, _), count)| format!("{name}: {count}")).collect();
             tr {
                 th { (label) }
-                td { div.bar { @for ((name, shade), count) in parts.iter().zip(counts.into_iter().chain([left])) {
-                    @if count > 0 {
-                        span class=(shade) style={ "flex:" (count) " 0 auto" } title={ (name) ": " (count) } { (count) }
-                    }
-                } } }
+                td {
+                    div.bar aria-hidden="true" { @for ((_, shade), count) in &present {
+                        span class=(shade) style={ "flex:" (count) " 0 auto" } { (count) }
+                    } }
+                    small.quiet { (words.join(" · ")) }
+                }
             }
         } }
-        p.legend { @for (name, shade) in &parts { span { i class=(shade) {} (name) } " " } }
+        p.legend aria-hidden="true" { @for (name, shade) in &parts { span { i class=(shade) {} (name) } " " } }
     }
 }
 

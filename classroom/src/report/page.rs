@@ -162,7 +162,7 @@ fn minutes(tally: &Tally, observed: &Observed, lesson: &Lesson) -> Markup {
     let shown = |minutes: Option<f64>| html! { @match minutes { Some(minutes) => (format!("{minutes:.0}")), None => span.unknown { "unknown" } } };
     html! {
         table.chart {
-            thead { tr { th { "stage" } th {} th.number { "median" } th.number { "planned" } th.number { "learners timed" } th.number { "your timing" } } }
+            thead { tr { th { "stage" } td {} th.number { "median" } th.number { "planned" } th.number { "learners timed" } th.number { "your timing" } } }
             tbody { @for stage in &lesson.stages {
                 @let times = known(&stage.name);
                 tr {

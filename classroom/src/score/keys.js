@@ -30,6 +30,8 @@ const TYPE_AHEAD = /^([0-9jknpt]|Escape)$/;
 /** A key that comes this soon after the browser has loaded the page may follow others that the browser dropped. */
 const AFTER_LOAD_MS = 1500;
 const TYPED_TOO_SOON = "You typed before the page was ready, and those keys did nothing";
+/** The key under which the browser remembers that the marker wants no single-key shortcuts. */
+const NO_SHORTCUTS = "no single-key shortcuts";
 
 // `startStudent` sets everything from here to `drawn`, each time that a student's page is shown.
 /** @type {HTMLElement[]} */
@@ -75,6 +77,8 @@ let hasJustLoaded = true;
 let whyShortcutsAreOff = "";
 /** The last shortcut that was carried out. `u` removes a score only when it follows another `u`. */
 let lastKey = "";
+/** Whether the marker last moved with Tab. A control that is drawn again must then keep their place. */
+let isTabbing = false;
 
 /** Posts `change`, or fetches the route if there is none. @param {string} route @param {object} [change] */
 async function send(route, change) {
@@ -157,7 +161,12 @@ function show() {
 
 function draw() {
   for (const [id, panel] of Object.entries(stored.panels)) {
-    if (drawn[id] !== panel) one(`#${id}`).innerHTML = drawn[id] = panel;
+    if (drawn[id] === panel) continue;
+    const element = one(`#${id}`);
+    const hadFocus = element.contains(document.activeElement);
+    element.innerHTML = drawn[id] = panel;
+    // The focus goes to no button, so that a second Enter does not press another one.
+    if (hadFocus && isTabbing) Object.assign(element, { tabIndex: -1 }).focus({ preventScroll: true });
   }
   dimensions.forEach((section, index) => {
     section.classList.toggle("earlier", stored.earlier[index]);
@@ -200,7 +209,10 @@ function showStatus() {
 /** @param {number} index @param {boolean} [scroll] */
 function select(index, scroll = true) {
   current = Math.max(0, Math.min(dimensions.length - 1, index));
-  dimensions.forEach((section, at) => section.classList.toggle("current", at === current));
+  dimensions.forEach((section, at) => {
+    section.classList.toggle("current", at === current);
+    section.ariaCurrent = String(at === current);
+  });
   if (!scroll) return;
   dimensions[current].scrollIntoView();
   pin(dimensions[current]);
@@ -262,6 +274,7 @@ async function goTo(route, isNewVisit = true) {
   /** @type {string[]} */
   const typed = (typedAhead = []);
   const before = failed;
+  const focused = isTabbing ? document.activeElement?.closest("nav [id]")?.id : undefined;
   // A change that began on this page from now on would be sent under the next student's name.
   for (const part of all("nav, main")) part.inert = true;
   while (unsent > 0) await queue;
@@ -270,6 +283,7 @@ async function goTo(route, isNewVisit = true) {
     typedAhead = null;
     for (const part of all("nav, main")) part.inert = false;
     if (html) replacePage(html, isNewVisit);
+    if (focused) one(`#${focused}`).focus();
     history.replaceState(null, "", student);
     if (html && typed.every((key) => TYPE_AHEAD.test(key))) typed.forEach(press);
     else if (typed.length > 0) turnShortcutsOff(TYPED_TOO_SOON);
@@ -315,6 +329,7 @@ const keys = {
 
 addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
+  isTabbing ||= event.key === "Tab";
   // On a Mac, Alt with a digit types a symbol. That still works, unless a saved comment has that number.
   const saved = all("[data-insert]")[Number(event.code.replace("Digit", "")) - 1];
   if (saved && event.altKey && !event.ctrlKey) {
@@ -323,13 +338,30 @@ addEventListener("keydown", (event) => {
     else insert(saved);
   } else if (!typedAhead && target.closest("#comment, #student, #override")) {
     if (event.key === "Escape") target.blur();
-  } else if (!(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
+  } else if (wantsShortcuts() && !(event.ctrlKey || event.metaKey || event.altKey || event.repeat)) {
     if (event.key in keys) event.preventDefault();
     if (/^([\p{L}0-9]|Escape)$/u.test(event.key)) press(event.key);
   }
 });
-addEventListener("pointerdown", turnShortcutsOn);
+addEventListener("pointerdown", () => {
+  isTabbing = false;
+  turnShortcutsOn();
+});
 addEventListener("focusin", (event) => event.target === comment && turnShortcutsOn());
+
+function wantsShortcuts() {
+  return localStorage.getItem(NO_SHORTCUTS) === null;
+}
+
+function listenToShortcutsBox() {
+  const box = /** @type {HTMLInputElement} */ (one("#shortcuts"));
+  box.checked = wantsShortcuts();
+  box.addEventListener("change", () => {
+    if (box.checked) localStorage.removeItem(NO_SHORTCUTS);
+    else localStorage.setItem(NO_SHORTCUTS, "true");
+    turnShortcutsOn();
+  });
+}
 
 /** Deals with a letter, a digit or Escape that was typed outside the text boxes. @param {string} key */
 function press(key) {
@@ -376,6 +408,8 @@ addEventListener("beforeunload", (event) => {
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("popstate", () => goTo(location.pathname.replace(/.*\//, ""), false));
 addEventListener("focus", () => {
+  // Another tab may have changed the choice.
+  Object.assign(one("#shortcuts"), { checked: wantsShortcuts() });
   queue = queue.then(refresh).then(show, showError);
 });
 
@@ -409,7 +443,7 @@ addEventListener("click", (event) => {
 
 function listenToRubricAndComment() {
   dimensions.forEach((section, index) => {
-    section.addEventListener("pointerdown", () => select(index, false));
+    for (const type of ["pointerdown", "focusin"]) section.addEventListener(type, () => select(index, false));
     all("[data-points], .unscore", section).forEach((button) =>
       onPress(button, () => {
         select(index, false);
@@ -511,6 +545,7 @@ function startStudent() {
   listenToRubricAndComment();
   listenToOverrideForm();
   listenToNavigation();
+  listenToShortcutsBox();
   select(stored.scores.findIndex((points, index) => points === null || stored.earlier[index]), false);
   show();
   const unsaved = JSON.parse(localStorage.getItem(draftKey) ?? "null");

@@ -57,7 +57,7 @@ pub fn render(class: &Class, route: &str) -> Result<Option<String>> {
             (heading(class, &row, student))
             @for (index, dimension) in row.rubric.dimensions.iter().enumerate() {
                 section.card.dimension data-dimension=(dimension.id) {
-                    div { (evidence::for_dimension(&dimension.id, &row, lesson)) }
+                    div { h2.unseen { "The evidence for " (dimension.name) } (evidence::for_dimension(&dimension.id, &row, lesson)) }
                     div.levels role="group" aria-label=(dimension.name) {
                         (levels(dimension, row.scores[index]))
                         div.panel id={ "given-" (index) } {}
@@ -174,7 +174,10 @@ fn comment(row: &Row) -> Markup {
                 button data-keep="theirs" { "Keep that one" }
             } }
             div #comments .panel {}
-            div.buttons { button #save-comment title="Saves the text that you have selected, or else the whole comment, for use with other students" { "Save for reuse" } }
+            div.buttons {
+                button #save-comment { "Save for reuse" }
+                small.quiet { "This keeps the selected text, or else the whole comment, for other students." }
+            }
             div #saved .panel.buttons {}
         }
     }
@@ -220,7 +223,10 @@ fn heading(class: &Class, row: &Row, student: &ListedStudent) -> Markup {
             @if let Some(marker) = &student.other_marker { " · " b { "assigned to " (marker) } }
         }
         p.summary { "Mark: " b #summary {} }
-        p.quiet.keys { @for (key, does) in SHORTCUTS { span { kbd { (key) } " " (does) } " " } }
+        p.quiet.keys {
+            label { input #shortcuts type="checkbox" autocomplete="off" checked; " Single-key shortcuts" } " "
+            @for (key, does) in SHORTCUTS { span { kbd { (key) } " " (does) } " " }
+        }
         @if outcome.report.is_none() {
             p.flag { b { "This submission has no results (" (outcome.status.label()) "). " } @if !hide_names { (outcome.reason) } }
         }

@@ -9,6 +9,8 @@ use serde_json::Value;
 
 /// A case is small if its call and its result have no more characters than this together.
 const SMALL_CHARS: usize = 230;
+/// A call with a longer number than this is not small.
+const MAX_DIGITS: usize = 10;
 /// If a function has fewer small cases than this, its smallest others are used too.
 const MIN_CASES: usize = 8;
 /// The grader cuts a longer value short, and nobody could answer for a call that is cut.
@@ -77,7 +79,11 @@ impl Call<'_> {
     }
 
     fn size(&self) -> usize {
-        self.as_rust().len() + self.expected.len()
+        let mut numbers = self
+            .as_rust()
+            .split(|letter: char| !letter.is_ascii_digit());
+        let is_hard_to_say = numbers.any(|number| number.len() > MAX_DIGITS);
+        self.as_rust().len() + self.expected.len() + SMALL_CHARS * usize::from(is_hard_to_say)
     }
 
     pub fn is_right(&self, outcome: &Outcome) -> bool {

@@ -131,7 +131,7 @@ fn run_server(question: &Value) -> Result<Value, Failure> {
             .read_until(|line| is_reply_to(request, line))
             .is_empty()
         {
-            remarks.push("It gives no reply to `initialize`.".to_string());
+            remarks.push("It gives no reply to initialize.".to_string());
         }
         for notification in notifications {
             server.send(notification);
@@ -189,7 +189,7 @@ fn run_client(question: &Value, method: &str) -> Result<Value, Failure> {
     let mut messages = Vec::new();
     let _ = log.take(MAX_BYTES as u64).read_to_end(&mut messages);
     if messages.is_empty() {
-        ending = format!("It never sends `{method}`, so it never reads this. {ending}");
+        ending = format!("It never sends {method}, so it never reads this. {ending}");
     }
     let messages = String::from_utf8_lossy(&messages);
     Ok(json!({"printed": printed, "messages": messages, "ending": ending}))

@@ -4,16 +4,17 @@
 //! visible cases. `papers` then draws two of those calls and one known mistake for each student.
 
 use super::calls::{Call, Function};
+use super::evidence::Evidence;
 use super::listing::{Listing, height};
 use super::mistakes::{Mistake, WrongResult};
 use super::students::Student;
-use super::trace::{Statement, Traced};
+use super::trace::Traced;
 use super::{Drawn, Paper, QUESTIONS, Question, page};
 use crate::pages::prose;
 use anyhow::Result;
 use fastrand::Rng;
 use grader::compile::{Program, needed_items};
-use grader::report::{BuildError, Place};
+use grader::report::BuildError;
 use grader::source::{Item, Kind};
 use grader::worker::Worker;
 use grader::{Exam, Grader, Status, Submission};
@@ -56,15 +57,6 @@ struct Run {
     outcome: String,
     is_right: bool,
     evidence: Evidence,
-}
-
-/// What a run shows of the line that decided its outcome.
-enum Evidence {
-    /// The statements that ran, ending with the last.
-    Statements(Vec<Statement>),
-    /// The line at which it crashed, reached a `todo!()` or was stopped.
-    Stopped(Place),
-    None,
 }
 
 impl<'a> Examiner<'a> {
@@ -323,13 +315,13 @@ fn run_calls(
         let outcome = Worker::new(program).call(name, arguments)?;
         let evidence = match (&outcome, traced) {
             (Ok(returned), Some(traced)) => Evidence::Statements(traced.run(arguments, returned)?),
-            (Ok(_), None) => Evidence::None,
+            (Ok(_), None) => Evidence::NONE,
             (Err(stop), _) => {
                 timeouts += usize::from(stop.status() == Status::TimedOut);
                 // A stop whose line is unknown is given the function's first line.
                 let place = stop.place.clone();
                 let place = place.filter(|place| Some(place) != program.functions.get(name));
-                place.map_or(Evidence::None, Evidence::Stopped)
+                place.map_or(Evidence::NONE, Evidence::Stopped)
             }
         };
         runs.push(Run {
@@ -345,7 +337,7 @@ fn run_calls(
     Ok(runs)
 }
 
-/// Shuffles the runs, so that the first few end on different lines. A wrong result comes first, since
+/// Shuffles the runs, so that the first few take different paths. A wrong result comes first, since
 /// only somebody who reads the code can give it. The others could be worked out from the lesson.
 fn varied<'r>(runs: &'r [Run], random: &mut Rng) -> Vec<&'r Run> {
     let mut runs: Vec<&Run> = runs.iter().collect();
@@ -353,67 +345,19 @@ fn varied<'r>(runs: &'r [Run], random: &mut Rng) -> Vec<&'r Run> {
     if let Some(wrong) = runs.iter().position(|run| !run.is_right) {
         runs.swap(0, wrong);
     }
-    let mut seen = Vec::new();
-    let (new, repeated): (Vec<&Run>, Vec<&Run>) = runs.into_iter().partition(|run| {
-        let places = run.evidence.deciding_places();
-        let is_new = !seen.contains(&places);
-        seen.push(places);
-        is_new
-    });
-    [new, repeated].concat()
-}
-
-impl Evidence {
-    /// The last statement of the function itself, and then the last of a helper if that ran later.
-    fn last_statements(&self) -> Vec<&Statement> {
-        let Evidence::Statements(all) = self else {
-            return Vec::new();
-        };
-        let own = all.iter().rfind(|statement| !statement.is_in_helper);
-        let helpers = all.last().filter(|statement| statement.is_in_helper);
-        own.into_iter().chain(helpers).collect()
+    let mut earlier: Vec<&Evidence> = Vec::new();
+    let mut ranked = Vec::new();
+    for run in runs {
+        let own = &run.evidence;
+        let has_old_end = earlier
+            .iter()
+            .any(|old| old.deciding_places() == own.deciding_places());
+        let has_old_path = earlier.iter().any(|old| old.path() == own.path());
+        ranked.push(((has_old_end, has_old_path), run));
+        earlier.push(own);
     }
-
-    fn deciding_places(&self) -> Vec<&Place> {
-        if let Evidence::Stopped(place) = self {
-            return vec![place];
-        }
-        let last = self.last_statements().into_iter();
-        last.flat_map(|statement| statement.test.iter().chain([&statement.place]))
-            .collect()
-    }
-
-    fn describe(&self, code: &Listing) -> Markup {
-        let line = |place: &Place| match code.has_several_sources() {
-            true => format!("{} of {}", place.line, place.source),
-            false => place.line.to_string(),
-        };
-        let quote =
-            |place: &Place| html! { b { "line " (line(place)) } ", " code { (place.code) } };
-        match self {
-            Evidence::Stopped(place) => html! { "The run stopped at " (quote(place)) },
-            Evidence::Statements(all) if !all.is_empty() => {
-                let mut places: Vec<&Place> =
-                    all.iter().map(|statement| &statement.place).collect();
-                places.sort_by_key(|place| (&place.source, place.line));
-                places.dedup();
-                let lines: Vec<String> = places.into_iter().map(line).collect();
-                html! {
-                    @for statement in self.last_statements() {
-                        @if statement.is_in_helper { "In the helper that it calls, the last" } @else { "The last" }
-                        " statement to run is at " (quote(&statement.place)) br;
-                        @if let Some(test) = statement.test.as_ref().filter(|test| **test != statement.place) {
-                            "The test that leads there is at " (quote(test)) br;
-                        }
-                    }
-                    span.quiet { "Statements ran on these lines: " (lines.join(", ")) "." }
-                }
-            }
-            _ => {
-                html! { "Running the code did not show the line. Follow the student's account in their code." }
-            }
-        }
-    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, run)| run).collect()
 }
 
 fn question_on_run(function: &Function, run: &Run, code: &Listing) -> Question {
@@ -464,4 +408,47 @@ fn happening(outcome: &str) -> Markup {
 
 fn expectation(call: &Call) -> Markup {
     html! { "A right version returns " code { (call.expected) } ". The rule: " (prose(call.rule)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use grader::{Kit, Options};
+
+    #[test]
+    #[ignore = "slow"]
+    fn every_function_has_calls_and_no_usable_mistake_gives_away_code_or_a_hidden_case() {
+        let grader = Grader::new(Kit::at(Kit::built_from()).unwrap()).unwrap();
+        let lessons = grader.kit.course.lessons.iter();
+        for lesson in lessons.filter(|lesson| lesson.package().is_none()) {
+            let exam = grader.exam(lesson, &Options::default()).unwrap();
+            let topics = Examiner::new(&grader, &exam).unwrap().topics;
+            assert_eq!(topics.len(), lesson.exercises.len(), "{}", lesson.id);
+            if lesson.id != "20" {
+                continue;
+            }
+            let guard = &topics[0];
+            let examples = |words: &str| {
+                let mistake = guard
+                    .mistakes
+                    .iter()
+                    .find(|one| one.description().contains(words))?;
+                let wrong = mistake.shown_by(&grader, lesson, &guard.function).unwrap();
+                Some(
+                    wrong
+                        .iter()
+                        .map(|result| guard.function.calls[result.call].as_rust())
+                        .collect::<Vec<_>>(),
+                )
+            };
+            assert_eq!(examples("counts with `>`"), None);
+            assert_eq!(examples("`to_string`"), None);
+            // Only a hidden case shows this one.
+            assert_eq!(examples("restarts the count"), Some(Vec::new()));
+            assert_eq!(
+                examples("counts the present call too").unwrap()[0],
+                r#"guard("go_to", &json!({"object":"red block"}), &[{"args":{},"name":"look"}; 39])"#
+            );
+        }
+    }
 }

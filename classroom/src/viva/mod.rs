@@ -12,6 +12,7 @@ mod downloads;
 #[cfg(test)]
 #[allow(dead_code)]
 mod driver;
+mod evidence;
 mod function;
 mod listing;
 mod mistakes;

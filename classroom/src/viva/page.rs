@@ -8,9 +8,9 @@ use maud::{Markup, html};
 
 /// A printed sheet has room for this many rows of code and questions, on A4 or on Letter. The sizes
 /// under `.sheet` in `style.css` decide it.
-const ROWS_ON_A_PAGE: usize = 56;
+const ROWS_ON_A_PAGE: usize = 60;
 /// The rows that three short questions leave for the code.
-pub const USUAL_ROOM_FOR_CODE: usize = 42;
+pub const USUAL_ROOM_FOR_CODE: usize = 48;
 /// A sentence is printed larger than code, so fewer characters fill a row's worth of the page.
 const PROSE_CHARS_IN_A_ROW: usize = 70;
 /// No more of a long program than this is put below its sheet, for reading on a screen.
@@ -55,7 +55,12 @@ fn sheet(lesson: &str, student: &Student, paper: &Paper) -> Markup {
 
 /// How many rows of the page a question takes, with the space around it.
 fn height(question: &Question) -> usize {
-    let input: usize = question.input.iter().map(|line| rows_of(line)).sum();
+    // An input is broken between words, so a long one may need up to half as many rows again.
+    let input: usize = question
+        .input
+        .iter()
+        .map(|line| rows_of(line) * 3 / 2)
+        .sum();
     question.asks.len().div_ceil(PROSE_CHARS_IN_A_ROW) + input + 1
 }
 

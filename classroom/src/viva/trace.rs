@@ -34,6 +34,8 @@ pub struct Statement {
     pub place: Place,
     /// The nearest `if`, `match` arm, `while` or `let … else` that it is inside.
     pub test: Option<Place>,
+    /// Whether it is itself the test of some other statement.
+    pub is_test: bool,
     /// Whether it is in a function that the exercise's function calls.
     pub is_in_helper: bool,
 }
@@ -136,9 +138,14 @@ impl Marker<'_> {
 
     /// Adds a statement, and returns the code that records that it was reached.
     fn marker(&mut self, place: Place, test: Option<&Place>) -> String {
+        let mut earlier = self.statements.iter_mut();
+        if let Some(outer) = earlier.rfind(|earlier| Some(&earlier.place) == test) {
+            outer.is_test = true;
+        }
         self.statements.push(Statement {
             place,
             test: test.cloned(),
+            is_test: false,
             is_in_helper: self.is_in_helper,
         });
         format!("crate::__reached({}); ", self.statements.len() - 1)

@@ -1,5 +1,6 @@
 //! Tests that run the real `classroom` program, on downloads that each test lays out for itself.
 
+mod accessibility;
 mod assessments;
 mod attempts;
 mod broken_input;
@@ -37,4 +38,5 @@ mod support;
 mod term;
 mod term_support;
 mod ungraded_work;
+mod viva;
 mod working;

@@ -92,7 +92,9 @@ impl Folder {
         let words_apart = words.split(' ').map(|word| word.replace('+', " "));
         command.args(words_apart).current_dir(self.root.path());
         command.env("MCP_LAB_INTERPRETERS", self.path("interpreters"));
-        let runs_answers = words.starts_with("grade ") || words.starts_with("autograde ");
+        let runs_answers = ["grade ", "autograde ", "viva "]
+            .iter()
+            .any(|name| words.starts_with(name));
         if runs_answers && !self.uses_sandbox {
             command.arg("--no-sandbox");
         }

@@ -32,6 +32,7 @@ const NODE_PACKAGES: [&str; 5] = [
 ];
 /// The oldest Rust that the kit allows, as conda-forge has it.
 const MINIMUM_RUST: &str = "1.93.1";
+const AXE: &str = "axe-core@4.14.1";
 
 /// Runs a command, and fails unless it exits with 0.
 pub fn run(command: &mut Command) -> Result<()> {
@@ -47,6 +48,28 @@ pub fn python() -> Result<Command> {
     let mut python = Command::new(os::python_in(&python_environment(&PYTHON_PACKAGES)?));
     python.env("PYTHONDONTWRITEBYTECODE", "1");
     Ok(python)
+}
+
+/// A [`python`] whose scripts can `import axe`, to check a page with axe-core.
+pub fn python_with_axe() -> Result<Command> {
+    let axe = node_modules_with(&[AXE])?.join("axe-core/axe.min.js");
+    let modules = Path::new(env!("CARGO_MANIFEST_DIR")).join("python");
+    let mut python = python()?;
+    python.env("AXE_SCRIPT", axe).env("PYTHONPATH", modules);
+    Ok(python)
+}
+
+/// Opens each HTML file in Chromium, and fails with whatever axe-core finds in either theme.
+pub fn require_accessible(pages: &[PathBuf]) -> Result<()> {
+    let mut axe = python_with_axe()?;
+    let output = axe
+        .args(["-m", "axe"])
+        .arg(chromium()?)
+        .args(pages)
+        .output()?;
+    let findings = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{findings}");
+    Ok(())
 }
 
 /// The folder of a virtual environment with these packages.

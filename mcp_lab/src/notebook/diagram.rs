@@ -8,7 +8,7 @@
 mod failure;
 mod wire_log;
 
-use super::panel::Panel;
+use super::panel::{Panel, Tone};
 use super::plain;
 use crate::ipc::scene::{Diagram, DiagramRow};
 pub use failure::failure_diagram;
@@ -25,16 +25,46 @@ const ARROW_MARGIN: usize = 10;
 /// The most rows that the label of one action may take.
 const MAX_ACTION_ROWS: usize = 3;
 
+/// If this variable is `words`, a diagram is not drawn. A terminal has no other way to show its text
+/// form, and a screen reader makes little of the lines.
+const DIAGRAMS: &str = "MCP_LAB_DIAGRAMS";
+const MAX_CHARS_IN_WORDS: usize = 300;
+
 impl Panel {
-    /// Adds a sequence diagram to the panel.
+    /// Adds a sequence diagram to the panel, both drawn and in words.
     pub(super) fn diagram(self, diagram: &Diagram) -> Panel {
+        let sentences = in_words(diagram);
+        if std::env::var(DIAGRAMS).is_ok_and(|form| form == "words") {
+            return self.listing(&sentences.join("\n"));
+        }
         let layout = Layout::new(diagram.parties.len());
         let mut lines = vec![(None, layout.heading(&diagram.parties))];
         for (tone, row) in &diagram.rows {
             lines.extend(layout.draw(row).into_iter().map(|line| (*tone, line)));
         }
-        self.drawing(&lines)
+        self.drawing(&lines).drawing_in_words(&sentences)
     }
+}
+
+/// Gives a line for each row. It says in words what the drawing shows by position and by colour.
+fn in_words(diagram: &Diagram) -> Vec<String> {
+    let name = |party: &usize| diagram.parties.get(*party).map_or("", String::as_str);
+    let line = |(tone, row): &(Option<Tone>, DiagramRow)| {
+        let words = match row {
+            DiagramRow::Arrow { from, to, label } => {
+                format!("From {} to {}: {label}", name(from), name(to))
+            }
+            DiagramRow::Action { party, label, .. } => format!("At {}: {label}", name(party)),
+            DiagramRow::Note(text) => format!("Note: {}", text.trim_start_matches(['✗', '…', ' '])),
+            DiagramRow::Gap(count) => format!("Messages left out here: {count}"),
+        };
+        let words = shorten(&words, MAX_CHARS_IN_WORDS);
+        match tone.filter(|_| !matches!(row, DiagramRow::Note(_))) {
+            Some(tone) => format!("{words} (marked as {})", tone.in_words()),
+            None => words,
+        }
+    };
+    diagram.rows.iter().map(line).collect()
 }
 
 /// The columns of the lifelines. They are spread evenly from the left edge to the right edge.

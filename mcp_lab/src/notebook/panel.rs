@@ -13,6 +13,8 @@ const SHORT_LINE: usize = 30;
 const RULE: &str = "1px solid rgba(128,128,128,.35)";
 const MONOSPACE: &str = "font-family:monospace;font-size:.92em;\
     white-space:pre-wrap;overflow-wrap:anywhere;color:inherit";
+/// It is at least 24 pixels high, so that it is easy to hit.
+const SUMMARY: &str = "display:list-item;cursor:pointer;line-height:24px";
 const UNWRAPPED: &str = "font-family:monospace;font-size:.92em;white-space:pre;color:inherit";
 
 impl Tone {
@@ -25,6 +27,15 @@ impl Tone {
             Tone::Waiting
         } else {
             Tone::Bad
+        }
+    }
+
+    /// What a screen reader says in place of the mark.
+    pub(super) fn in_words(self) -> &'static str {
+        match self {
+            Tone::Good => "good",
+            Tone::Bad => "wrong",
+            Tone::Waiting => "waiting",
         }
     }
 
@@ -72,8 +83,10 @@ impl Piece {
     /// A tick, a cross or an ellipsis, in the tone's colour.
     pub fn mark(tone: Tone) -> Piece {
         let (mark, colour) = tone.mark_and_colour();
+        let words = tone.in_words();
         let html = format!(
-            "<span style=\"display:inline-block;width:1.5em;line-height:1.5em;border-radius:.75em;\
+            "<span role=\"img\" aria-label=\"{words}\" \
+             style=\"display:inline-block;width:1.5em;line-height:1.5em;border-radius:.75em;\
              text-align:center;font-weight:bold;color:#fff;background:{colour}\">{mark}</span>"
         );
         Piece {
@@ -176,20 +189,23 @@ impl Panel {
 
     /// Adds the lines of a picture that is made of characters. A line with a tone is highlighted.
     /// The lines cannot wrap, and would be unreadable if they shrank, so in a narrow panel they
-    /// scroll sideways together.
+    /// scroll sideways together. The picture takes the focus, so that the arrow keys can scroll it.
     pub(super) fn drawing(mut self, rows: &[(Option<Tone>, String)]) -> Panel {
-        self.0.html += "<div style=\"overflow-x:auto\">";
+        self.0.html += "<div role=\"img\" aria-label=\"A diagram. It is given in words below.\" \
+                        tabindex=\"0\" style=\"overflow-x:auto\">";
         for (tone, row) in rows {
             let background = match tone {
                 Some(Tone::Bad) => "rgba(255,60,60,.22)",
                 Some(_) => "rgba(230,170,0,.2)",
                 None => "transparent",
             };
+            // A highlighted line is bold too, for those who can't see the colour.
+            let weight = if tone.is_some() { "bold" } else { "normal" };
             // In a notebook that it does not trust, Jupyter drops `width:max-content`, and a font
             // that is given by a CSS variable. These styles survive there.
             let style = format!(
                 "margin:0;line-height:1.5;display:table;font-family:monospace;\
-                 font-size:.95em;background:{background}"
+                 font-size:.95em;font-weight:{weight};background:{background}"
             );
             let html = format!("<span style=\"{UNWRAPPED}\">{}</span>", escape(row));
             let plain = row.clone();
@@ -199,13 +215,23 @@ impl Panel {
         self
     }
 
+    /// Adds the text form of the drawing above, folded away. The plain text has the drawing alone.
+    pub(super) fn drawing_in_words(mut self, sentences: &[String]) -> Panel {
+        let item = |sentence: &String| format!("<li>{}</li>", escape(sentence));
+        self.0.html += &format!(
+            "<details><summary style=\"{SUMMARY}\">The diagram in words</summary><ol>{}</ol></details>",
+            sentences.iter().map(item).collect::<String>()
+        );
+        self
+    }
+
     /// Adds a listing that opens when its summary is clicked. In a notebook's plain text it is
     /// open.
     pub(super) fn folded(self, summary: &str, data: &str) -> Panel {
         let summary = Piece::code(summary);
         let listing = Panel::default().listing(data).0;
         let html = format!(
-            "<details><summary style=\"display:list-item;cursor:pointer\">{}</summary>{}</details>",
+            "<details><summary style=\"{SUMMARY}\">{}</summary>{}</details>",
             summary.html, listing.html
         );
         let plain = if editor::is_in_use() {
@@ -234,6 +260,8 @@ impl Panel {
             let is_short = lines.all(|line| line.chars().count() <= SHORT_LINE);
             let style = if is_short { &unbroken } else { "" };
             let html = &cell.html;
+            // A screen reader would announce an empty heading before each cell of its column.
+            let tag = if html.is_empty() { "td" } else { tag };
             format!("<{tag} style=\"{cell_style}\"><div style=\"{style}\">{html}</div></{tag}>")
         };
         let row_html = |tag: &str, row: &[Piece]| {

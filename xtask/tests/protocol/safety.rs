@@ -193,3 +193,24 @@ fn the_page_keeps_a_servers_text_as_text_and_replaces_only_an_earlier_page() {
     assert_eq!(check(&words).status.code(), Some(2));
     assert_eq!(fs::read_to_string(&page).unwrap(), "my essay");
 }
+
+#[test]
+#[ignore = "needs Chromium and axe-core"]
+fn the_page_is_accessible_with_passes_failures_warnings_and_skips() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    let script = "echo banner; exec \"$0\" stdio unknown-method-code";
+    let path = page.to_str().unwrap();
+    check(&["--report", path, "--", "sh", "-c", script, ONE_FAULT]);
+    let html = fs::read_to_string(&page).unwrap();
+    for part in [
+        "✓ passed",
+        "✗ failed",
+        "! warning",
+        "– skipped",
+        "From server to client",
+    ] {
+        assert!(html.contains(part), "{part}");
+    }
+    testkit::require_accessible(&[page]).unwrap();
+}

@@ -11,13 +11,13 @@ const START: &str = "<!doctype html><!-- check protocol, page version 1 -->";
 const HEAD: &str = r#"<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
-:root { color-scheme: light dark }
+:root { color-scheme: light dark; background: Canvas }
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 56em; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
-h3 { margin: 1.6em 0 .2em } p { margin: .4em 0 }
+.failure { margin: 1.6em 0 .2em; font-size: 1.17em } p { margin: .4em 0 }
 pre { white-space: pre-wrap; padding: .5em; margin: .3em 0; background: #8882 }
 table { border-collapse: collapse; width: 100% }
 td, th { text-align: left; vertical-align: top; padding: .25em .6em; border-bottom: 1px solid #8884 }
-td:first-child { white-space: nowrap } th { padding-top: 1.2em } small { opacity: .75 }
+td:first-child { white-space: nowrap } th { padding-top: 1.2em } summary { line-height: 24px }
 .passed { color: light-dark(#1a7f37, #56d364) } .wrong { color: light-dark(#cf222e, #ff7b72) }
 .warning { color: light-dark(#9a6700, #e3b341) } .skipped { opacity: .7 }
 </style>"#;
@@ -42,7 +42,7 @@ fn page(report: &Report) -> String {
     let target = escape(&report.target);
     let summary = report.summary();
     let mut page = format!(
-        "{START}{HEAD}<title>Protocol: {summary}</title><h1>{summary}</h1><p><code>{target}</code><p>{}.",
+        "{START}{HEAD}<title>Protocol: {summary}</title><main><h1>{summary}</h1><p><code>{target}</code><p>{}.",
         escape(&report.speaks())
     );
     for why in &report.unjudged {
@@ -59,7 +59,7 @@ fn page(report: &Report) -> String {
         .verdicts
         .chunk_by(|a, b| a.rule.group == b.rule.group)
     {
-        page += &format!("<tr><th colspan=3>{}", group[0].rule.group);
+        page += &format!("<tr><th colspan=3 scope=colgroup>{}", group[0].rule.group);
         for verdict in group {
             let Verdict { rule, section, .. } = verdict;
             let remark = match verdict.status {
@@ -75,7 +75,7 @@ fn page(report: &Report) -> String {
             );
         }
     }
-    page + "</table>\n"
+    page + "</table></main>\n"
 }
 
 fn mark(Verdict { status, .. }: &Verdict) -> String {
@@ -110,7 +110,7 @@ fn failure(verdict: &Verdict) -> String {
     } = verdict;
     let cause = verdict.cause.map_or(String::new(), cause_paragraph);
     let mut html = format!(
-        "<h3 id={0}>{1}: {2}</h3><p><b>What happened:</b> {3}{cause}<p><small>{0}: <a href=\"{section}\">{4}</a></small>",
+        "<h2 class=failure id={0}>{1}: {2}</h2><p><b>What happened:</b> {3}{cause}<p><small>{0}: <a href=\"{section}\">{4}</a></small>",
         rule.id,
         mark(verdict),
         escape(rule.text),

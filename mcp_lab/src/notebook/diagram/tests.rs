@@ -139,3 +139,19 @@ fn every_line_has_the_same_width_whatever_the_parties_and_labels() {
         assert!(drawn.lines().all(|line| line.chars().count() == WIDTH));
     }
 }
+
+#[test]
+fn the_words_say_who_sent_each_message_and_which_is_marked() {
+    let diagram = Diagram {
+        parties: vec!["client".into(), "shop".into()],
+        rows: vec![
+            (None, arrow(0, 1, "<ping>")),
+            (None, DiagramRow::Gap(2)),
+            (Some(Tone::Bad), action(1, "runs buy")),
+            (Some(Tone::Bad), DiagramRow::Note("✗ no token".into())),
+        ],
+    };
+    let expected = "<ol><li>From client to shop: &lt;ping&gt;</li><li>Messages left out here: 2</li>\
+        <li>At shop: runs buy (marked as wrong)</li><li>Note: no token</li></ol>";
+    assert!(Panel::default().diagram(&diagram).html().contains(expected));
+}

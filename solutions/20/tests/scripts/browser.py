@@ -4,6 +4,7 @@ import json
 import os
 import sys
 
+import axe
 from playwright.sync_api import expect, sync_playwright
 
 chromium, address = sys.argv[1:]
@@ -69,6 +70,7 @@ with sync_playwright() as playwright:
     assert newest("sent")["params"]["arguments"] == {"object": "green block"}
     assert newest("received")["result"]["isError"] is True
     photograph()
+    axe.check(page, "the guard has refused")
     press('pick_up "Green Block"', "The robot refused", 7)
 
     toggle("green block")
@@ -76,6 +78,7 @@ with sync_playwright() as playwright:
     press("pick_up green block", "Picked up the green block", 8)
     expect(page.locator("#guard")).to_contain_text("supplied guard is standing in")
     press("pick_up red block", "The supplied guard refused", 9)
+    axe.check(page, "the supplied guard stands in")
     toggle("red block")
     toggle("green block")
     with page.expect_navigation():
@@ -89,6 +92,7 @@ with sync_playwright() as playwright:
     press("Play an example (scripted)", "Your guard refused", 9)
     expect(page.locator("summary", has_text="scripted")).to_have_count(9)
     press("Start again", "Your move", 0)
+    axe.check(page, "a new server")
 
     for calls, (width, height) in enumerate([(360, 700), (800, 600), (1280, 480)], 1):
         page.set_viewport_size({"width": width, "height": height})

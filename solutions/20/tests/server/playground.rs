@@ -112,7 +112,7 @@ fn a_stretch_fix_and_its_resource_can_be_tried() {
 #[ignore = "needs Chromium and Playwright"]
 fn it_works_in_a_browser_by_keyboard() {
     let playground = Playground::start(solution(&[]));
-    let mut browser = testkit::python().unwrap();
+    let mut browser = testkit::python_with_axe().unwrap();
     browser.arg(in_kit("solutions/20/tests/scripts/browser.py"));
     browser.arg(testkit::chromium().unwrap());
     output_of(browser.arg(format!("http://{}/", playground.host)));
