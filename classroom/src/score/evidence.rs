@@ -65,6 +65,8 @@ pub fn for_dimension(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
         }
         @match dimension {
             "connection" => (connection(evidence)),
+            // The marker needs the code in sight of the levels, and it may be long.
+            "design" if exercises.is_empty() => { h3 { "The code again" } pre { (evidence.code) } }
             "transfer" if !evidence.trials.is_empty() => {
                 h3 { "Inputs that were tried. The notebook's examples come first, and then the student's own" }
                 @for (call, returned) in &evidence.trials { pre { (call) "\n→ " (returned) } }

@@ -24,12 +24,12 @@ mod trace;
 use crate::export::feedback;
 use crate::grade::{choose, confined_grader, on_own_thread};
 use crate::pages::prose;
+use crate::private_file;
 use crate::store::Store;
 use crate::terminal::{count_repeats, list, say};
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use downloads::Downloads;
 use grader::course::Lesson;
-use grader::kit::write_atomically;
 use grader::parallel::parallel_map;
 use grader::report::BuildError;
 use grader::text::one_line;
@@ -42,6 +42,7 @@ use students::{Class, Student};
 
 /// Three questions take about five minutes.
 const QUESTIONS: usize = 3;
+const KEY: &str = "key.html";
 const MAX_ERROR_CHARS: usize = 300;
 const MAX_COMPILER_CHARS: usize = 1_000;
 
@@ -138,7 +139,7 @@ pub fn run(request: &Request) -> Result<()> {
             examiner.papers(&class.students, tried)?
         }
     };
-    write(&request.dir.join("viva"), &lesson, class, papers)
+    finish(&request.dir.join("viva"), &lesson, class, papers)
 }
 
 /// All that is needed to get each student's submission.
@@ -172,53 +173,49 @@ impl Work<'_> {
     }
 }
 
-fn write(folder: &Path, lesson: &Lesson, class: Class, papers: Vec<Result<Drawn>>) -> Result<()> {
+/// Writes the sheets and the key, and says who has none.
+fn finish(folder: &Path, lesson: &Lesson, class: Class, papers: Vec<Result<Drawn>>) -> Result<()> {
     let mut sheets = Vec::new();
+    let mut notes = Vec::new();
     let mut left_out = class.left_out;
     let mut faults = Vec::new();
     for (student, paper) in class.students.into_iter().zip(papers) {
         match paper {
-            Ok(Ok(paper)) => sheets.push((student, paper)),
+            Ok(Ok(paper)) => {
+                notes.extend(
+                    student
+                        .note
+                        .clone()
+                        .map(|note| (student.name.clone(), note)),
+                );
+                sheets.push((student, paper));
+            }
             Ok(Err(why)) => left_out.push((student.name, why)),
             Err(fault) => faults.push((student.name, format!("{fault:#}"))),
         }
     }
-    let lines = |students: &[(String, String)]| {
-        count_repeats(students.iter().map(|(name, why)| (name, why)))
-    };
-    if !sheets.is_empty() {
-        let title = &lesson.title;
-        let own_pages = sheets.chunks(1).map(|sheet| {
-            let (student, _) = &sheet[0];
-            let name = feedback::file_name(&student.name, None, &student.key);
-            Ok((name, page::sheets(title, sheet)))
-        });
-        feedback::write_all(&folder.join("students"), own_pages)?;
-        let without_sheet = [&left_out[..], &faults].concat();
-        for (name, page) in [
-            ("sheets.html", page::sheets(title, &sheets)),
-            ("key.html", page::key(title, &sheets, &without_sheet)),
-        ] {
-            let path = folder.join(name);
-            write_atomically(&path, page.as_bytes())
-                .with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        let shown = |name: &str| folder.join(name).display().to_string();
-        say(&format!(
-            "Wrote a sheet for {} of the students. Open these in a browser, and print them:\n  \
-             {} has one page for each student.\n  {} has the answers, and is for the marker alone.",
-            sheets.len(),
-            shown("sheets.html"),
-            shown("key.html")
-        ));
-        let notes = sheets.iter().flat_map(|(student, _)| {
-            let note = student.note.clone()?;
-            Some((student.name.clone(), note))
-        });
-        list("Look at these first:", &lines(&notes.collect::<Vec<_>>()));
+    // The earlier key may be the only one for sheets that have been printed.
+    let keeps_earlier = !faults.is_empty() && folder.join(KEY).exists();
+    if !sheets.is_empty() && !keeps_earlier {
+        write(folder, lesson, &sheets, &[&left_out[..], &faults].concat())?;
     }
-    list("These students have no sheet:", &lines(&left_out));
-    list("These sheets could not be made:", &lines(&faults));
+    for (heading, students) in [
+        ("Look at these first:", &notes),
+        ("These students have no sheet:", &left_out),
+        ("These sheets could not be made:", &faults),
+    ] {
+        list(
+            heading,
+            &count_repeats(students.iter().map(|(name, why)| (name, why))),
+        );
+    }
+    ensure!(
+        !keeps_earlier,
+        "{} of the sheets could not be made, so the earlier sheets and key were kept. Mend the \
+         causes above, or delete {} to go on without those students",
+        faults.len(),
+        folder.join(KEY).display()
+    );
     ensure!(
         faults.is_empty(),
         "{} of the sheets could not be made. Mend the causes above, and run the same command again",
@@ -228,5 +225,33 @@ fn write(folder: &Path, lesson: &Lesson, class: Class, papers: Vec<Result<Drawn>
         !sheets.is_empty(),
         "no student has code to ask about, so nothing was written"
     );
+    Ok(())
+}
+
+/// `without_sheet` has the name of each other student, with the reason.
+fn write(
+    folder: &Path,
+    lesson: &Lesson,
+    sheets: &[(Student, Paper)],
+    without_sheet: &[(String, String)],
+) -> Result<()> {
+    let title = &lesson.title;
+    let own_pages = sheets.chunks(1).map(|sheet| {
+        let (student, _) = &sheet[0];
+        let name = feedback::file_name(&student.name, None, &student.key);
+        Ok((name, page::sheets(title, sheet)))
+    });
+    feedback::write_all(&folder.join("students"), own_pages)?;
+    let all_sheets = folder.join("sheets.html");
+    let key = folder.join(KEY);
+    private_file::write(&all_sheets, page::sheets(title, sheets))?;
+    private_file::write(&key, page::key(title, sheets, without_sheet))?;
+    say(&format!(
+        "Wrote a sheet for {} of the students. Open these in a browser, and print them:\n  \
+         {} has one page for each student.\n  {} has the answers, and is for the marker alone.",
+        sheets.len(),
+        all_sheets.display(),
+        key.display()
+    ));
     Ok(())
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 const SCHEME: &str = "version = 1\ntime_zone = 'UTC'\n[[lesson]]\nid = 'a'\n\
     points = { answer_for = 4, authorize = 3, offer = 3 }\nweights = { checks = 1, rubric = 1 }\n\
+    [[assessment]]\nid = 'project'\nout_of = 40\nmarks = 'project.csv'\n\
     [[group]]\nname = 'team'\nmembers = ['cy', 'di']";
 
 /// A class whose students have records, failures, a twin, a group, newer work and nothing at all.
@@ -29,6 +30,7 @@ fn varied_class() -> Folder {
         }
     }
     folder.put("in/empty.ipynb", "");
+    folder.put("project.csv", "Student,Mark,Comment\nada,31,Well argued.\n");
     folder.put("scheme.toml", SCHEME);
     folder.grade("a", "in");
     let kim = folder.scorer_of("out --marker Kim");

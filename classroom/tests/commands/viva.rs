@@ -191,6 +191,7 @@ fn each_person_gets_questions_of_their_own_and_keeps_them() {
         &folder.refusal("viva out"),
         "4 of the sheets could not be made",
     );
+    assert_eq!(parts(&folder, "sheets"), first);
     folder.run("viva out --download moved");
     let second = parts(&folder, "sheets");
     for (name, sheet) in &first {
@@ -205,6 +206,7 @@ fn each_person_gets_questions_of_their_own_and_keeps_them() {
 
     // Files that have changed since they were graded are not the submission that counts.
     folder.put("moved/leesam_1_11_guard.rs", right_guard());
+    fs::remove_file(folder.path("out/viva/key.html")).unwrap();
     assert_has(
         &folder.refusal("viva out --download moved --seed 2"),
         "1 of the sheets",
