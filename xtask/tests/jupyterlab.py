@@ -21,6 +21,13 @@ expect.set_options(timeout=300_000)
 
 starter = json.loads(Path(kit, "notebooks/unit-a.ipynb").read_text())
 sources = ["".join(c["source"]) for c in starter["cells"] if c["cell_type"] == "code"]
+# A request with no reply, and a reply to nothing, give a diagram both of its colours.
+wire_log = desk / "broken.wire"
+crossed = [("in", '{"id":1,"method":"ping"}'), ("out", '{"id":9,"result":{}}')]
+entries = [
+    {"direction": way, "text": text, "bytes": len(text)} for way, text in crossed
+]
+wire_log.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
 CELLS = {
     "first": sources[0],
     "note": 'lab.note("limit", r#"\n\n"#)',
@@ -31,10 +38,7 @@ CELLS = {
     "tables": 'let session: Session = lab.demonstrate("notify", &["word_count"], None);\n'
     "session.exchange()",
     "diagram": "session.diagram()",
-    "broken": 'let mut stale: Session = lab.demonstrate("stale", &["word_count"], None);\n'
-    'let _ = stale.call("word_count", json!({"text": "a"}));\n'
-    'let _ = stale.call("word_count", json!({"text": "a b"}));\n'
-    "stale.diagram()",
+    "broken": f'lab.diagram_of("{wire_log}")',
     "error": 'fn f(spare: u8) {}\nfn g() { let spare = 1; }\nfn h() -> u8 { "no" }',
     "endless": 'println!("begun"); loop { std::thread::yield_now() }',
     "hand in": "lab.hand_in()",
@@ -128,7 +132,7 @@ def use_it():
     run("grade", "passed")
     assert number_beside("grade") == '"cell 6"'
     run("tables", "arrived")
-    run("diagram", "From client to server: initialize")
+    run("diagram", "From client to server: #1 initialize")
     run("broken", "(marked as wrong)")
 
     error = run("error", "mismatched types")
