@@ -51,16 +51,8 @@ impl Scripts {
         let Some((folder, language, runtime)) = as_script(submission) else {
             return grader.grade(exam, submission);
         };
-        let interpreter = interpreter_for(language, runtime)?;
+        let interpreter = self.confined_interpreter(grader, language, runtime)?;
         let named = format!("{} {}", runtime.title(), interpreter.version);
-        let advice = format!(
-            "Give another with `classroom prepare {} --with PROGRAM`",
-            runtime.key()
-        );
-        prove_once(&self.sandbox_holds, language, &advice, || {
-            self.confinement
-                .require_holds(grader, language, interpreter)
-        })?;
         let mut report = grader.grade(exam, submission)?;
         if report.complete() {
             return Ok(report);
@@ -87,7 +79,7 @@ impl Scripts {
         let with_answer = exam.lesson.languages.keys().copied();
         let mut with_answer = with_answer.filter(|other| other.mixes_with(language));
         if let Some(other) = with_answer.find(|other| interpreter_for(*other, runtime).is_ok()) {
-            prove_once(&self.reference_passes, other, &advice, || {
+            prove_once(&self.reference_passes, other, &advice_on(runtime), || {
                 require_reference_passes(grader, exam, other, &named)
             })?;
         }
@@ -96,6 +88,29 @@ impl Scripts {
             error.message += &format!(" [{named}]");
         }
         Ok(report)
+    }
+
+    /// For a caller that runs a submission without grading it. It fails unless this machine has an
+    /// interpreter for the program, and can confine it.
+    pub fn require_ready(&self, grader: &Grader, submission: &Submission) -> Result<()> {
+        if let Some((_, language, runtime)) = as_script(submission) {
+            self.confined_interpreter(grader, language, runtime)?;
+        }
+        Ok(())
+    }
+
+    fn confined_interpreter(
+        &self,
+        grader: &Grader,
+        language: Language,
+        runtime: Runtime,
+    ) -> Result<&'static Interpreter> {
+        let interpreter = interpreter_for(language, runtime)?;
+        prove_once(&self.sandbox_holds, language, &advice_on(runtime), || {
+            self.confinement
+                .require_holds(grader, language, interpreter)
+        })?;
+        Ok(interpreter)
     }
 
     fn missing_imports(
@@ -149,6 +164,13 @@ fn interpreter_for(language: Language, runtime: Runtime) -> Result<&'static Inte
         "it is in {language}, and {cause}. Install {wanted}, and run `classroom prepare {} --with PROGRAM`",
         runtime.key()
     )))
+}
+
+fn advice_on(runtime: Runtime) -> String {
+    format!(
+        "Give another with `classroom prepare {} --with PROGRAM`",
+        runtime.key()
+    )
 }
 
 fn prove_once(

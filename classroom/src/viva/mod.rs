@@ -22,9 +22,10 @@ mod students;
 mod trace;
 
 use crate::export::feedback;
-use crate::grade::{choose, confined_grader, on_own_thread};
+use crate::grade::{Scripts, choose, confined_grader, on_own_thread};
 use crate::pages::prose;
 use crate::private_file;
+use crate::sandbox::Confinement;
 use crate::store::Store;
 use crate::terminal::{count_repeats, list, say};
 use anyhow::{Result, anyhow, ensure};
@@ -127,7 +128,9 @@ pub fn run(request: &Request) -> Result<()> {
     let papers = match script {
         Some(script) => {
             let examiner = program::Examiner::new(&grader, &exam, script)?;
+            let scripts = Scripts::new(Confinement::of(request.no_sandbox, &private));
             work.run_each(&mut class.students, |student, submission| {
+                scripts.require_ready(&grader, &submission)?;
                 examiner.paper(student, &submission)
             })?
         }

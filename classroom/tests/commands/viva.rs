@@ -293,12 +293,20 @@ fn a_servers_key_has_its_own_replies() {
     folder.put("in/echo/src/main.rs", echo);
     folder.put("in/unwritten/src/main.rs", "fn main() { todo!() }");
     folder.put("in/broken/src/main.rs", "fn main() { missing() }");
+    let python =
+        "import sys\nfor line in sys.stdin:\n    print('not JSON', flush=True)\nsys.exit(3)";
+    folder.put("in/python/abacus.py", python);
     folder.grade("server", "in");
     folder.run("viva out");
     let key = parts(&folder, "key");
     assert_has(&key["right"], "It prints:{\"");
     assert!(!key["right"].contains("It ends with") && !key["right"].contains("Only when"));
     assert_has(&key["echo"], "\"id\":0,\"echoed\":\"ping\"}");
+    assert_has(&key["python"], "It prints:not JSON\nIt ends with status 3");
+    assert_has(
+        &parts(&folder, "sheets")["python"],
+        "   2  for line in sys.stdin:",
+    );
     assert_has(
         &key["unwritten"],
         "It prints nothing. It ends with status 101: not written yet",
