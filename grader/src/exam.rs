@@ -134,7 +134,7 @@ impl Grader {
             names.with_context(|| format!("{} has no answer in {language}", lesson.title))?;
         let folder = program_folder(&lesson.worked);
         let mut files = Vec::new();
-        for name in names {
+        for name in names.iter().chain(lesson.shared_files()) {
             let file = self.kit.facilitator_file(&format!("{folder}/{name}"))?;
             files.push((name.into(), std::fs::read(file)?));
         }

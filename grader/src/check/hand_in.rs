@@ -34,6 +34,12 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
     let mut further = match &program {
         Some(program) => {
             warnings.extend(program.notes.clone());
+            warnings.extend(missing_or_blank(
+                kit,
+                lesson,
+                lesson.shared_files(),
+                &program.packed,
+            ));
             program.packed.clone()
         }
         None if lesson.is_notebook() => BTreeMap::new(),
@@ -173,16 +179,25 @@ fn further_files(
             );
         }
     }
-    for name in &lesson.files {
-        match found.get(name) {
-            None => warnings.push(format!("{folder}/{name} is missing.")),
-            Some(own) if name.ends_with(".md") && kit.is_starter(lesson, name, own) => {
-                warnings.push(format!("{name} has no answers in it yet."))
-            }
-            _ => {}
-        }
-    }
+    warnings.extend(missing_or_blank(kit, lesson, lesson.files.iter(), &found));
     Ok(found)
+}
+
+/// A warning for each of the lesson's files that was not found, or has only its questions in it.
+fn missing_or_blank<'a>(
+    kit: &Kit,
+    lesson: &Lesson,
+    names: impl Iterator<Item = &'a String>,
+    found: &BTreeMap<String, Vec<u8>>,
+) -> Vec<String> {
+    let warning = |name: &String| match found.get(name) {
+        None => Some(format!("{}/{name} is missing.", lesson.folder())),
+        Some(own) if name.ends_with(".md") && kit.is_starter(lesson, name, own) => {
+            Some(format!("{name} has no answers in it yet."))
+        }
+        _ => None,
+    };
+    names.filter_map(warning).collect()
 }
 
 /// Chooses the attempt whose record is packed. For a notebook lesson, that is the run which left

@@ -90,6 +90,7 @@ fn belongs(kit: &Kit, lesson: &Lesson, start: &Start, name: &str, bytes: &[u8]) 
     let owner =
         Language::of_file(name).or(owners.find(|one| lesson.files_in(*one).contains(&path)));
     owner.is_none_or(|owner| owner.mixes_with(language))
+        || lesson.shared_files().any(|own| own == name)
 }
 
 fn left_out_note(folder: &Path, mut paths: Vec<PathBuf>) -> Option<String> {

@@ -221,17 +221,26 @@ impl Lesson {
         if language == Language::Rust {
             return self.own_files();
         }
-        let names = self.languages.get(&language).into_iter().flatten();
-        names
-            .map(|name| format!("{}/{name}", self.folder()))
-            .collect()
+        let Some(names) = self.languages.get(&language) else {
+            return Vec::new();
+        };
+        self.in_folder(names.iter().chain(self.shared_files()))
     }
 
-    /// The learner's files in every language but Rust.
+    /// The learner's files that only the languages besides Rust have.
     pub fn files_in_other_languages(&self) -> Vec<String> {
-        let languages = self.languages.keys();
-        languages
-            .flat_map(|language| self.files_in(*language))
+        self.in_folder(self.languages.values().flatten())
+    }
+
+    /// The names in `files` that every language gets, such as data or questions to answer.
+    pub fn shared_files(&self) -> impl Iterator<Item = &String> {
+        let names = self.files.iter();
+        names.filter(|name| *name != "Cargo.toml" && !name.ends_with(".rs"))
+    }
+
+    fn in_folder<'a>(&self, names: impl Iterator<Item = &'a String>) -> Vec<String> {
+        names
+            .map(|name| format!("{}/{name}", self.folder()))
             .collect()
     }
 

@@ -95,7 +95,7 @@ impl Start {
     fn from_keys(keys: &BTreeMap<String, Value>) -> Result<Start> {
         let text = |key: &str| match keys.get(key) {
             None => Ok(None),
-            Some(Value::String(text)) => Ok(Some(text.trim())),
+            Some(Value::String(text)) => Ok(Some(text.trim()).filter(|text| !text.is_empty())),
             Some(_) => Err(anyhow!("`{key}` takes one name, in quotes")),
         };
         if let Some(version) = keys.get("version") {
@@ -145,6 +145,11 @@ impl Start {
 
 /// The file's keys, in lower case.
 fn keys_in(text: &str) -> Result<BTreeMap<String, Value>> {
+    // Text that was copied from a web page may have no-break spaces.
+    let text = &text
+        .replace('\u{a0}', " ")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let (number, line) = line_at_fault(&error, text);
         let advice = if line.contains('\\') {
@@ -226,7 +231,10 @@ mod tests {
                 "\u{feff}Version = '1'\r\nLanguage = 'Python 3.12'\r\nMAIN = '.\\src\\abacus.py '",
                 &python,
             ),
-            ("version = 1.0\nmain = \"./src/abacus.py\"", &python),
+            (
+                "version =\u{a0}1.0\rlanguage = ''\rmain = \"./src/abacus.py\"",
+                &python,
+            ),
             (&go.to_toml(), &go),
             ("language = \"go\"\ncommand = \"go  run .\"", &go),
             (&Start::Rust.to_toml(), &Start::Rust),

@@ -63,7 +63,7 @@ pub(super) fn diagnose(stderr: &str, folder: &Folder, folder_name: &str) -> Opti
         200,
     );
     let (status, rule, message) = if let Some(module) = missing {
-        let message = missing_import(module, &at, language, folder.place.is_some());
+        let message = missing_import(module, &at, language, folder);
         (Status::DoesNotCompile, Some(MISSING_IMPORT), message)
     } else if is_syntax || error.name == "ImportError" {
         let message = format!("{said}{at}{}", syntax_advice(error.text));
@@ -186,15 +186,25 @@ fn imported_file(module: &str) -> Option<&str> {
     module.rsplit(['/', '\\']).next().filter(|_| is_path)
 }
 
-fn missing_import(module: &str, at: &str, language: Language, is_own: bool) -> String {
+fn missing_import(module: &str, at: &str, language: Language, folder: &Folder) -> String {
     if let Some(file) = imported_file(module) {
         let file = one_line(file, 100);
         return format!(
             "it imports the file `{file}`, which is not there{at}. Node needs a file's whole name, as in \"./tools.ts\""
         );
     }
+    if let Some((package, _)) = module.split_once('.')
+        && folder.file(&format!("{package}.py")).is_some()
+    {
+        let package = one_line(package, 100);
+        return format!(
+            "your own {package}.py hides the package `{package}`{at}. Rename that file"
+        );
+    }
     let advice = match language {
-        _ if !is_own => "A class has only the packages that its teacher has prepared",
+        _ if folder.place.is_none() => {
+            "A class has only the packages that its teacher has prepared"
+        }
         Language::Python => {
             "Check its spelling, or install its package in a `.venv` in the program's folder"
         }

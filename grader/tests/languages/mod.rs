@@ -2,8 +2,8 @@
 //! need Node or an SDK.
 
 use crate::common::{Folder, eventually};
-use grader::Status;
-use grader::language::MISSING_IMPORT;
+use grader::language::{Language, MISSING_IMPORT, switch};
+use grader::{Kit, Status};
 use std::fs;
 use std::io::Read;
 use std::process::{Command, Stdio};
@@ -153,6 +153,7 @@ fn a_missing_interpreter_is_no_verdict() {
 fn each_way_that_python_stops_has_its_verdict_and_its_line() {
     let folder = in_python("");
     folder.write("practical-work/server/tools.py", "x = 1\n  y = 2\n");
+    folder.write("practical-work/server/mcp.py", "");
     let in_a_task =
         "import asyncio\nasync def f():\n    raise NotImplementedError\nasyncio.run(f())";
     for (code, status, words) in [
@@ -170,6 +171,11 @@ fn each_way_that_python_stops_has_its_verdict_and_its_line() {
             b"\nimport nowhere.x",
             Status::DoesNotCompile,
             "`nowhere`, which is not installed (abacus.py, line 2)",
+        ),
+        (
+            b"import mcp.server",
+            Status::DoesNotCompile,
+            "your own mcp.py hides the package `mcp` (abacus.py, line 1)",
         ),
         (
             b"\nx = '\xe9'",
@@ -196,7 +202,7 @@ fn each_way_that_python_stops_has_its_verdict_and_its_line() {
         assert_eq!(first.status, status, "{words}");
         assert_eq!(
             first.rule.as_deref() == Some(MISSING_IMPORT),
-            words.contains("installed")
+            words.contains('`')
         );
         assert_eq!(
             report.errors.len(),
@@ -233,6 +239,26 @@ fn the_terminals_settings_change_no_verdict() {
         "✓ 1.",
     );
     assert_has(&shown(&STAGE_1.replace(", flush=True", "")), "flush stdout");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_starter_keeps_its_pipes_in_utf8_where_python_would_not() {
+    let folder = Folder::new();
+    folder.check("language server python");
+    let body = STAGE_1
+        .replace("import json, sys", "import json")
+        .replace('\n', "\n    ");
+    let from_the_starter = folder
+        .read(ABACUS)
+        .replace("raise NotImplementedError", &body);
+    for (code, score) in [(from_the_starter.as_str(), "1/10"), (STAGE_1, "0/10")] {
+        folder.write(ABACUS, code);
+        // A command gets this setting unchanged, as it would get the code page from an app on Windows.
+        let mut check = folder.command(&format!("server -- python3 {ABACUS}"));
+        let output = check.env("PYTHONIOENCODING", "cp1252").output().unwrap();
+        assert_has(&String::from_utf8_lossy(&output.stdout), score);
+    }
 }
 
 #[test]
@@ -342,4 +368,46 @@ fn watch_follows_every_file_but_not_what_the_program_writes() {
     shows("not written yet (src/main.rs");
     watch.kill().unwrap();
     watch.wait().unwrap();
+}
+
+#[test]
+fn a_teachers_own_lesson_gets_languages_from_its_files_alone() {
+    let folder = Folder::new();
+    let open = |languages: &str| {
+        let lesson = format!(
+            r#"version = 1
+            title = "Echo"
+            topic = "an echo"
+            work = "practical-work/echo/src/main.rs"
+            files = ["Cargo.toml", "questions.md"]
+            package = "crates/echo"
+            driver = "driver.rs"
+            exercise = [{{ name = "echoes", hints = [] }}]
+            [languages]
+            {languages}"#
+        );
+        folder.write("lessons/echo/lesson.toml", lesson);
+        Kit::at(&folder.path("")).map_err(|error| format!("{error:#}"))
+    };
+    folder.write("course.toml", "version = 2\nlessons = ['echo']");
+    folder.write("solutions/echo/questions.md", "Why?\n");
+    folder.write(
+        "solutions/echo/echo.py",
+        "# ANSWER\nprint(input())\n# STARTER\n# pass\n# END\n",
+    );
+    for (languages, complaint) in [
+        ("python = []", "main file first"),
+        ("python = ['echo.ts']", "main file first"),
+        ("python = ['src/echo.py']", "no folder"),
+        ("rust = ['main.rs']", "besides Rust"),
+        ("go = ['echo.go']", "expected one of"),
+    ] {
+        assert_has(&open(languages).err().unwrap(), complaint);
+    }
+    let mut kit = open("python = ['echo.py']").unwrap();
+    kit.work_folder = folder.path("");
+    switch(&kit, &kit.course.lessons[0], Language::Python).unwrap();
+    assert_eq!(folder.read("practical-work/echo/echo.py"), "pass\n");
+    assert_eq!(folder.read("practical-work/echo/questions.md"), "Why?\n");
+    assert!(!folder.path("practical-work/echo/Cargo.toml").exists());
 }

@@ -34,16 +34,20 @@ pub fn check() -> Result<()> {
     };
     module(&["ruff", "check", "--no-cache"], &python)?;
     module(&["ruff", "format", "--check", "--no-cache"], &python)?;
-    // mypy takes each module's name only once, and a starter has the name of its worked answer.
-    let is_starter = |file: &PathBuf| file.starts_with("lessons");
-    let (starters, others): (Vec<_>, Vec<_>) = python_source.into_iter().partition(is_starter);
+    // Starters and worked answers share their names, so mypy must know those by their whole paths.
+    let is_a_lessons =
+        |file: &PathBuf| file.starts_with("lessons") || file.starts_with("solutions");
+    let (lessons, others): (Vec<_>, Vec<_>) = python_source.into_iter().partition(is_a_lessons);
     let mypy = [
         "mypy",
         "--strict",
         "--ignore-missing-imports",
         "--cache-dir=target/mypy",
     ];
-    module(&mypy, &starters)?;
+    module(
+        &[&mypy[..], &["--explicit-package-bases"]].concat(),
+        &lessons,
+    )?;
     module(&mypy, &others)?;
 
     let (javascript, javascript_source) = files_with_extension(&["cjs", "js", "mjs"])?;
