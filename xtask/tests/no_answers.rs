@@ -137,9 +137,13 @@ fn the_student_bundle_has_each_languages_starter_and_none_of_its_answer() {
     let for_students = whole.clone().for_students();
     assert_eq!(holders(&for_students), Vec::<String>::new());
 
-    let mut answer_count = 0;
+    // The same search finds every answer where it is meant to be.
+    let with_answers = holders(&whole);
     for lesson in &kit.course.lessons {
-        answer_count += lesson.languages.len();
+        for names in lesson.languages.values() {
+            let source = format!("{}/{}", program_folder(&lesson.worked), names[0]);
+            assert!(with_answers.contains(&source), "{source}");
+        }
         for path in lesson.files_in_other_languages() {
             assert!(
                 for_students.0.contains_key(&lesson.stored_copy(&path)),
@@ -147,7 +151,6 @@ fn the_student_bundle_has_each_languages_starter_and_none_of_its_answer() {
             );
         }
     }
-    assert_eq!(holders(&whole).len(), answer_count);
 }
 
 #[test]
