@@ -21,9 +21,10 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 };
 use windows_sys::Win32::System::IO::CancelSynchronousIo;
 use windows_sys::Win32::System::Threading::{
-    CreateEventW, FlsAlloc, FlsSetValue, GetCurrentProcess, GetCurrentThreadId, INFINITE,
-    OpenThread, ResumeThread, SetEvent, SetThreadStackGuarantee, SuspendThread, THREAD_ALL_ACCESS,
-    TerminateProcess, WaitForSingleObject,
+    CreateEventW, FlsAlloc, FlsSetValue, GetCurrentProcess, GetCurrentThreadId,
+    GetCurrentThreadStackLimits, INFINITE, OpenThread, ResumeThread, SetEvent,
+    SetThreadStackGuarantee, SuspendThread, THREAD_ALL_ACCESS, TerminateProcess,
+    WaitForSingleObject,
 };
 
 /// This much of the stack is kept for the handler, which needs room after a stack overflow.
@@ -107,6 +108,10 @@ unsafe extern "system" fn on_exception(exception: *mut EXCEPTION_POINTERS) -> i3
     // SAFETY: the system passes a valid record.
     let cause = match unsafe { (*(*exception).ExceptionRecord).ExceptionCode } {
         EXCEPTION_SINGLE_STEP => Cause::Time,
+        // The learner's own threads keep no room for a report, so the exit status tells the grader.
+        EXCEPTION_STACK_OVERFLOW if stack_left() < HANDLER_STACK_BYTES as usize / 2 => {
+            exit_with(EXCEPTION_STACK_OVERFLOW)
+        }
         EXCEPTION_STACK_OVERFLOW | EXCEPTION_ACCESS_VIOLATION => Cause::Stack,
         // A panic is an exception too.
         _ => return EXCEPTION_CONTINUE_SEARCH,
@@ -114,6 +119,14 @@ unsafe extern "system" fn on_exception(exception: *mut EXCEPTION_POINTERS) -> i3
     HAS_TRAPPED.store(true, SeqCst);
     stop(cause);
     EXCEPTION_CONTINUE_EXECUTION
+}
+
+fn stack_left() -> usize {
+    let mut lowest = 0;
+    let mut highest = 0;
+    // SAFETY: both pointers are to live numbers.
+    unsafe { GetCurrentThreadStackLimits(&mut lowest, &mut highest) };
+    (&raw const highest).addr().saturating_sub(lowest)
 }
 
 extern "system" fn on_exit(_: *const c_void) {
@@ -128,8 +141,12 @@ fn stop(cause: Cause) {
 
 /// Ends the process without running `on_exit`.
 pub fn exit_now() -> ! {
+    exit_with(0)
+}
+
+fn exit_with(status: i32) -> ! {
     // SAFETY: a process may end itself from anywhere.
-    unsafe { TerminateProcess(GetCurrentProcess(), 0) };
+    unsafe { TerminateProcess(GetCurrentProcess(), status.cast_unsigned()) };
     process::abort()
 }
 
