@@ -32,6 +32,8 @@ pub struct MarkRow {
     pub typed: String,
     pub value: Value,
     pub comment: String,
+    /// Whether it looks like a row of totals or averages.
+    pub is_summary: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -59,7 +61,7 @@ impl MarkRow {
     }
 }
 
-/// Returns the rows that may be about students, whose marks should be out of `out_of`.
+/// Returns the rows below the header, whose marks should be out of `out_of`.
 pub fn read(path: &Path, out_of: f64) -> Result<Vec<MarkRow>> {
     let text = table::read_text(path)?;
     for separator in table::SEPARATORS {
@@ -133,7 +135,7 @@ impl<'a> Columns<'a> {
         }))
     }
 
-    /// Returns `None` for a row of totals, or one with no name, ID or mark.
+    /// Returns `None` for Canvas's test student, and for a row with no name, ID or mark.
     fn read_row(&self, row: &[String], separator: u8, out_of: f64) -> Option<MarkRow> {
         let cell = |at: usize| row.get(at).map_or("", |cell| cell.trim());
         let names: Vec<&str> = self.name.iter().map(|&at| cell(at)).collect();
@@ -142,10 +144,11 @@ impl<'a> Columns<'a> {
         let typed = cell(self.mark);
         let comment = self.comment.map_or("", cell);
         let is_summary = match (name.as_str(), id) {
-            ("", "") => typed.is_empty() || row.iter().any(|cell| is_summary_label(cell)),
+            ("", "") if typed.is_empty() => return None,
+            ("", "") => row.iter().any(|cell| is_summary_label(cell)),
             ("", label) | (label, _) => is_summary_label(label),
         };
-        if is_summary || is_test_student_name(&name) {
+        if is_test_student_name(&name) {
             return None;
         }
         // Between commas, a mark of 35,5 that has no quotes becomes 35 with the comment 5.
@@ -174,6 +177,7 @@ impl<'a> Columns<'a> {
             typed: typed.into(),
             value,
             comment: comment.replace("\r\n", "\n"),
+            is_summary,
         })
     }
 }

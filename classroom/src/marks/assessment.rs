@@ -48,6 +48,10 @@ impl FileMarks {
             rows = marks_file::read(path, store.rules.out_of)
                 .with_context(|| format!("cannot read the marks in {}", path.display()))?;
         }
+        // A group may have a name such as "Total Recall".
+        rows.retain(|row| {
+            !row.is_summary || store.scheme.group(&row.name, &store.rules.lesson).is_some()
+        });
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut file = SortedRows {
             name: &name,

@@ -197,6 +197,10 @@ fn a_group_shares_one_mark() {
     let page = folder.term_page("103");
     assert!(page.contains("For both") && !page.contains("For Cy"));
 
+    let folder = term(&TEAM.replace("Team Red", "Total Recall"));
+    let rows = "Total Recall,,30\nTotal,,30";
+    assert_eq!(folder.project_marks_from(rows), "_ _ 30 _ _ 30");
+
     // A group with no `lessons` may not have been meant to share an exam.
     let folder = term(TEAM);
     assert_eq!(folder.project_marks_from("Cy Young,,30"), "_ _ 30 _ _ 30");
