@@ -107,7 +107,8 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
     write_roster(request, &lessons, &names)?;
     let out = out.display();
     say(&format!(
-        "Wrote a synthetic term in {out}. Read its scheme.toml. Next:"
+        "Wrote a synthetic term in {out}. Read its scheme.toml, which counts the checks, the \
+         students' own examples, a rubric and a project. Next:"
     ));
     let run = |words: String| say(&format!("  cargo run --bin classroom {words}"));
     for Lesson { id, .. } in &lessons {
@@ -121,6 +122,9 @@ pub fn write(kit: &Kit, request: &Request) -> Result<()> {
         ));
     }
     run(format!("likeness {out}/{}", lessons[lessons.len() - 1].id));
+    if let Some(Lesson { id, .. }) = lessons.get(1) {
+        run(format!("viva {out}/{id}"));
+    }
     run(format!("gradebook {out}"));
     say(&format!(
         "{out}/{} has four slips on purpose, which `gradebook` lists. Correct them there, or override a mark:",
