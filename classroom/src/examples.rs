@@ -3,7 +3,7 @@
 
 use crate::intake::{Bundle, Choice, File};
 use anyhow::Result;
-use grader::course::{Lesson, file_name};
+use grader::course::{Lesson, file_name, folder_of};
 use grader::examples::{Assessment, FILE, Passage, Written};
 use grader::text::one_line;
 use grader::{Exam, Grader};
@@ -85,30 +85,17 @@ impl Examples {
     }
 }
 
-/// The file that came with the graded `code`. One in its own folder or ZIP comes first. Otherwise it
-/// is the last one that was uploaded by itself, whose name an LMS may have added to.
+/// Chooses among the files that lie beside the graded `code`, or that were uploaded by themselves.
+/// The latest upload counts. Within one upload, the file beside the code does.
 fn file_of_examples<'a>(lesson: &Lesson, code: &File, bundle: &'a Bundle) -> Option<&'a File> {
-    let folder = |file: &File| {
-        file.path
-            .rsplit_once('/')
-            .map_or("", |(folder, _)| folder)
-            .to_string()
-    };
+    let is_beside = |file: &File| folder_of(&file.path) == folder_of(&code.path);
     let files = bundle
         .files
         .iter()
         .filter(|file| !lesson.is_notebook() && is_file_of_examples(file));
-    let beside = files.filter(|file| folder(file) == folder(code) || folder(file).is_empty());
-    beside.max_by_key(|file| {
-        let is_in_same_archive =
-            !folder(code).is_empty() && folder(file) == folder(code) && file.upload == code.upload;
-        (
-            is_in_same_archive,
-            file.upload,
-            file_name(&file.path) == FILE,
-            file.modified,
-        )
-    })
+    files
+        .filter(|file| is_beside(file) || !file.path.contains('/'))
+        .max_by_key(|file| (file.upload, is_beside(file), file_name(&file.path) == FILE))
 }
 
 /// Canvas renames a second upload of `examples.txt` to `examples-1.txt`.

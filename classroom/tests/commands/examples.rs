@@ -67,6 +67,18 @@ fn examples_count_only_if_the_scheme_gives_them_a_weight() {
 
 #[test]
 #[ignore = "slow"]
+fn the_latest_file_of_examples_that_canvas_has_counts() {
+    let folder = Folder::new();
+    folder.put("in/ada_101_9001_guard.rs", right_guard());
+    folder.put("in/ada_101_9002_examples.txt", format!("{CALL_41} Ok"));
+    folder.put("in/ada_101_9003_examples-1.txt", format!("{CALL_41} Err"));
+    folder.grade("20", "in");
+    folder.scheme("", "out_of = 40\nweights.examples = 1");
+    assert_eq!(folder.lesson_marks(), ["23"]);
+}
+
+#[test]
+#[ignore = "slow"]
 fn only_the_functions_that_a_notebook_asks_examples_of_count() {
     let folder = Folder::new();
     let opening = r#""lab.examples(r#\"\n","#;

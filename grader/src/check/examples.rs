@@ -41,7 +41,11 @@ pub fn run(
             Passage::worked_file(lesson),
             Passage::worked(kit, lesson),
         ),
-        (Some(file), false) if file.extension().is_some_and(|ending| ending == "txt") => {
+        (Some(file), false)
+            if file
+                .extension()
+                .is_some_and(|ending| ending.eq_ignore_ascii_case("txt")) =>
+        {
             with_examples(
                 files::own_submission(kit, lesson),
                 file.to_string_lossy().into(),

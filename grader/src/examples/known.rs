@@ -287,9 +287,11 @@ impl Running<'_> {
             (Some(refusal), _) => leave_words_open(refusal, &mut allowed, || {
                 self.ask_domain("wording", &arguments)
             })?,
-            // With no `refusal`, only a written case can say that some words are open.
-            (None, Some(case)) => allowed = case.returns(),
-            (None, None) => {}
+            // With no `refusal`, only a visible case can say that some words are open.
+            (None, Some(case)) if each.iter().any(|returned| *returned != allowed) => {
+                allowed = case.returns()
+            }
+            (None, _) => {}
         }
         let do_agree = each
             .iter()

@@ -6,8 +6,7 @@ use super::passage::Passage;
 use super::scanner::{Parsed, Scanner, Typo};
 use super::shape::Signature;
 use crate::Exam;
-use crate::cases::{Case, Rule};
-use crate::compile::Target;
+use crate::cases::Case;
 use crate::part::Part;
 use crate::report::Place;
 use crate::text::{json_list, nearest, one_line, require_version};
@@ -69,7 +68,7 @@ impl Written {
     pub fn read(exam: &Exam, passages: &[Passage]) -> Written {
         let mut reader = Reader {
             exam,
-            functions: HashMap::new(),
+            signatures: HashMap::new(),
             written: Written::default(),
             bytes: 0,
         };
@@ -93,27 +92,9 @@ impl Written {
     }
 }
 
-/// What is needed to read the examples of one function.
-struct Function<'a> {
-    signature: Signature,
-    visible: Vec<(Vec<Value>, &'a Case, &'a Rule)>,
-}
-
-impl<'a> Function<'a> {
-    fn new(part: &'a Part, target: &Target) -> Self {
-        let rules = part.visible.cases.iter().flat_map(|check| &check.rules);
-        let cases =
-            rules.flat_map(|rule| rule.cases.iter().map(move |case| (case.args(), case, rule)));
-        Function {
-            signature: Signature::of(target),
-            visible: cases.collect(),
-        }
-    }
-}
-
 struct Reader<'a> {
     exam: &'a Exam<'a>,
-    functions: HashMap<&'a str, Function<'a>>,
+    signatures: HashMap<&'a str, Signature>,
     written: Written,
     bytes: usize,
 }
@@ -218,22 +199,17 @@ impl Reader<'_> {
             scanner.rest = "";
             return Ok(None);
         };
-        let function = self.functions.entry(&part.name);
-        let function = function.or_insert_with(|| Function::new(part, target));
+        let signature = self.signatures.entry(&part.name);
+        let signature = signature.or_insert_with(|| Signature::of(target));
         let mut parser = Parser::new(*scanner);
-        let (arguments, expected) = parser.example(&function.signature)?;
+        let (arguments, expected) = parser.example(signature)?;
         *scanner = parser.scanner;
         require_end_of_line(scanner)?;
         self.bytes += json_list(&arguments).len() + expected.to_string().len();
-        // Of several rules that try one input, the last asks the most.
-        let visible = function
-            .visible
-            .iter()
-            .rfind(|(input, ..)| *input == arguments);
         Ok(Some(Example {
             exercise: part.name.clone(),
             place: Place::default(),
-            visible: visible.map(|(_, case, rule)| ((*case).clone(), rule.hint.clone())),
+            visible: visible_case(part, &arguments),
             arguments,
             expected,
         }))
@@ -264,6 +240,17 @@ impl Reader<'_> {
             message: message.into(),
         });
     }
+}
+
+/// Of several visible cases with this input, it takes the last, which asks the most.
+fn visible_case(part: &Part, arguments: &[Value]) -> Option<(Case, String)> {
+    // The keys may be in another order. Comparing lengths first saves parsing nearly every case.
+    let length = json_list(arguments).len();
+    let is_same = |case: &&Case| case.args_as_json().len() == length && case.args() == arguments;
+    let rules = part.visible.cases.iter().flat_map(|check| &check.rules);
+    rules
+        .rev()
+        .find_map(|rule| Some((rule.cases.iter().rfind(is_same)?.clone(), rule.hint.clone())))
 }
 
 /// A version that this kit does not know gives a typo at the very start of its line.

@@ -164,6 +164,7 @@ fn each_kind_of_example_gets_its_verdict() -> Result<()> {
         (r#"split_frames("abc", 0) => Err"#.into(), "open"),
         (r#"split_frames("é\n", 3) => Ok([b"\xc3\xa9"], "")"#.into(), "valid"),
         (r#"offer([{"name": "x"}], ["x"]) => []"#.into(), "open"),
+        (r#"visible_tools({"servers": {"tickets": {"tools": ["get_ticket"]}}}, [("tickets", Ok(["delete_prod", "get_ticket"]))]) => ["tickets.get_ticket"]"#.into(), "valid"),
         (r#"primitive_for("banana") => "prompt""#.into(), "open"),
         (r#"validate_search({"query": "q", "k": 77}) => Err(any text with "k")"#.into(), "valid"),
         (r#"validate_search({"query": "", "k": 77}) => Err(any text with "k")"#.into(), "open"),

@@ -6,6 +6,7 @@ use crate::root;
 use anyhow::{Result, ensure};
 use grader::compile::needed_items;
 use grader::course::Lesson;
+use grader::starters::{Edition, LessonSource};
 use grader::{Grader, Kit, Submission};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,10 +51,16 @@ pub fn time() -> Result<Vec<Figure>> {
         }
         bare += "}";
         let changed = scratch.path().join(worked.file_name().unwrap_or_default());
+        // A worked notebook also has dozens of examples, which are timed apart from the verdict.
+        let text = if lesson.is_notebook() {
+            LessonSource::read(&kit.reader(), lesson)?.notebook(Edition::Solved)
+        } else {
+            fs::read_to_string(&worked)?
+        };
         let mut ours = Vec::new();
         let mut theirs = Vec::new();
         for run in 0..RUNS {
-            fs::write(&changed, fs::read_to_string(&worked)? + &"\n".repeat(run))?;
+            fs::write(&changed, text.clone() + &"\n".repeat(run))?;
             fs::write(scratch.path().join("bare.rs"), &bare)?;
             ours.push(timed(
                 Command::new(&check)
