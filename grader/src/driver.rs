@@ -13,6 +13,7 @@ use crate::allowance::{Allowance, Meter, Overrun};
 use crate::compile::{Program, Toolchain, fingerprint};
 use crate::kit::{Kit, write_atomically};
 use crate::os;
+use crate::standalone;
 use crate::text::checksum;
 use crate::usage::Usage;
 use anyhow::{Context, Result, ensure};
@@ -27,6 +28,9 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
 
+/// The crates that a driver may use.
+pub const LIBRARIES: [&str; 4] = ["fastrand", "mcp_lab", "mcp_lab_protocol", "serde_json"];
+
 /// A shorter text than this could be found in any executable by chance.
 const MIN_TEXT_BYTES: usize = 12;
 
@@ -38,8 +42,21 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Compiles `source`, unless neither it nor a file that it includes has changed.
+    /// Takes the driver that came with `mcp-lab`, if there is one for this source, or else compiles it.
     pub fn build(kit: &Kit, toolchain: &Toolchain, source: &Path) -> Result<Driver> {
+        match standalone::installation().map(|own| own.driver(kit, source)) {
+            Some(Ok(executable)) => Ok(Driver {
+                source: source.into(),
+                stamp: fingerprint(vec![executable.clone()]),
+                executable,
+            }),
+            Some(Err(cause)) if toolchain.missing.is_some() => Err(cause),
+            _ => Driver::compile(kit, toolchain, source),
+        }
+    }
+
+    /// Compiles `source`, unless neither it nor a file that it includes has changed.
+    fn compile(kit: &Kit, toolchain: &Toolchain, source: &Path) -> Result<Driver> {
         let folder = kit.build_folder("drivers")?;
         let listing = folder.join(checksum(source.as_os_str().as_encoded_bytes()) + ".d");
         let current = || {
@@ -71,10 +88,7 @@ impl Driver {
         // It is built inside `folder`, because a file can be renamed only within one disk.
         let scratch = TempDir::new_in(&folder)?;
         let mut rustc = Command::new(&toolchain.rustc);
-        toolchain.link(
-            &mut rustc,
-            &["fastrand", "mcp_lab", "mcp_lab_protocol", "serde_json"],
-        );
+        toolchain.link(&mut rustc, &LIBRARIES);
         rustc.args([
             "--crate-name=driver",
             "--emit=link,dep-info",

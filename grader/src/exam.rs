@@ -14,6 +14,7 @@ use crate::parallel::{join, parallel_map};
 use crate::part::Part;
 use crate::report::{BuildError, LessonReport, Status};
 use crate::source::Submission;
+use crate::standalone;
 use anyhow::{Context, Result};
 use std::path::Path;
 use std::sync::Mutex;
@@ -60,12 +61,18 @@ pub struct Exam<'a> {
 
 impl Grader {
     /// The first time, this builds the libraries that answers are linked with.
-    pub fn new(kit: Kit) -> Result<Grader> {
+    /// If `mcp-lab` cannot do that, it sets the Rust lessons aside and grades the others.
+    pub fn new(mut kit: Kit) -> Result<Grader> {
         kit.sweep_old("scratch")?;
-        Ok(Grader {
-            toolchain: Toolchain::prepare(&kit)?,
-            kit,
-        })
+        let toolchain = match Toolchain::prepare(&kit) {
+            Err(cause) if standalone::installation().is_some() => {
+                let why = format!("{cause:#}");
+                kit.course.set_rust_lessons_aside(&why)?;
+                Toolchain::absent(why)
+            }
+            prepared => prepared?,
+        };
+        Ok(Grader { kit, toolchain })
     }
 
     /// Gathers the checks of a lesson.

@@ -38,6 +38,13 @@ pub fn offline_student_bundle(kit: &Kit, out: &Path) -> Result<PathBuf> {
     Ok(pack(kit, editions, out, true)?.remove(0))
 }
 
+/// The files of the student bundle.
+pub fn student_files(kit: &Kit) -> Result<Package> {
+    let mut editions = editions(kit, &[])?;
+    editions.retain(Edition::is_for_students);
+    Ok(editions.remove(0).package)
+}
+
 /// Does what [`run`] does, but only after the student bundle has been built and run.
 pub fn verify_and_pack(
     kit: &Kit,

@@ -1,9 +1,9 @@
 //! Maintainers' commands, run as `cargo xtask NAME`.
 //!
 //! Each command has a module of its own name: `test`, `generate`, `new_lesson`, `dist`, `bench` and
-//! `mutants`, while `crates` is `cargo xtask package`. This crate is not in the student bundle, so it
-//! may depend on anything. It is a library too, because the tests in `tests/` use the same code to
-//! pack bundles and to make copies of the kit.
+//! `mutants`, while `crates` and `standalone` are `cargo xtask package`. This crate is not in the
+//! student bundle, so it may depend on anything. It is a library too, because the tests in `tests/`
+//! use the same code to pack bundles and to make copies of the kit.
 
 pub mod bench;
 pub mod build_cache;
@@ -17,6 +17,7 @@ pub mod new_lesson;
 pub mod outputs;
 mod page;
 mod review;
+pub mod standalone;
 pub mod test;
 
 use anyhow::Result;

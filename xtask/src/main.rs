@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Parser;
 use grader::Kit;
-use xtask::{bench, crates, dist, generate, mutants, new_lesson, outputs, root, test};
+use xtask::{bench, crates, dist, generate, mutants, new_lesson, outputs, root, standalone, test};
 
 /// Maintainers' commands
 #[derive(Parser)]
@@ -42,7 +42,14 @@ enum Command {
         lessons: Vec<String>,
     },
     /// Pack `check`, with the course inside, and its crates into target/package
-    Package,
+    Package {
+        /// Pack a Python wheel and an npm package instead, which install `mcp-lab` and need no Rust
+        #[arg(long)]
+        standalone: bool,
+        /// Pack them for this system, in place of the one that you are on
+        #[arg(long, requires = "standalone")]
+        system: Option<standalone::System>,
+    },
     /// See whether the cases notice small changes to the reference answers
     Mutants { lessons: Vec<String> },
 }
@@ -67,7 +74,13 @@ fn main() -> Result<()> {
             let kit = Kit::find()?;
             dist::verify_and_pack(&kit, &kit.root.join("target/dist"), &lessons, offline).map(drop)
         }
-        Command::Package => crates::run(&Kit::at(root())?, &root().join("target"), &[]),
+        Command::Package {
+            standalone: false, ..
+        } => crates::run(&Kit::at(root())?, &root().join("target"), &[]),
+        Command::Package { system, .. } => {
+            let build = standalone::Build::Portable(system.unwrap_or(standalone::System::HOST));
+            standalone::run(&Kit::at(root())?, build, &root().join("target/package")).map(drop)
+        }
         Command::Mutants { lessons } => mutants::run(root(), &words(&lessons)),
     }
 }

@@ -1,6 +1,6 @@
 //! Turns the command line into an [`Action`], or into an error that says what was wrong with it.
 
-use crate::{grade, notebook, protocol};
+use crate::{grade, init, notebook, protocol};
 use anyhow::{Result, anyhow, bail, ensure};
 use grader::language::Language;
 use grader::text::nearest;
@@ -30,7 +30,8 @@ Looking after the course:
   reset FILE                 back up one file, and restore its starter
   doctor                     test your set-up, and say how to fix it
   update BUNDLE              add the lessons and fixes in a newer bundle, and keep your work
-  init FOLDER [--student]    put the course in a folder, or update it there
+  init FOLDER                put the course in a folder, or update it there
+  --version                  show which version this is
 
 Testing any MCP server:
   protocol -- COMMAND        judge the server that COMMAND starts. See `protocol --help`
@@ -47,6 +48,11 @@ Options for LESSON and all:
   --show-output              show what your code printed
   --json                     print the report as JSON
   -- COMMAND                 grade the program that COMMAND starts, which may be in any language
+
+Options for init:
+  --language LANGUAGE        set up the program lessons in python, typescript or rust
+  --all                      include the Rust lessons, which the command mcp-lab otherwise leaves out
+  --student                  leave out the answers. The command mcp-lab has none
 
 Options for notebook:
   --setup-only               install, and stop there
@@ -76,6 +82,7 @@ const COMMANDS: [&str; 15] = [
     "counterexample",
     "examples",
 ];
+const INIT_OPTIONS: [&str; 2] = ["all", "student"];
 const NOTEBOOK_OPTIONS: [&str; 5] = [
     "setup-only",
     "no-browser",
@@ -87,6 +94,7 @@ const NOTEBOOK_OPTIONS: [&str; 5] = [
 pub enum Action {
     Nothing,
     Help,
+    Version,
     Grade(grade::Request),
     Protocol(protocol::Request),
     Watch {
@@ -117,10 +125,7 @@ pub enum Action {
     Reset(String),
     Notebook(notebook::Request),
     Doctor,
-    Init {
-        folder: PathBuf,
-        for_students: bool,
-    },
+    Init(init::Request),
 
     /// Started by a notebook, with its lesson and the kernel's source file.
     Companion(String, PathBuf),
@@ -144,6 +149,7 @@ fn similar_command(word: &str) -> Option<&'static str> {
 fn read(parser: &mut lexopt::Parser) -> Result<Action> {
     let mut grade = grade::Request::default();
     let mut notebook = notebook::Request::default();
+    let mut init = init::Request::default();
     let mut words = Vec::new();
     let mut options = Vec::new();
     loop {
@@ -163,6 +169,7 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         }
         match argument {
             Short('h') | Long("help") => return Ok(Action::Help),
+            Short('V') | Long("version") => return Ok(Action::Version),
             Long("from") => grade.from = Some(parser.value()?.into()),
             Long("mistake") => grade.mistake = Some(parser.value()?.string()?),
             Long("language") => grade.language = Some(Language::named(&parser.value()?.string()?)?),
@@ -181,7 +188,8 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
             Long("from-source") => notebook.from_source = true,
             Long("prebuilt") => notebook.from_source = false,
             Long("kernel-only") => notebook.kernel_only = true,
-            Long("student") => {}
+            Long("student") => init.for_students = true,
+            Long("all") => init.all_lessons = true,
             Value(word) if word == "protocol" && words.is_empty() && options.is_empty() => {
                 return protocol::read(parser).map(Action::Protocol);
             }
@@ -235,10 +243,11 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         ("protocol", _) => bail!("put `protocol` first, and its options after it"),
         ("doctor", []) => Action::Doctor,
         ("init", []) => bail!("say where the course goes, as in `check init my-course`"),
-        ("init", [folder]) => Action::Init {
+        ("init", [folder]) => Action::Init(init::Request {
             folder: folder.into(),
-            for_students: options.iter().any(|option| option == "student"),
-        },
+            language: grade.language,
+            ..init
+        }),
         ("companion", [lesson, source]) => Action::Companion(lesson.clone(), source.into()),
         (_, []) => Action::Grade(grade::Request {
             lesson: Some(command.clone()).filter(|word| word != "all"),
@@ -256,8 +265,11 @@ fn read(parser: &mut lexopt::Parser) -> Result<Action> {
         let applies = match action {
             Action::Notebook(_) => NOTEBOOK_OPTIONS.contains(&option.as_str()),
             Action::Examples { .. } => option == "from" || option == "solutions",
-            Action::Init { .. } => option == "student",
-            Action::Grade(_) => !NOTEBOOK_OPTIONS.contains(&option.as_str()) && option != "student",
+            Action::Init(_) => INIT_OPTIONS.contains(&option.as_str()) || option == "language",
+            Action::Grade(_) => {
+                !NOTEBOOK_OPTIONS.contains(&option.as_str())
+                    && !INIT_OPTIONS.contains(&option.as_str())
+            }
             Action::Watch { .. } | Action::Hint { .. } | Action::HandIn { .. } => {
                 option == "stretch"
             }

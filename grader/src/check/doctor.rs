@@ -1,12 +1,12 @@
 //! `check doctor`: tries each thing that the course relies on, and gives the fix for what fails.
 
-use crate::{files, terminal};
+use crate::{files, grade, terminal};
 use anyhow::{Context, Result, ensure};
 use colored::Colorize;
 use grader::compile::toolchain::cargo;
 use grader::jupyter::Jupyter;
 use grader::text::one_line;
-use grader::{Grader, Kit, cache_folder};
+use grader::{Grader, Kit, cache_folder, standalone};
 use mcp_lab::process::{ChildProcess, is_running};
 use std::fs;
 use std::io::Write;
@@ -85,11 +85,28 @@ const SETUP_TESTS: [SetupTest; 10] = [
     ),
 ];
 
+/// `mcp-lab` leaves these out where there is no Rust, or no Rust lesson.
+const ONLY_FOR_RUST: [&str; 5] = ["toolchain", "linker", "grader", "Python", "kernel"];
+
+/// `mcp-lab` adds this one.
+const PACKAGE_TEST: SetupTest = (
+    "program lessons",
+    program_lessons,
+    "follow the advice above",
+);
+
 pub fn run() -> Result<bool> {
     let kit = Kit::find()?;
+    let mut tests = SETUP_TESTS.to_vec();
+    if standalone::installation().is_some() {
+        if !Kit::has_rust_source(&kit.root) || toolchain(&kit).is_err() {
+            tests.retain(|(name, ..)| !ONLY_FOR_RUST.contains(name));
+        }
+        tests.push(PACKAGE_TEST);
+    }
     let mut healthy = true;
     terminal::print("\n")?;
-    for (name, test, fix) in SETUP_TESTS {
+    for (name, test, fix) in tests {
         terminal::print(&match test(&kit) {
             Ok(found) => format!("  {} {name}: {found}\n", "✓".green()),
             Err(error) => {
@@ -152,7 +169,7 @@ fn write_access(kit: &Kit) -> Result<String> {
     for folder in [
         &kit.work_folder.join("practical-work"),
         &kit.work_folder.join("notebooks"),
-        &kit.root.join("target"),
+        &kit.target_folder(),
         &cache,
     ] {
         let written = fs::create_dir_all(folder).and_then(|()| {
@@ -166,7 +183,7 @@ fn write_access(kit: &Kit) -> Result<String> {
 
 fn disk_space(kit: &Kit) -> Result<String> {
     let mut least = u64::MAX;
-    let built = kit.root.join("target");
+    let built = kit.target_folder();
     let temporary = std::env::temp_dir();
     for folder in [
         kit.work_folder.join("practical-work"),
@@ -223,6 +240,20 @@ fn grader(kit: &Kit) -> Result<String> {
         anyhow::bail!("the starter does not compile: {}", error.message);
     }
     Ok(format!("{}'s starter compiles and runs", lesson.title))
+}
+
+/// Any verdict will do. It shows that the lesson's driver and the learner's language both start.
+fn program_lessons(kit: &Kit) -> Result<String> {
+    let installation = standalone::installation().context("no package is installed")?;
+    for helper in standalone::HELPERS {
+        installation.program(helper)?;
+    }
+    let grader = Grader::new(Kit::at(&kit.root)?)?;
+    let lessons = grader.kit.course.lessons.iter();
+    for lesson in lessons.filter(|lesson| lesson.package().is_some()) {
+        grade::own_work(&grader, lesson).context(lesson.title.clone())?;
+    }
+    Ok("each one can be graded".into())
 }
 
 fn python(_: &Kit) -> Result<String> {

@@ -116,7 +116,9 @@ pub fn run(mut kit: Kit, request: &Request) -> Result<bool> {
 /// Whether the learner's work needs an interpreter or a command. If that is missing, the other
 /// lessons can still be graded.
 pub fn needs_a_program(kit: &Kit, lesson: &Lesson) -> bool {
-    Start::of(kit, lesson).is_ok_and(|start| start != Start::Rust)
+    // For `mcp-lab`, Rust may be missing too.
+    let may_lack_rust = grader::standalone::installation().is_some() && lesson.package().is_some();
+    may_lack_rust || Start::of(kit, lesson).is_ok_and(|start| start != Start::Rust)
 }
 
 /// Runs the visible checks on the learner's own file.

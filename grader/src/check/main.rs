@@ -28,7 +28,7 @@ mod watch;
 
 use arguments::Action;
 use colored::Colorize;
-use grader::{Grader, Kit, companion};
+use grader::{Grader, Kit, companion, standalone};
 use std::io;
 use std::process::ExitCode;
 
@@ -40,7 +40,8 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            eprintln!("{} {error:#}", "check:".bold());
+            let name = format!("{}:", terminal::own_name()).bold();
+            eprintln!("{name} {}", standalone::as_typed(&format!("{error:#}")));
             ExitCode::from(2)
         }
     }
@@ -81,9 +82,13 @@ fn run() -> anyhow::Result<bool> {
             std::process::exit(2)
         }
         Action::Help => terminal::print(arguments::USAGE),
+        Action::Version => terminal::print(&version()?),
         Action::Watch { lesson, stretch } => watch::run(&grader()?, lesson.as_deref(), stretch),
         Action::Language(words) => terminal::print(&language::run(&Kit::find()?, &words)?),
-        Action::List => terminal::print(&progress::list(&grader()?)?),
+        Action::List => {
+            let grader = grader()?;
+            terminal::print(&(progress::list(&grader)? + &grader.kit.course.rust_note()))
+        }
         Action::Hint { words, stretch } => {
             terminal::print(&hints::hint(&grader()?, &words, stretch)?)
         }
@@ -95,14 +100,19 @@ fn run() -> anyhow::Result<bool> {
         }
         Action::Update(bundle) => terminal::print(&update::run(&Kit::find_root()?, &bundle)?),
         Action::Reset(lesson) => terminal::print(&reset::run(&Kit::find()?, &lesson)?),
-        Action::Init {
-            folder,
-            for_students,
-        } => terminal::print(&init::run(&folder, for_students)?),
+        Action::Init(request) => terminal::print(&init::run(&request)?),
         Action::Notebook(request) => notebook::run(&request),
         Action::Companion(lesson, source) => {
             companion::serve(&lesson, &source, io::stdin().lock(), io::stdout())
         }
     }
     .map(|()| true)
+}
+
+fn version() -> anyhow::Result<String> {
+    let release = match standalone::installation() {
+        Some(installation) => &installation.index()?.release,
+        None => env!("CARGO_PKG_VERSION"),
+    };
+    Ok(format!("{} {release}\n", terminal::own_name()))
 }

@@ -16,6 +16,10 @@ pub struct Request {
 
 pub fn run(request: &Request) -> Result<()> {
     let kit = Kit::find()?;
+    anyhow::ensure!(
+        Kit::has_rust_source(&kit.root),
+        grader::kit::NO_RUST_LESSONS
+    );
     let first = match &request.lesson {
         Some(id) => kit.course.lesson(id)?,
         None => kit

@@ -10,8 +10,13 @@ use grader::{CheckResult, LessonReport, Status};
 use std::fmt;
 use std::io::{ErrorKind, Write};
 
-/// Unlike `print!`, this doesn't panic when the output goes to `head`.
+/// Prints a message, with its commands as this user types them.
 pub fn print(text: &str) -> Result<()> {
+    print_verbatim(&grader::standalone::as_typed(text))
+}
+
+/// Unlike `print!`, this doesn't panic when the output goes to `head`.
+pub fn print_verbatim(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout();
     match stdout
         .write_all(text.as_bytes())
@@ -20,6 +25,11 @@ pub fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// The name of this program, which begins each of its errors.
+pub fn own_name() -> &'static str {
+    grader::standalone::installation().map_or("check", |_| grader::standalone::COMMAND)
 }
 
 /// A report's lines, in the parts that a small screen treats differently.

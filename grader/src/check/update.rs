@@ -68,9 +68,7 @@ pub fn run(root: &Path, given: &Path) -> Result<String> {
 /// No command may work with a course that is half of one version and half of another.
 pub fn undo_interrupted() -> Result<()> {
     let here = std::env::current_dir().unwrap_or_default();
-    let course = here
-        .ancestors()
-        .find(|folder| folder.join("mcp_lab").is_dir());
+    let course = here.ancestors().find(|folder| Kit::has_folders(folder));
     if let Some(course) = course
         && package::undo_interrupted(course)?
     {

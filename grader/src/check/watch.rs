@@ -139,7 +139,7 @@ fn file_versions(kit: &Kit, lesson: &Lesson) -> Versions {
 
 /// An error is shown and watching goes on, because its cause may pass, as when a file is being saved.
 fn fault(error: &anyhow::Error) -> String {
-    format!("\ncheck: {error:#}\n")
+    format!("\n{}: {error:#}\n", terminal::own_name())
 }
 
 fn draw(

@@ -133,13 +133,25 @@ impl ProgramBuilder {
             }
             return Ok(program);
         }
+        ensure!(
+            toolchain.missing.is_none() || crate::os::find_program("cargo").is_some(),
+            "this program is in Rust, which is not installed. Install it from https://rustup.rs, \
+             or choose another language, as in `check language {} python`",
+            lesson.id
+        );
         let starter = || kit.starter(lesson, "Cargo.toml").unwrap_or_default();
+        // A course that `mcp-lab init` made has no libraries of the kit's, so there cargo does it all.
+        let is_plain =
+            || toolchain.missing.is_none() && own_package::matches_starter(folder, &starter());
         let manifest = match (lesson.has_manifest(), &folder.place) {
-            (true, Some(_)) if own_package::matches_starter(folder, &starter()) => None,
+            (true, Some(_)) if is_plain() => None,
             (true, Some(place)) => {
                 return own_package::build(&mut program, &exercises, place).map(|()| program);
             }
-            _ => Some(Manifest::read(kit, lesson)?),
+            _ => {
+                toolchain.require()?;
+                Some(Manifest::read(kit, lesson)?)
+            }
         };
         let scratch = program.folder();
         let sources = program.folder().join("src");

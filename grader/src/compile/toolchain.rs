@@ -4,9 +4,9 @@
 
 use super::launcher::{self, Launcher, Phase};
 use super::{direct_linker, shared_library};
-use crate::kit::{Kit, write_atomically};
+use crate::kit::{Kit, NO_RUST_LESSONS, write_atomically};
 use crate::text::checksum;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 pub use mcp_lab::cargo::cargo;
 use mcp_lab::cargo::{Build, LIBRARY_KINDS};
 use serde::{Deserialize, Serialize};
@@ -38,11 +38,33 @@ pub struct Toolchain {
     pub stamp: String,
     #[serde(skip, default = "launcher::direct")]
     pub launcher: Arc<dyn Launcher>,
+    /// Why nothing can be compiled. Only `mcp-lab` goes on without a compiler.
+    #[serde(skip)]
+    pub missing: Option<String>,
 }
 
 impl Toolchain {
+    /// A toolchain that can start programs, and gives `why` as the error if it is asked to compile.
+    pub(crate) fn absent(why: String) -> Toolchain {
+        Toolchain {
+            rustc: PathBuf::new(),
+            libraries: PathBuf::new(),
+            stamp: String::new(),
+            launcher: launcher::direct(),
+            missing: Some(why),
+        }
+    }
+
+    pub(crate) fn require(&self) -> Result<()> {
+        match &self.missing {
+            Some(why) => bail!("this needs Rust, and {why}"),
+            None => Ok(()),
+        }
+    }
+
     /// Finds the libraries that were built before, or builds them if they are missing or stale.
     pub fn prepare(kit: &Kit) -> Result<Toolchain> {
+        ensure!(Kit::has_rust_source(&kit.root), NO_RUST_LESSONS);
         let folder = kit.build_folder("libraries")?;
         let record = folder.join("toolchain.json");
         let current = || {
@@ -69,7 +91,10 @@ impl Toolchain {
     fn build(kit: &Kit, folder: &Path) -> Result<Toolchain> {
         let rustc = find_rustc(&kit.root)?;
         // With `--bin`, cargo chooses the same features as for `check`, and so reuses its crates.
-        let build = cargo_build(kit, &["--bin", "empty-answer"])?;
+        let notice = "Building the kit's libraries. This takes up to a minute, once.";
+        let build = with_notice(notice.into(), || {
+            cargo_build(kit, &["--bin", "empty-answer"])
+        })?;
         let stamp = stamp(kit, &rustc);
         // The files are copied, because cargo may rebuild its own files while an answer is being linked.
         let libraries = folder.join(&stamp);
@@ -83,6 +108,7 @@ impl Toolchain {
             libraries,
             stamp,
             launcher: launcher::direct(),
+            missing: None,
         };
         if cfg!(all(target_os = "linux", target_env = "gnu")) {
             shared_library::build(&kit.root, &toolchain)?;
@@ -97,6 +123,7 @@ impl Toolchain {
 
     /// A `rustc` command, made by the launcher, that may use the named libraries.
     pub fn command(&self, libraries: &[&str], scratch: &Path) -> Result<Command> {
+        self.require()?;
         let mut rustc = self
             .launcher
             .command(Phase::Compile, &self.rustc, scratch)?;
@@ -152,7 +179,13 @@ fn find_rustc(root: &Path) -> Result<PathBuf> {
         .args(["--print", "sysroot"])
         .current_dir(root)
         .output()
-        .context("cannot run rustc. Install Rust from https://rustup.rs")?;
+        .ok()
+        .filter(|output| output.status.success())
+        .context(concat!(
+            "rustc cannot be run. Install Rust ",
+            env!("CARGO_PKG_RUST_VERSION"),
+            " or later from https://rustup.rs, and open a new terminal"
+        ))?;
     let rustc = Path::new(String::from_utf8(output.stdout)?.trim()).join("bin");
     let rustc = crate::os::executable(rustc.join("rustc"));
     ensure!(

@@ -13,7 +13,7 @@ pub use lesson::{Exercise, Lesson, PlainWords, Prompt, Refusal, Stage};
 pub use paths::{COURSE_FILE, file_name, folder_of, lesson_file, program_folder, resolve};
 
 use crate::text::nearest;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use validate::repeated;
 
 /// Gives the bytes at a path in the kit, or `None` if there is no such file. The kit may be on
@@ -22,6 +22,10 @@ pub type ReadFile<'a> = &'a (dyn Fn(&str) -> Option<Vec<u8>> + Sync);
 
 pub struct Course {
     pub lessons: Vec<Lesson>,
+    /// The ids of further lessons, which `mcp-lab` has set aside because it cannot compile Rust here.
+    pub need_rust: Vec<String>,
+    /// Why it cannot, and what to do about that.
+    pub why_no_rust: String,
 }
 
 /// The text of a `course.toml` that lists these lessons.
@@ -34,6 +38,8 @@ impl Course {
     pub fn read(read: ReadFile) -> Result<Course> {
         let course = Course {
             lessons: read::lessons(read)?,
+            need_rust: Vec::new(),
+            why_no_rust: String::new(),
         };
         // Hints and generated cases are found by an exercise's name alone, so it must be unique.
         let exercises = course.with_stretches().flat_map(|lesson| &lesson.exercises);
@@ -50,6 +56,27 @@ impl Course {
             );
         }
         Ok(course)
+    }
+
+    /// Keeps only the program lessons, which can be done in any language.
+    pub(crate) fn set_rust_lessons_aside(&mut self, why: &str) -> Result<()> {
+        let in_rust = self.lessons.extract_if(.., |own| own.package().is_none());
+        self.need_rust.extend(in_rust.map(|lesson| lesson.id));
+        self.why_no_rust = why.into();
+        ensure!(
+            !self.lessons.is_empty(),
+            "every lesson here is in Rust, and {why}"
+        );
+        Ok(())
+    }
+
+    /// Names the lessons that were set aside. It is empty if there are none.
+    pub fn rust_note(&self) -> String {
+        let Some(first) = self.need_rust.first() else {
+            return String::new();
+        };
+        let ids = self.need_rust.join(", ");
+        format!("More lessons need Rust: {ids}. `check {first}` says how to begin them.\n")
     }
 
     fn files_of(&self, is_wanted: impl Fn(&Lesson) -> bool) -> String {
@@ -77,6 +104,13 @@ impl Course {
             return Ok(lesson);
         }
         let typed = id.to_lowercase();
+        if self
+            .need_rust
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(id))
+        {
+            bail!("lesson `{id}` is in Rust, and {}", self.why_no_rust);
+        }
         let by_id = nearest(&typed, lessons().map(|lesson| lesson.id.as_str()));
         let by_other_name = lessons().find(|lesson| {
             let squeezed = typed.replace([' ', '-', '_'], "");

@@ -6,6 +6,7 @@
 pub(crate) mod migrate;
 
 use crate::course::{Course, Lesson};
+use crate::standalone;
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use std::env;
@@ -13,6 +14,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tempfile::TempDir;
+
+/// Why nothing can be compiled in a folder that `mcp-lab init` made without `--all`.
+pub const NO_RUST_LESSONS: &str = concat!(
+    "this folder has only the lessons that need no Rust. To add the others, install Rust ",
+    env!("CARGO_PKG_RUST_VERSION"),
+    " or later from https://rustup.rs. Then run `check init . --all` in the course's folder, which keeps your work"
+);
 
 const ABANDONED_AFTER: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
@@ -37,11 +45,23 @@ impl Kit {
     pub fn find_root() -> Result<PathBuf> {
         let here = env::current_dir().unwrap_or_default();
         // A program from `cargo install --git` was built in cargo's own checkout, which is no place to work.
-        let built_from = Some(Kit::built_from()).filter(|root| !root.join(".cargo-ok").exists());
+        let built_from = Some(Kit::built_from()).filter(|root| {
+            !root.join(".cargo-ok").exists() && standalone::installation().is_none()
+        });
         let root = (here.ancestors().chain(built_from))
-            .find(|folder| folder.join("course.toml").is_file() && folder.join("mcp_lab").is_dir())
+            .find(|folder| folder.join("course.toml").is_file() && Kit::has_folders(folder))
             .context("there is no course.toml in this folder or above it. Go into the course's folder, or make one with `check init FOLDER`")?;
         Ok(root.into())
+    }
+
+    /// Whether this looks like the top of a course, even if an update has left it with no `course.toml`.
+    pub fn has_folders(folder: &Path) -> bool {
+        Kit::has_rust_source(folder) || folder.join("lessons").is_dir()
+    }
+
+    /// Whether the course in `root` has the kit's own source, which the Rust lessons are built with.
+    pub fn has_rust_source(root: &Path) -> bool {
+        root.join("mcp_lab").is_dir()
     }
 
     pub fn built_from() -> &'static Path {
@@ -50,10 +70,16 @@ impl Kit {
     }
 
     pub fn at(root: &Path) -> Result<Kit> {
+        let mut course = migrate::open_course(root)?;
+        if let Some(installation) = standalone::installation()
+            && !Kit::has_rust_source(root)
+        {
+            installation.note_rust_lessons(&mut course)?;
+        }
         Ok(Kit {
             root: root.into(),
             work_folder: env::var_os("MCP_LAB_DESK").map_or(root.into(), PathBuf::from),
-            course: migrate::open_course(root)?,
+            course,
             private_holdouts: None,
         })
     }
@@ -63,9 +89,17 @@ impl Kit {
         |path| read_file(&self.root.join(path))
     }
 
+    /// The folder above every build folder. It is hidden in a course that cargo has no part in.
+    pub fn target_folder(&self) -> PathBuf {
+        match Kit::has_rust_source(&self.root) {
+            true => self.root.join("target"),
+            false => self.root.join(".kit-cache"),
+        }
+    }
+
     /// A folder for things that can be built again.
     pub fn build_folder(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.root.join("target/mcp-lab").join(name);
+        let folder = self.target_folder().join("mcp-lab").join(name);
         fs::create_dir_all(&folder).with_context(|| {
             let folder = folder.display();
             format!("cannot write to {folder}. Move the kit to a folder of your own")

@@ -40,11 +40,15 @@ fn program_named(word: &str, folder: &Path) -> Result<PathBuf> {
 /// The interpreter for a program in `language`. If the program's `folder` has a virtual
 /// environment, its Python is the one.
 pub fn interpreter(language: Language, folder: Option<&Path>) -> Result<PathBuf> {
+    let past_pyenv = |python: PathBuf| {
+        let chosen = folder.and_then(|folder| crate::pyenv::python_behind(&python, folder));
+        chosen.unwrap_or(python)
+    };
     match language {
         Language::Rust => bail!("a Rust program is built, and has no interpreter"),
         Language::Python => match folder.and_then(virtual_environment) {
             Some(environment) => python_in(&environment),
-            None => find_program("python3").context(
+            None => find_program("python3").map(past_pyenv).context(
                 "this program is in Python, and there is no Python on the PATH. \
                  Install it from https://www.python.org/downloads/, and open a new terminal",
             ),

@@ -50,7 +50,9 @@ impl Package {
         let mut crates = members_of(&other.text("Cargo.toml"));
         crates.retain(|member| adopted.0.contains_key(&format!("{member}/Cargo.toml")));
         let workspace = edit_members(&self.text("Cargo.toml"), |members| members.extend(crates));
-        self.0.insert("Cargo.toml".into(), workspace.into());
+        if let Some(manifest) = self.0.get_mut("Cargo.toml") {
+            *manifest = workspace.into();
+        }
         self.0.extend(adopted.0.clone());
 
         let mut ids: Vec<&str> = Vec::new();
@@ -68,12 +70,12 @@ impl Package {
         Ok(adopted)
     }
 
-    fn set_lessons<'a>(&mut self, ids: impl Iterator<Item = &'a str>) {
+    pub(super) fn set_lessons<'a>(&mut self, ids: impl Iterator<Item = &'a str>) {
         self.0.insert(COURSE_FILE.into(), course_file(ids).into());
     }
 }
 
-fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {
+pub(super) fn is_part_of(lesson: &Lesson, path: &str, bytes: &[u8]) -> bool {
     let is_under = |folder: &str| {
         path.strip_prefix(folder)
             .is_some_and(|rest| rest.starts_with('/'))

@@ -18,6 +18,7 @@ mod listing;
 mod manifest;
 mod merge_notebook;
 mod plan;
+mod standalone;
 mod transaction;
 mod workspace;
 

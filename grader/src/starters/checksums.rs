@@ -42,5 +42,10 @@ impl Checksums {
 }
 
 fn line_for(path: &str, contents: &[u8]) -> String {
-    format!("{} {path}", checksum(with_unix_line_endings(contents)))
+    format!("{} {path}", text_checksum(contents))
+}
+
+/// A checksum that stays the same when git or an editor changes the line endings.
+pub fn text_checksum(contents: &[u8]) -> String {
+    checksum(with_unix_line_endings(contents))
 }

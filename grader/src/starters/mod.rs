@@ -9,7 +9,7 @@ mod checksums;
 mod editor_file;
 mod lesson_source;
 
-pub use checksums::Checksums;
+pub use checksums::{Checksums, text_checksum};
 pub use editor_file::EditorFile;
 pub use lesson_source::{Block, Edition, LessonSource, as_lines, as_saved, joined};
 

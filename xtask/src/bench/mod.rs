@@ -10,6 +10,7 @@ mod marking;
 mod memory_search;
 mod programs;
 mod rustlings;
+mod standalone;
 mod verdict;
 
 use anyhow::{Result, bail, ensure};
@@ -18,10 +19,11 @@ use std::time::Duration;
 
 type Benchmark = (&'static str, fn() -> Result<Vec<Figure>>);
 
-const BENCHMARKS: [Benchmark; 11] = [
+const BENCHMARKS: [Benchmark; 12] = [
     ("verdict", verdict::time),
     ("memory", verdict::memory),
     ("rustlings", rustlings::time),
+    ("standalone", standalone::time),
     ("cells", cells::time),
     ("search", memory_search::time),
     ("class", class::time),

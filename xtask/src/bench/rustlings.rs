@@ -10,7 +10,7 @@ use grader::package::{self, Package};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const RUSTLINGS: &str = "rustlings@6.5.0";
 
@@ -21,6 +21,16 @@ pub fn time() -> Result<Vec<Figure>> {
         first_verdict(folder.path())?,
         later_verdicts(folder.path())?,
     ])
+}
+
+/// Installs rustlings in `folder`, and returns the time that it took.
+pub fn install(folder: &Path) -> Result<Duration> {
+    let mut install = cargo();
+    install
+        .args(["install", "--quiet", "--locked", RUSTLINGS, "--root"])
+        .arg(folder)
+        .current_dir(folder);
+    timed(install.env_remove("CARGO_TARGET_DIR"))
 }
 
 fn first_verdict(folder: &Path) -> Result<Figure> {
@@ -37,16 +47,11 @@ fn first_verdict(folder: &Path) -> Result<Figure> {
         String::from_utf8_lossy(&verdict.stdout).contains("0/4 passed"),
         "the fresh clone gave no verdict"
     );
-    let mut install = cargo();
-    install
-        .args(["install", "--quiet", "--locked", RUSTLINGS, "--root"])
-        .arg(folder)
-        .current_dir(folder);
     Ok(Figure {
         what: "fresh clone to first verdict".into(),
         ours: ours.as_secs_f64(),
         peer: "`cargo install rustlings`",
-        theirs: timed(install.env_remove("CARGO_TARGET_DIR"))?.as_secs_f64(),
+        theirs: install(folder)?.as_secs_f64(),
         unit: "s",
         at_most: 1.0,
     })

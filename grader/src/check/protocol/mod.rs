@@ -163,14 +163,16 @@ fn header(text: &str) -> Result<(String, String)> {
 
 pub fn run(request: Request) -> Result<bool> {
     if request.help {
-        return terminal::print(USAGE).map(|()| true);
+        let usage = USAGE.replace(" check ", &format!(" {} ", terminal::own_name()));
+        return terminal::print(&usage).map(|()| true);
     }
     let is_ours = |word: &&OsString| OWN_OPTIONS.iter().any(|option| *word == option);
     if let Some(option) = request.command.iter().find(is_ours) {
         eprintln!(
             "note: {} comes after the command, so it is passed to your server. \
-             If it is meant for `check`, put it before `--`.",
-            option.display()
+             If it is meant for `{}`, put it before `--`.",
+            option.display(),
+            terminal::own_name()
         );
     }
     let baseline = request.gate.read_baseline()?;
@@ -196,7 +198,13 @@ pub fn run(request: Request) -> Result<bool> {
         }
         None => {
             let target = request.command.join(" ".as_ref()).to_string_lossy().into();
-            (Server::Command(request.command), target)
+            let mut command = request.command;
+            let python = os::find_program(&command[0])
+                .and_then(|program| grader::pyenv::python_behind(&program, ".".as_ref()));
+            if let Some(python) = python {
+                command[0] = python.into();
+            }
+            (Server::Command(command), target)
         }
     };
     let options = Options {
@@ -217,7 +225,7 @@ pub fn run(request: Request) -> Result<bool> {
         &target,
         &secrets,
     );
-    terminal::print(&if request.json {
+    terminal::print_verbatim(&if request.json {
         report.json()?
     } else {
         report.text()
@@ -228,9 +236,12 @@ pub fn run(request: Request) -> Result<bool> {
     request.gate.passes(&report, &baseline)
 }
 
-/// Builds `http-request` or `schema-check`. They are separate programs so that `check` itself
+/// Finds or builds `http-request` or `schema-check`. They are separate programs so that `check` itself
 /// compiles quickly.
 fn kit_program(name: &str) -> Result<PathBuf> {
+    if let Some(installation) = grader::standalone::installation() {
+        return installation.program(name);
+    }
     let (kit, _turn) = match init::carried() {
         Some(package) => {
             let cache = grader::cache_folder()?;
