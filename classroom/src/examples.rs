@@ -8,6 +8,7 @@ use grader::examples::{Assessment, FILE, Passage, Written};
 use grader::text::one_line;
 use grader::{Exam, Grader};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// What grading found. It is stored as JSON, so fields are only ever added.
 #[derive(Default, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub struct Examples {
     pub assessment: Assessment,
     /// The functions that the lesson asks for examples of. Only these count towards a mark.
     pub asked_for: Vec<String>,
+    /// The text of each example that is not a copy, by its function.
+    pub own: BTreeMap<String, Vec<String>>,
     /// Why the examples could not be scored. The fault is the kit's or the machine's.
     pub fault: Option<String>,
 }
@@ -35,12 +38,24 @@ impl Examples {
         let mut passages = choice.submission.examples.clone();
         let file = file_of_examples(exam.lesson, choice.file, bundle);
         passages.extend(file.map(|file| Passage::of_file(&file.bytes)));
-        Examples::score(grader, exam, &Written::read(exam, &passages)).unwrap_or_else(|fault| {
-            Examples {
+        let written = Written::read(exam, &passages);
+        let mut examples =
+            Examples::score(grader, exam, &written).unwrap_or_else(|fault| Examples {
                 fault: Some(one_line(&format!("{fault:#}"), 300)),
                 ..Examples::default()
-            }
-        })
+            });
+        for example in written
+            .examples
+            .into_iter()
+            .filter(|example| example.visible.is_none())
+        {
+            examples
+                .own
+                .entry(example.exercise)
+                .or_default()
+                .push(example.place.code);
+        }
+        examples
     }
 
     fn score(grader: &Grader, exam: &Exam, written: &Written) -> Result<Examples> {
@@ -67,6 +82,7 @@ impl Examples {
             assessment,
             asked_for,
             fault,
+            ..Examples::default()
         })
     }
 

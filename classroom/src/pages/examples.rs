@@ -26,9 +26,23 @@ pub fn section(outcome: &Outcome) -> Markup {
                 @for finding in assessment.findings() { (paragraph(&finding)) }
                 @for function in &assessment.functions {
                     h3 { code { (function.exercise) } }
-                    @for finding in function.findings(usize::MAX) { (paragraph(&finding)) }
+                    @for finding in function.all_findings() { (paragraph(&finding)) }
                 }
             }
+        }
+    }
+}
+
+/// The student's own examples for one function, for a marker to read beside its code.
+pub fn for_marker(outcome: &Outcome, exercise: &str) -> Markup {
+    let lines = outcome
+        .examples
+        .as_ref()
+        .and_then(|examples| examples.own.get(exercise));
+    html! {
+        @if let Some(lines) = lines {
+            h3 { "Their own examples for " code { (exercise) } }
+            pre { (lines.join("\n")) }
         }
     }
 }

@@ -4,7 +4,7 @@
 //! other rubric, the code goes beside the first dimension, and everything else beside the last.
 
 use crate::evidence::{Evidence, document_names};
-use crate::pages::{results, unknown};
+use crate::pages::{examples, results, unknown};
 use crate::rubric::Rubric;
 use crate::store::Row;
 use grader::course::{Exercise, Lesson};
@@ -62,13 +62,14 @@ pub fn for_dimension(dimension: &str, row: &Row, lesson: &Lesson) -> Markup {
             h3 { "Code" }
             @if evidence.code_by_exercise.is_empty() && dimension == dimension_for_code(rubric) { pre { (evidence.code) } }
             @for code in exercises.iter().filter_map(|exercise| evidence.code_by_exercise.get(&exercise.name)) { pre { (code) } }
+            @for exercise in exercises { (examples::for_marker(outcome, &exercise.name)) }
         }
         @match dimension {
             "connection" => (connection(evidence)),
             // The marker needs the code in sight of the levels, and it may be long.
             "design" if exercises.is_empty() => { h3 { "The code again" } pre { (evidence.code) } }
             "transfer" if !evidence.trials.is_empty() => {
-                h3 { "Inputs that were tried. The notebook's examples come first, and then the student's own" }
+                h3 { "Inputs that were tried. The notebook's own come first, and then any that the student added" }
                 @for (call, returned) in &evidence.trials { pre { (call) "\n→ " (returned) } }
             }
             _ if lesson.connects && dimension == dimension_or(rubric, "connection", last) => (connection(evidence)),

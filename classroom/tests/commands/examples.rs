@@ -100,6 +100,9 @@ fn only_the_functions_that_a_notebook_asks_examples_of_count() {
     let marks = folder.marks();
     assert_eq!(column(&marks, "a"), [("ada", "2"), ("bo", "0")]);
 
+    let for_marker = folder.scorer().page(&folder.student("ada").0);
+    assert_has(&for_marker, "[&quot;z&quot;]) =&gt; []");
+
     folder.put("scheme.toml", scheme.replace("'a'", "'server'"));
     assert_has(&folder.refusal("gradebook ."), "Remove that weight");
 }

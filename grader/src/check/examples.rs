@@ -94,7 +94,7 @@ pub fn run(
     let mut lines = vec![String::new(), heading.bold().to_string()];
     lines.extend(terminal::finding_lines(&assessment.findings()));
     for (function, part) in assessment.functions.iter().zip(&exam.parts) {
-        let mut findings = function.findings(1);
+        let mut findings = function.findings();
         if function.total == 0 && function.typos.is_empty() && function.needs_examples() {
             findings[0].details = starting_point(&exam, part);
         }

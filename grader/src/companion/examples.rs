@@ -18,7 +18,7 @@ impl Companion<'_> {
         let mut functions = Vec::new();
         for function in &assessment.functions {
             let name = &function.exercise;
-            functions.push((name.clone(), function.findings(1)));
+            functions.push((name.clone(), function.findings()));
             self.examples_ran.insert(name.clone(), passage.clone());
         }
         Ok(Examples {

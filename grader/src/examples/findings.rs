@@ -104,7 +104,7 @@ impl Assessment {
 
     /// What is said of the lines that belong to no function.
     pub fn findings(&self) -> Vec<Finding> {
-        typo_findings(self.typos.iter())
+        typo_findings(&self.typos, MAX_SHOWN)
     }
 
     /// What a learner is told if their copy of the kit can't score the examples.
@@ -136,14 +136,23 @@ impl FunctionAssessment {
             }
     }
 
-    /// `max_rules` is how many of the rules that are left to name.
-    pub fn findings(&self, max_rules: usize) -> Vec<Finding> {
-        let mut findings = typo_findings(self.typos.iter());
+    /// What a learner is told, who can mend a few things and then ask again.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.findings_up_to(MAX_SHOWN, 1)
+    }
+
+    /// What a feedback page says. It leaves nothing out, since the student can't ask again.
+    pub fn all_findings(&self) -> Vec<Finding> {
+        self.findings_up_to(usize::MAX, usize::MAX)
+    }
+
+    fn findings_up_to(&self, max_remarks: usize, max_rules: usize) -> Vec<Finding> {
+        let mut findings = typo_findings(&self.typos, max_remarks);
         if self.total == 0 && self.typos.is_empty() && self.needs_examples() {
             findings.push(finding(None, "no examples yet".into(), []));
         }
         if let Some(score) = &self.score {
-            findings.extend(self.validity(score));
+            findings.extend(self.validity(score, max_remarks));
         }
         findings.extend(self.copies());
         findings.extend(
@@ -155,7 +164,7 @@ impl FunctionAssessment {
         findings
     }
 
-    fn validity(&self, score: &Score) -> Vec<Finding> {
+    fn validity(&self, score: &Score, max_remarks: usize) -> Vec<Finding> {
         let summary = match (score.valid, self.total) {
             (_, 0) => return Vec::new(),
             (1, 1) => "your example is valid".into(),
@@ -165,7 +174,8 @@ impl FunctionAssessment {
         };
         let mut findings = vec![finding(Some(score.valid == self.total), summary, [])];
         findings.extend(first_few(
-            score.invalid.iter(),
+            &score.invalid,
+            max_remarks,
             "invalid",
             |Remark { place, message, .. }| {
                 let text = "this example is invalid, because a right answer gives another result";
@@ -177,7 +187,8 @@ impl FunctionAssessment {
             },
         ));
         findings.extend(first_few(
-            score.open.iter(),
+            &score.open,
+            max_remarks,
             "about what is left open",
             |Remark { place, message, .. }| {
                 let text = format!("this example tests what the contract leaves open: {message}");
@@ -248,10 +259,19 @@ impl Trial {
             _ => format!("your `{exercise}` agrees with {agreed} of your {total} examples"),
         };
         let mut findings = vec![finding(Some(agreed == total), summary, [])];
-        findings.extend(first_few(self.disagreements.iter(), "in disagreement", |Remark { place, message, .. }| {
-            let text = format!("this example and your `{exercise}` disagree. Which of them follows the contract?");
-            finding(Some(false), text, [quoted(place), format!("your function {message}")])
-        }));
+        let text = format!(
+            "this example and your `{exercise}` disagree. Which of them follows the contract?"
+        );
+        let describe = |Remark { place, message, .. }: &Remark| {
+            let details = [quoted(place), format!("your function {message}")];
+            finding(Some(false), text.clone(), details)
+        };
+        findings.extend(first_few(
+            &self.disagreements,
+            MAX_SHOWN,
+            "in disagreement",
+            describe,
+        ));
         findings
     }
 }
@@ -259,7 +279,7 @@ impl Trial {
 impl Trials {
     /// What is shown beside the checks. Those already say if a function can't be run.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = typo_findings(self.typos.iter());
+        let mut findings = typo_findings(&self.typos, MAX_SHOWN);
         let trials = self
             .functions
             .iter()
@@ -298,24 +318,30 @@ pub fn starting_point(exam: &Exam, part: &Part) -> Vec<String> {
     ]
 }
 
-fn typo_findings<'a>(typos: impl Iterator<Item = &'a Remark>) -> Vec<Finding> {
-    first_few(typos, "unreadable", |Remark { place, message, .. }| {
-        finding(
-            Some(false),
-            format!("this can't be read: {message}"),
-            [quoted(place)],
-        )
-    })
+fn typo_findings(typos: &[Remark], most: usize) -> Vec<Finding> {
+    first_few(
+        typos,
+        most,
+        "unreadable",
+        |Remark { place, message, .. }| {
+            finding(
+                Some(false),
+                format!("this can't be read: {message}"),
+                [quoted(place)],
+            )
+        },
+    )
 }
 
 /// Describes the first few remarks, and counts the rest, which are `state`.
-fn first_few<'a>(
-    mut remarks: impl Iterator<Item = &'a Remark>,
+fn first_few(
+    remarks: &[Remark],
+    most: usize,
     state: &str,
     describe: impl Fn(&Remark) -> Finding,
 ) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = remarks.by_ref().take(MAX_SHOWN).map(describe).collect();
-    match remarks.count() {
+    let mut findings: Vec<Finding> = remarks.iter().take(most).map(describe).collect();
+    match remarks.len() - findings.len() {
         0 => {}
         1 => findings.push(finding(None, format!("1 more is {state}"), [])),
         more => findings.push(finding(None, format!("{more} more are {state}"), [])),

@@ -18,7 +18,7 @@ const VERSION: u64 = 1;
 /// The worked examples of a lesson come to about 50 at most.
 const MAX_EXAMPLES: usize = 500;
 const MAX_TOTAL_BYTES: usize = 4 << 20;
-const MAX_SHOWN_CHARS: usize = 200;
+const MAX_SHOWN_CHARS: usize = 500;
 
 /// One call, with the result that the learner expects of it.
 pub struct Example {
