@@ -109,8 +109,8 @@ fn each_of_the_kits_function_lessons_has_samples_and_worked_examples() -> Result
 /// This is what a learner does who copies the `call` and `expected` lines of a report.
 #[test]
 fn a_visible_case_as_a_report_shows_it_is_read_back_as_a_copy() -> Result<()> {
-    try_all(functions()?.collect(), |(_, exercise)| {
-        let exam = exam_of(&exercise.name, false);
+    try_all(functions_with_worked_examples()?, |(_, name)| {
+        let exam = exam_of(name, false);
         let target = exam.parts[0]
             .target
             .as_ref()
@@ -137,7 +137,7 @@ fn a_visible_case_as_a_report_shows_it_is_read_back_as_a_copy() -> Result<()> {
                 case.args_as_json()
             );
         }
-        let score = known(&exercise.name)?.score(&written.of(&exercise.name))?;
+        let score = known(name)?.score(&written.of(name))?;
         ensure!(score.invalid.is_empty() && score.caught == 0, "{score:#?}");
         Ok(())
     })
