@@ -1,8 +1,9 @@
 //! The sandbox. Every target here is a file, a listener or a process that the test itself has set up.
 
 use crate::support::*;
-use classroom::sandbox::{breaches, confine, other_user};
+use classroom::sandbox::{breaches, breaches_in, confine, other_user};
 use grader::compile::Toolchain;
+use grader::language::Language;
 use grader::{Grader, Kit};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
@@ -170,7 +171,17 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
             other_user::confine(&mut grader, &folder.join("submission"), &results).unwrap();
             grader
         };
-        let grader = confined();
+        let mut grader = confined();
+        // The system's own Python is one that any user can reach.
+        classroom::interpreters::use_in(&mut grader);
+        let tolerated = [
+            "change a file's time",
+            "send to a Unix socket",
+            "start 10 processes",
+            "start 100 threads",
+            "create 100 files",
+        ];
+        assert_eq!(breaches_in(&grader, Language::Python).unwrap(), tolerated);
         let exam = grader
             .exam(&grader.kit.course.lessons[0], &Default::default())
             .unwrap();
@@ -220,6 +231,9 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
         "--exact",
         "isolation::another_user_can_answer_and_cannot_read_the_holdouts",
     ]);
+    again
+        .env("PATH", "/usr/bin:/bin")
+        .env("MCP_LAB_INTERPRETERS", folder.path("interpreters"));
     let output = again.env(BORROWED_KIT, folder.path("")).output().unwrap();
     assert_has(&String::from_utf8_lossy(&output.stdout), "ok. 1 passed");
 }
