@@ -15,6 +15,10 @@ use std::time::{Duration, Instant};
 /// The time for all of a submission's checks. Right functions need one second, and a right
 /// program needs about 30.
 const TOTAL_TIME: Duration = Duration::from_secs(150);
+/// An interpreter may take seconds at each start, so it has this much instead.
+const TOTAL_TIME_IF_INTERPRETED: Duration = Duration::from_secs(300);
+/// If all of its stages loaded an SDK at once, they would slow each other past a driver's deadlines.
+const PARALLEL_STAGES_IF_INTERPRETED: usize = 3;
 /// When a program has used this much time, its remaining stages are run in parallel.
 const MAX_SEQUENTIAL_TIME: Duration = Duration::from_secs(60);
 /// A check that took this long to fail was waiting for something, and the next ones may wait too.
@@ -40,7 +44,8 @@ pub(crate) struct Allowance {
 /// The limit that ended a check.
 #[derive(Clone, Copy)]
 pub(crate) enum Overrun {
-    Time,
+    /// This holds the time that all the checks share.
+    Time(Duration),
     Processor,
     Disk,
 }
@@ -86,6 +91,21 @@ impl Allowance {
         Allowance {
             is_interpreted: true,
             ..Allowance::default()
+        }
+    }
+
+    /// How many stages may run at the same time.
+    pub fn parallel_stages(&self) -> usize {
+        match self.is_interpreted {
+            true => PARALLEL_STAGES_IF_INTERPRETED,
+            false => usize::MAX,
+        }
+    }
+
+    fn total_time(&self) -> Duration {
+        match self.is_interpreted {
+            true => TOTAL_TIME_IF_INTERPRETED,
+            false => TOTAL_TIME,
         }
     }
 
@@ -151,7 +171,7 @@ impl Meter {
     pub fn overrun(&self) -> Option<Overrun> {
         let allowance = &self.allowance;
         // A check may use half of what is left, so an endless one leaves time for the others.
-        let time = TOTAL_TIME.saturating_sub(allowance.spent) / 2;
+        let time = allowance.total_time().saturating_sub(allowance.spent) / 2;
         let only_stalls =
             allowance.has_stalled && !allowance.has_passed && !allowance.is_interpreted;
         if allowance.is_unlimited {
@@ -161,7 +181,7 @@ impl Meter {
         } else if only_stalls && self.running > PROCESSOR_TIME_AFTER_STALL {
             Some(Overrun::Processor)
         } else if self.elapsed() > time && self.spent() > time {
-            Some(Overrun::Time)
+            Some(Overrun::Time(allowance.total_time()))
         } else {
             None
         }
@@ -171,24 +191,24 @@ impl Meter {
 impl Overrun {
     pub fn status(self) -> Status {
         match self {
-            Overrun::Time | Overrun::Processor => Status::TimedOut,
+            Overrun::Time(_) | Overrun::Processor => Status::TimedOut,
             Overrun::Disk => Status::Crashed,
         }
     }
 
     pub fn rule(self) -> &'static str {
         match self {
-            Overrun::Time | Overrun::Processor => "time-limit",
+            Overrun::Time(_) | Overrun::Processor => "time-limit",
             Overrun::Disk => "disk-limit",
         }
     }
 
     pub fn hint(self) -> String {
         match self {
-            Overrun::Time => format!(
+            Overrun::Time(total) => format!(
                 "timed out: all the checks share {} s, and this one used half of what was left. \
                  Look for what makes the code slow",
-                TOTAL_TIME.as_secs()
+                total.as_secs()
             ),
             Overrun::Processor => {
                 "timed out while it kept a processor busy. Is there a loop that never ends?".into()
@@ -216,7 +236,7 @@ mod tests {
         let mut allowance = Allowance::default();
         assert!(meter_after(&allowance, 50).overrun().is_none());
         let endless = meter_after(&allowance, 100);
-        assert!(matches!(endless.overrun(), Some(Overrun::Time)));
+        assert!(matches!(endless.overrun(), Some(Overrun::Time(_))));
         allowance.charge(&endless, false);
         assert!(meter_after(&allowance, 5).overrun().is_none());
         assert!(meter_after(&allowance, 50).overrun().is_some());

@@ -120,7 +120,8 @@ impl<'a> Judge<'a> {
         self.has_stopped = false;
         for (index, part) in parts.iter().enumerate() {
             if part.target.is_none() && !stop_early && self.allowance.is_running_low() {
-                return self.run_in_parallel(&parts[index..]);
+                let mut groups = parts[index..].chunks(self.allowance.parallel_stages());
+                return groups.try_for_each(|group| self.run_in_parallel(group));
             }
             self.run_exercise(part)?;
             self.has_stopped |= stop_early && !self.has_passed(part);

@@ -59,6 +59,24 @@ impl Pace {
     }
 }
 
+/// Runs `work`, and also returns whether other programs kept the processors from us meanwhile.
+pub fn noting_crowding<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    let began = Instant::now();
+    let before = Ticks::now();
+    let done = work();
+    let ticks = before.zip(Ticks::now());
+    (
+        done,
+        ticks.is_some_and(|(before, after)| was_crowded(before, after, began.elapsed())),
+    )
+}
+
+/// No processor was idle, and yet we had under half of one.
+fn was_crowded(before: Ticks, after: Ticks, time: Duration) -> bool {
+    let is_full = (after.idle - before.idle) * 20.0 < after.all - before.all;
+    is_full && after.own - before.own < time.as_secs_f64() * TICKS_PER_SECOND / 2.0
+}
+
 impl Ticks {
     fn now() -> Option<Ticks> {
         let machine = numbers_after("/proc/stat", "cpu ");
@@ -100,6 +118,21 @@ mod tests {
             pace.record(zero, Ticks { own, idle, all }, Duration::from_secs(1));
         }
         pace.busy < MAX_BUSY_SHARE
+    }
+
+    #[test]
+    fn we_are_crowded_out_only_by_other_programs() {
+        let ticks = |own, idle, all| Ticks { own, idle, all };
+        let is_crowded = |own, idle| {
+            was_crowded(
+                ticks(0.0, 0.0, 0.0),
+                ticks(own, idle, 200.0),
+                Duration::from_secs(1),
+            )
+        };
+        assert!(is_crowded(25.0, 0.0));
+        assert!(!is_crowded(190.0, 0.0), "an endless loop of the student's");
+        assert!(!is_crowded(5.0, 150.0), "a program that sleeps");
     }
 
     #[test]

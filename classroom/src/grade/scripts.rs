@@ -3,6 +3,7 @@
 //! A failure becomes a mark only after the other causes have been ruled out: an interpreter that is
 //! missing, a package that is missing, and an interpreter that fails the kit's own answer too.
 
+use super::pace;
 use crate::intake::Bundle;
 use crate::interpreters::{Interpreter, Runtime, missing_imports};
 use crate::sandbox::Confinement;
@@ -13,7 +14,7 @@ use grader::course::Lesson;
 use grader::language::{Language, Start};
 use grader::source::Folder;
 use grader::text::one_line;
-use grader::{Exam, Grader, LessonReport, Submission, machine};
+use grader::{Exam, Grader, LessonReport, Status, Submission, machine};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -53,7 +54,7 @@ impl Scripts {
         };
         let interpreter = self.confined_interpreter(grader, language, runtime)?;
         let named = format!("{} {}", runtime.title(), interpreter.version);
-        let mut report = grader.grade(exam, submission)?;
+        let mut report = grade_unless_crowded(grader, exam, submission)?;
         if report.complete() {
             return Ok(report);
         }
@@ -143,6 +144,26 @@ pub fn stamp(lesson: &Lesson, bundle: &Bundle) -> String {
         .collect()
 }
 
+/// A driver's deadlines go by the clock, and an interpreter that gets little of a processor can miss
+/// them while it only loads. So on such a machine, a timeout is no verdict.
+fn grade_unless_crowded(
+    grader: &Grader,
+    exam: &Exam,
+    submission: &Submission,
+) -> Result<LessonReport> {
+    let (report, was_crowded) = pace::noting_crowding(|| grader.grade(exam, submission));
+    let report = report?;
+    if was_crowded
+        && report
+            .checks
+            .iter()
+            .any(|check| check.status == Status::TimedOut)
+    {
+        return Err(machine::too_busy());
+    }
+    Ok(report)
+}
+
 fn as_script(submission: &Submission) -> Option<(&Folder, Language, Runtime)> {
     let folder = submission.folder.as_ref()?;
     match folder.start {
@@ -195,7 +216,7 @@ fn require_reference_passes(
     language: Language,
     named: &str,
 ) -> Result<()> {
-    let report = grader.grade(exam, &grader.reference_in(exam.lesson, language)?)?;
+    let report = grade_unless_crowded(grader, exam, &grader.reference_in(exam.lesson, language)?)?;
     match report.first_failure() {
         Some(check) => bail!(
             "the kit's own answer in {language} fails `{}` on {named} ({})",

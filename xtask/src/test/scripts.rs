@@ -61,6 +61,10 @@ pub fn check() -> Result<()> {
             .arg(config),
         &[javascript, typescript].concat(),
     )?;
+    // The scripts of the pages end in `.js`, and the others run on Node.
+    let (javascript_source, node_scripts): (Vec<_>, Vec<_>) = javascript_source
+        .into_iter()
+        .partition(|file| file.extension().is_some_and(|own| own == "js"));
     let strict = [
         "--allowJs",
         "--checkJs",
@@ -77,12 +81,12 @@ pub fn check() -> Result<()> {
     )?;
     // The last two options allow only what Node can run by removing the types.
     let for_node = "--strict --noEmit --skipLibCheck --target es2022 --module nodenext --types node \
-        --moduleDetection force --erasableSyntaxOnly --verbatimModuleSyntax";
+        --allowJs --checkJs --moduleDetection force --erasableSyntaxOnly --verbatimModuleSyntax";
     let mut tsc = Command::new(tools.join(".bin/tsc"));
     tsc.args(for_node.split_whitespace());
     run(
         tsc.arg("--typeRoots").arg(tools.join("@types")),
-        &typescript_source,
+        &[typescript_source, node_scripts].concat(),
     )
 }
 

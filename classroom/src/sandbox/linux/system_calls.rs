@@ -47,11 +47,12 @@ const PROGRAM_MAY_ON_X86: &[c_long] = &[SYS_epoll_wait, SYS_unlink, SYS_mkdir];
 #[cfg(not(target_arch = "x86_64"))]
 const PROGRAM_MAY_ON_X86: &[c_long] = &[];
 
-/// What Python and Node need as well. None of these reaches beyond the process itself.
+/// What Python and Node need as well. None of these changes anything outside the process.
 #[rustfmt::skip]
 const INTERPRETER_MAY: &[c_long] = &[
     SYS_getgid, SYS_getegid, SYS_uname, SYS_sysinfo, SYS_getrusage, SYS_times, SYS_clock_getres,
     SYS_pselect6, SYS_setitimer, SYS_rt_sigtimedwait, SYS_close_range, SYS_chdir,
+    SYS_sched_getparam, SYS_sched_getscheduler,
     // The only sockets that a program can have are its own pairs. Node's pipes are such pairs.
     SYS_getsockname, SYS_getsockopt, SYS_shutdown,
     // The supervisor answers this one.
