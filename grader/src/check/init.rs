@@ -79,6 +79,9 @@ pub fn run(request: &Request) -> Result<String> {
         }
     };
     text += &changes.to_text();
+    if is_update && language.is_none() && standalone::installation().is_none() {
+        return Ok(text);
+    }
     let mut kit = Kit::at(folder)?;
     kit.work_folder = folder.clone();
     text += &set_languages(&kit, language)?;

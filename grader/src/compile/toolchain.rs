@@ -90,11 +90,14 @@ impl Toolchain {
 
     fn build(kit: &Kit, folder: &Path) -> Result<Toolchain> {
         let rustc = find_rustc(&kit.root)?;
+        // Under `cargo run`, most of this has just been built. `mcp-lab` starts from nothing.
+        if crate::standalone::installation().is_some() {
+            eprintln!(
+                "Building the libraries of the Rust lessons. This takes about a minute, once."
+            );
+        }
         // With `--bin`, cargo chooses the same features as for `check`, and so reuses its crates.
-        let notice = "Building the kit's libraries. This takes up to a minute, once.";
-        let build = with_notice(notice.into(), || {
-            cargo_build(kit, &["--bin", "empty-answer"])
-        })?;
+        let build = cargo_build(kit, &["--bin", "empty-answer"])?;
         let stamp = stamp(kit, &rustc);
         // The files are copied, because cargo may rebuild its own files while an answer is being linked.
         let libraries = folder.join(&stamp);

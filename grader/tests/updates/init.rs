@@ -111,3 +111,22 @@ fn init_gives_starters_and_a_students_course_stays_a_students() {
     assert_eq!(kit.untouched(GUARD).unwrap(), untouched(GUARD));
     assert!(!folder.path("course/solutions").exists() && !folder.path("course/holdouts").exists());
 }
+
+#[test]
+fn init_sets_up_the_program_lessons_in_the_language_that_is_given() {
+    let folder = Folder::new();
+    let first = folder.check("init course --student --language python");
+    assert!(
+        first.stdout.ends_with("check server`.\n"),
+        "{}",
+        first.stdout
+    );
+    let abacus = "course/practical-work/server/abacus.py";
+    folder.write(abacus, "# Mine.");
+    assert_eq!(folder.check("init course --language typescript").code, 0);
+    let program = folder.read("course/practical-work/server/program.toml");
+    assert!(program.contains("abacus.ts"), "{program}");
+    assert_eq!(folder.read(abacus), "# Mine.");
+    let version = format!("check {}\n", env!("CARGO_PKG_VERSION"));
+    assert_eq!(folder.check("--version").stdout, version);
+}
