@@ -81,8 +81,10 @@ pub fn student_page(title: &str, name: &str, synthetic: bool, body: Markup) -> S
 }
 
 /// The whole page about one submission. `is_by_checks` says that `export` has `--grade checks`.
+/// The page is headed with the name of the `group` that shares the work, if there is one.
 pub fn submission_page(
     row: &Row,
+    group: Option<&str>,
     lesson: &Lesson,
     mark: &Mark,
     under_scheme: bool,
@@ -94,7 +96,7 @@ pub fn submission_page(
     };
     student_page(
         &lesson.title,
-        &row.student.name,
+        group.unwrap_or(&row.student.name),
         row.outcome.evidence.synthetic,
         body,
     )

@@ -39,11 +39,12 @@ pub fn run(folder: &Path, gradebook: Option<&GradebookOptions>) -> Result<()> {
         let row = row?;
         let mark = marking.shared_mark(&store, &row, &personal);
         let name = &row.student.name;
+        let group = marking.group_name(&store, &row.id);
         let is_waiting = matches!(mark.verdict, Verdict::Waiting(_));
         unfinished += usize::from(is_waiting && !marking.roster.is_test_student(&row.student));
         Ok((
             feedback::file_name(name, row.student.lms_id(), &row.id),
-            feedback::submission_page(&row, lesson, &mark, is_under_scheme, is_by_checks),
+            feedback::submission_page(&row, group, lesson, &mark, is_under_scheme, is_by_checks),
         ))
     });
     let students = feedback::write_all(&pages, rendered)?;

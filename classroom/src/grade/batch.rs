@@ -31,8 +31,8 @@ pub struct Batch<'a> {
     pub even_if_older: bool,
     /// How many students had a result for the same files and checks already.
     pub unchanged: AtomicUsize,
-    /// A line for each student whose work was left out, because it is older than their stored work.
-    pub older: Mutex<Vec<String>>,
+    /// The id of each row whose new work was left out, and why that is older than its stored work.
+    pub older: Mutex<Vec<(String, &'static str)>>,
 }
 
 impl Batch<'_> {
@@ -133,7 +133,7 @@ impl Batch<'_> {
             .filter(|_| !self.even_if_older)
         {
             let mut older = self.older.lock().unwrap_or_else(PoisonError::into_inner);
-            older.push(format!("{}: {reason}", before.student.name));
+            older.push((before.id.clone(), reason));
             attempts::record_left_out(&store(), &before, &result.work, &files.student, reason)?;
             return Ok(());
         }

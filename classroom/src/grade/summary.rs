@@ -1,5 +1,7 @@
 //! Prints the summary at the end of `classroom grade`.
 
+use crate::identity::{Roster, distinct_names};
+use crate::scheme::Scheme;
 use crate::store::Store;
 use crate::terminal::{list, say};
 use anyhow::Result;
@@ -13,8 +15,11 @@ pub fn print(
     out: &Path,
     in_download: usize,
     unchanged: usize,
-    mut older: Vec<String>,
+    older: Vec<(String, &str)>,
 ) -> Result<()> {
+    // Grading must work before the scheme's roster has been saved, so an empty one is used.
+    let no_roster = Roster::for_scheme(&Scheme::default(), &[])?;
+    let names = distinct_names(&store.listings()?, &no_roster);
     let mut statuses = BTreeMap::new();
     let mut flags = BTreeMap::new();
     let mut ungraded = Vec::new();
@@ -27,7 +32,7 @@ pub fn print(
         }
         synthetic |= row.outcome.evidence.synthetic;
         if row.outcome.report.is_none() {
-            ungraded.push(format!("{}: {}", row.student.name, row.outcome.reason));
+            ungraded.push(format!("{}: {}", names[&row.id], row.outcome.reason));
         }
     }
     let students: usize = statuses.values().sum();
@@ -51,6 +56,10 @@ pub fn print(
             students - in_download
         ));
     }
+    let mut older: Vec<String> = older
+        .iter()
+        .map(|(id, reason)| format!("{}: {reason}", names[id]))
+        .collect();
     older.sort();
     list(
         "This work was left out, and the student's earlier result still counts:",

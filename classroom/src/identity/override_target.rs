@@ -57,9 +57,15 @@ impl<'class> TargetFinder<'_, 'class> {
                 [sender] if !is_unmatched(work) => Some(sender),
                 _ => None,
             },
-            (Err(why), None) => bail!(
-                "for `{typed}`, {why}. Give a name or id as grades.csv or the scheme's `roster` has it"
-            ),
+            (Err(why), None) => match &self.roster.namesakes(typed)[..] {
+                [one, others @ ..] if others.iter().any(|other| other != one) => bail!(
+                    "`{typed}` fits {one} and {}. Give the id in place of the name",
+                    others.join(" and ")
+                ),
+                _ => bail!(
+                    "for `{typed}`, {why}. Give a name or id as grades.csv or the scheme's `roster` has it"
+                ),
+            },
         };
         let counting_work = person.and_then(|person| self.work_counting_for(person));
         let work = match (counting_work, named_work) {
@@ -102,17 +108,6 @@ impl<'class> TargetFinder<'_, 'class> {
             work: Some(work),
             ..OverrideTarget::default()
         })
-    }
-
-    /// The name to type for an override that should reach everyone who shares `work`.
-    pub fn group_name(&self, work: &Listing) -> String {
-        let owners = self.owners.people(&work.id);
-        let owns_it = |name: &&String| {
-            let members = self.group_members(name);
-            members.is_some_and(|members| owners.contains(&members[0]))
-        };
-        let mut names = self.scheme.groups.iter().map(|group| &group.name);
-        names.find(owns_it).unwrap_or(&work.student.name).clone()
     }
 
     fn work_counting_for(&self, person: usize) -> Option<&'class Listing> {

@@ -157,7 +157,7 @@ impl Roster {
     pub fn name_of_subject(&self, subject: &str) -> Option<String> {
         let key = PersonKey::from_subject(subject)?;
         Some(match self.find(key.id_or_name()) {
-            Ok(person) => self.name(person),
+            Ok(person) => self.distinct_name(person),
             Err(_) => key.id_or_name().into(),
         })
     }

@@ -97,6 +97,21 @@ impl Marking {
         })
     }
 
+    /// The name of the scheme's group that this submission counts for, if it counts for one.
+    pub fn group_name<'a>(&self, store: &'a Store, row_id: &str) -> Option<&'a str> {
+        let owners = self.owners.people(row_id);
+        let is_owner = |name: &String| {
+            self.roster
+                .find(name)
+                .is_ok_and(|one| owners.contains(&one))
+        };
+        let groups = store.scheme.groups.iter();
+        groups
+            .filter_map(|group| store.scheme.group(&group.name, &store.rules.lesson))
+            .find(|group| group.members.iter().any(is_owner))
+            .map(|group| group.name.as_str())
+    }
+
     /// The assignment's maximum grade in the LMS, if Moodle's worksheet or the scheme gives it.
     pub fn lms_out_of(&self, store: &Store) -> Option<f64> {
         self.times.maximum_grade.or(store.rules.lms_out_of)

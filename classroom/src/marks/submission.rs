@@ -235,9 +235,15 @@ impl Submission<'_> {
             && policy == Some(WhichAttempt::Best)
             && (earns_more || cannot_be_beaten)
         {
-            let explanation = "It earns the best mark. The checks and the code that are shown on \
-                this page are those of the latest attempt.";
-            earlier.add_detail(EARLIER_ATTEMPT_COUNTS, String::new(), explanation.into());
+            let latest = match mark.points() {
+                Some(points) => format!(" The latest attempt would earn {}.", rounded(points)),
+                None => String::new(),
+            };
+            let explanation = format!(
+                "It earns the best mark, and this table is about it.{latest} The checks, the \
+                 rubric's scores and the code elsewhere on this page are those of the latest attempt."
+            );
+            earlier.add_detail(EARLIER_ATTEMPT_COUNTS, String::new(), explanation);
             earlier.lines.rotate_right(1);
             return earlier;
         }

@@ -114,6 +114,14 @@ pub fn run(term: &Path, lms_file: Option<&Path>) -> Result<()> {
         totals.count(),
         out.display()
     ));
+    if scheme.roster.is_none() {
+        say(&format!(
+            "The scheme names no roster, so there is no file for the LMS, and a student who has \
+             handed nothing in is unknown. Save the LMS's gradebook as roster.csv beside {}, and \
+             put `roster = \"roster.csv\"` at the top of the scheme, with no # before it.",
+            path.display()
+        ));
+    }
     write_for_lms(&out, &roster.book, &columns)?;
     for marked in &lessons {
         uploads::write_zip(&mut zips, marked, &out.join("feedback"))?;

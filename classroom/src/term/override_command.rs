@@ -94,7 +94,7 @@ pub fn run(request: &Request) -> Result<()> {
     };
     let marks_before = marking.draft_sheet(&store, &class)?;
     let removed = store.atomically(|| {
-        let subjects = request.subjects(&store, &marking, &finder, &target)?;
+        let subjects = request.subjects(&store, &marking, &target)?;
         let work = &match &marking.file_marks {
             Some(file) => file.version(named_people(&marking, &target)),
             None => target
@@ -190,7 +190,6 @@ impl Request {
         &self,
         store: &Store,
         marking: &Marking,
-        finder: &TargetFinder,
         target: &OverrideTarget,
     ) -> Result<Vec<Subject>> {
         let owners = target
@@ -206,7 +205,9 @@ impl Request {
                 !is_group_member,
                 "that would change the mark of everyone in `{}`. If you mean to do that, name the \
                  group. For one member, give --mark or --excuse",
-                finder.group_name(work)
+                marking
+                    .group_name(store, &work.id)
+                    .unwrap_or(&work.student.name)
             );
         }
         let mut subjects = Vec::new();
@@ -341,7 +342,7 @@ fn print_changed_marks(
     }
     let mut others = Vec::new();
     for (&person, entry) in &after.entries {
-        let name = one_line(&marking.roster.name(person), 200);
+        let name = one_line(&marking.roster.distinct_name(person), 200);
         let mut line = match &entry.to_do {
             // The line above has said this, and their other work may be under another name.
             Some(_) if set_aside.is_some() && entry.mark.is_for_work_set_aside() => continue,

@@ -29,7 +29,10 @@ pub fn write_zip(uploads: &mut Uploads, marked: &MarkedLesson, pages: &Path) -> 
         _ => {
             let row = store.row(&listing.id)?;
             let mark = marking.shared_mark(store, &row, &personal);
-            Ok(feedback::submission_page(&row, lesson, &mark, true, false))
+            let group = marking.group_name(store, &row.id);
+            Ok(feedback::submission_page(
+                &row, group, lesson, &mark, true, false,
+            ))
         }
     };
     let Some(deliveries) = uploads.write_zip(store, marking, None, page_for)? else {

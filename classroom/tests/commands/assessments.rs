@@ -292,3 +292,19 @@ fn a_mistake_in_an_assessment_is_explained() {
         assert_has(&term(&rest).refusal("gradebook ."), message);
     }
 }
+
+#[test]
+fn a_roster_that_the_scheme_does_not_name_is_asked_for() {
+    let folder = term("");
+    folder.put("project.csv", "Student,Mark\nAda Lovelace,30\n");
+    assert!(!folder.run("gradebook .").contains("names no roster"));
+    let scheme = folder.read("scheme.toml");
+    let lesson = "[[lesson]]\nid = 20\nweights.checks = 1";
+    folder.put(
+        "scheme.toml",
+        scheme.replace("roster =", "# roster =") + lesson,
+    );
+    folder.put("in/Ada Lovelace.rs", right_guard());
+    folder.grade("20", "in");
+    assert_has(&folder.run("gradebook ."), "The scheme names no roster");
+}

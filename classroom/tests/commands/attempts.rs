@@ -63,6 +63,10 @@ fn the_scheme_or_a_person_says_which_attempt_counts() {
         &folder.marks()["Worse"]["notes"],
         "An earlier attempt counts",
     );
+    folder.run("export out");
+    let page = folder.feedback("Same");
+    assert_has(&page, "The latest attempt would earn 3.");
+    assert_has(&page, "scores and the code elsewhere on this page");
     scheme("attempts = 'latest'");
     assert_eq!(folder.lesson_marks(), ["3", "3", "", "0"]);
     folder.assert_to_do(&[stale]);

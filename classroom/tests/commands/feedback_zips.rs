@@ -304,3 +304,19 @@ fn no_version_of_moodle_gives_a_groups_page_to_an_outsider() {
         &[("Team Red", "worksheet"), ("Team Blue", "worksheet")],
     );
 }
+
+#[test]
+fn a_groups_page_is_headed_with_its_name_whoever_handed_in() {
+    let folder = Folder::new();
+    let group = "[[group]]\nname = 'Team Red'\nmembers = ['Cy', 'Di']";
+    folder.scheme("roster = 'roster.csv'", group);
+    folder.put("roster.csv", canvas_gradebook(&["Cy,105", "Di,106"]));
+    folder.put("in/cy_105_9005_guard.rs", work("team"));
+    folder.grade("20", "in");
+    let canvas = [in_canvas(105, 9005, "guard.rs", &[106])];
+    for (command, out) in [("gradebook .", "marks"), ("export out", "out")] {
+        folder.run(command);
+        let zip = folder.bytes(&format!("{out}/feedback-20-for-canvas.zip"));
+        assert_has(&upload_to_canvas(zip, &canvas)[&106][0], "<bdi>Team Red<");
+    }
+}

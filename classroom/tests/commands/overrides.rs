@@ -139,3 +139,29 @@ fn with_no_scheme_an_override_takes_the_place_of_the_rubrics_total() {
     let page = folder.feedback("ada");
     assert!(page.contains("9 of 10") && !page.contains("viva"));
 }
+
+#[test]
+fn every_message_about_a_namesake_says_which_one() {
+    let folder = Folder::new();
+    folder.scheme("roster = 'roster.csv'", "");
+    let twins = ["\"Twin, Al\",101", "\"Twin, Al\",102"];
+    folder.put("roster.csv", canvas_gradebook(&twins));
+    folder.put("in/twinal_101_9005_guard.rs", right_guard());
+    folder.put("in/twinal_102_9002_essay.pdf", "An essay.");
+    assert_has(&folder.run("grade 20 in --out out"), "twinal (102): no ");
+    folder.put("old/twinal_101_9001_guard.rs", guard_doing("let _old = 1;"));
+    assert_has(
+        &folder.run("grade 20 old --out out"),
+        "twinal (101): Canvas has a later upload",
+    );
+    assert_has(
+        &folder.refusal("override out Al+Twin --mark 5 --reason x"),
+        "fits Twin, Al (101) and Twin, Al (102). Give the id",
+    );
+    assert_has(
+        &folder.run("override out 102 --mark 5 --reason x"),
+        "Twin, Al (102): the mark is now 5",
+    );
+    folder.run("gradebook .");
+    assert_has(&folder.read("marks/history.csv"), "Twin, Al (102)");
+}
