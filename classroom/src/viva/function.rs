@@ -424,6 +424,15 @@ mod tests {
             let exam = grader.exam(lesson, &Options::default()).unwrap();
             let topics = Examiner::new(&grader, &exam).unwrap().topics;
             assert_eq!(topics.len(), lesson.exercises.len(), "{}", lesson.id);
+            if lesson.id == "policy" {
+                let is_permit = |topic: &&Topic| topic.function.target.name == "permit";
+                let permit = topics.iter().find(is_permit).unwrap();
+                let is_prefix = |one: &&Mistake| one.description().contains("start of a name");
+                let prefix = permit.mistakes.iter().find(is_prefix).unwrap();
+                let wrong = prefix.shown_by(&grader, lesson, &permit.function).unwrap();
+                let first = permit.function.calls[wrong[0].call].as_rust();
+                assert!(first.contains("get_tickets"), "{first}");
+            }
             if lesson.id != "20" {
                 continue;
             }

@@ -45,7 +45,8 @@ impl Mistake {
         &self.answer.mistake
     }
 
-    /// Runs the mistaken version on the function's calls. The smallest that show it come first.
+    /// Runs the mistaken version on the function's calls. Of those that show it, the ones about the
+    /// rule that it breaks come first, and otherwise the smallest do.
     pub fn shown_by(
         &self,
         grader: &Grader,
@@ -80,6 +81,7 @@ impl Mistake {
                 break;
             }
         }
+        wrong.sort_by_key(|result| function.calls[result.call].rule != self.answer.earns);
         Ok(self.shown_by.get_or_init(|| wrong))
     }
 }

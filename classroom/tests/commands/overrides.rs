@@ -129,7 +129,7 @@ fn with_no_scheme_an_override_takes_the_place_of_the_rubrics_total() {
     }
     folder.grade("20", "in");
     folder.mark(&[("ada", 4), ("bo", 4), ("cy", 4)]);
-    folder.run("override out ada --mark 9 --reason viva");
+    folder.run("override out ada --mark 9 --reason appeal");
     folder.run("override out bo --excuse --reason ill");
     let book = canvas_gradebook(&["Ada,1", "Bo,2", "Cy,3"]);
     assert_eq!(
@@ -137,7 +137,7 @@ fn with_no_scheme_an_override_takes_the_place_of_the_rubrics_total() {
         ["9.00", "EX", "4.00"]
     );
     let page = folder.feedback("ada");
-    assert!(page.contains("9 of 10") && !page.contains("viva"));
+    assert!(page.contains("9 of 10") && !page.contains("appeal"));
 }
 
 #[test]
