@@ -10,7 +10,7 @@ use grader::kit::write_atomically;
 use grader::starters::{Edition, LessonSource, as_saved};
 use grader::text::checksum;
 use grader::{Grader, Kit};
-use mcp_lab::ipc::editor::FOLDED;
+use mcp_lab::ipc::editor::{DIAGRAM_IN_WORDS, FOLDED};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::time::{Duration, SystemTime};
@@ -22,7 +22,8 @@ pub struct Outputs {
     version: u64,
     /// The checksum of the code that gave these outputs.
     checksum: String,
-    /// The lines of each cell of the editor file's `main`.
+    /// The lines of each cell of the editor file's `main`. A line that starts with `FOLDED` gives a
+    /// part of a diagram in words.
     pub cells: Vec<Vec<String>>,
 }
 
@@ -66,7 +67,7 @@ impl Outputs {
         while let Some(number) = run.next {
             let mut lines = Vec::new();
             let finished = run.step(&mut |line| lines.push(line.trim_end().to_string()))?;
-            lines.retain(|line| !line.starts_with(FOLDED));
+            keep_only_diagrams_folded(&mut lines);
             let text = lines.join("\n");
             ensure!(finished, "cell {number} did not finish:\n{text}");
             ensure!(
@@ -81,6 +82,19 @@ impl Outputs {
             cells,
         })
     }
+}
+
+/// A page leaves out what is folded, except for the words of a diagram. It gives those a heading of
+/// its own.
+fn keep_only_diagrams_folded(lines: &mut Vec<String>) {
+    let mut is_in_diagram = false;
+    lines.retain(|line| {
+        if line.starts_with(FOLDED) {
+            return is_in_diagram;
+        }
+        is_in_diagram = line.ends_with(DIAGRAM_IN_WORDS);
+        !is_in_diagram
+    });
 }
 
 /// Runs each lesson's cells if their code has changed, or if told to run them `again`.

@@ -2,6 +2,7 @@
 
 use grader::course::{Lesson, file_name};
 use grader::starters::{Block, Edition, LessonSource};
+use mcp_lab::ipc::editor::FOLDED;
 use std::collections::BTreeMap;
 
 /// `outputs` has the lines of each cell that the editor file runs.
@@ -25,7 +26,21 @@ pub fn text(source: &LessonSource, outputs: &[Vec<String>]) -> String {
         if let Some(lines) = output_by_cell.get(&number)
             && !lines.is_empty()
         {
-            parts.push(folded_output(number, &lines.join("\n")));
+            let (words, shown): (Vec<&str>, Vec<&str>) = lines
+                .iter()
+                .map(String::as_str)
+                .partition(|line| line.starts_with(FOLDED));
+            parts.push(folded(
+                &format!("Output of cell {number}"),
+                &shown.join("\n"),
+            ));
+            if !words.is_empty() {
+                let summary = format!("What cell {number} draws, in words");
+                parts.push(folded(
+                    &summary,
+                    words.join("\n").replace(FOLDED, "").trim(),
+                ));
+            }
         }
     }
     parts.join("\n\n") + "\n"
@@ -46,13 +61,11 @@ fn how_to_open(lesson: &Lesson, editor_file: &str) -> String {
     )
 }
 
-fn folded_output(cell: usize, text: &str) -> String {
+fn folded(summary: &str, text: &str) -> String {
     // The fence must be longer than any run of backticks in the output.
     let mut fence = String::from("```");
     while text.contains(&fence) {
         fence.push('`');
     }
-    format!(
-        "<details><summary>Output of cell {cell}</summary>\n\n{fence}text\n{text}\n{fence}\n\n</details>"
-    )
+    format!("<details><summary>{summary}</summary>\n\n{fence}text\n{text}\n{fence}\n\n</details>")
 }

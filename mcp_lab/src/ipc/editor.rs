@@ -6,5 +6,8 @@ pub const FILE: &str = "MCP_LAB_EDITOR_FILE";
 pub const COLUMNS: &str = "MCP_LAB_COLUMNS";
 /// The program puts this character before each line that a notebook would show folded.
 pub const FOLDED: char = '\u{1f}';
+
+/// The summary of the folded lines that follow a diagram.
+pub const DIAGRAM_IN_WORDS: &str = "The diagram in words";
 /// The program prints this with the number of a cell, and runs the cell when it reads a line.
 pub const WAITING: &str = "\u{1e}waiting at cell ";

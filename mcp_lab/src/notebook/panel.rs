@@ -4,6 +4,7 @@
 //! dark. Styles are inline, because Jupyter strips style sheets from a notebook it doesn't trust.
 
 use super::{editor, plain};
+use crate::ipc::editor::DIAGRAM_IN_WORDS;
 pub(super) use crate::ipc::scene::Tone;
 use crate::rules::NoAnswer;
 use serde_json::Value;
@@ -219,9 +220,13 @@ impl Panel {
     pub(super) fn drawing_in_words(mut self, sentences: &[String]) -> Panel {
         let item = |sentence: &String| format!("<li>{}</li>", escape(sentence));
         self.0.html += &format!(
-            "<details><summary style=\"{SUMMARY}\">The diagram in words</summary><ol>{}</ol></details>",
+            "<details><summary style=\"{SUMMARY}\">{DIAGRAM_IN_WORDS}</summary><ol>{}</ol></details>",
             sentences.iter().map(item).collect::<String>()
         );
+        if editor::is_in_use() {
+            self.0.plain += &editor::folded(DIAGRAM_IN_WORDS, &sentences.join("\n"));
+            self.0.plain.push('\n');
+        }
         self
     }
 
