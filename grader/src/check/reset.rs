@@ -8,11 +8,13 @@ use grader::kit::write_atomically;
 use grader::language::{Language, Start};
 use grader::package::BACKUPS;
 use grader::records::attempt::new_numbered_folder;
+use grader::text::with_slashes;
 use std::fs;
 use std::path::Path;
 
 /// `what` is a lesson, or one of a lesson's files.
 pub fn run(kit: &Kit, what: &str) -> Result<String> {
+    let what = &with_slashes(Path::new(what));
     let (lesson, paths) = files_to_reset(kit, what)?;
     let stray = stray_manifest(kit, lesson);
     let mut changed = Vec::new();
@@ -49,7 +51,7 @@ pub fn run(kit: &Kit, what: &str) -> Result<String> {
         }
         text += &format!(
             "Your work is kept in {}\nTo get it back, copy each file from there over its starter.\n",
-            grader::text::with_slashes(backup.strip_prefix(&kit.work_folder)?)
+            with_slashes(backup.strip_prefix(&kit.work_folder)?)
         );
     }
     for (path, starter, work) in &changed {
@@ -83,7 +85,7 @@ fn added_files(kit: &Kit, lesson: &Lesson) -> String {
         .unwrap_or_default();
     let paths = paths
         .iter()
-        .map(|path| format!("{}/{}", lesson.folder(), path.display()));
+        .map(|path| format!("{}/{}", lesson.folder(), with_slashes(path)));
     let added = paths.filter(|path| {
         !lesson.is_notebook() && Language::of_file(path) == language && !own.contains(path)
     });
@@ -161,7 +163,7 @@ fn files_to_reset<'a>(kit: &'a Kit, what: &str) -> Result<(&'a Lesson, Vec<Strin
         return Ok((lesson, paths));
     }
     let inside = Path::new(what).strip_prefix(&kit.work_folder).ok();
-    let path = grader::text::with_slashes(inside.unwrap_or(Path::new(what)));
+    let path = with_slashes(inside.unwrap_or(Path::new(what)));
     let path = path.trim_start_matches("./").to_string();
     let mut lessons = kit.course.lessons.iter();
     let lesson = lessons.find(|lesson| files(lesson).contains(&path));

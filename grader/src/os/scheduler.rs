@@ -29,6 +29,10 @@ pub struct Thread {
 /// The threads of a process and of its descendants. Empty on systems that don't say.
 pub fn threads_of(process: u32) -> Vec<Thread> {
     let mut threads = Vec::new();
+    // Wine shows Linux's `/proc`, where the same number belongs to another process.
+    if cfg!(windows) {
+        return threads;
+    }
     let tasks = fs::read_dir(format!("/proc/{process}/task"));
     for task in tasks.into_iter().flatten().flatten() {
         threads.extend(thread_at(&task.path()));
@@ -56,6 +60,9 @@ fn thread_at(folder: &Path) -> Option<Thread> {
 
 /// How long the calling thread has waited for a processor. Zero on systems that don't say.
 pub fn own_time_queued() -> Duration {
+    if cfg!(windows) {
+        return Duration::ZERO;
+    }
     let times = fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
     let queued = times.split(' ').nth(1).and_then(|time| time.parse().ok());
     Duration::from_nanos(queued.unwrap_or(0))

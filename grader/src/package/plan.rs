@@ -9,7 +9,7 @@ use super::workspace::{edit_members, members_of};
 use crate::course::{Course, file_name};
 use crate::kit::migrate;
 use crate::records::attempt::listing;
-use crate::text::checksum;
+use crate::text::{checksum, decode};
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -113,8 +113,15 @@ impl<'a> Plan<'a> {
     }
 
     fn is_untouched(&self, path: &str) -> Result<bool> {
-        let present = self.read(path)?.map(checksum);
-        Ok(present.is_some() && present.as_ref() == self.installed.0.get(path))
+        let present = self.read(path)?;
+        Ok(present.is_some_and(|present| self.is_as_installed(path, &present)))
+    }
+
+    /// The line endings that git or an editor on Windows gives a file are not an edit.
+    fn is_as_installed(&self, path: &str, present: &[u8]) -> bool {
+        self.installed.0.get(path).is_some_and(|old| {
+            *old == checksum(present) || decode(present).is_ok_and(|text| *old == checksum(text))
+        })
     }
 
     fn bring_up_to_date(
@@ -132,7 +139,7 @@ impl<'a> Plan<'a> {
             return Ok(());
         }
         // Cargo rewrites its lock file by itself.
-        if old == Some(&checksum(&present)) || path == "Cargo.lock" {
+        if self.is_as_installed(path, &present) || path == "Cargo.lock" {
             self.write(path, new);
         } else if path == "Cargo.toml" {
             self.replace_workspace(present, new);

@@ -11,6 +11,11 @@ const SYSTEMS: [(&str, &str); 2] = [
     ("windows", "x86_64-pc-windows-msvc"),
 ];
 
+/// For Windows, a build script copies the library that the archiver made, so that file must exist.
+const EMPTY_ARCHIVER: &str = r#"#!/bin/sh
+for word; do case $word in *.a) : > "${word#-out:}";; esac; done
+"#;
+
 pub fn check() -> Result<()> {
     for (system, target) in SYSTEMS {
         if system != std::env::consts::OS {
@@ -25,7 +30,8 @@ fn check_for(target: &str) -> Result<()> {
     let mut check = testkit::cargo_with_target(target)?;
     check.args(["check", "--locked", "--target", target, "--target-dir"]);
     // The systems share a folder, so that the macros and build scripts are compiled once.
-    check.arg(Kit::at(root())?.build_folder("systems")?);
+    let folder = Kit::at(root())?.build_folder("systems")?;
+    check.arg(&folder);
     let bundle = Package::read(root())?.for_students();
     for path in bundle.0.keys().filter(|path| is_the_kits_manifest(path)) {
         let manifest: toml::Table = std::str::from_utf8(&bundle.0[path])?.parse()?;
@@ -34,7 +40,11 @@ fn check_for(target: &str) -> Result<()> {
     }
     // Nothing is linked, so the C that some crates bring needs no compiler for that system.
     let target = target.replace('-', "_");
-    check.envs(["CC", "AR"].map(|tool| (format!("{tool}_{target}"), "true")));
+    let archiver = folder.join("archiver");
+    std::fs::write(&archiver, EMPTY_ARCHIVER)?;
+    grader::os::make_executable(&archiver)?;
+    check.env(format!("CC_{target}"), "true");
+    check.env(format!("AR_{target}"), archiver);
     testkit::run(check.current_dir(root()))
 }
 

@@ -20,12 +20,18 @@ fn list_hint_hand_in_reset_and_doctor() {
         ("hand-in 20", 0, "hand-in-20.zip"),
         (r"reset practical-work\lesson20\guard.rs", 0, "backups"),
         ("20", 1, "0/4 passed"),
-        ("reset a", 0, "Unit A"),
-        ("doctor", 0, "a program compiles and links"),
+        ("language server python", 0, "abacus.py"),
     ] {
         desk.check(arguments).expect(code, words);
     }
     assert_eq!(desk.read("practical-work/backups/20-001/guard.rs"), mine);
+    let untouched = desk
+        .check("reset client")
+        .expect(0, "already as it started");
+    assert!(!untouched.stdout.contains("you added"), "{untouched:?}");
+    // The kernel is the one thing that these tests do not install.
+    let doctor = desk.check("doctor").stdout.replace("✗ kernel", "");
+    assert!(doctor.contains("✓ grader") && !doctor.contains('✗'), "{doctor}");
 }
 
 #[test]

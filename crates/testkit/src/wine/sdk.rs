@@ -16,8 +16,9 @@ const RUNTIME: &str = include_str!("runtime.c");
 const RANDOM: &str = include_str!("bcryptprimitives.c");
 
 /// MinGW's `libNAME.a` serves as the `NAME.lib` that Rust and `runtime.c` ask for.
-const LIBRARIES: &str =
-    "advapi32 bcrypt dbghelp gcc kernel32 mingw32 mingwex ntdll shell32 ucrt user32 userenv ws2_32";
+const LIBRARIES: &str = "\
+    advapi32 bcrypt dbghelp gcc kernel32 mingw32 mingwex ntdll ole32 oleaut32 shell32 ucrt \
+    user32 userenv ws2_32";
 
 pub struct Sdk {
     /// The libraries, where the linker's variable `LIB` should point.
