@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v4
       - name: Install the Rust that the kit is tested with
         run: |
-          version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+          version=$(sed -n 's/^recommended-rust = "\(.*\)"/\1/p' Cargo.toml)
           rustup toolchain install "$version" --profile minimal
           rustup default "$version"
       - name: Install the compilers for Windows

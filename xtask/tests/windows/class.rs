@@ -69,10 +69,12 @@ fn a_hand_in_from_windows_is_graded_on_linux_and_marked_on_windows() {
     }
     drop(scoring);
 
-    run(&mut on_windows("export", "term/20", "")).expect(0, "");
-    let scores = teacher.read("term/20/scores.csv");
-    run(&mut on_windows("gradebook", "term", "")).expect(0, "");
-    panic!("{scores} {:?}", xtask::source_files(&teacher.path("term")));
+    run(&mut on_windows("export", "term/20", "")).expect(0, "scores.csv");
+    run(&mut on_windows("gradebook", "term", "")).expect(0, "to-do.csv");
+    // The second student's rubric has not been scored, so they have no mark yet.
+    let marks = teacher.read("term/marks/marks.csv");
+    assert!(marks.contains("\nfirst,,20,20,20,100,"), "{marks}");
+    assert!(marks.contains("\nsecond,,,"), "{marks}");
 }
 
 /// Sends what the scoring page sends, and returns the whole reply.

@@ -31,7 +31,10 @@ fn list_hint_hand_in_reset_and_doctor() {
     assert!(!untouched.stdout.contains("you added"), "{untouched:?}");
     // The kernel is the one thing that these tests do not install.
     let doctor = desk.check("doctor").stdout.replace("✗ kernel", "");
-    assert!(doctor.contains("✓ grader") && !doctor.contains('✗'), "{doctor}");
+    assert!(
+        doctor.contains("✓ grader") && !doctor.contains('✗'),
+        "{doctor}"
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 mod sdk;
 
-use crate::{MINIMUM_RUST, cargo_with_target, installed_once, run, system_program};
+use crate::{MINIMUM_RUST, installed_once, run, system_program};
 use anyhow::{Context, Result};
 use std::ffi::OsStr;
 use std::fs;
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The target of rustup's default toolchain on Windows.
-pub const TARGET: &str = "x86_64-pc-windows-msvc";
+const TARGET: &str = "x86_64-pc-windows-msvc";
 
 /// Windows comes with libarchive's `tar`, and Wine does not. Python brings SQLite.
 const TOOLS: &str = "python=3.13 nodejs=22 libarchive";
@@ -143,17 +143,6 @@ impl Wine {
         run(self.command("reg").args(["import", r"C:\settings.reg"]))?;
         self.stop()
     }
-}
-
-/// A cargo of this system's own that can build for [`TARGET`], which is faster than Wine's. The
-/// programs can use ring, but not SQLite.
-pub fn cross_cargo() -> Result<Command> {
-    let sdk = sdk::install()?;
-    let mut cargo = cargo_with_target(TARGET)?;
-    cargo.arg("--config").arg(sdk.cargo_config());
-    cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER", "rust-lld");
-    cargo.env("LIB", &sdk.folder);
-    Ok(cargo)
 }
 
 /// The path by which a program under Wine knows a file of this system, given its absolute path.
