@@ -71,10 +71,13 @@ fn a_hand_in_from_windows_is_graded_on_linux_and_marked_on_windows() {
 
     run(&mut on_windows("export", "term/20", "")).expect(0, "scores.csv");
     run(&mut on_windows("gradebook", "term", "")).expect(0, "to-do.csv");
-    // The second student's rubric has not been scored, so they have no mark yet.
+    let scores = teacher.read("term/20/scores.csv");
+    assert!(scores.contains(",2,2,4,4,,20,20,"), "{scores}");
+    // Out of 20, the students have passed 8 and 5 of the 8 checks.
     let marks = teacher.read("term/marks/marks.csv");
-    assert!(marks.contains("\nfirst,,20,20,20,100,"), "{marks}");
-    assert!(marks.contains("\nsecond,,,"), "{marks}");
+    for row in ["\nfirst,,20,", "\nsecond,,12.5,"] {
+        assert!(marks.contains(row), "{marks}");
+    }
 }
 
 /// Sends what the scoring page sends, and returns the whole reply.

@@ -98,10 +98,14 @@ fn step_aside() -> io::Result<()> {
             let _ = fs::remove_file(earlier.path());
         }
     }
-    for (number, name) in names.iter().chain([&program]).enumerate() {
+    names.push(program);
+    for (number, name) in names.iter().enumerate() {
         let copy = folder.join(format!("{}-{number}.new", process::id()));
         let moved = copy.with_extension("old");
-        fs::copy(name, &copy)?;
+        // Unless both names are one file, cargo replaces the program even when it has built nothing.
+        if number == 0 || fs::hard_link(&names[0], &copy).is_err() {
+            fs::copy(name, &copy)?;
+        }
         if fs::rename(name, &moved).is_err() {
             return fs::remove_file(copy);
         }
