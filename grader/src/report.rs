@@ -145,6 +145,15 @@ pub struct BuildError {
     pub compiler: String,
 }
 
+impl BuildError {
+    /// How the message starts if the learner's code does not have the function at all.
+    pub(crate) const NO_FUNCTION: &str = "there is no function named";
+
+    pub(crate) fn is_missing_function(&self) -> bool {
+        self.message.starts_with(Self::NO_FUNCTION)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LessonReport {
     pub lesson: String,

@@ -182,7 +182,7 @@ pub fn missing(target: &Target, submission: &Submission) -> BuildError {
         ),
         _ => format!("Write `{signature}`"),
     };
-    plain(format!("there is no function named `{name}`. {advice}"))
+    plain(format!("{} `{name}`. {advice}", BuildError::NO_FUNCTION))
 }
 
 pub fn earlier_counts(name: &str, counted: &Place, error: &BuildError) -> String {

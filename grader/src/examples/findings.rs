@@ -88,7 +88,8 @@ impl Assessment {
                 .parts
                 .iter()
                 .find(|part| part.name == function.exercise);
-            function.trial = part.map(|part| Trial::run(part, program, &written.of(&part.name)));
+            function.trial =
+                part.map(|part| Trial::run(exam, part, program, &written.of(&part.name)));
         }
     }
 
@@ -160,7 +161,8 @@ impl FunctionAssessment {
                 .as_ref()
                 .map(|score| thoroughness(score, max_rules)),
         );
-        findings.extend(self.trial.iter().flat_map(Trial::findings));
+        let score = self.score.as_ref();
+        findings.extend(self.trial.iter().flat_map(|trial| trial.findings(score)));
         findings
     }
 
@@ -237,12 +239,13 @@ fn thoroughness(score: &Score, max_rules: usize) -> Finding {
     let plural = if known == 1 { "" } else { "s" };
     let text = format!("your examples catch {caught} of {known} known mistake{plural}");
     let rules = score.rules_left.iter().take(max_rules);
-    let hints = rules.map(|rule| format!("one that is left breaks this rule: {rule}"));
+    let hints =
+        rules.map(|rule| format!("a mistake that you have not caught breaks this rule: {rule}"));
     finding((caught == known).then_some(true), text, hints)
 }
 
 impl Trial {
-    pub fn findings(&self) -> Vec<Finding> {
+    fn findings(&self, score: Option<&Score>) -> Vec<Finding> {
         let Trial {
             exercise,
             agreed,
@@ -259,17 +262,19 @@ impl Trial {
             _ => format!("your `{exercise}` agrees with {agreed} of your {total} examples"),
         };
         let mut findings = vec![finding(Some(agreed == total), summary, [])];
-        let text = format!(
-            "this example and your `{exercise}` disagree. Which of them follows the contract?"
-        );
         let describe = |Remark { place, message, .. }: &Remark| {
+            let advice = match score {
+                Some(score) if score.rejects(place) => "Mend the example first",
+                _ => "Which of them follows the contract?",
+            };
+            let text = format!("this example and your `{exercise}` disagree. {advice}");
             let details = [quoted(place), format!("your function {message}")];
-            finding(Some(false), text.clone(), details)
+            finding(Some(false), text, details)
         };
         findings.extend(first_few(
             &self.disagreements,
             MAX_SHOWN,
-            "in disagreement",
+            "in disagreement with your function",
             describe,
         ));
         findings
@@ -284,7 +289,7 @@ impl Trials {
             .functions
             .iter()
             .filter(|trial| trial.not_run.is_none());
-        findings.extend(trials.flat_map(Trial::findings));
+        findings.extend(trials.flat_map(|trial| trial.findings(None)));
         findings
     }
 }

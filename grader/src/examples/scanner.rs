@@ -127,6 +127,16 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Typo {
+        let word = { *self }.word();
+        let is_constant = word.len() > 3
+            && word.starts_with(|c: char| c.is_ascii_uppercase())
+            && !word.contains(char::is_lowercase);
+        if is_constant {
+            let name = one_line(word, 40);
+            return self.typo(&format!(
+                "{what} should come next. An example can't use a constant, so write the value of `{name}`"
+            ));
+        }
         self.typo(&match self.ahead().lines().next() {
             Some(next) => format!(
                 "{what} should come next, and not `{}`",

@@ -4,6 +4,7 @@ use super::agreement::{Agreement, agreement};
 use super::known::{KnownAnswers, RightResults, Running};
 use super::written::{Example, Remark};
 use crate::cases::mismatch;
+use crate::report::Place;
 use crate::text::json_list;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ const OPEN_INPUT: &str = "the contract does not say what happens for this input.
     lets you assume, and keep to that";
 const OPEN_WORDS: &str = "a right answer may use other words. Write `any text` in their place, or \
     `any text with \"WORD\"` if the contract asks for a word";
+const NUMBER_FORM: &str = "in JSON, a number with `.0` is not `==` to the same number without it. \
+    Which form should the result have?";
 
 /// A class stores this as JSON, so fields are only ever added. It holds nothing hidden: only the
 /// learner's own lines, counts, and the hints of rules.
@@ -33,7 +36,7 @@ pub struct Score {
 }
 
 enum Verdict {
-    /// It has the result that a wrong answer is held to.
+    /// It has the results that the contract allows.
     Valid(Value),
     Invalid(String),
     Open(&'static str),
@@ -46,10 +49,10 @@ impl KnownAnswers<'_> {
         let mut counted = Vec::new();
         for example in examples {
             match self.verdict(&mut running, example)? {
-                Verdict::Valid(expected) => {
+                Verdict::Valid(allowed) => {
                     score.valid += 1;
                     if example.visible.is_none() {
-                        counted.push((json_list(&example.arguments), expected));
+                        counted.push((json_list(&example.arguments), &example.expected, allowed));
                     }
                 }
                 Verdict::Invalid(hint) => score.invalid.push(example.remark(hint)),
@@ -62,8 +65,11 @@ impl KnownAnswers<'_> {
             .filter(|mistake| mistake.is_catchable)
         {
             score.known += 1;
-            for (arguments, expected) in &counted {
-                if running.fails(mistake, arguments, expected)? {
+            for (arguments, expected, allowed) in &counted {
+                // An example may ask for the contract's own words, but other words are no mistake.
+                if running.fails(mistake, arguments, expected)?
+                    && running.fails(mistake, arguments, allowed)?
+                {
                     score.caught += 1;
                     continue 'mistakes;
                 }
@@ -96,7 +102,13 @@ impl KnownAnswers<'_> {
             .filter(|returned| mismatch(expected, returned).is_none())
             .count();
         Ok(match agreement(expected, &allowed, keeps) {
-            Agreement::Always if agreeing == each.len() => Verdict::Valid(expected.clone()),
+            Agreement::Always if agreeing == each.len() => Verdict::Valid(allowed),
+            Agreement::Never
+                if agreement(&as_fractions(expected), &as_fractions(&allowed), keeps)
+                    != Agreement::Never =>
+            {
+                Verdict::Invalid(NUMBER_FORM.into())
+            }
             Agreement::Never if agreeing == 0 => Verdict::Invalid(match visible {
                 Some((case, hint))
                     if agreement(expected, &case.returns(), keeps) == Agreement::Never =>
@@ -105,13 +117,15 @@ impl KnownAnswers<'_> {
                 }
                 _ => running.rule_broken_by(arguments, expected, &allowed)?,
             }),
-            _ if *expected == each[0] && self.contract_quotes(expected) => Verdict::Valid(allowed),
+            _ if mismatch(expected, &each[0]).is_none() && self.contract_quotes(&each[0]) => {
+                Verdict::Valid(allowed)
+            }
             _ => Verdict::Open(OPEN_WORDS),
         })
     }
 
     /// A contract may give the words of a refusal, although the checks accept others too. A learner
-    /// who expects those very words has read it rightly.
+    /// who expects those very words, or some of them, has read it rightly.
     fn contract_quotes(&self, result: &Value) -> bool {
         let refusal = self.exercise.refusal.as_ref();
         let words = refusal.and_then(|refusal| result.pointer(&refusal.at)?.as_str());
@@ -119,7 +133,28 @@ impl KnownAnswers<'_> {
     }
 }
 
+/// Writes each whole number with `.0`, unless it is so large that this could change it.
+fn as_fractions(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(as_fractions).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (key.clone(), as_fractions(field)))
+            .collect(),
+        _ => match value.as_i64().and_then(|whole| i32::try_from(whole).ok()) {
+            Some(whole) => f64::from(whole).into(),
+            None => value.clone(),
+        },
+    }
+}
+
 impl Score {
+    /// Whether the example at `place` is invalid, or tests what is left open.
+    pub fn rejects(&self, place: &Place) -> bool {
+        let mut remarks = self.invalid.iter().chain(&self.open);
+        remarks.any(|remark| remark.place == *place)
+    }
+
     /// Whether every example is valid, and no mistake is left.
     pub fn is_complete(&self) -> bool {
         self.invalid.is_empty() && self.open.is_empty() && self.caught == self.known

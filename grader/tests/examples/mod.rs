@@ -4,7 +4,7 @@ use crate::common::{
     Folder, GUARD, UNIT_A, guard_starting_with, notebook, root, solution, untouched,
 };
 use crate::companion::Kernel;
-use grader::examples::{Assessment, Passage, Written};
+use grader::examples::{Assessment, Passage, Score, Written};
 use grader::{Exam, Grader, Kit, Options};
 use mcp_lab::ipc::companion::{Examples, Grade, HandedIn, Request};
 use serde_json::json;
@@ -114,6 +114,16 @@ fn a_typo_is_named_with_its_line_and_costs_no_other_example() {
             2,
             "over 1 MB",
         ),
+        (
+            r#"guard("a", [1; MAX_CALLS], []) => Ok"#,
+            2,
+            "write the value of `MAX_CALLS`",
+        ),
+        (
+            r#"guard("a", {"object": PROTECTED}, []) => Ok"#,
+            2,
+            "can't use a constant",
+        ),
         (r#"gaurd("look", {}, []) => Ok"#, 2, "Did you mean `guard`?"),
         ("my second example", 2, "start it with `//`"),
         (&deep, 2, "nested over"),
@@ -173,6 +183,83 @@ fn examples_are_scored_before_the_function_is_written() {
     }
 }
 
+fn score(lesson: &str, example: &str) -> Score {
+    let exam = exam(lesson);
+    let written = read(&exam, example);
+    let assessment = Assessment::of(&GRADER, &exam, &written, |name| written.mentions(name));
+    assessment.unwrap().functions.remove(0).score.unwrap()
+}
+
+#[test]
+#[ignore = "slow"]
+fn an_example_may_expect_any_of_the_words_that_the_contract_gives() {
+    let expecting = |words: &str| {
+        let call = r#"guard("pick_up", {"object": "green block"}, [{name: "a", args: {}}; 40])"#;
+        score("20", &format!("{call} => Err(any text with {words:?})"))
+    };
+    let quoted = expecting("reset the room");
+    assert_eq!(quoted.valid, 1);
+    // Both refusals have this word, so it can't show that the rules are in the wrong order.
+    let shared = expecting("the");
+    assert_eq!(shared.valid, 1);
+    assert!(shared.caught < quoted.caught);
+    assert!(quoted.caught <= expecting("too many calls").caught);
+    assert_eq!(expecting("sorry").open.len(), 1);
+    assert_eq!(expecting("protected").invalid.len(), 1);
+}
+
+#[test]
+#[ignore = "slow"]
+fn an_example_that_is_wrong_only_in_a_point_zero_is_told_so() {
+    let rule = |code: &str| {
+        let result = format!(r#"{{"error": {{"code": {code}, "message": any text}}}}"#);
+        let example = format!(r#"dispatch([("a", pong)], {{"method": "y"}}) => {result}"#);
+        score("policy", &example).invalid.remove(0).message
+    };
+    assert_has(&rule("-32601.0"), "a number with `.0`");
+    assert!(!rule("-32600.0").contains("`.0`"));
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_report_says_why_an_example_and_a_function_do_not_agree() {
+    let exam = exam("20");
+    let report = |code: &str, example: &str| {
+        let code = grader::Submission::from_bytes("guard.rs", code.as_bytes());
+        let program = GRADER.compile(&exam, &code).unwrap();
+        let written = read(&exam, example);
+        let mut assessment = Assessment::of(&GRADER, &exam, &written, |_| true).unwrap();
+        assessment.try_on(&exam, &program, &written);
+        let last = assessment.functions[0].findings().pop().unwrap();
+        format!("{} {}", last.text, last.details.concat())
+    };
+    let refusing = |words: &str| guard_starting_with(&format!("return Err({words:?}.into());"));
+    let exact = CALL_41_ALLOWED.replace(
+        "Ok",
+        r#"Err("too many calls: ask the person to reset the room")"#,
+    );
+    let in_other_words = report(&refusing("too many calls!"), &exact);
+    assert_has(&in_other_words, "Only the words differ");
+    assert_has(&in_other_words, r#"`any text with "too many calls"`"#);
+    for words in ["protected", "no"] {
+        let wrong = report(&refusing(words), &exact);
+        assert_has(&wrong, "Which of them follows");
+        assert!(!wrong.contains("Only the words"), "{wrong}");
+    }
+    assert_has(
+        &report(&refusing("no"), CALL_41_ALLOWED),
+        "Mend the example first",
+    );
+    assert_has(
+        &report("fn other() {}", CALL_40),
+        "`guard` is not defined yet",
+    );
+    assert_has(
+        &report(&guard_starting_with("oops;"), CALL_40),
+        "`guard` does not compile",
+    );
+}
+
 #[test]
 #[ignore = "slow"]
 fn examples_run_beside_the_checks_and_change_no_verdict() {
@@ -200,6 +287,12 @@ fn examples_run_beside_the_checks_and_change_no_verdict() {
     let packed = folder.check("hand-in 20").stdout;
     assert_has(&packed, "examples.txt, main.rs");
     assert_has(&packed, "An example can't be read");
+
+    folder.write(FILE, "guard(\nguard(");
+    assert_has(
+        &folder.check("hand-in 20").stdout,
+        "2 examples can't be read",
+    );
 
     folder.write(FILE, b"\xff\xfe\xfd");
     assert_has(&folder.check("20").stdout, "4/4 passed");
@@ -252,6 +345,11 @@ fn a_notebook_and_its_editor_file_give_the_same_score() {
     let shown: Examples = kernel.ask(Request::Examples(ANCHOR.replace("Err", "Ok")));
     assert_has(&shown.functions[0].1[1].text, "is invalid");
     assert_has(&last_row(&mut kernel), "disagree");
+    let early: Examples = kernel.ask(Request::Examples("offer([], []) => []".into()));
+    assert_has(
+        &early.functions[0].1.last().unwrap().text,
+        "not defined yet",
+    );
     let packed: HandedIn = kernel.ask(Request::HandIn);
     assert_has(&packed.warnings.concat(), "the examples for `authorize`");
 }
