@@ -50,7 +50,8 @@ fn with_a_choice(kit: &Kit) -> impl Iterator<Item = &Lesson> {
 fn describe(kit: &Kit, lesson: &Lesson) -> Result<String> {
     let start = Start::of(kit, lesson)?;
     let mut text = start.describe(lesson);
-    let mut offered = [&Language::Rust].into_iter().chain(lesson.languages.keys());
+    // Rust comes last, since somebody who has chosen another language may not have it.
+    let mut offered = lesson.languages.keys().chain([&Language::Rust]);
     if let Some(other) = offered.find(|language| Some(**language) != start.language()) {
         let id = &lesson.id;
         text += &format!(

@@ -52,7 +52,9 @@ fn switching_there_and_back_loses_nothing() {
     let kept = [MAIN_RS, ABACUS, typescript].map(|file| folder.read(file));
     assert_eq!(kept, ["// mine", "# mine", "// mine too"]);
     assert!(!folder.path("practical-work/backups").exists());
-    assert_has(&folder.check("language").stdout, "Client is in Rust");
+    let listed = folder.check("language").stdout;
+    assert_has(&listed, "Client is in Rust");
+    assert_has(&listed, "language server python`");
 
     folder.write(SETTINGS, "command = ['go', 'run', '.']");
     let said = folder.check("language server rust").stdout;
@@ -410,4 +412,59 @@ fn a_teachers_own_lesson_gets_languages_from_its_files_alone() {
     assert_eq!(folder.read("practical-work/echo/echo.py"), "pass\n");
     assert_eq!(folder.read("practical-work/echo/questions.md"), "Why?\n");
     assert!(!folder.path("practical-work/echo/Cargo.toml").exists());
+}
+
+#[test]
+fn a_dictionary_that_is_printed_as_it_is_gets_the_name_of_the_function_that_it_needs() {
+    let folder = in_python(STAGE_1.replace("json.dumps", "str"));
+    assert_has(&folder.report("server").checks[0].message, "`json.dumps`");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_client_that_fails_many_stages_is_not_charged_for_the_scripted_servers_files() {
+    // The limit on disk space doesn't apply to a learner's own script, so this client is in Rust.
+    let client = r##"use std::io::Write;
+    use std::process::{Command, Stdio, exit};
+    fn main() {
+        let mut command = Command::new(std::env::args().nth(1).unwrap());
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let opening = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}"#;
+        writeln!(server.stdin.as_mut().unwrap(), "{opening}").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        exit(1)
+    }"##;
+    let folder = Folder::new();
+    folder.write("practical-work/client/src/main.rs", client);
+    let report = folder.report("client");
+    assert_eq!(report.checks[8].rule.as_deref(), Some("polite"));
+    for check in &report.checks {
+        assert_ne!(check.rule.as_deref(), Some("disk-limit"), "{report:#?}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_client_that_prints_the_answer_and_waits_is_told_to_close_the_servers_input() {
+    let client = r#"import json, subprocess, sys
+server = subprocess.Popen([sys.argv[1]], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+def send(**message):
+    server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+    server.stdin.flush()
+client = {"name": "test", "version": "1"}
+send(id=1, method="initialize", params={"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client})
+server.stdout.readline()
+send(method="notifications/initialized")
+send(id=2, method="tools/list")
+server.stdout.readline()
+send(id=3, method="tools/call", params={"name": sys.argv[2], "arguments": json.loads(sys.argv[3])})
+sys.stdout.buffer.write(json.loads(server.stdout.readline())["result"]["content"][0]["text"].encode())
+sys.stdout.flush()
+server.wait()
+"#;
+    let folder = Folder::new();
+    assert_eq!(folder.check("language client python").code, 0);
+    folder.write("practical-work/client/client.py", client);
+    let said = folder.check("client").stdout;
+    assert_has(&said, "Close the server's stdin");
 }

@@ -37,8 +37,27 @@ pub fn polite_scripts() -> [Script; 2] {
 /// Runs the client against all the scripts at once, so that their waits overlap. The first script
 /// that fails is reported.
 pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
+    // A file that appears while a client is running counts towards that client's limit on disk
+    // space. So every relay that may be needed is placed before the first client starts.
+    let polite_servers = place(&polite_scripts());
+    let Some((failed, failure)) = first_failure(place(&scripts))? else {
+        return Ok(());
+    };
+    // A client that fails with a polite server too has some other fault, so that is named.
+    if failed.blames_the_script(&failure)
+        && let Some((polite, other_failure)) = first_failure(polite_servers)?
+    {
+        drop(failed);
+        drop(polite);
+        return Err(other_failure);
+    }
+    Err(failure)
+}
+
+/// Sets up a server for each script.
+fn place(scripts: &[Script]) -> Vec<(Arc<Scenario>, Relay)> {
     let folder = driver::folder();
-    let places = scripts.into_iter().zip(0..).map(|(script, number)| {
+    let places = scripts.iter().copied().zip(0..).map(|(script, number)| {
         let scenario = Arc::new(Scenario {
             script,
             inputs: Inputs::draw(script, number),
@@ -48,7 +67,12 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
         let relay = Relay::place(&folder, move |input, output| serve(&own, input, output));
         (scenario, relay.expect("cannot set up the scripted server"))
     });
-    let places: Vec<_> = places.collect();
+    places.collect()
+}
+
+/// Starts a client for each server. The trial that fails is returned unclosed, because the client
+/// that is closed last is the one whose stderr is shown.
+fn first_failure(places: Vec<(Arc<Scenario>, Relay)>) -> Result<Option<(Trial, Failure)>, Failure> {
     let mut trials = Vec::new();
     for (scenario, relay) in places {
         let program = relay.program.to_string_lossy();
@@ -64,22 +88,15 @@ pub fn run<const N: usize>(scripts: [Script; N]) -> Result<(), Failure> {
             started,
         });
     }
-    for index in 0..N {
+    for index in 0..trials.len() {
         while !trials[index].has_ended() {
             trials.iter_mut().for_each(Trial::poll);
         }
         if let Err(failure) = verdict(&trials[index]) {
-            // The client that is closed last is the one whose stderr is shown.
-            let failed = trials.remove(index);
-            drop(trials);
-            if failed.blames_the_script(&failure) {
-                // A client that fails with a polite server too has some other fault, so that is named.
-                run(polite_scripts())?;
-            }
-            return Err(failure);
+            return Ok(Some((trials.remove(index), failure)));
         }
     }
-    Ok(())
+    Ok(None)
 }
 
 impl Trial {

@@ -5,7 +5,7 @@
 
 use super::peer::Log;
 use super::script::{Behaviour, Ending, Expected, List};
-use super::trial::Trial;
+use super::trial::{Trial, polite_scripts};
 use mcp_lab::driver::{Failure, Status};
 use mcp_lab::transport::Transport;
 use std::thread::sleep;
@@ -86,7 +86,15 @@ fn require_outcome(trial: &Trial, log: &Log, expected: &Expected) -> Verdict {
         "flush",
         "no message reached the server in time. End each one with a newline, and flush the pipe",
     )?;
+    let printed = String::from_utf8_lossy(&trial.printed).replace("\r\n", "\n");
+    let is_only_left_to_exit = polite_scripts().contains(&trial.scenario.script)
+        && text_around(&printed, &trial.scenario.inputs.texts).is_some();
     match (trial.status, expected) {
+        (None, Expected::Answer(rule, _)) if is_only_left_to_exit => Err(Failure::new(
+            Status::TimedOut,
+            rule,
+            "the text was printed, but the client was still running after 15 s. Close the server's stdin once you have the answer, since the server runs until you do",
+        )),
         (None, Expected::Answer(rule, hint) | Expected::NoAnswer(rule, hint)) => {
             let hint = format!("still running after 15 s: {hint}");
             Err(Failure::new(Status::TimedOut, rule, hint))

@@ -44,7 +44,7 @@ fn message(method: &str, params: Value) -> Value {
 }
 
 /// Returns the lesson's rule and hint for a line that is not one message.
-fn hint_for(bad_line: BadLine) -> (&'static str, &'static str) {
+fn hint_for(bad_line: BadLine, line: &str) -> (&'static str, &'static str) {
     match bad_line {
         BadLine::OpeningBrace => (
             "one-line",
@@ -53,6 +53,10 @@ fn hint_for(bad_line: BadLine) -> (&'static str, &'static str) {
         BadLine::SeveralMessages => (
             MIXED_LINE,
             "two messages are on one line. Let only one thread at a time write to stdout: hold a lock for the whole line, with its newline",
+        ),
+        BadLine::Other if line.starts_with('{') && line.contains("'2.0'") => (
+            "stdout",
+            "this is how your language prints an object, and it is not JSON, which has double quotes. Print what `json.dumps` returns in Python, or `JSON.stringify` in TypeScript",
         ),
         BadLine::Other => (
             "stdout",
@@ -333,7 +337,7 @@ impl App {
         self.add_evidence(false, "", text.trim_end());
         self.has_heard = true;
         let message = envelope::read_line(line).map_err(|bad_line| {
-            let (rule, hint) = hint_for(bad_line);
+            let (rule, hint) = hint_for(bad_line, &text);
             self.failure(Status::Wrong, rule, hint)
         })?;
         self.require(
