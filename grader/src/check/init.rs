@@ -7,7 +7,7 @@ use grader::language::{self, Language, Start};
 use grader::package::{self, Bundle, MANIFEST, Package};
 use grader::standalone::{self, Installation};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub struct Request {
@@ -64,6 +64,11 @@ pub fn run(request: &Request) -> Result<String> {
     let shown = folder.display();
     package::undo_interrupted(folder)?;
     let is_update = folder.join(COURSE_FILE).exists();
+    ensure!(
+        is_update || !repeats_the_course_around_it(folder),
+        "{shown} would be a second course, inside the one that has that name already. \
+         To update the course and keep your work, run `check init .` in its folder"
+    );
     let mut text = String::new();
     let bundle = match standalone::installation() {
         Some(installation) => installed_edition(installation, request)?,
@@ -97,6 +102,15 @@ pub fn run(request: &Request) -> Result<String> {
     };
     let id = &first.id;
     Ok(text + &format!("Next, go into that folder and run `{check} {id}`.\n"))
+}
+
+/// Whether this is `my-course/my-course`, as it is when `init` is repeated from inside the course.
+/// A second course there would have only starters, and the learner's work would seem to be lost.
+fn repeats_the_course_around_it(folder: &Path) -> bool {
+    let folder = std::path::absolute(folder).unwrap_or_default();
+    folder.parent().is_some_and(|parent| {
+        parent.file_name() == folder.file_name() && parent.join(COURSE_FILE).exists()
+    })
 }
 
 /// What `check` installs. `notes` gets anything that the user should know about it.

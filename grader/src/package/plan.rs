@@ -9,6 +9,7 @@ use super::workspace::{edit_members, members_of};
 use crate::course::{Course, file_name};
 use crate::kit::migrate;
 use crate::records::attempt::listing;
+use crate::starters::is_same_text;
 use crate::text::{checksum, decode};
 use anyhow::{Context, Result};
 use std::collections::{BTreeMap, BTreeSet};
@@ -91,7 +92,17 @@ impl<'a> Plan<'a> {
             manifest.0.insert(path.clone(), checksum(contents));
             plan.bring_up_to_date(path, contents, stored_copies.get(path))?;
         }
-        if package.course().is_ok() {
+        if let Ok(course) = package.course() {
+            for lesson in &course.lessons {
+                for path in lesson.files_in_other_languages() {
+                    let stored_copy = lesson.stored_copy(&path);
+                    if let Some(new) = package.0.get(&stored_copy)
+                        && !stays(&stored_copy)
+                    {
+                        plan.update_added_starter(&path, new, &stored_copy)?;
+                    }
+                }
+            }
             let course = plan.course_afterwards()?;
             plan.find_editor_files_saved_last(&course);
         }
@@ -149,6 +160,25 @@ impl<'a> Plan<'a> {
             let beside = format!("{path}.new-{:.8}", checksum(new));
             self.add_copy(&beside, new);
             self.changes.kept.push((path.into(), beside));
+        }
+        Ok(())
+    }
+
+    /// A starter such as `abacus.py` is added when the learner chooses its language, so the manifest
+    /// doesn't list it. The checksum of its stored copy says what it began as.
+    fn update_added_starter(&mut self, path: &str, new: &[u8], stored_copy: &str) -> Result<()> {
+        require_installable(path)?;
+        let (Some(present), Some(old)) = (self.read(path)?, self.installed.0.get(stored_copy))
+        else {
+            return Ok(());
+        };
+        if *old == checksum(new) || is_same_text(&present, new) {
+            return Ok(());
+        }
+        if self.is_as_installed(stored_copy, &present) {
+            self.write(path, new);
+        } else {
+            self.changes.kept.push((path.into(), stored_copy.into()));
         }
         Ok(())
     }

@@ -127,6 +127,39 @@ fn init_sets_up_the_program_lessons_in_the_language_that_is_given() {
     let program = folder.read("course/practical-work/server/program.toml");
     assert!(program.contains("abacus.ts"), "{program}");
     assert_eq!(folder.read(abacus), "# Mine.");
+    let repeated = folder.check("init course/course --language python");
+    assert!(repeated.stderr.contains("init .`"), "{}", repeated.stderr);
+    assert!(!folder.path("course/course").exists());
     let version = format!("check {}\n", env!("CARGO_PKG_VERSION"));
     assert_eq!(folder.check("--version").stdout, version);
+}
+
+#[test]
+fn an_update_refreshes_the_untouched_starters_of_a_chosen_language() {
+    let folder = Folder::new();
+    let course = folder.path("course");
+    let mut package = crate::bundle(&["server", "client"]);
+    install(&package, &course).unwrap();
+    let work = |name: &str| format!("course/practical-work/{name}");
+    let starter = |lesson: &str, name: &str| format!("lessons/{lesson}/starters/{name}");
+    let copy = |path: String| folder.read(&format!("course/{path}"));
+    let untouched = copy(starter("server", "abacus.py"));
+    folder.write(&work("server/abacus.py"), untouched);
+    let with_crlf = copy(starter("server", "abacus.ts")).replace('\n', "\r\n");
+    folder.write(&work("server/abacus.ts"), with_crlf);
+    folder.write(&work("client/client.py"), "# Mine.");
+    assert_eq!(install(&package, &course).unwrap().to_text(), "");
+
+    for (path, contents) in &mut package.0 {
+        if path.contains("/starters/") && (path.ends_with(".py") || path.ends_with(".ts")) {
+            *contents = b"new".into();
+        }
+    }
+    let changes = install(&package, &course).unwrap();
+    assert_eq!(folder.read(&work("server/abacus.py")), "new");
+    assert_eq!(folder.read(&work("server/abacus.ts")), "new");
+    assert_eq!(folder.read(&work("client/client.py")), "# Mine.");
+    assert!(!folder.path(&work("client/client.ts")).exists());
+    let mine = "practical-work/client/client.py".to_string();
+    assert_eq!(changes.kept, [(mine, starter("client", "client.py"))]);
 }
