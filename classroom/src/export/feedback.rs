@@ -204,6 +204,7 @@ fn checks(row: &Row, lesson: &Lesson) -> Markup {
                 p.quiet {
                     "A hidden check tries the same rules on inputs that you haven't seen. "
                     "To run the others yourself: " code { "cargo run --bin check " (lesson.id) (stretch) }
+                    @if !lesson.languages.is_empty() { ", or with no Rust, " code { "mcp-lab " (lesson.id) (stretch) } }
                 }
             } @else if outcome.reason.is_empty() {
                 (unknown("We have not checked this work yet."))

@@ -71,7 +71,8 @@ impl Scripts {
         {
             bail!(NeedsTeacher(format!(
                 "it imports `{names}`, which neither {named} nor the submission has. To allow a \
-                 package, run `classroom prepare {} PACKAGE`",
+                 package, run `classroom prepare {} PACKAGE`. If it is a file that the student left \
+                 out, ask them for it",
                 runtime.key()
             )));
         } else if !missing.is_empty() {
