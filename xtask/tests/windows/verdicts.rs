@@ -1,6 +1,6 @@
 //! Each kind of verdict, and what is left running afterwards.
 
-use crate::computer::{Desk, GUARD, Running, guard_starting_with};
+use crate::computer::{Desk, GUARD, Running, command, guard_starting_with, run};
 use grader::Status;
 use std::io::{ErrorKind, Read};
 use std::net::{TcpListener, TcpStream};
@@ -10,7 +10,7 @@ use std::time::Duration;
 const VERDICTS: [(&str, Status, &str); 13] = [
     ("eprintln!(\"é\");", Status::Passed, ""),
     ("return Err(String::new());", Status::Wrong, ""),
-    ("todo!();", Status::NotWritten, "(guard.rs, line 4)"),
+    ("todo!();", Status::NotWritten, "guard.rs, line 4"),
     (
         "let count: u8 = name;",
         Status::DoesNotCompile,
@@ -67,19 +67,15 @@ fn each_kind_of_verdict() {
 fn grade_with_grandchild(desk: &Desk, next: &str) -> (Running, TcpStream) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
-    let script = format!(
-        "import socket, time; s = socket.create_connection(('127.0.0.1', {port})); \
-         print(flush=True); time.sleep(600)"
-    );
-    let mut python = crate::computer::command("python");
-    let python = crate::computer::run(python.args(["-c", "import sys; print(sys.executable)"]));
-    let python = python.stdout.trim();
+    let script = format!("require('net').connect({port}, '127.0.0.1', () => console.log())");
+    let node = run(command("node").args(["-p", "process.execPath"])).expect(0, "node.exe");
+    let node = node.stdout.trim();
     let start = format!(
         "static ONCE: std::sync::Once = std::sync::Once::new();
         ONCE.call_once(|| {{
-            let mut python = std::process::Command::new({python:?});
-            python.args([\"-c\", {script:?}]).stdout(std::process::Stdio::piped());
-            let mut stdout = python.spawn().unwrap().stdout.unwrap();
+            let mut node = std::process::Command::new({node:?});
+            node.args([\"-e\", {script:?}]).stdout(std::process::Stdio::piped());
+            let mut stdout = node.spawn().unwrap().stdout.unwrap();
             std::io::Read::read_exact(&mut stdout, &mut [0]).unwrap();
         }}); {next}"
     );
