@@ -26,7 +26,7 @@ const SETTINGS: &str = r#"REGEDIT4
 
 [HKEY_CURRENT_USER\Environment]
 "PATH"="C:\\linker;C:\\tools;C:\\tools\\Library\\bin"
-"LIB"="C:\\sdk"
+"LIB"="C:\\sdk;C:\\tools\\Library\\lib"
 "CARGO_HOME"="C:\\cargo"
 "CARGO_INCREMENTAL"="0"
 "CARGO_NET_OFFLINE"="true"
@@ -130,11 +130,14 @@ impl Wine {
         fs::create_dir(drive.join("linker"))?;
         fs::copy(drive.join(linker), drive.join("linker/link.exe"))?;
         link(&sdk.folder, &drive.join("sdk"))?;
-        let random = "bcryptprimitives.dll";
-        link(
-            &sdk.folder.join(random),
-            &drive.join("windows/system32").join(random),
-        )?;
+        // Here a program finds them even when it is started with no `PATH`.
+        let system = drive.join("windows/system32");
+        for (folder, name) in [
+            (&sdk.folder, "bcryptprimitives.dll"),
+            (&tools, "sqlite3.dll"),
+        ] {
+            link(&folder.join(name), &system.join(name))?;
+        }
         fs::create_dir(drive.join("cargo"))?;
         link(&sdk.cargo_config(), &drive.join("cargo/config.toml"))?;
         link(&sdk.crates, &drive.join("cargo/registry"))?;
