@@ -38,6 +38,9 @@ impl Stdio {
                 std::io::ErrorKind::NotFound => format!(
                     "there is no program called `{program}`. Check its spelling, and that it is installed"
                 ),
+                std::io::ErrorKind::PermissionDenied => format!(
+                    "{error}. If it is a script, put its interpreter first, as in `python3 {program}`"
+                ),
                 _ => error.to_string(),
             };
             NoReply::CannotContinue(format!("cannot start `{program}`: {why}"))

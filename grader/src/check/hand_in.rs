@@ -9,7 +9,7 @@ use grader::records::attempt::Attempt;
 use grader::records::submission::Record;
 use grader::records::{hand_in, notes};
 use grader::text::{checksum, one_line};
-use grader::{Grader, Kit, LessonReport, Options, Submission};
+use grader::{Grader, Kit, LessonReport, Options, Status, Submission};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -219,7 +219,14 @@ fn attempt(kit: &Kit, lesson: &Lesson, left_to_do: impl Fn(&Attempt) -> usize) -
 fn scores(lesson: &Lesson, report: &LessonReport) -> String {
     let each = lesson.exercises.iter().map(|exercise| {
         let (passed, total) = report.score(&exercise.name);
-        let sign = if passed == total { '✓' } else { '✗' };
+        let mut own = (report.checks.iter()).filter(|check| check.exercise == exercise.name);
+        let sign = if passed == total {
+            '✓'
+        } else if own.all(|check| check.status == Status::NotWritten) {
+            '…'
+        } else {
+            '✗'
+        };
         format!("  {sign} {}: {passed}/{total}\n", exercise.name)
     });
     format!(

@@ -148,6 +148,14 @@ fn a_call_is_followed_through_a_round_that_asks_for_nothing() {
 }
 
 #[test]
+fn a_script_given_without_its_interpreter_is_told_to_add_one() {
+    let script = tempfile::NamedTempFile::new().unwrap();
+    let output = check(&["--", script.path().to_str().unwrap()]);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("put its interpreter first"));
+}
+
+#[test]
 fn with_no_cargo_an_output_schema_gets_no_verdict_and_the_rest_needs_none() {
     let without_cargo = |options: &[&str]| {
         let mut check = command(&[options, &["--", ONE_FAULT, "stdio", "drifts-in-old"]].concat());
