@@ -28,6 +28,14 @@ pub fn create_if_missing(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Makes a folder whose files are named after students, unless it is there already.
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
 /// Fails if the file exists.
 pub fn create(path: &Path) -> io::Result<File> {
     let mut options = grader::os::private_file();

@@ -39,7 +39,7 @@ pub fn write_all(
     pages: impl Iterator<Item = Result<(String, String)>>,
 ) -> Result<usize> {
     let cannot_write = || format!("cannot write to {}", folder.display());
-    fs::create_dir_all(folder).with_context(cannot_write)?;
+    private_file::create_folder(folder).with_context(cannot_write)?;
     let drafts = tempfile::tempdir_in(folder.join("..")).with_context(cannot_write)?;
     let mut names = BTreeSet::new();
     for page in pages {

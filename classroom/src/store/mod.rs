@@ -26,6 +26,7 @@ use crate::rubric::Rubric;
 use crate::scheme::{self, Rules, Scheme};
 use anyhow::{Context, Result, ensure};
 use grader::Kit;
+use grader::text::nearest;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -240,7 +241,14 @@ fn assessment_without_store(kit: &Kit, folder: &Path) -> Result<Option<(Scheme, 
         return Ok(None);
     }
     let scheme = Scheme::read(kit, &path)?;
-    let rules = scheme.assessment(&name.to_string_lossy()).cloned();
+    let name = name.to_string_lossy();
+    let rules = scheme.assessment(&name).cloned();
+    let ids = scheme.lessons.iter().map(|rules| rules.lesson.as_str());
+    if rules.is_none()
+        && let Some(meant) = nearest(&name, ids).filter(|id| scheme.assessment(id).is_some())
+    {
+        anyhow::bail!("the scheme has nothing called `{name}`. Did you mean `{meant}`?");
+    }
     Ok(rules.map(|rules| (scheme, rules)))
 }
 

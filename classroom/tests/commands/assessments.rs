@@ -240,6 +240,7 @@ fn overrides_work_as_they_do_for_a_lesson() {
         ("override project 101 --days-late 1 --reason x", "only give"),
         ("override project 102 --set-aside --reason x", "only give"),
         ("override project 102 --mark 41 --reason x", "from 0 to 40"),
+        ("override projet 102 --mark 4 --reason x", "mean `project`?"),
         ("score project --no-browser", "is an assessment"),
         ("export project", "is an assessment"),
     ] {

@@ -207,13 +207,14 @@ fn anonymous_work_gets_its_page_and_no_old_zip_stays() {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        fs::remove_file(folder.path("out/feedback/notes.html")).unwrap();
+        fs::remove_dir_all(folder.path("out/feedback")).unwrap();
+        folder.run("export out");
         folder.run("likeness out");
         let files = ["out", "out/feedback"].map(|name| fs::read_dir(folder.path(name)).unwrap());
         for file in files.into_iter().flatten().map(Result::unwrap) {
             let metadata = file.metadata().unwrap();
             let is_private = metadata.permissions().mode() & 0o077 == 0;
-            assert!(is_private || metadata.is_dir(), "{file:?}");
+            assert!(is_private, "{file:?}");
         }
     }
 
