@@ -105,6 +105,11 @@ struct Claim {
 }
 
 impl Evidence {
+    /// Whether the learner's own files say what the work scored.
+    pub fn has_claims(&self) -> bool {
+        !self.claims.is_empty()
+    }
+
     pub fn gather(choice: &Choice, bundle: &Bundle, kit: &Kit, lesson: &Lesson) -> Evidence {
         let text = grader::source::decode(&choice.file.bytes).unwrap_or_default();
         let mut evidence = Evidence {

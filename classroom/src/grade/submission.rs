@@ -11,6 +11,7 @@ use crate::outcome::Outcome;
 use crate::status::{Flag, GradeStatus, NeedsTeacher};
 use anyhow::{Error, Result, anyhow};
 use grader::course::Lesson;
+use grader::language::COMPILES;
 use grader::text::one_line;
 use grader::{Exam, Grader, Kit, LessonReport, machine};
 
@@ -135,24 +136,31 @@ pub fn choose<'a>(
     Ok(choice)
 }
 
-/// A script that ran for its author and passes nothing here probably needs a newer interpreter. The
-/// student could have forged the record, but that gets them only a person's attention.
+/// A script that passes nothing here may only need a newer interpreter. A person decides if its record
+/// says that it ran for its author, or if it has a syntax error and came with no record. The student
+/// could have forged either, but that gets them only a person's attention.
 fn require_it_loads_here(report: LessonReport, evidence: &Evidence) -> Result<LessonReport> {
+    let (Some(runtime), Some(failure), 0) =
+        (evidence.runtime, report.first_failure(), report.passed)
+    else {
+        return Ok(report);
+    };
     let flags = evidence.flags(&report);
-    let is_disputed = flags.iter().any(|(flag, _)| *flag == Flag::ClaimDisagrees);
-    match (evidence.runtime, report.first_failure()) {
-        (Some(runtime), Some(failure)) if is_disputed && report.passed == 0 => {
-            let cause = report
-                .errors
-                .first()
-                .map_or(&failure.message, |error| &error.message);
-            Err(anyhow!(NeedsTeacher(format!(
-                "its record says that it passed checks, and here it passes none, so it may need a newer {}: {cause}",
-                runtime.title()
-            ))))
-        }
-        _ => Ok(report),
-    }
+    let sign = if flags.iter().any(|(flag, _)| *flag == Flag::ClaimDisagrees) {
+        "its record says that it passed checks, and here it passes none"
+    } else if !evidence.has_claims() && failure.rule.as_deref() == Some(COMPILES) {
+        "it cannot be loaded here"
+    } else {
+        return Ok(report);
+    };
+    let cause = report
+        .errors
+        .first()
+        .map_or(&failure.message, |error| &error.message);
+    Err(anyhow!(NeedsTeacher(format!(
+        "{sign}, so it may need a newer {}: {cause}",
+        runtime.title()
+    ))))
 }
 
 fn choose_and_grade(grader: &Grader, exam: &Exam, scripts: &Scripts, bundle: &Bundle) -> Outcome {

@@ -106,17 +106,20 @@ fn right_servers_get_full_marks_in_any_language_and_reach_nothing_private() {
     folder.put("in/gil_107_9008_abacus.py", faker);
     let raiser = "raise ModuleNotFoundError(\"No module named 'mcp'\")";
     folder.put("in/hal_108_9009_abacus.py", raiser);
+    // Syntax from a newer Python looks just like this.
+    folder.put("in/ida_109_9010_abacus.py", "type Id = = int");
 
     let mut grade = folder.command("grade server in --out out");
     testkit::run(grade.env("PUDDING", "tiramisu")).unwrap();
     let sheet = folder.sheet("out/grades.csv");
     assert_eq!(
         folder.lesson_marks_of("server"),
-        ["10", "10", "0", "0", "", "", "0", "0"],
+        ["10", "10", "0", "0", "", "", "0", "0", ""],
         "{sheet:#?}"
     );
     assert_has(&sheet["ed"]["reason"], "which was not run");
     assert_has(&sheet["fay"]["reason"], "several programs");
+    assert_has(&sheet["ida"]["reason"], "may need a newer Python");
     assert!(!touched.exists() && listener.accept().is_err());
 
     let scorer = folder.scorer();

@@ -16,7 +16,7 @@ pub use interpreter::interpreter;
 pub(crate) use script::Script;
 pub use start::{PROGRAM_FILE, Start};
 pub(crate) use traceback::Diagnosis;
-pub use traceback::MISSING_IMPORT;
+pub use traceback::{COMPILES, MISSING_IMPORT};
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};

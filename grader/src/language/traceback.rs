@@ -12,7 +12,8 @@ use percent_encoding::percent_decode_str;
 
 /// The rule of a check that failed because the program imports something that is not there.
 pub const MISSING_IMPORT: &str = "missing-import";
-const COMPILES: &str = "compiles";
+/// The rule of a check that failed because the interpreter could not load the program.
+pub const COMPILES: &str = "compiles";
 
 pub(crate) struct Diagnosis {
     /// `NotWritten`, `DoesNotCompile` or `Crashed`.

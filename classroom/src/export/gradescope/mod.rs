@@ -19,6 +19,7 @@ use grader::compile::ProgramBuilder;
 use grader::compile::toolchain::cargo;
 use grader::course::{Lesson, file_name};
 use grader::kit::write_atomically;
+use grader::text::with_slashes;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fs;
@@ -70,7 +71,7 @@ pub fn write_zip(
         holdouts += &format!(" --holdouts-dir {PRIVATE}");
         for file in files_in([folder.clone()])? {
             add(
-                &format!("kit/{PRIVATE}/{}", file.strip_prefix(folder)?.display()),
+                &format!("kit/{PRIVATE}/{}", with_slashes(file.strip_prefix(folder)?)),
                 0o644,
                 &fs::read(&file)?,
             )?;
@@ -149,7 +150,7 @@ pub fn write_zip(
     }
     for file in files_in(paths)? {
         add(
-            &format!("kit/{}", file.strip_prefix(&kit.root)?.display()),
+            &format!("kit/{}", with_slashes(file.strip_prefix(&kit.root)?)),
             0o644,
             &fs::read(&file)?,
         )?;
