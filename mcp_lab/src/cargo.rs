@@ -14,7 +14,19 @@ pub const LIBRARY_KINDS: [&str; 2] = ["rlib", "rmeta"];
 
 /// A command for the cargo that started this program, or else for the one on the `PATH`.
 pub fn cargo() -> Command {
-    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    // `cargo run` describes this program's package in these variables. The build script of `ring`
+    // watches them, so passing them on would compile it again, with everything that depends on it.
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_")
+            || text.starts_with("CARGO_MANIFEST_")
+            || text == "OUT_DIR"
+        {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
 }
 
 /// What one `cargo build` reported.
@@ -144,4 +156,14 @@ fn strings(list: &Value) -> impl Iterator<Item = &str> {
 /// Brings one of the kit's programs up to date, and returns its path.
 pub fn program(kit: &Path, name: &str) -> io::Result<PathBuf> {
     Build::run(kit, &["--bin", name])?.program(name)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn cargo_is_not_told_about_the_package_that_started_it() {
+        let cargo = super::cargo();
+        let mut changes = cargo.get_envs();
+        assert!(changes.any(|(name, value)| name == "CARGO_PKG_NAME" && value.is_none()));
+    }
 }

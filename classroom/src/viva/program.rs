@@ -90,7 +90,7 @@ impl Script {
             "a stretch task has no oral check. Use the class folder of lesson `{}` itself",
             lesson.id
         );
-        let file = format!("lessons/{}/viva.toml", lesson.id);
+        let file = format!("solutions/{}/viva.toml", lesson.id);
         ensure!(
             kit.root.join(&file).exists(),
             "{} has no questions for an oral check. Write them in {file}, as docs/viva.md shows",
