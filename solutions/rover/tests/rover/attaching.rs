@@ -35,13 +35,13 @@ fn a_missing_or_dead_server_is_named_with_the_end_of_its_stderr() {
 
     let dead = desk.attach(
         "notes",
-        json!({"command": "sh", "args": ["-c", "echo 'disk is full' >&2"]}),
+        json!({"command": "rustc", "args": ["--serve"]}),
         &[],
     );
     let run = desk.against(vec![], &dead);
-    run.ended(2, &["on stderr:\n  disk is full"]);
+    run.ended(2, &["on stderr:\n  error: Unrecognized option"]);
     assert!(
-        include_str!("../../lesson.md").contains(&run.shown),
+        include_str!("../../lesson.md").contains(run.shown.trim_end()),
         "{}",
         run.shown
     );
