@@ -49,7 +49,7 @@ impl Package {
             }
         }
         lessons.sort_by_key(|lesson| lesson.package().is_none());
-        let readme = include_str!("standalone_readme.md")
+        let readme = include_str!("standalone_readme.template")
             .replace(
                 "LESSON_ROWS\n",
                 &lessons.iter().map(row).collect::<String>(),
