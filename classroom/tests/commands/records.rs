@@ -131,10 +131,7 @@ fn a_record_is_evidence_and_its_absence_is_unknown() {
     folder.run("report out");
     let report = folder.read("out/report.html");
     assert_has(&report, "unknown</b>were set up in time");
-    assert_has(
-        &report,
-        "title=\"hint 2: 2\">2</span><span class=\"shade-unknown\" style=\"flex:2 0 auto\" title=\"unknown: 2\"",
-    );
+    assert_has(&report, ">hint 2: 2 · unknown: 2<");
     assert_has(
         &report,
         ">17</td><td class=\"number\">20</td><td class=\"number\">1 of 4<",
@@ -143,7 +140,7 @@ fn a_record_is_evidence_and_its_absence_is_unknown() {
         &report,
         "unknown</span></td><td class=\"number\">25</td><td class=\"number\">0 of 4<",
     );
-    assert_has(&report, "title=\"unscored: 4\"");
+    assert_has(&report, ">unscored: 4<");
 
     folder.put(
         "out/observed.toml",
