@@ -15,7 +15,7 @@ use crate::kit::{Kit, write_atomically};
 use crate::os;
 use crate::standalone;
 use crate::text::checksum;
-use crate::usage::Usage;
+use crate::usage::Deadline;
 use anyhow::{Context, Result, ensure};
 use mcp_lab::ipc::driver::{Failure, Order, Request};
 use mcp_lab::ipc::{self, Message};
@@ -181,15 +181,11 @@ impl RunningDriver<'_> {
         meter: &mut Meter,
         call: Caller,
     ) -> Result<Result<Done, Overrun>> {
-        let mut processes = Processes::new(self.program);
-        let mut own_usage = Usage::start();
+        let mut processes = Processes::new(self.program, self.child.id());
         self.send(&order)?;
         loop {
             let request = self.receive()?;
             processes.sample_if_due(meter);
-            if own_usage.is_due() {
-                meter.excuse(own_usage.sample([self.child.id()]));
-            }
             if let Some(overrun) = meter.overrun() {
                 processes.close_all(meter);
                 // The driver is in the middle of this order, so the next one needs a new process.
@@ -210,7 +206,8 @@ impl RunningDriver<'_> {
                 Request::Start {
                     arguments,
                     environment,
-                } => self.send(&processes.start(arguments, environment, meter)?),
+                    ports,
+                } => self.send(&processes.start(arguments, environment, &ports, meter)?),
                 Request::Write {
                     program,
                     bytes,
@@ -219,10 +216,22 @@ impl RunningDriver<'_> {
                 Request::Read { program, millis } => {
                     self.send(&processes.read(program, Duration::from_millis(millis), meter)?)
                 }
+                Request::Wait {
+                    program,
+                    millis,
+                    waited,
+                    excused,
+                } => {
+                    let [time, waited, excused] =
+                        [millis, waited, excused].map(Duration::from_millis);
+                    let deadline = Deadline::resume(time, waited, excused);
+                    self.send(&processes.wait(program, deadline)?)
+                }
                 Request::Stderr(program) => self.send(&processes.stderr_of(program)),
                 Request::CloseInput(program) => self.send(&processes.close_input(program)),
                 Request::ExitStatus(program) => self.send(&processes.exit_status(program)),
                 Request::Folder => self.send(&self.program.folder().to_string_lossy().into_owned()),
+                Request::Kill(program) => self.send(&processes.kill(program, meter)),
                 Request::Close(program) => self.send(&processes.close(program, meter)),
             }?;
         }

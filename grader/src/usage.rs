@@ -89,6 +89,15 @@ impl Deadline {
         }
     }
 
+    /// The limit of a wait that another process began, and is measuring.
+    pub fn resume(time: Duration, waited: Duration, excused: Duration) -> Deadline {
+        Deadline {
+            began: Instant::now() - waited,
+            time,
+            excused,
+        }
+    }
+
     pub fn left(&self) -> Duration {
         (self.time + self.excused).saturating_sub(self.began.elapsed())
     }

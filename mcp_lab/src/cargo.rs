@@ -108,6 +108,16 @@ impl Build {
         })
     }
 
+    /// The folder of each library's source, for those libraries that come from no registry.
+    pub fn local_sources(&self) -> impl Iterator<Item = &Path> {
+        self.messages.iter().filter_map(|message| {
+            let is_local = message["package_id"].as_str()?.starts_with("path+");
+            let root = Path::new(message["target"]["src_path"].as_str()?);
+            root.parent()
+                .filter(|_| is_local && root.ends_with("lib.rs"))
+        })
+    }
+
     /// The files of the library `name`, in the form that programs link to. Cargo may build a
     /// library a second time for a macro, and only the features tell the two builds apart.
     pub fn library_for_programs(&self, kit: &Path, name: &str) -> io::Result<Vec<&Path>> {

@@ -4,19 +4,24 @@
 //! through the grader, which starts that code, confines it and ends it. So nothing that the code
 //! prints or exits with can make a pass. Standard output belongs to the grader: use `eprintln!`.
 
+mod deadline;
+
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use crate::ipc::driver::{Broken, Order, Request};
-pub use crate::ipc::driver::{Failure, Line, Status};
+pub use crate::ipc::driver::{Failure, Line, Ports, Status};
 use crate::ipc::{self, Message};
 use crate::process::{Closing, PipeError};
 use crate::transport::Transport;
+pub use deadline::Deadline;
 
 static SEED: AtomicU64 = AtomicU64::new(0);
+static SALT: OnceLock<u64> = OnceLock::new();
 
 /// A line of the report, and the function that decides it.
 pub type Check = (&'static str, fn() -> Result<(), Failure>);
@@ -48,9 +53,19 @@ pub fn run_with_notes(checks: &[Check], notes: fn(bool) -> Vec<String>) {
     }
 }
 
-/// The number after `--seed`, for a driver that varies its inputs.
+/// The number after `--seed`, for a driver that varies its inputs. [`hide`] changes it.
 pub fn seed() -> u64 {
-    SEED.load(Relaxed)
+    SEED.load(Relaxed) ^ SALT.get().unwrap_or(&0)
+}
+
+/// A holdouts' driver calls this first, to run the visible driver's checks on other inputs.
+pub fn hide(salt: u64) {
+    SALT.get_or_init(|| salt);
+}
+
+/// Whether [`hide`] was called. A check may then try more inputs, and must give none away in a hint.
+pub fn is_hidden() -> bool {
+    SALT.get().is_some()
 }
 
 /// A scratch folder that the learner's program can read and write, in a sandbox too.
@@ -80,12 +95,23 @@ pub struct Program {
 impl Program {
     /// Starts it afresh, with these further arguments and variables.
     pub fn start(arguments: &[&str], environment: &[(&str, &str)]) -> Result<Program, Failure> {
+        Program::start_with_ports(arguments, environment, Ports::NONE)
+    }
+
+    /// As [`Program::start`], for a lesson with `network = true`. Such a program need not watch its
+    /// stdin, so closing or dropping it kills it at once.
+    pub fn start_with_ports(
+        arguments: &[&str],
+        environment: &[(&str, &str)],
+        ports: Ports,
+    ) -> Result<Program, Failure> {
         let started: Result<u32, String> = ask(&Request::Start {
             arguments: arguments.iter().map(|word| word.to_string()).collect(),
             environment: environment
                 .iter()
                 .map(|&(name, value)| (name.into(), value.into()))
                 .collect(),
+            ports,
         });
         let failure =
             |why| Failure::new(Status::Crashed, "runs", format!("cannot start it: {why}"));
@@ -95,6 +121,16 @@ impl Program {
     /// Ends its stdin. What it writes can still be read.
     pub fn close_input(&mut self) {
         ask::<bool>(&Request::CloseInput(self.id));
+    }
+
+    /// Ends it and all that it started, with no warning. Its stderr can still be read.
+    pub fn kill(&mut self) {
+        ask::<bool>(&Request::Kill(self.id));
+    }
+
+    /// A time limit for something that it should do, such as to answer on a socket.
+    pub fn deadline(&self, time: Duration) -> Deadline {
+        Deadline::new(Some(self.id), time)
     }
 
     /// `None` while it runs, and -1 if a signal ended it.

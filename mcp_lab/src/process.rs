@@ -122,6 +122,14 @@ impl ChildProcess {
         self.closing.clone()
     }
 
+    /// Kills the child's whole process group at once, and waits until it has gone.
+    pub fn kill(&mut self) {
+        if !self.ends_within(Duration::ZERO) {
+            self.group.iter().for_each(Group::kill);
+            self.ends_within(KILL_WAIT);
+        }
+    }
+
     fn end_group(&mut self) -> Vec<String> {
         let mut steps = vec!["closed the server's input".to_string()];
         for (end, words) in ENDINGS {

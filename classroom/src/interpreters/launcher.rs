@@ -2,7 +2,7 @@
 
 use super::{Runtime, link};
 use anyhow::{Context, Result, anyhow};
-use grader::compile::launcher::{Launcher, Phase};
+use grader::compile::launcher::{Launcher, Phase, Ports};
 use grader::language::Language;
 use grader::{Grader, machine};
 use mcp_lab::process::{ChildProcess, PipeError};
@@ -32,8 +32,14 @@ impl Launcher for WithInterpreters {
         Ok(interpreter.program.clone())
     }
 
-    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command> {
-        let mut command = self.0.command(phase, program, scratch)?;
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        scratch: &Path,
+        ports: &Ports,
+    ) -> Result<Command> {
+        let mut command = self.0.command(phase, program, scratch, ports)?;
         let Some((runtime, interpreter)) = Runtime::of_program(program) else {
             return Ok(command);
         };
@@ -68,7 +74,8 @@ pub fn run_script(
     }
     let launcher = &grader.toolchain.launcher;
     let program = launcher.interpreter(language)?;
-    let mut command = launcher.command(Phase::RunProgram, &program, scratch.path())?;
+    let mut command =
+        launcher.command(Phase::RunProgram, &program, scratch.path(), &Ports::NONE)?;
     command.arg(files[0].0).current_dir(scratch.path());
     let mut child = ChildProcess::spawn(command)
         .with_context(|| format!("cannot start {}", program.display()))?;

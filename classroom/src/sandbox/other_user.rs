@@ -7,7 +7,7 @@ use super::self_test::{breaches, can_list_any};
 use super::{leftovers, program_megabytes};
 use anyhow::{Context, Result, ensure};
 use grader::Grader;
-use grader::compile::launcher::{Launcher, Phase};
+use grader::compile::launcher::{Launcher, Phase, Ports};
 use grader::records::attempt::listing;
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use std::fs::{self, File, Permissions};
@@ -162,7 +162,13 @@ fn hand_over(path: &Path) -> io::Result<()> {
 }
 
 impl Launcher for OtherUser {
-    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command> {
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        scratch: &Path,
+        _ports: &Ports,
+    ) -> Result<Command> {
         let mut command = Command::new(program);
         command.env_clear().env("MALLOC_ARENA_MAX", "1");
         command.uid(USER).gid(USER);

@@ -3,6 +3,7 @@
 use crate::language::{self, Language};
 use crate::os;
 use anyhow::Result;
+pub use mcp_lab::driver::Ports;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -16,8 +17,15 @@ pub enum Phase {
 }
 
 pub trait Launcher: Send + Sync {
-    /// The command for `program`, which needs to write nowhere but `scratch`.
-    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command>;
+    /// The command for `program`, which needs to write nowhere but `scratch`, and to use no
+    /// address but `ports`. Only a whole program is ever given a port.
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        scratch: &Path,
+        ports: &Ports,
+    ) -> Result<Command>;
 
     /// The Python or the Node for a program that came from an archive.
     fn interpreter(&self, language: Language) -> Result<PathBuf> {
@@ -29,7 +37,13 @@ pub trait Launcher: Send + Sync {
 pub struct Direct;
 
 impl Launcher for Direct {
-    fn command(&self, phase: Phase, program: &Path, _scratch: &Path) -> Result<Command> {
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        _scratch: &Path,
+        _ports: &Ports,
+    ) -> Result<Command> {
         let mut command = os::command(program);
         if phase != Phase::Compile {
             os::clear_environment(&mut command);

@@ -1,6 +1,6 @@
 //! The learner's code, ready to start, with a reason for each exercise that can't be run.
 
-use super::launcher::{Launcher, Phase};
+use super::launcher::{Launcher, Phase, Ports};
 use super::line_tables::LineTables;
 use super::rustc::{self, Rustc};
 use super::toolchain::Toolchain;
@@ -127,9 +127,9 @@ impl Program {
             .any(|tables| tables.folder().is_some())
     }
 
-    pub fn command(&self) -> Result<Command> {
+    pub fn command(&self, ports: &Ports) -> Result<Command> {
         if let Some(script) = &self.script {
-            return script.command(&*self.launcher, self.folder());
+            return script.command(&*self.launcher, self.folder(), ports);
         }
         let with_lines = self.line_tables.as_ref().and_then(LineTables::folder);
         let folder = with_lines.unwrap_or(self.folder());
@@ -138,7 +138,7 @@ impl Program {
             .given_command
             .first()
             .map_or(built.as_path(), Path::new);
-        let mut command = self.launcher.command(self.phase, program, folder)?;
+        let mut command = self.launcher.command(self.phase, program, folder, ports)?;
         match self.given_command.split_first() {
             // It runs as it would in the shell that it was typed in.
             Some((_, arguments)) => command.args(arguments).envs(std::env::vars_os()),

@@ -2,7 +2,7 @@
 //!
 //! Cargo builds the libraries once. After that an answer costs one call of `rustc`.
 
-use super::launcher::{self, Launcher, Phase};
+use super::launcher::{self, Launcher, Phase, Ports};
 use super::{direct_linker, shared_library};
 use crate::kit::{Kit, NO_RUST_LESSONS, write_atomically};
 use crate::text::checksum;
@@ -127,9 +127,9 @@ impl Toolchain {
     /// A `rustc` command, made by the launcher, that may use the named libraries.
     pub fn command(&self, libraries: &[&str], scratch: &Path) -> Result<Command> {
         self.require()?;
-        let mut rustc = self
-            .launcher
-            .command(Phase::Compile, &self.rustc, scratch)?;
+        let mut rustc =
+            self.launcher
+                .command(Phase::Compile, &self.rustc, scratch, &Ports::NONE)?;
         self.link(rustc.current_dir(scratch), libraries);
         Ok(rustc)
     }

@@ -40,6 +40,12 @@ pub struct Lesson {
     /// Whether each exercise builds on the last, so that only the first unmet one is shown.
     #[serde(default)]
     pub staged: bool,
+    /// Whether its driver gives the learner's program ports on 127.0.0.1.
+    #[serde(default)]
+    pub network: bool,
+    /// The kit's crates that its drivers use, besides those that every driver has.
+    #[serde(default)]
+    pub libraries: Vec<String>,
     /// These two are the defaults for every exercise that names none of its own.
     pub(super) package: Option<String>,
     pub(super) driver: Option<String>,

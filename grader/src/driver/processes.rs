@@ -5,9 +5,11 @@ use crate::compile::Program;
 use crate::usage::{Deadline, Usage};
 use crate::{machine, os};
 use anyhow::Result;
-use mcp_lab::ipc::driver::Broken;
+use mcp_lab::ipc::driver::{Broken, Ports};
 use mcp_lab::process::{ChildProcess, PipeError};
 use std::collections::HashMap;
+use std::mem;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// Code counts as slowed if it loses at least this much time to other programs, and also loses
@@ -17,6 +19,10 @@ const SLOWED_RATIO: u32 = 20;
 /// Right code can use up a whole time limit only if it waits this long for each turn on a processor.
 /// Being slowed is not enough, since on a busy machine an endless loop that sleeps is slowed too.
 const STARVED_WAIT: Duration = Duration::from_millis(100);
+/// How much of a program's stdout is kept for a driver that is waiting for something else.
+const MAX_UNREAD_BYTES: usize = 4 << 20;
+/// How long a wait may spend on emptying a program's stdout.
+const TIME_TO_READ_AHEAD: Duration = Duration::from_millis(2);
 
 /// A reason to think that the machine made a check fail, and not the code.
 #[derive(Clone, Copy)]
@@ -33,10 +39,45 @@ pub(crate) enum Suspicion {
     Starved,
 }
 
+/// One running copy of the learner's program.
+struct Process {
+    child: ChildProcess,
+    has_ports: bool,
+    was_killed_by_us: bool,
+    /// What it wrote to stdout while the driver was waiting for something else.
+    unread: Vec<u8>,
+}
+
+impl Process {
+    fn has_ended(&mut self) -> bool {
+        self.child.exit_status(Instant::now()).is_some()
+    }
+
+    fn kill(&mut self) {
+        self.was_killed_by_us |= !self.has_ended();
+        self.child.kill();
+    }
+
+    /// Empties its stdout, since a program that logs there would freeze once the pipe was full.
+    fn read_ahead(&mut self) {
+        let deadline = Instant::now() + TIME_TO_READ_AHEAD;
+        while let Ok(bytes) = self.child.read(deadline) {
+            if self.unread.len() < MAX_UNREAD_BYTES {
+                self.unread.extend(bytes);
+            }
+        }
+    }
+}
+
 pub(super) struct Processes<'a> {
     program: &'a Program,
-    children: HashMap<u32, ChildProcess>,
+    children: HashMap<u32, Process>,
     usage: Usage,
+    /// The id of the driver's process. A program that waits for a starved driver loses time too.
+    driver: u32,
+    driver_usage: Usage,
+    /// The time that has been lost to a busy machine, and not yet added to any wait.
+    time_owed: Duration,
     writes: Writes,
     kills_before: u64,
     /// Whether the driver was last told that a program had not yet answered, or not yet ended.
@@ -47,11 +88,14 @@ pub(super) struct Processes<'a> {
 }
 
 impl<'a> Processes<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    pub fn new(program: &'a Program, driver: u32) -> Self {
         Processes {
             program,
             children: HashMap::new(),
             usage: Usage::start(),
+            driver,
+            driver_usage: Usage::start(),
+            time_owed: Duration::ZERO,
             writes: Writes::default(),
             kills_before: os::kills_for_memory(),
             is_awaited: false,
@@ -65,17 +109,27 @@ impl<'a> Processes<'a> {
         &mut self,
         arguments: Vec<String>,
         environment: Vec<(String, String)>,
+        ports: &Ports,
         meter: &mut Meter,
     ) -> Result<Result<u32, String>> {
         if self.children.is_empty() {
             self.writes = Writes::from_now(self.program);
         }
-        let mut command = self.program.command()?;
+        let mut command = self.program.command(ports)?;
+        if !ports.is_empty() {
+            avoid_proxies(&mut command);
+        }
         command.args(arguments).envs(environment);
         match ChildProcess::spawn(command) {
             Ok(child) => {
                 let id = child.id();
-                self.children.insert(id, child);
+                let process = Process {
+                    child,
+                    has_ports: !ports.is_empty(),
+                    was_killed_by_us: false,
+                    unread: Vec::new(),
+                };
+                self.children.insert(id, process);
                 self.sample(meter);
                 Ok(Ok(id))
             }
@@ -88,7 +142,7 @@ impl<'a> Processes<'a> {
 
     pub fn write(&mut self, id: u32, bytes: &[u8], time: Duration) -> Result<Result<(), Broken>> {
         let outcome = match self.children.get_mut(&id) {
-            Some(child) => child.write_all(bytes, Instant::now() + time),
+            Some(process) => process.child.write_all(bytes, Instant::now() + time),
             None => Err(PipeError::Closed),
         };
         for_driver(outcome)
@@ -101,14 +155,20 @@ impl<'a> Processes<'a> {
         meter: &mut Meter,
     ) -> Result<Result<Vec<u8>, Broken>> {
         let mut deadline = Deadline::after(time);
+        self.time_owed = Duration::ZERO;
         loop {
-            let Some(child) = self.children.get_mut(&id) else {
+            let Some(process) = self.children.get_mut(&id) else {
                 return Ok(Err(Broken::Closed));
             };
-            let outcome = child.read(Instant::now() + deadline.next_wait());
+            let outcome = if process.unread.is_empty() {
+                process.child.read(Instant::now() + deadline.next_wait())
+            } else {
+                Ok(mem::take(&mut process.unread))
+            };
             self.is_awaited = matches!(outcome, Err(PipeError::Deadline));
             if self.is_awaited {
-                deadline.excuse(self.sample_if_due(meter))?;
+                self.sample_if_due(meter);
+                deadline.excuse(mem::take(&mut self.time_owed))?;
             }
             if !self.is_awaited || deadline.left().is_zero() || meter.overrun().is_some() {
                 return for_driver(outcome);
@@ -116,32 +176,64 @@ impl<'a> Processes<'a> {
         }
     }
 
+    /// Tells a driver that is waiting for a socket whether to go on. If so, this returns the
+    /// milliseconds of its wait that are excused.
+    pub fn wait(&mut self, id: u32, mut deadline: Deadline) -> Result<Result<u64, Broken>> {
+        self.is_awaited = false;
+        for process in self.children.values_mut() {
+            process.read_ahead();
+        }
+        if self.children.get_mut(&id).is_none_or(Process::has_ended) {
+            return Ok(Err(Broken::Closed));
+        }
+        deadline.excuse(mem::take(&mut self.time_owed))?;
+        self.is_awaited = deadline.left().is_zero();
+        if self.is_awaited {
+            return Ok(Err(Broken::Deadline));
+        }
+        Ok(Ok(deadline.excused.as_millis() as u64))
+    }
+
     pub fn stderr_of(&self, id: u32) -> String {
-        let child = self.children.get(&id);
-        child.map(ChildProcess::stderr).unwrap_or_default()
+        let process = self.children.get(&id);
+        process.map(|own| own.child.stderr()).unwrap_or_default()
     }
 
     pub fn close_input(&mut self, id: u32) -> bool {
-        let child = self.children.get_mut(&id);
-        child.map(ChildProcess::close_input).is_some()
+        let process = self.children.get_mut(&id);
+        process.map(|own| own.child.close_input()).is_some()
     }
 
     pub fn exit_status(&mut self, id: u32) -> Option<i32> {
-        let status = self.children.get_mut(&id)?.exit_status(Instant::now());
+        let status = self
+            .children
+            .get_mut(&id)?
+            .child
+            .exit_status(Instant::now());
         self.is_awaited = status.is_none();
         Some(status?.code().unwrap_or(-1))
+    }
+
+    pub fn kill(&mut self, id: u32, meter: &mut Meter) -> bool {
+        self.sample(meter);
+        self.children.get_mut(&id).map(Process::kill).is_some()
     }
 
     /// Ends a process, and returns the steps that were needed, such as closing its input.
     pub fn close(&mut self, id: u32, meter: &mut Meter) -> Vec<String> {
         self.sample(meter);
-        let Some(mut child) = self.children.remove(&id) else {
+        let Some(mut process) = self.children.remove(&id) else {
             return Vec::new();
         };
+        if process.has_ports {
+            process.kill();
+        }
+        let child = &mut process.child;
         let steps = child.close().steps;
         self.stderr = child.stderr();
         meter.count_writes(&mut self.writes, self.program);
-        let was_killed_by_us = steps.iter().any(|step| step.contains("SIGKILL"));
+        let was_killed_by_us =
+            process.was_killed_by_us || steps.iter().any(|step| step.contains("SIGKILL"));
         let status = child.exit_status(Instant::now());
         if !was_killed_by_us && status.is_some_and(os::was_killed) {
             self.suspicion = Some(Suspicion::Killed);
@@ -158,21 +250,24 @@ impl<'a> Processes<'a> {
         }
     }
 
-    /// Returns the time that the processes have lost to a busy machine since the last sample.
-    pub fn sample_if_due(&mut self, meter: &mut Meter) -> Duration {
+    /// Measures the time that the processes and the driver have lost since the last sample.
+    pub fn sample_if_due(&mut self, meter: &mut Meter) {
         if self.usage.is_due() && !self.children.is_empty() {
-            self.sample(meter)
-        } else {
-            Duration::ZERO
+            self.sample(meter);
+        }
+        if self.driver_usage.is_due() {
+            let time_lost = self.driver_usage.sample([self.driver]);
+            meter.excuse(time_lost);
+            self.time_owed += time_lost;
         }
     }
 
-    fn sample(&mut self, meter: &mut Meter) -> Duration {
+    fn sample(&mut self, meter: &mut Meter) {
         let time_lost = self.usage.sample(self.children.keys().copied());
         meter.excuse(time_lost);
         meter.running = self.usage.running;
         meter.count_writes(&mut self.writes, self.program);
-        time_lost
+        self.time_owed += time_lost;
     }
 
     pub fn suspicion(&self, meter: &Meter) -> Option<Suspicion> {
@@ -190,6 +285,17 @@ impl<'a> Processes<'a> {
             self.suspicion
         }
     }
+}
+
+/// Many HTTP clients send even a request for 127.0.0.1 to a proxy that the environment names, and
+/// some of them ignore `NO_PROXY`. With that one set, Python does not ask the system for a proxy.
+fn avoid_proxies(command: &mut Command) {
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().to_lowercase().ends_with("_proxy") {
+            command.env_remove(name);
+        }
+    }
+    command.envs(["NO_PROXY", "no_proxy"].map(|name| (name, "127.0.0.1,localhost")));
 }
 
 fn for_driver<T>(outcome: Result<T, PipeError>) -> Result<Result<T, Broken>> {

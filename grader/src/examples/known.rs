@@ -6,7 +6,7 @@
 use super::passage::Passage;
 use super::written::Written;
 use crate::cases::{self, Case, leave_words_open, mismatch};
-use crate::compile::launcher::Direct;
+use crate::compile::launcher::{Direct, Ports};
 use crate::compile::{Compiler, Program, Target, Toolchain, fingerprint, needed_items};
 use crate::course::{Exercise, Lesson};
 use crate::holdouts::Holdouts;
@@ -475,7 +475,7 @@ fn compile(
             error.compiler
         );
     }
-    let built = PathBuf::from(program.command()?.get_program());
+    let built = PathBuf::from(program.command(&Ports::NONE)?.get_program());
     index.executable = built.file_name().context("the program has no name")?.into();
     fs::rename(&built, folder.join(&index.executable))?;
     Ok(index)

@@ -5,7 +5,7 @@
 
 use super::traceback::{self, Diagnosis};
 use super::{PROGRAM_FILE, Start};
-use crate::compile::launcher::{Launcher, Phase};
+use crate::compile::launcher::{Launcher, Phase, Ports};
 use crate::kit::write_atomically;
 use crate::source::Folder;
 use anyhow::Result;
@@ -64,8 +64,13 @@ impl Script {
         self.folder.place.is_some()
     }
 
-    pub fn command(&self, launcher: &dyn Launcher, scratch: &Path) -> Result<Command> {
-        let mut command = launcher.command(Phase::RunProgram, &self.program, scratch)?;
+    pub fn command(
+        &self,
+        launcher: &dyn Launcher,
+        scratch: &Path,
+        ports: &Ports,
+    ) -> Result<Command> {
+        let mut command = launcher.command(Phase::RunProgram, &self.program, scratch, ports)?;
         match &self.folder.place {
             Some(place) => command.current_dir(place).envs(std::env::vars_os()),
             None => command.current_dir(scratch.join(SOURCES)),

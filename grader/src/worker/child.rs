@@ -1,6 +1,7 @@
 //! The process that runs a compiled answer: its channel, what it prints, and its clock.
 
 use crate::compile::Program;
+use crate::compile::launcher::Ports;
 use crate::os::{self, Group, Pipe};
 use crate::usage::{Deadline, Usage};
 use anyhow::{Context, Result};
@@ -55,7 +56,7 @@ impl Child {
             streams[index] = Some(ours);
             io::Result::Ok(theirs)
         };
-        let mut command = program.command()?;
+        let mut command = program.command(&Ports::NONE)?;
         command
             .stdin(connect(0)?)
             .stdout(connect(1)?)

@@ -2,7 +2,7 @@
 //! bounded, and a fault of the machine is no verdict on it.
 
 use crate::common::{root, solution};
-use grader::compile::launcher::{Direct, Launcher, Phase};
+use grader::compile::launcher::{Direct, Launcher, Phase, Ports};
 use grader::kit::write_atomically;
 use grader::{Grader, Kit, LessonReport, Options, Status, Submission, machine};
 use std::os::unix::process::CommandExt;
@@ -181,9 +181,15 @@ struct FailingCompiler {
 }
 
 impl Launcher for FailingCompiler {
-    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> anyhow::Result<Command> {
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        scratch: &Path,
+        ports: &Ports,
+    ) -> anyhow::Result<Command> {
         if self.has_failed.swap(true, Relaxed) {
-            return Direct.command(phase, program, scratch);
+            return Direct.command(phase, program, scratch, ports);
         }
         let mut command = Command::new("/bin/sh");
         command.args(["-c", self.script]);
@@ -241,8 +247,14 @@ fn code_that_only_talks_of_a_full_disk_gets_its_verdict() {
 struct FailingFork;
 
 impl Launcher for FailingFork {
-    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> anyhow::Result<Command> {
-        let mut command = Direct.command(phase, program, scratch)?;
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        scratch: &Path,
+        ports: &Ports,
+    ) -> anyhow::Result<Command> {
+        let mut command = Direct.command(phase, program, scratch, ports)?;
         if phase != Phase::Compile {
             // SAFETY: the closure only makes an error from a number.
             unsafe { command.pre_exec(|| Err(std::io::Error::from_raw_os_error(libc::EAGAIN))) };

@@ -2,8 +2,8 @@
 
 use super::script::{Ending, List, Script};
 use fastrand::Rng;
+pub use mcp_lab::driver::hide;
 use mcp_lab::prelude::{Value, json};
-use std::sync::OnceLock;
 
 /// The lesson's page promises that a list which ends has at most this many pages.
 pub const PAGES: usize = 20;
@@ -11,13 +11,6 @@ pub const PAGES: usize = 20;
 const EMPTY_PAGE: usize = 1;
 /// The cursors of some early pages, each of which a client may take for no cursor, or for a number.
 const ODD_CURSORS: [(usize, &str); 3] = [(2, ""), (3, "0"), (4, "007")];
-
-static SALT: OnceLock<u64> = OnceLock::new();
-
-/// The holdouts' driver calls this first, to get other names, texts, ids and sizes.
-pub fn hide(salt: u64) {
-    SALT.get_or_init(|| salt);
-}
 
 /// The values that are drawn at random, so that a client cannot assume them.
 pub struct Inputs {
@@ -35,7 +28,7 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn draw(script: Script, number: u64) -> Inputs {
-        let seed = mcp_lab::driver::seed() ^ SALT.get().unwrap_or(&0);
+        let seed = mcp_lab::driver::seed();
         let mut rng = Rng::with_seed(seed.wrapping_add(number));
         let size = rng.usize(500_000..600_000);
         let amount = rng.u32(..);

@@ -1,25 +1,13 @@
 //! Draws the numbers and words that the checks send.
 
 use fastrand::Rng;
-use std::sync::OnceLock;
+pub use mcp_lab::driver::{hide, is_hidden};
 
 /// Every JavaScript object has these keys, so a table of handlers seems to have them too.
 pub const INHERITED_KEYS: [&str; 3] = ["constructor", "toString", "__proto__"];
 
-static SALT: OnceLock<u64> = OnceLock::new();
-
-/// The holdouts' driver calls this first. It changes the inputs, makes more of them, and keeps
-/// expected values out of the hints.
-pub fn hide(salt: u64) {
-    SALT.get_or_init(|| salt);
-}
-
-pub fn is_hidden() -> bool {
-    SALT.get().is_some()
-}
-
 pub fn seeded_rng() -> Rng {
-    Rng::with_seed(mcp_lab::driver::seed() ^ SALT.get().unwrap_or(&0))
+    Rng::with_seed(mcp_lab::driver::seed())
 }
 
 pub fn rounds() -> usize {

@@ -20,6 +20,7 @@ pub enum Request {
     Start {
         arguments: Vec<String>,
         environment: Vec<(String, String)>,
+        ports: Ports,
     },
     /// `Result<(), Broken>`
     Write {
@@ -29,6 +30,14 @@ pub enum Request {
     },
     /// `Result<Vec<u8>, Broken>`
     Read { program: u32, millis: u64 },
+    /// `Result<u64, Broken>`: how much of a wait is excused now, unless its time is up or the
+    /// program has ended. All of these numbers are milliseconds.
+    Wait {
+        program: u32,
+        millis: u64,
+        waited: u64,
+        excused: u64,
+    },
     /// `String`
     Stderr(u32),
     /// `bool`: whether there is such a program.
@@ -37,6 +46,8 @@ pub enum Request {
     ExitStatus(u32),
     /// `String`: the one folder that the program can use, whatever confines it.
     Folder,
+    /// `bool`: whether there is such a program.
+    Kill(u32),
     /// `Vec<String>`: what it took.
     Close(u32),
     /// The next `Order`. A list of checks or of remarks, or a check's failure.
@@ -44,6 +55,28 @@ pub enum Request {
         texts: Vec<String>,
         failure: Option<Failure>,
     },
+}
+
+/// The TCP ports of 127.0.0.1 that a program may use. In a sandbox it can reach no other address.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ports {
+    /// The ports that the program may listen on.
+    pub listens: Vec<u16>,
+    /// The ports of the driver's own servers, which the program may connect to.
+    pub connects: Vec<u16>,
+}
+
+impl Ports {
+    /// No network at all.
+    pub const NONE: Ports = Ports {
+        listens: Vec::new(),
+        connects: Vec::new(),
+    };
+
+    /// Whether the program has no use for the network.
+    pub fn is_empty(&self) -> bool {
+        self.listens.is_empty() && self.connects.is_empty()
+    }
 }
 
 pub enum Broken {
@@ -91,16 +124,19 @@ pub enum Status {
 crate::json_enum!(Order { List, Run { check, seed }, Remark { is_complete } });
 crate::json_enum!(Request {
     Call(arguments),
-    Start { arguments, environment },
+    Start { arguments, environment, ports },
     Write { program, bytes, millis },
     Read { program, millis },
+    Wait { program, millis, waited, excused },
     Stderr(program),
     CloseInput(program),
     ExitStatus(program),
     Folder,
+    Kill(program),
     Close(program),
     Done { texts, failure },
 });
+crate::json_struct!(Ports { listens, connects });
 crate::json_enum!(Broken { Deadline, Closed });
 crate::json_struct!(Failure {
     status,

@@ -13,7 +13,7 @@ use super::program_megabytes;
 use crate::interpreters::Runtime;
 use anyhow::Result;
 use grader::compile::Toolchain;
-use grader::compile::launcher::{Launcher, Phase};
+use grader::compile::launcher::{Launcher, Phase, Ports};
 use seccompiler::BpfProgram;
 use std::io;
 use std::os::fd::AsRawFd;
@@ -77,7 +77,13 @@ pub fn is_among<'a>(place: &Path, open: impl IntoIterator<Item = &'a PathBuf>) -
 }
 
 impl Launcher for Sandbox {
-    fn command(&self, phase: Phase, program: &Path, scratch: &Path) -> Result<Command> {
+    fn command(
+        &self,
+        phase: Phase,
+        program: &Path,
+        scratch: &Path,
+        _ports: &Ports,
+    ) -> Result<Command> {
         let mut command = Command::new(program);
         // Each further arena reserves 64 MB of the address space that is being limited.
         command.env_clear().env("MALLOC_ARENA_MAX", "1");
