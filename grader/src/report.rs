@@ -108,17 +108,30 @@ pub struct CheckResult {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WireMessage {
-    /// `client` or `server`.
+    /// The party that sent it, such as `client` or `server`.
     pub from: String,
+    /// The party that it was sent to. It is left out between `client` and `server`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
     /// How it was sent, where that matters.
     pub head: String,
     pub text: String,
 }
 
+/// Who receives a message from `sender`, unless the message names another party.
+fn usual_receiver(sender: &str) -> Option<&'static str> {
+    match sender {
+        "client" => Some("server"),
+        "server" => Some("client"),
+        _ => None,
+    }
+}
+
 impl From<Line> for WireMessage {
     fn from(line: Line) -> WireMessage {
         WireMessage {
-            from: if line.from_client { "client" } else { "server" }.into(),
+            to: Some(line.to).filter(|to| usual_receiver(&line.from) != Some(to.as_str())),
+            from: line.from,
             head: line.head,
             text: line.text,
         }
@@ -127,10 +140,14 @@ impl From<Line> for WireMessage {
 
 /// The messages as a notebook draws them, with `note` under the last.
 pub fn diagram(messages: &[WireMessage], note: &str) -> Panel {
-    let line = |message: &WireMessage| Line {
-        from_client: message.from == "client",
-        head: message.head.clone(),
-        text: message.text.clone(),
+    let line = |message: &WireMessage| {
+        let to = message.to.as_deref().or(usual_receiver(&message.from));
+        Line::between(
+            &message.from,
+            to.unwrap_or_default(),
+            &message.head,
+            &message.text,
+        )
     };
     failure_diagram(&messages.iter().map(line).collect::<Vec<_>>(), note)
 }

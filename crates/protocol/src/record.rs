@@ -92,12 +92,8 @@ impl Record {
         if self.evidence.len() >= MAX_LINES {
             self.evidence.remove(1);
         }
-        let text = String::from_utf8_lossy(&text[..text.len().min(MAX_KEPT_BYTES)]).into();
-        self.evidence.push(Line {
-            from_client,
-            head: head.into(),
-            text,
-        });
+        let text = String::from_utf8_lossy(&text[..text.len().min(MAX_KEPT_BYTES)]);
+        self.evidence.push(Line::new(from_client, head, text));
     }
 
     pub fn applies(&self, id: &str) -> bool {

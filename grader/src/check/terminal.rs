@@ -166,15 +166,19 @@ pub fn finding_lines(findings: &[Finding]) -> Vec<String> {
     lines
 }
 
-pub fn message_line(WireMessage { from, head, text }: &WireMessage) -> String {
-    let head = if head.is_empty() {
+pub fn message_line(message: &WireMessage) -> String {
+    let head = if message.head.is_empty() {
         String::new()
     } else {
-        format!("({head}) ")
+        format!("({}) ", message.head)
+    };
+    let parties = match &message.to {
+        Some(to) => format!("{} to {to}:", message.from),
+        None => format!("{}:", message.from),
     };
     format!(
         "      {} {}",
-        format!("{from}:").dimmed(),
-        one_line(&(head + text), 400)
+        parties.dimmed(),
+        one_line(&(head + &message.text), 400)
     )
 }

@@ -77,11 +77,8 @@ pub fn request(id: &Value, method: &str) -> String {
 impl Peer<'_> {
     pub fn add_evidence(&self, from_client: bool, head: &str, text: &str) {
         let lines = &mut self.scenario.log().lines;
-        lines.push(Line {
-            from_client,
-            head: head.into(),
-            text: text.chars().take(2_000).collect(),
-        });
+        let text: String = text.chars().take(2_000).collect();
+        lines.push(Line::new(from_client, head, text));
         lines.drain(..lines.len().saturating_sub(4));
     }
 

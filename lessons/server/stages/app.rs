@@ -170,12 +170,8 @@ impl App {
     }
 
     pub fn add_evidence(&mut self, from_client: bool, head: &str, text: &str) {
-        let text = text.chars().take(2_000).collect();
-        self.lines.push(Line {
-            from_client,
-            head: head.into(),
-            text,
-        });
+        let text: String = text.chars().take(2_000).collect();
+        self.lines.push(Line::new(from_client, head, text));
         if self.lines.len() > 5 {
             self.lines.remove(1);
         }

@@ -100,12 +100,34 @@ pub struct Failure {
 /// Something that crossed the wire.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
-    /// Or else from the server.
-    pub from_client: bool,
+    /// The party that sent it, such as `client`, `server` or `browser`.
+    pub from: String,
+    /// The party that it was sent to.
+    pub to: String,
     /// How it was sent, where that matters: an HTTP status, or `in three pieces`.
     pub head: String,
     /// The message as it was sent, or its start.
     pub text: String,
+}
+
+impl Line {
+    /// A message from the client to the server, or else from the server to the client.
+    pub fn new(from_client: bool, head: &str, text: impl Into<String>) -> Line {
+        match from_client {
+            true => Line::between("client", "server", head, text),
+            false => Line::between("server", "client", head, text),
+        }
+    }
+
+    /// A message between any two parties. The diagram has a lifeline for each party that is named.
+    pub fn between(from: &str, to: &str, head: &str, text: impl Into<String>) -> Line {
+        Line {
+            from: from.into(),
+            to: to.into(),
+            head: head.into(),
+            text: text.into(),
+        }
+    }
 }
 
 /// The ways in which a check can fail.
@@ -145,7 +167,8 @@ crate::json_struct!(Failure {
     lines
 });
 crate::json_struct!(Line {
-    from_client,
+    from,
+    to,
     head,
     text
 });

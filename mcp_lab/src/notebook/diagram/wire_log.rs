@@ -66,7 +66,7 @@ pub fn wire_log_diagram(title: &str, log: &[Value], limits: ClientLimits) -> Pan
 }
 
 /// A diagram with these two parties and no rows yet.
-pub fn client_and_server() -> Diagram {
+fn client_and_server() -> Diagram {
     Diagram {
         parties: vec!["client".into(), "server".into()],
         rows: Vec::new(),
@@ -74,7 +74,7 @@ pub fn client_and_server() -> Diagram {
 }
 
 /// An arrow for a diagram that was made by [`client_and_server`].
-pub fn message_row(to_server: bool, label: String) -> DiagramRow {
+fn message_row(to_server: bool, label: String) -> DiagramRow {
     DiagramRow::Arrow {
         from: if to_server { 0 } else { 1 },
         to: if to_server { 1 } else { 0 },
