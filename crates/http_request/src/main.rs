@@ -3,7 +3,6 @@
 //! It is a program of its own so that `check` need not be built with HTTP and TLS. The request
 //! comes on stdin, where no list of processes shows its headers.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use mcp_lab::ipc::{self, http::Head, http::Request};
 use std::io::{self, ErrorKind, Read, Write};
 use std::sync::Arc;
@@ -71,23 +70,11 @@ fn send(request: Request) -> Result<Response<Body>, Error> {
         .method(&*request.method)
         .uri(request.url);
     for (name, value) in request.headers {
-        builder = builder.header(&name, encoded(&name, value));
+        builder = builder.header(name, value);
     }
     match request.method.as_str() {
         "POST" => agent.run(builder.body(request.body)?),
         _ => agent.run(builder.body(())?),
-    }
-}
-
-/// Encodes a header that mirrors the request's body in Base64, as MCP requires, if its value is not
-/// plain ASCII.
-fn encoded(name: &str, value: String) -> String {
-    let is_plain = value.bytes().all(|byte| (b' '..=b'~').contains(&byte))
-        && value.trim() == value
-        && !value.starts_with("=?base64?");
-    match !is_plain && (name == "Mcp-Name" || name.starts_with("Mcp-Param-")) {
-        true => format!("=?base64?{}?=", BASE64_STANDARD.encode(value)),
-        false => value,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tells whether a server's address is local. A local server must check `Origin`, because a web
 //! page in the user's own browser could otherwise reach it.
 
+use crate::wire::url::Url;
 use std::net::{IpAddr, ToSocketAddrs};
 
 /// True for this machine and for a private network, however the address is spelt.
@@ -12,19 +13,17 @@ pub fn is_local(url: &str) -> bool {
 }
 
 fn is_local_by(url: &str, resolve: fn(&str) -> Vec<IpAddr>) -> bool {
-    let authority = url.split(['/', '?', '#']).nth(2).unwrap_or_default();
-    let host_and_port = authority.rsplit('@').next().unwrap_or_default();
-    let host = match host_and_port.strip_prefix('[') {
-        Some(rest) => rest.split([']', '%']).next(),
-        None => host_and_port.split(':').next(),
+    let Some(url) = Url::parse(url) else {
+        return false;
     };
-    let host = host.unwrap_or_default().to_lowercase();
-    if host.trim_end_matches('.').rsplit('.').next() == Some("localhost") {
+    if url.is_loopback() {
         return true;
     }
+    // An IPv6 address may name its interface after a `%`.
+    let host = url.host.split('%').next().unwrap_or_default();
     match host.parse() {
         Ok(ip) => is_local_ip(ip),
-        Err(_) => resolve(&host).into_iter().any(is_local_ip),
+        Err(_) => resolve(host).into_iter().any(is_local_ip),
     }
 }
 

@@ -117,7 +117,9 @@ struct Refusal {
 }
 
 fn refusal(session: &Session, reply: &Received) -> Option<Refusal> {
-    let status = session.response().map_or(200, |response| response.status);
+    let status = session
+        .response()
+        .map_or(200, |response| response.head.status);
     match reply {
         Ok(reply) if reply["id"] != "second" && result_of(reply).is_none() => Some(Refusal {
             description: describe(reply),

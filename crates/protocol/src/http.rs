@@ -4,13 +4,16 @@ use crate::json;
 use crate::outcome::{NoReply, Received};
 use crate::record::Record;
 use crate::response::Response;
-use crate::wire::request::{MODERN, VERSION_KEY};
+use crate::wire::request::MODERN;
+use crate::wire::{headers, http as rules, input};
 use mcp_lab::ipc::http::Request;
 use serde_json::Value;
 use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+/// How long we wait before we resume a stream, unless the server has said.
+const RETRY: Duration = Duration::from_millis(100);
 const MAX_EVENT_IDS: usize = 10_000;
 const UNENDED_EVENT: &str = "the last event has no blank line after it, so no client receives it";
 /// How long a server that is crashing is given to close its port.
@@ -82,41 +85,7 @@ impl Http {
         edits: &[HeaderEdit],
         deadline: Instant,
     ) -> Result<Response, NoReply> {
-        let message: Value = serde_json::from_str(body).unwrap_or_default();
-        let params = &message["params"];
-        let mut headers = Vec::new();
-        let mut add = |name: &str, value: Option<&str>| {
-            headers.extend(value.map(|value| (name.to_string(), value.to_string())))
-        };
-        add(
-            "Accept",
-            Some(if method == "GET" {
-                "text/event-stream"
-            } else {
-                "application/json, text/event-stream"
-            }),
-        );
-        add(
-            "Content-Type",
-            (method == "POST").then_some("application/json"),
-        );
-        if record.revision == MODERN {
-            add(
-                "MCP-Protocol-Version",
-                params["_meta"][VERSION_KEY].as_str().or(Some(MODERN)),
-            );
-            add("Mcp-Method", message["method"].as_str());
-            add(
-                "Mcp-Name",
-                params["name"].as_str().or(params["uri"].as_str()),
-            );
-        } else {
-            add(
-                "MCP-Protocol-Version",
-                self.agreed.filter(|agreed| *agreed >= "2025-06-18"),
-            );
-            add("Mcp-Session-Id", self.session.as_deref());
-        }
+        let mut headers = self.usual_headers(record.revision, method, body);
         headers.append(&mut self.parameters);
         let mut shown = method.to_string();
         let own = self
@@ -146,11 +115,39 @@ impl Http {
         let may_be_forbidden = method == "DELETE" || edits.iter().any(|edit| edit.0 == "Origin");
         match blocking_response(&response) {
             Some(NoReply::Unjudged(_)) if may_be_forbidden => Ok(response),
-            Some(no_reply) if response.status >= 400 || edits.is_empty() && method == "POST" => {
+            Some(no_reply)
+                if response.head.status >= 400 || edits.is_empty() && method == "POST" =>
+            {
                 Err(no_reply)
             }
             _ => Ok(response),
         }
+    }
+
+    fn usual_headers(&self, revision: &str, method: &str, body: &str) -> Vec<(String, String)> {
+        if revision == MODERN && method == "POST" {
+            return headers::for_request(&body.parse().unwrap_or_default());
+        }
+        let accept = match method {
+            "GET" => "text/event-stream",
+            _ => headers::ACCEPT,
+        };
+        let version = self.agreed.filter(|agreed| *agreed >= "2025-06-18");
+        let all = [
+            ("Accept", Some(accept)),
+            (
+                "Content-Type",
+                (method == "POST").then_some("application/json"),
+            ),
+            (
+                "MCP-Protocol-Version",
+                version.or((revision == MODERN).then_some(MODERN)),
+            ),
+            ("Mcp-Session-Id", self.session.as_deref()),
+        ];
+        all.into_iter()
+            .filter_map(|(name, value)| Some((name.into(), value?.into())))
+            .collect()
     }
 
     /// The next message in answer to the last request.
@@ -170,8 +167,8 @@ impl Http {
     /// that ends an event.
     fn silence(&self, record: &mut Record) -> NoReply {
         match &self.response {
-            Some(response) if response.has_unended_event() => {
-                record.received(&response.head(), &response.since_event);
+            Some(response) if response.events.has_unended_event() => {
+                record.received(&response.head.summary(), &response.events.since_event);
                 NoReply::ResponseEnded(UNENDED_EVENT.into())
             }
             _ => NoReply::Silence,
@@ -189,7 +186,7 @@ impl Http {
             let Some(event) = response.next(deadline)? else {
                 return Ok(None);
             };
-            record.received(&response.head(), &event.data);
+            record.received(&response.head.summary(), &event.data);
             // A resumed stream may start by repeating the id that it was resumed from.
             if let Some(id) = &event.id
                 && event.id != response.resumed_from
@@ -214,9 +211,9 @@ impl Http {
     /// Queues the messages of a body, or of an event.
     fn parse(&mut self, record: &mut Record, data: &[u8]) -> Result<(), NoReply> {
         let response = self.response.as_ref().ok_or(NoReply::Silence)?;
-        let head = response.head();
+        let head = response.head.summary();
         let text = json::text_to_parse(data)?;
-        let mut is_last = !response.is_stream();
+        let mut is_last = !response.head.is_stream();
         let (messages, mut fault) = match json::batch(&text) {
             Some(messages) => {
                 let fault = json::batch_fault(&messages, record.revision);
@@ -227,7 +224,7 @@ impl Http {
                 _ => (Vec::new(), Some(unreadable(data, response).into())),
             },
         };
-        let is_success = response.status < 300;
+        let is_success = response.head.status < 300;
         if !is_success && messages.iter().all(|own| own.get("jsonrpc").is_none()) {
             return Err(NoReply::ResponseEnded(format!(
                 "the response was {head}, with no JSON-RPC error in it"
@@ -251,12 +248,7 @@ impl Http {
         let is_utf8 = str::from_utf8(data).is_ok();
         record.require("utf8-out", is_utf8, "this has bytes that are not UTF-8");
         if is_success {
-            let is_known = response.is_stream() || response.media_type() == "application/json";
-            record.require(
-                "content-type",
-                is_known,
-                &format!("the response was {head}"),
-            );
+            record.add(rules::content_type(&response.head));
         }
         self.queued.extend(messages);
         Ok(())
@@ -266,21 +258,21 @@ impl Http {
     /// early as often as it likes, and the client must then ask for the rest.
     fn resume(&mut self, record: &mut Record) -> Result<(), NoReply> {
         let response = self.response.as_ref().ok_or(NoReply::Silence)?;
-        let can_resume = record.revision != MODERN && response.is_stream();
-        let id = response.last_event.clone().filter(|_| can_resume);
-        if id.is_none() || response.has_unended_event() {
-            record.received(&response.head(), &response.since_event);
+        let can_resume = record.revision != MODERN && response.head.is_stream();
+        let id = response.events.last_id.clone().filter(|_| can_resume);
+        if id.is_none() || response.events.has_unended_event() {
+            record.received(&response.head.summary(), &response.events.since_event);
         }
         let Some(id) = id else {
-            if response.has_unended_event() {
+            if response.events.has_unended_event() {
                 return Err(NoReply::ResponseEnded(UNENDED_EVENT.into()));
             }
             return Err(NoReply::ResponseEnded(format!(
                 "the response ({}) ended with no reply in it",
-                response.head()
+                response.head.summary()
             )));
         };
-        let retry = response.retry;
+        let retry = response.events.retry.unwrap_or(RETRY);
         let deadline = *self.polling_since.get_or_insert_with(Instant::now) + self.time_to_poll;
         if retry > self.time_to_poll {
             return Err(NoReply::Unjudged(format!(
@@ -292,8 +284,8 @@ impl Http {
         std::thread::sleep(retry);
         let edits = [("Last-Event-ID", Some(id.as_str()))];
         let mut resumed = self.send(record, "GET", "", &edits, deadline)?;
-        resumed.retry = retry;
-        resumed.last_event = Some(id.clone());
+        resumed.events.retry = Some(retry);
+        resumed.events.last_id = Some(id.clone());
         resumed.resumed_from = Some(id);
         self.response = Some(resumed);
         Ok(())
@@ -304,26 +296,22 @@ impl Http {
         let Some(response) = &self.response else {
             return;
         };
-        let status = response.status;
-        let detail = format!("the status was {status}");
+        let status = response.head.status;
         if reply.get("result").is_some() {
-            record.require("result-status", status == 200, &detail);
-        } else if reply["error"]["code"] == -32021 {
-            record.require("capability-error", status == 400, &detail);
+            record.add(rules::RESULT.judge(status));
+        } else if reply["error"]["code"] == input::MISSING_CAPABILITY {
+            record.add(rules::MISSING_CAPABILITY.judge(status));
         }
+        let mut accepted = rules::headers_accepted(reply);
         let request = record.last_delivered.as_ref();
-        let detail = match request.is_some_and(|request| !request.text.is_ascii()) {
-            true => "it gave error -32020 where a header may have been in Base64",
-            false => "it gave error -32020",
-        };
-        record.require("headers-accepted", reply["error"]["code"] != -32020, detail);
-        if response.is_stream() {
-            let is_unbuffered = response.header("x-accel-buffering") == Some("no");
-            record.require(
-                "stream-unbuffered",
-                is_unbuffered,
-                "the stream came without it",
-            );
+        if let Some(fault) = &mut accepted.fault
+            && request.is_some_and(|request| !request.text.is_ascii())
+        {
+            *fault += " where a header may have been in Base64";
+        }
+        record.add(accepted);
+        if response.head.is_stream() {
+            record.add(rules::stream_unbuffered(&response.head));
         }
     }
 
@@ -345,13 +333,16 @@ impl Http {
 /// Recognises a response that is valid HTTP but keeps us from the reply, such as a redirect or a
 /// 401.
 fn blocking_response(response: &Response) -> Option<NoReply> {
-    let status = response.status;
-    let challenge = response.header("www-authenticate").unwrap_or_default();
-    let encoding = response.header("content-encoding").unwrap_or("identity");
+    let status = response.head.status;
+    let challenge = response.head.header("www-authenticate").unwrap_or_default();
+    let encoding = response
+        .head
+        .header("content-encoding")
+        .unwrap_or("identity");
     Some(match status {
         300..=399 => NoReply::CannotContinue(format!(
             "the server redirects ({status}) to {}, and only the address that you give is contacted. Give that one, if you trust it",
-            response.header("location").unwrap_or("no address")
+            response.head.header("location").unwrap_or("no address")
         )),
         401 => NoReply::Unjudged("the server wants authorization (401). Give --header 'Authorization: Bearer TOKEN', with a token that it takes".into()),
         403 if challenge.contains("insufficient_scope") => NoReply::Unjudged(format!(
@@ -373,7 +364,7 @@ fn blocking_response(response: &Response) -> Option<NoReply> {
 fn unreadable(data: &[u8], response: &Response) -> &'static str {
     if data.starts_with(&[0x1f, 0x8b]) {
         "this is compressed with gzip, and no Content-Encoding header says so"
-    } else if response.is_stream() {
+    } else if response.head.is_stream() {
         "this event is not a JSON-RPC message"
     } else {
         "this body is not a JSON-RPC message"

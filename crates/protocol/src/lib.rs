@@ -40,17 +40,54 @@ use std::time::Duration;
 pub const NEEDS_CALL: &str = "no tool is called without --call";
 
 pub enum Server {
-    Command(Vec<OsString>),
+    Command(Program),
     Url(Endpoint),
 }
 
+/// How to start a server on stdio.
+#[derive(Default)]
+pub struct Program {
+    pub words: Vec<OsString>,
+    /// Variables to add to its environment.
+    pub env: Vec<(String, String)>,
+    /// The folder to start it in, if that is not the current one.
+    pub folder: Option<PathBuf>,
+}
+
 /// A call that the user asked for.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Call {
     pub tool: String,
     pub arguments: Value,
     /// If true, the call is made only in the newest revision that lists the tool.
     pub is_once: bool,
+    /// If there are any, the call declares `elicitation`, and is made only in the modern revision.
+    pub answers: Vec<Answer>,
+    /// If true, the caller judges the call's outcome, so a tool that declines it needs no remark.
+    pub is_expected: bool,
+}
+
+/// What the user would answer to one question of the server's. Each answer is used at most once.
+#[derive(Clone)]
+pub struct Answer {
+    /// A part of the question's message. The empty text fits any question.
+    pub question: String,
+    /// The result of `elicitation/create`, such as `{"action": "decline"}`.
+    pub response: Value,
+}
+
+/// What became of one of the user's calls, in one revision.
+pub struct CallRecord {
+    /// The call's index in [`Options::calls`].
+    pub call: usize,
+    pub revision: &'static str,
+    /// The whole final reply, if one came.
+    pub reply: Option<Value>,
+    /// The message of each question that the server asked, in order.
+    pub questions: Vec<String>,
+    pub answers_used: usize,
+    /// The messages of the call's last round.
+    pub lines: Vec<Line>,
 }
 
 pub struct Options<'a> {
@@ -59,6 +96,10 @@ pub struct Options<'a> {
     pub calls: Vec<Call>,
     /// Prompts to get with these arguments, in place of made-up ones.
     pub prompts: Vec<(String, Value)>,
+    /// The one revision to judge. With `None`, each that the server speaks is judged.
+    pub revision: Option<&'static str>,
+    /// Whether the authorization servers that the server names may be asked for their metadata.
+    pub may_contact_authorization_server: bool,
     /// How long the server may take to give its first reply. The other limits are in proportion to
     /// it.
     pub timeout: Duration,
@@ -72,6 +113,8 @@ pub struct Judgement {
     pub revisions: Vec<&'static str>,
     /// One finding for each rule, in the order of `rules.md`.
     pub findings: Vec<Finding>,
+    /// The user's calls, in the order in which they were made.
+    pub calls: Vec<CallRecord>,
     pub notes: Vec<String>,
     /// What could not be judged, and why. The server has passed only if this is empty.
     pub unjudged: Vec<String>,
@@ -81,7 +124,7 @@ pub struct Judgement {
 /// started or reached, so it is not a verdict.
 pub fn judge(options: &Options) -> Result<Judgement, String> {
     let mut run = run::Run::new(options);
-    opening::judge_every_revision(&mut run);
+    opening::judge_revisions(&mut run);
     run.record_unexplained_stop();
     let was_cut_short = run.is_over();
     if let Some(fatal_error) = run.fatal_error.take() {
@@ -103,6 +146,7 @@ pub fn judge(options: &Options) -> Result<Judgement, String> {
         server_name: run.server_name,
         revisions: run.revisions,
         findings: run.record.findings,
+        calls: run.calls,
         notes: run.notes,
         unjudged: run.unjudged,
     })
@@ -123,7 +167,10 @@ fn explain_untested_rules(run: &mut run::Run, was_cut_short: bool) {
         } else if run.revisions.is_empty() {
             "the server never opened".into()
         } else if !run.revisions.iter().any(|revision| rule.is_in(revision)) {
-            "not in the revisions that it speaks".into()
+            match run.options.revision {
+                Some(revision) => format!("not in {revision}"),
+                None => "not in the revisions that it speaks".into(),
+            }
         } else if !finding.skipped.is_empty() {
             // A probe has given a more exact reason.
             continue;

@@ -58,7 +58,7 @@ impl Session<'_, '_> {
             return ConnectionUnusable;
         }
         let mut complaint = String::new();
-        let is_not_found = self.response().is_some_and(|own| own.status == 404);
+        let is_not_found = self.response().is_some_and(|own| own.head.status == 404);
         match (&mut self.transport, &no_reply) {
             (Transport::Stdio(stdio), NoReply::Silence | NoReply::Exited(_)) => {
                 complaint = stdio.stderr_summary();

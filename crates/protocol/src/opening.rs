@@ -10,19 +10,83 @@ use crate::versions::{Handshake, judge_versions};
 use crate::wire::opening::agreed_revision;
 use crate::wire::reply::{describe, result_of};
 use crate::wire::request::{LEGACY, MODERN, SERVER_INFO_KEY};
-use crate::wire::results;
+use crate::wire::{self, results};
 use serde_json::{Value, json};
 
-pub fn judge_every_revision(run: &mut Run) {
-    let discovered = discover(run);
+pub fn judge_revisions(run: &mut Run) {
+    let chosen = run.options.revision;
+    let discovered = match chosen {
+        None | Some(MODERN) => discover(run),
+        Some(_) => None,
+    };
     if let Some(capabilities) = &discovered {
         run.revisions.push(MODERN);
         if let Ok(session) = open_modern(run, capabilities) {
             probes::run_all(session, true, &|run| open_modern(run, capabilities));
         }
     }
+    match chosen {
+        None => judge_handshakes(run, LEGACY.into_iter().chain([UNKNOWN_VERSION])),
+        Some(MODERN) => judge_handshake_of_modern_server(run),
+        Some(legacy) => judge_handshakes(run, [legacy, UNKNOWN_VERSION]),
+    }
+    if run.record.is_broken("opens") {
+        probes::framing::length_headers(run);
+    } else if discovered.is_some() && !run.is_over() {
+        probes::modern::missing_version(run);
+    }
+}
+
+/// When only the modern revision is judged, some of its rules still depend on which older ones the
+/// server speaks. This finds that out, and keeps none of the faults that it meets in those.
+fn judge_handshake_of_modern_server(run: &mut Run) {
+    if run.is_over() {
+        return;
+    }
+    let record = run.record.clone();
+    let unjudged = run.unjudged.clone();
+    let waited = run.time_without_replies;
+    let mut refusal = None;
+    for asked in [LEGACY[0], LEGACY[2]] {
+        let Ok((mut session, reply)) = initialize(run, asked, "opens") else {
+            break;
+        };
+        let evidence = session.record().evidence.clone();
+        session.close(false);
+        run.other_revisions.extend(agreed_revision(&reply));
+        refusal.get_or_insert(Handshake {
+            asked,
+            reply,
+            evidence,
+        });
+    }
+    if run.revisions.is_empty() && run.other_revisions.is_empty() {
+        // The server opens in no way, so what went wrong is its verdict.
+        return judge_versions(run, refusal.into_iter().collect());
+    }
+    run.record = record;
+    run.unjudged = unjudged;
+    run.time_without_replies = waited;
+    match run.other_revisions.first() {
+        Some(offered) if run.revisions.is_empty() => {
+            run.fatal_error = Some(not_spoken(MODERN, offered));
+        }
+        Some(_) => {}
+        None => judge_versions(run, refusal.into_iter().collect()),
+    }
+}
+
+fn not_spoken(chosen: &str, offered: &str) -> String {
+    format!(
+        "the server does not speak {chosen}, and offers {offered}. Give --revision {offered}, or leave that option out"
+    )
+}
+
+/// Sends `initialize` with each of these versions, and judges each revision that is agreed to.
+fn judge_handshakes(run: &mut Run, versions: impl IntoIterator<Item = &'static str>) {
+    let chosen = run.options.revision;
     let mut handshakes = Vec::new();
-    for asked in LEGACY.into_iter().chain([UNKNOWN_VERSION]) {
+    for asked in versions {
         if run.is_over() {
             break;
         }
@@ -36,7 +100,20 @@ pub fn judge_every_revision(run: &mut Run) {
         };
         let evidence = session.record().evidence.clone();
         let agreed = agreed_revision(&reply);
-        match agreed.filter(|agreed| !session.run.revisions.contains(agreed)) {
+        if chosen == Some(asked) && agreed != chosen {
+            session.close(false);
+            match agreed.or_else(|| discover(run).map(|_| MODERN)) {
+                Some(offered) => return run.fatal_error = Some(not_spoken(asked, offered)),
+                None => handshakes.push(Handshake {
+                    asked,
+                    reply,
+                    evidence,
+                }),
+            }
+            break;
+        }
+        let is_wanted = |agreed: &&str| chosen.is_none_or(|chosen| chosen == *agreed);
+        match agreed.filter(|agreed| is_wanted(agreed) && !session.run.revisions.contains(agreed)) {
             Some(agreed) => {
                 let is_first = session.run.revisions.iter().all(|judged| *judged == MODERN);
                 session.run.revisions.push(agreed);
@@ -67,17 +144,14 @@ pub fn judge_every_revision(run: &mut Run) {
         });
     }
     judge_versions(run, handshakes);
-    if run.record.is_broken("opens") {
-        probes::framing::length_headers(run);
-    } else if discovered.is_some() && !run.is_over() {
-        probes::modern::missing_version(run);
-    }
 }
 
 /// An `initialize` may be refused for its version. After any other failure, we can't tell whether
 /// the server speaks the revision.
 fn judge_refusal(session: &mut Session, asked: &str, reply: &Value) {
-    let status = session.response().map_or(200, |response| response.status);
+    let status = session
+        .response()
+        .map_or(200, |response| response.head.status);
     let error = &reply["error"];
     let has_failed = status >= 500 || error["code"] == -32603;
     let has_handshake = session.run.revisions.iter().any(|own| *own != MODERN);
@@ -136,19 +210,16 @@ fn initialize<'a, 'o>(
     version: &'static str,
     rule: &str,
 ) -> ProbeResult<(Session<'a, 'o>, Value)> {
-    let mut session = Session::start(
-        run,
-        if version == UNKNOWN_VERSION {
-            LEGACY[0]
-        } else {
-            version
-        },
-    )?;
+    let revision = match version {
+        UNKNOWN_VERSION => run.options.revision.unwrap_or(LEGACY[0]),
+        version => version,
+    };
+    let mut session = Session::start(run, revision)?;
     let request = session.request("initialize", handshake(version));
     session.start_evidence();
     let attempt = session.attempt(&request, session.deadline());
     // A server that opens in another way may refuse this one by its status alone.
-    let status = session.response().map(|response| response.status);
+    let status = session.response().map(|response| response.head.status);
     let reply = match status.filter(|status| *status >= 400 && !session.run.revisions.is_empty()) {
         Some(status) if !matches!(attempt, Err(NoReply::Unjudged(_))) => {
             let bare = json!({"error": {"code": status, "message": "an HTTP status"}});
@@ -165,7 +236,7 @@ fn initialize<'a, 'o>(
         http.session = http
             .response
             .as_ref()
-            .and_then(|response| response.header("mcp-session-id"))
+            .and_then(|response| response.head.header("mcp-session-id"))
             .map(String::from);
     }
     match reply {
@@ -190,12 +261,7 @@ fn finish_handshake<'a, 'o>(
     if let Transport::Http(http) = &mut session.transport {
         http.agreed = Some(agreed);
         if let Some(id) = &http.session {
-            let is_visible = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_graphic());
-            session.record().require(
-                "session-id",
-                is_visible,
-                "the Mcp-Session-Id header has other characters",
-            );
+            session.run.record.add(wire::http::session_id(id));
         }
     }
     // Until `ping` is known to work, a list is used as the harmless request.

@@ -121,6 +121,13 @@ impl Record {
         self.judge(judged.rule, judged.fault);
     }
 
+    /// Records several results, and returns whether all of their rules held.
+    pub fn add_all(&mut self, results: Vec<RuleResult>) -> bool {
+        let all_hold = results.iter().all(RuleResult::holds);
+        results.into_iter().for_each(|judged| self.add(judged));
+        all_hold
+    }
+
     pub fn judge_shape(&mut self, rule: &ShapeRule, result: &Value) {
         self.add(rule.judge(result, self.revision));
     }

@@ -3,7 +3,7 @@
 use crate::missing_reply::UnexplainedStop;
 use crate::record::Record;
 use crate::rules;
-use crate::{Options, Server};
+use crate::{CallRecord, Options, Server};
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -14,15 +14,18 @@ const MAX_REMARKS: usize = 20;
 pub struct Run<'o> {
     pub options: &'o Options<'o>,
     pub record: Record,
+    /// The revisions that have been judged.
     pub revisions: Vec<&'static str>,
+    /// Those that the server is known to speak, and that the user did not ask to have judged.
+    pub other_revisions: Vec<&'static str>,
     pub server_name: String,
     pub notes: Vec<String>,
     /// Why the run had to end, if it did.
     pub fatal_error: Option<String>,
     /// What could not be judged, and why.
     pub unjudged: Vec<String>,
-    /// The indexes of the user's calls that have been made in some revision.
-    pub calls_made: HashSet<usize>,
+    /// The user's calls that have been made.
+    pub calls: Vec<CallRecord>,
     /// The indexes of the calls that must not be made again in another revision.
     pub calls_not_to_repeat: HashSet<usize>,
     pub tools_that_worked: HashSet<String>,
@@ -47,11 +50,12 @@ impl<'o> Run<'o> {
             options,
             record: Record::new(),
             revisions: Vec::new(),
+            other_revisions: Vec::new(),
             server_name: String::new(),
             notes: Vec::new(),
             fatal_error: None,
             unjudged: Vec::new(),
-            calls_made: HashSet::new(),
+            calls: Vec::new(),
             calls_not_to_repeat: HashSet::new(),
             tools_that_worked: HashSet::new(),
             tool_names: BTreeSet::new(),
@@ -68,6 +72,11 @@ impl<'o> Run<'o> {
 
     pub fn is_http(&self) -> bool {
         matches!(self.options.server, Server::Url(_))
+    }
+
+    /// Returns every revision that the server is known to speak.
+    pub fn spoken(&self) -> impl Iterator<Item = &'static str> {
+        self.revisions.iter().chain(&self.other_revisions).copied()
     }
 
     /// Returns how long to wait for an ordinary reply. The first reply gets the whole timeout,

@@ -51,7 +51,7 @@ impl<'a, 'o> Session<'a, 'o> {
                 endpoint,
                 run.time_to_work(),
             )))),
-            Server::Command(words) => Stdio::start(words).map(Box::new).map(Transport::Stdio),
+            Server::Command(program) => Stdio::start(program).map(Box::new).map(Transport::Stdio),
         };
         Ok(Session {
             transport: transport.map_err(|no_reply| run.record_no_reply("opens", no_reply, ""))?,
@@ -286,7 +286,7 @@ impl<'a, 'o> Session<'a, 'o> {
         };
         http.judge_response(record, reply);
         // A stream that was resumed may stay open for other messages.
-        let should_end = |own: &Response| own.is_stream() && own.resumed_from.is_none();
+        let should_end = |own: &Response| own.head.is_stream() && own.resumed_from.is_none();
         if !http.response.as_ref().is_some_and(should_end) || record.is_broken("stream-ends") {
             return;
         }

@@ -1,6 +1,7 @@
 //! Talks to a server on stdio. It splits the server's output into messages, and judges the rules of
 //! framing as it does so.
 
+use crate::Program;
 use crate::json::{self, MAX_MESSAGE_BYTES};
 use crate::outcome::{NoReply, Received};
 use crate::record::Record;
@@ -8,7 +9,6 @@ use crate::wire::envelope::{self, BadLine};
 use mcp_lab::process::{ChildProcess, PipeError};
 use serde_json::{Deserializer, Value};
 use std::collections::VecDeque;
-use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 /// What a shell exits with when it can't run the program that it was given.
@@ -26,9 +26,13 @@ pub struct Stdio {
 }
 
 impl Stdio {
-    pub fn start(words: &[OsString]) -> Result<Stdio, NoReply> {
+    pub fn start(program: &Program) -> Result<Stdio, NoReply> {
+        let words = &program.words;
         let mut command = mcp_lab::os::command(&words[0]);
-        command.args(&words[1..]);
+        command.args(&words[1..]).envs(program.env.iter().cloned());
+        if let Some(folder) = &program.folder {
+            command.current_dir(folder);
+        }
         let process = ChildProcess::spawn(command).map_err(|error| {
             let program = words[0].display();
             let why = match error.kind() {

@@ -38,7 +38,11 @@ pub fn judge_versions(run: &mut Run, handshakes: Vec<Handshake>) {
             let offered = reply["result"]["protocolVersion"].as_str();
             if let Some(offered) = offered.filter(|offered| *offered != asked) {
                 let detail = format!("it offered {offered}, and speaks {latest}");
-                record.require("version-latest", offered >= latest, &detail);
+                if offered >= latest && run.options.revision.is_some() {
+                    record.skip(&["version-latest"], "only one revision was judged");
+                } else {
+                    record.require("version-latest", offered >= latest, &detail);
+                }
             }
         } else if run.revisions.contains(&asked) {
             record.revision = asked;
@@ -61,7 +65,7 @@ fn judge_failed_handshake(run: &mut Run, handshake: Handshake) {
         }
         return;
     }
-    record.revision = LEGACY[0];
+    record.revision = run.options.revision.unwrap_or(LEGACY[0]);
     if let Some(version) = reply["result"]["protocolVersion"].as_str() {
         let detail = format!("it speaks only \"{version}\", which is no revision of MCP");
         record.fail("opens", &detail);

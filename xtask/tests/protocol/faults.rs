@@ -65,7 +65,8 @@ fn a_correct_server_passes_and_untested_rules_are_skipped() {
             "changes-declared",
             "capability-error",
             "content-kinds",
-            "input-required"
+            "input-required",
+            "input-requests"
         ]
     );
 }

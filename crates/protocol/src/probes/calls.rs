@@ -1,14 +1,17 @@
 //! Calls the tools that the user named, and one that doesn't exist.
 
-use super::content::{ContentReply, ContentRequest, fetch, is_server_failure, judge_kinds};
+use super::content::{
+    ContentReply, ContentRequest, Dialogue, fetch_with_answers, is_server_failure, judge_kinds,
+};
 use super::expect::{NO_SUCH_NAME, require_code};
 use super::{headers, tools};
 use crate::outcome::ProbeResult;
 use crate::run::Run;
 use crate::session::Session;
 use crate::wire::reply::{describe, is_tool_error, result_of};
-use crate::wire::{errors, results, shape};
-use crate::{Call, NEEDS_CALL};
+use crate::wire::request::MODERN;
+use crate::wire::{self, errors, input, results, shape};
+use crate::{Call, CallRecord, NEEDS_CALL};
 use mcp_lab::ipc;
 use mcp_lab::process::ChildProcess;
 use serde_json::{Value, json};
@@ -16,12 +19,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::process::Command;
 use std::time::Instant;
 
-const CALL_RULES: [&str; 10] = [
+const CALL_RULES: [&str; 11] = [
     "call-works",
     "call-shape",
     "structured-content",
     "structured-text",
     "input-required",
+    "input-requests",
     "capability-error",
     "param-header",
     "progress-token",
@@ -77,7 +81,8 @@ fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> Probe
     let mut settled = HashSet::new();
     for (index, named) in session.run.options.calls.iter().enumerate() {
         let is_used_up = session.run.calls_not_to_repeat.contains(&index);
-        if is_used_up || session.run.is_over() {
+        let cannot_be_answered = !named.answers.is_empty() && !session.is_modern();
+        if is_used_up || cannot_be_answered || session.run.is_over() {
             continue;
         }
         let Some(tool) = listed.get(&named.tool) else {
@@ -98,11 +103,11 @@ fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> Probe
                 named.tool
             ));
         }
-        session.run.calls_made.insert(index);
         let began = Instant::now();
-        let ending = call(session, tool, named);
+        let ending = call(session, tool, named, index);
         session.run.time_in_user_calls += began.elapsed();
         match ending? {
+            CallOutcome::Declined(_) if named.is_expected => {}
             CallOutcome::Declined(how) => declined.push((named.tool.clone(), how)),
             CallOutcome::Worked | CallOutcome::Recorded => _ = settled.insert(named.tool.clone()),
         }
@@ -135,31 +140,62 @@ fn is_unsafe_to_repeat(tool: &Value) -> bool {
 }
 
 pub fn report_calls_not_made(run: &mut Run) {
-    for (index, Call { tool, .. }) in run.options.calls.iter().enumerate() {
-        if !run.calls_made.contains(&index) {
-            run.notes
-                .retain(|note| !note.starts_with(&format!("`{tool}` is not listed")));
+    for (index, Call { tool, answers, .. }) in run.options.calls.iter().enumerate() {
+        if run.calls.iter().any(|made| made.call == index) {
+            continue;
+        } else if !answers.is_empty() && !run.revisions.contains(&MODERN) {
             run.leave_unjudged(format!(
-                "--call names `{tool}`, which the server doesn't list. Its tools are {:?}",
-                run.tool_names
+                "a call to `{tool}` has answers, which are given only in {MODERN}, and that revision was not judged"
             ));
+            continue;
         }
+        run.notes
+            .retain(|note| !note.starts_with(&format!("`{tool}` is not listed")));
+        run.leave_unjudged(format!(
+            "a call names `{tool}`, which the server doesn't list. Its tools are {:?}",
+            run.tool_names
+        ));
     }
 }
 
-fn call(session: &mut Session, tool: &Value, named: &Call) -> ProbeResult<CallOutcome> {
-    let params = json!({"name": named.tool, "arguments": named.arguments});
-    let mirrored = match session.is_modern() {
-        true => headers::for_arguments(&tool["inputSchema"], &named.arguments),
-        false => Vec::new(),
-    };
-    let work = ContentRequest {
+fn request_for(session: &Session, tool: &Value, named: &Call) -> ContentRequest<'static> {
+    ContentRequest {
         method: "tools/call",
-        params,
-        headers: mirrored.clone(),
+        params: json!({"name": named.tool, "arguments": named.arguments}),
+        headers: match session.is_modern() {
+            true => wire::headers::for_arguments(&tool["inputSchema"], &named.arguments),
+            false => Vec::new(),
+        },
         shape: &results::TOOLS_CALL,
+    }
+}
+
+fn call(
+    session: &mut Session,
+    tool: &Value,
+    named: &Call,
+    index: usize,
+) -> ProbeResult<CallOutcome> {
+    let work = request_for(session, tool, named);
+    let mirrored = work.headers.clone();
+    let mut dialogue = Dialogue {
+        unused_answers: named.answers.clone(),
+        ..Dialogue::default()
     };
-    let ending = match fetch(session, work)? {
+    let fetched = fetch_with_answers(session, work, &mut dialogue);
+    let final_reply = dialogue.final_reply.as_ref();
+    let lacks_capability =
+        final_reply.is_some_and(|reply| reply["error"]["code"] == input::MISSING_CAPABILITY);
+    let run = &mut *session.run;
+    run.calls.push(CallRecord {
+        call: index,
+        revision: run.record.revision,
+        reply: dialogue.final_reply,
+        questions: dialogue.questions,
+        answers_used: named.answers.len() - dialogue.unused_answers.len(),
+        lines: run.record.evidence.clone(),
+    });
+    let ending = match fetched? {
         ContentReply::Result(result) => judge_result(session, tool, result),
         ContentReply::Error(reply) if is_server_failure(&reply) => {
             let detail = format!("`{}` gave {}", named.tool, describe(&reply));
@@ -167,6 +203,9 @@ fn call(session: &mut Session, tool: &Value, named: &Call) -> ProbeResult<CallOu
             CallOutcome::Recorded
         }
         ContentReply::Error(reply) => CallOutcome::Declined(describe(&reply)),
+        ContentReply::Unjudged(why) if lacks_capability && named.is_expected => {
+            CallOutcome::Declined(why)
+        }
         ContentReply::Unjudged(why) => {
             let why = format!("for `{}`, {why}", named.tool);
             session.run.cannot_judge("call-works", &why);

@@ -1,17 +1,20 @@
 //! Sends a request that makes the server do real work: a call, a resource, a prompt or a
 //! completion. These get a longer time limit, and may take several rounds.
 
+use crate::Answer;
 use crate::outcome::{NoReply, ProbeResult};
 use crate::session::{Session, Transport};
 use crate::wire::reply::result_of;
+use crate::wire::request::CAPABILITIES_KEY;
 use crate::wire::results::ShapeRule;
-use crate::wire::shape;
-use serde_json::Value;
+use crate::wire::{http, input, shape};
+use serde_json::{Map, Value, json};
 use std::time::Instant;
 
-/// A server may ask to be called again with its `requestState`, and with nothing else.
+/// A server may ask to be called again for ever, so we stop after this many rounds.
 const MAX_ROUNDS: usize = 20;
 
+#[derive(Clone)]
 pub struct ContentRequest<'a> {
     pub method: &'a str,
     pub params: Value,
@@ -32,57 +35,112 @@ pub enum ContentReply {
     Faulty,
 }
 
-pub fn fetch(session: &mut Session, mut work: ContentRequest) -> ProbeResult<ContentReply> {
+/// The user's side of one request: the answers that are left, and what the server has said so far.
+#[derive(Default)]
+pub struct Dialogue {
+    pub unused_answers: Vec<Answer>,
+    /// The message of each question.
+    pub questions: Vec<String>,
+    pub final_reply: Option<Value>,
+}
+
+impl Dialogue {
+    /// A client that has no answers declares no capability.
+    pub fn capabilities(&self) -> Value {
+        match self.unused_answers.is_empty() {
+            true => json!({}),
+            false => json!({"elicitation": {"form": {}, "url": {}}}),
+        }
+    }
+
+    /// Returns the `inputResponses` for this result, or says which question has no answer.
+    pub fn answer(&mut self, result: &Value) -> Result<Value, String> {
+        let mut responses = Map::new();
+        for (key, question) in input::questions(result) {
+            let message = question["params"]["message"].as_str().unwrap_or_default();
+            self.questions.push(message.into());
+            let fits = |answer: &Answer| message.contains(&answer.question);
+            let Some(place) = self.unused_answers.iter().position(fits) else {
+                return Err(format!(
+                    "it asks {message:?}, and no answer is left that fits"
+                ));
+            };
+            responses.insert(key.clone(), self.unused_answers.remove(place).response);
+        }
+        Ok(match responses.is_empty() {
+            true => Value::Null,
+            false => responses.into(),
+        })
+    }
+}
+
+pub fn fetch(session: &mut Session, work: ContentRequest) -> ProbeResult<ContentReply> {
+    fetch_with_answers(session, work, &mut Dialogue::default())
+}
+
+pub fn fetch_with_answers(
+    session: &mut Session,
+    mut work: ContentRequest,
+    dialogue: &mut Dialogue,
+) -> ProbeResult<ContentReply> {
+    let capabilities = dialogue.capabilities();
     for _ in 0..MAX_ROUNDS {
-        let mut request = session.request(work.method, work.params.clone());
-        if work.method == "tools/call" {
-            let token = format!("progress-{}", request["id"]);
-            request["params"]["_meta"]["progressToken"] = token.into();
-        }
-        if let Transport::Http(http) = &mut session.transport {
-            http.parameters = work.headers.clone();
-        }
         session.start_evidence();
-        let time = session.run.time_to_work();
-        let mut reply = match session.attempt(&request, Instant::now() + time) {
-            Err(NoReply::Unjudged(why)) => return Ok(ContentReply::Unjudged(why)),
-            // The specification gives work no time limit, so slow can't be told from stuck.
-            Err(NoReply::Silence) if session.unmatched_reply.is_none() => {
-                return Ok(ContentReply::Unjudged(format!(
-                    "{} got no reply in {time:?}. If the server is only slow, give a longer --timeout",
-                    work.method
-                )));
-            }
-            received => session.require_reply("answered", received)?,
+        let reply = match send_round(session, &work, &capabilities)? {
+            Ok(reply) => reply,
+            Err(why) => return Ok(ContentReply::Unjudged(why)),
         };
-        let Some(result) = result_of(&reply) else {
-            return Ok(error_outcome(reply));
-        };
+        let result = &reply["result"];
         let record = session.record();
-        if result["resultType"] != "input_required" || !record.applies("input-required") {
+        if !input::is_required(result) || !record.applies("input-required") {
+            dialogue.final_reply = Some(reply.clone());
+            let Some(result) = result_of(&reply) else {
+                return Ok(error_outcome(reply));
+            };
             record.judge_shape(work.shape, result);
-            return Ok(ContentReply::Result(reply["result"].take()));
+            return Ok(ContentReply::Result(result.clone()));
         }
-        let requests = result["inputRequests"].as_object();
-        let asks = requests.is_some_and(|requests| !requests.is_empty());
-        let has_state = result["requestState"].is_string();
-        record.require(
-            "input-required",
-            requests.is_some() || has_state,
-            "it has neither",
-        );
-        let detail = "it asked for input, where error -32021 was due";
-        record.require("client-capabilities", !asks, detail);
-        if asks || requests.is_none() && !has_state {
+        if !record.add_all(input::judge(result, &capabilities)) {
             return Ok(ContentReply::Faulty);
-        } else if has_state {
-            work.params["requestState"] = result["requestState"].clone();
+        }
+        match dialogue.answer(result) {
+            Ok(responses) => work.params = input::retry_params(&work.params, result, responses),
+            Err(why) => return Ok(ContentReply::Unjudged(why)),
         }
     }
     Ok(ContentReply::Unjudged(format!(
         "{} still gave input_required after {MAX_ROUNDS} rounds",
         work.method
     )))
+}
+
+/// Sends the request once. Returns its reply, or why none came from a server that may be correct.
+pub fn send_round(
+    session: &mut Session,
+    work: &ContentRequest,
+    capabilities: &Value,
+) -> ProbeResult<Result<Value, String>> {
+    let mut request = session.request(work.method, work.params.clone());
+    if session.is_modern() {
+        request["params"]["_meta"][CAPABILITIES_KEY] = capabilities.clone();
+    }
+    if work.method == "tools/call" {
+        let token = format!("progress-{}", request["id"]);
+        request["params"]["_meta"]["progressToken"] = token.into();
+    }
+    if let Transport::Http(http) = &mut session.transport {
+        http.parameters = work.headers.clone();
+    }
+    let time = session.run.time_to_work();
+    match session.attempt(&request, Instant::now() + time) {
+        Err(NoReply::Unjudged(why)) => Ok(Err(why)),
+        // The specification gives work no time limit, so slow can't be told from stuck.
+        Err(NoReply::Silence) if session.unmatched_reply.is_none() => Ok(Err(format!(
+            "{} got no reply in {time:?}. If the server is only slow, give a longer --timeout",
+            work.method
+        ))),
+        received => session.require_reply("answered", received).map(Ok),
+    }
 }
 
 /// Whether an error says that the server failed, and not that it declines a well-formed request.
@@ -96,9 +154,9 @@ pub fn is_server_failure(reply: &Value) -> bool {
 fn error_outcome(reply: Value) -> ContentReply {
     let error = &reply["error"];
     match error["code"].as_i64() {
-        None | Some(-32020) => ContentReply::Faulty,
-        Some(-32021) => ContentReply::Unjudged(format!(
-            "the server needs a client that has {} (error -32021), and check protocol declares no capability",
+        None | Some(http::HEADER_MISMATCH) => ContentReply::Faulty,
+        Some(input::MISSING_CAPABILITY) => ContentReply::Unjudged(format!(
+            "the server needs a client that has {} (error -32021), and check protocol declares only elicitation, for a call that has answers in --expect",
             error["data"]["requiredCapabilities"]
         )),
         Some(_) => ContentReply::Error(reply),

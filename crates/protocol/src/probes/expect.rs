@@ -2,6 +2,7 @@
 
 use crate::session::Session;
 use crate::wire::errors::ErrorRule;
+use crate::wire::http::StatusRule;
 use crate::wire::reply::result_of;
 use serde_json::Value;
 
@@ -18,10 +19,8 @@ pub fn require_code(session: &mut Session, rule: &ErrorRule, reply: &Value) {
 }
 
 /// Requires this status of the last HTTP response. On stdio it does nothing.
-pub fn require_status(session: &mut Session, rule: &str, wanted: u16) {
-    if let Some(status) = session.response().map(|response| response.status) {
-        session
-            .record()
-            .require(rule, status == wanted, &format!("the status was {status}"));
+pub fn require_status(session: &mut Session, rule: &StatusRule) {
+    if let Some(status) = session.response().map(|response| response.head.status) {
+        session.record().add(rule.judge(status));
     }
 }

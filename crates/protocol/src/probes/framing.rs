@@ -178,10 +178,10 @@ pub fn garbage(session: &mut Session) -> ProbeResult {
 
 /// Finds out whether a server that never opened was waiting for a `Content-Length` header.
 pub fn length_headers(run: &mut Run) {
-    let Server::Command(words) = &run.options.server else {
+    let Server::Command(program) = &run.options.server else {
         return;
     };
-    let Ok(mut stdio) = Stdio::start(words) else {
+    let Ok(mut stdio) = Stdio::start(program) else {
         return;
     };
     let request = mcp_lab::message::request(1, "initialize", handshake(LEGACY[0])).to_string();

@@ -6,41 +6,15 @@ use crate::Call;
 use crate::http::HeaderEdit;
 use crate::outcome::ProbeResult;
 use crate::session::{Session, Transport};
+use crate::wire::headers;
+use crate::wire::http::{self as rules, MismatchRule};
 use crate::wire::request::{MODERN, VERSION_KEY};
-use crate::wire::schema;
 use serde_json::{Value, json};
-use std::collections::HashSet;
-
-const ANNOTATION: &str = "x-mcp-header";
 
 /// Judges each `x-mcp-header` in a tool's input schema.
 pub fn judge_annotations(session: &mut Session, tool: &str, input_schema: &Value) {
-    let mut names = HashSet::new();
-    for part in schema::parts(input_schema, &format!("{tool}'s inputSchema")) {
-        let Some(header) = part.schema.get(ANNOTATION) else {
-            continue;
-        };
-        let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-        let name = header.as_str().unwrap_or_default();
-        let kind = &part.schema["type"];
-        let kinds = kind
-            .as_array()
-            .map_or(std::slice::from_ref(kind), Vec::as_slice);
-        let is_forbidden =
-            |kind: &Value| matches!(kind.as_str(), Some("number" | "array" | "object"));
-        let fault = if !part.is_property {
-            Some("is not reached through `properties` alone".into())
-        } else if name.is_empty() || !name.chars().all(is_token) {
-            Some(format!("is {header}, which can't be the name of a header"))
-        } else if !names.insert(name.to_lowercase()) {
-            Some(format!("repeats the name {header}"))
-        } else if kinds.iter().any(is_forbidden) {
-            Some(format!("is on a value of type {kind}"))
-        } else {
-            None
-        };
-        let fault = fault.map(|fault| format!("the one at {} {fault}", part.path));
-        session.record().judge("header-parameters", fault);
+    for judged in headers::annotations(input_schema, &format!("{tool}'s inputSchema")) {
+        session.record().add(judged);
         if session.run.is_http() && session.run.options.calls.is_empty() {
             let note =
                 "param-header is judged only for a --call that gives an argument with x-mcp-header";
@@ -49,36 +23,15 @@ pub fn judge_annotations(session: &mut Session, tool: &str, input_schema: &Value
     }
 }
 
-/// The `Mcp-Param-…` headers that a call with these arguments must have.
-pub fn for_arguments(schema: &Value, arguments: &Value) -> Vec<(String, String)> {
-    let mut headers = Vec::new();
-    for (key, parameter) in schema["properties"].as_object().into_iter().flatten() {
-        let argument = &arguments[key];
-        headers.extend(for_arguments(parameter, argument));
-        if let Some(name) = parameter[ANNOTATION].as_str()
-            && !argument.is_null()
-        {
-            let text = argument.as_str().map_or(argument.to_string(), String::from);
-            headers.push((format!("Mcp-Param-{name}"), text));
-        }
-    }
-    headers
-}
-
 fn require_mismatch(
     session: &mut Session,
-    rule: &str,
+    rule: &MismatchRule,
     request: &Value,
     edit: HeaderEdit,
 ) -> ProbeResult {
-    let answer = send(session, rule, "POST", request, &[edit])?;
-    let detail = match &answer.error_code {
-        _ if answer.is_served() => "the request was served".into(),
-        Value::Null => format!("{answer}, and there was no error"),
-        code => format!("{answer}, and the error's code {code}"),
-    };
-    let is_refused = answer.status == Some(400) && answer.error_code == -32020;
-    session.record().require(rule, is_refused, &detail);
+    let answer = send(session, rule.rule, "POST", request, &[edit])?;
+    let judged = answer.judge(rule.rule, |head| rule.judge(head.status, &answer.reply));
+    session.record().add(judged);
     Ok(())
 }
 
@@ -88,10 +41,15 @@ pub fn standard(session: &mut Session) -> ProbeResult {
     let mut request = session.harmless_request();
     request["params"]["_meta"][VERSION_KEY] = "2999-01-01".into();
     let edit = ("MCP-Protocol-Version", Some(MODERN));
-    require_mismatch(session, "version-mismatch", &request, edit)?;
+    require_mismatch(session, &rules::VERSION_MISMATCH, &request, edit)?;
     for method in [None, Some("prompts/list")] {
         let request = session.harmless_request();
-        require_mismatch(session, "method-header", &request, ("Mcp-Method", method))?;
+        require_mismatch(
+            session,
+            &rules::METHOD_HEADER,
+            &request,
+            ("Mcp-Method", method),
+        )?;
     }
     session
         .record()
@@ -104,10 +62,10 @@ pub fn standard(session: &mut Session) -> ProbeResult {
         if !session.declares(capability) {
             continue;
         }
-        // A name with an accent is sent in Base64.
-        for other in [None, Some("mcp_lab_another_name"), Some("mcp_lab_café")] {
+        let encoded = headers::encode("mcp_lab_café");
+        for other in [None, Some("mcp_lab_another_name"), Some(&encoded)] {
             let request = session.request(method, json!({key: name}));
-            require_mismatch(session, "name-header", &request, ("Mcp-Name", other))?;
+            require_mismatch(session, &rules::NAME_HEADER, &request, ("Mcp-Name", other))?;
         }
         session.ask(
             "headers-accepted",
@@ -146,7 +104,7 @@ pub fn parameters(
                 }
                 Transport::Http(http) if !is_broken => {
                     http.parameters = mirrored.to_vec();
-                    require_mismatch(session, RULE, &request, (name, wrong))?;
+                    require_mismatch(session, &rules::PARAM_HEADER, &request, (name, wrong))?;
                 }
                 _ => {}
             }
@@ -158,12 +116,17 @@ pub fn parameters(
 /// Only a server that speaks a revision from before the header may do without it.
 pub fn missing_version(session: &mut Session) -> ProbeResult {
     const RULE: &str = "version-header-required";
-    if session.run.revisions.iter().any(|own| *own < "2025-06-18") {
+    if session.run.spoken().any(|own| own < "2025-06-18") {
         session
             .record()
             .skip(&[RULE], "it speaks a revision that has no such header");
         return Ok(());
     }
     let request = session.harmless_request();
-    require_mismatch(session, RULE, &request, ("MCP-Protocol-Version", None))
+    require_mismatch(
+        session,
+        &rules::VERSION_MISSING,
+        &request,
+        ("MCP-Protocol-Version", None),
+    )
 }

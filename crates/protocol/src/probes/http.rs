@@ -3,9 +3,10 @@
 use crate::address;
 use crate::http::{HeaderEdit, Http};
 use crate::outcome::{ConnectionUnusable, NoReply, ProbeResult};
-use crate::response::Response;
 use crate::rules::UNKNOWN_VERSION;
 use crate::session::{Session, Transport};
+use crate::wire::RuleResult;
+use crate::wire::http::{self as rules, Head, StatusRule};
 use serde_json::Value;
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -16,28 +17,40 @@ const OTHER_SITE: &str = "evil.example";
 #[derive(Default)]
 pub struct StatusReply {
     /// `None` if the connection was closed with no response.
-    pub status: Option<u16>,
-    is_stream: bool,
+    pub head: Option<Head>,
     /// Whether a GET got no head in time. Some servers hold that back until their first event.
     is_held_back: bool,
-    pub error_code: Value,
+    /// The message in the response, or null.
+    pub reply: Value,
 }
 
 impl StatusReply {
+    pub fn status(&self) -> Option<u16> {
+        self.head.as_ref().map(|head| head.status)
+    }
+
     pub fn is_served(&self) -> bool {
-        self.status.is_some_and(|status| status < 300) && self.error_code.is_null()
+        self.status().is_some_and(|status| status < 300) && self.reply["error"]["code"].is_null()
+    }
+
+    /// Applies a rule about the response. If none came, that breaks `rule`.
+    pub fn judge(&self, rule: &'static str, judge: impl FnOnce(&Head) -> RuleResult) -> RuleResult {
+        match &self.head {
+            Some(head) => judge(head),
+            None => RuleResult::of(rule, Some(self.to_string())),
+        }
     }
 
     /// 501 only says that the server has no such method.
     fn is_failure(&self) -> bool {
-        self.status
+        self.status()
             .is_none_or(|status| status >= 500 && status != 501)
     }
 }
 
 impl fmt::Display for StatusReply {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.status {
+        match self.status() {
             Some(status) => write!(f, "the status was {status}"),
             None => write!(f, "the connection was closed with no response"),
         }
@@ -82,37 +95,26 @@ pub fn send(
         Err(NoReply::ResponseEnded(_)) => return Ok(StatusReply::default()),
         Err(no_reply) => return Err(session.record_no_reply(rule, no_reply)),
     };
-    let is_stream = response.is_stream();
+    let is_stream = response.head.is_stream();
     let body = match method == "POST" || !is_stream {
-        true => first_message(&mut response, deadline),
+        true => response.first_message(deadline),
         false => Vec::new(),
     };
-    session.record().received(&response.head(), &body);
-    if response.status >= 500 && session.has_gone_down() {
+    session.record().received(&response.head.summary(), &body);
+    if response.head.status >= 500 && session.has_gone_down() {
         return Err(ConnectionUnusable);
     }
     let text = crate::json::text_to_parse(&body).unwrap_or_default();
-    let reply: Value = text.parse().unwrap_or_default();
     Ok(StatusReply {
-        status: Some(response.status),
-        is_stream,
+        head: Some(response.head),
         is_held_back: false,
-        error_code: reply["error"]["code"].clone(),
+        reply: text.parse().unwrap_or_default(),
     })
 }
 
-fn first_message(response: &mut Response, deadline: Instant) -> Vec<u8> {
-    let mut events = std::iter::from_fn(|| response.next(deadline).ok().flatten());
-    events
-        .find(|event| event.is_message())
-        .unwrap_or_default()
-        .data
-}
-
-fn require_status(session: &mut Session, rule: &str, answer: &StatusReply, wanted: u16) {
-    session
-        .record()
-        .require(rule, answer.status == Some(wanted), &answer.to_string());
+fn require_status(session: &mut Session, rule: &StatusRule, answer: &StatusReply) {
+    let judged = answer.judge(rule.rule, |head| rule.judge(head.status));
+    session.record().add(judged);
 }
 
 /// Judges the response to a notification. The server may refuse any but
@@ -122,21 +124,16 @@ pub fn judge_acceptance(session: &mut Session, may_refuse: bool) {
     let Some(response) = http(session).and_then(|http| http.response.as_mut()) else {
         return;
     };
-    let status = response.status;
-    let head = response.head();
-    let body = match response.is_stream() {
+    let head = response.head.clone();
+    let body = match head.is_stream() {
         true => Vec::new(),
-        false => first_message(response, deadline),
+        false => response.first_message(deadline),
     };
-    session.record().received(&head, &body);
-    let fault = match status {
-        202 if body.is_empty() => None,
-        202 => Some("it has a body".into()),
-        500.. if session.has_gone_down() => return,
-        400.. if may_refuse => None,
-        _ => Some(format!("the response was {head}")),
-    };
-    session.record().judge("notification-status", fault);
+    session.record().received(&head.summary(), &body);
+    if head.status < 500 || !session.has_gone_down() {
+        let judged = rules::notification_status(&head, &body, may_refuse);
+        session.record().add(judged);
+    }
 }
 
 /// Finds out whether a server that refused `server/discover` uses the old HTTP+SSE transport, which
@@ -144,7 +141,7 @@ pub fn judge_acceptance(session: &mut Session, may_refuse: bool) {
 pub fn is_old_transport(session: &mut Session) -> bool {
     let is_refused = session
         .response()
-        .is_some_and(|response| matches!(response.status, 400 | 404 | 405));
+        .is_some_and(|response| matches!(response.head.status, 400 | 404 | 405));
     let deadline = Instant::now() + Duration::from_secs(1);
     let Transport::Http(http) = &mut session.transport else {
         return false;
@@ -165,7 +162,7 @@ pub fn older_headers(session: &mut Session) -> ProbeResult {
     let request = session.harmless_request();
     let edits = [("MCP-Protocol-Version", Some(UNKNOWN_VERSION))];
     let answer = send(session, "version-header", "POST", &request, &edits)?;
-    require_status(session, "version-header", &answer, 400);
+    require_status(session, &rules::UNKNOWN_VERSION_HEADER, &answer);
     Ok(())
 }
 
@@ -188,9 +185,7 @@ pub fn get_stream(session: &mut Session) -> ProbeResult {
         session.record().skip(&[RULE], why);
         session.run.note(format!("{RULE} was skipped: {why}"));
     } else {
-        let is_right = answer.status == Some(405) || answer.status == Some(200) && answer.is_stream;
-        let detail = format!("{answer}, with no stream");
-        session.record().require(RULE, is_right, &detail);
+        session.record().add(answer.judge(RULE, rules::get_stream));
     }
     Ok(())
 }
@@ -209,7 +204,7 @@ pub fn origin(session: &mut Session) -> ProbeResult {
         &[("Origin", Some(&site))],
     )?;
     if !answer.is_served() {
-        require_status(session, "origin-status", &answer, 403);
+        require_status(session, &rules::REFUSED_ORIGIN, &answer);
         if answer.is_failure() {
             let why = format!(
                 "for a page from another site {answer}, which may be a refusal or a crash. Refuse it with 403"
@@ -256,19 +251,19 @@ pub fn end_of_session(session: &mut Session) -> ProbeResult {
     let request = session.harmless_request();
     let edits = [("Mcp-Session-Id", None)];
     let answer = send(session, "session-missing", "POST", &request, &edits)?;
-    let is_right = matches!(answer.status, Some(200..300 | 400));
-    session
-        .record()
-        .require("session-missing", is_right, &answer.to_string());
+    let judged = answer.judge("session-missing", |head| {
+        rules::session_missing(head.status)
+    });
+    session.record().add(judged);
 
     let answer = send(session, RULE, "DELETE", &Value::Null, &[])?;
     if answer.is_failure() {
         let why = format!("for DELETE {answer}. End the session, or give 405");
         session.run.cannot_judge(RULE, &why);
-    } else if answer.status >= Some(300) {
+    } else if answer.status() >= Some(300) {
         let why = format!("it lets no client end a session: for DELETE {answer}");
         session.record().skip(&[RULE], &why);
-        if answer.status != Some(405) {
+        if answer.status() != Some(405) {
             session.run.note(format!("{RULE} was skipped, since {why}"));
         }
     } else {
@@ -276,7 +271,7 @@ pub fn end_of_session(session: &mut Session) -> ProbeResult {
         let request = session.harmless_request();
         let answer = send(session, RULE, "POST", &request, &[])?;
         session.record().evidence.splice(..0, deletion);
-        require_status(session, RULE, &answer, 404);
+        require_status(session, &rules::ENDED_SESSION, &answer);
         http(session).and_then(|http| http.session.take());
     }
     Ok(())

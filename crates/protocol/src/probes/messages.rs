@@ -3,9 +3,9 @@
 use super::expect::{require_code, require_status};
 use crate::outcome::ProbeResult;
 use crate::session::Session;
-use crate::wire::errors;
 use crate::wire::reply::describe;
 use crate::wire::request::LARGEST_ID;
+use crate::wire::{errors, http};
 use serde_json::{Value, json};
 
 pub fn ping(session: &mut Session) -> ProbeResult {
@@ -49,7 +49,7 @@ pub fn unknown_method(session: &mut Session) -> ProbeResult {
         .require("unknown-method", is_refused, "it gave a result");
     if is_refused {
         require_code(session, &errors::UNKNOWN_METHOD, &reply);
-        require_status(session, "unknown-method-status", 404);
+        require_status(session, &http::UNKNOWN_METHOD);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::wire::reply::{describe, result_of};
 use crate::wire::request::{
     CAPABILITIES_KEY, CLIENT_INFO_KEY, MODERN, SUBSCRIPTION_KEY, VERSION_KEY, remove_meta,
 };
-use crate::wire::{errors, opening};
+use crate::wire::{errors, http, opening, subscriptions};
 use serde_json::json;
 use std::time::Instant;
 
@@ -30,7 +30,7 @@ pub fn unknown_version(session: &mut Session) -> ProbeResult {
         .record()
         .add(opening::unsupported_version_data(unknown, &reply));
     if result_of(&reply).is_none() {
-        require_status(session, "bad-request-status", 400);
+        require_status(session, &http::BAD_REQUEST);
     }
     Ok(())
 }
@@ -47,7 +47,7 @@ pub fn metadata(session: &mut Session) -> ProbeResult {
     let reply = session.exchange("meta-required", &request)?;
     require_code(session, &errors::MISSING_META, &reply);
     if result_of(&reply).is_none() {
-        require_status(session, "bad-request-status", 400);
+        require_status(session, &http::BAD_REQUEST);
     }
     is_served(session, "client-info-optional", |request| {
         remove_meta(request, CLIENT_INFO_KEY)
@@ -57,7 +57,7 @@ pub fn metadata(session: &mut Session) -> ProbeResult {
 /// Sends a request that names no version. The right answer depends on which older revisions the
 /// server speaks, so this runs after they are known.
 pub fn missing_version(run: &mut Run) {
-    if !run.is_http() && run.revisions != [MODERN] {
+    if !run.is_http() && run.spoken().ne([MODERN]) {
         return;
     }
     let Ok(mut session) = Session::start(run, MODERN) else {
@@ -97,7 +97,7 @@ pub fn subscription(session: &mut Session) -> ProbeResult {
     let mut received = session.send(&request.to_string(), deadline);
     let is_about_it = |session: &Session| {
         session.notification.as_ref().is_some_and(|notice| {
-            notice["method"] == "notifications/subscriptions/acknowledged"
+            notice["method"] == subscriptions::ACKNOWLEDGED
                 || notice["params"]["_meta"].get(SUBSCRIPTION_KEY).is_some()
         })
     };
@@ -120,9 +120,9 @@ pub fn subscription(session: &mut Session) -> ProbeResult {
         return Ok(());
     }
     let first = session.notification.take().unwrap_or_default();
-    let is_right = first["method"] == "notifications/subscriptions/acknowledged"
-        && first["params"]["_meta"][SUBSCRIPTION_KEY] == request["id"];
-    session.record().require(RULE, is_right, "this came first");
+    session
+        .record()
+        .add(subscriptions::acknowledgement(&request, &first));
     if session.run.is_http() {
         // The monitor judges what else comes, and then the next request closes the stream.
         let deadline = Instant::now() + LATE_REPLY_WAIT;

@@ -13,7 +13,14 @@
 //! | [`results`] | the fields that each kind of result must have |
 //! | [`shape`] | the fields of the smaller parts of a message, such as a tool or `serverInfo` |
 //! | [`schema`] | whether a JSON Schema is valid, and whether a value fits one |
-//! | [`reply`] | helpers that read a reply |
+//! | [`input`] | a result that asks for input, and the client's retry |
+//! | [`subscriptions`] | what a server sends for `subscriptions/listen` |
+//! | [`http`] | the statuses and the headers of a response |
+//! | [`headers`] | the headers of a request, which mirror its body |
+//! | [`events`] | a reader of event streams |
+//! | [`challenge`] | the `WWW-Authenticate` header of a 401 or a 403 |
+//! | [`metadata`] | the two documents that lead to a token, and where they are found |
+//! | [`reply`], [`url`] | helpers that read a reply, and an address |
 //!
 //! # Judging one rule at a time
 //!
@@ -47,8 +54,14 @@
 //! assert_eq!(broken, ["result-type", "cache-hints"]);
 //! ```
 
+pub mod challenge;
 pub mod envelope;
 pub mod errors;
+pub mod events;
+pub mod headers;
+pub mod http;
+pub mod input;
+pub mod metadata;
 mod monitor;
 pub mod opening;
 pub mod reply;
@@ -56,7 +69,9 @@ pub mod request;
 pub mod results;
 pub mod schema;
 pub mod shape;
+pub mod subscriptions;
 mod uri;
+pub mod url;
 
 pub use monitor::{Inspection, MessageKind, Monitor, NeededCapability};
 
@@ -77,6 +92,11 @@ impl RuleResult {
     /// Calls `describe_fault` only if the rule did not hold.
     pub fn new(rule: &'static str, holds: bool, describe_fault: impl FnOnce() -> String) -> Self {
         let fault = (!holds).then(describe_fault);
+        RuleResult { rule, fault }
+    }
+
+    /// For a rule that held unless there is a fault.
+    pub fn of(rule: &'static str, fault: Option<String>) -> Self {
         RuleResult { rule, fault }
     }
 

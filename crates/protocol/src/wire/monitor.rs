@@ -3,7 +3,7 @@
 use super::errors::{UNKNOWN_RESOURCE_IN_LEGACY, UNSUPPORTED_VERSION};
 use super::request::{MODERN, SUBSCRIPTION_KEY, VERSION_KEY, is_progress_of};
 use super::shape::{self, Shape};
-use super::{RuleResult, envelope, is_same, results};
+use super::{RuleResult, envelope, input, is_same, results, subscriptions};
 use crate::rules;
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -138,8 +138,8 @@ impl Monitor {
         self.requests[index].is_answered
     }
 
-    /// Judges a message from the server, for a client that has declared no capability, asked for
-    /// no logs and subscribed to no resource.
+    /// Judges a message from the server, for a client that has asked for no logs, and that
+    /// declared no capability in `initialize`.
     pub fn inspect(&mut self, message: &Value, revision: &'static str) -> Inspection {
         let mut found = Inspection {
             kind: MessageKind::Ignored,
@@ -156,7 +156,7 @@ impl Monitor {
             (Some(_), None) if self.has_sent_garbage => {}
             (Some(method), None) => {
                 found.add(envelope::notification_no_id(message));
-                self.inspect_notification(&mut found, method, &message["params"]);
+                self.inspect_notification(&mut found, method, message);
             }
             (None, _) => self.inspect_reply(&mut found, message),
         }
@@ -235,8 +235,11 @@ impl Monitor {
         }
     }
 
-    fn inspect_notification(&mut self, found: &mut Inspection, method: &str, params: &Value) {
+    fn inspect_notification(&mut self, found: &mut Inspection, method: &str, message: &Value) {
         found.kind = MessageKind::Notification;
+        let params = &message["params"];
+        let listen = self.subscription(&params["_meta"][SUBSCRIPTION_KEY]);
+        let listen = listen.unwrap_or(&Value::Null);
         let Some(name) = method.strip_prefix("notifications/") else {
             return;
         };
@@ -255,12 +258,11 @@ impl Monitor {
                     rule: "changes-declared",
                     pointer: format!("/{list}/listChanged"),
                 });
-                let key = format!("{list}ListChanged");
-                found.add(self.was_asked_for(method, params, |filter| filter[&key] == true));
+                found.add(subscriptions::notification(listen, message));
             }
             "resources/updated" => {
                 found.require_params(&shape::UPDATED, params);
-                found.add(self.was_asked_for(method, params, |_| false));
+                found.add(subscriptions::notification(listen, message));
             }
             "subscriptions/acknowledged" => {
                 found.require_params(&shape::ACKNOWLEDGED, params);
@@ -280,24 +282,6 @@ impl Monitor {
     fn subscription(&self, id: &Value) -> Option<&Value> {
         let mut requests = self.requests.iter().map(|request| &request.message);
         requests.find(|request| request["method"] == "subscriptions/listen" && request["id"] == *id)
-    }
-
-    /// In the modern revision, news of a change goes only to a subscription that asked for it.
-    fn was_asked_for(
-        &self,
-        method: &str,
-        params: &Value,
-        is_wanted: impl Fn(&Value) -> bool,
-    ) -> RuleResult {
-        let fault = match self.subscription(&params["_meta"][SUBSCRIPTION_KEY]) {
-            None => Some(format!("{method} has the id of no subscription")),
-            Some(request) if is_wanted(&request["params"]["notifications"]) => None,
-            Some(_) => Some(format!("the subscription did not ask for {method}")),
-        };
-        RuleResult {
-            rule: "notifications-asked",
-            fault,
-        }
     }
 
     fn inspect_progress(&mut self, found: &mut Inspection, params: &Value) {
@@ -333,7 +317,7 @@ fn inspect_error(found: &mut Inspection, error: &Value) {
     found.require("reserved-codes", !is_retired && !is_reserved, || {
         format!("the code is {}", error["code"])
     });
-    if code == Some(-32021) {
+    if code == Some(input::MISSING_CAPABILITY) {
         let fault = shape::MISSING_CAPABILITY.fault(error, "the error", found.revision);
         found.add(RuleResult {
             rule: "capability-error",

@@ -1,9 +1,9 @@
 //! The fields that each kind of result must have.
 
-use super::RuleResult;
 use super::reply::is_complete;
 use super::request::MODERN;
 use super::shape::{self, Shape};
+use super::{RuleResult, input};
 use serde_json::Value;
 
 /// A rule that says which shape a certain result has.
@@ -54,7 +54,7 @@ impl ShapeRule {
 pub fn result_type(method: &str, result: &Value) -> RuleResult {
     let kind = &result["resultType"];
     let may_ask = ["tools/call", "resources/read", "prompts/get"].contains(&method);
-    let holds = is_complete(result) || kind == "input_required" && may_ask;
+    let holds = is_complete(result) || input::is_required(result) && may_ask;
     RuleResult::new("result-type", holds, || {
         format!("that of {method} is {kind}").replace("is null", "is missing")
     })
@@ -63,8 +63,7 @@ pub fn result_type(method: &str, result: &Value) -> RuleResult {
 /// In the modern revision, a result that can be cached has `ttlMs` and `cacheScope`. Returns `None`
 /// for a result that cannot be cached.
 pub fn cache_hints(method: &str, result: &Value) -> Option<RuleResult> {
-    let is_cacheable =
-        CACHEABLE_METHODS.contains(&method) && result["resultType"] != "input_required";
+    let is_cacheable = CACHEABLE_METHODS.contains(&method) && !input::is_required(result);
     is_cacheable.then(|| CACHE_HINTS.judge(result, MODERN))
 }
 

@@ -2,6 +2,7 @@
 
 use super::request::SERVER_INFO_KEY;
 use super::uri;
+use super::url::Url;
 use Shape::*;
 use serde_json::Value;
 
@@ -10,6 +11,8 @@ pub enum Shape {
     Text,
     Uri,
     UriTemplate,
+    /// An address that starts with `http://` or `https://`.
+    WebAddress,
     MediaType,
     Base64,
     Flag,
@@ -172,8 +175,41 @@ pub const PROGRESS: Shape = Object(&[
 ]);
 pub const UPDATED: Shape = Object(&[("uri", Uri)]);
 pub const ACKNOWLEDGED: Shape = Object(&[("notifications", ANY_OBJECT)]);
-pub const MISSING_CAPABILITY: Shape =
-    Object(&[("data", Object(&[("requiredCapabilities", ANY_OBJECT)]))]);
+pub const MISSING_CAPABILITY: Shape = Object(&[(
+    "data",
+    Object(&[("requiredCapabilities", Map(&ANY_OBJECT))]),
+)]);
+pub const INPUT_REQUIRED: Shape =
+    Object(&[("inputRequests?", ANY_OBJECT), ("requestState?", Text)]);
+pub const INPUT_REQUEST: Shape = Object(&[(
+    "method",
+    OneOf(&["elicitation/create", "sampling/createMessage", "roots/list"]),
+)]);
+const FORM: Shape = Object(&[
+    ("type", OneOf(&["object"])),
+    ("properties", Map(&ANY_OBJECT)),
+    ("required?", List(&Text)),
+]);
+pub const FORM_QUESTION: Shape = Object(&[(
+    "params",
+    Object(&[
+        ("mode?", OneOf(&["form", "url"])),
+        ("message", Text),
+        ("requestedSchema", FORM),
+    ]),
+)]);
+pub const URL_QUESTION: Shape = Object(&[("params", Object(&[("message", Text), ("url", Uri)]))]);
+pub const RESOURCE_METADATA: Shape = Object(&[
+    ("resource", WebAddress),
+    ("authorization_servers", List(&WebAddress)),
+    ("scopes_supported?", List(&Text)),
+]);
+pub const ISSUER_METADATA: Shape = Object(&[
+    ("issuer", Text),
+    ("authorization_endpoint", Text),
+    ("token_endpoint", Text),
+    ("response_types_supported", List(&Text)),
+]);
 
 /// How closely a value is compared with a shape.
 #[derive(Clone, Copy)]
@@ -247,6 +283,10 @@ impl Shape {
                 "a URI, with escapes such as %20".into(),
             ),
             UriTemplate => (text.is_some_and(uri::is_template), "a URI template".into()),
+            WebAddress => (
+                text.and_then(Url::parse).is_some(),
+                "an http or https address".into(),
+            ),
             MediaType => (
                 text.is_some_and(|text| text.contains('/')),
                 "a MIME type, such as image/png".into(),

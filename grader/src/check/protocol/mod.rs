@@ -113,6 +113,7 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
                     tool,
                     arguments,
                     is_once,
+                    ..Call::default()
                 });
             }
             Long("prompt") => request.prompts.push(call::read(parser, "prompt")?),
@@ -204,13 +205,19 @@ pub fn run(request: Request) -> Result<bool> {
             if let Some(python) = python {
                 command[0] = python.into();
             }
-            (Server::Command(command), target)
+            let program = protocol::Program {
+                words: command,
+                ..Default::default()
+            };
+            (Server::Command(program), target)
         }
     };
     let options = Options {
         server,
         calls: request.calls,
         prompts: request.prompts,
+        revision: None,
+        may_contact_authorization_server: false,
         timeout: Duration::from_secs(request.timeout.unwrap_or(20).into()),
         schema_check: &|| kit_program("schema-check").map_err(|error| format!("{error:#}")),
     };

@@ -62,6 +62,15 @@ pub fn parts<'a>(root: &'a Value, path: &str) -> Vec<Part<'a>> {
     parts
 }
 
+/// Whether a schema's `type` is this one, or is a list that has it.
+pub fn allows_type(schema: &Value, name: &str) -> bool {
+    let kind = &schema["type"];
+    kind == name
+        || kind
+            .as_array()
+            .is_some_and(|all| all.contains(&name.into()))
+}
+
 /// A path is copied into each of its children, so a very long name must not be.
 fn short(path: &str) -> &str {
     &path[..path.floor_char_boundary(200)]
