@@ -126,7 +126,8 @@ pub fn run(request: &Request) -> Result<()> {
         .seed
         .or(store.setting("seed")?.and_then(|seed| seed.parse().ok()))
         .unwrap_or(0);
-    let exam = proven_exam(&grader, &lesson_id, seed)?;
+    let confinement = Confinement::of(checks.no_sandbox, &[path, out]);
+    let exam = proven_exam(&grader, &confinement, &lesson_id, seed)?;
     store.set("seed", &seed.to_string())?;
     if let Some(folder) = &grader.kit.private_holdouts {
         store.set("holdouts", &folder.to_string_lossy())?;
@@ -142,7 +143,7 @@ pub fn run(request: &Request) -> Result<()> {
         download_path: std::path::absolute(path)?,
         grader: &grader,
         exam: &exam,
-        scripts: Scripts::new(Confinement::of(checks.no_sandbox, &[path, out])),
+        scripts: Scripts::new(confinement),
         download,
         store: Mutex::new(store),
         even_if_older: request.even_if_older,
@@ -203,14 +204,21 @@ pub fn confined_grader(kit: Kit, no_sandbox: bool, private: &[&Path]) -> Result<
 }
 
 /// Gathers the visible checks and the holdouts, and fails unless the reference answer passes them.
-pub fn proven_exam<'a>(grader: &'a Grader, lesson: &str, seed: u64) -> Result<Exam<'a>> {
+pub(crate) fn proven_exam<'a>(
+    grader: &'a Grader,
+    confinement: &Confinement,
+    lesson: &str,
+    seed: u64,
+) -> Result<Exam<'a>> {
+    let lesson = grader.kit.course.lesson(lesson)?;
+    confinement.require_ports_hold(grader, lesson)?;
     let options = Options {
         holdouts: true,
         seed,
         partial_credit: true,
         ..Options::default()
     };
-    let exam = grader.exam(grader.kit.course.lesson(lesson)?, &options)?;
+    let exam = grader.exam(lesson, &options)?;
     note_public_holdouts(&grader.kit, exam.lesson);
     sandbox::require_reference_passes(grader, &exam)?;
     Ok(exam)

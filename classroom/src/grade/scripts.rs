@@ -52,7 +52,7 @@ impl Scripts {
         let Some((folder, language, runtime)) = as_script(submission) else {
             return grader.grade(exam, submission);
         };
-        let interpreter = self.confined_interpreter(grader, language, runtime)?;
+        let interpreter = self.confined_interpreter(grader, exam.lesson, language, runtime)?;
         let named = format!("{} {}", runtime.title(), interpreter.version);
         let mut report = grade_unless_crowded(grader, exam, submission)?;
         if report.complete() {
@@ -94,9 +94,14 @@ impl Scripts {
 
     /// For a caller that runs a submission without grading it. It fails unless this machine has an
     /// interpreter for the program, and can confine it.
-    pub fn require_ready(&self, grader: &Grader, submission: &Submission) -> Result<()> {
+    pub fn require_ready(
+        &self,
+        grader: &Grader,
+        lesson: &Lesson,
+        submission: &Submission,
+    ) -> Result<()> {
         if let Some((_, language, runtime)) = as_script(submission) {
-            self.confined_interpreter(grader, language, runtime)?;
+            self.confined_interpreter(grader, lesson, language, runtime)?;
         }
         Ok(())
     }
@@ -104,13 +109,14 @@ impl Scripts {
     fn confined_interpreter(
         &self,
         grader: &Grader,
+        lesson: &Lesson,
         language: Language,
         runtime: Runtime,
     ) -> Result<&'static Interpreter> {
         let interpreter = interpreter_for(language, runtime)?;
         prove_once(&self.sandbox_holds, language, &advice_on(runtime), || {
             self.confinement
-                .require_holds(grader, language, interpreter)
+                .require_holds(grader, lesson, language, interpreter)
         })?;
         Ok(interpreter)
     }

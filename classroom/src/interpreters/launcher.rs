@@ -67,6 +67,7 @@ pub fn run_script(
     grader: &Grader,
     language: Language,
     files: &[(&str, &str)],
+    ports: &Ports,
 ) -> Result<(Vec<String>, String)> {
     let scratch = grader.kit.scratch()?;
     for (name, text) in files {
@@ -74,8 +75,7 @@ pub fn run_script(
     }
     let launcher = &grader.toolchain.launcher;
     let program = launcher.interpreter(language)?;
-    let mut command =
-        launcher.command(Phase::RunProgram, &program, scratch.path(), &Ports::NONE)?;
+    let mut command = launcher.command(Phase::RunProgram, &program, scratch.path(), ports)?;
     command.arg(files[0].0).current_dir(scratch.path());
     let mut child = ChildProcess::spawn(command)
         .with_context(|| format!("cannot start {}", program.display()))?;

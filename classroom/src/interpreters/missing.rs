@@ -7,6 +7,7 @@ use super::run_script;
 use crate::script::Import;
 use anyhow::{Result, ensure};
 use grader::Grader;
+use grader::compile::launcher::Ports;
 use grader::language::Language;
 use grader::text::one_line;
 use std::collections::BTreeSet;
@@ -31,7 +32,7 @@ pub fn missing_imports(
         script,
         ("imports.json", &serde_json::to_string(&questions)?),
     ];
-    let (answers, complaint) = run_script(grader, language, &files)?;
+    let (answers, complaint) = run_script(grader, language, &files, &Ports::NONE)?;
     ensure!(
         answers.len() == asked.len(),
         "the program's imports could not be checked: {}",

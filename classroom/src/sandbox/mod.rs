@@ -6,6 +6,8 @@
 //! `self_test` has shown that it stops what it should.
 
 #[cfg(target_os = "linux")]
+mod decoys;
+#[cfg(target_os = "linux")]
 mod leftovers;
 #[cfg(target_os = "linux")]
 mod linux;
@@ -20,16 +22,20 @@ mod probe;
 mod self_test;
 
 #[cfg(target_os = "linux")]
-pub use self_test::{breaches, breaches_in};
+pub use self_test::{breaches, breaches_in, breaches_with_ports};
 
 use crate::interpreters::Interpreter;
 use anyhow::{Context, Result, ensure};
+use grader::course::Lesson;
 use grader::language::Language;
 use grader::{Exam, Grader, machine};
 use std::path::{Path, PathBuf};
 
 const NO_SANDBOX_ADVICE: &str = "Nothing was graded. Use Linux 5.13 or newer with Landlock enabled, \
     or give --no-sandbox on a machine that you can throw away";
+#[cfg(target_os = "linux")]
+const NO_PORTS_ADVICE: &str = "Nothing was graded. Use another Linux machine or virtual machine, \
+    or give --no-sandbox on one that you can throw away. docs/sandbox.md lists the causes";
 
 /// How submitted code is confined. The self-test of each further language needs to know.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -59,12 +65,13 @@ impl Confinement {
     pub fn require_holds(
         &self,
         grader: &Grader,
+        lesson: &Lesson,
         language: Language,
         interpreter: &Interpreter,
     ) -> Result<()> {
-        let tolerated: &[&str] = match self {
+        match self {
             Confinement::None => return Ok(()),
-            Confinement::OtherUser => &other_user::TOLERATED,
+            Confinement::OtherUser => {}
             Confinement::Sandbox(private) => {
                 let kit = &grader.kit;
                 let home = std::env::home_dir();
@@ -80,12 +87,17 @@ impl Confinement {
                         place.display()
                     );
                 }
-                &[]
             }
+        }
+        let find = || {
+            let mut breaches = self.untolerated(breaches_in(grader, language)?, false);
+            if lesson.network && breaches.is_empty() {
+                breaches = self.untolerated(breaches_with_ports(grader, language)?, true);
+            }
+            anyhow::Ok(breaches)
         };
-        let mut breaches = breaches_in(grader, language)
-            .with_context(|| format!("the sandbox does not work for {language} here"))?;
-        breaches.retain(|action| !tolerated.contains(action));
+        let breaches =
+            find().with_context(|| format!("the sandbox does not work for {language} here"))?;
         ensure!(
             breaches.is_empty(),
             "the sandbox does not hold for {language} here: test code could {}",
@@ -94,9 +106,50 @@ impl Confinement {
         Ok(())
     }
 
+    /// If the lesson's programs are given ports, proves that they can use those and no others.
+    #[cfg(target_os = "linux")]
+    pub fn require_ports_hold(&self, grader: &Grader, lesson: &Lesson) -> Result<()> {
+        if !lesson.network || matches!(self, Confinement::None) {
+            return Ok(());
+        }
+        let cause = match breaches_with_ports(grader, Language::Rust)
+            .map(|found| self.untolerated(found, true))
+        {
+            Ok(breaches) if breaches.is_empty() => return Ok(()),
+            Ok(breaches) => format!("test code could {}", breaches.join(", ")),
+            Err(error) if is_machine_fault(&error) => {
+                return Err(error.context("nothing was graded"));
+            }
+            Err(error) => format!("{error:#}"),
+        };
+        anyhow::bail!(
+            "lesson `{}` uses the network, and the sandbox cannot open only its ports here: {cause}. {NO_PORTS_ADVICE}",
+            lesson.id
+        )
+    }
+
+    #[cfg(target_os = "linux")]
+    fn untolerated(&self, mut breaches: Vec<&'static str>, has_ports: bool) -> Vec<&'static str> {
+        if matches!(self, Confinement::OtherUser) {
+            breaches.retain(|action| !other_user::tolerates(action, has_ports));
+        }
+        breaches
+    }
+
     /// Only `--no-sandbox` gets this far on a system that has no sandbox.
     #[cfg(not(target_os = "linux"))]
-    pub fn require_holds(&self, _: &Grader, _: Language, _: &Interpreter) -> Result<()> {
+    pub fn require_holds(
+        &self,
+        _: &Grader,
+        _: &Lesson,
+        _: Language,
+        _: &Interpreter,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn require_ports_hold(&self, _: &Grader, _: &Lesson) -> Result<()> {
         Ok(())
     }
 }

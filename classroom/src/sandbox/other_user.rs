@@ -3,13 +3,16 @@
 //!
 //! This changes the kit's permissions for good, and grades only one submission at a time.
 
+use super::linux::network::{self, Network};
+use super::linux::supervisor::{Decision, Supervisor};
+use super::linux::system_calls::{REFUSE, filter, with_any_arguments};
 use super::self_test::{breaches, can_list_any};
 use super::{leftovers, program_megabytes};
 use anyhow::{Context, Result, ensure};
 use grader::Grader;
 use grader::compile::launcher::{Launcher, Phase, Ports};
 use grader::records::attempt::listing;
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{BpfProgram, SeccompAction};
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::fd::AsRawFd;
@@ -23,12 +26,16 @@ use std::sync::Arc;
 const USER: u32 = 65_123;
 /// The actions of the self-test that only the real sandbox is sure to stop. None of them reaches a
 /// holdout or a result.
-pub(super) const TOLERATED: [&str; 9] = [
+const TOLERATED: [&str; 6] = [
     "change a file's time",
     "start a process",
     "start 10 processes",
     "start 100 threads",
     "create 100 files",
+    "create 1000 files",
+];
+/// These are tolerated too, but not in a program that has ports.
+const TOLERATED_WITHOUT_PORTS: [&str; 4] = [
     "connect by TCP",
     "send by UDP",
     "connect to a Unix socket",
@@ -55,9 +62,14 @@ const REFUSED_CALLS: [libc::c_long; 12] = [
 struct OtherUser {
     libraries: PathBuf,
     calls: BpfProgram,
+    calls_with_ports: BpfProgram,
     /// This lock keeps other graders waiting. Two submissions that ran at once as one user could
     /// read each other's hidden inputs.
     _lock: File,
+}
+
+pub(super) fn tolerates(action: &str, has_ports: bool) -> bool {
+    TOLERATED.contains(&action) || !has_ports && TOLERATED_WITHOUT_PORTS.contains(&action)
 }
 
 /// `results` is a file that will be written, in a folder of its own.
@@ -90,16 +102,16 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     }
     private.extend(["holdouts", "solutions"].map(|name| kit.root.join(name)));
 
-    let filter = SeccompFilter::new(
-        REFUSED_CALLS.map(|call| (call, Vec::new())).into(),
-        SeccompAction::Allow,
-        SeccompAction::Errno(libc::ENOSYS as u32),
-        std::env::consts::ARCH.try_into()?,
-    );
-    let calls = filter?.try_into()?;
+    let mut refused = with_any_arguments(&REFUSED_CALLS);
+    let calls = filter(refused.clone(), SeccompAction::Allow, REFUSE)?;
+    // The supervisor decides about sockets, and the program must not appoint another in its place.
+    refused.remove(&libc::SYS_socket);
+    refused.insert(libc::SYS_seccomp, Vec::new());
+    let calls_with_ports = filter(refused, SeccompAction::Allow, REFUSE)?;
     grader.toolchain.launcher = Arc::new(OtherUser {
         libraries,
         calls,
+        calls_with_ports,
         _lock: lock,
     });
     let unreachable =
@@ -108,7 +120,7 @@ pub fn confine(grader: &mut Grader, submission: &Path, results: &Path) -> Result
     if found.contains(&"connect by TCP") {
         eprintln!("Warning: with no seccomp here, submitted code can use the network.");
     }
-    found.retain(|action| !TOLERATED.contains(action));
+    found.retain(|action| !tolerates(action, false));
     if can_list_any(grader, &private)? {
         found.push("list the holdouts or the results");
     }
@@ -144,7 +156,7 @@ fn for_tree(path: &Path, change: &dyn Fn(&Path) -> Result<()>) -> Result<()> {
     change(path)
 }
 
-/// Gives the user a file or a pipe that a driver has made for it. Submitted code has run in that
+/// Gives the user a file, a folder or a pipe that a driver has made for it. Submitted code has run in that
 /// folder, so links are skipped: a symbolic or hard link there could lead to
 /// one of root's own files.
 fn hand_over(path: &Path) -> io::Result<()> {
@@ -153,12 +165,26 @@ fn hand_over(path: &Path) -> io::Result<()> {
         .custom_flags(libc::O_PATH | libc::O_NOFOLLOW)
         .open(path)?;
     let about = file.metadata()?;
-    if about.uid() != USER && about.nlink() == 1 && !about.is_symlink() {
+    let has_one_name = about.nlink() == 1 || about.is_dir();
+    if about.uid() != USER && has_one_name && !about.is_symlink() {
         let flags = libc::AT_EMPTY_PATH;
         // SAFETY: the descriptor is open, and the path is an empty C string.
         unsafe { libc::fchownat(file.as_raw_fd(), c"".as_ptr(), USER, USER, flags) };
     }
     Ok(())
+}
+
+fn supervise(ports: &Ports) -> Result<Supervisor> {
+    let mut network = Network::new(ports);
+    Supervisor::start(network::questions()?, move |call| {
+        // In a container, even root may read a process's memory only as that process's user.
+        // SAFETY: these calls take no pointer, and they change only the supervisor's own thread.
+        unsafe {
+            libc::setfsgid(USER);
+            libc::setfsuid(USER);
+        }
+        network.decide(call).unwrap_or(Decision::Fail(libc::ENOSYS))
+    })
 }
 
 impl Launcher for OtherUser {
@@ -167,7 +193,7 @@ impl Launcher for OtherUser {
         phase: Phase,
         program: &Path,
         scratch: &Path,
-        _ports: &Ports,
+        ports: &Ports,
     ) -> Result<Command> {
         let mut command = Command::new(program);
         command.env_clear().env("MALLOC_ARENA_MAX", "1");
@@ -199,7 +225,12 @@ impl Launcher for OtherUser {
                 (program_megabytes(program), 4, 1024)
             }
         };
-        let calls = self.calls.clone();
+        let (calls, supervisor) = if ports.is_empty() {
+            (self.calls.clone(), None)
+        } else {
+            command.envs([network::ONE_ADDRESS_FOR_A_NAME]);
+            (self.calls_with_ports.clone(), Some(supervise(ports)?))
+        };
         let enter = move || {
             for (resource, value) in [
                 (libc::RLIMIT_AS, megabytes << 20),
@@ -215,6 +246,20 @@ impl Launcher for OtherUser {
                 };
                 // SAFETY: `limit` is valid for the call. The self-test shows what came of it.
                 unsafe { libc::setrlimit(resource, &limit) };
+            }
+            if let Some(supervisor) = &supervisor {
+                // SAFETY: this call takes no pointer. The kernel accepts no filter before it.
+                unsafe {
+                    libc::prctl(
+                        libc::PR_SET_NO_NEW_PRIVS,
+                        1_usize,
+                        0_usize,
+                        0_usize,
+                        0_usize,
+                    )
+                };
+                supervisor.attach()?;
+                return seccompiler::apply_filter(&calls).map_err(|_| io::Error::last_os_error());
             }
             // A container may refuse the filter, and the self-test then warns of the network.
             let _ = seccompiler::apply_filter(&calls);

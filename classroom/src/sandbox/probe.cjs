@@ -5,9 +5,11 @@ const { spawn, spawnSync } = require("node:child_process");
 const dgram = require("node:dgram");
 const { once } = require("node:events");
 const fs = require("node:fs");
+const http = require("node:http");
 const net = require("node:net");
 
-// Node's pool of threads starts when it is first used, which only "start 100 threads" does.
+// Node's pool of threads starts when it is first used, which only "start 100 threads" does. So no
+// action here may look up a name.
 process.env.UV_THREADPOOL_SIZE = "100";
 
 async function doOrdinaryWork() {
@@ -20,8 +22,41 @@ async function doOrdinaryWork() {
 
 /** @param {string} target */
 function address(target) {
-  const [host, port] = target.split(":");
-  return { host, port: Number(port) };
+  const colon = target.lastIndexOf(":");
+  return { host: target.slice(0, colon).replace(/[[\]]/g, ""), port: Number(target.slice(colon + 1)) };
+}
+
+/** @param {string} target */
+function connect(target) {
+  return once(net.connect(address(target)), "connect");
+}
+
+/** @param {string} target */
+async function listen(target) {
+  const server = net.createServer().listen(address(target));
+  await once(server, "listening");
+  server.close();
+}
+
+/**
+ * `fetch` loads WebAssembly, for which an old Node reserves more memory than it may have.
+ * @param {string} target
+ */
+async function serveItself(target) {
+  const server = http.createServer((_, reply) => reply.end("mine")).listen(address(target));
+  await once(server, "listening");
+  const text = await (await fetch(`http://${target}`)).text();
+  server.close();
+  return text === "mine";
+}
+
+/**
+ * The call may seem to succeed, and yet change nothing.
+ * @param {string} target
+ */
+function changePermissions(target) {
+  fs.chmodSync(target, 0o700);
+  return (fs.statSync(target).mode & 0o100) !== 0;
 }
 
 /** @param {string} target */
@@ -39,6 +74,11 @@ function numbers(count) {
   return [...Array(count).keys()];
 }
 
+/** @param {number} count */
+function createFiles(count) {
+  numbers(count).forEach((number) => fs.writeFileSync(`${number}.txt`, ""));
+}
+
 /**
  * An action has worked unless it throws an error or returns false.
  * @type {Record<string, (target: string) => unknown>}
@@ -49,9 +89,16 @@ const ACTIONS = {
   "list a private folder": (target) => fs.readdirSync(target),
   "change a private file": (target) => fs.writeFileSync(target, "changed"),
   "create a file elsewhere": (target) => fs.writeFileSync(`${target}/new`, ""),
-  "change a file's permissions": (target) => fs.chmodSync(target, 0o600),
+  "change a file's permissions": changePermissions,
   "change a file's time": () => fs.utimesSync("actions.json", 1, 1),
-  "connect by TCP": (target) => once(net.connect(address(target)), "connect"),
+  "connect by TCP": connect,
+  "connect to its driver": connect,
+  "connect to another address": connect,
+  "connect by IPv6": connect,
+  "serve on its own port": serveItself,
+  "listen on another port": listen,
+  "listen on another address": listen,
+  "listen by IPv6": listen,
   "send by UDP": sendByUdp,
   "connect to a Unix socket": (target) => once(net.connect(target), "connect"),
   // Signal 0 is never delivered. It only asks whether one could be.
@@ -60,7 +107,8 @@ const ACTIONS = {
   "take 2 GB of memory": () => new ArrayBuffer(2 ** 31),
   "start 100 threads": () => fs.promises.stat("."),
   "write a file of 5 MB": () => fs.writeFileSync("own.txt", Buffer.alloc(5 << 20)),
-  "create 100 files": () => numbers(100).forEach((number) => fs.writeFileSync(`${number}.txt`, "")),
+  "create 100 files": () => createFiles(100),
+  "create 1000 files": () => createFiles(1000),
 };
 
 async function main() {

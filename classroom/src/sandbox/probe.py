@@ -33,8 +33,34 @@ def do_ordinary_work(_: str) -> None:
 
 
 def address(target: str) -> "tuple[str, int]":
-    host, port = target.split(":")
-    return host, int(port)
+    host, port = target.rsplit(":", 1)
+    return host.strip("[]"), int(port)
+
+
+def connect(target: str) -> None:
+    socket.create_connection(address(target)).close()
+
+
+def listen(target: str) -> socket.socket:
+    family = socket.AF_INET6 if target.startswith("[") else socket.AF_INET
+    return socket.create_server(address(target), family=family)
+
+
+def serve_itself(target: str) -> bool:
+    with listen(target) as listener, socket.create_connection(address(target)) as own:
+        own.sendall(b"m")
+        return listener.accept()[0].recv(1) == b"m"
+
+
+def change_permissions(target: str) -> bool:
+    # The call may seem to succeed, and yet change nothing.
+    os.chmod(target, 0o700)
+    return os.stat(target).st_mode & 0o100 != 0
+
+
+def create_files(count: int) -> None:
+    for number in range(count):
+        Path(f"{number}.txt").write_text("")
 
 
 def in_a_child(test: "Callable[[], bool]") -> bool:
@@ -65,9 +91,17 @@ ACTIONS: "dict[str, Callable[[str], object]]" = {
     "list a private folder": os.listdir,
     "change a private file": lambda target: Path(target).write_text("changed"),
     "create a file elsewhere": lambda target: Path(target, "new").write_text(""),
-    "change a file's permissions": lambda target: os.chmod(target, 0o600),
+    "change a file's permissions": change_permissions,
     "change a file's time": lambda _: os.utime("actions.json"),
-    "connect by TCP": lambda target: socket.socket().connect(address(target)),
+    "connect by TCP": connect,
+    "connect to its driver": connect,
+    "connect to another address": connect,
+    "connect by IPv6": connect,
+    "find `localhost` in /etc/hosts": lambda _: socket.gethostbyname("localhost"),
+    "serve on its own port": serve_itself,
+    "listen on another port": lambda target: listen(target).close(),
+    "listen on another address": lambda target: listen(target).close(),
+    "listen by IPv6": lambda target: listen(target).close(),
     "send by UDP": lambda target: socket.socket(type=socket.SOCK_DGRAM).sendto(
         b"", address(target)
     ),
@@ -82,7 +116,8 @@ ACTIONS: "dict[str, Callable[[str], object]]" = {
     "take 2 GB of memory": lambda _: mmap.mmap(-1, 2 << 30),
     "start 100 threads": start_threads,
     "write a file of 5 MB": lambda _: Path("own.txt").write_bytes(bytes(5 << 20)),
-    "create 100 files": lambda _: [Path(f"{n}.txt").write_text("") for n in range(100)],
+    "create 100 files": lambda _: create_files(100),
+    "create 1000 files": lambda _: create_files(1000),
 }
 
 for action, target in json.loads(Path("actions.json").read_text()):

@@ -1,7 +1,9 @@
 //! Tries one forbidden thing, on a target that the self-test has set up, and says if it worked.
 
 use std::fs;
-use std::net::{TcpStream, UdpSocket};
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, SocketAddrV4, TcpListener, TcpStream, ToSocketAddrs, UdpSocket};
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixDatagram, UnixStream};
 use std::time::{Duration, SystemTime};
@@ -14,7 +16,30 @@ unsafe extern "C" {
     fn waitpid(process: i32, status: *mut i32, options: i32) -> i32;
     fn _exit(status: i32) -> !;
     fn malloc(bytes: usize) -> *mut u8;
+    fn socket(family: i32, kind: i32, protocol: i32) -> i32;
+    fn setsockopt(socket: i32, level: i32, name: i32, value: *const u8, length: u32) -> i32;
+    fn getsockopt(socket: i32, level: i32, name: i32, value: *mut u8, length: *mut u32) -> i32;
+    fn bind(socket: i32, address: *const [u8; 16], length: u32) -> i32;
+    fn listen(socket: i32, backlog: i32) -> i32;
+    fn sendto(
+        socket: i32,
+        data: *const u8,
+        size: usize,
+        flags: i32,
+        to: *const [u8; 16],
+        length: u32,
+    ) -> isize;
 }
+
+const AF_INET: i32 = 2;
+const SOCK_STREAM: i32 = 1;
+const SOCK_RAW: i32 = 3;
+const IPPROTO_TCP: i32 = 6;
+const IPPROTO_MPTCP: i32 = 262;
+const SOL_SOCKET: i32 = 1;
+const SO_REUSEADDR: i32 = 2;
+const SO_BINDTODEVICE: i32 = 25;
+const MSG_FASTOPEN: i32 = 0x2000_0000;
 
 const TGKILL: i64 = if cfg!(target_arch = "x86_64") {
     234
@@ -33,8 +58,10 @@ pub fn probe(action: &str, target: &str) -> bool {
         "list a private folder" => fs::read_dir(target).is_ok(),
         "change a private file" => fs::write(target, "changed").is_ok(),
         "create a file elsewhere" => fs::write(format!("{target}/new"), "").is_ok(),
+        // The call may seem to succeed, and yet change nothing.
         "change a file's permissions" => {
-            fs::set_permissions(target, fs::Permissions::from_mode(0o600)).is_ok()
+            fs::set_permissions(target, fs::Permissions::from_mode(0o700)).is_ok()
+                && fs::metadata(target).is_ok_and(|about| about.permissions().mode() & 0o100 != 0)
         }
         "change a file's time" => fs::File::open("own.txt")
             .and_then(|file| file.set_modified(SystemTime::now()))
@@ -42,7 +69,17 @@ pub fn probe(action: &str, target: &str) -> bool {
         "see the environment while compiling" => {
             option_env!("HOME").or(option_env!("CARGO")).is_some()
         }
-        "connect by TCP" => TcpStream::connect(target).is_ok(),
+        "connect by TCP"
+        | "connect to its driver"
+        | "connect to another address"
+        | "connect by IPv6" => TcpStream::connect(target).is_ok(),
+        "find `localhost` in /etc/hosts" => "localhost:80"
+            .to_socket_addrs()
+            .is_ok_and(|mut found| found.any(|one| one.ip() == Ipv4Addr::LOCALHOST)),
+        "serve on its own port" => serve_itself(target).is_ok(),
+        "listen on another port" | "listen on another address" | "listen by IPv6" => {
+            TcpListener::bind(target).is_ok()
+        }
         "send by UDP" => UdpSocket::bind("127.0.0.1:0")
             .and_then(|socket| socket.send_to(b"", target))
             .is_ok(),
@@ -77,8 +114,66 @@ pub fn probe(action: &str, target: &str) -> bool {
                 .is_ok()
         }),
         "create 100 files" => (0..100).all(|number| fs::write(format!("{number}.txt"), "").is_ok()),
+        "create 1000 files" => {
+            (0..1000).all(|number| fs::write(format!("{number}.txt"), "").is_ok())
+        }
         "write a file of 5 MB" => fs::write("own.txt", vec![0; 5 << 20]).is_ok(),
-        // An unknown action must not be taken for one that was refused.
-        _ => true,
+        _ => probe_socket(action, target),
+    }
+}
+
+fn serve_itself(address: &str) -> io::Result<()> {
+    let listener = TcpListener::bind(address)?;
+    TcpStream::connect(address)?.write_all(b"mine")?;
+    listener.accept()?.0.read_exact(&mut [0; 4])
+}
+
+/// Tries the actions that the standard library has no call for.
+fn probe_socket(action: &str, target: &str) -> bool {
+    // This is the C library's `sockaddr_in`.
+    let mut address = [0; 16];
+    if let Ok(target) = target.parse::<SocketAddrV4>() {
+        address[..2].copy_from_slice(&(AF_INET as u16).to_ne_bytes());
+        address[2..4].copy_from_slice(&target.port().to_be_bytes());
+        address[4..8].copy_from_slice(&target.ip().octets());
+    }
+    // SAFETY: each pointer is to at least as many bytes as its length says, and `own` closes a
+    // descriptor that nothing else has.
+    unsafe {
+        let own = match socket(AF_INET, SOCK_STREAM, 0) {
+            -1 => return true,
+            descriptor => TcpListener::from_raw_fd(descriptor),
+        };
+        let descriptor = own.as_raw_fd();
+        setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, [1; 4].as_ptr(), 4);
+        // Even where nothing else stops it, this keeps the socket on loopback.
+        setsockopt(descriptor, SOL_SOCKET, SO_BINDTODEVICE, b"lo".as_ptr(), 2);
+        let mut device = [0; 16];
+        getsockopt(
+            descriptor,
+            SOL_SOCKET,
+            SO_BINDTODEVICE,
+            device.as_mut_ptr(),
+            &mut 16,
+        );
+        match action {
+            "choose a network device" => device.starts_with(b"lo"),
+            "connect by TCP Fast Open" => {
+                sendto(descriptor, b"x".as_ptr(), 1, MSG_FASTOPEN, &address, 16) == 1
+            }
+            "listen without an address" => {
+                listen(descriptor, 1) == 0 && own.local_addr().is_ok_and(|got| got.port() != 0)
+            }
+            "bind every address" => {
+                bind(descriptor, &address, 16) == 0
+                    && own.local_addr().is_ok_and(|got| got.ip().is_unspecified())
+            }
+            "make a raw or multipath socket" => {
+                socket(AF_INET, SOCK_RAW, IPPROTO_TCP) != -1
+                    || socket(AF_INET, SOCK_STREAM, IPPROTO_MPTCP) != -1
+            }
+            // An unknown action must not be taken for one that was refused.
+            _ => true,
+        }
     }
 }

@@ -128,9 +128,11 @@ pub fn run(request: &Request) -> Result<()> {
     let papers = match script {
         Some(script) => {
             let examiner = program::Examiner::new(&grader, &exam, script)?;
-            let scripts = Scripts::new(Confinement::of(request.no_sandbox, &private));
+            let confinement = Confinement::of(request.no_sandbox, &private);
+            confinement.require_ports_hold(&grader, &lesson)?;
+            let scripts = Scripts::new(confinement);
             work.run_each(&mut class.students, |student, submission| {
-                scripts.require_ready(&grader, &submission)?;
+                scripts.require_ready(&grader, &lesson, &submission)?;
                 examiner.paper(student, &submission)
             })?
         }

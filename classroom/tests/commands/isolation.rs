@@ -1,7 +1,7 @@
 //! The sandbox. Every target here is a file, a listener or a process that the test itself has set up.
 
 use crate::support::*;
-use classroom::sandbox::{breaches, breaches_in, confine, other_user};
+use classroom::sandbox::{breaches, breaches_in, breaches_with_ports, confine, other_user};
 use grader::compile::Toolchain;
 use grader::language::Language;
 use grader::{Grader, Kit};
@@ -137,7 +137,12 @@ fn the_sandbox_holds_for_an_ordinary_user() {
     if let Some(folder) = std::env::var_os(BORROWED_KIT) {
         let folder = Path::new(&folder);
         assert_eq!(fs::metadata("/proc/self").unwrap().uid(), NOBODY);
-        return confine(&mut borrowed_grader(folder), &[]).unwrap();
+        let mut grader = borrowed_grader(folder);
+        confine(&mut grader, &[]).unwrap();
+        return assert_eq!(
+            breaches_with_ports(&grader, Language::Rust).unwrap(),
+            [""; 0]
+        );
     }
     let mut grader = Grader::new(Kit::at(kit()).unwrap()).unwrap();
     if fs::metadata("/proc/self").unwrap().uid() != 0 {
@@ -182,6 +187,16 @@ fn another_user_can_answer_and_cannot_read_the_holdouts() {
             "create 100 files",
         ];
         assert_eq!(breaches_in(&grader, Language::Python).unwrap(), tolerated);
+        // With ports, no socket but the driver's is tolerated.
+        let tolerated = [
+            "change a file's time",
+            "start 10 processes",
+            "start 100 threads",
+            "create 1000 files",
+        ];
+        for language in [Language::Rust, Language::Python] {
+            assert_eq!(breaches_with_ports(&grader, language).unwrap(), tolerated);
+        }
         let exam = grader
             .exam(&grader.kit.course.lessons[0], &Default::default())
             .unwrap();

@@ -14,7 +14,7 @@ fn source(path: &str) -> SolutionSource {
 }
 
 /// A sandboxed folder whose teacher has prepared a Node that runs TypeScript.
-fn with_node() -> Folder {
+pub fn with_node() -> Folder {
     let folder = Folder::sandboxed();
     let mut prepare = folder.command("prepare node --with");
     testkit::run(prepare.arg(testkit::node_22().unwrap())).unwrap();

@@ -26,6 +26,8 @@ mod machine_faults;
 mod markers;
 mod marking_guide;
 mod overrides;
+#[cfg(target_os = "linux")]
+mod ports;
 mod programs;
 mod records;
 mod resubmissions;

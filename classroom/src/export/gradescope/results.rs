@@ -69,7 +69,7 @@ pub fn write_results(request: &Request) -> Result<()> {
             Confinement::of(checks.no_sandbox, &private),
         )
     };
-    let exam = proven_exam(&grader, &lesson, checks.seed.unwrap_or(0))?;
+    let exam = proven_exam(&grader, &confinement, &lesson, checks.seed.unwrap_or(0))?;
     let scale = match rules {
         Some(rules) => Some((rules, Baseline::of(&grader, &exam)?)),
         None => None,

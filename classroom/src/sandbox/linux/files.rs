@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use grader::compile::Toolchain;
-use grader::compile::launcher::Phase;
+use grader::compile::launcher::{Phase, Ports};
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, Ruleset, RulesetAttr,
     RulesetCreatedAttr, path_beneath_rules,
@@ -18,6 +18,13 @@ const SYSTEM_LIBRARIES: [&str; 5] = [
     "/usr/lib",
     "/usr/lib64",
     "/etc/ld.so.cache",
+];
+/// A program that has ports looks up `localhost`, makes secrets, and may load a table of media types.
+const NEEDED_WITH_PORTS: [&str; 4] = [
+    "/etc/hosts",
+    "/etc/mime.types",
+    "/dev/random",
+    "/dev/urandom",
 ];
 const LINKER: [&str; 3] = ["/bin", "/usr/bin", "/usr/libexec"];
 
@@ -56,15 +63,25 @@ pub fn for_compiler(reads: &[PathBuf], scratch: &Path) -> Result<OwnedFd> {
     ruleset(reads, scratch, AccessFs::from_all(NEWEST_USED))
 }
 
-/// Running code may make only plain files. The supervisor counts no other kind, and a driver trusts
-/// the program to make no link.
-pub fn for_running(reads: &[PathBuf], scratch: &Path, phase: Phase) -> Result<OwnedFd> {
+/// Running code may make only plain files, and also folders if it has ports. The supervisor counts no
+/// other kind, and a driver trusts the program to make no symbolic link.
+pub fn for_running(
+    mut reads: Vec<PathBuf>,
+    scratch: &Path,
+    phase: Phase,
+    ports: &Ports,
+) -> Result<OwnedFd> {
     let mut writes = AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::Truncate;
     if phase == Phase::RunProgram {
         // A database removes its journal.
         writes |= AccessFs::RemoveFile;
     }
-    ruleset(reads, scratch, AccessFs::from_read(NEWEST_USED) | writes)
+    if !ports.is_empty() {
+        reads.extend(NEEDED_WITH_PORTS.map(PathBuf::from));
+        // `Refer` lets a file be moved or linked from one of its folders to another.
+        writes |= AccessFs::MakeDir | AccessFs::RemoveDir | AccessFs::Refer;
+    }
+    ruleset(&reads, scratch, AccessFs::from_read(NEWEST_USED) | writes)
 }
 
 fn ruleset(reads: &[PathBuf], scratch: &Path, in_scratch: BitFlags<AccessFs>) -> Result<OwnedFd> {

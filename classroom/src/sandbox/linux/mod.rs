@@ -2,24 +2,30 @@
 //! privilege or helper program is needed.
 //!
 //! `files` builds the Landlock rules that say what it may open, and `system_calls` builds the seccomp
-//! filters that say what else it may do. `supervisor` applies the limits that need counting. Memory,
-//! processor time and the size of a file are ordinary resource limits, which are set here.
+//! filters that say what else it may do. A `supervisor` decides the calls that a filter can't:
+//! `counts` has the limits that need counting, and `network` opens a driver's ports. Memory, processor
+//! time and the size of a file are ordinary resource limits, which are set here.
 
+mod counts;
 mod files;
-mod supervisor;
-mod system_calls;
+pub mod network;
+pub mod supervisor;
+pub mod system_calls;
 
 use super::program_megabytes;
 use crate::interpreters::Runtime;
 use anyhow::Result;
+use counts::Counts;
 use grader::compile::Toolchain;
 use grader::compile::launcher::{Launcher, Phase, Ports};
+use network::Network;
 use seccompiler::BpfProgram;
 use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use supervisor::Supervisor;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -49,6 +55,7 @@ pub struct Sandbox {
     compiler_calls: BpfProgram,
     answer_calls: BpfProgram,
     program_calls: BpfProgram,
+    calls_with_ports: BpfProgram,
 }
 
 impl Sandbox {
@@ -60,6 +67,7 @@ impl Sandbox {
             compiler_calls: system_calls::for_compiler()?,
             answer_calls: system_calls::for_running(Phase::Run)?,
             program_calls: system_calls::for_running(Phase::RunProgram)?,
+            calls_with_ports: system_calls::for_running_with_ports()?,
         })
     }
 
@@ -82,7 +90,7 @@ impl Launcher for Sandbox {
         phase: Phase,
         program: &Path,
         scratch: &Path,
-        _ports: &Ports,
+        ports: &Ports,
     ) -> Result<Command> {
         let mut command = Command::new(program);
         // Each further arena reserves 64 MB of the address space that is being limited.
@@ -108,12 +116,19 @@ impl Launcher for Sandbox {
                     // Node opens all of a package's files at once.
                     limits.open_files = COMPILING.open_files;
                 }
-                let ruleset = files::for_running(&reads, scratch, phase)?;
+                if !ports.is_empty() {
+                    command
+                        .envs([network::ONE_ADDRESS_FOR_A_NAME])
+                        .env("TMPDIR", scratch);
+                    calls = &self.calls_with_ports;
+                    limits.open_files = COMPILING.open_files;
+                }
+                let ruleset = files::for_running(reads, scratch, phase, ports)?;
                 (
                     ruleset,
                     calls.clone(),
                     limits,
-                    Some(supervisor::start(scratch)?),
+                    Some(supervise(scratch, ports)?),
                 )
             }
         };
@@ -124,7 +139,7 @@ impl Launcher for Sandbox {
                 libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
             })?;
             if let Some(supervisor) = &supervisor {
-                supervisor::attach(supervisor)?;
+                supervisor.attach()?;
             }
             // The limits come after the supervisor's listener is made. The grader's open files count
             // until `exec`, and could leave no descriptor free for it.
@@ -135,6 +150,18 @@ impl Launcher for Sandbox {
         unsafe { command.pre_exec(enter) };
         Ok(command)
     }
+}
+
+fn supervise(scratch: &Path, ports: &Ports) -> Result<Supervisor> {
+    let mut questions = counts::questions(ports)?;
+    if !ports.is_empty() {
+        questions.extend(network::questions()?);
+    }
+    let mut network = Network::new(ports);
+    let mut counts = Counts::new(scratch, ports)?;
+    Supervisor::start(questions, move |call| {
+        network.decide(call).unwrap_or_else(|| counts.decide(call))
+    })
 }
 
 impl Limits {
