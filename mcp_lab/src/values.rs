@@ -55,9 +55,23 @@ conversions! {
     &'a str: Value::as_str, |text| json!(text);
     String: |value| value.as_str().map(String::from), |text| json!(text);
     Value: |value| Some(value.clone()), Value::clone;
-    Vec<u8>:
-        |value| value.as_str()?.chars().map(|c| c.try_into().ok()).collect(),
-        |bytes| Value::String(bytes.iter().map(|&byte| char::from(byte)).collect());
+    Vec<u8>: |value| text_to_bytes(value.as_str()?), |bytes| Value::String(bytes_to_text(bytes));
+}
+
+/// Bytes travel as text, with one character for each. A driver sends megabytes this way, and this
+/// crate is not optimised, so ASCII is copied whole.
+fn bytes_to_text(bytes: &[u8]) -> String {
+    match str::from_utf8(bytes) {
+        Ok(text) if text.is_ascii() => text.into(),
+        _ => bytes.iter().map(|&byte| char::from(byte)).collect(),
+    }
+}
+
+fn text_to_bytes(text: &str) -> Option<Vec<u8>> {
+    if text.is_ascii() {
+        return Some(text.into());
+    }
+    text.chars().map(|c| c.try_into().ok()).collect()
 }
 
 /// A tool's handler can't travel as JSON, so a case names one of these.

@@ -13,15 +13,13 @@ pub fn require_known(returns: &Value) -> Result<()> {
         Value::Array(items) => items.iter().try_for_each(require_known),
         Value::Object(fields) => {
             for key in fields.keys().filter(|key| key.starts_with('$')) {
-                match nearest(key, MATCHERS.into_iter()) {
-                    Some(known) if known != key => {
-                        bail!("`{key}` is not a shorthand. Write `{known}`")
-                    }
-                    Some(_) => ensure!(
+                if MATCHERS.contains(&key.as_str()) {
+                    ensure!(
                         Matcher::parse(returns).is_some(),
                         "`$names` takes a list of texts, and `$contains` and `$prose` take one text"
-                    ),
-                    None => {}
+                    );
+                } else if let Some(known) = nearest(key, MATCHERS.into_iter()) {
+                    bail!("`{key}` is not a shorthand. Write `{known}`");
                 }
             }
             fields.values().try_for_each(require_known)
