@@ -220,17 +220,16 @@ fn program_at(lesson: &Lesson, path: &Path) -> Result<Submission> {
     let rust_main = Path::new(lesson.main_file());
     ensure!(path.exists(), "there is no file or folder {name}");
     if path.is_dir() {
-        let mut program = Submission::read_folder(path, rust_main, &name);
-        if let Some(cause) = program
-            .unreadable
-            .as_mut()
-            .filter(|cause| cause.ends_with("main.rs"))
-        {
-            *cause += &format!(
-                ". In another language, give --from the main file, or write a {PROGRAM_FILE}"
-            );
-        }
-        return Ok(program);
+        return Ok(match folder::read(path) {
+            Ok(files) if has_no_start(&files, rust_main) => {
+                let main = lesson.main_file();
+                let advice = format!("give --from the main file, or write a {PROGRAM_FILE}");
+                let cause = format!("it has no {main}. In another language, {advice}");
+                Submission::unreadable(&name, cause)
+            }
+            Ok(files) => Submission::from_files(&name, rust_main, files).kept_in(path),
+            Err(error) => Submission::unreadable(&name, format!("{error:#}")),
+        });
     }
     let file = path.file_name().unwrap_or_default();
     let start = Start::of_file(&file.to_string_lossy()).ok();
@@ -241,11 +240,17 @@ fn program_at(lesson: &Lesson, path: &Path) -> Result<Submission> {
     let place = std::path::absolute(path)?.with_file_name("");
     // The files beside it are read only to show their lines, so a crowded folder is no obstacle.
     let mut sources = folder::read(&place).unwrap_or_default();
-    sources.push((
-        file.into(),
-        files::read(path).with_context(|| format!("cannot read {name}"))?,
-    ));
+    if !sources.iter().any(|(listed, _)| listed == file) {
+        let main = files::read(path).with_context(|| format!("cannot read {name}"))?;
+        sources.push((file.into(), main));
+    }
     Ok(Submission::from_program(&name, rust_main, start, sources).kept_in(&place))
+}
+
+/// Whether these files would be taken for a Rust program, and yet lack its main file.
+fn has_no_start(files: &folder::Files, rust_main: &Path) -> bool {
+    matches!(Start::among(files), Ok(Start::Rust))
+        && !files.iter().any(|(path, _)| path == rust_main)
 }
 
 /// A mistyped command must be an error, and not a failing verdict on the learner's program.

@@ -350,6 +350,18 @@ fn a_file_a_folder_and_a_command_are_graded_alike() {
 }
 
 #[test]
+fn a_folder_is_told_about_other_languages_only_if_it_names_none() {
+    let folder = Folder::new();
+    let advice = "In another language, give --from the main file";
+    folder.write("elsewhere/mine.py", STAGE_1);
+    assert_has(&folder.check("server --from elsewhere").stdout, advice);
+    folder.write("elsewhere/program.toml", "main = 'gone.py'");
+    let verdict = folder.check("server --from elsewhere").stdout;
+    assert_has(&verdict, "it has no gone.py");
+    assert!(!verdict.contains(advice), "{verdict}");
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn watch_follows_every_file_but_not_what_the_program_writes() {
     let folder =
