@@ -19,8 +19,9 @@ use std::time::Duration;
 
 type Benchmark = (&'static str, fn() -> Result<Vec<Figure>>);
 
-const BENCHMARKS: [Benchmark; 12] = [
+const BENCHMARKS: [Benchmark; 13] = [
     ("verdict", verdict::time),
+    ("programs", verdict::programs),
     ("memory", verdict::memory),
     ("rustlings", rustlings::time),
     ("standalone", standalone::time),

@@ -9,7 +9,7 @@ use anyhow::Result;
 use grader::Kit;
 use grader::language::Language;
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 #[derive(Default)]
 struct Cost {
@@ -29,12 +29,13 @@ pub fn time(language: Language) -> Result<Vec<Figure>> {
         command.env("MCP_LAB_INTERPRETERS", folder.path().join("interpreters"));
         command
     };
+    let mut prepare = command();
+    prepare.arg("prepare").stdout(Stdio::null());
     if language.runs_on_node() {
-        let mut prepare = command();
-        prepare
-            .args(["prepare", "node", "--with"])
-            .arg(testkit::node_22()?);
-        testkit::run(prepare.stdout(std::process::Stdio::null()))?;
+        testkit::run(prepare.args(["node", "--with"]).arg(testkit::node_22()?))?;
+    } else if language == Language::Python {
+        // The Python on the PATH may have packages that load at every start, and a prepared one has none.
+        testkit::run(prepare.arg("python"))?;
     }
     let measure = |students: usize| {
         let mut cost = Cost::default();

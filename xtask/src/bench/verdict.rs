@@ -113,6 +113,39 @@ fn examples(check: &Path, lesson: &Lesson) -> Result<Figure> {
     })
 }
 
+/// Grades the worked Rust answers of Server and of the lessons on HTTP, in turn.
+pub fn programs() -> Result<Vec<Figure>> {
+    const LESSONS: [&str; 3] = ["server", "remote", "sign-in"];
+    // Each of these verdicts takes seconds.
+    const RUNS: usize = 5;
+    let check = program(&Kit::at(root())?, "check")?;
+    let run = |lesson: &str| {
+        let mut check = Command::new(&check);
+        timed(check.args([lesson, "--solutions"]).current_dir(root()))
+    };
+    // The first run of a lesson builds its driver and its crates, and the target is for later runs.
+    for lesson in LESSONS {
+        run(lesson)?;
+    }
+    let mut times = LESSONS.map(|_| Vec::new());
+    for _ in 0..RUNS {
+        for (lesson, times) in LESSONS.iter().zip(&mut times) {
+            times.push(run(lesson)?);
+        }
+    }
+    let [server, others @ ..] = times.map(median_ms);
+    let figures = LESSONS[1..].iter().zip(others);
+    let figures = figures.map(|(lesson, ours)| Figure {
+        what: format!("`check {lesson}` on the worked Rust answer"),
+        ours,
+        peer: "`check server`",
+        theirs: server,
+        unit: "ms",
+        at_most: 1.5,
+    });
+    Ok(figures.collect())
+}
+
 /// Reads a running process's peak memory. The totals that `wait` gives would include the compiler.
 pub fn peak_kilobytes_of(process: u32) -> Option<f64> {
     let about = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
