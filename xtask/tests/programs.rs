@@ -114,6 +114,6 @@ fn nothing_in_it_stops_check(kit: &Path, check: &Path) {
     run_cargo(kit, through_cargo).unwrap();
     assert!(check("rover").contains("check reset rover"));
     check("reset rover");
-    let usage = run_cargo(kit, "run --quiet -p my-rover -- --help").unwrap();
+    let usage = run_cargo(kit, "run --quiet --bin rover -- --help").unwrap();
     assert!(usage.contains("--desk"), "{usage}");
 }

@@ -28,7 +28,9 @@ pub fn check() -> Result<()> {
 /// Checks every crate of the student bundle, except those that a learner may have left unfinished.
 fn check_for(target: &str) -> Result<()> {
     let mut check = testkit::cargo_with_target(target)?;
-    check.args(["check", "--locked", "--target", target, "--target-dir"]);
+    // This runs beside the tests, so a line for each crate would be scattered among their results.
+    check.args(["check", "--quiet", "--locked"]);
+    check.args(["--target", target, "--target-dir"]);
     // The systems share a folder, so that the macros and build scripts are compiled once.
     let folder = Kit::at(root())?.build_folder("systems")?;
     check.arg(&folder);
