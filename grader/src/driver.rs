@@ -10,7 +10,8 @@ mod processes;
 pub(crate) use processes::Suspicion;
 
 use crate::allowance::{Allowance, Meter, Overrun};
-use crate::compile::{Program, Toolchain, fingerprint};
+use crate::compile::{Crates, Program, Toolchain, Wanted, fingerprint, toolchain};
+use crate::course::Lesson;
 use crate::kit::{Kit, write_atomically};
 use crate::os;
 use crate::standalone;
@@ -28,7 +29,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 use tempfile::TempDir;
 
-/// The crates that a driver may use.
+/// The crates that every driver may use. A lesson names any others in its `libraries`.
 pub const LIBRARIES: [&str; 4] = ["fastrand", "mcp_lab", "mcp_lab_protocol", "serde_json"];
 
 /// A shorter text than this could be found in any executable by chance.
@@ -37,26 +38,38 @@ const MIN_TEXT_BYTES: usize = 12;
 pub struct Driver {
     pub(crate) source: PathBuf,
     executable: PathBuf,
+    /// Whether its lesson says `network = true`.
+    may_give_ports: bool,
     /// A checksum that changes whenever the driver's code does.
     pub stamp: String,
 }
 
 impl Driver {
     /// Takes the driver that came with `mcp-lab`, if there is one for this source, or else compiles it.
-    pub fn build(kit: &Kit, toolchain: &Toolchain, source: &Path) -> Result<Driver> {
+    pub fn build(
+        kit: &Kit,
+        toolchain: &Toolchain,
+        lesson: &Lesson,
+        source: &Path,
+    ) -> Result<Driver> {
         match standalone::installation().map(|own| own.driver(kit, source)) {
             Some(Ok(executable)) => Ok(Driver {
                 source: source.into(),
+                may_give_ports: lesson.network,
                 stamp: fingerprint(vec![executable.clone()]),
                 executable,
             }),
             Some(Err(cause)) if toolchain.missing.is_some() => Err(cause),
-            _ => Driver::compile(kit, toolchain, source),
+            _ => Driver::compile(kit, toolchain, lesson, source),
         }
     }
 
     /// Compiles `source`, unless neither it nor a file that it includes has changed.
-    fn compile(kit: &Kit, toolchain: &Toolchain, source: &Path) -> Result<Driver> {
+    fn compile(kit: &Kit, toolchain: &Toolchain, lesson: &Lesson, source: &Path) -> Result<Driver> {
+        let names = libraries_of(lesson);
+        let crates = (!lesson.libraries.is_empty())
+            .then(|| prepare_libraries(kit, toolchain, lesson))
+            .transpose()?;
         let folder = kit.build_folder("drivers")?;
         let listing = folder.join(checksum(source.as_os_str().as_encoded_bytes()) + ".d");
         let current = || {
@@ -67,12 +80,14 @@ impl Driver {
                 .map(|file| file.replace("\\ ", " ").into())
                 .chain([source.into()]);
             let stamp = checksum(format!(
-                "{} {}",
+                "{} {} {}",
                 toolchain.stamp,
+                crates.as_ref().map_or("", |crates| &crates.stamp),
                 fingerprint(files.collect())
             ));
             Driver {
                 source: source.into(),
+                may_give_ports: lesson.network,
                 executable: os::executable(folder.join(&stamp).join("driver")),
                 stamp,
             }
@@ -88,7 +103,10 @@ impl Driver {
         // It is built inside `folder`, because a file can be renamed only within one disk.
         let scratch = TempDir::new_in(&folder)?;
         let mut rustc = Command::new(&toolchain.rustc);
-        toolchain.link(&mut rustc, &LIBRARIES);
+        match &crates {
+            Some(crates) => crates.link(rustc.args(["--edition", "2024"]), &names),
+            None => toolchain.link(&mut rustc, &LIBRARIES),
+        }
         rustc.args([
             "--crate-name=driver",
             "--emit=link,dep-info",
@@ -152,6 +170,28 @@ impl Driver {
     }
 }
 
+/// Every crate that this lesson's drivers may use, as their code names it.
+pub fn libraries_of(lesson: &Lesson) -> Vec<String> {
+    let own = lesson.libraries.iter().map(|name| name.replace('-', "_"));
+    own.chain(LIBRARIES.map(String::from)).collect()
+}
+
+/// The usual libraries come from the same build as the lesson's own, so that the two share types.
+fn prepare_libraries(kit: &Kit, toolchain: &Toolchain, lesson: &Lesson) -> Result<Crates> {
+    let binaries = lesson.libraries.iter().map(String::as_str);
+    let wanted = Wanted {
+        binaries: binaries.chain([toolchain::BINARY]).collect(),
+        names: libraries_of(lesson),
+        manifest: None,
+        notice: format!(
+            "Building what the checks of {} need. This takes about a minute, once.",
+            lesson.title
+        ),
+    };
+    Crates::prepare(kit, toolchain, wanted)
+        .with_context(|| format!("cannot build the `libraries` of {}", lesson.file))
+}
+
 pub(crate) struct RunningDriver<'a> {
     pub driver: &'a Driver,
     program: &'a Program,
@@ -207,7 +247,14 @@ impl RunningDriver<'_> {
                     arguments,
                     environment,
                     ports,
-                } => self.send(&processes.start(arguments, environment, &ports, meter)?),
+                } => {
+                    ensure!(
+                        ports.is_empty() || self.driver.may_give_ports,
+                        "{} gives the program ports. Put `network = true` in its lesson.toml",
+                        self.driver.source.display()
+                    );
+                    self.send(&processes.start(arguments, environment, &ports, meter)?)
+                }
                 Request::Write {
                     program,
                     bytes,

@@ -56,7 +56,6 @@ pub struct Exam<'a> {
     targets: Vec<Target>,
     /// In an interactive exam, an empty program whose compiler is waiting for the submission.
     started_early: Mutex<Option<Program>>,
-    program_builder: ProgramBuilder,
 }
 
 impl Grader {
@@ -92,7 +91,6 @@ impl Grader {
             options: options.clone(),
             targets: Vec::new(),
             started_early: Mutex::default(),
-            program_builder: ProgramBuilder::default(),
         };
         exam.options.interactive &= lesson.package().is_none();
         if exam.options.interactive {
@@ -197,9 +195,8 @@ impl Grader {
     pub fn compile(&self, exam: &Exam, submission: &Submission) -> Result<Program> {
         let lesson = exam.lesson;
         if lesson.package().is_some() {
-            let builder = &exam.program_builder;
             let scratch = self.kit.scratch()?;
-            return builder.build(&self.kit, &self.toolchain, lesson, scratch, submission);
+            return ProgramBuilder::build(&self.kit, &self.toolchain, lesson, scratch, submission);
         }
         let targets = &exam.targets;
         let mut compiler = self.compiler(lesson);

@@ -99,7 +99,7 @@ impl Part {
         seed: Option<u64>,
     ) -> Result<Part> {
         let name = &exercise.name;
-        let driver = |source: std::path::PathBuf| Driver::build(kit, toolchain, &source);
+        let driver = |source: std::path::PathBuf| Driver::build(kit, toolchain, lesson, &source);
         let mut visible = Checks::default();
         let mut holdouts = Checks::default();
         let target = Part::target(kit, lesson, exercise)?;

@@ -133,7 +133,7 @@ impl<'a> Examiner<'a> {
             grader,
             exam,
             script,
-            driver: Driver::build(&grader.kit, &grader.toolchain, &source)?,
+            driver: Driver::build(&grader.kit, &grader.toolchain, exam.lesson, &source)?,
         })
     }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use colored::Colorize;
 use grader::course::{Exercise, Lesson};
 use grader::editor::Work;
-use grader::language::work_passed_over;
+use grader::language::{Start, work_passed_over};
 use grader::records::progress::{self, Help};
 use grader::{Grader, Kit, LessonReport, Status};
 use std::cmp::Reverse;
@@ -18,6 +18,10 @@ pub fn list(grader: &Grader) -> Result<String> {
     let mut text = String::from("\n");
     let mut unread = String::new();
     for lesson in &grader.kit.course.lessons {
+        if is_left_for_later(&grader.kit, lesson) {
+            text += &lesson_line(lesson, false, "new");
+            continue;
+        }
         let report = match own_work(grader, lesson) {
             Err(error) if needs_a_program(&grader.kit, lesson) => {
                 let id = format!("{:7}", lesson.id).bold();
@@ -31,17 +35,7 @@ pub fn list(grader: &Grader) -> Result<String> {
             BTreeMap::new()
         });
         let count = format!("{}/{}", report.passed, report.total);
-        let mark = if report.complete() {
-            "✓".green()
-        } else {
-            "…".yellow()
-        };
-        text += &format!(
-            "{mark} {} {count:6} {}: {}\n",
-            format!("{:7}", lesson.id).bold(),
-            lesson.title,
-            lesson.topic
-        );
+        text += &lesson_line(lesson, report.complete(), &count);
         for Exercise { name, .. } in &lesson.exercises {
             let help = help.get(name).copied().unwrap_or_default();
             if current.is_some_and(|current| current.id == lesson.id) || help != Help::default() {
@@ -63,6 +57,36 @@ pub fn list(grader: &Grader) -> Result<String> {
         ),
         None => format!("{text}\nEvery lesson's checks pass.\n"),
     })
+}
+
+fn lesson_line(lesson: &Lesson, is_complete: bool, count: &str) -> String {
+    let mark = if is_complete {
+        "✓".green()
+    } else {
+        "…".yellow()
+    };
+    format!(
+        "{mark} {} {count:6} {}: {}\n",
+        format!("{:7}", lesson.id).bold(),
+        lesson.title,
+        lesson.topic
+    )
+}
+
+/// Whether the lesson has libraries to build, which takes minutes, and its starter is untouched.
+fn is_left_for_later(kit: &Kit, lesson: &Lesson) -> bool {
+    if lesson.libraries.is_empty() {
+        return false;
+    }
+    let language = Start::of(kit, lesson)
+        .ok()
+        .and_then(|start| start.language());
+    let files = language.map_or(Vec::new(), |language| lesson.files_in(language));
+    let is_untouched = |path: &String| {
+        let bytes = crate::files::read(&kit.work_folder.join(path));
+        bytes.is_ok_and(|bytes| kit.is_starter(lesson, path, &bytes))
+    };
+    files.contains(&Work::of(kit, lesson).path) && files.iter().all(is_untouched)
 }
 
 /// Both of a notebook lesson's files, until the learner has chosen one.
@@ -112,6 +136,9 @@ pub fn current(grader: &Grader) -> Result<Option<&Lesson>> {
     let mut lessons: Vec<&Lesson> = kit.course.lessons.iter().collect();
     lessons.sort_by_cached_key(|lesson| Reverse(edited_at(lesson)));
     for lesson in lessons {
+        if is_left_for_later(kit, lesson) {
+            return Ok(Some(lesson));
+        }
         let is_complete = match own_work(grader, lesson) {
             Err(_) if needs_a_program(kit, lesson) => false,
             report => report?.complete(),

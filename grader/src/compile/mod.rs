@@ -10,6 +10,7 @@
 //! through a [`launcher::Launcher`], which is where a sandbox is added.
 
 mod compiler;
+mod crates;
 mod direct_linker;
 mod glue;
 pub mod launcher;
@@ -26,6 +27,7 @@ mod shared_library;
 pub mod toolchain;
 
 pub use compiler::Compiler;
+pub(crate) use crates::{Crates, Wanted};
 pub use glue::Target;
 pub use program::Program;
 pub use program_builder::ProgramBuilder;

@@ -3,58 +3,59 @@
 //! Cargo builds those crates, once. The learner's own files then need one call of `rustc`, which a
 //! sandbox can confine, and no build script or manifest of theirs is run.
 
+use super::crates::{Crates, Wanted};
 use super::launcher::Phase;
 use super::program::Program;
 use super::rustc::{self, Site};
-use super::toolchain::{Toolchain, with_notice};
+use super::toolchain::Toolchain;
 use super::{messages, own_package};
 use crate::course::{Lesson, file_name};
 use crate::kit::{Kit, write_atomically};
 use crate::language::{Script, Start};
-use crate::source::Submission;
+use crate::source::{Folder, Submission};
 use crate::text::one_line;
 use anyhow::{Context, Result, ensure};
 use learner_file::LearnerFile;
-use mcp_lab::cargo::Build;
 use serde::Deserialize;
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 use tempfile::TempDir;
 
 #[derive(Deserialize)]
 struct Manifest {
-    bin: [Binary; 1],
+    #[serde(default)]
+    package: Named,
+    /// With no `[[bin]]`, the program has the name of its package.
+    bin: Option<[Named; 1]>,
     #[serde(default)]
     dependencies: toml::Table,
+    #[serde(skip)]
+    path: PathBuf,
 }
 
-#[derive(Deserialize)]
-struct Binary {
+#[derive(Default, Deserialize)]
+struct Named {
     name: String,
 }
 
-/// Builds the submissions of one program lesson, and shares the lesson's crates among them.
-#[derive(Default)]
-pub struct ProgramBuilder {
-    /// The crates are built when a submission first needs them.
-    crates: Mutex<Option<Arc<Crates>>>,
-}
-
-struct Crates {
-    /// This is inside the toolchain's folder, because a sandbox lets the compiler read only there.
-    libraries: TempDir,
-    /// Each file of a crate that the learner may name, with that name.
-    externs: BTreeMap<PathBuf, String>,
-}
+/// Builds the submissions of a program lesson.
+pub struct ProgramBuilder;
 
 impl Manifest {
     fn read(kit: &Kit, lesson: &Lesson) -> Result<Manifest> {
         let folder = lesson.package().unwrap_or_default();
         let path = kit.root.join(folder).join("Cargo.toml");
         let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(&path)?)?);
-        read().with_context(|| format!("cannot read a package with one [[bin]] in {folder}"))
+        let manifest = read()
+            .with_context(|| format!("cannot read a package with one program in {folder}"))?;
+        Ok(Manifest { path, ..manifest })
+    }
+
+    fn binary(&self) -> &str {
+        match &self.bin {
+            Some([binary]) => &binary.name,
+            None => &self.package.name,
+        }
     }
 
     fn crates(&self) -> Vec<String> {
@@ -63,49 +64,48 @@ impl Manifest {
             .map(|name| name.replace('-', "_"))
             .collect()
     }
+
+    fn prepare_crates(&self, kit: &Kit, toolchain: &Toolchain) -> Result<Crates> {
+        let binary = self.binary();
+        let wanted = Wanted {
+            binaries: vec![binary],
+            names: self.crates(),
+            manifest: Some(self.path.clone()),
+            notice: format!("Building the crates of {binary}. This takes a few minutes, once."),
+        };
+        Crates::prepare(kit, toolchain, wanted)
+    }
 }
 
-impl Crates {
-    fn build(kit: &Kit, toolchain: &Toolchain, manifest: &Manifest) -> Result<Crates> {
-        // This is the command that the learner runs, so it shares their build. The program itself
-        // may fail to compile, since only its crates are needed.
-        let binary = &manifest.bin[0].name;
-        let notice = format!("Building the crates of {binary}. This takes a few minutes, once.");
-        let build = with_notice(notice, || {
-            Build::attempt(&kit.root, &["--keep-going", "--bin", binary])
-        })?;
-        let libraries = TempDir::new_in(&toolchain.libraries)?;
-        let kept = |file: &Path| libraries.path().join(file.file_name().unwrap_or_default());
-        // Every file is kept, since a library needs the procedural macros that it was built with.
-        for (_, file) in build.files().filter(|(_, file)| file.extension().is_some()) {
-            if !kept(file).exists() {
-                fs::hard_link(file, kept(file))
-                    .or_else(|_| fs::copy(file, kept(file)).map(drop))?;
-            }
-        }
-        let mut externs = BTreeMap::new();
-        for name in manifest.crates() {
-            let files = build.library_for_programs(&kit.root, &name)?;
-            let errors = String::from_utf8_lossy(&build.output.stderr);
-            ensure!(
-                !files.is_empty(),
-                "cargo did not build `{name}`, which {binary} needs\n{errors}"
-            );
-            externs.extend(files.into_iter().map(|file| (kept(file), name.clone())));
-        }
-        Ok(Crates { libraries, externs })
+/// What a learner's package is linked with if it is as its starter was: the names of its crates,
+/// and the lesson's package if it takes that to build them. With `None`, only cargo can build it.
+fn crates_of_starter(
+    kit: &Kit,
+    lesson: &Lesson,
+    folder: &Folder,
+) -> Option<(Vec<String>, Option<Manifest>)> {
+    let starter = kit.starter(lesson, "Cargo.toml").ok()?;
+    if !own_package::matches_starter(folder, &starter) {
+        return None;
     }
+    let own: Manifest = own_package::parse(&starter)?.try_into().ok()?;
+    let names = own.crates();
+    if names.iter().all(|name| name == "serde_json") {
+        return Some((names, None));
+    }
+    // A student bundle may lack the lesson's package.
+    let package = Manifest::read(kit, lesson).ok()?;
+    let is_offered = names.iter().all(|name| package.crates().contains(name));
+    is_offered.then_some((names, Some(package)))
 }
 
 impl ProgramBuilder {
     /// What `cargo build --bin` calls the program of the lesson's package.
     pub fn binary_of(kit: &Kit, lesson: &Lesson) -> Result<String> {
-        let [binary] = Manifest::read(kit, lesson)?.bin;
-        Ok(binary.name)
+        Ok(Manifest::read(kit, lesson)?.binary().into())
     }
 
     pub fn build(
-        &self,
         kit: &Kit,
         toolchain: &Toolchain,
         lesson: &Lesson,
@@ -139,18 +139,16 @@ impl ProgramBuilder {
              or choose another language, as in `check language {} python`",
             lesson.id
         );
-        let starter = || kit.starter(lesson, "Cargo.toml").unwrap_or_default();
-        // A course that `mcp-lab init` made has no libraries of the kit's, so there cargo does it all.
-        let is_plain =
-            || toolchain.missing.is_none() && own_package::matches_starter(folder, &starter());
-        let manifest = match (lesson.has_manifest(), &folder.place) {
-            (true, Some(_)) if is_plain() => None,
-            (true, Some(place)) => {
-                return own_package::build(&mut program, &exercises, place).map(|()| program);
-            }
+        let (offered, manifest) = match (lesson.has_manifest(), &folder.place) {
+            // A course that `mcp-lab init` made has no libraries of the kit's, so there cargo does it all.
+            (true, Some(place)) => match crates_of_starter(kit, lesson, folder) {
+                Some(crates) if toolchain.missing.is_none() => crates,
+                _ => return own_package::build(&mut program, &exercises, place).map(|()| program),
+            },
             _ => {
                 toolchain.require()?;
-                Some(Manifest::read(kit, lesson)?)
+                let manifest = Manifest::read(kit, lesson)?;
+                (manifest.crates(), Some(manifest))
             }
         };
         let scratch = program.folder();
@@ -158,7 +156,6 @@ impl ProgramBuilder {
         for (path, bytes) in &folder.files {
             write_atomically(&sources.join(path), bytes)?;
         }
-        let offered = manifest.as_ref().map(Manifest::crates).unwrap_or_default();
         let is_used = |name: &String| {
             name != "serde_json" && folder.files.iter().any(|(_, code)| has_word(code, name))
         };
@@ -167,7 +164,7 @@ impl ProgramBuilder {
         // All files are written before the command is made, since a launcher may then change their owner.
         let has_copy = copy_graded_file(kit, lesson, &offered, &sources, scratch)?;
         let crates = manifest
-            .map(|manifest| self.crates(kit, toolchain, &manifest))
+            .map(|manifest| manifest.prepare_crates(kit, toolchain))
             .transpose()?;
         let libraries: &[&str] = match crates {
             Some(_) => &[],
@@ -175,13 +172,7 @@ impl ProgramBuilder {
         };
         let mut command = toolchain.command(libraries, scratch)?;
         if let Some(crates) = &crates {
-            command.arg(format!(
-                "-Ldependency={}",
-                crates.libraries.path().display()
-            ));
-            for (file, name) in &crates.externs {
-                command.arg(format!("--extern={name}={}", file.display()));
-            }
+            crates.link(&mut command, &offered);
         }
         if cfg!(target_os = "linux") {
             // Merging the strings of std's debug info would take a tenth of the link.
@@ -219,7 +210,7 @@ impl ProgramBuilder {
                 first.rendered
             );
             program.fail(&exercises, messages::compile_error(&[first], &[]));
-            if lesson.has_manifest() && !offered.is_empty() {
+            if lesson.has_manifest() && folder.place.is_none() && !offered.is_empty() {
                 program.notes.push(format!(
                     "in a class, a program can use these crates and no others: {}",
                     offered.join(", ")
@@ -227,16 +218,6 @@ impl ProgramBuilder {
             }
         }
         Ok(program)
-    }
-
-    fn crates(&self, kit: &Kit, toolchain: &Toolchain, manifest: &Manifest) -> Result<Arc<Crates>> {
-        let mut crates = self.crates.lock().unwrap_or_else(PoisonError::into_inner);
-        match &*crates {
-            Some(built) => Ok(built.clone()),
-            None => Ok(crates
-                .insert(Arc::new(Crates::build(kit, toolchain, manifest)?))
-                .clone()),
-        }
     }
 }
 

@@ -20,6 +20,9 @@ use std::time::Duration;
 /// The same as `recommended-rust` in the kit's `Cargo.toml`, which the compiler does not pass on.
 pub const RECOMMENDED_RUST: &str = "1.95";
 
+/// A program of the workspace that depends on every library of the toolchain.
+pub(crate) const BINARY: &str = "empty-answer";
+
 const SOURCES: [&str; 5] = [
     "mcp_lab",
     "crates/harness",
@@ -97,7 +100,7 @@ impl Toolchain {
             );
         }
         // With `--bin`, cargo chooses the same features as for `check`, and so reuses its crates.
-        let build = cargo_build(kit, &["--bin", "empty-answer"])?;
+        let build = cargo_build(kit, &["--bin", BINARY])?;
         let stamp = stamp(kit, &rustc);
         // The files are copied, because cargo may rebuild its own files while an answer is being linked.
         let libraries = folder.join(&stamp);
@@ -202,6 +205,13 @@ fn find_rustc(root: &Path) -> Result<PathBuf> {
 fn stamp(kit: &Kit, rustc: &Path) -> String {
     let sources = SOURCES.iter().map(|name| kit.root.join(name));
     fingerprint(sources.chain([rustc.into()]).collect())
+}
+
+/// Whether a change to this file or folder makes the whole toolchain stale.
+pub(super) fn is_in_stamp(kit: &Kit, path: &Path) -> bool {
+    SOURCES
+        .iter()
+        .any(|name| path.starts_with(kit.root.join(name)))
 }
 
 /// A checksum of the name, size and time of every file at or below these paths.

@@ -3,6 +3,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(target_os = "linux")]
+mod network;
 mod notebooks_as_saved;
 mod verdicts;
 mod whole_submission;

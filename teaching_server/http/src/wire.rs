@@ -1,16 +1,16 @@
-//! HTTP/1.1 requests and responses. Each connection carries one of each.
+//! HTTP/1.1 requests and responses.
 //!
-//! `httparse` reads them. They are written by hand, because the lesson shows their exact bytes.
+//! `httparse` reads them. They are written by hand, because the lessons show their exact bytes.
 
+use httparse::{ParserConfig, Status};
+use protocol::wire::http::Head;
 use serde_json::Value;
-use std::io::{self, BufRead, Read};
 
-const MAX_HEAD_BYTES: u64 = 64 * 1024;
 const MAX_HEADERS: usize = 100;
-pub const MAX_BODY_BYTES: u64 = 1 << 20;
+pub(crate) const LAST_CHUNK: &[u8] = b"0\r\n\r\n";
 
 /// Headers, or the parameters of a query or a form, in the order in which they came.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Pairs(pub Vec<(String, String)>);
 
 impl Pairs {
@@ -36,6 +36,23 @@ impl Pairs {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// Every value whose name is exactly this, for a query or a form in which case and repeats matter.
+    pub fn all(&self, name: &str) -> Vec<&str> {
+        let found = self.0.iter().filter(|(k, _)| k == name);
+        found.map(|(_, value)| value.as_str()).collect()
+    }
+
+    /// Whether `item` is one of the items, between commas, of the header `name`.
+    pub fn lists(&self, name: &str, item: &str) -> bool {
+        let mut items = self.get(name).unwrap_or_default().split(',');
+        items.any(|own| own.trim().eq_ignore_ascii_case(item))
+    }
+
+    pub(crate) fn is_chunked(&self) -> bool {
+        let coding = self.get("Transfer-Encoding");
+        coding.is_some_and(|coding| coding.eq_ignore_ascii_case("chunked"))
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.0.retain(|(k, _)| !k.eq_ignore_ascii_case(name));
     }
@@ -49,7 +66,8 @@ impl Pairs {
     fn of_headers(headers: &[httparse::Header]) -> Pairs {
         let mut pairs = Pairs::default();
         for header in headers {
-            let value = String::from_utf8_lossy(header.value);
+            // An old server may fold a long value onto further lines.
+            let value = String::from_utf8_lossy(header.value).replace(['\r', '\n'], " ");
             let joined = pairs.get(header.name).map(|old| format!("{old}, {value}"));
             pairs.set(header.name, joined.as_deref().unwrap_or(&value));
         }
@@ -64,7 +82,7 @@ impl Pairs {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     pub method: String,
     /// The path, and any query.
@@ -74,17 +92,22 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn get() -> Request {
+    pub fn new(method: &str, target: &str) -> Request {
         Request {
-            method: "GET".into(),
+            method: method.into(),
+            target: target.into(),
             ..Request::default()
         }
+    }
+
+    pub fn get() -> Request {
+        Request::new("GET", "/")
     }
 
     pub fn post(content_type: &str, body: String) -> Request {
         Request {
             method: "POST".into(),
-            target: String::new(),
+            target: "/".into(),
             headers: Pairs::of(&[("Content-Type", content_type)]),
             body,
         }
@@ -99,6 +122,35 @@ impl Request {
         self
     }
 
+    pub fn at(mut self, target: &str) -> Request {
+        self.target = target.into();
+        self
+    }
+
+    pub fn with_token(self, token: &str) -> Request {
+        self.with("Authorization", &format!("Bearer {token}"))
+    }
+
+    /// Has the body sent in two chunks, with no `Content-Length`.
+    pub fn chunked(self) -> Request {
+        self.with("Transfer-Encoding", "chunked")
+    }
+
+    /// The bearer token in its `Authorization` header.
+    pub fn token(&self) -> Option<&str> {
+        let (scheme, token) = self.headers.get("Authorization")?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
+    }
+
+    pub fn query(&self) -> Pairs {
+        Pairs::decode(self.target.split_once('?').unwrap_or_default().1)
+    }
+
+    /// The body as JSON, or null if it is not JSON.
+    pub fn value(&self) -> Value {
+        self.body.parse().unwrap_or_default()
+    }
+
     pub fn path(&self) -> &str {
         self.target.split('?').next().unwrap_or_default()
     }
@@ -108,46 +160,62 @@ impl Request {
         self.headers.get("User-Agent").unwrap_or_default()
     }
 
-    /// Reads a request. If it cannot be read, the error is the response to send.
-    pub fn read(stream: &mut impl BufRead) -> Result<Request, Response> {
-        let bad = |why: &dyn ToString| Response::text(400, &why.to_string());
-        let head = read_head(stream).map_err(|error| bad(&error))?;
+    /// Parses a request's head, and says whether it is in HTTP/1.0.
+    pub(crate) fn parse_head(bytes: &[u8]) -> httparse::Result<(usize, (Request, bool))> {
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut parsed = httparse::Request::new(&mut headers);
-        parsed.parse(&head).map_err(|error| bad(&error))?;
-        let headers = Pairs::of_headers(parsed.headers);
-        if headers.get("Transfer-Encoding").is_some() {
-            return Err(Response::text(411, "send the body with a Content-Length"));
+        let Status::Complete(length) = parsed.parse(bytes)? else {
+            return Ok(Status::Partial);
+        };
+        let mut target = parsed.path.unwrap_or_default();
+        // A server must also accept a whole URL, which is what a client would send to a proxy.
+        if let Some(rest) = target.strip_prefix("http://") {
+            target = rest.find('/').map_or("/", |start| &rest[start..]);
         }
-        let length = headers.get("Content-Length").unwrap_or("0").parse();
-        let length: u64 = length.map_err(|_| bad(&"Content-Length is not a number"))?;
-        if length > MAX_BODY_BYTES {
-            let limit = format!("a body may have at most {MAX_BODY_BYTES} bytes");
-            return Err(Response::text(413, &limit));
-        }
-        Ok(Request {
-            method: parsed.method.unwrap_or_default().into(),
-            target: parsed.path.unwrap_or_default().into(),
-            body: io::read_to_string(stream.take(length)).map_err(|error| bad(&error))?,
-            headers,
-        })
+        let request = Request {
+            headers: Pairs::of_headers(parsed.headers),
+            ..Request::new(parsed.method.unwrap_or_default(), target)
+        };
+        let is_http_1_0 = parsed.version == Some(0);
+        Ok(Status::Complete((length, (request, is_http_1_0))))
     }
 
-    pub fn raw(&self) -> String {
+    /// The first line and the headers, with the blank line after them.
+    pub fn raw_head(&self) -> String {
         let method = &self.method;
         let target = &self.target;
         let headers = self.headers.as_headers();
-        format!("{method} {target} HTTP/1.1\r\n{headers}\r\n{}", self.body)
+        format!("{method} {target} HTTP/1.1\r\n{headers}\r\n")
+    }
+
+    /// The head and the body, as a person would read them: the body is never in chunks.
+    pub fn raw(&self) -> String {
+        self.raw_head() + &self.body
     }
 }
 
-#[derive(Clone)]
+/// What a server does when it has sent a response's body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// It ends the body as its headers promise.
+    Whole,
+    /// It leaves the body open, and waits for the client to hang up.
+    Held,
+    /// It closes the connection, with no last chunk.
+    CutShort,
+    /// It sends filler until the client hangs up.
+    Endless,
+}
+
+#[derive(Clone, Debug)]
 pub struct Response {
     pub status: u16,
     pub headers: Pairs,
     pub body: String,
-    /// Whether filler follows the body until the client hangs up.
-    pub is_endless: bool,
+    pub ending: Ending,
+    pub is_http_1_0: bool,
+    /// How many bytes of the body are sent at a time.
+    pub piece_bytes: usize,
 }
 
 impl Response {
@@ -156,7 +224,9 @@ impl Response {
             status,
             headers: Pairs::of(&[("Connection", "close"), ("Content-Length", "0")]),
             body: String::new(),
-            is_endless: false,
+            ending: Ending::Whole,
+            is_http_1_0: false,
+            piece_bytes: usize::MAX,
         }
     }
 
@@ -180,7 +250,7 @@ impl Response {
         Response::empty(302).with("Location", &format!("{to}{mark}{}", query.encode()))
     }
 
-    fn of(status: u16, content_type: &str, body: String) -> Response {
+    pub fn of(status: u16, content_type: &str, body: String) -> Response {
         let response = Response::empty(status)
             .with("Content-Type", content_type)
             .with("Content-Length", &body.len().to_string());
@@ -192,8 +262,47 @@ impl Response {
         self
     }
 
+    /// Has the body sent in chunks, with no `Content-Length`.
+    pub fn chunked(mut self) -> Response {
+        self.headers.remove("Content-Length");
+        self.with("Transfer-Encoding", "chunked")
+    }
+
+    /// Leaves the connection open for another request, if the body has a length or is in chunks.
+    pub fn keep_alive(mut self) -> Response {
+        self.headers.remove("Connection");
+        self
+    }
+
+    /// Answers as an old server does, whose body ends when the connection closes.
+    pub fn in_http_1_0(mut self) -> Response {
+        for name in ["Connection", "Content-Length", "Transfer-Encoding"] {
+            self.headers.remove(name);
+        }
+        self.is_http_1_0 = true;
+        self
+    }
+
+    /// Has the body sent so many bytes at a time, with a millisecond between the pieces.
+    pub fn in_pieces(mut self, bytes: usize) -> Response {
+        self.piece_bytes = bytes.max(1);
+        self
+    }
+
+    pub fn ending(self, ending: Ending) -> Response {
+        Response { ending, ..self }
+    }
+
     pub fn is_stream(&self) -> bool {
-        self.headers.get("Content-Type") == Some("text/event-stream")
+        self.head().is_stream()
+    }
+
+    /// What the rules in `mcp_lab_protocol::wire` take.
+    pub fn head(&self) -> Head {
+        Head {
+            status: self.status,
+            headers: self.headers.0.clone(),
+        }
     }
 
     /// The body as JSON, or null if it is not JSON.
@@ -201,36 +310,42 @@ impl Response {
         self.body.parse().unwrap_or_default()
     }
 
-    /// Reads the status and the headers, and leaves the body in `stream`.
-    pub fn read_head(stream: &mut impl BufRead) -> io::Result<Response> {
-        let head = read_head(stream)?;
+    pub(crate) fn parse_head(bytes: &[u8]) -> httparse::Result<(usize, Response)> {
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut parsed = httparse::Response::new(&mut headers);
-        parsed.parse(&head).map_err(io::Error::other)?;
-        Ok(Response {
+        let progress = ParserConfig::default()
+            .allow_obsolete_multiline_headers_in_responses(true)
+            .parse_response(&mut parsed, bytes)?;
+        let Status::Complete(length) = progress else {
+            return Ok(Status::Partial);
+        };
+        let response = Response {
             headers: Pairs::of_headers(parsed.headers),
+            is_http_1_0: parsed.version == Some(0),
             ..Response::empty(parsed.code.unwrap_or_default())
-        })
+        };
+        Ok(Status::Complete((length, response)))
     }
 
-    pub fn raw(&self) -> String {
+    /// The first line and the headers, with the blank line after them.
+    pub fn raw_head(&self) -> String {
         let known = http::StatusCode::from_u16(self.status).ok();
         let reason = known.and_then(|status| status.canonical_reason());
+        let version = if self.is_http_1_0 { "1.0" } else { "1.1" };
         let status = self.status;
         let reason = reason.unwrap_or("");
         let headers = self.headers.as_headers();
-        format!("HTTP/1.1 {status} {reason}\r\n{headers}\r\n{}", self.body)
+        format!("HTTP/{version} {status} {reason}\r\n{headers}\r\n")
+    }
+
+    /// The head and the body, as a person would read them: the body is never in chunks.
+    pub fn raw(&self) -> String {
+        self.raw_head() + &self.body
     }
 }
 
-fn read_head(stream: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let mut stream = stream.take(MAX_HEAD_BYTES);
-    let mut head = Vec::new();
-    while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
-        if stream.read_until(b'\n', &mut head)? == 0 {
-            let problem = format!("the headers are cut short, or over {MAX_HEAD_BYTES} bytes");
-            return Err(io::Error::other(problem));
-        }
-    }
-    Ok(head)
+/// Some bytes of a body, as one chunk.
+pub fn chunk(piece: &[u8]) -> Vec<u8> {
+    let size = format!("{:x}\r\n", piece.len());
+    [size.as_bytes(), piece, b"\r\n"].concat()
 }

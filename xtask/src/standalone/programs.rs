@@ -104,11 +104,13 @@ fn write_package(kit: &Kit, drivers: &BTreeMap<String, PrebuiltDriver>) -> Resul
     let workspace: Table = fs::read_to_string(kit.root.join("Cargo.toml"))?.parse()?;
     let in_kit = |path: &str| Value::from(kit.root.join(path).to_string_lossy().as_ref());
     let known = workspace["workspace"]["dependencies"].as_table();
+    let lessons = kit.course.lessons.iter();
+    let libraries: Vec<String> = lessons.flat_map(grader::driver::libraries_of).collect();
     let mut dependencies = Table::new();
     for (key, dependency) in known.context("the workspace lists no dependencies")? {
         let name = dependency.get("package").and_then(Value::as_str);
         let name = name.unwrap_or(key);
-        if grader::driver::LIBRARIES.contains(&name) {
+        if libraries.contains(&name.replace('-', "_")) {
             let mut dependency = dependency.clone();
             if let Some(path) = dependency.get_mut("path") {
                 *path = in_kit(path.as_str().unwrap_or_default());

@@ -2,42 +2,20 @@
 
 use crate::mode::Mode;
 use crate::network::{CALLBACK, CLIENT_ID, Network, Party};
-use crate::token::{self, LIFETIME_SECONDS, challenge_for, random_text};
-use crate::wire::{Pairs, Request, Response};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::sync::Mutex;
+use teaching_http::oauth::{self, Codes, METADATA_PATH};
+use teaching_http::token::{self, LIFETIME_SECONDS, random_text};
+use teaching_http::wire::{Pairs, Request, Response};
 
-pub const METADATA_PATH: &str = "/.well-known/oauth-authorization-server";
 const SCOPES: [&str; 2] = ["read", "write"];
 
 #[derive(Default)]
 pub struct SignIn {
     /// Each registered client's redirect URIs.
     clients: Mutex<HashMap<String, Vec<String>>>,
-    /// Each unspent code, with the request that it answered and the time at which it lapses.
-    codes: Mutex<HashMap<String, (Pairs, u64)>>,
-}
-
-/// The metadata of RFC 8414 that both authorization servers publish.
-pub fn metadata(issuer: &str) -> Value {
-    json!({
-        "issuer": issuer,
-        "authorization_endpoint": format!("{issuer}/authorize"),
-        "token_endpoint": format!("{issuer}/token"),
-        "response_types_supported": ["code"],
-        "grant_types_supported": ["authorization_code"],
-        "token_endpoint_auth_methods_supported": ["none"],
-        "code_challenge_methods_supported": ["S256"],
-    })
-}
-
-pub fn query_of(request: &Request) -> Pairs {
-    Pairs::decode(request.target.split_once('?').unwrap_or_default().1)
-}
-
-pub fn oauth_error(error: &str, why: &str) -> Response {
-    Response::json(400, &json!({"error": error, "error_description": why}))
+    codes: Codes,
 }
 
 impl SignIn {
@@ -45,7 +23,7 @@ impl SignIn {
         match (request.method.as_str(), request.path()) {
             ("GET", METADATA_PATH) => Response::json(200, &own_metadata(network)),
             ("POST", "/register") => self.register(request.body.parse().unwrap_or_default()),
-            ("GET", "/authorize") => self.authorize(network, query_of(request)),
+            ("GET", "/authorize") => self.authorize(network, request.query()),
             ("POST", "/token") => self.redeem(network, &Pairs::decode(&request.body)),
             _ => Response::text(404, &format!("for teaching only. See {METADATA_PATH}")),
         }
@@ -58,7 +36,7 @@ impl SignIn {
         let uris = uris.unwrap_or_default();
         if uris.is_empty() || !uris.iter().all(|uri| is_loopback(uri)) {
             let why = "redirect_uris must list http addresses on localhost or 127.0.0.1";
-            return oauth_error("invalid_redirect_uri", why);
+            return oauth::error("invalid_redirect_uri", why);
         }
         let id = random_text();
         let registered = json!({
@@ -80,7 +58,7 @@ impl SignIn {
         if !is_listed && (client, callback) != (CLIENT_ID, CALLBACK) {
             // A redirect would hand the error, and the user, to an address that nobody vouched for.
             let why = "that client has not registered that redirect_uri";
-            return oauth_error("invalid_request", why);
+            return oauth::error("invalid_request", why);
         }
         let resources = [Party::Shop, Party::Recipes].map(|party| network.url(party));
         let mut scopes = field("scope").split_whitespace();
@@ -99,13 +77,7 @@ impl SignIn {
         if let Some(error) = error {
             answer.set("error", error);
         } else {
-            let code = random_text();
-            let lapses = token::now() + LIFETIME_SECONDS;
-            answer.set("code", &code);
-            self.codes
-                .lock()
-                .unwrap()
-                .insert(code, (query.clone(), lapses));
+            answer.set("code", &self.codes.issue(&query));
         }
         if network.has(Mode::WrongState) {
             answer.set("state", &random_text());
@@ -121,25 +93,12 @@ impl SignIn {
     fn redeem(&self, network: &Network, form: &Pairs) -> Response {
         let field = |name| form.get(name).unwrap_or_default();
         if field("grant_type") != "authorization_code" {
-            return oauth_error("unsupported_grant_type", "use authorization_code");
+            return oauth::error("unsupported_grant_type", "use authorization_code");
         }
-        // A code is spent by the first try, even one that fails.
-        let grant = self.codes.lock().unwrap().remove(field("code"));
-        let Some((asked, _)) = grant.filter(|(_, lapses)| token::now() < *lapses) else {
-            return oauth_error("invalid_grant", "the code is unknown, spent or too old");
+        let asked = match self.codes.redeem(form) {
+            Ok(asked) => asked,
+            Err(refusal) => return oauth::error(refusal.error, &refusal.why),
         };
-        if asked.get("code_challenge") != Some(&challenge_for(field("code_verifier"))) {
-            return oauth_error("invalid_grant", "code_verifier does not fit code_challenge");
-        }
-        for (name, error) in [
-            ("client_id", "invalid_grant"),
-            ("redirect_uri", "invalid_grant"),
-            ("resource", "invalid_target"),
-        ] {
-            if asked.get(name) != form.get(name) {
-                return oauth_error(error, &format!("{name} must be as it was in /authorize"));
-            }
-        }
         let scope = asked.get("scope").unwrap_or(SCOPES[0]);
         let claims = token::claims(&network.url(Party::SignIn), field("resource"), scope);
         let issued = json!({
@@ -154,7 +113,7 @@ impl SignIn {
 
 fn own_metadata(network: &Network) -> Value {
     let issuer = network.url(Party::SignIn);
-    let mut document = metadata(&issuer);
+    let mut document = oauth::metadata(&issuer);
     document["registration_endpoint"] = json!(format!("{issuer}/register"));
     document["scopes_supported"] = json!(SCOPES);
     document["authorization_response_iss_parameter_supported"] = json!(true);

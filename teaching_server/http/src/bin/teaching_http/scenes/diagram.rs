@@ -1,8 +1,8 @@
 //! Turns the servers' log into the rows of a sequence diagram, which `mcp_lab` then draws.
 
 use crate::journal::{Entry, Event};
-use crate::wire::{Pairs, Request, Response};
 use mcp_lab::ipc::scene::{Diagram, DiagramRow, Tone};
+use teaching_http::wire::{Pairs, Request, Response};
 
 /// The parties from left to right. Any other sender, such as the user's browser, shares the
 /// client's lifeline.

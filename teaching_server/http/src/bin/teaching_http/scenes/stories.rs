@@ -4,11 +4,12 @@ use super::views::{self, outcome, story};
 use crate::client::Client;
 use crate::mode::Mode;
 use crate::network::{Network, Party, Setup, attackers_purchase, tool_call};
-use crate::wire::Request;
-use crate::{servers, token};
+use crate::servers;
 use mcp_lab::ipc::scene::{Block, Play, Report};
 use serde_json::{Value, json};
 use std::sync::Arc;
+use teaching_http::token;
+use teaching_http::wire::Request;
 
 type Played = Result<Report, String>;
 

@@ -13,8 +13,6 @@ mod mode;
 mod network;
 mod scenes;
 mod servers;
-mod token;
-mod wire;
 
 use lexopt::prelude::*;
 use mode::{MODES, Mode};

@@ -6,10 +6,10 @@
 mod events;
 mod sign_in;
 
-use crate::network::{Network, Party, tool_call};
-use crate::wire::Pairs;
+use crate::network::{Network, Party, no_limit, tool_call};
 use serde_json::Value;
 use std::collections::BTreeSet;
+use teaching_http::wire::Pairs;
 
 /// One call may need a first sign-in, and one more for a wider scope.
 const MAX_SIGN_INS: usize = 2;
@@ -44,11 +44,14 @@ impl<'a> Client<'a> {
             if let Some(token) = &self.token {
                 request = request.with_token(token);
             }
-            let (response, body) = self.network.open("client", &self.server, request)?;
+            let (response, mut connection) = self.network.open("client", &self.server, request)?;
             let challenge = parameters(response.headers.get("WWW-Authenticate").unwrap_or(""));
             let reply: Value = match (response.status, challenge.get("error")) {
-                (200, _) if response.is_stream() => events::reply(self.network, body)?,
-                (200, _) => serde_json::from_reader(body).unwrap_or_default(),
+                (200, _) if response.is_stream() => events::reply(self.network, connection)?,
+                (200, _) => {
+                    let body = connection.body(&mut no_limit()).unwrap_or_default();
+                    body.parse().unwrap_or_default()
+                }
                 (401, _) | (403, Some("insufficient_scope")) if sign_ins < MAX_SIGN_INS => {
                     sign_ins += 1;
                     let wanted = challenge.get("scope").unwrap_or("").split_whitespace();

@@ -3,10 +3,10 @@
 
 use crate::mode::Mode;
 use crate::network::{Network, Party};
-use crate::wire::{Pairs, Request, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
+use teaching_http::wire::{Pairs, Request, Response};
 use teaching_server::era::{self, MODERN_VERSION, VERSION_KEY};
 use teaching_server::rpc;
 

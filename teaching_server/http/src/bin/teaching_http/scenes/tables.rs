@@ -5,9 +5,9 @@ use super::views::{exchanges, summarize};
 use crate::client::Client;
 use crate::mode::Mode;
 use crate::network::{Party, attackers_purchase, tool_call};
-use crate::token::{Key, now};
 use mcp_lab::ipc::scene::{Block, Cell, Play, Report};
 use serde_json::json;
+use teaching_http::token::{Key, now};
 use teaching_server::era::MODERN_VERSION;
 
 type Played = Result<Report, String>;
@@ -70,7 +70,7 @@ pub fn tokens(play: &Play) -> Played {
     let shop = network.url(Party::Shop);
     let recipes = network.url(Party::Recipes);
     let signed = |changes| Some(network.key.sign(&claims_with(&network, &changes)));
-    let forged = Key::generate().sign(&claims_with(&network, &json!({})));
+    let forged = Key::ed25519().sign(&claims_with(&network, &json!({})));
     #[rustfmt::skip]
     let tokens = [
         ("none", r#"401, scope="read write""#, None),

@@ -1,11 +1,11 @@
 //! Feeds an event stream to the learner's `read_events`, a few bytes at a time.
 
 use crate::journal::Event;
-use crate::network::Network;
+use crate::network::{Network, no_limit};
 use mcp_lab::ipc::scene::decide;
 use mcp_lab::values::ToJson;
 use serde_json::{Value, json};
-use std::io::Read;
+use teaching_http::connection::Connection;
 
 const LIMIT: usize = 4_096;
 /// Where the client gives up on a reader that never refuses.
@@ -18,17 +18,21 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 type Events = (Vec<String>, Vec<u8>);
 
 /// Reads the stream until it finds a message with an id, and returns that message.
-pub fn reply(network: &Network, mut stream: impl Read) -> Result<Value, String> {
+pub fn reply(network: &Network, mut connection: Connection) -> Result<Value, String> {
+    let pieces = std::iter::from_fn(|| connection.next_piece(&mut no_limit()).ok()?);
+    let mut stream = pieces.flatten();
     let mut buffer = Vec::new();
     let mut total = 0;
     let mut reads = 0;
     while total < BACKSTOP {
         let is_early = total < BYTES_IN_SMALL_READS;
-        let mut piece = (&mut stream).take(if is_early { SMALL_READ } else { LIMIT } as u64);
-        match piece.read_to_end(&mut buffer) {
-            Ok(0) | Err(_) => return Err("the stream ended with no reply".into()),
-            Ok(length) => total += length,
+        let length = if is_early { SMALL_READ } else { LIMIT };
+        let piece: Vec<u8> = stream.by_ref().take(length).collect();
+        if piece.is_empty() {
+            return Err("the stream ended with no reply".into());
         }
+        total += piece.len();
+        buffer.extend(piece);
         reads += 1;
         if reads == 1 && buffer.starts_with(BYTE_ORDER_MARK) {
             buffer.drain(..BYTE_ORDER_MARK.len());

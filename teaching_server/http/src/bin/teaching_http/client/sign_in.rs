@@ -2,10 +2,10 @@
 //! exchanges the code that comes back.
 
 use crate::network::{CALLBACK, CLIENT_ID, Network};
-use crate::token::{challenge_for, random_text};
-use crate::wire::{Pairs, Request};
 use mcp_lab::json_enum;
 use serde_json::{Value, json};
+use teaching_http::token::{challenge_for, random_text};
+use teaching_http::wire::{Pairs, Request};
 
 const MAX_REDIRECTS: usize = 3;
 

@@ -2,15 +2,17 @@
 
 use crate::journal::{Event, Journal};
 use crate::mode::Mode;
-use crate::token::Key;
-use crate::wire::{MAX_BODY_BYTES, Pairs, Request, Response};
+use mcp_lab::driver::Deadline;
 use mcp_lab::ipc::Message;
 use mcp_lab::ipc::scene::{Decision, decide};
 use serde_json::{Value, json};
 use std::fmt::Debug;
-use std::io::{self, BufReader, Read, Write};
-use std::net::{Ipv4Addr, TcpStream};
 use std::path::PathBuf;
+use std::time::Duration;
+use teaching_http::connection::{Connection, Error};
+use teaching_http::server::Server;
+use teaching_http::token::Key;
+use teaching_http::wire::{Pairs, Request, Response};
 use teaching_server::era;
 
 /// The client that is registered with `sign-in` from the start. Nothing listens at its address:
@@ -45,8 +47,8 @@ pub struct Setup {
 
 pub struct Network {
     pub setup: Setup,
-    /// The servers' ports, in the order of [`Party::ALL`].
-    pub ports: Vec<u16>,
+    /// The servers, in the order of [`Party::ALL`].
+    pub servers: Vec<Server>,
     pub journal: Journal,
     /// The key with which `sign-in` signs tokens. The shop uses only its public half.
     pub key: Key,
@@ -58,7 +60,7 @@ impl Network {
     }
 
     pub fn port(&self, party: Party) -> u16 {
-        self.ports[party as usize]
+        self.servers[party as usize].port
     }
 
     /// A scene gives each server a name, since ports alone are hard to tell apart.
@@ -110,7 +112,7 @@ impl Network {
         from: &str,
         url: &str,
         mut request: Request,
-    ) -> Result<(Response, BufReader<TcpStream>), String> {
+    ) -> Result<(Response, Connection), String> {
         let located = Party::ALL.into_iter().find_map(|party| {
             let target = url.strip_prefix(&self.origin(party))?;
             let is_plain = target.bytes().all(|byte| byte.is_ascii_graphic());
@@ -127,26 +129,27 @@ impl Network {
             request.headers.remove(name);
         }
         headers.0.append(&mut request.headers.0);
-        if !request.body.is_empty() {
-            headers.set("Content-Length", &request.body.len().to_string());
-        }
         request.headers = headers;
         let exchange = || {
-            let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port(party)))?;
-            stream.write_all(request.raw().as_bytes())?;
-            let mut stream = BufReader::new(stream);
-            io::Result::Ok((Response::read_head(&mut stream)?, stream))
+            let mut connection = Connection::open(self.port(party), &mut no_limit())?;
+            connection.send(&request, &mut no_limit())?;
+            Ok((connection.head(&mut no_limit())?, connection))
         };
-        exchange().map_err(|error| format!("{} gave no response: {error}", party.name()))
+        exchange().map_err(|error: Error| format!("{} gave no response: {error}", party.name()))
     }
 
     /// Sends a request, and reads the whole response.
     pub fn fetch(&self, from: &str, url: &str, request: Request) -> Result<Response, String> {
-        let (response, stream) = self.open(from, url, request)?;
-        let body = io::read_to_string(stream.take(MAX_BODY_BYTES));
+        let (response, mut connection) = self.open(from, url, request)?;
+        let body = connection.body(&mut no_limit());
         let body = body.map_err(|error| format!("the response broke off: {error}"))?;
         Ok(Response { body, ..response })
     }
+}
+
+/// These servers wait only for the learner's functions, which have a time limit of their own.
+pub fn no_limit() -> Deadline {
+    Deadline::after(Duration::MAX)
 }
 
 /// A `tools/call` as a correct client posts it.
@@ -164,10 +167,4 @@ pub fn tool_call(id: u64, tool: &str, arguments: Value) -> Request {
 pub fn attackers_purchase() -> Request {
     let order = json!({"flavor": "liquorice", "tubs": 200});
     tool_call(1, "place_purchase", order)
-}
-
-impl Request {
-    pub fn with_token(self, token: &str) -> Request {
-        self.with("Authorization", &format!("Bearer {token}"))
-    }
 }

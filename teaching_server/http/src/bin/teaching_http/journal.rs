@@ -1,12 +1,12 @@
 //! The two log files that all the servers share: one of tool calls, and one of every message. An
 //! entry is written before the server acts on it.
 
-use crate::wire::{Request, Response};
 use serde_json::{Value, json};
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Mutex;
+use teaching_http::wire::{Request, Response};
 
 const VERSION: u32 = 1;
 

@@ -2,15 +2,12 @@
 
 use crate::mode::Mode;
 use crate::network::Network;
-use crate::wire::Response;
 use serde_json::Value;
+use teaching_http::wire::{Ending, Response};
 
 pub fn deliver(network: &Network, reply: &Value) -> Response {
     if network.has(Mode::EndlessStream) {
-        Response {
-            is_endless: true,
-            ..Response::events("data: ".into())
-        }
+        Response::events("data: ".into()).ending(Ending::Endless)
     } else if network.has(Mode::UntidyStream) {
         Response::events(untidy(reply))
     } else if network.has(Mode::Stream) {

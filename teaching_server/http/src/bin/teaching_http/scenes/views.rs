@@ -4,8 +4,8 @@ use super::diagram;
 use crate::client;
 use crate::journal::{Entry, Event};
 use crate::network::Network;
-use crate::wire::{Pairs, Request, Response};
 use mcp_lab::ipc::scene::{Block, CallRecord, Cell, Report};
+use teaching_http::wire::{Ending, Pairs, Request, Response};
 
 /// A report with the blocks in `first`, then the diagram, each exchange folded, and the shop's log.
 pub fn story(network: &Network, title: &str, first: Vec<Block>) -> Report {
@@ -159,7 +159,7 @@ fn shown(response: &Response) -> String {
     let raw = response.raw();
     match raw.split_once("\r\n\r\n").filter(|_| response.is_stream()) {
         Some((head, body)) => {
-            let filler = if response.is_endless {
+            let filler = if response.ending == Ending::Endless {
                 "xxxxxxxx…"
             } else {
                 ""

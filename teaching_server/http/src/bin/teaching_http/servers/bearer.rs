@@ -3,10 +3,10 @@
 
 use crate::mode::Mode;
 use crate::network::{Network, Party};
-use crate::token;
-use crate::wire::{Request, Response};
 use mcp_lab::json_struct;
 use serde_json::{Value, json};
+use teaching_http::token;
+use teaching_http::wire::{Request, Response};
 
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource/mcp";
 
@@ -51,11 +51,6 @@ pub fn metadata(network: &Network, resource: Party, issuer: Party) -> Response {
     Response::json(200, &document)
 }
 
-pub fn token_in(request: &Request) -> Option<&str> {
-    let (scheme, token) = request.headers.get("Authorization")?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
-}
-
 /// Returns the response that refuses the request, unless its token is good enough.
 pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(), Response> {
     if !network.has(Mode::Protected) {
@@ -78,7 +73,9 @@ pub fn require(network: &Network, request: &Request, body: &Value) -> Result<(),
         challenge.send(network, Party::Shop)
     };
     let invalid = || challenge(401, Some("invalid_token"));
-    let verified = token_in(request).map(|token| network.key.verify(token).ok_or_else(invalid));
+    let verified = request
+        .token()
+        .map(|token| network.key.verify(token).ok_or_else(invalid));
     let claims = verified.transpose()?;
     let issuer = network.url(Party::SignIn);
     let resource = network.url(Party::Shop);
