@@ -1,5 +1,8 @@
 //! The wheel and the npm package, installed outside the checkout and used with no Rust on the PATH.
 
+#[path = "standalone/ci_job.rs"]
+mod ci_job;
+
 use grader::course::Lesson;
 use grader::language::Language;
 use grader::package::{Package, install};

@@ -38,6 +38,8 @@ use std::time::Duration;
 
 /// Why a rule about calls is skipped when the user has named none.
 pub const NEEDS_CALL: &str = "no tool is called without --call";
+/// Why a rule is skipped when the run ended before its turn.
+pub const CUT_SHORT: &str = "the run was cut short";
 
 pub enum Server {
     Command(Program),
@@ -175,7 +177,7 @@ fn explain_untested_rules(run: &mut run::Run, was_cut_short: bool) {
             // A probe has given a more exact reason.
             continue;
         } else if was_cut_short {
-            "the run was cut short".into()
+            CUT_SHORT.into()
         } else {
             "the occasion never came".into()
         };

@@ -156,6 +156,17 @@ pub fn cargo_with_target(target: &str) -> Result<Command> {
     Ok(cargo)
 }
 
+/// actionlint, which checks a workflow for GitHub Actions.
+pub fn actionlint() -> Result<PathBuf> {
+    const PACKAGE: &str = "actionlint=1.7.12";
+    let folder = installed_once("conda", &[PACKAGE], |folder| {
+        let mut micromamba = Command::new("micromamba");
+        micromamba.args(["create", "-qy", "--no-deps", "-c", "conda-forge", PACKAGE]);
+        run(micromamba.arg("-p").arg(folder.join("actionlint")))
+    })?;
+    Ok(folder.join("actionlint/bin/actionlint"))
+}
+
 /// The browser named by `CHROMIUM`, or else one on the `PATH`.
 pub fn chromium() -> Result<PathBuf> {
     match std::env::var_os("CHROMIUM") {

@@ -1,31 +1,16 @@
-//! Decides whether a report passes, given how strict the user is and which faults they know of.
+//! Decides what each verdict means for the exit status, given how strict the user is and which
+//! faults they know of. The decision is stored in the report, so that all its forms agree.
 
-use super::report::{Report, Verdict};
+use super::baseline::Baseline;
+use super::report::{Effect, Report};
 use anyhow::{Context, Result, bail, ensure};
-use grader::kit::write_atomically;
-use grader::text::nearest;
-use grader::toml_file;
-use protocol::RULES;
-use serde::Deserialize;
-use serde_json::json;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Gate {
     pub is_strict: bool,
     pub baseline: Option<PathBuf>,
     pub updates_baseline: bool,
-}
-
-/// The rules that a server is known to break. Each has a note, in which the user may say why.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Baseline {
-    #[serde(rename = "version")]
-    _version: u64,
-    #[serde(default)]
-    known: BTreeMap<String, String>,
 }
 
 impl Gate {
@@ -49,83 +34,67 @@ impl Gate {
         }
     }
 
-    /// Returns whether the server passes, or an error if there is no verdict. The reasons go to
-    /// stderr, because stdout may be JSON.
-    pub fn passes(&self, report: &Report, baseline: &Baseline) -> Result<bool> {
-        let broken: Vec<&Verdict> = report.with("wrong").chain(report.with("warning")).collect();
-        let has_verdict = || match report.unjudged.is_empty() {
-            true => Ok(()),
-            false => bail!("{}", report.unjudged.join("\n")),
-        };
-        if let Some(path) = self.baseline.as_ref().filter(|_| self.updates_baseline) {
-            has_verdict().context("the baseline was not written")?;
-            write_atomically(path, baseline.updated_text(&broken).as_bytes())
-                .with_context(|| format!("cannot write {}", path.display()))?;
-            eprintln!("Wrote {}.", path.display());
-            return Ok(true);
-        }
-
-        let (known, mut new): (Vec<&Verdict>, Vec<&Verdict>) = broken
-            .iter()
-            .partition(|verdict| baseline.known.contains_key(verdict.rule.id));
-        new.retain(|verdict| self.is_strict || verdict.rule.is_must());
-        if !known.is_empty() {
-            eprintln!("Accepted by the baseline: {}.", ids(&known));
-        }
-        if !new.is_empty() {
-            if self.baseline.is_some() {
-                eprintln!("Not in the baseline: {}.", ids(&new));
-            } else if self.is_strict {
-                eprintln!("With --strict, these fail the server: {}.", ids(&new));
-            }
-            return Ok(false);
-        }
-        // A rule that could not be judged may well be broken still, so it is not called stale.
-        has_verdict()?;
-        let mut stale: Vec<&str> = baseline.known.keys().map(String::as_str).collect();
-        stale.retain(|id| !known.iter().any(|verdict| verdict.rule.id == *id));
-        if !stale.is_empty() {
-            eprintln!(
-                "In the baseline, but not broken in this run: {}. Take each one out, or add --update-baseline.",
-                stale.join(", ")
+    /// Sets the effect of each verdict, after updating the baseline if the user asked for that.
+    pub fn decide(&self, report: &mut Report, mut baseline: Baseline) -> Result<()> {
+        // Otherwise a baseline that lists `opens` or `stays-up` would pass a server unjudged.
+        if self.baseline.is_some() && report.unjudged.is_empty() && report.ended_early() {
+            report.unjudged.push(
+                "the server did not open, or it stopped for good, so other rules were not judged. A baseline can't accept that".into(),
             );
         }
-        Ok(stale.is_empty())
-    }
-}
-
-impl Baseline {
-    fn read(path: &Path) -> Result<Baseline> {
-        let baseline: Baseline = toml_file::read(path)?;
-        let rules = || RULES.iter().map(|rule| rule.id);
-        for id in baseline.known.keys() {
-            if !rules().any(|rule| rule == id) {
-                let guess = nearest(id, rules()).map(|meant| format!("Did you mean `{meant}`?"));
-                let advice = guess.unwrap_or("Take that line out".into());
-                bail!("there is no rule `{id}`. {advice}");
+        if let Some(path) = self.baseline.as_ref().filter(|_| self.updates_baseline) {
+            if report.unjudged.is_empty() {
+                baseline.update(&report.verdicts, report.only_revision);
+                baseline.write(path)?;
+                eprintln!("Wrote {}.", path.display());
+            } else {
+                let why = "the baseline was not written, because the run has no verdict";
+                report.unjudged.insert(0, why.into());
             }
         }
-        Ok(baseline)
+        // In a run with gaps, a rule that held may be broken in a part that was not judged.
+        let is_whole = report.unjudged.is_empty();
+        for verdict in &mut report.verdicts {
+            let is_stale = is_whole && baseline.is_stale(verdict, report.only_revision);
+            verdict.effect = match (verdict.is_broken(), baseline.lists(verdict)) {
+                (true, true) => Effect::Accepted,
+                (false, true) if is_stale => Effect::Stale,
+                (false, true) => Effect::Untested,
+                // An update that could not be written ends with no verdict, whatever it found.
+                _ if self.updates_baseline && verdict.is_rule() => Effect::None,
+                (true, false) if self.is_strict || verdict.status == "wrong" => Effect::Fails,
+                _ => Effect::None,
+            };
+        }
+        Ok(())
     }
 
-    /// The file that accepts just the `broken` rules. It keeps the notes that they have already.
-    fn updated_text(&self, broken: &[&Verdict]) -> String {
-        let entry = |verdict: &&Verdict| {
-            let id = verdict.rule.id;
-            let note = self.known.get(id).map_or(verdict.rule.text, String::as_str);
-            format!("{id} = {}\n", json!(note))
+    /// Says what the options changed. This goes to stderr, because stdout may be JSON.
+    pub fn explain(&self, report: &Report) {
+        let failing = match (&self.baseline, self.is_strict) {
+            (Some(_), _) => Some((Effect::Fails, "Not in the baseline", "")),
+            (None, true) => Some((Effect::Fails, "With --strict, these fail the server", "")),
+            (None, false) => None,
         };
-        let mut entries: Vec<String> = broken.iter().map(entry).collect();
-        entries.sort();
-        format!(
-            "# The rules that this server is known to break. You may say why, between the quotes.\n\
-             version = 1\n\n[known]\n{}",
-            entries.concat()
-        )
+        let listed = [
+            (Effect::Accepted, "Accepted by the baseline", ""),
+            (
+                Effect::Untested,
+                "In the baseline, but not judged in this run",
+                "",
+            ),
+            (
+                Effect::Stale,
+                "In the baseline, but not broken in this run",
+                " Take each one out, or add --update-baseline.",
+            ),
+        ];
+        for (effect, heading, advice) in listed.into_iter().chain(failing) {
+            let verdicts = report.having(effect).filter(|verdict| verdict.is_rule());
+            let ids: Vec<&str> = verdicts.map(|verdict| verdict.id.as_str()).collect();
+            if !ids.is_empty() {
+                eprintln!("{heading}: {}.{advice}", ids.join(", "));
+            }
+        }
     }
-}
-
-fn ids(verdicts: &[&Verdict]) -> String {
-    let ids: Vec<&str> = verdicts.iter().map(|verdict| verdict.rule.id).collect();
-    ids.join(", ")
 }

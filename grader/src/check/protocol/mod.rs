@@ -1,13 +1,22 @@
 //! The command line of `check protocol`. The judging is done by the `protocol` crate.
 //!
-//! This file reads the options and builds the two helper programs when they are needed. `report`
-//! turns the judgement into text or JSON, and hides the values of the user's headers. `page` writes
-//! the same report as HTML, and `gate` decides the exit status.
+//! This file reads the options and builds the two helper programs when they are needed. `target`
+//! finds the server, with `config` and `variables`, and collects the `secrets`. `report` turns the
+//! judgement and the calls of `expect` into verdicts, and `gate` decides the exit status, with the
+//! `baseline`. The report is printed as text or JSON, and `page` and `junit` write it as a file.
 
+mod baseline;
 mod call;
+mod config;
+mod expect;
 mod gate;
+mod junit;
+mod output;
 mod page;
 mod report;
+mod secrets;
+mod target;
+mod variables;
 
 use crate::{init, terminal};
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -16,61 +25,85 @@ use grader::compile::toolchain::with_notice;
 use grader::{Kit, os};
 use lexopt::prelude::*;
 use mcp_lab::process::with_clean_up_on_interrupt;
-use protocol::{Call, Endpoint, Options, Server};
+use protocol::wire::request::{LEGACY, MODERN};
+use protocol::{Call, Options};
 use report::Report;
+use secrets::Secrets;
 use serde_json::Value;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use target::Target;
 
 const USAGE: &str = "\
 Usage: check protocol [OPTIONS] -- COMMAND [ARG...]
-       check protocol [OPTIONS] --url URL [--header 'NAME: VALUE']...
+       check protocol [OPTIONS] --url URL
+       check protocol [OPTIONS] --config FILE [--server NAME]
 
 Judges an MCP server by the specification, in each revision that the server speaks.
-Give the command that starts the server, or the address of a server that is running.
+Give the command that starts the server, the address of one that is running, or a host's mcp.json.
 
-  --call TOOL ARGS       call this tool once in each revision, and judge its results. No other listed tool is called
-  --call-once TOOL ARGS  call this tool in the newest revision only. Use it for a call that must not be repeated
-  --prompt NAME ARGS     get this prompt with these arguments, in place of made-up ones
-  --header 'NAME: VALUE' send this header with each request to --url. Its value is never shown
-  --strict               fail on a warning too
-  --baseline FILE        accept the failures and warnings that this file lists
-  --update-baseline      write that file, with what the server breaks now
-  --json                 print the report as JSON
-  --report FILE.html     also write the report as a page, with every rule and a diagram of each failure
+Reaching the server:
+  --config FILE          take the server from this file, which has `mcpServers` or `servers`
+  --server NAME          say which of that file's servers, if it has several
+  --header 'NAME: VALUE' send this header with each HTTP request. Its value is never shown.
+                         To take a token from the environment, write 'Authorization: Bearer ${TOKEN}'
   --timeout SECONDS      how long the server may take to give its first reply. The default is 20.
                          The other time limits grow in proportion
 
+What to judge:
+  --call TOOL ARGS       call this tool once in each revision, and judge its results. No other listed tool is called
+  --call-once TOOL ARGS  call this tool in the newest revision only. Use it for a call that must not be repeated
+  --prompt NAME ARGS     get this prompt with these arguments, in place of made-up ones
+  --expect FILE          make the calls in this file, answer their questions, and compare the replies with it
+  --revision DATE        judge only this revision, such as 2026-07-28
+  --contact-auth-server  also fetch and judge the metadata of the authorization server that the server names
+
+What passes:
+  --strict               fail on a warning too
+  --baseline FILE        accept the failures and warnings that this file lists, and fail if one has been mended
+  --update-baseline      write that file, with what the server breaks now
+
+Reports:
+  --json                 print the report as JSON
+  --report FILE.html     also write the report as a page, with every rule and a diagram of each failure
+  --junit FILE.xml       also write the report as JUnit XML, for a CI service
+
 ARGS is any number of pairs such as `a=7 text=hi`, or a file such as `args.json`, or a JSON object in quotes.
 
-The exit status is 0 if the server passes, and 1 if it breaks a MUST of the specification.
-It is 2 if there is no verdict, because the server or one of the MUSTs could not be judged.
+The exit status is 0 if the server passes. It is 1 if the server breaks a MUST of the specification,
+or fails one of the options above. It is 2 if there is no verdict, because something could not be judged.
+docs/protocol.md says more, and docs/protocol-ci.md has the files' formats and a CI job.
 ";
 
 /// The options that go with a command, and that a user may put after it by mistake.
-const OWN_OPTIONS: [&str; 9] = [
+const OWN_OPTIONS: [&str; 12] = [
     "--call",
     "--call-once",
     "--prompt",
+    "--expect",
+    "--revision",
     "--strict",
     "--baseline",
     "--update-baseline",
     "--json",
     "--report",
+    "--junit",
     "--timeout",
 ];
 
 #[derive(Default)]
 pub struct Request {
-    command: Vec<OsString>,
-    url: Option<String>,
-    headers: Vec<(String, String)>,
+    target: Target,
     calls: Vec<Call>,
     prompts: Vec<(String, Value)>,
+    expect: Vec<PathBuf>,
+    revision: Option<String>,
+    may_contact_authorization_server: bool,
     gate: Gate,
     json: bool,
     page: Option<PathBuf>,
+    junit: Option<PathBuf>,
     timeout: Option<u16>,
     help: bool,
 }
@@ -79,11 +112,12 @@ pub struct Request {
 /// could be part of a secret header.
 pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
     let mut request = Request::default();
+    let target = &mut request.target;
     loop {
         if let Some(mut rest) = parser.try_raw_args()
             && rest.next_if(|word| word == "--").is_some()
         {
-            request.command = rest.collect();
+            target.command = rest.collect();
         }
         let Some(argument) = parser.next()? else {
             break;
@@ -94,12 +128,22 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
         match argument {
             Short('h') | Long("help") => request.help = true,
             Long("strict") => request.gate.is_strict = true,
-            Long("baseline") => request.gate.baseline = Some(parser.value()?.into()),
+            Long("baseline") => set_once(
+                &mut request.gate.baseline,
+                "baseline",
+                parser.value()?.into(),
+            )?,
             Long("update-baseline") => request.gate.updates_baseline = true,
             Long("json") => request.json = true,
-            Long("url") => request.url = Some(text(parser)?),
-            Long("header") => request.headers.push(header(&text(parser)?)?),
+            Long("url") => target.url = Some(text(parser)?),
+            Long("header") => target.headers.push(target::header(&text(parser)?)?),
+            Long("config") => set_once(&mut target.config, "config", parser.value()?.into())?,
+            Long("server") => set_once(&mut target.name_in_config, "server", text(parser)?)?,
+            Long("revision") => set_once(&mut request.revision, "revision", text(parser)?)?,
+            Long("contact-auth-server") => request.may_contact_authorization_server = true,
+            Long("expect") => request.expect.push(parser.value()?.into()),
             Long("report") => request.page = Some(parser.value()?.into()),
+            Long("junit") => request.junit = Some(parser.value()?.into()),
             Long("timeout") => {
                 let seconds = text(parser)?.parse().ok().filter(|seconds| *seconds > 0);
                 request.timeout =
@@ -117,9 +161,16 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
                 });
             }
             Long("prompt") => request.prompts.push(call::read(parser, "prompt")?),
+            Value(_)
+                if target.config.is_some()
+                    && target.name_in_config.is_none()
+                    && target.headers.is_empty() =>
+            {
+                bail!("there is a word too many. The name of a server goes after --server")
+            }
             // Cargo takes the first `--` for its own.
-            Value(program) if request.url.is_none() && request.headers.is_empty() => {
-                request.command = [program].into_iter().chain(parser.raw_args()?).collect();
+            Value(program) if target.url.is_none() && target.headers.is_empty() => {
+                target.command = [program].into_iter().chain(parser.raw_args()?).collect();
             }
             Value(_) => bail!(
                 "there is a word too many. A header goes in quotes, as in --header 'NAME: VALUE'"
@@ -127,39 +178,30 @@ pub fn read(parser: &mut lexopt::Parser) -> Result<Request> {
             _ => return Err(argument.unexpected().into()),
         }
     }
-    ensure!(
-        request.help || request.url.is_some() == request.command.is_empty(),
-        "give either `-- COMMAND`, which starts the server, or --url URL"
-    );
-    ensure!(
-        request.headers.is_empty() || request.url.is_some(),
-        "--header goes with --url"
-    );
-    let is_web = |url: &String| url.starts_with("http://") || url.starts_with("https://");
-    ensure!(
-        request.url.iter().all(is_web),
-        "begin the address with http:// or https://"
-    );
+    if !request.help {
+        request.target.require_one_server()?;
+    }
     Ok(request)
 }
 
-fn header(text: &str) -> Result<(String, String)> {
-    let is_name = |name: &str| {
-        !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-    };
-    let (name, value) = text
-        .split_once(':')
-        .filter(|(name, _)| is_name(name))
-        .context("write a header as --header 'NAME: VALUE'")?;
-    let value = value.trim();
+/// If the second value replaced the first, a user could believe that both had been judged.
+fn set_once<T>(setting: &mut Option<T>, option: &str, value: T) -> Result<()> {
     ensure!(
-        !value.contains(char::is_control),
-        "the value of {name} has a line break or another control character in it"
+        setting.replace(value).is_none(),
+        "give --{option} only once. For another, run the command again"
     );
-    Ok((name.into(), value.into()))
+    Ok(())
+}
+
+fn revision_named(name: &str) -> Result<&'static str> {
+    let revisions: Vec<&str> = [MODERN].into_iter().chain(LEGACY).collect();
+    let found = revisions.iter().copied().find(|revision| *revision == name);
+    found.with_context(|| {
+        format!(
+            "there is no revision `{name}`. Give one of {}",
+            revisions.join(", ")
+        )
+    })
 }
 
 pub fn run(request: Request) -> Result<bool> {
@@ -168,7 +210,7 @@ pub fn run(request: Request) -> Result<bool> {
         return terminal::print(&usage).map(|()| true);
     }
     let is_ours = |word: &&OsString| OWN_OPTIONS.iter().any(|option| *word == option);
-    if let Some(option) = request.command.iter().find(is_ours) {
+    if let Some(option) = request.target.command.iter().find(is_ours) {
         eprintln!(
             "note: {} comes after the command, so it is passed to your server. \
              If it is meant for `{}`, put it before `--`.",
@@ -176,48 +218,51 @@ pub fn run(request: Request) -> Result<bool> {
             terminal::own_name()
         );
     }
+    if let Some(path) = &request.junit {
+        junit::FORMAT.require_replaceable(path)?;
+    }
+    let began = Instant::now();
+    let mut secrets = Secrets::default();
+    let report = judge(&request, &mut secrets).and_then(|report| show(&request, report));
+    let report = report.map_err(|error| secrets.without(&format!("{error:#}")));
+    if let Some(path) = &request.junit {
+        let xml = match &report {
+            Ok(report) => junit::of_report(report, began.elapsed()),
+            Err(why) => junit::of_error(why.clone(), began.elapsed()),
+        };
+        junit::FORMAT.write(path, &xml)?;
+    }
+    let report = report.map_err(|why| anyhow!(why))?;
+    ensure!(!report.has_no_verdict(), "{}", report.unjudged.join("\n"));
+    Ok(!report.fails())
+}
+
+/// Every file is read before the server is started, so that a mistake in one costs no call.
+fn judge(request: &Request, secrets: &mut Secrets) -> Result<Report> {
+    if let Some(path) = &request.page {
+        page::FORMAT.require_replaceable(path)?;
+    }
+    let revision = request
+        .revision
+        .as_deref()
+        .map(revision_named)
+        .transpose()?;
     let baseline = request.gate.read_baseline()?;
-    let secrets = report::Secrets::of(&request.headers);
-    let (server, target) = match request.url {
-        Some(url) => {
-            // A query, or the part before an `@`, may hold a key.
-            let (scheme, rest) = url
-                .split(['?', '#'])
-                .next()
-                .and_then(|start| start.split_once("://"))
-                .unwrap_or_default();
-            let target = format!("{scheme}://{}", rest.rsplit('@').next().unwrap_or(rest));
-            let program = kit_program("http-request")?;
-            (
-                Server::Url(Endpoint {
-                    url,
-                    headers: request.headers,
-                    program,
-                }),
-                target,
-            )
-        }
-        None => {
-            let target = request.command.join(" ".as_ref()).to_string_lossy().into();
-            let mut command = request.command;
-            let python = os::find_program(&command[0])
-                .and_then(|program| grader::pyenv::python_behind(&program, ".".as_ref()));
-            if let Some(python) = python {
-                command[0] = python.into();
-            }
-            let program = protocol::Program {
-                words: command,
-                ..Default::default()
-            };
-            (Server::Command(program), target)
-        }
-    };
+    let mut expectations = Vec::new();
+    for path in &request.expect {
+        let calls = expect::read(path);
+        expectations.extend(
+            calls.with_context(|| format!("cannot take the calls from {}", path.display()))?,
+        );
+    }
+    let (server, title) = request.target.resolve(secrets)?;
+    let expected_calls = expectations.iter().map(|expected| &expected.call);
     let options = Options {
         server,
-        calls: request.calls,
-        prompts: request.prompts,
-        revision: None,
-        may_contact_authorization_server: false,
+        calls: expected_calls.chain(&request.calls).cloned().collect(),
+        prompts: request.prompts.clone(),
+        revision,
+        may_contact_authorization_server: request.may_contact_authorization_server,
         timeout: Duration::from_secs(request.timeout.unwrap_or(20).into()),
         schema_check: &|| kit_program("schema-check").map_err(|error| format!("{error:#}")),
     };
@@ -227,20 +272,23 @@ pub fn run(request: Request) -> Result<bool> {
         os::end_children();
         judgement
     })?;
-    let report = Report::new(
-        judgement.map_err(|why| anyhow!(secrets.hide(&why)))?,
-        &target,
-        &secrets,
-    );
+    let judgement = judgement.map_err(|why| anyhow!(secrets.hide(&why)))?;
+    let mut report = Report::new(judgement, &expectations, &title, revision, secrets);
+    request.gate.decide(&mut report, baseline)?;
+    Ok(report)
+}
+
+fn show(request: &Request, report: Report) -> Result<Report> {
     terminal::print_verbatim(&if request.json {
         report.json()?
     } else {
         report.text()
     })?;
-    if let Some(path) = request.page {
-        page::write(&report, &path)?;
+    request.gate.explain(&report);
+    if let Some(path) = &request.page {
+        page::FORMAT.write(path, &page::of_report(&report))?;
     }
-    request.gate.passes(&report, &baseline)
+    Ok(report)
 }
 
 /// Finds or builds `http-request` or `schema-check`. They are separate programs so that `check` itself

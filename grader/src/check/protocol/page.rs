@@ -1,13 +1,14 @@
 //! `--report`: the judgement as one page that needs no other file.
 
-use super::report::{Report, Verdict};
-use anyhow::{Context, Result, ensure};
+use super::output::Format;
+use super::report::{Effect, Report, Verdict};
 use grader::report::diagram;
 use mcp_lab::notebook::escape;
-use std::fs;
-use std::path::Path;
 
-const START: &str = "<!doctype html><!-- check protocol, page version 1 -->";
+pub const FORMAT: Format = Format {
+    option: "--report",
+    start: "<!doctype html><!-- check protocol, page version 1 -->",
+};
 const HEAD: &str = r#"<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
@@ -22,31 +23,21 @@ td:first-child { white-space: nowrap } th { padding-top: 1.2em } summary { line-
 .warning { color: light-dark(#9a6700, #e3b341) } .skipped { opacity: .7 }
 </style>"#;
 
-pub fn write(report: &Report, path: &Path) -> Result<()> {
-    let name = path.display();
-    let old = if path.is_file() {
-        fs::read(path)?
-    } else {
-        Vec::new()
-    };
-    ensure!(
-        old.is_empty() || old.starts_with(START.as_bytes()),
-        "{name} is not an earlier report, and was left as it is. Give --report another name"
-    );
-    fs::write(path, page(report)).with_context(|| {
-        format!("cannot write {name}. Give --report a file in a folder that exists")
-    })
-}
-
-fn page(report: &Report) -> String {
+pub fn of_report(report: &Report) -> String {
     let target = escape(&report.target);
     let summary = report.summary();
     let mut page = format!(
-        "{START}{HEAD}<title>Protocol: {summary}</title><main><h1>{summary}</h1><p><code>{target}</code><p>{}.",
+        "{HEAD}<title>Protocol: {summary}</title><main><h1>{summary}</h1><p><code>{target}</code><p>{}.",
         escape(&report.speaks())
     );
     for why in &report.unjudged {
         page += &format!("<p><b>Not judged:</b> {}", escape(why));
+    }
+    for verdict in report.having(Effect::Stale) {
+        page += &format!(
+            "<p><b>Stale:</b> the baseline lists <code>{}</code>, and the server now keeps it. Take the entry out.",
+            verdict.id
+        );
     }
     for note in &report.notes {
         page += &format!("<p>Note: {}", escape(note));
@@ -55,27 +46,35 @@ fn page(report: &Report) -> String {
         page += &failure(verdict);
     }
     page += "<h2>Every rule</h2><table>";
-    for group in report
-        .verdicts
-        .chunk_by(|a, b| a.rule.group == b.rule.group)
-    {
-        page += &format!("<tr><th colspan=3 scope=colgroup>{}", group[0].rule.group);
+    for group in report.verdicts.chunk_by(|a, b| a.group == b.group) {
+        page += &format!("<tr><th colspan=3 scope=colgroup>{}", group[0].group);
         for verdict in group {
-            let Verdict { rule, section, .. } = verdict;
             let remark = match verdict.status {
                 "skipped" => escape(&verdict.detail),
                 "passed" => verdict.revisions.join(", "),
-                _ => format!("<a href=\"#{}\">{}</a>", rule.id, escape(&verdict.detail)),
+                _ => format!(
+                    "<a href=\"#{}\">{}</a>",
+                    verdict.id,
+                    escape(&verdict.detail)
+                ),
             };
             page += &format!(
-                "<tr><td>{}<td>{}<br><small>{remark}</small><td><a href=\"{section}\"><nobr>{}</nobr></a>",
+                "<tr><td>{}<td>{}<br><small>{remark}</small><td><nobr>{}</nobr>",
                 mark(verdict),
-                escape(rule.text),
-                rule.level
+                escape(&verdict.text),
+                linked(verdict, verdict.level)
             );
         }
     }
     page + "</table></main>\n"
+}
+
+/// Links the text to the rule's source, if it has one.
+fn linked(verdict: &Verdict, text: &str) -> String {
+    match &verdict.section {
+        Some(section) => format!("<a href=\"{section}\">{text}</a>"),
+        None => text.into(),
+    }
 }
 
 fn mark(Verdict { status, .. }: &Verdict) -> String {
@@ -102,21 +101,23 @@ fn cause_paragraph(cause: &str) -> String {
 
 fn failure(verdict: &Verdict) -> String {
     let Verdict {
-        rule,
-        section,
+        id,
         messages,
         detail,
         ..
     } = verdict;
     let cause = verdict.cause.map_or(String::new(), cause_paragraph);
     let mut html = format!(
-        "<h2 class=failure id={0}>{1}: {2}</h2><p><b>What happened:</b> {3}{cause}<p><small>{0}: <a href=\"{section}\">{4}</a></small>",
-        rule.id,
+        "<h2 class=failure id={0}>{1}: {2}</h2><p><b>What happened:</b> {3}{cause}<p><small>{0}: {4}</small>",
+        id,
         mark(verdict),
-        escape(rule.text),
+        escape(&verdict.text),
         escape(detail),
-        verdict.level_and_revisions()
+        linked(verdict, &verdict.level_and_revisions())
     );
+    if verdict.effect == Effect::Accepted {
+        html += "<p>The baseline accepts this.";
+    }
     if !messages.is_empty() {
         html += &diagram(messages, detail).html();
         html += "<details><summary>The messages in full</summary>";
