@@ -15,7 +15,7 @@ use std::process::{Command, Stdio};
 const TARGET: &str = "x86_64-pc-windows-msvc";
 
 /// Windows comes with libarchive's `tar`, and Wine does not. Python brings SQLite.
-const TOOLS: &str = "python=3.13 nodejs=22 libarchive";
+const TOOLS: &str = "python=3.13 pyjwt cryptography nodejs=22 libarchive";
 const RUST_PROGRAMS: &str = r"C:\rust\Library\bin";
 
 /// These are in the registry, so that a person who opens a shell in the prefix has them too.
