@@ -15,7 +15,9 @@ use std::process::{Command, Stdio};
 const TARGET: &str = "x86_64-pc-windows-msvc";
 
 /// Windows comes with libarchive's `tar`, and Wine does not. Python brings SQLite.
-const TOOLS: &str = "python=3.13 pyjwt cryptography nodejs=22 libarchive";
+const TOOLS: &str = "python=3.13 nodejs=22 libarchive";
+/// What pip is given, to install the package that Remote's answer in Python needs.
+const PYTHON_PACKAGES: &str = "pyjwt[crypto] --python-version=3.13 --platform=win_amd64";
 const RUST_PROGRAMS: &str = r"C:\rust\Library\bin";
 
 /// These are in the registry, so that a person who opens a shell in the prefix has them too.
@@ -58,7 +60,13 @@ impl Wine {
         system_program(&["wine"], "wine")?;
         let sdk = sdk::install()?;
         let rust = format!("rust={MINIMUM_RUST}");
-        let parts = [&rust, TOOLS, SETTINGS, &sdk.folder.to_string_lossy()];
+        let parts = [
+            &rust,
+            TOOLS,
+            PYTHON_PACKAGES,
+            SETTINGS,
+            &sdk.folder.to_string_lossy(),
+        ];
         let at = |folder: &Path| Wine {
             prefix: folder.join("prefix"),
         };
@@ -122,6 +130,17 @@ impl Wine {
         let drive = self.prefix.join("drive_c");
         install_for_windows(rust, &drive.join("rust"))?;
         install_for_windows(TOOLS, &drive.join("tools"))?;
+        let mut pip = crate::python()?;
+        pip.args([
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--only-binary=:all:",
+            "--no-compile",
+        ]);
+        pip.args(PYTHON_PACKAGES.split(' ')).arg("--target");
+        run(pip.arg(drive.join("tools/Lib/site-packages")))?;
         let tools = drive.join("tools/Library/bin");
         fs::copy(tools.join("bsdtar.exe"), tools.join("tar.exe"))?;
 
