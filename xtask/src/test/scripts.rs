@@ -81,7 +81,8 @@ pub fn check() -> Result<()> {
     )?;
     // The last two options allow only what Node can run by removing the types.
     let for_node = "--strict --noEmit --skipLibCheck --target es2022 --module nodenext --types node \
-        --allowJs --checkJs --moduleDetection force --erasableSyntaxOnly --verbatimModuleSyntax";
+        --allowJs --checkJs --moduleDetection force --allowImportingTsExtensions \
+        --erasableSyntaxOnly --verbatimModuleSyntax";
     let mut tsc = Command::new(tools.join(".bin/tsc"));
     tsc.args(for_node.split_whitespace());
     run(
