@@ -1,0 +1,168 @@
+//! Stage 7: `subscriptions/listen`, and changes to the list of tallies.
+
+use super::Verdict;
+use super::asking::{ACCEPTED, Question, yes};
+use super::client::Client;
+use super::progress::{Count, TIME_TO_NOTIFY};
+use super::response::{Exchange, Next, Stream, TIME_TO_ANSWER};
+use super::server::{Setup, word};
+use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::subscriptions;
+use std::time::Duration;
+
+/// A server may look for changes ten times a second, so one that has news would send it in this time.
+pub const QUIET: Duration = Duration::from_millis(150);
+
+pub fn listen_request(client: &Client, filter: Value) -> Value {
+    client.message("subscriptions/listen", json!({"notifications": filter}))
+}
+
+/// A subscription that has been acknowledged.
+pub struct Listener<'a> {
+    stream: Stream<'a>,
+}
+
+impl<'a> Listener<'a> {
+    /// Subscribes to changes in the list of tallies.
+    pub fn open(client: &Client<'a>) -> Verdict<Listener<'a>> {
+        let filter = json!({"resourcesListChanged": true});
+        Listener::open_with(client, &listen_request(client, filter))
+    }
+
+    fn open_with(client: &Client<'a>, request: &Value) -> Verdict<Listener<'a>> {
+        let mut stream = client.open(&client.post(request), "")?;
+        let mut deadline = stream.deadline(TIME_TO_ANSWER);
+        let first = match stream.next(&mut deadline)? {
+            Next::Message(first) => first,
+            _ => Value::Null,
+        };
+        let exchange = &stream.exchange;
+        if exchange.head.status > 200 {
+            exchange.require_result()?;
+        }
+        exchange.require(
+            subscriptions::acknowledgement(request, &first).holds(),
+            "acknowledged",
+            "the first event is `notifications/subscriptions/acknowledged`, sent at once. Its `_meta` has the request's id, under io.modelcontextprotocol/subscriptionId",
+        )?;
+        stream.require_stream()?;
+        let agreed = &first["params"]["notifications"];
+        let has_list = |filter: &Value| filter["resourcesListChanged"] == true;
+        exchange.require(
+            subscriptions::acknowledged_filter(request, &first).holds()
+                && agreed.is_object()
+                && has_list(agreed) == has_list(&request["params"]["notifications"]),
+            "agreed",
+            "the acknowledgement's `notifications` has \"resourcesListChanged\": true if that was asked for, and nothing that was not",
+        )?;
+        Ok(Listener { stream })
+    }
+
+    /// Judges whatever comes in this time. `cause` is shown before it.
+    fn next(&mut self, time: Duration, cause: &Exchange) -> Verdict<Next> {
+        let lines = &mut self.stream.exchange.lines;
+        lines.truncate(3);
+        lines.extend(cause.lines.iter().cloned());
+        let mut deadline = self.stream.deadline(time);
+        let next = self.stream.next(&mut deadline)?;
+        let exchange = &self.stream.exchange;
+        let Next::Message(message) = &next else {
+            return Ok(next);
+        };
+        // A reply is the polite way to end a subscription.
+        if message.get("method").is_none() {
+            return Ok(Next::End);
+        }
+        exchange.require(
+            subscriptions::is_about(&exchange.request, message),
+            "subscription-id",
+            "every notification on this stream has the id of its `subscriptions/listen` in `_meta`. A call's progress goes on that call's own stream",
+        )?;
+        exchange.require(
+            subscriptions::notification(&exchange.request, message).holds(),
+            "not-asked-for",
+            "a listener gets `notifications/resources/list_changed` only if its `resourcesListChanged` was true, and nothing that it did not ask for",
+        )?;
+        Ok(next)
+    }
+
+    pub fn require_news(&mut self, cause: &Exchange, (rule, hint): (&str, &str)) -> Verdict {
+        let next = self.next(TIME_TO_NOTIFY, cause)?;
+        let exchange = &self.stream.exchange;
+        exchange.require(
+            next != Next::End,
+            "stays-open",
+            "a subscription's stream stays open until the client closes it",
+        )?;
+        exchange.require(next != Next::Silence, rule, hint)
+    }
+
+    pub fn require_no_news(&mut self, cause: &Exchange, (rule, hint): (&str, &str)) -> Verdict {
+        let is_news = matches!(self.next(QUIET, cause)?, Next::Message(_));
+        self.stream.exchange.require(!is_news, rule, hint)
+    }
+
+    /// Waits while nothing changes. That also gives a slow server time to start watching.
+    pub fn settle(&mut self) -> Verdict {
+        let no_change = ("no-change", "the list has not changed, so there is no news");
+        self.require_no_news(&Exchange::default(), no_change)
+    }
+}
+
+pub const LIST_CHANGED: (&str, &str) = (
+    "list-changed",
+    "whenever a tally appears or goes, by any tool, each listener that asked gets `notifications/resources/list_changed` within a second",
+);
+
+pub fn listen() -> Verdict {
+    let server = Setup::new().start()?;
+    let client = server.client();
+    let mut request = listen_request(&client, json!({"resourcesListChanged": true}));
+    request["id"] = json!(0);
+    let mut first = Listener::open_with(&client, &request)?;
+    // Two clients may well choose the same id.
+    let mut second = Listener::open_with(&client, &request)?;
+    request["id"] = json!(word());
+    request["params"]["notifications"]["toolsListChanged"] = json!(true);
+    let mut third = Listener::open_with(&client, &request)?;
+    let mut uninterested = Vec::new();
+    for filter in [
+        json!({"toolsListChanged": true}),
+        json!({"resourcesListChanged": false}),
+    ] {
+        let request = listen_request(&client, filter);
+        uninterested.push(Listener::open_with(&client, &request)?);
+    }
+    let discovered = client.ask("server/discover", json!({}))?;
+    discovered.require(
+        discovered.result()["capabilities"]["resources"]["listChanged"] == true,
+        "declared",
+        "no client listens until the capability `resources` has \"listChanged\": true",
+    )?;
+    first.settle()?;
+
+    let name = word();
+    let added = client.add(&name, 1)?;
+    for listener in [&mut first, &mut second, &mut third] {
+        listener.require_news(&added, LIST_CHANGED)?;
+    }
+    // The others must go on hearing after one listener has left.
+    drop(second);
+    let tally = client.new_tally_called(&name)?;
+    let erased = Question::ask(&client, "erase", &tally)?.confirm(&client, ACCEPTED)?;
+    first.require_news(&erased, LIST_CHANGED)?;
+    third.require_news(&erased, LIST_CHANGED)?;
+    let count = Count::start(&client, 1, json!(word()))?;
+    let counted_name = count.name.clone();
+    first.require_news(&count.finish()?, LIST_CHANGED)?;
+
+    // One tally goes and another comes at once, so the list is as long as it was.
+    let tally = client.new_tally_called(&counted_name)?;
+    let erased = Question::ask(&client, "erase", &tally)?.answer(&client, yes())?;
+    let swapped = client.add(&word(), 1)?.after(&erased);
+    first.require_news(&swapped, LIST_CHANGED)?;
+    for listener in &mut uninterested {
+        listener.next(Duration::from_millis(10), &added)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! Stage 4: `count` on an event stream.
+//!
+//! A count adds to its tally as it goes, so the tally shows how far it has really got. A busy machine
+//! slows all counts alike, so a wait is measured in other counts and not by the clock.
+
+use super::Verdict;
+use super::client::Client;
+use super::response::{Exchange, Next, Stream, TIME_TO_ANSWER};
+use super::server::{Setup, number, word};
+use mcp_lab::driver::{Line, Status};
+use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::is_same;
+use mcp_lab_protocol::wire::reply::is_tool_error;
+use mcp_lab_protocol::wire::request::is_progress_of;
+use std::thread::sleep;
+use std::time::Duration;
+
+/// A count to this takes 100 s, so it never ends during a check.
+pub const ENDLESS: u64 = 1000;
+/// How long an event may take to come, once what it reports has happened.
+pub const TIME_TO_NOTIFY: Duration = Duration::from_secs(2);
+/// A count that was stopped may go on for as long as this many short counts take.
+const MAX_ROUNDS_TO_STOP: usize = 5;
+
+/// One call to `count`, on a tally of its own. If its token is null, it asks for no progress.
+pub struct Count<'a> {
+    pub name: String,
+    to: u64,
+    token: Value,
+    stream: Stream<'a>,
+}
+
+impl<'a> Count<'a> {
+    pub fn start(client: &Client<'a>, to: u64, token: Value) -> Verdict<Count<'a>> {
+        let name = word();
+        let mut call = client.call("count", json!({"name": name, "to": to}));
+        if !token.is_null() {
+            call["params"]["_meta"]["progressToken"] = token.clone();
+        }
+        let stream = client.open(&client.post(&call), "")?;
+        Ok(Count {
+            name,
+            to,
+            token,
+            stream,
+        })
+    }
+
+    /// Reads and judges all of its progress, and its reply.
+    pub fn finish(mut self) -> Verdict<Exchange> {
+        self.stream.read_reply()?;
+        if !self.token.is_null() && self.to > 0 {
+            self.stream.require_stream()?;
+        }
+        let exchange = &self.stream.exchange;
+        exchange.require(
+            !exchange.reply.is_null(),
+            "final-reply",
+            "the stream's last event is the reply. Each event is `data: `, a message on one line, and a blank line",
+        )?;
+        self.require_progress()?;
+        let mut deadline = self.stream.deadline(TIME_TO_NOTIFY);
+        let has_ended = self.stream.next(&mut deadline)? == Next::End;
+        let done = self.stream.exchange.succeeded()?;
+        done.require(
+            has_ended,
+            "stream-ends",
+            "the reply is the last event, and then the response ends",
+        )?;
+        done.require(
+            *done.text() == json!(self.to.to_string()),
+            "counted",
+            "the result's text is the number that was reached, in digits",
+        )?;
+        Ok(done)
+    }
+
+    fn require_progress(&self) -> Verdict {
+        let exchange = &self.stream.exchange;
+        if self.token.is_null() {
+            let hint = "a call with no `progressToken` gets no progress";
+            return exchange.require(exchange.notifications.is_empty(), "no-token", hint);
+        }
+        for (report, reached) in exchange.notifications.iter().zip(1..) {
+            let params = &report["params"];
+            exchange.require(
+                report["method"] == "notifications/progress"
+                    && is_progress_of(&exchange.request, params),
+                "progress-token",
+                "a call's stream has only its own `notifications/progress`, with the very `progressToken` of its `_meta`",
+            )?;
+            exchange.require(
+                is_same(&params["progress"], &json!(reached))
+                    && is_same(&params["total"], &json!(self.to)),
+                "progress-numbers",
+                "`progress` is 1, then 2, and so on, and `total` is the number that is counted to",
+            )?;
+        }
+        exchange.require(
+            exchange.notifications.len() as u64 == self.to,
+            "each-number",
+            "a call with a `progressToken` gets one `notifications/progress` for each number, before its reply",
+        )
+    }
+}
+
+pub fn event_stream() -> Verdict {
+    let server = Setup::new().start()?;
+    let client = server.client();
+    let first = Count::start(&client, 2, json!(word()))?;
+    let name = first.name.clone();
+    let counted = first.finish()?;
+    let adds = ("counted", "`count` adds 1 to its tally for each number");
+    client.require_total(&name, Some(2), &counted, adds)?;
+    answers_whatever_has_a_token(&client)?;
+
+    let mut long = Count::start(&client, ENDLESS, json!(number()))?;
+    reports_as_it_goes(&client, &mut long)?;
+    let kept = Count::start(&client, 3, json!(word()))?;
+    let mut closed = long.stream.exchange.clone();
+    let closing = Line::new(true, "closes the connection", "");
+    closed.lines.push(closing);
+    drop(long.stream);
+    kept.finish().map_err(|mut failure| {
+        if failure.status == Status::Wrong {
+            failure.rule = "only-that".into();
+            failure.hint = "two counts may run at once, each on its own stream. Closing one stream stops that count and no other".into();
+        }
+        failure
+    })?;
+    for token in [json!(0), json!(""), Value::Null].map(|token| Count::start(&client, 1, token)) {
+        token?.finish()?;
+    }
+    let stops = (
+        "cancelled",
+        "when the client closes a call's stream, the call is cancelled, and this count went on adding to its tally. Stop when a write fails",
+    );
+    require_stopped(&client, &long.name, &closed, stops)
+}
+
+/// A client may put a token on any request, even one that will have no progress.
+fn answers_whatever_has_a_token(client: &Client) -> Verdict {
+    let with_token = |mut call: Value| {
+        call["params"]["_meta"]["progressToken"] = json!(word());
+        client.send(&call)
+    };
+    with_token(client.call("multiply", json!({"a": 2, "b": number()})))?.succeeded()?;
+    Count::start(client, 0, json!(word()))?.finish()?;
+    let refused = with_token(client.call("count", json!({"name": word()})))?;
+    refused.require(
+        is_tool_error(&refused.reply),
+        "tool-error",
+        "a `count` with a bad argument gets a result with `isError`, even if it has a token",
+    )
+}
+
+fn reports_as_it_goes(client: &Client, long: &mut Count) -> Verdict {
+    let mut deadline = long.stream.deadline(TIME_TO_ANSWER);
+    let has_begun = deadline.wait_for(|pause| {
+        sleep(pause.min(Duration::from_millis(20)));
+        client.total(&long.name).transpose()
+    });
+    if !matches!(has_begun, Ok(Ok(_))) {
+        let hint = "while a count runs, it adds to its tally, and other requests are answered";
+        return long.stream.exchange.require(false, "meanwhile", hint);
+    }
+    let mut deadline = long.stream.deadline(TIME_TO_NOTIFY);
+    let next = long.stream.next(&mut deadline)?;
+    long.stream.exchange.require(
+        matches!(next, Next::Message(_)),
+        "as-it-goes",
+        "this count has reached 1, and its progress has not come. Send each event when it happens, and flush it",
+    )
+}
+
+/// Requires that an endless count soon stops adding to the tally `name`.
+pub fn require_stopped(
+    client: &Client,
+    name: &str,
+    cause: &Exchange,
+    (rule, hint): (&str, &str),
+) -> Verdict {
+    let mut evidence = cause.clone();
+    for _ in 0..MAX_ROUNDS_TO_STOP {
+        let (before, first_read) = client.read(name)?;
+        Count::start(client, 3, Value::Null)?.finish()?;
+        let (after, second_read) = client.read(name)?;
+        if after == before {
+            return Ok(());
+        }
+        evidence = second_read.after(&first_read).after(cause);
+    }
+    evidence.require(false, rule, hint)
+}

@@ -1,0 +1,168 @@
+//! Stage 10: what a token allows, and whose tallies it reaches.
+
+use super::Verdict;
+use super::asking::{ACCEPTED, Question, yes};
+use super::client::{Client, uri};
+use super::listen::{LIST_CHANGED, Listener};
+use super::progress::Count;
+use super::response::Exchange;
+use super::server::{READ, Server, Setup, WRITE, word};
+use super::state::require_refused;
+use super::tokens::{harmless_requests, knock, require_metadata_url, with_claim};
+use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::challenge::{self, Challenge};
+
+const OWN_TALLIES: (&str, &str) = (
+    "own-tallies",
+    "each user has tallies of their own, and sees and changes no others. The user is the token's `sub`, exactly as it is written",
+);
+
+pub fn users() -> Verdict {
+    let server = Setup::new().with_issuer().start()?;
+    checks_scopes(&server)?;
+    let name = word();
+    let ada = format!("{name}|ada");
+    keeps_tallies_apart(&server, &ada, &word())?;
+    // These would be one user to a server that tidies a name, as for a file.
+    keeps_tallies_apart(&server, &format!("{name}.bo"), &format!("{name}.Bo"))?;
+    keeps_tallies_apart(&server, &format!("{name}|cy"), &format!("{name}_cy"))?;
+    keeps_states_apart(&server, &ada)?;
+    // No earlier news may be on its way, so this needs a server on which nothing has happened.
+    keeps_news_apart(&Setup::new().with_issuer().start()?)
+}
+
+fn with_scope<'a>(server: &'a Server, user: &str, scope: Value) -> Client<'a> {
+    let issuer = server.issuer();
+    let claims = issuer.claims(user, &server.url(), "");
+    let token = issuer.keys[0].sign(&with_claim(&claims, "scope", &scope));
+    server.client().with_token(token, &format!("scope {scope}"))
+}
+
+/// Sends a message whose token lacks these scopes.
+fn require_step_up(client: &Client, message: &Value, missing: &[&str]) -> Verdict<Exchange> {
+    let refused = knock(client, &client.post(message), "")?;
+    refused.require(
+        refused.head.status == 403,
+        "scope",
+        "every request needs abacus:read, and add, count, reset and erase need abacus:write too. Split `scope` at its spaces, and compare whole words. If one is missing, send the status 403",
+    )?;
+    let names_all = |own: Challenge| missing.iter().all(|scope| own.scopes().contains(scope));
+    refused.require(
+        challenge::insufficient_scope(&refused.head).holds()
+            && Challenge::bearer(&refused.head).is_some_and(names_all),
+        "step-up",
+        "a 403 for a missing scope has the challenge of stage 8, with error=\"insufficient_scope\". Its `scope` names every scope that this request needs",
+    )?;
+    require_metadata_url(client.server, &refused).map(|()| refused)
+}
+
+fn checks_scopes(server: &Server) -> Verdict {
+    let name = word();
+    let owner = with_scope(server, &name, json!(format!("{WRITE} {} {READ}", word())));
+    let tally = owner.new_tally()?;
+    let reader = with_scope(server, &name, json!(READ));
+    let mut counting = reader.call("count", json!({"name": tally.name, "to": 1}));
+    let mut changes = vec![reader.addition(&tally), counting.clone()];
+    counting["params"]["_meta"]["progressToken"] = json!(word());
+    changes.push(counting);
+    for tool in ["reset", "erase"] {
+        changes.push(reader.call(tool, json!({"name": tally.name})));
+        changes.push(Question::ask(&owner, tool, &tally)?.retry(&reader, yes()));
+    }
+    for message in &changes {
+        owner.require_unchanged(&tally, &require_step_up(&reader, message, &[WRITE])?)?;
+    }
+    let read = reader.message("resources/read", json!({"uri": uri(&tally.name)}));
+    let reads = [harmless_requests(&reader), vec![read]].concat();
+    for message in &reads {
+        let served = knock(&reader, &reader.post(message), "")?;
+        served.require(
+            served.head.status == 200,
+            "read-scope",
+            "abacus:read is enough for every request but add, count, reset and erase",
+        )?;
+    }
+    for lookalike in [format!("{WRITE}-{}", word()), format!("{}{WRITE}", word())] {
+        let client = with_scope(server, &name, json!(format!("{READ} {lookalike}")));
+        require_step_up(&client, &client.addition(&tally), &[WRITE])?;
+    }
+    for scope in [json!(format!("{READ}y")), json!(WRITE), Value::Null] {
+        let client = with_scope(server, &name, scope);
+        for message in &reads {
+            require_step_up(&client, message, &[READ])?;
+        }
+        require_step_up(&client, &client.addition(&tally), &[READ])?;
+    }
+    let nobody = with_scope(server, &name, json!(word()));
+    require_step_up(&nobody, &nobody.addition(&tally), &[READ, WRITE]).map(drop)
+}
+
+fn keeps_tallies_apart(server: &Server, owner: &str, other: &str) -> Verdict {
+    let name = word();
+    let added = server.user(owner).add(&name, 5)?;
+    let other = server.user(other);
+    other.require_total(&name, None, &added, OWN_TALLIES)?;
+    let (uris, listed) = other.list()?;
+    let listed = listed.after(&added);
+    listed.require(uris.is_empty(), OWN_TALLIES.0, OWN_TALLIES.1)?;
+
+    // This client has a new token. A user's tallies must outlast any one token.
+    let owner = server.user(owner);
+    owner.require_total(&name, Some(5), &added, OWN_TALLIES)?;
+    for answered in [owner.read(&name)?.1, owner.list()?.1] {
+        answered.require(
+            answered.result()["cacheScope"] == "private",
+            "private",
+            "the list of tallies and each tally have \"cacheScope\": \"private\", or a shared cache could give them to another user",
+        )?;
+    }
+    let namesake = other.new_tally_called(&name)?;
+    let erased = Question::ask(&other, "erase", &namesake)?.confirm(&other, OWN_TALLIES)?;
+    owner.require_total(&name, Some(5), &erased, OWN_TALLIES)
+}
+
+fn keeps_states_apart(server: &Server, user: &str) -> Verdict {
+    let owner = server.user(user);
+    let tally = owner.new_tally()?;
+    let question = Question::ask(&owner, "erase", &tally)?;
+    for other in [word(), format!("{user}m")] {
+        let other = server.user(&other);
+        let namesake = other.new_tally_called(&tally.name)?;
+        let stolen = question.answer(&other, yes())?;
+        let failure = (
+            "other-user",
+            "another user was asked this question, so the retry gets error -32602. Sign the user into the state too",
+        );
+        require_refused(&other, &namesake, &stolen, failure)?;
+        owner.require_unchanged(&tally, &stolen)?;
+    }
+    let renewed = (
+        ACCEPTED.0,
+        "a client may renew its token between a question and the answer. A state belongs to the user, who is the `sub`, and not to one token",
+    );
+    let question = Question::ask(&owner, "erase", &tally)?;
+    question.confirm(&server.user(user), renewed).map(drop)
+}
+
+fn keeps_news_apart(server: &Server) -> Verdict {
+    let ada = server.user(&word());
+    let bo = server.user(&word());
+    let mut hers = Listener::open(&ada)?;
+    let mut his = Listener::open(&bo)?;
+    // The other user sends a request while this count runs, which must not change whose count it is.
+    let count = Count::start(&ada, 2, json!(word()))?;
+    let name = count.name.clone();
+    ada.total(&name)?;
+    bo.total(&name)?;
+    let counted = count.finish()?;
+    ada.require_total(&name, Some(2), &counted, OWN_TALLIES)?;
+    hers.require_news(&counted, LIST_CHANGED)?;
+    let tally = ada.new_tally()?;
+    let erased = Question::ask(&ada, "erase", &tally)?.confirm(&ada, ACCEPTED)?;
+    let own_news = (
+        "own-news",
+        "a listener hears of changes to its own user's list, and of nobody else's",
+    );
+    his.require_no_news(&erased, own_news)?;
+    his.require_news(&bo.add(&word(), 1)?, own_news)
+}
