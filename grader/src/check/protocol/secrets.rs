@@ -41,7 +41,8 @@ impl Secrets {
         for secret in [value].into_iter().chain(token).chain(parts) {
             self.0.extend(spellings(secret));
         }
-        self.0.retain(|form| !form.trim().is_empty());
+        // A header whose token is missing is just `Bearer`, and the error for it needs that word.
+        self.0.retain(|form| !["", "Bearer"].contains(&form.trim()));
         self.0.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
         self.0.dedup();
     }

@@ -131,6 +131,10 @@ fn a_config_that_cannot_be_used_is_explained_and_not_quoted() {
         (r#""a": {"command": "${config:hush}"}"#, "only its host"),
         (r#""a": {"type": "sse", "url": "hush"}"#, "Streamable HTTP"),
         (r#""a": {"url": "hush"}"#, "http://"),
+        (
+            r#""a": {"url": "http://127.0.0.1:0", "headers": {"Authorization": "Bearer "}}"#,
+            "no token after `Bearer`",
+        ),
     ] {
         project.write("mcp.json", &format!("{{\"mcpServers\": {{{servers}}}}}"));
         let run = project.run(&mut project.command("--config mcp.json"));
