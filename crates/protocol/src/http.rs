@@ -4,8 +4,9 @@ use crate::json;
 use crate::outcome::{NoReply, Received};
 use crate::record::Record;
 use crate::response::Response;
+use crate::wire::http::Head;
 use crate::wire::request::MODERN;
-use crate::wire::{headers, http as rules, input};
+use crate::wire::{challenge, headers, http as rules, input};
 use mcp_lab::ipc::http::Request;
 use serde_json::Value;
 use std::collections::{HashSet, VecDeque};
@@ -118,13 +119,15 @@ impl Http {
             Some(no_reply)
                 if response.head.status >= 400 || edits.is_empty() && method == "POST" =>
             {
+                record_refusal(record, &response.head);
                 Err(no_reply)
             }
             _ => Ok(response),
         }
     }
 
-    fn usual_headers(&self, revision: &str, method: &str, body: &str) -> Vec<(String, String)> {
+    /// Returns the headers that a request has before the user's own are added.
+    pub fn usual_headers(&self, revision: &str, method: &str, body: &str) -> Vec<(String, String)> {
         if revision == MODERN && method == "POST" {
             return headers::for_request(&body.parse().unwrap_or_default());
         }
@@ -330,11 +333,36 @@ impl Http {
     }
 }
 
+/// Adds a response to the evidence, with its challenges.
+pub fn record_head(record: &mut Record, head: &Head, body: &[u8]) {
+    let mut shown = head.summary();
+    for line in challenge::lines(head) {
+        shown += &format!(", WWW-Authenticate: {line}");
+    }
+    crate::record::shorten(&mut shown);
+    record.received(&shown, body);
+}
+
+/// Keeps the first 401, to be judged with the server's metadata, and judges a 403 for a scope.
+fn record_refusal(record: &mut Record, head: &Head) {
+    if head.status == 401 && record.first_refusal.is_none() {
+        record_head(record, head, &[]);
+        record.first_refusal = Some((head.clone(), record.evidence.clone()));
+    } else if head.status == 403 && scope_challenge(head).is_some() {
+        record_head(record, head, &[]);
+        record.add(challenge::insufficient_scope(head));
+    }
+}
+
+fn scope_challenge(head: &Head) -> Option<&str> {
+    challenge::lines(head).find(|line| line.contains("insufficient_scope"))
+}
+
 /// Recognises a response that is valid HTTP but keeps us from the reply, such as a redirect or a
 /// 401.
 fn blocking_response(response: &Response) -> Option<NoReply> {
     let status = response.head.status;
-    let challenge = response.head.header("www-authenticate").unwrap_or_default();
+    let challenge = scope_challenge(&response.head).unwrap_or_default();
     let encoding = response
         .head
         .header("content-encoding")
@@ -345,7 +373,7 @@ fn blocking_response(response: &Response) -> Option<NoReply> {
             response.head.header("location").unwrap_or("no address")
         )),
         401 => NoReply::Unjudged("the server wants authorization (401). Give --header 'Authorization: Bearer TOKEN', with a token that it takes".into()),
-        403 if challenge.contains("insufficient_scope") => NoReply::Unjudged(format!(
+        403 if !challenge.is_empty() => NoReply::Unjudged(format!(
             "the server wants a wider scope (403, {challenge}). Give --header a token that has it"
         )),
         403 => NoReply::Unjudged("the server forbids us (403). Check the address, and any --header".into()),

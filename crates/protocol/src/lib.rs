@@ -129,8 +129,10 @@ pub fn judge(options: &Options) -> Result<Judgement, String> {
     opening::judge_revisions(&mut run);
     run.record_unexplained_stop();
     let was_cut_short = run.is_over();
+    probes::authorization::judge(&mut run);
     if let Some(fatal_error) = run.fatal_error.take() {
-        if run.revisions.is_empty() {
+        // A server that refuses us has still shown its challenge and its metadata.
+        if run.revisions.is_empty() && !probes::authorization::was_judged(&run) {
             return Err(fatal_error);
         }
         run.unjudged.insert(0, fatal_error);
@@ -166,6 +168,8 @@ fn explain_untested_rules(run: &mut run::Run, was_cut_short: bool) {
             why
         } else if let Some(other) = rule.transport().filter(|own| *own != transport) {
             format!("only for {other}")
+        } else if run.revisions.is_empty() && !finding.skipped.is_empty() {
+            continue;
         } else if run.revisions.is_empty() {
             "the server never opened".into()
         } else if !run.revisions.iter().any(|revision| rule.is_in(revision)) {

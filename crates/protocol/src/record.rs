@@ -2,6 +2,7 @@
 
 use crate::rules::{self, RULES, Rule, Symptom};
 use crate::wire::RuleResult;
+use crate::wire::http::Head;
 use crate::wire::request::MODERN;
 use crate::wire::results::ShapeRule;
 pub use mcp_lab::driver::Line;
@@ -44,6 +45,8 @@ pub struct Record {
     pub evidence: Vec<Line>,
     /// The last HTTP request that reached the server.
     pub last_delivered: Option<Line>,
+    /// The first response that asked for a token, and its evidence.
+    pub first_refusal: Option<(Head, Vec<Line>)>,
     /// If true, the last message is dropped from the evidence when the next one comes. Until then
     /// it can still be the evidence of a rule that it breaks itself.
     last_is_excluded: bool,
@@ -63,6 +66,7 @@ impl Record {
             revision: MODERN,
             evidence: Vec::new(),
             last_delivered: None,
+            first_refusal: None,
             last_is_excluded: false,
         }
     }
@@ -102,6 +106,11 @@ impl Record {
 
     pub fn is_broken(&self, id: &str) -> bool {
         self.findings[rules::index(id)].violation.is_some()
+    }
+
+    pub fn has_been_tested(&self, id: &str) -> bool {
+        let finding = &self.findings[rules::index(id)];
+        finding.violation.is_some() || !finding.held.is_empty()
     }
 
     /// Whether the rule has been put to the test in the present revision, and was never broken.

@@ -71,6 +71,11 @@ impl Rule {
         self.level.starts_with("MUST")
     }
 
+    /// Whether the specification allows what the rule warns of, and only some hosts do not.
+    pub fn is_allowed_by_specification(&self) -> bool {
+        self.level.starts_with("ALLOWED")
+    }
+
     /// Returns the usual cause, if what was seen points to it.
     pub fn cause(&self, symptom: Symptom, detail: &str) -> Option<&'static str> {
         let is_supported = self.signs.split("; ").any(|sign| match sign {
@@ -100,8 +105,12 @@ impl Rule {
     }
 
     /// Returns the section of the specification that states the rule. It is in `revision` if that
-    /// has the rule, and otherwise in the newest revision that does.
+    /// has the rule, and otherwise in the newest revision that does. For a rule that comes from a
+    /// host, this returns the address of the report.
     pub fn specification_url(&self, revision: &str) -> String {
+        if self.is_allowed_by_specification() {
+            return self.sections.into();
+        }
         let mut candidates = [revision, MODERN].into_iter().chain(LEGACY);
         let revision = candidates
             .find(|revision| self.is_in(revision))

@@ -128,6 +128,12 @@ impl<'o> Run<'o> {
         add_once(&mut self.notes, remark);
     }
 
+    /// Skips a rule for a reason that the user should see without asking for the full report.
+    pub fn skip_with_note(&mut self, rule: &str, why: &str) {
+        self.record.skip(&[rule], why);
+        self.note(format!("{rule} was skipped: {why}"));
+    }
+
     /// Records that something could not be judged, so that the run cannot end in a pass.
     pub fn leave_unjudged(&mut self, why: String) {
         add_once(&mut self.unjudged, why);

@@ -1,8 +1,25 @@
 //! Each rule can fail, fails alone, and holds for a server that keeps it.
 
-use crate::{CALL, in_parallel, judge_scripted};
-use protocol::RULES;
+use crate::{ANSWERS, CALL, MODERN_ONLY, TOKEN, in_parallel, judge_scripted};
+use protocol::{RULES, Rule};
 use std::sync::Mutex;
+
+/// Returns the options that give a rule its occasion.
+fn options_for(rule: &Rule) -> Vec<&'static str> {
+    let is_in = |group| rule.group.starts_with(group);
+    match rule.id {
+        "state-checked" | "asks-again" | "answers-checked" | "extra-answers" => {
+            [ANSWERS, MODERN_ONLY].concat()
+        }
+        "capability-error" | "param-header" | "changes-announced" => CALL.into(),
+        "scope-challenge" => [&CALL[..], &TOKEN, &MODERN_ONLY].concat(),
+        _ if is_in("Authorization") => {
+            [&["--contact-auth-server"], &TOKEN[..], &MODERN_ONLY].concat()
+        }
+        _ if is_in("Calls") || is_in("Progress") => CALL.into(),
+        _ => Vec::new(),
+    }
+}
 
 #[test]
 #[ignore = "slow"]
@@ -10,13 +27,10 @@ fn a_server_that_breaks_one_rule_fails_just_that_one() {
     assert!(RULES.len() >= 60);
     let mismatches = Mutex::new(Vec::new());
     in_parallel(RULES.iter().collect(), |rule| {
-        let calls = rule.group.starts_with("Calls")
-            || rule.group.starts_with("Progress")
-            || ["capability-error", "param-header"].contains(&rule.id);
         let report = judge_scripted(
             rule.transport().unwrap_or("stdio"),
             rule.id,
-            if calls { &CALL } else { &[] },
+            &options_for(rule),
         );
         let found = (
             report.status,
@@ -25,6 +39,8 @@ fn a_server_that_breaks_one_rule_fails_just_that_one() {
         );
         let wanted = match rule.is_must() {
             true => (Some(1), vec![rule.id], vec![]),
+            // The call that this server refuses leaves the run with no verdict.
+            false if rule.id == "scope-challenge" => (Some(2), vec![], vec![rule.id]),
             false => (Some(0), vec![], vec![rule.id]),
         };
         let is_shown = report
@@ -56,6 +72,12 @@ fn a_correct_server_passes_and_untested_rules_are_skipped() {
     let mut untried = stdio.rules("skipped");
     assert!(untried.contains(&"origin") && http.rules("skipped").contains(&"newline"));
     untried.retain(|rule| http.rules("skipped").contains(rule));
+    let is_about_tokens = |id: &str| {
+        RULES
+            .iter()
+            .any(|rule| rule.id == id && rule.group.starts_with("Authorization"))
+    };
+    untried.retain(|id| !is_about_tokens(id));
     assert_eq!(
         untried,
         [
@@ -64,9 +86,16 @@ fn a_correct_server_passes_and_untested_rules_are_skipped() {
             "logging-declared",
             "changes-declared",
             "capability-error",
+            "subscription-closed",
+            "changes-announced",
             "content-kinds",
             "input-required",
-            "input-requests"
+            "input-requests",
+            "state-checked",
+            "asks-again",
+            "answers-checked",
+            "extra-answers",
+            "only-post"
         ]
     );
 }
@@ -94,6 +123,7 @@ fn unusual_but_valid_behaviour_passes() {
         "picky-prompt",
         "completed-prompt",
         "recursive-schema",
+        "nested-choice",
     ];
     let on_http = [
         "closes-early",

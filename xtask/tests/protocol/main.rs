@@ -7,6 +7,7 @@ mod faults;
 mod gate;
 mod limits;
 mod real;
+mod remote;
 mod safety;
 #[path = "../sdk/command.rs"]
 mod sdk;
@@ -27,6 +28,12 @@ fn built(name: &str) -> PathBuf {
 }
 
 const CALL: [&str; 3] = ["--call", "echo", r#"{"text": "hé"}"#];
+const ANSWERS: [&str; 2] = [
+    "--expect",
+    concat!(env!("CARGO_MANIFEST_DIR"), "/tests/protocol/answers.toml"),
+];
+const TOKEN: [&str; 2] = ["--header", "Authorization: Bearer good-token"];
+const MODERN_ONLY: [&str; 2] = ["--revision", "2026-07-28"];
 
 /// `check protocol`, run from a folder that holds no course.
 fn command(words: &[&str]) -> Command {

@@ -40,6 +40,12 @@ stdio  nan-in-discover       -     stdout-clean               -      JSON has no
 stdio  printed-dict          -     stdout-clean               -      invalid JSON at column 2
 stdio  ref-loop              -     schema-valid               -      leads into a loop
 stdio  all-of-loop           -     schema-valid               -      leads into a loop
+stdio  announces-to-all      call  notifications-asked        -      did not ask for
+stdio  supports-another      -     unsupported-version        -      lacks 2026-07-28
+stdio  no-subscribe          -     declared-served            cause  resources/subscribe
+HTTP   folds-case            -     method-header              cause  was served
+HTTP   keeps-spaces          -     headers-accepted           -      -32020
+HTTP   trusts-the-header     -     meta-required              cause  a result
 HTTP   nan                   call  body-json                  -      JSON has no NaN
 HTTP   no-blank-line         -     answered                   -      no blank line
 HTTP   crashes-midway        -     stays-up                   cause  no more connections

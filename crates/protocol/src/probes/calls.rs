@@ -4,7 +4,8 @@ use super::content::{
     ContentReply, ContentRequest, Dialogue, fetch_with_answers, is_server_failure, judge_kinds,
 };
 use super::expect::{NO_SUCH_NAME, require_code};
-use super::{headers, tools};
+use super::subscriptions::Watch;
+use super::{headers, round_trip, tools};
 use crate::outcome::ProbeResult;
 use crate::run::Run;
 use crate::session::Session;
@@ -49,12 +50,20 @@ pub fn tools(session: &mut Session) -> ProbeResult {
         (_, false) => "no call gave the occasion",
     };
     session.record().skip(&CALL_RULES, why);
+    if session.is_modern() {
+        let why = "no call had its questions answered, which takes --expect";
+        session.record().skip(&round_trip::RULES, why);
+    }
     let rules = ["unknown-tool", "unknown-tool-code"];
     let Some(catalogue) = catalogue else {
         session.record().skip(&rules, "it has no tools");
         return Ok(());
     };
+    let watch = Watch::start(session)?;
     named_calls(session, &catalogue.wanted)?;
+    if let Some(watch) = watch.filter(|_| !session.run.is_over()) {
+        watch.finish(session)?;
+    }
     if !catalogue.is_whole || catalogue.wanted.contains_key(NO_SUCH_NAME) {
         session.record().skip(&rules, "its tools are not all known");
     } else if !session.record().is_broken("unknown-tool") && !session.run.is_over() {
@@ -129,14 +138,26 @@ fn named_calls(session: &mut Session, listed: &BTreeMap<String, Value>) -> Probe
     Ok(())
 }
 
+/// Whether the tool's annotations say that a second call would change nothing more.
+fn is_safe_to_repeat(tool: &Value) -> bool {
+    let hints = &tool["annotations"];
+    hints["readOnlyHint"] == true || hints["idempotentHint"] == true
+}
+
+/// Whether the tool may be run whatever the user answered. Being idempotent is not enough, because
+/// the user may have refused the first call.
+fn can_do_no_harm(tool: &Value) -> bool {
+    let hints = &tool["annotations"];
+    hints["readOnlyHint"] == true || is_safe_to_repeat(tool) && hints["destructiveHint"] == false
+}
+
 /// Whether the tool's annotations say that a second call would change something more.
 fn is_unsafe_to_repeat(tool: &Value) -> bool {
     let hints = &tool["annotations"];
-    let is_harmless = hints["readOnlyHint"] == true || hints["idempotentHint"] == true;
     let changes_things = hints["readOnlyHint"] == false
         || hints["destructiveHint"] == true
         || hints["idempotentHint"] == false;
-    changes_things && !is_harmless
+    changes_things && !is_safe_to_repeat(tool)
 }
 
 pub fn report_calls_not_made(run: &mut Run) {
@@ -177,12 +198,9 @@ fn call(
     index: usize,
 ) -> ProbeResult<CallOutcome> {
     let work = request_for(session, tool, named);
-    let mirrored = work.headers.clone();
-    let mut dialogue = Dialogue {
-        unused_answers: named.answers.clone(),
-        ..Dialogue::default()
-    };
-    let fetched = fetch_with_answers(session, work, &mut dialogue);
+    let mut dialogue = Dialogue::with(&named.answers);
+    let fetched = fetch_with_answers(session, work.clone(), &mut dialogue);
+    let question_count = dialogue.questions.len();
     let final_reply = dialogue.final_reply.as_ref();
     let lacks_capability =
         final_reply.is_some_and(|reply| reply["error"]["code"] == input::MISSING_CAPABILITY);
@@ -216,7 +234,13 @@ fn call(
     if let CallOutcome::Worked = ending {
         session.record().judge("call-works", None);
         session.run.tools_that_worked.insert(named.tool.clone());
-        headers::parameters(session, named, &mirrored)?;
+        if question_count > 0 && can_do_no_harm(tool) {
+            round_trip::vary(session, &work, &named.answers, question_count)?;
+        } else if question_count > 0 {
+            let why = "it would repeat a call, which is done only for a tool whose annotations say that it can do no harm";
+            session.record().skip(&round_trip::RULES, why);
+        }
+        headers::parameters(session, named, &work.headers)?;
     }
     Ok(ending)
 }

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 use std::time::Instant;
 
 /// A server may ask to be called again for ever, so we stop after this many rounds.
-const MAX_ROUNDS: usize = 20;
+pub const MAX_ROUNDS: usize = 20;
 
 #[derive(Clone)]
 pub struct ContentRequest<'a> {
@@ -45,6 +45,13 @@ pub struct Dialogue {
 }
 
 impl Dialogue {
+    pub fn with(answers: &[Answer]) -> Dialogue {
+        Dialogue {
+            unused_answers: answers.into(),
+            ..Dialogue::default()
+        }
+    }
+
     /// A client that has no answers declares no capability.
     pub fn capabilities(&self) -> Value {
         match self.unused_answers.is_empty() {

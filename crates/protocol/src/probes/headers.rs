@@ -6,9 +6,10 @@ use crate::Call;
 use crate::http::HeaderEdit;
 use crate::outcome::ProbeResult;
 use crate::session::{Session, Transport};
+use crate::wire::errors::MISSING_META;
 use crate::wire::headers;
 use crate::wire::http::{self as rules, MismatchRule};
-use crate::wire::request::{MODERN, VERSION_KEY};
+use crate::wire::request::{MODERN, VERSION_KEY, remove_meta};
 use serde_json::{Value, json};
 
 /// Judges each `x-mcp-header` in a tool's input schema.
@@ -42,7 +43,7 @@ pub fn standard(session: &mut Session) -> ProbeResult {
     request["params"]["_meta"][VERSION_KEY] = "2999-01-01".into();
     let edit = ("MCP-Protocol-Version", Some(MODERN));
     require_mismatch(session, &rules::VERSION_MISMATCH, &request, edit)?;
-    for method in [None, Some("prompts/list")] {
+    for method in [None, Some("prompts/list"), Some("SERVER/DISCOVER")] {
         let request = session.harmless_request();
         require_mismatch(
             session,
@@ -54,6 +55,7 @@ pub fn standard(session: &mut Session) -> ProbeResult {
     session
         .record()
         .skip(&["name-header"], "it has nothing with a name");
+    let mut has_tried_spellings = false;
     for (capability, method, key, name) in [
         ("prompts", "prompts/get", "name", NO_SUCH_NAME),
         ("resources", "resources/read", "uri", NO_SUCH_URI),
@@ -72,6 +74,36 @@ pub fn standard(session: &mut Session) -> ProbeResult {
             method,
             json!({key: format!("{name}_é")}),
         )?;
+        if !std::mem::replace(&mut has_tried_spellings, true) {
+            spellings_of_name(session, method, key, name)?;
+        }
+    }
+    Ok(())
+}
+
+/// Sends `Mcp-Name` with spaces around it, with only half of Base64's markers, and in Base64 that a
+/// lenient decoder would take for the name.
+fn spellings_of_name(session: &mut Session, method: &str, key: &str, name: &str) -> ProbeResult {
+    let half_marked = format!("=?base64?{name}");
+    for (name, value) in [
+        (name, format!("  {name}  ")),
+        (&half_marked, half_marked.clone()),
+    ] {
+        let request = session.request(method, json!({key: name}));
+        let edit = ("Mcp-Name", Some(value.as_str()));
+        let answer = send(session, "headers-accepted", "POST", &request, &[edit])?;
+        session.record().add(rules::headers_accepted(&answer.reply));
+    }
+    if session.record().is_broken(rules::NAME_HEADER.rule) {
+        return Ok(());
+    }
+    // Neither name's length is a multiple of three, so its Base64 ends with padding.
+    let encoded = headers::in_base64(name);
+    let unpadded = format!("{}?=", encoded.trim_end_matches("?=").trim_end_matches('='));
+    for value in [unpadded, encoded.replacen("64?", "64?!!!!", 1)] {
+        let request = session.request(method, json!({key: name}));
+        let edit = ("Mcp-Name", Some(value.as_str()));
+        require_mismatch(session, &rules::MALFORMED_BASE64, &request, edit)?;
     }
     Ok(())
 }
@@ -129,4 +161,27 @@ pub fn missing_version(session: &mut Session) -> ProbeResult {
         &request,
         ("MCP-Protocol-Version", None),
     )
+}
+
+/// Sends requests whose header names the version, and whose `_meta` does not. The field is missing,
+/// and so the header disagrees with the body too, which makes either error code right.
+pub fn version_only_in_header(session: &mut Session) -> ProbeResult {
+    let mut lacks_version = session.harmless_request();
+    remove_meta(&mut lacks_version, VERSION_KEY);
+    let mut lacks_meta = session.harmless_request();
+    lacks_meta["params"] = json!({});
+    for request in [lacks_version, lacks_meta] {
+        let answer = send(session, MISSING_META.rule, "POST", &request, &[])?;
+        let code = &answer.reply["error"]["code"];
+        if code.is_null() && !answer.is_served() {
+            let detail = format!("{answer}, and there was no error");
+            session.record().fail(MISSING_META.rule, &detail);
+        } else if *code != rules::HEADER_MISMATCH {
+            session.record().add(MISSING_META.judge(&answer.reply));
+        }
+        if let Some(status) = answer.status().filter(|_| !code.is_null()) {
+            session.record().add(rules::BAD_REQUEST.judge(status));
+        }
+    }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use crate::rules::UNKNOWN_VERSION;
 use crate::session::{Session, Transport};
 use crate::wire::RuleResult;
 use crate::wire::http::{self as rules, Head, StatusRule};
+use crate::wire::request::MODERN;
 use serde_json::Value;
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -182,10 +183,25 @@ pub fn get_stream(session: &mut Session) -> ProbeResult {
     if answer.is_held_back {
         let why =
             "GET got no head in time, as happens when a stream holds it back until its first event";
-        session.record().skip(&[RULE], why);
-        session.run.note(format!("{RULE} was skipped: {why}"));
+        session.run.skip_with_note(RULE, why);
     } else {
         session.record().add(answer.judge(RULE, rules::get_stream));
+    }
+    Ok(())
+}
+
+/// A server that has no older revision has no use for GET.
+pub fn only_post(session: &mut Session) -> ProbeResult {
+    let rule = &rules::METHOD_NOT_ALLOWED;
+    if session.run.spoken().ne([MODERN]) {
+        session
+            .record()
+            .skip(&[rule.rule], "it speaks an older revision too");
+        return Ok(());
+    }
+    let answer = send(session, rule.rule, "GET", &Value::Null, &[])?;
+    if !answer.is_held_back {
+        require_status(session, rule, &answer);
     }
     Ok(())
 }

@@ -6,6 +6,7 @@
 //! a rule, add its row to `rules.md`, its probe to one of the two lists here, and a server that
 //! breaks it to `xtask/tests/protocol/server/`.
 
+pub mod authorization;
 pub mod calls;
 mod content;
 mod expect;
@@ -17,6 +18,8 @@ mod messages;
 pub mod modern;
 mod notifications;
 mod resources_and_prompts;
+mod round_trip;
+mod subscriptions;
 mod tools;
 
 pub use lists::LISTS;
@@ -57,7 +60,7 @@ const TRANSPORT_PROBES: [Probe; 21] = [
     framing::split_write,
     framing::joined_writes,
     modern::metadata,
-    modern::subscription,
+    modern::removed_methods,
     http::origin,
     http::mirrored_headers,
     http::get_stream,
@@ -69,6 +72,8 @@ pub fn run_all(mut session: Session, with_transport_probes: bool, reopen: Reopen
     // Each probe has a flag that says whether it may be tried again. A user's call must never be.
     let mut probes: VecDeque<(Probe, bool)> = CONTENT_PROBES.map(|probe| (probe, false)).into();
     if with_transport_probes {
+        // Subscriptions are kept open during the calls, so they must be known to work first.
+        probes.push_front((subscriptions::listen, true));
         probes.extend(TRANSPORT_PROBES.map(|probe| (probe, true)));
     }
     probes.push_back((http::end_of_session, false));

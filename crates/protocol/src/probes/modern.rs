@@ -1,17 +1,14 @@
-//! What only 2026-07-28 has: the metadata of each request, and subscriptions.
+//! What only 2026-07-28 has: the metadata of each request, and the lack of some older methods.
 
-use super::expect::{require_code, require_status};
+use super::expect::{NO_SUCH_URI, require_code, require_status};
 use super::messages::is_served;
 use crate::outcome::ProbeResult;
 use crate::run::Run;
-use crate::session::{LATE_REPLY_WAIT, Session};
+use crate::session::Session;
 use crate::wire::reply::{describe, result_of};
-use crate::wire::request::{
-    CAPABILITIES_KEY, CLIENT_INFO_KEY, MODERN, SUBSCRIPTION_KEY, VERSION_KEY, remove_meta,
-};
-use crate::wire::{errors, http, opening, subscriptions};
+use crate::wire::request::{CAPABILITIES_KEY, CLIENT_INFO_KEY, MODERN, VERSION_KEY, remove_meta};
+use crate::wire::{errors, http, opening};
 use serde_json::json;
-use std::time::Instant;
 
 /// Sends a request with an unknown version. It must be the first of its connection, because the
 /// official TypeScript SDK reads the version of no other.
@@ -29,6 +26,13 @@ pub fn unknown_version(session: &mut Session) -> ProbeResult {
     session
         .record()
         .add(opening::unsupported_version_data(unknown, &reply));
+    if let Some(supported) = reply["error"]["data"]["supported"].as_array() {
+        let detail = format!("its `supported` lacks {MODERN}, which it speaks");
+        let holds = supported.contains(&MODERN.into());
+        session
+            .record()
+            .require("unsupported-version", holds, &detail);
+    }
     if result_of(&reply).is_none() {
         require_status(session, &http::BAD_REQUEST);
     }
@@ -64,7 +68,9 @@ pub fn missing_version(run: &mut Run) {
         return;
     };
     if session.run.is_http() {
-        let _ = super::headers::missing_version(&mut session);
+        let _ = super::headers::missing_version(&mut session)
+            .and_then(|()| super::headers::version_only_in_header(&mut session))
+            .and_then(|()| super::http::only_post(&mut session));
     } else {
         let mut request = session.harmless_request();
         remove_meta(&mut request, VERSION_KEY);
@@ -76,60 +82,26 @@ pub fn missing_version(run: &mut Run) {
     session.close(false);
 }
 
-pub fn subscription(session: &mut Session) -> ProbeResult {
-    const RULE: &str = "subscription-acknowledged";
-    let changes = |list: &&str| session.capabilities[list]["listChanged"] == true;
-    let Some(list) = ["tools", "prompts", "resources"]
-        .into_iter()
-        .find(changes)
-        .filter(|_| session.is_modern())
-    else {
-        session.record().skip(&[RULE], "none of its lists changes");
-        return Ok(());
-    };
-    let request = session.request(
-        "subscriptions/listen",
-        json!({"notifications": {format!("{list}ListChanged"): true}}),
-    );
-    session.start_evidence();
-    let index = session.monitor.expect(&request);
-    let deadline = session.deadline();
-    let mut received = session.send(&request.to_string(), deadline);
-    let is_about_it = |session: &Session| {
-        session.notification.as_ref().is_some_and(|notice| {
-            notice["method"] == subscriptions::ACKNOWLEDGED
-                || notice["params"]["_meta"].get(SUBSCRIPTION_KEY).is_some()
-        })
-    };
-    while received.is_ok() && !is_about_it(session) && !session.monitor.is_answered(index) {
-        received = session.listen(deadline);
-    }
-    received.map_err(|no_reply| session.record_no_reply(RULE, no_reply))?;
-    if !is_about_it(session) {
-        let reply = session.wait(&[index], deadline).unwrap_or_default();
-        let detail = format!(
-            "it declares that its {list} change, and subscriptions/listen got {}",
-            describe(&reply)
-        );
-        // Another error may mean only that it takes no more subscriptions for now.
-        if result_of(&reply).is_some() || reply["error"]["code"] == -32601 {
-            session.record().fail(RULE, &detail);
-        } else {
-            session.run.cannot_judge(RULE, &detail);
-        }
+/// Sends the methods that this revision has taken away. On stdio, a server that speaks older
+/// revisions too may take them for requests of those, so this is only for HTTP.
+pub fn removed_methods(session: &mut Session) -> ProbeResult {
+    const RULE: &str = "removed-methods";
+    if !session.is_modern()
+        || !session.run.is_http()
+        || !session.record().has_held("unknown-method-code")
+    {
         return Ok(());
     }
-    let first = session.notification.take().unwrap_or_default();
-    session
-        .record()
-        .add(subscriptions::acknowledgement(&request, &first));
-    if session.run.is_http() {
-        // The monitor judges what else comes, and then the next request closes the stream.
-        let deadline = Instant::now() + LATE_REPLY_WAIT;
-        while session.listen(deadline).is_ok() {}
-        return Ok(());
+    for (method, params) in [
+        ("ping", json!({})),
+        ("logging/setLevel", json!({"level": "error"})),
+        ("resources/subscribe", json!({"uri": NO_SUCH_URI})),
+        ("resources/unsubscribe", json!({"uri": NO_SUCH_URI})),
+    ] {
+        let reply = session.ask(RULE, method, params)?;
+        let detail = format!("{method} gave {}", describe(&reply));
+        let is_unknown = errors::UNKNOWN_METHOD.matches(&reply);
+        session.record().require(RULE, is_unknown, &detail);
     }
-    let params = json!({"requestId": request["id"]});
-    session.notify("cancel-race", "notifications/cancelled", Some(params))?;
-    session.require_still_answering("cancel-race")
+    Ok(())
 }

@@ -41,6 +41,9 @@ pub fn resources(session: &mut Session) -> ProbeResult {
         let uris = sample(&listed);
         read_some(session, &uris)?;
         note_sampling(session, "resources", uris.len(), listed.len());
+        if let Some(uri) = uris.first() {
+            subscribe(session, uri)?;
+        }
     }
     let reply = session.ask("answered", "resources/read", json!({"uri": NO_SUCH_URI}))?;
     if reply["result"]["contents"].get(0).is_some() {
@@ -53,6 +56,25 @@ pub fn resources(session: &mut Session) -> ProbeResult {
             require_code(session, &errors::UNKNOWN_RESOURCE, &reply);
         }
         require_code(session, &errors::UNKNOWN_RESOURCE_IN_LEGACY, &reply);
+    }
+    Ok(())
+}
+
+/// In a legacy revision, a server that declares `subscribe` has the two methods for it.
+fn subscribe(session: &mut Session, uri: &str) -> ProbeResult {
+    if session.is_modern() || session.capabilities["resources"]["subscribe"] != true {
+        return Ok(());
+    }
+    for method in ["resources/subscribe", "resources/unsubscribe"] {
+        let reply = session.ask("answered", method, json!({"uri": uri}))?;
+        let detail = format!(
+            "it declares `subscribe`, and {method} gave {}",
+            describe(&reply)
+        );
+        let is_served = !errors::UNKNOWN_METHOD.matches(&reply);
+        session
+            .record()
+            .require("declared-served", is_served, &detail);
     }
     Ok(())
 }

@@ -6,11 +6,11 @@ use super::lists::{TOOLS, identities, read_all_pages};
 use crate::outcome::ProbeResult;
 use crate::session::Session;
 use crate::wire::reply::describe;
-use crate::wire::{schema, shape};
+use crate::wire::{hosts, schema, shape};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashSet};
 
-const RULES: [&str; 9] = [
+const RULES: [&str; 14] = [
     "input-schema",
     "schema-valid",
     "schema-self-contained",
@@ -20,6 +20,11 @@ const RULES: [&str; 9] = [
     "tool-names-unique",
     "tool-order",
     "header-parameters",
+    "host-array-items",
+    "host-root-combinator",
+    "host-property-names",
+    "host-name-dots",
+    "host-name-length",
 ];
 /// For the message about a tool that is not listed.
 const MAX_NAMES_SHOWN: usize = 30;
@@ -65,10 +70,12 @@ pub fn list(session: &mut Session) -> ProbeResult<Option<ListedTools>> {
 }
 
 fn judge_tool(session: &mut Session, name: &str, tool: &Value) {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-    let is_fit = (1..=128).contains(&name.len()) && name.chars().all(is_plain);
+    let is_fit = hosts::is_plain(name, 128);
     let fault = (!is_fit).then(|| format!("one is called {name:?}"));
     session.record().judge("tool-names", fault);
+    if is_fit {
+        session.record().add_all(hosts::tool_name(name));
+    }
 
     let (input, output) = match session.is_modern() {
         true => (&shape::OBJECT_SCHEMA, &shape::ANY_SCHEMA),
@@ -94,6 +101,9 @@ fn judge_tool(session: &mut Session, name: &str, tool: &Value) {
         record.judge(rule, fault);
         if is_schema {
             judge_schema(session, value, &path);
+        }
+        if is_schema && key == "inputSchema" {
+            session.record().add_all(hosts::input_schema(value, &path));
         }
     }
     if session.is_modern() {

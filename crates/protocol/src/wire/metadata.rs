@@ -6,7 +6,8 @@ use super::url::Url;
 use super::{RuleResult, shape};
 use serde_json::Value;
 
-const ENDPOINTS: [&str; 4] = [
+const ENDPOINTS: [&str; 5] = [
+    "issuer",
     "authorization_endpoint",
     "token_endpoint",
     "registration_endpoint",
@@ -89,7 +90,17 @@ pub fn no_offline_access(document: &Value, challenged_scopes: &[&str]) -> RuleRe
 /// An issuer's metadata has the fields that a client needs.
 pub fn issuer_shape(document: &Value) -> RuleResult {
     let fault = shape::ISSUER_METADATA.fault(document, "the document", MODERN);
+    let fault = fault.or_else(|| {
+        let lacks_it = has_code_grant(document) && document["authorization_endpoint"].is_null();
+        lacks_it.then(|| "the document has no `authorization_endpoint`".into())
+    });
     RuleResult::of("issuer-metadata", fault)
+}
+
+/// Whether an issuer signs users in. One that serves only programs needs no login page and no PKCE.
+pub fn has_code_grant(document: &Value) -> bool {
+    let grants = document["grant_types_supported"].as_array();
+    grants.is_none_or(|all| all.contains(&"authorization_code".into()))
 }
 
 /// The metadata's `issuer` is, letter for letter, the one that was used to find it.

@@ -20,6 +20,7 @@
 //! | [`events`] | a reader of event streams |
 //! | [`challenge`] | the `WWW-Authenticate` header of a 401 or a 403 |
 //! | [`metadata`] | the two documents that lead to a token, and where they are found |
+//! | [`hosts`] | lawful tools that real hosts drop |
 //! | [`reply`], [`url`] | helpers that read a reply, and an address |
 //!
 //! # Judging one rule at a time
@@ -59,6 +60,7 @@ pub mod envelope;
 pub mod errors;
 pub mod events;
 pub mod headers;
+pub mod hosts;
 pub mod http;
 pub mod input;
 pub mod metadata;

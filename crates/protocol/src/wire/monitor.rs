@@ -19,6 +19,8 @@ pub struct Monitor {
     pub has_notified: bool,
     /// Set this after you send something unreadable. The server may then complain as it likes.
     pub has_sent_garbage: bool,
+    /// The lists, such as `tools`, for which the server has announced a change.
+    pub changed_lists: HashSet<String>,
     requests: Vec<SentRequest>,
     server_ids: HashSet<String>,
 }
@@ -206,6 +208,9 @@ impl Monitor {
             found.add(results::result_type(method, result));
             found.add(results::meta_keys(result));
             found.results.extend(results::cache_hints(method, result));
+            if method == "subscriptions/listen" {
+                found.add(subscriptions::closing(&self.requests[index].message, reply));
+            }
         }
     }
 
@@ -259,13 +264,16 @@ impl Monitor {
                     pointer: format!("/{list}/listChanged"),
                 });
                 found.add(subscriptions::notification(listen, message));
+                self.changed_lists.insert(list.into());
             }
             "resources/updated" => {
                 found.require_params(&shape::UPDATED, params);
                 found.add(subscriptions::notification(listen, message));
             }
             "subscriptions/acknowledged" => {
-                found.require_params(&shape::ACKNOWLEDGED, params);
+                if found.require_params(&shape::ACKNOWLEDGED, params) && !listen.is_null() {
+                    found.add(subscriptions::acknowledged_filter(listen, message));
+                }
             }
             "cancelled" => {
                 let id = &params["requestId"];
@@ -279,7 +287,7 @@ impl Monitor {
     }
 
     /// Finds the `subscriptions/listen` request that has this id.
-    fn subscription(&self, id: &Value) -> Option<&Value> {
+    pub fn subscription(&self, id: &Value) -> Option<&Value> {
         let mut requests = self.requests.iter().map(|request| &request.message);
         requests.find(|request| request["method"] == "subscriptions/listen" && request["id"] == *id)
     }

@@ -206,7 +206,7 @@ pub const RESOURCE_METADATA: Shape = Object(&[
 ]);
 pub const ISSUER_METADATA: Shape = Object(&[
     ("issuer", Text),
-    ("authorization_endpoint", Text),
+    ("authorization_endpoint?", Text),
     ("token_endpoint", Text),
     ("response_types_supported", List(&Text)),
 ]);

@@ -36,7 +36,7 @@ output-schema         old  tools/list                /result/tools/0/outputSchem
 tool-annotations      any  tools/list                /result/tools/0/annotations/readOnlyHint  "true"
 tool-names            any  tools/list                /result/tools/1/name                      "Do it"
 tool-names-unique     any  tools/list                /result/tools/1/name                      "echo"
-header-parameters     new  tools/list                /result/tools/0/inputSchema/properties/text/type  "array"
+header-parameters     new  tools/list                /result/tools/0/inputSchema/properties/text/type  "number"
 resources-shape       any  resources/list            /result/resources/0/uri                   "/etc/hosts"
 templates-shape       any  resources/templates/list  /result/resourceTemplates                 -
 prompts-shape         any  prompts/list              /result/prompts/0/arguments               {}
@@ -58,6 +58,11 @@ notifications-asked   new  prompts/list              before    {"method":"notifi
 server-cancels        new  prompts/list              before    {"method":"notifications/cancelled","params":{"requestId":1}}
 schema-self-contained any  tools/list                /result/tools/0/inputSchema/properties/more  {"$ref": "https://schemas.example/more"}
 content-kinds         old  tools/call                /result/content                           [{"type":"text","text":"a"},{"type":"resource_link","uri":"test://a","name":"a"}]
+host-array-items      any  tools/list                /result/tools/0/inputSchema/properties/n  {"anyOf": [{"type": "array"}, {"type": "null"}]}
+host-root-combinator  any  tools/list                /result/tools/0/inputSchema/anyOf         [{"required": ["text"]}]
+host-property-names   any  tools/list                /result/tools/0/inputSchema/properties/uids[]  {"type": "string"}
+host-name-dots        any  tools/list                /result/tools/1/name                      "files.read"
+host-name-length      any  tools/list                /result/tools/1/name                      "a_name_that_has_sixty_five_characters_which_is_just_one_too_many_"
 call-works            any  tools/call                error     {"code":-32603,"message":"KeyError"}
 capability-error      new  tools/call                error     {"code":-32021,"message":"no"}
 resource-readable     any  resources/read            error     {"code":-32603,"message":"no"}
@@ -84,6 +89,7 @@ header-under-ref      new  tools/list                /result/tools/0/inputSchema
 header-under-ref      new  tools/list                /result/tools/0/inputSchema/properties/n  {"$ref": "#/$defs/n"}
 fractional-ttl        new  prompts/list              /result/ttlMs                             1.5
 bad-extension         new  server/discover           /result/capabilities/extensions           {"tasks": {}}
+no-subscribe          old  initialize                /result/capabilities/resources            {"subscribe": true}
 bad-blob              any  resources/read            /result/contents/0/blob                   "not Base64!"
 
 declines              any  tools/call                /result/isError                           true
@@ -95,6 +101,7 @@ needs-elicitation     new  tools/call                error     {"code":-32021,"m
 
 true-property-in-new  new  tools/list                /result/tools/0/inputSchema/properties/n  true
 recursive-schema      any  tools/list                /result/tools/0/inputSchema/properties/n  {"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}
+nested-choice         any  tools/list                /result/tools/0/inputSchema/properties/n  {"oneOf": [{"type": "array", "items": {}}, {"type": "null"}]}
 whole-ttl             new  prompts/list              /result/ttlMs                             1000.0
 no-templates          any  resources/templates/list  error     {"code":-32601,"message":"no"}
 asks-a-ping           old  logging/setLevel          before    {"id":"own","method":"ping"}

@@ -1,8 +1,8 @@
 //! The server on Streamable HTTP, on loopback. It prints its address.
 
-use crate::is;
 use crate::replies::{self, NEW, VERSION};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use crate::{is, sign_in};
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -36,8 +36,17 @@ fn connection(mut stream: TcpStream) -> io::Result<()> {
         .take_while(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
     let header = |line: String| {
-        line.split_once(": ")
-            .map(|(name, value)| (name.to_lowercase(), value.to_string()))
+        line.split_once(": ").map(|(name, value)| {
+            (
+                name.to_lowercase(),
+                if is("keeps-spaces") {
+                    value
+                } else {
+                    value.trim()
+                }
+                .to_string(),
+            )
+        })
     };
     let headers: Headers = lines.filter_map(header).collect();
     let mut body = String::new();
@@ -56,8 +65,11 @@ fn connection(mut stream: TcpStream) -> io::Result<()> {
     {
         return Ok(());
     }
-    let verb = first.split(' ').next().unwrap_or_default();
-    let (status, mut head, text) = respond(verb, &headers, &body);
+    let [verb, path] = [0, 1].map(|place| first.split(' ').nth(place).unwrap_or_default());
+    let authorization = headers.get("authorization").map(String::as_str);
+    let message = body.parse().unwrap_or_default();
+    let (status, mut head, text) = sign_in::guard(path, &headers["host"], authorization, &message)
+        .unwrap_or_else(|| respond(verb, &headers, &body));
     let mut bytes = crate::edits::with_raw_text(text).into_bytes();
     if is("no-blank-line")
         && body.contains(NEW)
@@ -108,8 +120,13 @@ fn decoded(value: &str) -> String {
         .and_then(|rest| rest.strip_suffix("?="))
     {
         Some(letters) if !is("headers-accepted") => {
-            String::from_utf8(BASE64_STANDARD.decode(letters).unwrap()).unwrap()
+            let bytes = match is("base64-strict") {
+                true => BASE64_STANDARD_NO_PAD.decode(letters.replace(['!', '='], "")),
+                false => BASE64_STANDARD.decode(letters),
+            };
+            String::from_utf8(bytes.unwrap_or_default()).unwrap()
         }
+        _ if is("folds-case") => value.replace("SERVER/DISCOVER", "server/discover"),
         _ => value.into(),
     }
 }
@@ -203,7 +220,13 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
                 OWED.lock().unwrap().clone(),
             );
         }
-        "GET" => return bare(if is("get-stream") { 404 } else { 405 }),
+        "GET" => {
+            return bare(if is("get-stream") || is("only-post") {
+                404
+            } else {
+                405
+            });
+        }
         "DELETE" => {
             return bare(if SESSIONS.lock().unwrap().remove(session) {
                 200
@@ -228,6 +251,13 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
             ) =>
         {
             return refuse(400, -32020);
+        }
+        _ if is_new
+            && message["method"] == "server/discover"
+            && params["_meta"][VERSION].is_null()
+            && !is("trusts-the-header") =>
+        {
+            return refuse(400, -32602);
         }
         _ if is_new => {}
         _ if message["method"] == "initialize" => {

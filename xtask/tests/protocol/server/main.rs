@@ -6,7 +6,10 @@
 
 mod edits;
 mod http;
+mod questions;
 mod replies;
+mod sign_in;
+mod subscriptions;
 
 use serde_json::Value;
 use std::io::{Read, Write, stdin, stdout};

@@ -1,6 +1,6 @@
 //! What the server says, on either transport.
 
-use crate::{edits, is};
+use crate::{edits, is, questions, subscriptions};
 use serde_json::{Value, json};
 use std::process::exit;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -90,26 +90,9 @@ pub fn to_line(line: &str) -> Vec<Value> {
     } else if is_new && is("ignores-discover") {
         return vec![];
     } else if method == "subscriptions/listen" {
-        let meta = if is("subscription-acknowledged") {
-            json!({})
-        } else {
-            json!({"io.modelcontextprotocol/subscriptionId": id})
-        };
-        let notice = |kind: &str, params: Value| json!({"jsonrpc": "2.0", "method": format!("notifications/{kind}"), "params": params});
-        let mut notices = vec![notice(
-            "subscriptions/acknowledged",
-            json!({"_meta": meta, "notifications": {}}),
-        )];
-        if is("announces") {
-            notices.push(notice("tools/list_changed", json!({"_meta": meta})));
-            notices.push(notice("cancelled", json!({"requestId": id})));
-        } else if is("announces-too-much") {
-            notices.push(notice(
-                "resources/updated",
-                json!({"_meta": meta, "uri": "test://a"}),
-            ));
-        }
-        return notices;
+        return subscriptions::open(&id, &params["notifications"]);
+    } else if is("serves-while-listening") && subscriptions::is_any_open() {
+        return vec![];
     }
     let mut reply =
         match refusal(&message, is_new).map_or_else(|| result(method, params, is_new), Err) {
@@ -117,14 +100,18 @@ pub fn to_line(line: &str) -> Vec<Value> {
             Err(code) => error(&id, code),
         };
     if reply["error"]["code"] == -32022 {
-        reply["error"]["data"] = json!({"supported": [NEW], "requested": params["_meta"][VERSION]});
+        reply["error"]["data"] = json!({"supported": [if is("supports-another") { "2025-11-25" } else { NEW }], "requested": params["_meta"][VERSION]});
+    } else if is("only-post") && method == "initialize" {
+        reply["error"]["data"] = json!({"supported": [NEW]});
     } else if let Some(result) = reply.get_mut("result").filter(|_| is_new) {
         let scope = if is("cache-scope") && params.get("cursor").is_some() {
             "private"
         } else {
             "public"
         };
-        result["resultType"] = "complete".into();
+        if result.get("resultType").is_none() {
+            result["resultType"] = "complete".into();
+        }
         result["ttlMs"] = 0.into();
         result["cacheScope"] = scope.into();
     }
@@ -153,6 +140,9 @@ pub fn to_line(line: &str) -> Vec<Value> {
         );
         messages.extend(is("progress-stops").then(|| progress(3)));
     }
+    if is_new && params["name"] == "echo" {
+        messages.extend(subscriptions::after_call());
+    }
     messages.extend((is("one-reply") && method == "prompts/list").then_some(reply));
     messages
 }
@@ -164,6 +154,7 @@ fn refusal(request: &Value, is_new: bool) -> Option<i64> {
     match () {
         _ if is("initialize-refusal") && method == "server/discover" && !is_new => Some(-32602),
         _ if is("opens") || is("initialize-refusal") && !is_new => Some(-32601),
+        _ if is("only-post") && !is_new => Some(-32601),
         _ if is_new && meta[VERSION] != NEW && !is("unsupported-version") => Some(-32022),
         _ if lacks("clientCapabilities") && !is("meta-required")
             || lacks("clientInfo") && is("client-info-optional") =>
@@ -210,14 +201,17 @@ fn result(method: &str, params: &Value, is_new: bool) -> Result<Value, i64> {
             DISCOVERIES.fetch_add(1, SeqCst);
             json!({"supportedVersions": [NEW], "capabilities": capabilities, "_meta": {"io.modelcontextprotocol/serverInfo": about}})
         }
-        "ping" | "logging/setLevel" => json!({}),
+        "ping" | "logging/setLevel" if !is_new || is("removed-methods") => json!({}),
         "tools/list" => tools(cursor),
         "tools/call" => {
+            if let Some(outcome) = questions::before_running(params) {
+                return outcome;
+            }
             eprintln!("called {}", params["name"]);
             if params["name"] == "echo" && is("slow-tool") {
                 sleep(Duration::from_secs(17));
             }
-            let is_listed = ["echo", "delete_everything", "third"]
+            let is_listed = ["echo", "delete_everything", "third", "fourth"]
                 .iter()
                 .any(|name| params["name"] == *name);
             match is_listed || is("unknown-tool") {
@@ -296,7 +290,9 @@ fn tools(cursor: Option<&str>) -> Value {
     let plain = |name: &str| json!({"name": name, "inputSchema": {"type": "object"}});
     if cursor == Some("2") && !is("pages-end") {
         let is_other = is("cursor-stable") && SECOND_PAGES.fetch_add(1, SeqCst) % 2 == 1;
-        return json!({"tools": [plain(if is_other { "fifth" } else { "fourth" })]});
+        let mut tool = plain(if is_other { "fifth" } else { "fourth" });
+        tool["annotations"] = json!({"destructiveHint": true, "idempotentHint": true});
+        return json!({"tools": [tool]});
     }
     let echo = json!({
         "name": "echo",
@@ -304,7 +300,8 @@ fn tools(cursor: Option<&str>) -> Value {
         "outputSchema": {"type": "object", "properties": {"text": {"type": "string", "pattern": "^[a-zé]+$"}}},
         "annotations": {"readOnlyHint": true},
     });
-    let mut tools = [echo, plain("delete_everything"), plain("third")];
+    let mut tools = vec![echo, plain("delete_everything"), plain("third")];
+    tools.extend(subscriptions::has_tools_changed().then(|| plain("added")));
     tools[1]["annotations"] = json!({"destructiveHint": true});
     if is("tool-order") && FIRST_PAGES.fetch_add(1, SeqCst) % 2 == 1 {
         tools.reverse();
