@@ -1,6 +1,6 @@
 //! What only 2026-07-28 has: the metadata of each request, and the lack of some older methods.
 
-use super::expect::{NO_SUCH_URI, require_code, require_status};
+use super::expect::{require_code, require_status};
 use super::messages::is_served;
 use crate::outcome::ProbeResult;
 use crate::run::Run;
@@ -95,8 +95,8 @@ pub fn removed_methods(session: &mut Session) -> ProbeResult {
     for (method, params) in [
         ("ping", json!({})),
         ("logging/setLevel", json!({"level": "error"})),
-        ("resources/subscribe", json!({"uri": NO_SUCH_URI})),
-        ("resources/unsubscribe", json!({"uri": NO_SUCH_URI})),
+        ("resources/subscribe", json!({})),
+        ("resources/unsubscribe", json!({})),
     ] {
         let reply = session.ask(RULE, method, params)?;
         let detail = format!("{method} gave {}", describe(&reply));

@@ -45,7 +45,8 @@ call-shape            new  tools/call                /result/content/0/text     
 structured-content    new  tools/call                /result/structuredContent/text            "HI"
 structured-text       new  tools/call                /result/content                           []
 input-required        new  tools/call                /result/resultType                        "input_required"
-input-requests        new  tools/call                /result                                   {"resultType":"input_required","inputRequests":{"q":{"message":"Sure?"}}}
+input-requests        new  tools/call                /result/resultType                        "input_required"
+input-requests        new  tools/call                /result/inputRequests                     {"q": {"message": "Sure?"}}
 read-shape            any  resources/read            /result/contents/0/text                   -
 unknown-resource      new  resources/read            /error/code                               -32603
 unknown-resource-code old  resources/read            /error/code                               -32603

@@ -48,10 +48,10 @@ pub fn to_line(line: &str) -> Vec<Value> {
     // These faults strike after a number of requests, whatever those are. The numbers are chosen to
     // fall among the probes of ids and of framing.
     let count = REQUESTS.fetch_add(1, SeqCst);
-    if is("stays-up") && count == 22 || is("crashes-midway") && count == 30 {
+    if is("stays-up") && count == 25 || is("crashes-midway") && count == 33 {
         eprintln!("Error: out of handles");
         exit(1);
-    } else if is("sticks-midway") && count >= 22 {
+    } else if is("sticks-midway") && count >= 25 {
         return vec![];
     }
     if message.get("method").is_none()
