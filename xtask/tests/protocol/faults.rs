@@ -124,6 +124,7 @@ fn unusual_but_valid_behaviour_passes() {
         "completed-prompt",
         "recursive-schema",
         "nested-choice",
+        "embeds-its-argument",
     ];
     let on_http = [
         "closes-early",
@@ -175,5 +176,20 @@ fn musts_md_and_rules_md_name_the_same_rules() {
         .filter(|rule| rule.level == "MUST" && rule.is_in("2026-07-28"))
     {
         assert!(named.contains(&rule.id), "{}", rule.id);
+    }
+}
+
+#[test]
+fn the_table_of_the_official_suite_names_only_rules_that_exist() {
+    let path = xtask::root().join("crates/protocol/official-suite.md");
+    let page = std::fs::read_to_string(path).unwrap();
+    let rows = page.split("## Not judged").next().unwrap().lines();
+    let cells = rows.filter_map(|row| row.split('|').nth(3));
+    let named: Vec<&str> = cells
+        .flat_map(|rules| rules.split('`').skip(1).step_by(2))
+        .collect();
+    assert!(named.len() > 40);
+    for name in named {
+        assert!(RULES.iter().any(|rule| rule.id == name), "{name}");
     }
 }

@@ -43,6 +43,7 @@ stdio  all-of-loop           -     schema-valid               -      leads into 
 stdio  announces-to-all      call  notifications-asked        -      did not ask for
 stdio  supports-another      -     unsupported-version        -      lacks 2026-07-28
 stdio  no-subscribe          -     declared-served            cause  resources/subscribe
+HTTP   listens-in-json       -     subscription-acknowledged  -      not an event stream
 HTTP   folds-case            -     method-header              cause  was served
 HTTP   keeps-spaces          -     headers-accepted           -      -32020
 HTTP   trusts-the-header     -     meta-required              cause  a result

@@ -1,13 +1,14 @@
 //! Sends a request that makes the server do real work: a call, a resource, a prompt or a
 //! completion. These get a longer time limit, and may take several rounds.
 
+use super::expect::MADE_UP_ARGUMENT;
 use crate::Answer;
 use crate::outcome::{NoReply, ProbeResult};
 use crate::session::{Session, Transport};
 use crate::wire::reply::result_of;
 use crate::wire::request::CAPABILITIES_KEY;
 use crate::wire::results::ShapeRule;
-use crate::wire::{http, input, shape};
+use crate::wire::{RuleResult, http, input, shape};
 use serde_json::{Map, Value, json};
 use std::time::Instant;
 
@@ -104,7 +105,15 @@ pub fn fetch_with_answers(
             let Some(result) = result_of(&reply) else {
                 return Ok(error_outcome(reply));
             };
-            record.judge_shape(work.shape, result);
+            let judged = work.shape.judge(result, record.revision);
+            if is_made_up_uri(&work, &judged) {
+                session.run.note(format!(
+                    "the prompt {} took a made-up argument for a URI. Give a real one with --prompt",
+                    work.params["name"]
+                ));
+            } else {
+                record.add(judged);
+            }
             return Ok(ContentReply::Result(result.clone()));
         }
         if !record.add_all(input::judge(result, &capabilities)) {
@@ -119,6 +128,18 @@ pub fn fetch_with_answers(
         "{} still gave input_required after {MAX_ROUNDS} rounds",
         work.method
     )))
+}
+
+/// Whether a prompt's result is malformed only because we gave it a value that is no URI.
+fn is_made_up_uri(work: &ContentRequest, judged: &RuleResult) -> bool {
+    let mut arguments = work.params["arguments"].as_object().into_iter().flatten();
+    let ending = format!("a URI with a scheme, but it is \"{MADE_UP_ARGUMENT}\"");
+    work.method == "prompts/get"
+        && arguments.any(|(_, value)| value == MADE_UP_ARGUMENT)
+        && judged
+            .fault
+            .as_ref()
+            .is_some_and(|fault| fault.ends_with(&ending))
 }
 
 /// Sends the request once. Returns its reply, or why none came from a server that may be correct.

@@ -9,6 +9,8 @@ use serde_json::Value;
 /// A name that no server lists.
 pub const NO_SUCH_NAME: &str = "mcp_lab_no_such_name";
 pub const NO_SUCH_URI: &str = "mcp-lab://no-such-resource";
+/// The value for each argument that a prompt requires, unless the user gives one.
+pub const MADE_UP_ARGUMENT: &str = "1";
 
 /// Judges a reply that is meant to be an error with this code. A malformed one has its own rule.
 pub fn require_code(session: &mut Session, rule: &ErrorRule, reply: &Value) {

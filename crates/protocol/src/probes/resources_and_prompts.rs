@@ -1,7 +1,7 @@
 //! Reads resources and gets prompts, which changes nothing.
 
 use super::content::{ContentReply, ContentRequest, fetch, is_server_failure, judge_kinds};
-use super::expect::{NO_SUCH_NAME, NO_SUCH_URI, require_code};
+use super::expect::{MADE_UP_ARGUMENT, NO_SUCH_NAME, NO_SUCH_URI, require_code};
 use super::lists::{PROMPTS, RESOURCES, TEMPLATES, read_all_pages};
 use crate::outcome::ProbeResult;
 use crate::session::Session;
@@ -162,7 +162,9 @@ impl Prompt {
         Some(Prompt {
             name: prompt["name"].as_str()?.into(),
             first_argument: prompt["arguments"][0]["name"].as_str().map(String::from),
-            made_up: names.map(|name| (name.into(), "1".into())).collect(),
+            made_up: names
+                .map(|name| (name.into(), MADE_UP_ARGUMENT.into()))
+                .collect(),
         })
     }
 }

@@ -122,7 +122,15 @@ pub fn listen(session: &mut Session) -> ProbeResult {
     session
         .record()
         .skip(&[ANNOUNCED], "no call changed a list");
-    let opened = Subscription::open(session, filter);
+    let opened = match (Subscription::open(session, filter), session.response()) {
+        (Err(NoReply::Silence), Some(response)) if !response.head.is_stream() => {
+            let head = response.head.summary();
+            Err(NoReply::ResponseEnded(format!(
+                "the response ({head}) stays open, and is not an event stream"
+            )))
+        }
+        (opened, _) => opened,
+    };
     let subscription =
         opened.map_err(|no_reply| session.record_no_reply(ACKNOWLEDGED, no_reply))?;
     let first = &subscription.first;

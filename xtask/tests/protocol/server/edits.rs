@@ -103,6 +103,7 @@ needs-elicitation     new  tools/call                error     {"code":-32021,"m
 true-property-in-new  new  tools/list                /result/tools/0/inputSchema/properties/n  true
 recursive-schema      any  tools/list                /result/tools/0/inputSchema/properties/n  {"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}
 nested-choice         any  tools/list                /result/tools/0/inputSchema/properties/n  {"oneOf": [{"type": "array", "items": {}}, {"type": "null"}]}
+embeds-its-argument   any  prompts/get               /result/messages/0/content                {"type": "resource", "resource": {"uri": "1", "text": "a"}}
 whole-ttl             new  prompts/list              /result/ttlMs                             1000.0
 no-templates          any  resources/templates/list  error     {"code":-32601,"message":"no"}
 asks-a-ping           old  logging/setLevel          before    {"id":"own","method":"ping"}

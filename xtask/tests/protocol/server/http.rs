@@ -67,7 +67,7 @@ fn connection(mut stream: TcpStream) -> io::Result<()> {
     }
     let [verb, path] = [0, 1].map(|place| first.split(' ').nth(place).unwrap_or_default());
     let authorization = headers.get("authorization").map(String::as_str);
-    let message = body.parse().unwrap_or_default();
+    let message: Value = body.parse().unwrap_or_default();
     let (status, mut head, text) = sign_in::guard(path, &headers["host"], authorization, &message)
         .unwrap_or_else(|| respond(verb, &headers, &body));
     let mut bytes = crate::edits::with_raw_text(text).into_bytes();
@@ -99,7 +99,8 @@ fn connection(mut stream: TcpStream) -> io::Result<()> {
         std::process::exit(1);
     }
     stream.write_all(&bytes)?;
-    if is("stream-ends") && head.contains("event-stream") {
+    let is_listening = is("listens-in-json") && message["method"] == "subscriptions/listen";
+    if is_listening || is("stream-ends") && head.contains("event-stream") {
         reader.read_line(&mut body)?;
     }
     Ok(())
@@ -294,6 +295,7 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
         .iter()
         .any(|method| message["method"] == *method)
         || status >= 400
+        || is("listens-in-json")
     {
         let kind = if is("content-type") {
             "text/plain"
@@ -315,6 +317,13 @@ fn respond(verb: &str, headers: &Headers, body: &str) -> (u16, String, String) {
     } else {
         "X-Accel-Buffering: no\r\n"
     };
+    if std::env::args().nth(3).as_deref() == Some("plain") {
+        let events = messages
+            .iter()
+            .map(|message| format!("data: {message}\n\n"));
+        let head = format!("{head}Content-Type: text/event-stream\r\n");
+        return (status, head, events.collect());
+    }
     let id = || {
         if is("event-ids") {
             0

@@ -2,7 +2,8 @@
 //!
 //! FAULT may also be one of the unusual but valid behaviours that the tests name. Each call to a
 //! tool is noted on stderr. `one-fault-server build` stands in for cargo: see `replay_cargo` in the
-//! tests.
+//! tests. With `plain` after FAULT, event streams have only their simplest spelling, because the
+//! official conformance suite cannot read the others.
 
 mod edits;
 mod http;
