@@ -67,6 +67,11 @@ fn judge_handshake_of_modern_server(run: &mut Run) {
     run.record = record;
     run.unjudged = unjudged;
     run.time_without_replies = waited;
+    if run.is_down {
+        run.leave_unjudged(format!(
+            "the server stopped after an initialize, so {MODERN} was judged only in part. Leave out --revision to see the fault"
+        ));
+    }
     match run.other_revisions.first() {
         Some(offered) if run.revisions.is_empty() => {
             run.fatal_error = Some(not_spoken(MODERN, offered));
