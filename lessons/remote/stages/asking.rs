@@ -4,6 +4,7 @@ use super::Verdict;
 use super::client::{Client, Tally};
 use super::response::Exchange;
 use super::server::{Setup, word};
+use super::transport::is_checked_first;
 use mcp_lab::driver::Status;
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::{RuleResult, http, input, reply};
@@ -106,6 +107,7 @@ pub fn asking() -> Verdict {
         let question = Question::ask(&client, tool, &tally)?;
         let waits = ("waits", "nothing is changed until the user has said yes");
         client.require_total(&tally.name, Some(tally.total), &question.asked, waits)?;
+        is_checked_first(&client, &question.retry(&client, yes()))?;
         question.confirm(&client, ACCEPTED)?;
 
         // The same name is used again, because one yes is not good for the next call.
@@ -121,7 +123,7 @@ pub fn asking() -> Verdict {
 fn takes_no_for_an_answer(client: &Client, tool: &str, tally: &Tally) -> Verdict {
     let declined = (
         "declined",
-        "after `decline` or `cancel` the tally is kept, whatever else the answer has. The call gets a final result that says so",
+        "unless the action is `accept`, the tally is kept, whatever else the answer has. After `decline` or `cancel`, the call gets a final result that says so",
     );
     let unconfirmed = (
         "confirm",
@@ -136,7 +138,10 @@ fn takes_no_for_an_answer(client: &Client, tool: &str, tally: &Tally) -> Verdict
         (form("decline", json!(true)), declined, false),
         (form("cancel", json!(true)), declined, false),
         (form("accept", json!("false")), unconfirmed, false),
+        (form("accept", json!("true")), unconfirmed, false),
+        (form("accept", json!(1)), unconfirmed, false),
         (form("accept", Value::Null), unconfirmed, false),
+        (form("maybe", json!(true)), declined, false),
         (json!({"action": "accept"}), unconfirmed, false),
         (json!(true), unconfirmed, false),
     ];

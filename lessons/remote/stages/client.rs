@@ -1,7 +1,7 @@
 //! A client of Abacus. It builds sound requests, which a stage can spoil before they are sent.
 
 use super::Verdict;
-use super::response::{Exchange, Stream};
+use super::response::{Exchange, Stream, TIME_TO_ANSWER};
 use super::server::{Server, number, word};
 use mcp_lab::driver::Line;
 use mcp_lab::prelude::{Value, json};
@@ -10,7 +10,7 @@ use mcp_lab_protocol::wire::request::{self, CAPABILITIES_KEY, MODERN, VERSION_KE
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use teaching_http::wire::{Pairs, Request};
 
-pub const UNCHANGED: &str = "a request that is refused must change nothing, and this one changed the tally. Return as soon as you have refused it";
+const UNCHANGED: &str = "a request that is refused must change nothing, and this one changed the tally. Return as soon as you have refused it";
 
 static REQUESTS: AtomicU64 = AtomicU64::new(1);
 
@@ -107,6 +107,14 @@ impl<'a> Client<'a> {
 
     pub fn fetch(&self, request: &Request, remark: &str) -> Verdict<Exchange> {
         self.open(request, remark)?.finish()
+    }
+
+    /// Sends a request and reads one message at most, since the response may be a stream with no end.
+    pub fn knock(&self, request: &Request, remark: &str) -> Verdict<Exchange> {
+        let mut stream = self.open(request, remark)?;
+        let mut deadline = stream.deadline(TIME_TO_ANSWER);
+        stream.next(&mut deadline)?;
+        Ok(stream.exchange)
     }
 
     pub fn send(&self, message: &Value) -> Verdict<Exchange> {

@@ -2,16 +2,17 @@
 
 use super::Verdict;
 use super::asking::{ACCEPTED, Question, yes};
-use super::client::Client;
+use super::client::{Client, Tally};
 use super::progress::{Count, TIME_TO_NOTIFY};
 use super::response::{Exchange, Next, Stream, TIME_TO_ANSWER};
 use super::server::{Setup, word};
+use super::transport::is_checked_first;
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::subscriptions;
 use std::time::Duration;
 
 /// A server may look for changes ten times a second, so one that has news would send it in this time.
-pub const QUIET: Duration = Duration::from_millis(150);
+const QUIET: Duration = Duration::from_millis(150);
 
 pub fn listen_request(client: &Client, filter: Value) -> Value {
     client.message("subscriptions/listen", json!({"notifications": filter}))
@@ -129,6 +130,7 @@ pub fn listen() -> Verdict {
     for filter in [
         json!({"toolsListChanged": true}),
         json!({"resourcesListChanged": false}),
+        json!({}),
     ] {
         let request = listen_request(&client, filter);
         uninterested.push(Listener::open_with(&client, &request)?);
@@ -139,6 +141,7 @@ pub fn listen() -> Verdict {
         "declared",
         "no client listens until the capability `resources` has \"listChanged\": true",
     )?;
+    is_checked_first(&client, &request)?;
     first.settle()?;
 
     let name = word();
@@ -148,16 +151,16 @@ pub fn listen() -> Verdict {
     }
     // The others must go on hearing after one listener has left.
     drop(second);
-    let tally = client.new_tally_called(&name)?;
+    let tally = Tally { name, total: 1 };
     let erased = Question::ask(&client, "erase", &tally)?.confirm(&client, ACCEPTED)?;
     first.require_news(&erased, LIST_CHANGED)?;
     third.require_news(&erased, LIST_CHANGED)?;
     let count = Count::start(&client, 1, json!(word()))?;
-    let counted_name = count.name.clone();
+    let name = count.name.clone();
     first.require_news(&count.finish()?, LIST_CHANGED)?;
 
     // One tally goes and another comes at once, so the list is as long as it was.
-    let tally = client.new_tally_called(&counted_name)?;
+    let tally = Tally { name, total: 1 };
     let erased = Question::ask(&client, "erase", &tally)?.answer(&client, yes())?;
     let swapped = client.add(&word(), 1)?.after(&erased);
     first.require_news(&swapped, LIST_CHANGED)?;

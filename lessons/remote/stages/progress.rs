@@ -7,20 +7,23 @@ use super::Verdict;
 use super::client::Client;
 use super::response::{Exchange, Next, Stream, TIME_TO_ANSWER};
 use super::server::{Setup, number, word};
+use super::transport::is_checked_first;
 use mcp_lab::driver::{Line, Status};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::is_same;
 use mcp_lab_protocol::wire::reply::is_tool_error;
 use mcp_lab_protocol::wire::request::is_progress_of;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A count to this takes 100 s, so it never ends during a check.
 pub const ENDLESS: u64 = 1000;
 /// How long an event may take to come, once what it reports has happened.
 pub const TIME_TO_NOTIFY: Duration = Duration::from_secs(2);
+/// A tenth of a second, less what a coarse timer may take off it.
+const SHORTEST_STEP: Duration = Duration::from_millis(80);
 /// A count that was stopped may go on for as long as this many short counts take.
-const MAX_ROUNDS_TO_STOP: usize = 5;
+const MAX_ROUNDS_TO_STOP: usize = 4;
 
 /// One call to `count`, on a tally of its own. If its token is null, it asks for no progress.
 pub struct Count<'a> {
@@ -32,17 +35,20 @@ pub struct Count<'a> {
 
 impl<'a> Count<'a> {
     pub fn start(client: &Client<'a>, to: u64, token: Value) -> Verdict<Count<'a>> {
-        let name = word();
-        let mut call = client.call("count", json!({"name": name, "to": to}));
+        let mut call = client.call("count", json!({"name": word(), "to": to}));
         if !token.is_null() {
-            call["params"]["_meta"]["progressToken"] = token.clone();
+            call["params"]["_meta"]["progressToken"] = token;
         }
-        let stream = client.open(&client.post(&call), "")?;
+        Count::send(client, &call)
+    }
+
+    fn send(client: &Client<'a>, call: &Value) -> Verdict<Count<'a>> {
+        let arguments = &call["params"]["arguments"];
         Ok(Count {
-            name,
-            to,
-            token,
-            stream,
+            name: arguments["name"].as_str().unwrap_or_default().into(),
+            to: arguments["to"].as_u64().unwrap_or_default(),
+            token: call["params"]["_meta"]["progressToken"].clone(),
+            stream: client.open(&client.post(call), "")?,
         })
     }
 
@@ -107,16 +113,26 @@ impl<'a> Count<'a> {
 pub fn event_stream() -> Verdict {
     let server = Setup::new().start()?;
     let client = server.client();
+    let started = Instant::now();
     let first = Count::start(&client, 2, json!(word()))?;
     let name = first.name.clone();
     let counted = first.finish()?;
+    counted.require(
+        started.elapsed() >= 2 * SHORTEST_STEP,
+        "pace",
+        "`count` waits a tenth of a second before each number, and this ended too soon",
+    )?;
     let adds = ("counted", "`count` adds 1 to its tally for each number");
     client.require_total(&name, Some(2), &counted, adds)?;
     answers_whatever_has_a_token(&client)?;
+    is_checked_first(&client, &counted.request)?;
 
     let mut long = Count::start(&client, ENDLESS, json!(number()))?;
     reports_as_it_goes(&client, &mut long)?;
-    let kept = Count::start(&client, 3, json!(word()))?;
+    // Another client's count may well have the same id and the same token.
+    let mut twin = long.stream.exchange.request.clone();
+    twin["params"]["arguments"] = json!({"name": word(), "to": 2});
+    let kept = Count::send(&client, &twin)?;
     let mut closed = long.stream.exchange.clone();
     let closing = Line::new(true, "closes the connection", "");
     closed.lines.push(closing);
@@ -124,7 +140,7 @@ pub fn event_stream() -> Verdict {
     kept.finish().map_err(|mut failure| {
         if failure.status == Status::Wrong {
             failure.rule = "only-that".into();
-            failure.hint = "two counts may run at once, each on its own stream. Closing one stream stops that count and no other".into();
+            failure.hint = "two counts may run at once, each on its own stream, even if they have the same id and token. Closing one stream stops that count and no other".into();
         }
         failure
     })?;

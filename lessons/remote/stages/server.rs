@@ -33,7 +33,7 @@ pub fn number() -> u64 {
 pub struct Setup {
     /// The host of a public URL. Nothing ever contacts it.
     pub public_host: Option<String>,
-    pub secret: String,
+    pub secret: Option<String>,
     pub state_seconds: Option<u64>,
     pub issuer: Option<Rc<Issuer>>,
     /// The ports of other servers of ours, which a right program has no reason to visit.
@@ -48,7 +48,7 @@ impl Setup {
         std::fs::create_dir(&data).expect("the scratch folder can be written");
         Setup {
             public_host: None,
-            secret: random_text(),
+            secret: Some(random_text()),
             state_seconds: None,
             issuer: None,
             other_ports: Vec::new(),
@@ -82,7 +82,7 @@ impl Setup {
                 ("PORT", Some(port.to_string())),
                 ("ABACUS_URL", host.map(|host| format!("https://{host}/mcp"))),
                 ("ABACUS_DATA", Some(self.data.clone())),
-                ("ABACUS_SECRET", Some(self.secret.clone())),
+                ("ABACUS_SECRET", self.secret.clone()),
                 ("ABACUS_STATE_SECONDS", seconds),
                 ("ABACUS_ISSUER", issuer.map(|issuer| issuer.url.clone())),
             ];

@@ -37,6 +37,7 @@ pub fn request_state() -> Verdict {
     is_signed_with_the_secret(&client, &tally)?;
     refuses_changes(&client, &tally, &question)?;
     is_for_one_call(&client)?;
+    has_no_standard_secret()?;
     expires(&brief.client(), &ageing, asked_at)?;
     let lives = (
         "state-lives",
@@ -97,6 +98,29 @@ fn is_signed_with_the_secret(client: &Client, tally: &Tally) -> Verdict {
         "this state is from a server that has another ABACUS_SECRET, so it gets error -32602. Sign each state with that secret, as an HMAC does, and check the signature",
     );
     require_refused(client, tally, &question.answer(client, yes())?, failure)
+}
+
+fn has_no_standard_secret() -> Verdict {
+    let start = |name| {
+        let mut setup = Setup::new();
+        setup.secret = None;
+        setup.start_as(name)
+    };
+    let one = start("server")?;
+    let other = start("another server")?;
+    let (tally, question) = question_on_new_tally(&one.client())?;
+    let client = other.client();
+    let namesake = client.new_tally_called(&tally.name)?;
+    let failure = (
+        "default-secret",
+        "with no ABACUS_SECRET, draw a random secret at each start. One that is written in the program is known to all who can read it",
+    );
+    require_refused(
+        &client,
+        &namesake,
+        &question.answer(&client, yes())?,
+        failure,
+    )
 }
 
 fn refuses_changes(client: &Client, tally: &Tally, question: &Question) -> Verdict {

@@ -14,6 +14,8 @@ use std::time::Duration;
 const EXTENSION: &str = "io.modelcontextprotocol/tasks";
 const METHODS: [&str; 3] = ["tasks/get", "tasks/update", "tasks/cancel"];
 const MIN_ID_CHARACTERS: usize = 16;
+/// Two ids that come from a counter differ in no more places than this.
+const MAX_COUNTER_DIGITS: usize = 3;
 
 const COMPLETED: (&str, &str) = (
     "completed",
@@ -150,13 +152,19 @@ pub fn tasks() -> Verdict {
     require_declared(&client)?;
     let short = Task::start(&client, 2)?;
     let long = Task::start(&client, ENDLESS)?;
+    let letters = short.id.chars().zip(long.id.chars());
+    long.created.clone().after(&short.created).require(
+        letters.filter(|(one, other)| one != other).count() > MAX_COUNTER_DIGITS,
+        "task-id",
+        "a `taskId` is a random string of at least 16 characters",
+    )?;
     let working = (
         "working",
         "a task has the status `working` until its count ends or is cancelled",
     );
     long.require_status(&client, "working", working)?;
     short.require_completed(&client, 2)?;
-    short.send(&client, "tasks/cancel")?;
+    short.send(&client, "tasks/cancel")?.succeeded()?;
     short.require_status(&client, "completed", COMPLETED)?;
 
     let other =

@@ -3,27 +3,21 @@
 use super::Verdict;
 use super::client::Client;
 use super::listen::listen_request;
-use super::response::{Exchange, TIME_TO_ANSWER};
+use super::response::Exchange;
 use super::server::{BOTH_SCOPES, READ, Server, Setup, word};
-use super::transport::notification;
+use super::transport::{is_checked_first, notification};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::challenge::{self, Challenge};
 use mcp_lab_protocol::wire::metadata;
+use std::thread::sleep;
+use std::time::Duration;
 use teaching_http::issuer::{Issuer, KEYS_PATH};
 use teaching_http::token::{Forgery, now};
 use teaching_http::wire::Request;
 
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource/mcp";
 /// The page allows a minute for clocks that differ.
-const PAST_ANY_LEEWAY_SECONDS: u64 = 65;
-
-/// Sends a request that should be refused. If it opens a stream instead, this does not wait for its end.
-pub fn knock(client: &Client, request: &Request, remark: &str) -> Verdict<Exchange> {
-    let mut stream = client.open(request, remark)?;
-    let mut deadline = stream.deadline(TIME_TO_ANSWER);
-    stream.next(&mut deadline)?;
-    Ok(stream.exchange)
-}
+const MAX_LEEWAY_SECONDS: u64 = 60;
 
 /// Returns one request of each kind that changes nothing.
 pub fn harmless_requests(client: &Client) -> Vec<Value> {
@@ -64,7 +58,7 @@ fn asks_for_a_token(server: &Server) -> Verdict {
     let user = server.user(&word());
     let stranger = server.client();
     let require_challenge = |request: &Request, remark: &str| {
-        let refused = knock(&stranger, request, remark)?;
+        let refused = stranger.knock(request, remark)?;
         refused.require(
             challenge::unauthorized(&refused.head).holds(),
             "challenge",
@@ -82,8 +76,11 @@ fn asks_for_a_token(server: &Server) -> Verdict {
     }
     let token = user.post(&list).token().unwrap_or_default().to_string();
     let add = || stranger.post(&stranger.addition(&tally));
+    let mut not_json = add();
+    not_json.body = word();
     for (request, remark) in [
         (add(), "no token"),
+        (not_json, "no token"),
         (
             add().at(&format!("/mcp?access_token={token}")),
             "a token in the query",
@@ -112,13 +109,16 @@ fn asks_for_a_token(server: &Server) -> Verdict {
         "scheme-case",
         "the case of the word Bearer doesn't matter",
     )?;
-    let foreign = format!("https://{}.example", word());
-    let refused = user.send_with(&user.addition(&tally), "Origin", Some(&foreign))?;
-    refused.require(
-        refused.head.status == 403,
-        "origin",
-        "a token does not excuse a request from the rules for Origin and Host",
-    )
+    let foreign = format!("{}.example", word());
+    for (header, value) in [("Origin", format!("https://{foreign}")), ("Host", foreign)] {
+        let refused = user.send_with(&user.addition(&tally), header, Some(&value))?;
+        refused.require(
+            [403, 421].contains(&refused.head.status),
+            "checked-first",
+            "a token does not excuse a request from the rules for Origin and Host",
+        )?;
+    }
+    is_checked_first(&user, &user.addition(&tally))
 }
 
 fn describes_itself(server: &Server) -> Verdict {
@@ -163,6 +163,9 @@ pub fn tokens() -> Verdict {
     let user = server.client().with_token(issuer.keys[0].sign(&claims), "");
     let tally = user.new_tally()?;
 
+    let oldest = oldest_good_token(&server, &claims)?;
+    let found_at = now();
+
     let mut bad = forged_tokens(issuer, &forger, &claims);
     bad.extend(tokens_with_a_wrong_claim(&server, &claims));
     for (index, (token, remark, (rule, hint))) in bad.into_iter().enumerate() {
@@ -174,7 +177,7 @@ pub fn tokens() -> Verdict {
         }
         for message in &messages {
             let post = by_another_name(&server, bearer.post(message));
-            let refused = knock(&bearer, &post, "")?;
+            let refused = bearer.knock(&post, "")?;
             refused.require(refused.head.status == 401, rule, hint)?;
             refused.require(
                 challenge::invalid_token(&refused.head).holds(),
@@ -185,7 +188,54 @@ pub fn tokens() -> Verdict {
             user.require_unchanged(&tally, &refused)?;
         }
     }
-    Ok(())
+    while now() == found_at {
+        sleep(Duration::from_millis(10));
+    }
+    oldest.map_or(Ok(()), |oldest| is_not_remembered(&server, &oldest))
+}
+
+/// A token that was served once, and that is about to expire even with the server's leeway.
+struct OldToken {
+    claims: Value,
+    token: String,
+    served: Exchange,
+}
+
+fn list_with(server: &Server, token: &str, remark: &str) -> Verdict<Exchange> {
+    let bearer = server.client().with_token(token.into(), remark);
+    bearer.send(&bearer.message("tools/list", json!({})))
+}
+
+/// Tries ever later expiries until one is served. That finds a token with under a second left,
+/// without knowing the server's leeway.
+fn oldest_good_token(server: &Server, claims: &Value) -> Verdict<Option<OldToken>> {
+    for expiry in now() - MAX_LEEWAY_SECONDS..=now() + 2 {
+        let claims = with_claim(claims, "exp", &json!(expiry));
+        let token = server.issuer().keys[0].sign(&claims);
+        let served = list_with(server, &token, "a token about to expire")?;
+        if served.head.status == 200 {
+            return Ok(Some(OldToken {
+                claims,
+                token,
+                served,
+            }));
+        }
+    }
+    Ok(None)
+}
+
+/// If the server refuses a new token with the same expiry, it must refuse the one that it has seen too.
+fn is_not_remembered(server: &Server, old: &OldToken) -> Verdict {
+    let twin = server.issuer().keys[0].sign(&with_claim(&old.claims, "jti", &json!(word())));
+    if list_with(server, &twin, "")?.head.status == 200 {
+        return Ok(());
+    }
+    let late = list_with(server, &old.token, "the same token, expired")?.after(&old.served);
+    late.require(
+        late.head.status == 401,
+        "expires-later",
+        "check `exp` on every request. This token was good when it first came, and has expired since",
+    )
 }
 
 /// Returns the claims with one of them changed, or left out if `value` is null.
@@ -227,8 +277,7 @@ fn accepts_good_tokens(server: &Server, claims: &Value) -> Verdict {
             "a token with an `nbf` is good from that time on. Times are in seconds since 1970",
         ),
     ] {
-        let bearer = server.client().with_token(token, remark);
-        let served = bearer.send(&bearer.message("tools/list", json!({})))?;
+        let served = list_with(server, &token, remark)?;
         served.require(served.head.status == 200, rule, hint)?;
     }
     Ok(())
@@ -237,7 +286,7 @@ fn accepts_good_tokens(server: &Server, claims: &Value) -> Verdict {
 fn forged_tokens(issuer: &Issuer, forger: &Issuer, claims: &Value) -> Vec<BadToken> {
     let signature = (
         "signature",
-        "the issuer did not sign this token, so it gets the status 401. Check the signature as ES256, whatever the header's `alg` says, and only with a key of ABACUS_ISSUER's",
+        "this token's signature is not right, so it gets the status 401. Check it as ES256, whatever the header's `alg` says, and only with the key of ABACUS_ISSUER's that has its `kid`",
     );
     let malformed = (
         "malformed-token",
@@ -255,6 +304,9 @@ fn forged_tokens(issuer: &Issuer, forger: &Issuer, claims: &Value) -> Vec<BadTok
     };
     let forge = |forgery| (issuer.keys[0].forge(forgery, claims), describe(forgery));
     let mut forged = Vec::from(Forgery::ALL.map(forge));
+    let [named, signing] = &issuer.keys;
+    let misnamed = signing.sign_with_header(&named.header(), claims);
+    forged.push((misnamed, "a token that names the wrong key"));
     let key = &forger.keys[0];
     let mut header = key.header();
     header["jku"] = json!(format!("{}{KEYS_PATH}", forger.url));
@@ -283,13 +335,20 @@ fn tokens_with_a_wrong_claim(server: &Server, claims: &Value) -> Vec<BadToken> {
         json!(format!("{url}/{}", word())),
         json!([format!("{url}{}", word())]),
         json!(server.origin()),
+        json!(format!("{url}/")),
         json!(format!("http://localhost:{}/mcp", server.port())),
         json!(format!("http://127.0.0.1:{}/mcp", server.port())),
         json!([]),
         Value::Null,
     ];
-    let issuers = vec![json!(other), json!(format!("{}0", issuer.url)), Value::Null];
-    let expiries = vec![json!(now() - PAST_ANY_LEEWAY_SECONDS), Value::Null];
+    let issuers = vec![
+        json!(other),
+        json!(format!("{}0", issuer.url)),
+        json!(format!("{}/", issuer.url)),
+        json!("http://127.0.0.1"),
+        Value::Null,
+    ];
+    let expiries = vec![json!(now() - MAX_LEEWAY_SECONDS - 5), Value::Null];
     let wrong = [
         (
             "aud",
@@ -311,7 +370,7 @@ fn tokens_with_a_wrong_claim(server: &Server, claims: &Value) -> Vec<BadToken> {
         ),
         (
             "nbf",
-            vec![json!(now() + 500)],
+            vec![json!(now() + 3 * MAX_LEEWAY_SECONDS)],
             "not-before",
             "a token whose `nbf` is still to come gets the status 401",
         ),

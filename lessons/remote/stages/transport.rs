@@ -2,6 +2,7 @@
 
 use super::Verdict;
 use super::client::{Client, uri};
+use super::response::Exchange;
 use super::server::{Setup, number, word};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::headers::in_base64;
@@ -9,6 +10,7 @@ use mcp_lab_protocol::wire::http::{self, MismatchRule};
 use mcp_lab_protocol::wire::reply::is_tool_error;
 use mcp_lab_protocol::wire::request::{self, CAPABILITIES_KEY, LARGEST_ID, MODERN, VERSION_KEY};
 use mcp_lab_protocol::wire::{errors, results};
+use teaching_http::wire::Request;
 
 const VERSION_HEADER: &str = "MCP-Protocol-Version";
 const FUTURE_VERSION: &str = "2077-01-01";
@@ -26,15 +28,21 @@ pub fn post() -> Verdict {
         client.send(&discover)?.succeeded()?;
     }
     is_abacus(&client)?;
-    let accepted = client.send(&notification())?;
-    accepted.require(
-        http::notification_status(&accepted.head, accepted.body.as_bytes(), false).holds(),
-        "notification",
-        "a message with no id is a notification. It gets the status 202, and no body",
-    )?;
+    let unknown = json!({"jsonrpc": "2.0", "method": format!("notifications/{}", word())});
+    for message in [notification(), unknown] {
+        require_accepted(&client.send(&message)?)?;
+    }
     refuses_bad_bodies(&client)?;
     refuses_bad_requests(&client)?;
     has_one_door(&client)
+}
+
+fn require_accepted(notified: &Exchange) -> Verdict {
+    notified.require(
+        http::notification_status(&notified.head, notified.body.as_bytes(), false).holds(),
+        "notification",
+        "a message with no id is a notification. Whatever its method, it gets the status 202 and no body, and it needs no Mcp-Method",
+    )
 }
 
 /// Checks what the starter does, for a program that was written without it.
@@ -95,7 +103,9 @@ fn refuses_bad_bodies(client: &Client) -> Verdict {
     for body in [r#"{"jsonrpc": "2.0", "method":"#, "", &word()] {
         let refused = send(body)?;
         refused.require(
-            refused.head.status == 400 && errors::PARSE_ERROR.matches(&refused.reply),
+            refused.head.status == 400
+                && errors::PARSE_ERROR.matches(&refused.reply)
+                && refused.reply["id"].is_null(),
             "not-json",
             "a body that is not JSON gets the status 400, and error -32700 with a null id",
         )?;
@@ -104,9 +114,9 @@ fn refuses_bad_bodies(client: &Client) -> Verdict {
     for body in [json!(number()), Value::Null, json!([sound]), no_method] {
         let refused = send(&body.to_string())?;
         refused.require(
-            refused.head.status == 400,
+            refused.head.status == 400 && refused.reply["error"].is_object(),
             "not-a-request",
-            "a body that is JSON, but is not one object with a `method`, gets the status 400",
+            "a body that is JSON, but is not one object with a `method`, gets the status 400 and an error",
         )?;
     }
     Ok(())
@@ -132,9 +142,8 @@ fn refuses_bad_requests(client: &Client) -> Verdict {
         refused.require(
             http::BAD_REQUEST.judge(refused.head.status).holds()
                 && errors::UNSUPPORTED_VERSION.matches(&refused.reply)
-                && supported.is_some_and(|all| all.contains(&json!(MODERN))),
-            "version",
-            "a request of another version gets the status 400, and error -32022 with ours in `data.supported`",
+                && supported.is_some_and(|all| all.contains(&json!(MODERN))) && data["requested"] == FUTURE_VERSION, "version",
+            "a request of another version gets the status 400, and error -32022 whose `data` has `supported` and `requested`",
         )?;
     }
     let sound = || client.message("tools/list", json!({}));
@@ -157,6 +166,12 @@ fn refuses_bad_requests(client: &Client) -> Verdict {
         "invalid-params",
         "a resource that does not exist gets error -32602, with the status 400. The status 404 is for an unknown method",
     )?;
+    let unknown = client.send(&client.call(&word(), json!({})))?;
+    unknown.require(
+        unknown.has_invalid_params() || is_tool_error(&unknown.reply),
+        "invalid-params",
+        "a tool that does not exist gets error -32602, with the status 400. The status 404 is for an unknown method",
+    )?;
     let failed = client.send(&client.call("multiply", json!({"a": word(), "b": 1})))?;
     failed.require(
         failed.head.status == 200 && is_tool_error(&failed.reply),
@@ -178,12 +193,13 @@ fn has_one_door(client: &Client) -> Verdict {
             "GET and DELETE on /mcp get the status 405",
         )?;
     }
-    for path in [
-        "/".into(),
-        format!("/mcp{}", word()),
-        format!("/{}/mcp", word()),
+    for request in [
+        sound.clone().at("/"),
+        sound.clone().at(&format!("/mcp{}", word())),
+        sound.clone().at(&format!("/{}/mcp", word())),
+        Request::new("GET", &format!("/{}", word())),
     ] {
-        let refused = client.fetch(&sound.clone().at(&path), "")?;
+        let refused = client.fetch(&request, "")?;
         refused.require(
             refused.head.status == 404,
             "path",
@@ -247,13 +263,17 @@ fn knows_its_own(client: &Client) -> Verdict {
         }
     }
     for host in &hosts {
-        let refused = client.send_with(&client.addition(&tally), "Host", Some(host))?;
-        refused.require(
-            [403, 421].contains(&refused.head.status),
-            "host",
-            "a POST whose Host is not one of yours gets the status 403, even if it has no Origin. Compare the whole text, with its port",
-        )?;
-        client.require_unchanged(&tally, &refused)?;
+        let add = client.post(&client.addition(&tally));
+        let from_our_page = add.clone().with("Origin", &own_origins[0]);
+        for post in [add, from_our_page, client.post(&notification())] {
+            let refused = client.fetch(&post.with("Host", host), &format!("Host: {host}"))?;
+            refused.require(
+                [403, 421].contains(&refused.head.status),
+                "host",
+                "a POST whose Host is not one of yours gets the status 403, whatever its Origin. Compare the whole text, with its port",
+            )?;
+            client.require_unchanged(&tally, &refused)?;
+        }
     }
     for (header, values) in [("Host", own_hosts), ("Origin", own_origins)] {
         for value in &values {
@@ -286,7 +306,8 @@ pub fn headers() -> Verdict {
     for value in [None, Some("tools/list"), Some("Tools/Call"), Some("tools")] {
         refuses(add(), METHOD, value)?;
     }
-    refuses(list(), METHOD, None)?;
+    refuses(add(), METHOD, Some(&in_base64("tools/call")))?;
+    refuses(client.message("server/discover", json!({})), METHOD, None)?;
     refuses(list(), METHOD, Some("resources/list"))?;
     for value in [
         None,
@@ -312,7 +333,32 @@ pub fn headers() -> Verdict {
     let refused = client.send_with(&add(), VERSION_HEADER, None)?;
     refused.require(refused.head.status == 400, VERSION.1.rule, VERSION.2)?;
     client.require_unchanged(&tally, &refused)?;
+    require_accepted(&client.send_with(&notification(), METHOD.0, None)?)?;
     accepts_lawful_headers(&client, &read())
+}
+
+/// Requires that a later stage's kind of request goes through the checks of stages 1 to 3 too.
+pub fn is_checked_first(client: &Client, message: &Value) -> Verdict {
+    let post = || client.post(message);
+    let mut newer = message.clone();
+    newer["params"]["_meta"][VERSION_KEY] = json!(FUTURE_VERSION);
+    let mut spoiled = vec![
+        (client.post(&newer), "of another version", 400),
+        (post().with(METHOD.0, "ping"), "Mcp-Method: ping", 400),
+        (post().with("Origin", "null"), "Origin: null", 403),
+    ];
+    if message["method"] == "tools/call" {
+        spoiled.push((post().with(NAME.0, "multiply"), "Mcp-Name: multiply", 400));
+    }
+    for (request, remark, status) in spoiled {
+        let refused = client.knock(&request, remark)?;
+        refused.require(
+            refused.head.status == status,
+            "checked-first",
+            "every request goes through the checks of stages 1 to 3, before you start a stream or ask a question",
+        )?;
+    }
+    Ok(())
 }
 
 /// A header that repeats a part of the body, with its rule and its hint.

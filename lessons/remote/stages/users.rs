@@ -8,9 +8,10 @@ use super::progress::Count;
 use super::response::Exchange;
 use super::server::{READ, Server, Setup, WRITE, word};
 use super::state::require_refused;
-use super::tokens::{harmless_requests, knock, require_metadata_url, with_claim};
+use super::tokens::{harmless_requests, require_metadata_url, with_claim};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::challenge::{self, Challenge};
+use mcp_lab_protocol::wire::headers::in_base64;
 
 const OWN_TALLIES: (&str, &str) = (
     "own-tallies",
@@ -38,20 +39,29 @@ fn with_scope<'a>(server: &'a Server, user: &str, scope: Value) -> Client<'a> {
     server.client().with_token(token, &format!("scope {scope}"))
 }
 
-/// Sends a message whose token lacks these scopes.
-fn require_step_up(client: &Client, message: &Value, missing: &[&str]) -> Verdict<Exchange> {
-    let refused = knock(client, &client.post(message), "")?;
+/// Sends a message that needs these scopes, with a token that lacks one of them.
+fn require_step_up(client: &Client, message: &Value, needed: &[&str]) -> Verdict<Exchange> {
+    let mut post = client.post(message);
+    // A server that took the tool's name from this header, undecoded, would not know the tool.
+    if message["params"]["name"] == "add" {
+        post.headers.set("Mcp-Name", &in_base64("add"));
+    }
+    let refused = client.knock(&post, "")?;
     refused.require(
         refused.head.status == 403,
         "scope",
         "every request needs abacus:read, and add, count, reset and erase need abacus:write too. Split `scope` at its spaces, and compare whole words. If one is missing, send the status 403",
     )?;
-    let names_all = |own: Challenge| missing.iter().all(|scope| own.scopes().contains(scope));
+    let names_all = |own: Challenge| {
+        let mut named = own.scopes();
+        named.sort();
+        named == needed
+    };
     refused.require(
         challenge::insufficient_scope(&refused.head).holds()
             && Challenge::bearer(&refused.head).is_some_and(names_all),
         "step-up",
-        "a 403 for a missing scope has the challenge of stage 8, with error=\"insufficient_scope\". Its `scope` names every scope that this request needs",
+        "a 403 for a missing scope has the challenge of stage 8, with error=\"insufficient_scope\". Its `scope` names every scope that this request needs, and no other",
     )?;
     require_metadata_url(client.server, &refused).map(|()| refused)
 }
@@ -70,12 +80,12 @@ fn checks_scopes(server: &Server) -> Verdict {
         changes.push(Question::ask(&owner, tool, &tally)?.retry(&reader, yes()));
     }
     for message in &changes {
-        owner.require_unchanged(&tally, &require_step_up(&reader, message, &[WRITE])?)?;
+        owner.require_unchanged(&tally, &require_step_up(&reader, message, &[READ, WRITE])?)?;
     }
     let read = reader.message("resources/read", json!({"uri": uri(&tally.name)}));
     let reads = [harmless_requests(&reader), vec![read]].concat();
     for message in &reads {
-        let served = knock(&reader, &reader.post(message), "")?;
+        let served = reader.knock(&reader.post(message), "")?;
         served.require(
             served.head.status == 200,
             "read-scope",
@@ -84,17 +94,21 @@ fn checks_scopes(server: &Server) -> Verdict {
     }
     for lookalike in [format!("{WRITE}-{}", word()), format!("{}{WRITE}", word())] {
         let client = with_scope(server, &name, json!(format!("{READ} {lookalike}")));
-        require_step_up(&client, &client.addition(&tally), &[WRITE])?;
+        require_step_up(&client, &client.addition(&tally), &[READ, WRITE])?;
     }
-    for scope in [json!(format!("{READ}y")), json!(WRITE), Value::Null] {
+    for scope in [
+        json!(format!("{READ}y")),
+        json!(WRITE),
+        json!(""),
+        Value::Null,
+    ] {
         let client = with_scope(server, &name, scope);
         for message in &reads {
             require_step_up(&client, message, &[READ])?;
         }
-        require_step_up(&client, &client.addition(&tally), &[READ])?;
+        require_step_up(&client, &client.addition(&tally), &[READ, WRITE])?;
     }
-    let nobody = with_scope(server, &name, json!(word()));
-    require_step_up(&nobody, &nobody.addition(&tally), &[READ, WRITE]).map(drop)
+    Ok(())
 }
 
 fn keeps_tallies_apart(server: &Server, owner: &str, other: &str) -> Verdict {

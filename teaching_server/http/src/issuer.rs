@@ -7,7 +7,8 @@ use crate::wire::Response;
 use serde_json::{Value, json};
 
 pub const OPENID_PATH: &str = "/.well-known/openid-configuration";
-pub const KEYS_PATH: &str = "/jwks";
+/// This is not a usual path, so that a server must read it from the metadata.
+pub const KEYS_PATH: &str = "/keys/in-use";
 
 /// Publishes its metadata and its keys, until it is dropped.
 pub struct Issuer {
