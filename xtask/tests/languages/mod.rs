@@ -1,9 +1,12 @@
 //! Each language's starters and worked answers, Node's errors, and the SDK programs on Server's page.
 
+mod remote;
+
 use grader::kit::write_atomically;
 use grader::language::Language;
 use grader::{Kit, LessonReport, Status};
 use mcp_lab::cargo::program;
+use std::env;
 use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
@@ -25,7 +28,11 @@ impl Desk {
         let mut check = Command::new(program(xtask::root(), "check").unwrap());
         check.args(words.split(' ')).current_dir(xtask::root());
         check.env("MCP_LAB_DESK", self.0.path());
-        check.env("PATH", testkit::path_with_node_22().unwrap());
+        // Remote's answer needs PyJWT, which the tests' Python has.
+        let python = testkit::python().unwrap();
+        let mut folders = vec![Path::new(python.get_program()).with_file_name("")];
+        folders.extend(env::split_paths(&testkit::path_with_node_22().unwrap()));
+        check.env("PATH", env::join_paths(folders).unwrap());
         check
     }
 
