@@ -12,6 +12,7 @@ use mcp_lab::process::ChildProcess;
 use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
+use std::net::TcpListener;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -93,18 +94,33 @@ impl Laptop {
         output(self.command(folder).args(words.split(' ')), status)
     }
 
-    /// Each program lesson fails with its starter, and passes with its worked answer.
+    /// Each program lesson fails with its starter, and passes with its worked answer. The laptop
+    /// is set to use a proxy, as in an office, and no request may go to that.
     fn finish_every_lesson(&self, language: Language) {
+        let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+        proxy.set_nonblocking(true).unwrap();
+        let address = format!("http://{}", proxy.local_addr().unwrap());
         let mut lessons: Vec<&Lesson> = KIT.course.lessons.iter().collect();
         lessons.retain(|lesson| lesson.languages.contains_key(&language));
-        assert!(lessons.len() >= 2);
+        assert!(lessons.len() >= 4);
         for lesson in lessons {
             let id = &lesson.id;
             assert!(self.run("course", id, 1).contains("not written yet"));
-            let main = &lesson.languages[&language][0];
-            let work = self.at(&format!("course/{}/{main}", lesson.folder()));
-            fs::copy(root().join(format!("solutions/{id}/{main}")), work).unwrap();
-            assert!(self.run("course", id, 0).contains("lesson complete"));
+            let folder = self.at("course").join(lesson.folder());
+            for name in &lesson.languages[&language] {
+                let answer = root().join(format!("solutions/{id}/{name}"));
+                fs::copy(answer, folder.join(name)).unwrap();
+            }
+            if let Ok(needs) = fs::read_to_string(folder.join("requirements.txt")) {
+                let needs: Vec<&str> = needs.lines().collect();
+                let environment = testkit::python_environment(&needs).unwrap();
+                symlink(environment, folder.join(".venv")).unwrap();
+            }
+            let mut check = self.command("course");
+            check.envs(["HTTP_PROXY", "http_proxy", "ALL_PROXY"].map(|name| (name, &address)));
+            check.env("NODE_USE_ENV_PROXY", "1");
+            assert!(output(check.arg(id), 0).contains("lesson complete"));
+            assert!(proxy.accept().is_err(), "{id} used the proxy");
         }
     }
 }
