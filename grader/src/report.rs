@@ -2,10 +2,14 @@
 //! a field may be added but never renamed or removed.
 
 use crate::examples::Trials;
+use crate::text::one_line;
 use mcp_lab::driver::Line;
 use mcp_lab::notebook::{Panel, failure_diagram};
 use serde::{Deserialize, Serialize};
 use std::fmt;
+
+const MESSAGES_IN_FULL: usize = 3;
+const MAX_MESSAGE_CHARS: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -106,6 +110,19 @@ pub struct CheckResult {
     pub messages: Vec<WireMessage>,
 }
 
+impl CheckResult {
+    /// The diagram of the messages that show the failure, if there are any.
+    pub fn diagram(&self) -> Option<Panel> {
+        let rule = self.rule.as_deref().unwrap_or_default();
+        (!self.messages.is_empty()).then(|| diagram(&self.messages, rule))
+    }
+
+    /// The messages that are written out under the diagram, which has room only for their starts.
+    pub fn last_messages(&self) -> &[WireMessage] {
+        &self.messages[self.messages.len().saturating_sub(MESSAGES_IN_FULL)..]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WireMessage {
     /// The party that sent it, such as `client` or `server`.
@@ -116,6 +133,31 @@ pub struct WireMessage {
     /// How it was sent, where that matters.
     pub head: String,
     pub text: String,
+}
+
+impl WireMessage {
+    /// Such as `server:`, or `client to issuer:`.
+    pub fn parties(&self) -> String {
+        match &self.to {
+            Some(to) => format!("{} to {to}:", self.from),
+            None => format!("{}:", self.from),
+        }
+    }
+
+    /// Its head and its text, on one line.
+    pub fn content(&self) -> String {
+        let content = match self.head.as_str() {
+            "" => self.text.clone(),
+            head => format!("({head}) {}", self.text),
+        };
+        one_line(&content, MAX_MESSAGE_CHARS)
+    }
+}
+
+impl fmt::Display for WireMessage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.parties(), self.content())
+    }
 }
 
 /// Who receives a message from `sender`, unless the message names another party.

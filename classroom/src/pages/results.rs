@@ -2,7 +2,7 @@
 
 use super::prose;
 use grader::{CheckResult, LessonReport, Status};
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 
 /// The most of the compiler's output that is shown for one error.
 const MAX_COMPILER_CHARS: usize = 4_000;
@@ -61,6 +61,13 @@ fn failed_check(check: &CheckResult) -> Markup {
                     pre { (example) }
                 }
             }
+        }
+        @if let Some(diagram) = check.diagram() {
+            tr { td.messages colspan="3" {
+                // A panel has escaped all of its text already.
+                (PreEscaped(diagram.html()))
+                pre { @for message in check.last_messages() { (message) "\n" } }
+            } }
         }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use colored::Colorize;
 use grader::course::Lesson;
 use grader::examples::Finding;
-use grader::report::{WireMessage, diagram};
+use grader::report::WireMessage;
 use grader::text::one_line;
 use grader::{CheckResult, LessonReport, Status};
 use std::fmt;
@@ -128,14 +128,14 @@ fn check_lines(check: &CheckResult, show_cases: bool, show_output: bool) -> Vec<
             lines.push(format!("      {} {text}", label.dimmed()));
         }
     }
-    if !check.messages.is_empty() {
-        let drawn = diagram(&check.messages, check.rule.as_deref().unwrap_or_default()).to_string();
+    if let Some(diagram) = check.diagram() {
+        let drawn = diagram.to_string();
         lines.extend(
             drawn
                 .lines()
                 .map(|line| format!("  {}", one_line(line, 100))),
         );
-        lines.extend(check.messages.iter().rev().take(3).rev().map(message_line));
+        lines.extend(check.last_messages().iter().map(message_line));
     }
     for line in check.printed.lines().filter(|_| show_output) {
         lines.push(format!(
@@ -167,18 +167,5 @@ pub fn finding_lines(findings: &[Finding]) -> Vec<String> {
 }
 
 pub fn message_line(message: &WireMessage) -> String {
-    let head = if message.head.is_empty() {
-        String::new()
-    } else {
-        format!("({}) ", message.head)
-    };
-    let parties = match &message.to {
-        Some(to) => format!("{} to {to}:", message.from),
-        None => format!("{}:", message.from),
-    };
-    format!(
-        "      {} {}",
-        parties.dimmed(),
-        one_line(&(head + &message.text), 400)
-    )
+    format!("      {} {}", message.parties().dimmed(), message.content())
 }

@@ -28,9 +28,9 @@ const TOO_SOON: Rule = Rule {
     hint: "the client gave up on this call before any peer had done anything wrong. A call that fails must not spoil the next one",
     shows: &[(Input, "")],
 };
-const DENIED: Rule = Rule {
+pub const DENIED: Rule = Rule {
     id: "denied",
-    hint: "the user said no. If the browser comes back with `error`, fail the call: ask for no token, and don't send the user there again",
+    hint: "if the browser comes back with `error`, the sign-in has failed, and so has the call. So ask for no token, and don't send the user there again",
     shows: &[(Callback, "error")],
 };
 const LISTENS: Rule = Rule {

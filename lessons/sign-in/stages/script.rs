@@ -80,7 +80,10 @@ pub struct Stream {
     pub notifications: u64,
     /// Whether the reply is kept back until the client has printed all the progress.
     pub waits_for_progress: bool,
-    pub has_reply: bool,
+    /// Whether two messages that are neither progress nor the reply come first.
+    pub has_strays: bool,
+    /// Shortens the reply's event, so that it is never finished.
+    pub cut: Option<fn(&str) -> String>,
     pub piece_bytes: usize,
     pub ending: Ending,
 }
@@ -110,7 +113,7 @@ pub enum Guard {
     NoToken,
     /// Every token gets a 403 that asks for this scope, or else for a new one each time.
     NeverEnough(Option<String>),
-    /// Every token gets a 403 that is not about scope. It has this `WWW-Authenticate`, if any.
+    /// Every token gets a 403 that is not about scope. It has a challenge with this `error`, if any.
     Forbidden(Option<&'static str>),
 }
 
@@ -194,7 +197,8 @@ impl Stream {
         content_type: "text/event-stream",
         notifications: 2,
         waits_for_progress: false,
-        has_reply: true,
+        has_strays: false,
+        cut: None,
         piece_bytes: usize::MAX,
         ending: Ending::Whole,
     };

@@ -165,6 +165,12 @@ fn test(check: &CheckResult, is_worth_a_point: bool) -> Value {
     if let Some(example) = &check.example {
         output += &format!("\n{example}");
     }
+    if let Some(diagram) = check.diagram() {
+        output += &format!("\n{diagram}");
+    }
+    for message in check.last_messages() {
+        output += &format!("\n{message}");
+    }
     let mut test = json!({
         "name": check.name,
         "status": if passed { "passed" } else { "failed" },

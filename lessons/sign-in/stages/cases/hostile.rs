@@ -105,9 +105,7 @@ pub fn mix_up() -> Verdict {
             script.is_mix_up = true;
         })?;
     }
-    run.refuses(MISSING_ISS, |script| {
-        script.tamper = |callback| callback.remove("iss")
-    })?;
+    run.refuses(MISSING_ISS, |script| script.tamper = without_iss)?;
     let near_misses: [fn(&mut Pairs); 6] = [
         |callback| change(callback, "iss", |iss| format!("{iss}/")),
         |callback| change(callback, "iss", |iss| format!("{iss}-eu")),
@@ -122,10 +120,12 @@ pub fn mix_up() -> Verdict {
             script.tamper = tamper;
         })?;
     }
-    run.refuses(FORGED_ERROR, |script| {
-        script.consent = Consent::ForgedError;
-        script.tamper = |callback| change(callback, "iss", |iss| format!("{iss}-eu"));
-    })?;
+    for tamper in [near_misses[1], without_iss] {
+        run.refuses(FORGED_ERROR, |script| {
+            script.consent = Consent::ForgedError;
+            script.tamper = tamper;
+        })?;
+    }
 
     let issuer = run.issuer();
     run.refuses(OWN_NAME, |script| {
@@ -148,7 +148,7 @@ pub fn mix_up() -> Verdict {
         run.answers(HONEST_ISS, |script| {
             script.issuer_edits = json!({PROMISES_ISS: promise});
             if !has_iss {
-                script.tamper = |callback| callback.remove("iss");
+                script.tamper = without_iss;
             }
         })?;
         run.peers().expire_tokens();
@@ -156,6 +156,10 @@ pub fn mix_up() -> Verdict {
     run.answers(HONEST_ISS, |script| script.issuer_path.push('/'))?;
     run.finish()?;
     moving_server()
+}
+
+fn without_iss(callback: &mut Pairs) {
+    callback.remove("iss");
 }
 
 /// The values that a loose comparison takes for this address.
@@ -175,7 +179,9 @@ fn moving_server() -> Verdict {
     run.peers().other_name = "new issuer";
     run.answers(SIGNS_IN, |_| {})?;
     run.script.issuer_host = Host::Other;
-    for _ in 0..2 {
+    // The server then stays there for a refresh, and moves again to an issuer on the same host.
+    for suffix in ["", "", "-eu"] {
+        run.script.issuer_path += suffix;
         run.peers().expire_tokens();
         run.answers(MOVED, |_| {})?;
     }
@@ -185,7 +191,7 @@ fn moving_server() -> Verdict {
 fn registered_run() -> Run {
     let run = Run::new(Script::protected());
     let issuer = run.issuer();
-    run.peers().register(&issuer, true, Some(Host::Issuer));
+    run.peers().register(&issuer, true);
     run
 }
 
@@ -235,6 +241,7 @@ pub fn hostile_addresses() -> Verdict {
     for page in [
         format!("https://login.{name}/authorize"),
         honest_page.replace("127.0.0.1", "localhost"),
+        honest_page.replace("127.0.0.1", "[::1]"),
     ] {
         run.opens(SAFE_PAGE, |script| {
             script.issuer_edits = json!({"authorization_endpoint": page})
@@ -252,7 +259,7 @@ fn redirects(run: &mut Run) -> Verdict {
         })?;
     }
     run.answers(SIGNS_IN, |_| {})?;
-    for status in [307, 302, 308] {
+    for status in [307, 302, 308, 301, 303] {
         run.refuses(REDIRECT, |script| {
             script.reply = script::Reply::Redirect(status)
         })?;

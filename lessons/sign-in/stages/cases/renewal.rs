@@ -57,7 +57,7 @@ pub fn refresh() -> Verdict {
 
     let mut run = Run::new(Script::protected());
     let issuer = run.issuer();
-    run.peers().register(&issuer, true, Some(Host::Issuer));
+    run.peers().register(&issuer, true);
     let origin = run.peers().origin(Host::Server);
     run.script.server_edits = json!({"resource": origin});
     run.script.server_metadata_at = Some(1);
@@ -96,13 +96,8 @@ pub fn more_scope() -> Verdict {
         script.guard = Guard::Scope(scope("admin"))
     })?;
     run.answers(STILL_WORKS, |script| script.guard = Guard::Scope(write))?;
-    for challenge in [
-        None,
-        Some("Bearer error=\"invalid_request\", scope=\"all\""),
-    ] {
-        run.refuses(FORBIDDEN, |script| {
-            script.guard = Guard::Forbidden(challenge)
-        })?;
+    for error in [Some("invalid_request"), None] {
+        run.refuses(FORBIDDEN, |script| script.guard = Guard::Forbidden(error))?;
     }
     run.script.may_try_again = true;
     for guard in [Guard::NeverEnough(None), Guard::NeverEnough(Some(read))] {

@@ -2,7 +2,7 @@
 
 use super::super::evidence::{Rule, Step::*};
 use super::super::inputs::{scope, word};
-use super::super::run::{Run, Verdict};
+use super::super::run::{DENIED, Run, Verdict};
 use super::super::script::{ChallengeStyle, Host, Script, TokenEndpoint};
 use super::SIGNS_IN;
 use mcp_lab::driver::{Failure, Line};
@@ -207,6 +207,9 @@ pub fn code_for_token() -> Verdict {
     run.script.server_edits = json!({"resource": origin});
     run.script.server_metadata_at = Some(1);
     run.opens(ASKS_USER, |_| {})?;
+    run.refuses(DENIED, |script| {
+        script.tamper = |callback| callback.set("error", "server_error")
+    })?;
     let tamperings: [fn(&mut Pairs); 6] = [
         |callback| callback.set("state", &word().repeat(4)),
         |callback| callback.remove("state"),
@@ -257,8 +260,7 @@ pub fn registered_client() -> Verdict {
     ] {
         let mut run = among_other_registrations();
         let issuer = run.issuer();
-        run.peers()
-            .register(&issuer, has_secret, Some(Host::Issuer));
+        run.peers().register(&issuer, has_secret);
         run.answers(REGISTERED, |script| {
             script.issuer_edits = json!({
                 "token_endpoint_auth_methods_supported": methods,
@@ -283,7 +285,7 @@ fn among_other_registrations() -> Run {
     let issuer = run.issuer();
     let origin = run.peers().origin(Host::Issuer);
     for other in [origin, format!("{issuer}/"), format!("{issuer}-eu")] {
-        run.peers().register(&other, true, None);
+        run.peers().register(&other, true);
     }
     run
 }

@@ -26,6 +26,11 @@ const SPELLING: Rule = Rule {
     hint: "a line ends with \\n or \\r\\n and nothing else, and only a blank line ends an event. Join all of an event's `data:` lines, with or without a space after the colon. Pass over other lines, and an event with no data",
     shows: &[(Reply, "")],
 };
+const STRAYS: Rule = Rule {
+    id: "other-messages",
+    hint: "pass over a message that is neither a progress notification nor the reply with your request's id",
+    shows: &[(Progress, ""), (Reply, "")],
+};
 const PIECES: Rule = Rule {
     id: "event-pieces",
     hint: "one read may end in the middle of a line or of a character, and one event may be long. Decode whole lines, and not whatever a read brings",
@@ -43,7 +48,7 @@ const STOPS_AT_REPLY: Rule = Rule {
 };
 const BROKEN_STREAM: Rule = Rule {
     id: "broken-stream",
-    hint: "this stream ends before its reply, so the call ends with an `error` line",
+    hint: "this stream ends before the blank line that would finish its reply, so the call ends with an `error` line",
     shows: &[(Reply, "")],
 };
 
@@ -90,6 +95,13 @@ pub fn streamed_reply() -> Verdict {
         script.text += "a\u{2028}b\u{85}c";
         script.stream = Some(plain);
     })?;
+    run.answers(STRAYS, |script| {
+        script.stream = Some(Stream {
+            has_strays: true,
+            notifications: 0,
+            ..plain
+        });
+    })?;
     for (letters, piece_bytes) in [(40, 31), (60_000, 50_000)] {
         run.answers(PIECES, |script| {
             script.text += &"茶".repeat(letters);
@@ -103,11 +115,16 @@ pub fn streamed_reply() -> Verdict {
         script.reply = script::Reply::Error(200);
         script.stream = Some(plain);
     })?;
-    for ending in [Ending::Whole, Ending::CutShort] {
+    let first_half: fn(&str) -> String = |event| event.chars().take(40).collect();
+    for (cut, ending) in [
+        (first_half, Ending::Whole),
+        (first_half, Ending::CutShort),
+        (|event| event.replace("\n\n", "\n"), Ending::Whole),
+    ] {
         run.refuses(BROKEN_STREAM, |script| {
             script.stream = Some(Stream {
                 notifications: 0,
-                has_reply: false,
+                cut: Some(cut),
                 ending,
                 ..plain
             });

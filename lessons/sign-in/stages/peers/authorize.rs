@@ -207,8 +207,8 @@ impl Peers {
         match self.script.consent.clone() {
             Consent::Denied => callback.set("error", "access_denied"),
             Consent::ForgedError => {
-                callback.set("error", &self.new_secret(Kind::Lure, None));
-                callback.set("error_description", &self.new_secret(Kind::Lure, None));
+                callback.set("error", &self.new_secret(Kind::Lure, &issuer));
+                callback.set("error_description", &self.new_secret(Kind::Lure, &issuer));
             }
             consent => {
                 let scopes = match consent {
@@ -216,7 +216,7 @@ impl Peers {
                     _ => scopes_in(only(query, "scope")),
                 };
                 let code = Code {
-                    text: self.new_secret(Kind::Code, Some(host)),
+                    text: self.new_secret(Kind::Code, &issuer),
                     challenge: only(query, "code_challenge").into(),
                     address: address.into(),
                     grant: Grant {

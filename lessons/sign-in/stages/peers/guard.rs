@@ -74,13 +74,8 @@ impl Peers {
             Guard::NeverEnough(scope) => {
                 Some(self.insufficient_scope(&scope.unwrap_or_else(|| inputs::scope("admin"))))
             }
-            Guard::Forbidden(challenge) => {
-                let mut response = Response::text(403, "this account is closed");
-                if let Some(challenge) = challenge {
-                    response.headers.set("WWW-Authenticate", challenge);
-                }
-                Some(response)
-            }
+            Guard::Forbidden(None) => Some(Response::text(403, "this account is closed")),
+            Guard::Forbidden(error) => Some(self.challenge(403, error, Some("all"))),
             _ => None,
         })
     }

@@ -1,7 +1,7 @@
 //! The two metadata documents, and the places where a client must look for them.
 
 use super::super::evidence::{Judged, Rule, Step::*};
-use super::super::script::Host;
+use super::super::script::{Guard, Host};
 use super::Peers;
 use mcp_lab_protocol::wire::metadata::{issuer_locations, resource_locations};
 use serde_json::{Value, json};
@@ -49,7 +49,7 @@ impl Peers {
         let honest = json!({
             "issuer": self.issuer(),
             "authorization_endpoint": self.endpoint(host, "authorize"),
-            "token_endpoint": self.endpoint(host, "token"),
+            "token_endpoint": self.token_endpoint(&self.issuer()),
             "response_types_supported": ["code"],
             "grant_types_supported": ["authorization_code", "refresh_token"],
             "token_endpoint_auth_methods_supported": ["none", "client_secret_basic"],
@@ -73,7 +73,9 @@ impl Peers {
             }
             None => {
                 let is_well_known = address.contains("oauth-protected-resource");
-                NAMED_PLACE.require(!is_well_known || !self.log.has(Challenge))?;
+                let was_told =
+                    self.log.has(Challenge) && self.script.guard != Guard::Forbidden(None);
+                NAMED_PLACE.require(!is_well_known || !was_told)?;
                 Some(address) == self.named_server_metadata()
             }
         };
@@ -115,11 +117,11 @@ impl Peers {
         earlier.all(|location| self.call.fetched.contains(location))
     }
 
-    /// Real servers say this in JSON or in HTML, so a client must go by the status.
+    /// Real servers say this in several ways, and all that they share is a status other than 200.
     pub(super) fn not_found(&mut self, host: Host) -> Response {
         let response = match self.log.count(NotFound) % 2 {
             0 => Response::json(404, &json!({"error": "not_found"})),
-            _ => Response::of(404, "text/html", "<h1>Not Found</h1>".into()),
+            _ => Response::of(403, "text/html", "<h1>Access denied</h1>".into()),
         };
         self.send(NotFound, host, response)
     }

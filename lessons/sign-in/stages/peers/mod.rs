@@ -155,9 +155,14 @@ impl Peers {
         self.origins[host as usize].clone()
     }
 
-    /// The address of one of an issuer's endpoints.
+    /// An address on `host` that a client can learn only from a peer.
     pub fn endpoint(&self, host: Host, name: &str) -> String {
         format!("{}{}/{name}", self.origin(host), self.folder)
+    }
+
+    /// Two issuers on one host have an endpoint each, so that it can be seen which one is sent a secret.
+    fn token_endpoint(&self, issuer: &str) -> String {
+        format!("{}{}/token", issuer.trim_end_matches('/'), self.folder)
     }
 
     pub fn begin(&mut self, call: Call, script: Script, line: &Value) {
@@ -203,7 +208,7 @@ impl Peers {
         let step = match host {
             Host::Server if [&self.url, &format!("{}/", self.url)].contains(&&address) => Post,
             Host::Server => Fetch,
-            _ if address == self.endpoint(host, "token") => TokenRequest,
+            _ if address.ends_with(&self.token_endpoint("")) => TokenRequest,
             _ if address.contains("/.well-known/") => Fetch,
             _ => Stray,
         };
@@ -214,7 +219,7 @@ impl Peers {
         if step == TokenRequest {
             self.require_may_go_on()?;
         }
-        self.require_no_leak(step, host, request)?;
+        self.require_no_leak(host, request)?;
         BROWSER.require(address != self.endpoint(host, "authorize"))?;
         match (step, host) {
             (Post, _) => self.answer_mcp(request),

@@ -1,6 +1,6 @@
 //! Tokens, codes and secrets, and where each may be seen.
 
-use super::super::evidence::{Judged, Message, Rule, Step, Step::*};
+use super::super::evidence::{Judged, Message, Rule, Step::*};
 use super::super::inputs::word;
 use super::super::script::Host;
 use super::Peers;
@@ -47,25 +47,25 @@ pub struct Secret {
     /// The part of it that no encoding changes.
     letters: String,
     kind: Kind,
-    /// The one host that may be sent it.
-    owner: Option<Host>,
+    /// The issuer that it comes from.
+    issuer: String,
 }
 
 impl Peers {
     /// Each ends in characters that are lost unless the client encodes and decodes properly.
-    pub(super) fn new_secret(&mut self, kind: Kind, owner: Option<Host>) -> String {
+    pub(super) fn new_secret(&mut self, kind: Kind, issuer: &str) -> String {
         let letters = word() + &word();
         let text = match kind {
             Kind::AccessToken => format!("Access-{letters}+/="),
             Kind::RefreshToken => format!("Refresh-{letters}+/="),
             Kind::Code => format!("Code-{letters}+&="),
-            Kind::ClientSecret => format!("Secret-{letters}+:%41"),
+            Kind::ClientSecret => format!("Secret-{letters}+:%41~~~"),
             Kind::Lure => format!("call_{letters}"),
         };
         self.secrets.push(Secret {
             letters,
             kind,
-            owner,
+            issuer: issuer.into(),
         });
         text
     }
@@ -91,7 +91,7 @@ impl Peers {
         Ok(())
     }
 
-    pub(super) fn require_no_leak(&self, step: Step, host: Host, request: &Request) -> Judged {
+    pub(super) fn require_no_leak(&self, host: Host, request: &Request) -> Judged {
         let carried = request.raw() + &basic_credentials(request).unwrap_or_default();
         for secret in self.secrets_in(&carried) {
             if host == Host::Other && self.log.has(Redirect) {
@@ -104,11 +104,13 @@ impl Peers {
                 });
             }
             IN_ADDRESS.require(!request.target.contains(&secret.letters))?;
-            let is_owner = secret.owner == Some(host);
+
             if secret.kind == Kind::AccessToken {
-                TOKEN_ELSEWHERE.require(is_owner && !request.body.contains(&secret.letters))?;
+                let is_in_body = request.body.contains(&secret.letters);
+                TOKEN_ELSEWHERE.require(host == Host::Server && !is_in_body)?;
             } else {
-                OWN_ISSUER.require(is_owner && step == TokenRequest)?;
+                let address = self.origin(host) + request.path();
+                OWN_ISSUER.require(address == self.token_endpoint(&secret.issuer))?;
             }
         }
         Ok(())

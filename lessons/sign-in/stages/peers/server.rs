@@ -1,6 +1,7 @@
 //! The MCP endpoint.
 
 use super::super::evidence::{Judged, Message, Rule, Step::*};
+use super::super::inputs::word;
 use super::super::script::{self, Host, Round, Stream};
 use super::Peers;
 use mcp_lab_protocol::wire::errors::{UNKNOWN_METHOD, UNSUPPORTED_VERSION};
@@ -199,7 +200,8 @@ impl Peers {
                     script::Reply::UntypedResult => result = json!({"content": content}),
                     _ => {}
                 }
-                self.call.is_answered = self.script.stream.is_none_or(|stream| stream.has_reply);
+                self.call.is_answered =
+                    self.script.stream.is_none_or(|stream| stream.cut.is_none());
                 return self.send_reply(body, &reply(body, result));
             }
         };
@@ -289,6 +291,13 @@ impl Peers {
             Message::new(step, "server", "client", "event", &format!("{text:?}"))
         };
         let mut events = String::new();
+        if stream.has_strays {
+            let result = json!({"resultType": "complete", "content": []});
+            events +=
+                &(stream.spell)(&json!({"jsonrpc": "2.0", "method": "notifications/example"}));
+            events += &(stream.spell)(&json!({"jsonrpc": "2.0", "id": word(), "result": result}));
+            self.note(event(Progress, &events));
+        }
         for _ in 0..stream.notifications {
             let progress = json!(5 * self.call.progress_sent.len());
             let params = json!({"progressToken": token, "progress": progress});
@@ -300,8 +309,8 @@ impl Peers {
             events += &text;
         }
         let mut last = (stream.spell)(reply);
-        if !stream.has_reply {
-            last = last.chars().take(40).collect();
+        if let Some(cut) = stream.cut {
+            last = cut(&last);
         }
         let mut ending = stream.ending;
         if stream.waits_for_progress {

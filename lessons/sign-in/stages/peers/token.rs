@@ -93,12 +93,12 @@ pub struct Grant {
 }
 
 impl Peers {
-    /// Registers the client with an issuer. Its secret may be sent only to `owner`.
-    pub fn register(&mut self, issuer: &str, has_secret: bool, owner: Option<Host>) {
+    /// Registers the client with an issuer.
+    pub fn register(&mut self, issuer: &str, has_secret: bool) {
         // The colon breaks Basic authentication unless it is encoded.
         let mut client = json!({"client_id": format!("app:{}", word())});
         if has_secret {
-            client["client_secret"] = self.new_secret(Kind::ClientSecret, owner).into();
+            client["client_secret"] = self.new_secret(Kind::ClientSecret, issuer).into();
         }
         self.registered_clients[issuer] = client;
     }
@@ -200,11 +200,11 @@ impl Peers {
 
     fn issue(&mut self, host: Host, index: usize) -> Judged<Response> {
         RETRIES.require(self.log.count(Tokens) < MAX_NEW_TOKENS)?;
-        let scopes = self.grants[index].scopes.clone();
-        let access_token = self.new_secret(Kind::AccessToken, Some(Host::Server));
+        let Grant { issuer, scopes, .. } = self.grants[index].clone();
+        let access_token = self.new_secret(Kind::AccessToken, &issuer);
         let mut answer = json!({"access_token": access_token, "token_type": "bearer"});
         if self.script.token_endpoint == TokenEndpoint::Rotates {
-            let next = self.new_secret(Kind::RefreshToken, Some(host));
+            let next = self.new_secret(Kind::RefreshToken, &issuer);
             answer["token_type"] = "Bearer".into();
             answer["expires_in"] = 3600.into();
             answer["refresh_token"] = next.as_str().into();
