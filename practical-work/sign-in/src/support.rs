@@ -122,6 +122,8 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     Agent::config_builder()
         .http_status_as_error(false)
         // Redirects are left to the library for now. Stage 11 comes back to them.
+        // A server may close an idle connection just as it is used again.
+        .max_idle_connections(0)
         .timeout_per_read(Some(MAX_SILENCE))
         .tls_config(tls.build())
         .build()

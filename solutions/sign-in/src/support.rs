@@ -126,6 +126,8 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
         // STARTER
         // // Redirects are left to the library for now. Stage 11 comes back to them.
         // END
+        // A server may close an idle connection just as it is used again.
+        .max_idle_connections(0)
         .timeout_per_read(Some(MAX_SILENCE))
         .tls_config(tls.build())
         .build()

@@ -141,7 +141,7 @@ def sign_in(challenge):
     promised = issuer.get("authorization_response_iss_parameter_supported")
     need(back.get("state") == state, "another state")
     need(back.get("iss", promised or issuer["issuer"]) == issuer["issuer"], "a mix-up")
-    need("code" in back, "the user said no")
+    need("error" not in back, "the user said no")
     tokens = token(
         issuer,
         client,

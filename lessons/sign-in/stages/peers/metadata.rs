@@ -51,6 +51,10 @@ impl Peers {
             "authorization_endpoint": self.endpoint(host, "authorize"),
             "token_endpoint": self.token_endpoint(&self.issuer()),
             "response_types_supported": ["code"],
+            // A document at `openid-configuration` must have these three. No client here uses them.
+            "jwks_uri": self.endpoint(host, "keys"),
+            "subject_types_supported": ["public"],
+            "id_token_signing_alg_values_supported": ["RS256"],
             "grant_types_supported": ["authorization_code", "refresh_token"],
             "token_endpoint_auth_methods_supported": ["none", "client_secret_basic"],
             "code_challenge_methods_supported": ["plain", "S256"],
