@@ -75,3 +75,25 @@ fn failed_check(check: &CheckResult) -> Markup {
 pub(super) fn tick_or_cross(passed: bool) -> Markup {
     html! { @if passed { span.good role="img" aria-label="passed" { "✓" } } @else { span.bad role="img" aria-label="failed" { "✗" } } }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_failure_is_drawn_with_its_parties_and_the_programs_text_stays_text() {
+        let check = json!({
+            "name": "5. a code for a token", "exercise": "code_for_token", "holdout": false,
+            "status": "wrong", "rule": "denied", "message": "fail the call", "printed": "",
+            "messages": [
+                {"from": "browser", "to": "client", "head": "GET /", "text": "error=no"},
+                {"from": "client", "to": "issuer", "head": "POST /token", "text": "<b>code</b>"},
+            ],
+        });
+        let page = failed_check(&serde_json::from_value(check).unwrap()).into_string();
+        assert!(page.contains("From browser to client: GET /: error=no"));
+        assert!(page.contains("client to issuer: (POST /token) &lt;b&gt;code"));
+        assert!(!page.contains("<b>code"));
+    }
+}

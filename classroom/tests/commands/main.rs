@@ -5,7 +5,6 @@ mod assessments;
 mod attempts;
 mod broken_input;
 mod class_report;
-mod diagrams;
 mod earlier_decisions;
 mod examples;
 mod feedback_zips;
