@@ -78,7 +78,10 @@ impl Question {
     }
 
     pub fn answer(&self, client: &Client, answer: Value) -> Verdict<Exchange> {
-        let remark = format!("answering {}", answer["action"].as_str().unwrap_or("oddly"));
+        let remark = match (answer["action"].as_str(), answer["content"].get("confirm")) {
+            (Some(action), Some(confirm)) => format!("{action} with confirm {confirm}"),
+            _ => format!("the answer {answer}"),
+        };
         self.send(client, &self.retry(client, answer), &remark)
     }
 

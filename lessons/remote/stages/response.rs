@@ -296,6 +296,7 @@ impl<'a> Stream<'a> {
 fn summary(head: &Head) -> String {
     match head.header("WWW-Authenticate") {
         Some(challenge) => format!("{}, WWW-Authenticate: {challenge}", head.status),
+        None if head.media_type() == "application/json" => head.status.to_string(),
         None => head.summary(),
     }
 }
