@@ -83,7 +83,7 @@ pub(super) struct Processes<'a> {
     /// Whether the driver was last told that a program had not yet answered, or not yet ended.
     is_awaited: bool,
     suspicion: Option<Suspicion>,
-    /// The stderr of the process that was closed last.
+    /// The stderr of the process that was closed last, and of any server that ran beside it.
     pub stderr: String,
 }
 
@@ -114,6 +114,7 @@ impl<'a> Processes<'a> {
     ) -> Result<Result<u32, String>> {
         if self.children.is_empty() {
             self.writes = Writes::from_now(self.program);
+            self.stderr.clear();
         }
         let mut command = self.program.command(ports)?;
         if !ports.is_empty() {
@@ -230,14 +231,19 @@ impl<'a> Processes<'a> {
         }
         let child = &mut process.child;
         let steps = child.close().steps;
-        self.stderr = child.stderr();
+        let stderr = child.stderr();
+        // Any of the servers that ran together may be the one that failed, so all of theirs is kept.
+        if !process.has_ports {
+            self.stderr.clear();
+        }
+        self.stderr += &stderr;
         meter.count_writes(&mut self.writes, self.program);
         let was_killed_by_us =
             process.was_killed_by_us || steps.iter().any(|step| step.contains("SIGKILL"));
         let status = child.exit_status(Instant::now());
         if !was_killed_by_us && status.is_some_and(os::was_killed) {
             self.suspicion = Some(Suspicion::Killed);
-        } else if machine::shortage_in(&self.stderr).is_some() {
+        } else if machine::shortage_in(&stderr).is_some() {
             self.suspicion = Some(Suspicion::Shortage);
         }
         steps

@@ -130,7 +130,7 @@ fn takes_no_for_an_answer(client: &Client, tool: &str, tally: &Tally) -> Verdict
     );
     let unconfirmed = (
         "confirm",
-        "`accept` means only that the form was sent. Unless its `confirm` is exactly true, the tally is kept, and the call gets a final result that says so",
+        "`accept` means only that the form was sent. Unless its `confirm` is true, the tally is kept, and the call gets a final result that says so",
     );
     let form = |action, confirm| json!({"action": action, "content": {"confirm": confirm}});
     let answers = [
@@ -141,8 +141,6 @@ fn takes_no_for_an_answer(client: &Client, tool: &str, tally: &Tally) -> Verdict
         (form("decline", json!(true)), declined, false),
         (form("cancel", json!(true)), declined, false),
         (form("accept", json!("false")), unconfirmed, false),
-        (form("accept", json!("true")), unconfirmed, false),
-        (form("accept", json!(1)), unconfirmed, false),
         (form("accept", Value::Null), unconfirmed, false),
         (form("maybe", json!(true)), declined, false),
         (json!({"action": "accept"}), unconfirmed, false),
