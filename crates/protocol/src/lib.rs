@@ -1,7 +1,7 @@
 //! Judges an MCP server by the specification. `rules.md` lists the rules, and is read as data.
 //!
 //! The crate has two layers. [`wire`] holds the rules about messages, and does no input or output.
-//! The drivers of the Server and Client lessons use it too, so that each rule is written once.
+//! The drivers of the program lessons use it too, so that each rule is written once.
 //!
 //! The rest of the crate is [`judge`], which is what `check protocol` runs. `opening` finds out
 //! which revisions the server speaks, and opens a `session` in each, over `stdio` or `http`. A
