@@ -41,9 +41,12 @@ class Settings:
 
 def run_calls(call: Callable[[str, Json], Json]) -> None:
     """Gives each call on stdin to `call`, and prints its result's text or its error."""
-    while (line := read_line()) is not None:
+    while line := read_line():
         try:
-            say("result", text_of(call(line["name"], line.get("arguments", {}))))
+            typed = parse_object(line, "the call")
+            if "name" not in typed:
+                raise Failed("type a call as JSON, with a `name` and `arguments`")
+            say("result", text_of(call(typed["name"], typed.get("arguments", {}))))
         except (Failed, OSError, http.client.HTTPException) as reason:
             say("error", str(reason))
 
@@ -66,15 +69,15 @@ def say(key: str, value: object) -> None:
 def ask(params: Json) -> Json:
     """Puts a server's question to the user, and returns their answer."""
     say("ask", params)
-    return read_line() or {"action": "cancel"}
+    return parse_object(read_line(), "the user's answer")
 
 
-def read_line() -> Json | None:
+def read_line() -> bytes:
     # Bytes are read, because on Windows the text would not be taken for UTF-8.
     for line in sys.stdin.buffer:
         if line.strip():
-            return parse_object(line, "a line of stdin")
-    return None
+            return line
+    return b""
 
 
 def parse_object(text: str | bytes, what: str) -> Json:

@@ -59,18 +59,20 @@ export async function* linesOf(stream: AsyncIterable<Uint8Array> | null): AsyncG
 
 const input = linesOf(process.stdin);
 
-async function readLine(): Promise<Json | undefined> {
+async function readLine(): Promise<string> {
   for (let line = await input.next(); !line.done; line = await input.next()) {
-    if (line.value.trim()) return parseObject(line.value, "a line of stdin");
+    if (line.value.trim()) return line.value;
   }
-  return undefined;
+  return "";
 }
 
 /** Gives each call on stdin to `call`, and prints the text of its result, or else its error. */
 export async function runCalls(call: (name: string, given: Json) => Promise<Json>): Promise<void> {
   for (let line = await readLine(); line; line = await readLine()) {
     try {
-      say("result", textOf(await call(String(line.name), asObject(line.arguments))));
+      const typed = parseObject(line, "the call");
+      if (typeof typed.name !== "string") throw new Failed("type a call as JSON, with a `name` and `arguments`");
+      say("result", textOf(await call(typed.name, asObject(typed.arguments))));
     } catch (reason) {
       if (!(reason instanceof Failed)) throw reason;
       say("error", reason.message);
@@ -93,7 +95,7 @@ export function say(key: string, value: unknown): void {
 /** Puts a server's question to the user, and returns their answer. */
 export async function ask(params: unknown): Promise<Json> {
   say("ask", params);
-  return (await readLine()) ?? { action: "cancel" };
+  return parseObject(await readLine(), "the user's answer");
 }
 
 export function get(url: string): Promise<Response> {

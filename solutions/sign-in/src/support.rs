@@ -52,7 +52,14 @@ impl Settings {
 /// Gives each call on stdin to `call`, and prints the text of its result, or else its error.
 pub fn run_calls(mut call: impl FnMut(&str, &Value) -> Outcome<Value>) -> Outcome<()> {
     while let Some(line) = read_line()? {
-        let name = line["name"].as_str().ok_or("a call needs a `name`")?;
+        let line: Value = line.parse().unwrap_or_default();
+        let Some(name) = line["name"].as_str() else {
+            say(
+                "error",
+                json!("type a call as JSON, with a `name` and `arguments`"),
+            );
+            continue;
+        };
         let arguments = line.get("arguments").cloned().unwrap_or(json!({}));
         match call(name, &arguments).and_then(|result| text_of(&result)) {
             Ok(text) => say("result", json!(text)),
@@ -80,14 +87,18 @@ pub fn say(key: &str, value: Value) {
 /// Puts a server's question to the user, and returns their answer.
 pub fn ask(params: &Value) -> Outcome<Value> {
     say("ask", params.clone());
-    Ok(read_line()?.unwrap_or(json!({"action": "cancel"})))
+    let answer = read_line()?.ok_or("the user gave no answer")?;
+    Ok(answer
+        .parse()
+        .map_err(|_| "the user's answer is not JSON")?)
 }
 
-fn read_line() -> Outcome<Option<Value>> {
+fn read_line() -> Outcome<Option<String>> {
     for line in io::stdin().lines() {
         let line = line?;
         if !line.trim().is_empty() {
-            return Ok(Some(serde_json::from_str(&line)?));
+            // PowerShell may begin with a byte-order mark.
+            return Ok(Some(line.trim_start_matches('\u{feff}').into()));
         }
     }
     Ok(None)

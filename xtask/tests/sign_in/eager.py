@@ -190,7 +190,9 @@ def request(method, params, tries):
             headers["authorization"] = "bearer " + session["access_token"]
         body["params"] = params | {"_meta": meta}
         response = send(URL, headers, json.dumps(body))
-        pieces = response.getheader("www-authenticate", "").replace('\\"', "").split('"')
+        pieces = (
+            response.getheader("www-authenticate", "").replace('\\"', "").split('"')
+        )
         names = [piece.split()[-1].rstrip("=") for piece in pieces[:-1:2]]
         challenge = dict(zip(names, pieces[1::2]))
         if response.status != 401 and challenge.get("error") != "insufficient_scope":
