@@ -12,8 +12,8 @@ import socket
 import sys
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
-from typing import Any, Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 Json = dict[str, Any]

@@ -34,20 +34,21 @@ pub fn check() -> Result<()> {
     };
     module(&["ruff", "check", "--no-cache"], &python)?;
     module(&["ruff", "format", "--check", "--no-cache"], &python)?;
-    // Starters and worked answers share their names, so mypy must know those by their whole paths.
+    // Starters and worked answers share their names, and import the files beside them. So mypy
+    // takes each of their folders alone.
     let is_a_lessons =
         |file: &PathBuf| file.starts_with("lessons") || file.starts_with("solutions");
-    let (lessons, others): (Vec<_>, Vec<_>) = python_source.into_iter().partition(is_a_lessons);
+    let (mut lessons, others): (Vec<_>, Vec<_>) = python_source.into_iter().partition(is_a_lessons);
     let mypy = [
         "mypy",
         "--strict",
         "--ignore-missing-imports",
         "--cache-dir=target/mypy",
     ];
-    module(
-        &[&mypy[..], &["--explicit-package-bases"]].concat(),
-        &lessons,
-    )?;
+    lessons.sort_by_key(|file| file.parent().map(Path::to_owned));
+    for folder in lessons.chunk_by(|one, next| one.parent() == next.parent()) {
+        module(&mypy, folder)?;
+    }
     module(&mypy, &others)?;
 
     let (javascript, javascript_source) = files_with_extension(&["cjs", "js", "mjs"])?;
