@@ -50,7 +50,7 @@ const WRONG_STATE: Rule = Rule {
 };
 const NO_TOKEN: Rule = Rule {
     id: "no-token",
-    hint: "the issuer refused the code, so the call ends with an `error` line",
+    hint: "the issuer refused the code, so the call ends with an `error` line. Never send a code again, and don't start another sign-in",
     shows: &[(TokenError, "error")],
 };
 const ICON: Rule = Rule {
