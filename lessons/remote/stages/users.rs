@@ -13,6 +13,7 @@ use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::challenge::{self, Challenge};
 use mcp_lab_protocol::wire::headers::in_base64;
 
+const WRITING_TOOLS: [&str; 4] = ["add", "count", "reset", "erase"];
 const OWN_TALLIES: (&str, &str) = (
     "own-tallies",
     "each user has tallies of their own, and sees and changes no others. The user is the token's `sub`, exactly as it is written",
@@ -39,8 +40,8 @@ fn with_scope<'a>(server: &'a Server, user: &str, scope: Value) -> Client<'a> {
     server.client().with_token(token, &format!("scope {scope}"))
 }
 
-/// Sends a message that needs these scopes, with a token that lacks one of them.
-fn require_step_up(client: &Client, message: &Value, needed: &[&str]) -> Verdict<Exchange> {
+/// Sends a message whose token lacks these scopes.
+fn require_step_up(client: &Client, message: &Value, missing: &[&str]) -> Verdict<Exchange> {
     let mut post = client.post(message);
     // A server that took the tool's name from this header, undecoded, would not know the tool.
     if message["params"]["name"] == "add" {
@@ -52,16 +53,19 @@ fn require_step_up(client: &Client, message: &Value, needed: &[&str]) -> Verdict
         "scope",
         "every request needs abacus:read, and add, count, reset and erase need abacus:write too. Split `scope` at its spaces, and compare whole words. If one is missing, send the status 403",
     )?;
+    let writes = WRITING_TOOLS
+        .iter()
+        .any(|tool| message["params"]["name"] == *tool);
+    let is_needed = |scope: &&str| *scope == READ || *scope == WRITE && writes;
     let names_all = |own: Challenge| {
-        let mut named = own.scopes();
-        named.sort();
-        named == needed
+        let named = own.scopes();
+        missing.iter().all(|scope| named.contains(scope)) && named.iter().all(is_needed)
     };
     refused.require(
         challenge::insufficient_scope(&refused.head).holds()
             && Challenge::bearer(&refused.head).is_some_and(names_all),
         "step-up",
-        "a 403 for a missing scope has the challenge of stage 8, with error=\"insufficient_scope\". Its `scope` names every scope that this request needs, and no other",
+        "a 403 for a missing scope has the challenge of stage 8, with error=\"insufficient_scope\". Its `scope` names every scope that is missing, and none that this request does not need",
     )?;
     require_metadata_url(client.server, &refused).map(|()| refused)
 }
@@ -80,7 +84,7 @@ fn checks_scopes(server: &Server) -> Verdict {
         changes.push(Question::ask(&owner, tool, &tally)?.retry(&reader, yes()));
     }
     for message in &changes {
-        owner.require_unchanged(&tally, &require_step_up(&reader, message, &[READ, WRITE])?)?;
+        owner.require_unchanged(&tally, &require_step_up(&reader, message, &[WRITE])?)?;
     }
     let read = reader.message("resources/read", json!({"uri": uri(&tally.name)}));
     let reads = [harmless_requests(&reader), vec![read]].concat();
@@ -94,7 +98,7 @@ fn checks_scopes(server: &Server) -> Verdict {
     }
     for lookalike in [format!("{WRITE}-{}", word()), format!("{}{WRITE}", word())] {
         let client = with_scope(server, &name, json!(format!("{READ} {lookalike}")));
-        require_step_up(&client, &client.addition(&tally), &[READ, WRITE])?;
+        require_step_up(&client, &client.addition(&tally), &[WRITE])?;
     }
     for scope in [
         json!(format!("{READ}y")),
@@ -106,9 +110,10 @@ fn checks_scopes(server: &Server) -> Verdict {
         for message in &reads {
             require_step_up(&client, message, &[READ])?;
         }
-        require_step_up(&client, &client.addition(&tally), &[READ, WRITE])?;
+        require_step_up(&client, &client.addition(&tally), &[READ])?;
     }
-    Ok(())
+    let nobody = with_scope(server, &name, json!(word()));
+    require_step_up(&nobody, &nobody.addition(&tally), &[READ, WRITE]).map(drop)
 }
 
 fn keeps_tallies_apart(server: &Server, owner: &str, other: &str) -> Verdict {
