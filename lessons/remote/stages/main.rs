@@ -9,6 +9,7 @@
 //! A refusal counts only if nothing was done, so most are tried on a call that would change a tally.
 
 mod asking;
+mod challenge;
 mod client;
 mod copies;
 mod listen;
@@ -42,7 +43,7 @@ const STAGES: [(&str, Check); 12] = [
         ("6. state that the client carries", state::request_state),
     ),
     ("listen", ("7. listening for changes", listen::listen)),
-    ("challenge", ("8. the challenge", tokens::challenge)),
+    ("challenge", ("8. the challenge", challenge::challenge)),
     ("tokens", ("9. checking a token", tokens::tokens)),
     ("users", ("10. scopes and users", users::users)),
     ("tasks", ("a count as a task", tasks::tasks)),

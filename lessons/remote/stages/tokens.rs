@@ -1,151 +1,21 @@
-//! Stages 8 and 9: telling a client where to get a token, and checking the one that it brings.
+//! Stage 9: checking the token that a client brings.
 
 use super::Verdict;
-use super::client::Client;
-use super::listen::listen_request;
+use super::challenge::{by_another_name, harmless_requests, require_metadata_url};
 use super::response::Exchange;
-use super::server::{BOTH_SCOPES, READ, Server, Setup, word};
-use super::transport::{is_checked_first, notification};
+use super::server::{BOTH_SCOPES, Server, Setup, word};
+use super::transport::notification;
 use mcp_lab::prelude::{Value, json};
-use mcp_lab_protocol::wire::challenge::{self, Challenge};
-use mcp_lab_protocol::wire::metadata;
+use mcp_lab_protocol::wire::challenge;
 use std::thread::sleep;
 use std::time::Duration;
+use teaching_http::base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use teaching_http::issuer::{Issuer, KEYS_PATH};
-use teaching_http::token::{Forgery, now};
-use teaching_http::wire::Request;
+use teaching_http::ring::hmac;
+use teaching_http::token::{Forgery, Key, now};
 
-const METADATA_PATH: &str = "/.well-known/oauth-protected-resource/mcp";
 /// The page allows a minute for clocks that differ.
 const MAX_LEEWAY_SECONDS: u64 = 60;
-
-/// Returns one request of each kind that changes nothing.
-pub fn harmless_requests(client: &Client) -> Vec<Value> {
-    let methods = ["server/discover", "tools/list", "resources/list"];
-    let mut all = Vec::from(methods.map(|method| client.message(method, json!({}))));
-    all.push(client.call("multiply", json!({"a": 6, "b": 7})));
-    let filter = json!({"resourcesListChanged": true});
-    all.push(listen_request(client, filter));
-    all
-}
-
-pub fn require_metadata_url(server: &Server, refused: &Exchange) -> Verdict {
-    let wanted = format!("{}{METADATA_PATH}", server.origin());
-    let challenge = Challenge::bearer(&refused.head);
-    refused.require(
-        challenge.is_some_and(|own| own.get("resource_metadata") == Some(&wanted)),
-        "metadata-url",
-        "the challenge's `resource_metadata` is the origin of ABACUS_URL, and then /.well-known/oauth-protected-resource/mcp. It never comes from the request's headers",
-    )
-}
-
-pub fn challenge() -> Verdict {
-    for setup in [Setup::new(), Setup::new().with_public_url()] {
-        let server = setup.with_issuer().start()?;
-        asks_for_a_token(&server)?;
-        describes_itself(&server)?;
-    }
-    Ok(())
-}
-
-/// Addresses a request to a lawful host that is not the one in `ABACUS_URL`.
-fn by_another_name(server: &Server, request: Request) -> Request {
-    let request = request.with("Host", &format!("localhost:{}", server.port()));
-    request.with("X-Forwarded-Host", &format!("{}.example", word()))
-}
-
-fn asks_for_a_token(server: &Server) -> Verdict {
-    let user = server.user(&word());
-    let stranger = server.client();
-    let require_challenge = |request: &Request, remark: &str| {
-        let refused = stranger.knock(request, remark)?;
-        refused.require(
-            challenge::unauthorized(&refused.head).holds(),
-            "challenge",
-            "with ABACUS_ISSUER set, every POST needs `Authorization: Bearer TOKEN`, and a token anywhere else doesn't count. Without it, send the status 401 and a WWW-Authenticate header that starts with Bearer",
-        )?;
-        require_metadata_url(server, &refused).map(|()| refused)
-    };
-    let list = stranger.message("tools/list", json!({}));
-    require_challenge(&by_another_name(server, stranger.post(&list)), "no token")?;
-
-    // A token counts for its own request alone, so these come after one that had a token.
-    let tally = user.new_tally()?;
-    for message in [harmless_requests(&stranger), vec![notification()]].concat() {
-        require_challenge(&stranger.post(&message), "no token")?;
-    }
-    let token = user.post(&list).token().unwrap_or_default().to_string();
-    let add = || stranger.post(&stranger.addition(&tally));
-    let mut not_json = add();
-    not_json.body = word();
-    for (request, remark) in [
-        (add(), "no token"),
-        (not_json, "no token"),
-        (
-            add().at(&format!("/mcp?access_token={token}")),
-            "a token in the query",
-        ),
-        (
-            add().with("Authorization", &format!("Basic {token}")),
-            "Authorization: Basic",
-        ),
-        (
-            add().with("Authorization", &token),
-            "a token without `Bearer`",
-        ),
-        (
-            add().with("Authorization", "Bearer"),
-            "`Bearer` and no token",
-        ),
-    ] {
-        user.require_unchanged(&tally, &require_challenge(&request, remark)?)?;
-    }
-    let lower_case = user
-        .post(&list)
-        .with("Authorization", &format!("bearer {token}"));
-    let served = user.fetch(&lower_case, "Authorization: bearer")?;
-    served.require(
-        served.head.status == 200,
-        "scheme-case",
-        "the case of the word Bearer doesn't matter",
-    )?;
-    let foreign = format!("{}.example", word());
-    for (header, value) in [("Origin", format!("https://{foreign}")), ("Host", foreign)] {
-        let refused = user.send_with(&user.addition(&tally), header, Some(&value))?;
-        refused.require(
-            [403, 421].contains(&refused.head.status),
-            "checked-first",
-            "a token does not excuse a request from the rules for Origin and Host",
-        )?;
-    }
-    is_checked_first(&user, &user.addition(&tally))
-}
-
-fn describes_itself(server: &Server) -> Verdict {
-    let request = by_another_name(server, Request::new("GET", METADATA_PATH));
-    let served = server.client().fetch(&request, "no token")?;
-    let document: Value = served.body.parse().unwrap_or_default();
-    served.require(
-        served.head.status == 200
-            && served.head.media_type() == "application/json"
-            && document.is_object(),
-        "metadata",
-        "a GET of the metadata needs no token, and gets the status 200 and a JSON object",
-    )?;
-    served.require(
-        document["resource"] == server.url(),
-        "resource",
-        "the metadata's `resource` is exactly ABACUS_URL, whatever the request's Host says",
-    )?;
-    let scopes = document["scopes_supported"].as_array();
-    served.require(
-        metadata::resource_shape(&document).holds()
-            && document["authorization_servers"] == json!([server.issuer().url])
-            && scopes.is_some_and(|scopes| scopes.contains(&json!(READ))),
-        "metadata-fields",
-        "`authorization_servers` is a list of exactly ABACUS_ISSUER, and `scopes_supported` is a list that has abacus:read",
-    )
-}
 
 /// A token that must be refused, with the remark that a diagram shows, and the rule and the hint.
 type BadToken = (String, String, (&'static str, &'static str));
@@ -166,7 +36,7 @@ pub fn tokens() -> Verdict {
     let oldest = oldest_good_token(&server, &claims)?;
     let found_at = now();
 
-    let mut bad = forged_tokens(issuer, &forger, &claims);
+    let mut bad = forged_tokens(&server, &forger, &claims);
     bad.extend(tokens_with_a_wrong_claim(&server, &claims));
     for (index, (token, remark, (rule, hint))) in bad.into_iter().enumerate() {
         let bearer = server.client().with_token(token, &remark);
@@ -283,7 +153,8 @@ fn accepts_good_tokens(server: &Server, claims: &Value) -> Verdict {
     Ok(())
 }
 
-fn forged_tokens(issuer: &Issuer, forger: &Issuer, claims: &Value) -> Vec<BadToken> {
+fn forged_tokens(server: &Server, forger: &Issuer, claims: &Value) -> Vec<BadToken> {
+    let issuer = server.issuer();
     let signature = (
         "signature",
         "this token's signature is not right, so it gets the status 401. Check it as ES256, whatever the header's `alg` says, and only with the key of ABACUS_ISSUER's that has its `kid`",
@@ -307,7 +178,27 @@ fn forged_tokens(issuer: &Issuer, forger: &Issuer, claims: &Value) -> Vec<BadTok
     let [named, signing] = &issuer.keys;
     let misnamed = signing.sign_with_header(&named.header(), claims);
     forged.push((misnamed, "a token that names the wrong key"));
+    for (algorithm, secret, remark) in [
+        ("None", None, "a token with alg None"),
+        (
+            "HS256",
+            Some(as_pem(named)),
+            "an HS256 token, with the public key as its secret",
+        ),
+        (
+            "HS256",
+            server.setup.secret.clone(),
+            "an HS256 token, signed with ABACUS_SECRET",
+        ),
+    ] {
+        forged.push((
+            with_algorithm(named, claims, algorithm, secret.as_deref()),
+            remark,
+        ));
+    }
     let key = &forger.keys[0];
+    let with_own_key = key.sign_with_header(&with_claim(&key.header(), "jwk", &key.jwk()), claims);
+    forged.push((with_own_key, "a token that brings its own key and kid"));
     let mut header = key.header();
     header["jku"] = json!(format!("{}{KEYS_PATH}", forger.url));
     let from_forger = with_claim(claims, "iss", &json!(forger.url));
@@ -393,4 +284,28 @@ fn tokens_with_a_wrong_claim(server: &Server, claims: &Value) -> Vec<BadToken> {
         }
     }
     all
+}
+
+/// Returns a token that names the issuer's key and another algorithm, signed with this HMAC secret or not at all.
+fn with_algorithm(key: &Key, claims: &Value, algorithm: &str, secret: Option<&str>) -> String {
+    let header = with_claim(&key.header(), "alg", &json!(algorithm));
+    let token = key.sign_with_header(&header, claims);
+    let signed = token.rsplit_once('.').unwrap_or_default().0;
+    let sign = |secret: &str| {
+        let secret = hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes());
+        BASE64_URL_SAFE_NO_PAD.encode(hmac::sign(&secret, signed.as_bytes()))
+    };
+    format!("{signed}.{}", secret.map(sign).unwrap_or_default())
+}
+
+/// Returns a public key as libraries export it. A careless server would use that text as an HMAC secret.
+fn as_pem(key: &Key) -> String {
+    // Every key on the curve P-256 starts with these bytes, and ends with its two coordinates.
+    const START: &str = "MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE";
+    let jwk = key.jwk();
+    let decode = |name| BASE64_URL_SAFE_NO_PAD.decode(jwk[name].as_str().unwrap_or_default());
+    let point = ["x", "y"].map(|name| decode(name).unwrap_or_default());
+    let text = format!("{START}{}", BASE64_STANDARD.encode(point.concat()));
+    let (first, second) = text.split_at(64);
+    format!("-----BEGIN PUBLIC KEY-----\n{first}\n{second}\n-----END PUBLIC KEY-----\n")
 }

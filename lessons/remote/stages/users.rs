@@ -2,13 +2,14 @@
 
 use super::Verdict;
 use super::asking::{ACCEPTED, Question, yes};
+use super::challenge::{harmless_requests, require_metadata_url};
 use super::client::{Client, uri};
 use super::listen::{LIST_CHANGED, Listener};
 use super::progress::Count;
 use super::response::Exchange;
 use super::server::{READ, Server, Setup, WRITE, word};
 use super::state::require_refused;
-use super::tokens::{harmless_requests, require_metadata_url, with_claim};
+use super::tokens::with_claim;
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::challenge::{self, Challenge};
 use mcp_lab_protocol::wire::headers::in_base64;
