@@ -36,6 +36,7 @@ pub enum Flag {
     DoesNotBuild,
     OffScale,
     MissingImport,
+    FileNotSent,
 }
 
 /// The error for work that cannot be graded until the teacher adds something or decides something.
@@ -91,6 +92,7 @@ impl Flag {
             Flag::OtherScores => "Was also scored under another name",
             Flag::DoesNotBuild => "The file doesn't build as a whole",
             Flag::MissingImport => "An optional import was not there",
+            Flag::FileNotSent => "A file was not sent, so the starter's was used",
             Flag::OffScale => "Scores from another scale must be given again",
         }
     }

@@ -39,7 +39,7 @@ pub struct Request {
     /// How many ordinary students to make, besides those with broken or hostile work
     #[arg(long, value_name = "N", default_value_t = 20)]
     pub students: usize,
-    /// Give each student one plain file, and leave out the broken and hostile work
+    /// Give each student plain files with no ZIP, and leave out the broken and hostile work
     #[arg(long)]
     pub tidy: bool,
     /// For a lesson whose answer is a whole program, use only this language [default: all of them]

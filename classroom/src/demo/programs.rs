@@ -14,7 +14,18 @@ use grader::solution::SolutionSource;
 use grader::{Grader, text};
 
 /// A student misspells one of these that the answer has.
-const WORDS: [&str; 4] = ["nextCursor", "isError", "structuredContent", "-32601"];
+const WORDS: [&str; 8] = [
+    "nextCursor",
+    "isError",
+    "structuredContent",
+    "-32601",
+    "input_required",
+    "insufficient_scope",
+    "code_verifier",
+    "resource_metadata",
+];
+/// Each word that the answer has is misspelt by one student in this many.
+const ONE_IN: usize = 8;
 
 /// The reference answer in one language.
 struct Answer {
@@ -23,6 +34,8 @@ struct Answer {
     main: String,
     code: String,
     starter: String,
+    /// The other files that the answer has changed, by their paths.
+    modules: Files,
 }
 
 pub fn add_students(
@@ -50,7 +63,7 @@ pub fn add_students(
         let answer = &answers[seat % answers.len()];
         let code = answer.of_student(seat);
         let files = if request.tidy || seat % 4 == 2 {
-            answer.lone_file(&code)
+            answer.loose_files(&code)
         } else {
             answer.zipped(&Start::of_file(&answer.main)?, &code)?
         };
@@ -61,18 +74,21 @@ pub fn add_students(
     }
     for answer in &answers {
         let name = format!("Sample Untouched{}", answer.language);
-        packer.add(&name, false, answer.lone_file(&answer.starter))?;
+        packer.add(&name, false, answer.loose_files(&answer.starter))?;
     }
     let last = &answers[answers.len() - 1];
     let command = Start::Command(["go", "run", "."].map(String::from).into());
     packer.add("Sample Gopher", false, last.zipped(&command, &last.code)?)?;
     if let [_, second, _, ..] = &answers[..] {
-        let both = [second.lone_file(&second.code), last.lone_file(&last.code)];
+        let both = [
+            second.loose_files(&second.code),
+            last.loose_files(&last.code),
+        ];
         packer.add("Sample Undecided", false, both.concat())?;
     }
     if let Some(python) = answers.iter().find(|one| one.language == Language::Python) {
         let importing = format!("import no_such_package\n{}", python.code);
-        packer.add("Sample Importer", false, python.lone_file(&importing))?;
+        packer.add("Sample Importer", false, python.loose_files(&importing))?;
     }
     Ok(())
 }
@@ -82,13 +98,24 @@ impl Answer {
         let folder = grader.reference_in(lesson, language)?.folder;
         let folder = folder.context("the reference answer cannot be read")?;
         let main = folder.main.to_string_lossy().into_owned();
-        let source = text::decode(folder.file(&main).unwrap_or_default())?;
-        let source = SolutionSource::parse_with(&source, comment_sign(language))?;
+        let parse =
+            |bytes| SolutionSource::parse_with(&text::decode(bytes)?, comment_sign(language));
+        let source = parse(folder.file(&main).unwrap_or_default())?;
+        let mut modules = Vec::new();
+        for (path, bytes) in &folder.files {
+            if *path != folder.main && Language::of_file(path) == Some(language) {
+                let module = parse(bytes)?;
+                if module.worked != module.starter {
+                    modules.push((text::with_slashes(path), module.worked.into()));
+                }
+            }
+        }
         Ok(Answer {
             language,
             main,
             code: source.worked,
             starter: source.starter,
+            modules,
         })
     }
 
@@ -97,9 +124,7 @@ impl Answer {
         let mut code = self.code.clone();
         let mut words = WORDS.to_vec();
         words.retain(|word| code.contains(word));
-        if let Some(word) =
-            words.get(fastrand::Rng::with_seed(seat as u64).usize(..2 * WORDS.len()))
-        {
+        if let Some(word) = words.get(fastrand::Rng::with_seed(seat as u64).usize(..ONE_IN)) {
             code = code.replace(word, &word[..word.len() - 1]);
         }
         code + &match self.language {
@@ -118,15 +143,22 @@ impl Answer {
         }
     }
 
-    fn lone_file(&self, code: &str) -> Files {
-        vec![(file_name(&self.main).into(), self.marked(code))]
+    fn loose_files(&self, code: &str) -> Files {
+        let mut files = vec![(file_name(&self.main).into(), self.marked(code))];
+        let modules = self.modules.iter().filter(|_| code != self.starter);
+        files.extend(modules.map(|(path, bytes)| (file_name(path).into(), bytes.clone())));
+        files
     }
 
     fn zipped(&self, start: &Start, code: &str) -> Result<Files> {
-        let zip = zipped(&[
-            (PROGRAM_FILE, start.to_toml().as_bytes()),
-            (&self.main, &self.marked(code)),
-        ])?;
-        Ok(vec![("my-program.zip".into(), zip)])
+        let declaration = start.to_toml();
+        let main = self.marked(code);
+        let mut files = vec![(PROGRAM_FILE, declaration.as_bytes()), (&self.main, &main)];
+        files.extend(
+            self.modules
+                .iter()
+                .map(|(path, bytes)| (path.as_str(), &bytes[..])),
+        );
+        Ok(vec![("my-program.zip".into(), zipped(&files)?)])
     }
 }

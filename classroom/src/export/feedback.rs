@@ -160,6 +160,7 @@ pub fn flag_for_student(flag: Flag, detail: &str) -> Option<String> {
     Some(match flag {
         Flag::SeveralAttempts => format!("You sent more than one attempt: {detail}."),
         Flag::FilesSkipped => format!("We could not grade all that you sent: {detail}."),
+        Flag::FileNotSent => format!("You did not send {detail}, so we used the starter's."),
         Flag::MissingImport => {
             format!("An import of your program is not installed here, so {detail}.")
         }

@@ -5,7 +5,7 @@
 
 use super::pace;
 use crate::intake::Bundle;
-use crate::interpreters::{Interpreter, Runtime, missing_imports};
+use crate::interpreters::{Interpreter, Runtime, missing_imports, prepare};
 use crate::sandbox::Confinement;
 use crate::script::{Import, Imports};
 use crate::status::{Flag, NeedsTeacher};
@@ -60,6 +60,7 @@ impl Scripts {
         }
 
         let missing = self.missing_imports(grader, language, folder)?;
+        let packages_advice = advice_on_packages(grader, exam.lesson, runtime);
         let names: BTreeSet<String> = missing
             .iter()
             .map(|one| one_line(&one.module, 50))
@@ -70,7 +71,7 @@ impl Scripts {
             .any(|import| !import.is_optional || report.passed == 0)
         {
             bail!(NeedsTeacher(format!(
-                "it imports `{names}`, which neither {named} nor the submission has. To allow a \
+                "it imports `{names}`, which neither {named} nor the submission has. {packages_advice}To allow a \
                  package, run `classroom prepare {} PACKAGE`. If it is a file that the student left \
                  out, ask them for it",
                 runtime.key()
@@ -81,7 +82,8 @@ impl Scripts {
         let with_answer = exam.lesson.languages.keys().copied();
         let mut with_answer = with_answer.filter(|other| other.mixes_with(language));
         if let Some(other) = with_answer.find(|other| interpreter_for(*other, runtime).is_ok()) {
-            prove_once(&self.reference_passes, other, &advice_on(runtime), || {
+            let advice = packages_advice + &advice_on(runtime);
+            prove_once(&self.reference_passes, other, &advice, || {
                 require_reference_passes(grader, exam, other, &named)
             })?;
         }
@@ -196,9 +198,23 @@ fn interpreter_for(language: Language, runtime: Runtime) -> Result<&'static Inte
 
 fn advice_on(runtime: Runtime) -> String {
     format!(
-        "Give another with `classroom prepare {} --with PROGRAM`",
+        "To use another {}, run `classroom prepare {} --with PROGRAM`",
+        runtime.title(),
         runtime.key()
     )
+}
+
+/// A package's name may differ from its import's, and a guess could install a stranger's package.
+fn advice_on_packages(grader: &Grader, lesson: &Lesson, runtime: Runtime) -> String {
+    let needed = prepare::needed_by(&grader.kit, lesson, runtime);
+    match needed.is_empty() {
+        true => String::new(),
+        false => format!(
+            "If you have not run `classroom prepare {} '{}'`, this lesson needs that. ",
+            runtime.key(),
+            needed.join("' '")
+        ),
+    }
 }
 
 fn prove_once(

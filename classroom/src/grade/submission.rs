@@ -10,10 +10,10 @@ use crate::intake::{
 use crate::outcome::Outcome;
 use crate::status::{Flag, GradeStatus, NeedsTeacher};
 use anyhow::{Error, Result, anyhow};
-use grader::course::Lesson;
+use grader::course::{Lesson, file_name, program_folder};
 use grader::language::COMPILES;
 use grader::text::one_line;
-use grader::{Exam, Grader, Kit, LessonReport, machine};
+use grader::{Exam, Grader, Kit, LessonReport, Submission, machine};
 
 /// `check` has this much stack on its main thread, so deeply nested code fares the same in both.
 const STACK_BYTES: usize = 8 << 20;
@@ -163,6 +163,32 @@ fn require_it_loads_here(report: LessonReport, evidence: &Evidence) -> Result<Le
     ))))
 }
 
+/// The names of the starter's files that stand in for the student's, where the reference answer has
+/// changed them. The student may have edited such a file too, and forgotten to send it.
+fn files_not_sent(
+    submission: &Submission,
+    bundle: &Bundle,
+    kit: &Kit,
+    lesson: &Lesson,
+) -> Vec<String> {
+    let program = submission.folder.iter().filter(|_| lesson.has_manifest());
+    let mut names = Vec::new();
+    for (path, bytes) in program.flat_map(|folder| &folder.files) {
+        let path = path.to_string_lossy();
+        let worked = kit.reader()(&format!("{}/{path}", program_folder(&lesson.worked)));
+        if worked.is_some_and(|worked| worked != *bytes)
+            && kit.is_starter(lesson, &path, bytes)
+            && !bundle
+                .files
+                .iter()
+                .any(|sent| kit.is_starter(lesson, &path, &sent.bytes))
+        {
+            names.push(file_name(&path).into());
+        }
+    }
+    names
+}
+
 fn choose_and_grade(grader: &Grader, exam: &Exam, scripts: &Scripts, bundle: &Bundle) -> Outcome {
     let choice = match choose(&grader.kit, exam.lesson, bundle) {
         Ok(choice) => choice,
@@ -201,6 +227,10 @@ fn choose_and_grade(grader: &Grader, exam: &Exam, scripts: &Scripts, bundle: &Bu
     let skipped = [&bundle.refused[..], &choice.skipped].concat();
     if !skipped.is_empty() {
         flags.push((Flag::FilesSkipped, list_briefly(&skipped)));
+    }
+    let not_sent = files_not_sent(&choice.submission, bundle, &grader.kit, exam.lesson);
+    if !not_sent.is_empty() && !report.complete() {
+        flags.push((Flag::FileNotSent, list_briefly(&not_sent)));
     }
     // Code that doesn't compile earns a verdict, but its row should still say why.
     let reason = report.errors.first().map_or(String::new(), |error| {

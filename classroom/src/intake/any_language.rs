@@ -7,7 +7,9 @@
 use super::bundle::{Bundle, File};
 use super::choice::{Choice, NothingToGrade, describe, list_briefly};
 use super::declared::{self, Declaration};
-use super::names::{folder_prefix, inside, is_named_for, is_never_main, plain_name, words_of};
+use super::names::{
+    folder_prefix, inside, is_named_for, is_never_main, plain_name, supplied_modules, words_of,
+};
 use super::other_files::{is_starter, ungraded_files};
 use super::program::{age_of, choose_rust, is_in_kit_folder, latest};
 use crate::age::{self, Age};
@@ -20,6 +22,7 @@ use grader::source::folder::Files;
 use grader::text::{decode, one_line};
 use grader::{Kit, Submission};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 /// A real program has a few. The imports of each are followed, so their number needs a limit.
 const MAX_LOOSE_SCRIPTS: usize = 100;
@@ -184,7 +187,9 @@ fn entry_points<'a>(scripts: &[&'a File], lesson: &Lesson) -> Vec<Candidate<'a>>
         let Some(language) = file.language() else {
             continue;
         };
-        if is_never_main(&file.path) || is_compiled_copy(file) {
+        let own_name = plain_name(file_name(&file.path));
+        let is_supplied = supplied_modules(lesson).any(|name| *name == own_name);
+        if is_never_main(&file.path) || is_compiled_copy(file) || is_supplied {
             continue;
         }
         let own = folder_prefix(&file.path);
@@ -277,10 +282,13 @@ impl<'a> Candidate<'a> {
             kit,
             lesson,
         ));
-        let files: Files = files
+        let mut files: Files = files
             .into_iter()
             .map(|(path, file)| (path.into(), as_utf8_if_code(file)))
             .collect();
+        if let Start::Script { main, .. } = &start {
+            files.extend(modules_left_out(main, &files, kit, lesson));
+        }
         let rust_main = lesson.main_file().as_ref();
         Choice {
             file: self.file,
@@ -292,6 +300,26 @@ impl<'a> Candidate<'a> {
             question: self.start.clone().err(),
         }
     }
+}
+
+/// The starter's modules that the program imports and that the student did not send. They may well
+/// send only the file that they edited.
+fn modules_left_out(main: &Path, sent: &Files, kit: &Kit, lesson: &Lesson) -> Files {
+    let starter =
+        |name: &String| Some((main.with_file_name(name), kit.starter(lesson, name).ok()?));
+    let mut supplied: Files = supplied_modules(lesson).filter_map(starter).collect();
+    // A module of the student's own may be in another of their folders, or be a package.
+    let is_sent = |module: &Path| {
+        let mut parts = sent.iter().flat_map(|(path, _)| path.iter());
+        parts.any(|part| [module.file_name(), module.file_stem()].contains(&Some(part)))
+    };
+    supplied.retain(|(path, _)| !is_sent(path));
+    let all = sent.iter().chain(&supplied);
+    let all = all.filter_map(|(path, bytes)| Some((path.to_str()?, &bytes[..])));
+    let imported = Imports::of(main.to_str().unwrap_or_default(), &all.collect()).files;
+    let is_imported = |path: &Path| path.to_str().is_some_and(|path| imported.contains(path));
+    let needed = supplied.iter().filter(|(path, _)| is_imported(path));
+    needed.cloned().collect()
 }
 
 /// The files of the program in `folder`, by their paths from it.
@@ -331,9 +359,11 @@ fn is_hidden(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with('.'))
 }
 
-/// The other lesson that a script is named for, as `client.py` is.
+/// The other lesson that a script is named for, as `client.py` is. But for a lesson on the network,
+/// that name or `server.py` may only say what kind of program this is.
 fn by_name<'k>(file: &File, kit: &'k Kit, lesson: &Lesson) -> Option<&'k Lesson> {
-    let mut lessons = kit.course.lessons.iter();
+    let lessons = kit.course.lessons.iter();
+    let mut lessons = lessons.filter(|other| other.network || !lesson.network);
     let other = lessons.find(|other| is_named_for(&file.path, other));
     other.filter(|_| !is_named_for(&file.path, lesson))
 }

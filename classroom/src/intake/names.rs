@@ -3,6 +3,7 @@
 use super::bundle::File;
 use crate::age::split_copy_number;
 use grader::course::{Lesson, file_name};
+use grader::language::Language;
 
 /// These files are about a program, and are never the program itself.
 const NEVER_MAIN: [&str; 8] = [
@@ -48,9 +49,23 @@ pub fn words_of(path: &str) -> Vec<String> {
 /// Whether a name such as `my_server.py` has the lesson's id in it, or the name of its starter.
 pub fn is_named_for(path: &str, lesson: &Lesson) -> bool {
     let mains = lesson.languages.values().filter_map(|files| files.first());
-    let mut usual: Vec<String> = mains.flat_map(|main| words_of(main)).collect();
-    usual.extend(lesson.has_manifest().then(|| lesson.id.clone()));
-    words_of(path).iter().any(|word| usual.contains(word))
+    let mut usual = mains.chain(lesson.has_manifest().then_some(&lesson.id));
+    let words = words_of(path);
+    usual.any(|name| {
+        // `sign_in.py` and `signin.py` have the name `sign-in`, and `answer_in_python.py` does not.
+        let name = words_of(name);
+        let mut runs = words.windows(name.len().max(1));
+        words.contains(&name.concat()) || runs.any(|run| run == name)
+    })
+}
+
+/// The names of the modules that come with the lesson's starters in Python and for Node.
+pub fn supplied_modules(lesson: &Lesson) -> impl Iterator<Item = &String> {
+    let names = lesson
+        .languages
+        .values()
+        .flat_map(|files| files.iter().skip(1));
+    names.filter(|name| Language::of_file(name).is_some())
 }
 
 /// Whether this is a name such as `test_abacus.py`, `eslint.config.js` or `types.d.ts`.

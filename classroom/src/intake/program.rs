@@ -61,8 +61,8 @@ pub fn choose_rust<'a>(
     let starters: Starters = lesson
         .files
         .iter()
-        .map(String::as_str)
-        .chain([file_name(&lesson.work)])
+        .chain([&lesson.work])
+        .map(|path| file_name(path))
         .filter(|name| name.ends_with(".rs"))
         .map(|name| (name, kit.starter(lesson, name).unwrap_or_default()))
         .collect();

@@ -6,6 +6,9 @@
 use super::{Runtime, link};
 use crate::terminal::say;
 use anyhow::{Context, Result, anyhow, ensure};
+use grader::Kit;
+use grader::course::Lesson;
+use grader::text::decode;
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -93,6 +96,16 @@ pub fn packages(runtime: Runtime) -> Result<Vec<String>> {
         }
     }
     Ok(packages)
+}
+
+/// The packages that the lesson's own answer needs, which are in the `requirements.txt` beside it.
+pub fn needed_by(kit: &Kit, lesson: &Lesson, runtime: Runtime) -> Vec<String> {
+    let list = kit.reader()(&format!("solutions/{}/requirements.txt", lesson.id));
+    let list = list.filter(|_| runtime == Runtime::Python);
+    let list = decode(&list.unwrap_or_default()).unwrap_or_default();
+    let lines = list.lines().filter_map(|line| line.split('#').next());
+    let names = lines.map(str::trim).filter(|name| !name.is_empty());
+    names.map(String::from).collect()
 }
 
 fn prepare_python(with: Option<&Path>, added: &[String]) -> Result<()> {

@@ -114,6 +114,11 @@ impl Submission<'_> {
                 "Some of the student's files were not graded: {files}."
             ));
         }
+        if lost_checks && let Some(files) = self.flag_detail(Flag::FileNotSent) {
+            signs.push(format!(
+                "The student did not send {files}, which the lesson has them edit."
+            ));
+        }
         if let Some(reason) = self.attempts.left_out(self.row) {
             signs.push(format!(
                 "Other work from this student was left out, because {reason}."

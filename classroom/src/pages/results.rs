@@ -50,7 +50,7 @@ fn plain_name(check: &CheckResult) -> String {
     }
 }
 
-fn failed_check(check: &CheckResult) -> Markup {
+pub fn failed_check(check: &CheckResult) -> Markup {
     html! {
         tr {
             td { (tick_or_cross(false)) }

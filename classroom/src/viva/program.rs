@@ -1,12 +1,14 @@
 //! Sets the questions for a lesson whose exercise is a whole program, in any language.
 //!
 //! The messages come from the lesson's `viva.toml`, with other numbers and words for each student.
-//! `driver.rs` sends them to the student's program, and reports what came back.
+//! `driver.rs` sends them to the student's program, and reports what came back. A scene with several
+//! parties is told in words instead, and its key comes from the lesson's own visible checks.
 
 use super::listing::Listing;
 use super::students::Student;
 use super::{Drawn, Paper, QUESTIONS, Question};
 use crate::pages::prose;
+use crate::pages::results::failed_check;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use grader::compile::Program;
@@ -15,7 +17,7 @@ use grader::driver::Driver;
 use grader::kit::write_atomically;
 use grader::text::{checksum, decode, one_line};
 use grader::toml_file;
-use grader::{Exam, Grader, Kit, Submission};
+use grader::{Exam, Grader, Kit, Options, Status, Submission};
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::json;
@@ -58,7 +60,10 @@ struct Template {
     /// The exercise that teaches it.
     stage: String,
     /// The lines that the student's program is sent.
+    #[serde(default)]
     send: Vec<String>,
+    /// In place of `send`: a question on something that the stage's visible checks try.
+    asks: Option<String>,
     /// For a server: whether the `opening` comes first.
     #[serde(default)]
     opened: bool,
@@ -101,6 +106,17 @@ impl Script {
             ensure!(!script.questions.is_empty(), "it has no [[question]]");
             for (template, number) in script.questions.iter().zip(1..) {
                 lesson.exercise(&template.stage)?;
+                if template.asks.is_some() {
+                    ensure!(
+                        template.send.is_empty(),
+                        "question {number} has both `asks` and `send`. Remove one"
+                    );
+                    continue;
+                }
+                ensure!(
+                    !lesson.network,
+                    "question {number} needs `asks`, since this lesson's program uses the network"
+                );
                 ensure!(
                     !template.send.is_empty() && !template.send.concat().contains('\n'),
                     "`send` of question {number} must have one or more messages, each on one line"
@@ -203,8 +219,9 @@ impl<'a> Examiner<'a> {
             values.iter().fold(text.clone(), replace)
         };
         let send: Vec<String> = template.send.iter().map(fill).collect();
-        let (asks, order) = match &template.after {
-            Some(method) => {
+        let (asks, order) = match (&template.asks, &template.after) {
+            (Some(asks), _) => (fill(asks), None),
+            (None, Some(method)) => {
                 let arguments: Vec<String> = self.script.arguments.iter().map(fill).collect();
                 let replies = self.script.replies.iter();
                 let replies: BTreeMap<_, _> = replies.map(|(key, own)| (key, fill(own))).collect();
@@ -214,32 +231,52 @@ impl<'a> Examiner<'a> {
                     arguments.join(" ")
                 );
                 let order = json!({"send": send, "after": method, "arguments": arguments, "replies": replies});
-                (asks, order)
+                (asks, Some(order))
             }
-            None if template.opened => (
+            (None, None) if template.opened => (
                 "An app has opened the connection with `initialize`. What does your server reply \
                  to this? Show where your code decides."
                     .into(),
-                json!({"send": send, "opening": self.script.opening}),
+                Some(json!({"send": send, "opening": self.script.opening})),
             ),
-            None => (
+            (None, None) => (
                 "Your server has just started. What does it reply to this? Show where your code \
                  decides."
                     .into(),
-                json!({"send": send}),
+                Some(json!({"send": send})),
             ),
         };
-        let theirs = match program.errors.is_empty() {
-            true => self.observe(program, &order.to_string())?,
-            false => {
+        let theirs = match order {
+            _ if !program.errors.is_empty() => {
                 html! { "It cannot run, so the key has no reply. Ask what they meant it to do." }
             }
+            Some(order) => self.observe(program, &order.to_string())?,
+            None => self.check(program, &template.stage)?,
         };
         let rule = html! { (prose(&fill(&template.rule))) };
         Ok(Question {
             asks,
             input: send,
             key: vec![("Their program", theirs), ("The lesson asks for", rule)],
+        })
+    }
+
+    fn check(&self, program: &Program, stage: &str) -> Result<Markup> {
+        let options = Options {
+            only: vec![stage.into()],
+            ..Options::default()
+        };
+        let report = self
+            .grader
+            .exam(self.exam.lesson, &options)?
+            .judge(program, "")?;
+        Ok(html! {
+            @if report.complete() {
+                "It passes the visible checks of " code { (stage) } ", which try a case like this. So it does as the lesson asks."
+            } @else {
+                "The visible checks of " code { (stage) } " try a case like this, among others. It fails these:"
+                table { @for check in report.checks.iter().filter(|check| check.status != Status::Passed) { (failed_check(check)) } }
+            }
         })
     }
 

@@ -5,11 +5,12 @@ use classroom::sandbox::{breaches, breaches_in, breaches_with_ports, confine, ot
 use grader::compile::Toolchain;
 use grader::language::Language;
 use grader::{Grader, Kit};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter, SeccompRule};
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
 const NOBODY: u32 = 65_534;
 const BORROWED_KIT: &str = "CLASSROOM_TEST_KIT";
@@ -101,23 +102,14 @@ fn line_of(word: &str) -> usize {
 #[test]
 #[ignore = "slow"]
 fn without_landlock_nothing_is_graded_unless_asked() {
-    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
     let folder = Folder::sandboxed();
     folder.put("in/one.rs", right_guard());
     let on_an_old_kernel = |words| {
-        let missing = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
-        let machine = std::env::consts::ARCH.try_into().unwrap();
-        let filter = SeccompFilter::new(
-            missing,
-            SeccompAction::Allow,
-            SeccompAction::Errno(libc::ENOSYS as u32),
-            machine,
-        );
-        let filter: BpfProgram = filter.unwrap().try_into().unwrap();
-        let apply =
-            move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error());
-        // SAFETY: `apply` only makes system calls.
-        unsafe { folder.command(words).pre_exec(apply).output().unwrap() }
+        run_without(
+            libc::SYS_landlock_create_ruleset,
+            Vec::new(),
+            folder.command(words),
+        )
     };
     let refused = on_an_old_kernel("grade 20 in --out out");
     assert_eq!(refused.status.code(), Some(2));
@@ -129,6 +121,23 @@ fn without_landlock_nothing_is_graded_unless_asked() {
             .success()
     );
     assert_eq!(folder.sheet("out/grades.csv")["one"]["status"], "passed");
+}
+
+/// Runs a command as if the kernel lacked this call, or those uses of it that match a rule.
+pub fn run_without(call: i64, rules: Vec<SeccompRule>, mut command: Command) -> Output {
+    let machine = std::env::consts::ARCH.try_into().unwrap();
+    let lacking = SeccompAction::Errno(libc::ENOSYS as u32);
+    let filter = SeccompFilter::new(
+        [(call, rules)].into(),
+        SeccompAction::Allow,
+        lacking,
+        machine,
+    );
+    let filter: BpfProgram = filter.unwrap().try_into().unwrap();
+    let apply =
+        move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error());
+    // SAFETY: `apply` only makes system calls.
+    unsafe { command.pre_exec(apply).output().unwrap() }
 }
 
 /// Run by root, this starts itself again as `nobody`, with copies of the compiler and libraries.

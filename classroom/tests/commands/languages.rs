@@ -8,7 +8,7 @@ use serde_json::Value;
 use std::net::TcpListener;
 use std::process::Command;
 
-fn source(path: &str) -> SolutionSource {
+pub fn source(path: &str) -> SolutionSource {
     let comment = if path.ends_with(".py") { "#" } else { "//" };
     SolutionSource::parse_with(&kit_file(&format!("solutions/{path}")), comment).unwrap()
 }

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use grader::Kit;
 use grader::compile::ProgramBuilder;
 use grader::compile::toolchain::cargo;
-use grader::course::{Lesson, file_name};
+use grader::course::Lesson;
 use grader::kit::write_atomically;
 use grader::text::with_slashes;
 use serde_json::Value;
@@ -97,7 +97,8 @@ pub fn write_zip(
     };
     let mut allowed = Vec::new();
     for runtime in runtimes {
-        let packages = prepare::packages(*runtime)?;
+        let mut packages = prepare::packages(*runtime)?;
+        packages.extend(prepare::needed_by(&kit, lesson, *runtime));
         let lines: String = packages.iter().map(|name| format!("{name}\n")).collect();
         add(
             &format!("{}-packages.txt", runtime.key()),
@@ -126,7 +127,7 @@ pub fn write_zip(
             .replace("@RUST@", grader::compile::toolchain::RECOMMENDED_RUST);
         add(name, 0o755, script.as_bytes())?;
     }
-    let crates = crates_needed(&kit, lesson.package().map(file_name))?;
+    let crates = crates_needed(&kit, lesson)?;
     add(
         "kit/Cargo.toml",
         0o644,
@@ -170,7 +171,7 @@ pub fn write_zip(
     }
     if !allowed.is_empty() {
         say(&format!(
-            "It installs the packages that you have prepared: {}.",
+            "It installs these packages: {}.",
             allowed.join(", ")
         ));
     } else if !runtimes.is_empty() {
@@ -209,8 +210,8 @@ fn points_only(rules: &Rules) -> String {
     )
 }
 
-/// The folders of this crate and of the kit's crates that it needs.
-fn crates_needed(kit: &Kit, package: Option<&str>) -> Result<BTreeSet<String>> {
+/// The folders of the kit's crates that grading this lesson needs.
+fn crates_needed(kit: &Kit, lesson: &Lesson) -> Result<BTreeSet<String>> {
     let output = cargo()
         .args(["metadata", "--no-deps", "--format-version=1"])
         .current_dir(&kit.root)
@@ -222,7 +223,18 @@ fn crates_needed(kit: &Kit, package: Option<&str>) -> Result<BTreeSet<String>> {
         .context("cargo listed no packages")?;
     let mut folders = BTreeSet::new();
     let mut waiting = vec!["classroom", "harness"];
-    waiting.extend(package);
+    if let Some(folder) = lesson.package() {
+        let manifest = Path::new(folder).join("Cargo.toml");
+        let is_its = |path: &str| Path::new(path).ends_with(&manifest);
+        let own = packages
+            .iter()
+            .find(|package| package["manifest_path"].as_str().is_some_and(is_its));
+        waiting.push(
+            own.and_then(|own| own["name"].as_str())
+                .context("the lesson's package is missing")?,
+        );
+    }
+    waiting.extend(lesson.libraries.iter().map(String::as_str));
     while let Some(name) = waiting.pop() {
         let package = packages
             .iter()

@@ -7,8 +7,12 @@ const MANIFEST: &str = r#"{"format": "mcp-lab-hand-in", "version": 1, "lesson": 
 /// Says what is chosen for Server: the file that counts, and then the program's files or the question.
 /// A file with the contents `starter` is that starter, and a path that begins `9:` is upload 9.
 fn chosen(files: &[(&str, &str)]) -> String {
+    chosen_for("server", files)
+}
+
+fn chosen_for(lesson: &str, files: &[(&str, &str)]) -> String {
     let kit = Kit::at(Kit::built_from()).unwrap();
-    let lesson = kit.course.lesson("server").unwrap();
+    let lesson = kit.course.lesson(lesson).unwrap();
     let mut bundle = Bundle::default();
     for (path, text) in files {
         let (upload, path) = path.split_once(':').unwrap_or(("0", path));
@@ -41,6 +45,54 @@ fn chosen(files: &[(&str, &str)]) -> String {
     );
     words.extend(choice.skipped.iter().map(|line| format!("[{line}]")));
     words.join(" ")
+}
+
+#[test]
+fn the_starters_modules_are_added_to_a_program_that_came_without_them() {
+    let chosen = |files| chosen_for("sign-in", files);
+    assert_eq!(
+        chosen(&[("Ada.py", "import support")]),
+        "Ada.py: sign_in.py support.py"
+    );
+    assert_eq!(
+        chosen(&[("sign_in.ts", "import './support.ts'")]),
+        "sign_in.ts: sign_in.ts support.ts"
+    );
+    assert_eq!(
+        chosen(&[("main.rs", "mod support;")]),
+        "main.rs: src/main.rs src/support.rs"
+    );
+    let own_package = [
+        ("sign_in.py", "import support"),
+        ("support/__init__.py", "1"),
+    ];
+    assert_eq!(
+        chosen(&own_package),
+        "sign_in.py: sign_in.py support/__init__.py"
+    );
+    // A module that is not used is neither added nor taken for the program.
+    assert_eq!(chosen(&[("mine.py", "1")]), "mine.py: sign_in.py");
+    assert_eq!(
+        chosen(&[("mine.py", "1"), ("support.py", "2")]),
+        "mine.py: mine.py support.py"
+    );
+}
+
+#[test]
+fn a_name_speaks_of_another_lesson_only_if_it_can_mean_nothing_else() {
+    for (lesson, name, outcome) in [
+        (
+            "server",
+            "answer_in_python.py",
+            "answer_in_python.py: abacus.py",
+        ),
+        ("server", "signin.py", "WrongLesson"),
+        ("remote", "my_sign_in.py", "WrongLesson"),
+        ("remote", "server.py", "server.py: abacus.py"),
+        ("sign-in", "client.py", "client.py: sign_in.py"),
+    ] {
+        assert_eq!(chosen_for(lesson, &[(name, "1")]), outcome);
+    }
 }
 
 #[test]
