@@ -5,6 +5,7 @@
 //! A test that calls one of these is marked `#[ignore]`, so that a plain `cargo test` installs
 //! nothing. `cargo xtask test` runs them all.
 
+pub mod conformance;
 #[cfg(target_os = "linux")]
 pub mod wine;
 

@@ -3,6 +3,7 @@
 use crate::support::*;
 use grader::compile::Program;
 use grader::{Options, Status, Submission};
+use mcp_lab::driver::Ports;
 use std::fs;
 use tempfile::TempDir;
 
@@ -50,7 +51,7 @@ fn grade_stretch(folder: &TempDir) -> grader::LessonReport {
 fn the_untouched_starter_builds_and_says_where_to_begin() {
     let folder = starters(|_, text| text);
     let program = build(&folder);
-    let mut selftest = program.command().unwrap();
+    let mut selftest = program.command(&Ports::NONE).unwrap();
     selftest
         .arg("--selftest")
         .env("MCP_LAB_DESK", folder.path());

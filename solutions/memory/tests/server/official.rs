@@ -6,11 +6,11 @@ use mcp_lab::prelude::*;
 use mcp_lab::rules::Supplied;
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
+use testkit::conformance;
 
 const TEXT: &str = "Ana boit du thé: 乌龙茶";
-const MANUAL: &str = include_str!("../../../../docs/memory-server.md");
+const MANUAL: &str = include_str!("../../../../docs/conformance.md");
 
 fn saved_by_our_client() -> Scratch {
     let scratch = Scratch::new();
@@ -76,32 +76,11 @@ fn python_reads_our_clients_memory_over_http() {
 fn every_conformance_scenario_that_applies_passes() {
     let scratch = saved_by_our_client();
     let (_server, url) = listen(scratch.command(&[]));
-    let results = scratch.folder.path().join("results");
-    let output = Command::new(testkit::node_22().unwrap())
-        .arg(testkit::node_modules().unwrap().join(".bin/conformance"))
-        .args(["server", "--suite", "all", "--url", &url, "--output-dir"])
-        .arg(&results)
-        .output()
-        .unwrap();
-    let mut passed = BTreeSet::new();
-    let mut others = BTreeSet::new();
-    for folder in std::fs::read_dir(results).unwrap_or_else(|_| panic!("{:?}", output.status)) {
-        let folder = folder.unwrap();
-        // The name is `server-SCENARIO-2026-01-31T12-00-00-000Z`.
-        let name = folder.file_name().into_string().unwrap();
-        let scenario = name["server-".len()..]
-            .rsplitn(7, '-')
-            .last()
-            .unwrap()
-            .to_string();
-        let checks = std::fs::read(folder.path().join("checks.json")).unwrap();
-        let checks: Vec<Value> = serde_json::from_slice(&checks).unwrap();
-        let any = |status: &str| checks.iter().any(|check| check["status"] == status);
-        match any("SUCCESS") && !any("FAILURE") && !any("WARNING") {
-            true => passed.insert(scenario),
-            false => others.insert(scenario),
-        };
-    }
+    let mut suite = conformance::command_in(&testkit::node_modules().unwrap()).unwrap();
+    suite.args(["server", "--suite", "all", "--url", &url]);
+    let scenarios = conformance::run(&mut suite).unwrap();
+    let names = scenarios.keys().cloned();
+    let (passed, others): (BTreeSet<_>, _) = names.partition(|name| scenarios[name].passed());
     assert_eq!(passed, listed_in_the_manual("| pass |"));
     assert_eq!(others, listed_in_the_manual("| need "));
 }

@@ -3,10 +3,9 @@
 use crate::support::*;
 use mcp_lab::prelude::*;
 use std::process::Command;
+use testkit::conformance;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/http");
-/// The first that has scenarios for 2026-07-28 are prereleases.
-const SUITE: &str = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
 
 /// From a 401 to a count, then through a 403 to a purchase.
 fn signs_in_and_steps_up(mut client: Command, mode: &str, stream: &str, revision: &str) {
@@ -68,38 +67,19 @@ const SCENARIOS: [(&str, &str, &[&str]); 10] = [
 #[ignore = "needs the conformance suite, and Node 22 or micromamba"]
 fn every_conformance_scenario_that_applies_passes() {
     let servers = Servers::start("both-eras");
-    let suite = testkit::node_modules_with(&[SUITE]).unwrap();
-    let results = servers.folder.path();
     for revision in ["2026-07-28", "2025-11-25"] {
-        let output = Command::new(testkit::node_22().unwrap())
-            .arg(suite.join(".bin/conformance"))
-            .args([
-                "server",
-                "--url",
-                servers.shop(),
-                "--requirements",
-                revision,
-            ])
-            .arg("--output-dir")
-            .arg(results.join(revision))
-            .output()
-            .unwrap();
-        assert!(results.join(revision).exists(), "{output:?}");
-    }
-    for (revision, scenario, excused) in SCENARIOS {
-        // The name is `server-SCENARIO-2026-01-31T12-00-00-000Z`.
-        let is_its = |name: String| name.starts_with(&format!("server-{scenario}-2"));
-        let mut folders = results.join(revision).read_dir().unwrap().flatten();
-        let folder = folders.find(|folder| is_its(folder.file_name().into_string().unwrap()));
-        let folder = folder.expect(scenario);
-        let checks = std::fs::read(folder.path().join("checks.json")).unwrap();
-        let checks: Vec<Value> = serde_json::from_slice(&checks).unwrap();
-        assert!(checks.iter().any(|check| check["status"] == "SUCCESS"));
-        for check in checks {
-            let id = check["id"].as_str().unwrap();
-            let is_faulted = check["status"] == "FAILURE" || check["status"] == "WARNING";
-            let is_excused = excused.iter().any(|ending| id.ends_with(ending));
-            assert_eq!(is_faulted, is_excused, "{scenario}: {check:#}");
+        let mut suite = conformance::command().unwrap();
+        suite.args(["server", "--url", servers.shop()]);
+        let scenarios = conformance::run(suite.args(["--requirements", revision])).unwrap();
+        for (_, name, excused) in SCENARIOS.iter().filter(|(own, ..)| *own == revision) {
+            let scenario = &scenarios[*name];
+            assert!(!scenario.ids("SUCCESS").is_empty());
+            for check in &scenario.checks {
+                let id = check["id"].as_str().unwrap();
+                let is_faulted = check["status"] == "FAILURE" || check["status"] == "WARNING";
+                let is_excused = excused.iter().any(|ending| id.ends_with(ending));
+                assert_eq!(is_faulted, is_excused, "{name}: {check:#}");
+            }
         }
     }
 }
