@@ -178,6 +178,23 @@ fn hints_open_one_at_a_time_and_the_list_shows_them() {
 }
 
 #[test]
+#[ignore = "builds a lesson's libraries and crates"]
+fn a_lessons_libraries_are_built_only_once_its_work_has_begun_and_only_once() {
+    let folder = Folder::new();
+    assert!(folder.check("list").stdout.contains("remote  new "));
+    let main = "practical-work/remote/src/main.rs";
+    folder.write(main, untouched(main) + "// Mine.\n");
+    assert!(folder.check("list").stdout.contains("remote  0/"));
+    let mut check = folder.command("remote");
+    let verdict = check
+        .env("CARGO", folder.path("no-cargo"))
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&verdict.stdout);
+    assert!(said.contains("not written yet"), "{verdict:?}");
+}
+
+#[test]
 fn a_bare_hint_is_for_the_lesson_being_worked_on() {
     let folder = Folder::new();
     folder.write(
