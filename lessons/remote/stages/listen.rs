@@ -110,7 +110,7 @@ impl<'a> Listener<'a> {
     }
 }
 
-pub const LIST_CHANGED: (&str, &str) = (
+const LIST_CHANGED: (&str, &str) = (
     "list-changed",
     "whenever a tally appears or goes, by any tool, each listener that asked gets `notifications/resources/list_changed` within a second",
 );

@@ -25,6 +25,11 @@ const SHORTEST_STEP: Duration = Duration::from_millis(80);
 /// A count that was stopped may go on for as long as this many short counts take.
 const MAX_ROUNDS_TO_STOP: usize = 4;
 
+const ONLY_THAT: (&str, &str) = (
+    "only-that",
+    "two counts may run at once, even with the same id and token, since each client chooses its own. Closing a stream stops that count and no other",
+);
+
 /// One call to `count`, on a tally of its own. If its token is null, it asks for no progress.
 pub struct Count<'a> {
     pub name: String,
@@ -50,6 +55,21 @@ impl<'a> Count<'a> {
             token: call["params"]["_meta"]["progressToken"].clone(),
             stream: client.open(&client.post(call), "")?,
         })
+    }
+
+    /// Starts a count with the same id and the same token, as another client well might.
+    fn twin(&self, client: &Client<'a>, to: u64) -> Verdict<Count<'a>> {
+        let mut call = self.stream.exchange.request.clone();
+        call["params"]["arguments"] = json!({"name": word(), "to": to});
+        Count::send(client, &call)
+    }
+
+    /// Closes its stream, and returns the messages that show that.
+    fn close(self) -> Exchange {
+        let mut closed = self.stream.exchange;
+        closed.lines.truncate(1);
+        closed.lines.push(Line::new(true, "closes that stream", ""));
+        closed
     }
 
     /// Reads and judges all of its progress, and its reply.
@@ -129,18 +149,14 @@ pub fn event_stream() -> Verdict {
 
     let mut long = Count::start(&client, ENDLESS, json!(number()))?;
     reports_as_it_goes(&client, &mut long)?;
-    // Another client's count may well have the same id and the same token.
-    let mut twin = long.stream.exchange.request.clone();
-    twin["params"]["arguments"] = json!({"name": word(), "to": 2});
-    let kept = Count::send(&client, &twin)?;
-    let mut closed = long.stream.exchange.clone();
-    let closing = Line::new(true, "closes the connection", "");
-    closed.lines.push(closing);
-    drop(long.stream);
+    outlives_a_later_twin(&client, &mut long)?;
+    let kept = long.twin(&client, 2)?;
+    let name = long.name.clone();
+    let closed = long.close();
     kept.finish().map_err(|mut failure| {
         if failure.status == Status::Wrong {
-            failure.rule = "only-that".into();
-            failure.hint = "two counts may run at once, each on its own stream, even if they have the same id and token. Closing one stream stops that count and no other".into();
+            failure.rule = ONLY_THAT.0.into();
+            failure.hint = ONLY_THAT.1.into();
         }
         failure
     })?;
@@ -151,7 +167,7 @@ pub fn event_stream() -> Verdict {
         "cancelled",
         "when the client closes a call's stream, the call is cancelled, and this count went on adding to its tally. Stop when a write fails",
     );
-    require_stopped(&client, &long.name, &closed, stops)
+    require_stopped(&client, &name, &closed, stops)
 }
 
 /// A client may put a token on any request, even one that will have no progress.
@@ -187,6 +203,28 @@ fn reports_as_it_goes(client: &Client, long: &mut Count) -> Verdict {
         "as-it-goes",
         "this count has reached 1, and its progress has not come. Send each event when it happens, and flush it",
     )
+}
+
+/// A server that finds its counts by their ids would stop this one when its twin is closed.
+fn outlives_a_later_twin<'a>(client: &Client<'a>, long: &mut Count<'a>) -> Verdict {
+    let mut twin = long.twin(client, ENDLESS)?;
+    let mut deadline = twin.stream.deadline(TIME_TO_ANSWER);
+    twin.stream.next(&mut deadline)?;
+    let closed = twin.close();
+    // The server may need two failed writes to notice, and we wait for two more numbers after that.
+    let wanted = client.total(&long.name)?.unwrap_or(0).saturating_add(4);
+    let mut deadline = long.stream.deadline(TIME_TO_ANSWER);
+    while (long.stream.exchange.notifications.len() as u64) < wanted {
+        let next = long.stream.next(&mut deadline)?;
+        if !matches!(next, Next::Message(_)) || !long.stream.exchange.reply.is_null() {
+            let mut shown = long.stream.exchange.clone();
+            shown.lines.truncate(1);
+            return closed
+                .after(&shown)
+                .require(false, ONLY_THAT.0, ONLY_THAT.1);
+        }
+    }
+    Ok(())
 }
 
 /// Requires that an endless count soon stops adding to the tally `name`.

@@ -100,6 +100,21 @@ impl Task {
         got.require(got.result()["status"] == status, rule, hint)
     }
 
+    /// Sends a request that must succeed, and must leave the task with this status.
+    fn require_status_after(
+        &self,
+        client: &Client,
+        method: &str,
+        status: &str,
+        (rule, hint): (&str, &str),
+    ) -> Verdict {
+        let sent = self.send(client, method)?.succeeded()?;
+        let mut got = self.get(client)?;
+        got.lines.drain(..self.created.lines.len());
+        let holds = got.result()["status"] == status;
+        got.after(&sent).require(holds, rule, hint)
+    }
+
     /// Polls until the task is no longer working, or the time is up.
     fn wait(&self, client: &Client) -> Verdict<Exchange> {
         let mut deadline = client.server.listening.program.deadline(TIME_TO_ANSWER);
@@ -164,15 +179,17 @@ pub fn tasks() -> Verdict {
     );
     long.require_status(&client, "working", working)?;
     short.require_completed(&client, 2)?;
-    short.send(&client, "tasks/cancel")?.succeeded()?;
-    short.require_status(&client, "completed", COMPLETED)?;
+    let too_late = (
+        "too-late",
+        "a task that has completed stays `completed`. A `tasks/cancel` that comes after that changes nothing",
+    );
+    short.require_status_after(&client, "tasks/cancel", "completed", too_late)?;
 
     let other =
         client.with_capabilities(json!({"extensions": {format!("example.{}/x", word()): {}}}));
     Count::start(&other, 1, Value::Null)?.finish()?;
     refuses_bad_requests(&client, &long)?;
-    long.send(&client, "tasks/update")?.succeeded()?;
-    long.require_status(&client, "working", working)?;
+    long.require_status_after(&client, "tasks/update", "working", working)?;
     long.cancel(&client)?;
     reports_a_bad_argument(&client)
 }

@@ -4,7 +4,7 @@ use super::Verdict;
 use super::asking::{ACCEPTED, Question, yes};
 use super::challenge::{harmless_requests, require_metadata_url};
 use super::client::{Client, uri};
-use super::listen::{LIST_CHANGED, Listener};
+use super::listen::Listener;
 use super::progress::Count;
 use super::response::Exchange;
 use super::server::{READ, Server, Setup, WRITE, word};
@@ -176,13 +176,14 @@ fn keeps_news_apart(server: &Server) -> Verdict {
     bo.total(&name)?;
     let counted = count.finish()?;
     ada.require_total(&name, Some(2), &counted, OWN_TALLIES)?;
-    hers.require_news(&counted, LIST_CHANGED)?;
-    let tally = ada.new_tally()?;
-    let erased = Question::ask(&ada, "erase", &tally)?.confirm(&ada, ACCEPTED)?;
     let own_news = (
         "own-news",
-        "a listener hears of changes to its own user's list, and of nobody else's",
+        "a listener hears of changes to its own user's list, and of nobody else's. Watch the tallies of the token's `sub`",
     );
+    hers.require_news(&counted, own_news)?;
+    let tally = ada.new_tally()?;
+    let erased = Question::ask(&ada, "erase", &tally)?.confirm(&ada, ACCEPTED)?;
+
     his.require_no_news(&erased, own_news)?;
     his.require_news(&bo.add(&word(), 1)?, own_news)
 }
