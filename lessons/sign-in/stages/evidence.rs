@@ -11,6 +11,8 @@ const MAX_SHOWN_CHARS: usize = 1_000;
 pub enum Step {
     /// The user's line on stdin.
     Input,
+    /// The entry of `REGISTERED_CLIENTS` that applies to this call.
+    Registration,
     /// A request to the MCP endpoint.
     Post,
     /// A 401 or a 403.

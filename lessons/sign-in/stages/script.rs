@@ -60,6 +60,8 @@ pub enum Reply {
     Result,
     /// A result with no `resultType`, which means the same as `complete`.
     UntypedResult,
+    /// A result with `"isError": false`.
+    SaysNoError,
     ToolError,
     /// A JSON-RPC error, with this HTTP status.
     Error(u16),

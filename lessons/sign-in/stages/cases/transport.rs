@@ -16,6 +16,11 @@ const NO_RESULT: Rule = Rule {
     hint: "a JSON-RPC `error`, a result with `isError` and a body that is not JSON each end the call with an `error` line, whatever the HTTP status is",
     shows: &[(Reply, "")],
 };
+const NOT_AN_ERROR: Rule = Rule {
+    id: "not-an-error",
+    hint: "this result is a success. Only `\"isError\": true` marks a tool's error, and an earlier call's error does not spoil this one",
+    shows: &[(Reply, "isError content")],
+};
 const STREAM: Rule = Rule {
     id: "stream",
     hint: "if the `Content-Type` starts with text/event-stream, the body is a series of events. Each has a message after `data:`, and the reply is the one with your request's id",
@@ -63,7 +68,10 @@ pub fn one_post() -> Verdict {
     ] {
         run.refuses(NO_RESULT, |script| script.reply = reply)?;
     }
-    run.answers(RESULT, |_| {})?;
+    run.answers(NOT_AN_ERROR, |script| {
+        script.reply = script::Reply::SaysNoError;
+        script.text.insert_str(0, "Error:");
+    })?;
     run.finish()
 }
 

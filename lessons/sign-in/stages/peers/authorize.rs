@@ -40,8 +40,22 @@ const QUERY: Rule = Rule {
 };
 const CLIENT_ID: Rule = Rule {
     id: "client-id",
-    hint: "`client_id` is the one in REGISTERED_CLIENTS under exactly this issuer, or else CLIENT_METADATA_URL. Encode it as in a form, or its `+` arrives as a space",
+    hint: "the client is not registered under exactly this issuer's name, so its `client_id` is CLIENT_METADATA_URL. If a `+` in it has become a space, encode it as in a form",
     shows: &[(IssuerMetadata, "issuer"), (Open, "client_id")],
+};
+const REGISTERED_ID: Rule = Rule {
+    id: "registered-id",
+    hint: "REGISTERED_CLIENTS has an entry under exactly this issuer's name, so `client_id` is the one in that entry",
+    shows: &[
+        (Registration, ""),
+        (IssuerMetadata, "issuer"),
+        (Open, "client_id"),
+    ],
+};
+const USES_CODE: Rule = Rule {
+    id: "uses-code",
+    hint: "the user has signed in, and the client sent them back without using the `code`. Post it to the `token_endpoint`, and you get a token",
+    shows: &[(Callback, "code")],
 };
 const REDIRECT_URI: Rule = Rule {
     id: "redirect-uri",
@@ -123,6 +137,7 @@ impl Peers {
     /// Judges the address that the client printed. Returns what the browser then asks of the client.
     pub(super) fn open(&mut self, address: &str) -> Judged<String> {
         self.require_may_go_on()?;
+        USES_CODE.require(!self.log.has(Callback) || self.log.has(TokenRequest))?;
         RETRIES.require(self.log.count(Open) <= MAX_NEW_TOKENS)?;
         if !self.call.is_step_up {
             NEEDLESS.require(!self.has_live_token())?;
@@ -157,7 +172,12 @@ impl Peers {
                 .insert(format!("{name}={}", field(name)))
         };
         QUERY.require(field("response_type") == "code")?;
-        CLIENT_ID.require(field("client_id") == self.identity().id)?;
+        let id_rule = if self.log.has(Registration) {
+            REGISTERED_ID
+        } else {
+            CLIENT_ID
+        };
+        id_rule.require(field("client_id") == self.identity().id)?;
         REDIRECT_URI.require(field("redirect_uri") == self.redirect_uri)?;
         STATE.require(field("state").chars().count() >= MIN_STATE_CHARS)?;
         FRESH_STATE.require(is_new("state"))?;
@@ -225,6 +245,7 @@ impl Peers {
                         resource: only(query, "resource").into(),
                         scopes,
                         refresh_token: None,
+                        was_refused: false,
                     },
                 };
                 callback.set("code", &code.text);

@@ -170,6 +170,7 @@ impl Peers {
         self.script = script;
         self.log.begin_call();
         self.note(Message::new(Input, "user", "client", "", &line.to_string()));
+        self.note_registration();
         self.expect_first_scopes();
     }
 

@@ -196,6 +196,7 @@ impl Peers {
             }
             kind => {
                 match kind {
+                    script::Reply::SaysNoError => result["isError"] = false.into(),
                     script::Reply::ToolError => result["isError"] = true.into(),
                     script::Reply::UntypedResult => result = json!({"content": content}),
                     _ => {}

@@ -1,6 +1,6 @@
 //! The issuer's token endpoint, and the clients that it knows.
 
-use super::super::evidence::{Judged, Rule, Step::*};
+use super::super::evidence::{Judged, Message, Rule, Step::*};
 use super::super::inputs::word;
 use super::super::script::{Host, TokenEndpoint};
 use super::authorize::{has_repeat, only};
@@ -73,6 +73,12 @@ const ROTATION: Rule = Rule {
     shows: &[(Tokens, "refresh_token"), (TokenRequest, "refresh_token")],
 };
 
+const DEAD_TOKEN: Rule = Rule {
+    id: "dead-refresh-token",
+    hint: "the issuer has refused this refresh token, and the user has signed in again since. A new sign-in replaces both tokens, so if it brings no refresh token, you have none",
+    shows: &[(Tokens, "refresh_token"), (TokenRequest, "refresh_token")],
+};
+
 /// Who the client is at one issuer.
 #[derive(Clone)]
 pub struct Identity {
@@ -90,6 +96,8 @@ pub struct Grant {
     pub resource: String,
     pub scopes: Scopes,
     pub refresh_token: Option<String>,
+    /// Whether its refresh token has had `invalid_grant`.
+    pub was_refused: bool,
 }
 
 impl Peers {
@@ -101,6 +109,20 @@ impl Peers {
             client["client_secret"] = self.new_secret(Kind::ClientSecret, issuer).into();
         }
         self.registered_clients[issuer] = client;
+    }
+
+    /// Notes what the client was told about the present issuer, so that a failure can show it.
+    pub(super) fn note_registration(&mut self) {
+        if let Some(id) = self.registered_clients[self.issuer()]["client_id"].as_str() {
+            let text = format!("client_id={id}");
+            self.note(Message::new(
+                Registration,
+                "user",
+                "client",
+                "REGISTERED_CLIENTS",
+                &text,
+            ));
+        }
     }
 
     pub(super) fn identity(&self) -> Identity {
@@ -185,10 +207,12 @@ impl Peers {
         let is_newest = index + 1 == self.grants.len();
         ROTATION.require(is_newest || !self.can_refresh())?;
         let grant = &self.grants[index];
+        DEAD_TOKEN.require(is_newest || !grant.was_refused)?;
         judge_client(grant, request, form)?;
         let is_refused = self.script.token_endpoint == TokenEndpoint::RefusesRefresh;
         Ok(
             if is_refused || !is_newest || grant.issuer != self.issuer() {
+                self.grants[index].was_refused = true;
                 Err("invalid_grant")
             } else if !scopes_in(only(form, "scope")).is_subset(&grant.scopes) {
                 Err("invalid_scope")
