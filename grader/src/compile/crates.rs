@@ -2,7 +2,7 @@
 //!
 //! Cargo builds them on first use. Their files are then kept, so a later verdict does not run cargo.
 
-use super::toolchain::{Toolchain, fingerprint, is_in_stamp, with_notice};
+use super::toolchain::{Toolchain, cargo, fingerprint, is_in_stamp, with_notice};
 use crate::kit::{Kit, write_atomically};
 use crate::text::checksum;
 use anyhow::{Result, ensure};
@@ -73,9 +73,13 @@ impl Crates {
                     .or_else(|_| fs::copy(file, kept(file)).map(drop))?;
             }
         }
+        let unwanted = match &wanted.manifest {
+            Some(manifest) => other_versions(&build.output.stdout, &direct_dependencies(manifest)?),
+            None => BTreeSet::new(),
+        };
         let mut externs = BTreeMap::new();
         for name in wanted.names {
-            let files = files_of(&build, kit, &name)?;
+            let files = files_of(&build, kit, &name, &unwanted)?;
             let errors = build.errors().flat_map(|error| error["rendered"].as_str());
             ensure!(
                 !files.is_empty(),
@@ -108,17 +112,97 @@ impl Crates {
 }
 
 /// The files to give to `--extern` for one crate.
-fn files_of<'a>(build: &'a Build, kit: &Kit, name: &str) -> Result<Vec<&'a Path>> {
+fn files_of<'a>(
+    build: &'a Build,
+    kit: &Kit,
+    name: &str,
+    unwanted: &BTreeSet<PathBuf>,
+) -> Result<Vec<&'a Path>> {
     // A program may have the same name as its library, so the library's files are looked for first.
     let own = build.libraries().filter(|(own, _)| *own == name);
-    let files: Vec<&Path> = own.map(|(_, file)| file).collect();
+    let mut files: Vec<&Path> = own.map(|(_, file)| file).collect();
+    files.retain(|file| !unwanted.contains(*file));
     let is_rlib = |file: &&&Path| file.extension().is_some_and(|kind| kind == "rlib");
     if files.iter().filter(is_rlib).count() == 1 {
         return Ok(files);
     }
-    Ok(build.library_for_programs(&kit.root, name)?)
+    let mut files = build.library_for_programs(&kit.root, name)?;
+    files.retain(|file| !unwanted.contains(*file));
+    Ok(files)
+}
+
+/// Lists a package's own dependencies, each on a line such as `serde_json serde_json v1.0.145`.
+fn direct_dependencies(manifest: &Path) -> Result<String> {
+    let mut tree = cargo();
+    tree.args([
+        "tree",
+        "--depth=1",
+        "--edges=normal",
+        "--prefix=none",
+        "--format={lib} {p}",
+    ]);
+    let output = tree
+        .arg("--manifest-path")
+        .arg(manifest)
+        .current_dir(manifest.with_file_name(""))
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "`cargo tree` failed. Run `check doctor`\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// The files in cargo's `messages` that are of another version than the one in `dependencies`. For
+/// example, a package may name getrandom 0.4, and also ring, which brings getrandom 0.2.
+fn other_versions(messages: &[u8], dependencies: &str) -> BTreeSet<PathBuf> {
+    #[derive(Deserialize)]
+    struct Artifact {
+        package_id: String,
+        target: BTreeMap<String, serde_json::Value>,
+        filenames: Vec<PathBuf>,
+    }
+    let versions: BTreeMap<&str, &str> = dependencies
+        .lines()
+        .filter_map(|line| {
+            let mut words = line.split(' ');
+            Some((words.next()?, words.nth(1)?.strip_prefix('v')?))
+        })
+        .collect();
+    let is_other = |artifact: &Artifact| {
+        let name = artifact.target.get("name").and_then(|name| name.as_str());
+        let built = artifact.package_id.rsplit(['@', '#']).next();
+        name.and_then(|name| versions.get(name))
+            .is_some_and(|wanted| Some(*wanted) != built)
+    };
+    let lines = messages.split(|&byte| byte == b'\n');
+    let artifacts = lines.flat_map(serde_json::from_slice).filter(is_other);
+    artifacts.flat_map(|artifact| artifact.filenames).collect()
 }
 
 fn stamp(sources: &BTreeSet<PathBuf>) -> String {
     fingerprint(sources.iter().cloned().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn only_the_version_that_the_package_names_is_linked() {
+        let built = [
+            ("getrandom", "0.4.1"),
+            ("getrandom", "0.2.16"),
+            ("libc", "0.2.1"),
+        ];
+        let messages = built.map(|(name, version)| {
+            let id = format!("registry+index#{name}@{version}");
+            json!({"package_id": id, "target": {"name": name}, "filenames": [version]}).to_string()
+        });
+        let dependencies = " my-remote v0.1.0 (/my kit)\ngetrandom getrandom v0.4.1\n";
+        let others = other_versions(messages.join("\n").as_bytes(), dependencies);
+        assert_eq!(others, BTreeSet::from([PathBuf::from("0.2.16")]));
+    }
 }
