@@ -25,7 +25,7 @@ const MIX_UP: Rule = Rule {
 };
 const EXACT_ISS: Rule = Rule {
     id: "exact-iss",
-    hint: "compare `iss` with the issuer as two plain texts. A difference in case, in encoding, in length or by one `/` makes it another issuer",
+    hint: "compare `iss` with the issuer as two plain texts. A difference in case, in encoding, in length or by one `/` makes it another issuer. An `iss` that is empty is a wrong one, and not a missing one",
     shows: &[(IssuerMetadata, "issuer"), (Callback, "iss")],
 };
 const MISSING_ISS: Rule = Rule {

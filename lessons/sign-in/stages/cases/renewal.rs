@@ -81,11 +81,14 @@ pub fn more_scope() -> Verdict {
     run.script.challenge_scope = None;
     run.script.server_edits = json!({"scopes_supported": [read_all, list]});
     run.answers(SIGNS_IN, |script| script.consent = Consent::Only(read_all))?;
-    for needed in [&write, &read] {
-        run.answers(STEPS_UP, |script| {
-            script.guard = Guard::Scope(needed.clone())
-        })?;
-    }
+    run.answers(STEPS_UP, |script| {
+        script.guard = Guard::Scope(write.clone())
+    })?;
+    run.peers().expire_tokens();
+    run.answers(SIGNS_IN_AGAIN, |script| {
+        script.token_endpoint = TokenEndpoint::RefusesRefresh
+    })?;
+    run.answers(STEPS_UP, |script| script.guard = Guard::Scope(read.clone()))?;
     run.peers().expire_tokens();
     run.answers(REFRESHES, |_| {})?;
     run.peers().expire_tokens();

@@ -16,12 +16,12 @@ const FOLLOWS: Rule = Rule {
 };
 const SERVER_PLACES: Rule = Rule {
     id: "server-places",
-    hint: "if a 401 names no `resource_metadata`, try the server's well-known places in order, and take the first that gives a 200",
+    hint: "if a 401 names no `resource_metadata`, try the server's well-known places in order, and take the first that gives a 200. Go on after any other status",
     shows: &[(Challenge, ""), (Fetch, ""), (NotFound, "")],
 };
 const ISSUER_PLACES: Rule = Rule {
     id: "issuer-places",
-    hint: "try each of the issuer's well-known places in order, and take the first that gives a 200",
+    hint: "try each of the issuer's well-known places in order, and take the first that gives a 200. Go on after any other status",
     shows: &[
         (ServerMetadata, "authorization_servers"),
         (Fetch, ""),

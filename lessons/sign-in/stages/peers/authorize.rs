@@ -40,7 +40,7 @@ const QUERY: Rule = Rule {
 };
 const CLIENT_ID: Rule = Rule {
     id: "client-id",
-    hint: "the client is not registered under exactly this issuer's name, so its `client_id` is CLIENT_METADATA_URL. If a `+` in it has become a space, encode it as in a form",
+    hint: "no key of REGISTERED_CLIENTS is exactly this issuer's name, though one may differ only by a `/` or in length. So the `client_id` is CLIENT_METADATA_URL. If a `+` in it has become a space, encode it as in a form",
     shows: &[(IssuerMetadata, "issuer"), (Open, "client_id")],
 };
 const REGISTERED_ID: Rule = Rule {
@@ -98,7 +98,7 @@ const SCOPE: Rule = Rule {
 };
 const EARLIER_SCOPES: Rule = Rule {
     id: "earlier-scopes",
-    hint: "the new token replaces the old one. So ask for the scopes in the 403, and also for every scope that you asked for in this run's earlier sign-ins",
+    hint: "the new token replaces the old one. So after a 403 or a 401, ask for the scopes that are needed now, and also for every scope that you asked for in this run's earlier sign-ins",
     shows: &[(Open, "scope"), (Challenge, ""), (Open, "scope")],
 };
 
@@ -198,11 +198,9 @@ impl Peers {
             asked.remove("offline_access");
         }
         let needed = &self.call.needed_scopes;
-        if self.call.is_step_up {
-            EARLIER_SCOPES.require(needed.is_subset(&asked))?;
-            EARLIER_SCOPES.require(self.earlier_scopes.is_subset(&asked))?;
-        }
+        EARLIER_SCOPES.require(!self.call.is_step_up || needed.is_subset(&asked))?;
         SCOPE.require(needed.is_subset(&asked) && asked.is_subset(&self.named_scopes))?;
+        EARLIER_SCOPES.require(self.earlier_scopes.is_subset(&asked))?;
         if self.script.consent != Consent::Denied {
             self.earlier_scopes.extend(asked);
         }
