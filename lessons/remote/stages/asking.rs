@@ -69,7 +69,11 @@ impl Question {
         let params = &self.asked.request["params"];
         let responses = json!({&self.key: answer});
         let params = input::retry_params(params, self.asked.result(), responses);
-        client.message("tools/call", params)
+        let mut retry = client.message("tools/call", params);
+        if retry["id"] == self.asked.request["id"] {
+            retry["id"] = json!(word());
+        }
+        retry
     }
 
     pub fn send(&self, client: &Client, retry: &Value, remark: &str) -> Verdict<Exchange> {

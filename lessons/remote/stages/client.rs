@@ -57,14 +57,17 @@ impl<'a> Client<'a> {
         }
     }
 
-    /// Builds a JSON-RPC request that has a new id.
+    /// Builds a JSON-RPC request whose id is not that of the request before it.
     pub fn message(&self, method: &str, mut params: Value) -> Value {
         request::add_required_meta(&mut params);
         params["_meta"][CAPABILITIES_KEY] = self.capabilities.clone();
-        // Every part of a server must cope with both types of id.
-        let id = match REQUESTS.fetch_add(1, Relaxed) {
-            count if count % 3 == 0 => json!(count.to_string()),
-            count => json!(count),
+        // Every part of a server must cope with both types of id, and with those that count as false.
+        let count = REQUESTS.fetch_add(1, Relaxed);
+        let id = match count % 5 {
+            0 => json!(0),
+            2 => json!(""),
+            3 => json!(count.to_string()),
+            _ => json!(count),
         };
         json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
     }

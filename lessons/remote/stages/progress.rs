@@ -144,6 +144,10 @@ pub fn event_stream() -> Verdict {
     )?;
     let adds = ("counted", "`count` adds 1 to its tally for each number");
     client.require_total(&name, Some(2), &counted, adds)?;
+    let tokens = [json!(0), json!(""), json!(number()), Value::Null];
+    for count in tokens.map(|token| Count::start(&client, 1, token)) {
+        count?.finish()?;
+    }
     answers_whatever_has_a_token(&client)?;
     is_checked_first(&client, &counted.request)?;
 
@@ -160,9 +164,7 @@ pub fn event_stream() -> Verdict {
         }
         failure
     })?;
-    for token in [json!(0), json!(""), Value::Null].map(|token| Count::start(&client, 1, token)) {
-        token?.finish()?;
-    }
+
     let stops = (
         "cancelled",
         "when the client closes a call's stream, the call is cancelled, and this count went on adding to its tally. Stop when a write fails",

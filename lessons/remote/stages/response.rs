@@ -64,7 +64,7 @@ impl Exchange {
         self.require(
             http::RESULT.judge(self.head.status).holds(),
             "served",
-            "this request is sound, so it gets the status 200 and a result",
+            "this request is sound, so it gets the status 200 and a result. Its id may be 0 or \"\"",
         )?;
         self.require(
             http::content_type(&self.head).holds(),
@@ -141,7 +141,7 @@ impl Exchange {
         self.require(
             (has_id || !is_read) && self.reply.is_null(),
             "id",
-            "a request gets one reply, which has its very id, of the same type. That holds for an error too",
+            "a request gets one reply, which has its very id, of the same type. That holds for an error too, and for the ids 0 and \"\"",
         )?;
         self.reply = message.clone();
         Ok(())

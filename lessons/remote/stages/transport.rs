@@ -26,6 +26,9 @@ pub fn post() -> Verdict {
         let mut discover = client.message("server/discover", json!({}));
         discover["id"] = id;
         client.send(&discover)?.succeeded()?;
+        // Every reply's id is judged as it is read, and an error must have it too.
+        discover["method"] = json!(word());
+        client.send(&discover)?;
     }
     is_abacus(&client)?;
     let unknown = json!({"jsonrpc": "2.0", "method": format!("notifications/{}", word())});
@@ -320,7 +323,12 @@ pub fn headers() -> Verdict {
     }
     refuses(read(), NAME, None)?;
     refuses(read(), NAME, Some(&uri(&word())))?;
-    for value in [&in_base64("multiply"), "=?base64?%?=", "=?base64?/w==?="] {
+    for value in [
+        &in_base64("multiply"),
+        "=?base64?%?=",
+        "=?base64?YW!Rk?=",
+        "=?base64?/w==?=",
+    ] {
         refuses(add(), NAME, Some(value))?;
     }
     let mut newer = add();
@@ -377,7 +385,7 @@ const METHOD: Mirror = (
 const NAME: Mirror = (
     "Mcp-Name",
     &http::NAME_HEADER,
-    "on `tools/call` and `resources/read`, Mcp-Name must be there, and be exactly the `name` or the `uri` once it is decoded. Otherwise send the status 400 and error -32020",
+    "on `tools/call` and `resources/read`, Mcp-Name must be there, and be exactly the `name` or the `uri` once it is decoded. Base64 with a stray character in it is not right. Otherwise send the status 400 and error -32020",
 );
 
 fn accepts_lawful_headers(client: &Client, read: &Value) -> Verdict {
