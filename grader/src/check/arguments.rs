@@ -43,7 +43,7 @@ Options for LESSON and all:
   --mistake NAME             grade one of the known wrong answers in holdouts/
   --holdouts                 also run the holdouts, which are the hidden checks
   --holdouts-dir DIR         also run holdouts, and take them from DIR
-  --seed N                   vary the spelling in some of the holdouts
+  --seed N                   vary a program lesson's inputs, and the spelling in some holdouts
   --stretch                  use the lesson's optional extra task. watch, hint and hand-in take this too
   --show-output              show what your code printed
   --json                     print the report as JSON

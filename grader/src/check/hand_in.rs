@@ -3,6 +3,7 @@
 use crate::files;
 use crate::program_files::ProgramFiles;
 use anyhow::{Context, Result, bail};
+use grader::compile::toolchain::with_notice;
 use grader::course::{Lesson, file_name};
 use grader::editor::Work;
 use grader::records::attempt::Attempt;
@@ -60,7 +61,9 @@ pub fn run(grader: &Grader, id: &str, stretch: bool) -> Result<String> {
         partial_credit: true,
         ..Options::default()
     };
-    let report = grader.grade(&grader.exam(lesson, &options)?, submission)?;
+    let exam = grader.exam(lesson, &options)?;
+    let notice = "Running every check, so that the ZIP can record your score.";
+    let report = with_notice(notice.into(), || grader.grade(&exam, submission))?;
 
     let written = notes::written_in(&work).unwrap_or_default();
     let record_of = |attempt: &Attempt| {

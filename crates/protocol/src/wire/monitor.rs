@@ -271,7 +271,8 @@ impl Monitor {
                 found.add(subscriptions::notification(listen, message));
             }
             "subscriptions/acknowledged" => {
-                if found.require_params(&shape::ACKNOWLEDGED, params) && !listen.is_null() {
+                let is_well_formed = found.require_params(&shape::ACKNOWLEDGED, params);
+                if is_well_formed && !listen.is_null() {
                     found.add(subscriptions::acknowledged_filter(listen, message));
                 }
             }
