@@ -30,8 +30,8 @@ const TOO_SOON: Rule = Rule {
 };
 pub const DENIED: Rule = Rule {
     id: "denied",
-    hint: "if the browser comes back with `error`, the sign-in has failed, and so has the call. So ask for no token, and don't send the user there again",
-    shows: &[(Callback, "error")],
+    hint: "if the browser comes back with `error`, the sign-in has failed, and so has the call. So ask for no token, even if there is a `code` too, and don't send the user there again",
+    shows: &[(Callback, "error code")],
 };
 const LISTENS: Rule = Rule {
     id: "listens",
