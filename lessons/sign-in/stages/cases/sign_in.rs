@@ -70,7 +70,7 @@ const REGISTERED: Rule = Rule {
 };
 const UNKNOWN_CLIENT: Rule = Rule {
     id: "unknown-client",
-    hint: "the client is not registered with this issuer, and the issuer does not take metadata documents. Fail the call before you open the browser",
+    hint: "no key of REGISTERED_CLIENTS is exactly this issuer's name, though one may differ only by a `/` or in length. And the issuer does not take metadata documents. Fail the call before you open the browser",
     shows: &[(
         IssuerMetadata,
         "issuer client_id_metadata_document_supported",
