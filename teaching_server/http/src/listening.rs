@@ -6,7 +6,9 @@ use crate::wire::{Request, Response};
 use mcp_lab::driver::{Failure, Ports, Program, Status};
 use std::time::Duration;
 
-pub const TIME_TO_START: Duration = Duration::from_secs(10);
+/// Only Linux reports the time that a busy machine takes from a program, so other systems get more.
+pub const TIME_TO_START: Duration =
+    Duration::from_secs(if cfg!(target_os = "linux") { 10 } else { 30 });
 const MAX_STARTS: usize = 3;
 
 /// The arguments and the environment with which a program is started.

@@ -34,9 +34,15 @@ mod system {
     use testkit::wine::Wine;
     pub use testkit::wine::windows_path;
 
+    /// Node's `fetch` turns on TCP's keep-alive probes, and under Wine 8 it then cannot connect.
+    const NO_KEEP_ALIVE_PROBES: &str = "--import=data:text/javascript,\
+        import{Socket}from'node:net';Socket.prototype.setKeepAlive=function(){return(this)}";
+
     pub fn command(program: &str) -> std::process::Command {
         static WINE: LazyLock<Wine> = LazyLock::new(|| Wine::install().unwrap());
-        WINE.command(program)
+        let mut command = WINE.command(program);
+        command.env("NODE_OPTIONS", NO_KEEP_ALIVE_PROBES);
+        command
     }
 }
 
