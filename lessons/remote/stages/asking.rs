@@ -22,7 +22,12 @@ pub struct Question {
 impl Question {
     /// Calls a tool that must ask about this tally.
     pub fn ask(client: &Client, tool: &str, tally: &Tally) -> Verdict<Question> {
-        let asked = client.send(&client.call(tool, json!({"name": tally.name})))?;
+        let call = client.call(tool, json!({"name": tally.name}));
+        let remark = match &client.capabilities["elicitation"] {
+            usual if *usual == json!({"form": {}}) => String::new(),
+            modes => format!("elicitation {modes}"),
+        };
+        let asked = client.fetch(&client.post(&call), &remark)?;
         asked.require(
             asked.reply["error"]["code"] != input::MISSING_CAPABILITY,
             "can-ask",

@@ -206,7 +206,7 @@ impl<'a> Client<'a> {
     }
 }
 
-/// Returns a body as a failure shows it. The keys that every request has would fill the line.
+/// Returns a body as a failure shows it. As on the page, `META` stands for the keys that every request has.
 fn without_usual_meta(request: &Request) -> String {
     let mut message = request.value();
     let meta = &message["params"]["_meta"];
@@ -215,8 +215,9 @@ fn without_usual_meta(request: &Request) -> String {
     }
     request::remove_meta(&mut message, VERSION_KEY);
     request::remove_meta(&mut message, CAPABILITIES_KEY);
-    if let Some(params) = message["params"].as_object_mut() {
-        params.retain(|key, value| key != "_meta" || *value != json!({}));
+    match &mut message["params"]["_meta"] {
+        meta if *meta == json!({}) => *meta = json!("META"),
+        meta => meta["…"] = json!("META"),
     }
     message.to_string()
 }

@@ -163,6 +163,8 @@ pub struct Stream<'a> {
     server: &'a Server,
     connection: Connection,
     events: events::Reader,
+    /// The latest bytes of the stream, to show if they make no whole event.
+    last_piece: Vec<u8>,
     has_ended: bool,
 }
 
@@ -182,6 +184,7 @@ impl<'a> Stream<'a> {
             server,
             connection,
             events: events::Reader::default(),
+            last_piece: Vec::new(),
             has_ended: false,
         })
     }
@@ -255,7 +258,10 @@ impl<'a> Stream<'a> {
                 Some(_) => {}
                 None if self.has_ended => return Ok(None),
                 None if exchange.head.is_stream() => match self.connection.next_piece(deadline)? {
-                    Some(bytes) => self.events.push(&bytes),
+                    Some(bytes) => {
+                        self.events.push(&bytes);
+                        self.last_piece = bytes;
+                    }
                     None => self.has_ended = true,
                 },
                 None => {
@@ -268,10 +274,16 @@ impl<'a> Stream<'a> {
     }
 
     /// A stream that has ended, or has never had a whole event, may be missing its blank lines.
-    fn require_whole_events(&self) -> Verdict {
+    fn require_whole_events(&mut self) -> Verdict {
         let is_suspect = self.has_ended || self.exchange.notifications.is_empty();
+        let is_unended = is_suspect && self.events.has_unended_event();
+        if is_unended {
+            let text = String::from_utf8_lossy(&self.last_piece).replace('\n', "\\n");
+            self.exchange
+                .show(self.server, "no blank line after", &text);
+        }
         self.exchange.require(
-            !(is_suspect && self.events.has_unended_event()),
+            !is_unended,
             "event",
             "each event's data is one JSON-RPC message, and a blank line ends the event",
         )

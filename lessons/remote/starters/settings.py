@@ -12,7 +12,9 @@ URL = os.environ.get("ABACUS_URL") or f"http://127.0.0.1:{PORT}/mcp"
 HOST = urlsplit(URL).netloc
 # The start of the URL, such as "https://abacus.example".
 ORIGIN = f"{urlsplit(URL).scheme}://{HOST}"
-DATA = Path(os.environ.get("ABACUS_DATA") or ".")
+DATA = Path(os.environ.get("ABACUS_DATA") or ".data")
+if not DATA.is_dir():
+    DATA.mkdir()
 SECRET = os.environ.get("ABACUS_SECRET") or secrets.token_hex(32)
 STATE_SECONDS = int(os.environ.get("ABACUS_STATE_SECONDS") or 300)
 ISSUER = os.environ.get("ABACUS_ISSUER") or None

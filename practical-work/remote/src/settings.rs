@@ -23,12 +23,16 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let url = variable("ABACUS_URL").unwrap_or(format!("http://127.0.0.1:{port}/mcp"));
     let (scheme, rest) = url.split_once("://").expect("ABACUS_URL is a URL");
     let host = rest.split('/').next().unwrap_or_default().to_string();
+    let data = PathBuf::from(variable("ABACUS_DATA").unwrap_or(".data".into()));
+    if !data.is_dir() {
+        std::fs::create_dir(&data).expect("the folder ABACUS_DATA can be made");
+    }
     Settings {
         port,
         origin: format!("{scheme}://{host}"),
         host,
         url,
-        data: variable("ABACUS_DATA").unwrap_or(".".into()).into(),
+        data,
         secret: variable("ABACUS_SECRET").unwrap_or_else(random_text),
         state_seconds: variable("ABACUS_STATE_SECONDS").map_or(300, |seconds| {
             seconds.parse().expect("ABACUS_STATE_SECONDS is a number")
