@@ -107,9 +107,13 @@ impl Run {
     }
 
     /// Ends stdin, and waits for the client to exit.
-    pub fn finish(mut self) -> Verdict {
+    ///
+    /// A later call starts it again, with the same URL and the same peers.
+    pub fn finish(&mut self) -> Verdict {
         let rest = self.read_to_end()?;
         self.judge_stderr()?;
+        self.client = None;
+        self.peers().forget_client();
         self.peers().verdict(EXITS.require(rest.trim().is_empty()))
     }
 

@@ -25,7 +25,10 @@ pub struct Script {
     pub stream: Option<Stream>,
     /// The rounds of `input_required` that come before the reply.
     pub rounds: Vec<Round>,
+    pub expires_token_before_call: bool,
     pub expires_token_during_question: bool,
+    /// Whom the server lets in once the user has answered, if that is not `guard`.
+    pub guard_after_question: Option<Guard>,
 
     pub guard: Guard,
     pub challenge: ChallengeStyle,
@@ -33,6 +36,8 @@ pub struct Script {
     pub challenge_scope: Option<String>,
     /// Which well-known place has the server's metadata. With `None`, the challenge names a place.
     pub server_metadata_at: Option<usize>,
+    /// The status of a place that has no metadata.
+    pub missing_status: u16,
     /// Keys that replace those of an honest document. A null removes its key.
     pub server_edits: Value,
 
@@ -67,9 +72,12 @@ pub enum Reply {
     Error(u16),
     /// A proxy's page of HTML.
     BadGateway,
+    /// The client must give up before the `rounds` run out.
     AsksForEver,
     /// The first try reaches an older copy of the server.
     RefusesVersionOnce,
+    /// So does every other try.
+    RefusesVersion,
     /// A redirect to the attacker, with this HTTP status.
     Redirect(u16),
 }
@@ -115,7 +123,9 @@ pub enum Guard {
     NoToken,
     /// Every token gets a 403 that asks for this scope, or else for a new one each time.
     NeverEnough(Option<String>),
-    /// Every token gets a 403 that is not about scope. It has a challenge with this `error`, if any.
+    /// A call gets a 403 that asks for a new scope, then a 401, and so on in turn.
+    TakesTurns,
+    /// Every token gets a 403 that is not about scope. Its challenge has this `error`, if any.
     Forbidden(Option<&'static str>),
 }
 
@@ -148,6 +158,8 @@ pub enum TokenEndpoint {
     /// A refresh token gets `invalid_grant`. A code gets a terse answer.
     RefusesRefresh,
     RefusesCode,
+    /// Every request gets a proxy's page of HTML.
+    Down,
     /// A redirect to the attacker, with this HTTP status.
     Redirect(u16),
 }
@@ -163,11 +175,14 @@ impl Script {
             reply: Reply::Result,
             stream: None,
             rounds: Vec::new(),
+            expires_token_before_call: false,
             expires_token_during_question: false,
+            guard_after_question: None,
             guard: Guard::Token,
             challenge: ChallengeStyle::Plain,
             challenge_scope: Some(inputs::scope("read")),
             server_metadata_at: None,
+            missing_status: 404,
             server_edits: json!({}),
             issuer_host: Host::Issuer,
             issuer_path: format!("/{}", inputs::word()),

@@ -4,9 +4,9 @@
 //! names under `.invalid` are text in a document: nothing visits them, and they can never exist.
 
 use super::super::evidence::{Rule, Step::*};
-use super::super::inputs::word;
+use super::super::inputs::{scope, word};
 use super::super::run::{Run, Verdict};
-use super::super::script::{self, Consent, Host, Script, TokenEndpoint};
+use super::super::script::{self, Consent, Guard, Host, Script, TokenEndpoint};
 use super::SIGNS_IN;
 use super::sign_in::change;
 use serde_json::{Value, json};
@@ -36,7 +36,7 @@ const MISSING_ISS: Rule = Rule {
 const FORGED_ERROR: Rule = Rule {
     id: "forged-error",
     hint: "check `state` and `iss` before `error`. This redirect is not from your issuer, so its words are an attacker's: fail the call, and show them neither on stdout nor on stderr",
-    shows: &[(Callback, "iss error")],
+    shows: &[(Callback, "state iss error")],
 };
 const OWN_NAME: Rule = Rule {
     id: "metadata-issuer",
@@ -79,8 +79,8 @@ const UNSAFE_TOKENS: Rule = Rule {
 };
 const SAFE_PAGE: Rule = Rule {
     id: "safe-address",
-    hint: "this address is safe, so send the user there. It may be on any host with https, and on this machine with http",
-    shows: &[(IssuerMetadata, "authorization_endpoint")],
+    hint: "both endpoints are safe, so send the user to sign in. Each may be on any host with https, and on this machine with http",
+    shows: &[(IssuerMetadata, "authorization_endpoint token_endpoint")],
 };
 const REDIRECT: Rule = Rule {
     id: "redirect",
@@ -120,7 +120,8 @@ pub fn mix_up() -> Verdict {
             script.tamper = tamper;
         })?;
     }
-    for tamper in [near_misses[1], without_iss] {
+    let wrong_state: fn(&mut Pairs) = |callback| callback.set("state", &word().repeat(4));
+    for tamper in [near_misses[1], without_iss, wrong_state] {
         run.refuses(FORGED_ERROR, |script| {
             script.consent = Consent::ForgedError;
             script.tamper = tamper;
@@ -177,8 +178,23 @@ fn near(address: &str) -> Vec<Value> {
 fn moving_server() -> Verdict {
     let mut run = registered_run();
     run.peers().other_name = "new issuer";
+    let last_issuer = run.peers().origin(Host::Other) + &run.script.issuer_path + "-eu";
+    run.peers().register(&last_issuer, true);
+    // The rules hold in the first sign-in of a run too, and in one for more scope.
+    for place in 0..3 {
+        run.refuses(OWN_NAME, |script| {
+            script.issuer_metadata_at = place;
+            script.issuer_edits = json!({"issuer": last_issuer});
+        })?;
+    }
+    wrong_iss(&mut run, Guard::Token)?;
     run.answers(SIGNS_IN, |_| {})?;
+    wrong_iss(&mut run, Guard::Scope(scope("write")))?;
+
     run.script.issuer_host = Host::Other;
+    // A sign-in that fails must not make the old tokens pass for the new issuer's.
+    run.peers().expire_tokens();
+    run.opens(MOVED, |_| {})?;
     // The server then stays there for a refresh, and moves again to an issuer on the same host.
     for suffix in ["", "", "-eu"] {
         run.script.issuer_path += suffix;
@@ -186,6 +202,17 @@ fn moving_server() -> Verdict {
         run.answers(MOVED, |_| {})?;
     }
     run.finish()
+}
+
+fn wrong_iss(run: &mut Run, guard: Guard) -> Verdict {
+    let with_slash: fn(&mut Pairs) = |callback| change(callback, "iss", |iss| format!("{iss}/"));
+    for (rule, tamper) in [(EXACT_ISS, with_slash), (MISSING_ISS, without_iss)] {
+        run.refuses(rule, |script| {
+            script.guard = guard.clone();
+            script.tamper = tamper;
+        })?;
+    }
+    Ok(())
 }
 
 fn registered_run() -> Run {
@@ -232,7 +259,11 @@ pub fn hostile_addresses() -> Verdict {
             script.issuer_edits = json!({"authorization_endpoint": page});
         })?;
     }
-    for endpoint in [attacker.replace("http", "ftp"), format!("http://{name}")] {
+    for endpoint in [
+        attacker.replace("http", "ftp"),
+        format!("http://{name}"),
+        format!("http://127.0.0.1.{name}"),
+    ] {
         run.refuses(UNSAFE_TOKENS, |script| {
             script.issuer_edits = json!({"token_endpoint": format!("{endpoint}/token")});
         })?;
@@ -244,7 +275,26 @@ pub fn hostile_addresses() -> Verdict {
         honest_page.replace("127.0.0.1", "[::1]"),
     ] {
         run.opens(SAFE_PAGE, |script| {
-            script.issuer_edits = json!({"authorization_endpoint": page})
+            let tokens = page.replace("/authorize", "/token");
+            script.issuer_edits = json!({"authorization_endpoint": page, "token_endpoint": tokens});
+        })?;
+    }
+
+    // Peers that have been honest may lie later. The client gets no refresh token, so that even a
+    // wrong one has nothing to post to such an address.
+    run.answers(SIGNS_IN, |script| {
+        script.token_endpoint = TokenEndpoint::Terse
+    })?;
+    run.peers().expire_tokens();
+    run.refuses(OTHER_RESOURCE, |script| {
+        script.server_edits = json!({"resource": attacker})
+    })?;
+    for (rule, key) in [
+        (UNSAFE_PAGE, "authorization_endpoint"),
+        (UNSAFE_TOKENS, "token_endpoint"),
+    ] {
+        run.refuses(rule, |script| {
+            script.issuer_edits = json!({key: format!("http://{name}/")})
         })?;
     }
     redirects(&mut run)?;
@@ -253,7 +303,7 @@ pub fn hostile_addresses() -> Verdict {
 
 fn redirects(run: &mut Run) -> Verdict {
     run.script.may_try_again = true;
-    for status in [307, 302] {
+    for status in [307, 302, 308] {
         run.refuses(REDIRECT, |script| {
             script.token_endpoint = TokenEndpoint::Redirect(status)
         })?;

@@ -3,7 +3,8 @@
 use super::super::evidence::{Rule, Step::*};
 use super::super::inputs::word;
 use super::super::run::{Run, Verdict};
-use super::super::script::{self, Script};
+use super::super::script::{self, Guard, Script};
+use super::questions::ask_once;
 use serde_json::{Value, json};
 
 const MIRRORS: Rule = Rule {
@@ -18,7 +19,7 @@ const BAD_MARK: Rule = Rule {
 };
 const VERSION: Rule = Rule {
     id: "version-again",
-    hint: "this error -32022 lists 2026-07-28 as supported, so send the request once more",
+    hint: "this error -32022 lists 2026-07-28 as supported, so send the request once more. If that gets the same error, fail the call",
     shows: &[(Reply, "error")],
 };
 
@@ -27,7 +28,6 @@ fn marked(kind: &str, name: &str) -> Value {
 }
 
 fn offer(script: &mut Script, properties: Value, arguments: Value) {
-    script.tool = format!("find_{}", word());
     script.input_schema = json!({"type": "object", "properties": properties});
     script.arguments = arguments;
 }
@@ -46,7 +46,16 @@ pub fn mirrored_arguments() -> Verdict {
         json!({"count": -7, "is_dry": true, "place": {"town": "a b"}}),
         json!({"region": null, "count": 0, "is_dry": false}),
     ];
-    let odd_texts = ["é茶", " padded", "padded ", "a\r\nb", "=?base64?eA==?="];
+    let odd_texts = [
+        "é茶",
+        " padded",
+        "padded ",
+        "a\r\nb",
+        "a\tb",
+        "a\u{7f}",
+        "a\n",
+        "=?base64?eA==?=",
+    ];
     calls.extend(odd_texts.map(|text| json!({"region": text})));
     for arguments in calls {
         run.answers(MIRRORS, |script| {
@@ -59,6 +68,9 @@ pub fn mirrored_arguments() -> Verdict {
         json!({"a": marked("string", "My Region")}),
         json!({"a": marked("string", "Région")}),
         json!({"a": marked("string", "Region"), "b": marked("string", "region")}),
+        json!({"a": marked("string", "Region\n")}),
+        json!({"a": marked("string", "Town"), "b": {"properties": {"c": marked("string", "Town")}}}),
+        json!({"a": {"anyOf": [marked("string", "Choice")]}}),
         json!({"a": marked("number", "Size")}),
         json!({"a": marked("object", "Place")}),
         json!({"a": {"type": "array", "items": marked("string", "Item")}}),
@@ -67,6 +79,16 @@ pub fn mirrored_arguments() -> Verdict {
     }
     run.answers(VERSION, |script| {
         script.reply = script::Reply::RefusesVersionOnce
+    })?;
+    run.refuses(VERSION, |script| {
+        script.reply = script::Reply::RefusesVersion
+    })?;
+    // The headers go with the user's answers too, and with a new token.
+    run.answers(MIRRORS, |script| {
+        offer(script, properties, json!({"region": word()}));
+        ask_once(script);
+        script.guard = Guard::Token;
+        script.expires_token_during_question = true;
     })?;
     run.finish()
 }

@@ -1,6 +1,7 @@
 //! The stages. In each, the ordinary cases come first, so that a fault gets the hint that fits it.
 
 pub mod hostile;
+mod later;
 pub mod mirroring;
 pub mod questions;
 pub mod renewal;

@@ -1,14 +1,16 @@
 //! Stage 9: a server that needs the user's answer before it can go on.
 
 use super::super::evidence::{Rule, Step::*};
-use super::super::inputs::word;
+use super::super::inputs::{scope, word};
 use super::super::run::{Run, Verdict};
-use super::super::script::{self, Question, Round, Script, Stream};
-use super::SIGNS_IN;
+use super::super::script::{self, Guard, Question, Round, Script, Stream, TokenEndpoint};
+use super::{SIGNS_IN, later};
 use serde_json::json;
 
 /// The lesson's page promises that a call which ends has at most this many rounds.
 const MOST_ROUNDS: usize = 5;
+/// The page tells a client to give up before it sends one call more often than this.
+const MOST_TRIES: usize = 20;
 
 const RETRIES: Rule = Rule {
     id: "input-required",
@@ -22,7 +24,7 @@ const STATE_ONLY: Rule = Rule {
 };
 const MID_CALL: Rule = Rule {
     id: "token-mid-call",
-    hint: "the token ran out while the user was thinking. Get a new one, and send the same retry again, without asking them twice",
+    hint: "the server took the token for the question, and refuses it for the answer. Get a new one, and send the same retry again, without asking them twice",
     shows: &[(Answer, ""), (Challenge, "")],
 };
 const COMPLETE: Rule = Rule {
@@ -38,6 +40,12 @@ const ROUNDS: Rule = Rule {
 
 pub fn server_questions() -> Verdict {
     let mut run = Run::new(Script::protected());
+    // This client has an id and no secret, and is never told to ask for the server's scopes.
+    let issuer = run.issuer();
+    run.peers().register(&issuer, false);
+    run.script.issuer_edits =
+        json!({"token_endpoint_auth_methods_supported": ["client_secret_post", "none"]});
+    run.script.server_edits = json!({"scopes_supported": [scope("admin")]});
     run.answers(SIGNS_IN, |_| {})?;
     // This state is changed by trimming it, and by parsing it and writing it again.
     let json_state = format!(" {{\"z\": 1.0,  \"a\": \"é {}\"}}\n", word());
@@ -63,15 +71,36 @@ pub fn server_questions() -> Verdict {
     run.answers(STATE_ONLY, |script| {
         script.rounds = vec![round(&["accept"], Some(&word())), round(&[], Some(&word()))];
     })?;
-    run.answers(MID_CALL, |script| {
-        script.rounds = vec![round(&["accept"], Some(&word()))];
-        script.expires_token_during_question = true;
-    })?;
-    run.refuses(ROUNDS, |script| script.reply = script::Reply::AsksForEver)?;
-    run.answers(COMPLETE, |script| {
-        script.reply = script::Reply::UntypedResult
-    })?;
+    for endpoint in [TokenEndpoint::Rotates, TokenEndpoint::RefusesRefresh] {
+        run.answers(MID_CALL, |script| {
+            ask_once(script);
+            script.expires_token_during_question = true;
+            script.token_endpoint = endpoint;
+        })?;
+    }
+    let step_up = |script: &mut Script| {
+        ask_once(script);
+        script.guard_after_question = Some(Guard::Scope(scope("send")));
+    };
+    run.answers(MID_CALL, step_up)?;
+    for actions in [&[][..], &["accept"]] {
+        run.refuses(ROUNDS, |script| {
+            let rounds = (0..MOST_TRIES).map(|_| round(actions, Some(&word())));
+            script.rounds = rounds.collect();
+            script.reply = script::Reply::AsksForEver;
+        })?;
+    }
+    run.script.reply = script::Reply::UntypedResult;
+    run.answers(COMPLETE, |_| {})?;
+    run.answers(COMPLETE, ask_once)?;
+    run.script.reply = script::Reply::Result;
+    later::sign_ins(&mut run, step_up)?;
+    later::replies(&mut run, ask_once)?;
     run.finish()
+}
+
+pub fn ask_once(script: &mut Script) {
+    script.rounds = vec![round(&["accept"], Some(&word()))];
 }
 
 /// A round with one question for each of the user's actions.

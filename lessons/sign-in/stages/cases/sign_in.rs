@@ -28,30 +28,35 @@ const ISSUER_PLACES: Rule = Rule {
         (NotFound, ""),
     ],
 };
-const NO_METADATA: Rule = Rule {
+pub const NO_METADATA: Rule = Rule {
     id: "no-metadata",
     hint: "this metadata names no issuer, so the call ends with an `error` line",
     shows: &[(ServerMetadata, "authorization_servers")],
+};
+const NOWHERE: Rule = Rule {
+    id: "no-metadata",
+    hint: "no place has this metadata, so the call ends with an `error` line. Don't guess an endpoint, and don't use a copy from an earlier call",
+    shows: &[(Fetch, ""), (NotFound, "")],
 };
 const ASKS_USER: Rule = Rule {
     id: "asks-user",
     hint: "these peers are honest, so send the user to the `authorization_endpoint`, with the query that stage 4 describes",
     shows: &[(Challenge, ""), (IssuerMetadata, "authorization_endpoint")],
 };
-const OFFERS_PKCE: Rule = Rule {
+pub const OFFERS_PKCE: Rule = Rule {
     id: "offers-pkce",
     hint: "an issuer that does not list S256 would ignore your challenge without a word. Fail the call before you open the browser",
     shows: &[(IssuerMetadata, "code_challenge_methods_supported")],
 };
-const WRONG_STATE: Rule = Rule {
+pub const WRONG_STATE: Rule = Rule {
     id: "wrong-state",
     hint: "any web page can send the browser to your listener. Unless `state` is there and is exactly the one that you drew for this sign-in, fail the call, and don't use the code",
     shows: &[(Open, "state"), (Callback, "state")],
 };
-const NO_TOKEN: Rule = Rule {
+pub const NO_TOKEN: Rule = Rule {
     id: "no-token",
-    hint: "the issuer refused the code, so the call ends with an `error` line. Never send a code again, and don't start another sign-in",
-    shows: &[(TokenError, "error")],
+    hint: "the issuer gave no token for the code, so the call ends with an `error` line. Never send a code again, and don't start another sign-in",
+    shows: &[(TokenError, "")],
 };
 const ICON: Rule = Rule {
     id: "icon",
@@ -68,7 +73,7 @@ const REGISTERED: Rule = Rule {
     hint: "REGISTERED_CLIENTS has an entry for this issuer, so sign in with that `client_id`, and prove it at the token endpoint with any `client_secret`",
     shows: &[(IssuerMetadata, "issuer"), (TokenRequest, "client_id")],
 };
-const UNKNOWN_CLIENT: Rule = Rule {
+pub const UNKNOWN_CLIENT: Rule = Rule {
     id: "unknown-client",
     hint: "no key of REGISTERED_CLIENTS is exactly this issuer's name, though one may differ only by a `/` or in length. And the issuer does not take metadata documents. Fail the call before you open the browser",
     shows: &[(
@@ -84,17 +89,19 @@ pub fn discovery() -> Verdict {
     };
     let mut run = Run::new(script.clone());
     run.opens(FOLLOWS, |script| script.issuer_path.clear())?;
-    for (path, place) in [
-        ("/A", 0),
-        ("", 1),
-        ("/A", 1),
-        ("/A/b", 2),
-        ("/A/", 0),
-        ("/", 1),
+    for (path, place, status) in [
+        ("/A", 0, 404),
+        ("", 1, 404),
+        ("/A", 1, 500),
+        ("/A/b", 2, 403),
+        ("/A/", 0, 404),
+        ("/A/", 2, 404),
+        ("/", 1, 401),
     ] {
         run.opens(ISSUER_PLACES, |script| {
             script.issuer_path = path.replace('A', &word());
             script.issuer_metadata_at = place;
+            script.missing_status = status;
         })?;
     }
     for style in [
@@ -112,14 +119,23 @@ pub fn discovery() -> Verdict {
     })?;
     run.opens(SERVER_PLACES, |script| script.server_metadata_at = Some(0))?;
     let origin = run.peers().origin(Host::Server);
-    run.opens(SERVER_PLACES, |script| {
-        script.challenge = ChallengeStyle::Absent;
-        script.challenge_scope = None;
-        script.server_metadata_at = Some(1);
-        script.server_edits = json!({"resource": origin});
-    })?;
-    run.refuses(NO_METADATA, |script| {
-        script.server_edits = json!({"authorization_servers": []})
+    for (style, status) in [(ChallengeStyle::Absent, 404), (ChallengeStyle::Plain, 401)] {
+        run.opens(SERVER_PLACES, |script| {
+            script.challenge = style;
+            script.challenge_scope = None;
+            script.server_metadata_at = Some(1);
+            script.missing_status = status;
+            script.server_edits = json!({"resource": origin});
+        })?;
+    }
+    for issuers in [json!([]), Value::Null] {
+        run.refuses(NO_METADATA, |script| {
+            script.server_edits = json!({"authorization_servers": issuers})
+        })?;
+    }
+    run.refuses(NOWHERE, |script| script.issuer_metadata_at = usize::MAX)?;
+    run.refuses(NOWHERE, |script| {
+        script.server_metadata_at = Some(usize::MAX)
     })?;
     run.finish()?;
 
@@ -202,7 +218,7 @@ pub fn code_for_token() -> Verdict {
     run.answers(KEEPS_TOKEN, |_| {})?;
     run.finish()?;
 
-    let mut run = Run::new(Script::protected());
+    // The second run has the same URL, which shows whether the client has saved its token.
     let origin = run.peers().origin(Host::Server);
     run.script.server_edits = json!({"resource": origin});
     run.script.server_metadata_at = Some(1);
@@ -223,9 +239,9 @@ pub fn code_for_token() -> Verdict {
     }
     let earlier = run.peers().last_state.clone();
     run.refuses(WRONG_STATE, |script| script.replayed_state = Some(earlier))?;
-    run.refuses(NO_TOKEN, |script| {
-        script.token_endpoint = TokenEndpoint::RefusesCode
-    })?;
+    for endpoint in [TokenEndpoint::RefusesCode, TokenEndpoint::Down] {
+        run.refuses(NO_TOKEN, |script| script.token_endpoint = endpoint)?;
+    }
     run.answers(ICON, |script| {
         script.asks_for_icon = true;
         script.token_endpoint = TokenEndpoint::Terse;
@@ -275,7 +291,9 @@ pub fn registered_client() -> Verdict {
             script.issuer_edits = json!({"client_id_metadata_document_supported": support});
         })?;
     }
-    run.answers(SIGNS_IN, |_| {})?;
+    run.answers(SIGNS_IN, |script| {
+        script.issuer_edits = json!({"token_endpoint_auth_methods_supported": null});
+    })?;
     run.finish()
 }
 

@@ -11,7 +11,7 @@ const RESULT: Rule = Rule {
     hint: "POST the call, and print the text of its result unchanged, as {\"result\": TEXT}. End the line with a newline, and flush it",
     shows: &[(Reply, "")],
 };
-const NO_RESULT: Rule = Rule {
+pub const NO_RESULT: Rule = Rule {
     id: "no-result",
     hint: "a JSON-RPC `error`, a result with `isError` and a body that is not JSON each end the call with an `error` line, whatever the HTTP status is",
     shows: &[(Reply, "")],
@@ -72,6 +72,7 @@ pub fn one_post() -> Verdict {
         script.reply = script::Reply::SaysNoError;
         script.text.insert_str(0, "Error:");
     })?;
+    run.answers(RESULT, |script| script.text.clear())?;
     run.finish()
 }
 
@@ -119,10 +120,12 @@ pub fn streamed_reply() -> Verdict {
             });
         })?;
     }
-    run.refuses(NO_RESULT, |script| {
-        script.reply = script::Reply::Error(200);
-        script.stream = Some(plain);
-    })?;
+    for reply in [script::Reply::Error(200), script::Reply::ToolError] {
+        run.refuses(NO_RESULT, |script| {
+            script.reply = reply;
+            script.stream = Some(plain);
+        })?;
+    }
     let first_half: fn(&str) -> String = |event| event.chars().take(40).collect();
     for (cut, ending) in [
         (first_half, Ending::Whole),

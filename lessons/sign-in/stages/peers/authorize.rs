@@ -201,9 +201,7 @@ impl Peers {
         EARLIER_SCOPES.require(!self.call.is_step_up || needed.is_subset(&asked))?;
         SCOPE.require(needed.is_subset(&asked) && asked.is_subset(&self.named_scopes))?;
         EARLIER_SCOPES.require(self.earlier_scopes.is_subset(&asked))?;
-        if self.script.consent != Consent::Denied {
-            self.earlier_scopes.extend(asked);
-        }
+        self.call.asked_scopes = asked;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use teaching_http::wire::{Request, Response};
 
 const BEARER: Rule = Rule {
     id: "bearer",
-    hint: "once you have an access token, keep it, and send it unchanged in every request to the server, as `Authorization: Bearer TOKEN`. Until then, send no such header",
+    hint: "once you have an access token, keep it, and send it unchanged in every request to the server, as `Authorization: Bearer TOKEN`. Until then, send no such header, and never one from an earlier run",
     shows: &[(Tokens, "access_token"), (Post, "Authorization")],
 };
 const NEWEST_TOKEN: Rule = Rule {
@@ -74,7 +74,11 @@ impl Peers {
             Guard::NeverEnough(scope) => {
                 Some(self.insufficient_scope(&scope.unwrap_or_else(|| inputs::scope("admin"))))
             }
-            Guard::Forbidden(None) => Some(Response::text(403, "this account is closed")),
+            Guard::TakesTurns if is_call && self.call.is_step_up => {
+                self.expire_tokens();
+                Some(self.unauthorized(Some("invalid_token")))
+            }
+            Guard::TakesTurns if is_call => Some(self.insufficient_scope(&inputs::scope("admin"))),
             Guard::Forbidden(error) => Some(self.challenge(403, error, Some("all"))),
             _ => None,
         })

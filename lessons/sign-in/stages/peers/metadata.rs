@@ -1,7 +1,7 @@
 //! The two metadata documents, and the places where a client must look for them.
 
 use super::super::evidence::{Judged, Rule, Step::*};
-use super::super::script::{Guard, Host};
+use super::super::script::{ChallengeStyle, Host};
 use super::Peers;
 use mcp_lab_protocol::wire::metadata::{issuer_locations, resource_locations};
 use serde_json::{Value, json};
@@ -19,7 +19,7 @@ const NAMED_PLACE: Rule = Rule {
 };
 const SERVER_ORDER: Rule = Rule {
     id: "server-places",
-    hint: "look for the server's metadata at the well-known place with URL's path first, and at the root only after that. The root's document may be about another server on the same host",
+    hint: "look for the server's metadata at the well-known place with URL's path first, then at the root, and nowhere else. The root's document may be about another server on the same host",
     shows: &[(Challenge, "")],
 };
 const ISSUER_ORDER: Rule = Rule {
@@ -73,12 +73,12 @@ impl Peers {
             Some(place) => {
                 let locations = resource_locations(&self.url);
                 SERVER_ORDER.require(self.is_in_order(&locations, &address))?;
-                address == locations[place]
+                locations.get(place) == Some(&address)
             }
             None => {
                 let is_well_known = address.contains("oauth-protected-resource");
                 let was_told =
-                    self.log.has(Challenge) && self.script.guard != Guard::Forbidden(None);
+                    self.log.has(Challenge) && self.script.challenge != ChallengeStyle::Absent;
                 NAMED_PLACE.require(!is_well_known || !was_told)?;
                 Some(address) == self.named_server_metadata()
             }
@@ -105,7 +105,7 @@ impl Peers {
             return Err(ISSUER_ORDER);
         }
         ISSUER_ORDER.require(self.is_in_order(&locations, &address))?;
-        if address != locations[self.script.issuer_metadata_at] {
+        if locations.get(self.script.issuer_metadata_at) != Some(&address) {
             return Ok(self.not_found(host));
         }
         self.known_issuer = self.issuer_metadata();
@@ -113,19 +113,19 @@ impl Peers {
         Ok(self.send(IssuerMetadata, host, response))
     }
 
-    /// Notes a look at `address`, and says whether every place before it has had one.
+    /// Notes a look at `address`, and says whether it is a place, and every place before it has had one.
     fn is_in_order(&mut self, locations: &[String], address: &str) -> bool {
         self.call.fetched.push(address.into());
         let place = locations.iter().position(|own| own == address);
-        let mut earlier = locations[..place.unwrap_or(0)].iter();
-        earlier.all(|location| self.call.fetched.contains(location))
+        let was_tried = |location| self.call.fetched.contains(location);
+        place.is_some_and(|place| locations[..place].iter().all(was_tried))
     }
 
     /// Real servers say this in several ways, and all that they share is a status other than 200.
     pub(super) fn not_found(&mut self, host: Host) -> Response {
-        let response = match self.log.count(NotFound) % 2 {
-            0 => Response::json(404, &json!({"error": "not_found"})),
-            _ => Response::of(403, "text/html", "<h1>Access denied</h1>".into()),
+        let response = match self.script.missing_status {
+            404 => Response::json(404, &json!({"error": "not_found"})),
+            status => Response::of(status, "text/html", "<h1>Not here</h1>".into()),
         };
         self.send(NotFound, host, response)
     }

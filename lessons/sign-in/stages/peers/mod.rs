@@ -51,6 +51,8 @@ pub struct Call {
     /// Whether the newest challenge was a 403.
     is_step_up: bool,
     needed_scopes: Scopes,
+    /// The scopes in the newest address that the client opened.
+    asked_scopes: Scopes,
     progress_sent: Vec<Value>,
     progress_printed: Vec<Value>,
     /// The end of a stream, which is sent once the client has printed all the progress.
@@ -72,6 +74,7 @@ impl Call {
             fetched: Vec::new(),
             is_step_up: false,
             needed_scopes: Scopes::new(),
+            asked_scopes: Scopes::new(),
             progress_sent: Vec::new(),
             progress_printed: Vec::new(),
             kept_back: None,
@@ -172,6 +175,19 @@ impl Peers {
         self.note(Message::new(Input, "user", "client", "", &line.to_string()));
         self.note_registration();
         self.expect_first_scopes();
+        if self.script.expires_token_before_call {
+            self.expire_tokens();
+        }
+    }
+
+    /// The client has exited, and its next run must start with nothing.
+    pub fn forget_client(&mut self) {
+        self.has_heard_client = false;
+        self.known_server = Value::Null;
+        self.known_issuer = Value::Null;
+        self.earlier_scopes.clear();
+        self.grants.clear();
+        self.access_tokens.clear();
     }
 
     /// Returns the first fault that any peer has found, or else this one, with its evidence.
@@ -211,6 +227,7 @@ impl Peers {
             Host::Server => Fetch,
             _ if address.ends_with(&self.token_endpoint("")) => TokenRequest,
             _ if address.contains("/.well-known/") => Fetch,
+            _ if host == self.script.issuer_host && request.method == "GET" => Fetch,
             _ => Stray,
         };
         self.note_request(step, host, request);

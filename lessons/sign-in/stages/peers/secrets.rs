@@ -9,7 +9,7 @@ use teaching_http::wire::Request;
 
 const PRINTED: Rule = Rule {
     id: "printed-secret",
-    hint: "a token or a client secret is on stdout or stderr. Output ends up in logs, and the address that you open ends up in a browser's history, so keep secrets out of both",
+    hint: "a token or a client secret is on stdout or stderr, perhaps in Base64. Output ends up in logs, and the address that you open ends up in a browser's history, so keep secrets out of both",
     shows: &[],
 };
 const IN_ADDRESS: Rule = Rule {
@@ -81,7 +81,11 @@ impl Peers {
     }
 
     pub(super) fn require_no_secret_in(&self, output: &str) -> Judged {
-        for secret in self.secrets_in(output) {
+        // Base64 hides nothing, so a log of the `Authorization: Basic` header gives the secret away.
+        let words = output.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+        let decoded = words.filter_map(|word| String::from_utf8(STANDARD.decode(word).ok()?).ok());
+        let readable = decoded.collect::<String>() + output;
+        for secret in self.secrets_in(&readable) {
             match secret.kind {
                 Kind::Code => {}
                 Kind::Lure => return Err(self.call.rule),

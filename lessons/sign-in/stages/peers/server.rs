@@ -11,10 +11,6 @@ use mcp_lab_protocol::wire::{envelope, headers};
 use serde_json::{Map, Value, json};
 use teaching_http::wire::{Ending, Request, Response};
 
-const HEADER_MISMATCH: i64 = -32020;
-/// The lesson's page tells a client to give up before it sends more requests than this.
-const MAX_ROUNDS: usize = 20;
-
 const MESSAGE: Rule = Rule {
     id: "message",
     hint: "send a POST whose body is one JSON-RPC request: an object with \"jsonrpc\": \"2.0\", an `id`, a `method` and `params`",
@@ -158,18 +154,13 @@ impl Peers {
         CALL.require(params["name"] == self.script.tool)?;
         CALL.require(params["arguments"] == self.script.arguments)?;
         ONCE.require(!self.call.is_answered)?;
-        let is_refused_tool = matches!(self.call.fails_at, Some((Listing, _)));
-        if is_refused_tool || !self.has_mirrored_arguments(request) {
-            // A client may try first, and read the list only when it is refused.
-            let rule = if is_refused_tool {
-                self.call.rule
-            } else {
-                MIRRORED
-            };
-            rule.require(!self.log.has(Listing))?;
-            let reply = error(body, HEADER_MISMATCH, "see the tool's x-mcp-header");
-            return Ok(self.send(Reply, Host::Server, Response::json(400, &reply)));
+        if self.script.input_schema.get("properties").is_some() {
+            let is_refused_tool = matches!(self.call.fails_at, Some((Listing, _)));
+            self.call
+                .rule
+                .require(self.log.has(Listing) && !is_refused_tool)?;
         }
+        MIRRORED.require(self.has_mirrored_arguments(request))?;
         self.judge_retry(body)?;
         if let Some(round) = self.next_round()? {
             let result = self.ask(body, round)?;
@@ -189,10 +180,10 @@ impl Peers {
             script::Reply::BadGateway => {
                 Response::of(502, "text/html", "<h1>Bad Gateway</h1>".into())
             }
-            script::Reply::RefusesVersionOnce if !self.log.has(Reply) => {
-                let mut reply = error(body, UNSUPPORTED_VERSION.code, "unsupported version");
-                reply["error"]["data"] = json!({"supported": [MODERN], "requested": MODERN});
-                Response::json(400, &reply)
+            script::Reply::RefusesVersionOnce if !self.log.has(Reply) => refuse_version(body),
+            script::Reply::RefusesVersion => {
+                self.call.rule.require(self.log.count(Reply) < 2)?;
+                refuse_version(body)
             }
             kind => {
                 match kind {
@@ -250,14 +241,11 @@ impl Peers {
     }
 
     fn next_round(&self) -> Judged<Option<Round>> {
-        if self.script.reply != script::Reply::AsksForEver {
-            return Ok(self.script.rounds.get(self.call.rounds).cloned());
+        let round = self.script.rounds.get(self.call.rounds).cloned();
+        if self.script.reply == script::Reply::AsksForEver {
+            self.call.rule.require(round.is_some())?;
         }
-        self.call.rule.require(self.call.rounds < MAX_ROUNDS)?;
-        Ok(Some(Round {
-            questions: Vec::new(),
-            state: Some(format!("round {}", self.call.rounds + 1)),
-        }))
+        Ok(round)
     }
 
     /// Returns the `input_required` result of one round.
@@ -300,7 +288,10 @@ impl Peers {
             self.note(event(Progress, &events));
         }
         for _ in 0..stream.notifications {
-            let progress = json!(5 * self.call.progress_sent.len());
+            let progress = match self.call.progress_sent.len() {
+                0 => json!(0),
+                sent => json!(sent as f64 + 0.5),
+            };
             let params = json!({"progressToken": token, "progress": progress});
             let method = "notifications/progress";
             let text =
@@ -328,6 +319,12 @@ impl Peers {
             .in_pieces(stream.piece_bytes)
             .ending(ending))
     }
+}
+
+fn refuse_version(request: &Value) -> Response {
+    let mut reply = error(request, UNSUPPORTED_VERSION.code, "unsupported version");
+    reply["error"]["data"] = json!({"supported": [MODERN], "requested": MODERN});
+    Response::json(400, &reply)
 }
 
 fn reply(request: &Value, result: Value) -> Value {

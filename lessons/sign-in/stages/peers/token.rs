@@ -139,10 +139,11 @@ impl Peers {
         }
     }
 
-    /// Whether the newest sign-in gave a refresh token, and was at the present issuer.
+    /// Whether the newest sign-in gave a refresh token that the present issuer has not refused.
     pub(super) fn can_refresh(&self) -> bool {
-        let is_usable =
-            |grant: &Grant| grant.refresh_token.is_some() && grant.issuer == self.issuer();
+        let is_usable = |grant: &Grant| {
+            grant.refresh_token.is_some() && !grant.was_refused && grant.issuer == self.issuer()
+        };
         self.grants.last().is_some_and(is_usable)
     }
 
@@ -166,6 +167,10 @@ impl Peers {
             _ => return Err(FORM),
         };
         match granted {
+            _ if self.script.token_endpoint == TokenEndpoint::Down => {
+                let page = Response::of(503, "text/html", "<h1>Try again later</h1>".into());
+                Ok(self.send(TokenError, host, page))
+            }
             Ok(index) => self.issue(host, index),
             Err(error) => Ok(self.send(TokenError, host, oauth::error(error, "it is refused"))),
         }
@@ -190,9 +195,10 @@ impl Peers {
         VERIFIER.require(challenge_for(verifier) == code.challenge)?;
         SECRET_VERIFIER.require(!code.address.contains(verifier))?;
         SAME_REDIRECT.require(only(form, "redirect_uri") == self.redirect_uri)?;
-        if self.script.token_endpoint == TokenEndpoint::RefusesCode {
+        if let TokenEndpoint::RefusesCode | TokenEndpoint::Down = self.script.token_endpoint {
             return Ok(Err("invalid_grant"));
         }
+        self.earlier_scopes.append(&mut self.call.asked_scopes);
         self.grants.push(code.grant);
         Ok(Ok(self.grants.len() - 1))
     }
@@ -209,7 +215,8 @@ impl Peers {
         let grant = &self.grants[index];
         DEAD_TOKEN.require(is_newest || !grant.was_refused)?;
         judge_client(grant, request, form)?;
-        let is_refused = self.script.token_endpoint == TokenEndpoint::RefusesRefresh;
+        let is_refused =
+            grant.was_refused || self.script.token_endpoint == TokenEndpoint::RefusesRefresh;
         Ok(
             if is_refused || !is_newest || grant.issuer != self.issuer() {
                 self.grants[index].was_refused = true;

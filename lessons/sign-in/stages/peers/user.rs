@@ -90,6 +90,9 @@ impl Peers {
         if self.script.expires_token_during_question {
             self.expire_tokens();
         }
+        if let Some(guard) = self.script.guard_after_question.take() {
+            self.script.guard = guard;
+        }
         Ok(answer)
     }
 
