@@ -172,7 +172,8 @@ async function askFirst(call: Call): Promise<Json> {
     throw missingCapability({ elicitation: { form: {} } });
   }
   if (!("requestState" in call.params)) return question(call);
-  requireState(call, String(call.params.requestState));
+  const state = call.params.requestState;
+  requireState(call, typeof state === "string" ? state : "");
   const response = part(call.params, "inputResponses", "sure");
   if (response.action === "accept" && part(response, "content").confirm === true) {
     return tallies.answer(call.user, call.request);

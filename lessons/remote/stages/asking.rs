@@ -1,7 +1,7 @@
 //! Stage 5: `reset` and `erase` ask the user first.
 
 use super::Verdict;
-use super::client::{Client, Tally};
+use super::client::{Client, Tally, as_notification, with_each_id, with_progress_token};
 use super::response::Exchange;
 use super::server::{Setup, word};
 use super::transport::is_checked_first;
@@ -22,12 +22,16 @@ pub struct Question {
 impl Question {
     /// Calls a tool that must ask about this tally.
     pub fn ask(client: &Client, tool: &str, tally: &Tally) -> Verdict<Question> {
-        let call = client.call(tool, json!({"name": tally.name}));
+        Question::ask_with(client, &client.call(tool, json!({"name": tally.name})))
+    }
+
+    fn ask_with(client: &Client, call: &Value) -> Verdict<Question> {
+        let name = call["params"]["arguments"]["name"].as_str();
         let remark = match &client.capabilities["elicitation"] {
             usual if *usual == json!({"form": {}}) => String::new(),
             modes => format!("elicitation {modes}"),
         };
-        let asked = client.fetch(&client.post(&call), &remark)?;
+        let asked = client.fetch(&client.post(call), &remark)?;
         asked.require(
             asked.reply["error"]["code"] != input::MISSING_CAPABILITY,
             "can-ask",
@@ -57,7 +61,7 @@ impl Question {
             "the question is an `elicitation/create`, whose `params` have a `message` and a `requestedSchema`. That is an object's schema, with the boolean `confirm`",
         )?;
         asked.require(
-            message.contains(&tally.name),
+            name.is_some_and(|name| message.contains(name)),
             "names-the-tally",
             "the user sees only the `message`, so it must have the tally's name in it",
         )?;
@@ -106,6 +110,7 @@ impl Question {
     }
 }
 
+const WAITS: (&str, &str) = ("waits", "nothing is changed until the user has said yes");
 pub const ACCEPTED: (&str, &str) = (
     "accepted",
     "when the answer under your key is `accept`, with `confirm` true, the tool runs and gives its result",
@@ -117,9 +122,9 @@ pub fn asking() -> Verdict {
     for tool in ["erase", "reset"] {
         let tally = client.new_tally()?;
         let question = Question::ask(&client, tool, &tally)?;
-        let waits = ("waits", "nothing is changed until the user has said yes");
-        client.require_total(&tally.name, Some(tally.total), &question.asked, waits)?;
-        is_checked_first(&client, &question.retry(&client, yes()))?;
+        client.require_total(&tally.name, Some(tally.total), &question.asked, WAITS)?;
+        let refused = is_checked_first(&client, &question.retry(&client, yes()))?;
+        client.require_unchanged(&tally, &refused)?;
         question.confirm(&client, ACCEPTED)?;
 
         // The same name is used again, because one yes is not good for the next call.
@@ -127,6 +132,7 @@ pub fn asking() -> Verdict {
         takes_no_for_an_answer(&client, tool, &tally)?;
         asks_again(&client, tool, &tally)?;
         knows_who_can_ask(&client, tool, &tally)?;
+        has_no_way_round(&client, tool, &tally)?;
     }
     let cannot_ask = client.with_capabilities(json!({}));
     cannot_ask.new_tally().map(drop)
@@ -159,17 +165,18 @@ fn takes_no_for_an_answer(client: &Client, tool: &str, tally: &Tally) -> Verdict
         let kept = Question::ask(client, tool, tally)?.answer(client, answer)?;
         client.require_total(&tally.name, Some(tally.total), &kept, (rule, hint))?;
         let is_final = kept.head.status == 200 && reply::is_complete(kept.result());
-        let is_refusal = kept.head.status < 500 && !kept.reply.is_null();
-        kept.require(is_final || !is_lawful && is_refusal, rule, hint)?;
+        kept.require(is_final || !is_lawful && !kept.reply.is_null(), rule, hint)?;
     }
     Ok(())
 }
 
 fn asks_again(client: &Client, tool: &str, tally: &Tally) -> Verdict {
-    for responses in [json!({}), json!({word(): yes()})] {
+    for responses in [Value::Null, json!({}), json!({word(): yes()})] {
         let question = Question::ask(client, tool, tally)?;
+        let asked = &question.asked;
+        let params = input::retry_params(&asked.request["params"], asked.result(), responses);
         let mut retry = question.retry(client, yes());
-        retry["params"]["inputResponses"] = responses;
+        retry["params"] = params;
         let again = question.send(client, &retry, "with no answer under your key")?;
         again.require(
             input::is_required(again.result()),
@@ -181,23 +188,52 @@ fn asks_again(client: &Client, tool: &str, tally: &Tally) -> Verdict {
     Ok(())
 }
 
+/// Tries the calls that a server may handle on another path than the usual one.
+fn has_no_way_round(client: &Client, tool: &str, tally: &Tally) -> Verdict {
+    let call = client.call(tool, json!({"name": tally.name}));
+    let notified = client.send(&as_notification(call.clone()))?;
+    for call in with_each_id(&call)
+        .into_iter()
+        .chain([with_progress_token(call)])
+    {
+        Question::ask_with(client, &call)?;
+    }
+    client.require_total(&tally.name, Some(tally.total), &notified, WAITS)?;
+    let name = word();
+    let empty = Tally { name, total: 0 };
+    client.add(&empty.name, 0)?;
+    Question::ask(client, tool, &empty)?;
+    for arguments in [json!({"name": word()}), json!({})] {
+        let sent = client.send(&client.call(tool, arguments))?;
+        sent.require(
+            input::is_required(sent.result()) || reply::is_tool_error(&sent.reply),
+            "asks",
+            "`reset` and `erase` ask each time. If the call names no tally that exists, you may give a result with `isError` instead",
+        )?;
+    }
+    Ok(())
+}
+
 fn knows_who_can_ask(client: &Client, tool: &str, tally: &Tally) -> Verdict {
     for modes in [json!({}), json!({"form": {}, "url": {}})] {
         let able = client.with_capabilities(json!({"elicitation": modes}));
-        Question::ask(&able, tool, tally)?;
+        Question::ask(&able, tool, &able.new_tally()?)?.confirm(&able, ACCEPTED)?;
     }
     for capabilities in [json!({}), json!({"elicitation": {"url": {}}})] {
         let remark = format!("capabilities {capabilities}");
         let unable = client.with_capabilities(capabilities);
         let call = unable.call(tool, json!({"name": tally.name}));
-        let refused = unable.fetch(&unable.post(&call), &remark)?;
-        refused.require(
-            http::MISSING_CAPABILITY.judge(refused.head.status).holds()
-                && input::missing_capability(&refused.reply, "elicitation").holds(),
-            "cannot-ask",
-            "a client that cannot show a form gets the status 400 and error -32021, with `elicitation` in `data.requiredCapabilities`",
-        )?;
-        client.require_unchanged(tally, &refused)?;
+        is_checked_first(&unable, &call)?;
+        for message in &with_each_id(&call) {
+            let refused = unable.fetch(&unable.post(message), &remark)?;
+            refused.require(
+                http::MISSING_CAPABILITY.judge(refused.head.status).holds()
+                    && input::missing_capability(&refused.reply, "elicitation").holds(),
+                "cannot-ask",
+                "a client that cannot show a form gets the status 400 and error -32021, with `elicitation` in `data.requiredCapabilities`",
+            )?;
+            client.require_unchanged(tally, &refused)?;
+        }
     }
     Ok(())
 }

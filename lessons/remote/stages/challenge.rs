@@ -1,26 +1,54 @@
 //! Stage 8: telling a client where to get a token.
 
 use super::Verdict;
-use super::client::Client;
+use super::asking::{Question, yes};
+use super::client::{Client, Tally, uri, with_progress_token};
 use super::listen::listen_request;
 use super::response::Exchange;
 use super::server::{READ, Server, Setup, word};
-use super::transport::{is_checked_first, notification};
+use super::transport::{chooses_statuses, is_checked_first, notification};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::challenge::{self, Challenge};
 use mcp_lab_protocol::wire::metadata;
 use teaching_http::wire::Request;
 
-const METADATA_PATH: &str = "/.well-known/oauth-protected-resource/mcp";
+pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource/mcp";
 
 /// Returns one request of each kind that changes nothing.
-pub fn harmless_requests(client: &Client) -> Vec<Value> {
+pub fn harmless_requests(client: &Client, tally: &Tally) -> Vec<Value> {
     let methods = ["server/discover", "tools/list", "resources/list"];
     let mut all = Vec::from(methods.map(|method| client.message(method, json!({}))));
+    all.push(client.message("resources/read", json!({"uri": uri(&tally.name)})));
     all.push(client.call("multiply", json!({"a": 6, "b": 7})));
     let filter = json!({"resourcesListChanged": true});
     all.push(listen_request(client, filter));
     all
+}
+
+/// Returns one request of each kind that would change this tally of the client's, or ask to.
+pub fn changing_requests(owner: &Client, tally: &Tally) -> Verdict<Vec<Value>> {
+    let count = owner.call("count", json!({"name": tally.name, "to": 1}));
+    let mut all = vec![
+        owner.addition(tally),
+        count.clone(),
+        with_progress_token(count),
+    ];
+    for tool in ["reset", "erase"] {
+        all.push(owner.call(tool, json!({"name": tally.name})));
+        all.push(Question::ask(owner, tool, tally)?.retry(owner, yes()));
+    }
+    Ok(all)
+}
+
+/// Returns one message of each kind.
+pub fn every_message(owner: &Client, tally: &Tally) -> Verdict<Vec<Value>> {
+    let changing = changing_requests(owner, tally)?;
+    Ok([
+        changing,
+        harmless_requests(owner, tally),
+        vec![notification()],
+    ]
+    .concat())
 }
 
 pub fn require_metadata_url(server: &Server, refused: &Exchange) -> Verdict {
@@ -38,6 +66,7 @@ pub fn challenge() -> Verdict {
         let server = setup.with_issuer().start()?;
         asks_for_a_token(&server)?;
         describes_itself(&server)?;
+        chooses_statuses(&server.user(&word()))?;
     }
     Ok(())
 }
@@ -65,16 +94,13 @@ fn asks_for_a_token(server: &Server) -> Verdict {
 
     // A token counts for its own request alone, so these come after one that had a token.
     let tally = user.new_tally()?;
-    for message in [harmless_requests(&stranger), vec![notification()]].concat() {
+    for message in every_message(&user, &tally)? {
         require_challenge(&stranger.post(&message), "no token")?;
     }
     let token = user.post(&list).token().unwrap_or_default().to_string();
     let add = || stranger.post(&stranger.addition(&tally));
-    let mut not_json = add();
-    not_json.body = word();
     for (request, remark) in [
         (add(), "no token"),
-        (not_json, "no token"),
         (
             add().at(&format!("/mcp?access_token={token}")),
             "a token in the query",
@@ -94,25 +120,18 @@ fn asks_for_a_token(server: &Server) -> Verdict {
     ] {
         user.require_unchanged(&tally, &require_challenge(&request, remark)?)?;
     }
-    let lower_case = user
-        .post(&list)
-        .with("Authorization", &format!("bearer {token}"));
-    let served = user.fetch(&lower_case, "Authorization: bearer")?;
-    served.require(
-        served.head.status == 200,
-        "scheme-case",
-        "the case of the word Bearer doesn't matter",
-    )?;
-    let foreign = format!("{}.example", word());
-    for (header, value) in [("Origin", format!("https://{foreign}")), ("Host", foreign)] {
-        let refused = user.send_with(&user.addition(&tally), header, Some(&value))?;
-        refused.require(
-            [403, 421].contains(&refused.head.status),
-            "checked-first",
-            "a token does not excuse a request from the rules for Origin and Host",
+    for scheme in ["bearer", "BEARER"] {
+        let post = user
+            .post(&list)
+            .with("Authorization", &format!("{scheme} {token}"));
+        let served = user.fetch(&post, &format!("Authorization: {scheme}"))?;
+        served.require(
+            served.head.status == 200,
+            "scheme-case",
+            "the case of the word Bearer doesn't matter",
         )?;
     }
-    is_checked_first(&user, &user.addition(&tally))
+    user.require_unchanged(&tally, &is_checked_first(&user, &user.addition(&tally))?)
 }
 
 fn describes_itself(server: &Server) -> Verdict {

@@ -18,6 +18,27 @@ pub fn uri(name: &str) -> String {
     format!("abacus://tallies/{name}")
 }
 
+/// Returns a request three times, since a path that loses the id 0 or "" may keep any other.
+pub fn with_each_id(message: &Value) -> [Value; 3] {
+    [json!(0), json!(""), json!(number())].map(|id| {
+        let mut message = message.clone();
+        message["id"] = id;
+        message
+    })
+}
+
+pub fn with_progress_token(mut message: Value) -> Value {
+    message["params"]["_meta"]["progressToken"] = json!(word());
+    message
+}
+
+pub fn as_notification(mut message: Value) -> Value {
+    if let Some(fields) = message.as_object_mut() {
+        fields.remove("id");
+    }
+    message
+}
+
 /// A tally that a stage has made, and the total that it was given.
 #[derive(Clone)]
 pub struct Tally {

@@ -1,8 +1,8 @@
 //! Stage 11: two copies behind one address. The driver plays the load balancer.
 
 use super::Verdict;
-use super::asking::Question;
-use super::client::uri;
+use super::asking::{ACCEPTED, Question};
+use super::client::{Tally, uri};
 use super::listen::Listener;
 use super::server::{Server, Setup, number, word};
 use mcp_lab::driver::Line;
@@ -21,11 +21,11 @@ pub fn two_copies() -> Verdict {
     let second = setup.start_as("copy B")?;
     share_news(&first, &second, &user)?;
     share_tallies([&first, &second], &word())?;
-    let question = ask_and_die(first, &user)?;
+    let question = ask_and_die(first, &user, "erase")?;
     answer(&question, &second, &user)?;
 
     // A copy that starts later has seen nothing of what went before.
-    let question = ask_and_die(second, &user)?;
+    let question = ask_and_die(second, &user, "reset")?;
     answer(&question, &setup.start_as("copy C")?, &user)
 }
 
@@ -42,7 +42,12 @@ fn share_news(first: &Server, second: &Server, user: &str) -> Verdict {
         "shared-news",
         "a listener on one copy must hear of a change that another copy made. A list of listeners in memory can't do that, so watch the data folder",
     );
-    listener.require_news(&second.user(user).add(&word(), 1)?, failure)
+    let writer = second.user(user);
+    let name = word();
+    listener.require_news(&writer.add(&name, 1)?, failure)?;
+    let tally = Tally { name, total: 1 };
+    let erased = Question::ask(&writer, "erase", &tally)?.confirm(&writer, ACCEPTED)?;
+    listener.require_news(&erased, failure)
 }
 
 /// Sends each request to either copy, and then asks both what came of it.
@@ -73,13 +78,18 @@ fn share_tallies(copies: [&Server; 2], user: &str) -> Verdict {
         listed
             .after(&added)
             .require(is_listed, SHARED.0, SHARED.1)?;
+        let tally = Tally { name, total: 1 };
+        for (tool, left) in [("reset", Some(0)), ("erase", None)] {
+            let done = Question::ask(writer, tool, &tally)?.confirm(writer, ACCEPTED)?;
+            reader.require_total(&tally.name, left, &done, SHARED)?;
+        }
     }
     Ok(())
 }
 
-fn ask_and_die(mut copy: Server, user: &str) -> Verdict<Question> {
+fn ask_and_die(mut copy: Server, user: &str, tool: &str) -> Verdict<Question> {
     let client = copy.user(user);
-    let mut question = Question::ask(&client, "erase", &client.new_tally()?)?;
+    let mut question = Question::ask(&client, tool, &client.new_tally()?)?;
     copy.listening.program.kill();
     let killing = Line::between("client", copy.name, "this copy is killed", "");
     question.asked.lines.push(killing);

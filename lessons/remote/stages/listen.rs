@@ -2,17 +2,21 @@
 
 use super::Verdict;
 use super::asking::{ACCEPTED, Question, yes};
-use super::client::{Client, Tally};
+use super::client::{Client, Tally, with_progress_token};
 use super::progress::{Count, TIME_TO_NOTIFY};
 use super::response::{Exchange, Next, Stream, TIME_TO_ANSWER};
 use super::server::{Setup, word};
 use super::transport::is_checked_first;
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::subscriptions;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A server may look for changes ten times a second, so one that has news would send it in this time.
 const QUIET: Duration = Duration::from_millis(150);
+/// A server that is told of changes and also looks for them may report each one twice.
+const MAX_REPEATS: usize = 8;
+
+const NO_CHANGE: (&str, &str) = ("no-change", "the list has not changed, so there is no news");
 
 pub fn listen_request(client: &Client, filter: Value) -> Value {
     client.message("subscriptions/listen", json!({"notifications": filter}))
@@ -21,6 +25,8 @@ pub fn listen_request(client: &Client, filter: Value) -> Value {
 /// A subscription that has been acknowledged.
 pub struct Listener<'a> {
     stream: Stream<'a>,
+    /// How long it must be silent to show that it has no news. This grows if news is slow to come.
+    quiet: Duration,
 }
 
 impl<'a> Listener<'a> {
@@ -56,7 +62,10 @@ impl<'a> Listener<'a> {
             "agreed",
             "the acknowledgement's `notifications` has \"resourcesListChanged\": true if that was asked for, and nothing that was not",
         )?;
-        Ok(Listener { stream })
+        Ok(Listener {
+            stream,
+            quiet: QUIET,
+        })
     }
 
     /// Judges whatever comes in this time. `cause` is shown before it.
@@ -88,7 +97,9 @@ impl<'a> Listener<'a> {
     }
 
     pub fn require_news(&mut self, cause: &Exchange, (rule, hint): (&str, &str)) -> Verdict {
+        let started = Instant::now();
         let next = self.next(TIME_TO_NOTIFY, cause)?;
+        self.quiet = self.quiet.max(started.elapsed() + QUIET / 2);
         let exchange = &self.stream.exchange;
         exchange.require(
             next != Next::End,
@@ -99,20 +110,37 @@ impl<'a> Listener<'a> {
     }
 
     pub fn require_no_news(&mut self, cause: &Exchange, (rule, hint): (&str, &str)) -> Verdict {
-        let is_news = matches!(self.next(QUIET, cause)?, Next::Message(_));
+        let is_news = matches!(self.next(self.quiet, cause)?, Next::Message(_));
         self.stream.exchange.require(!is_news, rule, hint)
     }
 
     /// Waits while nothing changes. That also gives a slow server time to start watching.
     pub fn settle(&mut self) -> Verdict {
-        let no_change = ("no-change", "the list has not changed, so there is no news");
-        self.require_no_news(&Exchange::default(), no_change)
+        self.require_no_news(&Exchange::default(), NO_CHANGE)
+    }
+
+    /// Requires that the news of a change comes to an end. Old news could otherwise pass for new.
+    fn fall_silent(&mut self) -> Verdict {
+        for _ in 0..MAX_REPEATS {
+            if !matches!(
+                self.next(self.quiet, &Exchange::default())?,
+                Next::Message(_)
+            ) {
+                return Ok(());
+            }
+        }
+        self.settle()
     }
 }
 
 const LIST_CHANGED: (&str, &str) = (
     "list-changed",
     "whenever a tally appears or goes, by any tool, each listener that asked gets `notifications/resources/list_changed` within a second",
+);
+
+const FROM_THE_START: (&str, &str) = (
+    "list-changed",
+    "a listener hears within a second of every tally that appears or goes after the acknowledgement, however soon after. Read the names before you acknowledge",
 );
 
 pub fn listen() -> Verdict {
@@ -125,7 +153,7 @@ pub fn listen() -> Verdict {
     let mut second = Listener::open_with(&client, &request)?;
     request["id"] = json!(word());
     request["params"]["notifications"]["toolsListChanged"] = json!(true);
-    let mut third = Listener::open_with(&client, &request)?;
+    let mut third = Listener::open_with(&client, &with_progress_token(request.clone()))?;
     let mut uninterested = Vec::new();
     for filter in [
         json!({"toolsListChanged": true}),
@@ -144,20 +172,38 @@ pub fn listen() -> Verdict {
     is_checked_first(&client, &request)?;
     first.settle()?;
 
+    // A tally whose total is 0 is in the list too.
     let name = word();
-    let added = client.add(&name, 1)?;
+    let added = client.add(&name, 0)?;
     for listener in [&mut first, &mut second, &mut third] {
         listener.require_news(&added, LIST_CHANGED)?;
     }
+    first.fall_silent()?;
     // The others must go on hearing after one listener has left.
     drop(second);
-    let tally = Tally { name, total: 1 };
+    request["id"] = json!("");
+    let mut newcomer = Listener::open_with(&client, &request)?;
+    let tally = Tally { name, total: 0 };
     let erased = Question::ask(&client, "erase", &tally)?.confirm(&client, ACCEPTED)?;
+    newcomer.require_news(&erased, FROM_THE_START)?;
     first.require_news(&erased, LIST_CHANGED)?;
     third.require_news(&erased, LIST_CHANGED)?;
-    let count = Count::start(&client, 1, json!(word()))?;
-    let name = count.name.clone();
-    first.require_news(&count.finish()?, LIST_CHANGED)?;
+    let mut name = String::new();
+    for token in [Value::Null, json!(word())] {
+        let count = Count::start(&client, 1, token)?;
+        name = count.name.clone();
+        first.require_news(&count.finish()?, LIST_CHANGED)?;
+    }
+
+    // The tallies that were there before a listener came are not news. A late report of the last
+    // change may still be on its way, but it cannot reach two listeners in turn.
+    let comes_late = || {
+        let mut latecomer = Listener::open(&client)?;
+        // The newcomer waited for a whole turn of the server's loop.
+        latecomer.quiet = newcomer.quiet;
+        latecomer.settle()
+    };
+    comes_late().or_else(|_| comes_late())?;
 
     // One tally goes and another comes at once, so the list is as long as it was.
     let tally = Tally { name, total: 1 };

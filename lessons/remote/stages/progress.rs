@@ -4,7 +4,7 @@
 //! slows all counts alike, so a wait is measured in other counts and not by the clock.
 
 use super::Verdict;
-use super::client::Client;
+use super::client::{Client, Tally, with_each_id, with_progress_token};
 use super::response::{Exchange, Next, Stream, TIME_TO_ANSWER};
 use super::server::{Setup, number, word};
 use super::transport::is_checked_first;
@@ -88,6 +88,7 @@ impl<'a> Count<'a> {
         let mut deadline = self.stream.deadline(TIME_TO_NOTIFY);
         let has_ended = self.stream.next(&mut deadline)? == Next::End;
         let done = self.stream.exchange.succeeded()?;
+        done.require_unbuffered()?;
         done.require(
             has_ended,
             "stream-ends",
@@ -144,12 +145,27 @@ pub fn event_stream() -> Verdict {
     )?;
     let adds = ("counted", "`count` adds 1 to its tally for each number");
     client.require_total(&name, Some(2), &counted, adds)?;
-    let tokens = [json!(0), json!(""), json!(number()), Value::Null];
-    for count in tokens.map(|token| Count::start(&client, 1, token)) {
+    let refused = is_checked_first(&client, &counted.request)?;
+    let tokens = [
+        json!(0),
+        json!(""),
+        json!(number()),
+        json!("7"),
+        Value::Null,
+    ];
+    let mut counts = Vec::from(tokens.map(|token| Count::start(&client, 1, token)));
+    let call = with_progress_token(client.call("count", json!({"to": 1})));
+    for mut call in with_each_id(&call) {
+        call["params"]["arguments"]["name"] = json!(word());
+        counts.push(Count::send(&client, &call));
+    }
+    for count in counts {
         count?.finish()?;
     }
     answers_whatever_has_a_token(&client)?;
-    is_checked_first(&client, &counted.request)?;
+    adds_to_what_is_there(&client)?;
+    // A count that was refused and yet begun has had time to show by now.
+    client.require_unchanged(&Tally { name, total: 2 }, &refused)?;
 
     let mut long = Count::start(&client, ENDLESS, json!(number()))?;
     reports_as_it_goes(&client, &mut long)?;
@@ -172,12 +188,35 @@ pub fn event_stream() -> Verdict {
     require_stopped(&client, &name, &closed, stops)
 }
 
+/// A count's numbers start at 1 whatever the total, and it does not undo what another call adds.
+fn adds_to_what_is_there(client: &Client) -> Verdict {
+    let tally = client.new_tally()?;
+    let call = client.call("count", json!({"name": tally.name, "to": 2}));
+    let mut count = Count::send(client, &with_progress_token(call))?;
+    let mut deadline = count.stream.deadline(TIME_TO_ANSWER);
+    count.stream.next(&mut deadline)?;
+    let added = client.add(&tally.name, 10)?;
+    let counted = added.after(&count.finish()?);
+    let adds = (
+        "counted",
+        "`count` adds 1 to the tally as it is at that moment. This one had a total already, and got 10 more during the count",
+    );
+    client.require_total(&tally.name, Some(tally.total + 12), &counted, adds)
+}
+
 /// A client may put a token on any request, even one that will have no progress.
 fn answers_whatever_has_a_token(client: &Client) -> Verdict {
-    let with_token = |mut call: Value| {
-        call["params"]["_meta"]["progressToken"] = json!(word());
-        client.send(&call)
+    let with_token = |message: Value| {
+        let answered = client.send(&with_progress_token(message))?;
+        answered.require_unbuffered().map(|()| answered)
     };
+    with_token(client.message("tools/list", json!({})))?.succeeded()?;
+    let unknown = with_token(client.message(&word(), json!({})))?;
+    unknown.require(
+        unknown.head.status == 404,
+        "unknown-method",
+        "an unknown method gets the status 404, even if the request has a token",
+    )?;
     with_token(client.call("multiply", json!({"a": 2, "b": number()})))?.succeeded()?;
     Count::start(client, 0, json!(word()))?.finish()?;
     let refused = with_token(client.call("count", json!({"name": word()})))?;

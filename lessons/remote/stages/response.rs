@@ -99,6 +99,14 @@ impl Exchange {
         Ok(self)
     }
 
+    pub fn require_unbuffered(&self) -> Verdict {
+        self.require(
+            !self.head.is_stream() || http::stream_unbuffered(&self.head).holds(),
+            "unbuffered",
+            "a stream has the header `X-Accel-Buffering: no`, or a proxy would hold its events back",
+        )
+    }
+
     /// Whether the request got -32602, which the SDKs send with either of two statuses.
     pub fn has_invalid_params(&self) -> bool {
         self.reply["error"]["code"] == -32602 && [200, 400].contains(&self.head.status)
@@ -166,6 +174,8 @@ pub struct Stream<'a> {
     /// The latest bytes of the stream, to show if they make no whole event.
     last_piece: Vec<u8>,
     has_ended: bool,
+    /// Any other path speaks no JSON-RPC, whatever its body looks like.
+    is_from_endpoint: bool,
 }
 
 impl<'a> Stream<'a> {
@@ -186,6 +196,7 @@ impl<'a> Stream<'a> {
             events: events::Reader::default(),
             last_piece: Vec::new(),
             has_ended: false,
+            is_from_endpoint: request.path() == "/mcp",
         })
     }
 
@@ -234,6 +245,7 @@ impl<'a> Stream<'a> {
             let has_reply = ["result", "error"].map(|key| message[key].is_object());
             if message.get("jsonrpc").is_none() && !has_reply.contains(&true)
                 || [401, 403, 405, 421].contains(&exchange.head.status)
+                || !self.is_from_endpoint
             {
                 return Ok(Next::End);
             }
@@ -297,11 +309,7 @@ impl<'a> Stream<'a> {
             "stream",
             "this request is answered on a stream, with the status 200 and the Content-Type text/event-stream",
         )?;
-        self.exchange.require(
-            http::stream_unbuffered(head).holds(),
-            "unbuffered",
-            "a stream has the header `X-Accel-Buffering: no`, or a proxy would hold its events back",
-        )
+        self.exchange.require_unbuffered()
     }
 }
 

@@ -18,6 +18,11 @@ use teaching_http::base64::engine::general_purpose as base64;
 const SLACK_SECONDS: usize = 2;
 const MAX_CHANGES: usize = 300;
 
+const EXPIRED: (&str, &str) = (
+    "expired",
+    "ABACUS_STATE_SECONDS was 1, so this state had expired, and gets error -32602",
+);
+
 pub fn request_state() -> Verdict {
     // These questions are asked first, so that they grow old while the rest is checked.
     let mut brief = Setup::new();
@@ -27,18 +32,27 @@ pub fn request_state() -> Verdict {
     setup.state_seconds = Some(600);
     let server = setup.start()?;
     let client = server.client();
-    let (_, patient) = question_on_new_tally(&client)?;
-    let ageing = (0..=SLACK_SECONDS).map(|_| question_on_new_tally(&brief.client()));
+    let (waiting, patient) = question_on_new_tally(&client, "erase")?;
+    let eldest = question_on_new_tally(&brief.client(), "reset")?;
+    let ageing = (0..=SLACK_SECONDS).map(|_| question_on_new_tally(&brief.client(), "erase"));
     let ageing: Vec<_> = ageing.collect::<Verdict<_>>()?;
     let asked_at = Instant::now();
 
-    let (tally, question) = question_on_new_tally(&client)?;
-    needs_its_state(&client, &tally, &question)?;
-    is_signed_with_the_secret(&client, &tally)?;
-    refuses_changes(&client, &tally, &question)?;
+    // One function nearly always checks the states of both tools, so the second gets fewer changes.
+    for (tool, max_changes) in [("erase", MAX_CHANGES), ("reset", MAX_CHANGES / 30)] {
+        let (tally, question) = question_on_new_tally(&client, tool)?;
+        needs_its_state(&client, &tally, &question)?;
+        if tool == "erase" {
+            is_signed_with_the_secret(&client, &tally)?;
+        }
+        refuses_changes(&client, &tally, &question, max_changes)?;
+    }
     is_for_one_call(&client)?;
     has_no_standard_secret()?;
     expires(&brief.client(), &ageing, asked_at)?;
+    let late = eldest.1.answer(&brief.client(), yes())?;
+    require_refused(&brief.client(), &eldest.0, &late, EXPIRED)?;
+    Question::ask(&client, "erase", &waiting)?;
     let lives = (
         "state-lives",
         "a state is good for ABACUS_STATE_SECONDS seconds, whatever has been asked since. This one had most of ten minutes left",
@@ -46,9 +60,9 @@ pub fn request_state() -> Verdict {
     patient.confirm(&client, lives).map(drop)
 }
 
-fn question_on_new_tally(client: &Client) -> Verdict<(Tally, Question)> {
+fn question_on_new_tally(client: &Client, tool: &str) -> Verdict<(Tally, Question)> {
     let tally = client.new_tally()?;
-    let question = Question::ask(client, "erase", &tally)?;
+    let question = Question::ask(client, tool, &tally)?;
     let state = question.state().as_str();
     question.asked.require(
         state.is_some_and(|state| !state.is_empty()),
@@ -61,7 +75,7 @@ fn question_on_new_tally(client: &Client) -> Verdict<(Tally, Question)> {
 /// Whether a retry was turned down in any of the lawful ways.
 fn is_refusal(retry: &Exchange) -> bool {
     let is_error = retry.reply["error"].is_object() || reply::is_tool_error(&retry.reply);
-    retry.head.status < 500 && (is_error || input::is_required(retry.result()))
+    is_error || input::is_required(retry.result())
 }
 
 pub fn require_refused(
@@ -108,7 +122,7 @@ fn has_no_standard_secret() -> Verdict {
     };
     let one = start("server")?;
     let other = start("another server")?;
-    let (tally, question) = question_on_new_tally(&one.client())?;
+    let (tally, question) = question_on_new_tally(&one.client(), "erase")?;
     let client = other.client();
     let namesake = client.new_tally_called(&tally.name)?;
     let failure = (
@@ -123,7 +137,12 @@ fn has_no_standard_secret() -> Verdict {
     )
 }
 
-fn refuses_changes(client: &Client, tally: &Tally, question: &Question) -> Verdict {
+fn refuses_changes(
+    client: &Client,
+    tally: &Tally,
+    question: &Question,
+    max_changes: usize,
+) -> Verdict {
     let state = question.state().as_str().unwrap_or_default();
     let letters: Vec<char> = state.chars().collect();
     let start = |length: usize| json!(letters[..length].iter().collect::<String>());
@@ -132,6 +151,9 @@ fn refuses_changes(client: &Client, tally: &Tally, question: &Question) -> Verdi
         json!("é.茶"),
         json!(""),
         json!(number()),
+        json!(true),
+        json!([state]),
+        Value::Null,
         start(letters.len() / 2),
         start(letters.len().saturating_sub(8)),
     ];
@@ -140,7 +162,7 @@ fn refuses_changes(client: &Client, tally: &Tally, question: &Question) -> Verdi
         forged.extend([start(last), start(last + 1)]);
     }
     let changed = small_changes(state);
-    let step = changed.len().div_ceil(MAX_CHANGES).max(1);
+    let step = changed.len().div_ceil(max_changes).max(1);
     forged.extend(changed.into_iter().step_by(step).map(Value::from));
     let mut last = Exchange::default();
     for state in forged {
@@ -238,9 +260,5 @@ fn expires(client: &Client, questions: &[(Tally, Question)], asked_at: Instant) 
             return client.require_unchanged(tally, &late);
         }
     }
-    late.require(
-        false,
-        "expired",
-        "ABACUS_STATE_SECONDS was 1, so this state had expired, and gets error -32602",
-    )
+    late.require(false, EXPIRED.0, EXPIRED.1)
 }

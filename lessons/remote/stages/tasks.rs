@@ -4,9 +4,12 @@ use super::Verdict;
 use super::client::Client;
 use super::progress::{Count, ENDLESS, require_stopped};
 use super::response::{Exchange, TIME_TO_ANSWER};
-use super::server::{Setup, word};
+use super::server::{READ, Setup, WRITE, word};
+use super::transport::is_checked_first;
+use super::users::{require_step_up, with_scope};
 use mcp_lab::driver::Status;
 use mcp_lab::prelude::{Value, json};
+use mcp_lab_protocol::wire::headers::in_base64;
 use mcp_lab_protocol::wire::{http, input, reply};
 use std::thread::sleep;
 use std::time::Duration;
@@ -109,6 +112,12 @@ impl Task {
         (rule, hint): (&str, &str),
     ) -> Verdict {
         let sent = self.send(client, method)?.succeeded()?;
+        let mut keys = sent.result().as_object().into_iter().flatten();
+        sent.require(
+            keys.all(|(key, _)| key == "resultType" || key == "_meta"),
+            "empty-result",
+            "`tasks/cancel` and `tasks/update` give an empty final result, which has only its `resultType`",
+        )?;
         let mut got = self.get(client)?;
         got.lines.drain(..self.created.lines.len());
         let holds = got.result()["status"] == status;
@@ -190,7 +199,15 @@ pub fn tasks() -> Verdict {
     Count::start(&other, 1, Value::Null)?.finish()?;
     refuses_bad_requests(&client, &long)?;
     long.require_status_after(&client, "tasks/update", "working", working)?;
+    let bystander = Task::start(&client, ENDLESS)?;
     long.cancel(&client)?;
+    bystander.require_status(&client, "working", working)?;
+    for method in ["tasks/update", "tasks/cancel"] {
+        long.require_status_after(&client, method, "cancelled", CANCELLED)?;
+    }
+    // Only `count` becomes a task.
+    with_tasks(&client).new_tally()?;
+    is_checked_first(&with_tasks(&client), &short.created.request)?;
     reports_a_bad_argument(&client)
 }
 
@@ -224,6 +241,7 @@ fn refuses_bad_requests(client: &Client, task: &Task) -> Verdict {
             "name-header",
             "on a request about a task, Mcp-Name must be the `taskId`. Otherwise send the status 400 and error -32020",
         )?;
+        is_checked_first(&able, &message)?;
         message["params"]["taskId"] = json!(word());
         let refused = able.send(&message)?;
         refused.require(
@@ -232,7 +250,13 @@ fn refuses_bad_requests(client: &Client, task: &Task) -> Verdict {
             "a `taskId` that you never gave gets error -32602",
         )?;
     }
-    Ok(())
+    let get = task.message(&able, "tasks/get");
+    let served = able.send_with(&get, "Mcp-Name", Some(&in_base64(&task.id)))?;
+    served.require(
+        served.head.status == 200,
+        "base64",
+        "as in stage 3, an Mcp-Name of the form =?base64?…?= is decoded before it is compared",
+    )
 }
 
 fn reports_a_bad_argument(client: &Client) -> Verdict {
@@ -274,7 +298,13 @@ pub fn shared_tasks() -> Verdict {
             refused.require(refused.has_invalid_params(), own_tasks.0, own_tasks.1)?;
         }
     }
-    short.require_completed(&owner, 1)?;
+    let reader = with_scope(&second, &user, json!(READ));
+    require_step_up(&reader, &short.created.request, &[WRITE])?;
+    let writer = with_tasks(&with_scope(&second, &user, json!(WRITE)));
+    for method in METHODS {
+        require_step_up(&writer, &long.message(&writer, method), &[READ])?;
+    }
+    short.require_completed(&reader, 1)?;
     long.require_status(&owner, "working", own_tasks)?;
     long.cancel(&owner)?;
     first.listening.program.kill();

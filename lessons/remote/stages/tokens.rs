@@ -1,10 +1,9 @@
 //! Stage 9: checking the token that a client brings.
 
 use super::Verdict;
-use super::challenge::{by_another_name, harmless_requests, require_metadata_url};
+use super::challenge::{by_another_name, every_message, require_metadata_url};
 use super::response::Exchange;
 use super::server::{BOTH_SCOPES, Server, Setup, word};
-use super::transport::notification;
 use mcp_lab::prelude::{Value, json};
 use mcp_lab_protocol::wire::challenge;
 use std::thread::sleep;
@@ -38,14 +37,18 @@ pub fn tokens() -> Verdict {
 
     let mut bad = forged_tokens(&server, &forger, &claims);
     bad.extend(tokens_with_a_wrong_claim(&server, &claims));
-    for (index, (token, remark, (rule, hint))) in bad.into_iter().enumerate() {
+    let every_kind = every_message(&user, &tally)?;
+    let mut last_rule = "";
+    for (token, remark, (rule, hint)) in bad {
         let bearer = server.client().with_token(token, &remark);
-        let mut messages = vec![bearer.addition(&tally)];
-        if index == 0 {
-            messages.extend(harmless_requests(&bearer));
-            messages.push(notification());
-        }
-        for message in &messages {
+        // The first token that breaks each rule comes with every kind of message.
+        let kinds = if rule == last_rule {
+            1
+        } else {
+            every_kind.len()
+        };
+        last_rule = rule;
+        for message in &every_kind[..kinds] {
             let post = by_another_name(&server, bearer.post(message));
             let refused = bearer.knock(&post, "")?;
             refused.require(refused.head.status == 401, rule, hint)?;
@@ -55,7 +58,9 @@ pub fn tokens() -> Verdict {
                 "a bad token gets the status 401, and the challenge of stage 8 with error=\"invalid_token\" added",
             )?;
             require_metadata_url(&server, &refused)?;
-            user.require_unchanged(&tally, &refused)?;
+            if message["params"]["arguments"]["name"] == tally.name {
+                user.require_unchanged(&tally, &refused)?;
+            }
         }
     }
     while now() == found_at {
@@ -120,7 +125,15 @@ pub fn with_claim(claims: &Value, name: &str, value: &Value) -> Value {
 
 fn accepts_good_tokens(server: &Server, claims: &Value) -> Verdict {
     let [first, second] = &server.issuer().keys;
-    let audiences = json!([format!("https://{}.example/mcp", word()), server.url()]);
+    let audiences = json!([
+        "https://a.example/mcp",
+        server.url(),
+        "https://b.example/mcp"
+    ]);
+    let optional = ["iat", "jti", "client_id"].iter();
+    let fewest = optional.fold(claims.clone(), |rest, name| {
+        with_claim(&rest, name, &Value::Null)
+    });
     for (token, remark, rule, hint) in [
         (
             first.sign(claims),
@@ -139,6 +152,18 @@ fn accepts_good_tokens(server: &Server, claims: &Value) -> Verdict {
             "a token whose aud is a list",
             "audience-list",
             "`aud` may be a list. The token is for you if one of its items is ABACUS_URL",
+        ),
+        (
+            first.sign(&fewest),
+            "a token with only iss, sub, aud, exp and scope",
+            "good-token",
+            "this token has every claim that it needs, so its request is served",
+        ),
+        (
+            first.sign(&with_claim(claims, "exp", &json!(now() + 45))),
+            "a token with 45 s left",
+            "good-token",
+            "a token is good until its `exp`. Leeway makes that later, and never earlier",
         ),
         (
             first.sign(&with_claim(claims, "nbf", &json!(now() - 5))),
@@ -227,6 +252,8 @@ fn tokens_with_a_wrong_claim(server: &Server, claims: &Value) -> Vec<BadToken> {
         json!([format!("{url}{}", word())]),
         json!(server.origin()),
         json!(format!("{url}/")),
+        json!(url.replace("/mcp", "/MCP")),
+        json!(url.replace("https:", "http:")),
         json!(format!("http://localhost:{}/mcp", server.port())),
         json!(format!("http://127.0.0.1:{}/mcp", server.port())),
         json!([]),
@@ -239,7 +266,7 @@ fn tokens_with_a_wrong_claim(server: &Server, claims: &Value) -> Vec<BadToken> {
         json!("http://127.0.0.1"),
         Value::Null,
     ];
-    let expiries = vec![json!(now() - MAX_LEEWAY_SECONDS - 5), Value::Null];
+    let expiries = vec![json!(now() - MAX_LEEWAY_SECONDS - 5), json!(0), Value::Null];
     let wrong = [
         (
             "aud",

@@ -1,7 +1,8 @@
 //! Stages 1 to 3: what HTTP adds around a message.
 
 use super::Verdict;
-use super::client::{Client, uri};
+use super::challenge::METADATA_PATH;
+use super::client::{Client, as_notification, uri, with_each_id};
 use super::response::Exchange;
 use super::server::{Setup, number, word};
 use mcp_lab::prelude::{Value, json};
@@ -10,7 +11,6 @@ use mcp_lab_protocol::wire::http::{self, MismatchRule};
 use mcp_lab_protocol::wire::reply::is_tool_error;
 use mcp_lab_protocol::wire::request::{self, CAPABILITIES_KEY, LARGEST_ID, MODERN, VERSION_KEY};
 use mcp_lab_protocol::wire::{errors, results};
-use teaching_http::wire::Request;
 
 const VERSION_HEADER: &str = "MCP-Protocol-Version";
 const FUTURE_VERSION: &str = "2077-01-01";
@@ -31,13 +31,20 @@ pub fn post() -> Verdict {
         client.send(&discover)?;
     }
     is_abacus(&client)?;
+    chooses_statuses(&client)?;
+    checks_arguments(&client)
+}
+
+/// Tries each row of stage 1's table but the first.
+pub fn chooses_statuses(client: &Client) -> Verdict {
     let unknown = json!({"jsonrpc": "2.0", "method": format!("notifications/{}", word())});
-    for message in [notification(), unknown] {
+    let list = as_notification(client.message("tools/list", json!({})));
+    for message in [notification(), unknown, list] {
         require_accepted(&client.send(&message)?)?;
     }
-    refuses_bad_bodies(&client)?;
-    refuses_bad_requests(&client)?;
-    has_one_door(&client)
+    refuses_bad_bodies(client)?;
+    refuses_bad_requests(client)?;
+    has_one_door(client)
 }
 
 fn require_accepted(notified: &Exchange) -> Verdict {
@@ -80,7 +87,9 @@ fn is_abacus(client: &Client) -> Verdict {
     product.require(is_right, "product", "`multiply` gives a times b, in digits")?;
 
     let tally = client.new_tally()?;
-    let added = client.add(&tally.name, a)?;
+    // With no issuer, a token means nothing, and this caller is the same user.
+    let bearer = client.clone().with_token(word(), "with a needless token");
+    let added = bearer.add(&tally.name, a)?;
     let total = tally.total + a;
     let kept = (
         "tallies",
@@ -94,6 +103,36 @@ fn is_abacus(client: &Client) -> Verdict {
         "data-folder",
         "the list has each tally that is in the folder ABACUS_DATA, and no other",
     )
+}
+
+fn checks_arguments(client: &Client) -> Verdict {
+    let tally = client.new_tally()?;
+    let amounts = [json!(-1), json!(1001), json!(1.5), json!("1"), Value::Null];
+    let names = [
+        json!(""),
+        json!("Sheep"),
+        json!("a/b"),
+        json!("a".repeat(31)),
+        json!(1),
+    ];
+    let amounts = amounts.map(|amount| json!({"name": tally.name, "amount": amount}));
+    let names = names.map(|name| json!({"name": name, "amount": 1}));
+    for arguments in [amounts, names].concat() {
+        let failed = client.send(&client.call("add", arguments))?;
+        failed.require(
+            failed.head.status == 200 && is_tool_error(&failed.reply),
+            "tool-error",
+            "a name is 1 to 30 letters from a to z, and a number is whole, from 0 to 1000. Any other gets a result with `isError`",
+        )?;
+        client.require_unchanged(&tally, &failed)?;
+    }
+    client.add("a", 1000)?;
+    let longest = "z".repeat(30);
+    let zero = (
+        "tallies",
+        "a tally whose total is 0 is still a tally, and can be read",
+    );
+    client.require_total(&longest, Some(0), &client.add(&longest, 0)?, zero)
 }
 
 fn refuses_bad_bodies(client: &Client) -> Verdict {
@@ -136,8 +175,8 @@ fn refuses_bad_requests(client: &Client) -> Verdict {
             "an unknown method gets the status 404, and error -32601 in the body",
         )?;
     }
-    for method in ["server/discover", "tools/list"] {
-        let mut message = client.message(method, json!({}));
+    let messages = ["server/discover", "tools/list"].map(|name| client.message(name, json!({})));
+    for mut message in messages.iter().flat_map(with_each_id) {
         message["params"]["_meta"][VERSION_KEY] = json!(FUTURE_VERSION);
         let refused = client.send(&message)?;
         let data = &refused.reply["error"]["data"];
@@ -150,12 +189,13 @@ fn refuses_bad_requests(client: &Client) -> Verdict {
         )?;
     }
     let sound = || client.message("tools/list", json!({}));
-    let mut lacking = [sound(), sound(), sound()];
+    let mut lacking = [sound(), sound(), sound(), sound()];
     request::remove_meta(&mut lacking[0], VERSION_KEY);
     request::remove_meta(&mut lacking[1], CAPABILITIES_KEY);
     lacking[2]["params"] = json!({});
-    for message in &lacking {
-        let refused = client.send(message)?;
+    lacking[3] = json!({"jsonrpc": "2.0", "method": "tools/list"});
+    for message in lacking.iter().flat_map(with_each_id) {
+        let refused = client.send(&message)?;
         refused.require(
             http::BAD_REQUEST.judge(refused.head.status).holds()
                 && errors::MISSING_META.matches(&refused.reply),
@@ -163,12 +203,15 @@ fn refuses_bad_requests(client: &Client) -> Verdict {
             "a request whose `_meta` lacks the version or the capabilities gets the status 400 and error -32602. Check that before you compare any header with the body",
         )?;
     }
-    let unknown = client.send(&client.message("resources/read", json!({"uri": uri(&word())})))?;
-    unknown.require(
-        unknown.has_invalid_params(),
-        "invalid-params",
-        "a resource that does not exist gets error -32602, with the status 400. The status 404 is for an unknown method",
-    )?;
+    let name = client.new_tally()?.name;
+    for other in [uri(&word()), format!("abacus://{}/{name}", word()), name] {
+        let unknown = client.send(&client.message("resources/read", json!({"uri": other})))?;
+        unknown.require(
+            unknown.has_invalid_params(),
+            "invalid-params",
+            "a resource that does not exist gets error -32602, with the status 400. The status 404 is for an unknown method",
+        )?;
+    }
     let unknown = client.send(&client.call(&word(), json!({})))?;
     unknown.require(
         unknown.has_invalid_params() || is_tool_error(&unknown.reply),
@@ -185,23 +228,31 @@ fn refuses_bad_requests(client: &Client) -> Verdict {
 
 fn has_one_door(client: &Client) -> Verdict {
     let sound = client.post(&client.message("tools/list", json!({})));
-    for method in ["GET", "DELETE"] {
+    let bodiless = |method: &str| {
         let mut request = sound.clone();
         request.method = method.into();
         request.body.clear();
-        let refused = client.fetch(&request, "")?;
+        request
+    };
+    for method in ["GET", "DELETE"] {
+        let refused = client.fetch(&bodiless(method), "")?;
         refused.require(
             http::METHOD_NOT_ALLOWED.judge(refused.head.status).holds(),
             "only-post",
             "GET and DELETE on /mcp get the status 405",
         )?;
     }
-    for request in [
+    let mut elsewhere = vec![
         sound.clone().at("/"),
         sound.clone().at(&format!("/mcp{}", word())),
         sound.clone().at(&format!("/{}/mcp", word())),
-        Request::new("GET", &format!("/{}", word())),
-    ] {
+        sound.clone().at(&format!("/mcp/{}", word())),
+        bodiless("GET").at(&format!("/{}", word())),
+    ];
+    if client.server.setup.issuer.is_none() {
+        elsewhere.push(bodiless("GET").at(METADATA_PATH));
+    }
+    for request in elsewhere {
         let refused = client.fetch(&request, "")?;
         refused.require(
             refused.head.status == 404,
@@ -232,13 +283,13 @@ fn knows_its_own(client: &Client) -> Verdict {
         format!("{}localhost:{port}", word()),
         format!("localhost:{}", port ^ 1),
         format!("127.0.0.1:{}", port / 10),
+        "localhost".into(),
     ];
     let mut origins = vec![
         "null".into(),
         format!("https://localhost:{port}"),
         format!("http://localhost:{port}.{stranger}"),
         format!("http://127.0.0.1:{port}0"),
-        "http://localhost".into(),
     ];
     if let Some(public) = &client.server.setup.public_host {
         own_hosts.push(public.clone());
@@ -246,6 +297,7 @@ fn knows_its_own(client: &Client) -> Verdict {
         let lookalikes = [
             format!("{public}.{stranger}"),
             format!("{}.{public}", word()),
+            format!("{public}:8443"),
         ];
         origins.extend(lookalikes.iter().map(|host| format!("https://{host}")));
         origins.push(format!("http://{public}"));
@@ -322,12 +374,19 @@ pub fn headers() -> Verdict {
         refuses(add(), NAME, value)?;
     }
     refuses(read(), NAME, None)?;
-    refuses(read(), NAME, Some(&uri(&word())))?;
+    for value in [
+        uri(&word()),
+        uri(&tally.name.to_uppercase()),
+        tally.name.clone(),
+    ] {
+        refuses(read(), NAME, Some(&value))?;
+    }
     for value in [
         &in_base64("multiply"),
         "=?base64?%?=",
         "=?base64?YW!Rk?=",
         "=?base64?/w==?=",
+        "=?base64?YWRk",
     ] {
         refuses(add(), NAME, Some(value))?;
     }
@@ -335,7 +394,16 @@ pub fn headers() -> Verdict {
     newer["params"]["_meta"][VERSION_KEY] = json!(FUTURE_VERSION);
     refuses(add(), VERSION, Some(FUTURE_VERSION))?;
     refuses(list(), VERSION, Some(FUTURE_VERSION))?;
-    refuses(newer, VERSION, Some(MODERN))?;
+    refuses(newer.clone(), VERSION, Some(MODERN))?;
+    refuses(newer.clone(), METHOD, Some("tools/list"))?;
+    refuses(newer.clone(), NAME, Some("multiply"))?;
+    request::remove_meta(&mut newer, CAPABILITIES_KEY);
+    let refused = client.send_with(&newer, NAME.0, Some("multiply"))?;
+    refused.require(
+        errors::MISSING_META.matches(&refused.reply),
+        "meta",
+        "this request is wrong in three ways. The keys of `_meta` are checked first, so it gets error -32602",
+    )?;
 
     // An SDK that also serves older clients takes this for one of theirs, so any error will do.
     let refused = client.send_with(&add(), VERSION_HEADER, None)?;
@@ -346,27 +414,53 @@ pub fn headers() -> Verdict {
 }
 
 /// Requires that a later stage's kind of request goes through the checks of stages 1 to 3 too.
-pub fn is_checked_first(client: &Client, message: &Value) -> Verdict {
-    let post = || client.post(message);
+/// Returns the last refusal, so that the caller can see that nothing was done.
+pub fn is_checked_first(client: &Client, message: &Value) -> Verdict<Exchange> {
+    let rule = "checked-first";
+    let hint = "every request goes through the checks of stages 1 to 3, before you start a stream or a task, or ask a question";
+    let post = client.post(message);
+    let mut refused = Exchange::default();
+    for (header, value, statuses) in [
+        ("Origin", "null", &[403][..]),
+        ("Host", "stranger.example", &[403, 421]),
+    ] {
+        refused = client.knock(
+            &post.clone().with(header, value),
+            &format!("{header}: {value}"),
+        )?;
+        refused.require(statuses.contains(&refused.head.status), rule, hint)?;
+    }
     let mut newer = message.clone();
     newer["params"]["_meta"][VERSION_KEY] = json!(FUTURE_VERSION);
+    let mut lacking = message.clone();
+    request::remove_meta(&mut lacking, CAPABILITIES_KEY);
     let mut spoiled = vec![
-        (client.post(&newer), "of another version", 400),
-        (post().with(METHOD.0, "ping"), "Mcp-Method: ping", 400),
-        (post().with("Origin", "null"), "Origin: null", 403),
+        (client.post(&newer), "of another version".into(), -32022),
+        (client.post(&lacking), "with no capabilities".into(), -32602),
     ];
-    if message["method"] == "tools/call" {
-        spoiled.push((post().with(NAME.0, "multiply"), "Mcp-Name: multiply", 400));
+    for (header, value) in [
+        (VERSION.0, FUTURE_VERSION),
+        (METHOD.0, "ping"),
+        (NAME.0, "multiply"),
+    ] {
+        if post.headers.get(header).is_none() {
+            continue;
+        }
+        let wrong = post.clone().with(header, value);
+        spoiled.push((wrong, format!("{header}: {value}"), -32020));
+        // Stage 3 accepts any error for a missing version.
+        if header != VERSION.0 {
+            let mut without = post.clone();
+            without.headers.remove(header);
+            spoiled.push((without, format!("no {header}"), -32020));
+        }
     }
-    for (request, remark, status) in spoiled {
-        let refused = client.knock(&request, remark)?;
-        refused.require(
-            refused.head.status == status,
-            "checked-first",
-            "every request goes through the checks of stages 1 to 3, before you start a stream or ask a question",
-        )?;
+    for (request, remark, code) in spoiled {
+        refused = client.knock(&request, &remark)?;
+        let holds = refused.head.status == 400 && refused.reply["error"]["code"] == code;
+        refused.require(holds, rule, hint)?;
     }
-    Ok(())
+    Ok(refused)
 }
 
 /// A header that repeats a part of the body, with its rule and its hint.

@@ -2,8 +2,8 @@
 
 use super::Verdict;
 use super::asking::{ACCEPTED, Question, yes};
-use super::challenge::{harmless_requests, require_metadata_url};
-use super::client::{Client, uri};
+use super::challenge::{changing_requests, harmless_requests, require_metadata_url};
+use super::client::{Client, Tally};
 use super::listen::Listener;
 use super::progress::Count;
 use super::response::Exchange;
@@ -22,19 +22,26 @@ const OWN_TALLIES: (&str, &str) = (
 
 pub fn users() -> Verdict {
     let server = Setup::new().with_issuer().start()?;
-    checks_scopes(&server)?;
     let name = word();
+    let owner = server.user(&name);
+    let tally = owner.new_tally()?;
+    let refused = checks_scopes(&server, &name, &tally)?;
     let ada = format!("{name}|ada");
     keeps_tallies_apart(&server, &ada, &word())?;
     // These would be one user to a server that tidies a name, as for a file.
     keeps_tallies_apart(&server, &format!("{name}.bo"), &format!("{name}.Bo"))?;
     keeps_tallies_apart(&server, &format!("{name}|cy"), &format!("{name}_cy"))?;
-    keeps_states_apart(&server, &ada)?;
+    keeps_tallies_apart(&server, &format!("{name}/é"), &format!("{name}/è"))?;
+    for tool in ["erase", "reset"] {
+        keeps_states_apart(&server, &ada, tool)?;
+    }
     // No earlier news may be on its way, so this needs a server on which nothing has happened.
-    keeps_news_apart(&Setup::new().with_issuer().start()?)
+    keeps_news_apart(&Setup::new().with_issuer().start()?)?;
+    // A count that was refused and yet begun has had time to show by now.
+    owner.require_unchanged(&tally, &refused)
 }
 
-fn with_scope<'a>(server: &'a Server, user: &str, scope: Value) -> Client<'a> {
+pub fn with_scope<'a>(server: &'a Server, user: &str, scope: Value) -> Client<'a> {
     let issuer = server.issuer();
     let claims = issuer.claims(user, &server.url(), "");
     let token = issuer.keys[0].sign(&with_claim(&claims, "scope", &scope));
@@ -42,7 +49,7 @@ fn with_scope<'a>(server: &'a Server, user: &str, scope: Value) -> Client<'a> {
 }
 
 /// Sends a message whose token lacks these scopes.
-fn require_step_up(client: &Client, message: &Value, missing: &[&str]) -> Verdict<Exchange> {
+pub fn require_step_up(client: &Client, message: &Value, missing: &[&str]) -> Verdict<Exchange> {
     let mut post = client.post(message);
     // A server that took the tool's name from this header, undecoded, would not know the tool.
     if message["params"]["name"] == "add" {
@@ -71,24 +78,18 @@ fn require_step_up(client: &Client, message: &Value, missing: &[&str]) -> Verdic
     require_metadata_url(client.server, &refused).map(|()| refused)
 }
 
-fn checks_scopes(server: &Server) -> Verdict {
-    let name = word();
-    let owner = with_scope(server, &name, json!(format!("{WRITE} {} {READ}", word())));
-    let tally = owner.new_tally()?;
-    let reader = with_scope(server, &name, json!(READ));
-    let mut counting = reader.call("count", json!({"name": tally.name, "to": 1}));
-    let mut changes = vec![reader.addition(&tally), counting.clone()];
-    counting["params"]["_meta"]["progressToken"] = json!(word());
-    changes.push(counting);
-    for tool in ["reset", "erase"] {
-        changes.push(reader.call(tool, json!({"name": tally.name})));
-        changes.push(Question::ask(&owner, tool, &tally)?.retry(&reader, yes()));
-    }
+/// Returns the refusal of a count.
+fn checks_scopes(server: &Server, name: &str, tally: &Tally) -> Verdict<Exchange> {
+    let owner = with_scope(server, name, json!(format!("{WRITE} {} {READ}", word())));
+    let reader = with_scope(server, name, json!(READ));
+    let writer = with_scope(server, name, json!(WRITE));
+    let changes = changing_requests(&owner, tally)?;
     for message in &changes {
-        owner.require_unchanged(&tally, &require_step_up(&reader, message, &[WRITE])?)?;
+        for (client, missing) in [(&reader, WRITE), (&writer, READ)] {
+            owner.require_unchanged(tally, &require_step_up(client, message, &[missing])?)?;
+        }
     }
-    let read = reader.message("resources/read", json!({"uri": uri(&tally.name)}));
-    let reads = [harmless_requests(&reader), vec![read]].concat();
+    let reads = harmless_requests(&reader, tally);
     for message in &reads {
         let served = reader.knock(&reader.post(message), "")?;
         served.require(
@@ -97,9 +98,14 @@ fn checks_scopes(server: &Server) -> Verdict {
             "abacus:read is enough for every request but add, count, reset and erase",
         )?;
     }
-    for lookalike in [format!("{WRITE}-{}", word()), format!("{}{WRITE}", word())] {
-        let client = with_scope(server, &name, json!(format!("{READ} {lookalike}")));
-        require_step_up(&client, &client.addition(&tally), &[WRITE])?;
+    for lookalike in [
+        format!("{WRITE}-{}", word()),
+        format!("{}{WRITE}", word()),
+        WRITE.to_uppercase(),
+        format!("{},{WRITE}", word()),
+    ] {
+        let client = with_scope(server, name, json!(format!("{READ} {lookalike}")));
+        require_step_up(&client, &client.addition(tally), &[WRITE])?;
     }
     for scope in [
         json!(format!("{READ}y")),
@@ -107,14 +113,15 @@ fn checks_scopes(server: &Server) -> Verdict {
         json!(""),
         Value::Null,
     ] {
-        let client = with_scope(server, &name, scope);
+        let client = with_scope(server, name, scope);
         for message in &reads {
             require_step_up(&client, message, &[READ])?;
         }
-        require_step_up(&client, &client.addition(&tally), &[READ])?;
+        require_step_up(&client, &client.addition(tally), &[READ])?;
     }
-    let nobody = with_scope(server, &name, json!(word()));
-    require_step_up(&nobody, &nobody.addition(&tally), &[READ, WRITE]).map(drop)
+    let nobody = with_scope(server, name, json!(word()));
+    let count = nobody.call("count", json!({"name": tally.name, "to": 1}));
+    require_step_up(&nobody, &count, &[READ, WRITE])
 }
 
 fn keeps_tallies_apart(server: &Server, owner: &str, other: &str) -> Verdict {
@@ -137,15 +144,18 @@ fn keeps_tallies_apart(server: &Server, owner: &str, other: &str) -> Verdict {
         )?;
     }
     let namesake = other.new_tally_called(&name)?;
-    let erased = Question::ask(&other, "erase", &namesake)?.confirm(&other, OWN_TALLIES)?;
-    owner.require_total(&name, Some(5), &erased, OWN_TALLIES)
+    for tool in ["reset", "erase"] {
+        let done = Question::ask(&other, tool, &namesake)?.confirm(&other, OWN_TALLIES)?;
+        owner.require_total(&name, Some(5), &done, OWN_TALLIES)?;
+    }
+    Ok(())
 }
 
-fn keeps_states_apart(server: &Server, user: &str) -> Verdict {
+fn keeps_states_apart(server: &Server, user: &str, tool: &str) -> Verdict {
     let owner = server.user(user);
     let tally = owner.new_tally()?;
-    let question = Question::ask(&owner, "erase", &tally)?;
-    for other in [word(), format!("{user}m")] {
+    let question = Question::ask(&owner, tool, &tally)?;
+    for other in [word(), format!("{user}m"), user.to_uppercase()] {
         let other = server.user(&other);
         let namesake = other.new_tally_called(&tally.name)?;
         let stolen = question.answer(&other, yes())?;
@@ -160,7 +170,7 @@ fn keeps_states_apart(server: &Server, user: &str) -> Verdict {
         ACCEPTED.0,
         "a client may renew its token between a question and the answer. A state belongs to the user, who is the `sub`, and not to one token",
     );
-    let question = Question::ask(&owner, "erase", &tally)?;
+    let question = Question::ask(&owner, tool, &tally)?;
     question.confirm(&server.user(user), renewed).map(drop)
 }
 
@@ -185,5 +195,11 @@ fn keeps_news_apart(server: &Server) -> Verdict {
     let erased = Question::ask(&ada, "erase", &tally)?.confirm(&ada, ACCEPTED)?;
 
     his.require_no_news(&erased, own_news)?;
-    his.require_news(&bo.add(&word(), 1)?, own_news)
+    // A count that sends no progress may have a call to `tallies` of its own too.
+    let count = Count::start(&bo, 1, Value::Null)?;
+    let name = count.name.clone();
+    ada.total(&name)?;
+    let counted = count.finish()?;
+    bo.require_total(&name, Some(1), &counted, OWN_TALLIES)?;
+    his.require_news(&counted, own_news)
 }

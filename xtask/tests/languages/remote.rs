@@ -76,7 +76,7 @@ fn a_server_that_streams_every_result_and_encrypts_its_state_passes() {
             "import { createCipheriv, createDecipheriv, createHash, randomBytes, createHmac,",
         ),
         ("requestState: stateFor(", "requestState: seal("),
-        ("requireState(call, String(", "unseal(call, String("),
+        ("requireState(call, typeof", "unseal(call, typeof"),
         (
             "function missingCapability(",
             r#"const KEY = createHash("sha256").update(settings.SECRET).digest();
