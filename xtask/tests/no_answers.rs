@@ -1,7 +1,7 @@
 //! Nothing in the student bundle passes an exercise when it is pasted.
 
 use grader::compile::Target;
-use grader::course::program_folder;
+use grader::course::{Lesson, program_folder};
 use grader::package::Package;
 use grader::{Grader, Kit, Options, Submission};
 use std::collections::BTreeSet;
@@ -104,42 +104,46 @@ fn leaks(package: &Package) -> BTreeSet<(String, String)> {
 }
 
 /// The long lines that are in a program's answer and not in its starter.
-fn answer_lines(kit: &Kit) -> BTreeSet<String> {
+fn answer_lines(kit: &Kit, lesson: &Lesson) -> BTreeSet<String> {
     let mut lines = BTreeSet::new();
-    for lesson in &kit.course.lessons {
-        for names in lesson.languages.values() {
-            let source = root().join(program_folder(&lesson.worked)).join(&names[0]);
-            let starter = String::from_utf8(kit.starter(lesson, &names[0]).unwrap()).unwrap();
-            let source = std::fs::read_to_string(source).unwrap();
-            let own = source.lines().map(str::trim).filter(|line| line.len() > 30);
-            lines.extend(own.filter(|line| !starter.contains(line)).map(String::from));
-        }
+    for names in lesson.languages.values() {
+        let source = root().join(program_folder(&lesson.worked)).join(&names[0]);
+        let starter = String::from_utf8(kit.starter(lesson, &names[0]).unwrap()).unwrap();
+        let source = std::fs::read_to_string(source).unwrap();
+        let own = source.lines().map(str::trim).filter(|line| line.len() > 30);
+        lines.extend(own.filter(|line| !starter.contains(line)).map(String::from));
     }
     lines
+}
+
+/// The files that have more of a lesson's answer than chance explains.
+fn holders(package: &Package, lesson: &Lesson, answer: &BTreeSet<String>) -> Vec<String> {
+    let files = package.0.iter().filter(|(path, bytes)| {
+        // Any two programs may share a few lines, and a lesson's starter may build on an earlier lesson.
+        let is_other_starter =
+            path.contains("/starters/") && !path.starts_with(&format!("lessons/{}/", lesson.id));
+        let most = if is_other_starter { 8 } else { 3 };
+        let text = String::from_utf8_lossy(bytes);
+        let shared = text.lines().filter(|line| answer.contains(line.trim()));
+        shared.count() > most
+    });
+    files.map(|(path, _)| path.clone()).collect()
 }
 
 #[test]
 fn the_student_bundle_has_each_languages_starter_and_none_of_its_answer() {
     let kit = Kit::at(root()).unwrap();
-    let answers = answer_lines(&kit);
-    // Any two programs may share a few lines.
-    let holders = |package: &Package| -> Vec<String> {
-        let files = package.0.iter().filter(|(_, bytes)| {
-            let text = String::from_utf8_lossy(bytes);
-            text.lines()
-                .filter(|line| answers.contains(line.trim()))
-                .count()
-                > 3
-        });
-        files.map(|(path, _)| path.clone()).collect()
-    };
     let whole = Package::read(root()).unwrap();
     let for_students = whole.clone().for_students();
-    assert_eq!(holders(&for_students), Vec::<String>::new());
-
-    // The same search finds every answer where it is meant to be.
-    let with_answers = holders(&whole);
     for lesson in &kit.course.lessons {
+        if lesson.languages.is_empty() {
+            continue;
+        }
+        let answer = answer_lines(&kit, lesson);
+        assert_eq!(holders(&for_students, lesson, &answer), [""; 0]);
+
+        // The same search finds every answer where it is meant to be.
+        let with_answers = holders(&whole, lesson, &answer);
         for names in lesson.languages.values() {
             let source = format!("{}/{}", program_folder(&lesson.worked), names[0]);
             assert!(with_answers.contains(&source), "{source}");

@@ -56,13 +56,6 @@ pub fn run(jobs: Vec<Job>) -> Result<()> {
     Ok(())
 }
 
-/// From now on, this thread and all that it starts give way to other work. Only Linux keeps a
-/// priority for each thread, so on other systems this does nothing.
-pub fn lower_priority() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(10);
-}
-
 /// Holds the command's output back until it ends, so that two commands' lines are not mixed.
 fn run_then_print(mut command: Command) -> Result<()> {
     // A pipe would stay open for as long as any process that a test left behind.
@@ -90,22 +83,5 @@ mod tests {
         assert!(error.contains("first (part)"), "{error}");
         assert!(error.contains("third"), "{error}");
         assert!(!error.contains("second"), "{error}");
-    }
-
-    #[test]
-    #[cfg(target_os = "linux")]
-    fn a_lower_priority_reaches_a_threads_jobs_and_no_other_thread() {
-        let niceness = || {
-            let printed = parallel_map([()], |()| Command::new("nice").output().unwrap().stdout);
-            let printed = String::from_utf8_lossy(&printed[0]);
-            printed.trim().parse::<i32>().unwrap()
-        };
-        let before = niceness();
-        let lowered = std::thread::spawn(move || {
-            lower_priority();
-            niceness()
-        });
-        assert_eq!(lowered.join().unwrap(), (before + 10).min(19));
-        assert_eq!(niceness(), before);
     }
 }

@@ -86,12 +86,7 @@ pub fn run(only: &[&str]) -> Result<()> {
     };
     run_chosen(first)?;
     let (in_background, in_front) = join(
-        || {
-            if only.is_empty() {
-                jobs::lower_priority();
-            }
-            run_chosen(background)
-        },
+        || run_chosen(background),
         || [builds, tests, last].into_iter().try_for_each(run_chosen),
     );
     in_front.and(in_background)?;
