@@ -43,13 +43,17 @@ def run(code, interrupt_at=None):
             time.sleep(0.2)
             manager.interrupt_kernel()
 
-    reply = client.execute_interactive(code, output_hook=on_output, timeout=900)
+    # By default, the kernel discards a cell that arrives just after another has failed.
+    reply = client.execute_interactive(
+        code, output_hook=on_output, stop_on_error=False, timeout=900
+    )
     return reply["content"]["status"], "\n".join(shown)
 
 
 def expect(code, status, *words, interrupt_at=None):
     outcome, shown = run(code, interrupt_at)
-    assert outcome == status and all(word in shown for word in words), (code, shown)
+    is_said = all(word in shown for word in words)
+    assert outcome == status and is_said, (outcome, shown, code)
     return shown
 
 
