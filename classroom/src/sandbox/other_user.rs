@@ -3,6 +3,7 @@
 //!
 //! This changes the kit's permissions for good, and grades only one submission at a time.
 
+use super::linux::forbid_new_privileges;
 use super::linux::network::{self, Network};
 use super::linux::supervisor::{Decision, Supervisor};
 use super::linux::system_calls::{REFUSE, filter, with_any_arguments};
@@ -248,16 +249,7 @@ impl Launcher for OtherUser {
                 unsafe { libc::setrlimit(resource, &limit) };
             }
             if let Some(supervisor) = &supervisor {
-                // SAFETY: this call takes no pointer. The kernel accepts no filter before it.
-                unsafe {
-                    libc::prctl(
-                        libc::PR_SET_NO_NEW_PRIVS,
-                        1_usize,
-                        0_usize,
-                        0_usize,
-                        0_usize,
-                    )
-                };
+                forbid_new_privileges()?;
                 supervisor.attach()?;
                 return seccompiler::apply_filter(&calls).map_err(|_| io::Error::last_os_error());
             }

@@ -219,19 +219,17 @@ fn drop_privileges() -> io::Result<()> {
             u32::MAX,
             libc::CLOSE_RANGE_CLOEXEC,
         ))?;
-        checked(
-            libc::prctl(
-                libc::PR_SET_NO_NEW_PRIVS,
-                1_usize,
-                0_usize,
-                0_usize,
-                0_usize,
-            )
-            .into(),
-        )?;
         checked(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as usize).into())?;
     }
-    Ok(())
+    forbid_new_privileges()
+}
+
+/// Stops `exec` from granting privileges. Until then, the kernel accepts no filter from a user.
+pub fn forbid_new_privileges() -> io::Result<()> {
+    let (on, unused) = (1_usize, 0_usize);
+    // SAFETY: this call takes no pointer.
+    let returned = unsafe { libc::prctl(libc::PR_SET_NO_NEW_PRIVS, on, unused, unused, unused) };
+    checked(returned.into()).map(drop)
 }
 
 fn checked(returned: libc::c_long) -> io::Result<libc::c_long> {
