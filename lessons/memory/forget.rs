@@ -2,7 +2,7 @@
 
 use mcp_lab::attempt::LOOK_FOR_A_LOOP;
 use mcp_lab::client::{Client, ClientError};
-use mcp_lab::driver::{self, Failure, Program, Status};
+use mcp_lab::driver::{self, Failure, Program, Status, require};
 use mcp_lab::prelude::*;
 use mcp_lab::rules::Supplied;
 use std::path::PathBuf;
@@ -20,14 +20,6 @@ fn main() {
         ("a bad id deletes nothing", bad_ids),
         ("an id that is not there is an error", absent_ids),
     ]);
-}
-
-fn require(holds: bool, rule: &str, hint: &str) -> Verdict {
-    if holds {
-        Ok(())
-    } else {
-        Err(Failure::wrong(rule, hint))
-    }
 }
 
 /// The path of a scratch store. The file is removed when this is dropped.

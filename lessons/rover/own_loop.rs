@@ -1,7 +1,7 @@
 //! The stretch task's checks: a scripted model and scripted tools, played against the learner's loop.
 
 use fastrand::Rng;
-use mcp_lab::driver::{self, Failure, Program, Status};
+use mcp_lab::driver::{self, Failure, Program, Status, require};
 use mcp_lab::ipc::{self, Message};
 use mcp_lab::prelude::*;
 use mcp_lab::process::PipeError;
@@ -34,14 +34,6 @@ fn main() {
         ("errors are fed back", errors),
         ("the step limit", step_limit),
     ]);
-}
-
-fn require(holds: bool, rule: &str, hint: &str) -> Verdict {
-    if holds {
-        Ok(())
-    } else {
-        Err(Failure::wrong(rule, hint))
-    }
 }
 
 struct Conversation {

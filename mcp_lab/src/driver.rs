@@ -81,6 +81,15 @@ pub fn call<T: Message>(arguments: Value) -> Option<T> {
     Some(T::from_json(&returned?).expect("the type in the function's signature"))
 }
 
+/// Fails the check under `rule` unless the condition holds.
+pub fn require(holds: bool, rule: &str, hint: &str) -> Result<(), Failure> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Failure::wrong(rule, hint))
+    }
+}
+
 /// Whether an error's line is Python's or Node's way to say `todo!()`.
 pub fn is_placeholder(error: &str) -> bool {
     error.starts_with("NotImplementedError")

@@ -6,7 +6,7 @@
 use super::peer::Log;
 use super::script::{Behaviour, Ending, Expected, List};
 use super::trial::{Trial, polite_scripts};
-use mcp_lab::driver::{Failure, Status};
+use mcp_lab::driver::{Failure, Status, require};
 use mcp_lab::transport::Transport;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -45,12 +45,6 @@ fn wait_until(holds: impl Fn() -> bool) -> bool {
         sleep(Duration::from_millis(2));
     }
     holds()
-}
-
-fn require(holds: bool, rule: &str, hint: &str) -> Verdict {
-    holds
-        .then_some(())
-        .ok_or_else(|| Failure::wrong(rule, hint))
 }
 
 fn require_started(trial: &Trial, log: &Log) -> Verdict {

@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::server::Server;
-use mcp_lab::driver::{Deadline, Failure, Line, Status};
+use mcp_lab::driver::{Deadline, Failure, Line, Status, require};
 use mcp_lab::prelude::Value;
 use mcp_lab_protocol::wire::http::{self, Head};
 use mcp_lab_protocol::wire::{envelope, errors, events, input, reply};
@@ -35,9 +35,7 @@ impl Exchange {
     }
 
     pub fn require(&self, holds: bool, rule: &str, hint: &str) -> Verdict {
-        holds
-            .then_some(())
-            .ok_or_else(|| self.failure(Status::Wrong, rule, hint))
+        require(holds, rule, hint).map_err(|failure| failure.shown_by(&self.lines))
     }
 
     /// Shows an earlier exchange before this one, if this one fails.

@@ -2,7 +2,7 @@
 //! keep the rules of the first two stages.
 
 use super::inputs::is_hidden;
-use mcp_lab::driver::{Failure, Line, Program, Status};
+use mcp_lab::driver::{Failure, Line, Program, Status, require};
 use mcp_lab::prelude::{Value, json};
 use mcp_lab::process::PipeError;
 use mcp_lab::transport::Transport;
@@ -134,9 +134,7 @@ impl App {
     }
 
     pub fn require(&self, holds: bool, rule: &str, hint: &str) -> Verdict {
-        holds
-            .then_some(())
-            .ok_or_else(|| self.failure(Status::Wrong, rule, hint))
+        require(holds, rule, hint).map_err(|failure| failure.shown_by(&self.lines))
     }
 
     /// Requires this value. The hint says what it should be, unless the check is a holdout.
