@@ -220,16 +220,15 @@ fn program_at(lesson: &Lesson, path: &Path) -> Result<Submission> {
     let rust_main = Path::new(lesson.main_file());
     ensure!(path.exists(), "there is no file or folder {name}");
     if path.is_dir() {
-        return Ok(match folder::read(path) {
-            Ok(files) if has_no_start(&files, rust_main) => {
-                let main = lesson.main_file();
-                let advice = format!("give --from the main file, or write a {PROGRAM_FILE}");
-                let cause = format!("it has no {main}. In another language, {advice}");
-                Submission::unreadable(&name, cause)
-            }
-            Ok(files) => Submission::from_files(&name, rust_main, files).kept_in(path),
-            Err(error) => Submission::unreadable(&name, format!("{error:#}")),
-        });
+        let mut program = Submission::read_folder(path, rust_main, &name);
+        if let Some(cause) = &mut program.unreadable
+            && *cause == Submission::lack_of(rust_main)
+        {
+            *cause += &format!(
+                ". In another language, give --from the main file, or write a {PROGRAM_FILE}"
+            );
+        }
+        return Ok(program);
     }
     let file = path.file_name().unwrap_or_default();
     let start = Start::of_file(&file.to_string_lossy()).ok();
@@ -245,12 +244,6 @@ fn program_at(lesson: &Lesson, path: &Path) -> Result<Submission> {
         sources.push((file.into(), main));
     }
     Ok(Submission::from_program(&name, rust_main, start, sources).kept_in(&place))
-}
-
-/// Whether these files would be taken for a Rust program, and yet lack its main file.
-fn has_no_start(files: &folder::Files, rust_main: &Path) -> bool {
-    matches!(Start::among(files), Ok(Start::Rust))
-        && !files.iter().any(|(path, _)| path == rust_main)
 }
 
 /// A mistyped command must be an error, and not a failing verdict on the learner's program.

@@ -89,8 +89,7 @@ impl Submission {
         files: folder::Files,
     ) -> Submission {
         let main = start.main(rust_main).to_path_buf();
-        let shown = one_line(&main.to_string_lossy(), 100);
-        let mut submission = Submission::unreadable(name, format!("it has no {shown}"));
+        let mut submission = Submission::unreadable(name, Submission::lack_of(&main));
         if start.language().is_none() || files.iter().any(|(path, _)| *path == main) {
             let folder = folder::Folder {
                 main,
@@ -103,6 +102,11 @@ impl Submission {
             submission.unreadable = None;
         }
         submission
+    }
+
+    /// Why a program that lacks its main file is unreadable.
+    pub fn lack_of(main: &Path) -> String {
+        format!("it has no {}", one_line(&main.to_string_lossy(), 100))
     }
 
     /// Reads a `.rs` file or a notebook. A notebook is recognised even if it has been renamed.
