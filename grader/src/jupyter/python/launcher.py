@@ -20,7 +20,10 @@ import system
 def builds_folder(home: Path) -> Path:
     """Where the kernels build. A kernel cannot load a cell from a path with a space in it."""
     builds = home / "builds"
-    return system.without_spaces(builds) if " " in str(home.resolve()) else builds
+    if " " in str(home.resolve()):
+        builds = system.without_spaces(builds)
+    # Cargo refuses to build below a workspace, such as the kit. It looks for none above this path.
+    return builds / "target" / "package"
 
 
 def claim_folder(parent: Path) -> Path:
