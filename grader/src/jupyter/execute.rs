@@ -62,15 +62,35 @@ impl Jupyter {
             .env("JPY_SESSION_NAME", notebook)
             // Cargo sets this, and the kernel has to work for an installed `check` too.
             .env_remove("LD_LIBRARY_PATH")
+            .env("PYTHONIOENCODING", "utf-8")
             .output()?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
         ensure!(
             output.status.success(),
-            "{}",
-            complaint.lines().last().unwrap_or("Jupyter failed")
+            "Jupyter could not run the notebook:\n{}",
+            without_traceback(&String::from_utf8_lossy(&output.stderr))
         );
         Ok(serde_json::from_slice(&std::fs::read(
             folder.path().join("ran.ipynb"),
         )?)?)
+    }
+}
+
+/// A kernel that dies says why before Python's traceback, whose last line says only that it died.
+fn without_traceback(stderr: &str) -> String {
+    match stderr.split_once("Traceback (most recent call last):") {
+        Some((before, after)) => format!("{before}{}", after.lines().last().unwrap_or_default()),
+        None => stderr.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dead_kernels_own_words_are_kept() {
+        let stderr =
+            "Error: no linker\nTraceback (most recent call last):\n  File \"a.py\"\nKernel died\n";
+        assert_eq!(without_traceback(stderr), "Error: no linker\nKernel died");
     }
 }

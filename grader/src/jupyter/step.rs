@@ -21,6 +21,8 @@ pub(super) fn run(
     let mut log = fs::File::create(log_path)?;
     let (reader, writer) = std::io::pipe()?;
     command
+        // On Windows, Python would write to a pipe in the system's code page.
+        .env("PYTHONIOENCODING", "utf-8")
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
