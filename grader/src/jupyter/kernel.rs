@@ -50,6 +50,24 @@ const SCRIPTS: [(&str, &str); 7] = [
     ("launcher.py", include_str!("python/launcher.py")),
 ];
 
+/// The command that compiles the kernel in `build_folder`, and installs it in `folder/bin`.
+pub fn kernel_build(folder: &Path, build_folder: &Path) -> Command {
+    let mut install = cargo();
+    install.args([
+        "install",
+        &format!("{PROGRAM}@{VERSION}"),
+        "--locked",
+        "--force",
+        "--color=never",
+    ]);
+    install.arg("--root").arg(folder);
+    install.arg("--target-dir").arg(build_folder);
+    install.arg("--config=profile.release.opt-level=0");
+    install
+        .args(OPTIMISED.map(|name| format!("--config=profile.release.package.{name}.opt-level=2")));
+    install
+}
+
 impl Jupyter {
     fn kernel_folder(&self) -> PathBuf {
         self.cache.join(format!("evcxr-{VERSION}"))
@@ -108,23 +126,7 @@ impl Jupyter {
             minutes * 2
         );
         let build_folder = self.cache.join("kernel-build");
-        let mut install = cargo();
-        install.args([
-            "install",
-            &format!("{PROGRAM}@{VERSION}"),
-            "--locked",
-            "--force",
-            "--color=never",
-        ]);
-        install
-            .arg("--root")
-            .arg(self.kernel_folder())
-            .arg("--target-dir")
-            .arg(&build_folder);
-        install.arg("--config=profile.release.opt-level=0");
-        install.args(
-            OPTIMISED.map(|name| format!("--config=profile.release.package.{name}.opt-level=2")),
-        );
+        let mut install = kernel_build(&self.kernel_folder(), &build_folder);
         // With `--verbose`, cargo also lists the crates that an interrupted build has left, so they
         // are counted too.
         install.arg("--verbose");

@@ -9,7 +9,7 @@ mod kernel;
 mod step;
 
 pub use execute::{code_cell, notebook_of};
-pub use kernel::PROGRAM as KERNEL_PROGRAM;
+pub use kernel::{PROGRAM as KERNEL_PROGRAM, kernel_build};
 
 use crate::kit::{cache_folder, write_atomically};
 use crate::os;

@@ -29,7 +29,7 @@ fn list_hint_hand_in_reset_and_doctor() {
         .check("reset client")
         .expect(0, "already as it started");
     assert!(!untouched.stdout.contains("you added"), "{untouched:?}");
-    // The kernel is the one thing that these tests do not install.
+    // Only the test of notebooks installs the kernel, and it has a cache of its own.
     let doctor = desk.check("doctor").stdout.replace("✗ kernel", "");
     assert!(
         doctor.contains("✓ grader") && !doctor.contains('✗'),

@@ -9,5 +9,6 @@ mod class;
 mod commands;
 mod computer;
 mod lessons;
+mod notebooks;
 mod servers;
 mod verdicts;

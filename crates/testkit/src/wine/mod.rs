@@ -2,7 +2,10 @@
 //!
 //! `docs/windows.md` says how it differs from a real one.
 
+mod kernel;
 mod sdk;
+
+pub use kernel::kernel;
 
 use crate::{MINIMUM_RUST, installed_once, run, system_program};
 use anyhow::{Context, Result};
@@ -18,6 +21,11 @@ const TARGET: &str = "x86_64-pc-windows-msvc";
 const TOOLS: &str = "python=3.13 nodejs=22 libarchive";
 /// What pip is given, to install the package that Remote's answer in Python needs.
 const PYTHON_PACKAGES: &str = "pyjwt[crypto] --python-version=3.13 --platform=win_amd64";
+/// The notebook kernel reads the standard library's source. On Windows, it has rustup fetch that.
+const RUST_SOURCE: &str = "rust-src";
+/// Wine 8 lacks what these two need. Without them, Python has other ways to copy a file and to ask
+/// which system it is on.
+const PYTHON_START: &str = "import _winapi, sys; del _winapi.CopyFile2; sys.modules['_wmi'] = None";
 const RUST_PROGRAMS: &str = r"C:\rust\Library\bin";
 
 /// These are in the registry, so that a person who opens a shell in the prefix has them too.
@@ -62,6 +70,7 @@ impl Wine {
         let rust = format!("rust={MINIMUM_RUST}");
         let parts = [
             &rust,
+            RUST_SOURCE,
             TOOLS,
             PYTHON_PACKAGES,
             SETTINGS,
@@ -129,6 +138,7 @@ impl Wine {
         self.start()?;
         let drive = self.prefix.join("drive_c");
         install_for_windows(rust, &drive.join("rust"))?;
+        add_rust_source(&drive)?;
         install_for_windows(TOOLS, &drive.join("tools"))?;
         let mut pip = crate::python()?;
         pip.args([
@@ -141,6 +151,7 @@ impl Wine {
         ]);
         pip.args(PYTHON_PACKAGES.split(' ')).arg("--target");
         run(pip.arg(drive.join("tools/Lib/site-packages")))?;
+        fs::write(drive.join("tools/Lib/sitecustomize.py"), PYTHON_START)?;
         let tools = drive.join("tools/Library/bin");
         fs::copy(tools.join("bsdtar.exe"), tools.join("tar.exe"))?;
 
@@ -178,6 +189,20 @@ fn install_for_windows(packages: &str, folder: &Path) -> Result<()> {
     micromamba.env("CONDA_OVERRIDE_WIN", "10");
     run(micromamba.args(packages.split(' ')).arg("-p").arg(folder))
         .context("the tests need micromamba, to install Windows programs from conda-forge")
+}
+
+/// The source is the same for every system, so this takes Linux's package.
+fn add_rust_source(drive: &Path) -> Result<()> {
+    let package = drive.join(RUST_SOURCE);
+    let mut micromamba = Command::new("micromamba");
+    micromamba.args(["create", "-qy", "--no-deps", "-c", "conda-forge"]);
+    micromamba.arg(format!("{RUST_SOURCE}={MINIMUM_RUST}"));
+    run(micromamba.arg("-p").arg(&package))?;
+    let source = "lib/rustlib/src";
+    link(
+        &package.join(source),
+        &drive.join("rust/Library").join(source),
+    )
 }
 
 fn link(original: &Path, link: &Path) -> Result<()> {

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-const GCC: &str = "x86_64-w64-mingw32-gcc";
+pub const GCC: &str = "x86_64-w64-mingw32-gcc";
 const RUNTIME: &str = include_str!("runtime.c");
 const RANDOM: &str = include_str!("bcryptprimitives.c");
 
