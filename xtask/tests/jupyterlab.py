@@ -165,6 +165,7 @@ def use_it():
     endless = run("endless", "begun", waits=False)
     command("notebook:interrupt-kernel")
     expect(endless).to_contain_text("Run the notebook's first cell again")
+    assert "was interrupted" in endless.inner_text()
     assert "SIGKILL" not in endless.inner_text()
     run("hand in", "Run the notebook's first cell again")
     run("first", "attempt-002")

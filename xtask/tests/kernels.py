@@ -16,6 +16,8 @@ from jupyter_client.manager import KernelManager
 installed, scratch = map(Path, sys.argv[1:])
 home = scratch / "kernel"
 shutil.copytree(installed, home, ignore=shutil.ignore_patterns("builds"))
+# A learner may keep the cache inside the kit, or inside another cargo workspace.
+(home / "Cargo.toml").write_text("[workspace]")
 spec_file = home / "kernels/rust/kernel.json"
 spec = json.loads(spec_file.read_text())
 spec["argv"][1] = str(home / "launcher.py")

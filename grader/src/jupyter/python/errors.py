@@ -7,8 +7,6 @@ from cells import ADDED
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 VARIABLE = re.compile(r"^let (?:mut )?(\w+)", re.MULTILINE)
 NOT_FOUND = re.compile(r"cannot find (\w+) `(\w+)`")
-# An interrupt kills the process that runs cells. On a Mac the kernel words it without the colon.
-KILLED = re.compile(r"signal:? 9\b")
 CLASH = re.compile(
     r"conflicting implementations|duplicate definitions|defined multiple times"
     r"|multiple applicable items|is ambiguous"
@@ -29,6 +27,8 @@ class Errors:
     def __init__(self) -> None:
         self.variables: set[str] = set()
         self.lost: set[str] = set()
+        # An interrupt kills the process that runs cells, which the kernel reports as any crash.
+        self.is_interrupted = False
 
     def note_variables(self, cell: str) -> None:
         self.variables.update(VARIABLE.findall(cell))
@@ -43,7 +43,8 @@ class Errors:
         if "Subprocess terminated" in error:
             self.lost |= self.variables
             loss = "so `lab` and the other variables are gone. Your cells are kept."
-            if KILLED.search(error):
+            if self.is_interrupted:
+                self.is_interrupted = False
                 return [f"The kernel was interrupted, {loss}", START_AGAIN]
             return [*lines, f"The code crashed, {loss}", START_AGAIN]
         if missing := NOT_FOUND.match(error):

@@ -8,6 +8,7 @@ copies the compiled library from one to the next.
 import itertools
 import json
 import os
+import signal
 import subprocess
 import sys
 import zlib
@@ -99,6 +100,8 @@ def main() -> None:
     if sys.platform == "win32":
         # Windows cannot replace this process with the kernel, so it becomes the relay.
         system.end_children_with_this_process()
+        # Ctrl+C in the console is meant for Jupyter, which then shuts the kernel down.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         child = subprocess.Popen([*kernel, private])
         relay.run(connection_file, private, stamp, lambda: child.poll() is None)
     else:

@@ -159,6 +159,8 @@ class Relay:
         self.context.destroy()
 
     def from_jupyter(self, message: Message, port: str) -> None:
+        if message.kind == "interrupt_request":
+            self.errors.is_interrupted = True
         if port == "shell_port":
             self.requests.append(message)
         else:
