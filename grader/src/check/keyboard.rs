@@ -7,8 +7,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-pub const CTRL_C: u8 = 3;
-pub const CTRL_D: u8 = 4;
+const CTRL_C: u8 = 3;
+const CTRL_D: u8 = 4;
+
+pub fn is_quit(key: u8) -> bool {
+    matches!(key, b'q' | b'Q' | CTRL_C | CTRL_D)
+}
 
 pub struct Keyboard {
     terminal: Option<SingleKeys>,
@@ -20,8 +24,12 @@ impl Keyboard {
         let terminal = SingleKeys::begin();
         let (pressed, keys) = mpsc::sync_channel(0);
         thread::spawn(move || {
-            let mut bytes = stdin().lock().bytes().map_while(Result::ok);
-            bytes.try_for_each(|key| pressed.send(key))
+            for key in stdin().lock().bytes().map_while(Result::ok) {
+                // A read that is still waiting when the program ends can take the shell's input.
+                if pressed.send(key).is_err() || is_quit(key) {
+                    break;
+                }
+            }
         });
         Keyboard { terminal, keys }
     }

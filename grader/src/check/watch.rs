@@ -4,7 +4,7 @@
 //! and works on shared folders and under WSL, where the system's notifications don't.
 
 use crate::grade::own_work;
-use crate::keyboard::{CTRL_C, CTRL_D, Keyboard};
+use crate::keyboard::{Keyboard, is_quit};
 use crate::screen::Screen;
 use crate::terminal::{self, Listing};
 use crate::{hints, progress};
@@ -46,8 +46,13 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
             .map(|lesson| file_versions(&grader.kit, lesson))
             .collect::<Vec<_>>()
     };
-    let verdict =
-        |lesson| own_work(grader, lesson).map(|report| terminal::report(lesson, &report, true));
+    let verdict = |lesson| {
+        // An endless loop or a first build can take a while. The next drawing clears this.
+        if std::io::stdout().is_terminal() {
+            terminal::print(&"Checking…".dimmed().to_string())?;
+        }
+        own_work(grader, lesson).map(|report| terminal::report(lesson, &report, true))
+    };
     let mut keyboard = Keyboard::open();
     let mut graded = look();
     let mut last_seen = look();
@@ -65,7 +70,7 @@ pub fn run(grader: &Grader, only: Option<&str>, stretch: bool) -> Result<()> {
         }
         let key = keyboard.key_within(PAUSE);
         let chosen = match key.map(|key| key.to_ascii_lowercase()) {
-            Some(b'q' | CTRL_C | CTRL_D) => return Ok(()),
+            Some(key) if is_quit(key) => return Ok(()),
             Some(b'h') => {
                 let hint = hints::hint(grader, &[current.key()], false);
                 Some(View::Hint(hint.unwrap_or_else(|error| fault(&error))))
