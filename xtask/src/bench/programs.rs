@@ -14,9 +14,9 @@ use std::process::{Command, Stdio};
 #[derive(Default)]
 struct Cost {
     ms_each: f64,
-    /// The peak of the largest process that `classroom` started, which is a compiler or a program.
+    /// The peak of the largest of the language's own processes, which are compilers or interpreters.
     largest_megabytes: f64,
-    /// The peak of `classroom` and all those processes together, without the files that they share.
+    /// The peak of `classroom` and all its processes together, without the files that they share.
     total_megabytes: f64,
 }
 
@@ -46,7 +46,7 @@ pub fn time(language: Language) -> Result<Vec<Figure>> {
         let watch = |process| {
             looks += 1;
             if looks % 10 == 0 {
-                cost.sample(process);
+                cost.sample(process, language);
             }
         };
         cost.ms_each = grade_demo(&command, "server", &options, students, &out, watch)?;
@@ -75,7 +75,13 @@ pub fn time(language: Language) -> Result<Vec<Figure>> {
 }
 
 impl Cost {
-    fn sample(&mut self, classroom: u32) {
+    fn sample(&mut self, classroom: u32, language: Language) {
+        // The compiler runs once for any class, to test the sandbox, and is larger than an interpreter.
+        let program = match language {
+            Language::Rust => "rustc",
+            Language::Python => "python",
+            _ => "node",
+        };
         let mut total = 0.0;
         for thread in grader::os::threads_of(classroom) {
             let status = fs::read_to_string(format!("/proc/{}/status", thread.id));
@@ -89,8 +95,7 @@ impl Cost {
                 continue;
             }
             total += field("RssAnon:").unwrap_or(0.0) / 1024.0;
-            // A new process has a copy of `classroom`'s memory until it starts its own program.
-            if !status.starts_with("Name:\tclassroom") {
+            if status.starts_with(&format!("Name:\t{program}")) {
                 let peak = field("VmHWM:").unwrap_or(0.0) / 1024.0;
                 self.largest_megabytes = self.largest_megabytes.max(peak);
             }
