@@ -31,9 +31,10 @@ pub fn instructions() -> Result<String> {
         entry = json!({"command": "wsl.exe", "args": args});
     }
     let config = json!({"mcpServers": {"robo-helper": entry}});
+    let shell = if cfg!(windows) { "PowerShell, in " } else { "" };
     Ok(format!(
         "\
-Claude Code: run this in an empty folder, then start `claude` in that folder.
+Claude Code: run this in {shell}an empty folder, then start `claude` in that folder.
 
 {line}
 

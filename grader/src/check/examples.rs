@@ -7,7 +7,7 @@ use grader::compile::toolchain::with_notice;
 use grader::editor::Work;
 use grader::examples::{Assessment, Passage, Written, starting_point};
 use grader::parallel::join;
-use grader::text::one_line;
+use grader::text::{one_line, with_slashes};
 use grader::{Grader, Options, Submission};
 use std::path::Path;
 
@@ -89,7 +89,7 @@ pub fn run(
     let heading = format!(
         "{}: the examples in {}",
         lesson.title,
-        one_line(&file.to_string_lossy(), 300)
+        one_line(&with_slashes(&file), 300)
     );
     let mut lines = vec![String::new(), heading.bold().to_string()];
     lines.extend(terminal::finding_lines(&assessment.findings()));

@@ -29,7 +29,7 @@ mod watch;
 use arguments::Action;
 use colored::Colorize;
 use grader::{Grader, Kit, companion, standalone};
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -38,12 +38,24 @@ fn main() -> ExitCode {
     }
     match grader::os::with_usual_stack(run) {
         Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(1),
+        Ok(false) => {
+            forestall_cargos_error();
+            ExitCode::from(1)
+        }
         Err(error) => {
             let name = format!("{}:", terminal::own_name()).bold();
             eprintln!("{name} {}", standalone::as_typed(&format!("{error:#}")));
             ExitCode::from(2)
         }
+    }
+}
+
+/// On Windows, `cargo run` follows any other status than 0 with a red error, which a beginner takes
+/// for a broken set-up.
+fn forestall_cargos_error() {
+    if cfg!(windows) && std::env::var_os("CARGO").is_some() && io::stderr().is_terminal() {
+        let note = "Cargo may now report `exit code: 1`. That only means that there is more to do.";
+        eprintln!("\n{}", note.dimmed());
     }
 }
 

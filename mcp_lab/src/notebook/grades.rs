@@ -58,7 +58,7 @@ fn grade_panel(exercise: &str, grade: Grade) -> Panel {
     };
     let panel = panel.verdict(Tone::Bad, &sentence(&message));
     if compiler.is_empty() {
-        panel.about_the_kernel("If its cell shows an error, mend that and run it again.")
+        panel.about_the_kernel("If you have written it, run its cell, and mend any error there.")
     } else {
         panel.listing(&compiler)
     }
